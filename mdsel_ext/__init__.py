@@ -1,0 +1,70 @@
+"""Stable addresses and exact excerpts for every block of a Python-Markdown page."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+__version__ = "1.0.0"
+
+if TYPE_CHECKING:
+    from mdsel_ext.api import Collection, Hit, check, diff, load, parse
+    from mdsel_ext.document import Document, Node
+    from mdsel_ext.errors import MdselError, SelectorNotFound, SelectorSyntaxError
+    from mdsel_ext.excerpts.excerpt import Excerpt
+    from mdsel_ext.excerpts.windows import window
+    from mdsel_ext.excerpts.word_pages import paginate, truncate
+    from mdsel_ext.extension import makeExtension
+    from mdsel_ext.selectors.elements import select_elements
+    from mdsel_ext.selectors.syntax import compile
+    from mdsel_ext.words import count_words, preview
+
+# Imported on first use: a cached lookup cannot afford to import Python-Markdown.
+_MODULES = {
+    "api": ("Collection", "Hit", "check", "diff", "load", "parse"),
+    "document": ("Document", "Node"),
+    "errors": ("MdselError", "SelectorNotFound", "SelectorSyntaxError"),
+    "excerpts.excerpt": ("Excerpt",),
+    "excerpts.windows": ("window",),
+    "excerpts.word_pages": ("paginate", "truncate"),
+    "extension": ("makeExtension",),
+    "selectors.elements": ("select_elements",),
+    "selectors.syntax": ("compile",),
+    "words": ("count_words", "preview"),
+}
+
+__all__ = [
+    "Collection",
+    "Document",
+    "Excerpt",
+    "Hit",
+    "MdselError",
+    "Node",
+    "SelectorNotFound",
+    "SelectorSyntaxError",
+    "check",
+    "compile",
+    "count_words",
+    "diff",
+    "load",
+    "makeExtension",
+    "paginate",
+    "parse",
+    "preview",
+    "select_elements",
+    "truncate",
+    "window",
+]
+
+
+def __getattr__(name: str) -> Any:
+    from importlib import import_module
+
+    for module, names in _MODULES.items():
+        if name in names:
+            value = globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
+            return value
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""Many pages: site configs, finding files, the cache, search, diff and check."""

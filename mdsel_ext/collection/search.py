@@ -1,0 +1,220 @@
+"""Full-text search over sections, on SQLite's FTS5."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from mdsel_ext.collection.cache import connect, discard_if_damaged, environment
+from mdsel_ext.collection.library import Library
+from mdsel_ext.errors import MdselError, check_range
+from mdsel_ext.excerpts.outline import View, outline
+from mdsel_ext.files import digest
+from mdsel_ext.model import Block, Page
+from mdsel_ext.words import HAN_AND_KANA, may_have_cjk, normal_form, one_line
+
+# Titles have a table of their own, so that a long section does not weaken the match on its title.
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS pages (id INTEGER PRIMARY KEY, namespace TEXT UNIQUE, version TEXT);
+CREATE VIRTUAL TABLE IF NOT EXISTS titles USING fts5(words, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'");
+CREATE VIRTUAL TABLE IF NOT EXISTS bodies USING fts5(words, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'");
+"""
+# A row's id is its page's id, then these many bits for the block's number.
+_BITS = 24
+_TITLE_WEIGHT = 3
+_QUERY = f"""
+SELECT namespace, version, section & {2**_BITS - 1}, score
+FROM (
+    SELECT section, sum(part) AS score
+    FROM (
+        SELECT rowid AS section, -{_TITLE_WEIGHT} * bm25(titles) AS part FROM titles WHERE titles MATCH :query
+        UNION ALL
+        SELECT rowid, -bm25(bodies) FROM bodies WHERE bodies MATCH :query
+    )
+    GROUP BY section
+) JOIN pages ON id = section >> {_BITS}
+WHERE :only IS NULL OR namespace IN (SELECT value FROM json_each(:only))
+ORDER BY score DESC, namespace, section LIMIT :limit
+"""
+_MOST_INDEXES = 8
+_MOST_TERMS = 64
+_UNSPACED = f"[{HAN_AND_KANA}\uac00-\ud7a3]"
+_IDENTIFIER_JOINT = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+_STOP_WORDS = frozenset(
+    ["a", "an", "and", "are", "as", "at", "be", "by", "can", "do", "does", "for", "from", "how", "i", "in", "is", "it", "my", "of", "on", "or", "that", "the", "this", "to", "what", "with"]
+)
+
+
+class Found(NamedTuple):
+    page: Page
+    block: Block
+    score: float
+
+    def result(self, query: str, view: View) -> dict[str, Any]:
+        return {
+            **outline(self.page, self.block, view),
+            "score": self.score,
+            "breadcrumb": self.block.breadcrumb(),
+            "snippet": self.snippet(query),
+            "lines": list(self.block.lines),
+        }
+
+    def snippet(self, query: str, length: int = 200) -> str:
+        """The part of the section's own text that has most of the query's words."""
+        text = one_line(_own_text(self.page, self.block))
+        stems = sorted({term.replace(" ", "")[: max(4, len(term) - 3)] for term in _terms(query)})
+        hits = [
+            (hit.start(), hit[0].lower()) for hit in re.finditer("|".join(map(re.escape, stems)), text[:100_000], re.I)
+        ][:200]
+        start = max(
+            hits, key=lambda hit: len({word for at, word in hits if 0 <= at - hit[0] < length - 60}), default=(0,)
+        )[0]
+        start = text.find(" ", start - 40, start) + 1 or start if start > 40 else 0
+        return "..." * (start > 0) + text[start : start + length] + "..." * (start + length < len(text))
+
+
+class SearchIndex:
+    """It is kept in the cache folder, one file for each set of paths, and follows edits page by page."""
+
+    def __init__(self, library: Library) -> None:
+        paths = [os.path.abspath(root.path) for root in library.discovery.roots]
+        name = f"search-{digest(f'{environment()} {library.trust} {paths}')}.sqlite"
+        self._path = library.cache.folder and os.path.join(library.cache.folder, name)
+        self._database: sqlite3.Connection | None = None
+        self._synced: tuple[Library, int] | None = None
+
+    def __del__(self) -> None:
+        if self._database:
+            self._database.close()
+
+    def search(self, library: Library, query: str, max_results: int, only: list[str] | None = None) -> list[Found]:
+        """`only` narrows it to these namespaces."""
+        check_range("max_results", max_results, 1, 150)
+        try:
+            rows = self._rows(library, query, max_results, only)
+        except (sqlite3.Error, OSError) as error:
+            if self._database:
+                self._database.close()
+            discard_if_damaged(self._path, error)
+            self._path = self._database = self._synced = None
+            rows = self._rows(library, query, max_results, only)
+        found = []
+        for namespace, version, number, score in rows:
+            # A page that was saved this very moment no longer has the block that was indexed.
+            with suppress(MdselError):
+                if (page := library.get(namespace)) and page.version == version:
+                    found.append(Found(page, page.blocks[number], float(f"{score:.5g}")))
+        return found
+
+    def _rows(self, library: Library, query: str, limit: int, only: list[str] | None) -> list[Any]:
+        if self._database is None:
+            self._database = connect(self._path, _SCHEMA)
+            self._drop_old_indexes()
+        database = self._database
+        state = library, database.execute("PRAGMA data_version").fetchone()[0]
+        if state != self._synced:
+            with database:
+                _sync(database, library)
+            self._synced = state
+        terms = " OR ".join(f'"{term}"' for term in _terms(query))
+        return (
+            database.execute(_QUERY, {"query": terms, "limit": limit, "only": only and json.dumps(only)}).fetchall()
+            if terms
+            else []
+        )
+
+    def _drop_old_indexes(self) -> None:
+        with suppress(OSError):
+            if self._path:
+                os.utime(self._path)
+                indexes = [
+                    item
+                    for item in os.scandir(os.path.dirname(self._path))
+                    if re.fullmatch(r"search-\w{32}\.sqlite", item.name)
+                ]
+                for item in sorted(indexes, key=lambda item: item.stat().st_mtime_ns)[:-_MOST_INDEXES]:
+                    os.remove(item.path)
+
+
+def _sync(database: sqlite3.Connection, library: Library) -> None:
+    stored = dict(database.execute("SELECT namespace, version FROM pages"))
+
+    def remove(namespace: str) -> None:
+        if not database.in_transaction:
+            database.execute("BEGIN IMMEDIATE")
+        for (number,) in database.execute("SELECT id FROM pages WHERE namespace = ?", (namespace,)).fetchall():
+            database.execute("DELETE FROM pages WHERE id = ?", (number,))
+            for table in ("titles", "bodies"):
+                database.execute(
+                    f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", (number << _BITS, (number + 1 << _BITS) - 1)
+                )
+
+    for entry, packed in library.packed(library.discovery.entries().values()):
+        if stored.pop(entry.namespace, None) != digest(packed):
+            page = library.open(entry, packed)
+            remove(entry.namespace)
+            number = (
+                database.execute("INSERT INTO pages VALUES (NULL, ?, ?)", (entry.namespace, page.version)).lastrowid
+                or 0
+            )
+            for block in _searched(page):
+                row = number << _BITS | block.number
+                database.execute(
+                    "INSERT INTO titles (rowid, words) VALUES (?, ?)",
+                    (row, _indexed(" ".join([block.title or "", *block.aliases]))),
+                )
+                database.execute(
+                    "INSERT INTO bodies (rowid, words) VALUES (?, ?)", (row, _indexed(_own_text(page, block)))
+                )
+    for namespace in stored:
+        remove(namespace)
+
+
+def _is_searched(block: Block) -> bool:
+    return block.is_section or block.type in ("root", "block:footnote")
+
+
+def _searched(page: Page) -> Iterator[Block]:
+    return filter(_is_searched, page.blocks)
+
+
+def _own_text(page: Page, block: Block) -> str:
+    """Its text, less its title and the sections at any depth inside it."""
+    parts, start, number = [], block.text_start + len(block.title or ""), block.number + 1
+    while number < block.stop:
+        inner = page.blocks[number]
+        if inner.is_section and inner.text_start < inner.text_end:
+            parts.append(page.text[start : inner.text_start])
+            start = inner.text_end
+        number = inner.stop if inner.is_section else number + 1
+    return "".join([*parts, page.text[start : block.text_end]])
+
+
+def _indexed(text: str) -> str:
+    """Text for the tokenizer: each CJK character apart, and the parts of camelCase names after the whole."""
+    text = normal_form(text)
+    text = re.sub(_UNSPACED, r" \g<0> ", text) if may_have_cjk(text) else text
+    names = re.findall(r"\b(?=[A-Za-z0-9]*(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}))[A-Za-z0-9]+", text.replace("_", " "))
+    return " ".join([text, *(re.sub(_IDENTIFIER_JOINT, " ", name) for name in names)])
+
+
+def _terms(query: str) -> list[str]:
+    """The phrases to look for. They hold no quotes, so nothing in a query is syntax to FTS5."""
+    query = normal_form(query[:2_000])
+    terms, words = [], []
+    for run in re.findall(r"[^\x00-\x2f\x3a-\x40\x5b-\x60\x7b-\x7f\s\ud800-\udfff\u3001-\u3004\u3008-\u3020]+", query):
+        for part in re.findall(f"{_UNSPACED}+|(?:(?!{_UNSPACED}).)+", run) if may_have_cjk(run) else [run]:
+            if may_have_cjk(part) and re.match(_UNSPACED, part):
+                # Such text has no spaces to tell its words by, so each pair of characters is taken for one.
+                terms += [" ".join(part[at : at + 2]) for at in range(max(len(part) - 1, 1))]
+                words += part
+            elif any(map(str.isalnum, part)):
+                terms += [part.lower(), re.sub(_IDENTIFIER_JOINT, " ", part).lower()]
+                words.append(part.lower())
+    terms = [term for term in terms if term not in _STOP_WORDS] or terms
+    return list(dict.fromkeys([*terms[:_MOST_TERMS], *[" ".join(words)] * (0 < len(words) <= _MOST_TERMS)]))

@@ -1,0 +1,1 @@
+"""One function an operation, and the two front ends that pass arguments to them."""

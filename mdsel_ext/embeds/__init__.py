@@ -1,0 +1,1 @@
+"""Embed lines: finding their content, and fitting it to the page that holds them."""

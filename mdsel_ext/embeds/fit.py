@@ -1,0 +1,129 @@
+"""Fitting an excerpt to the page that embeds it: heading levels, ids, links and labels."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from functools import partial
+from urllib.parse import quote
+
+from mdsel_ext import limits
+from mdsel_ext.excerpts.excerpt import page_out_of_range
+from mdsel_ext.excerpts.markdown_pieces import MarkdownPieces
+from mdsel_ext.excerpts.relink import Labels, Relinker
+from mdsel_ext.model import GIVEN_ID, SLUG, Block, Page
+from mdsel_ext.selectors.syntax import Selector
+from mdsel_ext.urls import Layout, relative
+
+_HASHES = re.compile(r"((?:[> \t]|[-*+:] |\d+\. )*)(#{1,6})")
+
+
+class Fitter:
+    """`host` is the page parsed with its embed lines as they are. `has_attr_list`: whether `{#id}` works there."""
+
+    def __init__(self, host: Page, layout: Layout, has_attr_list: bool) -> None:
+        self.definitions: dict[str, int] = {}  # to append to the page, each with the line that needs it
+        self._host = host
+        self._layout = layout
+        self._has_attr_list = has_attr_list
+        written = {" ".join(label.lower().split()) for label in re.findall(r"\[([^\[\]]+)\]", "\n".join(host.source))}
+        self._labels = Labels(lambda label: label.lower() in written)
+        self._abbreviations = {f"*[{found.label}]" for found in host.definitions if found.kind == "abbreviation"}
+        self._ids = set(host.named)
+        self._headings = [host.blocks[number] for number in host.numbers.get("heading", ())]
+
+    def fit(self, page: Page, block: Block, selector: Selector, index: int) -> list[str]:
+        """The block's lines, as they should stand in place of the host's line `index`."""
+        lines = page.lines_of(block)
+        if self._host.line_types.get(index) == "block:code":
+            return page.text_of(block).split("\n") if block.type == "block:code" else lines
+
+        relinker = Relinker(page, partial(self._relocate, page), partial(self._labels.suffix, page.namespace))
+        lines = relinker.rewrite(block.first, lines)
+        # Definitions go to the end of the host, where no container can come between their lines.
+        if not any(up.type == "block:footnote" for up in block.lineage()):
+            lines = ["" if at in page.definition_at else line for at, line in enumerate(lines, block.first)]
+        self._fit_headings(page, block, lines, selector.heading or "shift", index)
+        self._fit_ids(page, block, lines)
+        text = "\n".join(lines).strip("\n")
+        if selector.max_words or selector.page is not None:
+            text = self._cut(page, block, lines, selector)
+        for definition in relinker.needed(text):
+            if definition.partition(":")[0] not in self._abbreviations:
+                self.definitions.setdefault(definition, self._host.origins[index])
+        return text.split("\n")
+
+    def _cut(self, page: Page, block: Block, lines: list[str], selector: Selector) -> str:
+        pieces = MarkdownPieces(page, block, lines)
+        cuts, number = pieces.cut(limits.max_words(selector.max_words)), selector.page or 0
+        if number >= len(cuts):
+            raise page_out_of_range(page.selector_of(block), len(cuts), "")
+        text = cuts[number].content(pieces.text)
+        if number + 1 == len(cuts):
+            return text
+        anchor = next((f"#{quote(up.id)}" for up in block.lineage() if up.is_section and up.id), "")
+        return f"{text}\n\n[Read more]({quote(relative(page.file, self._host.file))}{anchor})"
+
+    def _relocate(self, page: Page, link: str, raw: bool) -> str:
+        target = self._layout.target(link, page.file, raw) if page.file != self._host.file else None
+        if target is None or link.startswith("/"):
+            return link
+        if target.file is not None and not raw:
+            return quote(relative(target.file, self._host.file)) + target.tail
+        return relative(target.url, self._layout.url_of(self._host.file)) + target.tail
+
+    def _fit_headings(self, page: Page, block: Block, lines: list[str], mode: str, index: int) -> None:
+        headings = [inner for inner in page.blocks[block.number : block.stop] if inner.is_section and inner.placed]
+        if mode == "omit" and headings and headings[0].first == block.first:
+            _set_level(lines, 0, None)
+            del headings[0]
+        levels = [_level(lines, heading.first - block.first) for heading in headings]
+        above = bisect_right(self._headings, index, key=lambda heading: heading.first)
+        current = next((heading for heading in reversed(self._headings[:above]) if heading.last >= index), None)
+        if mode != "keep" and current and any(levels):
+            shift = _level(self._host.source, current.first) + 1 - min(filter(None, levels))
+            for heading, level in zip(headings, levels, strict=True):
+                if level and shift:
+                    _set_level(lines, heading.first - block.first, min(level + shift, 6))
+
+    def _fit_ids(self, page: Page, block: Block, lines: list[str]) -> None:
+        """An id that the host has stays the host's, so that links to it keep their target."""
+        for inner in page.blocks[block.number : block.stop]:
+            rank, name = min(inner.names, default=(None, ""))
+            if rank not in (GIVEN_ID, SLUG) or not inner.placed:
+                continue
+            new, count = name, 1
+            while new in self._ids:
+                count += 1
+                new = f"{name}-{count}"
+            self._ids.add(new)
+            if new == name:
+                continue
+            first = inner.first - block.first
+            if rank == GIVEN_ID:
+                given = re.compile(rf"""(\{{[^{{}}]*#|\sid=["']?){re.escape(name)}(?=[\s}}"'>])""")
+                for at in {first, first if inner.is_section else inner.last - block.first}:
+                    lines[at] = given.sub(lambda found: found[1] + new, lines[at], count=1)  # noqa: B023
+            elif self._has_attr_list and _level(lines, first):
+                line = re.sub(r"\s+#+\s*$", "", lines[first]).rstrip()
+                lines[first] = f"{line[:-1]} #{new}}}" if re.search(r" \{[^{}]+\}$", line) else f"{line} {{#{new}}}"
+
+
+def _level(lines: list[str], at: int) -> int:
+    """A heading's level as written; 0 for one that is neither `#` nor underlined."""
+    underline = re.fullmatch(r"[> \t]*(?:(=+)|-+) *", lines[at + 1]) if at + 1 < len(lines) else None
+    hashes = _HASHES.match(lines[at])
+    return len(hashes[2]) if hashes else 0 if not underline else 1 if underline[1] else 2
+
+
+def _set_level(lines: list[str], at: int, level: int | None) -> None:
+    """None takes the heading away. The number of lines stays the same."""
+    hashes = _HASHES.match(lines[at])
+    if hashes:
+        margin, title = hashes[1], lines[at][hashes.end() :]
+    else:
+        title = lines[at].lstrip("> \t")
+        margin, title = lines[at][: -len(title)], f" {title}"
+        if _level(lines, at):
+            lines[at + 1] = margin.rstrip()
+    lines[at] = "" if level is None else margin + "#" * level + title

@@ -1,0 +1,1 @@
+"""What is returned for a block: pages, windows, chunks, outlines and portable Markdown."""

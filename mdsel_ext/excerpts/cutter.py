@@ -1,0 +1,144 @@
+"""Pages that end between blocks. It cuts any text that can be described as pieces within pieces."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+from mdsel_ext import limits
+from mdsel_ext.words import count_words, word_starts
+
+SENTENCE_END = r"""(?:[.!?]["'’”)\]*_]*\s+|[。！？][」』）”]*\s*)"""
+# Inline markup that a cut would break.
+_INLINE = (
+    r"(?<!`)(`++)(?:[^`]|(?!\1(?!`))`++){1,500}\1|!?\[[^\[\]]*\](?:\([^()]*\)|\[[^\[\]]*\])?|\*\*[^*]+\*\*|<[^<>]+>"
+)
+
+
+class Piece(NamedTuple):
+    start: int
+    end: int
+    parts: Callable[[], Sequence[Piece]] = tuple  # what it is cut between, if it must be
+    opening: str = ""  # starts each page that continues it
+    closing: str = ""  # ends each page that leaves it unfinished
+
+
+class Cut(NamedTuple):
+    start: int
+    end: int
+    opening: str
+    closing: str
+
+    def content(self, text: str) -> str:
+        return self.opening + text[self.start : self.end] + self.closing
+
+
+class Cutter:
+    """`seen` blanks out what has no words in it, such as tags, and keeps the text's length."""
+
+    def __init__(self, text: str, words: str, seen: Callable[[str], str] = str) -> None:
+        self.text = text
+        self._words = words
+        self._seen = seen
+        self._starts = list(word_starts(seen(text), words))
+
+    def cut(self, whole: Piece, max_words: int) -> list[Cut]:
+        pages: list[Cut] = []
+        # Each piece goes with the page that it would make alone, and with what encloses it.
+        waiting = [(whole, Cut(whole.start, whole.end, "", ""), "", "")]
+        while waiting:
+            piece, alone, opening, closing = waiting.pop()
+            if pages and self._fits(longer := pages[-1]._replace(end=alone.end, closing=alone.closing), max_words):
+                pages[-1] = longer
+            elif self._fits(alone, max_words) or not (parts := piece.parts()):
+                pages += _sliced(alone)
+            else:
+                opening, closing = opening + piece.opening, piece.closing + closing
+                if len(opening) + len(closing) > limits.PAGE_CHARACTERS // 2:
+                    opening = closing = ""
+                cuts = [Cut(part.start, part.end, opening, closing) for part in parts]
+                # The piece's own opening and closing lines stay with its first and last parts.
+                cuts[0] = cuts[0]._replace(start=alone.start, opening=alone.opening)
+                cuts[-1] = cuts[-1]._replace(end=alone.end, closing=alone.closing)
+                waiting += [(part, cut, opening, closing) for part, cut in zip(parts, cuts, strict=True)][::-1]
+        return pages
+
+    def _fits(self, page: Cut, max_words: int) -> bool:
+        if _length(page) > limits.PAGE_CHARACTERS:
+            return False
+        repeated = count_words(self._seen(f"{page.opening} {page.closing}"), self._words)
+        # However much is repeated, a quarter of the page is for what is new.
+        room = max(max_words - repeated, (max_words + 3) // 4)
+        return bisect_left(self._starts, page.end) - bisect_left(self._starts, page.start) <= room
+
+    def prose(self, start: int, end: int, margin: str = "") -> Piece:
+        """Running text: cut between sentences, else between words, and inside inline markup only if it must be."""
+        return Piece(start, end, partial(self._sentences, start, end, ">" in margin), margin)
+
+    def words(self, start: int, end: int) -> list[Piece]:
+        return self._between(start, end, self._word_starts(start, end), False, Piece)
+
+    def _sentences(self, start: int, end: int, quoted: bool) -> list[Piece]:
+        def sentence(start: int, end: int) -> Piece:
+            return Piece(start, end, partial(self._phrases, start, end, quoted))
+
+        ends = (
+            found.end() for found in re.compile(rf"(?<![\s\d]\d){SENTENCE_END}").finditer(self.text, start + 2, end)
+        )
+        return self._between(start, end, self._outside_markup(start, end, ends), quoted, sentence)
+
+    def _phrases(self, start: int, end: int, quoted: bool) -> list[Piece]:
+        def phrase(start: int, end: int) -> Piece:
+            return Piece(start, end, partial(self.words, start, end))
+
+        return self._between(
+            start, end, self._outside_markup(start, end, self._word_starts(start, end)), quoted, phrase
+        )
+
+    def _word_starts(self, start: int, end: int) -> list[int]:
+        return self._starts[bisect_left(self._starts, start) + 1 : bisect_left(self._starts, end)]
+
+    def _outside_markup(self, start: int, end: int, offsets: Iterable[int]) -> list[int]:
+        bounds = [
+            offset
+            for found in re.compile(_INLINE).finditer(self.text, start, end)
+            for offset in (found.start(), found.end() - 1)
+        ]
+        return [offset for offset in offsets if not bisect_left(bounds, offset) % 2]
+
+    def _between(
+        self, start: int, end: int, offsets: Iterable[int], quoted: bool, make: Callable[[int, int], Piece]
+    ) -> list[Piece]:
+        """The pieces between these offsets, less the whitespace and quote margins at their edges."""
+        pieces: list[Piece] = []
+        for left, right in pairwise([start, *offsets, end]):
+            part = self.text[left:right]
+            lead = len(part) - len(part.lstrip("> \t\n" if quoted else None)) if pieces else 0
+            if part[lead:].strip():
+                pieces.append(make(left + lead, left + len(part.rstrip())))
+        return pieces
+
+
+def _length(page: Cut) -> int:
+    return len(page.opening) + page.end - page.start + len(page.closing)
+
+
+def _sliced(page: Cut) -> list[Cut]:
+    """The last resort, for one word that is longer than a page."""
+    room = limits.PAGE_CHARACTERS - len(page.opening) - len(page.closing)
+    starts = range(page.start, max(page.end, page.start + 1), max(room, 1))
+    return [page._replace(start=start, end=min(start + room, page.end)) for start in starts]
+
+
+def text_pieces(cutter: Cutter) -> Piece:
+    """Plain text, as blocks between blank lines, and lines within them."""
+
+    def lines(start: int, end: int) -> list[Piece]:
+        return [cutter.prose(*line.span()) for line in re.compile(r".*\S").finditer(cutter.text, start, end)]
+
+    blocks = re.finditer(r"(?:.+\n)*.+", cutter.text)
+    return Piece(0, len(cutter.text), lambda: [Piece(*block.span(), partial(lines, *block.span())) for block in blocks])

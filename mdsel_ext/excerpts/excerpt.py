@@ -1,0 +1,133 @@
+"""A block as Markdown, text or HTML, whole or a page at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from mdsel_ext import limits
+from mdsel_ext.errors import SelectorNotFound, check_choice, check_range
+from mdsel_ext.excerpts.word_pages import MARKER, fits, paginate
+from mdsel_ext.model import Block, Page
+from mdsel_ext.selectors.syntax import Selector
+from mdsel_ext.words import count_words
+
+FORMATS = ("markdown", "text", "html")
+BOUNDARIES = ("word", "block")
+
+
+class Pagination(NamedTuple):
+    current_page: int
+    total_pages: int
+    word_count: int
+    has_more: bool
+
+
+class Excerpt(NamedTuple):
+    content: str
+    truncated: bool = False
+    pagination: Pagination | None = None
+
+    def __str__(self) -> str:
+        return self.content
+
+
+class Options(NamedTuple):
+    max_words: int | None = None
+    page: int | None = None
+    full: bool = False
+    boundary: str = "word"
+    portable: bool = False
+    format: str = "markdown"
+
+    def overridden_by(self, selector: Selector) -> Options:
+        given = {name: getattr(selector, name, None) for name in self._fields}
+        return self._replace(**{name: value for name, value in given.items() if value is not None})
+
+    def query(self) -> str:
+        """The options that a selector needs to give the same pages."""
+        options = [f"max_words={self.max_words}"] * (self.max_words is not None)
+        options += ["boundary=block"] * (self.boundary == "block") + ["portable=true"] * self.portable
+        return "?" + "&".join(options) if options else ""
+
+
+def excerpt(page: Page, block: Block, options: Options, relocate: Callable[[str, bool], str] | None = None) -> Excerpt:
+    """`relocate` rewrites the links of a portable excerpt; by default they become absolute where they can."""
+    check_choice("format", options.format, FORMATS)
+    check_choice("boundary", options.boundary, BOUNDARIES)
+    index = 0 if options.page is None else check_range("page", options.page, 0)
+    pages, finish = _pages(page, block, options, relocate or _absolute_links(page))
+    if index >= len(pages):
+        raise page_out_of_range(page.selector_of(block), len(pages), options.query())
+    content = pages[index]
+    if options.page is None and len(pages) == 1:
+        return Excerpt(finish(content))
+    seen = content
+    if options.format == "html":
+        from mdsel_ext.excerpts.html_pieces import blank_tags
+
+        seen = blank_tags(content)
+    pagination = Pagination(index + 1, len(pages), count_words(seen, page.words), index + 1 < len(pages))
+    if options.page is not None:
+        return Excerpt(finish(content), False, pagination)
+    # After a closing fence or a table's row, the marker would break the block.
+    ends_a_block = options.format == "markdown" and options.boundary == "block" and _needs_a_line_end(content)
+    return Excerpt(finish(content.rstrip() + "\n\n" * ends_a_block + MARKER), True, pagination)
+
+
+def page_out_of_range(selector: str, count: int, query: str) -> SelectorNotFound:
+    message = f"{selector} has {count} page{'s' * (count > 1)}, so the last is page[{count - 1}]."
+    return SelectorNotFound("PAGE_OUT_OF_RANGE", message, suggestions=[f"{selector}/page[{count - 1}]{query}"])
+
+
+def _needs_a_line_end(content: str) -> bool:
+    return content.rstrip().endswith(("```", "~~~", "///", "$$", "|", "\\]"))
+
+
+def _pages(
+    page: Page, block: Block, options: Options, relocate: Callable[[str, bool], str]
+) -> tuple[list[str], Callable[[str], str]]:
+    """The pages, and what completes each."""
+    max_words = limits.max_words(options.max_words)
+    finish: Callable[[str], str] = str
+    if options.format == "markdown":
+        lines = page.lines_of(block)
+        if options.portable:
+            from mdsel_ext.excerpts.relink import Relinker
+
+            relinker = Relinker(page, relocate)
+            lines, finish = relinker.rewrite(block.first, lines), relinker.with_definitions
+        text = "\n".join(lines)
+    else:
+        text = page.text_of(block) if options.format == "text" else page.rendering.html(block)
+    if options.format == "html" and options.portable:
+        from mdsel_ext.excerpts.relink import relink_html
+
+        text = relink_html(text, relocate)
+    if options.full or fits(text, max_words, page.words):
+        return [text], finish
+    if options.boundary == "word" and options.format != "html":
+        return paginate(text, max_words, page.words), finish
+
+    from mdsel_ext.excerpts.cutter import Cutter, text_pieces
+    from mdsel_ext.excerpts.html_pieces import blank_tags, html_pieces
+    from mdsel_ext.excerpts.markdown_pieces import MarkdownPieces
+
+    if options.format == "markdown":
+        cuts = MarkdownPieces(page, block, lines).cut(max_words)
+    elif options.format == "text":
+        cutter = Cutter(text, page.words)
+        cuts = cutter.cut(text_pieces(cutter), max_words)
+    else:
+        cutter = Cutter(text, page.words, blank_tags)
+        cuts = cutter.cut(html_pieces(cutter, 0, len(text)), max_words)
+    return [cut.content(text) for cut in cuts], finish
+
+
+def _absolute_links(page: Page) -> Callable[[str, bool], str]:
+    def relocate(link: str, raw: bool) -> str:
+        layout = page.layout
+        target = layout.target(link, page.file, raw) if layout and layout.site_url else None
+        return layout.address(target.url, "") + target.tail if layout and target else link
+
+    return relocate

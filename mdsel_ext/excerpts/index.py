@@ -1,0 +1,63 @@
+"""The index of a page: its root, its headings and how many blocks it has of each type."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from mdsel_ext.excerpts.word_pages import fits
+from mdsel_ext.model import BLOCK_TYPES, Block, Page
+from mdsel_ext.words import count_words, preview
+
+_COUNT_NAMES = {
+    type: f"{type}_blocks" if type in ("code", "math", "html", "other") else f"{type}s" for type in BLOCK_TYPES
+}
+
+
+class Index:
+    """The `data` of `mdsel index`, built up a page at a time."""
+
+    def __init__(self, max_words: int) -> None:
+        self.documents: list[dict[str, Any]] = []
+        self._max_words = max_words
+        self._nodes = 0
+
+    def data(self) -> dict[str, Any]:
+        totals = {"total_documents": len(self.documents), "total_nodes": self._nodes, "total_selectors": self._nodes}
+        return {"documents": self.documents, "summary": totals}
+
+    def add(self, page: Page, file_path: str | None) -> dict[str, Any]:
+        document: dict[str, Any] = {"namespace": page.namespace, "file_path": file_path}
+        if "root" in page.numbers:
+            root = page.blocks[1]
+            document["root"] = self._entry(page, root, page.text_of(root), self._truncates(page, root))
+        document["headings"] = [self._heading(page, page.blocks[number]) for number in page.numbers.get("heading", ())]
+        document["blocks"] = {name: len(page.numbers.get(f"block:{type}", ())) for type, name in _COUNT_NAMES.items()}
+        self.documents.append(document)
+        self._nodes += len(page.blocks) - 1
+        return document
+
+    def _truncates(self, page: Page, block: Block) -> bool:
+        return not fits(page.markdown_of(block), self._max_words, page.words)
+
+    @staticmethod
+    def _entry(page: Page, block: Block, text: str, truncated: bool) -> dict[str, Any]:
+        return {
+            "selector": page.selector_of(block),
+            "type": block.type,
+            "content_preview": preview(text),
+            "truncated": truncated,
+            "children_count": sum(1 for _ in page.children(block)),
+            "word_count": count_words(text, page.words),
+        }
+
+    def _heading(self, page: Page, block: Block) -> dict[str, Any]:
+        title = block.title or ""
+        return {
+            **self._entry(page, block, title, not fits(title, self._max_words, page.words)),
+            "ordinal": page.ordinal_of(block),
+            "lines": list(block.lines),
+            "depth": int(block.type[-1]),
+            "text": title,
+            "section_word_count": block.word_count,
+            "section_truncated": self._truncates(page, block),
+        }

@@ -1,0 +1,114 @@
+"""A block's Markdown as pieces for the cutter, such that each page is valid Markdown by itself."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from functools import partial
+from itertools import accumulate
+
+from mdsel_ext.excerpts.cutter import Cut, Cutter, Piece
+from mdsel_ext.excerpts.html_pieces import html_pieces
+from mdsel_ext.margins import DEFINE, ITEM, QUOTE
+from mdsel_ext.model import Block, Page
+
+_OPENING_AND_CLOSING = r"(?s)(/{3,}) *\w.*\n\1|<([A-Za-z][\w-]*)[^\n]*>\n</\2>|\$\$\n\$\$|\\\[\n\\\]"
+
+
+class MarkdownPieces:
+    """`lines` stand for the block's source lines one for one, and may stop short of its end."""
+
+    def __init__(self, page: Page, block: Block, lines: list[str]) -> None:
+        self._page = page
+        self._block = block
+        self._lines = lines
+        self._offsets = [0, *accumulate(len(line) + 1 for line in lines)]
+        self.text = "\n".join(lines)
+        self._cutter = Cutter(self.text, page.words)
+
+    def cut(self, max_words: int) -> list[Cut]:
+        filled = [index for index, line in enumerate(self._lines, self._block.first) if line.strip()]
+        if not filled:
+            return [Cut(0, 0, "", "")]
+        return self._cutter.cut(self._piece(self._block, filled[0], filled[-1], ""), max_words)
+
+    def _line(self, index: int) -> str:
+        return self._lines[index - self._block.first]
+
+    def _span(self, first: int, last: int) -> tuple[int, int]:
+        return self._offsets[first - self._block.first], self._offsets[last + 1 - self._block.first] - 1
+
+    def _piece(self, block: Block, first: int, last: int, margin: str) -> Piece:
+        """`margin` is what a new line needs at its left to stand beside this block."""
+        span, top, bottom = self._span(first, last), self._line(first), self._line(last)
+        if block.fenced and last > first:
+            return Piece(*span, partial(self._line_pieces, first + 1, last - 1, margin), f"{top}\n", f"\n{bottom}")
+        if block.type == "block:code":
+            return Piece(*span, partial(self._line_pieces, first, last, margin + " " * self._page.tab))
+        is_html, is_leaf = top.lstrip("> \t").startswith("<"), block.stop == block.number + 1
+        if block.type == "block:table" and not is_html:
+            header = f"{top}\n{self._line(min(first + 1, last))}\n"
+            return Piece(*span, partial(self._line_pieces, first + 2, last, margin), header)
+        if is_html and is_leaf and not margin and block.type in ("block:html", "block:table"):
+            return html_pieces(self._cutter, *span)
+        if block.type == "block:paragraph":
+            return self._cutter.prose(*span, margin)
+
+        inner = margin + ("> " if block.margin == QUOTE else " " * self._page.tab if block.margin else "")
+        blank = f"\n{inner.rstrip()}\n"
+        opening = closing = ""
+        ends = "\n".join(line.strip("> \t") + ">" * line.rstrip().endswith(">") for line in (top, bottom))
+        if block.type.startswith("block") and last > first + 1 and re.fullmatch(_OPENING_AND_CLOSING, ends):
+            gap = "\n" if block.type == "block:math" else blank
+            opening, closing, first, last = top + gap, gap + bottom, first + 1, last - 1
+        elif block.margin == DEFINE:
+            opening, first = f"{top}\n{margin}:   {blank}", first + 1
+        elif block.type in ("block:item", "block:footnote") or block.margin == ITEM:
+            # Its first line is content too, so only the marker is repeated.
+            marker = re.match(r"[> \t]*(?:\[\^[^\]]*\]:|\S+)", top)
+            opening = f"{marker[0]} {blank}" if marker and not is_html else ""
+        elif block.type in ("block:admonition", "block:tab") and last > first:
+            opening, first = top + blank, first + 1
+        return Piece(*span, partial(self._parts, block, first, last, inner), opening, closing)
+
+    def _parts(self, block: Block, first: int, last: int, margin: str) -> list[Piece]:
+        parts: list[Piece] = []
+        for child in self._page.children(block):
+            if child.placed and child.type != "block:footnote" and first <= child.last and child.first <= last:
+                start, end = max(child.first, first), min(child.last, last)
+                parts += self._loose_lines(first, start - 1, margin)
+                parts += [self._piece(child, start, end, margin)] if start <= end else []
+                first = end + 1
+        return parts + self._loose_lines(first, last, margin)
+
+    def _loose_lines(self, first: int, last: int, margin: str) -> list[Piece]:
+        """The lines that are no child's: a heading, an item's own text, definitions."""
+        parts = []
+        page = self._page
+        while first <= last:
+            end, definition = first, page.definition_at.get(first)
+            if definition and definition.first == first and first != self._block.first:
+                end = min(definition.last, last)
+                footnote = self._footnote_at(first) if definition.kind == "footnote" else None
+                if self._line(first).strip():
+                    parts.append(
+                        self._piece(footnote, first, end, margin) if footnote else Piece(*self._span(first, end))
+                    )
+            elif self._line(first).strip("> \t"):
+                while (
+                    end < last and self._line(end + 1).strip("> \t") and page.definition_at.get(end + 1) == definition
+                ):
+                    end += 1
+                parts.append(self._cutter.prose(*self._span(first, end), margin))
+            first = end + 1
+        return parts
+
+    def _footnote_at(self, index: int) -> Block | None:
+        blocks, numbers = self._page.blocks, self._page.numbers.get("block:footnote", [])
+        place = bisect_left(numbers, index, key=lambda number: blocks[number].first)
+        found = blocks[numbers[place]] if place < len(numbers) else None
+        return found if found and found.first == index and found.margin else None
+
+    def _line_pieces(self, first: int, last: int, margin: str) -> list[Piece]:
+        spans = (self._span(index, index) for index in range(first, last + 1))
+        return [Piece(*span, partial(self._cutter.words, *span), margin) for span in spans]

@@ -1,0 +1,121 @@
+"""A block's subtree as an outline of headlines: the one renderer behind `read` and `search`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from mdsel_ext.errors import check_choice, check_range
+from mdsel_ext.front_matter import read_header
+from mdsel_ext.model import Block, Page
+from mdsel_ext.words import one_line, preview
+
+CONTENT_MODES = ("none", "markdown", "structured")
+_DELIMITERS = {
+    "block:definition": "::",
+    "block:admonition": ";;",
+    "block:tab": ">>",
+    "block:code": ">>",
+    "block:table": ">>",
+}
+_MOST_COUNTED = 2_000
+
+
+class View(NamedTuple):
+    include_content: str = "markdown"
+    depth: int = 5
+    child_limit: int = 100
+    max_content_length: int = 100_000
+
+    def checked(self) -> View:
+        check_choice("include_content", self.include_content, CONTENT_MODES)
+        check_range("depth", self.depth, 0, 10)
+        check_range("child_limit", self.child_limit, 1, 1_000)
+        check_range("max_content_length", self.max_content_length, 100, 500_000)
+        return self
+
+
+SEARCH_VIEW = View("none", max_content_length=3_000)
+
+
+def title_of(page: Page) -> str | None:
+    """A page's title: from its front matter, else its first top-level heading."""
+    title = read_header(page.header).get("title") if "title" in page.header.lower() else None
+    if isinstance(title, str | int | float):
+        return one_line(str(title))
+    return next((page.blocks[number].title for number in page.numbers.get("heading:h1", ())), None)
+
+
+def outline(page: Page, block: Block, view: View) -> dict[str, Any]:
+    result = _entry(page, block)
+    if block.aliases:
+        result["aliases"] = block.aliases
+    if view.include_content == "none":
+        return result
+    shown = [(level, _entry(page, inner)) for level, inner in islice(_walk(page, block, view.depth), view.child_limit)]
+    rendered, clipped = len(shown), False
+    if view.include_content == "markdown":
+        content = "\n".join(f"{'  ' * level}- {entry['headline']}" for level, entry in shown)
+        if clipped := len(content) > view.max_content_length:
+            content = content[: view.max_content_length - 3].rstrip() + "..."
+            rendered = content.count("\n") + 1
+        result["content"] = content
+    else:
+        lists: list[list[dict[str, Any]]] = [[]]
+        for level, entry in shown:
+            lists[level].append(entry)
+            lists[level + 1 :] = [entry.setdefault("children", [])]
+        result["content_tree"] = lists[0]
+    total = sum(1 for _ in islice(_walk(page, block, len(page.blocks)), _MOST_COUNTED))
+    result["content_properties"] = {
+        "children_rendered": rendered,
+        "children_total": total,
+        "content_truncated": clipped,
+    }
+    return result
+
+
+def _walk(page: Page, block: Block, depth: int) -> Iterator[tuple[int, Block]]:
+    branches = [_listed(page, block)] if depth else []
+    while branches:
+        child = next(branches[-1], None)
+        if child is None:
+            branches.pop()
+        else:
+            yield len(branches) - 1, child
+            branches += [_listed(page, child)] if len(branches) < depth else []
+
+
+def _listed(page: Page, block: Block) -> Iterator[Block]:
+    lead = _lead(page, block)[1]
+    return (child for child in page.children(block) if child is not lead)
+
+
+def _lead(page: Page, block: Block) -> tuple[str, Block | None]:
+    """A container's first paragraph, and its block. The text of a tight item or description has none."""
+    if block.type in ("block:item", "block:definition"):
+        own = page.own_text(block).split("\n\n")
+        if bare := " ".join(own) if block.type == "block:item" else "".join(own[1:2]):
+            return bare, None
+    elif block.type not in ("block:admonition", "block:tab", "block:footnote"):
+        return "", None
+    paragraph = next((child for child in page.children(block) if child.type == "block:paragraph"), None)
+    return page.text_of(paragraph) if paragraph else "", paragraph
+
+
+def _entry(page: Page, block: Block) -> dict[str, Any]:
+    title, detail = block.title, one_line(_lead(page, block)[0])
+    if block.type == "block:paragraph":
+        title = page.text_of(block)
+    elif block.type in ("block:item", "block:footnote"):
+        title, detail = detail, ""
+    elif block.type in ("block:code", "block:table"):
+        detail = preview(page.text_of(block))
+    elif block.type == "document":
+        title = title_of(page)
+    title = one_line(title or block.lang or block.kind or "") or block.type.removeprefix("block:").partition(":")[0]
+    entry = {"selector": page.selector_of(block), "type": block.type, "title": title}
+    if detail:
+        return {**entry, "detail": detail, "headline": f"{title} {_DELIMITERS[block.type]} {detail}"}
+    return {**entry, "headline": title}

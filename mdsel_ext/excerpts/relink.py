@@ -1,0 +1,196 @@
+"""Taking Markdown out of its page: its links are rewritten, and the definitions that it uses come along."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Callable, Iterator
+
+from mdsel_ext.margins import strip_columns
+from mdsel_ext.model import Definition, Page
+from mdsel_ext.words import one_line
+
+# Given a link, and whether it is in raw HTML, this returns the link to write in its place.
+Relocate = Callable[[str, bool], str]
+Edit = tuple[int, int, str]
+
+_LITERAL = re.compile(r"(?s)\\.|(?<!`)(`++).+?(?<!`)\1(?!`)|<!--.*?-->|<(code|pre|script)\b.*?</\2>")
+_DESTINATION = re.compile(
+    r"""\(\s*(?:<([^<>\n]*)>|((?:[^()\s]|\([^()]*\)| +(?![ "')]))*+))\s*(?:["'][^\n]*?["']\s*)?\)"""
+)
+_LABEL = re.compile(r"\s?\[([^\[\]]*)\]")
+_DEFINITION = re.compile(r"\[[^\]]*(\]):\s*<?([^\s>]*)")
+_TAG = re.compile(r"""<[A-Za-z][^\s/>]*+(?:"[^"]*+"|'[^']*+'|[^'"<>])*+>""")
+_URL_ATTRIBUTE = re.compile(r"""(?i)\s(href|src|srcset|poster|data)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""")
+
+
+class Relinker:
+    """`suffix` gives what to add to a definition's label, where the label is taken at the destination."""
+
+    def __init__(self, page: Page, relocate: Relocate, suffix: Callable[[Definition], str] = lambda _: "") -> None:
+        self._page = page
+        self._relocate = relocate
+        self._suffix = suffix
+        self._defined = {(found.kind, found.label): found for found in page.definitions}
+        labels = sorted((found.label for found in self._defined.values() if found.kind == "abbreviation"), key=len)
+        self._abbreviations = re.compile(rf"\b(?:{'|'.join(map(re.escape, labels[::-1]))})\b") if labels else None
+        # For each definition in use, how the rewritten text refers to it.
+        self._uses: dict[Definition, set[str]] = {}
+        self._texts: dict[Definition, str] = {}
+        self._not_markdown = {index for index, type in page.line_types.items() if type != "block:table"}
+        self._raw_html = {
+            index
+            for block in map(page.blocks.__getitem__, page.numbers.get("block:html", ()))
+            if block.placed and re.match(r"<(?![^>]*\smarkdown\b)", page.source[block.first])
+            for index in range(block.first, block.last + 1)
+        }
+
+    def rewrite(self, first: int, lines: list[str]) -> list[str]:
+        """Rewrite lines that stand for the source's from index `first`. There are as many afterwards."""
+        page, rewritten, start = self._page, list[str](), 0
+
+        def kind(index: int) -> object:
+            return index in self._not_markdown, index in self._raw_html, page.definition_at.get(index)
+
+        for end in range(1, len(lines) + 1):
+            index = first + end
+            goes_on = index in self._raw_html or (
+                end < len(lines) and lines[end].strip() and index not in page.block_starts
+            )
+            if end == len(lines) or not goes_on or kind(index) != kind(index - 1):
+                rewritten += self._rewrite_run(first + start, "\n".join(lines[start:end])).split("\n")
+                start = end
+        return rewritten
+
+    def needed(self, text: str) -> list[str]:
+        """The definitions that some rewritten text uses, directly or through footnotes, and does not hold."""
+        needed: dict[Definition, str] = {}
+        searched = [text]
+        for part in searched:
+            for definition, marks in list(self._uses.items()):
+                if definition not in needed and any(mark in part for mark in marks):
+                    needed[definition] = self._definition(definition)
+                    searched += [needed[definition]] if definition.kind == "footnote" else []
+        held = {line.strip("> \t") for line in text.split("\n")}
+        in_order = sorted(needed, key=lambda definition: definition.first)
+        return [needed[found] for found in in_order if needed[found].partition("\n")[0].strip() not in held]
+
+    def with_definitions(self, text: str) -> str:
+        return "\n\n".join([text, *self.needed(text)])
+
+    def _definition(self, definition: Definition) -> str:
+        if definition not in self._texts:
+            lines = self._page.source[definition.first : definition.last + 1]
+            width = len(re.split(r"\*?\[", lines[0], maxsplit=1)[0].expandtabs(self._page.tab))
+            rest = [strip_columns(line, width, self._page.tab, "> \t") for line in lines[1:]]
+            top = lines[0][lines[0].find("*[" if definition.kind == "abbreviation" else "[") :]
+            self._texts[definition] = "\n".join(self.rewrite(definition.first, [top, *rest]))
+        return self._texts[definition]
+
+    def _rewrite_run(self, index: int, text: str) -> str:
+        if index in self._not_markdown:
+            return text
+        edits: list[Edit] = []
+        masked = _LITERAL.sub(lambda found: "\0" * len(found[0]), text)
+        definition = self._page.definition_at.get(index)
+        if definition and definition.kind == "abbreviation":
+            return text
+        if definition and definition.first == index and (found := _DEFINITION.search(text)):
+            edits.append((found.start(1), found.start(1), self._suffix(definition)))
+            if definition.kind == "link":
+                return _apply(text, [*edits, (*found.span(2), self._relocate(found[2], False))])
+            masked = "\0" * found.end(1) + masked[found.end(1) :]
+        if "<" in masked:
+            edits += _tag_edits(text, masked, self._relocate)
+            masked = _TAG.sub(lambda found: "\0" * len(found[0]), masked)
+        if index not in self._raw_html:
+            edits += self._brackets(text, masked) if "]" in masked else []
+            for label in (
+                self._abbreviations.findall(re.sub(r"\]\([^()]*\)", "", masked)) if self._abbreviations else ()
+            ):
+                self._uses.setdefault(self._defined["abbreviation", label], set()).add(label)
+        return _apply(text, edits)
+
+    def _brackets(self, text: str, masked: str) -> Iterator[Edit]:
+        opened: list[int] = []
+        done = 0
+        for bracket in re.finditer(r"[\[\]]", masked):
+            at = bracket.start()
+            if at < done or bracket[0] == "[" or not opened:
+                opened += [at] if at >= done and bracket[0] == "[" else []
+                continue
+            inside = text[opened.pop() + 1 : at]
+            if inside.startswith("^") and (footnote := self._defined.get(("footnote", inside[1:]))):
+                yield self._use(footnote, inside, at)
+            elif inline := _DESTINATION.match(masked, at + 1):
+                start, end = inline.span(inline.lastindex or 0)
+                old, done = re.sub(r"\\([^\w\s]|_)", r"\1", text[start:end]), inline.end()
+                if (new := self._relocate(old, False)) != old:
+                    yield start, end, new
+            elif (label := _LABEL.match(masked, at + 1)) and (
+                link := self._link(text[slice(*label.span(1))] or inside)
+            ):
+                done = label.end()
+                written = text[slice(*label.span(1))]
+                yield self._use(link, written, done - 1) if written else self._use_text(link, inside, at + 1, done)
+            elif link := self._link(inside):
+                yield self._use_text(link, inside, at + 1, at + 1)
+
+    def _link(self, label: str) -> Definition | None:
+        return self._defined.get(("link", one_line(label).lower())) if len(label) < 1000 else None
+
+    def _use(self, definition: Definition, written: str, end: int) -> Edit:
+        suffix = self._suffix(definition)
+        self._uses.setdefault(definition, set()).add(f"[{written}{suffix}]")
+        return end, end, suffix
+
+    def _use_text(self, definition: Definition, text: str, start: int, end: int) -> Edit:
+        """`[text]` and `[text][]` have no label of their own, so they get one if it must change."""
+        suffix = self._suffix(definition)
+        label = f"[{definition.label}{suffix}]" if suffix else f"[{text}]"
+        self._uses.setdefault(definition, set()).add(label)
+        return (start + (end - start == 3), end, label) if suffix else (start, start, "")
+
+
+class Labels:
+    """Gives out label suffixes, so that the definitions of many pages can share one document."""
+
+    def __init__(self, is_taken: Callable[[str], bool] = lambda _: False) -> None:
+        self._is_taken = is_taken
+        self._suffixes: dict[tuple[str, str], str] = {}
+        self._given: set[str] = set()
+        self._counts: dict[str, int] = {}
+
+    def suffix(self, namespace: str, definition: Definition) -> str:
+        label = "^" * (definition.kind == "footnote") + definition.label
+        if (namespace, label) not in self._suffixes:
+            count = self._counts.get(label, 1)
+            while (new := label + f"-{count}" * (count > 1)) in self._given or self._is_taken(new):
+                count += 1
+            self._counts[label], self._suffixes[namespace, label] = count, new[len(label) :]
+            self._given.add(new)
+        return self._suffixes[namespace, label]
+
+
+def relink_html(markup: str, relocate: Relocate) -> str:
+    """Rendered HTML no longer shows which links were raw, so each is first tried as a link to a source file."""
+    return _apply(markup, list(_tag_edits(markup, markup, lambda link, _: relocate(link, False))))
+
+
+def _tag_edits(text: str, masked: str, relocate: Relocate) -> Iterator[Edit]:
+    for tag in _TAG.finditer(masked):
+        for attribute in _URL_ATTRIBUTE.finditer(text, *tag.span()):
+            value = attribute.lastindex or 0
+            urls = r"(?:^|,\s*)([^\s,]+)" if attribute[1].lower() == "srcset" else r"(?s)(.+)"
+            for url in re.finditer(urls, attribute[value]):
+                old = html.unescape(url[1])
+                if (new := relocate(old, True)) != old:
+                    yield attribute.start(value) + url.start(1), attribute.start(value) + url.end(1), html.escape(new)
+
+
+def _apply(text: str, edits: list[Edit]) -> str:
+    parts, done = [], 0
+    for start, end, new in sorted(edits):
+        parts += text[done:start], new
+        done = end
+    return "".join([*parts, text[done:]])

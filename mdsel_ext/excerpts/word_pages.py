@@ -1,0 +1,48 @@
+"""Mechanical pages: cut between words, and joined again they are exactly the text."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+
+from mdsel_ext import limits
+from mdsel_ext.words import count_words, word_starts
+
+MARKER = " [truncated]"
+
+
+def fits(text: str, max_words: int, words: str) -> bool:
+    return len(text) <= limits.PAGE_CHARACTERS and count_words(text, words) <= max_words
+
+
+def paginate(text: str, max_words: int | None = None, words: str = "cjk") -> list[str]:
+    """Pages of at most `max_words` words and 25,000 characters. There is always at least one."""
+    max_words = limits.max_words(max_words)
+    if fits(text, max_words, words):
+        return [text]
+    starts = list(word_starts(text, words))
+    pages, start = [], 0
+    while start < len(text):
+        # The word that the page starts with, or in the middle of.
+        word = bisect_right(starts, start) - (start < len(text) and not text[start].isspace())
+        word, room = max(word, 0), start + limits.PAGE_CHARACTERS
+        end = _cut_before(text, starts[word + max_words]) if word + max_words < len(starts) else len(text)
+        if end > room:
+            last = bisect_right(starts, room) - 1
+            end = _cut_before(text, starts[last]) if last > word else room
+        pages.append(text[start:end])
+        start = end
+    return pages
+
+
+def truncate(text: str, max_words: int | None = None, words: str = "cjk") -> str:
+    """The text if it fits one page; else its first page, marked as truncated."""
+    pages = paginate(text, max_words, words)
+    return text if len(pages) == 1 else pages[0].rstrip() + MARKER
+
+
+def _cut_before(text: str, word: int) -> int:
+    """A word that starts a line takes the line's indentation with it."""
+    at = word
+    while at and text[at - 1] != "\n" and text[at - 1].isspace():
+        at -= 1
+    return at if at and text[at - 1] == "\n" else word

@@ -1,0 +1,41 @@
+"""What `pymdownx.critic` does to the source before the parser sees it."""
+
+from __future__ import annotations
+
+import re
+
+PLACEHOLDER = re.compile("\x02(czjqqkd:[0-9]+)\x03")
+MARK = "\x05"
+OPENING = re.compile(r"\{(?:\+\+|--|==|>>|~~)")
+_CLOSING = {"{++": "++}", "{--": "--}", "{==": "==}", "{>>": "<<}", "{~~": "~~}"}
+
+
+def as_parsed(lines: list[str], mode: str) -> list[str]:
+    """The lines as critic leaves them, with MARK for each of its placeholders, and as many lines as before."""
+    text = "\n".join(lines)
+    parts, done, unclosed = [], 0, set()
+    for opening in OPENING.finditer(text):
+        kind, start = opening[0], opening.end()
+        if opening.start() < done or kind in unclosed:
+            continue
+        middle = text.find("~>", start) if kind == "{~~" else start
+        end = text.find(_CLOSING[kind], middle + 2 * (kind == "{~~")) if middle >= 0 else -1
+        if end < 0:
+            unclosed.add(kind)
+            continue
+        edits = (
+            [("{--", text[start:middle]), ("{++", text[middle + 2 : end])]
+            if kind == "{~~"
+            else [(kind, text[start:end])]
+        )
+        parts += [text[done : opening.start()], *(_edited(*edit, mode) for edit in edits)]
+        done = end + 3
+    return "".join([*parts, text[done:]]).split("\n")
+
+
+def _edited(kind: str, content: str, mode: str) -> str:
+    line_ends = "\n" * content.count("\n")
+    if mode != "view":
+        return content if kind in ("{==", "{++" if mode == "accept" else "{--") else line_ends
+    is_break = kind != "{==" and len(content) > 1 and content == line_ends
+    return MARK + line_ends if kind == "{>>" or is_break else MARK + content + MARK

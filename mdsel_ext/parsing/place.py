@@ -1,0 +1,166 @@
+"""Step four of finding source lines: a block ends before the next thing starts, and sections follow from that."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+
+from mdsel_ext.margins import DEFINE, INDENT, ITEM, QUOTE, Margins, strip_margins
+from mdsel_ext.model import Page
+from mdsel_ext.parsing.draft import GROUP, Draft
+
+_SLASHES = re.compile(r"(/{3,}) *[\w-]")
+_MARKED = {"block:item": ITEM, "block:footnote": ITEM, "block:definition": DEFINE, "block:blockquote": QUOTE}
+
+
+class Placement:
+    """Gives every draft its last line and its margin, and gathers the blocks after each heading under it."""
+
+    def __init__(self, page: Page, document: Draft, footnotes: list[Draft]) -> None:
+        self._page = page
+        drafts = [document, *footnotes]
+        for draft in drafts:
+            drafts += draft.children()
+        for draft in reversed(drafts):
+            self._take_starts_from_children(draft)
+
+        document.first = next((index for index in range(page.body_stop) if page.source[index].strip()), 0)
+        document.last = self._trim(document.first - 1, page.body_stop - 1, ())
+        footnotes = sorted(
+            (note for note in footnotes if page.origins[note.first or 0]), key=lambda note: note.first or 0
+        )
+        waiting = [document, *footnotes]
+        for draft in waiting:
+            children = draft.children()
+            if children and draft.first is not None and draft.last is not None:
+                children = self._place_children(draft, children, draft.first, draft.last)
+                waiting += [child for child in children if len(child.content) > 1 or child.children()]
+            else:
+                self._lose(children)
+        self._add_root(document, document.first, document.last)
+        document.content += footnotes
+
+    @staticmethod
+    def _take_starts_from_children(draft: Draft) -> None:
+        """A wrapper can be made after what it wraps, as a caption's figure is."""
+        draft.latest = max(-1 if draft.first is None else draft.first, *draft.stops[-1:], -1)
+        for child in draft.content:
+            if not isinstance(child, str) and child.first is not None:
+                draft.first = child.first if draft.first is None else min(draft.first, child.first)
+                draft.latest = max(draft.latest, child.latest)
+
+    @staticmethod
+    def _lose(drafts: list[Draft]) -> None:
+        for draft in drafts:
+            draft.first = draft.last = None
+            drafts += draft.children()
+
+    def _place_children(self, parent: Draft, children: list[Draft], first: int, last: int) -> list[Draft]:
+        stops = sorted(parent.stops)
+        self._use_vacant_stops(children, stops)
+        for child in children:
+            if child.first is not None and child.first > last:  # It is part of what was appended to the page.
+                parent.content = [item for item in parent.content if isinstance(item, str) or (item.first or 0) <= last]
+                break
+        placed = [child for child in parent.children() if child.first is not None]
+        if placed != (ordered := sorted(placed, key=lambda child: child.first or 0)):
+            in_order, moved = iter(ordered), set(placed)
+            parent.content = [next(in_order) if item in moved else item for item in parent.content]
+
+        opening = self._line(first, parent.margins).lstrip()
+        has_opening = all(child.first != first or child.type.startswith("heading") for child in ordered[:1])
+        slashes = _SLASHES.match(opening) if has_opening and parent.type != "document" else None
+        parent.margin = "" if slashes or parent.from_html else _margin(parent.type, opening, has_opening)
+        margins = (*parent.margins, (parent.margin, first)) if parent.margin else parent.margins
+        if parent.inner_last is not None:
+            last = min(last, parent.inner_last)
+        elif slashes and self._line(last, margins).strip() == slashes[1]:
+            last -= 1
+
+        for index, child in enumerate(ordered):
+            start, bound = child.first or 0, last
+            child.margins = margins
+            if child.last is None:
+                following = bisect_right(stops, child.latest)
+                if following < len(stops):
+                    bound = min(bound, stops[following] - 1)
+                if index + 1 < len(ordered):
+                    bound = min(bound, (ordered[index + 1].first or 0) - 1)
+                child.last = self._trim(max(start, min(child.latest, bound)), bound, margins, definitions=True)
+            child.last = max(start, min(child.last, last))
+        children = parent.children()
+        if any(child.type.startswith("heading") for child in children):
+            self._gather_sections(parent, last, margins)
+        return [child for child in children if not child.type.startswith("heading")]
+
+    @staticmethod
+    def _use_vacant_stops(children: list[Draft], stops: list[int]) -> None:
+        """An element that replaced another, as a table of contents does its marker, takes over its line."""
+        if all(child.first is not None for child in children):
+            return
+        taken = {child.first for child in children}
+        latest = -1
+        for child in children:
+            vacant = bisect_right(stops, latest)
+            if child.first is None and vacant < len(stops) and stops[vacant] not in taken and not child.children():
+                child.first = child.latest = stops[vacant]
+            latest = max(latest, child.latest)
+
+    def _gather_sections(self, parent: Draft, last: int, margins: Margins) -> None:
+        content, parent.content = parent.content, []
+        sections: list[Draft] = []
+
+        def close(level: str, end: int) -> None:
+            while sections and sections[-1].type >= level:
+                section = sections.pop()
+                if section.first is not None:
+                    inner = [child.last for child in section.children() if child.last is not None]
+                    section.last = self._trim(max([section.first, *inner[-1:]]), end, margins)
+
+        for item in content:
+            if isinstance(item, Draft) and item.type.startswith("heading"):
+                if item.first is not None:
+                    close(item.type, item.first - 1)
+                (sections[-1] if sections else parent).content.append(item)
+                sections += [] if item.first is None else [item]
+            else:
+                (sections[-1] if sections else parent).content.append(item)
+        close("", last)
+
+    def _add_root(self, document: Draft, first: int, last: int) -> None:
+        content = document.content
+        sections = [i for i, item in enumerate(content) if isinstance(item, Draft) and item.type.startswith("heading")]
+        count, start = next(
+            ((i, at) for i in sections if (at := _first_of(content[i])) is not None), (len(content), last + 1)
+        )
+        if count or start > first:
+            root = Draft("root", content=content[:count], first=first, last=self._trim(first, start - 1, ()))
+            document.content = [root, *content[count:]]
+
+    def _line(self, index: int, margins: Margins) -> str:
+        return strip_margins(self._page.source[index], index, margins, self._page.tab)
+
+    def _trim(self, floor: int, last: int, margins: Margins, definitions: bool = False) -> int:
+        """Step back over blank lines, and over definitions if asked, but not past `floor`."""
+        source = self._page.source
+        while last > floor:
+            definition = self._page.definition_at.get(last) if definitions else None
+            if definition and definition.first > floor:
+                last = definition.first - 1
+            elif source[last].strip("> \t") or (">" in source[last] and self._line(last, margins).strip()):
+                break
+            else:
+                last -= 1
+        return max(last, floor)
+
+
+def _first_of(item: str | Draft) -> int | None:
+    return None if isinstance(item, str) else item.first
+
+
+def _margin(type: str, opening: str, has_opening: bool) -> str:
+    if type in _MARKED:
+        return _MARKED[type]
+    if type in (GROUP, "document", "block:list", "block:table") or not has_opening:
+        return ""
+    return QUOTE if opening.startswith(">") else INDENT

@@ -1,0 +1,139 @@
+"""The table of block types: which element is which block, and what is to be read from it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+from xml.etree.ElementTree import Element
+
+from mdsel_ext.parsing.draft import GROUP, Draft
+from mdsel_ext.parsing.visible import TextReader
+
+
+class Reader(Protocol):
+    text: TextReader
+
+    def draft(self, type: str, element: Element) -> Draft:
+        """A draft of this element, with its source position and nothing in it."""
+
+    def content(self, element: Element, draft: Draft, title: Element | None = None) -> list[str | Draft]:
+        """The text and the blocks in an element. The child `title` is text, though it be a block element."""
+
+    def block(self, element: Element) -> list[Draft]:
+        """What an element turns out to be. It is read later."""
+
+
+Read = Callable[[Reader, Draft, Element], None]
+
+
+def _leaf(reader: Reader, draft: Draft, element: Element) -> None:
+    draft.content = [reader.text.inside(element, draft.anchors)]
+
+
+def _container(reader: Reader, draft: Draft, element: Element) -> None:
+    draft.content += reader.content(element, draft)
+
+
+def _unseen(reader: Reader, draft: Draft, element: Element) -> None:
+    pass
+
+
+def _heading(reader: Reader, draft: Draft, element: Element) -> None:
+    draft.type = f"heading:{element.tag}"
+    draft.title = " ".join(reader.text.inside(element, draft.anchors).split())
+    draft.content = [draft.title]
+
+
+def _table(reader: Reader, draft: Draft, element: Element) -> None:
+    rows = [row for part in element for row in ([part] if part.tag == "tr" else part) if row.tag == "tr"]
+    draft.rows = [[reader.text.inside(cell, draft.anchors) for cell in row] for row in rows]
+    if draft.from_html:
+        _container(reader, draft, element)
+    else:
+        draft.content = ["\n".join("\t".join(row) for row in draft.rows).strip()]
+
+
+def _admonition(reader: Reader, draft: Draft, element: Element) -> None:
+    draft.kind = next((name for name in classes_of(element) if name != "admonition"), None)
+    title = next(
+        (child for child in element[:1] if child.tag == "summary" or "admonition-title" in classes_of(child)), None
+    )
+    if title is not None:
+        draft.title = reader.text.inside(title, [])
+    draft.content = reader.content(element, draft, title if title is not None and title.tag == "p" else None)
+
+
+def _tab_set(reader: Reader, draft: Draft, element: Element) -> None:
+    parts = [(child, classes_of(child)) for child in element]
+    labels = [child for child, classes in parts if "tabbed-labels" in classes] or [element]
+    bodies = [child for child, classes in parts if "tabbed-content" in classes]
+    if "tabbed-alternate" in classes_of(element):
+        bodies = [body for holder in bodies for body in holder]
+    titles = labels[0].findall("label")
+    if len(titles) != len(bodies) or not bodies:
+        draft.type = "block:html"
+        _container(reader, draft, element)
+        return
+    for label, body in zip(titles, bodies, strict=True):
+        tab = reader.draft("block:tab", body)
+        tab.title = reader.text.inside(label, tab.anchors)
+        tab.id, tab.id_is_given = label.get("for"), False
+        tab.markup.insert(0, label)
+        tab.content = [tab.title, *reader.content(body, tab)]
+        draft.content.append(tab)
+
+
+def _definitions(reader: Reader, draft: Draft, element: Element) -> None:
+    definition, terms = None, list[str]()
+    for child in element:
+        if definition is None or (child.tag == "dt" and len(definition.content) > 1):
+            definition, terms = reader.draft("block:definition", child), []
+            definition.markup, definition.content, definition.last, definition.stops = [], [""], None, []
+            definition.inner_last = None
+            draft.content.append(definition)
+        definition.markup.append(child)
+        if child.tag == "dt":
+            terms.append(reader.text.inside(child, definition.anchors))
+            definition.title, definition.content[0] = terms[0], "\n".join(terms)
+        else:
+            definition.content += reader.block(child)
+
+
+class Recogniser(NamedTuple):
+    type: str
+    read: Read
+    tags: tuple[str, ...] = ()  # any tag, if empty
+    needs_class: str | None = None
+
+
+# The first that fits an element decides.
+RECOGNISERS = (
+    Recogniser("block:math", _leaf, needs_class="arithmatex"),
+    Recogniser("block:paragraph", _leaf, ("p",)),
+    Recogniser("block:item", _container, ("li",)),
+    Recogniser("block:list", _container, ("ul", "ol")),
+    Recogniser("heading", _heading, ("h1", "h2", "h3", "h4", "h5", "h6")),
+    Recogniser("block:table", _table, ("table",)),
+    Recogniser("block:blockquote", _container, ("blockquote",)),
+    Recogniser("block:admonition", _admonition, ("details",)),
+    Recogniser("block:admonition", _admonition, ("div",), "admonition"),
+    Recogniser(GROUP, _tab_set, ("div",), "tabbed-set"),
+    Recogniser(GROUP, _definitions, ("dl",)),
+    Recogniser(GROUP, _container, ("dd", "summary", "figcaption", "thead", "tbody", "tfoot", "tr", "th", "td")),
+    Recogniser("block:other", _leaf, ("hr",)),
+    Recogniser("block:html", _unseen, ("script", "style")),
+    Recogniser("block:html", _container),
+)
+
+
+def recognise(element: Element) -> Recogniser:
+    tag, classes = element.tag, classes_of(element)
+    return next(
+        entry
+        for entry in RECOGNISERS
+        if (tag in entry.tags or not entry.tags) and (entry.needs_class is None or entry.needs_class in classes)
+    )
+
+
+def classes_of(element: Element) -> list[str]:
+    return (element.get("class") or "").split()

@@ -1,0 +1,196 @@
+"""What a conversion rendered, on demand: the HTML of one block, and a copy of the tree for queries."""
+
+from __future__ import annotations
+
+import copy
+import re
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element, SubElement
+
+from markdown import Markdown
+from markdown.serializers import HTML_EMPTY  # type: ignore[attr-defined]
+
+from mdsel_ext.model import Block, Page
+from mdsel_ext.parsing.annotate import ATTRIBUTES
+from mdsel_ext.parsing.draft import Draft
+from mdsel_ext.parsing.stash import PLACEHOLDER, Stash
+from mdsel_ext.parsing.visible import TAG, escape, unescape
+from mdsel_ext.selectors.elements import describe
+
+_RAW = re.compile(rf"(?s){TAG}|<!--.*?(?:-->|\Z)|<[!?][^<>]*>")
+_ATTRIBUTE = re.compile(r"""([^\s=/]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
+_Step = Iterator["_Step"]
+
+
+class LiveRendering:
+    def __init__(
+        self,
+        md: Markdown,
+        root: Element,
+        stash: Stash,
+        page: Page,
+        drafts: list[Draft],
+        splits: dict[Element, list[Draft]],
+    ) -> None:
+        self._serialize = md.serializer
+        self._postprocessors = list(md.postprocessors)
+        self._root = root
+        self._stash = stash
+        self._page = page
+        self._drafts = drafts
+        self._splits = splits
+
+    def html(self, block: Block) -> str:
+        parts = []
+        waiting: list[str | Draft] = [self._drafts[block.number]]
+        while waiting:
+            draft = waiting.pop()
+            if isinstance(draft, str):
+                parts.append(escape(draft))
+                continue
+            parts += [self._html(piece) for piece in draft.markup]
+            if draft.type in ("document", "root") or draft.type.startswith("heading"):
+                waiting += reversed(draft.content[bool(draft.title is not None) :])
+        html = self._stash.restore(self._unwrap("\n".join(parts)))
+        for postprocessor in self._postprocessors:
+            html = postprocessor.run(html)
+        return ATTRIBUTES.sub("", html).strip()
+
+    def _html(self, piece: Element | str) -> str:
+        if isinstance(piece, str):
+            return piece
+        alone = copy.copy(piece)
+        alone.tail = None
+        return self._serialize(alone)
+
+    def _unwrap(self, html: str) -> str:
+        def unwrapped(found: re.Match[str]) -> str:
+            return found[1] if self._stash.is_block(self._stash.restore(found[1])) else found[0]
+
+        return re.sub("<p>(\x02wzxhzdk:[0-9]+\x03)</p>", unwrapped, html)
+
+    def tree(self) -> Element:
+        builder = _TreeCopy(self._stash, self._page, self._drafts, self._splits)
+        tree = builder.copy(self._root)
+        describe(self._page, tree, builder.firsts)
+        return tree
+
+
+class _TreeCopy:
+    """Copies the live tree, with real elements for placeholders. Unbalanced raw HTML stays inside its holder."""
+
+    def __init__(self, stash: Stash, page: Page, drafts: list[Draft], splits: dict[Element, list[Draft]]) -> None:
+        self.firsts: dict[int, Element] = {}
+        self._stash = stash
+        self._page = page
+        self._splits = splits
+        self._by_element: dict[Element, int] = {}
+        self._by_placeholder: dict[str, int] = {}
+        self._substitutes: dict[str, Element] = {}
+        for number, draft in enumerate(drafts):
+            first = draft.markup[-1 if draft.type == "block:tab" else 0] if draft.markup else None
+            if isinstance(first, str):
+                self._by_placeholder[first] = number
+            elif first is not None:
+                self._by_element[first] = number
+                if draft.generated:
+                    self._substitutes[f"\x02wzxhzdk:{draft.slot}\x03"] = first
+        self._open: list[Element] = []
+        self._floor = 0  # raw HTML may close only the elements from here on
+
+    def copy(self, root: Element) -> Element:
+        top = Element("top")
+        self._open = [top]
+        steps = [self._element(root)]
+        while steps:
+            step = next(steps[-1], None)
+            if step is None:
+                steps.pop()
+            else:
+                steps.append(step)
+        return top[0]
+
+    # Each of these yields the steps that it needs done, in place of recursing.
+    def _element(self, element: Element) -> _Step:
+        number = self._by_element.get(element)
+        if element in self._splits:
+            for piece in (piece for draft in self._splits[element] for piece in draft.markup):
+                yield self._text(piece) if isinstance(piece, str) else self._element(piece)
+        elif number is not None and self._page.blocks[number].type == "block:code":
+            self._code(number)
+        elif number is None and not len(element) and self._is_stashed_block(element.text):
+            yield self._text(element.text or "")
+        elif isinstance(element.tag, str):
+            attributes = {name: unescape(self._stash.restore(value or "")) for name, value in element.items()}
+            outer = self._begin(element.tag, attributes, number)
+            yield self._text(element.text or "")
+            for child in element:
+                yield self._element(child)
+                yield self._text(child.tail or "")
+            self._end(outer)
+
+    def _is_stashed_block(self, text: str | None) -> bool:
+        return text in self._by_placeholder or text in self._substitutes
+
+    def _text(self, text: str, raw: bool = False) -> _Step:
+        done = 0
+        for found in PLACEHOLDER.finditer(text):
+            if self._is_stashed_block(found[0]):
+                self._raw(text[done : found.start()] if raw else escape(text[done : found.start()]))
+                yield self._stashed_block(found[0], int(found[1]))
+                done = found.end()
+        self._raw(text[done:] if raw else escape(text[done:]))
+
+    def _stashed_block(self, placeholder: str, slot: int) -> _Step:
+        if placeholder in self._substitutes:
+            yield self._element(self._substitutes[placeholder])
+            return
+        number = self._by_placeholder[placeholder]
+        if self._page.blocks[number].type == "block:code":
+            self._code(number)
+            return
+        outer = self._begin("div", {}, number)
+        yield self._text(self._stash.html(slot).strip(), raw=True)
+        self._end(outer)
+        holder = self.firsts[number]
+        if len(holder) == 1 and not holder.text and not holder[0].tail and holder[0] is not self.firsts.get(number + 1):
+            self.firsts[number] = self._open[-1][-1] = holder[0]
+
+    def _code(self, number: int) -> None:
+        block = self._page.blocks[number]
+        self.firsts[number] = SubElement(self._open[-1], "pre", {"id": block.id} if block.id else {})
+        code = SubElement(self.firsts[number], "code", {"class": f"language-{block.lang}"} if block.lang else {})
+        code.text = self._page.text_of(block)
+
+    def _begin(self, tag: str, attributes: dict[str, str], number: int | None) -> int:
+        self._open.append(SubElement(self._open[-1], tag, attributes))
+        if number is not None:
+            self.firsts[number] = self._open[-1]
+        outer, self._floor = self._floor, len(self._open)
+        return outer
+
+    def _end(self, outer: int) -> None:
+        del self._open[self._floor - 1 :]
+        self._floor = outer
+
+    def _raw(self, html: str) -> None:
+        html, done = self._stash.restore(html), 0
+        for found in _RAW.finditer(html):
+            self._add_text(html[done : found.start()])
+            done = found.end()
+            tag = (found[2] or "").lower()
+            if tag and not found[1]:
+                attributes = {name: unescape("".join(value)) for name, *value in _ATTRIBUTE.findall(found[3])}
+                element = SubElement(self._open[-1], tag, attributes)
+                self._open += [] if tag in HTML_EMPTY or found[3].endswith("/") else [element]
+            elif tag:
+                depths = range(len(self._open) - 1, self._floor - 1, -1)
+                del self._open[next((depth for depth in depths if self._open[depth].tag == tag), len(self._open)) :]
+        self._add_text(html[done:])
+
+    def _add_text(self, html: str) -> None:
+        holder = self._open[-1]
+        if html and len(holder):
+            holder[-1].tail = (holder[-1].tail or "") + unescape(html)
+        elif html:
+            holder.text = (holder.text or "") + unescape(html)

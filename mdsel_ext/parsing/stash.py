@@ -1,0 +1,53 @@
+"""The placeholders that extensions leave in the tree's text, and the HTML that they stand for."""
+
+from __future__ import annotations
+
+import re
+from xml.etree.ElementTree import Element
+
+from markdown import Markdown
+from markdown.extensions.footnotes import FN_BACKLINK_TEXT, NBSP_PLACEHOLDER
+from markdown.util import AMP_SUBSTITUTE, HTML_PLACEHOLDER
+
+PLACEHOLDER = re.compile("\x02(?:wzxhzdk:([0-9]+)|([0-9]+)|[^\x02\x03]*)\x03")
+
+
+class Stash:
+    """One conversion's stashes, as they were before any attribute went in. It outlives `reset()`."""
+
+    def __init__(self, md: Markdown) -> None:
+        self._slots = list(md.htmlStash.rawHtmlBlocks)
+        self._serialize = md.serializer
+        self._block_tags = frozenset(md.block_level_elements)
+        self._others = {AMP_SUBSTITUTE: "&", NBSP_PLACEHOLDER: "&#160;", FN_BACKLINK_TEXT: "&#8617;"}
+        if "critic" in md.preprocessors:
+            marks = getattr(md.preprocessors["critic"], "critic_stash").stash  # noqa: B009
+            self._others.update({f"\x02{key}\x03": html for key, html in marks.items()})
+
+    def html(self, slot: int) -> str:
+        stashed: str | Element = self._slots[slot] if slot < len(self._slots) else ""
+        return self._serialize(stashed) if isinstance(stashed, Element) else str(stashed)
+
+    def add(self, html: str) -> int:
+        self._slots.append(html)
+        return len(self._slots) - 1
+
+    def is_block_tag(self, tag: object) -> bool:
+        return tag in self._block_tags
+
+    def is_block(self, html: str) -> bool:
+        """Whether Python-Markdown drops a `<p>` that holds only this."""
+        tag = re.match(r"</?([^ >]+)", html)
+        return tag is not None and (tag[1][0] in "!?@%" or tag[1].lower().rstrip("/") in self._block_tags)
+
+    def restore(self, html: str) -> str:
+        return PLACEHOLDER.sub(self._restored, html) if "\x02" in html else html
+
+    def _restored(self, placeholder: re.Match[str]) -> str:
+        if placeholder[1]:
+            return self.restore(self.html(int(placeholder[1])))
+        return f"&#{placeholder[2]};" if placeholder[2] else self._others.get(placeholder[0], "")
+
+
+def placeholder(slot: int) -> str:
+    return HTML_PLACEHOLDER % slot

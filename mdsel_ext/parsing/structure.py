@@ -1,0 +1,237 @@
+"""Reading the finished tree into drafts. Which element is which block is the recognisers' business."""
+
+from __future__ import annotations
+
+import copy
+import re
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element
+
+from markdown import Markdown
+from markdown.util import HTML_PLACEHOLDER_RE
+
+from mdsel_ext.parsing.align import Alignment
+from mdsel_ext.parsing.draft import Draft
+from mdsel_ext.parsing.recognisers import Read, classes_of, recognise
+from mdsel_ext.parsing.stash import Stash, placeholder
+from mdsel_ext.parsing.trace import Trace
+from mdsel_ext.parsing.visible import TextReader, without_unseen
+
+Run = list[Element | str]
+
+_RAW_CODE = re.compile(r"(?is)<pre\b[^<>]*>\s*<code\b([^<>]*)>(?:(?!</pre>).)*</pre>\s*")
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+
+
+class Structure:
+    def __init__(
+        self, md: Markdown, root: Element, stash: Stash, alignment: Alignment, trace: Trace, with_ids: set[Element]
+    ) -> None:
+        toc = md.treeprocessors["toc"] if "toc" in md.treeprocessors else None
+        self.text = TextReader(stash, getattr(toc, "permalink_class", ""))
+        self.footnotes: list[Draft] = []
+        self.split_paragraphs: dict[Element, list[Draft]] = {}
+        self._md = md
+        self._stash = stash
+        self._alignment = alignment
+        self._trace = trace
+        self._with_ids = with_ids
+        self._unread: list[tuple[Read, Draft, Element]] = []
+
+        self.document = Draft("document", stops=trace.stops.get(root, []))
+        self.document.content = self.content(root, self.document)
+        while self._unread:
+            read, draft, element = self._unread.pop()
+            read(self, draft, element)
+
+    def draft(self, type: str, element: Element) -> Draft:
+        trace = self._trace
+        draft = Draft(type, [element], element=element, first=trace.starts.get(element), last=trace.ends.get(element))
+        draft.stops = trace.stops.get(element, [])
+        draft.id, draft.id_is_given = element.get("id") or None, element in self._with_ids
+        if sheet := self._alignment.sheets.get(element):
+            draft.from_html = True
+            if not (len(element) and element in self._alignment.verbatim):
+                draft.inner_last = next((span[1] for span in reversed(sheet.spans) if span), None)
+        return draft
+
+    def content(self, element: Element, draft: Draft, title: Element | None = None) -> list[str | Draft]:
+        content: list[str | Draft] = []
+        for part in self._parts(element, title):
+            if isinstance(part, Draft):
+                content.append(part)
+            elif isinstance(part, Element):
+                content += self.block(part)
+            elif text := self.text.of_tree(part, draft.anchors):
+                content.append(text)
+        return content
+
+    def block(self, element: Element) -> list[Draft]:
+        trace = self._trace
+        stashed = None if len(element) else HTML_PLACEHOLDER_RE.fullmatch(element.text or "")
+        slot = int(stashed[1]) if stashed else None
+        if element in trace.indented_code or (element.tag == "pre" and element.find("code") is not None):
+            return [self._code_element(element, slot)]
+        if slot is not None and (slot in trace.generated or (element.tag == "p" and self._is_block(slot, alone=True))):
+            return [self._stashed(slot, element)]
+        if element.tag == "p" and (pieces := self._split(element)):
+            return pieces
+        if element not in trace.starts:
+            if "footnote" in classes_of(element):
+                self._read_footnotes(element)
+                return []
+            if not any(inner in trace.starts for inner in element.iter()):
+                return self._made_by_a_treeprocessor(element)
+        if element in self._alignment.verbatim and not self._holds_blocks(element):
+            draft = self.draft("block:html", element)
+            draft.content = [self.text.of_tree([element], draft.anchors)]
+            return [draft]
+        recogniser = recognise(element)
+        draft = self.draft(recogniser.type, element)
+        opening = HTML_PLACEHOLDER_RE.match(element.text or "") if element.tag == "p" else None
+        if opening and self._stash.is_block(self._stash.html(int(opening[1]))):
+            draft.type = "block:html"  # Indented raw HTML gets here as a paragraph of inline tags.
+        self._unread.append((recogniser.read, draft, element))
+        return [draft]
+
+    def _parts(self, element: Element, title: Element | None = None) -> Iterator[Run | Element | Draft]:
+        """Runs of inline content, block elements, and drafts of the stashed blocks in the text."""
+        run: Run = []
+        for piece in (element.text, *(piece for child in element for piece in (child, child.tail))):
+            if isinstance(piece, Element):
+                if piece is title:
+                    yield [piece]
+                elif self._stash.is_block_tag(piece.tag) or piece in self._trace.stops:
+                    yield from (run, piece) if run else (piece,)
+                    run = []
+                else:
+                    run.append(piece)
+            elif piece and (run or not piece.isspace()):
+                done = 0
+                for found in HTML_PLACEHOLDER_RE.finditer(piece):
+                    if self._is_block(int(found[1])):
+                        yield [*run, piece[done : found.start()]]
+                        yield self._stashed(int(found[1]))
+                        run, done = [], found.end()
+                run.append(piece[done:])
+        if run:
+            yield run
+
+    def _is_block(self, slot: int, alone: bool = False) -> bool:
+        if slot in self._alignment.fences or slot in self._trace.generated:
+            return True
+        return (alone or slot in self._alignment.raw_html) and self._stash.is_block(self._stash.html(slot))
+
+    def _holds_blocks(self, element: Element) -> bool:
+        slots = HTML_PLACEHOLDER_RE.findall("".join(element.itertext()))
+        return any(int(slot) in self._alignment.fences for slot in slots) or any(
+            e.tag in _HEADINGS for e in element.iter()
+        )
+
+    def _stashed(self, slot: int, holder: Element | None = None) -> Draft:
+        alignment, html = self._alignment, self._stash.html(slot)
+        draft = Draft("block:html", [placeholder(slot)], slot=slot, from_html=True)
+        if holder is not None:
+            draft.first, draft.last = self._trace.starts.get(holder), self._trace.ends.get(holder)
+            if holder.tag == "p" and (holder.attrib or not self._stash.is_block(html)):
+                draft.element, draft.slot, draft.markup, draft.id = holder, None, [holder], holder.get("id")
+        elif span := alignment.fences.get(slot) or alignment.raw_html.get(slot):
+            draft.first, draft.last = span
+
+        if slot in self._trace.generated:
+            draft.first, draft.generated = self._trace.generated[slot], True
+        elif slot in alignment.fences:
+            draft.type, draft.fenced, draft.from_html = "block:code", True, False
+        elif code := _RAW_CODE.fullmatch(html):
+            draft.type, draft.lang = "block:code", _language(code[1])
+        else:
+            self._read_raw_html(draft, without_unseen(html))
+        return draft
+
+    def _read_raw_html(self, draft: Draft, html: str) -> None:
+        done = 0
+        for found in HTML_PLACEHOLDER_RE.finditer(html):
+            if int(found[1]) in self._alignment.fences:
+                draft.content += [
+                    self.text.of_html(html[done : found.start()], draft.anchors),
+                    self._stashed(int(found[1])),
+                ]
+                done = found.end()
+        draft.content.append(self.text.of_html(html[done:], draft.anchors))
+        outermost: list[str] = []
+        self.text.of_html(html[: html.find(">") + 1], outermost)
+        draft.id = draft.id or next(iter(outermost), None)
+
+    def _code_element(self, element: Element, slot: int | None) -> Draft:
+        draft = self.draft("block:code", element)
+        if slot is not None:  # A highlighter has put a placeholder in its place.
+            draft.element, draft.slot, draft.markup = None, slot, [placeholder(slot)]
+        elif element not in self._trace.indented_code:
+            draft.from_html = True
+            draft.lang = _language(" ".join(name for inner in element.iter() for name in classes_of(inner)))
+        return draft
+
+    def _split(self, paragraph: Element) -> list[Draft]:
+        """A fence with no blank line beside it shares a `<p>` with its neighbours, but is a block of its own."""
+        if not any(text and "\x02w" in text for text in (paragraph.text, *(child.tail for child in paragraph))):
+            return []
+        parts = list(self._parts(paragraph))
+        if not any(isinstance(part, Draft) for part in parts):
+            return []
+        pieces: list[Draft] = []
+        whole = self.draft("block:paragraph", paragraph)
+        for part in parts:
+            if isinstance(part, Draft):
+                pieces.append(part)
+                continue
+            element = _paragraph_of([part] if isinstance(part, Element) else part)
+            piece = Draft("block:paragraph", [element], first=whole.first)
+            piece.content = [self.text.inside(element, piece.anchors)]
+            if piece.content[0] or piece.anchors or element.find(".//img") is not None:
+                if pieces:
+                    piece.first = None if pieces[-1].last is None else pieces[-1].last + 1
+                piece.element, whole.element = whole.element, None
+                pieces.append(piece)
+        if pieces[-1].last is None:
+            pieces[-1].last = whole.last
+        self.split_paragraphs[paragraph] = pieces
+        return pieces
+
+    def _made_by_a_treeprocessor(self, element: Element) -> list[Draft]:
+        """Such as a table of contents. One with nothing to see, such as a footnote's back link, is no block."""
+        recogniser = recognise(element)
+        draft = self.draft("block:other", element)
+        if recogniser.type == "heading":
+            recogniser.read(self, draft, element)
+        else:
+            draft.content = [self.text.inside(element, [])]
+        return [draft] if draft.content[0] or element.tag != "p" else []
+
+    def _read_footnotes(self, holder: Element) -> None:
+        extension = getattr(self._md.treeprocessors["footnote"], "footnotes")  # noqa: B009
+        written = {extension.makeFootnoteId(d.label): d for d in self._trace.definitions if d.kind == "footnote"}
+        for item in holder.findall("ol/li"):
+            # An instance that was not reset still renders the footnotes of earlier pages.
+            if definition := written.get(item.get("id")):
+                draft = self.draft("block:footnote", item)
+                draft.first, draft.last, draft.id_is_given = definition.first, definition.last, False
+                self._unread.append((recognise(item).read, draft, item))
+                self.footnotes.append(draft)
+
+
+def _language(classes: str) -> str | None:
+    found = re.search(r"\blanguage-([\w#.+-]+)", classes)
+    return found[1] if found else None
+
+
+def _paragraph_of(run: Run) -> Element:
+    paragraph = Element("p")
+    for piece in run:
+        if isinstance(piece, Element):
+            paragraph.append(copy.copy(piece))
+            paragraph[-1].tail = None
+        elif len(paragraph):
+            paragraph[-1].tail = (paragraph[-1].tail or "") + piece
+        else:
+            paragraph.text = (paragraph.text or "") + piece.lstrip()
+    return paragraph

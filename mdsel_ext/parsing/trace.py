@@ -1,0 +1,282 @@
+"""Step three of finding source lines: the line at which the block parser was when it made each element.
+
+Every text that the parser is handed is a run of lines of a Sheet, less their containers' margins. Its
+blocks are found in order, each from where the last one ended, so identical blocks are never confused.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Callable
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from markdown import Markdown
+from markdown.blockprocessors import BlockProcessor
+from markdown.util import HTML_PLACEHOLDER_RE
+
+from mdsel_ext.model import Definition
+from mdsel_ext.parsing.align import Alignment, Sheet, Span
+
+_MARKERS = re.compile(r"(?:[\s>]|(?:[-*+:]|[\w#]+[.)])(?=\s)|\[\^[^\]]*\]:)*+")
+_DESCRIPTION = re.compile(r"[\s>]*+(?:(?:[-*+]|[\w#]+[.)]|\[\^[^\]]*\]:)\s[\s>]*+)*:\s")
+_DEFINITION = re.compile(r"(\*?)\[(\^?)([^\]]*)\] ?:")
+# Only opening and closing lines can stand between one block and the next.
+_REACH = 200
+
+
+class _Block(NamedTuple):
+    text: str
+    start: int  # its first and past-the-last lines in the sheet, blank ones aside
+    stop: int
+    found: bool
+
+
+class _Call:
+    """One call of `parseBlocks`."""
+
+    def __init__(self, parent: Element, sheet: Sheet, cursor: int) -> None:
+        self.parent = parent
+        self.sheet = sheet
+        self.cursor = cursor  # everything before this line has been parsed
+        self.end = cursor
+        self.pending: list[_Block] = []  # the blocks still to parse, last first
+        self.found = True
+
+    def locate(self, text: str, floor: int) -> _Block:
+        body = text.strip()
+        if not body:
+            return _Block(text, floor, floor, True)
+        head, lines = body.partition("\n")[0].rstrip(), self.sheet.lines
+        size, loosely, misses = body.count("\n") + 1, None, 0
+        for at in range(floor, len(lines)):
+            if _ends_with(lines[at], head):
+                return _Block(text, at, at + size, True)
+            if loosely is None and head in lines[at]:
+                loosely = at
+            misses += bool(lines[at])
+            if misses > _REACH:
+                break
+        return _Block(text, floor, floor, False) if loosely is None else _Block(text, loosely, loosely + size, True)
+
+    def content_from(self, at: int) -> int:
+        lines = self.sheet.lines
+        while at < len(lines) and not lines[at].strip():
+            at += 1
+        return at
+
+    def span(self, at: int) -> Span | None:
+        return self.sheet.spans[at] if self.found and 0 <= at < len(self.sheet.spans) else None
+
+
+def _ends_with(line: str, head: str) -> bool:
+    """Whether the line is `head` behind nothing but margins."""
+    line = line.rstrip()
+    return line.endswith(head) and (len(line) == len(head) or bool(_MARKERS.fullmatch(line, 0, len(line) - len(head))))
+
+
+class Trace:
+    """What one conversion's block parsing showed. All positions are indexes into the source."""
+
+    def __init__(self, md: Markdown, alignment: Alignment, on_descent: Callable[[list[Element]], None] | None) -> None:
+        self.starts: dict[Element, int | None] = {element: span[0] for element, span in alignment.elements.items()}
+        self.ends: dict[Element, int] = {element: span[1] for element, span in alignment.elements.items()}
+        # Where anything began in each element, even what a treeprocessor later replaces.
+        self.stops: dict[Element, list[int]] = defaultdict(list)
+        self.indented_code: set[Element] = set()
+        self.generated: dict[int, int | None] = {}  # stash slots that a block processor filled, with their start
+        self.definitions: list[Definition] = []
+
+        self._md = md
+        self._alignment = alignment
+        self._on_descent = on_descent
+        self._first_free_slot = md.htmlStash.html_counter
+        processors = md.parser.blockprocessors
+        self._definers = [processors[name] for name in ("reference", "footnote", "abbr") if name in processors]
+        self._paragraph = processors["paragraph"] if "paragraph" in processors else None
+        self._calls: list[_Call] = []
+        self._footnotes: dict[str, tuple[Sheet, int]] = {}
+        self._footnotes_by_text: dict[str, deque[str]] | None = None
+        self._bare_text: dict[tuple[Element, Element | None], tuple[str, int]] = {}
+
+    def enter(self, parent: Element, blocks: list[str]) -> None:
+        outer = self._calls[-1] if self._calls else None
+        call = _Call(parent, outer.sheet, outer.cursor) if outer else self._outermost(parent, blocks)
+        if outer:
+            call.found = outer.found
+            at = call.content_from(call.cursor)
+            if parent not in self.starts:
+                at = call.cursor = self._claim_terms(call, outer.parent) if parent.tag == "dd" else at
+                call.end = at + 1
+            self._claim(outer, call.content_from(outer.cursor))
+            self.starts.setdefault(parent, _first(call.span(at)))
+        if sheet := self._alignment.sheets.get(parent) if not len(parent) else None:
+            call = _Call(parent, sheet, 0)
+        floor = call.cursor
+        for text in blocks:
+            is_callout_title = not call.pending and "data-alert" in parent.attrib and not len(parent)
+            block = _Block(text, floor, floor + 1, True) if is_callout_title else call.locate(text, floor)
+            call.pending.append(block)
+            floor = block.stop
+        call.pending.reverse()
+        call.end = max(call.end, floor)
+        self._calls.append(call)
+        self._begin(call)
+        if self._on_descent:
+            self._on_descent([call.parent for call in self._calls])
+
+    def step(self, blocks: list[str], processor: BlockProcessor) -> None:
+        """A processor has dealt with the first of the blocks, and these are left."""
+        call = self._calls[-1]
+        pending, current = call.pending, call.pending[-1]
+        kept = min(len(blocks), len(pending) - 1)
+        while kept and pending[kept - 1].text is not blocks[len(blocks) - kept]:
+            kept -= 1
+        stop = pending[kept].stop
+        del pending[kept:]
+        returned = self._locate_returned(call, blocks[: len(blocks) - kept], stop) if len(blocks) > kept else []
+        pending += reversed(returned)
+
+        if processor in self._definers:
+            self._note_definitions(call, current.start, stop, returned)
+        elif current.stop > current.start or not current.found:
+            made = self._claim(call, call.content_from(call.cursor))
+            if processor is self._paragraph:
+                self._note_paragraph(call, current, made)
+        self._begin(call)
+
+    def leave(self) -> None:
+        call = self._calls.pop()
+        if not self._calls:
+            self._place_wrapped_text()
+        elif self._calls[-1].sheet is call.sheet:
+            self._calls[-1].cursor = call.end
+
+    @staticmethod
+    def _begin(call: _Call) -> None:
+        if call.pending:
+            call.cursor, call.found = call.pending[-1].start, call.pending[-1].found
+
+    def _outermost(self, parent: Element, blocks: list[str]) -> _Call:
+        if parent is self._md.parser.root:
+            return _Call(parent, self._alignment.page, 0)
+        # Footnotes are parsed after the page, from the text that their extension kept.
+        if self._footnotes_by_text is None:
+            self._footnotes_by_text = defaultdict(deque)
+            for label, text in footnote_texts(self._md).items():
+                self._footnotes_by_text[text].append(label)
+        labels = self._footnotes_by_text["\n\n".join(blocks)]
+        return _Call(parent, *self._footnotes.get(labels.popleft() if labels else "", (Sheet([]), 0)))
+
+    @staticmethod
+    def _locate_returned(call: _Call, texts: list[str], stop: int) -> list[_Block]:
+        """Find what a processor handed back. That is mostly the end of its block."""
+        located = [call.locate(text, call.cursor) for text in texts[:-1]]
+        body = texts[-1].strip()
+        start = stop - body.count("\n") - 1
+        if (
+            body
+            and call.cursor <= start < len(call.sheet.lines)
+            and _ends_with(call.sheet.lines[start], body.partition("\n")[0].rstrip())
+        ):
+            return [*located, _Block(texts[-1], start, stop, True)]
+        return [*located, call.locate(texts[-1], call.cursor)]
+
+    def _claim(self, call: _Call, at: int) -> Element | None:
+        """Give this line to the new elements, which are all at the tree's growing end. Returns the outermost."""
+        start, starts = _first(call.span(at)), self.starts
+        made = None
+        parent: Element | None = call.parent
+        while parent is not None:
+            holder, parent = parent, None
+            for child in reversed(holder):
+                if child in starts:
+                    parent = child if child.tag != "table" else None
+                    break
+                made = child if made is None else made
+                if start is not None:
+                    self.stops[holder].append(start)
+                fresh = [child]
+                for element in fresh:
+                    starts[element] = start
+                    fresh += [] if element.tag == "table" else [inner for inner in element if inner not in starts]
+                self._note_kind(child, start, call.sheet.lines[at] if start is not None else "")
+        return made
+
+    def _note_kind(self, element: Element, start: int | None, line: str) -> None:
+        if element.tag == "pre" and not element.attrib and len(element) == 1 and element[0].tag == "code":
+            self.indented_code.add(element)
+        elif element.tag == "div" and "///" not in line:
+            stashed = HTML_PLACEHOLDER_RE.fullmatch(element.text or "")
+            if stashed and int(stashed[1]) >= self._first_free_slot:
+                self.generated[int(stashed[1])] = start
+
+    def _claim_terms(self, call: _Call, holder: Element) -> int:
+        """A description is parsed after its terms, which are the lines above its `:`. Returns that line."""
+        lines = call.sheet.lines
+        at = next((at for at in range(call.cursor, len(lines)) if _DESCRIPTION.match(lines[at])), call.cursor)
+        self.starts[call.parent] = _first(call.span(at))
+        above = at
+        for term in reversed(holder[-1] if len(holder) else holder):
+            if term is not call.parent:
+                if term.tag != "dt" or term in self.starts:
+                    break
+                above = next((up for up in range(above - 1, -1, -1) if lines[up].strip("> ")), above)
+                self.starts[term] = _first(call.span(above))
+        return at
+
+    def _note_paragraph(self, call: _Call, block: _Block, made: Element | None) -> None:
+        first, last = call.span(block.start), call.span(block.stop - 1)
+        if made is not None and last:
+            self.ends[made] = last[1]
+        elif made is None and first:
+            # In a tight list the text goes into the item itself.
+            sibling = call.parent[-1] if len(call.parent) else None
+            known = self._bare_text.get((call.parent, sibling))
+            if not known:
+                self.stops[call.parent].append(first[0])
+            text = call.parent.text if sibling is None else sibling.tail
+            self._bare_text[call.parent, sibling] = (text or "", known[1] if known else first[0])
+
+    def _place_wrapped_text(self) -> None:
+        """When a list turns out to be loose, its items' text is moved into paragraphs."""
+        for (parent, sibling), (text, start) in self._bare_text.items():
+            if not (parent.text if sibling is None else sibling.tail):
+                for child in parent:
+                    if child.tag == "p" and child not in self.ends and (child.text or "").strip() == text.strip():
+                        self.starts[child] = start
+                        break
+        self._bare_text.clear()
+
+    def _note_definitions(self, call: _Call, start: int, stop: int, returned: list[_Block]) -> None:
+        for block in returned:
+            if block.start <= start:
+                start = max(start, block.stop)
+            else:
+                stop = min(stop, block.start)
+        is_open, in_footnote = False, False
+        for at in range(start, min(stop, len(call.sheet.lines))):
+            line, span = call.sheet.lines[at], call.span(at)
+            found = _DEFINITION.search(line)
+            if span and found and _MARKERS.fullmatch(line, 0, found.start()):
+                is_footnote = bool(found[2]) and not found[1] and found[3] in footnote_texts(self._md)
+                if is_footnote or not in_footnote:
+                    label = found[3] if is_footnote or found[1] else (found[2] + found[3]).strip().lower()
+                    kind = "footnote" if is_footnote else "abbreviation" if found[1] else "link"
+                    self.definitions.append(Definition(kind, label, *span))
+                    is_open, in_footnote = True, is_footnote
+                    if is_footnote:
+                        self._footnotes[label] = call.sheet, at
+                    continue
+            if span and is_open and line.strip("> "):
+                self.definitions[-1] = self.definitions[-1]._replace(last=span[1])
+
+
+def footnote_texts(md: Markdown) -> dict[str, str]:
+    extension = getattr(md.treeprocessors["footnote"], "footnotes", None) if "footnote" in md.treeprocessors else None
+    return getattr(extension, "footnotes", {})
+
+
+def _first(span: Span | None) -> int | None:
+    return span[0] if span else None

@@ -1,0 +1,104 @@
+"""The text that a reader sees in a piece of the tree or of raw HTML, and the anchors in it."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Iterable
+from xml.etree.ElementTree import Element
+
+from mdsel_ext.parsing.stash import Stash
+
+TAG = r"""<(/?)([A-Za-z][^\s/>]*+)((?:"[^"]*+"|'[^']*+'|[^'"<>])*+)>"""
+_TAG = re.compile(TAG)
+_UNSEEN = re.compile(r"(?is)<!--.*?(?:-->|\Z)|<(script|style|svg|template)[\s>].*?(?:</\1\s*>|\Z)|<[!?][^<>]*>")
+_ANCHOR = re.compile(r"""(?i)\s(id|name)\s*=\s*(?:"([^"]+)"|'([^']+)'|([^\s"'>]+))""")
+_BARE_AMPERSAND = re.compile(r"&(?!#[0-9]+;|#[xX][0-9a-fA-F]+;|[0-9a-zA-Z]+;)")
+_UNSEEN_CLASSES = frozenset({"headerlink", "footnote-ref", "footnote-backref", "linenos"})
+_EMOJI_CLASSES = frozenset({"twemoji", "emojione", "gemoji"})
+_BREAK = "\x04"
+
+
+def escape(text: str) -> str:
+    """Text of the tree as HTML. As in Python-Markdown's serializer, entities are already HTML."""
+    return _BARE_AMPERSAND.sub("&amp;", text).replace("<", "&lt;").replace(">", "&gt;")
+
+
+def unescape(text: str) -> str:
+    return html.unescape(_BARE_AMPERSAND.sub("&amp;", text)) if "&" in text else text
+
+
+def without_unseen(markup: str) -> str:
+    return _UNSEEN.sub("", markup)
+
+
+class TextReader:
+    def __init__(self, stash: Stash, permalink_class: str) -> None:
+        self._stash = stash
+        self._unseen_classes = _UNSEEN_CLASSES.union(permalink_class.split()[:1])
+
+    def of_tree(self, pieces: Iterable[Element | str], anchors: list[str]) -> str:
+        """The text of elements (without their tails) and strings. Ids found inside are added to `anchors`."""
+        parts: list[str] = []
+        for piece in pieces:
+            if isinstance(piece, str):
+                parts.append(piece)
+            else:
+                self._collect(piece, parts, anchors)
+        text = "".join(parts)
+        if "\x02" in text:
+            return self.of_html(escape(text), anchors)
+        return _collapse(unescape(text))
+
+    def inside(self, element: Element, anchors: list[str]) -> str:
+        if not len(element):
+            return self.of_tree([element.text or ""], anchors)
+        return self.of_tree([element.text or "", *(p for child in element for p in (child, child.tail or ""))], anchors)
+
+    def of_html(self, markup: str, anchors: list[str]) -> str:
+        def replace(tag: re.Match[str]) -> str:
+            name = tag[2].lower()
+            for anchor in _ANCHOR.finditer(tag[3]):
+                if anchor[1].lower() == "id" or name == "a":
+                    anchors.append(unescape(anchor[2] or anchor[3] or anchor[4]))
+            return _BREAK if name == "br" else " " if self._stash.is_block_tag(name) else ""
+
+        markup = without_unseen(self._stash.restore(markup))
+        if "headerlink" in markup:
+            markup = re.sub(r'<a [^<>]*class="headerlink"[^<>]*>[^<]*</a>', "", markup)
+        return _collapse(unescape(_TAG.sub(replace, markup)))
+
+    def of_code(self, markup: str) -> str:
+        """The body of a rendered code block, with its whitespace."""
+        markup = self._stash.restore(markup)
+        body = markup[max(markup.rfind("<pre"), 0) :]
+        body = re.sub(r'<span class="linenos[^"]*">[^<]*</span>', "", body)
+        return unescape(_TAG.sub("", body)).strip("\n")
+
+    def _collect(self, element: Element, parts: list[str], anchors: list[str]) -> None:
+        tag = element.tag
+        if element.attrib:
+            classes = (element.get("class") or "").split()
+            if not self._unseen_classes.isdisjoint(classes):
+                return
+            anchor = element.get("id") or (element.get("name") if tag == "a" else None)
+            if anchor and not anchor.startswith("fnref"):
+                anchors.append(anchor)
+            if tag == "img" and not _EMOJI_CLASSES.isdisjoint(classes):
+                parts.append(element.get("alt") or "")
+        if tag in ("script", "style") or not isinstance(tag, str):
+            return
+        gap = _BREAK if tag == "br" else " " if self._stash.is_block_tag(tag) else ""
+        parts.append(gap + (element.text or ""))
+        for child in element:
+            self._collect(child, parts, anchors)
+            parts.append(child.tail or "")
+        parts.append(gap.strip(_BREAK))
+
+
+def _collapse(text: str) -> str:
+    if not text.isprintable():
+        text = re.sub("[\x01-\x03]", "", text)
+    if _BREAK not in text:
+        return " ".join(text.split())
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split(_BREAK))))

@@ -1,0 +1,1 @@
+"""The selector language: its grammar, resolving, stable names, pins and explained misses."""

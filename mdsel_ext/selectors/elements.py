@@ -1,0 +1,96 @@
+"""Selectors on a bare ElementTree, by way of the attributes that describe each block."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from itertools import takewhile
+from xml.etree.ElementTree import Element, ElementTree
+
+from mdsel_ext.errors import BadArgument
+from mdsel_ext.model import Block, Page
+from mdsel_ext.selectors.lookup import OnePage, find
+from mdsel_ext.selectors.pins import pin_of
+from mdsel_ext.selectors.syntax import Selector, compile
+
+_PLAIN_FIELDS = ("type", "title", "id", "lang", "kind")
+
+
+def describe(page: Page, tree: Element, elements: dict[int, Element]) -> None:
+    """Give a tree the attributes that `AnnotatedTree` reads. `elements` has the first element of each block."""
+    for number, element in elements.items():
+        block = page.blocks[number]
+        element.attrib.update({"data-mdsel": block.path, "data-mdsel-words": str(block.word_count)})
+        element.attrib.update(
+            {f"data-mdsel-{f}": getattr(block, f) for f in _PLAIN_FIELDS if getattr(block, f) is not None}
+        )
+        element.set("data-mdsel-node", _pack(page, block))
+    tree.set("data-mdsel-namespace", page.namespace)
+    tree.set("data-mdsel-text", page.text)
+    tree.set("data-mdsel-node", _pack(page, page.blocks[0]))
+    if "root" in page.numbers:
+        tree.set("data-mdsel-root", _pack(page, page.blocks[1]))
+
+
+def _pack(page: Page, block: Block) -> str:
+    fields = [block.number, block.stop, block.text_start, block.text_end, pin_of(page, block), block.names]
+    return json.dumps(fields, ensure_ascii=False)
+
+
+class AnnotatedTree:
+    """The blocks of a page, read back from a tree alone."""
+
+    def __init__(self, tree: Element) -> None:
+        if tree.get("data-mdsel-namespace") is None:
+            raise BadArgument("BAD_ARGUMENT", "This tree has no selectors. Pass the `tree` of a Document, whole.")
+        self.tree = tree
+        self._places = {child: (parent, index) for parent in tree.iter() for index, child in enumerate(parent)}
+        described = [(json.loads(text), element) for element in tree.iter() if (text := element.get("data-mdsel-node"))]
+        if root := tree.get("data-mdsel-root"):
+            described.append((json.loads(root), Element("root", {"data-mdsel-type": "root", "data-mdsel": "root"})))
+        described.sort(key=lambda pair: pair[0][0])
+        self._elements = [element for _, element in described]
+        self.page = Page(tree.attrib["data-mdsel-namespace"])
+        self.page.text = tree.get("data-mdsel-text", "")
+
+        # Blocks are numbered afresh, as the tree's owner may have removed some.
+        open_blocks: list[tuple[Block, int]] = []
+        for number, (fields, element) in enumerate(described):
+            while open_blocks and open_blocks[-1][1] <= fields[0]:
+                open_blocks.pop()[0].stop = number
+            block = Block("document", number, open_blocks[-1][0] if open_blocks else None)
+            block.stop, block.path = len(described), element.get("data-mdsel", "document")
+            block.text_start, block.text_end, block.pin, block.names = fields[2:]
+            for field in _PLAIN_FIELDS:
+                setattr(block, field, element.get(f"data-mdsel-{field}", getattr(block, field)))
+            open_blocks.append((block, fields[1]))
+            self.page.blocks.append(block)
+
+    def elements(self, number: int) -> list[Element]:
+        """A block's own element, and the siblings that belong to it."""
+        block, element = self.page.blocks[number], self._elements[number]
+        if block.type == "document":
+            return list(self.tree)
+        if block.type == "root":
+            return _until(self.tree, "heading:h6")
+        if not (block.is_section or block.type == "block:definition"):
+            return [element]
+        parent, index = self._places[element]
+        return [element, *_until((parent[at] for at in range(index + 1, len(parent))), block.type)]
+
+
+def _until(siblings: Iterable[Element], type: str) -> list[Element]:
+    def belongs(element: Element) -> bool:
+        other = element.get("data-mdsel-type", "")
+        if type == "block:definition":
+            return other != type
+        return not (other.startswith("heading") and other <= type)
+
+    return [e for e in takewhile(belongs, siblings) if e.get("class") != "footnote" or e.get("data-mdsel")]
+
+
+def select_elements(tree: Element | ElementTree[Element], selector: str | Selector) -> list[Element]:
+    """The elements of the nodes that the selector matches, from `Document.tree` or a copy of it."""
+    annotated = AnnotatedTree(tree.getroot() if isinstance(tree, ElementTree) else tree)
+    matches = find(OnePage(annotated.page), compile(selector))
+    return list(dict.fromkeys(element for match in matches for element in annotated.elements(match.block.number)))

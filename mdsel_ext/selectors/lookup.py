@@ -1,0 +1,199 @@
+"""Resolving a selector over any number of pages: namespaces, pins, and the error for a miss."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple, Protocol
+
+from mdsel_ext.errors import MdselError, SelectorNotFound
+from mdsel_ext.model import Block, Page, percent_encode
+from mdsel_ext.selectors.pins import pin_of
+from mdsel_ext.selectors.resolve import candidates, follow, resolve
+from mdsel_ext.selectors.syntax import Selector
+from mdsel_ext.urls import namespace_of, relative
+
+
+class Pages(Protocol):
+    def get(self, namespace: str, file: str | None = None) -> Page | None:
+        """The page with exactly this namespace, or else that a link to `file` means. It reads no other."""
+
+    def namespaces(self) -> Collection[str]: ...
+
+    def stream(self) -> Iterator[Page]:
+        """Every page that can be read."""
+
+
+class OnePage:
+    def __init__(self, page: Page) -> None:
+        self._page = page
+
+    def get(self, namespace: str, file: str | None = None) -> Page | None:
+        return self._page if namespace == self._page.namespace else None
+
+    def namespaces(self) -> Collection[str]:
+        return [self._page.namespace]
+
+    def stream(self) -> Iterator[Page]:
+        yield self._page
+
+
+class Match(NamedTuple):
+    page: Page
+    block: Block
+    moved: bool = False
+
+    @property
+    def selector(self) -> str:
+        return self.page.selector_of(self.block)
+
+
+def find(pages: Pages, selector: Selector, scope: Block | None = None) -> list[Match]:
+    """The matches, in order; none for a miss. `scope` is a block of the only page."""
+    home = page_named(pages, selector)
+    searched: Iterable[Page] = pages.stream() if selector.namespace is None else [home] if home else []
+    matches = [Match(page, block) for page in searched for block in resolve(page, selector.segments, scope)]
+    if selector.pin is None:
+        return matches
+    for match in matches:
+        if pin_of(match.page, match.block) == selector.pin:
+            return [match]
+    moved = _with_pin([home] if home else [], selector, scope) or _with_pin(pages.stream(), selector, scope)
+    return [min(moved, key=_Nearness(selector, home, scope))] if moved else []
+
+
+def require(pages: Pages, selector: Selector, scope: Block | None = None) -> list[Match]:
+    """As `find`, but a miss is an error that explains itself."""
+    if matches := find(pages, selector, scope):
+        return matches
+    code, reason, suggestions = _explain(pages, selector, scope)
+    if selector.pin is not None:
+        code, reason = "STALE_PIN", f"The content pinned as {selector.pin} has changed or is gone. {reason}"
+    raise SelectorNotFound(code, reason, selector=selector.text, suggestions=suggestions)
+
+
+def moved_notice(selector: str, new_selector: str) -> str:
+    return f"The content of {selector} has moved to {new_selector}."
+
+
+def readdressed(selector: Selector, match: Match, holder: str = "") -> str:
+    """The selector for the match's new address, written the way the old one was."""
+    page, path = match.page, match.block.path
+    if selector.namespace is None and page.file == holder:
+        return path + selector.tail
+    if selector.file is None:
+        return match.selector + selector.tail
+    file = page.file if namespace_of(page.file) == page.namespace else f"{page.namespace}.md"
+    if selector.file.startswith(("./", "../")):
+        file = relative(file, holder)
+        file = file if file.startswith("../") else f"./{file}"
+    file = percent_encode(file, r"[?#\[\]%&:]")
+    return file + ("" if path == "document" else path if path.startswith("#") else f"/{path}") + selector.tail
+
+
+def page_named(pages: Pages, selector: Selector) -> Page | None:
+    if selector.namespace is None:
+        return None
+    if page := pages.get(posixpath.normpath(selector.namespace), selector.file):
+        return page
+    alike = _same_stem(pages, selector.namespace)
+    return pages.get(alike[0]) if len(alike) == 1 else None
+
+
+def _same_stem(pages: Pages, stem: str) -> list[str]:
+    return [namespace for namespace in pages.namespaces() if posixpath.basename(namespace) == stem]
+
+
+def _with_pin(pages: Iterable[Page], selector: Selector, scope: Block | None) -> list[Match]:
+    return [
+        Match(page, block, moved=True)
+        for page in pages
+        for block in (page.descendants(scope) if scope else page.blocks)
+        if pin_of(page, block) == selector.pin
+    ]
+
+
+class _Nearness:
+    """A sort key for identical blocks: the one nearest to the selector's old address comes first."""
+
+    def __init__(self, selector: Selector, home: Page | None, scope: Block | None) -> None:
+        self._selector = selector
+        self._home = home
+        self._parent: Block | None = None
+        self._place: int | None = None
+        if home:
+            picked, followed = follow(home, selector.segments, scope)
+            if followed == len(selector.segments):
+                self._parent, self._place = picked[0].parent, picked[0].number
+            elif followed or selector.segments[0].kind != "#":
+                # An index that is now too high was near the last of its kind.
+                others = candidates(home, selector.segments[followed], picked[0])
+                self._parent, self._place = picked[0], others[-1] if others else picked[0].number
+
+    def __call__(self, match: Match) -> tuple[float, ...]:
+        from difflib import SequenceMatcher
+
+        if match.page is self._home and self._place is not None:
+            section = next((up for up in (self._parent or match.block).lineage() if up.is_section), None)
+            lineage = list(match.block.lineage())
+            return (
+                match.block.parent is not self._parent,
+                self._parent not in lineage,
+                section not in lineage,
+                abs(match.block.number - self._place),
+            )
+        return (
+            -SequenceMatcher(None, self._selector.path, match.block.path).ratio(),
+            -SequenceMatcher(None, self._selector.namespace or "", match.page.namespace).ratio(),
+        )
+
+
+def _explain(pages: Pages, selector: Selector, scope: Block | None) -> tuple[str, str, list[str]]:
+    from mdsel_ext.selectors.misses import SUGGESTIONS, Miss, best, explain, similarity
+
+    def diagnose(page: Page) -> Miss:
+        found = resolve(page, selector.segments, scope)[:SUGGESTIONS]
+        if not found:
+            return explain(page, selector, scope)
+        # It is the pin or the namespace that failed. What is at the address now is the likeliest successor.
+        parent = found[0].parent or found[0]
+        alike = sorted(
+            (block for block in page.children(parent) if block.type == found[0].type),
+            key=lambda block: abs(block.number - found[0].number),
+        )
+        guesses = [(2.0, block) for block in found] + [(0.5, block) for block in alike[:SUGGESTIONS]]
+        reason = f"{page.selector_of(found[0])} now has the pin {pin_of(page, found[0])}."
+        return Miss(len(selector.segments), reason, [(score, page.selector_of(block)) for score, block in guesses])
+
+    if home := page_named(pages, selector):
+        miss = diagnose(home)
+        return "NO_MATCH", miss.reason, best(miss.guesses)
+    if selector.namespace is None:
+        misses = [diagnose(page) for page in pages.stream()]
+        furthest = max(misses, key=lambda miss: miss.followed, default=Miss(0, "There are no pages to search.", []))
+        reason = furthest.reason
+        if len(misses) > 1 and not furthest.followed:
+            reason = f"None of the {len(misses)} pages has a match for {selector.path}."
+        return (
+            "NO_MATCH",
+            reason,
+            best(g for miss in misses if miss.followed == furthest.followed for g in miss.guesses),
+        )
+
+    wanted = selector.namespace
+    rivals = _same_stem(pages, wanted)
+    scored = [
+        (max(similarity(wanted, name), similarity(posixpath.basename(wanted), posixpath.basename(name)) - 0.01), name)
+        for name in rivals or pages.namespaces()
+    ]
+    suggestions = []
+    for namespace in best([pair for pair in scored if pair[0] > 0] or scored):
+        try:
+            page = pages.get(namespace)
+        except MdselError:
+            continue
+        if page:
+            suggestions.append(page.selector_of(follow(page, selector.segments)[0][0]))
+    if rivals:
+        return "AMBIGUOUS_NAMESPACE", f"{len(rivals)} pages are called {wanted}; give the folder too.", suggestions
+    return "UNKNOWN_NAMESPACE", f"There is no page {selector.file or wanted}.", suggestions

@@ -1,0 +1,101 @@
+"""Why a selector matched nothing, and what its author may have meant."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from difflib import SequenceMatcher
+from heapq import nlargest
+from typing import NamedTuple
+
+from mdsel_ext.model import Block, Page
+from mdsel_ext.selectors.resolve import candidates, field_of, fold, follow, resolve
+from mdsel_ext.selectors.syntax import Segment, Selector
+
+SUGGESTIONS = 5
+_ALIKE = 0.6
+_COMPARED_CHARACTERS = 100
+
+
+class Miss(NamedTuple):
+    followed: int  # how many segments did match
+    reason: str
+    guesses: list[tuple[float, str]]  # stable selectors, and how likely each is
+
+
+def similarity(one: str, other: str) -> float:
+    """From 0 to 1, and 0 for texts that are not alike. Containing the other counts as alike."""
+    one, other = fold(one[:_COMPARED_CHARACTERS]), fold(other[:_COMPARED_CHARACTERS])
+    matcher = SequenceMatcher(None, one, other)
+    if min(len(one), len(other)) > 2 and (one in other or other in one):
+        return max(matcher.ratio(), _ALIKE)
+    alike = matcher.real_quick_ratio() >= _ALIKE and matcher.quick_ratio() >= _ALIKE and matcher.ratio() >= _ALIKE
+    return matcher.ratio() if alike else 0
+
+
+def best(guesses: Iterable[tuple[float, str]]) -> list[str]:
+    ranked = sorted(guesses, key=lambda guess: -guess[0])
+    return list(dict.fromkeys(selector for _, selector in ranked))[:SUGGESTIONS]
+
+
+def explain(page: Page, selector: Selector, scope: Block | None = None) -> Miss:
+    picked, followed = follow(page, selector.segments, scope)
+    segment, under = selector.segments[followed], picked[0]
+    where = f" under {under.path}" if under.parent else ""
+    if len(picked) > 1:
+        where += f", the first of {len(picked)} places that were searched"
+    matches = candidates(page, segment, under)
+    scored: Iterable[tuple[float, Block]]
+    if matches:
+        reason = f"{page.namespace} has {_describe(segment, len(matches))}{where}."
+        from_end = segment.pick[0] or 0 if isinstance(segment.pick, tuple) else segment.pick or 0
+        nearest = matches[::-1] if from_end > 0 else matches
+        scored = [(0.5, page.blocks[number]) for number in nearest[:SUGGESTIONS]]
+    else:
+        reason = f"{page.namespace} has {_describe(segment, 0)}{where}."
+        scored = _like_name(page, segment.name, under) if segment.kind == "#" else _like_kind(page, segment, under)
+    near = [(0.0, child) for child in page.children(under)] or [(0.0, under)]
+    rest = selector.segments[followed + 1 :]
+    guesses = [
+        (score, page.selector_of((resolve(page, rest, block) or [block])[0]))
+        for score, block in nlargest(SUGGESTIONS, list(scored) or near, key=lambda pair: pair[0])
+    ]
+    return Miss(followed, reason, guesses)
+
+
+def _like_name(page: Page, name: str, under: Block) -> list[tuple[float, Block]]:
+    scored = [
+        (score + 0.05 * (under.number < number < under.stop), page.blocks[number])
+        for known, ranks in page.named.items()
+        if (score := similarity(name, known))
+        for numbers in ranks
+        for number in numbers
+    ]
+    return scored or [(0.01, block) for block in page.descendants(under) if block.is_section]
+
+
+def _like_kind(page: Page, segment: Segment, under: Block) -> list[tuple[float, Block]]:
+    """The same kind without the filters, else the same family, else the same kind elsewhere on the page."""
+    bare = Segment(segment.kind)
+    numbers = (
+        candidates(page, bare, under)
+        or (candidates(page, Segment("heading"), under) if segment.kind.startswith("heading") else [])
+        or sorted(candidates(page, bare, page.blocks[0]), key=lambda number: abs(number - under.number))
+    )
+    return [
+        (0.1 + sum(similarity(value, field_of(page, block, field) or "") for field, _, value in segment.filters), block)
+        for block in map(page.blocks.__getitem__, numbers)
+    ]
+
+
+def _describe(segment: Segment, count: int) -> str:
+    family, _, subtype = segment.kind.partition(":")
+    if family == "#":
+        noun = "node"
+    elif family == "block":
+        plain = subtype in ("paragraph", "list", "item", "table", "blockquote", "admonition", "tab", "definition")
+        noun = subtype if plain or subtype == "footnote" else f"{subtype} block".strip()
+    else:
+        noun = f"{subtype} section".strip() if family in ("heading", "section") else family
+    described = f"{count or 'no'} {noun}{'s' * (count > 1)}"
+    filters = " and ".join(f"{field}{operator}{value!r}" for field, operator, value in segment.filters)
+    return described + (f" named #{segment.name}" if family == "#" else f" with {filters}" if filters else "")

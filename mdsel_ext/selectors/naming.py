@@ -1,0 +1,61 @@
+"""Stable selectors: each block is anchored to the nearest name that an edit elsewhere leaves alone."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from unicodedata import category, normalize
+
+from mdsel_ext.model import GIVEN_ID, SLUG, Block, Page, percent_encode
+from mdsel_ext.selectors.resolve import within
+
+# A longer name is not used, so that every stable selector stays under the limit on selectors.
+_LONGEST_NAME = 300
+
+
+def slug(title: str) -> str:
+    title = normalize("NFC", title.lower())
+    # Combining marks are parts of letters, though `\w` leaves them out. Those of emoji are not.
+    title = re.sub(
+        r"(?<=\w)([^\w\s\x00-\x7f]+)|[^\w\s.-]",
+        lambda found: "".join(
+            c for c in found[1] or "" if category(c) in ("Mn", "Mc") and not "\ufe00" <= c <= "\ufe0f"
+        ),
+        title,
+    )
+    title = re.sub(r"(?<![^\s.-])\.|\.(?![^\s.-])", "", title)
+    title = re.sub(r"[\s-]+", "-", title.strip())
+    return title if title.strip("-") else ""
+
+
+def assign_paths(page: Page) -> None:
+    for block in page.blocks:
+        if block.parent is None or block.type == "root":
+            block.path = block.type
+        elif block.is_section and (path := _named_path(page, block)):
+            block.path = path
+        else:
+            numbers = page.numbers[block.type]
+            index = bisect_left(numbers, block.number) - within(numbers, block.parent).start
+            block.path = f"{block.parent.path}/{block.type}[{index}]"
+
+
+def _named_path(page: Page, section: Block) -> str | None:
+    rank, name = min(section.names, default=(SLUG, ""))
+    step = "#" + percent_encode(name, r"[/?#\[\]%&\s\x00-\x1f]")
+    if rank not in (GIVEN_ID, SLUG) or not name or len(step) > _LONGEST_NAME:
+        return None
+    rivals = page.named[name][: rank + 1]
+
+    def count(scope: Block) -> int:
+        return sum(len(within(numbers, scope)) for numbers in rivals)
+
+    everywhere = count(page.blocks[0])
+    if everywhere == 1:
+        return step
+    ancestors = [up for up in section.lineage() if up.is_section and up is not section and count(up) < everywhere]
+    # The nearest that settles it and has no index itself, else the nearest that narrows it at all.
+    settling = (up for up in ancestors if count(up) == 1 and "[" not in up.path)
+    scope = next(settling, ancestors[0] if ancestors else page.blocks[0])
+    index = count(scope) - (within(rivals[rank], scope).stop - bisect_left(rivals[rank], section.number))
+    return (f"{scope.path}/" if scope.parent else "") + step + (f"[{index}]" if index else "")

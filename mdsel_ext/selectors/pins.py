@@ -1,0 +1,55 @@
+"""Pins: short hashes of content. Users store them, so nothing here may change a pin's value."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from hashlib import sha256
+
+from mdsel_ext.model import Block, Page
+
+_LENGTH = 12
+# Scripts that are wrapped without spaces, with their punctuation.
+_UNSPACED = "\u3001-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff01-\uff9f\U00020000-\U000323af"
+
+
+def pin_of(page: Page, block: Block) -> str:
+    if block.pin is None:
+        canonical = canonical_form(page, block, enumerate(page.lines_of(block), block.first))
+        block.pin = sha256(f"{block.type}\n{canonical}".encode("utf-8", "surrogatepass")).hexdigest()[:_LENGTH]
+    return block.pin
+
+
+def canonical_form(page: Page, block: Block, lines: Iterable[tuple[int, str]]) -> str:
+    """These lines of a block, each with its index in the source: prose unwrapped, code as it is."""
+    footnote = next((up.first for up in block.lineage() if up.type == "block:footnote"), None)
+    finished: list[str] = []
+    prose: list[str] = []
+    raw_code = False
+    for index, line in lines:
+        line_type = page.line_types.get(index)
+        definition = page.definition_at.get(index)
+        if definition and not (definition.kind == "footnote" and definition.first == footnote):
+            line_type, line = None, ""
+        content = line.lstrip("> \t")
+        raw_code = raw_code or content.startswith(("<pre", "<script"))
+        if prose and (line_type or raw_code or not content or index in page.block_starts):
+            finished.append(_unwrap(prose, page.tab))
+            prose = []
+        if line_type == "block:code" or raw_code:
+            finished.append(line)
+            raw_code = raw_code and "</pre>" not in line and "</script>" not in line
+        elif content:
+            prose.append(content if prose else line)
+    return "\n".join([*finished, _unwrap(prose, page.tab)] if prose else finished)
+
+
+def _unwrap(lines: list[str], tab: int) -> str:
+    indent = lines[0][: len(lines[0]) - len(lines[0].lstrip(" \t"))]
+    text = "\n".join(line.strip(" \t") for line in lines)
+    if len(lines) > 1 and not text.isascii() and max(text) > "\u3000":
+        text = re.sub(f"(?<=[{_UNSPACED}])\n(?=[{_UNSPACED}])", "", text)
+    text = text.replace("\n", " ")
+    if "  " in text or "\t" in text:
+        text = re.sub(r"((?<!`)(`++).+?(?<!`)\2(?!`))|[ \t]+", lambda found: found[1] or " ", text)
+    return indent.expandtabs(tab) + text

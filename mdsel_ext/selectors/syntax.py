@@ -1,0 +1,204 @@
+"""The grammar of selectors."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import Any, NamedTuple, NoReturn
+
+from mdsel_ext import limits
+from mdsel_ext.errors import SelectorSyntaxError
+from mdsel_ext.model import BLOCK_TYPES
+from mdsel_ext.words import normal_form
+
+_SUBTYPES = {"heading": ("h1", "h2", "h3", "h4", "h5", "h6"), "block": BLOCK_TYPES}
+_FIELDS = ("title", "lang", "kind", "text")
+_OPTIONS = {
+    "full": ("true|false", "true or false"),
+    "max_words": ("0*[1-9][0-9]{0,17}", "a whole number of 1 or more"),
+    "boundary": ("word|block", "word or block"),
+    "portable": ("true|false", "true or false"),
+    "pin": ("[0-9A-Za-z]+", "a pin, as `mdsel select` gives it"),
+}
+_EMBED_OPTIONS = {**_OPTIONS, "heading": ("shift|keep|omit", "shift, keep or omit")}
+
+
+class Segment(NamedTuple):
+    kind: str  # a type, a family (`section`, `heading`, `block`) or `#`
+    name: str = ""
+    filters: tuple[tuple[str, str, str], ...] = ()
+    pick: int | tuple[int | None, int | None] | None = None
+
+
+class Selector(NamedTuple):
+    """A compiled selector. Whatever takes a selector takes one of these too."""
+
+    text: str
+    namespace: str | None
+    file: str | None  # if it is written as a link
+    path: str  # the segments as written
+    segments: tuple[Segment, ...]
+    page: int | None
+    tail: str  # the page and the options as written
+    full: bool | None = None
+    max_words: int | None = None
+    boundary: str | None = None
+    portable: bool | None = None
+    pin: str | None = None
+    heading: str | None = None
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def compile(selector: str | Selector) -> Selector:
+    """Parse a selector, or raise SelectorSyntaxError with the position and what was expected there."""
+    return selector if isinstance(selector, Selector) else _compile(selector)
+
+
+@lru_cache(maxsize=1024)
+def _compile(text: str) -> Selector:
+    return _Reader(text).selector(_OPTIONS)
+
+
+def compile_embed(text: str) -> Selector:
+    return _Reader(text).selector(_EMBED_OPTIONS)
+
+
+def _decode(text: str) -> str:
+    if "%" in text:
+        from urllib.parse import unquote
+
+        text = unquote(text)
+    return normal_form(text)
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        if len(text) > limits.SELECTOR_CHARACTERS:
+            limit = limits.SELECTOR_CHARACTERS
+            message = f"The selector is over the limit of {limit:,} characters."
+            raise SelectorSyntaxError("SELECTOR_TOO_LONG", message, selector=text[:80] + "...", position=limit)
+        self.text = text
+        self.at = 0
+
+    def fail(self, expected: str, at: int | None = None) -> NoReturn:
+        at = self.at if at is None else at
+        found = repr(self.text[at : at + 12]) if self.text[at:] else "the end"
+        message = f"Invalid selector {self.text!r}: expected {expected} at position {at}, but found {found}."
+        raise SelectorSyntaxError("INVALID_SYNTAX", message, selector=self.text, position=at)
+
+    def take(self, pattern: str) -> str:
+        found = re.compile(pattern).match(self.text, self.at)
+        self.at = found.end() if found else self.at
+        return found[0] if found else ""
+
+    def skip(self, literal: str) -> bool:
+        present = self.text.startswith(literal, self.at)
+        self.at += len(literal) * present
+        return present
+
+    def expect(self, literal: str) -> None:
+        if not self.skip(literal):
+            self.fail(repr(literal))
+
+    def word(self, choices: tuple[str, ...], expected: str = "") -> str:
+        start = self.at
+        word = self.take(r"\w*")
+        if word not in choices:
+            self.fail(expected or f"one of {', '.join(choices)}", start)
+        return word
+
+    def selector(self, allowed: dict[str, tuple[str, str]]) -> Selector:
+        namespace, file = self.document()
+        segments: list[Segment] = []
+        page = None
+        more = not file or self.text.startswith("#", self.at) or self.skip("/")
+        start = end = self.at
+        while more:
+            if self.skip("page["):
+                page = self.number("[0-9]{1,18}")
+                if page is None:
+                    self.fail("a page number, from 0")
+                self.expect("]")
+                break
+            segments.append(self.segment(first=not segments))
+            end = self.at
+            more = self.skip("/")
+        tail = ("" if page is None else f"/page[{page}]") + self.text[self.at :]
+        options = self.options(allowed) if self.skip("?") else {}
+        if self.at < len(self.text):
+            self.fail("'/', '?' or the end" if page is None else "'?' or the end, as page[N] comes last")
+        path = self.text[start:end] or "document"
+        return Selector(
+            self.text, namespace, file, path, tuple(segments or [Segment("document")]), page, tail, **options
+        )
+
+    def document(self) -> tuple[str | None, str | None]:
+        """The namespace, and the file if the selector is a link."""
+        head = re.split(r"[#\[]", self.text, maxsplit=1)[0]
+        if "::" in head:
+            namespace = head.partition("::")[0]
+            if not namespace:
+                self.fail("a namespace before '::'")
+            self.at = len(namespace) + 2
+            return _decode(namespace), None
+        file = _decode(self.take(r"[^#\[?]+\.(?i:md|markdown)(?![^#/?])"))
+        return (file.rpartition(".")[0], file) if file else (None, None)
+
+    def segment(self, first: bool) -> Segment:
+        if self.skip("#"):
+            name = self.take(r"[^/?#\[\]]*")
+            if not name:
+                self.fail("a name after '#'")
+            return Segment("#", _decode(name), pick=self.pick())
+        kinds = ("document",) * first + ("root", "section", "heading", "block")
+        kind = self.word(kinds, f"'#name', {', '.join(kinds)} or page[N]")
+        if kind in ("document", "root"):
+            return Segment(kind)
+        if kind in _SUBTYPES and self.skip(":"):
+            kind += ":" + self.word(_SUBTYPES[kind])
+        filters = []
+        while self.take(r"\[(?=[A-Za-z])"):
+            filters.append(self.filter())
+        return Segment(kind, filters=tuple(filters), pick=self.pick())
+
+    def filter(self) -> tuple[str, str, str]:
+        field = self.word(_FIELDS, f"an index or one of {', '.join(_FIELDS)}")
+        operator = self.take(r"\*?=") or self.fail("'=' or '*='")
+        quote = self.take("[\"']")
+        if quote:
+            value = re.sub(r"(?s)\\(.)", r"\1", self.take(rf"(?s)(?:[^\\{quote}]|\\.)*"))
+            self.expect(quote)
+        else:
+            value = self.take(r"[^\]]*") or self.fail("a value")
+        self.expect("]")
+        return field, operator, value
+
+    def pick(self) -> int | tuple[int | None, int | None] | None:
+        if not self.skip("["):
+            return None
+        start = self.number()
+        pick = (start, self.number()) if self.skip(":") else start
+        if pick is None:
+            self.fail("an index, such as 0, -1 or 1:3")
+        self.expect("]")
+        return pick
+
+    def number(self, pattern: str = "-?[0-9]{1,18}") -> int | None:
+        digits = self.take(pattern)
+        return int(digits) if digits else None
+
+    def options(self, allowed: dict[str, tuple[str, str]]) -> dict[str, Any]:
+        options: dict[str, Any] = {}
+        while not options or self.skip("&"):
+            left = tuple(name for name in allowed if name not in options)
+            name = self.word(left, f"an option ({', '.join(left)})")
+            self.expect("=")
+            pattern, expected = allowed[name]
+            value = self.take(f"(?:{pattern})(?![^&])") or self.fail(expected)
+            if name == "max_words":
+                options[name] = int(value.lstrip("0"))
+            else:
+                options[name] = value == "true" if name in ("full", "portable") else value.lower()
+        return options

@@ -1,0 +1,1 @@
+"""Built sites: the published files, and the MkDocs plugin with its inspector."""
