@@ -52,7 +52,7 @@ def parse(
     if extensions is None:
         extensions = list(DEFAULT_EXTENSIONS)
         configs = {
-            name: {**DEFAULT_EXTENSIONS.get(name, {}), **configs.get(name, {})} for name in (*extensions, *configs)
+            name: {**DEFAULT_EXTENSIONS.get(name, {}), **configs.get(name, {})} for name in (*DEFAULT_EXTENSIONS, *configs)
         }
     own = {key: value for name in OWN_NAMES for key, value in configs.get(name, {}).items()}
     others = [item for item in extensions if item not in OWN_NAMES and not isinstance(item, MdselExtension)]
@@ -171,7 +171,7 @@ def load(
 
 
 def diff(old: Path | Collection, new: Path | Collection, **options: Any) -> dict[str, Any]:
-    """The `data` of `mdsel diff`. Paths are opened with the options of `load`. A page that cannot be read is an error."""
+    """The `data` of `mdsel diff`. Paths are opened with the options of `load`. An unreadable page is an error."""
     before, after = (side if isinstance(side, Collection) else load(side, **options) for side in (old, new))
     if errors := before.errors + after.errors:
         raise errors[0]
@@ -179,5 +179,5 @@ def diff(old: Path | Collection, new: Path | Collection, **options: Any) -> dict
 
 
 def check(*paths: Path | Iterable[Path], selectors: Path | None = None, update: bool = False, **options: Any) -> Report:
-    """Verify every embed under the paths, and every selector in the file `selectors`, as `mdsel check` does."""
+    """Verify every embed under the paths, and every selector in the file `selectors`."""
     return verify(load(*paths, **options)._pages, os.fspath(selectors) if selectors else None, update)

@@ -80,7 +80,7 @@ class _Reader:
             pass
 
         Loader.add_constructor("!ENV", self._environment)
-        Loader.add_multi_constructor("", _tagged)  # type: ignore[no-untyped-call]
+        Loader.add_multi_constructor("", _tagged)
         loader = Loader(self._text(path, shown))
         loader.name = shown
         values = self.plain(loader.get_single_data() or {})

@@ -31,7 +31,7 @@ class Shelf:
         self._trust = trust
         self._build = build
         extensions = site.settings.get("extensions", {})
-        own_options = next((extensions[name] for name in OWN_NAMES if name in extensions), {})
+        own_options: dict[str, str] = next((extensions[name] for name in OWN_NAMES if name in extensions), {})
         self.words = words or site.settings.get("plugin", {}).get("words") or own_options.get("words") or "cjk"
         self._by_page_folder = "'!relative', 'value': ''" in repr(extensions)
         self._parsers: dict[str, tuple[Parser, Builder]] = {}

@@ -7,7 +7,7 @@ import json
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -81,8 +81,11 @@ def _perform(command: str, args: Namespace) -> tuple[Reply, str | None]:
     if args.config and args.no_config:
         raise BadArgument("BAD_ARGUMENT", "--config and --no-config cannot go together.")
     cache = Cache(None if args.no_cache else cache_folder())
-    options = {"config": args.config or not args.no_config, "trust": args.trust, "words": args.words}
-    open_library = partial(Library, cache=cache, own_program=True, **options)
+    config = args.config or not args.no_config
+
+    def open_library(paths: list[str]) -> Library:
+        return Library(paths, cache, config=config, trust=args.trust, words=args.words, own_program=True)
+
     if command == "diff":
         from mdsel_ext.commands import review, upkeep
 
@@ -133,7 +136,7 @@ def _print_line(value: dict[str, Any]) -> None:
     print(line, flush=True)
 
 
-def _serve(open_library: partial[Library], paths: list[str]) -> Reply:
+def _serve(open_library: Callable[[], Library], paths: list[str]) -> Reply:
     if "-" in paths:
         raise BadArgument(
             "BAD_ARGUMENT", "the server cannot read a page from standard input, which carries the protocol."

@@ -173,7 +173,8 @@ def _result(operation: Callable[..., Answer], *arguments: Any) -> CallToolResult
     except Failed as error:
         raise ToolError(str(error)) from None
     onward = f'Go on with the same arguments, cursor="{part.next_cursor}" and context_id="{part.context_id}".'
-    status = f"[Part {part.chunk_index} of {part.total_chunks}, {part.tokens} of {part.total_tokens} tokens. {onward if part.has_more else 'This is the end.'}]"
+    size = f"Part {part.chunk_index} of {part.total_chunks}, {part.tokens} of {part.total_tokens} tokens."
+    status = f"[{size} {onward if part.has_more else 'This is the end.'}]"
     output = Output(content=part.content, window=WindowInfo(**part.metadata()), notes=notes or None, content_tree=tree)
     text = "\n".join([part.content, "", *notes, status])
     return CallToolResult(

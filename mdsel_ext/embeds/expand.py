@@ -100,7 +100,7 @@ class Expander:
     def _content(
         self, job: _Job, index: int, holder: Page, line: EmbedLine, chain: list[str]
     ) -> tuple[list[str], str | None]:
-        """The lines for an embed line of `holder`, fitted to the host's line `index`; and its new selector, if it moved."""
+        """The lines for an embed of `holder`, fitted to the host's line `index`; and its new selector, if it moved."""
         if len(chain) + len(self._unfinished) > limits.EMBED_DEPTH + 1:
             raise MdselError("TOO_MANY_INCLUDES", f"Embeds are nested deeper than the limit of {limits.EMBED_DEPTH}.")
         job.count(1, 0)

@@ -76,18 +76,19 @@ class MarkdownPieces:
         for child in self._page.children(block):
             if child.placed and child.type != "block:footnote" and first <= child.last and child.first <= last:
                 start, end = max(child.first, first), min(child.last, last)
-                parts += self._loose_lines(first, start - 1, margin)
+                parts += self._loose_lines(block, first, start - 1, margin)
                 parts += [self._piece(child, start, end, margin)] if start <= end else []
                 first = end + 1
-        return parts + self._loose_lines(first, last, margin)
+        return parts + self._loose_lines(block, first, last, margin)
 
-    def _loose_lines(self, first: int, last: int, margin: str) -> list[Piece]:
+    def _loose_lines(self, block: Block, first: int, last: int, margin: str) -> list[Piece]:
         """The lines that are no child's: a heading, an item's own text, definitions."""
         parts = []
         page = self._page
+        own = next((up.first for up in block.lineage() if up.type == "block:footnote"), None)
         while first <= last:
             end, definition = first, page.definition_at.get(first)
-            if definition and definition.first == first and first != self._block.first:
+            if definition and definition.first == first and first != own:
                 end = min(definition.last, last)
                 footnote = self._footnote_at(first) if definition.kind == "footnote" else None
                 if self._line(first).strip():

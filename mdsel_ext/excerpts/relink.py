@@ -189,7 +189,7 @@ def _tag_edits(text: str, masked: str, relocate: Relocate) -> Iterator[Edit]:
 
 
 def _apply(text: str, edits: list[Edit]) -> str:
-    parts, done = [], 0
+    parts, done = list[str](), 0
     for start, end, new in sorted(edits):
         parts += text[done:start], new
         done = end

@@ -61,6 +61,11 @@ class Alignment:
         self.page = Sheet(lines)
         self._read(self.page)
 
+    def source_lines(self, first: int, last: int) -> Sheet | None:
+        sheet = Sheet(self._source[first : last + 1])
+        sheet.spans = [(index, index) for index in range(first, last + 1)]
+        return sheet if first >= 0 else None
+
     def _line_at(self, offset: int) -> int:
         return bisect_right(self._starts, offset) - 1
 

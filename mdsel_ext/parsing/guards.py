@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 from xml.etree.ElementTree import Element
 
 from markdown import Markdown
@@ -69,7 +69,7 @@ class SnippetGuard:
     """Notes the files that `pymdownx.snippets` looks for, and holds it to the limits and to `folder`, if given."""
 
     def __init__(self, md: Markdown, folder: str | None) -> None:
-        self._snippets: Any = md.preprocessors["snippet"]
+        self._snippets = cast(Any, md.preprocessors["snippet"])
         self._folder = folder
         self._find, self._snippets.get_snippet_path = self._snippets.get_snippet_path, self._find_checked
         self._expand, self._snippets.parse_snippets = self._snippets.parse_snippets, self._expand_counted

@@ -93,8 +93,9 @@ class _Instance:
         self._recorder.conversion = conversion
         try:
             for preprocessor in list(md.preprocessors)[skipped:]:
-                lines = md.lines = preprocessor.run(lines)
-            root = md.parser.parseDocument(lines).getroot()
+                lines = vars(md)["lines"] = preprocessor.run(lines)
+            md.parser.parseDocument(lines)
+            root = md.parser.root
             for treeprocessor in md.treeprocessors:
                 if treeprocessor is md.treeprocessors["inline"] and conversion.on_descent:
                     check_blocks(md, root)

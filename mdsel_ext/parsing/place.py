@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from itertools import pairwise
 
 from mdsel_ext.margins import DEFINE, INDENT, ITEM, QUOTE, Margins, strip_margins
 from mdsel_ext.model import Page
@@ -68,8 +69,9 @@ class Placement:
             parent.content = [next(in_order) if item in moved else item for item in parent.content]
 
         opening = self._line(first, parent.margins).lstrip()
-        has_opening = all(child.first != first or child.type.startswith("heading") for child in ordered[:1])
-        slashes = _SLASHES.match(opening) if has_opening and parent.type != "document" else None
+        # A title stands on its container's opening line. Any other child there means that there is no such line.
+        has_opening = parent.title is not None or all(child.first != first for child in ordered[:1])
+        slashes = _SLASHES.match(opening) if has_opening and parent.type not in ("document", "block:definition") else None
         parent.margin = "" if slashes or parent.from_html else _margin(parent.type, opening, has_opening)
         margins = (*parent.margins, (parent.margin, first)) if parent.margin else parent.margins
         if parent.inner_last is not None:
@@ -88,10 +90,16 @@ class Placement:
                     bound = min(bound, (ordered[index + 1].first or 0) - 1)
                 child.last = self._trim(max(start, min(child.latest, bound)), bound, margins, definitions=True)
             child.last = max(start, min(child.last, last))
+        # A comment at the start of a paragraph's line is split off by the parser, but is that paragraph's.
+        if shared := {a for a, b in pairwise(ordered) if a.last == b.first and self._is_comment(a)}:
+            parent.content = [item for item in parent.content if item not in shared]
         children = parent.children()
         if any(child.type.startswith("heading") for child in children):
             self._gather_sections(parent, last, margins)
         return [child for child in children if not child.type.startswith("heading")]
+
+    def _is_comment(self, draft: Draft) -> bool:
+        return draft.content == [""] and self._page.source[draft.first or 0].lstrip().startswith("<!--")
 
     @staticmethod
     def _use_vacant_stops(children: list[Draft], stops: list[int]) -> None:

@@ -98,7 +98,7 @@ class Recorder:
         md.parser.parseBlocks = self._parse_blocks  # type: ignore[method-assign]
 
     def _parse_blocks(self, parent: Element, blocks: list[str]) -> None:
-        """`BlockParser.parseBlocks`, watched. A wrapper would deepen the stack, and so change how deep a page may nest."""
+        """`BlockParser.parseBlocks`, watched. A wrapper would deepen the stack, and so limit how deep pages nest."""
         trace = self.conversion and self.conversion.trace
         if trace:
             trace.enter(parent, blocks)

@@ -84,7 +84,7 @@ class _TreeCopy:
         self._stash = stash
         self._page = page
         self._splits = splits
-        self._by_element: dict[Element, int] = {}
+        self._by_element: dict[Element, list[int]] = {}
         self._by_placeholder: dict[str, int] = {}
         self._substitutes: dict[str, Element] = {}
         for number, draft in enumerate(drafts):
@@ -92,7 +92,7 @@ class _TreeCopy:
             if isinstance(first, str):
                 self._by_placeholder[first] = number
             elif first is not None:
-                self._by_element[first] = number
+                self._by_element.setdefault(first, []).append(number)
                 if draft.generated:
                     self._substitutes[f"\x02wzxhzdk:{draft.slot}\x03"] = first
         self._open: list[Element] = []
@@ -112,7 +112,8 @@ class _TreeCopy:
 
     # Each of these yields the steps that it needs done, in place of recursing.
     def _element(self, element: Element) -> _Step:
-        number = self._by_element.get(element)
+        numbers = self._by_element.get(element)
+        number = numbers.pop(0) if numbers else None
         if element in self._splits:
             for piece in (piece for draft in self._splits[element] for piece in draft.markup):
                 yield self._text(piece) if isinstance(piece, str) else self._element(piece)

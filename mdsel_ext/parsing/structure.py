@@ -36,6 +36,7 @@ class Structure:
         self._alignment = alignment
         self._trace = trace
         self._with_ids = with_ids
+        self._made: dict[Element, Draft] = {}
         self._unread: list[tuple[Read, Draft, Element]] = []
 
         self.document = Draft("document", stops=trace.stops.get(root, []))
@@ -68,6 +69,8 @@ class Structure:
 
     def block(self, element: Element) -> list[Draft]:
         trace = self._trace
+        if element in trace.empty_code:
+            return []
         stashed = None if len(element) else HTML_PLACEHOLDER_RE.fullmatch(element.text or "")
         slot = int(stashed[1]) if stashed else None
         if element in trace.indented_code or (element.tag == "pre" and element.find("code") is not None):
@@ -201,6 +204,9 @@ class Structure:
         """Such as a table of contents. One with nothing to see, such as a footnote's back link, is no block."""
         recogniser = recognise(element)
         draft = self.draft("block:other", element)
+        # One table of contents stands for every marker, and cannot carry several selectors.
+        if (earlier := self._made.setdefault(element, draft)) is not draft:
+            earlier.element = draft.element = None
         if recogniser.type == "heading":
             recogniser.read(self, draft, element)
         else:

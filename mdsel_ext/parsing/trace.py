@@ -13,14 +13,15 @@ from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from markdown import Markdown
-from markdown.blockprocessors import BlockProcessor
+from markdown.blockprocessors import BlockProcessor, CodeBlockProcessor
 from markdown.util import HTML_PLACEHOLDER_RE
 
 from mdsel_ext.model import Definition
 from mdsel_ext.parsing.align import Alignment, Sheet, Span
 
 _MARKERS = re.compile(r"(?:[\s>]|(?:[-*+:]|[\w#]+[.)])(?=\s)|\[\^[^\]]*\]:)*+")
-_DESCRIPTION = re.compile(r"[\s>]*+(?:(?:[-*+]|[\w#]+[.)]|\[\^[^\]]*\]:)\s[\s>]*+)*:\s")
+_DESCRIPTION = re.compile(r"(?m)^ {0,3}: ")
+_OPENINGS = ("!!!", "???", "===", "///")
 _DEFINITION = re.compile(r"(\*?)\[(\^?)([^\]]*)\] ?:")
 # Only opening and closing lines can stand between one block and the next.
 _REACH = 200
@@ -31,6 +32,7 @@ class _Block(NamedTuple):
     start: int  # its first and past-the-last lines in the sheet, blank ones aside
     stop: int
     found: bool
+    sheet: Sheet | None = None  # if not its call's
 
 
 class _Call:
@@ -38,7 +40,7 @@ class _Call:
 
     def __init__(self, parent: Element, sheet: Sheet, cursor: int) -> None:
         self.parent = parent
-        self.sheet = sheet
+        self.sheet = self.own_sheet = sheet
         self.cursor = cursor  # everything before this line has been parsed
         self.end = cursor
         self.pending: list[_Block] = []  # the blocks still to parse, last first
@@ -85,6 +87,7 @@ class Trace:
         # Where anything began in each element, even what a treeprocessor later replaces.
         self.stops: dict[Element, list[int]] = defaultdict(list)
         self.indented_code: set[Element] = set()
+        self.empty_code: set[Element] = set()  # what a first line of spaces is taken for
         self.generated: dict[int, int | None] = {}  # stash slots that a block processor filled, with their start
         self.definitions: list[Definition] = []
 
@@ -95,6 +98,7 @@ class Trace:
         processors = md.parser.blockprocessors
         self._definers = [processors[name] for name in ("reference", "footnote", "abbr") if name in processors]
         self._paragraph = processors["paragraph"] if "paragraph" in processors else None
+        self._paragraph_stop = 0
         self._calls: list[_Call] = []
         self._footnotes: dict[str, tuple[Sheet, int]] = {}
         self._footnotes_by_text: dict[str, deque[str]] | None = None
@@ -106,11 +110,15 @@ class Trace:
         if outer:
             call.found = outer.found
             at = call.content_from(call.cursor)
-            if parent not in self.starts:
-                at = call.cursor = self._claim_terms(call, outer.parent) if parent.tag == "dd" else at
-                call.end = at + 1
+            if parent is not outer.parent and parent not in self.starts:
+                at = self._claim_terms(call, outer) if parent.tag == "dd" else at
+                call.cursor, call.end = at, at + 1
+                # A container that starts with its own like must not be found in its opening line.
+                if parent.tag not in ("li", "dd", "blockquote") and "".join(blocks[:1]).lstrip().startswith(_OPENINGS):
+                    call.cursor += 1
             self._claim(outer, call.content_from(outer.cursor))
-            self.starts.setdefault(parent, _first(call.span(at)))
+            if parent is not outer.parent:
+                self.starts.setdefault(parent, _first(call.span(at)))
         if sheet := self._alignment.sheets.get(parent) if not len(parent) else None:
             call = _Call(parent, sheet, 0)
         floor = call.cursor
@@ -135,7 +143,8 @@ class Trace:
             kept -= 1
         stop = pending[kept].stop
         del pending[kept:]
-        returned = self._locate_returned(call, blocks[: len(blocks) - kept], stop) if len(blocks) > kept else []
+        texts = blocks[: len(blocks) - kept]
+        returned = self._locate_returned(call, texts, stop, isinstance(processor, CodeBlockProcessor)) if texts else []
         pending += reversed(returned)
 
         if processor in self._definers:
@@ -150,13 +159,14 @@ class Trace:
         call = self._calls.pop()
         if not self._calls:
             self._place_wrapped_text()
-        elif self._calls[-1].sheet is call.sheet:
+        elif self._calls[-1].sheet is call.own_sheet:
             self._calls[-1].cursor = call.end
 
     @staticmethod
     def _begin(call: _Call) -> None:
         if call.pending:
-            call.cursor, call.found = call.pending[-1].start, call.pending[-1].found
+            block = call.pending[-1]
+            call.cursor, call.found, call.sheet = block.start, block.found, block.sheet or call.own_sheet
 
     def _outermost(self, parent: Element, blocks: list[str]) -> _Call:
         if parent is self._md.parser.root:
@@ -169,19 +179,20 @@ class Trace:
         labels = self._footnotes_by_text["\n\n".join(blocks)]
         return _Call(parent, *self._footnotes.get(labels.popleft() if labels else "", (Sheet([]), 0)))
 
-    @staticmethod
-    def _locate_returned(call: _Call, texts: list[str], stop: int) -> list[_Block]:
+    def _locate_returned(self, call: _Call, texts: list[str], stop: int, by_code: bool) -> list[_Block]:
         """Find what a processor handed back. That is mostly the end of its block."""
         located = [call.locate(text, call.cursor) for text in texts[:-1]]
         body = texts[-1].strip()
-        start = stop - body.count("\n") - 1
-        if (
-            body
-            and call.cursor <= start < len(call.sheet.lines)
-            and _ends_with(call.sheet.lines[start], body.partition("\n")[0].rstrip())
-        ):
-            return [*located, _Block(texts[-1], start, stop, True)]
-        return [*located, call.locate(texts[-1], call.cursor)]
+        head, size = body.partition("\n")[0].rstrip(), body.count("\n") + 1
+        last = call.span(stop - 1)
+        if call.cursor <= stop - size < len(call.sheet.lines) and _ends_with(call.sheet.lines[stop - size], head):
+            located.append(_Block(texts[-1], stop - size, stop, True))
+        elif last and by_code and (sheet := self._alignment.source_lines(last[1] + 1 - size, last[1])):
+            # Indented code puts back the fences that follow it, as they were written.
+            return [*located, _Block(texts[-1], 0, size, _ends_with(sheet.lines[0], head), sheet)]
+        else:
+            located.append(call.locate(texts[-1], call.cursor))
+        return [block._replace(sheet=call.sheet) for block in located]
 
     def _claim(self, call: _Call, at: int) -> Element | None:
         """Give this line to the new elements, which are all at the tree's growing end. Returns the outermost."""
@@ -206,30 +217,32 @@ class Trace:
 
     def _note_kind(self, element: Element, start: int | None, line: str) -> None:
         if element.tag == "pre" and not element.attrib and len(element) == 1 and element[0].tag == "code":
-            self.indented_code.add(element)
+            (self.indented_code if (element[0].text or "").strip() else self.empty_code).add(element)
         elif element.tag == "div" and "///" not in line:
             stashed = HTML_PLACEHOLDER_RE.fullmatch(element.text or "")
             if stashed and int(stashed[1]) >= self._first_free_slot:
                 self.generated[int(stashed[1])] = start
 
-    def _claim_terms(self, call: _Call, holder: Element) -> int:
+    def _claim_terms(self, call: _Call, outer: _Call) -> int:
         """A description is parsed after its terms, which are the lines above its `:`. Returns that line."""
-        lines = call.sheet.lines
-        at = next((at for at in range(call.cursor, len(lines)) if _DESCRIPTION.match(lines[at])), call.cursor)
+        lines, holder, block = call.sheet.lines, outer.parent, outer.pending[-1]
+        marker = _DESCRIPTION.search(block.text)
+        at = block.start + (block.text[: marker.start()].lstrip().count("\n") if marker else 0)
         self.starts[call.parent] = _first(call.span(at))
-        above = at
+        # Terms that a blank line parts from their description were first parsed as a paragraph.
+        above = at if at > block.start else self._paragraph_stop
         for term in reversed(holder[-1] if len(holder) else holder):
             if term is not call.parent:
                 if term.tag != "dt" or term in self.starts:
                     break
-                above = next((up for up in range(above - 1, -1, -1) if lines[up].strip("> ")), above)
+                above = next((up for up in range(min(above, len(lines)) - 1, -1, -1) if lines[up].strip("> ")), above)
                 self.starts[term] = _first(call.span(above))
         return at
 
     def _note_paragraph(self, call: _Call, block: _Block, made: Element | None) -> None:
         first, last = call.span(block.start), call.span(block.stop - 1)
         if made is not None and last:
-            self.ends[made] = last[1]
+            self.ends[made], self._paragraph_stop = last[1], block.stop
         elif made is None and first:
             # In a tight list the text goes into the item itself.
             sibling = call.parent[-1] if len(call.parent) else None

@@ -14,7 +14,7 @@ from mkdocs.config import config_options as options
 from mkdocs.config.base import Config
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
-from mkdocs.structure.files import File, Files
+from mkdocs.structure.files import File, Files, InclusionLevel
 
 from mdsel_ext.collection.discovery import Entry
 from mdsel_ext.collection.extensions import OWN_NAMES
@@ -41,7 +41,7 @@ log = get_plugin_logger("mdsel")
 _SCRIPT, _STYLE = "assets/mdsel/inspector.js", "assets/mdsel/inspector.css"
 
 
-class MdselConfig(Config):
+class MdselConfig(Config):  # type: ignore[no-untyped-call]
     enabled = options.Type(bool, default=True)
     index = options.Type(bool, default=True)
     markdown = options.Type(bool, default=True)
@@ -133,7 +133,7 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
             if page and not is_private(name, meta or read_header(page.header)):
                 pages[name] = page
         listed = [places.get(name, Listed(name, NOT_IN_NAV)) for name in pages]
-        provided = {file.dest_uri for file in self._files if file.inclusion.is_included()}
+        provided = {file.dest_uri for file in self._files if file.inclusion.value > InclusionLevel.DRAFT.value}
         output = Output(
             config.site_dir,
             _language_folder(config),

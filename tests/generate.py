@@ -1,0 +1,106 @@
+"""Random pages whose right answers are known: every block is built with its own Markdown at hand."""
+
+from dataclasses import dataclass, field
+
+from hypothesis import strategies as st
+
+EXTENSIONS = [
+    *("abbr", "admonition", "attr_list", "def_list", "footnotes", "md_in_html", "tables", "toc"),
+    *("pymdownx.arithmatex", "pymdownx.details", "pymdownx.superfences", "pymdownx.tabbed"),
+    *("pymdownx.blocks.admonition", "pymdownx.highlight", "pymdownx.critic"),
+]
+
+# Few words, so that identical blocks are common.
+words = st.lists(st.sampled_from(["tide", "note", "rope", "帆", "`a  b`", "*sail*", "&copy;"]), min_size=1, max_size=6)
+line = words.map(" ".join)
+prose = st.lists(line, min_size=1, max_size=3).map("\n".join)
+
+
+@dataclass
+class Built:
+    type: str
+    markdown: str
+    children: list = field(default_factory=list)
+
+    def flat(self):
+        yield self.type, self.markdown
+        for child in self.children:
+            yield from child.flat()
+
+
+def indent(text, margin="    "):
+    return "\n".join((margin + line) if line else margin.rstrip() for line in text.split("\n"))
+
+
+def joined(blocks):
+    return "\n\n".join(block.markdown for block in blocks)
+
+
+paragraph = prose.map(lambda text: Built("block:paragraph", text))
+leaves = st.one_of(
+    paragraph,
+    prose.map(lambda text: Built("block:code", f"```py\n{text}\n\n\t# {text}\n```")),
+    line.map(lambda text: Built("block:table", f"| a | b |\n|---|---|\n| {text} | x |")),
+    st.just(Built("block:math", "$$\nx^2\n$$")),
+    st.just(Built("block:other", "***")),
+)
+
+
+def apart(blocks):
+    """Neighbouring lists and quotes would merge, so a paragraph goes between containers."""
+    spaced = []
+    for block in blocks:
+        spaced += [Built("block:paragraph", "and")] * bool(spaced and spaced[-1].children) + [block]
+    return spaced
+
+
+def containers(inner):
+    body = st.lists(inner, min_size=1, max_size=3).map(apart)
+
+    def opened_by(type, opening):
+        return body.map(lambda blocks: Built(type, f"{opening}\n\n{indent(joined(blocks))}", blocks))
+
+    def listed(bodies):
+        items = [[Built("block:paragraph", "item"), *blocks] for blocks in bodies]
+        items = [Built("block:item", "-" + indent(joined(blocks))[1:], blocks) for blocks in items]
+        return Built("block:list", joined(items), items)
+
+    return st.one_of(
+        opened_by("block:admonition", '!!! note "note"'),
+        opened_by("block:admonition", "??? tip"),
+        opened_by("block:tab", '=== "rope"'),
+        body.map(lambda blocks: Built("block:blockquote", indent(joined(blocks), "> "), blocks)),
+        st.lists(st.lists(leaves, min_size=1, max_size=2), min_size=1, max_size=3).map(listed),
+    )
+
+
+nested = st.recursive(leaves, containers, max_leaves=6)
+wrapped = st.lists(nested, min_size=1, max_size=2).map(apart)
+blocks = st.lists(
+    st.one_of(
+        nested,
+        line.map(lambda text: Built("block:html", f"<div>\n{text}\n</div>")),
+        wrapped.map(lambda inner: Built("block:html", f"<div markdown>\n\n{joined(inner)}\n\n</div>", inner)),
+        st.lists(leaves, min_size=1, max_size=2).map(
+            lambda inner: Built("block:admonition", f"/// note\n{joined(inner)}\n///", inner)
+        ),
+    ),
+    min_size=1,
+    max_size=5,
+).map(apart)
+
+heading = st.builds(lambda level, title: f"{'#' * level} {title}", st.integers(1, 4), line | st.just("?!"))
+pages = st.lists(heading | blocks.map(joined), min_size=1, max_size=8).map("\n\n".join)
+
+# Lines in any order and at any indentation, most of which make no sense.
+FRAGMENTS = [
+    *("", "", "", "", "text", "text", "more text", "# Title", "## Title {#id}", "===", "---", "***", "[TOC]"),
+    *("- a", "- ", "1. a", "- [x]: /u", "> q", ">", "> - a", ": described", "```", "```py", "~~~", "> ```"),
+    *("!!! note", '??? tip "T"', '=== "Tab"', "/// note", "///", "| a | b |", "|---|---|", "$$", "{: .c }"),
+    *("<div>", "</div>", "<div markdown>", "<p markdown>x</p>", "<!-- c -->", "<!--", "-->", "<hr>", "&amp;"),
+    *("[r]: /url", "[^n]: foot", "see [^n] [r]", "*[text]: abbr", "{++", "++}", "{--gone--}", "<a id='x'></a>"),
+]
+soup = st.lists(
+    st.builds(str.__add__, st.sampled_from(["", "", "", "", "    ", "  ", "\t", "        "]), st.sampled_from(FRAGMENTS)),
+    max_size=25,
+).map("\n".join)
