@@ -52,7 +52,8 @@ def parse(
     if extensions is None:
         extensions = list(DEFAULT_EXTENSIONS)
         configs = {
-            name: {**DEFAULT_EXTENSIONS.get(name, {}), **configs.get(name, {})} for name in (*DEFAULT_EXTENSIONS, *configs)
+            name: {**DEFAULT_EXTENSIONS.get(name, {}), **configs.get(name, {})}
+            for name in (*DEFAULT_EXTENSIONS, *configs)
         }
     own = {key: value for name in OWN_NAMES for key, value in configs.get(name, {}).items()}
     others = [item for item in extensions if item not in OWN_NAMES and not isinstance(item, MdselExtension)]

@@ -253,6 +253,10 @@ class Page:
         return {block.first for block in self.blocks}
 
     @cached_property
+    def link_labels(self) -> set[str]:
+        return {found.label for found in self.definitions if found.kind == "link"}
+
+    @cached_property
     def definition_at(self) -> dict[int, Definition]:
         """For each source line that is part of a definition, the innermost one."""
         return {index: found for found in self.definitions for index in range(found.first, found.last + 1)}

@@ -101,6 +101,8 @@ FRAGMENTS = [
     *("[r]: /url", "[^n]: foot", "see [^n] [r]", "*[text]: abbr", "{++", "++}", "{--gone--}", "<a id='x'></a>"),
 ]
 soup = st.lists(
-    st.builds(str.__add__, st.sampled_from(["", "", "", "", "    ", "  ", "\t", "        "]), st.sampled_from(FRAGMENTS)),
+    st.builds(
+        str.__add__, st.sampled_from(["", "", "", "", "    ", "  ", "\t", "        "]), st.sampled_from(FRAGMENTS)
+    ),
     max_size=25,
 ).map("\n".join)

@@ -71,7 +71,9 @@ class Placement:
         opening = self._line(first, parent.margins).lstrip()
         # A title stands on its container's opening line. Any other child there means that there is no such line.
         has_opening = parent.title is not None or all(child.first != first for child in ordered[:1])
-        slashes = _SLASHES.match(opening) if has_opening and parent.type not in ("document", "block:definition") else None
+        slashes = (
+            _SLASHES.match(opening) if has_opening and parent.type not in ("document", "block:definition") else None
+        )
         parent.margin = "" if slashes or parent.from_html else _margin(parent.type, opening, has_opening)
         margins = (*parent.margins, (parent.margin, first)) if parent.margin else parent.margins
         if parent.inner_last is not None:

@@ -235,7 +235,7 @@ class Trace:
             if term is not call.parent:
                 if term.tag != "dt" or term in self.starts:
                     break
-                above = next((up for up in range(min(above, len(lines)) - 1, -1, -1) if lines[up].strip("> ")), above)
+                above = next((up for up in range(min(above, len(lines)) - 1, -1, -1) if lines[up].strip()), above)
                 self.starts[term] = _first(call.span(above))
         return at
 

@@ -9,6 +9,7 @@ from hashlib import sha256
 from mdsel_ext.model import Block, Page
 
 _LENGTH = 12
+_REFERENCE = r"(`++).+?\1|\\.|\[([^\[\]^][^\[\]]*)\](?!\(|\[[^\]])"
 # Scripts that are wrapped without spaces, with their punctuation.
 _UNSPACED = "\u3001-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff01-\uff9f\U00020000-\U000323af"
 
@@ -16,6 +17,7 @@ _UNSPACED = "\u3001-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff01-\uff9f\U
 def pin_of(page: Page, block: Block) -> str:
     if block.pin is None:
         canonical = canonical_form(page, block, enumerate(page.lines_of(block), block.first))
+        canonical += "".join(f"\n[{label}]" for label in _dangling_references(page, block))
         block.pin = sha256(f"{block.type}\n{canonical}".encode("utf-8", "surrogatepass")).hexdigest()[:_LENGTH]
     return block.pin
 
@@ -42,6 +44,18 @@ def canonical_form(page: Page, block: Block, lines: Iterable[tuple[int, str]]) -
         elif content:
             prose.append(content if prose else line)
     return "\n".join([*finished, _unwrap(prose, page.tab)] if prose else finished)
+
+
+def _dangling_references(page: Page, block: Block) -> list[str]:
+    """Leaving a block's link definitions out of its pin must not hide that an edit of them broke one of its links."""
+    span = range(block.first, block.last + 1)
+    if not any((found := page.definition_at.get(index)) and found.kind == "link" for index in span):
+        return []
+    prose = " ".join(page.source[at] for at in span if at not in page.definition_at and at not in page.line_types)
+    labels = {
+        " ".join(found[2].replace(">", " ").lower().split()) for found in re.finditer(_REFERENCE, prose) if found[2]
+    }
+    return sorted(labels - page.link_labels - {"", "x"})  # `[ ]` and `[x]` are tasks.
 
 
 def _unwrap(lines: list[str], tab: int) -> str:

@@ -1,0 +1,141 @@
+"""How time and memory grow, on generated pages and sites.
+
+usage: python -m benchmarks.scale [pages] [sites]
+"""
+
+import asyncio
+import itertools
+import random
+import shutil
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.measure import best, call, process, program, report, table_header
+
+MDSEL = program("mdsel")
+LARGE_PAGE = 100_000  # characters: about a long changelog
+SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
+VOCABULARY = random.Random(0).sample(["".join(parts) for parts in itertools.product(SYLLABLES, repeat=3)], 20_000)
+# Words are as unevenly common as in real text.
+WEIGHTS = list(itertools.accumulate(1 / rank for rank in range(1, len(VOCABULARY) + 1)))
+
+
+def words(rng, count):
+    return " ".join(rng.choices(VOCABULARY, cum_weights=WEIGHTS, k=count))
+
+
+SHAPES = {
+    "prose": ("", lambda rng: f"{words(rng, 30)} *{words(rng, 2)}* [{words(rng, 2)}](a.md) {words(rng, 20)}.\n\n"),
+    "a table": (
+        "| a | b | c |\n|---|---|---|\n",
+        lambda rng: f"| {words(rng, 2)} | `{words(rng, 1)}` | {words(rng, 6)} |\n",
+    ),
+    "a list": ("", lambda rng: f"- {words(rng, 8)}\n"),
+    "many fences": ("", lambda rng: f"```sh\n{words(rng, 5)}\n{words(rng, 5)}\n```\n\n"),
+    "headings with one title": ("", lambda rng: f"## Fixed\n\n{words(rng, 4)}\n\n"),
+    "identical paragraphs": ("", lambda rng: "The same words stand here once again.\n\n"),
+}
+
+
+def page_of_shape(shape, size):
+    rng, (head, block) = random.Random(1), SHAPES[shape]
+    parts, length = [head], 0
+    while length < size:
+        parts.append(block(rng))
+        length += len(parts[-1])
+    return "".join(parts)
+
+
+def pages():
+    import markdown
+
+    import mdsel_ext
+    from mdsel_ext.collection.extensions import DEFAULT_EXTENSIONS
+
+    def ours(text):
+        document = mdsel_ext.parse(text)
+        for node in document.walk():
+            assert document.select(node.selector) == [node] and node.pin
+        document.excerpt("document/page[1]?boundary=block")
+
+    def plain(text):
+        configs = {**DEFAULT_EXTENSIONS, "pymdownx.highlight": {"use_pygments": False}}
+        markdown.markdown(text, extensions=list(configs), extension_configs=configs)
+
+    for shape in SHAPES:
+        large, small = (page_of_shape(shape, size) for size in (10 * LARGE_PAGE, LARGE_PAGE))
+        costs = best(3, call(ours, large), call(ours, small), call(plain, large), call(plain, small))
+        alone = f"Python-Markdown alone: {costs[2].cpu / costs[3].cpu:.1f}"
+        report(f"{shape}, 1 MB / 100 kB", costs[0].cpu, costs[1].cpu, f"at most 13 ({alone})")
+
+
+def write_site(folder, count):
+    rng = random.Random(2)
+    for number in range(count):
+        sections = [
+            f"## {words(rng, 3)}\n\n{words(rng, 45)} [{words(rng, 2)}](../part0/page0.md).\n\n{extra}\n"
+            for extra in (
+                f"- {words(rng, 6)}\n- {words(rng, 6)}\n- {words(rng, 6)}\n",
+                f"```sh\n{words(rng, 8)}\n```\n",
+                f"!!! note\n\n    {words(rng, 25)}\n",
+                f"| a | b |\n|---|---|\n| {words(rng, 3)} | {words(rng, 8)} |\n",
+                f"{words(rng, 60)}\n",
+                f"{words(rng, 60)}\n",
+            )
+        ]
+        path = folder / f"docs/part{number // 100}/page{number}.md"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(f"# {words(rng, 3)}\n\n" + "".join(sections))
+    (folder / "mkdocs.yml").write_text(
+        "site_name: Generated\nmarkdown_extensions: [admonition, pymdownx.superfences]\n"
+    )
+
+
+async def searches(folder, cache):
+    from mcp import Client, StdioServerParameters
+
+    server = StdioServerParameters(command=MDSEL, args=["serve", str(folder)], env={"MDSEL_CACHE_DIR": str(cache)})
+    async with Client(server, read_timeout_seconds=600) as client:
+        for kind, ranks in (
+            ("a rare word", [5_000]),
+            ("two common words", [200, 300]),
+            ("the tenth commonest word", [9]),
+        ):
+            terms, times = [VOCABULARY[rank] for rank in ranks], []
+            for _ in range(10):
+                start = time.perf_counter()
+                reply = await client.call_tool("mdsel_search", {"query": " ".join(terms)})
+                times.append(time.perf_counter() - start)
+                assert "::#" in reply.structured_content["content"]
+            (grep,) = best(10, process("grep", "-ri", *(f"-e{term}" for term in terms), folder / "docs"))
+            report(f"server's search / grep -ri, 10,000 pages, {kind}", min(times), grep.wall, "under 1")
+
+
+def sites():
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = {count: Path(scratch, str(count)) for count in (100, 1_000, 10_000)}
+        costs = {}
+        for count, folder in folders.items():
+            write_site(folder, count)
+            for command in (["export", "--out", folder / "out"], ["index"]):
+                shutil.rmtree(folder / "cache", ignore_errors=True)
+                costs[command[0], count] = process(MDSEL, *command, folder, cache=folder / "cache")()
+        for command in ("index", "export"):
+            for few, many in itertools.pairwise(folders):
+                cost = costs[command, many]
+                wanted = f"at most 13; the largest process took {cost.megabytes:.0f} MB"
+                report(f"cold {command}, {many:,} / {few:,} pages", cost.wall, costs[command, few].wall, wanted)
+        selects = [
+            process(MDSEL, "select", "part0/page7::block:code[0]", f, cache=f / "cache") for f in folders.values()
+        ]
+        small, _, large = best(30, *selects)
+        report("cached select, 10,000 / 100 pages", large.wall, small.wall, "at most 1.5")
+        asyncio.run(searches(folders[10_000], folders[10_000] / "cache"))
+
+
+if __name__ == "__main__":
+    table_header()
+    for part in sys.argv[1:] or ("pages", "sites"):
+        {"pages": pages, "sites": sites}[part]()

@@ -1,0 +1,101 @@
+"""What mdsel-ext costs on a real site.
+
+usage: python -m benchmarks.site MKDOCS_YML [OLDER_MKDOCS_YML]
+
+It builds the site, so it runs the config's code.
+"""
+
+import contextlib
+import logging
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.measure import best, call, process, program, report, table_header
+
+MDSEL = program("mdsel")
+CONVERT = """
+import sys, markdown, mkdocs.config, mkdocs.structure.files as files, mkdocs.utils.meta as meta
+config = mkdocs.config.load_config(sys.argv[1])
+md = markdown.Markdown(extensions=config.markdown_extensions, extension_configs=config.mdx_configs)
+for file in files.get_files(config).documentation_pages():
+    md.reset().convert(meta.get_data(file.content_string)[0])
+"""
+
+
+def conversion(config, files):
+    import markdown
+    from mkdocs.utils.meta import get_data
+
+    def convert(text, more):
+        extensions = [*config.markdown_extensions, *more]
+        markdown.Markdown(extensions=extensions, extension_configs=config.mdx_configs).convert(text)
+
+    texts = [get_data(file.content_string)[0] for file in files]
+    costs = [best(5, call(convert, text, ["mdsel"]), call(convert, text, [])) for text in texts]
+    ours, plain = (sum(cost.cpu for cost in column) for column in zip(*costs, strict=True))
+    report("conversion with the extension / without", ours, plain, "at most 1.10")
+
+
+def builds(path, config):
+    def build(name, plugin):
+        plugins = ", ".join([*(name for name in config.plugins if name != "mdsel"), *filter(None, [plugin])])
+        path.with_name(name).write_text(f"INHERIT: {path.name}\nplugins: [{plugins}]\n")
+        return process(program("mkdocs"), "build", "-q", "-f", name, "-d", path.parent.parent / "out", cwd=path.parent)
+
+    llmstxt = "{llmstxt: {full_output: llms-full.txt, sections: {All: ['*.md']}}}"
+    ours, theirs, plain = best(3, build("ours.yml", "mdsel"), build("theirs.yml", llmstxt), build("plain.yml", ""))
+    report("build with the plugin / without", ours.wall, plain.wall, "at most 1.25")
+    report("build with mkdocs-llmstxt / without", theirs.wall, plain.wall)
+
+
+def lookups(path, files, older):
+    cache = path.parent.parent / "cache"
+
+    def cold_index():
+        shutil.rmtree(cache, ignore_errors=True)
+        return process(MDSEL, "index", path, cache=cache)()
+
+    cold, plain = best(3, cold_index, process(sys.executable, "-c", CONVERT, path, cwd=path.parent))
+    report("CPU time of a cold index / of converting the site", cold.cpu, plain.cpu, "at most 1")
+
+    page = sorted(files, key=lambda file: len(file.content_bytes))[len(files) // 2]
+    selector = f"{page.src_uri.rpartition('.')[0]}::heading[0]"
+    ours, theirs = best(
+        40,
+        process(MDSEL, "select", selector, path, "--full", "-f", "markdown", cache=cache),
+        process(program("mdselect"), "select", "--mpath", ".", page.abs_src_path),
+    )
+    report("cached select / mdselect, on the page of median size", ours.wall, theirs.wall, "at most 1")
+    if older:
+        (diff,) = best(4, process(MDSEL, "diff", older, path, cache=cache))
+        report("cached diff / one cold index", diff.wall, cold.wall, "under 1")
+
+
+def main(given, older=None):
+    from mkdocs.config import load_config
+    from mkdocs.structure.files import get_files
+
+    logging.disable(logging.WARNING)
+    given, older = Path(given).resolve(), older and Path(older).resolve()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch, "site")
+        shutil.copytree(
+            given.parent, folder, copy_function=shutil.copyfile, ignore=shutil.ignore_patterns(".git", ".venv")
+        )
+        for inner in (folder, *filter(Path.is_dir, folder.rglob("*"))):
+            inner.chmod(0o755)
+        with contextlib.chdir(folder):
+            config = load_config(given.name)
+            files = get_files(config).documentation_pages()
+            table_header()
+            conversion(config, files)
+            lookups(folder / given.name, files, older)
+            builds(folder / given.name, config)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) not in (2, 3):
+        sys.exit(__doc__)
+    main(*sys.argv[1:])
