@@ -5,6 +5,7 @@ usage: python -m benchmarks.site MKDOCS_YML [OLDER_MKDOCS_YML]
 It builds the site, so it runs the config's code.
 """
 
+import compileall
 import contextlib
 import logging
 import shutil
@@ -12,6 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import mdsel_ext
 from benchmarks.measure import best, call, process, program, report, table_header
 
 MDSEL = program("mdsel")
@@ -77,6 +79,8 @@ def main(given, older=None):
     from mkdocs.config import load_config
     from mkdocs.structure.files import get_files
 
+    # As after an ordinary install, even if this one is editable and Python is told to write no bytecode.
+    compileall.compile_dir(Path(mdsel_ext.__file__).parent, quiet=1)
     logging.disable(logging.WARNING)
     given, older = Path(given).resolve(), older and Path(older).resolve()
     with tempfile.TemporaryDirectory() as scratch:

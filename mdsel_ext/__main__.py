@@ -1,7 +1,24 @@
+"""The start of the `mdsel` command."""
+
+import gc
 import os
 import sys
 
-from mdsel_ext.commands.cli import main
+
+def main() -> int:
+    # Imports make no garbage and nothing needs collecting at exit. Both would show in a cached lookup's time.
+    gc.disable()
+    try:
+        from mdsel_ext.commands.cli import run
+
+        gc.freeze()
+        gc.enable()
+        return run(sys.argv[1:])
+    except KeyboardInterrupt:
+        return 130
+    finally:
+        gc.freeze()
+
 
 if __name__ == "__main__":
     # `python -m` puts the working directory first, where a site's own modules would shadow installed ones.

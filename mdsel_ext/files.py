@@ -5,17 +5,13 @@ from __future__ import annotations
 import os
 import stat
 import time
-from hashlib import sha256
 
 from mdsel_ext import limits
 from mdsel_ext.errors import MdselError
+from mdsel_ext.hashing import digest
 
 # Some file systems keep times to two seconds, so a newer file could change again unnoticed.
 _CLOCK_STEP_NS = 2_000_000_000
-
-
-def digest(data: bytes | str) -> str:
-    return sha256(data.encode("utf-8", "surrogatepass") if isinstance(data, str) else data).hexdigest()[:32]
 
 
 def read_bytes(path: str, shown: str) -> bytes:

@@ -1,7 +1,5 @@
 """A parsed page as plain data. Every other layer reads this, and none of it knows Python-Markdown."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
@@ -45,7 +43,7 @@ class Block:
     )
     __slots__ = (*STORED, "number", "parent", "pin")
 
-    def __init__(self, type: str, number: int, parent: Block | None) -> None:
+    def __init__(self, type: str, number: int, parent: "Block | None") -> None:
         self.type = type
         self.number = number
         self.parent = parent
@@ -73,7 +71,7 @@ class Block:
     def aliases(self) -> list[str]:
         return [name for rank, name in self.names if rank == ALIAS]
 
-    def lineage(self) -> Iterator[Block]:
+    def lineage(self) -> Iterator["Block"]:
         """This block, then its ancestors up to the document."""
         block: Block | None = self
         while block:
@@ -109,7 +107,7 @@ class Embed(NamedTuple):
 class Rendering(Protocol):
     def html(self, block: Block) -> str: ...
 
-    def tree(self) -> Element: ...
+    def tree(self) -> "Element": ...
 
 
 class Page:
@@ -148,7 +146,7 @@ class Page:
         return [[getattr(self, field) for field in self.STORED], blocks]
 
     @classmethod
-    def from_record(cls, record: list[Any]) -> Page:
+    def from_record(cls, record: list[Any]) -> "Page":
         page = cls("")
         vars(page).update(zip(cls.STORED, record[0], strict=True))
         page.definitions = [Definition(*fields) for fields in page.definitions]

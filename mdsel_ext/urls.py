@@ -1,7 +1,5 @@
 """Where a site's files end up, and where the links of its pages lead."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 from typing import NamedTuple

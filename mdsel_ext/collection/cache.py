@@ -13,7 +13,8 @@ from functools import cache
 from typing import Any
 
 import mdsel_ext
-from mdsel_ext.files import Watch, digest
+from mdsel_ext.files import Watch
+from mdsel_ext.hashing import digest
 
 _MOST_BYTES = 256 * 1024 * 1024
 _BATCH = 200

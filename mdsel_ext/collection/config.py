@@ -10,7 +10,8 @@ import yaml
 
 from mdsel_ext.collection.site import patterns
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import Watch, decode, digest, is_inside, outside_project, read_bytes
+from mdsel_ext.files import Watch, decode, is_inside, outside_project, read_bytes
+from mdsel_ext.hashing import digest
 
 # A tagged value is kept as {TAG: its tag, "value": what follows it}.
 TAG = "!"

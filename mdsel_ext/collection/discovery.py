@@ -1,12 +1,10 @@
 """From the paths that a user names to pages with namespaces."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from mdsel_ext import limits
 from mdsel_ext.collection.site import CONFIG_NAMES, Site, config_in
@@ -63,7 +61,7 @@ class Discovery:
         return len(self.roots) == 1 and isinstance(self.roots[0], Entry)
 
     @classmethod
-    def of_site(cls, site: Site, trust: bool) -> Discovery:
+    def of_site(cls, site: Site, trust: bool) -> Self:
         discovery = cls([], lambda path, shown: {}, Watch(), config=False, trust=trust)
         discovery.roots.append(_Folder(site.docs_dir, "", site))
         return discovery

@@ -13,7 +13,8 @@ from mdsel_ext.collection.cache import Cache, environment, pack, unpack
 from mdsel_ext.collection.discovery import Discovery, Entry
 from mdsel_ext.collection.site import Site
 from mdsel_ext.errors import MdselError, check_choice
-from mdsel_ext.files import Watch, digest
+from mdsel_ext.files import Watch
+from mdsel_ext.hashing import digest
 from mdsel_ext.model import Page
 from mdsel_ext.words import MODES
 

@@ -14,7 +14,7 @@ from mdsel_ext.collection.cache import connect, discard_if_damaged, environment
 from mdsel_ext.collection.library import Library
 from mdsel_ext.errors import MdselError, check_range
 from mdsel_ext.excerpts.outline import View, outline
-from mdsel_ext.files import digest
+from mdsel_ext.hashing import digest
 from mdsel_ext.model import Block, Page
 from mdsel_ext.words import HAN_AND_KANA, may_have_cjk, normal_form, one_line
 

@@ -10,7 +10,8 @@ from mdsel_ext.collection.extensions import OWN_NAMES, Builder
 from mdsel_ext.collection.site import Site
 from mdsel_ext.embeds.expand import Expander
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import Watch, decode, digest, is_inside, outside_project, read_bytes
+from mdsel_ext.files import Watch, decode, is_inside, outside_project, read_bytes
+from mdsel_ext.hashing import digest
 from mdsel_ext.model import Page
 from mdsel_ext.parsing.parser import Build, Parser
 from mdsel_ext.urls import namespace_of

@@ -21,18 +21,14 @@ from mdsel_ext.commands.views import as_text
 from mdsel_ext.errors import BadArgument, MdselError
 from mdsel_ext.excerpts.excerpt import Options
 
-_INTERRUPTED = 130
 
-
-def main(argv: Sequence[str] | None = None) -> int:
+def run(argv: Sequence[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
-        status = _run(list(sys.argv[1:] if argv is None else argv))
+        status = _run(list(argv))
         sys.stdout.flush()
-    except KeyboardInterrupt:
-        return _INTERRUPTED
     except OSError as error:
         # Otherwise Python would try to flush again on its way out, and complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

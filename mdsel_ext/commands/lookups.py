@@ -1,7 +1,5 @@
 """The operations that look things up: index, select, read and search."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -70,7 +68,7 @@ def select(pages: Pages, selectors: Sequence[str], options: Options, paging: Pag
     return reply
 
 
-def read(pages: Pages, selectors: Sequence[str], view: View) -> Reply:
+def read(pages: Pages, selectors: Sequence[str], view: "View") -> Reply:
     from mdsel_ext.excerpts.outline import outline
 
     view.checked()
@@ -78,7 +76,7 @@ def read(pages: Pages, selectors: Sequence[str], view: View) -> Reply:
 
 
 def search(
-    library: Library, index: SearchIndex, query: str, max_results: int, view: View, only: list[str] | None = None
+    library: "Library", index: "SearchIndex", query: str, max_results: int, view: "View", only: list[str] | None = None
 ) -> Reply:
     view.checked()
     reply = Reply(

@@ -1,9 +1,7 @@
 """A block as Markdown, text or HTML, whole or a page at a time."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from mdsel_ext import limits
 from mdsel_ext.errors import SelectorNotFound, check_choice, check_range
@@ -40,7 +38,7 @@ class Options(NamedTuple):
     portable: bool = False
     format: str = "markdown"
 
-    def overridden_by(self, selector: Selector) -> Options:
+    def overridden_by(self, selector: Selector) -> Self:
         given = {name: getattr(selector, name, None) for name in self._fields}
         return self._replace(**{name: value for name, value in given.items() if value is not None})
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from mdsel_ext import limits
 from mdsel_ext.errors import MdselError, check_range
 from mdsel_ext.excerpts.cutter import SENTENCE_END
-from mdsel_ext.files import digest
+from mdsel_ext.hashing import digest
 from mdsel_ext.words import count_tokens
 
 _BREAKS = (r"(?s).*\n[ \t]*\n", rf"(?s).*{SENTENCE_END}", r"(?s).*\s")
@@ -38,10 +38,6 @@ class Window(NamedTuple):
         }
 
 
-def context_id_of(text: str) -> str:
-    return digest(text)[:16]
-
-
 def window(
     text: str,
     offset: int | None = None,
@@ -60,7 +56,7 @@ def window(
     offset = 0 if offset is None else check_range("offset", offset, 0)
     limit = limits.window_limit(limit)
     check_range("overlap", overlap, 0, limits.WINDOW_RANGE[1])
-    identity = context_id_of(text)
+    identity = digest(text, 16)
     if context_id and context_id != identity:
         message = f"The text has changed since context_id {context_id[:40]} was given out. Start again without it."
         raise MdselError("STALE_CONTEXT", message)

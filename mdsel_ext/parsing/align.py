@@ -52,7 +52,7 @@ class Alignment:
         self._tab = tab
         self._critic = critic_mode is not None
         self._source = critic.as_parsed(source, critic_mode) if critic_mode else source
-        self._keys = [_squeeze(line) for line in self._source]
+        self._keys = _squeezed_lines(self._source)
         self._text = "".join(self._keys)
         self._starts = [0, *accumulate(map(len, self._keys))]
         self._at = 0
@@ -101,7 +101,7 @@ class Alignment:
     def _next_anchor(self) -> tuple[bool, int]:
         """Whether the page's line being read is an anchor, and the offset of the next anchor."""
         if self._anchors is None:
-            self._anchors = anchors([_squeeze(line) for line in self.page.lines], self._keys)
+            self._anchors = anchors(_squeezed_lines(self.page.lines), self._keys)
         reading = len(self.page.spans)
         place = bisect_left(self._anchors, (reading, 0))
         if place == len(self._anchors):
@@ -120,7 +120,7 @@ class Alignment:
         stashed = self._stash[slot] if slot < len(self._stash) else ""
         if not isinstance(stashed, str):
             return self._element(stashed)
-        key = _squeeze(stashed[:200].partition("\x02")[0])[:40]
+        key = "".join(stashed[:60].partition("\x02")[0].split())
         if not self._text.startswith(key or "<", self._at):
             limit = min(self._next_anchor()[1], self._at + _REACH) if not self._at_fence() else self._at + 1
             if not key or self._text.find(key, self._at, limit) < 0:
@@ -173,9 +173,9 @@ class Alignment:
         return self.elements[element]
 
 
-def _squeeze(line: str) -> str:
-    key = "".join(line.split())
-    return key if key.isprintable() else _CONTROLS.sub("", key)
+def _squeezed_lines(lines: Sequence[str]) -> list[str]:
+    keys = ["".join(line.split()) for line in lines]
+    return [_CONTROLS.sub("", key) for key in keys] if _CONTROLS.search("".join(keys)) else keys
 
 
 def _cover(spans: Sequence[Span | None]) -> Span | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
@@ -18,16 +19,16 @@ class Draft:
     markup: list[Element | str] = field(default_factory=list)
     # What it holds: runs of visible text, and blocks.
     content: list[str | Draft] = field(default_factory=list)
-    # Where its attributes go: an element of the live tree, or else a tag at this offset of a stash slot.
-    element: Element | None = None
+    element: Element | None = None  # the element of the live tree that takes its attributes
+    first: int | None = None
+    last: int | None = None
+    # With no such element, they go on the tag at this offset of this stash slot.
     slot: int | None = None
     offset: int = 0
 
-    first: int | None = None
-    last: int | None = None
     latest: int = -1  # the last line at which anything inside it starts
     inner_last: int | None = None  # the last line before a closing tag
-    stops: list[int] = field(default_factory=list)  # the lines at which anything starts directly inside it
+    stops: Sequence[int] = ()  # the lines at which anything starts directly inside it
     margin: str = ""
     margins: Margins = ()
 

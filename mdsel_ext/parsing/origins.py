@@ -32,11 +32,14 @@ class _Tagged(str):
 class SnippetTracker:
     """Sees the lines before and after `pymdownx.snippets`, and tells which line included which text."""
 
-    def __init__(self, lines: list[str], origins: list[int]) -> None:
+    def __init__(self, lines: list[str], origins: list[int], has_directives: bool) -> None:
         self._lines = lines
         self._origins = origins
+        self._has_directives = has_directives
 
     def tag(self) -> list[str]:
+        if not self._has_directives:
+            return list(self._lines)
         tagged: list[str] = []
         in_block = False
         for place, line in enumerate(self._lines):
@@ -55,6 +58,8 @@ class SnippetTracker:
 
     def untag(self, expanded: list[str]) -> tuple[list[str], list[int]]:
         """The lines with their origins. What `auto_append` added has the origin 0."""
+        if not self._has_directives and expanded[: len(self._lines)] == self._lines:
+            return expanded, self._origins + [0] * (len(expanded) - len(self._lines))
         if not any(isinstance(line, _Tagged) for line in expanded):
             return expanded, number_lines(self._lines, expanded, self._origins[0])
         lines, origins = [], []

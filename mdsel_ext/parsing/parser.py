@@ -37,7 +37,9 @@ class Parser:
         instance = self._take()
         page.header = header_of(text, self._key_values or instance.has_meta)
         body = text[len(page.header) :]
-        instance.convert(Conversion(page, body, "none", expand_embeds, check_descent), body.split("\n"), built_page)
+        instance.convert(
+            Conversion(page, body, "none", expand_embeds, check_descent, check_blocks), body.split("\n"), built_page
+        )
         self._idle.append(instance)
         page.render = partial(self.render, page)
 
@@ -97,8 +99,6 @@ class _Instance:
             md.parser.parseDocument(lines)
             root = md.parser.root
             for treeprocessor in md.treeprocessors:
-                if treeprocessor is md.treeprocessors["inline"] and conversion.on_descent:
-                    check_blocks(md, root)
                 replaced = treeprocessor.run(root)
                 root = root if replaced is None else replaced
         except MdselError:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from itertools import pairwise
+from operator import attrgetter
 
 from mdsel_ext.margins import DEFINE, INDENT, ITEM, QUOTE, Margins, strip_margins
 from mdsel_ext.model import Page
@@ -44,7 +45,7 @@ class Placement:
     @staticmethod
     def _take_starts_from_children(draft: Draft) -> None:
         """A wrapper can be made after what it wraps, as a caption's figure is."""
-        draft.latest = max(-1 if draft.first is None else draft.first, *draft.stops[-1:], -1)
+        draft.latest = max(-1 if draft.first is None else draft.first, draft.stops[-1] if draft.stops else -1)
         for child in draft.content:
             if not isinstance(child, str) and child.first is not None:
                 draft.first = child.first if draft.first is None else min(draft.first, child.first)
@@ -58,13 +59,12 @@ class Placement:
 
     def _place_children(self, parent: Draft, children: list[Draft], first: int, last: int) -> list[Draft]:
         stops = sorted(parent.stops)
-        self._use_vacant_stops(children, stops)
-        for child in children:
-            if child.first is not None and child.first > last:  # It is part of what was appended to the page.
-                parent.content = [item for item in parent.content if isinstance(item, str) or (item.first or 0) <= last]
-                break
-        placed = [child for child in parent.children() if child.first is not None]
-        if placed != (ordered := sorted(placed, key=lambda child: child.first or 0)):
+        if None in map(attrgetter("first"), children):
+            self._use_vacant_stops(children, stops)
+        placed = [child for child in children if child.first is not None and child.first <= last]
+        if len(placed) < len(children):  # What starts past the end was appended to the page, and is no block.
+            parent.content = [item for item in parent.content if isinstance(item, str) or (item.first or 0) <= last]
+        if placed != (ordered := sorted(placed, key=attrgetter("first"))):
             in_order, moved = iter(ordered), set(placed)
             parent.content = [next(in_order) if item in moved else item for item in parent.content]
 
@@ -96,9 +96,10 @@ class Placement:
         if shared := {a for a, b in pairwise(ordered) if a.last == b.first and self._is_comment(a)}:
             parent.content = [item for item in parent.content if item not in shared]
         children = parent.children()
-        if any(child.type.startswith("heading") for child in children):
+        blocks = [child for child in children if not child.type.startswith("heading")]
+        if len(blocks) < len(children):
             self._gather_sections(parent, last, margins)
-        return [child for child in children if not child.type.startswith("heading")]
+        return blocks
 
     def _is_comment(self, draft: Draft) -> bool:
         return draft.content == [""] and self._page.source[draft.first or 0].lstrip().startswith("<!--")
@@ -106,8 +107,6 @@ class Placement:
     @staticmethod
     def _use_vacant_stops(children: list[Draft], stops: list[int]) -> None:
         """An element that replaced another, as a table of contents does its marker, takes over its line."""
-        if all(child.first is not None for child in children):
-            return
         taken = {child.first for child in children}
         latest = -1
         for child in children:

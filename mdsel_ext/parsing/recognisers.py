@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple, Protocol
 from xml.etree.ElementTree import Element
 
@@ -127,7 +128,12 @@ RECOGNISERS = (
 
 
 def recognise(element: Element) -> Recogniser:
-    tag, classes = element.tag, classes_of(element)
+    return _recognise(element.tag, element.get("class") or "")
+
+
+@lru_cache(maxsize=256)
+def _recognise(tag: str, class_attribute: str) -> Recogniser:
+    classes = class_attribute.split()
     return next(
         entry
         for entry in RECOGNISERS

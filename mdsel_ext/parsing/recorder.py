@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 
 from markdown import Markdown
 from markdown.preprocessors import Preprocessor
-from markdown.treeprocessors import Treeprocessor
+from markdown.treeprocessors import InlineProcessor, Treeprocessor
 
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import clean_text
@@ -41,7 +41,8 @@ class Conversion:
     body: str | None  # the file's text after its front matter; None if the page has its source already
     attributes: str = "none"
     expand_embeds: Callable[[Page], None] | None = None
-    on_descent: Callable[[list[Element]], None] | None = None
+    on_descent: Callable[[list[Element]], None] | None = None  # given the parents of the open `parseBlocks` calls
+    on_blocks: Callable[[Markdown, Element], None] | None = None  # given the tree before inline parsing
 
     written: dict[int, str] = field(default_factory=dict)  # the lines that snippets may swallow, by number
     snippets: SnippetTracker | None = None
@@ -91,6 +92,8 @@ class Recorder:
         md.preprocessors.register(_OnLines(self, self._before_includes), "mdsel_before_includes", 32.01)
         md.preprocessors.register(_OnLines(self, self._after_includes), SOURCE_HOOK, 31.9)
         md.preprocessors.register(_OnLines(self, self._before_parsing), "mdsel_align", -1000)
+        md.treeprocessors.register(_OnTree(self, self._before_inline), "mdsel_before_inline", 20.0001)
+        md.treeprocessors.register(_OnTree(self, self._after_inline), "mdsel_after_inline", 19.9999)
         # After attr_list (8), and before toc (5) makes up the ids that authors did not give.
         md.treeprocessors.register(_OnTree(self, self._before_toc), "mdsel_given_ids", 5.5)
         # After toc, tab slugs (4) and unescape (0). mkdocstrings breaks if attributes appear any earlier.
@@ -102,8 +105,9 @@ class Recorder:
         trace = self.conversion and self.conversion.trace
         if trace:
             trace.enter(parent, blocks)
+        processors = list(self.md.parser.blockprocessors)
         while blocks:
-            for processor in self.md.parser.blockprocessors:
+            for processor in processors:
                 if processor.test(parent, blocks[0]) and processor.run(parent, blocks) is not False:
                     break
             if trace:
@@ -124,7 +128,7 @@ class Recorder:
             return lines
         if "8<-" in text:
             conversion.written = dict(zip(page.origins, lines, strict=True))
-        conversion.snippets = SnippetTracker(lines, page.origins)
+        conversion.snippets = SnippetTracker(lines, page.origins, "8<-" in text)
         return conversion.snippets.tag()
 
     def _after_includes(self, conversion: Conversion, lines: list[str]) -> list[str]:
@@ -156,6 +160,21 @@ class Recorder:
     def _critic_mode(self) -> str | None:
         processor: Any = self.md.preprocessors["critic"] if "critic" in self.md.preprocessors else None
         return str(processor.config["mode"]) if processor else None
+
+    def _before_inline(self, conversion: Conversion, root: Element) -> None:
+        if conversion.on_blocks:
+            conversion.on_blocks(self.md, root)
+        # The inline processor indexes its registry once for each pattern and text. A list gives the same
+        # patterns faster, which wins back much of the time that recording takes.
+        self._set_inline_patterns(list(self.md.inlinePatterns))
+
+    def _after_inline(self, conversion: Conversion, root: Element) -> None:
+        self._set_inline_patterns(self.md.inlinePatterns)
+
+    def _set_inline_patterns(self, patterns: object) -> None:
+        inline = self.md.treeprocessors["inline"] if "inline" in self.md.treeprocessors else None
+        if type(inline) is InlineProcessor:
+            vars(inline)["inlinePatterns"] = patterns
 
     def _before_toc(self, conversion: Conversion, root: Element) -> None:
         conversion.with_ids = set(root.iterfind(".//*[@id]"))

@@ -47,8 +47,8 @@ class Structure:
 
     def draft(self, type: str, element: Element) -> Draft:
         trace = self._trace
-        draft = Draft(type, [element], element=element, first=trace.starts.get(element), last=trace.ends.get(element))
-        draft.stops = trace.stops.get(element, [])
+        draft = Draft(type, [element], [], element, trace.starts.get(element), trace.ends.get(element))
+        draft.stops = trace.stops.get(element, ())
         draft.id, draft.id_is_given = element.get("id") or None, element in self._with_ids
         if sheet := self._alignment.sheets.get(element):
             draft.from_html = True
@@ -68,6 +68,26 @@ class Structure:
         return content
 
     def block(self, element: Element) -> list[Draft]:
+        trace = self._trace
+        has_placeholders = "\x02w" in (element.text or "") or (
+            element.tag == "p" and any("\x02w" in (child.tail or "") for child in element)
+        )
+        if (
+            has_placeholders
+            or element.tag == "pre"
+            or element not in trace.starts
+            or element in self._alignment.verbatim
+        ):
+            return self._unusual_block(element)
+        return [self._recognised(element)]
+
+    def _recognised(self, element: Element) -> Draft:
+        recogniser = recognise(element)
+        draft = self.draft(recogniser.type, element)
+        self._unread.append((recogniser.read, draft, element))
+        return draft
+
+    def _unusual_block(self, element: Element) -> list[Draft]:
         trace = self._trace
         if element in trace.empty_code:
             return []
@@ -89,18 +109,19 @@ class Structure:
             draft = self.draft("block:html", element)
             draft.content = [self.text.of_tree([element], draft.anchors)]
             return [draft]
-        recogniser = recognise(element)
-        draft = self.draft(recogniser.type, element)
+        draft = self._recognised(element)
         opening = HTML_PLACEHOLDER_RE.match(element.text or "") if element.tag == "p" else None
         if opening and self._stash.is_block(self._stash.html(int(opening[1]))):
             draft.type = "block:html"  # Indented raw HTML gets here as a paragraph of inline tags.
-        self._unread.append((recogniser.read, draft, element))
         return [draft]
 
     def _parts(self, element: Element, title: Element | None = None) -> Iterator[Run | Element | Draft]:
         """Runs of inline content, block elements, and drafts of the stashed blocks in the text."""
         run: Run = []
-        for piece in (element.text, *(piece for child in element for piece in (child, child.tail))):
+        pieces: list[Element | str | None] = [element.text]
+        for child in element:
+            pieces += child, child.tail
+        for piece in pieces:
             if isinstance(piece, Element):
                 if piece is title:
                     yield [piece]
@@ -176,8 +197,6 @@ class Structure:
 
     def _split(self, paragraph: Element) -> list[Draft]:
         """A fence with no blank line beside it shares a `<p>` with its neighbours, but is a block of its own."""
-        if not any(text and "\x02w" in text for text in (paragraph.text, *(child.tail for child in paragraph))):
-            return []
         parts = list(self._parts(paragraph))
         if not any(isinstance(part, Draft) for part in parts):
             return []

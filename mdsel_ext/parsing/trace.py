@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict, deque
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 from xml.etree.ElementTree import Element
 
 from markdown import Markdown
@@ -27,7 +27,8 @@ _DEFINITION = re.compile(r"(\*?)\[(\^?)([^\]]*)\] ?:")
 _REACH = 200
 
 
-class _Block(NamedTuple):
+@dataclass(slots=True)
+class _Block:
     text: str
     start: int  # its first and past-the-last lines in the sheet, blank ones aside
     stop: int
@@ -53,13 +54,14 @@ class _Call:
         head, lines = body.partition("\n")[0].rstrip(), self.sheet.lines
         size, loosely, misses = body.count("\n") + 1, None, 0
         for at in range(floor, len(lines)):
-            if _ends_with(lines[at], head):
+            if head not in lines[at]:
+                misses += bool(lines[at])
+                if misses > _REACH:
+                    break
+            elif lines[at] == head or _ends_with(lines[at], head):
                 return _Block(text, at, at + size, True)
-            if loosely is None and head in lines[at]:
+            elif loosely is None:
                 loosely = at
-            misses += bool(lines[at])
-            if misses > _REACH:
-                break
         return _Block(text, floor, floor, False) if loosely is None else _Block(text, loosely, loosely + size, True)
 
     def content_from(self, at: int) -> int:
@@ -123,7 +125,7 @@ class Trace:
             call = _Call(parent, sheet, 0)
         floor = call.cursor
         for text in blocks:
-            is_callout_title = not call.pending and "data-alert" in parent.attrib and not len(parent)
+            is_callout_title = not call.pending and parent.get("data-alert") and not len(parent)
             block = _Block(text, floor, floor + 1, True) if is_callout_title else call.locate(text, floor)
             call.pending.append(block)
             floor = block.stop
@@ -192,7 +194,7 @@ class Trace:
             return [*located, _Block(texts[-1], 0, size, _ends_with(sheet.lines[0], head), sheet)]
         else:
             located.append(call.locate(texts[-1], call.cursor))
-        return [block._replace(sheet=call.sheet) for block in located]
+        return [replace(block, sheet=call.sheet) for block in located]
 
     def _claim(self, call: _Call, at: int) -> Element | None:
         """Give this line to the new elements, which are all at the tree's growing end. Returns the outermost."""
@@ -211,8 +213,10 @@ class Trace:
                 fresh = [child]
                 for element in fresh:
                     starts[element] = start
-                    fresh += [] if element.tag == "table" else [inner for inner in element if inner not in starts]
-                self._note_kind(child, start, call.sheet.lines[at] if start is not None else "")
+                    if len(element) and element.tag != "table":
+                        fresh += [inner for inner in element if inner not in starts]
+                if child.tag in ("pre", "div"):
+                    self._note_kind(child, start, call.sheet.lines[at] if start is not None else "")
         return made
 
     def _note_kind(self, element: Element, start: int | None, line: str) -> None:

@@ -45,15 +45,19 @@ class TextReader:
                 parts.append(piece)
             else:
                 self._collect(piece, parts, anchors)
-        text = "".join(parts)
+        return self._of_text("".join(parts), anchors)
+
+    def _of_text(self, text: str, anchors: list[str]) -> str:
         if "\x02" in text:
             return self.of_html(escape(text), anchors)
         return _collapse(unescape(text))
 
     def inside(self, element: Element, anchors: list[str]) -> str:
-        if not len(element):
-            return self.of_tree([element.text or ""], anchors)
-        return self.of_tree([element.text or "", *(p for child in element for p in (child, child.tail or ""))], anchors)
+        parts = [element.text or ""]
+        for child in element:
+            self._collect(child, parts, anchors)
+            parts.append(child.tail or "")
+        return self._of_text("".join(parts), anchors)
 
     def of_html(self, markup: str, anchors: list[str]) -> str:
         def replace(tag: re.Match[str]) -> str:
@@ -97,8 +101,8 @@ class TextReader:
 
 
 def _collapse(text: str) -> str:
-    if not text.isprintable():
-        text = re.sub("[\x01-\x03]", "", text)
-    if _BREAK not in text:
-        return " ".join(text.split())
+    text = " ".join(text.split())
+    if text.isprintable():
+        return text
+    text = re.sub("[\x01-\x03]", "", text)
     return "\n".join(filter(None, (" ".join(line.split()) for line in text.split(_BREAK))))

@@ -1,7 +1,5 @@
 """Resolving a selector over any number of pages: namespaces, pins, and the error for a miss."""
 
-from __future__ import annotations
-
 import posixpath
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple, Protocol

@@ -46,13 +46,13 @@ def _named_path(page: Page, section: Block) -> str | None:
     if rank not in (GIVEN_ID, SLUG) or not name or len(step) > _LONGEST_NAME:
         return None
     rivals = page.named[name][: rank + 1]
+    if sum(map(len, rivals)) == 1:
+        return step
 
     def count(scope: Block) -> int:
         return sum(len(within(numbers, scope)) for numbers in rivals)
 
     everywhere = count(page.blocks[0])
-    if everywhere == 1:
-        return step
     ancestors = [up for up in section.lineage() if up.is_section and up is not section and count(up) < everywhere]
     # The nearest that settles it and has no index itself, else the nearest that narrows it at all.
     settling = (up for up in ancestors if count(up) == 1 and "[" not in up.path)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from hashlib import sha256
 
+from mdsel_ext.hashing import digest
 from mdsel_ext.model import Block, Page
 
 _LENGTH = 12
@@ -18,7 +18,7 @@ def pin_of(page: Page, block: Block) -> str:
     if block.pin is None:
         canonical = canonical_form(page, block, enumerate(page.lines_of(block), block.first))
         canonical += "".join(f"\n[{label}]" for label in _dangling_references(page, block))
-        block.pin = sha256(f"{block.type}\n{canonical}".encode("utf-8", "surrogatepass")).hexdigest()[:_LENGTH]
+        block.pin = digest(f"{block.type}\n{canonical}", _LENGTH)
     return block.pin
 
 

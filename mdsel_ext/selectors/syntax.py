@@ -1,7 +1,5 @@
 """The grammar of selectors."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
 from typing import Any, NamedTuple, NoReturn
