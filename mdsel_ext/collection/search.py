@@ -6,9 +6,9 @@ import json
 import os
 import re
 import sqlite3
-from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
+from unicodedata import category
 
 from mdsel_ext.collection.cache import connect, discard_if_damaged, environment
 from mdsel_ext.collection.library import Library
@@ -18,27 +18,36 @@ from mdsel_ext.hashing import digest
 from mdsel_ext.model import Block, Page
 from mdsel_ext.words import HAN_AND_KANA, may_have_cjk, normal_form, one_line
 
+_TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'"
 # Titles have a table of their own, so that a long section does not weaken the match on its title.
-_SCHEMA = """
+_SCHEMA = f"""
 CREATE TABLE IF NOT EXISTS pages (id INTEGER PRIMARY KEY, namespace TEXT UNIQUE, version TEXT);
-CREATE VIRTUAL TABLE IF NOT EXISTS titles USING fts5(words, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'");
-CREATE VIRTUAL TABLE IF NOT EXISTS bodies USING fts5(words, tokenize = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'");
+CREATE VIRTUAL TABLE IF NOT EXISTS titles USING fts5(words, tokenize = "{_TOKENIZER}");
+CREATE VIRTUAL TABLE IF NOT EXISTS bodies USING fts5(words, tokenize = "{_TOKENIZER}");
 """
 # A row's id is its page's id, then these many bits for the block's number.
 _BITS = 24
-_TITLE_WEIGHT = 3
+_TITLE_WEIGHT = 2.5
+_IS_WANTED = f"(:only IS NULL OR rowid >> {_BITS} IN wanted)"
+# The best sections either match by title or are among the best by body, so only those are added up.
 _QUERY = f"""
+WITH wanted AS (SELECT id FROM pages WHERE namespace IN (SELECT value FROM json_each(:only))),
+by_title AS MATERIALIZED (
+    SELECT rowid AS section, -bm25(titles) AS part FROM titles WHERE titles MATCH :query AND {_IS_WANTED}
+),
+by_body AS (
+    SELECT rowid AS section, -bm25(bodies) AS part FROM bodies
+    WHERE bodies MATCH :query AND {_IS_WANTED} AND +rowid NOT IN (SELECT section FROM by_title)
+    ORDER BY part DESC LIMIT 500
+),
+parts AS (
+    SELECT section, {_TITLE_WEIGHT} * part AS part FROM by_title
+    UNION ALL SELECT rowid, -bm25(bodies) FROM bodies
+    WHERE bodies MATCH :query AND +rowid IN (SELECT section FROM by_title)
+    UNION ALL SELECT * FROM by_body
+)
 SELECT namespace, version, section & {2**_BITS - 1}, score
-FROM (
-    SELECT section, sum(part) AS score
-    FROM (
-        SELECT rowid AS section, -{_TITLE_WEIGHT} * bm25(titles) AS part FROM titles WHERE titles MATCH :query
-        UNION ALL
-        SELECT rowid, -bm25(bodies) FROM bodies WHERE bodies MATCH :query
-    )
-    GROUP BY section
-) JOIN pages ON id = section >> {_BITS}
-WHERE :only IS NULL OR namespace IN (SELECT value FROM json_each(:only))
+FROM (SELECT section, sum(part) AS score FROM parts GROUP BY section) JOIN pages ON id = section >> {_BITS}
 ORDER BY score DESC, namespace, section LIMIT :limit
 """
 _MOST_INDEXES = 8
@@ -172,44 +181,33 @@ class SearchIndex:
 
 def _sync(database: sqlite3.Connection, library: Library) -> None:
     stored = dict(database.execute("SELECT namespace, version FROM pages"))
-
-    def remove(namespace: str) -> None:
-        if not database.in_transaction:
-            database.execute("BEGIN IMMEDIATE")
-        for (number,) in database.execute("SELECT id FROM pages WHERE namespace = ?", (namespace,)).fetchall():
-            database.execute("DELETE FROM pages WHERE id = ?", (number,))
-            for table in ("titles", "bodies"):
-                database.execute(
-                    f"DELETE FROM {table} WHERE rowid BETWEEN ? AND ?", (number << _BITS, (number + 1 << _BITS) - 1)
-                )
-
     for entry, packed in library.packed(library.discovery.entries().values()):
         if stored.pop(entry.namespace, None) != digest(packed):
-            page = library.open(entry, packed)
-            remove(entry.namespace)
-            number = (
-                database.execute("INSERT INTO pages VALUES (NULL, ?, ?)", (entry.namespace, page.version)).lastrowid
-                or 0
-            )
-            for block in _searched(page):
-                row = number << _BITS | block.number
-                database.execute(
-                    "INSERT INTO titles (rowid, words) VALUES (?, ?)",
-                    (row, _indexed(" ".join([block.title or "", *block.aliases]))),
-                )
-                database.execute(
-                    "INSERT INTO bodies (rowid, words) VALUES (?, ?)", (row, _indexed(_own_text(page, block)))
-                )
+            _remove(database, entry.namespace)
+            _add(database, library.open(entry, packed))
     for namespace in stored:
-        remove(namespace)
+        _remove(database, namespace)
 
 
-def _is_searched(block: Block) -> bool:
-    return block.is_section or block.type in ("root", "block:footnote")
+def _remove(database: sqlite3.Connection, namespace: str) -> None:
+    # An index that is up to date is never locked.
+    if not database.in_transaction:
+        database.execute("BEGIN IMMEDIATE")
+    for (number,) in database.execute("DELETE FROM pages WHERE namespace = ? RETURNING id", (namespace,)).fetchall():
+        rows = number << _BITS, (number + 1 << _BITS) - 1
+        database.execute("DELETE FROM titles WHERE rowid BETWEEN ? AND ?", rows)
+        database.execute("DELETE FROM bodies WHERE rowid BETWEEN ? AND ?", rows)
 
 
-def _searched(page: Page) -> Iterator[Block]:
-    return filter(_is_searched, page.blocks)
+def _add(database: sqlite3.Connection, page: Page) -> None:
+    def insert(table: str, row: int, text: str) -> None:
+        database.execute(f"INSERT INTO {table} (rowid, words) VALUES (?, ?)", (row, _indexed(text)))
+
+    number = database.execute("INSERT INTO pages VALUES (NULL, ?, ?)", (page.namespace, page.version)).lastrowid or 0
+    for block in page.blocks:
+        if block.is_section or block.type in ("root", "block:footnote"):
+            insert("titles", number << _BITS | block.number, " ".join([block.title or "", *block.aliases]))
+            insert("bodies", number << _BITS | block.number, _own_text(page, block))
 
 
 def _own_text(page: Page, block: Block) -> str:
@@ -234,16 +232,18 @@ def _indexed(text: str) -> str:
 
 def _terms(query: str) -> list[str]:
     """The phrases to look for. They hold no quotes, so nothing in a query is syntax to FTS5."""
-    query = normal_form(query[:2_000])
-    terms, words = [], []
-    for run in re.findall(r"[^\x00-\x2f\x3a-\x40\x5b-\x60\x7b-\x7f\s\ud800-\udfff\u3001-\u3004\u3008-\u3020]+", query):
-        for part in re.findall(f"{_UNSPACED}+|(?:(?!{_UNSPACED}).)+", run) if may_have_cjk(run) else [run]:
-            if may_have_cjk(part) and re.match(_UNSPACED, part):
-                # Such text has no spaces to tell its words by, so each pair of characters is taken for one.
-                terms += [" ".join(part[at : at + 2]) for at in range(max(len(part) - 1, 1))]
-                words += part
-            elif any(map(str.isalnum, part)):
-                terms += [part.lower(), re.sub(_IDENTIFIER_JOINT, " ", part).lower()]
-                words.append(part.lower())
-    terms = [term for term in terms if term not in _STOP_WORDS] or terms
-    return list(dict.fromkeys([*terms[:_MOST_TERMS], *[" ".join(words)] * (0 < len(words) <= _MOST_TERMS)]))
+    terms = []
+    for chunk in normal_form(query[:2_000]).split():
+        tokens = []
+        for run in "".join(c if category(c)[0] in "LNM" else " " for c in chunk).split():
+            for part in re.findall(f"{_UNSPACED}+|(?:(?!{_UNSPACED}).)+", run) if may_have_cjk(run) else [run]:
+                if may_have_cjk(part) and re.match(_UNSPACED, part):
+                    # Such text has no spaces to tell its words by, so each pair of characters is taken for one.
+                    terms += [" ".join(part[at : at + 2]) for at in range(max(len(part) - 1, 1))]
+                    tokens += part
+                else:
+                    terms += [part.lower(), re.sub(_IDENTIFIER_JOINT, " ", part).lower()]
+                    tokens.append(part.lower())
+        # What was written as one, such as `site_url`, counts for more where it stands as one.
+        terms += [" ".join(tokens)] if 1 < len(tokens) <= _MOST_TERMS else []
+    return list(dict.fromkeys([term for term in terms if term not in _STOP_WORDS] or terms))[:_MOST_TERMS]

@@ -39,10 +39,8 @@ def assemble(page: Page, document: Draft, code_text: Callable[[Draft], str], unu
                 for block in without_text:
                     block.text_start = length
                 parts += (separator, item)
-                length, words = (
-                    length + len(item),
-                    words + (len(item.split()) if item.isascii() else count_words(item, page.words)),
-                )
+                length += len(item)
+                words += len(item.split()) if item.isascii() else count_words(item, page.words)
                 without_text, separator = [], "\n\n"
         elif isinstance(item, Block):
             item.stop, item.text_end, item.word_count = len(page.blocks), length, words - item.word_count

@@ -37,9 +37,8 @@ class Parser:
         instance = self._take()
         page.header = header_of(text, self._key_values or instance.has_meta)
         body = text[len(page.header) :]
-        instance.convert(
-            Conversion(page, body, "none", expand_embeds, check_descent, check_blocks), body.split("\n"), built_page
-        )
+        conversion = Conversion(page, body, "none", expand_embeds, check_descent, check_blocks)
+        instance.convert(conversion, body.split("\n"), built_page)
         self._idle.append(instance)
         page.render = partial(self.render, page)
 
