@@ -63,10 +63,10 @@ class MarkdownPieces:
             opening, closing, first, last = top + gap, gap + bottom, first + 1, last - 1
         elif block.margin == DEFINE:
             opening, first = f"{top}\n{margin}:   {blank}", first + 1
-        elif block.type in ("block:item", "block:footnote") or block.margin == ITEM:
+        elif block.margin == ITEM:
             # Its first line is content too, so only the marker is repeated.
             marker = re.match(r"[> \t]*(?:\[\^[^\]]*\]:|\S+)", top)
-            opening = f"{marker[0]} {blank}" if marker and not is_html else ""
+            opening = f"{marker[0]} {blank}" if marker else ""
         elif block.type in ("block:admonition", "block:tab") and last > first:
             opening, first = top + blank, first + 1
         return Piece(*span, partial(self._parts, block, first, last, inner), opening, closing)
@@ -108,7 +108,7 @@ class MarkdownPieces:
         blocks, numbers = self._page.blocks, self._page.numbers.get("block:footnote", [])
         place = bisect_left(numbers, index, key=lambda number: blocks[number].first)
         found = blocks[numbers[place]] if place < len(numbers) else None
-        return found if found and found.first == index and found.margin else None
+        return found if found and found.first == index else None
 
     def _line_pieces(self, first: int, last: int, margin: str) -> list[Piece]:
         spans = (self._span(index, index) for index in range(first, last + 1))

@@ -20,7 +20,7 @@ _DESTINATION = re.compile(
 )
 _LABEL = re.compile(r"\s?\[([^\[\]]*)\]")
 _DEFINITION = re.compile(r"\[[^\]]*(\]):\s*<?([^\s>]*)")
-_TAG = re.compile(r"""<[A-Za-z][^\s/>]*+(?:"[^"]*+"|'[^']*+'|[^'"<>])*+>""")
+_TAG = re.compile(r"""(?<!\]\()<[A-Za-z][^\s/>]*+(?:"[^"]*+"|'[^']*+'|[^'"<>])*+>""")
 _URL_ATTRIBUTE = re.compile(r"""(?i)\s(href|src|srcset|poster|data)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""")
 
 

@@ -51,7 +51,7 @@ def assemble(page: Page, document: Draft, code_text: Callable[[Draft], str], unu
             if item.type != GROUP:
                 if item.type == "block:code":
                     item.content = [code_text(item)]
-                elif item.type == "block:item" and parent and parent.number < len(page.blocks) - 1:
+                elif item.type == "block:item" and parent and _continues_a_list(page, parent):
                     separator = separator[:1]
                 parent = _block(page, item, parent)
                 parent.word_count = words
@@ -69,6 +69,11 @@ def assemble(page: Page, document: Draft, code_text: Callable[[Draft], str], unu
         if block.parent and block.parent.placed and not block.placed
     ]
     return drafts
+
+
+def _continues_a_list(page: Page, holder: Block) -> bool:
+    """Whether the next item of this list follows another item, of its own list or of the one around it."""
+    return holder is not page.blocks[-1] or (holder.parent is not None and holder.parent.type == "block:item")
 
 
 def _block(page: Page, draft: Draft, parent: Block | None) -> Block:

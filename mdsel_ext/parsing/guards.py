@@ -41,9 +41,8 @@ def check_blocks(md: Markdown, root: Element) -> None:
     waiting = [(child, 0) for child in root]
     while waiting:
         element, depth = waiting.pop()
-        if len(element):
-            depth += _is_level(element)
-            waiting += [(child, depth) for child in element]
+        depth += _is_level(element)
+        waiting += [(child, depth) for child in element]
         if depth > limits.NESTING:
             _too_deep()
         for text in (element.text, element.tail):

@@ -12,6 +12,7 @@ from mdsel_ext.model import Page
 from mdsel_ext.parsing.draft import GROUP, Draft
 
 _SLASHES = re.compile(r"(/{3,}) *[\w-]")
+_WITHOUT_MARGIN = (GROUP, "document", "block:list", "block:table")
 _MARKED = {"block:item": ITEM, "block:footnote": ITEM, "block:definition": DEFINE, "block:blockquote": QUOTE}
 
 
@@ -24,6 +25,7 @@ class Placement:
         for draft in drafts:
             drafts += draft.children()
         for draft in reversed(drafts):
+            draft.margin = "" if draft.from_html else _MARKED.get(draft.type, "")
             self._take_starts_from_children(draft)
 
         document.first = next((index for index in range(page.body_stop) if page.source[index].strip()), 0)
@@ -74,7 +76,8 @@ class Placement:
         slashes = (
             _SLASHES.match(opening) if has_opening and parent.type not in ("document", "block:definition") else None
         )
-        parent.margin = "" if slashes or parent.from_html else _margin(parent.type, opening, has_opening)
+        if has_opening and not (parent.margin or slashes or parent.from_html or parent.type in _WITHOUT_MARGIN):
+            parent.margin = QUOTE if opening.startswith(">") else INDENT
         margins = (*parent.margins, (parent.margin, first)) if parent.margin else parent.margins
         if parent.inner_last is not None:
             last = min(last, parent.inner_last)
@@ -165,11 +168,3 @@ class Placement:
 
 def _first_of(item: str | Draft) -> int | None:
     return None if isinstance(item, str) else item.first
-
-
-def _margin(type: str, opening: str, has_opening: bool) -> str:
-    if type in _MARKED:
-        return _MARKED[type]
-    if type in (GROUP, "document", "block:list", "block:table") or not has_opening:
-        return ""
-    return QUOTE if opening.startswith(">") else INDENT

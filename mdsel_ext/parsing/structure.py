@@ -49,11 +49,13 @@ class Structure:
         trace = self._trace
         draft = Draft(type, [element], [], element, trace.starts.get(element), trace.ends.get(element))
         draft.stops = trace.stops.get(element, ())
-        draft.id, draft.id_is_given = element.get("id") or None, element in self._with_ids
+        if given := element.get("id"):
+            draft.id, draft.id_is_given = self.text.of_attribute(given), element in self._with_ids
         if sheet := self._alignment.sheets.get(element):
             draft.from_html = True
-            if not (len(element) and element in self._alignment.verbatim):
-                draft.inner_last = next((span[1] for span in reversed(sheet.spans) if span), None)
+            draft.inner_last = next((span[1] for span in reversed(sheet.spans) if span), None)
+            if len(element) and element in self._alignment.verbatim:
+                draft.inner_last = None if (element[-1].tail or "").strip() else trace.ends.get(element[-1])
         return draft
 
     def content(self, element: Element, draft: Draft, title: Element | None = None) -> list[str | Draft]:

@@ -72,6 +72,9 @@ class TextReader:
             markup = re.sub(r'<a [^<>]*class="headerlink"[^<>]*>[^<]*</a>', "", markup)
         return _collapse(unescape(_TAG.sub(replace, markup)))
 
+    def of_attribute(self, value: str) -> str:
+        return unescape(self._stash.restore(value))
+
     def of_code(self, markup: str) -> str:
         """The body of a rendered code block, with its whitespace."""
         markup = self._stash.restore(markup)
@@ -87,7 +90,7 @@ class TextReader:
                 return
             anchor = element.get("id") or (element.get("name") if tag == "a" else None)
             if anchor and not anchor.startswith("fnref"):
-                anchors.append(anchor)
+                anchors.append(self.of_attribute(anchor))
             if tag == "img" and not _EMOJI_CLASSES.isdisjoint(classes):
                 parts.append(element.get("alt") or "")
         if tag in ("script", "style") or not isinstance(tag, str):

@@ -1,0 +1,40 @@
+from mdsel_ext import check, parse
+
+PIN = parse("Keep this.").select_one("block").pin
+
+
+def test_problems_have_a_file_a_line_and_suggestions(write, mdsel):
+    write(
+        {
+            "docs/a.md": '---\nt: x\n---\n--mdsel-- "b.md#tide"\n\n--mdsel-- "b.md#tied"',
+            "docs/b.md": "# Tide",
+            "list.txt": "# a comment\n\n#tide\nb::[\nb::#tide/page[1]",
+        }
+    )
+    ran = mdsel("check", "docs", "--selectors", "list.txt", "-f", "text")
+    first, second, third, summary = ran.out.splitlines()
+    assert first == "docs/a.md:6: b has no node named #tied. Try: b::#tide"
+    assert second.startswith("list.txt:4: Invalid selector") and third.startswith("list.txt:5: b::#tide has 1 page")
+    assert (summary, ran.status) == ("5 checked, 0 updated, 3 failed.", 4)
+    assert mdsel("check", "docs", "--selectors", "gone.txt").codes == ["NO_MATCH", "FILE_NOT_FOUND"]
+
+
+def test_update_rewrites_moved_selectors_and_no_other_byte(write):
+    page = '\ufeff# Host\r\n\r\n!!! note\r\n\t--mdsel-- "{}?pin={}&heading=keep"  \r\n\r\n--mdsel-- "b.md#b/block?pin=000000000000"'
+    root = write(
+        {
+            "sub/a.md": page.format("../old.md#x/block[0]", PIN),
+            "b.md": "# B\n\nKeep this.",
+            "list.txt": f"  old::root?pin={PIN}\r",
+        }
+    )
+    (root / "sub/a.md").chmod(0o640)
+    report = check(selectors="list.txt")
+    assert (report.checked, report.updated, len(report.warnings)) == (3, 0, 2)
+
+    report = check(selectors="list.txt", update=True)
+    assert (report.updated, [error.code for error in report.errors]) == (2, ["STALE_PIN"])
+    assert (root / "sub/a.md").read_bytes() == page.format("../b.md#b/block:paragraph[0]", PIN).encode()
+    assert (root / "list.txt").read_bytes() == f"  b::#b/block:paragraph[0]?pin={PIN}\r".encode()
+    assert (root / "sub/a.md").stat().st_mode & 0o777 == 0o640 and len(list((root / "sub").iterdir())) == 1
+    assert check(selectors="list.txt").warnings == []

@@ -1,0 +1,72 @@
+import pytest
+
+from mdsel_ext import MdselError, diff
+
+P = "block:paragraph"
+LONG = "Coil the rope and hang it on its peg."
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("# A\n\na b\nc", "# A\n\na\nb c", []),
+        ("# A\n\none\n\ntwo", "# A\n\nnew\n\none\n\ntwo", [("added", None, f"#a/{P}[0]")]),
+        ("# A\n\none\n\n## B\n\ntwo", "# A\n\none", [("removed", "#b", None)]),
+        (
+            "# A\n\n!!! tip\n    - a b\n    - c d",
+            "# A\n\n!!! tip\n    - a b\n    - c e",
+            [("changed", *["#a/block:admonition[0]/block:list[0]/block:item[1]"] * 2)],
+        ),
+        (f"# A\n\n{LONG}", f"# Renamed\n\n{LONG}", [("changed", "#a", "#renamed")]),
+        ("# A\n\none\n\ntwo\n\nthree", "# A\n\ntwo\n\nthree\n\none", [("moved", f"#a/{P}[0]", f"#a/{P}[2]")]),
+        ("# A\n\none\n\nstay\n\n# B", "# A\n\nstay\n\n# B\n\none", [("moved", f"#a/{P}[0]", f"#b/{P}[0]")]),
+        (
+            f"# A\n\n## S\n\n{LONG}\n\n# B",
+            f"# A\n\n# B\n\n## S\n\n{LONG} Now.",
+            [("changed", f"#s/{P}[0]", f"#s/{P}[0]"), ("moved", "#s", "#s")],
+        ),
+        ("# A\n\n[x]\n\n[x]: /1", "# A\n\n[x]\n\n[x]: /2", [("changed", "#a", "#a")]),
+        ("---\na: 1\n---\nx", "---\na: 2\n---\nx", [("changed", "document", "document")]),
+    ],
+)
+def test_the_smallest_node_that_explains_it(write, old, new, expected):
+    write({"old.md": old, "new.md": new})
+    found = [
+        (kind, *(change[side].partition("::")[2] if side in change else None for side in ("old", "new")))
+        for kind, changes in diff("old.md", "new.md").items()
+        for change in changes
+    ]
+    assert found == expected
+
+
+def test_pages(write):
+    write({"old/a.md": "# A\n\none", "old/gone.md": "# Gone", "new/b.md": "# A\n\none", "new/fresh.md": "# Fresh"})
+    assert diff("old", "new") == {
+        "added": [{"type": "document", "new": "fresh::document"}],
+        "removed": [{"type": "document", "old": "gone::document"}],
+        "changed": [],
+        "moved": [{"type": "document", "old": "a::document", "new": "b::document"}],
+    }
+
+
+def test_an_unreadable_page_is_not_taken_for_a_removed_one(write, mdsel):
+    write({"old/a.md": "# A", "old/b.md": "# B", "new/a.md": b"\xff", "new/b.md": "# B"})
+    ran = mdsel("diff", "old", "new")
+    assert (ran.status, ran.data["removed"], ran.codes) == (4, [], ["NOT_UTF8"])
+    assert mdsel("diff", "old", "gone").json["data"] is None
+    with pytest.raises(MdselError):
+        diff("old", "new")
+
+
+def test_the_review_marks_words(write, mdsel):
+    write(
+        {
+            "old/a.md": "# A\n\nTake 5 ml daily.\n\n```\na b\n```\n\n## B",
+            "new/a.md": "# A\n\nTake 50 ml daily.\n\n```\na b\n```\n\n> New.",
+        }
+    )
+    assert mdsel("diff", "old", "new", "-f", "text").out == (
+        "changed a::#a/block:paragraph[0]  (line 3)\n    Take [-5-]{+50+} ml daily.\n\n"
+        "removed a::#b  (line 9)\n    - ## B\n\nadded a::#a/block:blockquote[0]  (line 9)\n    + > New.\n\n"
+        "1 added, 1 removed, 1 changed, 0 moved.\n"
+    )

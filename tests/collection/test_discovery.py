@@ -1,0 +1,56 @@
+import os
+
+from mdsel_ext import load
+
+
+def test_namespaces(write):
+    write({"a/index.md": "x", "b/index.MD": "x", "b/my café.markdown": "x", "c/cafe\u0301.md": "x", "c/notes.txt": "x"})
+    assert list(load()) == ["a/index", "b/index", "b/my café", "c/café"]
+    assert list(load("b")) == ["index", "my café"]
+    assert list(load("a/index.md", "b/index.MD", "c/notes.txt", "a/index.md")) == ["a/index", "b/index", "notes"]
+    assert load().select("c/cafe\u0301.md") and load("a/index.md").select("a/index.md")
+
+
+def test_two_files_with_one_stem_both_stay(write):
+    write({"a.md": "one", "a.markdown": "two"})
+    site = load()
+    assert {name: doc.select_one("block").text for name, doc in site.items()} == {"a": "one", "a.markdown": "two"}
+    assert "a.markdown" in site.warnings[0]
+
+
+def test_a_site_inside_a_folder_keeps_its_own_namespaces(write):
+    write(
+        {
+            "notes.md": "x",
+            "app/mkdocs.yml": "",
+            "app/docs/a.md": "x",
+            "app/site/a/index.md": "x",
+            "node_modules/m.md": "x",
+        }
+    )
+    assert list(load()) == ["notes", "a"] and load().select("app/docs/a::root") == []
+
+
+def test_loops_dead_links_and_pipes_stop_nothing(write):
+    root = write({"sub/a.md": "x"})
+    (root / "sub/up").symlink_to("..")
+    (root / "self.md").symlink_to("self.md")
+    (root / "dead.md").symlink_to("gone.md")
+    os.mkfifo(root / "pipe.md")
+    site = load()
+    assert list(site) == ["sub/a"]
+    assert {error.file: error.code for error in site.errors} == {
+        "dead.md": "FILE_NOT_FOUND",
+        "pipe.md": "UNREADABLE",
+        "self.md": "UNREADABLE",
+    }
+
+
+def test_what_is_not_utf_8(write):
+    write({"latin.md": b"caf\xe9", "wide.md": "# A".encode("utf-16-le"), "image.md": b"\x89PNG\0"})
+    assert all(error.file in error.message and "Save it as UTF-8" in error.message for error in load().errors)
+    assert [error.type for error in load().errors] == ["PARSE_ERROR"] * 3
+
+
+def test_an_empty_folder_says_so(write):
+    assert load().warnings == ["There are no Markdown files in .."]

@@ -1,0 +1,157 @@
+import re
+
+import markdown
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mdsel_ext import load, parse
+
+TOOLS = """# Tools
+
+## Care
+
+Oil it.
+
+Winter
+------
+
+### Deep
+
+```sh
+oil --all
+```
+
+One two three. Four five six.
+"""
+
+
+@pytest.fixture
+def host(write):
+    def host(text, **files):
+        write({"host.md": text, "tools.md": TOOLS, **{f"{name}.md": content for name, content in files.items()}})
+        return load()["host"]
+
+    return host
+
+
+@pytest.mark.parametrize(
+    ("written", "expanded"),
+    [
+        ('### H\n--mdsel-- "tools.md#care"\nafter', "### H\n\n#### Care\n\nOil it.\n\nafter"),
+        ('### H\n\n--mdsel-- "tools.md#care?heading=keep"', "### H\n\n## Care\n\nOil it."),
+        ('### H\n\n--mdsel-- "tools::#care?heading=omit"', "### H\n\nOil it."),
+        (
+            '##### H\n\n--mdsel-- "tools.md#winter?max_words=4"',
+            "##### H\n\n###### Winter\n\n\n###### Deep\n\n[Read more](tools.md#winter)",
+        ),
+        ('- a\n\n    --mdsel-- "tools.md#deep/block:code"', "- a\n\n    ```sh\n    oil --all\n    ```"),
+        ('> --mdsel-- "./tools.md#care/block"', "> Oil it."),
+        ('```\n$ run\n--mdsel-- "tools.md/block:code[0]"\n```', "```\n$ run\noil --all\n```"),
+        (';--mdsel-- "tools.md"', '--mdsel-- "tools.md"'),
+        ('# A\n\ntext\n\n# B\n\n--mdsel-- "#a/block[0]"', "# A\n\ntext\n\n# B\n\ntext"),
+        ('--mdsel-- "tools.md#care"\n\n## Care', "## Care {#care-2}\n\nOil it.\n\n## Care"),
+    ],
+)
+def test_expansion(host, written, expanded):
+    doc = host(written)
+    assert (doc.select_one("document").markdown, doc.warnings) == (expanded, [])
+
+
+def test_embedded_blocks_are_nodes_at_the_embed_s_line(host):
+    doc = host('# H\n\n=== "T"\n\n    --mdsel-- "middle.md"', middle='--mdsel-- "tools.md#deep"')
+    code = doc.select_one("block:tab/#deep/block:code")
+    assert (code.lines, code.markdown, code.parent.type) == ((5, 5), "```sh\noil --all\n```", "heading:h2")
+
+
+def test_with_plain_python_markdown_links_labels_and_ids_do_not_collide(write):
+    write(
+        {
+            "docs/sub/part.md": "## Part {#same}\n\n[r] [x][r] [up](../b.md) [here](#same) ![i](i.png)[^n] TLA\n\n# End\n\n[r]: theirs.md\n\n[^n]: Theirs.\n\n*[TLA]: Acronym",
+            "docs/sub/i.png": "",
+        }
+    )
+    md = markdown.Markdown(extensions=["extra", "toc", "mdsel"], extension_configs={"mdsel": {"docs_dir": "docs"}})
+    html = md.convert('# Host {#same}\n\n[r][^n]\n\n--mdsel-- "sub/part.md#same"\n\n[r]: ours.md\n\n[^n]: Ours.')
+    links = [link for link in re.findall(r'(?:href|src)="([^"]*)"', html) if "fnref" not in link]
+    assert links == [
+        "ours.md",
+        "#fn:n",
+        "sub/theirs.md",
+        "sub/theirs.md",
+        "b.md",
+        "sub/part.md#same",
+        "sub/i.png",
+        "#fn:n-2",
+    ]
+    assert [node.id for node in md.mdsel.select("heading")] == ["same", "same-2"] and 'title="Acronym"' in html
+    assert [node.text for node in md.mdsel.select("block:footnote")] == ["Theirs.", "Ours."][::-1]
+
+    write({"docs/sub/part.md": "## Edited {#same}"})
+    assert "Edited" in md.reset().convert('--mdsel-- "sub/part.md#same"')
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ('--mdsel-- "tools.md#cair"', "Try: tools::#care"),
+        ('--mdsel-- "tool.md#care"', "no page tool.md"),
+        ('--mdsel-- "tools.md#care?pin=abc"', "has changed"),
+        ('--mdsel-- "tools.md#care', "closing quote"),
+        ('--mdsel-- "tools.md#care/page[5]"', "has 1 page"),
+        ('--mdsel-- "#h"', "cycle: host.md:3 -> host.md:3"),
+        ('--mdsel-- "back.md"', "cycle: back.md:1 -> host.md:3 -> back.md:1"),
+    ],
+)
+def test_a_failed_embed_stays_and_warns(host, line, words):
+    doc = host(f"# H\n\n{line}", back='--mdsel-- "host.md#h"')
+    (warning,) = doc.warnings
+    assert warning.startswith("host.md:3: ") and words in warning and line in doc.select_one("#h").markdown
+
+
+def test_pages_may_embed_parts_of_each_other(host):
+    doc = host('# A\n\n--mdsel-- "b.md#x/block"\n\n# Own\n\nmine', b='# X\n\ntheirs\n\n# Y\n\n--mdsel-- "host.md#a"')
+    assert doc.warnings == [] and load().select_one("b::#y").text == "Y\n\nA\n\ntheirs"
+
+
+def test_embeds_that_multiply_meet_the_limit(host):
+    levels = {f"p{n}": f'--mdsel-- "p{n + 1}.md"\n\n' * 10 for n in range(9)}
+    assert "limit of 1,000" in host('--mdsel-- "p0.md"', **levels, p9="x").warnings[0]
+
+
+@pytest.mark.parametrize(("depth", "works"), [(20, True), (21, False)])
+def test_depth(host, depth, works):
+    doc = host(
+        '--mdsel-- "p1.md"', **{f"p{n}": f'--mdsel-- "p{n + 1}.md"' for n in range(1, depth)}, **{f"p{depth}": "end"}
+    )
+    assert (doc.select_one("block").text == "end") is works and any(
+        "limit of 20" in w for w in doc.warnings
+    ) is not works
+
+
+PARTS = [
+    "--mdsel-- ",
+    '"',
+    "'",
+    ";",
+    " ",
+    "\n",
+    "\n\n",
+    "# a",
+    "#a",
+    "/block",
+    "?max_words=1",
+    "?pin=1",
+    "> ",
+    "```",
+    "\t",
+    '--mdsel-- "#a"',
+    '--mdsel-- "root"',
+]
+
+
+@given(st.lists(st.sampled_from(PARTS), max_size=14).map("".join))
+def test_any_embed_line_expands_or_warns_at_its_line(text):
+    for warning in parse(f"Start.\n\n{text}", docs_dir="/no/such/folder").warnings:
+        number = re.match(r"doc\.md:(\d+): ", warning)
+        assert "was not found" in warning or "--mdsel--" in text.split("\n")[int(number[1]) - 3]

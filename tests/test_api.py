@@ -1,0 +1,64 @@
+import pickle
+from pathlib import Path
+
+import pytest
+from markdown.extensions.toc import TocExtension
+
+import mdsel_ext
+
+
+def test_every_public_name_exists():
+    assert all(getattr(mdsel_ext, name) for name in dir(mdsel_ext))
+    assert not hasattr(mdsel_ext, "Page")
+
+
+def test_a_collection_maps_namespaces_to_the_pages_that_can_be_read(write):
+    write({"a.md": "---\nwhen: 2020-01-02\n---\n# A\n\nOne.", "sub/b.md": "# B", "bad.md": b"\xff"})
+    site = mdsel_ext.load(Path())
+    assert list(site) == ["a", "sub/b"] and "bad" not in site and "c" not in site
+    assert [error.code for error in site.errors] == ["NOT_UTF8"] and site.warnings == []
+    assert site["a"].meta["when"].year == 2020 and site["a"].title == "A" and site["a"].file_path == "a.md"
+    assert site.select_one("b::#b") is site["sub/b"].select_one("#b")
+    assert [node.title for node in site.select("heading[0]")] == ["A", "B"]
+    assert site.excerpt("a.md#a?max_words=2").content == "# A [truncated]"
+    assert site.read("a.md")["content"] == "- A\n  - One."
+    with pytest.raises(KeyError):
+        site["c"]
+
+
+def test_load_raises_only_if_nothing_opens(write):
+    write({"a.md": "# A"})
+    assert [error.file for error in mdsel_ext.load("a.md", "gone.md").errors] == ["gone.md"]
+    with pytest.raises(mdsel_ext.MdselError, match=r"gone\.md"):
+        mdsel_ext.load(["gone.md"])
+
+
+def test_a_cached_page_renders_what_was_read_not_what_is_on_disk(write):
+    write({"a.md": "```py\nold = 1\n```"})
+    mdsel_ext.load(".")["a"]
+    doc = mdsel_ext.load(".")["a"]
+    write({"a.md": "new"})
+    assert '<span class="n">old</span>' in doc.excerpt("block:code", format="html").content
+
+
+def test_parse_takes_extension_objects_and_options():
+    doc = mdsel_ext.parse("# A b", "n", [TocExtension(separator="_"), "mdsel"], {"mdsel": {"words": "whitespace"}})
+    assert doc.select_one("n::#a-b").id == "a_b" == doc.tree[0].get("id")
+    with pytest.raises(mdsel_ext.MdselError, match="no_such"):
+        mdsel_ext.parse("x", extensions=["no_such"])
+
+
+def test_a_node_selects_among_its_descendants():
+    doc = mdsel_ext.parse("# A\n\none\n\n## B\n\n!!! tip\n    two\n")
+    section = doc.select_one("#b")
+    assert [node.text for node in section.select("block:paragraph")] == ["two"]
+    assert section.select("#a") == section.select("document") == []
+    assert section.parent.children[1] is section and section.parent.parent.parent is None
+    assert section.select_one("block:paragraph").breadcrumb == ["A", "B", "Tip"]
+
+
+def test_errors_survive_pickling():
+    with pytest.raises(mdsel_ext.SelectorNotFound) as caught:
+        mdsel_ext.parse("# Tide").select_one("#tied")
+    copy = pickle.loads(pickle.dumps(caught.value))
+    assert (copy.code, copy.suggestions) == ("NO_MATCH", ["doc::#tide"])
