@@ -15,7 +15,7 @@ from mdsel_ext.collection.diff import as_data, compare
 from mdsel_ext.collection.discovery import Entry
 from mdsel_ext.collection.library import Library
 from mdsel_ext.collection.search import Found, SearchIndex
-from mdsel_ext.collection.site import Site
+from mdsel_ext.collection.site import OWN_NAMES, Site
 from mdsel_ext.document import Document, Node, Queryable
 from mdsel_ext.errors import MdselError, check_choice
 from mdsel_ext.excerpts.chunks import chunks
@@ -44,7 +44,7 @@ def parse(
     """Parse one page, with these extensions or the default set. Embeds look for pages in `docs_dir`."""
     from markdown import Markdown
 
-    from mdsel_ext.collection.extensions import DEFAULT_EXTENSIONS, OWN_NAMES
+    from mdsel_ext.collection.extensions import DEFAULT_EXTENSIONS
     from mdsel_ext.collection.shelf import Shelf
     from mdsel_ext.extension import MdselExtension
 

@@ -230,7 +230,9 @@ class Node(Selectable):
     @property
     def elements(self) -> list[Element]:
         """Its elements in `Document.tree`."""
-        return self._document._annotated.elements(self._block.number)
+        annotated = self._document._annotated
+        number = annotated.numbers.get(self._block.number)
+        return [] if number is None else annotated.elements(number)
 
     @property
     def breadcrumb(self) -> list[str]:

@@ -58,8 +58,9 @@ def is_inside(path: str, folder: str) -> bool:
     return os.path.join(os.path.realpath(path), "").startswith(os.path.join(os.path.realpath(folder), ""))
 
 
-def outside_project(what: str, file: str | None = None) -> MdselError:
-    return MdselError("OUTSIDE_PROJECT", f"{what} is outside the project's folder; --trust allows that.", file=file)
+def outside_project(what: str, file: str | None = None, can_trust: bool = True) -> MdselError:
+    advice = "; --trust allows that" * can_trust
+    return MdselError("OUTSIDE_PROJECT", f"{what} is outside the project's folder{advice}.", file=file)
 
 
 def replace_bytes(path: str, data: bytes) -> None:

@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 
 from markdown import Markdown
 
-from mdsel_ext.collection.extensions import OWN_NAMES
-from mdsel_ext.collection.site import Site
+from mdsel_ext.collection.site import OWN_NAMES, Site
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import decode, is_inside, read_bytes
 

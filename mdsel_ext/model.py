@@ -113,7 +113,7 @@ class Rendering(Protocol):
 class Page:
     STORED = (
         *("namespace", "file", "header", "source", "origins", "body_stop", "text", "words", "tab", "definitions"),
-        *("embeds", "includes", "warnings", "dependencies", "cacheable"),
+        *("has_math", "embeds", "includes", "warnings", "dependencies", "cacheable"),
     )
 
     def __init__(self, namespace: str, words: str = "cjk", tab: int = 4) -> None:
@@ -126,6 +126,7 @@ class Page:
         self.source: list[str] = []
         self.origins: list[int] = []  # the file's line number for each; 0 for none
         self.body_stop = 0
+        self.has_math = False  # whether `$...$` is maths
         self.text = ""
         self.blocks: list[Block] = []
         self.definitions: list[Definition] = []

@@ -8,13 +8,15 @@ from typing import Any
 
 import yaml
 
-from mdsel_ext.collection.site import patterns
-from mdsel_ext.errors import MdselError
+from mdsel_ext.collection.site import OWN_NAMES, patterns
+from mdsel_ext.errors import MdselError, check_choice
 from mdsel_ext.files import Watch, decode, is_inside, outside_project, read_bytes
 from mdsel_ext.hashing import digest
+from mdsel_ext.words import MODES
 
 # A tagged value is kept as {TAG: its tag, "value": what follows it}.
 TAG = "!"
+FUNCTION_OPTIONS = ("emoji_index", "emoji_generator", "format", "validator", "slugify")
 _PYTHON = "tag:yaml.org,2002:python/"
 _MOST_VALUES = 1_000_000
 
@@ -160,6 +162,10 @@ def _settings(values: Any, root: str, is_zensical: bool) -> dict[str, Any]:
     plugin = _named("plugins", values.get("plugins")).get("mdsel", {})
     theme = values.get("theme")
     custom_dir = text("custom_dir", theme) if isinstance(theme, dict) else None
+    extensions = {**{name: {} for name in builtins}, **_named("markdown_extensions", listed)}
+    words = next(
+        (own["words"] for own in (plugin, *(extensions.get(name, {}) for name in OWN_NAMES)) if own.get("words")), "cjk"
+    )
     exclude = plugin.get("exclude") or []
     plugin["exclude"] = [str(line) for line in exclude] if isinstance(exclude, list) else str(exclude).splitlines()
     for lines in (text("exclude_docs"), text("draft_docs"), "\n".join(plugin["exclude"])):
@@ -171,7 +177,8 @@ def _settings(values: Any, root: str, is_zensical: bool) -> dict[str, Any]:
         "use_directory_urls": values.get("use_directory_urls") is not False,
         "nav": values.get("nav"),
         "plugin": plugin,
-        "extensions": {**{name: {} for name in builtins}, **_named("markdown_extensions", listed)},
+        "extensions": extensions,
+        "words": check_choice("words", words, MODES),
     }
 
 
@@ -206,7 +213,7 @@ def _from_toml(listed: Any, prefix: str = "") -> Any:
 
 
 def _functions_tagged(value: Any, key: str = "") -> Any:
-    if key in ("emoji_index", "emoji_generator", "format", "validator", "slugify"):
+    if key in FUNCTION_OPTIONS:
         if isinstance(value, str):
             return {TAG: f"!!python/name:{value}", "value": ""}
         if isinstance(value, dict):

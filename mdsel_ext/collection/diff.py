@@ -35,7 +35,7 @@ def compare(old: Library, new: Library) -> list[Change]:
     if all(library.discovery.is_one_file for library in (old, new)):
         pairs = list(zip(old_pages.values(), new_pages.values(), strict=False))
     else:
-        unread = (set(old.namespaces()) - set(old_pages)) | (set(new.namespaces()) - set(new_pages))
+        unread = old.unreadable() | new.unreadable()
         pairs = [
             (old_pages.get(name), new_pages.get(name)) for name in {**new_pages, **old_pages} if name not in unread
         ]

@@ -11,12 +11,10 @@ from markdown import Markdown
 from markdown.extensions import Extension
 from markdown.util import get_installed_extensions
 
-from mdsel_ext.collection.config import TAG
-from mdsel_ext.collection.site import Site
+from mdsel_ext.collection.config import FUNCTION_OPTIONS, TAG
+from mdsel_ext.collection.site import OWN_NAMES, Site
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import Watch, is_inside
-
-OWN_NAMES = ("mdsel", "mdsel_ext", "mdsel_ext.extension", "mdsel_ext.extension:MdselExtension")
 
 DEFAULT_EXTENSIONS: dict[str, dict[str, Any]] = {
     **{
@@ -120,6 +118,8 @@ class Builder:
     def _resolved(self, value: Any, key: str = "") -> Any:
         if isinstance(value, dict) and TAG in value:
             return self._tagged(value[TAG], value.get("value"))
+        if key in FUNCTION_OPTIONS and value and isinstance(value, str):
+            raise _Skipped("it must be a function, given with !!python/name.")
         if key in _FILE_OPTIONS and not self._trust:
             raise _Skipped("it could read or write files; --trust allows that.")
         if not isinstance(value, dict | list):

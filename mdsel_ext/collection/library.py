@@ -73,7 +73,12 @@ class Library:
         """The namespaces, less those of the pages that have failed so far."""
         return [namespace for namespace in self.namespaces() if namespace not in self._failed]
 
+    def unreadable(self) -> set[str]:
+        return set(self._failed)
+
     def get(self, namespace: str, file: str | None = None) -> Page | None:
+        if file and not file.endswith(".md") and file in self.namespaces():
+            namespace = file  # Where `a.md` and `a.markdown` both exist, the second keeps its suffix.
         if namespace in self._held:
             return self._held[namespace]
         entry = self.discovery.probe(namespace) or self.discovery.entries().get(namespace)

@@ -6,7 +6,7 @@ import os
 from collections.abc import Collection
 
 from mdsel_ext.collection.discovery import Discovery, Entry
-from mdsel_ext.collection.extensions import OWN_NAMES, Builder
+from mdsel_ext.collection.extensions import Builder
 from mdsel_ext.collection.site import Site
 from mdsel_ext.embeds.expand import Expander
 from mdsel_ext.errors import MdselError
@@ -32,8 +32,7 @@ class Shelf:
         self._trust = trust
         self._build = build
         extensions = site.settings.get("extensions", {})
-        own_options: dict[str, str] = next((extensions[name] for name in OWN_NAMES if name in extensions), {})
-        self.words = words or site.settings.get("plugin", {}).get("words") or own_options.get("words") or "cjk"
+        self.words = words or site.settings.get("words", "cjk")
         self._by_page_folder = "'!relative', 'value': ''" in repr(extensions)
         self._parsers: dict[str, tuple[Parser, Builder]] = {}
         self._embedded: dict[str, Page] = {}
@@ -73,11 +72,11 @@ class Shelf:
             self._embedded = dict(kept[-_MOST_KEPT:])
         self.expander.expand(page)
 
-    def file_of(self, namespace: str) -> str | None:
-        file = f"{namespace}.md"
+    def file_of(self, namespace: str, suffix: str) -> str | None:
+        file = namespace + suffix
         path = os.path.join(self._site.docs_dir, file)
         if not self._trust and "\0" not in path and not is_inside(path, self._site.root):
-            raise outside_project(f"The page {file}")
+            raise outside_project(f"The page {file}", can_trust=self._build is None)
         return file if os.path.isfile(path) else self._all_files().get(namespace)
 
     def namespaces(self) -> Collection[str]:

@@ -11,6 +11,8 @@ from mdsel_ext.urls import Layout
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
+# The names by which a config can list this extension.
+OWN_NAMES = ("mdsel", "mdsel_ext", "mdsel_ext.extension", "mdsel_ext.extension:MdselExtension")
 CONFIG_NAMES = ("zensical.toml", "properdocs.yml", "properdocs.yaml", "mkdocs.yml", "mkdocs.yaml")
 
 

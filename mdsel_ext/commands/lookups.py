@@ -72,7 +72,13 @@ def read(pages: Pages, selectors: Sequence[str], view: "View") -> Reply:
     from mdsel_ext.excerpts.outline import outline
 
     view.checked()
-    return _resolve("read", pages, selectors, lambda match, _: outline(match.page, match.block, view))
+
+    def describe(match: Match, selector: Selector) -> dict[str, Any]:
+        if selector.page is not None:
+            excerpt(match.page, match.block, Options().overridden_by(selector))  # A page past the end is a miss.
+        return outline(match.page, match.block, view)
+
+    return _resolve("read", pages, selectors, describe)
 
 
 def search(

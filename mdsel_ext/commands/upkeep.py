@@ -44,5 +44,5 @@ def diff(old: Library, new: Library) -> tuple[Reply, list[Change]]:
     changes = compare(old, new) if old.discovery.roots and new.discovery.roots else None
     reply = Reply("diff", None if changes is None else as_data(changes))
     if changes is not None and (old.errors or new.errors):
-        reply.done = sorted(set(old.readable()) & set(new.readable()))
+        reply.done = sorted({*old.readable(), *new.readable()} - old.unreadable() - new.unreadable())
     return reply.including([*old.errors, *new.errors], [*old.warnings, *new.warnings]), changes or []

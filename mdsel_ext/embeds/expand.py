@@ -8,13 +8,15 @@ are followed one by one. So pages may embed parts of each other, and only a true
 from __future__ import annotations
 
 import posixpath
+import re
 from collections.abc import Collection, Iterator
 from typing import Protocol
 
 from mdsel_ext import limits
 from mdsel_ext.embeds.fit import Fitter
-from mdsel_ext.embeds.lines import MARK, EmbedLine, read_embed_line
+from mdsel_ext.embeds.lines import MARK, EmbedLine, embed_lines, read_embed_line
 from mdsel_ext.errors import MdselError, SelectorSyntaxError, error_fields
+from mdsel_ext.margins import FENCE
 from mdsel_ext.model import Embed, Page
 from mdsel_ext.parsing.guards import too_many_includes
 from mdsel_ext.selectors.lookup import Match, readdressed, require
@@ -28,7 +30,7 @@ class Folder(Protocol):
 
     layout: Layout
 
-    def file_of(self, namespace: str) -> str | None: ...
+    def file_of(self, namespace: str, suffix: str) -> str | None: ...
 
     def namespaces(self) -> Collection[str]: ...
 
@@ -65,9 +67,10 @@ class Expander:
         self._unfinished[page.file] = host
         try:
             job = _Job(page, Fitter(host, self._folder.layout, self._folder.has_attr_list(page)))
-            replacements = {index: self._replacement(job, host, index, line) for index, line in lines}
+            replacements = {index: self._replacement(job, host, index, line) for index, line in embed_lines(host)}
         finally:
             del self._unfinished[page.file]
+        _lengthen_fences(host, replacements)
         expanded = [
             (line, origin)
             for index, origin in enumerate(page.origins)
@@ -82,13 +85,16 @@ class Expander:
     def _replacement(self, job: _Job, host: Page, index: int, line: EmbedLine) -> list[str]:
         if line.escaped:
             return [host.source[index].replace(";", "", 1)]
-        page, number = job.page, host.origins[index]
+        page, number, job.inherited_error = job.page, host.origins[index], None
         try:
             lines, moved_to = self._content(job, index, host, line, [f"{page.file}:{number}"])
         except MdselError as error:
             _note_failure(page, number, line, error)
             return [host.source[index]]
-        page.embeds.append(Embed(number, line.selector, None, moved_to))
+        if job.inherited_error:
+            _note_failure(page, number, line, job.inherited_error)
+        else:
+            page.embeds.append(Embed(number, line.selector, None, moved_to))
         if host.line_types.get(index) != "block:code":
             # Blank lines keep the excerpt's blocks apart from their neighbours.
             before, after = (
@@ -113,7 +119,7 @@ class Expander:
             if match.page is self._unfinished.get(match.page.file):
                 fitted = self._follow(job, index, match, selector, fitted, chain)
             else:
-                job.count(_inherit(match), 0)
+                job.inherit(match)
             job.count(0, sum(map(len, fitted)) + len(fitted))
             lines += [""] * bool(lines) + fitted
         if matches[0].moved:
@@ -154,7 +160,18 @@ class _Job:
     def __init__(self, page: Page, fitter: Fitter) -> None:
         self.page = page
         self.fitter = fitter
+        self.inherited_error: MdselError | None = None  # of an embed inside what the current one brings in
         self._characters = 0
+
+    def inherit(self, match: Match) -> None:
+        """Take on the includes inside a match, and their failures. A cycle or a limit met there is met here too."""
+        page, (first, last) = match.page, match.block.lines
+        inside = [embed for embed in page.embeds if first <= embed.line <= last]
+        for error in (MdselError(**embed.error) for embed in inside if embed.error):
+            if error.code in ("EMBED_CYCLE", "TOO_MANY_INCLUDES"):
+                raise error
+            self.inherited_error = MdselError(error.code, f"It brings in an embed that failed, at {error}")
+        self.count(page.includes * len(inside) // len(page.embeds) if inside else 0, 0)
 
     def count(self, includes: int, characters: int) -> None:
         self.page.includes += includes
@@ -173,7 +190,7 @@ class _Pages:
 
     def get(self, namespace: str, file: str | None = None) -> Page | None:
         page = next((page for page in self._unfinished.values() if namespace_of(page.file) == namespace), None)
-        if page is None and (found := self._folder.file_of(namespace)):
+        if page is None and (found := self._folder.file_of(namespace, posixpath.splitext(file or "")[1] or ".md")):
             page = self._folder.embedded(found)
         if page:
             self._host.dependencies.update(page.dependencies)
@@ -193,6 +210,18 @@ class _Pages:
                 continue
 
 
+def _lengthen_fences(host: Page, replacements: dict[int, list[str]]) -> None:
+    """A fence in what is embedded must not close the host's fence around it."""
+    for block in host.blocks:
+        if block.fenced and (opening := re.match(FENCE, host.source[block.first])):
+            fence = opening[1]
+            inside = [line.strip("> \t") for at in range(block.first, block.last) for line in replacements.get(at, ())]
+            if fence in inside:
+                longer = fence[0] * (max(len(line) - len(line.lstrip(fence[0])) for line in inside) + 1)
+                for at in (block.first, block.last):
+                    replacements[at] = [host.source[at].replace(fence, longer, 1)]
+
+
 def _note_failure(page: Page, number: int, line: EmbedLine, error: MdselError) -> None:
     fields = {**error_fields(error), "file": page.file, "line": number, "selector": line.selector}
     page.embeds.append(Embed(number, line.selector, fields, None))
@@ -201,7 +230,7 @@ def _note_failure(page: Page, number: int, line: EmbedLine, error: MdselError) -
 
 def _compile(line: EmbedLine) -> Selector:
     if not line.closed:
-        message = f'The selector needs a closing quote, with nothing after it: {MARK} "SELECTOR".'
+        message = f'The selector needs an opening and a closing quote, and nothing after them: {MARK} "SELECTOR".'
         raise SelectorSyntaxError("INVALID_SYNTAX", message, position=len(line.selector))
     return compile_embed(line.selector)
 
@@ -211,17 +240,6 @@ def _namespace(selector: Selector, holder: Page) -> str:
         return namespace_of(holder.file)
     folder = posixpath.dirname(holder.file) if selector.namespace.startswith(("./", "../")) else ""
     return posixpath.normpath(posixpath.join(folder, selector.namespace.lstrip("/")))
-
-
-def _inherit(match: Match) -> int:
-    """How many includes the match brings along. A cycle or a limit that was met inside it is met here too."""
-    first, last = match.block.lines
-    for embed in match.page.embeds:
-        if embed.error and first <= embed.line <= last and embed.error["code"] in ("EMBED_CYCLE", "TOO_MANY_INCLUDES"):
-            raise MdselError(embed.error["code"], embed.error["message"])
-    page = match.page
-    own = sum(first <= embed.line <= last for embed in page.embeds)
-    return page.includes * own // len(page.embeds) if page.embeds else 0
 
 
 def _cycle(chain: list[str]) -> MdselError:

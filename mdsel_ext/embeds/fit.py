@@ -46,7 +46,7 @@ class Fitter:
         self._fit_headings(page, block, lines, selector.heading or "shift", index)
         self._fit_ids(page, block, lines)
         text = "\n".join(lines).strip("\n")
-        if selector.max_words or selector.page is not None:
+        if (selector.max_words or selector.page is not None) and not selector.full:
             text = self._cut(page, block, lines, selector)
         for definition in relinker.needed(text):
             if definition.partition(":")[0] not in self._abbreviations:

@@ -5,15 +5,17 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from mdsel_ext.model import Page
+
 MARK = "--mdsel--"
-_LINE = re.compile(rf"""([> \t]*)(;*){MARK}(?:[ \t]+(["'].*?))[ \t]*""")
+_LINE = re.compile(rf"""([> \t]*)(;*){MARK}[ \t]+(["'].*|\S+)""")
 
 
 class EmbedLine(NamedTuple):
     margin: str
     escaped: bool
     selector: str
-    closed: bool  # whether the selector's quotes match
+    closed: bool  # whether the selector stands between matching quotes
 
 
 def read_embed_line(line: str) -> EmbedLine | None:
@@ -21,5 +23,16 @@ def read_embed_line(line: str) -> EmbedLine | None:
     if not found:
         return None
     quoted = found[3]
-    closed = len(quoted) > 1 and quoted[-1] == quoted[0]
-    return EmbedLine(found[1], bool(found[2]), quoted[1 : -1 if closed else None], closed)
+    closed = len(quoted) > 1 and quoted[-1] == quoted[0] in "\"'"
+    return EmbedLine(found[1], bool(found[2]), quoted[1:-1] if closed else quoted, closed)
+
+
+def embed_lines(page: Page) -> list[tuple[int, EmbedLine]]:
+    """Those of a parsed page, each with its index in the source. One that is commented out is none."""
+    found, in_comment = [], False
+    for index, text in enumerate(page.source[: page.body_stop]):
+        in_comment = in_comment or (text.lstrip("> \t").startswith("<!--") and index not in page.line_types)
+        in_comment = in_comment and "-->" not in text
+        if not in_comment and (line := read_embed_line(text)):
+            found.append((index, line))
+    return found

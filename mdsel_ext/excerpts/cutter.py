@@ -16,7 +16,11 @@ SENTENCE_END = r"""(?:[.!?]["'’”)\]*_]*\s+|[。！？][」』）”]*\s*)"""
 # Inline markup that a cut would break.
 _INLINE = (
     r"(?<!`)(`++)(?:[^`]|(?!\1(?!`))`++){1,500}\1|!?\[[^\[\]]*\](?:\([^()]*\)|\[[^\[\]]*\])?|\*\*[^*]+\*\*|<[^<>]+>"
+    r"|\*[^*\s][^*]*(?<!\s)\*|\b_[^_]+_\b"
 )
+
+_MARKERS = r"(?:[>\s]|(?:[-*+:]|#+|\d+[.)]|\[\^[^\]]*\]:)\s)*"
+_OPENS_A_BLOCK = r"(?<![\n])(?:(?:[-*+:]|\d+[.)])\s|[#>]|!!!|\?\?\?|===|///|```|~~~)"
 
 
 class Piece(NamedTuple):
@@ -55,7 +59,7 @@ class Cutter:
             if pages and self._fits(longer := pages[-1]._replace(end=alone.end, closing=alone.closing), max_words):
                 pages[-1] = longer
             elif self._fits(alone, max_words) or not (parts := piece.parts()):
-                pages += _sliced(alone)
+                pages += _sliced(alone, opening + piece.opening, closing)
             else:
                 opening, closing = opening + piece.opening, piece.closing + closing
                 if len(opening) + len(closing) > limits.PAGE_CHARACTERS // 2:
@@ -108,7 +112,12 @@ class Cutter:
             for found in re.compile(_INLINE).finditer(self.text, start, end)
             for offset in (found.start(), found.end() - 1)
         ]
-        return [offset for offset in offsets if not bisect_left(bounds, offset) % 2]
+        # Nor may a cut leave a list's marker behind, or start a page with what would read as a marker.
+        marker = re.compile(_MARKERS).match(self.text, start, end)
+        floor, opens_a_block = marker.end() if marker else start, re.compile(_OPENS_A_BLOCK).match
+        return [
+            at for at in offsets if at > floor and not bisect_left(bounds, at) % 2 and not opens_a_block(self.text, at)
+        ]
 
     def _between(
         self, start: int, end: int, offsets: Iterable[int], quoted: bool, make: Callable[[int, int], Piece]
@@ -127,11 +136,15 @@ def _length(page: Cut) -> int:
     return len(page.opening) + page.end - page.start + len(page.closing)
 
 
-def _sliced(page: Cut) -> list[Cut]:
+def _sliced(page: Cut, opening: str, closing: str) -> list[Cut]:
     """The last resort, for one word that is longer than a page."""
-    room = limits.PAGE_CHARACTERS - len(page.opening) - len(page.closing)
-    starts = range(page.start, max(page.end, page.start + 1), max(room, 1))
-    return [page._replace(start=start, end=min(start + room, page.end)) for start in starts]
+    if _length(page) <= limits.PAGE_CHARACTERS:
+        return [page]
+    room = max(limits.PAGE_CHARACTERS - len(opening) - len(closing), 1)
+    cuts = [Cut(start, min(start + room, page.end), opening, closing) for start in range(page.start, page.end, room)]
+    cuts[0] = cuts[0]._replace(opening=page.opening)
+    cuts[-1] = cuts[-1]._replace(closing=page.closing)
+    return cuts
 
 
 def text_pieces(cutter: Cutter) -> Piece:

@@ -40,6 +40,8 @@ class Options(NamedTuple):
 
     def overridden_by(self, selector: Selector) -> Self:
         given = {name: getattr(selector, name, None) for name in self._fields}
+        if selector.full is None and (selector.max_words or selector.page is not None):
+            given["full"] = False
         return self._replace(**{name: value for name, value in given.items() if value is not None})
 
     def query(self) -> str:
@@ -55,6 +57,10 @@ def excerpt(page: Page, block: Block, options: Options, relocate: Callable[[str,
     check_choice("boundary", options.boundary, BOUNDARIES)
     index = 0 if options.page is None else check_range("page", options.page, 0)
     pages, finish = _pages(page, block, options, relocate or _absolute_links(page))
+    if options.portable and not options.full and any(len(finish(text)) > limits.PAGE_CHARACTERS for text in pages):
+        # Definitions too long to go with a page are paged themselves, after the text.
+        whole = excerpt(page, block, options._replace(full=True, page=None), relocate).content
+        pages, finish = paginate(whole, options.max_words, page.words), str
     if index >= len(pages):
         raise page_out_of_range(page.selector_of(block), len(pages), options.query())
     content = pages[index]
@@ -79,7 +85,8 @@ def page_out_of_range(selector: str, count: int, query: str) -> SelectorNotFound
 
 
 def _needs_a_line_end(content: str) -> bool:
-    return content.rstrip().endswith(("```", "~~~", "///", "$$", "|", "\\]"))
+    line = content.rstrip().rpartition("\n")[2]
+    return line.endswith(("```", "~~~", "///", "$$", "\\]", "}")) or "|" in line
 
 
 def _pages(

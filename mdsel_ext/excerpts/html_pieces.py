@@ -42,6 +42,8 @@ def html_pieces(cutter: Cutter, start: int, end: int) -> Piece:
         opening = re.sub(r"""\sid=(?:"[^"]*"|'[^']*')""", "", tag[0])
         if name == "code" and stack[-1][0] == "pre":
             parts = _lines_of(text, parts)
+        if name == "pre":  # Pygments starts with an empty span, which must not be a page by itself.
+            parts = [part for part in parts if text[part.start : part.end] != "<span></span>"]
         # A table's header, or the title of a container, is repeated with its opening tag.
         if len(parts) > 1 and re.compile('<thead|<summary|<p class="admonition-title').match(text, parts[0].start):
             opening += text[parts[0].start : parts[0].end]

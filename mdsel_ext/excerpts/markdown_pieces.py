@@ -61,7 +61,7 @@ class MarkdownPieces:
         if block.type.startswith("block") and last > first + 1 and re.fullmatch(_OPENING_AND_CLOSING, ends):
             gap = "\n" if block.type == "block:math" else blank
             opening, closing, first, last = top + gap, gap + bottom, first + 1, last - 1
-        elif block.margin == DEFINE:
+        elif block.margin == DEFINE and first not in self._page.line_types:
             opening, first = f"{top}\n{margin}:   {blank}", first + 1
         elif block.margin == ITEM:
             # Its first line is content too, so only the marker is repeated.
@@ -96,13 +96,15 @@ class MarkdownPieces:
                         self._piece(footnote, first, end, margin) if footnote else Piece(*self._span(first, end))
                     )
             elif self._line(first).strip("> \t"):
-                while (
-                    end < last and self._line(end + 1).strip("> \t") and page.definition_at.get(end + 1) == definition
-                ):
+                while end < last and self._continues_prose(end + 1) and page.definition_at.get(end + 1) == definition:
                     end += 1
                 parts.append(self._cutter.prose(*self._span(first, end), margin))
             first = end + 1
         return parts
+
+    def _continues_prose(self, index: int) -> bool:
+        line = self._line(index).strip("> \t")
+        return bool(line) and not line.startswith(": ")
 
     def _footnote_at(self, index: int) -> Block | None:
         blocks, numbers = self._page.blocks, self._page.numbers.get("block:footnote", [])

@@ -14,7 +14,8 @@ from mdsel_ext.words import one_line
 Relocate = Callable[[str, bool], str]
 Edit = tuple[int, int, str]
 
-_LITERAL = re.compile(r"(?s)\\.|(?<!`)(`++).+?(?<!`)\1(?!`)|<!--.*?-->|<(code|pre|script)\b.*?</\2>")
+_LITERAL = r"\\.|(?<!`)(`++).+?(?<!`)\1(?!`)|<!--.*?-->|<(code|pre|script)\b.*?</\2>"
+_MATH = r"\$(?!\s)[^$]+(?<!\s)\$|\\\(.+?\\\)|"
 _DESTINATION = re.compile(
     r"""\(\s*(?:<([^<>\n]*)>|((?:[^()\s]|\([^()]*\)| +(?![ "')]))*+))\s*(?:["'][^\n]*?["']\s*)?\)"""
 )
@@ -36,6 +37,8 @@ class Relinker:
         self._abbreviations = re.compile(rf"\b(?:{'|'.join(map(re.escape, labels[::-1]))})\b") if labels else None
         # For each definition in use, how the rewritten text refers to it.
         self._uses: dict[Definition, set[str]] = {}
+        self._literal = re.compile(_MATH * page.has_math + _LITERAL, re.DOTALL)
+        self._inside: set[Definition] = set()  # those among the lines that were rewritten
         self._texts: dict[Definition, str] = {}
         self._not_markdown = {index for index, type in page.line_types.items() if type != "block:table"}
         self._raw_html = {
@@ -47,6 +50,10 @@ class Relinker:
 
     def rewrite(self, first: int, lines: list[str]) -> list[str]:
         """Rewrite lines that stand for the source's from index `first`. There are as many afterwards."""
+        self._inside.update(filter(None, map(self._page.definition_at.get, range(first, first + len(lines)))))
+        return self._rewrite(first, lines)
+
+    def _rewrite(self, first: int, lines: list[str]) -> list[str]:
         page, rewritten, start = self._page, list[str](), 0
 
         def kind(index: int) -> object:
@@ -71,9 +78,8 @@ class Relinker:
                 if definition not in needed and any(mark in part for mark in marks):
                     needed[definition] = self._definition(definition)
                     searched += [needed[definition]] if definition.kind == "footnote" else []
-        held = {line.strip("> \t") for line in text.split("\n")}
-        in_order = sorted(needed, key=lambda definition: definition.first)
-        return [needed[found] for found in in_order if needed[found].partition("\n")[0].strip() not in held]
+        held = {found for found in self._inside & needed.keys() if needed[found].partition("\n")[0].strip() in text}
+        return [needed[found] for found in sorted(needed.keys() - held, key=lambda definition: definition.first)]
 
     def with_definitions(self, text: str) -> str:
         return "\n\n".join([text, *self.needed(text)])
@@ -84,14 +90,14 @@ class Relinker:
             width = len(re.split(r"\*?\[", lines[0], maxsplit=1)[0].expandtabs(self._page.tab))
             rest = [strip_columns(line, width, self._page.tab, "> \t") for line in lines[1:]]
             top = lines[0][lines[0].find("*[" if definition.kind == "abbreviation" else "[") :]
-            self._texts[definition] = "\n".join(self.rewrite(definition.first, [top, *rest]))
+            self._texts[definition] = "\n".join(self._rewrite(definition.first, [top, *rest]))
         return self._texts[definition]
 
     def _rewrite_run(self, index: int, text: str) -> str:
         if index in self._not_markdown:
             return text
         edits: list[Edit] = []
-        masked = _LITERAL.sub(lambda found: "\0" * len(found[0]), text)
+        masked = self._literal.sub(lambda found: "\0" * len(found[0]), text)
         definition = self._page.definition_at.get(index)
         if definition and definition.kind == "abbreviation":
             return text

@@ -65,8 +65,8 @@ def window(
         offset = len(text)
 
     ends = _ends(text, 0, limit)
-    before = bisect_left(ends, offset) + 1 if offset else 0
-    ends = ends[before:] if not offset or ends[before - 1] == offset < len(text) else _ends(text, offset, limit)
+    before = bisect_left(ends, offset) + (offset < len(text)) if offset else 0
+    ends = ends[before:] if not offset or (before and ends[before - 1] == offset) else _ends(text, offset, limit)
     content, has_more = text[offset : ends[0]], ends[0] < len(text)
     return Window(
         content=content,

@@ -85,17 +85,24 @@ def _tab_set(reader: Reader, draft: Draft, element: Element) -> None:
 
 
 def _definitions(reader: Reader, draft: Draft, element: Element) -> None:
-    definition, terms = None, list[str]()
+    definition, terms, described = None, list[str](), False
     for child in element:
-        if definition is None or (child.tag == "dt" and len(definition.content) > 1):
+        if definition is None and child.tag not in ("dt", "dd"):
+            draft.content += reader.block(child)
+            continue
+        if definition is None or (child.tag == "dt" and described):
             definition, terms = reader.draft("block:definition", child), []
             definition.markup, definition.content, definition.last, definition.stops = [], [""], None, []
             definition.inner_last = None
             draft.content.append(definition)
         definition.markup.append(child)
+        described = child.tag != "dt"
         if child.tag == "dt":
-            terms.append(reader.text.inside(child, definition.anchors))
-            definition.title, definition.content[0] = terms[0], "\n".join(terms)
+            # A fence just above a term is taken for one more term.
+            parts = reader.content(child, definition)
+            terms += [part for part in parts if isinstance(part, str)]
+            definition.content += [part for part in parts if not isinstance(part, str)]
+            definition.title, definition.content[0] = next(iter(terms), None), "\n".join(terms)
         else:
             definition.content += reader.block(child)
 

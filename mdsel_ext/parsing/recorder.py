@@ -186,7 +186,7 @@ class Recorder:
         self.conversion = None
         stash = Stash(self.md)
         structure = Structure(self.md, root, stash, alignment, trace, conversion.with_ids)
-        page.definitions = trace.definitions
+        page.definitions, page.has_math = trace.definitions, "arithmatex-inline" in self.md.inlinePatterns
         page.cacheable &= not (alignment.foreign or trace.generated)
         Placement(page, structure.document, structure.footnotes)
         if trace.generated:

@@ -49,6 +49,7 @@ class AnnotatedTree:
         if root := tree.get("data-mdsel-root"):
             described.append((json.loads(root), Element("root", {"data-mdsel-type": "root", "data-mdsel": "root"})))
         described.sort(key=lambda pair: pair[0][0])
+        self.numbers = {fields[0]: number for number, (fields, _) in enumerate(described)}  # from the page's to ours
         self._elements = [element for _, element in described]
         self.page = Page(tree.attrib["data-mdsel-namespace"])
         self.page.text = tree.get("data-mdsel-text", "")

@@ -140,7 +140,9 @@ class _Nearness:
                 section not in lineage,
                 abs(match.block.number - self._place),
             )
+        first, last = match.block.lines
         return (
+            first == last and any(embed.line == first for embed in match.page.embeds),  # an embed's copy of it
             -SequenceMatcher(None, self._selector.path, match.block.path).ratio(),
             -SequenceMatcher(None, self._selector.namespace or "", match.page.namespace).ratio(),
         )

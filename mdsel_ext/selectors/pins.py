@@ -34,7 +34,7 @@ def canonical_form(page: Page, block: Block, lines: Iterable[tuple[int, str]]) -
         if definition and not (definition.kind == "footnote" and definition.first == footnote):
             line_type, line = None, ""
         content = line.lstrip("> \t")
-        raw_code = raw_code or content.startswith(("<pre", "<script"))
+        raw_code = raw_code or (content.startswith("<") and ("<pre" in content or "<script" in content))
         if prose and (line_type or raw_code or not content or index in page.block_starts):
             finished.append(_unwrap(prose, page.tab))
             prose = []
@@ -42,7 +42,7 @@ def canonical_form(page: Page, block: Block, lines: Iterable[tuple[int, str]]) -
             finished.append(line)
             raw_code = raw_code and "</pre>" not in line and "</script>" not in line
         elif content:
-            prose.append(content if prose else line)
+            prose.append(line)
     return "\n".join([*finished, _unwrap(prose, page.tab)] if prose else finished)
 
 
@@ -59,11 +59,14 @@ def _dangling_references(page: Page, block: Block) -> list[str]:
 
 
 def _unwrap(lines: list[str], tab: int) -> str:
-    indent = lines[0][: len(lines[0]) - len(lines[0].lstrip(" \t"))]
-    text = "\n".join(line.strip(" \t") for line in lines)
+    margin = lines[0][: len(lines[0]) - len(lines[0].lstrip("> \t"))]
+    # A list item can open a quote too, after its marker.
+    quotes = re.split(r"[^-*+:>\d. \t]", lines[0], maxsplit=1)[0].count(">") if ">" in lines[0] else 0
+    rest = (re.sub(rf"^(?:[ \t]*>){{0,{quotes}}}", "", line) if quotes else line for line in lines[1:])
+    text = "\n".join(line.strip(" \t") for line in (lines[0][len(margin) :], *rest))
     if len(lines) > 1 and not text.isascii() and max(text) > "\u3000":
         text = re.sub(f"(?<=[{_UNSPACED}])\n(?=[{_UNSPACED}])", "", text)
     text = text.replace("\n", " ")
     if "  " in text or "\t" in text:
         text = re.sub(r"((?<!`)(`++).+?(?<!`)\2(?!`))|[ \t]+", lambda found: found[1] or " ", text)
-    return indent.expandtabs(tab) + text
+    return margin.expandtabs(tab) + text

@@ -17,8 +17,8 @@ from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
 from mkdocs.structure.files import File, Files, InclusionLevel
 
 from mdsel_ext.collection.discovery import Entry
-from mdsel_ext.collection.extensions import OWN_NAMES
 from mdsel_ext.collection.shelf import Shelf
+from mdsel_ext.collection.site import OWN_NAMES
 from mdsel_ext.embeds.lines import MARK
 from mdsel_ext.errors import MdselError
 from mdsel_ext.extension import ATTRIBUTE_MODES, MdselExtension, shelf_of

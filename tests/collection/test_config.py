@@ -75,6 +75,7 @@ def test_exclusions(write):
         ("markdown_extensions: 3", "list or a mapping"),
         ("markdown_extensions: [{toc: yes}]", "options of toc"),
         ("docs_dir: [a]", "docs_dir must be text"),
+        ("plugins: [{mdsel: {words: zz}}]", "mkdocs.yml.*words must be"),
         ("docs_dir: gone", "does not exist"),
         ("INHERIT: gone.yml", "does not exist"),
         ("INHERIT: mkdocs.yml", "leads back"),

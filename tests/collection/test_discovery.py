@@ -15,7 +15,7 @@ def test_two_files_with_one_stem_both_stay(write):
     write({"a.md": "one", "a.markdown": "two"})
     site = load()
     assert {name: doc.select_one("block").text for name, doc in site.items()} == {"a": "one", "a.markdown": "two"}
-    assert "a.markdown" in site.warnings[0]
+    assert "a.markdown" in site.warnings[0] and load().select_one("a.markdown").text == "two"
 
 
 def test_a_site_inside_a_folder_keeps_its_own_namespaces(write):

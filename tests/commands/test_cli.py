@@ -21,9 +21,18 @@ def test_index(write, mdsel):
     assert list(ran.json) == ["success", "command", "timestamp", "data"]
     (document,) = ran.data["documents"]
     assert document["headings"][0] == {
-        **{"selector": "a::#tide", "ordinal": "a::heading:h1[0]", "type": "heading:h1", "lines": [3, 11], "depth": 1},
-        **{"text": "Tide", "content_preview": "Tide", "word_count": 1, "truncated": False, "children_count": 2},
-        **{"section_word_count": 6, "section_truncated": True},
+        "selector": "a::#tide",
+        "ordinal": "a::heading:h1[0]",
+        "type": "heading:h1",
+        "lines": [3, 11],
+        "depth": 1,
+        "text": "Tide",
+        "content_preview": "Tide",
+        "word_count": 1,
+        "truncated": False,
+        "children_count": 2,
+        "section_word_count": 6,
+        "section_truncated": True,
     }
     assert mdsel("index", "-f", "text").out == (
         "a  (a.md; paragraphs: 2, code blocks: 1)\n  (before the first heading)  a::root  (1 word)\n"

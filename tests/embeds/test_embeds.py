@@ -48,6 +48,9 @@ def host(write):
         ('- a\n\n    --mdsel-- "tools.md#deep/block:code"', "- a\n\n    ```sh\n    oil --all\n    ```"),
         ('> --mdsel-- "./tools.md#care/block"', "> Oil it."),
         ('```\n$ run\n--mdsel-- "tools.md/block:code[0]"\n```', "```\n$ run\noil --all\n```"),
+        ('```\n--mdsel-- "tools.md#deep?full=true"\n```', "````\n" + TOOLS[TOOLS.index("### Deep") :] + "````"),
+        ('<!--\n--mdsel-- "gone.md"\n-->', '<!--\n--mdsel-- "gone.md"\n-->'),
+        ('--mdsel-- "tools.md#care/block?max_words=1&full=true"', "Oil it."),
         (';--mdsel-- "tools.md"', '--mdsel-- "tools.md"'),
         ('# A\n\ntext\n\n# B\n\n--mdsel-- "#a/block[0]"', "# A\n\ntext\n\n# B\n\ntext"),
         ('--mdsel-- "tools.md#care"\n\n## Care', "## Care {#care-2}\n\nOil it.\n\n## Care"),
@@ -98,6 +101,7 @@ def test_with_plain_python_markdown_links_labels_and_ids_do_not_collide(write):
         ('--mdsel-- "tool.md#care"', "no page tool.md"),
         ('--mdsel-- "tools.md#care?pin=abc"', "has changed"),
         ('--mdsel-- "tools.md#care', "closing quote"),
+        ("--mdsel-- tools.md", "closing quote"),
         ('--mdsel-- "tools.md#care/page[5]"', "has 1 page"),
         ('--mdsel-- "#h"', "cycle: host.md:3 -> host.md:3"),
         ('--mdsel-- "back.md"', "cycle: back.md:1 -> host.md:3 -> back.md:1"),
@@ -107,6 +111,11 @@ def test_a_failed_embed_stays_and_warns(host, line, words):
     doc = host(f"# H\n\n{line}", back='--mdsel-- "host.md#h"')
     (warning,) = doc.warnings
     assert warning.startswith("host.md:3: ") and words in warning and line in doc.select_one("#h").markdown
+
+
+def test_a_failure_inside_what_is_embedded_is_the_host_s_too(host):
+    doc = host('--mdsel-- "b.md"', b='kept\n\n--mdsel-- "gone.md"')
+    assert doc.select_one("block").text == "kept" and "failed, at b.md:3" in doc.warnings[0]
 
 
 def test_pages_may_embed_parts_of_each_other(host):

@@ -41,10 +41,15 @@ def test_no_page_is_over_the_character_limit(text, boundary):
     assert max(map(len, parts)) <= 25_000 and "".join("".join(parts).split()) == "".join(text.split())
 
 
+def test_a_fence_stays_closed_around_one_vast_line():
+    parts = pages_of(parse(f"```\n{'x' * 60_000}\n```").select_one("block"), boundary="block")
+    assert "".join(parse(part).select_one("block:code").text for part in parts) == "x" * 60_000
+
+
 def test_options(monkeypatch):
     doc = parse("one two three")
     assert tuple(doc.excerpt("block", max_words=2)) == ("one two [truncated]", True, (1, 2, 2, True))
-    assert tuple(doc.excerpt("block/page[1]?max_words=2", max_words=1)) == ("three", False, (2, 2, 1, False))
+    assert tuple(doc.excerpt("block/page[1]?max_words=2", max_words=1, full=True)) == ("three", False, (2, 2, 1, False))
     monkeypatch.setenv("MDSEL_MAX_WORDS", "1")
     assert doc.excerpt("block").truncated and not doc.excerpt("block?full=true").truncated
     for wrong in ({"max_words": 0}, {"page": -1}, {"format": "pdf"}, {"boundary": "line"}):
@@ -57,6 +62,9 @@ def test_options(monkeypatch):
     [
         ("a b\n\nc d\n\ne f g", 4, ["a b\n\nc d", "e f g"]),
         ("a\n\nOne two. Three four five.", 4, ["a\n\nOne two.", "Three four five."]),
+        ("a b - c *d e*", 2, ["a", "b -", "c", "*d e*"]),
+        ("1. a\n2. b c d e f", 4, ["1. a\n2. b", "2. \n\n    c d e", "2. \n\n    f"]),
+        ("T\n:   a b c d.\n:   e f g h.", 7, ["T\n:   a b c d.", "T\n:   \n\n:   e f g h."]),
         ("a b [c d](u) e", 3, ["a b", "[c d](u) e"]),
         ("```py\na\nb\nc\n```", 4, ["```py\na\nb\n```", "```py\nc\n```"]),
         ("a | b\n--|--\n1 | 2\n3 | 4", 7, ["a | b\n--|--\n1 | 2", "a | b\n--|--\n3 | 4"]),

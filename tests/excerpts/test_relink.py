@@ -14,6 +14,29 @@ def test_an_excerpt_gets_the_definitions_it_uses_and_no_others():
     assert doc.excerpt("#a/page[0]?portable=true&max_words=3").content == "# A\n\n[a][One] \n\n[one]: /1"
 
 
+def test_code_that_looks_like_a_definition_is_none():
+    assert (
+        parse("# A\n\n[a]\n\n```\n[a]: u\n```\n\n# B\n\n[a]: u")
+        .excerpt("#a?portable=true")
+        .content.endswith("```\n\n[a]: u")
+    )
+
+
+def test_a_long_footnote_is_paged_too():
+    part = parse("x[^1]\n\n[^1]: " + "word " * 9000).excerpt("block[0]?portable=true")
+    assert part.truncated and part.content.startswith("x[^1]\n\n[^1]: word") and len(part.content) < 25_000
+
+
+def test_maths_holds_no_links(write):
+    write(
+        {
+            "mkdocs.yml": "site_url: https://example.org/\nmarkdown_extensions: [pymdownx.arithmatex]",
+            "docs/a.md": "$f[x](y)$",
+        }
+    )
+    assert load().excerpt("block?portable=true").content == "$f[x](y)$"
+
+
 @pytest.mark.parametrize(
     ("written", "expected"),
     [

@@ -42,6 +42,7 @@ def test_no_line_is_out_of_reach(source):
         (": a\n*[b]: c\n: d", [("definition", 1, 3), ("paragraph", 3, 3)]),
         ("!!! note\n    !!! note\n        x", [("admonition", 1, 3), ("admonition", 2, 3), ("paragraph", 3, 3)]),
         ("    w\n```\nx\n```\n# h", [("code", 1, 1), ("paragraph", 2, 4), ("heading:h1", 5, 5)]),
+        ("```\nx\n```\nT\n: d", [("definition", 1, 5), ("code", 1, 3)]),
         ("    \ntext", [("paragraph", 2, 2)]),
         ("a\n\n[TOC]\n\n# H", [("paragraph", 1, 1), ("other", 3, 3), ("heading:h1", 5, 5)]),
         (

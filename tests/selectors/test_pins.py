@@ -35,6 +35,7 @@ def test_frozen_values(source, selector, hashed, value):
     [
         ("a b\nc", "a\nb  c "),
         ("> a b\n> c", "> a\n> b c"),
+        ("- > a b", "- > a\n    > b"),
         ("- a b\n- c", "- a\n  b\n\n- c"),
         ("# A\n[x][r]\n\n[r]: /1", "# A\n[x][r]\n# B\n[r]: /2"),
     ],
@@ -49,6 +50,9 @@ def test_blind_to_wrapping_and_definitions(one, other):
         ("[a](/1)", "[a](/2)"),
         ("```\na b\n```", "```\na  b\n```"),
         ("a b", "a\n\nb"),
+        ("> - a\n> - b", "> - a\n>     - b"),
+        ("x is\n    > 5", "x is 5"),
+        ("<div><pre>a\n b</pre></div>", "<div><pre>a\nb</pre></div>"),
         ("- a\n- b", "- a\n    - b"),
         ("`a b`", "`a  b`"),
         ("<pre>a\n b</pre>", "<pre>a\nb</pre>"),
@@ -76,6 +80,12 @@ def test_it_follows_content_to_another_page_even_if_the_old_one_is_gone(write, c
 def test_of_identical_blocks_it_takes_the_nearest(edited, expected):
     selector = pinned(parse("# A\n\nsame\n\n# Setup\n\nsame").select_one("#setup/block"))
     assert parse(edited).select_one(selector).selector == f"doc::{expected}"
+
+
+def test_the_original_comes_before_an_embed_s_copy(write):
+    write({"host.md": '# Use\n\n--mdsel-- "z.md#z/block"', "z.md": "# Z\n\nKeep this."})
+    selector = pinned(parse("# Use\n\nKeep this.", "old").select_one("block"))
+    assert load().select_one(selector).selector == "z::#z/block:paragraph[0]"
 
 
 def test_changed_content_is_refused_with_its_successor():

@@ -2,7 +2,7 @@ import pickle
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 
 from mdsel_ext import MdselError, SelectorNotFound, load, parse, select_elements
 from tests.generate import pages, soup
@@ -151,6 +151,8 @@ def test_a_stem_works_only_if_one_page_has_it(write):
 
 
 @given(pages | soup)
+@example("[TOC]\n:   d\n\nafter\n\n- x")
+@example("```\nx\n```\nT\n: d")
 def test_a_bare_tree_gives_the_same_elements(source):
     doc = parse(f"Start.\n\n{source}")
     tree = pickle.loads(pickle.dumps(doc.tree))
