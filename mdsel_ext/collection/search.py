@@ -112,7 +112,8 @@ class Found(NamedTuple):
         start = max(
             hits, key=lambda hit: len({word for at, word in hits if 0 <= at - hit[0] < length - 60}), default=(0,)
         )[0]
-        start = text.find(" ", start - 40, start) + 1 or start if start > 40 else 0
+        start = min(start - 40, len(text) - length)
+        start = text.find(" ", start, start + 40) + 1 or start if start > 0 else 0
         return "..." * (start > 0) + text[start : start + length] + "..." * (start + length < len(text))
 
 

@@ -88,12 +88,12 @@ class Recorder:
     def __init__(self, md: Markdown) -> None:
         self.md = md
         self.conversion: Conversion | None = None
+        self._registries: dict[InlineProcessor, Any] = {}
         # Snippets run at 32, and critic, the first to rewrite what the author wrote, at 31.1.
         md.preprocessors.register(_OnLines(self, self._before_includes), "mdsel_before_includes", 32.01)
         md.preprocessors.register(_OnLines(self, self._after_includes), SOURCE_HOOK, 31.9)
         md.preprocessors.register(_OnLines(self, self._before_parsing), "mdsel_align", -1000)
         md.treeprocessors.register(_OnTree(self, self._before_inline), "mdsel_before_inline", 20.0001)
-        md.treeprocessors.register(_OnTree(self, self._after_inline), "mdsel_after_inline", 19.9999)
         # After attr_list (8), and before toc (5) makes up the ids that authors did not give.
         md.treeprocessors.register(_OnTree(self, self._before_toc), "mdsel_given_ids", 5.5)
         # After toc, tab slugs (4) and unescape (0). mkdocstrings breaks if attributes appear any earlier.
@@ -164,19 +164,16 @@ class Recorder:
     def _before_inline(self, conversion: Conversion, root: Element) -> None:
         if conversion.on_blocks:
             conversion.on_blocks(self.md, root)
-        # The inline processor indexes its registry once for each pattern and text. A list gives the same
+        # An inline processor indexes its registry once for each pattern and text. A list gives the same
         # patterns faster, which wins back much of the time that recording takes.
-        self._set_inline_patterns(list(self.md.inlinePatterns))
-
-    def _after_inline(self, conversion: Conversion, root: Element) -> None:
-        self._set_inline_patterns(self.md.inlinePatterns)
-
-    def _set_inline_patterns(self, patterns: object) -> None:
-        inline = self.md.treeprocessors["inline"] if "inline" in self.md.treeprocessors else None
-        if type(inline) is InlineProcessor:
-            vars(inline)["inlinePatterns"] = patterns
+        for inline in self.md.treeprocessors:
+            if type(inline) is InlineProcessor:
+                vars(inline)["inlinePatterns"] = list(self._registries.setdefault(inline, inline.inlinePatterns))
 
     def _before_toc(self, conversion: Conversion, root: Element) -> None:
+        while self._registries:
+            inline, registry = self._registries.popitem()
+            inline.inlinePatterns = registry
         conversion.with_ids = set(root.iterfind(".//*[@id]"))
 
     def _finish(self, conversion: Conversion, root: Element) -> None:

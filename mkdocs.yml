@@ -1,0 +1,48 @@
+site_name: mdsel-ext
+site_description: Stable addresses and exact excerpts for every block of a documentation site.
+theme:
+  name: material
+  font: false
+  custom_dir: docs/.overrides
+  features: [content.code.copy, navigation.sections]
+  palette:
+    - scheme: default
+      media: "(prefers-color-scheme: light)"
+      toggle: {icon: material/weather-night, name: Switch to dark}
+    - scheme: slate
+      media: "(prefers-color-scheme: dark)"
+      toggle: {icon: material/weather-sunny, name: Switch to light}
+plugins:
+  - search
+  - mdsel:
+      inspector: true
+markdown_extensions:
+  - admonition
+  - attr_list
+  - def_list
+  - pymdownx.superfences
+  - pymdownx.tabbed:
+      alternate_style: true
+  - toc:
+      permalink: true
+validation:
+  anchors: warn
+nav:
+  - index.md
+  - example.md
+  - Guides:
+      - guides/authors.md
+      - guides/pipelines.md
+      - guides/elementtree.md
+  - Reference:
+      - reference/nodes.md
+      - reference/selectors.md
+      - reference/excerpts.md
+      - reference/commands.md
+      - reference/python.md
+      - reference/sites.md
+      - reference/input.md
+  - About:
+      - dialect.md
+      - performance.md
+      - architecture.md

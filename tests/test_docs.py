@@ -1,0 +1,104 @@
+"""The manual's examples run, and its reference is complete."""
+
+import doctest
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+import mdsel_ext
+from mdsel_ext.commands.arguments import COMMANDS, parser_for
+from mdsel_ext.errors import TYPES
+from mdsel_ext.extension import MdselExtension
+from mdsel_ext.model import BLOCK_TYPES
+from mdsel_ext.site.plugin import MdselConfig
+
+ROOT = Path(__file__).parents[1]
+PAGES = ["README.md", *(str(path.relative_to(ROOT)) for path in sorted(ROOT.glob("docs/**/*.md")))]
+
+
+def page(name):
+    return mdsel_ext.parse((ROOT / name).read_text("utf-8"), docs_dir=ROOT / "docs")
+
+
+def examples(lang):
+    found = {name: [node.text for node in page(name).select(f"block:code[lang={lang}]")] for name in PAGES}
+    return [pytest.param(blocks, id=name) for name, blocks in found.items() if blocks]
+
+
+@pytest.fixture
+def clone(write):
+    folder = write({"mkdocs.yml": (ROOT / "mkdocs.yml").read_bytes()})
+    shutil.copytree(ROOT / "docs", folder / "docs")
+
+
+@pytest.mark.parametrize("blocks", examples("console"))
+def test_commands_print_what_is_shown(clone, shell, blocks):
+    for example in re.split(r"(?m)^\$ ", "\n".join(blocks))[1:]:
+        command, _, shown = example.partition("\n")
+        ran = shell(command)
+        assert (ran.out + ran.err).strip() == shown.strip(), command
+
+
+@pytest.mark.parametrize("blocks", examples("pycon"))
+def test_python_examples(clone, blocks):
+    test = doctest.DocTestParser().get_doctest("\n\n".join(blocks), {}, "manual", None, 0)
+    result = doctest.DocTestRunner().run(test)
+    assert result.attempted and not result.failed
+
+
+def test_the_readme_s_first_command(clone, shell):
+    command = page("README.md").select_one("block:code[0]").text.rpartition(" && ")[2]
+    assert shell(command) == (0, "```sh\nuv tool install tides\n```\n", "")
+
+
+def test_the_table_of_selectors(clone):
+    site = mdsel_ext.load()
+    for selector, first, count in site.select_one("reference/selectors::block:table[0]").rows[1:]:
+        assert (site.select_one(selector).selector, len(site.select(selector))) == (first, int(count))
+
+
+def test_the_table_of_the_dialect():
+    written = re.findall(r"(?m)^\| `(.*?)` \|.*\| `(.*)` \|$", (ROOT / "docs/dialect.md").read_text("utf-8"))
+    assert len(written) == len(page("docs/dialect.md").select_one("block:table").rows) - 1
+    for source, types in written:
+        nodes = mdsel_ext.parse(source.replace("⏎", "\n")).walk()
+        assert [node.type.partition(":")[2] for node in nodes if node.type != "root"] == types.split(), source
+
+
+def public(kind):
+    inherited = ("get", "items", "keys", "values")
+    return [name for name in dir(kind) if not name.startswith("_") and name not in inherited]
+
+
+@pytest.mark.parametrize(
+    ("name", "terms"),
+    [
+        ("reference/input", TYPES),
+        ("reference/nodes", [f"block:{type}" for type in BLOCK_TYPES]),
+        (
+            "reference/python",
+            [
+                *mdsel_ext.__all__,
+                *(n for k in ("Node", "Document", "Collection") for n in public(getattr(mdsel_ext, k))),
+            ],
+        ),
+        (
+            "reference/commands",
+            {flag for c in COMMANDS for flag in re.findall(r"  (--[a-z-]+)", parser_for(c).format_help())},
+        ),
+        ("reference/sites", MdselConfig()),
+        ("guides/elementtree", MdselExtension().config),
+    ],
+)
+def test_the_reference_names_everything(name, terms):
+    text = (ROOT / f"docs/{name}.md").read_text("utf-8")
+    assert [term for term in terms if not re.search(rf"[`\[ ]{re.escape(term)}[`(\] ]", text)] == []
+
+
+def test_the_manual_builds_and_uses_the_plugin(clone, shell):
+    ran = shell("mkdocs build --strict")
+    assert ran.status == 0, ran.err
+    assert "Tide tables are cached" in Path("site/guides/authors/index.md").read_text("utf-8")
+    assert 'og:description" content="mdsel-ext gives every block' in Path("site/index.html").read_text("utf-8")
