@@ -1,7 +1,7 @@
 """Step two of finding source lines: where each line that the block parser gets stands in the source.
 
 Preprocessors change whitespace, and swap fences and raw HTML for placeholders. So the source is read
-with all whitespace taken out, and each placeholder is read as what it replaced. Where an unknown
+with its spaces and tabs taken out, and each placeholder is read as what it replaced. Where an unknown
 preprocessor rewrote the text, lines that are unique on both sides bring the reading back on course.
 """
 
@@ -82,7 +82,7 @@ class Alignment:
         return _cover(sheet.spans)
 
     def _literal(self, text: str, whole_line: bool) -> Span | None:
-        key = "".join(text.split())
+        key = text.replace(" ", "")
         if not key:
             return None
         start = self._at
@@ -95,7 +95,7 @@ class Alignment:
                 self.foreign = True
                 return self._rewritten(key, limit) if whole_line else None
         self._at = start + len(key)
-        first = self._line_at(start)
+        first = bisect_right(self._starts, start) - 1
         return first, first if self._at <= self._starts[first + 1] else self._line_at(self._at - 1)
 
     def _next_anchor(self) -> tuple[bool, int]:
@@ -120,7 +120,7 @@ class Alignment:
         stashed = self._stash[slot] if slot < len(self._stash) else ""
         if not isinstance(stashed, str):
             return self._element(stashed)
-        key = "".join(stashed[:60].partition("\x02")[0].split())
+        key = _squeezed_lines([stashed[:60].partition("\x02")[0]])[0]
         if not self._text.startswith(key or "<", self._at):
             limit = min(self._next_anchor()[1], self._at + _REACH) if not self._at_fence() else self._at + 1
             if not key or self._text.find(key, self._at, limit) < 0:
@@ -174,8 +174,10 @@ class Alignment:
 
 
 def _squeezed_lines(lines: Sequence[str]) -> list[str]:
-    keys = ["".join(line.split()) for line in lines]
-    return [_CONTROLS.sub("", key) for key in keys] if _CONTROLS.search("".join(keys)) else keys
+    text = "\n".join(lines)
+    for character in " \t\x01\x02\x03\x04":
+        text = text.replace(character, "")
+    return text.split("\n")
 
 
 def _cover(spans: Sequence[Span | None]) -> Span | None:

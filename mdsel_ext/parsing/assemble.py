@@ -14,6 +14,7 @@ from mdsel_ext.selectors.resolve import resolve
 from mdsel_ext.selectors.syntax import Segment
 from mdsel_ext.words import count_words, normal_form
 
+_MAY_BE_AN_ANCHOR = re.compile(r"</?(?:a|span|div)\b|\[\]\(")
 _ONLY_ANCHORS = re.compile(r"[\s>]*(?:(?:<(?:a|span|div)\s[^<>]*>|</(?:a|span|div)>|\[\]\(#?\)\{[^{}]*\})\s*)*")
 
 
@@ -102,6 +103,8 @@ def _block(page: Page, draft: Draft, parent: Block | None) -> Block:
 def _take_anchors_above(page: Page, heading: Block) -> list[str]:
     """Anchors on the lines just before a heading name the heading, not the block that holds them."""
     top = heading.first
+    if not _MAY_BE_AN_ANCHOR.search("".join(page.source[max(top - 4, 0) : top])):
+        return []
     while top and heading.placed and _ONLY_ANCHORS.fullmatch(page.source[top - 1]):
         top -= 1
     above = "\n".join(page.source[top : heading.first])

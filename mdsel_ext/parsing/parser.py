@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
-from markdown import Markdown
+from markdown import Markdown, inlinepatterns
+from markdown.treeprocessors import InlineProcessor
 from pymdownx.highlight import Highlight  # type: ignore[import-untyped]
 
 from mdsel_ext import limits
@@ -16,6 +17,8 @@ from mdsel_ext.model import Page, Rendering
 from mdsel_ext.parsing.generated import BuiltReference
 from mdsel_ext.parsing.guards import SnippetGuard, check_blocks, check_descent
 from mdsel_ext.parsing.recorder import SOURCE_HOOK, Conversion, Recorder
+
+_HANDLE_INLINE = "_InlineProcessor__handleInline"
 
 Build = Callable[[], Markdown]
 
@@ -71,6 +74,9 @@ class _Instance:
         md.preprocessors.deregister("meta", strict=False)
         if plain:
             _skip_decoration(md)
+            for treeprocessor in md.treeprocessors:
+                if type(treeprocessor) is InlineProcessor and hasattr(treeprocessor, _HANDLE_INLINE):
+                    _skip_absent_patterns(treeprocessor)
 
     def convert_again(self, page: Page) -> Page:
         twin = Page(page.namespace, page.words, page.tab)
@@ -115,6 +121,21 @@ class _PlainHighlight(Highlight):  # type: ignore[misc]
 
     def highlight(self, *args: Any, **options: Any) -> Any:
         return super().highlight(*args, **{**options, "attrs": None})
+
+
+def _skip_absent_patterns(inline: InlineProcessor) -> None:
+    """Start at the first pattern that occurs in a text. A search costs far less than an attempt to apply one."""
+    handle = getattr(inline, _HANDLE_INLINE)
+
+    def handle_from_first_match(text: str, start: int = 0) -> str:
+        patterns = inline.inlinePatterns
+        for index in range(start, len(patterns)):
+            pattern = patterns[index]
+            if not isinstance(pattern, inlinepatterns.InlineProcessor) or pattern.getCompiledRegExp().search(text):
+                return cast(str, handle(text, index))
+        return text
+
+    setattr(inline, _HANDLE_INLINE, handle_from_first_match)
 
 
 def _skip_decoration(md: Markdown) -> None:

@@ -70,7 +70,7 @@ class Placement:
             in_order, moved = iter(ordered), set(placed)
             parent.content = [next(in_order) if item in moved else item for item in parent.content]
 
-        opening = self._line(first, parent.margins).lstrip()
+        opening = "" if parent.margin else self._line(first, parent.margins).lstrip()
         # A title stands on its container's opening line. Any other child there means that there is no such line.
         has_opening = parent.title is not None or all(child.first != first for child in ordered[:1])
         slashes = (
@@ -96,9 +96,10 @@ class Placement:
                 child.last = self._trim(max(start, min(child.latest, bound)), bound, margins, definitions=True)
             child.last = max(start, min(child.last, last))
         # A comment at the start of a paragraph's line is split off by the parser, but is that paragraph's.
-        if shared := {a for a, b in pairwise(ordered) if a.last == b.first and self._is_comment(a)}:
+        shared = len(ordered) > 1 and {a for a, b in pairwise(ordered) if a.last == b.first and self._is_comment(a)}
+        if shared:
             parent.content = [item for item in parent.content if item not in shared]
-        children = parent.children()
+        children = parent.children() if shared or ordered != children else children
         blocks = [child for child in children if not child.type.startswith("heading")]
         if len(blocks) < len(children):
             self._gather_sections(parent, last, margins)

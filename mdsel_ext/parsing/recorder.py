@@ -105,7 +105,7 @@ class Recorder:
         trace = self.conversion and self.conversion.trace
         if trace:
             trace.enter(parent, blocks)
-        processors = list(self.md.parser.blockprocessors)
+        processors = trace.processors if trace else list(self.md.parser.blockprocessors)
         while blocks:
             for processor in processors:
                 if processor.test(parent, blocks[0]) and processor.run(parent, blocks) is not False:

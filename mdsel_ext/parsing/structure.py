@@ -184,9 +184,10 @@ class Structure:
                 ]
                 done = found.end()
         draft.content.append(self.text.of_html(html[done:], draft.anchors))
-        outermost: list[str] = []
-        self.text.of_html(html[: html.find(">") + 1], outermost)
-        draft.id = draft.id or next(iter(outermost), None)
+        if draft.anchors and not draft.id:
+            outermost: list[str] = []
+            self.text.of_html(html[: html.find(">") + 1], outermost)
+            draft.id = next(iter(outermost), None)
 
     def _code_element(self, element: Element, slot: int | None) -> Draft:
         draft = self.draft("block:code", element)

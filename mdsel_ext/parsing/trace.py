@@ -39,6 +39,8 @@ class _Block:
 class _Call:
     """One call of `parseBlocks`."""
 
+    __slots__ = ("cursor", "end", "found", "own_sheet", "parent", "pending", "sheet")
+
     def __init__(self, parent: Element, sheet: Sheet, cursor: int) -> None:
         self.parent = parent
         self.sheet = self.own_sheet = sheet
@@ -51,8 +53,8 @@ class _Call:
         body = text.strip()
         if not body:
             return _Block(text, floor, floor, True)
-        head, lines = body.partition("\n")[0].rstrip(), self.sheet.lines
-        size, loosely, misses = body.count("\n") + 1, None, 0
+        lines, size, loosely, misses = self.sheet.lines, body.count("\n") + 1, None, 0
+        head = body.partition("\n")[0].rstrip() if size > 1 else body
         for at in range(floor, len(lines)):
             if head not in lines[at]:
                 misses += bool(lines[at])
@@ -71,7 +73,8 @@ class _Call:
         return at
 
     def span(self, at: int) -> Span | None:
-        return self.sheet.spans[at] if self.found and 0 <= at < len(self.sheet.spans) else None
+        spans = self.sheet.spans
+        return spans[at] if self.found and 0 <= at < len(spans) else None
 
 
 def _ends_with(line: str, head: str) -> bool:
@@ -98,6 +101,7 @@ class Trace:
         self._on_descent = on_descent
         self._first_free_slot = md.htmlStash.html_counter
         processors = md.parser.blockprocessors
+        self.processors = list(processors)
         self._definers = [processors[name] for name in ("reference", "footnote", "abbr") if name in processors]
         self._paragraph = processors["paragraph"] if "paragraph" in processors else None
         self._paragraph_stop = 0
@@ -145,7 +149,7 @@ class Trace:
             kept -= 1
         stop = pending[kept].stop
         del pending[kept:]
-        texts = blocks[: len(blocks) - kept]
+        texts = blocks[:-kept] if kept else blocks
         returned = self._locate_returned(call, texts, stop, isinstance(processor, CodeBlockProcessor)) if texts else []
         pending += reversed(returned)
 
@@ -198,7 +202,8 @@ class Trace:
 
     def _claim(self, call: _Call, at: int) -> Element | None:
         """Give this line to the new elements, which are all at the tree's growing end. Returns the outermost."""
-        start, starts = _first(call.span(at)), self.starts
+        span, starts = call.span(at), self.starts
+        start = span[0] if span else None
         made = None
         parent: Element | None = call.parent
         while parent is not None:

@@ -15,6 +15,8 @@ _LONGEST_NAME = 300
 
 def slug(title: str) -> str:
     title = normalize("NFC", title.lower())
+    if title.replace(" ", "").isalnum():
+        return "-".join(title.split())
     # Combining marks are parts of letters, though `\w` leaves them out. Those of emoji are not.
     title = re.sub(
         r"(?<=\w)([^\w\s\x00-\x7f]+)|[^\w\s.-]",
@@ -36,7 +38,7 @@ def assign_paths(page: Page) -> None:
             block.path = path
         else:
             numbers = page.numbers[block.type]
-            index = bisect_left(numbers, block.number) - within(numbers, block.parent).start
+            index = bisect_left(numbers, block.number) - bisect_left(numbers, block.parent.number + 1)
             block.path = f"{block.parent.path}/{block.type}[{index}]"
 
 
