@@ -45,7 +45,7 @@ class Library:
         self._words = words and check_choice("words", words, MODES)
         self._own_program = own_program
         self._site_keys: dict[Site, str] = {}
-        self._held: dict[str, Page] = {}
+        self.held: dict[str, Page] = {}
         self._failed: dict[str, MdselError] = {}
         self._warnings: dict[str, None] = {}
         self.keeps_pages = False
@@ -79,8 +79,8 @@ class Library:
     def get(self, namespace: str, file: str | None = None) -> Page | None:
         if file and not file.endswith(".md") and file in self.namespaces():
             namespace = file  # Where `a.md` and `a.markdown` both exist, the second keeps its suffix.
-        if namespace in self._held:
-            return self._held[namespace]
+        if namespace in self.held:
+            return self.held[namespace]
         entry = self.discovery.probe(namespace) or self.discovery.entries().get(namespace)
         if entry is None and file:  # A link may also give the path that the file was named by.
             path = os.path.abspath(file)
@@ -91,18 +91,18 @@ class Library:
         self.cache.flush()
         if packed is None:
             raise self._failed[entry.namespace]
-        page = self._held[entry.namespace] = self.open(entry, packed)
+        page = self.held[entry.namespace] = self.open(entry, packed)
         return page
 
     def stream(self, entries: Iterable[Entry] | None = None) -> Iterator[Page]:
         entries = list(self.discovery.entries().values() if entries is None else entries)
-        if all(entry.namespace in self._held or entry.namespace in self._failed for entry in entries):
-            yield from (self._held[entry.namespace] for entry in entries if entry.namespace in self._held)
+        if all(entry.namespace in self.held or entry.namespace in self._failed for entry in entries):
+            yield from (self.held[entry.namespace] for entry in entries if entry.namespace in self.held)
             return
         for entry, packed in self.packed(entries):
-            page = self._held.get(entry.namespace) or self.open(entry, packed)
+            page = self.held.get(entry.namespace) or self.open(entry, packed)
             if self.keeps_pages:
-                self._held[entry.namespace] = page
+                self.held[entry.namespace] = page
             yield page
 
     def packed(self, entries: Collection[Entry]) -> Iterator[tuple[Entry, bytes]]:

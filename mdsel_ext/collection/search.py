@@ -8,15 +8,14 @@ import re
 import sqlite3
 from contextlib import suppress
 from typing import Any, NamedTuple
-from unicodedata import category
 
 from mdsel_ext.collection.cache import connect, discard_if_damaged, environment
 from mdsel_ext.collection.library import Library
+from mdsel_ext.collection.search_terms import indexed, snippet, terms_of
 from mdsel_ext.errors import MdselError, check_range
 from mdsel_ext.excerpts.outline import View, outline
 from mdsel_ext.hashing import digest
 from mdsel_ext.model import Block, Page
-from mdsel_ext.words import HAN_AND_KANA, may_have_cjk, normal_form, one_line
 
 _TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'"
 # Titles have a table of their own, so that a long section does not weaken the match on its title.
@@ -28,64 +27,21 @@ CREATE VIRTUAL TABLE IF NOT EXISTS bodies USING fts5(words, tokenize = "{_TOKENI
 # A row's id is its page's id, then these many bits for the block's number.
 _BITS = 24
 _TITLE_WEIGHT = 2.5
-_IS_WANTED = f"(:only IS NULL OR rowid >> {_BITS} IN wanted)"
-# The best sections either match by title or are among the best by body, so only those are added up.
 _QUERY = f"""
-WITH wanted AS (SELECT id FROM pages WHERE namespace IN (SELECT value FROM json_each(:only))),
-by_title AS MATERIALIZED (
-    SELECT rowid AS section, -bm25(titles) AS part FROM titles WHERE titles MATCH :query AND {_IS_WANTED}
-),
-by_body AS (
-    SELECT rowid AS section, -bm25(bodies) AS part FROM bodies
-    WHERE bodies MATCH :query AND {_IS_WANTED} AND +rowid NOT IN (SELECT section FROM by_title)
-    ORDER BY part DESC LIMIT 500
-),
-parts AS (
-    SELECT section, {_TITLE_WEIGHT} * part AS part FROM by_title
-    UNION ALL SELECT rowid, -bm25(bodies) FROM bodies
-    WHERE bodies MATCH :query AND +rowid IN (SELECT section FROM by_title)
-    UNION ALL SELECT * FROM by_body
-)
 SELECT namespace, version, section & {2**_BITS - 1}, score
-FROM (SELECT section, sum(part) AS score FROM parts GROUP BY section) JOIN pages ON id = section >> {_BITS}
+FROM (
+    SELECT section, sum(part) AS score
+    FROM (
+        SELECT rowid AS section, -{_TITLE_WEIGHT} * bm25(titles) AS part FROM titles WHERE titles MATCH :query
+        UNION ALL
+        SELECT rowid, -bm25(bodies) FROM bodies WHERE bodies MATCH :query
+    )
+    GROUP BY section
+) JOIN pages ON id = section >> {_BITS}
+WHERE :only IS NULL OR namespace IN (SELECT value FROM json_each(:only))
 ORDER BY score DESC, namespace, section LIMIT :limit
 """
 _MOST_INDEXES = 8
-_MOST_TERMS = 64
-_UNSPACED = f"[{HAN_AND_KANA}\uac00-\ud7a3]"
-_IDENTIFIER_JOINT = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
-_STOP_WORDS = frozenset(
-    [
-        "a",
-        "an",
-        "and",
-        "are",
-        "as",
-        "at",
-        "be",
-        "by",
-        "can",
-        "do",
-        "does",
-        "for",
-        "from",
-        "how",
-        "i",
-        "in",
-        "is",
-        "it",
-        "my",
-        "of",
-        "on",
-        "or",
-        "that",
-        "the",
-        "this",
-        "to",
-        "what",
-        "with",
-    ]
-)
 
 
 class Found(NamedTuple):
@@ -98,23 +54,9 @@ class Found(NamedTuple):
             **outline(self.page, self.block, view),
             "score": self.score,
             "breadcrumb": self.block.breadcrumb(),
-            "snippet": self.snippet(query),
+            "snippet": snippet(_own_text(self.page, self.block), query),
             "lines": list(self.block.lines),
         }
-
-    def snippet(self, query: str, length: int = 200) -> str:
-        """The part of the section's own text that has most of the query's words."""
-        text = one_line(_own_text(self.page, self.block))
-        stems = sorted({term.replace(" ", "")[: max(4, len(term) - 3)] for term in _terms(query)})
-        hits = [
-            (hit.start(), hit[0].lower()) for hit in re.finditer("|".join(map(re.escape, stems)), text[:100_000], re.I)
-        ][:200]
-        start = max(
-            hits, key=lambda hit: len({word for at, word in hits if 0 <= at - hit[0] < length - 60}), default=(0,)
-        )[0]
-        start = min(start - 40, len(text) - length)
-        start = text.find(" ", start, start + 40) + 1 or start if start > 0 else 0
-        return "..." * (start > 0) + text[start : start + length] + "..." * (start + length < len(text))
 
 
 class SearchIndex:
@@ -160,7 +102,7 @@ class SearchIndex:
             with database:
                 _sync(database, library)
             self._synced = state
-        terms = " OR ".join(f'"{term}"' for term in _terms(query))
+        terms = " OR ".join(f'"{term}"' for term in terms_of(query))
         return (
             database.execute(_QUERY, {"query": terms, "limit": limit, "only": only and json.dumps(only)}).fetchall()
             if terms
@@ -183,9 +125,11 @@ class SearchIndex:
 def _sync(database: sqlite3.Connection, library: Library) -> None:
     stored = dict(database.execute("SELECT namespace, version FROM pages"))
     for entry, packed in library.packed(library.discovery.entries().values()):
-        if stored.pop(entry.namespace, None) != digest(packed):
+        # A page that the library holds is searched as it is held, though its file may have changed since.
+        held = library.held.get(entry.namespace)
+        if stored.pop(entry.namespace, None) != (held.version if held else digest(packed)):
             _remove(database, entry.namespace)
-            _add(database, library.open(entry, packed))
+            _add(database, held or library.open(entry, packed))
     for namespace in stored:
         _remove(database, namespace)
 
@@ -202,7 +146,7 @@ def _remove(database: sqlite3.Connection, namespace: str) -> None:
 
 def _add(database: sqlite3.Connection, page: Page) -> None:
     def insert(table: str, row: int, text: str) -> None:
-        database.execute(f"INSERT INTO {table} (rowid, words) VALUES (?, ?)", (row, _indexed(text)))
+        database.execute(f"INSERT INTO {table} (rowid, words) VALUES (?, ?)", (row, indexed(text)))
 
     number = database.execute("INSERT INTO pages VALUES (NULL, ?, ?)", (page.namespace, page.version)).lastrowid or 0
     for block in page.blocks:
@@ -221,30 +165,3 @@ def _own_text(page: Page, block: Block) -> str:
             start = inner.text_end
         number = inner.stop if inner.is_section else number + 1
     return "".join([*parts, page.text[start : block.text_end]])
-
-
-def _indexed(text: str) -> str:
-    """Text for the tokenizer: each CJK character apart, and the parts of camelCase names after the whole."""
-    text = normal_form(text)
-    text = re.sub(_UNSPACED, r" \g<0> ", text) if may_have_cjk(text) else text
-    names = re.findall(r"\b(?=[A-Za-z0-9]*(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}))[A-Za-z0-9]+", text.replace("_", " "))
-    return " ".join([text, *(re.sub(_IDENTIFIER_JOINT, " ", name) for name in names)])
-
-
-def _terms(query: str) -> list[str]:
-    """The phrases to look for. They hold no quotes, so nothing in a query is syntax to FTS5."""
-    terms = []
-    for chunk in normal_form(query[:2_000]).split():
-        tokens = []
-        for run in "".join(c if category(c)[0] in "LNM" else " " for c in chunk).split():
-            for part in re.findall(f"{_UNSPACED}+|(?:(?!{_UNSPACED}).)+", run) if may_have_cjk(run) else [run]:
-                if may_have_cjk(part) and re.match(_UNSPACED, part):
-                    # Such text has no spaces to tell its words by, so each pair of characters is taken for one.
-                    terms += [" ".join(part[at : at + 2]) for at in range(max(len(part) - 1, 1))]
-                    tokens += part
-                else:
-                    terms += [part.lower(), re.sub(_IDENTIFIER_JOINT, " ", part).lower()]
-                    tokens.append(part.lower())
-        # What was written as one, such as `site_url`, counts for more where it stands as one.
-        terms += [" ".join(tokens)] if 1 < len(tokens) <= _MOST_TERMS else []
-    return list(dict.fromkeys([term for term in terms if term not in _STOP_WORDS] or terms))[:_MOST_TERMS]

@@ -56,7 +56,9 @@ class Cutter:
         waiting = [(whole, Cut(whole.start, whole.end, "", ""), "", "")]
         while waiting:
             piece, alone, opening, closing = waiting.pop()
-            if pages and self._fits(longer := pages[-1]._replace(end=alone.end, closing=alone.closing), max_words):
+            if pages and self._fits(
+                longer := Cut(pages[-1].start, alone.end, pages[-1].opening, alone.closing), max_words
+            ):
                 pages[-1] = longer
             elif self._fits(alone, max_words) or not (parts := piece.parts()):
                 pages += _sliced(alone, opening + piece.opening, closing)
@@ -74,7 +76,7 @@ class Cutter:
     def _fits(self, page: Cut, max_words: int) -> bool:
         if _length(page) > limits.PAGE_CHARACTERS:
             return False
-        repeated = count_words(self._seen(f"{page.opening} {page.closing}"), self._words)
+        repeated = count_words(self._seen(f"{page.opening} {page.closing}"), self._words) if page.opening else 0
         # However much is repeated, a quarter of the page is for what is new.
         room = max(max_words - repeated, (max_words + 3) // 4)
         return bisect_left(self._starts, page.end) - bisect_left(self._starts, page.start) <= room

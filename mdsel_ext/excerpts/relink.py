@@ -14,11 +14,12 @@ from mdsel_ext.words import one_line
 Relocate = Callable[[str, bool], str]
 Edit = tuple[int, int, str]
 
-_LITERAL = r"\\.|(?<!`)(`++).+?(?<!`)\1(?!`)|<!--.*?-->|<(code|pre|script)\b.*?</\2>"
+_LITERAL = r"\\.|(?<!`)(`++).+?(?<!`)\1(?!`)|<!--(?:(?!<!--).)*?-->|<(code|pre|script)\b.*?</\2>"
 _MATH = r"\$(?!\s)[^$]+(?<!\s)\$|\\\(.+?\\\)|"
 _DESTINATION = re.compile(
     r"""\(\s*(?:<([^<>\n]*)>|((?:[^()\s]|\([^()]*\)| +(?![ "')]))*+))\s*(?:["'][^\n]*?["']\s*)?\)"""
 )
+_OPENING = r"\[[^\[\]]*\] ?:"
 _LABEL = re.compile(r"\s?\[([^\[\]]*)\]")
 _DEFINITION = re.compile(r"\[[^\]]*(\]):\s*<?([^\s>]*)")
 _TAG = re.compile(r"""(?<!\]\()<[A-Za-z][^\s/>]*+(?:"[^"]*+"|'[^']*+'|[^'"<>])*+>""")
@@ -35,8 +36,8 @@ class Relinker:
         self._defined = {(found.kind, found.label): found for found in page.definitions}
         labels = sorted((found.label for found in self._defined.values() if found.kind == "abbreviation"), key=len)
         self._abbreviations = re.compile(rf"\b(?:{'|'.join(map(re.escape, labels[::-1]))})\b") if labels else None
-        # For each definition in use, how the rewritten text refers to it.
-        self._uses: dict[Definition, set[str]] = {}
+        # The definitions in use, by how the rewritten text refers to them.
+        self._uses: dict[str, Definition] = {}
         self._literal = re.compile(_MATH * page.has_math + _LITERAL, re.DOTALL)
         self._inside: set[Definition] = set()  # those among the lines that were rewritten
         self._texts: dict[Definition, str] = {}
@@ -74,11 +75,19 @@ class Relinker:
         needed: dict[Definition, str] = {}
         searched = [text]
         for part in searched:
-            for definition, marks in list(self._uses.items()):
-                if definition not in needed and any(mark in part for mark in marks):
+            marks = re.findall(r"\[[^\[\]]*\]", part) + (
+                self._abbreviations.findall(part) if self._abbreviations else []
+            )
+            for definition in filter(None, map(self._uses.get, marks)):
+                if definition not in needed:
                     needed[definition] = self._definition(definition)
                     searched += [needed[definition]] if definition.kind == "footnote" else []
-        held = {found for found in self._inside & needed.keys() if needed[found].partition("\n")[0].strip() in text}
+        openings = set(re.findall(_OPENING, text))
+        held = {
+            found
+            for found in self._inside & needed.keys()
+            if openings.issuperset(re.findall(_OPENING, needed[found])[:1])
+        }
         return [needed[found] for found in sorted(needed.keys() - held, key=lambda definition: definition.first)]
 
     def with_definitions(self, text: str) -> str:
@@ -114,7 +123,7 @@ class Relinker:
             for label in (
                 self._abbreviations.findall(re.sub(r"\]\([^()]*\)", "", masked)) if self._abbreviations else ()
             ):
-                self._uses.setdefault(self._defined["abbreviation", label], set()).add(label)
+                self._uses[label] = self._defined["abbreviation", label]
         return _apply(text, edits)
 
     def _brackets(self, text: str, masked: str) -> Iterator[Edit]:
@@ -147,14 +156,14 @@ class Relinker:
 
     def _use(self, definition: Definition, written: str, end: int) -> Edit:
         suffix = self._suffix(definition)
-        self._uses.setdefault(definition, set()).add(f"[{written}{suffix}]")
+        self._uses[f"[{written}{suffix}]"] = definition
         return end, end, suffix
 
     def _use_text(self, definition: Definition, text: str, start: int, end: int) -> Edit:
         """`[text]` and `[text][]` have no label of their own, so they get one if it must change."""
         suffix = self._suffix(definition)
         label = f"[{definition.label}{suffix}]" if suffix else f"[{text}]"
-        self._uses.setdefault(definition, set()).add(label)
+        self._uses[label] = definition
         return (start + (end - start == 3), end, label) if suffix else (start, start, "")
 
 

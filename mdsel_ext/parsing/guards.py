@@ -14,6 +14,7 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.files import Watch, is_inside, outside_project
 from mdsel_ext.model import Page
 
+_OPENING = re.compile(r"(?:[-*+]|\d+\.|!!!|\?\?\?\+?|===) ")
 _LINK = re.compile(r"\]\(|\]\[|<(?:https?|ftps?|mailto):|<[^\s<>@]+@|(?<!\])\[([^\[\]]+)\](?![(\[])")
 
 
@@ -25,6 +26,20 @@ def _is_level(element: Element) -> bool:
 
 def _too_deep() -> NoReturn:
     raise MdselError("TOO_DEEP", f"it nests blocks deeper than the limit of {limits.NESTING} levels.")
+
+
+def check_staircase(md: Markdown, lines: list[str]) -> None:
+    """Refuse nesting by indentation at a glance. The parser would go through all the text again at each level."""
+    depth = 0
+    for line in lines:
+        text = line.lstrip(" ")
+        level = (len(line) - len(text)) // md.tab_length
+        if level <= depth and _OPENING.match(text):
+            depth = level + 1
+            if depth > limits.NESTING:
+                _too_deep()
+        elif text:
+            depth = min(depth, level)
 
 
 def check_descent(parents: list[Element]) -> None:

@@ -15,7 +15,7 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.front_matter import header_of
 from mdsel_ext.model import Page, Rendering
 from mdsel_ext.parsing.generated import BuiltReference
-from mdsel_ext.parsing.guards import SnippetGuard, check_blocks, check_descent
+from mdsel_ext.parsing.guards import SnippetGuard, check_blocks, check_descent, check_staircase
 from mdsel_ext.parsing.recorder import SOURCE_HOOK, Conversion, Recorder
 
 _HANDLE_INLINE = "_InlineProcessor__handleInline"
@@ -101,6 +101,8 @@ class _Instance:
         try:
             for preprocessor in list(md.preprocessors)[skipped:]:
                 lines = vars(md)["lines"] = preprocessor.run(lines)
+            if conversion.on_descent:
+                check_staircase(md, lines)
             md.parser.parseDocument(lines)
             root = md.parser.root
             for treeprocessor in md.treeprocessors:

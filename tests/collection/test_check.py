@@ -20,7 +20,10 @@ def test_problems_have_a_file_a_line_and_suggestions(write, mdsel):
 
 
 def test_update_rewrites_moved_selectors_and_no_other_byte(write):
-    page = '\ufeff# Host\r\n\r\n!!! note\r\n\t--mdsel-- "{}?pin={}&heading=keep"  \r\n\r\n--mdsel-- "b.md#b/block?pin=000000000000"'
+    page = (
+        '\ufeff# Host\r\n\r\n!!! note\r\n\t--mdsel-- "{}?pin={}&heading=keep"  \r\n'
+        '\r\n--mdsel-- "b.md#b/block?pin=000000000000"'
+    )
     root = write(
         {
             "sub/a.md": page.format("../old.md#x/block[0]", PIN),

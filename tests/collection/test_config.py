@@ -30,7 +30,10 @@ def test_inherit_env_anchors_and_empty_values(write, monkeypatch):
     write(
         {
             "base.yml": "site_url:\nnav:\nmarkdown_extensions:\n  admonition:\n  toc: &t {permalink: true}\nextra: *t",
-            "properdocs.yml": "\ufeffINHERIT: base.yml\r\nmarkdown_extensions:\r\n  toc: {separator: !ENV [NOT_SET, SEP, '-'], baselevel: !ENV [LEVEL, 1]}",
+            "properdocs.yml": (
+                "\ufeffINHERIT: base.yml\r\nmarkdown_extensions:\r\n"
+                "  toc: {separator: !ENV [NOT_SET, SEP, '-'], baselevel: !ENV [LEVEL, 1]}"
+            ),
             "docs/a.md": NOTE,
         }
     )
@@ -56,7 +59,10 @@ def test_relative(write):
 def test_zensical(write):
     write({"zensical.toml": '[project]\nsite_name = "s"', "docs/a.md": NOTE})
     assert types(load()) == ["block:admonition"]
-    toml = '[project.markdown_extensions.toc.slugify]\nobject = "pymdownx.slugs.slugify"\nkwds = {case = "none"}\n[project.markdown_extensions.pymdownx.blocks.tab]'
+    toml = (
+        '[project.markdown_extensions.toc.slugify]\nobject = "pymdownx.slugs.slugify"\n'
+        'kwds = {case = "none"}\n[project.markdown_extensions.pymdownx.blocks.tab]'
+    )
     write({"zensical.toml": toml, "docs/a.md": "# A b\n\n/// tab | T\nx\n///"})
     assert types(load()) == ["block:tab"] and load().select_one("heading").id == "A-b"
 

@@ -47,6 +47,14 @@ def test_the_index_follows_edits(write):
     assert [hit.node.selector for hit in load().search("anchor rope")] == ["a::#one", "c::#three"]
 
 
+def test_a_collection_is_searched_as_it_was_read(write):
+    write({"a.md": "# One\n\nanchor"})
+    site = load()
+    node = site.select_one("#one")
+    write({"a.md": "# Two\n\nrope"})
+    assert load().search("rope") and [hit.node for hit in site.search("anchor")] == [node]
+
+
 def test_a_hit(write):
     write({"a.md": "# A\n\n" + "filler " * 99 + "the anchor holds " + "filler " * 99})
     (hit,) = load().search("anchors", include_content="markdown", max_content_length=100)

@@ -70,7 +70,10 @@ def test_embedded_blocks_are_nodes_at_the_embed_s_line(host):
 def test_with_plain_python_markdown_links_labels_and_ids_do_not_collide(write):
     write(
         {
-            "docs/sub/part.md": "## Part {#same}\n\n[r] [x][r] [up](../b.md) [here](#same) ![i](i.png)[^n] TLA\n\n# End\n\n[r]: theirs.md\n\n[^n]: Theirs.\n\n*[TLA]: Acronym",
+            "docs/sub/part.md": (
+                "## Part {#same}\n\n[r] [x][r] [up](../b.md) [here](#same) ![i](i.png)[^n] TLA\n\n"
+                "# End\n\n[r]: theirs.md\n\n[^n]: Theirs.\n\n*[TLA]: Acronym"
+            ),
             "docs/sub/i.png": "",
         }
     )

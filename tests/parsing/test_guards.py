@@ -24,7 +24,7 @@ def test_nesting(nest):
     doc = parse(nest(100))
     deepest = list(doc.walk())[-1]
     assert deepest.text == "x" and doc.select(deepest.selector) == [deepest] and deepest.elements
-    assert code_of(nest(101)) == code_of(nest(400)) == "TOO_DEEP"
+    assert code_of(nest(101)) == code_of(nest(1500)) == "TOO_DEEP"
 
 
 @pytest.mark.parametrize("link", ["[a](b) ", "[r], ", "<https://a.example> "])

@@ -17,14 +17,22 @@ site_description: Out and about.
 markdown_extensions: [admonition, attr_list, footnotes]
 """
 PAGES = {
-    "docs/index.md": '---\ndescription: Start [here].\n---\n# Home\n\nSee [kit].[^n]\n\n!!! tip\n\n    --mdsel-- "trips/kit.md#tent"\n\n[kit]: trips/kit.md#tent\n\n[^n]: Home note.',
-    "docs/trips/kit.md": "# Kit\n\n## Tent\n\nPitch it ![map](map.png) [kit], [home](../index.md), [diary](diary.md).[^n]\n\n[kit]: #kit\n\n[^n]: Kit note.",
+    "docs/index.md": (
+        "---\ndescription: Start [here].\n---\n# Home\n\nSee [kit].[^n]\n\n!!! tip\n\n"
+        '    --mdsel-- "trips/kit.md#tent"\n\n[kit]: trips/kit.md#tent\n\n[^n]: Home note.'
+    ),
+    "docs/trips/kit.md": (
+        "# Kit\n\n## Tent\n\nPitch it ![map](map.png) [kit], [home](../index.md), [diary](diary.md).[^n]\n\n"
+        "[kit]: #kit\n\n[^n]: Kit note."
+    ),
     "docs/trips/diary.md": "---\nmdsel: false\n---\n# Secret",
     "docs/trips/map.png": "",
 }
 API = {
     "boat.py": 'def row(oars: int):\n    """Row the *boat*.\n\n    ```py\n    row(2)\n    ```\n    """\n',
-    "docs/api.md": "# API\n\nBefore.\n\n::: boat.row\n    options:\n      show_root_heading: true\n\nAfter.\n\n## Later",
+    "docs/api.md": (
+        "# API\n\nBefore.\n\n::: boat.row\n    options:\n      show_root_heading: true\n\nAfter.\n\n## Later"
+    ),
 }
 PUBLISHED = ("mdsel.json", "llms.txt", "llms-full.txt")
 
@@ -92,7 +100,8 @@ def test_llms_txt_follows_the_navigation_and_keeps_titles_as_text(build):
     )
     assert read("site/llms.txt") == (
         "# Walks\n\n> For agents.\n\n## Gear\n\n- [Kit](trips/kit/index.md)\n\n"
-        "## Pages\n\n- [&lt;script>\\](x)](index.md): Start \\[here\\].\n\n## Other pages\n\n- [No title](no_title/index.md)\n"
+        "## Pages\n\n- [&lt;script>\\](x)](index.md): Start \\[here\\].\n\n"
+        "## Other pages\n\n- [No title](no_title/index.md)\n"
     )
 
 
@@ -119,7 +128,10 @@ def test_embeds_need_no_plugin_and_a_broken_one_fails_a_strict_build(build):
 
 
 def test_mkdocstrings_reference_is_readable_and_addressable(build, mdsel):
-    config = "theme: material\nmarkdown_extensions: [pymdownx.superfences]\nplugins: [mdsel, {mkdocstrings: {handlers: {python: {paths: [.]}}}}]"
+    config = (
+        "theme: material\nmarkdown_extensions: [pymdownx.superfences]\n"
+        "plugins: [mdsel, {mkdocstrings: {handlers: {python: {paths: [.]}}}}]"
+    )
     build(config, API)
     page = read("site/api/index.md")
     assert re.search(

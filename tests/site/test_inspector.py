@@ -19,7 +19,8 @@ THEMES = {
 PAGE = (
     "# Install\n\nGo [home](index.md) first.\n\n## Odd {id='\"><img/src=x/onerror=document.title=1'}\n\n"
     + "Filler.\n\n" * 40
-    + '## Tools\n\n??? note\n\n    === "pip"\n\n        Use pip.\n\n    === "uv"\n\n        ```\n        uv add x\n        ```\n'
+    + '## Tools\n\n??? note\n\n    === "pip"\n\n        Use pip.\n\n'
+    '    === "uv"\n\n        ```\n        uv add x\n        ```\n'
 )
 CODE = "#tools/block:admonition[0]/block:tab[1]/block:code[0]"
 
@@ -33,8 +34,10 @@ def site(request, tmp_path_factory):
         (folder / "docs/index.md").write_text("# Home\n\nRead [the guide](guide.md).")
         (folder / "docs/guide.md").write_text(PAGE)
         (folder / "mkdocs.yml").write_text(
-            f"site_name: s\nsite_url: {url}\ntheme: {THEMES[request.param]}\nplugins: [search, {{mdsel: {{inspector: true}}}}]\n"
-            "markdown_extensions: [attr_list, pymdownx.details, pymdownx.superfences, {pymdownx.tabbed: {alternate_style: true}}]"
+            f"site_name: s\nsite_url: {url}\ntheme: {THEMES[request.param]}\n"
+            f"plugins: [search, {{mdsel: {{inspector: true}}}}]\n"
+            "markdown_extensions: [attr_list, pymdownx.details, "
+            "pymdownx.superfences, {pymdownx.tabbed: {alternate_style: true}}]"
         )
         subprocess.run(
             [sys.executable, "-m", "mkdocs", "build", "--strict"], cwd=folder, check=True, capture_output=True
