@@ -16,6 +16,7 @@ from markdown import Markdown
 from markdown.blockprocessors import BlockProcessor, CodeBlockProcessor
 from markdown.util import HTML_PLACEHOLDER_RE
 
+from mdsel_ext.errors import MdselError
 from mdsel_ext.model import Definition
 from mdsel_ext.parsing.align import Alignment, Sheet, Span
 
@@ -25,6 +26,8 @@ _OPENINGS = ("!!!", "???", "===", "///")
 _DEFINITION = re.compile(r"(\*?)\[(\^?)([^\]]*)\] ?:")
 # Only opening and closing lines can stand between one block and the next.
 _REACH = 200
+# pymdownx.blocks goes round for ever on some unclosed blocks.
+_MOST_IDLE_STEPS = 100
 
 
 @dataclass(slots=True)
@@ -104,7 +107,7 @@ class Trace:
         self.processors = list(processors)
         self._definers = [processors[name] for name in ("reference", "footnote", "abbr") if name in processors]
         self._paragraph = processors["paragraph"] if "paragraph" in processors else None
-        self._paragraph_stop = 0
+        self._paragraph_stop = self._idle_steps = 0
         self._calls: list[_Call] = []
         self._footnotes: dict[str, tuple[Sheet, int]] = {}
         self._footnotes_by_text: dict[str, deque[str]] | None = None
@@ -144,6 +147,10 @@ class Trace:
         """A processor has dealt with the first of the blocks, and these are left."""
         call = self._calls[-1]
         pending, current = call.pending, call.pending[-1]
+        self._idle_steps = self._idle_steps + 1 if len(blocks) == len(pending) and blocks[0] is current.text else 0
+        if self._idle_steps > _MOST_IDLE_STEPS:
+            module, start = type(processor).__module__, current.text.strip()[:40]
+            raise MdselError("CONVERSION_FAILED", f"{module} never gets past {start!r}. Is a block left unclosed?")
         kept = min(len(blocks), len(pending) - 1)
         while kept and pending[kept - 1].text is not blocks[len(blocks) - kept]:
             kept -= 1

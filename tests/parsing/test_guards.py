@@ -40,6 +40,12 @@ def test_links_in_code_or_in_many_blocks_are_no_burden():
     assert len(parse("- [a](b)\n" * 1001 + "\n```\n" + "[a](b) " * 1001 + "\n```").select("block:item")) == 1001
 
 
+@pytest.mark.parametrize("source", ["- /// note\n- a\n/// note\n: d", "> /// note\n///\n/// note\n> /// note"])
+def test_a_parser_that_would_never_finish_is_stopped(source):
+    with pytest.raises(MdselError, match=r"pymdownx\.blocks never gets past"):
+        parse(source)
+
+
 def test_size():
     fence = "```\n{}\n```"
     assert parse(fence.format("x" * (20 * 2**20 - 8))).select_one("block").word_count == 1
