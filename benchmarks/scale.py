@@ -137,5 +137,6 @@ def sites():
 
 if __name__ == "__main__":
     table_header()
-    for part in sys.argv[1:] or ("pages", "sites"):
+    # Sites first: a child's peak memory starts from that of this process.
+    for part in sys.argv[1:] or ("sites", "pages"):
         {"pages": pages, "sites": sites}[part]()

@@ -42,13 +42,14 @@ class _Block:
 class _Call:
     """One call of `parseBlocks`."""
 
-    __slots__ = ("cursor", "end", "found", "own_sheet", "parent", "pending", "sheet")
+    __slots__ = ("cursor", "end", "found", "idle_steps", "own_sheet", "parent", "pending", "sheet")
 
     def __init__(self, parent: Element, sheet: Sheet, cursor: int) -> None:
         self.parent = parent
         self.sheet = self.own_sheet = sheet
         self.cursor = cursor  # everything before this line has been parsed
         self.end = cursor
+        self.idle_steps = 0
         self.pending: list[_Block] = []  # the blocks still to parse, last first
         self.found = True
 
@@ -107,7 +108,7 @@ class Trace:
         self.processors = list(processors)
         self._definers = [processors[name] for name in ("reference", "footnote", "abbr") if name in processors]
         self._paragraph = processors["paragraph"] if "paragraph" in processors else None
-        self._paragraph_stop = self._idle_steps = 0
+        self._paragraph_stop = 0
         self._calls: list[_Call] = []
         self._footnotes: dict[str, tuple[Sheet, int]] = {}
         self._footnotes_by_text: dict[str, deque[str]] | None = None
@@ -147,8 +148,8 @@ class Trace:
         """A processor has dealt with the first of the blocks, and these are left."""
         call = self._calls[-1]
         pending, current = call.pending, call.pending[-1]
-        self._idle_steps = self._idle_steps + 1 if len(blocks) == len(pending) and blocks[0] is current.text else 0
-        if self._idle_steps > _MOST_IDLE_STEPS:
+        call.idle_steps = call.idle_steps + 1 if len(blocks) == len(pending) and blocks[0] is current.text else 0
+        if call.idle_steps > _MOST_IDLE_STEPS:
             module, start = type(processor).__module__, current.text.strip()[:40]
             raise MdselError("CONVERSION_FAILED", f"{module} never gets past {start!r}. Is a block left unclosed?")
         kept = min(len(blocks), len(pending) - 1)
