@@ -106,3 +106,5 @@ soup = st.lists(
     ),
     max_size=25,
 ).map("\n".join)
+# pymdownx.blocks itself never finishes some pages with two unclosed blocks.
+soup = soup.filter(lambda text: text.count("/// note") < 2)
