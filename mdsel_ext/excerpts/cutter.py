@@ -76,7 +76,11 @@ class Cutter:
     def _fits(self, page: Cut, max_words: int) -> bool:
         if _length(page) > limits.PAGE_CHARACTERS:
             return False
-        repeated = count_words(self._seen(f"{page.opening} {page.closing}"), self._words) if page.opening else 0
+        repeated = (
+            count_words(self._seen(f"{page.opening} {page.closing}"), self._words)
+            if page.opening or page.closing
+            else 0
+        )
         # However much is repeated, a quarter of the page is for what is new.
         room = max(max_words - repeated, (max_words + 3) // 4)
         return bisect_left(self._starts, page.end) - bisect_left(self._starts, page.start) <= room

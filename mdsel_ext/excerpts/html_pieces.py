@@ -31,8 +31,7 @@ def html_pieces(cutter: Cutter, start: int, end: int) -> Piece:
 
     def add_text(left: int, right: int) -> None:
         if any(name == "pre" for name, _, _ in stack):
-            lines = re.compile(r".*\n|.+").finditer(text, left, right)
-            stack[-1][2].extend(Piece(*line.span(), partial(cutter.words, *line.span())) for line in lines)
+            stack[-1][2].extend(_line_pieces(cutter, left, right))
         elif text[left:right].strip():
             stack[-1][2].append(cutter.prose(left, right))
 
@@ -58,7 +57,11 @@ def html_pieces(cutter: Cutter, start: int, end: int) -> Piece:
             while stack[-1][0] != name:
                 close(token.start())
             close(done)
-        elif not name or token[2] or name in _VOID or token[0].endswith("/>"):
+        elif not name:  # A comment, script, style or drawing is cut between its lines.
+            opening, closing = (token[0][: token[0].index(">") + 1], f"</{token[1]}>") if token[1] else ("<!--", "-->")
+            inside = partial(_line_pieces, cutter, token.start() + len(opening), done - len(closing))
+            stack[-1][2].append(Piece(*token.span(), inside, opening, closing))
+        elif token[2] or name in _VOID or token[0].endswith("/>"):
             stack[-1][2].append(Piece(*token.span()))
         else:
             stack.append((name, token, []))
@@ -66,6 +69,11 @@ def html_pieces(cutter: Cutter, start: int, end: int) -> Piece:
     while len(stack) > 1:
         close(end)
     return Piece(start, end, stack[0][2].copy)
+
+
+def _line_pieces(cutter: Cutter, start: int, end: int) -> list[Piece]:
+    lines = re.compile(r".*\n|.+").finditer(cutter.text, start, end)
+    return [Piece(*line.span(), partial(cutter.words, *line.span())) for line in lines]
 
 
 def _lines_of(text: str, tokens: list[Piece]) -> list[Piece]:

@@ -65,6 +65,8 @@ def test_options(monkeypatch):
         ("a b - c *d e*", 2, ["a", "b -", "c", "*d e*"]),
         ("1. a\n2. b c d e f", 4, ["1. a\n2. b", "2. \n\n    c d e", "2. \n\n    f"]),
         ("T\n:   a b c d.\n:   e f g h.", 7, ["T\n:   a b c d.", "T\n:   \n\n:   e f g h."]),
+        ("<style>\na b\nc d\n</style>", 4, ["<style>\na b\n</style>", "<style>c d\n</style>"]),
+        ("```\na\nb\nc\nd\n```", 5, ["```\na\nb\nc\n```", "```\nd\n```"]),
         ("a b [c d](u) e", 3, ["a b", "[c d](u) e"]),
         ("```py\na\nb\nc\n```", 4, ["```py\na\nb\n```", "```py\nc\n```"]),
         ("a | b\n--|--\n1 | 2\n3 | 4", 7, ["a | b\n--|--\n1 | 2", "a | b\n--|--\n3 | 4"]),
