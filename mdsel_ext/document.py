@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from mdsel_ext.errors import SelectorNotFound
-from mdsel_ext.excerpts.excerpt import Excerpt, Options, excerpt
+from mdsel_ext.excerpts.excerpt import Excerpt, Options, excerpt, require_page
 from mdsel_ext.excerpts.outline import View, outline, title_of
 from mdsel_ext.front_matter import read_header
 from mdsel_ext.model import Block, Page
@@ -46,7 +46,7 @@ class Selectable:
         matches = require(self._pages, compiled, self._scope)
         first = next((match for match in matches if _has_page(match, compiled)), None)
         if first is None:
-            excerpt(matches[0].page, matches[0].block, Options().overridden_by(compiled))
+            require_page(matches[0].page, matches[0].block, compiled)
         return self._nodes(compiled, [first or matches[0]])[0]
 
     def _excerpt(self, selector: str | Selector, options: Options) -> Excerpt:
@@ -63,9 +63,10 @@ class Selectable:
 
 def _has_page(match: Match, selector: Selector) -> bool:
     try:
-        return selector.page is None or bool(excerpt(match.page, match.block, Options().overridden_by(selector)))
+        require_page(match.page, match.block, selector)
     except SelectorNotFound:
         return False
+    return True
 
 
 class Queryable(Selectable):

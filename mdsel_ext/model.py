@@ -78,6 +78,10 @@ class Block:
             yield block
             block = block.parent
 
+    def footnote_start(self) -> int | None:
+        """The first line of the footnote that it is, or is in."""
+        return next((up.first for up in self.lineage() if up.type == "block:footnote"), None)
+
     def breadcrumb(self) -> list[str]:
         return [block.title for block in self.lineage() if block.title and block.parent][::-1]
 

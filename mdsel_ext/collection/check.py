@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mdsel_ext.collection.library import Library
 from mdsel_ext.errors import MdselError, error_fields
-from mdsel_ext.excerpts.excerpt import Options, excerpt
+from mdsel_ext.excerpts.excerpt import require_page
 from mdsel_ext.files import decode, read_bytes, replace_bytes
 from mdsel_ext.selectors.lookup import moved_notice, readdressed, require
 from mdsel_ext.selectors.syntax import compile
@@ -54,8 +54,7 @@ def verify(library: Library, selectors_file: str | None, update: bool) -> Report
         try:
             selector = compile(text)
             match = require(library, selector)[0]
-            if selector.page is not None:
-                excerpt(match.page, match.block, Options().overridden_by(selector))
+            require_page(match.page, match.block, selector)
         except MdselError as error:
             errors.append(
                 MdselError(**{**error_fields(error), "file": selectors_file, "line": number, "selector": text})

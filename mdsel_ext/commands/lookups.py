@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from mdsel_ext import limits
 from mdsel_ext.commands.reply import Reply
 from mdsel_ext.errors import MdselError, SelectorNotFound
-from mdsel_ext.excerpts.excerpt import Options, excerpt
+from mdsel_ext.excerpts.excerpt import Options, excerpt, require_page
 from mdsel_ext.selectors.lookup import Match, Pages, moved_notice, require
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.syntax import Selector, compile
@@ -74,8 +74,7 @@ def read(pages: Pages, selectors: Sequence[str], view: "View") -> Reply:
     view.checked()
 
     def describe(match: Match, selector: Selector) -> dict[str, Any]:
-        if selector.page is not None:
-            excerpt(match.page, match.block, Options().overridden_by(selector))  # A page past the end is a miss.
+        require_page(match.page, match.block, selector)
         return outline(match.page, match.block, view)
 
     return _resolve("read", pages, selectors, describe)

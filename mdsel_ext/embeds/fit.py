@@ -41,7 +41,7 @@ class Fitter:
         relinker = Relinker(page, partial(self._relocate, page), partial(self._labels.suffix, page.namespace))
         lines = relinker.rewrite(block.first, lines)
         # Definitions go to the end of the host, where no container can come between their lines.
-        if not any(up.type == "block:footnote" for up in block.lineage()):
+        if block.footnote_start() is None:
             lines = ["" if at in page.definition_at else line for at, line in enumerate(lines, block.first)]
         self._fit_headings(page, block, lines, selector.heading or "shift", index)
         self._fit_ids(page, block, lines)

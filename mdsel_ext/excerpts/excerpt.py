@@ -79,6 +79,12 @@ def excerpt(page: Page, block: Block, options: Options, relocate: Callable[[str,
     return Excerpt(finish(content.rstrip() + "\n\n" * ends_a_block + MARKER), True, pagination)
 
 
+def require_page(page: Page, block: Block, selector: Selector) -> None:
+    """A `page[i]` past the end is a miss, even where no excerpt is asked for."""
+    if selector.page is not None:
+        excerpt(page, block, Options().overridden_by(selector))
+
+
 def page_out_of_range(selector: str, count: int, query: str) -> SelectorNotFound:
     message = f"{selector} has {count} page{'s' * (count > 1)}, so the last is page[{count - 1}]."
     return SelectorNotFound("PAGE_OUT_OF_RANGE", message, suggestions=[f"{selector}/page[{count - 1}]{query}"])

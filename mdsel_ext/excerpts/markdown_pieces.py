@@ -85,7 +85,7 @@ class MarkdownPieces:
         """The lines that are no child's: a heading, an item's own text, definitions."""
         parts = []
         page = self._page
-        own = next((up.first for up in block.lineage() if up.type == "block:footnote"), None)
+        own = block.footnote_start()
         while first <= last:
             end, definition = first, page.definition_at.get(first)
             if definition and definition.first == first and first != own:

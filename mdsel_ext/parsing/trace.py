@@ -210,8 +210,7 @@ class Trace:
 
     def _claim(self, call: _Call, at: int) -> Element | None:
         """Give this line to the new elements, which are all at the tree's growing end. Returns the outermost."""
-        span, starts = call.span(at), self.starts
-        start = span[0] if span else None
+        start, starts = _first(call.span(at)), self.starts
         made = None
         parent: Element | None = call.parent
         while parent is not None:

@@ -24,7 +24,7 @@ def pin_of(page: Page, block: Block) -> str:
 
 def canonical_form(page: Page, block: Block, lines: Iterable[tuple[int, str]]) -> str:
     """These lines of a block, each with its index in the source: prose unwrapped, code as it is."""
-    footnote = next((up.first for up in block.lineage() if up.type == "block:footnote"), None)
+    footnote = block.footnote_start()
     finished: list[str] = []
     prose: list[str] = []
     raw_code = False
