@@ -52,7 +52,7 @@ def pages():
     import markdown
 
     import mdsel_ext
-    from mdsel_ext.collection.extensions import DEFAULT_EXTENSIONS
+    from mdsel_ext.sources.files.extensions import DEFAULT_EXTENSIONS
 
     def ours(text):
         document = mdsel_ext.parse(text)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 __version__ = "1.0.0"
 
 if TYPE_CHECKING:
-    from mdsel_ext.api import Collection, Hit, check, diff, load, parse
-    from mdsel_ext.document import Document, Node
+    from mdsel_ext.api.document import Document, Node
+    from mdsel_ext.api.functions import Collection, Hit, check, diff, load, parse
     from mdsel_ext.errors import MdselError, SelectorNotFound, SelectorSyntaxError
     from mdsel_ext.excerpts.excerpt import Excerpt
     from mdsel_ext.excerpts.windows import window
@@ -16,12 +16,12 @@ if TYPE_CHECKING:
     from mdsel_ext.extension import makeExtension
     from mdsel_ext.selectors.elements import select_elements
     from mdsel_ext.selectors.syntax import compile
-    from mdsel_ext.words import count_words, preview
+    from mdsel_ext.text.words import count_words, preview
 
 # Imported on first use: a cached lookup cannot afford to import Python-Markdown.
 _MODULES = {
-    "api": ("Collection", "Hit", "check", "diff", "load", "parse"),
-    "document": ("Document", "Node"),
+    "api.functions": ("Collection", "Hit", "check", "diff", "load", "parse"),
+    "api.document": ("Document", "Node"),
     "errors": ("MdselError", "SelectorNotFound", "SelectorSyntaxError"),
     "excerpts.excerpt": ("Excerpt",),
     "excerpts.windows": ("window",),
@@ -29,7 +29,7 @@ _MODULES = {
     "extension": ("makeExtension",),
     "selectors.elements": ("select_elements",),
     "selectors.syntax": ("compile",),
-    "words": ("count_words", "preview"),
+    "text.words": ("count_words", "preview"),
 }
 
 __all__ = [

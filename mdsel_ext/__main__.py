@@ -9,7 +9,7 @@ def main() -> int:
     # Imports make no garbage and nothing needs collecting at exit. Both would show in a cached lookup's time.
     gc.disable()
     try:
-        from mdsel_ext.commands.cli import run
+        from mdsel_ext.cli.main import run
 
         gc.freeze()
         gc.enable()

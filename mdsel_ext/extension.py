@@ -11,17 +11,17 @@ from typing import Any, cast
 from markdown import Markdown
 from markdown.extensions import Extension
 
-from mdsel_ext.collection.shelf import Shelf
-from mdsel_ext.collection.site import Site
-from mdsel_ext.document import Document
+from mdsel_ext.api.document import Document
 from mdsel_ext.embeds.lines import MARK
 from mdsel_ext.errors import MdselError, check_choice
-from mdsel_ext.hosts import Host, host_of
-from mdsel_ext.model import Page
+from mdsel_ext.hosts.identity import Host, host_of
+from mdsel_ext.model.page import Page
 from mdsel_ext.parsing.recorder import Conversion, Recorder, split_header
 from mdsel_ext.selectors.lookup import moved_notice
-from mdsel_ext.urls import namespace_of
-from mdsel_ext.words import MODES, normal_form
+from mdsel_ext.sources.files.site_parser import Shelf
+from mdsel_ext.sources.site_config import Site
+from mdsel_ext.text.urls import namespace_of
+from mdsel_ext.text.words import MODES, normal_form
 
 ATTRIBUTE_MODES = ("all", "headings", "none")
 

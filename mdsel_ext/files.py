@@ -8,7 +8,7 @@ import time
 
 from mdsel_ext import limits
 from mdsel_ext.errors import MdselError
-from mdsel_ext.hashing import digest
+from mdsel_ext.text.hashing import digest
 
 # Some file systems keep times to two seconds, so a newer file could change again unnoticed.
 _CLOCK_STEP_NS = 2_000_000_000

@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 import mdsel_ext
-from mdsel_ext.commands.arguments import COMMANDS, parser_for
+from mdsel_ext.cli.arguments import COMMANDS, parser_for
 from mdsel_ext.errors import TYPES
 from mdsel_ext.extension import MdselExtension
-from mdsel_ext.model import BLOCK_TYPES
-from mdsel_ext.site.plugin import MdselConfig
+from mdsel_ext.model.page import BLOCK_TYPES
+from mdsel_ext.plugin.plugin import MdselConfig
 
 ROOT = Path(__file__).parents[1]
 PAGES = ["README.md", *(str(path.relative_to(ROOT)) for path in sorted(ROOT.glob("docs/**/*.md")))]

@@ -16,13 +16,13 @@ from mdsel_ext import limits
 from mdsel_ext.embeds.fit import Fitter
 from mdsel_ext.embeds.lines import MARK, EmbedLine, embed_lines, read_embed_line
 from mdsel_ext.errors import MdselError, SelectorSyntaxError, error_fields
-from mdsel_ext.margins import FENCE
-from mdsel_ext.model import Embed, Page
+from mdsel_ext.model.page import Embed, Page
 from mdsel_ext.parsing.guards import too_many_includes
 from mdsel_ext.selectors.lookup import Match, readdressed, require
 from mdsel_ext.selectors.resolve import resolve
 from mdsel_ext.selectors.syntax import Selector, compile_embed
-from mdsel_ext.urls import Layout, namespace_of
+from mdsel_ext.text.margins import FENCE
+from mdsel_ext.text.urls import Layout, namespace_of
 
 
 class Folder(Protocol):

@@ -11,9 +11,9 @@ from mdsel_ext import limits
 from mdsel_ext.excerpts.excerpt import page_out_of_range
 from mdsel_ext.excerpts.markdown_pieces import MarkdownPieces
 from mdsel_ext.excerpts.relink import Labels, Relinker
-from mdsel_ext.model import GIVEN_ID, SLUG, Block, Page
+from mdsel_ext.model.page import GIVEN_ID, SLUG, Block, Page
 from mdsel_ext.selectors.syntax import Selector
-from mdsel_ext.urls import Layout, relative
+from mdsel_ext.text.urls import Layout, relative
 
 _HASHES = re.compile(r"((?:[> \t]|[-*+:] |\d+\. )*)(#{1,6})")
 

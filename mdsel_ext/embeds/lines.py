@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from mdsel_ext.model import Page
+from mdsel_ext.model.page import Page
 
 MARK = "--mdsel--"
 _LINE = re.compile(rf"""([> \t]*)(;*){MARK}[ \t]+(["'].*|\S+)""")

@@ -9,10 +9,10 @@ from typing import Any
 from mdsel_ext.excerpts.cutter import Cut
 from mdsel_ext.excerpts.markdown_pieces import MarkdownPieces
 from mdsel_ext.excerpts.word_pages import fits
-from mdsel_ext.hashing import digest
-from mdsel_ext.model import Block, Page
+from mdsel_ext.model.page import Block, Page
 from mdsel_ext.selectors.pins import pin_of
-from mdsel_ext.words import count_tokens, count_words
+from mdsel_ext.text.hashing import digest
+from mdsel_ext.text.words import count_tokens, count_words
 
 
 def chunks(page: Page, max_words: int) -> Iterator[dict[str, Any]]:

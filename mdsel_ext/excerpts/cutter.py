@@ -10,7 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from mdsel_ext import limits
-from mdsel_ext.words import count_words, word_starts
+from mdsel_ext.text.words import count_words, word_starts
 
 SENTENCE_END = r"""(?:[.!?]["'’”)\]*_]*\s+|[。！？][」』）”]*\s*)"""
 # Inline markup that a cut would break.

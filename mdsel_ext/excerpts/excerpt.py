@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 from mdsel_ext import limits
 from mdsel_ext.errors import SelectorNotFound, check_choice, check_range
 from mdsel_ext.excerpts.word_pages import MARKER, fits, paginate
-from mdsel_ext.model import Block, Page
+from mdsel_ext.model.page import Block, Page
 from mdsel_ext.selectors.syntax import Selector
-from mdsel_ext.words import count_words
+from mdsel_ext.text.words import count_words
 
 FORMATS = ("markdown", "text", "html")
 BOUNDARIES = ("word", "block")

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from mdsel_ext.excerpts.word_pages import fits
-from mdsel_ext.model import BLOCK_TYPES, Block, Page
-from mdsel_ext.words import count_words, preview
+from mdsel_ext.model.page import BLOCK_TYPES, Block, Page
+from mdsel_ext.text.words import count_words, preview
 
 _COUNT_NAMES = {
     type: f"{type}_blocks" if type in ("code", "math", "html", "other") else f"{type}s" for type in BLOCK_TYPES

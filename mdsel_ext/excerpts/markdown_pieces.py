@@ -9,8 +9,8 @@ from itertools import accumulate
 
 from mdsel_ext.excerpts.cutter import Cut, Cutter, Piece
 from mdsel_ext.excerpts.html_pieces import html_pieces
-from mdsel_ext.margins import DEFINE, ITEM, QUOTE
-from mdsel_ext.model import Block, Page
+from mdsel_ext.model.page import Block, Page
+from mdsel_ext.text.margins import DEFINE, ITEM, QUOTE
 
 _OPENING_AND_CLOSING = r"(?s)(/{3,}) *\w.*\n\1|<([A-Za-z][\w-]*)[^\n]*>\n</\2>|\$\$\n\$\$|\\\[\n\\\]"
 

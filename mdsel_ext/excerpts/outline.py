@@ -7,9 +7,9 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from mdsel_ext.errors import check_choice, check_range
-from mdsel_ext.front_matter import read_header
-from mdsel_ext.model import Block, Page
-from mdsel_ext.words import one_line, preview
+from mdsel_ext.model.page import Block, Page
+from mdsel_ext.text.front_matter import read_header
+from mdsel_ext.text.words import one_line, preview
 
 CONTENT_MODES = ("none", "markdown", "structured")
 _DELIMITERS = {

@@ -6,9 +6,9 @@ import html
 import re
 from collections.abc import Callable, Iterator
 
-from mdsel_ext.margins import strip_columns
-from mdsel_ext.model import Definition, Page
-from mdsel_ext.words import one_line
+from mdsel_ext.model.page import Definition, Page
+from mdsel_ext.text.margins import strip_columns
+from mdsel_ext.text.words import one_line
 
 # Given a link, and whether it is in raw HTML, this returns the link to write in its place.
 Relocate = Callable[[str, bool], str]

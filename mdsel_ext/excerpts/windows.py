@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from mdsel_ext import limits
 from mdsel_ext.errors import MdselError, check_range
 from mdsel_ext.excerpts.cutter import SENTENCE_END
-from mdsel_ext.hashing import digest
-from mdsel_ext.words import count_tokens
+from mdsel_ext.text.hashing import digest
+from mdsel_ext.text.words import count_tokens
 
 _BREAKS = (r"(?s).*\n[ \t]*\n", rf"(?s).*{SENTENCE_END}", r"(?s).*\s")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 
 from mdsel_ext import limits
-from mdsel_ext.words import count_words, word_starts
+from mdsel_ext.text.words import count_words, word_starts
 
 MARKER = " [truncated]"
 

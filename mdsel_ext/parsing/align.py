@@ -16,9 +16,9 @@ from xml.etree.ElementTree import Element
 
 from markdown.util import HTML_PLACEHOLDER_RE
 
-from mdsel_ext.margins import FENCE
 from mdsel_ext.parsing import critic
-from mdsel_ext.sequences import anchors
+from mdsel_ext.text.margins import FENCE
+from mdsel_ext.text.sequences import anchors
 
 Span = tuple[int, int]
 

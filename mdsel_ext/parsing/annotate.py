@@ -7,9 +7,9 @@ import re
 
 from markdown import Markdown
 
-from mdsel_ext.model import Page
+from mdsel_ext.assembling.draft import Draft
+from mdsel_ext.model.page import Page
 from mdsel_ext.parsing import critic
-from mdsel_ext.parsing.draft import Draft
 from mdsel_ext.parsing.stash import Stash
 
 ATTRIBUTES = re.compile(r' data-mdsel(?:-words)?="[^"]*"')

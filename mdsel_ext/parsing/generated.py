@@ -14,9 +14,9 @@ from xml.etree.ElementTree import Element
 from markdown import Markdown
 from markdown.blockprocessors import BlockProcessor
 
-from mdsel_ext.model import Page
+from mdsel_ext.assembling.draft import Draft
+from mdsel_ext.model.page import Page
 from mdsel_ext.parsing.annotate import ATTRIBUTES
-from mdsel_ext.parsing.draft import Draft
 from mdsel_ext.parsing.stash import Stash, placeholder
 from mdsel_ext.parsing.visible import TextReader
 

@@ -12,7 +12,7 @@ from markdown import Markdown
 from mdsel_ext import limits
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import Watch, is_inside, outside_project
-from mdsel_ext.model import Page
+from mdsel_ext.model.page import Page
 
 _OPENING = re.compile(r"(?:[-*+]|\d+\.|!!!|\?\?\?\+?|===) ")
 _LINK = re.compile(r"\]\(|\]\[|<(?:https?|ftps?|mailto):|<[^\s<>@]+@|(?<!\])\[([^\[\]]+)\](?![(\[])")

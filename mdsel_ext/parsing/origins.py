@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from mdsel_ext.sequences import equal_pairs
+from mdsel_ext.text.sequences import equal_pairs
 
 
 def number_lines(written: list[str], lines: list[str], first_number: int) -> list[int]:

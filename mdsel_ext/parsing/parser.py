@@ -12,11 +12,11 @@ from pymdownx.highlight import Highlight  # type: ignore[import-untyped]
 
 from mdsel_ext import limits
 from mdsel_ext.errors import MdselError
-from mdsel_ext.front_matter import header_of
-from mdsel_ext.model import Page, Rendering
+from mdsel_ext.model.page import Page, Rendering
 from mdsel_ext.parsing.generated import BuiltReference
 from mdsel_ext.parsing.guards import SnippetGuard, check_blocks, check_descent, check_staircase
 from mdsel_ext.parsing.recorder import SOURCE_HOOK, Conversion, Recorder
+from mdsel_ext.text.front_matter import header_of
 
 _HANDLE_INLINE = "_InlineProcessor__handleInline"
 

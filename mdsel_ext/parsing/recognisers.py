@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple, Protocol
 from xml.etree.ElementTree import Element
 
-from mdsel_ext.parsing.draft import GROUP, Draft
+from mdsel_ext.assembling.draft import GROUP, Draft
 from mdsel_ext.parsing.visible import TextReader
 
 

@@ -11,24 +11,24 @@ from markdown import Markdown
 from markdown.preprocessors import Preprocessor
 from markdown.treeprocessors import InlineProcessor, Treeprocessor
 
+from mdsel_ext.assembling.assemble import assemble
+from mdsel_ext.assembling.code import read_code
+from mdsel_ext.assembling.draft import Draft
+from mdsel_ext.assembling.place import Placement
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import clean_text
-from mdsel_ext.front_matter import header_of
-from mdsel_ext.model import Page
+from mdsel_ext.model.page import Page
 from mdsel_ext.parsing import critic
 from mdsel_ext.parsing.align import Alignment
 from mdsel_ext.parsing.annotate import annotate
-from mdsel_ext.parsing.assemble import assemble
-from mdsel_ext.parsing.code import read_code
-from mdsel_ext.parsing.draft import Draft
 from mdsel_ext.parsing.generated import expand_generated
 from mdsel_ext.parsing.origins import SnippetTracker, number_lines
-from mdsel_ext.parsing.place import Placement
 from mdsel_ext.parsing.rendering import LiveRendering
 from mdsel_ext.parsing.stash import Stash
 from mdsel_ext.parsing.structure import Structure
 from mdsel_ext.parsing.trace import Trace
 from mdsel_ext.parsing.visible import escape
+from mdsel_ext.text.front_matter import header_of
 
 SOURCE_HOOK = "mdsel_source"
 

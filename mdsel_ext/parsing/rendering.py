@@ -10,9 +10,9 @@ from xml.etree.ElementTree import Element, SubElement
 from markdown import Markdown
 from markdown.serializers import HTML_EMPTY  # type: ignore[attr-defined]
 
-from mdsel_ext.model import Block, Page
+from mdsel_ext.assembling.draft import Draft
+from mdsel_ext.model.page import Block, Page
 from mdsel_ext.parsing.annotate import ATTRIBUTES
-from mdsel_ext.parsing.draft import Draft
 from mdsel_ext.parsing.stash import PLACEHOLDER, Stash
 from mdsel_ext.parsing.visible import TAG, escape, unescape
 from mdsel_ext.selectors.elements import describe

@@ -10,8 +10,8 @@ from xml.etree.ElementTree import Element
 from markdown import Markdown
 from markdown.util import HTML_PLACEHOLDER_RE
 
+from mdsel_ext.assembling.draft import Draft
 from mdsel_ext.parsing.align import Alignment
-from mdsel_ext.parsing.draft import Draft
 from mdsel_ext.parsing.recognisers import Read, classes_of, recognise
 from mdsel_ext.parsing.stash import Stash, placeholder
 from mdsel_ext.parsing.trace import Trace

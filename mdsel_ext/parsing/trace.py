@@ -17,7 +17,7 @@ from markdown.blockprocessors import BlockProcessor, CodeBlockProcessor
 from markdown.util import HTML_PLACEHOLDER_RE
 
 from mdsel_ext.errors import MdselError
-from mdsel_ext.model import Definition
+from mdsel_ext.model.page import Definition
 from mdsel_ext.parsing.align import Alignment, Sheet, Span
 
 _MARKERS = re.compile(r"(?:[\s>]|(?:[-*+:]|[\w#]+[.)])(?=\s)|\[\^[^\]]*\]:)*+")

@@ -8,7 +8,7 @@ from itertools import takewhile
 from xml.etree.ElementTree import Element, ElementTree
 
 from mdsel_ext.errors import BadArgument
-from mdsel_ext.model import Block, Page
+from mdsel_ext.model.page import Block, Page
 from mdsel_ext.selectors.lookup import OnePage, find
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.syntax import Selector, compile

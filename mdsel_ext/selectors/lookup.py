@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple, Protocol
 
 from mdsel_ext.errors import MdselError, SelectorNotFound
-from mdsel_ext.model import Block, Page, percent_encode
+from mdsel_ext.model.page import Block, Page, percent_encode
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.resolve import candidates, follow, resolve
 from mdsel_ext.selectors.syntax import Selector
-from mdsel_ext.urls import namespace_of, relative
+from mdsel_ext.text.urls import namespace_of, relative
 
 
 class Pages(Protocol):

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from heapq import nlargest
 from typing import NamedTuple
 
-from mdsel_ext.model import Block, Page
+from mdsel_ext.model.page import Block, Page
 from mdsel_ext.selectors.resolve import candidates, field_of, fold, follow, resolve
 from mdsel_ext.selectors.syntax import Segment, Selector
 

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left
 from unicodedata import category, normalize
 
-from mdsel_ext.model import GIVEN_ID, SLUG, Block, Page, percent_encode
+from mdsel_ext.model.page import GIVEN_ID, SLUG, Block, Page, percent_encode
 from mdsel_ext.selectors.resolve import within
 
 # A longer name is not used, so that every stable selector stays under the limit on selectors.

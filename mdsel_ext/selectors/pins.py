@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from mdsel_ext.hashing import digest
-from mdsel_ext.model import Block, Page
+from mdsel_ext.model.page import Block, Page
+from mdsel_ext.text.hashing import digest
 
 _LENGTH = 12
 _REFERENCE = r"(`++).+?\1|\\.|\[([^\[\]^][^\[\]]*)\](?!\(|\[[^\]])"

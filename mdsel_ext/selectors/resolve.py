@@ -5,9 +5,9 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Sequence
 
-from mdsel_ext.model import Block, Page
+from mdsel_ext.model.page import Block, Page
 from mdsel_ext.selectors.syntax import Segment
-from mdsel_ext.words import normal_form, one_line
+from mdsel_ext.text.words import normal_form, one_line
 
 
 def resolve(page: Page, segments: Sequence[Segment], scope: Block | None = None) -> list[Block]:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, NoReturn
 
 from mdsel_ext import limits
 from mdsel_ext.errors import SelectorSyntaxError
-from mdsel_ext.model import BLOCK_TYPES
-from mdsel_ext.words import normal_form
+from mdsel_ext.model.page import BLOCK_TYPES
+from mdsel_ext.text.words import normal_form
 
 _SUBTYPES = {"heading": ("h1", "h2", "h3", "h4", "h5", "h6"), "block": BLOCK_TYPES}
 _FIELDS = ("title", "lang", "kind", "text")

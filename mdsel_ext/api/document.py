@@ -1,0 +1,268 @@
+"""The public view of a page: Document and Node."""
+
+from __future__ import annotations
+
+import logging
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from mdsel_ext.errors import SelectorNotFound
+from mdsel_ext.excerpts.excerpt import Excerpt, Options, excerpt, require_page
+from mdsel_ext.excerpts.outline import View, outline, title_of
+from mdsel_ext.model.page import Block, Page
+from mdsel_ext.selectors.elements import AnnotatedTree
+from mdsel_ext.selectors.lookup import Match, OnePage, Pages, find, moved_notice, require
+from mdsel_ext.selectors.pins import pin_of
+from mdsel_ext.selectors.syntax import Selector, compile
+from mdsel_ext.text.front_matter import read_header
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from xml.etree.ElementTree import Element
+
+log = logging.getLogger("mdsel_ext")
+log.addHandler(logging.NullHandler())
+
+
+class Selectable:
+    """Selecting, for documents, nodes and collections alike."""
+
+    _pages: Pages
+    _scope: Block | None = None
+
+    def _node(self, match: Match) -> Node:
+        raise NotImplementedError
+
+    def select(self, selector: str | Selector) -> list[Node]:
+        """The nodes that match, in source order; none for any miss."""
+        compiled = compile(selector)
+        return self._nodes(
+            compiled, [match for match in find(self._pages, compiled, self._scope) if _has_page(match, compiled)]
+        )
+
+    def select_one(self, selector: str | Selector) -> Node:
+        """The first node that matches, or SelectorNotFound with the reason and suggestions."""
+        compiled = compile(selector)
+        matches = require(self._pages, compiled, self._scope)
+        first = next((match for match in matches if _has_page(match, compiled)), None)
+        if first is None:
+            require_page(matches[0].page, matches[0].block, compiled)
+        return self._nodes(compiled, [first or matches[0]])[0]
+
+    def _excerpt(self, selector: str | Selector, options: Options) -> Excerpt:
+        compiled = compile(selector)
+        match = require(self._pages, compiled, self._scope)[0]
+        self._nodes(compiled, [match])
+        return excerpt(match.page, match.block, options.overridden_by(compiled))
+
+    def _nodes(self, selector: Selector, matches: list[Match]) -> list[Node]:
+        if matches and matches[0].moved:
+            log.warning(moved_notice(selector.text, matches[0].selector))
+        return [self._node(match) for match in matches]
+
+
+def _has_page(match: Match, selector: Selector) -> bool:
+    try:
+        require_page(match.page, match.block, selector)
+    except SelectorNotFound:
+        return False
+    return True
+
+
+class Queryable(Selectable):
+    """What documents and collections share."""
+
+    def excerpt(
+        self,
+        selector: str | Selector,
+        *,
+        max_words: int | None = None,
+        page: int | None = None,
+        full: bool = False,
+        boundary: str = "word",
+        portable: bool = False,
+        format: str = "markdown",
+    ) -> Excerpt:
+        """The excerpt of the first match. `page[i]` and options in the selector beat the arguments."""
+        return self._excerpt(selector, Options(max_words, page, full, boundary, portable, format))
+
+    def read(self, selector: str | Selector, **options: Any) -> dict[str, Any]:
+        """The outline of the first match, with the options of `Node.read`."""
+        return self.select_one(selector).read(**options)
+
+
+class Document(Queryable):
+    """One parsed page."""
+
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._pages = OnePage(page)
+        self._known: dict[int, Node] = {}
+
+    def __repr__(self) -> str:
+        return f"<Document {self.namespace}>"
+
+    @property
+    def namespace(self) -> str:
+        return self._page.namespace
+
+    @property
+    def file_path(self) -> str | None:
+        return self._page.file_path
+
+    @property
+    def title(self) -> str | None:
+        return title_of(self._page)
+
+    @cached_property
+    def meta(self) -> dict[str, Any]:
+        """The front matter."""
+        return read_header(self._page.header)
+
+    @property
+    def warnings(self) -> list[str]:
+        return self._page.all_warnings()
+
+    @cached_property
+    def tree(self) -> Element:
+        """An annotated copy of the ElementTree, with real elements for what was stashed."""
+        return self._page.rendering.tree()
+
+    @cached_property
+    def _annotated(self) -> AnnotatedTree:
+        return AnnotatedTree(self.tree)
+
+    def walk(self) -> Iterator[Node]:
+        """Every node below the document, in tree order."""
+        return map(self._wrap, self._page.blocks[1:])
+
+    def _node(self, match: Match) -> Node:
+        return self._wrap(match.block)
+
+    def _wrap(self, block: Block) -> Node:
+        if block.number not in self._known:
+            self._known[block.number] = Node(self, block)
+        return self._known[block.number]
+
+
+class Node(Selectable):
+    """One section or block. `select` and `select_one` look among its descendants."""
+
+    def __init__(self, document: Document, block: Block) -> None:
+        self._document = document
+        self._page = document._page
+        self._pages = document._pages
+        self._block = block
+        self._scope = block if block.parent else None
+
+    def __repr__(self) -> str:
+        return f"<Node {self.selector}>"
+
+    def _node(self, match: Match) -> Node:
+        return self._document._wrap(match.block)
+
+    @property
+    def selector(self) -> str:
+        """The stable selector."""
+        return self._page.selector_of(self._block)
+
+    @property
+    def ordinal(self) -> str:
+        """The selector by position alone."""
+        return self._page.ordinal_of(self._block)
+
+    @property
+    def type(self) -> str:
+        return self._block.type
+
+    @property
+    def title(self) -> str | None:
+        return self._block.title if self._block.parent else self._document.title
+
+    @property
+    def id(self) -> str | None:
+        """Its id in the HTML."""
+        return self._block.id
+
+    @property
+    def aliases(self) -> list[str]:
+        return self._block.aliases
+
+    @property
+    def lang(self) -> str | None:
+        return self._block.lang
+
+    @property
+    def kind(self) -> str | None:
+        return self._block.kind
+
+    @property
+    def text(self) -> str:
+        """What a reader sees."""
+        return self._page.text_of(self._block)
+
+    @property
+    def markdown(self) -> str:
+        """The author's own lines, less the margins of the containers around them."""
+        return self._page.markdown_of(self._block)
+
+    @property
+    def word_count(self) -> int:
+        return self._block.word_count
+
+    @property
+    def lines(self) -> tuple[int, int]:
+        """Its first and last lines in the file, from 1."""
+        first, last = self._block.lines
+        return first, last
+
+    @property
+    def pin(self) -> str:
+        return pin_of(self._page, self._block)
+
+    @property
+    def parent(self) -> Node | None:
+        return self._document._wrap(self._block.parent) if self._block.parent else None
+
+    @property
+    def children(self) -> list[Node]:
+        return [self._document._wrap(child) for child in self._page.children(self._block)]
+
+    @property
+    def elements(self) -> list[Element]:
+        """Its elements in `Document.tree`."""
+        annotated = self._document._annotated
+        number = annotated.numbers.get(self._block.number)
+        return [] if number is None else annotated.elements(number)
+
+    @property
+    def breadcrumb(self) -> list[str]:
+        """The titles of the nodes around it, outermost first, and then its own."""
+        return self._block.breadcrumb()
+
+    @property
+    def rows(self) -> list[list[str]] | None:
+        """The text of a table's cells, header first."""
+        rows = self._block.rows
+        return None if rows is None else [list(row) for row in rows]
+
+    def excerpt(
+        self,
+        max_words: int | None = None,
+        page: int | None = None,
+        full: bool = False,
+        boundary: str = "word",
+        portable: bool = False,
+        format: str = "markdown",
+    ) -> Excerpt:
+        return excerpt(self._page, self._block, Options(max_words, page, full, boundary, portable, format))
+
+    def read(
+        self,
+        include_content: str = "markdown",
+        depth: int = 5,
+        child_limit: int = 100,
+        max_content_length: int = 100_000,
+    ) -> dict[str, Any]:
+        """Its subtree as an outline, in the shape of one of the matches of `mdsel read`."""
+        return outline(self._page, self._block, View(include_content, depth, child_limit, max_content_length).checked())

@@ -1,0 +1,39 @@
+"""The body, language and title of a code block. Highlighters lose these, so they come from the source."""
+
+from __future__ import annotations
+
+import re
+
+from mdsel_ext.assembling.draft import Draft
+from mdsel_ext.model.page import Page
+from mdsel_ext.text.margins import strip_columns, strip_fence_margin, strip_margins
+
+_QUOTED = r"""(?:"([^"]*)"|'([^']*)')"""
+_TITLE = re.compile(rf"(?<![\w-])title=(?:{_QUOTED}|([^\s}}]+))")
+_LANGUAGE = re.compile(r"[`~]+\s*(?:\.?([\w#.+-]++)(?!=)|\{(?:[^}]*?\s)??\.([\w#.+-]+))")
+_ID = re.compile(r"\{(?:[^}]*\s)?#([^\s}]+)")
+_CODEHILITE_LANGUAGE = re.compile(r"(?:::+|#!)([\w#.+-]+)(?: +hl_lines=.*)? *")
+
+
+def read_code(page: Page, draft: Draft, codehilite: bool) -> str | None:
+    """Fill in the draft's language, title and id, and return its body; None if the source does not show it."""
+    if draft.first is None or draft.last is None or draft.from_html:
+        return None
+    lines = page.source[draft.first : draft.last + 1]
+    if draft.fenced:
+        fence = strip_fence_margin(lines, page.tab)
+        if fence is None:
+            return None
+        bare = re.sub(_QUOTED, '""', fence[0])
+        draft.title, draft.lang = _first_group(_TITLE.search(fence[0])), _first_group(_LANGUAGE.match(bare))
+        draft.id = _first_group(_ID.search(bare)) or draft.id
+        return "\n".join(fence[1:-1])
+    lines = [strip_margins(line, index, draft.margins, page.tab) for index, line in enumerate(lines, draft.first)]
+    lines = [strip_columns(line, page.tab, page.tab) for line in lines]
+    if codehilite and (declared := _CODEHILITE_LANGUAGE.fullmatch(lines[0])):
+        draft.lang, lines = declared[1], lines[1:]
+    return "\n".join(lines)
+
+
+def _first_group(found: re.Match[str] | None) -> str | None:
+    return next(filter(None, found.groups()), None) if found else None

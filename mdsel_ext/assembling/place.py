@@ -1,0 +1,171 @@
+"""Step four of finding source lines: a block ends before the next thing starts, and sections follow from that."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from itertools import pairwise
+from operator import attrgetter
+
+from mdsel_ext.assembling.draft import GROUP, Draft
+from mdsel_ext.model.page import Page
+from mdsel_ext.text.margins import DEFINE, INDENT, ITEM, QUOTE, Margins, strip_margins
+
+_SLASHES = re.compile(r"(/{3,}) *[\w-]")
+_WITHOUT_MARGIN = (GROUP, "document", "block:list", "block:table")
+_MARKED = {"block:item": ITEM, "block:footnote": ITEM, "block:definition": DEFINE, "block:blockquote": QUOTE}
+
+
+class Placement:
+    """Gives every draft its last line and its margin, and gathers the blocks after each heading under it."""
+
+    def __init__(self, page: Page, document: Draft, footnotes: list[Draft]) -> None:
+        self._page = page
+        drafts = [document, *footnotes]
+        for draft in drafts:
+            drafts += draft.children()
+        for draft in reversed(drafts):
+            draft.margin = "" if draft.from_html else _MARKED.get(draft.type, "")
+            self._take_starts_from_children(draft)
+
+        document.first = next((index for index in range(page.body_stop) if page.source[index].strip()), 0)
+        document.last = self._trim(document.first - 1, page.body_stop - 1, ())
+        footnotes = sorted(
+            (note for note in footnotes if page.origins[note.first or 0]), key=lambda note: note.first or 0
+        )
+        waiting = [document, *footnotes]
+        for draft in waiting:
+            children = draft.children()
+            if children and draft.first is not None and draft.last is not None:
+                children = self._place_children(draft, children, draft.first, draft.last)
+                waiting += [child for child in children if len(child.content) > 1 or child.children()]
+            else:
+                self._lose(children)
+        self._add_root(document, document.first, document.last)
+        document.content += footnotes
+
+    @staticmethod
+    def _take_starts_from_children(draft: Draft) -> None:
+        """A wrapper can be made after what it wraps, as a caption's figure is."""
+        draft.latest = max(-1 if draft.first is None else draft.first, draft.stops[-1] if draft.stops else -1)
+        for child in draft.content:
+            if not isinstance(child, str) and child.first is not None:
+                draft.first = child.first if draft.first is None else min(draft.first, child.first)
+                draft.latest = max(draft.latest, child.latest)
+
+    @staticmethod
+    def _lose(drafts: list[Draft]) -> None:
+        for draft in drafts:
+            draft.first = draft.last = None
+            drafts += draft.children()
+
+    def _place_children(self, parent: Draft, children: list[Draft], first: int, last: int) -> list[Draft]:
+        stops = sorted(parent.stops)
+        if None in map(attrgetter("first"), children):
+            self._use_vacant_stops(children, stops)
+        placed = [child for child in children if child.first is not None and child.first <= last]
+        if len(placed) < len(children):  # What starts past the end was appended to the page, and is no block.
+            parent.content = [item for item in parent.content if isinstance(item, str) or (item.first or 0) <= last]
+        if placed != (ordered := sorted(placed, key=attrgetter("first"))):
+            in_order, moved = iter(ordered), set(placed)
+            parent.content = [next(in_order) if item in moved else item for item in parent.content]
+
+        opening = "" if parent.margin else self._line(first, parent.margins).lstrip()
+        # A title stands on its container's opening line. Any other child there means that there is no such line.
+        has_opening = parent.title is not None or all(child.first != first for child in ordered[:1])
+        slashes = (
+            _SLASHES.match(opening) if has_opening and parent.type not in ("document", "block:definition") else None
+        )
+        if has_opening and not (parent.margin or slashes or parent.from_html or parent.type in _WITHOUT_MARGIN):
+            parent.margin = QUOTE if opening.startswith(">") else INDENT
+        margins = (*parent.margins, (parent.margin, first)) if parent.margin else parent.margins
+        if parent.inner_last is not None:
+            last = min(last, parent.inner_last)
+        elif slashes and self._line(last, margins).strip() == slashes[1]:
+            last -= 1
+
+        for index, child in enumerate(ordered):
+            start, bound = child.first or 0, last
+            child.margins = margins
+            if child.last is None:
+                following = bisect_right(stops, child.latest)
+                if following < len(stops):
+                    bound = min(bound, stops[following] - 1)
+                if index + 1 < len(ordered):
+                    bound = min(bound, (ordered[index + 1].first or 0) - 1)
+                child.last = self._trim(max(start, min(child.latest, bound)), bound, margins, definitions=True)
+            child.last = max(start, min(child.last, last))
+        # A comment at the start of a paragraph's line is split off by the parser, but is that paragraph's.
+        shared = len(ordered) > 1 and {a for a, b in pairwise(ordered) if a.last == b.first and self._is_comment(a)}
+        if shared:
+            parent.content = [item for item in parent.content if item not in shared]
+        children = parent.children() if shared or ordered != children else children
+        blocks = [child for child in children if not child.type.startswith("heading")]
+        if len(blocks) < len(children):
+            self._gather_sections(parent, last, margins)
+        return blocks
+
+    def _is_comment(self, draft: Draft) -> bool:
+        return draft.content == [""] and self._page.source[draft.first or 0].lstrip().startswith("<!--")
+
+    @staticmethod
+    def _use_vacant_stops(children: list[Draft], stops: list[int]) -> None:
+        """An element that replaced another, as a table of contents does its marker, takes over its line."""
+        taken = {child.first for child in children}
+        latest = -1
+        for child in children:
+            vacant = bisect_right(stops, latest)
+            if child.first is None and vacant < len(stops) and stops[vacant] not in taken and not child.children():
+                child.first = child.latest = stops[vacant]
+            latest = max(latest, child.latest)
+
+    def _gather_sections(self, parent: Draft, last: int, margins: Margins) -> None:
+        content, parent.content = parent.content, []
+        sections: list[Draft] = []
+
+        def close(level: str, end: int) -> None:
+            while sections and sections[-1].type >= level:
+                section = sections.pop()
+                if section.first is not None:
+                    inner = [child.last for child in section.children() if child.last is not None]
+                    section.last = self._trim(max([section.first, *inner[-1:]]), end, margins)
+
+        for item in content:
+            if isinstance(item, Draft) and item.type.startswith("heading"):
+                if item.first is not None:
+                    close(item.type, item.first - 1)
+                (sections[-1] if sections else parent).content.append(item)
+                sections += [] if item.first is None else [item]
+            else:
+                (sections[-1] if sections else parent).content.append(item)
+        close("", last)
+
+    def _add_root(self, document: Draft, first: int, last: int) -> None:
+        content = document.content
+        sections = [i for i, item in enumerate(content) if isinstance(item, Draft) and item.type.startswith("heading")]
+        count, start = next(
+            ((i, at) for i in sections if (at := _first_of(content[i])) is not None), (len(content), last + 1)
+        )
+        if count or start > first:
+            root = Draft("root", content=content[:count], first=first, last=self._trim(first, start - 1, ()))
+            document.content = [root, *content[count:]]
+
+    def _line(self, index: int, margins: Margins) -> str:
+        return strip_margins(self._page.source[index], index, margins, self._page.tab)
+
+    def _trim(self, floor: int, last: int, margins: Margins, definitions: bool = False) -> int:
+        """Step back over blank lines, and over definitions if asked, but not past `floor`."""
+        source = self._page.source
+        while last > floor:
+            definition = self._page.definition_at.get(last) if definitions else None
+            if definition and definition.first > floor:
+                last = definition.first - 1
+            elif source[last].strip("> \t") or (">" in source[last] and self._line(last, margins).strip()):
+                break
+            else:
+                last -= 1
+        return max(last, floor)
+
+
+def _first_of(item: str | Draft) -> int | None:
+    return None if isinstance(item, str) else item.first

@@ -1,0 +1,1 @@
+"""What changed: diffs, and checks of stored selectors."""

@@ -1,0 +1,107 @@
+"""Verifying stored selectors, in embeds and in lists, and rewriting those whose content moved."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from typing import NamedTuple
+
+from mdsel_ext.errors import MdselError, error_fields
+from mdsel_ext.excerpts.excerpt import require_page
+from mdsel_ext.files import decode, read_bytes, replace_bytes
+from mdsel_ext.selectors.lookup import moved_notice, readdressed, require
+from mdsel_ext.selectors.syntax import compile
+from mdsel_ext.sources.files.source import Library
+
+
+class Report(NamedTuple):
+    checked: int
+    updated: int
+    errors: list[MdselError]
+    warnings: list[str]
+    passed: list[str]  # the selectors that hold
+
+
+class _Move(NamedTuple):
+    line: int
+    old: str
+    new: str
+
+
+def verify(library: Library, selectors_file: str | None, update: bool) -> Report:
+    library.keeps_pages = selectors_file is not None
+    checked, passed = 0, []
+    errors: list[MdselError] = []
+    warnings: dict[str, None] = {}
+    moves: dict[tuple[str, str], list[_Move]] = defaultdict(list)
+    for page in library.stream():
+        entry = library.discovery.entries()[page.namespace]
+        warnings.update(dict.fromkeys(page.warnings))
+        checked += len(page.embeds)
+        passed += [embed.selector for embed in page.embeds if not embed.error]
+        for embed in page.embeds:
+            if embed.error:
+                errors.append(MdselError(**{**embed.error, "file": entry.shown}))
+            elif embed.moved_to:
+                moves[entry.path, entry.shown].append(_Move(embed.line, embed.selector, embed.moved_to))
+    try:
+        listed = _read_list(selectors_file) if selectors_file else []
+    except MdselError as error:
+        errors.append(error)
+        listed = []
+    for number, text in listed:
+        checked += 1
+        try:
+            selector = compile(text)
+            match = require(library, selector)[0]
+            require_page(match.page, match.block, selector)
+        except MdselError as error:
+            errors.append(
+                MdselError(**{**error_fields(error), "file": selectors_file, "line": number, "selector": text})
+            )
+            continue
+        passed.append(text)
+        if match.moved and selectors_file:
+            moves[os.path.abspath(selectors_file), selectors_file].append(
+                _Move(number, text, readdressed(selector, match))
+            )
+
+    updated = 0
+    for (path, shown), found in moves.items():
+        try:
+            done = _rewrite(path, shown, found) if update else set()
+        except MdselError as error:
+            errors.append(error)
+            done = set()
+        updated += len(done)
+        for move in found:
+            advice = (
+                "It was updated."
+                if move in done
+                else "Change it in the file that this line includes."
+                if update
+                else "--update rewrites it."
+            )
+            warnings[f"{shown}:{move.line}: {moved_notice(move.old, move.new)} {advice}"] = None
+    return Report(checked, updated, [*library.errors, *errors], [*library.discovery.warnings, *warnings], passed)
+
+
+def _read_list(path: str) -> list[tuple[int, str]]:
+    """One selector a line. `#name` is a selector, so a comment needs a space after its `#`."""
+    lines = enumerate(map(str.strip, decode(read_bytes(path, path), path).split("\n")), 1)
+    return [(number, line) for number, line in lines if line and line.split()[0] != "#"]
+
+
+def _rewrite(path: str, shown: str, moves: list[_Move]) -> set[_Move]:
+    lines = read_bytes(path, shown).splitlines(keepends=True)
+    done = set()
+    for move in moves:
+        if move.line <= len(lines) and move.old.encode() in lines[move.line - 1]:
+            lines[move.line - 1] = lines[move.line - 1].replace(move.old.encode(), move.new.encode(), 1)
+            done.add(move)
+    try:
+        if done:
+            replace_bytes(path, b"".join(lines))
+    except OSError as error:
+        raise MdselError("WRITE_FAILED", f"{shown}: it cannot be written ({error.strerror}).", file=shown) from None
+    return done

@@ -1,1 +1,0 @@
-"""Many pages: site configs, finding files, the cache, search, diff and check."""

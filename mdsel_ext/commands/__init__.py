@@ -1,1 +1,0 @@
-"""One function an operation, and the two front ends that pass arguments to them."""

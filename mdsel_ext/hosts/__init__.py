@@ -1,0 +1,1 @@
+"""The programs that build sites: MkDocs, ProperDocs and Zensical."""

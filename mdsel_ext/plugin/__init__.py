@@ -1,0 +1,1 @@
+"""The MkDocs plugin, with its template functions and its inspector."""

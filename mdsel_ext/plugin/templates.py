@@ -1,0 +1,144 @@
+"""The functions that theme templates get: excerpts, word counts and abstracts."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Callable, Collection, Iterator
+from typing import Any
+
+from jinja2 import pass_context
+from jinja2.runtime import Context
+from markupsafe import Markup, escape
+
+from mdsel_ext.errors import MdselError, SelectorNotFound
+from mdsel_ext.excerpts.excerpt import Options, excerpt
+from mdsel_ext.excerpts.word_pages import MARKER
+from mdsel_ext.model.page import Block, Page
+from mdsel_ext.selectors.lookup import Match, OnePage, find, require
+from mdsel_ext.selectors.syntax import compile
+from mdsel_ext.text.urls import Layout, namespace_of, relative
+
+_MORE = re.compile(r"<!--\s*more\s*-->")
+
+
+class TemplateFunctions:
+    """`page_of` gives the Page of a source file, and `outline` parses a Page that has only its source."""
+
+    def __init__(
+        self,
+        files: list[str],
+        layout: Layout,
+        page_of: Callable[[str], Page | None],
+        outline: Callable[[Page], Page],
+        log: logging.LoggerAdapter[Any],
+    ) -> None:
+        self._files = {namespace_of(file): file for file in files}
+        self._layout = layout
+        self._page_of = page_of
+        self._outline = outline
+        self._log = log
+
+    def get(self, namespace: str, file: str | None = None) -> Page | None:
+        return self._page_of(self._files[namespace]) if namespace in self._files else None
+
+    def namespaces(self) -> Collection[str]:
+        return self._files
+
+    def stream(self) -> Iterator[Page]:
+        return filter(None, map(self._page_of, self._files.values()))
+
+    @pass_context
+    def excerpt(
+        self,
+        context: Context,
+        selector: str = "document",
+        page: Any = None,
+        max_words: int | None = None,
+        format: str = "text",
+    ) -> Markup:
+        for match in self._find(context, selector, page)[:1]:
+            return self._render(
+                context, match.page, match.block, Options(max_words, format=format).overridden_by(compile(selector))
+            )
+        return Markup()
+
+    @pass_context
+    def words(self, context: Context, selector: str = "document", page: Any = None) -> int:
+        matches = self._find(context, selector, page)
+        blocks = {match.block for match in matches}
+        return sum(
+            block.word_count for block in blocks if blocks.isdisjoint(up for up in block.lineage() if up is not block)
+        )
+
+    @pass_context
+    def abstract(
+        self, context: Context, page: Any = None, max_words: int | None = None, format: str = "text"
+    ) -> Markup:
+        """What stands between the title and `<!-- more -->`, or else the first paragraph."""
+        for whole, _, _ in self._find(context, "document", page):
+            if opening := _opening(whole):
+                parsed = self._outline(opening)
+                return self._render(context, parsed, parsed.blocks[0], Options(max_words, format=format))
+            paragraphs = map(whole.blocks.__getitem__, whole.numbers.get("block:paragraph", ()))
+            for paragraph in (block for block in paragraphs if block.word_count and not block.margins()):
+                return self._render(context, whole, paragraph, Options(max_words, format=format))
+        return Markup()
+
+    def _find(self, context: Context, text: str, page: Any) -> list[Match]:
+        """A template serves every page, so a miss is no fault unless the selector names its page."""
+        try:
+            selector = compile(text)
+            if selector.namespace is not None:
+                return require(self, selector)
+        except MdselError as error:
+            self._log.warning(f"{context.name}: {error}")
+            return []
+        page = page or context.get("page")
+        own = self._page_of(page.file.src_uri) if page else None
+        return find(OnePage(own), selector) if own else []
+
+    def _render(self, context: Context, page: Page, block: Block, options: Options) -> Markup:
+        shown_on = context.get("page")
+
+        def relocate(link: str, raw: bool) -> str:
+            target = self._layout.target(link, page.file, raw)
+            if target is None:
+                return link
+            return (
+                relative(target.url, shown_on.url) if shown_on else self._layout.address(target.url, "")
+            ) + target.tail
+
+        try:
+            part = excerpt(
+                page, block, options._replace(portable=options.portable or options.format == "html"), relocate
+            )
+        except SelectorNotFound:
+            return Markup()
+        content = (
+            part.content.replace(MARKER, "" if options.format == "html" else "…") if part.truncated else part.content
+        )
+        # MkDocs' templates do not escape by themselves.
+        return Markup(content) if options.format == "html" else escape(content)
+
+
+def _opening(page: Page) -> Page | None:
+    """The source from after the title to the marker, with the page's link definitions appended."""
+    for last, line in enumerate(page.source[: page.body_stop]):
+        marker = _MORE.search(line)
+        if marker and last not in page.line_types and line.count("`", 0, marker.start()) % 2 == 0:
+            break
+    else:
+        return None
+    title = next((page.blocks[number] for number in page.numbers.get("heading:h1", ())), None)
+    first = 0
+    if title and title.first < last:
+        first = title.first + (1 if page.source[title.first].lstrip().startswith("#") else 2)
+    opening = Page(page.namespace, page.words, page.tab)
+    opening.file, opening.layout = page.file, page.layout
+    opening.source, opening.origins = [*page.source[first:last], line[: marker.start()]], page.origins[first : last + 1]
+    opening.body_stop = len(opening.source)
+    for found in page.definitions:
+        opening.source += ["", *page.source[found.first : found.last + 1]] if found.first > last else []
+    opening.origins += [0] * (len(opening.source) - len(opening.origins))
+    return opening

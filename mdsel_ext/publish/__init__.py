@@ -1,0 +1,1 @@
+"""The files that are published beside a built site."""

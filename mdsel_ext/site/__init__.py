@@ -1,1 +1,0 @@
-"""Built sites: the published files, and the MkDocs plugin with its inspector."""

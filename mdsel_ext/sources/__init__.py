@@ -1,0 +1,1 @@
+"""Where pages come from: one protocol, and what supplies it."""

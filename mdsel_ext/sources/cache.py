@@ -1,0 +1,151 @@
+"""The cache of parsed pages and configs. Whatever goes wrong with it costs time and nothing else."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+import sys
+import time
+import zlib
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+import mdsel_ext
+from mdsel_ext.files import Watch
+from mdsel_ext.text.hashing import digest
+
+_MOST_BYTES = 256 * 1024 * 1024
+_BATCH = 200
+_DAY = 86_400
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, used INTEGER, dependencies TEXT, record BLOB);
+CREATE INDEX IF NOT EXISTS by_use ON entries (used);
+"""
+
+
+def cache_folder() -> str:
+    # By hand: importing platformdirs would add a third to a cached lookup.
+    default = {"darwin": "~/Library/Caches", "win32": "~/AppData/Local"}.get(sys.platform, "~/.cache")
+    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser(default)
+    return os.path.abspath(os.environ.get("MDSEL_CACHE_DIR") or os.path.join(base, "mdsel"))
+
+
+@cache
+def environment() -> str:
+    """A digest of the versions of Python, this package and all that is installed beside it."""
+    versions = {sys.version, mdsel_ext.__version__}
+    for folder in sys.path:
+        with suppress(OSError):
+            versions.update(name for name in os.listdir(folder) if name.endswith(".dist-info"))
+    # An install from a clone changes without a new version.
+    for folder, inner, names in os.walk(os.path.dirname(mdsel_ext.__file__)):
+        inner[:] = (name for name in inner if name != "__pycache__")
+        versions.update(f"{name} {os.stat(os.path.join(folder, name)).st_mtime_ns}" for name in names)
+    return digest("\n".join(sorted(versions)))
+
+
+def pack(record: Any) -> bytes:
+    """Compressed, for the size and because zlib's checksum shows damage that SQLite does not see."""
+    return zlib.compress(json.dumps(record, separators=(",", ":")).encode(), 1)
+
+
+def unpack(packed: bytes) -> Any:
+    return json.loads(zlib.decompress(packed))
+
+
+def connect(path: str | None, schema: str) -> sqlite3.Connection:
+    """A database in the cache folder, or in memory for None."""
+    if path:
+        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    database = sqlite3.connect(path or ":memory:", timeout=2, isolation_level=None, check_same_thread=False)
+    try:
+        database.executescript(f"PRAGMA synchronous = OFF; {schema}")
+    except sqlite3.Error:
+        database.close()
+        raise
+    return database
+
+
+def discard_if_damaged(path: str | None, error: Exception) -> None:
+    """Remove a database, unless all that is wrong is that it is busy or out of reach."""
+    passing = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL")
+    if path and not isinstance(error, OSError) and not getattr(error, "sqlite_errorname", "").startswith(passing):
+        for file in (path, f"{path}-journal"):
+            with suppress(OSError):
+                os.remove(file)
+
+
+class Cache:
+    """In `folder`; or, for None, in memory and for as long as this object lives."""
+
+    def __init__(self, folder: str | None) -> None:
+        self.folder = folder
+        self._path = folder and os.path.join(folder, "pages.sqlite")
+        self._database: sqlite3.Connection | None = None
+        self._failures = 0
+        self._unwritten: list[tuple[str, int, str, bytes]] = []
+
+    def __del__(self) -> None:
+        if self._database:
+            self._database.close()
+
+    def _open(self) -> sqlite3.Connection:
+        if self._database is None:
+            self._database = connect(self._path if self._failures < 2 else None, _SCHEMA)
+        return self._database
+
+    def _fail(self, error: Exception) -> None:
+        """After a second failure, go on in memory rather than wait for the file each time."""
+        self._failures += 1
+        if self._database:
+            self._database.close()
+        self._database = None
+        discard_if_damaged(self._path, error)
+
+    def get(self, key: str, watch: Watch) -> bytes | None:
+        """The packed record, if all that it was made from is unchanged."""
+        try:
+            row = (
+                self._open().execute("SELECT used, dependencies, record FROM entries WHERE key = ?", (key,)).fetchone()
+            )
+            if row is None or not watch.holds(json.loads(row[1])):
+                return None
+            zlib.decompress(row[2])
+            if row[0] < time.time() - _DAY:
+                self._unwritten.append((key, int(time.time()), row[1], row[2]))
+            return bytes(row[2])
+        except (sqlite3.Error, OSError, zlib.error, ValueError, TypeError, AttributeError) as error:
+            self._fail(error)
+            return None
+
+    def put(self, key: str, dependencies: dict[str, str | None], packed: bytes) -> None:
+        self._unwritten.append((key, int(time.time()), json.dumps(dependencies), packed))
+        if len(self._unwritten) >= _BATCH:
+            self.flush()
+
+    def flush(self) -> None:
+        rows, self._unwritten = self._unwritten, []
+        if not rows:
+            return
+        try:
+            with self._open() as database:
+                database.execute("BEGIN IMMEDIATE")
+                database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", rows)
+                while (
+                    _size(database) > _MOST_BYTES
+                    and database.execute(
+                        "DELETE FROM entries WHERE key IN (SELECT key FROM entries ORDER BY used, rowid LIMIT 50)"
+                    ).rowcount
+                ):
+                    pass
+        except (sqlite3.Error, OSError) as error:
+            self._fail(error)
+
+
+def _size(database: sqlite3.Connection) -> int:
+    pages, free, size = (
+        database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "freelist_count", "page_size")
+    )
+    return int((pages - free) * size)

@@ -1,0 +1,1 @@
+"""Pages from Markdown files: finding them, their configs, and parsing them."""

@@ -1,0 +1,1 @@
+"""Plain text: words, margins, front matter, URLs and HTML tags. Nothing here knows what a page is."""

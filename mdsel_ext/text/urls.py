@@ -1,0 +1,95 @@
+"""Where a site's files end up, and where the links of its pages lead."""
+
+import os
+import posixpath
+from typing import NamedTuple
+
+from mdsel_ext.text.words import normal_form
+
+PAGE_SUFFIXES = (".md", ".markdown")
+
+
+def is_page(file: str) -> bool:
+    return file.lower().endswith(PAGE_SUFFIXES)
+
+
+def namespace_of(file: str) -> str:
+    return normal_form(posixpath.splitext(file)[0])
+
+
+class Target(NamedTuple):
+    """Where a relative link leads."""
+
+    url: str  # from the site's root
+    file: str | None  # from the docs folder, if the link names a source file
+    tail: str  # the query and the fragment
+
+
+class Layout:
+    """MkDocs' rules for URLs. The plugin overrides them with what the build really did."""
+
+    def __init__(self, docs_dir: str, site_url: str | None = None, directory_urls: bool = False) -> None:
+        self.docs_dir = docs_dir
+        self.site_url = site_url.rstrip("/") + "/" if site_url else None
+        self.directory_urls = directory_urls
+
+    def has(self, file: str) -> bool:
+        return is_page(file) or os.path.isfile(os.path.join(self.docs_dir, file))
+
+    def url_of(self, file: str) -> str:
+        from urllib.parse import quote
+
+        if not is_page(file):
+            return quote(file)
+        folder, name = posixpath.split(posixpath.splitext(file)[0])
+        name = "index" if name == "README" else name
+        if not self.directory_urls:
+            return quote(posixpath.join(folder, f"{name}.html"))
+        return quote(posixpath.join(folder, "" if name == "index" else f"{name}/"))
+
+    def target(self, link: str, file: str, raw: bool) -> Target | None:
+        """Follow a link of the page `file`; None if it has a scheme or a host.
+
+        A Markdown link to a source file is relative to that page's file. Any other, and every link in
+        raw HTML, is left to the browser, and so is relative to the page's URL.
+        """
+        from urllib.parse import unquote, urlsplit
+
+        try:
+            parts = urlsplit(link)
+        except ValueError:
+            return None
+        if parts.scheme or parts.netloc or not link:
+            return None
+        tail = link[len(parts.path) :]
+        if not parts.path:
+            return Target(self.url_of(file), file, tail)
+        named = _join(posixpath.dirname(file), unquote(parts.path)).lstrip("/")
+        if not raw and not named.startswith("../") and self.has(named):
+            return Target(self.url_of(named), named, tail)
+        return Target(_join(posixpath.dirname(self.url_of(file)), parts.path), None, tail)
+
+    def address(self, url: str, holder: str) -> str:
+        """How the file at the URL `holder` writes a link to `url`: absolute where the site's URL is known."""
+        from urllib.parse import urljoin
+
+        if self.site_url:
+            return urljoin(self.site_url, url if url.startswith("/") else f"./{url}")
+        return relative(url, holder)
+
+
+def relative(path: str, holder: str) -> str:
+    """A path as the file at `holder` would write it."""
+    if path.startswith("/"):
+        return path
+    here, there = holder.split("/")[:-1], path.split("/")
+    while here and len(there) > 1 and here[0] == there[0]:
+        del here[0], there[0]
+    return "../" * len(here) + "/".join(there) or "./"
+
+
+def _join(folder: str, path: str) -> str:
+    joined = posixpath.normpath(posixpath.join(folder, path))
+    if joined == ".":
+        return ""
+    return joined.rstrip("/") + "/" if posixpath.basename(path) in ("", ".", "..") else joined

@@ -1,0 +1,117 @@
+import os
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from mdsel_ext import load
+from mdsel_ext.sources import cache
+
+SITE = {
+    "mkdocs.yml": "markdown_extensions: [{pymdownx.snippets: {base_path: [first, second]}}]",
+    "docs/a.md": 'own\n\n--8<-- "part.txt"\n\n--mdsel-- "b.md#b/block"',
+    "docs/b.md": "# B\n\nembedded",
+    "second/part.txt": "included",
+}
+MANY = {f"{number}.md": f"# Page {number}\n\n" + "Some words here.\n\n" * 60 for number in range(60)}
+
+
+def texts():
+    return [node.text for node in load().select("a::block")]
+
+
+def parser_is_imported(selector):
+    program = f"import sys, mdsel_ext; assert mdsel_ext.load().select({selector!r}); print('markdown' in sys.modules)"
+    return (
+        subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout == "True\n"
+    )
+
+
+def cache_files():
+    return sorted(Path(os.environ["MDSEL_CACHE_DIR"]).iterdir())
+
+
+@pytest.mark.parametrize(
+    ("edit", "expected"),
+    [
+        ({"docs/a.md": SITE["docs/a.md"].replace("own", "new")}, ["new", "included", "embedded"]),
+        ({"second/part.txt": "replaced"}, ["own", "replaced", "embedded"]),
+        ({"first/part.txt": "shadowing"}, ["own", "shadowing", "embedded"]),
+        ({"docs/b.md": "# B\n\nreworded"}, ["own", "included", "reworded"]),
+        ({"mkdocs.yml": ""}, ["own", '--8<-- "part.txt"', "embedded"]),
+    ],
+)
+def test_nothing_stale_is_served_even_with_the_same_time_stamps(write, edit, expected):
+    write(SITE)
+    assert texts() == ["own", "included", "embedded"]
+    stamp = os.stat("docs/a.md").st_mtime_ns
+    write(edit)
+    os.utime(next(iter(edit)), ns=(stamp, stamp))
+    assert texts() == expected
+
+
+def test_only_changed_pages_are_parsed_again(write):
+    write({**SITE, "docs/c.md": "# C", "docs/broken.md": b"\xff"})
+    assert [parser_is_imported("a::root"), parser_is_imported("a::root")] == [True, False]
+    write({"docs/c.md": "# C\n\nmore"})
+    assert [parser_is_imported("a::root"), parser_is_imported("c::#c")] == [False, True]
+
+
+def test_a_cached_page_is_the_parsed_page(write):
+    def nodes(**options):
+        fields = ("selector", "lines", "markdown", "text", "pin", "rows", "aliases", "word_count", "breadcrumb")
+        return [[getattr(node, field) for field in fields] for node in load(**options)["a"].walk()]
+
+    write({"a.md": "<a id=x></a>\n# A\n\n> - a[^n]\n>\n>     ```\n>     x\n>     ```\n\n| a |\n|---|\n\n[^n]: 帆"})
+    assert nodes(cache=False) and cache_files() == []
+    assert nodes() == nodes() == nodes(cache=False)
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: b"junk" * 999, lambda data: data[:5000], lambda data: data[:-60] + b"\xff" * 60]
+)
+def test_damage_costs_only_time(write, damage):
+    write(SITE)
+    load().search("included")
+    for file in cache_files():
+        file.write_bytes(damage(file.read_bytes()))
+    for _ in range(2):
+        assert [hit.node.selector for hit in load().search("included")] == ["a::root"]
+
+
+def test_a_folder_that_cannot_be_used(write, monkeypatch):
+    monkeypatch.setenv("MDSEL_CACHE_DIR", str(write(SITE) / "mkdocs.yml/cache"))
+    assert texts()[0] == "own" and len(load().search("embedded")) == 2
+
+
+def test_a_locked_cache_is_left_alone(write):
+    write(SITE)
+    texts()
+    with closing(sqlite3.connect(cache_files()[0])) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert texts()[0] == "own" and cache_files()
+
+
+def test_it_does_not_grow_without_bound(write, monkeypatch):
+    monkeypatch.setattr(cache, "_MOST_BYTES", 40_000)
+    write(MANY)
+    assert len(load()) == 60
+    with closing(sqlite3.connect(cache_files()[0])) as database:
+        assert database.execute("SELECT count(*) FROM entries").fetchone()[0] < 60
+    for number in range(12):
+        load(f"{number}.md").search("page")
+    assert len(cache_files()) == 1 + 8
+
+
+def test_processes_at_once_and_one_killed(write, shell):
+    write(MANY)
+    ran = shell(
+        "timeout -s KILL 0.8 mdsel search page >/dev/null; "
+        "for n in 1 2 3; do mdsel search page --max-results 150 -f text > $n.out & done; wait; "
+        "mdsel search page --max-results 150 -f text --no-cache > 4.out"
+    )
+    outputs = {Path(f"{n}.out").read_text() for n in (1, 2, 3, 4)}
+    assert ran.status == 0 and len(outputs) == 1 and outputs.pop().count("::#page") == 60
