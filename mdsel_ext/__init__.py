@@ -1,34 +1,36 @@
 """Stable addresses and exact excerpts for every block of a Python-Markdown page."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
-__version__ = "1.0.0"
+from mdsel_ext._version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from mdsel_ext.api.collection import Collection, Hit
     from mdsel_ext.api.document import Document, Node
-    from mdsel_ext.api.functions import Collection, Hit, check, diff, load, parse
+    from mdsel_ext.api.functions import check, diff, load, parse
+    from mdsel_ext.changes.check import Report
     from mdsel_ext.errors import MdselError, SelectorNotFound, SelectorSyntaxError
-    from mdsel_ext.excerpts.excerpt import Excerpt
-    from mdsel_ext.excerpts.windows import window
+    from mdsel_ext.excerpts.excerpt import Excerpt, Pagination
+    from mdsel_ext.excerpts.windows import Window, window
     from mdsel_ext.excerpts.word_pages import paginate, truncate
     from mdsel_ext.extension import makeExtension
     from mdsel_ext.selectors.elements import select_elements
-    from mdsel_ext.selectors.syntax import compile
+    from mdsel_ext.selectors.syntax import Selector, compile
     from mdsel_ext.text.words import count_words, preview
 
 # Imported on first use: a cached lookup cannot afford to import Python-Markdown.
 _MODULES = {
-    "api.functions": ("Collection", "Hit", "check", "diff", "load", "parse"),
+    "api.collection": ("Collection", "Hit"),
+    "changes.check": ("Report",),
+    "api.functions": ("check", "diff", "load", "parse"),
     "api.document": ("Document", "Node"),
     "errors": ("MdselError", "SelectorNotFound", "SelectorSyntaxError"),
-    "excerpts.excerpt": ("Excerpt",),
-    "excerpts.windows": ("window",),
+    "excerpts.excerpt": ("Excerpt", "Pagination"),
+    "excerpts.windows": ("Window", "window"),
     "excerpts.word_pages": ("paginate", "truncate"),
     "extension": ("makeExtension",),
     "selectors.elements": ("select_elements",),
-    "selectors.syntax": ("compile",),
+    "selectors.syntax": ("Selector", "compile"),
     "text.words": ("count_words", "preview"),
 }
 
@@ -39,8 +41,12 @@ __all__ = [
     "Hit",
     "MdselError",
     "Node",
+    "Pagination",
+    "Report",
+    "Selector",
     "SelectorNotFound",
     "SelectorSyntaxError",
+    "Window",
     "check",
     "compile",
     "count_words",

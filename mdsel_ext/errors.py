@@ -59,6 +59,7 @@ class MdselError(Exception):
 
     @property
     def type(self) -> str:
+        """The family of its `code`."""
         return TYPES[self.code]
 
     def __str__(self) -> str:
@@ -79,19 +80,26 @@ class BadArgument(MdselError, ValueError):
     """An argument outside its range or its choices."""
 
 
+def bad_argument(message: str) -> BadArgument:
+    """The error for an argument that cannot be used."""
+    return BadArgument("BAD_ARGUMENT", message)
+
+
 def error_fields(error: MdselError) -> dict[str, Any]:
     """The arguments that make this error again, less the empty ones."""
     return {key: value for key, value in vars(error).items() if value is not None and value != []}
 
 
 def check_range(name: str, value: int, low: int, high: int | None = None) -> int:
+    """The value, or BadArgument if it is no whole number in the range."""
     if type(value) is not int or value < low or (high is not None and value > high):
         allowed = f"of {low} or more" if high is None else f"from {low:,} to {high:,}"
-        raise BadArgument("BAD_ARGUMENT", f"{name} must be a whole number {allowed}, not {value!r}.")
+        raise bad_argument(f"{name} must be a whole number {allowed}, not {value!r}.")
     return value
 
 
 def check_choice(name: str, value: str, choices: tuple[str, ...]) -> str:
+    """The value, or BadArgument if it is none of the choices."""
     if value not in choices:
-        raise BadArgument("BAD_ARGUMENT", f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+        raise bad_argument(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
     return value

@@ -1,32 +1,46 @@
 """The Python-Markdown extension."""
 
-from __future__ import annotations
-
 import copy
 import logging
 import os
 from collections.abc import Callable
-from typing import Any, cast
+from functools import partial
+from typing import Any, Protocol
 
 from markdown import Markdown
 from markdown.extensions import Extension
 
+from mdsel_ext import upstream
 from mdsel_ext.api.document import Document
+from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.embeds.lines import MARK
 from mdsel_ext.errors import MdselError, check_choice
-from mdsel_ext.hosts.identity import Host, host_of
+from mdsel_ext.files import with_line_feeds
+from mdsel_ext.hosts.identity import markdown_like, site_of, written_source
 from mdsel_ext.model.page import Page
-from mdsel_ext.parsing.recorder import Conversion, Recorder, split_header
+from mdsel_ext.model.source import Source
+from mdsel_ext.parsing.recorder import Recorder, Recording
 from mdsel_ext.selectors.lookup import moved_notice
-from mdsel_ext.sources.files.site_parser import Shelf
-from mdsel_ext.sources.site_config import Site
+from mdsel_ext.sources.files.site_parser import SiteParser
+from mdsel_ext.sources.site_config import SiteConfig
 from mdsel_ext.text.urls import namespace_of
 from mdsel_ext.text.words import MODES, normal_form
 
 ATTRIBUTE_MODES = ("all", "headings", "none")
 
 
+class RunningBuild(Protocol):
+    """What the plugin adds to the extension."""
+
+    parser: SiteParser
+
+    def keep(self, page: Page) -> None:
+        """It is told of each page that the build converts."""
+
+
 class MdselExtension(Extension):
+    """Annotates each block with its selector and word count, expands embeds, and sets `md.mdsel` to a Document."""
+
     def __init__(self, **options: Any) -> None:
         self.config = {
             "namespace": ["", "The page's namespace: by default its path under a host such as MkDocs, else 'doc'."],
@@ -37,115 +51,136 @@ class MdselExtension(Extension):
         super().__init__(**{name: value for name, value in options.items() if value is not None})
         check_choice("attributes", self.getConfig("attributes"), ATTRIBUTE_MODES)
         check_choice("words", self.getConfig("words"), MODES)
-        # For the plugin: it is told of each page that the build converts.
-        self.on_page: Callable[[Page], None] | None = None
 
     def extendMarkdown(self, md: Markdown) -> None:
+        """Python-Markdown calls this for each instance that lists the extension."""
         if not hasattr(md, "mdsel"):
-            md.registerExtension(cast(Extension, _Binding(self, md)))
+            md.registerExtension(_Binding(md, self.getConfigs(), self._running_build()))
+
+    def _running_build(self) -> RunningBuild | None:
+        return None
 
 
 def makeExtension(**options: Any) -> MdselExtension:
+    """The extension, with the options `namespace`, `attributes`, `words` and `docs_dir`."""
     return MdselExtension(**options)
 
 
-# A host makes a Markdown instance for each page, but all pages of a build share its config.
-_latest_shelf: tuple[object, Shelf] | None = None
-
-
-def shelf_of(host: Host, words: str) -> Shelf:
-    global _latest_shelf
-    if _latest_shelf is None or _latest_shelf[0] is not host.config:
-        _latest_shelf = host.config, Shelf(host.site(), words=words, build=host.build)
-    return _latest_shelf[1]
-
-
-class _Binding:
+class _Binding(Extension):
     """The extension's part in one Markdown instance. An extension object may serve many."""
 
-    def __init__(self, extension: MdselExtension, md: Markdown) -> None:
-        self._extension = extension
+    def __init__(self, md: Markdown, options: dict[str, Any], build: RunningBuild | None) -> None:
+        super().__init__()
         self._md = md
+        self._options = options
+        self._build = build
         self._recorder = Recorder(md)
-        self._shelf: Shelf | None = None
-        # No processor runs on a blank page, so nothing else would see its conversion.
-        self._convert, md.convert = md.convert, self.convert  # type: ignore[method-assign]
+        self._recorder.on_lines(self._expand_embeds, "mdsel_embeds", upstream.EMBEDS)
+        self._parser: SiteParser | None = None
+        self._is_converting = False
+        upstream.around_convert(md, self._convert)
         self.reset()
+
+    def extendMarkdown(self, md: Markdown) -> None:
+        """An instance that is made from the registered extensions of another converts only parts of its page."""
 
     def reset(self) -> None:
         vars(self._md)["mdsel"] = None
 
-    def convert(self, source: str) -> str:
-        md, recorder, options = self._md, self._recorder, self._extension.getConfigs()
-        outer, recorder.conversion = recorder.conversion, None
+    def _convert(self, convert: Callable[[str], str], text: str) -> str:
         # A docstring, or a part of a page that some extension converts by itself, is no page.
-        if outer or "mkdocstrings_headings" in md.treeprocessors:
-            try:
-                return self._convert(source)
-            finally:
-                recorder.conversion = outer
+        if self._is_converting or upstream.is_for_a_docstring(self._md):
+            with self._recorder.recording(None):
+                return convert(text)
 
         self.reset()
-        host = host_of(md)
-        page = Page(
-            normal_form(options["namespace"]) or (namespace_of(host.file) if host else "doc"),
-            options["words"],
-            md.tab_length,
-        )
-        body = source
-        if host:
-            page.file, page.layout = host.file, host.site().layout
-            page.header, body = split_header(host.read_file() or source, source)
+        host = upstream.host_page(self._md)
         is_own = not (host and host.is_excerpt)
-        recorder.conversion = Conversion(page, body, options["attributes"] if is_own else "none", self._expand)
+        recording = Recording(
+            self._source(host, text), self._options["words"], self._options["attributes"] if is_own else "none"
+        )
+        self._is_converting = True
         try:
-            html = self._convert(source)
+            with self._recorder.recording(recording):
+                html = convert(text)
         finally:
-            recorder.conversion = None
-        if not page.blocks:
-            recorder.finish_blank(page)
-        vars(md)["mdsel"] = Document(page)
+            self._is_converting = False
+        page = self._recorder.page_of(recording)
+        if host:
+            page = page._replace(provenance=page.provenance._replace(layout=site_of(host.config).layout()))
+        vars(self._md)["mdsel"] = Document(page)
         if is_own:
             _report(page, host)
-            if self._extension.on_page:
-                self._extension.on_page(page)
+            if self._build:
+                self._build.keep(page)
         return html
 
-    def _expand(self, page: Page) -> None:
-        if not any(MARK in line for line in page.source):
-            return
-        host, docs_dir = host_of(self._md), os.fspath(self._extension.getConfig("docs_dir"))
-        if host and not docs_dir:
-            self._shelf = shelf_of(host, page.words)
-        elif self._shelf is None:
-            site = host.site(docs_dir) if host else Site(os.path.abspath(docs_dir))
-            self._shelf = Shelf(site, words=page.words, build=host.build if host else self._clone)
-        self._shelf.expand(page)
+    def _source(self, host: upstream.HostPage | None, text: str) -> Source:
+        namespace = normal_form(self._options["namespace"])
+        if host:
+            return written_source(host, namespace or namespace_of(host.file), text)
+        namespace = namespace or "doc"
+        return Source.of_text(namespace, f"{namespace}.md", "", with_line_feeds(text))
 
-    def _clone(self) -> Markdown:
+    def _expand_embeds(self, recording: Recording, lines: list[str]) -> list[str]:
+        if not any(MARK in line for line in lines):
+            return lines
+        parser = self._site_parser()
+        recording.source = parser.expand_embeds(recording.source, Dependencies(parser.watch))
+        return [*recording.meta_lines, *recording.source.lines]
+
+    def _site_parser(self) -> SiteParser:
+        host, docs_dir, words = (
+            upstream.host_page(self._md),
+            os.fspath(self._options["docs_dir"]),
+            self._options["words"],
+        )
+        if host and not docs_dir:
+            return self._build.parser if self._build else _parser_of_build(host, words)
+        if self._parser is None or self._parser.watch.has_changed():
+            site = site_of(host.config, docs_dir) if host else SiteConfig.of_folder(os.path.abspath(docs_dir))
+            build = partial(markdown_like, host.config) if host else self._clone
+            self._parser = SiteParser(site, Watch(), words=words, build=build)
+        return self._parser
+
+    def _clone(self, file: str) -> Markdown:
         """An instance with the same extensions, of which a plain instance keeps no list."""
         try:
-            twin = copy.deepcopy(self._md, {id(self): _Absent(), id(self._recorder): _Absent()})
+            with self._recorder.recording(None):
+                twin = copy.deepcopy(self._md, {id(self): Extension(), id(self._recorder): Recorder(Markdown())})
         except (TypeError, copy.Error) as error:
-            raise MdselError(
-                "CONVERSION_FAILED", f"An extension in use cannot be copied for embeds: {error}."
-            ) from error
-        del vars(twin)["convert"]
+            message = f"An extension in use cannot be copied for embeds: {error}."
+            raise MdselError("CONVERSION_FAILED", message) from error
+        twin.preprocessors.deregister("mdsel_embeds")
+        upstream.forget_convert(twin)
         return twin
 
 
-class _Absent:
-    """Stands in for this extension in a clone."""
+# Without the plugin, nothing of ours lasts from page to page. All pages of a build share its config.
+_latest_build: tuple[object, SiteParser] | None = None
 
 
-def _report(page: Page, host: Host | None) -> None:
+def _parser_of_build(host: upstream.HostPage, words: str) -> SiteParser:
+    global _latest_build
+    # Zensical keeps its config from one build to the next.
+    if (
+        _latest_build is None
+        or _latest_build[0] is not host.config
+        or (host.host == "zensical" and _latest_build[1].watch.has_changed())
+    ):
+        build = partial(markdown_like, host.config)
+        _latest_build = host.config, SiteParser(site_of(host.config), Watch(), words=words, build=build)
+    return _latest_build[1]
+
+
+def _report(page: Page, host: upstream.HostPage | None) -> None:
     """`--strict` counts only the warnings of the host's own loggers."""
-    log = logging.getLogger(f"{host.name}.plugins.mdsel" if host else "MARKDOWN.mdsel")
-    for embed in page.embeds:
+    log = logging.getLogger(f"{host.host}.plugins.mdsel" if host else "MARKDOWN.mdsel")
+    for embed in page.source.embeds:
         if embed.error:
             log.warning("%s", MdselError(**embed.error))
         elif embed.moved_to:
             notice = moved_notice(embed.selector, embed.moved_to)
             log.info("%s:%s: %s `mdsel check --update` rewrites it.", page.file, embed.line, notice)
-    for warning in page.warnings:
+    for warning in page.parse_warnings():
         log.info("%s", warning)

@@ -1,17 +1,13 @@
 """Reading and writing users' files."""
 
-from __future__ import annotations
-
 import os
 import stat
-import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import BinaryIO
 
 from mdsel_ext import limits
 from mdsel_ext.errors import MdselError
-from mdsel_ext.text.hashing import digest
-
-# Some file systems keep times to two seconds, so a newer file could change again unnoticed.
-_CLOCK_STEP_NS = 2_000_000_000
 
 
 def read_bytes(path: str, shown: str) -> bytes:
@@ -32,25 +28,30 @@ def unreadable(error: OSError, shown: str) -> MdselError:
     return MdselError("UNREADABLE", f"{shown}: it cannot be read ({error.strerror}).", file=shown)
 
 
+def unwritable(error: OSError, shown: str) -> MdselError:
+    return MdselError("WRITE_FAILED", f"{shown}: it cannot be written ({error.strerror}).", file=shown)
+
+
 def check_size(size: int, shown: str) -> None:
     if size > limits.FILE_BYTES:
-        raise MdselError(
-            "FILE_TOO_LARGE", f"{shown}: it is over the limit of {limits.FILE_BYTES >> 20} MB.", file=shown
-        )
+        message = f"{shown}: it is over the limit of {limits.FILE_BYTES >> 20} MB."
+        raise MdselError("FILE_TOO_LARGE", message, file=shown)
 
 
 def decode(data: bytes, shown: str) -> str:
-    try:
-        # A NUL is valid UTF-8, but only binary files and UTF-16 have one.
-        if b"\0" not in data:
+    # A NUL is valid UTF-8, but only binary files and UTF-16 have one.
+    if b"\0" not in data:
+        with suppress(UnicodeDecodeError):
             return clean_text(data.decode("utf-8"))
-    except UnicodeDecodeError:
-        pass
     raise MdselError("NOT_UTF8", f"{shown}: it is not UTF-8 text. Save it as UTF-8.", file=shown)
 
 
 def clean_text(text: str) -> str:
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    return with_line_feeds(text.removeprefix("\ufeff"))
+
+
+def with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def is_inside(path: str, folder: str) -> bool:
@@ -58,63 +59,39 @@ def is_inside(path: str, folder: str) -> bool:
     return os.path.join(os.path.realpath(path), "").startswith(os.path.join(os.path.realpath(folder), ""))
 
 
+def relative_path(path: str, folder: str) -> str:
+    """With slashes. On Windows no relative path leads to another drive, so there it only says that it is outside."""
+    try:
+        return os.path.relpath(path, folder).replace(os.sep, "/")
+    except ValueError:
+        return "../" + path.replace(os.sep, "/").replace(":", "").lstrip("/")
+
+
 def outside_project(what: str, file: str | None = None, can_trust: bool = True) -> MdselError:
-    advice = "; --trust allows that" * can_trust
+    advice = "; --trust allows that" if can_trust else ""
     return MdselError("OUTSIDE_PROJECT", f"{what} is outside the project's folder{advice}.", file=file)
 
 
-def replace_bytes(path: str, data: bytes) -> None:
-    """Rewrite a file all at once or not at all, keeping its permissions and any symlink to it."""
-    import shutil
-    import tempfile
-
-    path = os.path.realpath(path)
-    with tempfile.TemporaryDirectory(prefix=".mdsel-", dir=os.path.dirname(path)) as folder:
-        draft = os.path.join(folder, "draft")
-        with open(draft, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        shutil.copymode(path, draft)
-        os.replace(draft, path)
-
-
-class Watch:
-    """The files and folders that some work looked at, to tell later whether any has changed."""
-
-    def __init__(self) -> None:
-        self._stamps: dict[str, tuple[int, int] | None] = {}
-        self._digests: dict[str, str | None] = {}
-        self._unsure = False
-
-    def note(self, path: str) -> None:
-        """Call this before looking at the path."""
-        if path not in self._stamps:
-            stamp = self._stamps[path] = _stamp(path)
-            self._unsure |= stamp is not None and abs(time.time_ns() - stamp[0]) < _CLOCK_STEP_NS
-
-    def holds(self, dependencies: dict[str, str | None]) -> bool:
-        """Whether each file still has its digest, or is still absent. `$NAME` is an environment variable."""
-        return all(self.digest(path) == expected for path, expected in dependencies.items())
-
-    def digest(self, path: str) -> str | None:
-        if path.startswith("$"):
-            return digest(os.environ[path[1:]]) if path[1:] in os.environ else None
-        if path not in self._digests:
-            self.note(path)
-            try:
-                self._digests[path] = digest(read_bytes(path, path))
-            except MdselError as error:
-                self._digests[path] = None if error.code == "FILE_NOT_FOUND" else error.code
-        return self._digests[path]
-
-    def changed(self) -> bool:
-        return self._unsure or list(map(_stamp, self._stamps)) != list(self._stamps.values())
-
-
-def _stamp(path: str) -> tuple[int, int] | None:
+@contextmanager
+def replacing(path: str, durable: bool = False) -> Iterator[BinaryIO]:
+    """Write a file all at once or not at all. It keeps its mode and its owner. `durable` waits for the disk."""
+    draft = os.path.join(os.path.dirname(path), f".mdsel-{os.urandom(8).hex()}")
     try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return None
-    return max(status.st_mtime_ns, status.st_ctime_ns), status.st_size
+        with open(draft, "xb") as file:
+            if os.path.exists(path):
+                _copy_access(os.stat(path), draft)
+            yield file
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        os.replace(draft, path)
+    finally:
+        with suppress(OSError):
+            os.remove(draft)
+
+
+def _copy_access(original: os.stat_result, draft: str) -> None:
+    made = os.stat(draft)
+    if (made.st_uid, made.st_gid) != (original.st_uid, original.st_gid):
+        os.chown(draft, original.st_uid, original.st_gid)
+    os.chmod(draft, stat.S_IMODE(original.st_mode))

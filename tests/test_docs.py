@@ -11,7 +11,7 @@ import mdsel_ext
 from mdsel_ext.cli.arguments import COMMANDS, parser_for
 from mdsel_ext.errors import TYPES
 from mdsel_ext.extension import MdselExtension
-from mdsel_ext.model.page import BLOCK_TYPES
+from mdsel_ext.model.block import BLOCK_TYPES
 from mdsel_ext.plugin.plugin import MdselConfig
 
 ROOT = Path(__file__).parents[1]

@@ -1,38 +1,50 @@
-import re
+import ast
 from pathlib import Path
 
+import pytest
+
 PACKAGE = Path(__file__).parents[1] / "mdsel_ext"
-# As in the manual's page on architecture. Any other module is in the first layer.
+# As in the manual's page on architecture. The package itself is last: it imports the public names.
 LAYERS = [
-    "selectors",
-    "excerpts",
-    "assembling",
-    "parsing",
-    "embeds",
-    "sources",
-    "search",
-    "changes",
-    "publish",
-    "api",
-    "hosts",
-    "extension",
-    "plugin",
-    "operations",
-    "mcp",
-    "cli",
-    "__main__",
-    "__init__",
+    *("_version", "errors", "limits", "text", "files", "dependencies", "model", "selectors", "excerpts", "assembling"),
+    *("upstream", "parsing", "embeds", "sources", "search", "changes", "publish", "api", "hosts", "extension"),
+    *("plugin", "operations", "mcp", "cli", "__main__", "__init__"),
 ]
 
 
-def layer(name):
-    return LAYERS.index(name) if name in LAYERS else -1
+def imported_layers(code):
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Import):
+            names = [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, "imports are absolute"
+            names = [f"{node.module}.{alias.name}" for alias in node.names]
+        else:
+            continue
+        for name in names:
+            package, layer, *_ = f"{name}.".split(".")
+            if package == "mdsel_ext":
+                yield layer if layer in LAYERS else "__init__"
+
+
+@pytest.mark.parametrize(
+    ("code", "layer"),
+    [
+        ("import mdsel_ext", "__init__"),
+        ("from mdsel_ext import load", "__init__"),
+        ("from mdsel_ext import limits", "limits"),
+        ("def late():\n    import mdsel_ext.cli.main", "cli"),
+    ],
+)
+def test_every_form_of_import_is_seen(code, layer):
+    assert list(imported_layers(code)) == [layer]
 
 
 def test_imports_point_one_way():
-    imports = {
-        (path.relative_to(PACKAGE).parts[0].removesuffix(".py"), imported)
-        for path in PACKAGE.rglob("*.py")
-        for imported in re.findall(r"from mdsel_ext\.(\w+)", path.read_text("utf-8"))
-    }
-    assert imports and [pair for pair in imports if layer(pair[0]) < layer(pair[1])] == []
+    upward = [
+        (str(path), imported)
+        for path in (path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py"))
+        for imported in imported_layers((PACKAGE / path).read_text("utf-8"))
+        if LAYERS.index(imported) > LAYERS.index(path.parts[0].removesuffix(".py"))
+    ]
+    assert upward == []

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import logging
 from functools import cached_property
+from threading import RLock
 from typing import TYPE_CHECKING, Any
 
 from mdsel_ext.errors import SelectorNotFound
 from mdsel_ext.excerpts.excerpt import Excerpt, Options, excerpt, require_page
-from mdsel_ext.excerpts.outline import View, outline, title_of
-from mdsel_ext.model.page import Block, Page
+from mdsel_ext.excerpts.outline import View, outline
+from mdsel_ext.model.block import Block
+from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.elements import AnnotatedTree
 from mdsel_ext.selectors.lookup import Match, OnePage, Pages, find, moved_notice, require
 from mdsel_ext.selectors.pins import pin_of
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("mdsel_ext")
 log.addHandler(logging.NullHandler())
+# All threads must get the same elements.
+_making_a_tree = RLock()
 
 
 class Selectable:
@@ -98,35 +102,43 @@ class Document(Queryable):
         self._page = page
         self._pages = OnePage(page)
         self._known: dict[int, Node] = {}
+        self._tree: Element | None = None
 
     def __repr__(self) -> str:
         return f"<Document {self.namespace}>"
 
     @property
     def namespace(self) -> str:
+        """The first part of its selectors."""
         return self._page.namespace
 
     @property
     def file_path(self) -> str | None:
-        return self._page.file_path
+        """Its file, as the user would write it; None if it is not from a Collection."""
+        return self._page.provenance.file_path
 
     @property
     def title(self) -> str | None:
-        return title_of(self._page)
+        """From its front matter, else its first top-level heading."""
+        return self._page.title
 
     @cached_property
     def meta(self) -> dict[str, Any]:
         """The front matter."""
-        return read_header(self._page.header)
+        return read_header(self._page.source.header)
 
     @property
     def warnings(self) -> list[str]:
+        """What was skipped or not found, and each embed that failed."""
         return self._page.all_warnings()
 
-    @cached_property
+    @property
     def tree(self) -> Element:
         """An annotated copy of the ElementTree, with real elements for what was stashed."""
-        return self._page.rendering.tree()
+        with _making_a_tree:
+            if self._tree is None:
+                self._tree = self._page.rendering.tree()
+            return self._tree
 
     @cached_property
     def _annotated(self) -> AnnotatedTree:
@@ -141,7 +153,7 @@ class Document(Queryable):
 
     def _wrap(self, block: Block) -> Node:
         if block.number not in self._known:
-            self._known[block.number] = Node(self, block)
+            self._known.setdefault(block.number, Node(self, block))
         return self._known[block.number]
 
 
@@ -173,10 +185,12 @@ class Node(Selectable):
 
     @property
     def type(self) -> str:
+        """Such as `heading:h2` or `block:code`."""
         return self._block.type
 
     @property
     def title(self) -> str | None:
+        """That of a section, an admonition, a tab, a code block or a definition."""
         return self._block.title if self._block.parent else self._document.title
 
     @property
@@ -186,14 +200,17 @@ class Node(Selectable):
 
     @property
     def aliases(self) -> list[str]:
+        """Its other names: anchors beside its heading, and those of the front matter."""
         return self._block.aliases
 
     @property
     def lang(self) -> str | None:
+        """A code block's language."""
         return self._block.lang
 
     @property
     def kind(self) -> str | None:
+        """An admonition's kind, such as `note`."""
         return self._block.kind
 
     @property
@@ -208,6 +225,7 @@ class Node(Selectable):
 
     @property
     def word_count(self) -> int:
+        """The number of words in its `text`."""
         return self._block.word_count
 
     @property
@@ -218,14 +236,17 @@ class Node(Selectable):
 
     @property
     def pin(self) -> str:
+        """A short hash of its content, for `SELECTOR?pin=`."""
         return pin_of(self._page, self._block)
 
     @property
     def parent(self) -> Node | None:
+        """None for the document."""
         return self._document._wrap(self._block.parent) if self._block.parent else None
 
     @property
     def children(self) -> list[Node]:
+        """The nodes directly inside it."""
         return [self._document._wrap(child) for child in self._page.children(self._block)]
 
     @property
@@ -255,6 +276,7 @@ class Node(Selectable):
         portable: bool = False,
         format: str = "markdown",
     ) -> Excerpt:
+        """Its content as `markdown`, `text` or `html`: truncated at `max_words`, one `page` of it, or `full`."""
         return excerpt(self._page, self._block, Options(max_words, page, full, boundary, portable, format))
 
     def read(

@@ -19,7 +19,7 @@ def read_code(page: Page, draft: Draft, codehilite: bool) -> str | None:
     """Fill in the draft's language, title and id, and return its body; None if the source does not show it."""
     if draft.first is None or draft.last is None or draft.from_html:
         return None
-    lines = page.source[draft.first : draft.last + 1]
+    lines = page.source.lines[draft.first : draft.last + 1]
     if draft.fenced:
         fence = strip_fence_margin(lines, page.tab)
         if fence is None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
+from mdsel_ext.model.block import heading_level
 from mdsel_ext.text.margins import Margins
 
 # The type of what groups or bounds blocks but is none itself: a set of tabs, a description, a cell.
@@ -42,6 +43,36 @@ class Draft:
     fenced: bool = False
     from_html: bool = False  # written as raw HTML
     generated: bool = False  # made by an extension from no Markdown source
+    is_added: bool = False  # put into the tree after parsing, as a table of contents is
+
+    @property
+    def level(self) -> int:
+        return heading_level(self.type)
 
     def children(self) -> list[Draft]:
         return [item for item in self.content if not isinstance(item, str)]
+
+    def with_descendants(self) -> list[Draft]:
+        """Each comes before its children."""
+        drafts = [self]
+        for draft in drafts:
+            drafts += draft.children()
+        return drafts
+
+
+def nest_sections(parent: Draft, content: list[str | Draft]) -> list[tuple[Draft, int | None]]:
+    """Make this the parent's content, with all that follows a heading inside it.
+
+    Returns each section, inner ones first, with the first line of the heading that ends it, if one does.
+    """
+    parent.content = []
+    open_sections: list[Draft] = []
+    ended: list[tuple[Draft, int | None]] = []
+    for item in content:
+        heading = item if isinstance(item, Draft) and item.level and item.first is not None else None
+        while heading and open_sections and open_sections[-1].level >= heading.level:
+            ended.append((open_sections.pop(), heading.first))
+        (open_sections[-1] if open_sections else parent).content.append(item)
+        if heading:
+            open_sections.append(heading)
+    return ended + [(section, None) for section in reversed(open_sections)]

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from itertools import pairwise
 from operator import attrgetter
 
-from mdsel_ext.assembling.draft import GROUP, Draft
+from mdsel_ext.assembling.draft import GROUP, Draft, nest_sections
 from mdsel_ext.model.page import Page
 from mdsel_ext.text.margins import DEFINE, INDENT, ITEM, QUOTE, Margins, strip_margins
 
@@ -16,23 +16,31 @@ _WITHOUT_MARGIN = (GROUP, "document", "block:list", "block:table")
 _MARKED = {"block:item": ITEM, "block:footnote": ITEM, "block:definition": DEFINE, "block:blockquote": QUOTE}
 
 
-class Placement:
-    """Gives every draft its last line and its margin, and gathers the blocks after each heading under it."""
+def place(page: Page, document: Draft, footnotes: list[Draft], skipped_lines: set[int]) -> None:
+    """Give every draft its last line and its margin, and gather the blocks after each heading under it.
 
-    def __init__(self, page: Page, document: Draft, footnotes: list[Draft]) -> None:
+    `page` has no blocks yet. `skipped_lines` are those of its source that the parser never got.
+    """
+    _Placement(page, skipped_lines).place(document, footnotes)
+
+
+class _Placement:
+    def __init__(self, page: Page, skipped_lines: set[int]) -> None:
         self._page = page
-        drafts = [document, *footnotes]
-        for draft in drafts:
-            drafts += draft.children()
-        for draft in reversed(drafts):
-            draft.margin = "" if draft.from_html else _MARKED.get(draft.type, "")
-            self._take_starts_from_children(draft)
+        self._lines = page.source.lines
+        self._skipped_lines = skipped_lines
 
-        document.first = next((index for index in range(page.body_stop) if page.source[index].strip()), 0)
-        document.last = self._trim(document.first - 1, page.body_stop - 1, ())
-        footnotes = sorted(
-            (note for note in footnotes if page.origins[note.first or 0]), key=lambda note: note.first or 0
-        )
+    def place(self, document: Draft, footnotes: list[Draft]) -> None:
+        source = self._page.source
+        for top in (document, *footnotes):
+            for draft in reversed(top.with_descendants()):
+                draft.margin = "" if draft.from_html else _MARKED.get(draft.type, "")
+                self._take_starts_from_children(draft)
+
+        document.first = next((index for index in range(source.body_stop) if self._lines[index].strip()), 0)
+        document.last = self._trim(document.first - 1, source.body_stop - 1, ())
+        footnotes = [note for note in footnotes if source.origins[note.first or 0]]
+        footnotes.sort(key=lambda note: note.first or 0)
         waiting = [document, *footnotes]
         for draft in waiting:
             children = draft.children()
@@ -40,7 +48,8 @@ class Placement:
                 children = self._place_children(draft, children, draft.first, draft.last)
                 waiting += [child for child in children if len(child.content) > 1 or child.children()]
             else:
-                self._lose(children)
+                for lost in draft.with_descendants()[1:]:
+                    lost.first = lost.last = None
         self._add_root(document, document.first, document.last)
         document.content += footnotes
 
@@ -53,16 +62,11 @@ class Placement:
                 draft.first = child.first if draft.first is None else min(draft.first, child.first)
                 draft.latest = max(draft.latest, child.latest)
 
-    @staticmethod
-    def _lose(drafts: list[Draft]) -> None:
-        for draft in drafts:
-            draft.first = draft.last = None
-            drafts += draft.children()
-
     def _place_children(self, parent: Draft, children: list[Draft], first: int, last: int) -> list[Draft]:
         stops = sorted(parent.stops)
         if None in map(attrgetter("first"), children):
             self._use_vacant_stops(children, stops)
+        before_lost = {child for child, after in pairwise(children) if after.first is None and not after.is_added}
         placed = [child for child in children if child.first is not None and child.first <= last]
         if len(placed) < len(children):  # What starts past the end was appended to the page, and is no block.
             parent.content = [item for item in parent.content if isinstance(item, str) or (item.first or 0) <= last]
@@ -78,6 +82,9 @@ class Placement:
         )
         if has_opening and not (parent.margin or slashes or parent.from_html or parent.type in _WITHOUT_MARGIN):
             parent.margin = QUOTE if opening.startswith(">") else INDENT
+        for child in children if slashes else ():
+            if child.is_added and child.first is None:  # A caption's prefix comes of the line that opens the caption.
+                child.first = child.last = first
         margins = (*parent.margins, (parent.margin, first)) if parent.margin else parent.margins
         if parent.inner_last is not None:
             last = min(last, parent.inner_last)
@@ -93,20 +100,24 @@ class Placement:
                     bound = min(bound, stops[following] - 1)
                 if index + 1 < len(ordered):
                     bound = min(bound, (ordered[index + 1].first or 0) - 1)
-                child.last = self._trim(max(start, min(child.latest, bound)), bound, margins, definitions=True)
+                floor = child.latest if start <= child.latest <= bound else start
+                child.last = self._trim(floor, bound, margins, definitions=True)
+                # Lines that the parser never got as they are may be those of the block whose source was not found.
+                while child in before_lost and child.last > floor and child.last in self._skipped_lines:
+                    child.last = self._trim(floor, child.last - 1, margins, definitions=True)
             child.last = max(start, min(child.last, last))
         # A comment at the start of a paragraph's line is split off by the parser, but is that paragraph's.
         shared = len(ordered) > 1 and {a for a, b in pairwise(ordered) if a.last == b.first and self._is_comment(a)}
         if shared:
             parent.content = [item for item in parent.content if item not in shared]
         children = parent.children() if shared or ordered != children else children
-        blocks = [child for child in children if not child.type.startswith("heading")]
+        blocks = [child for child in children if not child.level]
         if len(blocks) < len(children):
             self._gather_sections(parent, last, margins)
         return blocks
 
     def _is_comment(self, draft: Draft) -> bool:
-        return draft.content == [""] and self._page.source[draft.first or 0].lstrip().startswith("<!--")
+        return draft.content == [""] and self._lines[draft.first or 0].lstrip().startswith("<!--")
 
     @staticmethod
     def _use_vacant_stops(children: list[Draft], stops: list[int]) -> None:
@@ -120,29 +131,14 @@ class Placement:
             latest = max(latest, child.latest)
 
     def _gather_sections(self, parent: Draft, last: int, margins: Margins) -> None:
-        content, parent.content = parent.content, []
-        sections: list[Draft] = []
-
-        def close(level: str, end: int) -> None:
-            while sections and sections[-1].type >= level:
-                section = sections.pop()
-                if section.first is not None:
-                    inner = [child.last for child in section.children() if child.last is not None]
-                    section.last = self._trim(max([section.first, *inner[-1:]]), end, margins)
-
-        for item in content:
-            if isinstance(item, Draft) and item.type.startswith("heading"):
-                if item.first is not None:
-                    close(item.type, item.first - 1)
-                (sections[-1] if sections else parent).content.append(item)
-                sections += [] if item.first is None else [item]
-            else:
-                (sections[-1] if sections else parent).content.append(item)
-        close("", last)
+        for section, next_heading in nest_sections(parent, parent.content):
+            inner = [child.last for child in section.children() if child.last is not None]
+            end = last if next_heading is None else next_heading - 1
+            section.last = self._trim(max([section.first or 0, *inner[-1:]]), end, margins)
 
     def _add_root(self, document: Draft, first: int, last: int) -> None:
         content = document.content
-        sections = [i for i, item in enumerate(content) if isinstance(item, Draft) and item.type.startswith("heading")]
+        sections = [i for i, item in enumerate(content) if isinstance(item, Draft) and item.level]
         count, start = next(
             ((i, at) for i in sections if (at := _first_of(content[i])) is not None), (len(content), last + 1)
         )
@@ -151,11 +147,11 @@ class Placement:
             document.content = [root, *content[count:]]
 
     def _line(self, index: int, margins: Margins) -> str:
-        return strip_margins(self._page.source[index], index, margins, self._page.tab)
+        return strip_margins(self._lines[index], index, margins, self._page.tab)
 
     def _trim(self, floor: int, last: int, margins: Margins, definitions: bool = False) -> int:
         """Step back over blank lines, and over definitions if asked, but not past `floor`."""
-        source = self._page.source
+        source = self._lines
         while last > floor:
             definition = self._page.definition_at.get(last) if definitions else None
             if definition and definition.first > floor:

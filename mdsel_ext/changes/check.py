@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 from mdsel_ext.errors import MdselError, error_fields
 from mdsel_ext.excerpts.excerpt import require_page
-from mdsel_ext.files import decode, read_bytes, replace_bytes
+from mdsel_ext.files import decode, read_bytes, replacing, unwritable
 from mdsel_ext.selectors.lookup import moved_notice, readdressed, require
 from mdsel_ext.selectors.syntax import compile
-from mdsel_ext.sources.files.source import Library
+from mdsel_ext.sources.protocol import PageSource
 
 
 class Report(NamedTuple):
+    """How many selectors `check` verified and rewrote, and what it found."""
+
     checked: int
     updated: int
     errors: list[MdselError]
@@ -28,18 +30,19 @@ class _Move(NamedTuple):
     new: str
 
 
-def verify(library: Library, selectors_file: str | None, update: bool) -> Report:
-    library.keeps_pages = selectors_file is not None
+def verify(source: PageSource, selectors_file: str | None, update: bool) -> Report:
+    if selectors_file:
+        source.keep_pages()
     checked, passed = 0, []
     errors: list[MdselError] = []
     warnings: dict[str, None] = {}
     moves: dict[tuple[str, str], list[_Move]] = defaultdict(list)
-    for page in library.stream():
-        entry = library.discovery.entries()[page.namespace]
-        warnings.update(dict.fromkeys(page.warnings))
-        checked += len(page.embeds)
-        passed += [embed.selector for embed in page.embeds if not embed.error]
-        for embed in page.embeds:
+    for page in source.stream():
+        entry = source.entries()[page.namespace]
+        warnings.update(dict.fromkeys(page.parse_warnings()))
+        checked += len(page.source.embeds)
+        passed += [embed.selector for embed in page.source.embeds if not embed.error]
+        for embed in page.source.embeds:
             if embed.error:
                 errors.append(MdselError(**{**embed.error, "file": entry.shown}))
             elif embed.moved_to:
@@ -53,7 +56,7 @@ def verify(library: Library, selectors_file: str | None, update: bool) -> Report
         checked += 1
         try:
             selector = compile(text)
-            match = require(library, selector)[0]
+            match = require(source, selector)[0]
             require_page(match.page, match.block, selector)
         except MdselError as error:
             errors.append(
@@ -75,15 +78,11 @@ def verify(library: Library, selectors_file: str | None, update: bool) -> Report
             done = set()
         updated += len(done)
         for move in found:
-            advice = (
-                "It was updated."
-                if move in done
-                else "Change it in the file that this line includes."
-                if update
-                else "--update rewrites it."
-            )
+            advice = "Change it in the file that this line includes." if update else "--update rewrites it."
+            if move in done:
+                advice = "It was updated."
             warnings[f"{shown}:{move.line}: {moved_notice(move.old, move.new)} {advice}"] = None
-    return Report(checked, updated, [*library.errors, *errors], [*library.discovery.warnings, *warnings], passed)
+    return Report(checked, updated, [*source.errors, *errors], [*source.path_warnings, *warnings], passed)
 
 
 def _read_list(path: str) -> list[tuple[int, str]]:
@@ -101,7 +100,8 @@ def _rewrite(path: str, shown: str, moves: list[_Move]) -> set[_Move]:
             done.add(move)
     try:
         if done:
-            replace_bytes(path, b"".join(lines))
+            with replacing(os.path.realpath(path), durable=True) as file:
+                file.write(b"".join(lines))
     except OSError as error:
-        raise MdselError("WRITE_FAILED", f"{shown}: it cannot be written ({error.strerror}).", file=shown) from None
+        raise unwritable(error, shown) from None
     return done

@@ -6,18 +6,21 @@ from bisect import bisect_left
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator
 from functools import partial
-from itertools import islice, pairwise
+from itertools import islice
 from typing import NamedTuple
 
-from mdsel_ext.model.page import Block, Page
+from mdsel_ext.model.block import Block
+from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.lookup import Match
 from mdsel_ext.selectors.pins import canonical_form, pin_of
-from mdsel_ext.sources.files.source import Library
+from mdsel_ext.selectors.resolve import resolve
+from mdsel_ext.selectors.syntax import compile
+from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.sequences import equal_pairs, in_order
-from mdsel_ext.text.words import word_starts
+from mdsel_ext.text.words import split_words
 
 KINDS = ("added", "removed", "changed", "moved")
-_ALIKE = 0.5
+_ALIKE, _ALIKE_IN_PLACE = 0.5, 0.3
 # How many blocks on the other side one is compared with, so that a rewritten page stays cheap.
 _REACH = 30
 
@@ -27,21 +30,27 @@ class Change(NamedTuple):
     old: Match | None
     new: Match | None
 
+    @property
+    def sides(self) -> list[Match]:
+        return [match for match in (self.old, self.new) if match]
 
-def compare(old: Library, new: Library) -> list[Change]:
+
+def compare(old: PageSource, new: PageSource) -> list[Change]:
     """Pages that cannot be read on either side are left out, rather than reported as added or removed."""
-    old_pages, new_pages = ({page.namespace: page for page in library.stream()} for library in (old, new))
+    old_pages, new_pages = ({page.namespace: page for page in source.stream()} for source in (old, new))
     pairs: list[tuple[Page | None, Page | None]]
-    if all(library.discovery.is_one_file for library in (old, new)):
+    if all(len(source.roots) == 1 and source.roots[0].page for source in (old, new)):
         pairs = list(zip(old_pages.values(), new_pages.values(), strict=False))
     else:
         unread = old.unreadable() | new.unreadable()
         pairs = [
             (old_pages.get(name), new_pages.get(name)) for name in {**new_pages, **old_pages} if name not in unread
         ]
-    return _Comparison(
-        [(a, b) for a, b in pairs if not (a and b and (a.source, a.header) == (b.source, b.header))]
-    ).changes
+    return _Comparison([pair for pair in pairs if not _is_the_same(*pair)]).changes
+
+
+def _is_the_same(old: Page | None, new: Page | None) -> bool:
+    return bool(old and new and (old.source.header, old.source.lines) == (new.source.header, new.source.lines))
 
 
 def as_data(changes: list[Change]) -> dict[str, list[dict[str, str]]]:
@@ -86,6 +95,7 @@ class _Comparison:
         self._gone: list[Match] = []
         self._come: list[Match] = []
         self._paired: set[Block] = set()
+        self._pairs: dict[Block, Block] = {}  # the edited ones, in both directions
         self._moved: set[Block] = set()
         self._words: dict[Block, Counter[str]] = {}
         self._pins = [
@@ -94,20 +104,25 @@ class _Comparison:
         for old, new in pairs:
             if old and new:
                 self._compare(Match(old, old.blocks[0]), Match(new, new.blocks[0]))
-            else:
-                self._gone += [Match(old, old.blocks[0])] if old else []
-                self._come += [Match(new, new.blocks[0])] if new else []
+            elif old:
+                self._gone.append(Match(old, old.blocks[0]))
+            elif new:
+                self._come.append(Match(new, new.blocks[0]))
         self._find_edited_moves()
         self._find_moves()
         self.changes += [Change("removed", match, None) for match in self._gone if match.block not in self._paired]
         self.changes += [Change("added", None, match) for match in self._come if match.block not in self._paired]
+        reported = {
+            match.block: change.kind for change in self.changes if change.kind != "moved" for match in change.sides
+        }
         for old, new in pairs:
             if old and new:
-                self._compare_definitions(old, new)
+                self._compare_definitions(old, new, reported)
 
     def _compare(self, old: Match, new: Match) -> None:
         """Two versions of one node."""
         self._paired.update((old.block, new.block))
+        self._pairs.update({old.block: new.block, new.block: old.block})
         before, after = (canonical_form(match.page, match.block, own_lines(match)) for match in (old, new))
         if before != after or old.block.type != new.block.type or (not old.block.parent and _meta(old) != _meta(new)):
             self.changes.append(Change("changed", old, new))
@@ -146,7 +161,7 @@ class _Comparison:
                     replaces = (
                         in_gap and old_stop - old_start == new_stop - new_start == 2 and not olds[left].block.is_section
                     )
-                    if likeness >= _ALIKE - 0.2 * in_gap or replaces:
+                    if likeness >= (_ALIKE_IN_PLACE if in_gap else _ALIKE) or replaces:
                         scored.append((-likeness, abs(right - expected), left, right))
         for *_, left, right in sorted(scored):
             if left not in pairs and right not in taken:
@@ -161,8 +176,7 @@ class _Comparison:
         for page, block, _ in (old, new):
             if block not in self._words:
                 text = page.text_of(block)[len(block.title or "") if block.is_section else 0 :].lower()
-                starts = [*word_starts(text, "cjk"), len(text)]
-                self._words[block] = Counter(text[a:b].strip(".,:;!? \t\n") for a, b in pairwise(starts))
+                self._words[block] = Counter(word.strip(".,:;!? \t\n") for word in split_words(text.lstrip()))
         one, other = self._words[old.block], self._words[new.block]
         total = one.total() + other.total()
         return 2 * (one & other).total() / total if total else _ALIKE
@@ -177,7 +191,8 @@ class _Comparison:
             match = waiting.popleft()
             if match.block not in self._paired:
                 yield match
-                waiting += _children(match) if match.block not in self._paired else []
+            if match.block not in self._paired:
+                waiting += _children(match)
 
     def _find_edited_moves(self) -> None:
         """Sections and pages that kept their title and most of their words, somewhere else."""
@@ -185,7 +200,9 @@ class _Comparison:
         def title(match: Match) -> Hashable:
             page, block, _ = match
             first = next((child for child in page.children(block) if child.is_section), block)
-            return _name(match) if block.is_section else None if block.parent else ("document", first.title)
+            if block.is_section:
+                return _name(match)
+            return None if block.parent else ("document", first.title)
 
         by_title = defaultdict(list)
         for new in self._inside(self._come):
@@ -212,14 +229,29 @@ class _Comparison:
                 self.changes.append(Change("moved", old, new))
                 self._paired.update((old.block, new.block, *new.page.descendants(new.block)))
 
-    def _compare_definitions(self, old: Page, new: Page) -> None:
-        """A link definition is no part of any pin, so a new target is reported at the section that holds it."""
+    def _compare_definitions(self, old: Page, new: Page, reported: dict[Block, str]) -> None:
+        """A definition is no part of any pin, so one that is new, gone or edited is a change of its section."""
         before, after = (_link_definitions(page) for page in (old, new))
-        reported = {change.new.block for change in self.changes if change.new and change.kind == "changed"}
-        for label, (text, holder) in after.items():
-            if label in before and before[label][0] != text and holder.block not in reported:
-                reported.add(holder.block)
-                self.changes.append(Change("changed", before[label][1], holder))
+        for label in {**after, **before}:
+            (old_text, old_holder), (new_text, new_holder) = (side.get(label, (None, None)) for side in (before, after))
+            holder = new_holder or old_holder
+            if old_text == new_text or holder is None or reported.get(holder.block) == "changed":
+                continue
+            # Unless it left or came with its section, which is reported already.
+            if (old_holder and new_holder) or all(
+                reported.get(up, "changed") == "changed" for up in holder.block.lineage()
+            ):
+                old_holder = old_holder or self._counterpart(holder, old)
+                new_holder = new_holder or self._counterpart(holder, new)
+                reported.update({old_holder.block: "changed", new_holder.block: "changed"})
+                self.changes.append(Change("changed", old_holder, new_holder))
+
+    def _counterpart(self, holder: Match, page: Page) -> Match:
+        """The nearest to this section in the other version of its page."""
+        for block in holder.block.lineage():
+            if found := resolve(page, compile(self._pairs.get(block, block).path).segments):
+                return Match(page, found[0])
+        return Match(page, page.blocks[0])
 
 
 def _link_definitions(page: Page) -> dict[tuple[str, str], tuple[list[str], Match]]:
@@ -227,16 +259,16 @@ def _link_definitions(page: Page) -> dict[tuple[str, str], tuple[list[str], Matc
     starts = [block.first for block in holders]
     return {
         (found.kind, found.label): (
-            " ".join(page.source[found.first : found.last + 1]).partition("]:")[2].split(),
+            " ".join(page.source.lines[found.first : found.last + 1]).partition("]:")[2].split(),
             Match(page, holders[max(bisect_left(starts, found.first + 1) - 1, 0)]),
         )
         for found in page.definitions
-        if found.kind != "footnote" and found.first < page.body_stop
+        if found.kind != "footnote" and found.first < page.source.body_stop
     }
 
 
 def _meta(match: Match) -> list[str]:
-    return match.page.header.split()
+    return match.page.source.header.split()
 
 
 def _pair_by(key: Callable[[Match], Hashable], olds: list[Match], news: list[Match], pairs: dict[int, int]) -> None:

@@ -8,27 +8,27 @@ from itertools import pairwise
 from mdsel_ext.changes.diff import KINDS, Change, own_lines
 from mdsel_ext.selectors.lookup import Match
 from mdsel_ext.text.sequences import equal_pairs
-from mdsel_ext.text.words import preview, word_starts
+from mdsel_ext.text.words import preview, split_words
 
 _LINES_SHOWN = 8
 # difflib finds the finer difference, but its time grows with the square of the words.
 _MOST_WORDS_FOR_DIFFLIB = 1_000
 
 
-def review(changes: list[Change]) -> str:
+def word_diff(changes: list[Change]) -> str:
     counts = ", ".join(f"{sum(change.kind == kind for change in changes)} {kind}" for kind in KINDS)
     by_page = sorted(changes, key=_place)
     return "\n\n".join([*map(_entry, by_page), f"{counts}."]) if changes else "No differences."
 
 
 def _place(change: Change) -> tuple[str, int]:
-    page, block, _ = next(match for match in (change.new, change.old) if match)
+    page, block, _ = change.sides[-1]
     return page.namespace, block.lines[0]
 
 
 def _entry(change: Change) -> str:
     kind, old, new = change
-    sides = [match for match in (old, new) if match]
+    sides = change.sides
     page, block, _ = sides[-1]
     if kind == "moved":
         body = preview(page.text_of(block))
@@ -45,14 +45,12 @@ def _entry(change: Change) -> str:
 
 
 def _own(match: Match) -> str:
-    header = "" if match.block.parent else match.page.header
+    header = "" if match.block.parent else match.page.source.header
     return (header + "\n".join(line for _, line in own_lines(match) if line.strip() or match.block.fenced)).rstrip()
 
 
 def _marked(old: str, new: str) -> str:
-    before, after = (
-        [text[a:b] for a, b in pairwise(sorted({0, *word_starts(text, "cjk"), len(text)}))] for text in (old, new)
-    )
+    before, after = split_words(old), split_words(new)
     keys = [word.strip() for word in before], [word.strip() for word in after]
     if keys[0] == keys[1]:  # Only whitespace differs, as it may in code.
         keys = before, after
@@ -64,11 +62,11 @@ def _marked(old: str, new: str) -> str:
     parts = []
     for (left, right), (next_left, next_right) in pairwise([(-1, -1), *same, (len(before), len(after))]):
         gone, come = "".join(before[left + 1 : next_left]), "".join(after[right + 1 : next_right])
+        if gone:
+            parts.append(f"[-{gone.rstrip()}-]")
+        if come:
+            parts.append(f"{{+{come.rstrip()}+}}")
         last = come or gone
-        parts += [
-            f"[-{gone.rstrip()}-]" * bool(gone),
-            f"{{+{come.rstrip()}+}}" * bool(come),
-            last[len(last.rstrip()) :],
-        ]
+        parts.append(last[len(last.rstrip()) :])
         parts += after[next_right : next_right + 1]
     return "".join(parts)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import partial
 from urllib.parse import quote
 
@@ -11,9 +12,10 @@ from mdsel_ext import limits
 from mdsel_ext.excerpts.excerpt import page_out_of_range
 from mdsel_ext.excerpts.markdown_pieces import MarkdownPieces
 from mdsel_ext.excerpts.relink import Labels, Relinker
-from mdsel_ext.model.page import GIVEN_ID, SLUG, Block, Page
+from mdsel_ext.model.block import GIVEN_ID, SLUG, Block
+from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.syntax import Selector
-from mdsel_ext.text.urls import Layout, relative
+from mdsel_ext.text.urls import Layout, Target, relative
 
 _HASHES = re.compile(r"((?:[> \t]|[-*+:] |\d+\. )*)(#{1,6})")
 
@@ -26,11 +28,13 @@ class Fitter:
         self._host = host
         self._layout = layout
         self._has_attr_list = has_attr_list
-        written = {" ".join(label.lower().split()) for label in re.findall(r"\[([^\[\]]+)\]", "\n".join(host.source))}
+        written = {
+            " ".join(label.lower().split()) for label in re.findall(r"\[([^\[\]]+)\]", "\n".join(host.source.lines))
+        }
         self._labels = Labels(lambda label: label.lower() in written)
         self._abbreviations = {f"*[{found.label}]" for found in host.definitions if found.kind == "abbreviation"}
         self._ids = set(host.named)
-        self._headings = [host.blocks[number] for number in host.numbers.get("heading", ())]
+        self._headings = list(host.blocks_of("heading"))
 
     def fit(self, page: Page, block: Block, selector: Selector, index: int) -> list[str]:
         """The block's lines, as they should stand in place of the host's line `index`."""
@@ -38,7 +42,11 @@ class Fitter:
         if self._host.line_types.get(index) == "block:code":
             return page.text_of(block).split("\n") if block.type == "block:code" else lines
 
-        relinker = Relinker(page, partial(self._relocate, page), partial(self._labels.suffix, page.namespace))
+        relinker = Relinker(
+            page,
+            self._layout.relocator(page.file, partial(self._link_to, page)),
+            partial(self._labels.suffix, page.namespace),
+        )
         lines = relinker.rewrite(block.first, lines)
         # Definitions go to the end of the host, where no container can come between their lines.
         if block.footnote_start() is None:
@@ -50,7 +58,7 @@ class Fitter:
             text = self._cut(page, block, lines, selector)
         for definition in relinker.needed(text):
             if definition.partition(":")[0] not in self._abbreviations:
-                self.definitions.setdefault(definition, self._host.origins[index])
+                self.definitions.setdefault(definition, self._host.source.origins[index])
         return text.split("\n")
 
     def _cut(self, page: Page, block: Block, lines: list[str], selector: Selector) -> str:
@@ -64,11 +72,10 @@ class Fitter:
         anchor = next((f"#{quote(up.id)}" for up in block.lineage() if up.is_section and up.id), "")
         return f"{text}\n\n[Read more]({quote(relative(page.file, self._host.file))}{anchor})"
 
-    def _relocate(self, page: Page, link: str, raw: bool) -> str:
-        target = self._layout.target(link, page.file, raw) if page.file != self._host.file else None
-        if target is None or link.startswith("/"):
-            return link
-        if target.file is not None and not raw:
+    def _link_to(self, page: Page, target: Target) -> str | None:
+        if page.file == self._host.file or target.link.startswith("/"):
+            return None
+        if target.file is not None:
             return quote(relative(target.file, self._host.file)) + target.tail
         return relative(target.url, self._layout.url_of(self._host.file)) + target.tail
 
@@ -81,7 +88,7 @@ class Fitter:
         above = bisect_right(self._headings, index, key=lambda heading: heading.first)
         current = next((heading for heading in reversed(self._headings[:above]) if heading.last >= index), None)
         if mode != "keep" and current and any(levels):
-            shift = _level(self._host.source, current.first) + 1 - min(filter(None, levels))
+            shift = _level(self._host.source.lines, current.first) + 1 - min(filter(None, levels))
             for heading, level in zip(headings, levels, strict=True):
                 if level and shift:
                     _set_level(lines, heading.first - block.first, min(level + shift, 6))
@@ -101,19 +108,23 @@ class Fitter:
                 continue
             first = inner.first - block.first
             if rank == GIVEN_ID:
-                given = re.compile(rf"""(\{{[^{{}}]*#|\sid=["']?){re.escape(name)}(?=[\s}}"'>])""")
+                given = re.compile(rf"""((?:\{{[^{{}}]*#|\sid=["']?){re.escape(name)})(?=[\s}}"'>])""")
                 for at in {first, first if inner.is_section else inner.last - block.first}:
-                    lines[at] = given.sub(lambda found: found[1] + new, lines[at], count=1)  # noqa: B023
+                    lines[at] = given.sub(rf"\g<1>-{count}", lines[at], count=1)
             elif self._has_attr_list and _level(lines, first):
                 line = re.sub(r"\s+#+\s*$", "", lines[first]).rstrip()
                 lines[first] = f"{line[:-1]} #{new}}}" if re.search(r" \{[^{}]+\}$", line) else f"{line} {{#{new}}}"
 
 
-def _level(lines: list[str], at: int) -> int:
+def _level(lines: Sequence[str], at: int) -> int:
     """A heading's level as written; 0 for one that is neither `#` nor underlined."""
     underline = re.fullmatch(r"[> \t]*(?:(=+)|-+) *", lines[at + 1]) if at + 1 < len(lines) else None
     hashes = _HASHES.match(lines[at])
-    return len(hashes[2]) if hashes else 0 if not underline else 1 if underline[1] else 2
+    if hashes:
+        return len(hashes[2])
+    if underline:
+        return 1 if underline[1] else 2
+    return 0
 
 
 def _set_level(lines: list[str], at: int, level: int | None) -> None:

@@ -30,7 +30,7 @@ def read_embed_line(line: str) -> EmbedLine | None:
 def embed_lines(page: Page) -> list[tuple[int, EmbedLine]]:
     """Those of a parsed page, each with its index in the source. One that is commented out is none."""
     found, in_comment = [], False
-    for index, text in enumerate(page.source[: page.body_stop]):
+    for index, text in enumerate(page.source.lines[: page.source.body_stop]):
         in_comment = in_comment or (text.lstrip("> \t").startswith("<!--") and index not in page.line_types)
         in_comment = in_comment and "-->" not in text
         if not in_comment and (line := read_embed_line(text)):

@@ -9,7 +9,8 @@ from typing import Any
 from mdsel_ext.excerpts.cutter import Cut
 from mdsel_ext.excerpts.markdown_pieces import MarkdownPieces
 from mdsel_ext.excerpts.word_pages import fits
-from mdsel_ext.model.page import Block, Page
+from mdsel_ext.model.block import Block
+from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.words import count_tokens, count_words
@@ -22,7 +23,8 @@ def chunks(page: Page, max_words: int) -> Iterator[dict[str, Any]]:
         section = waiting.pop()
         subsections = _sections(page, section)
         waiting += subsections
-        lines = page.source[section.first : subsections[-1].first if subsections else section.last + 1]
+        stop = subsections[-1].first if subsections else section.last + 1
+        lines = list(page.source.lines[section.first : stop])
         while lines and not lines[-1].strip():
             lines.pop()
         text = "\n".join(lines)
@@ -43,7 +45,7 @@ def chunks(page: Page, max_words: int) -> Iterator[dict[str, Any]]:
                 "pin": pin_of(page, section),
                 "breadcrumb": section.breadcrumb(),
                 **_url(page, section),
-                "lines": [page.origins[first], page.origins[index]],
+                "lines": [page.source.origins[first], page.source.origins[index]],
                 "word_count": count_words(content, page.words),
                 "tokens": count_tokens(content),
                 "content": content,
@@ -52,15 +54,15 @@ def chunks(page: Page, max_words: int) -> Iterator[dict[str, Any]]:
 
 def _sections(page: Page, parent: Block) -> list[Block]:
     """Last first. A heading inside a tab or a list stays with its container."""
-    return [child for child in page.children(parent) if child.placed and (child.is_section or child.type == "root")][
-        ::-1
-    ]
+    sections = [child for child in page.children(parent) if child.is_section or child.type == "root"]
+    return [section for section in reversed(sections) if section.placed]
 
 
 def _url(page: Page, section: Block) -> dict[str, str]:
     from urllib.parse import quote
 
-    if not (page.layout and page.layout.site_url):
+    layout = page.provenance.layout
+    if not (layout and layout.site_url):
         return {}
-    url = page.layout.address(page.layout.url_of(page.file), "")
+    url = layout.address(layout.url_of(page.file), "")
     return {"url": f"{url}#{quote(section.id)}" if section.id else url}

@@ -29,6 +29,7 @@ class Piece(NamedTuple):
     parts: Callable[[], Sequence[Piece]] = tuple  # what it is cut between, if it must be
     opening: str = ""  # starts each page that continues it
     closing: str = ""  # ends each page that leaves it unfinished
+    holder_opening: str = ""  # in place of its holder's opening, on a page that starts in it
 
 
 class Cut(NamedTuple):
@@ -56,21 +57,23 @@ class Cutter:
         waiting = [(whole, Cut(whole.start, whole.end, "", ""), "", "")]
         while waiting:
             piece, alone, opening, closing = waiting.pop()
-            if pages and self._fits(
-                longer := Cut(pages[-1].start, alone.end, pages[-1].opening, alone.closing), max_words
-            ):
+            longer = pages[-1]._replace(end=alone.end, closing=alone.closing) if pages else None
+            if longer and self._fits(longer, max_words):
                 pages[-1] = longer
             elif self._fits(alone, max_words) or not (parts := piece.parts()):
                 pages += _sliced(alone, opening + piece.opening, closing)
             else:
-                opening, closing = opening + piece.opening, piece.closing + closing
-                if len(opening) + len(closing) > limits.PAGE_CHARACTERS // 2:
-                    opening = closing = ""
-                cuts = [Cut(part.start, part.end, opening, closing) for part in parts]
+                openings = [opening + (part.holder_opening or piece.opening) for part in parts]
+                closing = piece.closing + closing
+                if len(opening + piece.opening + closing) > limits.PAGE_CHARACTERS // 2:
+                    openings, closing = [""] * len(parts), ""
+                cuts = [Cut(part.start, part.end, own, closing) for part, own in zip(parts, openings, strict=True)]
                 # The piece's own opening and closing lines stay with its first and last parts.
                 cuts[0] = cuts[0]._replace(start=alone.start, opening=alone.opening)
                 cuts[-1] = cuts[-1]._replace(end=alone.end, closing=alone.closing)
-                waiting += [(part, cut, opening, closing) for part, cut in zip(parts, cuts, strict=True)][::-1]
+                waiting += [(part, cut, own, closing) for part, cut, own in zip(parts, cuts, openings, strict=True)][
+                    ::-1
+                ]
         return pages
 
     def _fits(self, page: Cut, max_words: int) -> bool:

@@ -6,15 +6,19 @@ from typing import NamedTuple, Self
 from mdsel_ext import limits
 from mdsel_ext.errors import SelectorNotFound, check_choice, check_range
 from mdsel_ext.excerpts.word_pages import MARKER, fits, paginate
-from mdsel_ext.model.page import Block, Page
+from mdsel_ext.model.block import Block
+from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.syntax import Selector
-from mdsel_ext.text.words import count_words
+from mdsel_ext.text.urls import Relocate
+from mdsel_ext.text.words import count_words, plural
 
 FORMATS = ("markdown", "text", "html")
 BOUNDARIES = ("word", "block")
 
 
 class Pagination(NamedTuple):
+    """Which page an excerpt is, from 1, and how many words that page has."""
+
     current_page: int
     total_pages: int
     word_count: int
@@ -22,6 +26,8 @@ class Pagination(NamedTuple):
 
 
 class Excerpt(NamedTuple):
+    """A node's content, or one page of it. `pagination` is None for content that is whole."""
+
     content: str
     truncated: bool = False
     pagination: Pagination | None = None
@@ -46,12 +52,17 @@ class Options(NamedTuple):
 
     def query(self) -> str:
         """The options that a selector needs to give the same pages."""
-        options = [f"max_words={self.max_words}"] * (self.max_words is not None)
-        options += ["boundary=block"] * (self.boundary == "block") + ["portable=true"] * self.portable
+        options = []
+        if self.max_words is not None:
+            options.append(f"max_words={self.max_words}")
+        if self.boundary == "block":
+            options.append("boundary=block")
+        if self.portable:
+            options.append("portable=true")
         return "?" + "&".join(options) if options else ""
 
 
-def excerpt(page: Page, block: Block, options: Options, relocate: Callable[[str, bool], str] | None = None) -> Excerpt:
+def excerpt(page: Page, block: Block, options: Options, relocate: Relocate | None = None) -> Excerpt:
     """`relocate` rewrites the links of a portable excerpt; by default they become absolute where they can."""
     check_choice("format", options.format, FORMATS)
     check_choice("boundary", options.boundary, BOUNDARIES)
@@ -76,7 +87,8 @@ def excerpt(page: Page, block: Block, options: Options, relocate: Callable[[str,
         return Excerpt(finish(content), False, pagination)
     # After a closing fence or a table's row, the marker would break the block.
     ends_a_block = options.format == "markdown" and options.boundary == "block" and _needs_a_line_end(content)
-    return Excerpt(finish(content.rstrip() + "\n\n" * ends_a_block + MARKER), True, pagination)
+    gap = "\n\n" if ends_a_block else ""
+    return Excerpt(finish(content.rstrip() + gap + MARKER), True, pagination)
 
 
 def require_page(page: Page, block: Block, selector: Selector) -> None:
@@ -86,7 +98,7 @@ def require_page(page: Page, block: Block, selector: Selector) -> None:
 
 
 def page_out_of_range(selector: str, count: int, query: str) -> SelectorNotFound:
-    message = f"{selector} has {count} page{'s' * (count > 1)}, so the last is page[{count - 1}]."
+    message = f"{selector} has {plural(count, 'page')}, so the last is page[{count - 1}]."
     return SelectorNotFound("PAGE_OUT_OF_RANGE", message, suggestions=[f"{selector}/page[{count - 1}]{query}"])
 
 
@@ -95,20 +107,19 @@ def _needs_a_line_end(content: str) -> bool:
     return line.endswith(("```", "~~~", "///", "$$", "\\]", "}")) or "|" in line
 
 
-def _pages(
-    page: Page, block: Block, options: Options, relocate: Callable[[str, bool], str]
-) -> tuple[list[str], Callable[[str], str]]:
+def _pages(page: Page, block: Block, options: Options, relocate: Relocate) -> tuple[list[str], Callable[[str], str]]:
     """The pages, and what completes each."""
     max_words = limits.max_words(options.max_words)
     finish: Callable[[str], str] = str
     if options.format == "markdown":
         lines = page.lines_of(block)
+        text = "\n".join(lines)
         if options.portable:
-            from mdsel_ext.excerpts.relink import Relinker
+            from mdsel_ext.excerpts.relink import Relinker, close_gaps
 
             relinker = Relinker(page, relocate)
-            lines, finish = relinker.rewrite(block.first, lines), relinker.with_definitions
-        text = "\n".join(lines)
+            lines, finish = relinker.portable_lines(block), relinker.with_definitions
+            text = close_gaps(page.lines_of(block), lines)
     else:
         text = page.text_of(block) if options.format == "text" else page.rendering.html(block)
     if options.format == "html" and options.portable:
@@ -125,7 +136,8 @@ def _pages(
     from mdsel_ext.excerpts.markdown_pieces import MarkdownPieces
 
     if options.format == "markdown":
-        cuts = MarkdownPieces(page, block, lines).cut(max_words)
+        pieces = MarkdownPieces(page, block, lines)
+        text, cuts = pieces.text, pieces.cut(max_words)
     elif options.format == "text":
         cutter = Cutter(text, page.words)
         cuts = cutter.cut(text_pieces(cutter), max_words)
@@ -135,10 +147,8 @@ def _pages(
     return [cut.content(text) for cut in cuts], finish
 
 
-def _absolute_links(page: Page) -> Callable[[str, bool], str]:
-    def relocate(link: str, raw: bool) -> str:
-        layout = page.layout
-        target = layout.target(link, page.file, raw) if layout and layout.site_url else None
-        return layout.address(target.url, "") + target.tail if layout and target else link
-
-    return relocate
+def _absolute_links(page: Page) -> Relocate:
+    layout = page.provenance.layout
+    if not (layout and layout.site_url):
+        return lambda link, raw: link
+    return layout.relocator(page.file, lambda target: layout.address(target.url, "") + target.tail)

@@ -6,9 +6,9 @@ import re
 from functools import partial
 
 from mdsel_ext.excerpts.cutter import Cutter, Piece
+from mdsel_ext.text.html import TAG, VOID_TAGS, attributes_of
 
-_TOKEN = r"""(?is)<!--.*?-->|<(script|style|svg)\b.*?</\1>|<(/?)([a-z][^\s/>]*+)(?:"[^"]*+"|'[^']*+'|[^'"<>])*+>"""
-_VOID = ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr")
+_TOKEN = rf"(?is)<!--.*?-->|<(?P<opaque>script|style|svg)\b.*?</(?P=opaque)>|{TAG}"
 # Text runs on across these, so a word is not cut at their edges.
 _INLINE = ("a", "abbr", "b", "code", "del", "em", "i", "ins", "kbd", "mark", "span", "strong", "sub", "sup")
 
@@ -20,7 +20,7 @@ def blank_tags(html: str) -> str:
         if done < token.start():
             parts.append(html[done : token.start()])
             in_word = not parts[-1][-1].isspace()
-        in_word, done = in_word and (token[3] or "").lower() in _INLINE, token.end()
+        in_word, done = in_word and (token["name"] or "").lower() in _INLINE, token.end()
         parts.append(("_" if in_word else " ") * len(token[0]))
     return "".join([*parts, html[done:]])
 
@@ -47,21 +47,25 @@ def html_pieces(cutter: Cutter, start: int, end: int) -> Piece:
         if len(parts) > 1 and re.compile('<thead|<summary|<p class="admonition-title').match(text, parts[0].start):
             opening += text[parts[0].start : parts[0].end]
             parts = parts[1:]
+        if name == "ol":
+            parts = _numbered(text, tag, opening, parts)
         stack[-1][2].append(Piece(tag.start(), at, parts.copy, opening, f"</{name}>"))
 
     done = start
     for token in re.compile(_TOKEN).finditer(text, start, end):
         add_text(done, token.start())
-        done, name = token.end(), (token[3] or "").lower()
-        if token[2] and any(name == opened for opened, _, _ in stack):
+        done, name = token.end(), (token["name"] or "").lower()
+        if token["slash"] and any(name == opened for opened, _, _ in stack):
             while stack[-1][0] != name:
                 close(token.start())
             close(done)
         elif not name:  # A comment, script, style or drawing is cut between its lines.
-            opening, closing = (token[0][: token[0].index(">") + 1], f"</{token[1]}>") if token[1] else ("<!--", "-->")
+            opening, closing = "<!--", "-->"
+            if token["opaque"]:
+                opening, closing = token[0][: token[0].index(">") + 1], f"</{token['opaque']}>"
             inside = partial(_line_pieces, cutter, token.start() + len(opening), done - len(closing))
             stack[-1][2].append(Piece(*token.span(), inside, opening, closing))
-        elif token[2] or name in _VOID or token[0].endswith("/>"):
+        elif token["slash"] or name in VOID_TAGS or token[0].endswith("/>"):
             stack[-1][2].append(Piece(*token.span()))
         else:
             stack.append((name, token, []))
@@ -69,6 +73,31 @@ def html_pieces(cutter: Cutter, start: int, end: int) -> Piece:
     while len(stack) > 1:
         close(end)
     return Piece(start, end, stack[0][2].copy)
+
+
+def _numbered(text: str, tag: re.Match[str], opening: str, items: list[Piece]) -> list[Piece]:
+    """The items of an ordered list, each with the tag that opens the list again at its number."""
+    attributes = {name.lower(): value for name, value, _ in attributes_of(tag)}
+    count = sum(text.startswith("<li", item.start) for item in items)
+    step = -1 if "reversed" in attributes else 1
+    number = _number(attributes.get("start"), count if step < 0 else 1)
+    rest = re.sub(r"""\sstart=(?:"[^"]*"|'[^']*'|[^\s>]*)""", "", opening[len("<ol") :])
+    numbered = []
+    for item in items:
+        own_tag = re.compile(TAG).match(text, item.start)
+        is_item = own_tag is not None and own_tag["name"].lower() == "li"
+        if own_tag and is_item:
+            number = _number(
+                next((value for name, value, _ in attributes_of(own_tag) if name == "value"), None), number
+            )
+        numbered.append(item._replace(holder_opening=f'<ol start="{number}"{rest}'))
+        if is_item:
+            number += step
+    return numbered
+
+
+def _number(written: str | None, default: int) -> int:
+    return int(written) if written and re.fullmatch(r"-?[0-9]{1,9}", written) else default
 
 
 def _line_pieces(cutter: Cutter, start: int, end: int) -> list[Piece]:
@@ -81,5 +110,6 @@ def _lines_of(text: str, tokens: list[Piece]) -> list[Piece]:
     lines: list[list[Piece]] = [[]]
     for token in tokens:
         lines[-1].append(token)
-        lines += [[]] if "\n" in text[token.start : token.end] else []
+        if "\n" in text[token.start : token.end]:
+            lines.append([])
     return [Piece(line[0].start, line[-1].end, line.copy) for line in lines if line]

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from mdsel_ext.excerpts.word_pages import fits
-from mdsel_ext.model.page import BLOCK_TYPES, Block, Page
+from mdsel_ext.model.block import BLOCK_TYPES, Block, heading_level
+from mdsel_ext.model.page import Page
 from mdsel_ext.text.words import count_words, preview
 
 _COUNT_NAMES = {
@@ -30,7 +31,7 @@ class Index:
         if "root" in page.numbers:
             root = page.blocks[1]
             document["root"] = self._entry(page, root, page.text_of(root), self._truncates(page, root))
-        document["headings"] = [self._heading(page, page.blocks[number]) for number in page.numbers.get("heading", ())]
+        document["headings"] = [self._heading(page, heading) for heading in page.blocks_of("heading")]
         document["blocks"] = {name: len(page.numbers.get(f"block:{type}", ())) for type, name in _COUNT_NAMES.items()}
         self.documents.append(document)
         self._nodes += len(page.blocks) - 1
@@ -56,7 +57,7 @@ class Index:
             **self._entry(page, block, title, not fits(title, self._max_words, page.words)),
             "ordinal": page.ordinal_of(block),
             "lines": list(block.lines),
-            "depth": int(block.type[-1]),
+            "depth": heading_level(block.type),
             "text": title,
             "section_word_count": block.word_count,
             "section_truncated": self._truncates(page, block),

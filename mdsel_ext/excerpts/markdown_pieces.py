@@ -9,7 +9,8 @@ from itertools import accumulate
 
 from mdsel_ext.excerpts.cutter import Cut, Cutter, Piece
 from mdsel_ext.excerpts.html_pieces import html_pieces
-from mdsel_ext.model.page import Block, Page
+from mdsel_ext.model.block import Block
+from mdsel_ext.model.page import Page
 from mdsel_ext.text.margins import DEFINE, ITEM, QUOTE
 
 _OPENING_AND_CLOSING = r"(?s)(/{3,}) *\w.*\n\1|<([A-Za-z][\w-]*)[^\n]*>\n</\2>|\$\$\n\$\$|\\\[\n\\\]"
@@ -54,10 +55,12 @@ class MarkdownPieces:
         if block.type == "block:paragraph":
             return self._cutter.prose(*span, margin)
 
-        inner = margin + ("> " if block.margin == QUOTE else " " * self._page.tab if block.margin else "")
+        inner = margin
+        if block.margin:
+            inner += "> " if block.margin == QUOTE else " " * self._page.tab
         blank = f"\n{inner.rstrip()}\n"
         opening = closing = ""
-        ends = "\n".join(line.strip("> \t") + ">" * line.rstrip().endswith(">") for line in (top, bottom))
+        ends = "\n".join(line.lstrip("> \t").rstrip() for line in (top, bottom))
         if block.type.startswith("block") and last > first + 1 and re.fullmatch(_OPENING_AND_CLOSING, ends):
             gap = "\n" if block.type == "block:math" else blank
             opening, closing, first, last = top + gap, gap + bottom, first + 1, last - 1
@@ -77,7 +80,8 @@ class MarkdownPieces:
             if child.placed and child.type != "block:footnote" and first <= child.last and child.first <= last:
                 start, end = max(child.first, first), min(child.last, last)
                 parts += self._loose_lines(block, first, start - 1, margin)
-                parts += [self._piece(child, start, end, margin)] if start <= end else []
+                if start <= end:
+                    parts.append(self._piece(child, start, end, margin))
                 first = end + 1
         return parts + self._loose_lines(block, first, last, margin)
 

@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from mdsel_ext.errors import check_choice, check_range
-from mdsel_ext.model.page import Block, Page
-from mdsel_ext.text.front_matter import read_header
+from mdsel_ext.model.block import Block
+from mdsel_ext.model.page import Page
 from mdsel_ext.text.words import one_line, preview
 
 CONTENT_MODES = ("none", "markdown", "structured")
@@ -39,14 +39,6 @@ class View(NamedTuple):
 SEARCH_VIEW = View("none", max_content_length=3_000)
 
 
-def title_of(page: Page) -> str | None:
-    """A page's title: from its front matter, else its first top-level heading."""
-    title = read_header(page.header).get("title") if "title" in page.header.lower() else None
-    if isinstance(title, str | int | float):
-        return one_line(str(title))
-    return next((page.blocks[number].title for number in page.numbers.get("heading:h1", ())), None)
-
-
 def outline(page: Page, block: Block, view: View) -> dict[str, Any]:
     result = _entry(page, block)
     if block.aliases:
@@ -57,7 +49,8 @@ def outline(page: Page, block: Block, view: View) -> dict[str, Any]:
     rendered, clipped = len(shown), False
     if view.include_content == "markdown":
         content = "\n".join(f"{'  ' * level}- {entry['headline']}" for level, entry in shown)
-        if clipped := len(content) > view.max_content_length:
+        clipped = len(content) > view.max_content_length
+        if clipped:
             content = content[: view.max_content_length - 3].rstrip() + "..."
             rendered = content.count("\n") + 1
         result["content"] = content
@@ -76,6 +69,23 @@ def outline(page: Page, block: Block, view: View) -> dict[str, Any]:
     return result
 
 
+def outline_as_text(result: dict[str, Any]) -> str:
+    lines = [" > ".join(result["breadcrumb"]) if result.get("breadcrumb") else result["headline"], result["selector"]]
+    if "aliases" in result:
+        lines.append(f"Aliases: {', '.join(result['aliases'])}")
+    lines += [result[name] for name in ("snippet", "content") if result.get(name)]
+    lines += _tree_lines(result.get("content_tree", []), "")
+    if counts := result.get("content_properties"):
+        lines.append(f"Showing {counts['children_rendered']} of {counts['children_total']} children.")
+    return "\n".join(lines)
+
+
+def _tree_lines(entries: list[dict[str, Any]], indent: str) -> Iterator[str]:
+    for entry in entries:
+        yield f"{indent}- {entry['headline']}  <{entry['selector']}>"
+        yield from _tree_lines(entry["children"], indent + "  ")
+
+
 def _walk(page: Page, block: Block, depth: int) -> Iterator[tuple[int, Block]]:
     branches = [_listed(page, block)] if depth else []
     while branches:
@@ -84,7 +94,8 @@ def _walk(page: Page, block: Block, depth: int) -> Iterator[tuple[int, Block]]:
             branches.pop()
         else:
             yield len(branches) - 1, child
-            branches += [_listed(page, child)] if len(branches) < depth else []
+            if len(branches) < depth:
+                branches.append(_listed(page, child))
 
 
 def _listed(page: Page, block: Block) -> Iterator[Block]:
@@ -96,7 +107,8 @@ def _lead(page: Page, block: Block) -> tuple[str, Block | None]:
     """A container's first paragraph, and its block. The text of a tight item or description has none."""
     if block.type in ("block:item", "block:definition"):
         own = page.own_text(block).split("\n\n")
-        if bare := " ".join(own) if block.type == "block:item" else "".join(own[1:2]):
+        bare = " ".join(own) if block.type == "block:item" else "".join(own[1:2])
+        if bare:
             return bare, None
     elif block.type not in ("block:admonition", "block:tab", "block:footnote"):
         return "", None
@@ -113,7 +125,7 @@ def _entry(page: Page, block: Block) -> dict[str, Any]:
     elif block.type in ("block:code", "block:table"):
         detail = preview(page.text_of(block))
     elif block.type == "document":
-        title = title_of(page)
+        title = page.title
     title = one_line(title or block.lang or block.kind or "") or block.type.removeprefix("block:").partition(":")[0]
     entry = {"selector": page.selector_of(block), "type": block.type, "title": title}
     if detail:

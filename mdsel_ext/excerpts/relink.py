@@ -6,12 +6,13 @@ import html
 import re
 from collections.abc import Callable, Iterator
 
+from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Definition, Page
+from mdsel_ext.text.html import TAG, attributes_of
 from mdsel_ext.text.margins import strip_columns
+from mdsel_ext.text.urls import Relocate
 from mdsel_ext.text.words import one_line
 
-# Given a link, and whether it is in raw HTML, this returns the link to write in its place.
-Relocate = Callable[[str, bool], str]
 Edit = tuple[int, int, str]
 
 _LITERAL = r"\\.|(?<!`)(`++).+?(?<!`)\1(?!`)|<!--(?:(?!<!--).)*?-->|<(code|pre|script)\b.*?</\2>"
@@ -22,8 +23,8 @@ _DESTINATION = re.compile(
 _OPENING = r"\[[^\[\]]*\] ?:"
 _LABEL = re.compile(r"\s?\[([^\[\]]*)\]")
 _DEFINITION = re.compile(r"\[[^\]]*(\]):\s*<?([^\s>]*)")
-_TAG = re.compile(r"""(?<!\]\()<[A-Za-z][^\s/>]*+(?:"[^"]*+"|'[^']*+'|[^'"<>])*+>""")
-_URL_ATTRIBUTE = re.compile(r"""(?i)\s(href|src|srcset|poster|data)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""")
+_TAG = re.compile(rf"(?<!\]\(){TAG}")
+_URL_ATTRIBUTES = ("href", "src", "srcset", "poster", "data")
 
 
 class Relinker:
@@ -38,14 +39,14 @@ class Relinker:
         self._abbreviations = re.compile(rf"\b(?:{'|'.join(map(re.escape, labels[::-1]))})\b") if labels else None
         # The definitions in use, by how the rewritten text refers to them.
         self._uses: dict[str, Definition] = {}
-        self._literal = re.compile(_MATH * page.has_math + _LITERAL, re.DOTALL)
+        self._literal = re.compile(_MATH + _LITERAL if page.has_math else _LITERAL, re.DOTALL)
         self._inside: set[Definition] = set()  # those among the lines that were rewritten
         self._texts: dict[Definition, str] = {}
         self._not_markdown = {index for index, type in page.line_types.items() if type != "block:table"}
         self._raw_html = {
             index
-            for block in map(page.blocks.__getitem__, page.numbers.get("block:html", ()))
-            if block.placed and re.match(r"<(?![^>]*\smarkdown\b)", page.source[block.first])
+            for block in page.blocks_of("block:html")
+            if block.placed and re.match(r"<(?![^>]*\smarkdown\b)", page.source.lines[block.first])
             for index in range(block.first, block.last + 1)
         }
 
@@ -53,6 +54,24 @@ class Relinker:
         """Rewrite lines that stand for the source's from index `first`. There are as many afterwards."""
         self._inside.update(filter(None, map(self._page.definition_at.get, range(first, first + len(lines)))))
         return self._rewrite(first, lines)
+
+    def portable_lines(self, block: Block) -> list[str]:
+        """The block's lines, rewritten. Those of the definitions that it does not use are blank."""
+        page = self._page
+        lines = self.rewrite(block.first, page.lines_of(block))
+        own = block.footnote_start()
+        held = {
+            index: found
+            for index in range(block.first, block.last + 1)
+            if (found := page.definition_at.get(index)) and found.first != own
+        }
+        rest = "\n".join(line for index, line in enumerate(lines, block.first) if index not in held)
+        used = self._used(rest)
+        for index, found in held.items():
+            if found not in used:
+                self._inside.discard(found)
+                lines[index - block.first] = _margin_of(lines[index - block.first]) if index == found.first else ""
+        return lines
 
     def _rewrite(self, first: int, lines: list[str]) -> list[str]:
         page, rewritten, start = self._page, list[str](), 0
@@ -72,16 +91,7 @@ class Relinker:
 
     def needed(self, text: str) -> list[str]:
         """The definitions that some rewritten text uses, directly or through footnotes, and does not hold."""
-        needed: dict[Definition, str] = {}
-        searched = [text]
-        for part in searched:
-            marks = re.findall(r"\[[^\[\]]*\]", part) + (
-                self._abbreviations.findall(part) if self._abbreviations else []
-            )
-            for definition in filter(None, map(self._uses.get, marks)):
-                if definition not in needed:
-                    needed[definition] = self._definition(definition)
-                    searched += [needed[definition]] if definition.kind == "footnote" else []
+        needed = self._used(text)
         openings = set(re.findall(_OPENING, text))
         held = {
             found
@@ -90,12 +100,27 @@ class Relinker:
         }
         return [needed[found] for found in sorted(needed.keys() - held, key=lambda definition: definition.first)]
 
+    def _used(self, text: str) -> dict[Definition, str]:
+        used: dict[Definition, str] = {}
+        searched = [text]
+        for part in searched:
+            marks = re.findall(r"\[[^\[\]]*\]", part) + self._abbreviations_in(part)
+            for definition in filter(None, map(self._uses.get, marks)):
+                if definition not in used:
+                    used[definition] = self._definition(definition)
+                    if definition.kind == "footnote":
+                        searched.append(used[definition])
+        return used
+
+    def _abbreviations_in(self, text: str) -> list[str]:
+        return self._abbreviations.findall(text) if self._abbreviations else []
+
     def with_definitions(self, text: str) -> str:
         return "\n\n".join([text, *self.needed(text)])
 
     def _definition(self, definition: Definition) -> str:
         if definition not in self._texts:
-            lines = self._page.source[definition.first : definition.last + 1]
+            lines = self._page.source.lines[definition.first : definition.last + 1]
             width = len(re.split(r"\*?\[", lines[0], maxsplit=1)[0].expandtabs(self._page.tab))
             rest = [strip_columns(line, width, self._page.tab, "> \t") for line in lines[1:]]
             top = lines[0][lines[0].find("*[" if definition.kind == "abbreviation" else "[") :]
@@ -119,10 +144,9 @@ class Relinker:
             edits += _tag_edits(text, masked, self._relocate)
             masked = _TAG.sub(lambda found: "\0" * len(found[0]), masked)
         if index not in self._raw_html:
-            edits += self._brackets(text, masked) if "]" in masked else []
-            for label in (
-                self._abbreviations.findall(re.sub(r"\]\([^()]*\)", "", masked)) if self._abbreviations else ()
-            ):
+            if "]" in masked:
+                edits += self._brackets(text, masked)
+            for label in self._abbreviations_in(re.sub(r"\]\([^()]*\)", "", masked)):
                 self._uses[label] = self._defined["abbreviation", label]
         return _apply(text, edits)
 
@@ -131,8 +155,9 @@ class Relinker:
         done = 0
         for bracket in re.finditer(r"[\[\]]", masked):
             at = bracket.start()
+            if at >= done and bracket[0] == "[":
+                opened.append(at)
             if at < done or bracket[0] == "[" or not opened:
-                opened += [at] if at >= done and bracket[0] == "[" else []
                 continue
             inside = text[opened.pop() + 1 : at]
             if inside.startswith("^") and (footnote := self._defined.get(("footnote", inside[1:]))):
@@ -164,7 +189,10 @@ class Relinker:
         suffix = self._suffix(definition)
         label = f"[{definition.label}{suffix}]" if suffix else f"[{text}]"
         self._uses[label] = definition
-        return (start + (end - start == 3), end, label) if suffix else (start, start, "")
+        if not suffix:
+            return start, start, ""
+        # A space may stand before the empty brackets.
+        return max(start, end - len("[]")), end, label
 
 
 class Labels:
@@ -177,14 +205,27 @@ class Labels:
         self._counts: dict[str, int] = {}
 
     def suffix(self, namespace: str, definition: Definition) -> str:
-        label = "^" * (definition.kind == "footnote") + definition.label
+        label = f"^{definition.label}" if definition.kind == "footnote" else definition.label
         if (namespace, label) not in self._suffixes:
             count = self._counts.get(label, 1)
-            while (new := label + f"-{count}" * (count > 1)) in self._given or self._is_taken(new):
+            suffix = f"-{count}" if count > 1 else ""
+            while label + suffix in self._given or self._is_taken(label + suffix):
                 count += 1
-            self._counts[label], self._suffixes[namespace, label] = count, new[len(label) :]
-            self._given.add(new)
+                suffix = f"-{count}"
+            self._counts[label], self._suffixes[namespace, label] = count, suffix
+            self._given.add(label + suffix)
         return self._suffixes[namespace, label]
+
+
+def close_gaps(written: list[str], lines: list[str]) -> str:
+    """Join the lines of `portable_lines`, with at most one blank line where definitions were left out."""
+    kept: list[str] = []
+    in_gap = False
+    for before, line in zip(written, lines, strict=True):
+        in_gap = not line and (in_gap or bool(before.strip()))
+        if not in_gap or (kept and kept[-1]):
+            kept.append(line)
+    return "\n".join(kept).rstrip("\n")
 
 
 def relink_html(markup: str, relocate: Relocate) -> str:
@@ -194,13 +235,18 @@ def relink_html(markup: str, relocate: Relocate) -> str:
 
 def _tag_edits(text: str, masked: str, relocate: Relocate) -> Iterator[Edit]:
     for tag in _TAG.finditer(masked):
-        for attribute in _URL_ATTRIBUTE.finditer(text, *tag.span()):
-            value = attribute.lastindex or 0
-            urls = r"(?:^|,\s*)([^\s,]+)" if attribute[1].lower() == "srcset" else r"(?s)(.+)"
-            for url in re.finditer(urls, attribute[value]):
-                old = html.unescape(url[1])
-                if (new := relocate(old, True)) != old:
-                    yield attribute.start(value) + url.start(1), attribute.start(value) + url.end(1), html.escape(new)
+        written = _TAG.match(text, *tag.span())
+        for name, value, offset in attributes_of(written) if written else ():
+            if name.lower() in _URL_ATTRIBUTES:
+                for url in re.finditer(r"(?:^|,\s*)([^\s,]+)" if name.lower() == "srcset" else r"(?s)(.+)", value):
+                    old = html.unescape(url[1])
+                    if (new := relocate(old, True)) != old:
+                        yield offset + url.start(1), offset + url.end(1), html.escape(new)
+
+
+def _margin_of(definition_line: str) -> str:
+    """What stands left of a definition: a list's marker or a quote's must stay."""
+    return re.split(r"\*?\[", definition_line, maxsplit=1)[0].rstrip()
 
 
 def _apply(text: str, edits: list[Edit]) -> str:

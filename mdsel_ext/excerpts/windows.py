@@ -17,6 +17,8 @@ _BREAKS = (r"(?s).*\n[ \t]*\n", rf"(?s).*{SENTENCE_END}", r"(?s).*\s")
 
 
 class Window(NamedTuple):
+    """Part of a text, with its place in the whole and the way to the next part."""
+
     content: str
     context_before: str
     total: int
@@ -32,6 +34,7 @@ class Window(NamedTuple):
     warnings: tuple[str, ...]
 
     def metadata(self) -> dict[str, Any]:
+        """The fields that have a value, less `content` and `warnings`."""
         left_out = ("content", "warnings")
         return {
             name: value for name, value in self._asdict().items() if name not in left_out and value not in (None, "")
@@ -52,7 +55,8 @@ def window(
         position = _read_cursor(cursor)
         if position is None:
             warnings.append(f"The cursor {cursor[:80]!r} cannot be read, so this starts at 0.")
-        offset, limit = (position[0], limit if position[1] is None else position[1]) if position else (0, limit)
+        offset, own_limit = position or (0, None)
+        limit = limit if own_limit is None else own_limit
     offset = 0 if offset is None else check_range("offset", offset, 0)
     limit = limits.window_limit(limit)
     check_range("overlap", overlap, 0, limits.WINDOW_RANGE[1])
@@ -65,8 +69,11 @@ def window(
         offset = len(text)
 
     ends = _ends(text, 0, limit)
-    before = bisect_left(ends, offset) + (offset < len(text)) if offset else 0
-    ends = ends[before:] if not offset or (before and ends[before - 1] == offset) else _ends(text, offset, limit)
+    before = bisect_left(ends, offset) if offset else 0
+    if 0 < offset < len(text):
+        before += 1
+    is_on_course = not offset or (before > 0 and ends[before - 1] == offset)
+    ends = ends[before:] if is_on_course else _ends(text, offset, limit)
     content, has_more = text[offset : ends[0]], ends[0] < len(text)
     return Window(
         content=content,

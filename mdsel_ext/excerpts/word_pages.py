@@ -23,8 +23,10 @@ def paginate(text: str, max_words: int | None = None, words: str = "cjk") -> lis
     pages, start = [], 0
     while start < len(text):
         # The word that the page starts with, or in the middle of.
-        word = bisect_right(starts, start) - (start < len(text) and not text[start].isspace())
-        word, room = max(word, 0), start + limits.PAGE_CHARACTERS
+        word = bisect_right(starts, start)
+        if word and not text[start].isspace():
+            word -= 1
+        room = start + limits.PAGE_CHARACTERS
         end = _cut_before(text, starts[word + max_words]) if word + max_words < len(starts) else len(text)
         if end > room:
             last = bisect_right(starts, room) - 1

@@ -1,66 +1,51 @@
 """What a Markdown instance can tell about the program that made it: MkDocs, ProperDocs, Zensical, or none."""
 
-from __future__ import annotations
-
 import os
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from markdown import Markdown
 
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import decode, is_inside, read_bytes
-from mdsel_ext.sources.site_config import OWN_NAMES, Site
+from mdsel_ext.files import clean_text, decode, is_inside, read_bytes, with_line_feeds
+from mdsel_ext.model.source import Source
+from mdsel_ext.sources.site_config import OWN_NAMES, SiteConfig
+from mdsel_ext.text.front_matter import header_of
+from mdsel_ext.upstream import HostPage
 
 # These register a page's anchors and objects with the host, which must happen once, for the page itself.
 _STATEFUL = ("mkdocstrings", "autorefs", "zensical.extensions.preview", "zensical.extensions.macros")
 
 
-class Host(NamedTuple):
-    name: str
-    config: Any
-    file: str  # the page being converted, relative to the docs folder
-    read_file: Callable[[], str | None]  # its text, front matter and all
-    is_excerpt: bool  # Material's blog converts each post again, for its lists of posts
-
-    def site(self, docs_dir: str = "") -> Site:
-        root = self.config.get("root_dir") or os.path.dirname(self.config.get("config_file_path") or "")
-        root, docs_dir = os.path.abspath(root), docs_dir or self.config["docs_dir"]
-        docs_dir = os.path.normpath(os.path.join(root, docs_dir))
-        settings = {name: self.config.get(name) for name in ("site_url", "use_directory_urls")}
-        return Site(root if is_inside(docs_dir, root) else docs_dir, {**settings, "docs_dir": docs_dir})
-
-    def build(self) -> Markdown:
-        """An instance like the host's own, for the pages that embeds name."""
-        names = [name for name in self.config["markdown_extensions"] if isinstance(name, str) and name not in OWN_NAMES]
-        names = [name for name in names if not any(part in name for part in _STATEFUL)]
-        return Markdown(extensions=names, extension_configs=self.config["mdx_configs"] or {})
+def site_of(config: Any, docs_dir: str = "") -> SiteConfig:
+    """From a host's own config."""
+    config_file = config.get("config_file_path") or "mkdocs.yml"
+    root = os.path.abspath(config.get("root_dir") or os.path.dirname(config_file))
+    docs_dir = os.path.normpath(os.path.join(root, docs_dir or config["docs_dir"]))
+    settings = {name: config.get(name) for name in ("site_name", "site_description", "site_url", "use_directory_urls")}
+    return SiteConfig(
+        root if is_inside(docs_dir, root) else docs_dir, docs_dir, os.path.basename(config_file), **settings
+    )
 
 
-def host_of(md: Markdown) -> Host | None:
-    if "relpath" in md.treeprocessors:
-        links: Any = md.treeprocessors["relpath"]
-        name = type(links).__module__.partition(".")[0]
-        if hasattr(links, "config"):
-            return Host(
-                name, links.config, links.file.src_uri, partial(_content, links.file), "excerpt" in md.treeprocessors
-            )
-    if "rendering_context" in md.preprocessors:
-        context: Any = md.preprocessors["rendering_context"]
-        path = os.path.join(context.config["root_dir"], context.config["docs_dir"], context.page.path)
-        return Host("zensical", context.config, context.page.path, partial(_read, path), False)
-    return None
+def markdown_like(config: Any, file: str) -> Markdown:
+    """An instance like the host's own, for the pages that embeds name."""
+    names = [name for name in config["markdown_extensions"] if isinstance(name, str) and name not in OWN_NAMES]
+    names = [name for name in names if not any(part in name for part in _STATEFUL)]
+    return Markdown(extensions=names, extension_configs=config["mdx_configs"] or {})
 
 
-def _content(file: Any) -> str | None:
-    with suppress(OSError, ValueError):
-        return str(file.content_string)
-    return None
+def written_source(page: HostPage, namespace: str, converted: str) -> Source:
+    """The page as its file has it. The host converts it less its front matter, and perhaps as plugins changed it."""
+    text, converted = clean_text(_file_text(page) or converted), with_line_feeds(converted)
+    header = text[: len(text) - len(converted)] if text.endswith(converted) else header_of(text, key_values=True)
+    return Source.of_text(namespace, page.file, header, text[len(header) :])
 
 
-def _read(path: str) -> str | None:
-    with suppress(MdselError):
+def _file_text(page: HostPage) -> str | None:
+    with suppress(OSError, ValueError, MdselError):
+        if page.own_file is not None:
+            return str(page.own_file.content_string)
+        path = os.path.join(site_of(page.config).docs_dir, page.file)
         return decode(read_bytes(path, path), path)
     return None

@@ -1,4 +1,4 @@
-"""The MCP server: four read-only tools, which pass their arguments to a Session."""
+"""The MCP server: four read-only tools, which pass their arguments to the operations."""
 
 import json
 from collections.abc import Callable
@@ -9,12 +9,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import BaseModel, BeforeValidator, Field
 
-import mdsel_ext
-from mdsel_ext.excerpts.excerpt import Options
+from mdsel_ext._version import __version__
 from mdsel_ext.excerpts.outline import View
-from mdsel_ext.mcp.replies import Answer, Failed, Session
-from mdsel_ext.operations.lookups import Paging
-from mdsel_ext.sources.files.source import Library
+from mdsel_ext.mcp.answers import Answer, Answers, Failed, Paging
+from mdsel_ext.sources.protocol import PageSource
 
 _SELECTORS = """
 A selector is PAGE::PATH, or a link such as guide/install.md#pip. Each step of a path looks inside the one before:
@@ -64,12 +62,12 @@ class Output(BaseModel):
 _Result = Annotated[CallToolResult, Output]
 
 
-def build_server(open_library: Callable[[], Library]) -> MCPServer:
-    session = Session(open_library)
+def build_server(source: PageSource) -> MCPServer:
+    answers = Answers(source)
     instructions = (
         "Reads documentation. Find a section with mdsel_search, then get it or one of its blocks with mdsel_select."
     )
-    server = MCPServer("mdsel", instructions=instructions, version=mdsel_ext.__version__, log_level="WARNING")
+    server = MCPServer("mdsel", instructions=instructions, version=__version__, log_level="WARNING")
     hints = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 
     @server.tool(
@@ -86,7 +84,7 @@ def build_server(open_library: Callable[[], Library]) -> MCPServer:
         context_id: _Context = "",
     ) -> _Result:
         return _result(
-            session.index, [namespace] if namespace else paths or [], _paging(offset, limit, cursor, context_id)
+            answers.index, [namespace] if namespace else paths or [], _paging(offset, limit, cursor, context_id)
         )
 
     @server.tool(
@@ -108,13 +106,16 @@ def build_server(open_library: Callable[[], Library]) -> MCPServer:
         cursor: _Cursor = None,
         context_id: _Context = "",
     ) -> _Result:
-        options = Options(max_words, None, full, boundary, portable, format)
         return _result(
-            session.select,
-            [selector, *(selectors or [])],
+            answers.select,
             paths or [],
-            options,
             _paging(offset, limit, cursor, context_id),
+            selectors=[selector, *(selectors or [])],
+            max_words=max_words,
+            full=full,
+            boundary=boundary,
+            portable=portable,
+            format=format,
         )
 
     @server.tool(
@@ -132,8 +133,9 @@ def build_server(open_library: Callable[[], Library]) -> MCPServer:
         cursor: _Cursor = None,
         context_id: _Context = "",
     ) -> _Result:
-        view = View(include_content, depth, child_limit, max_content_length)
-        return _result(session.read, [selector], paths or [], view, _paging(offset, limit, cursor, context_id))
+        view = View(include_content, depth, child_limit, max_content_length)._asdict()
+        paging = _paging(offset, limit, cursor, context_id)
+        return _result(answers.read, paths or [], paging, selectors=[selector], **view)
 
     @server.tool(
         annotations=hints,
@@ -153,10 +155,9 @@ def build_server(open_library: Callable[[], Library]) -> MCPServer:
         cursor: _Cursor = None,
         context_id: _Context = "",
     ) -> _Result:
-        view = View(include_content, depth, child_limit, max_content_length)
-        return _result(
-            session.search, query, paths or [], max_results, view, _paging(offset, limit, cursor, context_id)
-        )
+        view = View(include_content, depth, child_limit, max_content_length)._asdict()
+        paging = _paging(offset, limit, cursor, context_id)
+        return _result(answers.search, paths or [], paging, query=query, max_results=max_results, **view)
 
     return server
 
@@ -167,9 +168,9 @@ def _paging(offset: int | None, limit: int | None, cursor: str | dict[str, Any] 
     )
 
 
-def _result(operation: Callable[..., Answer], *arguments: Any) -> CallToolResult:
+def _result(operation: Callable[..., Answer], paths: list[str], paging: Paging, **options: Any) -> CallToolResult:
     try:
-        part, notes, tree = operation(*arguments)
+        part, notes, tree = operation(paths, paging, **options)
     except Failed as error:
         raise ToolError(str(error)) from None
     onward = f'Go on with the same arguments, cursor="{part.next_cursor}" and context_id="{part.context_id}".'

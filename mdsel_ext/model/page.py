@@ -1,111 +1,29 @@
-"""A parsed page as plain data. Every other layer reads this, and none of it knows Python-Markdown."""
+"""A parsed page. It never changes; what is cached on it follows from its fields."""
 
-import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from mdsel_ext.errors import MdselError
+from mdsel_ext.model.block import Block
+from mdsel_ext.model.source import Source
+from mdsel_ext.text.front_matter import header_value
 from mdsel_ext.text.margins import strip_fence_margin, strip_margins
+from mdsel_ext.text.urls import Layout, percent_encode
+from mdsel_ext.text.words import one_line
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
-    from mdsel_ext.text.urls import Layout
-
-BLOCK_TYPES = (
-    "paragraph",
-    "list",
-    "item",
-    "table",
-    "blockquote",
-    "code",
-    "admonition",
-    "tab",
-    "definition",
-    "footnote",
-    "math",
-    "html",
-    "other",
-)
-
-# The kinds of name that `#name` matches, strongest first.
-GIVEN_ID, SLUG, OTHER_ID, ALIAS = range(4)
-
-
-class Block:
-    """One node. `number` is its place in `Page.blocks`, and its descendants are those up to `stop`."""
-
-    STORED = (
-        *("type", "stop", "first", "last", "lines", "margin", "text_start", "text_end", "word_count", "path"),
-        *("title", "id", "lang", "kind", "names", "rows", "fenced", "placed"),
-    )
-    __slots__ = (*STORED, "number", "parent", "pin")
-
-    def __init__(self, type: str, number: int, parent: "Block | None") -> None:
-        self.type = type
-        self.number = number
-        self.parent = parent
-        self.stop = number + 1
-        self.first, self.last = 0, -1  # indexes into `Page.source`
-        self.lines = (1, 1)  # line numbers in the file
-        self.placed = True  # False if its source was not found, and it has its parent's span
-        self.margin = ""
-        self.fenced = False
-        self.text_start = self.text_end = self.word_count = 0
-        self.path = ""  # the stable selector, without the namespace
-        self.title: str | None = None
-        self.id: str | None = None
-        self.lang: str | None = None
-        self.kind: str | None = None
-        self.names: list[tuple[int, str]] = []
-        self.rows: list[list[str]] | None = None
-        self.pin: str | None = None
-
-    @property
-    def is_section(self) -> bool:
-        return self.type.startswith("heading")
-
-    @property
-    def aliases(self) -> list[str]:
-        return [name for rank, name in self.names if rank == ALIAS]
-
-    def lineage(self) -> Iterator["Block"]:
-        """This block, then its ancestors up to the document."""
-        block: Block | None = self
-        while block:
-            yield block
-            block = block.parent
-
-    def footnote_start(self) -> int | None:
-        """The first line of the footnote that it is, or is in."""
-        return next((up.first for up in self.lineage() if up.type == "block:footnote"), None)
-
-    def breadcrumb(self) -> list[str]:
-        return [block.title for block in self.lineage() if block.title and block.parent][::-1]
-
-    def margins(self) -> list[tuple[str, int]]:
-        """Those of the containers around it."""
-        return [(up.margin, up.first) for up in self.lineage() if up.margin and up is not self][::-1]
-
 
 class Definition(NamedTuple):
-    """A link, footnote or abbreviation definition, and its lines in `Page.source`."""
+    """A link, footnote or abbreviation definition, and its lines in the source."""
 
     kind: str
     label: str
     first: int
     last: int
-
-
-class Embed(NamedTuple):
-    """What became of an embed line."""
-
-    line: int
-    selector: str
-    error: dict[str, Any] | None
-    moved_to: str | None
 
 
 class Rendering(Protocol):
@@ -114,66 +32,65 @@ class Rendering(Protocol):
     def tree(self) -> "Element": ...
 
 
-class Page:
-    STORED = (
-        *("namespace", "file", "header", "source", "origins", "body_stop", "text", "words", "tab", "definitions"),
-        *("has_math", "embeds", "includes", "warnings", "dependencies", "cacheable"),
-    )
+class Provenance(NamedTuple):
+    """What the supplier of a page knows about it, and parsing does not."""
 
-    def __init__(self, namespace: str, words: str = "cjk", tab: int = 4) -> None:
-        self.namespace = namespace
-        self.words = words
-        self.tab = tab
-        self.file = f"{namespace}.md"  # relative to the docs folder
-        self.header = ""  # the front matter, as written
-        # The author's lines with includes expanded. From `body_stop` on, they were appended to the page.
-        self.source: list[str] = []
-        self.origins: list[int] = []  # the file's line number for each; 0 for none
-        self.body_stop = 0
-        self.has_math = False  # whether `$...$` is maths
-        self.text = ""
-        self.blocks: list[Block] = []
-        self.definitions: list[Definition] = []
-        self.embeds: list[Embed] = []
-        self.includes = 0
-        self.warnings: list[str] = []
-        self.dependencies: dict[str, str | None] = {}  # path to digest; None for a file that was absent
-        self.cacheable = True
-        # Set by whoever supplies the page, and never stored.
-        self.file_path: str | None = None
-        self.layout: Layout | None = None
-        self.version = ""
-        self.has_generated_content = False
-        self.render: Callable[[], Rendering]
+    render: "Callable[[Page], Rendering] | None" = None
+    layout: Layout | None = None  # of its site
+    file_path: str | None = None  # as the user would write it
+    version: str = ""  # differs whenever the page does
 
-    def to_record(self) -> list[Any]:
-        blocks = [[getattr(block, field) for field in Block.STORED] for block in self.blocks]
-        return [[getattr(self, field) for field in self.STORED], blocks]
 
-    @classmethod
-    def from_record(cls, record: list[Any]) -> "Page":
-        page = cls("")
-        vars(page).update(zip(cls.STORED, record[0], strict=True))
-        page.definitions = [Definition(*fields) for fields in page.definitions]
-        page.embeds = [Embed(*fields) for fields in page.embeds]
-        parent = None
-        for number, values in enumerate(record[1]):
-            while parent and parent.stop <= number:
-                parent = parent.parent
-            parent = Block(values[0], number, parent)
-            for field, value in zip(Block.STORED, values, strict=True):
-                setattr(parent, field, value)
-            page.blocks.append(parent)
-        return page
+class _PageFields(NamedTuple):
+    source: Source
+    blocks: Sequence[Block]  # in tree order, from the document on
+    text: str  # what a reader sees
+    words: str = "cjk"  # how they are counted
+    tab: int = 4
+    definitions: Sequence[Definition] = ()
+    has_math: bool = False  # whether `$...$` is maths
+    warnings: Sequence[str] = ()  # besides those of its source
+    before_generation: Source | None = None  # what was parsed, if generated Markdown has since replaced lines of it
+    provenance: Provenance = Provenance()
+
+
+class Page(_PageFields):
+    """Two pages are equal only if they are the same one."""
+
+    __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__
+
+    @property
+    def namespace(self) -> str:
+        return self.source.namespace
+
+    @property
+    def file(self) -> str:
+        return self.source.file
+
+    @property
+    def title(self) -> str | None:
+        """From its front matter, else its first top-level heading."""
+        title = header_value(self.source.header, "title")
+        if isinstance(title, str | int | float):
+            return one_line(str(title))
+        return next((heading.title for heading in self.blocks_of("heading:h1")), None)
 
     @cached_property
     def rendering(self) -> Rendering:
-        return self.render()
+        assert self.provenance.render, "whoever supplies a page says how it is rendered"
+        return self.provenance.render(self)
+
+    def parse_warnings(self) -> list[str]:
+        return [*self.source.warnings, *self.warnings]
 
     def all_warnings(self) -> list[str]:
         """Those of parsing, and one for each embed that failed."""
-        failed = (MdselError(**embed.error) for embed in self.embeds if embed.error)
-        return [*self.warnings, *map(str, failed)]
+        failed = (MdselError(**embed.error) for embed in self.source.embeds if embed.error)
+        return [*self.parse_warnings(), *map(str, failed)]
+
+    def blocks_of(self, type: str) -> Iterator[Block]:
+        """Those of a type, or of a family (`heading`, `block`)."""
+        return (self.blocks[number] for number in self.numbers.get(type, ()))
 
     def children(self, block: Block) -> Iterator[Block]:
         number = block.number + 1
@@ -181,7 +98,7 @@ class Page:
             yield self.blocks[number]
             number = self.blocks[number].stop
 
-    def descendants(self, block: Block) -> list[Block]:
+    def descendants(self, block: Block) -> Sequence[Block]:
         return self.blocks[block.number + 1 : block.stop]
 
     def text_of(self, block: Block) -> str:
@@ -198,7 +115,7 @@ class Page:
 
     def lines_of(self, block: Block) -> list[str]:
         """One entry for each of its source lines, less the margins of the containers around it."""
-        lines = self.source[block.first : block.last + 1]
+        lines = list(self.source.lines[block.first : block.last + 1])
         margins = block.margins()
         if not margins:
             return lines
@@ -243,9 +160,13 @@ class Page:
 
     @cached_property
     def line_types(self) -> dict[int, str]:
-        """The source lines whose line breaks mean something, with the type of their block."""
+        return {index: block.type for index, block in self.line_blocks.items()}
+
+    @cached_property
+    def line_blocks(self) -> dict[int, Block]:
+        """The source lines whose line breaks mean something, with their block."""
         return {
-            index: block.type
+            index: block
             for block in self.blocks
             if block.placed and block.type in ("block:code", "block:math", "block:table")
             for index in range(block.first, block.last + 1)
@@ -264,6 +185,12 @@ class Page:
         """For each source line that is part of a definition, the innermost one."""
         return {index: found for found in self.definitions for index in range(found.first, found.last + 1)}
 
+    @cached_property
+    def pins(self) -> dict[int, str]:
+        """Those that are known so far, by the number of their block."""
+        return {}
 
-def percent_encode(text: str, characters: str) -> str:
-    return re.sub(characters, lambda found: "".join(f"%{byte:02X}" for byte in found[0].encode()), text)
+    @cached_property
+    def pins_by_span(self) -> dict[object, str]:
+        """The same, so that blocks which share their lines are hashed once."""
+        return {}

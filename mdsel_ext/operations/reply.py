@@ -1,9 +1,7 @@
 """What an operation returns: its data, what went wrong, and the envelope and exit status that follow."""
 
-from __future__ import annotations
-
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from mdsel_ext.errors import MdselError, error_fields
@@ -12,29 +10,31 @@ ALL_DONE, NOTHING_DONE, WRONG_USAGE, PARTLY_DONE = 0, 1, 2, 4
 
 
 class Reply:
-    def __init__(self, command: str, data: dict[str, Any] | None = None) -> None:
-        self.command = command
+    """`text` gives the data as plain text, for people and for agents."""
+
+    def __init__(self, data: dict[str, Any] | None = None, text: Callable[[], str] = str) -> None:
         self.data = data
+        self.text = text
+        self.lines: Iterable[dict[str, Any]] = ()  # output in place of `data`; the rest is known once this is read
         self.done: list[str] = []  # the namespaces or selectors that worked
         self.unresolved: list[str] = []
         self.errors: list[MdselError] = []
         self.warnings: list[str] = []
+        self.is_a_report = False  # whether it accounts for its sources' problems itself, in its text too
 
-    def including(self, errors: Iterable[MdselError], warnings: Iterable[str]) -> Reply:
-        """Add the problems of the pages that were read, ahead of the operation's own."""
-        self.errors = list(
-            {
-                (error.message, error.file, error.line, error.selector): error for error in (*errors, *self.errors)
-            }.values()
-        )
+    def add_problems(self, errors: Iterable[MdselError], warnings: Iterable[str]) -> None:
+        """Those of the pages that were read come ahead of the operation's own."""
+        unique = {(error.message, error.file, error.line, error.selector): error for error in (*errors, *self.errors)}
+        self.errors = list(unique.values())
         self.warnings = list(dict.fromkeys((*warnings, *self.warnings)))
-        return self
 
     @property
     def status(self) -> int:
-        return ALL_DONE if not self.errors else PARTLY_DONE if self.done else NOTHING_DONE
+        if not self.errors:
+            return ALL_DONE
+        return PARTLY_DONE if self.done else NOTHING_DONE
 
-    def envelope(self) -> dict[str, Any]:
+    def envelope(self, command: str) -> dict[str, Any]:
         optional = {
             "partial_results": self.done if self.errors else None,
             "unresolved_selectors": self.unresolved,
@@ -43,7 +43,7 @@ class Reply:
         }
         return {
             "success": not self.errors,
-            "command": self.command,
+            "command": command,
             "timestamp": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
             "data": self.data,
             **{name: value for name, value in optional.items() if value},

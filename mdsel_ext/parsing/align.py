@@ -2,7 +2,7 @@
 
 Preprocessors change whitespace, and swap fences and raw HTML for placeholders. So the source is read
 with its spaces and tabs taken out, and each placeholder is read as what it replaced. Where an unknown
-preprocessor rewrote the text, lines that are unique on both sides bring the reading back on course.
+preprocessor rewrote the text, `detours.py` brings the reading back on course.
 """
 
 from __future__ import annotations
@@ -10,26 +10,30 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from difflib import SequenceMatcher
+from functools import cached_property
 from itertools import accumulate
 from xml.etree.ElementTree import Element
 
 from markdown.util import HTML_PLACEHOLDER_RE
 
 from mdsel_ext.parsing import critic
+from mdsel_ext.parsing.detours import Detours
+from mdsel_ext.text.html import TAG, unescape
 from mdsel_ext.text.margins import FENCE
-from mdsel_ext.text.sequences import anchors
+from mdsel_ext.upstream import CRITIC_PLACEHOLDER
 
 Span = tuple[int, int]
 
 _FENCE = re.compile(FENCE)
 _TAG_REST = re.compile(r"""(?:"[^"]*"|'[^']*'|[^'">])*+>|[^>]*>""")
+# The HTML parser completes `&#60`, and ends every comment in `-->`.
+_MENDED = re.compile(r"(&#(?:[0-9]+|[xX][0-9a-fA-F]+));|(--)!(?=>)")
 _CONTROLS = re.compile("[\x01-\x04]")
 # How far ahead to look for text after a mismatch, so that many mismatches stay cheap.
 _REACH = 5_000
 
 
-class Sheet:
+class ParserInput:
     """A text that the block parser gets, with the source span of each line; None for a blank or foreign one."""
 
     def __init__(self, lines: Sequence[str]) -> None:
@@ -39,14 +43,15 @@ class Sheet:
 
 class Alignment:
     def __init__(
-        self, source: list[str], lines: list[str], stash: Sequence[str | Element], critic_mode: str | None, tab: int
+        self, source: Sequence[str], lines: list[str], stash: Sequence[str | Element], critic_mode: str | None, tab: int
     ) -> None:
         self.fences: dict[int, Span | None] = {}  # by their slot in the stash
         self.raw_html: dict[int, Span | None] = {}
         self.elements: dict[Element, Span] = {}  # those that md_in_html built
         self.verbatim: set[Element] = set()  # of them, those that hold no Markdown
-        self.sheets: dict[Element, Sheet] = {}
-        self.foreign = False  # whether the parser got text that the source lacks
+        self.inputs: dict[Element, ParserInput] = {}
+        self.has_foreign_text = False  # whether the parser got text that the source lacks
+        self.skipped_lines: set[int] = set()  # those of the source that it never got
 
         self._stash = stash
         self._tab = tab
@@ -57,76 +62,95 @@ class Alignment:
         self._starts = [0, *accumulate(map(len, self._keys))]
         self._at = 0
         self._in_verbatim = False
-        self._anchors: list[tuple[int, int]] | None = None
-        self.page = Sheet(lines)
+        self.page = ParserInput(lines)
         self._read(self.page)
+        self._skip_to(len(self._text))
 
-    def source_lines(self, first: int, last: int) -> Sheet | None:
-        sheet = Sheet(self._source[first : last + 1])
-        sheet.spans = [(index, index) for index in range(first, last + 1)]
-        return sheet if first >= 0 else None
+    def source_lines(self, first: int, last: int) -> ParserInput | None:
+        text = ParserInput(self._source[first : last + 1])
+        text.spans = [(index, index) for index in range(first, last + 1)]
+        return text if first >= 0 else None
 
     def _line_at(self, offset: int) -> int:
         return bisect_right(self._starts, offset) - 1
 
-    def _read(self, sheet: Sheet) -> Span | None:
-        for line in sheet.lines:
+    @cached_property
+    def _detours(self) -> Detours:
+        return Detours(_squeezed_lines(self.page.lines), self._keys)
+
+    def _skip_to(self, offset: int) -> None:
+        first_whole_line = bisect_left(self._starts, self._at)
+        self.skipped_lines.update(range(first_whole_line, self._line_at(offset)))
+        self._at = offset
+
+    def _reach(self) -> int:
+        """The offset up to which what is being read may stand."""
+        anchor = self._detours.next_anchor(len(self.page.spans))[1]
+        return min(self._starts[anchor], self._at + _REACH)
+
+    def _only_place(self, key: str) -> int | None:
+        """The offset of text that is not where it was expected, unless it stands twice."""
+        reach = self._reach()
+        start = self._text.find(key, self._at, reach)
+        return start if start >= 0 and self._text.find(key, start + 1, reach) < 0 else None
+
+    def _read(self, text: ParserInput) -> Span | None:
+        for line in text.lines:
             if "\x02" not in line:
-                sheet.spans.append(self._literal(line, whole_line=True) if line else None)
+                text.spans.append(self._line(line, text is self.page) if line else None)
                 continue
-            parts = HTML_PLACEHOLDER_RE.split(critic.PLACEHOLDER.sub(critic.MARK, line) if self._critic else line)
+            parts = HTML_PLACEHOLDER_RE.split(CRITIC_PLACEHOLDER.sub(critic.MARK, line) if self._critic else line)
             spans = []
             for index, part in enumerate(parts):
-                spans.append(self._placeholder(int(part)) if index % 2 else self._literal(part, len(parts) == 1))
-            sheet.spans.append(_cover(spans))
-        return _cover(sheet.spans)
+                spans.append(self._placeholder(int(part)) if index % 2 else self._literal(_squeezed(part)))
+            text.spans.append(_cover(spans))
+        return _cover(text.spans)
 
-    def _literal(self, text: str, whole_line: bool) -> Span | None:
-        key = text.replace(" ", "")
+    def _line(self, line: str, is_of_the_page: bool) -> Span | None:
+        key = _squeezed(line)
+        if not key or self._text.startswith(key, self._at):
+            return self._literal(key)
+        reading, expected = len(self.page.spans), self._line_at(self._at)
+        if is_of_the_page:
+            original = self._detours.original(key, reading, bisect_left(self._starts, self._at))
+            start = None if original is None else self._starts[original]
+        else:
+            start = self._only_place(key)
+        if start is not None:
+            self._skip_to(start)
+            return self._literal(key)
+        self.has_foreign_text = True
+        if self._detours.rewritten(key, reading, expected) is None:
+            return None
+        self._at = self._starts[expected + 1]
+        return expected, expected
+
+    def _literal(self, key: str) -> Span | None:
         if not key:
             return None
-        start = self._at
-        if not self._text.startswith(key, start):
-            anchor, limit = self._next_anchor()
-            start = (
-                limit if anchor and whole_line else self._text.find(key, start, min(limit, start + _REACH) + len(key))
-            )
-            if start < 0 or (start == limit and not anchor):
-                self.foreign = True
-                return self._rewritten(key, limit) if whole_line else None
-        self._at = start + len(key)
-        first = bisect_right(self._starts, start) - 1
+        if not self._text.startswith(key, self._at):
+            self.has_foreign_text = True
+            if (found := self._only_place(key)) is None:
+                return None
+            self._skip_to(found)
+        first = self._line_at(self._at)
+        self._at += len(key)
         return first, first if self._at <= self._starts[first + 1] else self._line_at(self._at - 1)
-
-    def _next_anchor(self) -> tuple[bool, int]:
-        """Whether the page's line being read is an anchor, and the offset of the next anchor."""
-        if self._anchors is None:
-            self._anchors = anchors(_squeezed_lines(self.page.lines), self._keys)
-        reading = len(self.page.spans)
-        place = bisect_left(self._anchors, (reading, 0))
-        if place == len(self._anchors):
-            return False, len(self._text)
-        return self._anchors[place][0] == reading, self._starts[self._anchors[place][1]]
-
-    def _rewritten(self, key: str, limit: int) -> Span | None:
-        """Take the next source line for a rewritten form of this one, if they are alike."""
-        line = self._line_at(self._at)
-        if self._at >= limit or SequenceMatcher(None, key[:80].lower(), self._keys[line][:80].lower()).ratio() < 0.5:
-            return None
-        self._at = self._starts[line + 1]
-        return line, line
 
     def _placeholder(self, slot: int) -> Span | None:
         stashed = self._stash[slot] if slot < len(self._stash) else ""
         if not isinstance(stashed, str):
             return self._element(stashed)
         key = _squeezed_lines([stashed[:60].partition("\x02")[0]])[0]
-        if not self._text.startswith(key or "<", self._at):
-            limit = min(self._next_anchor()[1], self._at + _REACH) if not self._at_fence() else self._at + 1
-            if not key or self._text.find(key, self._at, limit) < 0:
-                self.fences[slot] = self._fence(limit)
-                return self.fences[slot]
-        span = self._read(Sheet(stashed.split("\n")))
+        if self._text.startswith(key or "<", self._at):
+            span = self._read(ParserInput(stashed.split("\n")))
+        elif stashed.startswith("<hr") and self._text[self._at : self._at + 3].lower() == "<hr":
+            span = self._opening_tag("hr")  # md_in_html writes it anew, without the attribute `markdown`.
+        elif key and not self._at_fence() and self._only_place(key) is not None:
+            span = self._read(ParserInput(stashed.split("\n")))
+        else:
+            self.fences[slot] = self._fence(stashed)
+            return self.fences[slot]
         if not self._in_verbatim:
             self.raw_html[slot] = span
         return span
@@ -134,48 +158,79 @@ class Alignment:
     def _at_fence(self) -> bool:
         return self._text.startswith(("```", "~~~"), self._at)
 
-    def _fence(self, limit: int) -> Span | None:
-        for first in range(self._line_at(self._at), min(self._line_at(limit - 1) + 1, len(self._source))):
-            if opening := _FENCE.match(self._source[first]):
-                width = self._width(opening[0])
-                for last in range(first + 1, len(self._source)):
-                    if self._keys[last].lstrip(">") == opening[1] and self._width(self._source[last]) == width:
-                        self._at = self._starts[last + 1]
-                        return first, last
-        self.foreign = True
+    def _fence(self, html: str) -> Span | None:
+        """The fence on the next line, or else the only one within reach whose body is in this HTML."""
+        line = self._line_at(self._at)
+        span = self._fence_at(line)
+        if span is None:
+            self.has_foreign_text = True
+            shown = "".join(_squeezed_lines([unescape(re.sub(TAG, "", html))]))
+            candidates, stop = [], self._line_at(self._reach() - 1) + 1
+            while line < stop:
+                fence = self._fence_at(line)
+                if fence and all(key.lstrip(">") in shown for key in self._keys[fence[0] + 1 : fence[1]]):
+                    candidates.append(fence)
+                line = (fence[1] if fence else line) + 1
+            if len(candidates) != 1:
+                return None
+            span = candidates[0]
+            self._skip_to(self._starts[span[0]])
+        self._at = self._starts[span[1] + 1]
+        return span
+
+    def _fence_at(self, first: int) -> Span | None:
+        opening = _FENCE.match(self._source[first]) if first < len(self._source) else None
+        if opening:
+            width = self._width(opening[0])
+            for last in range(first + 1, len(self._source)):
+                if self._keys[last].lstrip(">") == opening[1] and self._width(self._source[last]) == width:
+                    return first, last
         return None
 
     def _width(self, line: str) -> int:
         return len(_CONTROLS.sub("", line).rstrip().expandtabs(self._tab))
 
-    def _element(self, element: Element) -> Span | None:
-        tag, start = f"<{element.tag}", self._at
-        if self._text[start : start + len(tag)].lower() != tag:
-            start = self._text.find(tag, start, start + _REACH)
-        opening = _TAG_REST.match(self._text, start) if start >= 0 else None
+    def _opening_tag(self, name: str) -> Span | None:
+        tag = f"<{name}"
+        is_next = self._text[self._at : self._at + len(tag)].lower() == tag
+        start = self._at if is_next else self._only_place(tag)
+        opening = None if start is None else _TAG_REST.match(self._text, start)
         if not opening:
-            self.foreign = True
+            self.has_foreign_text = True
             return None
+        self._skip_to(opening.start())
         self._at = opening.end()
+        return self._line_at(opening.start()), self._line_at(self._at - 1)
+
+    def _element(self, element: Element) -> Span | None:
+        opening = self._opening_tag(element.tag)
+        if opening is None:
+            return None
         outer, self._in_verbatim = self._in_verbatim, element.get("markdown") not in ("block", "span")
         if self._in_verbatim:
             self.verbatim.add(element)
-        self.sheets[element] = Sheet((element.text or "").split("\n"))
-        self._read(self.sheets[element])
+        self.inputs[element] = ParserInput((element.text or "").split("\n"))
+        self._read(self.inputs[element])
         for child in element:
             self._element(child)
-            self._read(Sheet((child.tail or "").split("\n")))
+            self._read(ParserInput((child.tail or "").split("\n")))
         self._in_verbatim = outer
         closing = f"</{element.tag}>"
         if self._text[self._at : self._at + len(closing)].lower() == closing:
             self._at += len(closing)
-        self.elements[element] = self._line_at(start), self._line_at(self._at - 1)
+        self.elements[element] = opening[0], self._line_at(self._at - 1)
         return self.elements[element]
 
 
+def _squeezed(text: str) -> str:
+    if "&#" in text or "--!" in text:
+        text = _MENDED.sub(r"\1\2", text)
+    return text.replace(" ", "")
+
+
 def _squeezed_lines(lines: Sequence[str]) -> list[str]:
-    text = "\n".join(lines)
-    for character in " \t\x01\x02\x03\x04":
+    text = _squeezed("\n".join(lines))
+    for character in "\t\x01\x02\x03\x04":
         text = text.replace(character, "")
     return text.split("\n")
 

@@ -9,8 +9,8 @@ from markdown import Markdown
 
 from mdsel_ext.assembling.draft import Draft
 from mdsel_ext.model.page import Page
-from mdsel_ext.parsing import critic
 from mdsel_ext.parsing.stash import Stash
+from mdsel_ext.upstream import CRITIC_PLACEHOLDER
 
 ATTRIBUTES = re.compile(r' data-mdsel(?:-words)?="[^"]*"')
 _TAG_NAME = re.compile(r"\s*<[A-Za-z][^\s/>]*(?=[\s/>])")
@@ -38,4 +38,4 @@ def annotate(md: Markdown, stash: Stash, page: Page, drafts: list[Draft], headin
 
 
 def _only_critic_marks(text: str | None) -> bool:
-    return text is not None and text.startswith("\x02") and not critic.PLACEHOLDER.sub("", text)
+    return text is not None and text.startswith("\x02") and not CRITIC_PLACEHOLDER.sub("", text)

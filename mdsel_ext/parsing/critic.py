@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
-PLACEHOLDER = re.compile("\x02(czjqqkd:[0-9]+)\x03")
 MARK = "\x05"
 OPENING = re.compile(r"\{(?:\+\+|--|==|>>|~~)")
 _CLOSING = {"{++": "++}", "{--": "--}", "{==": "==}", "{>>": "<<}", "{~~": "~~}"}
 
 
-def as_parsed(lines: list[str], mode: str) -> list[str]:
+def as_parsed(lines: Sequence[str], mode: str) -> list[str]:
     """The lines as critic leaves them, with MARK for each of its placeholders, and as many lines as before."""
     text = "\n".join(lines)
     parts, done, unclosed = [], 0, set()
@@ -18,8 +18,9 @@ def as_parsed(lines: list[str], mode: str) -> list[str]:
         kind, start = opening[0], opening.end()
         if opening.start() < done or kind in unclosed:
             continue
-        middle = text.find("~>", start) if kind == "{~~" else start
-        end = text.find(_CLOSING[kind], middle + 2 * (kind == "{~~")) if middle >= 0 else -1
+        arrow = "~>" if kind == "{~~" else ""
+        middle = text.find(arrow, start)
+        end = text.find(_CLOSING[kind], middle + len(arrow)) if middle >= 0 else -1
         if end < 0:
             unclosed.add(kind)
             continue

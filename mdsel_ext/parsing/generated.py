@@ -14,8 +14,8 @@ from xml.etree.ElementTree import Element
 from markdown import Markdown
 from markdown.blockprocessors import BlockProcessor
 
-from mdsel_ext.assembling.draft import Draft
-from mdsel_ext.model.page import Page
+from mdsel_ext.assembling.draft import Draft, nest_sections
+from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.parsing.annotate import ATTRIBUTES
 from mdsel_ext.parsing.stash import Stash, placeholder
 from mdsel_ext.parsing.visible import TextReader
@@ -24,9 +24,10 @@ DIRECTIVE = re.compile(r"(?m)^[ \t]*(?:#{1,6} *)?::: ?(\S+) *$")
 _HEADING = re.compile(r"(?s)<(h[1-6])\b[^<>]*>.*?</\1>")
 
 
-def expand_generated(page: Page, drafts: list[Draft], stash: Stash, text: TextReader) -> None:
+def expand_generated(page: Page, document: Draft, stash: Stash, text: TextReader) -> Page:
     """Replace the lines of each generated draft, give it sections, and move all later positions to match."""
-    source: list[str] = []
+    source, drafts = page.source, document.with_descendants()
+    lines: list[str] = []
     origins: list[int] = []
     ends, growth = [], []
     done = 0
@@ -34,13 +35,14 @@ def expand_generated(page: Page, drafts: list[Draft], stash: Stash, text: TextRe
         if draft.first is None or draft.last is None or draft.slot is None or draft.first < done:
             draft.content = [text.of_tree(draft.markup, draft.anchors)]
             continue
-        source += page.source[done : draft.first]
-        margin = re.split(r"[^> \t]", page.source[draft.first], maxsplit=1)[0]
-        lines = _read(draft, draft.slot, len(source), stash, text) or [page.source[draft.first][len(margin) :]]
-        source += [(margin + line).rstrip() for line in lines]
-        origins += page.origins[done : draft.first] + [page.origins[draft.first]] * len(lines)
+        lines += source.lines[done : draft.first]
+        directive = source.lines[draft.first]
+        margin = re.split(r"[^> \t]", directive, maxsplit=1)[0]
+        generated = _read(draft, draft.slot, len(lines), stash, text) or [directive[len(margin) :]]
+        lines += [(margin + line).rstrip() for line in generated]
+        origins += [*source.origins[done : draft.first], *[source.origins[draft.first]] * len(generated)]
         ends.append(draft.last)
-        growth.append(len(lines) - (draft.last + 1 - draft.first))
+        growth.append(len(generated) - (draft.last + 1 - draft.first))
         done = draft.last + 1
     shifts = [0, *accumulate(growth)]
 
@@ -51,10 +53,10 @@ def expand_generated(page: Page, drafts: list[Draft], stash: Stash, text: TextRe
         if draft.first is not None and draft.last is not None:
             draft.first, draft.last = moved(draft.first, draft.last)
             draft.margins = [(margin, moved(first, first)[0]) for margin, first in draft.margins]
-    page.definitions = [d._replace(first=(span := moved(d.first, d.last))[0], last=span[1]) for d in page.definitions]
-    vars(page).pop("definition_at", None)
-    page.source, page.origins = source + page.source[done:], origins + page.origins[done:]
-    page.body_stop += shifts[-1]
+    definitions = [Definition(kind, label, *moved(first, last)) for kind, label, first, last in page.definitions]
+    lines, origins = [*lines, *source.lines[done:]], [*origins, *source.origins[done:]]
+    expanded = source._replace(lines=lines, origins=origins, body_stop=source.body_stop + shifts[-1])
+    return page._replace(source=expanded, definitions=definitions, before_generation=source)
 
 
 def _read(draft: Draft, slot: int, first: int, stash: Stash, text: TextReader) -> list[str]:
@@ -62,9 +64,8 @@ def _read(draft: Draft, slot: int, first: int, stash: Stash, text: TextReader) -
 
     html = stash.html(slot)
     cuts = [0, *(offset for heading in _HEADING.finditer(html) for offset in heading.span()), len(html)]
-    holder = Element("div")
     lines: list[str] = []
-    sections = [draft]
+    parts: list[Draft] = []
     for index, (start, end) in enumerate(pairwise(cuts)):
         soup = BeautifulSoup(stash.restore(html[start:end]), "html.parser")
         part = Draft("block:html", [placeholder(stash.add(str(soup)))], from_html=True)
@@ -80,16 +81,16 @@ def _read(draft: Draft, slot: int, first: int, stash: Stash, text: TextReader) -
         if heading:
             part.type, part.title, part.slot, part.offset = f"heading:{heading.name}", str(part.content[0]), slot, start
             part.id = str(heading.get("id") or "") or None
-            while len(sections) > 1 and sections[-1].type >= part.type:
-                sections.pop()
-        lines += [""] * bool(lines)
+        if lines:
+            lines.append("")
         part.first = first + len(lines)
         lines += markdown.split("\n")
-        sections[-1].content.append(part)
-        sections += [part] if heading else []
-        for holding in (*sections[1:], part):
-            holding.last = first + len(lines) - 1
-        holder.text = f"{holder.text or ''}{part.markup[0]}"
+        part.last = first + len(lines) - 1
+        parts.append(part)
+    for section, _ in nest_sections(draft, list(parts)):
+        section.last = (section.children() or [section])[-1].last
+    holder = Element("div")
+    holder.text = "".join(str(part.markup[0]) for part in parts)
     draft.markup = [holder]
     return lines
 
@@ -132,4 +133,5 @@ class BuiltReference(BlockProcessor):
             blocks.pop(0)
         parent.append(Element("div"))
         parent[-1].text = self.parser.md.htmlStash.store(ATTRIBUTES.sub("", str(built)))
-        blocks[:0] = [rest] if rest else []
+        if rest:
+            blocks.insert(0, rest)

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import os
 import re
-from typing import Any, NoReturn, cast
+from typing import NoReturn
 from xml.etree.ElementTree import Element
 
 from markdown import Markdown
 
-from mdsel_ext import limits
+from mdsel_ext import limits, upstream
+from mdsel_ext.dependencies import CONTENT, Dependencies
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import Watch, is_inside, outside_project
-from mdsel_ext.model.page import Page
+from mdsel_ext.files import is_inside, outside_project
+from mdsel_ext.model.source import Source
 
 _OPENING = re.compile(r"(?:[-*+]|\d+\.|!!!|\?\?\?\+?|===) ")
 _LINK = re.compile(r"\]\(|\]\[|<(?:https?|ftps?|mailto):|<[^\s<>@]+@|(?<!\])\[([^\[\]]+)\](?![(\[])")
@@ -56,17 +57,16 @@ def check_blocks(md: Markdown, root: Element) -> None:
     waiting = [(child, 0) for child in root]
     while waiting:
         element, depth = waiting.pop()
-        depth += _is_level(element)
+        if _is_level(element):
+            depth += 1
         waiting += [(child, depth) for child in element]
         if depth > limits.NESTING:
             _too_deep()
         for text in (element.text, element.tail):
             if text and len(text) > limits.LINKS_IN_A_PARAGRAPH and type(text) is str:
                 labels = _LINK.findall(text)
-                if (
-                    sum(not label or label[0] == "^" or label.lower() in md.references for label in labels)
-                    > limits.LINKS_IN_A_PARAGRAPH
-                ):
+                links = [label for label in labels if not label or label[0] == "^" or label.lower() in md.references]
+                if len(links) > limits.LINKS_IN_A_PARAGRAPH:
                     limit = f"{limits.LINKS_IN_A_PARAGRAPH:,}"
                     raise MdselError("TOO_MANY_LINKS", f"a paragraph has more than the limit of {limit} links.")
 
@@ -83,33 +83,33 @@ class SnippetGuard:
     """Notes the files that `pymdownx.snippets` looks for, and holds it to the limits and to `folder`, if given."""
 
     def __init__(self, md: Markdown, folder: str | None) -> None:
-        self._snippets = cast(Any, md.preprocessors["snippet"])
+        self._snippets = upstream.Snippets(md, self._find, self._expand)
         self._folder = folder
-        self._find, self._snippets.get_snippet_path = self._snippets.get_snippet_path, self._find_checked
-        self._expand, self._snippets.parse_snippets = self._snippets.parse_snippets, self._expand_counted
-        self._downloads = bool(self._snippets.url_download)
-        self._snippets.url_download = self._downloads and folder is None
-        self.start(Page(""))
+        if folder is not None:
+            self._snippets.forbid_downloads()
 
-    def start(self, page: Page) -> None:
-        self._page, self._watch, self._characters = page, Watch(), 0
+    def start(self, dependencies: Dependencies) -> None:
+        self._dependencies = dependencies
+        self._warnings: list[str] = []
+        self._includes = self._characters = 0
 
-    def _find_checked(self, name: str) -> str | None:
-        page = self._page
-        if self._downloads and name.lower().startswith(("http://", "https://")):
-            page.warnings.append(f"{page.file}: the snippet {name} was not downloaded; --trust allows that.")
+    def finish(self, source: Source) -> Source:
+        return source._replace(includes=self._includes).with_warnings(*self._warnings)
+
+    def _find(self, name: str) -> str | None:
+        if self._snippets.downloads and name.lower().startswith(("http://", "https://")):
+            self._warnings.append(f"the snippet {name} was not downloaded; --trust allows that.")
             return os.devnull
         # Each candidate is noted before it is read. One that appears later would change the page too.
-        for base in self._snippets.base_path:
+        for base in self._snippets.base_paths:
             path = os.path.join(os.path.dirname(base) if os.path.isfile(base) else base, name)
-            if self._folder is None or is_inside(path, self._folder):
-                page.dependencies[path] = self._watch.digest(path)
-        found: str | None = self._find(name)
+            if self._dependencies.is_file(path) and self._may_read(path):
+                self._dependencies.on(CONTENT, path)
+        found = self._snippets.find(name)
         if found is None:
-            page.warnings.append(f"{page.file}: the snippet {name} was not found.")
-        elif self._folder is not None and not is_inside(found, self._folder):
-            page.warnings.append(f"{page.file}: {outside_project(f'the snippet {name}').message}")
-            page.cacheable = False
+            self._warnings.append(f"the snippet {name} was not found.")
+        elif not self._may_read(found):
+            self._warnings.append(outside_project(f"the snippet {name}").message)
             return os.devnull
         elif not os.path.isfile(found):
             raise MdselError("UNREADABLE", f"its snippet {name} is not a regular file.")
@@ -118,14 +118,18 @@ class SnippetGuard:
         self._latest = name
         return found
 
-    def _expand_counted(self, lines: list[str], file_name: str | None = None, **options: bool) -> list[str]:
+    def _may_read(self, path: str) -> bool:
+        return self._folder is None or is_inside(path, self._folder)
+
+    def _expand(self, lines: list[str], file_name: str | None = None, **options: bool) -> list[str]:
         if file_name:
-            self._page.includes += 1
-            self._page.cacheable &= not options.get("is_url")
+            self._includes += 1
             self._characters += sum(map(len, lines)) + len(lines)
-            if self._page.includes > limits.INCLUDES or self._characters > limits.INCLUDED_CHARACTERS:
+            if options.get("is_url"):
+                self._dependencies.cacheable = False
+            if self._includes > limits.INCLUDES or self._characters > limits.INCLUDED_CHARACTERS:
                 raise too_many_includes()
         try:
-            return list(self._expand(lines, file_name, **options))
+            return list(self._snippets.expand(lines, file_name, **options))
         except UnicodeDecodeError:
             raise MdselError("NOT_UTF8", f"its snippet {self._latest} is not UTF-8 text. Save it as UTF-8.") from None

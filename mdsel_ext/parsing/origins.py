@@ -1,25 +1,24 @@
 """Step one of finding source lines: the file's line number for each line, once includes are expanded."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Sequence
 
+from mdsel_ext.model.source import Source
 from mdsel_ext.text.sequences import equal_pairs
 
 
-def number_lines(written: list[str], lines: list[str], first_number: int) -> list[int]:
-    """Number lines that plugins or macros may have rewritten. New text gets the number of what it replaced."""
-    if written == lines:
-        return list(range(first_number, first_number + len(lines)))
-    numbers: list[int] = []
+def number_lines(written: Sequence[str], lines: Sequence[str]) -> list[int]:
+    """For each line that plugins or macros may have rewritten, the index of the written line that it stands for."""
+    indexes: list[int] = []
     replaced = 0
     for old, new in [*equal_pairs(written, lines), (len(written), len(lines))]:
-        gap = [index for index in range(replaced, old) if written[index].strip()] or [max(replaced - 1, 0)]
-        if old - replaced == new - len(numbers):
-            numbers += range(replaced, old)
-        numbers += [gap[0]] * (new - len(numbers)) + [old]
+        if old - replaced == new - len(indexes):
+            indexes += range(replaced, old)
+        filled = (index for index in range(replaced, old) if written[index].strip())
+        indexes += [next(filled, max(replaced - 1, 0))] * (new - len(indexes))
+        indexes.append(old)
         replaced = old + 1
-    return [first_number + index for index in numbers[:-1]]
+    return indexes[:-1]
 
 
 class _Tagged(str):
@@ -29,13 +28,19 @@ class _Tagged(str):
     is_divider = False
 
 
+def _tag(line: str, place: int, is_divider: bool = False) -> _Tagged:
+    tagged = _Tagged(line)
+    tagged.place, tagged.is_divider = place, is_divider
+    return tagged
+
+
 class SnippetTracker:
     """Sees the lines before and after `pymdownx.snippets`, and tells which line included which text."""
 
-    def __init__(self, lines: list[str], origins: list[int], has_directives: bool) -> None:
-        self._lines = lines
-        self._origins = origins
-        self._has_directives = has_directives
+    def __init__(self, source: Source) -> None:
+        self._lines = source.lines
+        self._origins = source.origins
+        self._has_directives = any("8<-" in line for line in source.lines)
 
     def tag(self) -> list[str]:
         if not self._has_directives:
@@ -45,23 +50,27 @@ class SnippetTracker:
         for place, line in enumerate(self._lines):
             if "8<-" in line:
                 # Inside the block form, an empty line would end up in the output.
-                tagged += [] if in_block else [self._tag("", place, is_divider=True)]
-                in_block ^= bool(re.fullmatch(r"[ \t]*-+8<-+", line))
-            tagged.append(self._tag(line, place))
-        return tagged if in_block else [*tagged, self._tag("", len(self._lines), is_divider=True)]
+                if not in_block:
+                    tagged.append(_tag("", place, is_divider=True))
+                if re.fullmatch(r"[ \t]*-+8<-+", line):
+                    in_block = not in_block
+            tagged.append(_tag(line, place))
+        return tagged if in_block else [*tagged, _tag("", len(self._lines), is_divider=True)]
 
-    @staticmethod
-    def _tag(line: str, place: int, is_divider: bool = False) -> _Tagged:
-        tagged = _Tagged(line)
-        tagged.place, tagged.is_divider = place, is_divider
-        return tagged
+    def untag(self, source: Source, expanded: list[str]) -> Source:
+        lines, origins = self._with_origins(expanded)
+        written = dict(zip(self._origins, self._lines, strict=True)) if self._has_directives else {}
+        unused = sorted(number for number in written.keys() - set(origins) if written[number].strip())
+        return source._replace(
+            lines=lines, origins=origins, body_stop=len(lines) - origins.count(0), unused_lines=unused
+        )
 
-    def untag(self, expanded: list[str]) -> tuple[list[str], list[int]]:
-        """The lines with their origins. What `auto_append` added has the origin 0."""
+    def _with_origins(self, expanded: list[str]) -> tuple[list[str], list[int]]:
+        """What `auto_append` added has the origin 0."""
         if not self._has_directives and expanded[: len(self._lines)] == self._lines:
-            return expanded, self._origins + [0] * (len(expanded) - len(self._lines))
+            return expanded, [*self._origins, *[0] * (len(expanded) - len(self._lines))]
         if not any(isinstance(line, _Tagged) for line in expanded):
-            return expanded, number_lines(self._lines, expanded, self._origins[0])
+            return expanded, [self._origins[index] for index in number_lines(self._lines, expanded)]
         lines, origins = [], []
         including = 0
         for line in expanded:

@@ -1,159 +1,101 @@
 """Parsing pages outside any build: within the limits, and highlighting nothing until HTML is asked for."""
 
-from __future__ import annotations
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from collections.abc import Callable
-from functools import partial
-from typing import Any, cast
+from markdown import Markdown
+from markdown.preprocessors import Preprocessor
 
-from markdown import Markdown, inlinepatterns
-from markdown.treeprocessors import InlineProcessor
-from pymdownx.highlight import Highlight  # type: ignore[import-untyped]
-
-from mdsel_ext import limits
+from mdsel_ext import limits, upstream
+from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.errors import MdselError
-from mdsel_ext.model.page import Page, Rendering
+from mdsel_ext.model.page import Page
+from mdsel_ext.model.source import Source
 from mdsel_ext.parsing.generated import BuiltReference
 from mdsel_ext.parsing.guards import SnippetGuard, check_blocks, check_descent, check_staircase
-from mdsel_ext.parsing.recorder import SOURCE_HOOK, Conversion, Recorder
-from mdsel_ext.text.front_matter import header_of
-
-_HANDLE_INLINE = "_InlineProcessor__handleInline"
-
-Build = Callable[[], Markdown]
+from mdsel_ext.parsing.recorder import SOURCE_HOOK, Recorder, Recording
 
 
 class Parser:
-    """Parses any number of pages with Markdown instances from `build`. Snippets stay inside `folder`, if given."""
+    """A Markdown instance of our own, which converts a page in two steps so that embeds can be expanded between.
 
-    def __init__(self, build: Build, *, key_values: bool = False, folder: str | None = None) -> None:
-        self._build = build
-        self._key_values = key_values
-        self._folder = folder
-        # A page that embeds another needs a second instance while the first is busy.
-        self._idle: list[_Instance] = []
+    Snippets stay inside `folder`, if given. A `plain` parser is quicker, but its HTML is not the site's.
+    """
 
-    def parse(
-        self, page: Page, text: str, expand_embeds: Callable[[Page], None] | None = None, built_page: str | None = None
-    ) -> None:
-        """Fill in the page from a file's text. `built_page` is its HTML from a build, for what only a build makes."""
-        instance = self._take()
-        page.header = header_of(text, self._key_values or instance.has_meta)
-        body = text[len(page.header) :]
-        conversion = Conversion(page, body, "none", expand_embeds, check_descent, check_blocks)
-        instance.convert(conversion, body.split("\n"), built_page)
-        self._idle.append(instance)
-        page.render = partial(self.render, page)
-
-    def outline(self, page: Page) -> Page:
-        """A parsed copy of a page whose includes are expanded already."""
-        instance = self._take()
-        twin = instance.convert_again(page)
-        self._idle.append(instance)
-        twin.render = partial(self.render, twin)
-        return twin
-
-    def has_attr_list(self) -> bool:
-        self._idle.append(self._take())
-        return self._idle[-1].has_attr_list
-
-    def render(self, page: Page) -> Rendering:
-        return _Instance(self._build(), self._folder, plain=False).convert_again(page).rendering
-
-    def _take(self) -> _Instance:
-        return self._idle.pop() if self._idle else _Instance(self._build(), self._folder, plain=True)
-
-
-class _Instance:
-    def __init__(self, md: Markdown, folder: str | None, plain: bool) -> None:
-        self._md = md
-        self._recorder = Recorder(md)
-        self._snippets = SnippetGuard(md, folder) if "snippet" in md.preprocessors else None
+    def __init__(self, md: Markdown, words: str, folder: str | None, plain: bool) -> None:
         self.has_attr_list = "attr_list" in md.treeprocessors
         self.has_meta = "meta" in md.preprocessors
         md.preprocessors.deregister("meta", strict=False)
+        self._md = md
+        self._words = words
+        self._recorder = Recorder(md)
+        self._recorder.on_tree(lambda _, root: check_blocks(md, root), "mdsel_limits", upstream.BEFORE_INLINE)
+        self._snippets = SnippetGuard(md, folder) if "snippet" in md.preprocessors else None
         if plain:
-            _skip_decoration(md)
-            for treeprocessor in md.treeprocessors:
-                if type(treeprocessor) is InlineProcessor and hasattr(treeprocessor, _HANDLE_INLINE):
-                    _skip_absent_patterns(treeprocessor)
+            upstream.skip_decoration(md)
 
-    def convert_again(self, page: Page) -> Page:
-        twin = Page(page.namespace, page.words, page.tab)
-        twin.file, twin.header, twin.layout = page.file, page.header, page.layout
-        twin.source, twin.origins, twin.body_stop = page.source, page.origins, page.body_stop
-        self.convert(Conversion(twin, None), list(page.source))
-        return twin
+    def reset(self) -> None:
+        self._md.reset()
 
-    def convert(self, conversion: Conversion, lines: list[str], built_page: str | None = None) -> None:
-        md, page = self._md, conversion.page
-        page.tab = md.tab_length
-        md.reset()
-        if not any(map(str.strip, lines)):
-            self._recorder.finish_blank(page)
-            return
+    def expand_includes(self, source: Source, dependencies: Dependencies) -> Source:
+        """Step one: the source as it is after snippets, and after all else that comes before them."""
+        if _is_blank(source):
+            return source
+        recording = Recording(source, self._words)
         if self._snippets:
-            self._snippets.start(page)
+            self._snippets.start(dependencies)
+        with self._converting(recording):
+            self._preprocess(self._preprocessors()[0], source)
+        if recording.has_foreign_text:
+            dependencies.cacheable = False
+        return self._snippets.finish(recording.source) if self._snippets else recording.source
+
+    def parse(self, source: Source, dependencies: Dependencies, built_page: str | None = None) -> Page:
+        """Step two. `built_page` is the page's HTML from a build, for what only a build makes."""
+        md, recording = self._md, Recording(source, self._words, on_descent=check_descent)
+        if _is_blank(source) and not (source.unused_lines or source.includes or source.embeds):
+            return self._recorder.page_of(recording)
         if built_page:
             md.parser.blockprocessors.register(BuiltReference(md, built_page), "mdsel_built", 75)
-        skipped = md.preprocessors.get_index_for_name(SOURCE_HOOK) if conversion.body is None else 0
-        self._recorder.conversion = conversion
-        try:
-            for preprocessor in list(md.preprocessors)[skipped:]:
-                lines = vars(md)["lines"] = preprocessor.run(lines)
-            if conversion.on_descent:
-                check_staircase(md, lines)
+        with self._converting(recording):
+            lines = self._preprocess(self._preprocessors()[1], source)
+            check_staircase(md, lines)
             md.parser.parseDocument(lines)
             root = md.parser.root
             for treeprocessor in md.treeprocessors:
                 replaced = treeprocessor.run(root)
                 root = root if replaced is None else replaced
+        md.parser.blockprocessors.deregister("mdsel_built", strict=False)
+        if recording.has_foreign_text:
+            dependencies.cacheable = False
+        return self._recorder.page_of(recording)
+
+    def _preprocessors(self) -> tuple[list[Preprocessor], list[Preprocessor]]:
+        """Those of each step."""
+        preprocessors = list(self._md.preprocessors)
+        count = self._md.preprocessors.get_index_for_name(SOURCE_HOOK) + 1
+        return preprocessors[:count], preprocessors[count:]
+
+    def _preprocess(self, preprocessors: list[Preprocessor], source: Source) -> list[str]:
+        lines = list(source.lines)
+        for preprocessor in preprocessors:
+            upstream.set_lines(self._md, lines)
+            lines = preprocessor.run(lines)
+        upstream.set_lines(self._md, lines)
+        return lines
+
+    @contextmanager
+    def _converting(self, recording: Recording) -> Iterator[None]:
+        try:
+            with self._recorder.recording(recording):
+                yield
         except MdselError:
             raise
         except RecursionError:
             raise MdselError("TOO_DEEP", f"it nests deeper than the limit of {limits.NESTING} levels.") from None
         except Exception as error:  # Extensions raise what they like, and one page must not stop the others.
             raise MdselError("CONVERSION_FAILED", f"its conversion failed: {type(error).__name__}: {error}") from error
-        md.parser.blockprocessors.deregister("mdsel_built", strict=False)
 
 
-class _PlainHighlight(Highlight):  # type: ignore[misc]
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **{**options, "use_pygments": False})
-
-    def highlight(self, *args: Any, **options: Any) -> Any:
-        return super().highlight(*args, **{**options, "attrs": None})
-
-
-def _skip_absent_patterns(inline: InlineProcessor) -> None:
-    """Start at the first pattern that occurs in a text. A search costs far less than an attempt to apply one."""
-    handle = getattr(inline, _HANDLE_INLINE)
-
-    def handle_from_first_match(text: str, start: int = 0) -> str:
-        patterns = inline.inlinePatterns
-        for index in range(start, len(patterns)):
-            pattern = patterns[index]
-            if not isinstance(pattern, inlinepatterns.InlineProcessor) or pattern.getCompiledRegExp().search(text):
-                return cast(str, handle(text, index))
-        return text
-
-    setattr(inline, _HANDLE_INLINE, handle_from_first_match)
-
-
-def _skip_decoration(md: Markdown) -> None:
-    """Turn off what is slow and changes neither structure nor text.
-
-    The option `use_pygments` would not do for superfences, where it also decides which headers open a fence.
-    """
-    for name in ("indent-highlight", "hilite", "abbr"):
-        md.treeprocessors.deregister(name, strict=False)
-    for name, registry, prepare in (
-        ("fenced_code_block", md.preprocessors, "get_hl_settings"),
-        ("backtick", md.inlinePatterns, "get_settings"),
-    ):
-        processor: Any = registry[name] if name in registry else None
-        if hasattr(processor, prepare):
-            getattr(processor, prepare)()
-            processor.highlighter = _PlainHighlight
-        elif hasattr(processor, "checked_for_deps"):
-            processor.checked_for_deps = True
+def _is_blank(source: Source) -> bool:
+    return not any(line.strip() for line in source.lines)

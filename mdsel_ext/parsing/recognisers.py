@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element
 
 from mdsel_ext.assembling.draft import GROUP, Draft
 from mdsel_ext.parsing.visible import TextReader
+from mdsel_ext.text.html import HEADING_TAGS
 
 
 class Reader(Protocol):
@@ -120,7 +121,7 @@ RECOGNISERS = (
     Recogniser("block:paragraph", _leaf, ("p",)),
     Recogniser("block:item", _container, ("li",)),
     Recogniser("block:list", _container, ("ul", "ol")),
-    Recogniser("heading", _heading, ("h1", "h2", "h3", "h4", "h5", "h6")),
+    Recogniser("heading", _heading, HEADING_TAGS),
     Recogniser("block:table", _table, ("table",)),
     Recogniser("block:blockquote", _container, ("blockquote",)),
     Recogniser("block:admonition", _admonition, ("details",)),

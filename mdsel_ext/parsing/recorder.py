@@ -1,23 +1,23 @@
 """The hooks in a Markdown instance that watch a conversion, and the Page that comes of it."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
 from xml.etree.ElementTree import Element
 
 from markdown import Markdown
 from markdown.preprocessors import Preprocessor
-from markdown.treeprocessors import InlineProcessor, Treeprocessor
+from markdown.treeprocessors import Treeprocessor
 
+from mdsel_ext import upstream
 from mdsel_ext.assembling.assemble import assemble
 from mdsel_ext.assembling.code import read_code
 from mdsel_ext.assembling.draft import Draft
-from mdsel_ext.assembling.place import Placement
-from mdsel_ext.errors import MdselError
-from mdsel_ext.files import clean_text
-from mdsel_ext.model.page import Page
+from mdsel_ext.assembling.place import place
+from mdsel_ext.files import with_line_feeds
+from mdsel_ext.model.page import Page, Provenance
+from mdsel_ext.model.source import Source
 from mdsel_ext.parsing import critic
 from mdsel_ext.parsing.align import Alignment
 from mdsel_ext.parsing.annotate import annotate
@@ -27,194 +27,167 @@ from mdsel_ext.parsing.rendering import LiveRendering
 from mdsel_ext.parsing.stash import Stash
 from mdsel_ext.parsing.structure import Structure
 from mdsel_ext.parsing.trace import Trace
-from mdsel_ext.parsing.visible import escape
-from mdsel_ext.text.front_matter import header_of
+from mdsel_ext.text.front_matter import broken_header
+from mdsel_ext.text.html import escape
 
+# The name of the preprocessor after which the source is complete, but for its embeds.
 SOURCE_HOOK = "mdsel_source"
 
 
 @dataclass
-class Conversion:
-    """What is to be recorded, and what has been so far."""
+class Recording:
+    """One conversion: its source so far, and in the end its page, which renders from the live tree."""
 
-    page: Page
-    body: str | None  # the file's text after its front matter; None if the page has its source already
+    source: Source
+    words: str
     attributes: str = "none"
-    expand_embeds: Callable[[Page], None] | None = None
     on_descent: Callable[[list[Element]], None] | None = None  # given the parents of the open `parseBlocks` calls
-    on_blocks: Callable[[Markdown, Element], None] | None = None  # given the tree before inline parsing
 
-    written: dict[int, str] = field(default_factory=dict)  # the lines that snippets may swallow, by number
+    page: Page | None = None
+    has_foreign_text: bool = False  # from an unknown extension, and so perhaps from files that no one tracks
+    meta_lines: list[str] = field(default_factory=list)  # those that the extension `meta` has yet to take
     snippets: SnippetTracker | None = None
     alignment: Alignment | None = None
     trace: Trace | None = None
     with_ids: set[Element] = field(default_factory=set)
 
 
-def split_header(file_text: str, body: str) -> tuple[str, str]:
-    """The front matter and the rest of a file of which a host converts `body`, perhaps after plugins changed it."""
-    file_text = clean_text(file_text)
-    if file_text.endswith(body):
-        return file_text[: len(file_text) - len(body)], body
-    try:
-        header = header_of(file_text, key_values=True)
-    except MdselError:
-        header = ""
-    return header, file_text[len(header) :]
-
-
 class _OnLines(Preprocessor):
-    def __init__(self, recorder: Recorder, hook: Callable[[Conversion, list[str]], list[str]]) -> None:
+    def __init__(self, recorder: "Recorder", hook: Callable[[Recording, list[str]], list[str]]) -> None:
         self._recorder, self._hook = recorder, hook
 
     def run(self, lines: list[str]) -> list[str]:
-        conversion = self._recorder.conversion
+        recording = self._recorder.current
         # Some extensions run the preprocessors again on parts of the page.
-        return self._hook(conversion, lines) if conversion and not conversion.trace else lines
+        return self._hook(recording, lines) if recording and not recording.trace else lines
 
 
 class _OnTree(Treeprocessor):
-    def __init__(self, recorder: Recorder, hook: Callable[[Conversion, Element], None]) -> None:
+    def __init__(self, recorder: "Recorder", hook: Callable[[Recording, Element], None]) -> None:
         self._recorder, self._hook = recorder, hook
 
     def run(self, root: Element) -> None:
-        if self._recorder.conversion:
-            self._hook(self._recorder.conversion, root)
+        recording = self._recorder.current
+        if recording and not recording.page:
+            self._hook(recording, root)
 
 
 class Recorder:
-    """It does nothing while `conversion` is None."""
+    """It does nothing outside `recording`."""
 
     def __init__(self, md: Markdown) -> None:
-        self.md = md
-        self.conversion: Conversion | None = None
-        self._registries: dict[InlineProcessor, Any] = {}
-        # Snippets run at 32, and critic, the first to rewrite what the author wrote, at 31.1.
-        md.preprocessors.register(_OnLines(self, self._before_includes), "mdsel_before_includes", 32.01)
-        md.preprocessors.register(_OnLines(self, self._after_includes), SOURCE_HOOK, 31.9)
-        md.preprocessors.register(_OnLines(self, self._before_parsing), "mdsel_align", -1000)
-        md.treeprocessors.register(_OnTree(self, self._before_inline), "mdsel_before_inline", 20.0001)
-        # After attr_list (8), and before toc (5) makes up the ids that authors did not give.
-        md.treeprocessors.register(_OnTree(self, self._before_toc), "mdsel_given_ids", 5.5)
-        # After toc, tab slugs (4) and unescape (0). mkdocstrings breaks if attributes appear any earlier.
-        md.treeprocessors.register(_OnTree(self, self._finish), "mdsel", -1)
-        md.parser.parseBlocks = self._parse_blocks  # type: ignore[method-assign]
+        self.current: Recording | None = None
+        self._md = md
+        self._blocks = upstream.BlockLoop(md)
+        self.on_lines(self._before_includes, "mdsel_before_includes", upstream.BEFORE_INCLUDES)
+        self.on_lines(self._after_includes, SOURCE_HOOK, upstream.AFTER_INCLUDES)
+        self.on_lines(self._before_blocks, "mdsel_align", upstream.BEFORE_BLOCKS)
+        self.on_tree(self._before_toc, "mdsel_given_ids", upstream.BEFORE_TOC)
+        self.on_tree(self._finish, "mdsel", upstream.AFTER_TREE)
 
-    def _parse_blocks(self, parent: Element, blocks: list[str]) -> None:
-        """`BlockParser.parseBlocks`, watched. A wrapper would deepen the stack, and so limit how deep pages nest."""
-        trace = self.conversion and self.conversion.trace
-        if trace:
-            trace.enter(parent, blocks)
-        processors = trace.processors if trace else list(self.md.parser.blockprocessors)
-        while blocks:
-            for processor in processors:
-                if processor.test(parent, blocks[0]) and processor.run(parent, blocks) is not False:
-                    break
-            if trace:
-                trace.step(blocks, processor)
-        if trace:
-            trace.leave()
+    def on_lines(self, hook: Callable[[Recording, list[str]], list[str]], name: str, priority: float) -> None:
+        self._md.preprocessors.register(_OnLines(self, hook), name, priority)
 
-    def _before_includes(self, conversion: Conversion, lines: list[str]) -> list[str]:
-        page, text = conversion.page, "\n".join(lines)
+    def on_tree(self, hook: Callable[[Recording, Element], None], name: str, priority: float) -> None:
+        self._md.treeprocessors.register(_OnTree(self, hook), name, priority)
+
+    @contextmanager
+    def recording(self, recording: Recording | None) -> Iterator[None]:
+        """None leaves a conversion unrecorded, even inside another."""
+        outer, self.current = self.current, recording
+        outer_watcher = self._blocks.watch(None)
+        try:
+            yield
+        finally:
+            self.current = outer
+            self._blocks.watch(outer_watcher)
+
+    def page_of(self, recording: Recording) -> Page:
+        """Python-Markdown runs no processor on a blank page, so that is made here."""
+        if recording.page:
+            return recording.page
+        source = recording.source._replace(lines=[], origins=[], body_stop=0)
+        blank = Page(source, (), "", recording.words, self._md.tab_length)
+        page, drafts = assemble(blank, Draft("document", first=0, last=-1), str)
+        render = partial(LiveRendering, self._md, Element(self._md.doc_tag), Stash(self._md), drafts, {})
+        return page._replace(provenance=Provenance(render))
+
+    def _before_includes(self, recording: Recording, lines: list[str]) -> list[str]:
+        source, text = recording.source, "\n".join(lines)
         if "\r" in text:
-            lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-        written = (conversion.body or "").replace("\r\n", "\n").replace("\r", "\n").split("\n")
-        page.origins = number_lines(written, lines, page.header.count("\n") + 1)
-        # Text from an unknown preprocessor may come from files that no one tracks.
-        page.cacheable &= written == lines
-        page.source = lines
-        if "snippet" not in self.md.preprocessors:
+            lines = with_line_feeds(text).split("\n")
+        if problem := broken_header(text):
+            source = source.with_warnings(problem)
+        recording.source = _rewritten(recording, source, lines)
+        if "snippet" not in self._md.preprocessors:
             return lines
-        if "8<-" in text:
-            conversion.written = dict(zip(page.origins, lines, strict=True))
-        conversion.snippets = SnippetTracker(lines, page.origins, "8<-" in text)
-        return conversion.snippets.tag()
+        recording.snippets = SnippetTracker(recording.source)
+        return recording.snippets.tag()
 
-    def _after_includes(self, conversion: Conversion, lines: list[str]) -> list[str]:
-        page = conversion.page
-        if conversion.body is None:
-            return lines
-        if conversion.snippets:
-            lines, page.origins = conversion.snippets.untag(lines)
-        elif lines != page.source:
-            page.origins, page.cacheable = number_lines(page.source, lines, page.origins[0]), False
-        header = []
-        if "meta" in self.md.preprocessors:
-            header = lines[: len(lines) - len(self.md.preprocessors["meta"].run(list(lines)))]
-            page.header += "".join(f"{line}\n" for line in header)
-        for number in page.origins if conversion.written else ():
-            conversion.written.pop(number, None)
-        page.source, page.origins = lines[len(header) :], page.origins[len(header) :]
-        page.body_stop = len(page.origins) - page.origins.count(0)
-        if conversion.expand_embeds:
-            conversion.expand_embeds(page)
-        return header + page.source
+    def _after_includes(self, recording: Recording, lines: list[str]) -> list[str]:
+        if recording.snippets:
+            source = recording.snippets.untag(recording.source, lines)
+        else:
+            source = _rewritten(recording, recording.source, lines)
+        if "meta" in self._md.preprocessors:
+            count = len(source.lines) - len(self._md.preprocessors["meta"].run(list(source.lines)))
+            recording.meta_lines = list(source.lines[:count])
+            source = source._replace(
+                header=source.header + "".join(f"{line}\n" for line in recording.meta_lines),
+                lines=source.lines[count:],
+                origins=source.origins[count:],
+                body_stop=max(source.body_stop - count, 0),
+            )
+        recording.source = source
+        return [*recording.meta_lines, *source.lines]
 
-    def _before_parsing(self, conversion: Conversion, lines: list[str]) -> list[str]:
-        stash = self.md.htmlStash.rawHtmlBlocks
-        conversion.alignment = Alignment(conversion.page.source, lines, stash, self._critic_mode(), self.md.tab_length)
-        conversion.trace = Trace(self.md, conversion.alignment, conversion.on_descent)
+    def _before_blocks(self, recording: Recording, lines: list[str]) -> list[str]:
+        md = self._md
+        stash, critic_mode = md.htmlStash.rawHtmlBlocks, upstream.critic_mode(md)
+        recording.alignment = Alignment(recording.source.lines, lines, stash, critic_mode, md.tab_length)
+        recording.trace = Trace(md, recording.alignment, recording.on_descent)
+        self._blocks.watch(recording.trace)
         return lines
 
-    def _critic_mode(self) -> str | None:
-        processor: Any = self.md.preprocessors["critic"] if "critic" in self.md.preprocessors else None
-        return str(processor.config["mode"]) if processor else None
+    def _before_toc(self, recording: Recording, root: Element) -> None:
+        recording.with_ids = set(root.iterfind(".//*[@id]"))
 
-    def _before_inline(self, conversion: Conversion, root: Element) -> None:
-        if conversion.on_blocks:
-            conversion.on_blocks(self.md, root)
-        # An inline processor indexes its registry once for each pattern and text. A list gives the same
-        # patterns faster, which wins back much of the time that recording takes.
-        for inline in self.md.treeprocessors:
-            if type(inline) is InlineProcessor:
-                vars(inline)["inlinePatterns"] = list(self._registries.setdefault(inline, inline.inlinePatterns))
-
-    def _before_toc(self, conversion: Conversion, root: Element) -> None:
-        while self._registries:
-            inline, registry = self._registries.popitem()
-            inline.inlinePatterns = registry
-        conversion.with_ids = set(root.iterfind(".//*[@id]"))
-
-    def _finish(self, conversion: Conversion, root: Element) -> None:
-        page, alignment, trace = conversion.page, conversion.alignment, conversion.trace
+    def _finish(self, recording: Recording, root: Element) -> None:
+        md, alignment, trace = self._md, recording.alignment, recording.trace
         if alignment is None or trace is None:
             return
-        self.conversion = None
-        stash = Stash(self.md)
-        structure = Structure(self.md, root, stash, alignment, trace, conversion.with_ids)
-        page.definitions, page.has_math = trace.definitions, "arithmatex-inline" in self.md.inlinePatterns
-        page.cacheable &= not (alignment.foreign or trace.generated)
-        Placement(page, structure.document, structure.footnotes)
+        self._blocks.watch(None)
+        stash = Stash(md)
+        structure = Structure(md, root, stash, alignment, trace, recording.with_ids)
+        page = Page(recording.source, (), "", recording.words, md.tab_length, trace.definitions, upstream.has_math(md))
+        place(page, structure.document, structure.footnotes, alignment.skipped_lines)
         if trace.generated:
-            page.has_generated_content = True
-            drafts = [structure.document]
-            for draft in drafts:
-                drafts += draft.children()
-            expand_generated(page, drafts, stash, structure.text)
+            page = expand_generated(page, structure.document, stash, structure.text)
+        if alignment.has_foreign_text or trace.generated:
+            recording.has_foreign_text = True
+        page, drafts = assemble(page, structure.document, self._code_reader(page, structure))
+        render = partial(LiveRendering, md, root, stash, drafts, structure.split_paragraphs)
+        recording.page = page._replace(provenance=Provenance(render))
+        if recording.attributes != "none":
+            annotate(md, stash, page, drafts, recording.attributes == "headings")
 
-        has_critic = self._critic_mode() is not None
-        codehilite = any(
-            type(extension).__name__ == "CodeHiliteExtension" for extension in self.md.registeredExtensions
-        )
+    def _code_reader(self, page: Page, structure: Structure) -> Callable[[Draft], str]:
+        has_critic, has_codehilite = upstream.critic_mode(self._md) is not None, upstream.has_codehilite(self._md)
 
         def code_text(draft: Draft) -> str:
-            body = read_code(page, draft, codehilite)
+            body = read_code(page, draft, has_codehilite)
             if body is not None and not (has_critic and critic.OPENING.search(body)):
                 return body
             piece = draft.markup[0]
             return structure.text.of_code(piece if isinstance(piece, str) else escape("".join(piece.itertext())))
 
-        unused_lines = sorted(number for number, line in conversion.written.items() if line.strip())
-        drafts = assemble(page, structure.document, code_text, unused_lines)
-        rendering = LiveRendering(self.md, root, stash, page, drafts, structure.split_paragraphs)
-        page.render = lambda: rendering
-        if conversion.attributes != "none":
-            annotate(self.md, stash, page, drafts, conversion.attributes == "headings")
+        return code_text
 
-    def finish_blank(self, page: Page) -> None:
-        """Python-Markdown runs no processor on a blank page."""
-        page.source, page.origins, page.body_stop, page.blocks = [], [], 0, []
-        drafts = assemble(page, Draft("document", first=0, last=-1), str, [])
-        rendering = LiveRendering(self.md, Element(self.md.doc_tag), Stash(self.md), page, drafts, {})
-        page.render = lambda: rendering
+
+def _rewritten(recording: Recording, source: Source, lines: list[str]) -> Source:
+    """The source, after whatever plugins, macros or unknown preprocessors made these lines of it."""
+    if lines == source.lines:
+        return source
+    recording.has_foreign_text = True
+    origins = [source.origins[index] for index in number_lines(source.lines, lines)]
+    return source._replace(lines=lines, origins=origins, body_stop=len(lines))

@@ -8,17 +8,18 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, SubElement
 
 from markdown import Markdown
-from markdown.serializers import HTML_EMPTY  # type: ignore[attr-defined]
+from markdown.util import HTML_PLACEHOLDER_RE
 
 from mdsel_ext.assembling.draft import Draft
-from mdsel_ext.model.page import Block, Page
+from mdsel_ext.model.block import Block
+from mdsel_ext.model.page import Page
 from mdsel_ext.parsing.annotate import ATTRIBUTES
-from mdsel_ext.parsing.stash import PLACEHOLDER, Stash
-from mdsel_ext.parsing.visible import TAG, escape, unescape
+from mdsel_ext.parsing.stash import Stash, placeholder
 from mdsel_ext.selectors.elements import describe
+from mdsel_ext.text.html import TAG, VOID_TAGS, attributes_of, escape, unescape
+from mdsel_ext.upstream import PLACEHOLDER
 
 _RAW = re.compile(rf"(?s){TAG}|<!--.*?(?:-->|\Z)|<[!?][^<>]*>")
-_ATTRIBUTE = re.compile(r"""([^\s=/]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S*)))?""")
 _Step = Iterator["_Step"]
 
 
@@ -28,9 +29,9 @@ class LiveRendering:
         md: Markdown,
         root: Element,
         stash: Stash,
-        page: Page,
         drafts: list[Draft],
         splits: dict[Element, list[Draft]],
+        page: Page,
     ) -> None:
         self._serialize = md.serializer
         self._postprocessors = list(md.postprocessors)
@@ -49,8 +50,8 @@ class LiveRendering:
                 parts.append(escape(draft))
                 continue
             parts += [self._html(piece) for piece in draft.markup]
-            if draft.type in ("document", "root") or draft.type.startswith("heading"):
-                waiting += reversed(draft.content[bool(draft.title is not None) :])
+            if draft.type in ("document", "root") or draft.level:
+                waiting += reversed(draft.content if draft.title is None else draft.content[1:])
         html = self._stash.restore(self._unwrap("\n".join(parts)))
         for postprocessor in self._postprocessors:
             html = postprocessor.run(html)
@@ -67,7 +68,7 @@ class LiveRendering:
         def unwrapped(found: re.Match[str]) -> str:
             return found[1] if self._stash.is_block(self._stash.restore(found[1])) else found[0]
 
-        return re.sub("<p>(\x02wzxhzdk:[0-9]+\x03)</p>", unwrapped, html)
+        return re.sub(f"<p>({HTML_PLACEHOLDER_RE.pattern})</p>", unwrapped, html)
 
     def tree(self) -> Element:
         builder = _TreeCopy(self._stash, self._page, self._drafts, self._splits)
@@ -93,8 +94,8 @@ class _TreeCopy:
                 self._by_placeholder[first] = number
             elif first is not None:
                 self._by_element.setdefault(first, []).append(number)
-                if draft.generated:
-                    self._substitutes[f"\x02wzxhzdk:{draft.slot}\x03"] = first
+                if draft.generated and draft.slot is not None:
+                    self._substitutes[placeholder(draft.slot)] = first
         self._open: list[Element] = []
         self._floor = 0  # raw HTML may close only the elements from here on
 
@@ -142,11 +143,11 @@ class _TreeCopy:
                 done = found.end()
         self._raw(text[done:] if raw else escape(text[done:]))
 
-    def _stashed_block(self, placeholder: str, slot: int) -> _Step:
-        if placeholder in self._substitutes:
-            yield self._element(self._substitutes[placeholder])
+    def _stashed_block(self, mark: str, slot: int) -> _Step:
+        if mark in self._substitutes:
+            yield self._element(self._substitutes[mark])
             return
-        number = self._by_placeholder[placeholder]
+        number = self._by_placeholder[mark]
         if self._page.blocks[number].type == "block:code":
             self._code(number)
             return
@@ -179,11 +180,12 @@ class _TreeCopy:
         for found in _RAW.finditer(html):
             self._add_text(html[done : found.start()])
             done = found.end()
-            tag = (found[2] or "").lower()
-            if tag and not found[1]:
-                attributes = {name: unescape("".join(value)) for name, *value in _ATTRIBUTE.findall(found[3])}
+            tag = (found["name"] or "").lower()
+            if tag and not found["slash"]:
+                attributes = {name: unescape(value) for name, value, _ in attributes_of(found)}
                 element = SubElement(self._open[-1], tag, attributes)
-                self._open += [] if tag in HTML_EMPTY or found[3].endswith("/") else [element]
+                if tag not in VOID_TAGS and not found["attributes"].endswith("/"):
+                    self._open.append(element)
             elif tag:
                 depths = range(len(self._open) - 1, self._floor - 1, -1)
                 del self._open[next((depth for depth in depths if self._open[depth].tag == tag), len(self._open)) :]

@@ -9,7 +9,7 @@ from markdown import Markdown
 from markdown.extensions.footnotes import FN_BACKLINK_TEXT, NBSP_PLACEHOLDER
 from markdown.util import AMP_SUBSTITUTE, HTML_PLACEHOLDER
 
-PLACEHOLDER = re.compile("\x02(?:wzxhzdk:([0-9]+)|([0-9]+)|[^\x02\x03]*)\x03")
+from mdsel_ext.upstream import PLACEHOLDER, critic_marks
 
 
 class Stash:
@@ -20,9 +20,7 @@ class Stash:
         self._serialize = md.serializer
         self._block_tags = frozenset(md.block_level_elements)
         self._others = {AMP_SUBSTITUTE: "&", NBSP_PLACEHOLDER: "&#160;", FN_BACKLINK_TEXT: "&#8617;"}
-        if "critic" in md.preprocessors:
-            marks = getattr(md.preprocessors["critic"], "critic_stash").stash  # noqa: B009
-            self._others.update({f"\x02{key}\x03": html for key, html in marks.items()})
+        self._others.update(critic_marks(md))
 
     def html(self, slot: int) -> str:
         stashed: str | Element = self._slots[slot] if slot < len(self._slots) else ""

@@ -10,25 +10,25 @@ from xml.etree.ElementTree import Element
 from markdown import Markdown
 from markdown.util import HTML_PLACEHOLDER_RE
 
+from mdsel_ext import upstream
 from mdsel_ext.assembling.draft import Draft
 from mdsel_ext.parsing.align import Alignment
 from mdsel_ext.parsing.recognisers import Read, classes_of, recognise
 from mdsel_ext.parsing.stash import Stash, placeholder
 from mdsel_ext.parsing.trace import Trace
-from mdsel_ext.parsing.visible import TextReader, without_unseen
+from mdsel_ext.parsing.visible import TextReader
+from mdsel_ext.text.html import HEADING_TAGS, without_unseen
 
 Run = list[Element | str]
 
 _RAW_CODE = re.compile(r"(?is)<pre\b[^<>]*>\s*<code\b([^<>]*)>(?:(?!</pre>).)*</pre>\s*")
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
 class Structure:
     def __init__(
         self, md: Markdown, root: Element, stash: Stash, alignment: Alignment, trace: Trace, with_ids: set[Element]
     ) -> None:
-        toc = md.treeprocessors["toc"] if "toc" in md.treeprocessors else None
-        self.text = TextReader(stash, getattr(toc, "permalink_class", ""))
+        self.text = TextReader(stash, upstream.permalink_class(md))
         self.footnotes: list[Draft] = []
         self.split_paragraphs: dict[Element, list[Draft]] = {}
         self._md = md
@@ -51,9 +51,9 @@ class Structure:
         draft.stops = trace.stops.get(element, ())
         if given := element.get("id"):
             draft.id, draft.id_is_given = self.text.of_attribute(given), element in self._with_ids
-        if sheet := self._alignment.sheets.get(element):
+        if inside := self._alignment.inputs.get(element):
             draft.from_html = True
-            draft.inner_last = next((span[1] for span in reversed(sheet.spans) if span), None)
+            draft.inner_last = next((span[1] for span in reversed(inside.spans) if span), None)
             if len(element) and element in self._alignment.verbatim:
                 draft.inner_last = None if (element[-1].tail or "").strip() else trace.ends.get(element[-1])
         return draft
@@ -71,8 +71,8 @@ class Structure:
 
     def block(self, element: Element) -> list[Draft]:
         trace = self._trace
-        has_placeholders = "\x02w" in (element.text or "") or (
-            element.tag == "p" and any("\x02w" in (child.tail or "") for child in element)
+        has_placeholders = upstream.STASH_OPENING in (element.text or "") or (
+            element.tag == "p" and any(upstream.STASH_OPENING in (child.tail or "") for child in element)
         )
         if (
             has_placeholders
@@ -151,7 +151,7 @@ class Structure:
     def _holds_blocks(self, element: Element) -> bool:
         slots = HTML_PLACEHOLDER_RE.findall("".join(element.itertext()))
         return any(int(slot) in self._alignment.fences for slot in slots) or any(
-            e.tag in _HEADINGS for e in element.iter()
+            e.tag in HEADING_TAGS for e in element.iter()
         )
 
     def _stashed(self, slot: int, holder: Element | None = None) -> Draft:
@@ -226,6 +226,7 @@ class Structure:
         """Such as a table of contents. One with nothing to see, such as a footnote's back link, is no block."""
         recogniser = recognise(element)
         draft = self.draft("block:other", element)
+        draft.is_added = True
         # One table of contents stands for every marker, and cannot carry several selectors.
         if (earlier := self._made.setdefault(element, draft)) is not draft:
             earlier.element = draft.element = None
@@ -236,11 +237,11 @@ class Structure:
         return [draft] if draft.content[0] or element.tag != "p" else []
 
     def _read_footnotes(self, holder: Element) -> None:
-        extension = getattr(self._md.treeprocessors["footnote"], "footnotes")  # noqa: B009
-        written = {extension.makeFootnoteId(d.label): d for d in self._trace.definitions if d.kind == "footnote"}
+        footnotes = (found for found in self._trace.definitions if found.kind == "footnote")
+        written = {upstream.footnote_id(self._md, found.label): found for found in footnotes}
         for item in holder.findall("ol/li"):
             # An instance that was not reset still renders the footnotes of earlier pages.
-            if definition := written.get(item.get("id")):
+            if definition := written.get(item.get("id", "")):
                 draft = self.draft("block:footnote", item)
                 draft.first, draft.last, draft.id_is_given = definition.first, definition.last, False
                 self._unread.append((recognise(item).read, draft, item))

@@ -1,6 +1,6 @@
 """Step three of finding source lines: the line at which the block parser was when it made each element.
 
-Every text that the parser is handed is a run of lines of a Sheet, less their containers' margins. Its
+Every text that the parser is handed is a run of lines of a ParserInput, less their containers' margins. Its
 blocks are found in order, each from where the last one ended, so identical blocks are never confused.
 """
 
@@ -18,7 +18,8 @@ from markdown.util import HTML_PLACEHOLDER_RE
 
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Definition
-from mdsel_ext.parsing.align import Alignment, Sheet, Span
+from mdsel_ext.parsing.align import Alignment, ParserInput, Span
+from mdsel_ext.upstream import footnote_texts
 
 _MARKERS = re.compile(r"(?:[\s>]|(?:[-*+:]|[\w#]+[.)])(?=\s)|\[\^[^\]]*\]:)*+")
 _DESCRIPTION = re.compile(r"(?m)^ {0,3}: ")
@@ -33,20 +34,20 @@ _MOST_IDLE_STEPS = 100
 @dataclass(slots=True)
 class _Block:
     text: str
-    start: int  # its first and past-the-last lines in the sheet, blank ones aside
+    start: int  # its first and past-the-last lines in the parser input, blank ones aside
     stop: int
     found: bool
-    sheet: Sheet | None = None  # if not its call's
+    input: ParserInput | None = None  # if not its call's
 
 
 class _Call:
     """One call of `parseBlocks`."""
 
-    __slots__ = ("cursor", "end", "found", "idle_steps", "own_sheet", "parent", "pending", "sheet")
+    __slots__ = ("cursor", "end", "found", "idle_steps", "input", "own_input", "parent", "pending")
 
-    def __init__(self, parent: Element, sheet: Sheet, cursor: int) -> None:
+    def __init__(self, parent: Element, text: ParserInput, cursor: int) -> None:
         self.parent = parent
-        self.sheet = self.own_sheet = sheet
+        self.input = self.own_input = text
         self.cursor = cursor  # everything before this line has been parsed
         self.end = cursor
         self.idle_steps = 0
@@ -57,7 +58,7 @@ class _Call:
         body = text.strip()
         if not body:
             return _Block(text, floor, floor, True)
-        lines, size, loosely, misses = self.sheet.lines, body.count("\n") + 1, None, 0
+        lines, size, loosely, misses = self.input.lines, body.count("\n") + 1, None, 0
         head = body.partition("\n")[0].rstrip() if size > 1 else body
         for at in range(floor, len(lines)):
             if head not in lines[at]:
@@ -71,13 +72,13 @@ class _Call:
         return _Block(text, floor, floor, False) if loosely is None else _Block(text, loosely, loosely + size, True)
 
     def content_from(self, at: int) -> int:
-        lines = self.sheet.lines
+        lines = self.input.lines
         while at < len(lines) and not lines[at].strip():
             at += 1
         return at
 
     def span(self, at: int) -> Span | None:
-        spans = self.sheet.spans
+        spans = self.input.spans
         return spans[at] if self.found and 0 <= at < len(spans) else None
 
 
@@ -105,32 +106,18 @@ class Trace:
         self._on_descent = on_descent
         self._first_free_slot = md.htmlStash.html_counter
         processors = md.parser.blockprocessors
-        self.processors = list(processors)
         self._definers = [processors[name] for name in ("reference", "footnote", "abbr") if name in processors]
         self._paragraph = processors["paragraph"] if "paragraph" in processors else None
         self._paragraph_stop = 0
         self._calls: list[_Call] = []
-        self._footnotes: dict[str, tuple[Sheet, int]] = {}
+        self._footnotes: dict[str, tuple[ParserInput, int]] = {}
         self._footnotes_by_text: dict[str, deque[str]] | None = None
         self._bare_text: dict[tuple[Element, Element | None], tuple[str, int]] = {}
 
     def enter(self, parent: Element, blocks: list[str]) -> None:
-        outer = self._calls[-1] if self._calls else None
-        call = _Call(parent, outer.sheet, outer.cursor) if outer else self._outermost(parent, blocks)
-        if outer:
-            call.found = outer.found
-            at = call.content_from(call.cursor)
-            if parent is not outer.parent and parent not in self.starts:
-                at = self._claim_terms(call, outer) if parent.tag == "dd" else at
-                call.cursor, call.end = at, at + 1
-                # A container that starts with its own like must not be found in its opening line.
-                if parent.tag not in ("li", "dd", "blockquote") and "".join(blocks[:1]).lstrip().startswith(_OPENINGS):
-                    call.cursor += 1
-            self._claim(outer, call.content_from(outer.cursor))
-            if parent is not outer.parent:
-                self.starts.setdefault(parent, _first(call.span(at)))
-        if sheet := self._alignment.sheets.get(parent) if not len(parent) else None:
-            call = _Call(parent, sheet, 0)
+        call = self._inner(parent, blocks, self._calls[-1]) if self._calls else self._outermost(parent, blocks)
+        if not len(parent) and parent in self._alignment.inputs:
+            call = _Call(parent, self._alignment.inputs[parent], 0)
         floor = call.cursor
         for text in blocks:
             is_callout_title = not call.pending and parent.get("data-alert") and not len(parent)
@@ -173,14 +160,30 @@ class Trace:
         call = self._calls.pop()
         if not self._calls:
             self._place_wrapped_text()
-        elif self._calls[-1].sheet is call.own_sheet:
+        elif self._calls[-1].input is call.own_input:
             self._calls[-1].cursor = call.end
 
     @staticmethod
     def _begin(call: _Call) -> None:
         if call.pending:
             block = call.pending[-1]
-            call.cursor, call.found, call.sheet = block.start, block.found, block.sheet or call.own_sheet
+            call.cursor, call.found, call.input = block.start, block.found, block.input or call.own_input
+
+    def _inner(self, parent: Element, blocks: list[str], outer: _Call) -> _Call:
+        call = _Call(parent, outer.input, outer.cursor)
+        call.found = outer.found
+        at = call.content_from(call.cursor)
+        if parent is not outer.parent and parent not in self.starts:
+            if parent.tag == "dd":
+                at = self._claim_terms(call, outer)
+            call.cursor, call.end = at, at + 1
+            # A container that starts with its own like must not be found in its opening line.
+            if parent.tag not in ("li", "dd", "blockquote") and blocks[0].lstrip().startswith(_OPENINGS):
+                call.cursor += 1
+        self._claim(outer, call.content_from(outer.cursor))
+        if parent is not outer.parent:
+            self.starts.setdefault(parent, _first(call.span(at)))
+        return call
 
     def _outermost(self, parent: Element, blocks: list[str]) -> _Call:
         if parent is self._md.parser.root:
@@ -191,7 +194,7 @@ class Trace:
             for label, text in footnote_texts(self._md).items():
                 self._footnotes_by_text[text].append(label)
         labels = self._footnotes_by_text["\n\n".join(blocks)]
-        return _Call(parent, *self._footnotes.get(labels.popleft() if labels else "", (Sheet([]), 0)))
+        return _Call(parent, *self._footnotes.get(labels.popleft() if labels else "", (ParserInput([]), 0)))
 
     def _locate_returned(self, call: _Call, texts: list[str], stop: int, by_code: bool) -> list[_Block]:
         """Find what a processor handed back. That is mostly the end of its block."""
@@ -199,14 +202,14 @@ class Trace:
         body = texts[-1].strip()
         head, size = body.partition("\n")[0].rstrip(), body.count("\n") + 1
         last = call.span(stop - 1)
-        if call.cursor <= stop - size < len(call.sheet.lines) and _ends_with(call.sheet.lines[stop - size], head):
+        if call.cursor <= stop - size < len(call.input.lines) and _ends_with(call.input.lines[stop - size], head):
             located.append(_Block(texts[-1], stop - size, stop, True))
-        elif last and by_code and (sheet := self._alignment.source_lines(last[1] + 1 - size, last[1])):
+        elif last and by_code and (written := self._alignment.source_lines(last[1] + 1 - size, last[1])):
             # Indented code puts back the fences that follow it, as they were written.
-            return [*located, _Block(texts[-1], 0, size, _ends_with(sheet.lines[0], head), sheet)]
+            return [*located, _Block(texts[-1], 0, size, _ends_with(written.lines[0], head), written)]
         else:
             located.append(call.locate(texts[-1], call.cursor))
-        return [replace(block, sheet=call.sheet) for block in located]
+        return [replace(block, input=call.input) for block in located]
 
     def _claim(self, call: _Call, at: int) -> Element | None:
         """Give this line to the new elements, which are all at the tree's growing end. Returns the outermost."""
@@ -228,7 +231,7 @@ class Trace:
                     if len(element) and element.tag != "table":
                         fresh += [inner for inner in element if inner not in starts]
                 if child.tag in ("pre", "div"):
-                    self._note_kind(child, start, call.sheet.lines[at] if start is not None else "")
+                    self._note_kind(child, start, call.input.lines[at] if start is not None else "")
         return made
 
     def _note_kind(self, element: Element, start: int | None, line: str) -> None:
@@ -241,7 +244,7 @@ class Trace:
 
     def _claim_terms(self, call: _Call, outer: _Call) -> int:
         """A description is parsed after its terms, which are the lines above its `:`. Returns that line."""
-        lines, holder, block = call.sheet.lines, outer.parent, outer.pending[-1]
+        lines, holder, block = call.input.lines, outer.parent, outer.pending[-1]
         marker = _DESCRIPTION.search(block.text)
         at = block.start + (block.text[: marker.start()].lstrip().count("\n") if marker else 0)
         self.starts[call.parent] = _first(call.span(at))
@@ -285,26 +288,22 @@ class Trace:
             else:
                 stop = min(stop, block.start)
         is_open, in_footnote = False, False
-        for at in range(start, min(stop, len(call.sheet.lines))):
-            line, span = call.sheet.lines[at], call.span(at)
+        for at in range(start, min(stop, len(call.input.lines))):
+            line, span = call.input.lines[at], call.span(at)
             found = _DEFINITION.search(line)
             if span and found and _MARKERS.fullmatch(line, 0, found.start()):
                 is_footnote = bool(found[2]) and not found[1] and found[3] in footnote_texts(self._md)
                 if is_footnote or not in_footnote:
                     label = found[3] if is_footnote or found[1] else (found[2] + found[3]).strip().lower()
-                    kind = "footnote" if is_footnote else "abbreviation" if found[1] else "link"
+                    kind = "abbreviation" if found[1] else "link"
+                    kind = "footnote" if is_footnote else kind
                     self.definitions.append(Definition(kind, label, *span))
                     is_open, in_footnote = True, is_footnote
                     if is_footnote:
-                        self._footnotes[label] = call.sheet, at
+                        self._footnotes[label] = call.input, at
                     continue
             if span and is_open and line.strip("> "):
                 self.definitions[-1] = self.definitions[-1]._replace(last=span[1])
-
-
-def footnote_texts(md: Markdown) -> dict[str, str]:
-    extension = getattr(md.treeprocessors["footnote"], "footnotes", None) if "footnote" in md.treeprocessors else None
-    return getattr(extension, "footnotes", {})
 
 
 def _first(span: Span | None) -> int | None:

@@ -2,34 +2,17 @@
 
 from __future__ import annotations
 
-import html
 import re
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
 from mdsel_ext.parsing.stash import Stash
+from mdsel_ext.text.html import TAG, attributes_of, escape, unescape, without_unseen
 
-TAG = r"""<(/?)([A-Za-z][^\s/>]*+)((?:"[^"]*+"|'[^']*+'|[^'"<>])*+)>"""
 _TAG = re.compile(TAG)
-_UNSEEN = re.compile(r"(?is)<!--.*?(?:-->|\Z)|<(script|style|svg|template)[\s>].*?(?:</\1\s*>|\Z)|<[!?][^<>]*>")
-_ANCHOR = re.compile(r"""(?i)\s(id|name)\s*=\s*(?:"([^"]+)"|'([^']+)'|([^\s"'>]+))""")
-_BARE_AMPERSAND = re.compile(r"&(?!#[0-9]+;|#[xX][0-9a-fA-F]+;|[0-9a-zA-Z]+;)")
 _UNSEEN_CLASSES = frozenset({"headerlink", "footnote-ref", "footnote-backref", "linenos"})
 _EMOJI_CLASSES = frozenset({"twemoji", "emojione", "gemoji"})
 _BREAK = "\x04"
-
-
-def escape(text: str) -> str:
-    """Text of the tree as HTML. As in Python-Markdown's serializer, entities are already HTML."""
-    return _BARE_AMPERSAND.sub("&amp;", text).replace("<", "&lt;").replace(">", "&gt;")
-
-
-def unescape(text: str) -> str:
-    return html.unescape(_BARE_AMPERSAND.sub("&amp;", text)) if "&" in text else text
-
-
-def without_unseen(markup: str) -> str:
-    return _UNSEEN.sub("", markup)
 
 
 class TextReader:
@@ -61,11 +44,11 @@ class TextReader:
 
     def of_html(self, markup: str, anchors: list[str]) -> str:
         def replace(tag: re.Match[str]) -> str:
-            name = tag[2].lower()
-            for anchor in _ANCHOR.finditer(tag[3]):
-                if anchor[1].lower() == "id" or name == "a":
-                    anchors.append(unescape(anchor[2] or anchor[3] or anchor[4]))
-            return _BREAK if name == "br" else " " if self._stash.is_block_tag(name) else ""
+            name = tag["name"].lower()
+            for attribute, value, _ in attributes_of(tag):
+                if value and attribute.lower() in (("id", "name") if name == "a" else ("id",)):
+                    anchors.append(unescape(value))
+            return self._gap(name)
 
         markup = without_unseen(self._stash.restore(markup))
         if "headerlink" in markup:
@@ -82,6 +65,11 @@ class TextReader:
         body = re.sub(r'<span class="linenos[^"]*">[^<]*</span>', "", body)
         return unescape(_TAG.sub("", body)).strip("\n")
 
+    def _gap(self, tag: str) -> str:
+        if tag == "br":
+            return _BREAK
+        return " " if self._stash.is_block_tag(tag) else ""
+
     def _collect(self, element: Element, parts: list[str], anchors: list[str]) -> None:
         tag = element.tag
         if element.attrib:
@@ -95,7 +83,7 @@ class TextReader:
                 parts.append(element.get("alt") or "")
         if tag in ("script", "style") or not isinstance(tag, str):
             return
-        gap = _BREAK if tag == "br" else " " if self._stash.is_block_tag(tag) else ""
+        gap = self._gap(tag)
         parts.append(gap + (element.text or ""))
         for child in element:
             self._collect(child, parts, anchors)

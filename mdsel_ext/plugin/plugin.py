@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,18 +16,20 @@ from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
 from mkdocs.structure.files import File, Files, InclusionLevel
 
+from mdsel_ext.dependencies import Watch
 from mdsel_ext.embeds.lines import MARK
 from mdsel_ext.errors import MdselError
-from mdsel_ext.extension import ATTRIBUTE_MODES, MdselExtension, shelf_of
-from mdsel_ext.hosts.identity import Host
+from mdsel_ext.extension import ATTRIBUTE_MODES, MdselExtension, RunningBuild
+from mdsel_ext.hosts.identity import markdown_like, site_of
 from mdsel_ext.model.page import Page
 from mdsel_ext.plugin.templates import TemplateFunctions
 from mdsel_ext.publish.built import with_built_content
+from mdsel_ext.publish.navigation import listing
 from mdsel_ext.publish.output import Output
-from mdsel_ext.publish.publisher import NOT_IN_NAV, TOP_LEVEL, Listed, Publisher, markdown_path, privacy_test
-from mdsel_ext.sources.files.discovery import Entry
-from mdsel_ext.sources.files.site_parser import Shelf
-from mdsel_ext.sources.site_config import OWN_NAMES
+from mdsel_ext.publish.publisher import Publisher, markdown_path, privacy_test
+from mdsel_ext.sources.files.site_parser import SiteParser
+from mdsel_ext.sources.protocol import Entry
+from mdsel_ext.sources.site_config import OWN_NAMES, is_own_extension
 from mdsel_ext.text.front_matter import read_header
 from mdsel_ext.text.urls import Layout, namespace_of
 from mdsel_ext.text.words import MODES
@@ -69,6 +71,15 @@ class _BuildLayout(Layout):
         return super().url_of(file) if found is None else "" if found.url in (".", "./") else found.url
 
 
+class _PluginsExtension(MdselExtension):
+    def __init__(self, build: RunningBuild, **options: Any) -> None:
+        super().__init__(**options)
+        self._build = build
+
+    def _running_build(self) -> RunningBuild:
+        return self._build
+
+
 class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
     _serving = False
     _dirty = False
@@ -85,14 +96,10 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
         listed: list[Any] = config.markdown_extensions
         written = {key: value for name in OWN_NAMES for key, value in config.mdx_configs.get(name, {}).items()}
         given = {name: self.config[name] for name in ("attributes", "words") if self.config[name]}
-        extension = MdselExtension(**{**written, **given, "namespace": ""})
-        extension.on_page = self._keep
-        listed[:] = [
-            *(item for item in listed if item not in OWN_NAMES and not isinstance(item, MdselExtension)),
-            extension,
-        ]
-        self._words: str = extension.getConfig("words")
-        self._host = Host("mkdocs", config, "", str, False)
+        extension = _PluginsExtension(self, **{**written, **given, "namespace": ""})
+        listed[:] = [*(item for item in listed if not is_own_extension(item)), extension]
+        build = partial(markdown_like, config)
+        self.parser = SiteParser(site_of(config), Watch(), words=extension.getConfig("words"), build=build)
         self._pages: dict[str, Page | None] = {}
         self._started = time.time()
         if self._inspects and _SCRIPT not in config.extra_javascript:
@@ -115,7 +122,7 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
 
     def on_env(self, env: Environment, *, config: MkDocsConfig, files: Files) -> None:
         names = [file.src_uri for file in files.documentation_pages()]
-        functions = TemplateFunctions(names, self._layout, self._page, lambda page: self._shelf.outline(page), log)
+        functions = TemplateFunctions(names, self._layout, self._page, self.parser.parse_source, log)
         env.globals.update(
             mdsel_excerpt=functions.excerpt, mdsel_words=functions.words, mdsel_abstract=functions.abstract
         )
@@ -124,15 +131,12 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
     @event_priority(-90)
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         is_private = privacy_test(self.config)
-        places = {place.file: place for place in reversed(list(_places(self._nav.items, None)))}
-        files = {file.src_uri: file for file in self._files.documentation_pages()}
         pages = {}
-        for name in (*reversed(places), *files):
-            page = self._page(name) if name in files else None
-            meta = getattr(files[name].page, "meta", None) if page else None
-            if page and not is_private(name, meta or read_header(page.header)):
-                pages[name] = page
-        listed = [places.get(name, Listed(name, NOT_IN_NAV)) for name in pages]
+        for file in self._files.documentation_pages():
+            page = self._page(file.src_uri)
+            if page and not is_private(page.file, getattr(file.page, "meta", None) or read_header(page.source.header)):
+                pages[page.file] = page
+        listed = listing(_as_written(self._nav.items), pages)
         provided = {file.dest_uri for file in self._files if file.inclusion.value > InclusionLevel.DRAFT.value}
         output = Output(
             config.site_dir,
@@ -144,30 +148,29 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
             for page in pages.values() if self._inspects else ():
                 name = markdown_path(self._layout.url_of(page.file)).removesuffix(".md") + ".mdsel.json"
                 output.write(name, _for_inspector(page))
-            published = Publisher(self._layout, config, self.config, listed).publish(pages.values(), output)
+            published = Publisher(self._layout, config, self.config, listed).publish(
+                (pages[item.file] for item in listed), output
+            )
         except MdselError as error:
             raise PluginError(str(error)) from error
         for warning in published.warnings:
             log.warning(warning)
 
-    @property
-    def _shelf(self) -> Shelf:
-        return shelf_of(self._host, self._words)
-
-    def _keep(self, page: Page) -> None:
+    def keep(self, page: Page) -> None:
         # The live tree holds its whole Markdown instance, so it is let go unless it cannot be made again.
-        if not page.has_generated_content:
-            page.render = lambda: self._shelf.parser(page.file)[0].render(page)
+        if not page.before_generation:
+            page = page._replace(provenance=page.provenance._replace(render=self.parser.render))
         self._pages[page.file] = page
 
     def _page(self, name: str) -> Page | None:
         """A `--dirty` build does not convert an unchanged page, so that is parsed here."""
         file = self._files.src_uris.get(name)
         if name not in self._pages and file:
-            entry = Entry(
-                namespace_of(name), file.abs_src_path or "", name, name, self._host.site(), file.content_bytes
-            )
-            parse = partial(self._shelf.parse, entry)
+            entry = Entry(namespace_of(name), file.abs_src_path or "", name, name, self.parser.site, file.content_bytes)
+
+            def parse(built_page: str | None = None) -> Page:
+                return self.parser.parse(entry, built_page)[0]
+
             try:
                 self._pages[name] = with_built_content(parse(), self._layout.url_of(name), file.dest_dir, parse)
             except MdselError as error:
@@ -176,12 +179,16 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
         return self._pages.get(name)
 
 
-def _places(items: Iterable[Any], section: str | None) -> Iterator[Listed]:
+def _as_written(items: Iterable[Any]) -> list[Any]:
+    """The navigation, in the form that a config gives it."""
+    written: list[Any] = []
     for item in items:
-        if item.is_page:
+        if item.children is not None:
+            written.append({item.title: _as_written(item.children)})
+        elif item.is_page:
             # A page's `title` falls back on its content. Only one that the navigation gave is set on it.
-            yield Listed(item.file.src_uri, section or TOP_LEVEL, vars(item).get("title"))
-        yield from _places(item.children or (), section or item.title)
+            written.append({vars(item).get("title"): item.file.src_uri})
+    return written
 
 
 def _language_folder(config: MkDocsConfig) -> str:

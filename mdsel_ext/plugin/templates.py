@@ -14,29 +14,31 @@ from markupsafe import Markup, escape
 from mdsel_ext.errors import MdselError, SelectorNotFound
 from mdsel_ext.excerpts.excerpt import Options, excerpt
 from mdsel_ext.excerpts.word_pages import MARKER
-from mdsel_ext.model.page import Block, Page
-from mdsel_ext.selectors.lookup import Match, OnePage, find, require
+from mdsel_ext.model.block import Block
+from mdsel_ext.model.page import Page
+from mdsel_ext.model.source import Source
+from mdsel_ext.selectors.lookup import Match, OnePage, Pages, find, require
 from mdsel_ext.selectors.syntax import compile
-from mdsel_ext.text.urls import Layout, namespace_of, relative
+from mdsel_ext.text.urls import Layout, Target, namespace_of, relative
 
 _MORE = re.compile(r"<!--\s*more\s*-->")
 
 
-class TemplateFunctions:
-    """`page_of` gives the Page of a source file, and `outline` parses a Page that has only its source."""
+class TemplateFunctions(Pages):
+    """`page_of` gives the Page of a source file, and `parse` that of a Source."""
 
     def __init__(
         self,
         files: list[str],
         layout: Layout,
         page_of: Callable[[str], Page | None],
-        outline: Callable[[Page], Page],
+        parse: Callable[[Source], Page],
         log: logging.LoggerAdapter[Any],
     ) -> None:
         self._files = {namespace_of(file): file for file in files}
         self._layout = layout
         self._page_of = page_of
-        self._outline = outline
+        self._parse = parse
         self._log = log
 
     def get(self, namespace: str, file: str | None = None) -> Page | None:
@@ -78,9 +80,9 @@ class TemplateFunctions:
         """What stands between the title and `<!-- more -->`, or else the first paragraph."""
         for whole, _, _ in self._find(context, "document", page):
             if opening := _opening(whole):
-                parsed = self._outline(opening)
+                parsed = self._parse(opening)
                 return self._render(context, parsed, parsed.blocks[0], Options(max_words, format=format))
-            paragraphs = map(whole.blocks.__getitem__, whole.numbers.get("block:paragraph", ()))
+            paragraphs = whole.blocks_of("block:paragraph")
             for paragraph in (block for block in paragraphs if block.word_count and not block.margins()):
                 return self._render(context, whole, paragraph, Options(max_words, format=format))
         return Markup()
@@ -101,14 +103,11 @@ class TemplateFunctions:
     def _render(self, context: Context, page: Page, block: Block, options: Options) -> Markup:
         shown_on = context.get("page")
 
-        def relocate(link: str, raw: bool) -> str:
-            target = self._layout.target(link, page.file, raw)
-            if target is None:
-                return link
-            return (
-                relative(target.url, shown_on.url) if shown_on else self._layout.address(target.url, "")
-            ) + target.tail
+        def write(target: Target) -> str:
+            url = relative(target.url, shown_on.url) if shown_on else self._layout.address(target.url, "")
+            return url + target.tail
 
+        relocate = self._layout.relocator(page.file, write)
         try:
             part = excerpt(
                 page, block, options._replace(portable=options.portable or options.format == "html"), relocate
@@ -122,23 +121,22 @@ class TemplateFunctions:
         return Markup(content) if options.format == "html" else escape(content)
 
 
-def _opening(page: Page) -> Page | None:
+def _opening(page: Page) -> Source | None:
     """The source from after the title to the marker, with the page's link definitions appended."""
-    for last, line in enumerate(page.source[: page.body_stop]):
+    for last, line in enumerate(page.source.lines[: page.source.body_stop]):
         marker = _MORE.search(line)
         if marker and last not in page.line_types and line.count("`", 0, marker.start()) % 2 == 0:
             break
     else:
         return None
-    title = next((page.blocks[number] for number in page.numbers.get("heading:h1", ())), None)
+    title = next(page.blocks_of("heading:h1"), None)
     first = 0
     if title and title.first < last:
-        first = title.first + (1 if page.source[title.first].lstrip().startswith("#") else 2)
-    opening = Page(page.namespace, page.words, page.tab)
-    opening.file, opening.layout = page.file, page.layout
-    opening.source, opening.origins = [*page.source[first:last], line[: marker.start()]], page.origins[first : last + 1]
-    opening.body_stop = len(opening.source)
+        first = title.first + (1 if page.source.lines[title.first].lstrip().startswith("#") else 2)
+    lines = [*page.source.lines[first:last], line[: marker.start()]]
+    body_stop = len(lines)
     for found in page.definitions:
-        opening.source += ["", *page.source[found.first : found.last + 1]] if found.first > last else []
-    opening.origins += [0] * (len(opening.source) - len(opening.origins))
-    return opening
+        if found.first > last:
+            lines += ["", *page.source.lines[found.first : found.last + 1]]
+    origins = [*page.source.origins[first : last + 1], *[0] * (len(lines) - body_stop)]
+    return Source(page.namespace, page.file, "", lines, origins, body_stop)

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import json
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from hashlib import file_digest
+from io import TextIOWrapper
 from pathlib import Path
 from typing import IO
 
-from mdsel_ext.errors import MdselError
-from mdsel_ext.files import is_inside
+from mdsel_ext.files import is_inside, replacing, unwritable
 
 INDEX_NAME = "mdsel.json"
+
+
+class _NotOurs(Exception):
+    pass
 
 
 class Output:
@@ -41,26 +44,20 @@ class Output:
     def open(self, name: str) -> Iterator[IO[str]]:
         """The file appears whole, or not at all."""
         path = self._folder / name
-        draft = path.with_name(f".{path.name}.{os.getpid()}")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            try:
-                with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
-                    yield file
-                new, old = _digest(draft), _digest(path) if path.is_file() else None
-                if self._is_provided(name) or (
-                    old not in (None, new, self._earlier.get(name)) and not self._is_left_over(path)
-                ):
+            with suppress(_NotOurs), replacing(str(path)) as file:
+                text = TextIOWrapper(file, "utf-8", "backslashreplace", "\n")
+                yield text
+                text.detach().flush()
+                new, old = _digest(Path(file.name)), _digest(path) if path.is_file() else None
+                is_ours = old in (None, new, self._earlier.get(name)) or self._is_left_over(path)
+                if self._is_provided(name) or not is_ours:
                     self.warnings.append(f"{name} was not written, as the site has a file of that name.")
-                else:
-                    draft.replace(path)
-                    self.written[name] = new
-            finally:
-                draft.unlink(missing_ok=True)
+                    raise _NotOurs
+                self.written[name] = new
         except OSError as error:
-            raise MdselError(
-                "WRITE_FAILED", f"{path}: it cannot be written ({error.strerror}).", file=str(path)
-            ) from None
+            raise unwritable(error, str(path)) from None
 
     def write(self, name: str, text: str) -> None:
         with self.open(name) as file:

@@ -13,25 +13,16 @@ from urllib.parse import quote, unquote
 
 from mdsel_ext import limits
 from mdsel_ext.excerpts.index import Index
-from mdsel_ext.excerpts.outline import title_of
 from mdsel_ext.excerpts.relink import Labels, Relinker
 from mdsel_ext.model.page import Definition, Page
+from mdsel_ext.publish.navigation import Listed, title_from_name
 from mdsel_ext.publish.output import INDEX_NAME, Output
 from mdsel_ext.sources.site_config import patterns
-from mdsel_ext.text.front_matter import read_header
-from mdsel_ext.text.urls import Layout
+from mdsel_ext.text.front_matter import header_value
+from mdsel_ext.text.urls import Layout, Target
 from mdsel_ext.text.words import one_line
 
 FORMAT = 1
-TOP_LEVEL, NOT_IN_NAV = "Pages", "Other pages"
-
-
-class Listed(NamedTuple):
-    """A page's place in the navigation."""
-
-    file: str
-    section: str
-    title: str | None = None
 
 
 class Published(NamedTuple):
@@ -42,7 +33,7 @@ class Published(NamedTuple):
 
 def privacy_test(options: Mapping[str, Any]) -> Callable[[str, Mapping[str, Any]], bool]:
     """Given a page's file and front matter, whether it stays out of the published files."""
-    excluded = patterns("\n".join(options.get("exclude", ())))
+    excluded = patterns("\n".join(options.get("exclude") or ()))
 
     def is_private(file: str, meta: Mapping[str, Any]) -> bool:
         opted_out = str(meta.get("mdsel")).lower() == "false" or str(meta.get("draft")).lower() == "true"
@@ -90,7 +81,7 @@ class Publisher:
                 full.write(self._head)
             for page in pages:
                 listed, url = self._listed[page.file], self._layout.url_of(page.file)
-                title = listed.title or title_of(page) or title_from_name(page.file)
+                title = listed.title or page.title or title_from_name(page.file)
                 # The site-wide files lie side by side, so a link reads the same in each.
                 link = self._layout.address(self._markdown.get(url, url), full_name)
                 document = index.add(page, page.file)
@@ -102,11 +93,10 @@ class Publisher:
                     text = self._portable(page, full_name, partial(labels.suffix, page.namespace))
                     heading = "" if "heading:h1" in page.numbers else f"# {_as_text(title)}\n\n"
                     full.write(f"\n<!-- {link} -->\n\n{heading}{text}\n")
-                if section != (section := listed.section):
+                if section != listed.section:
+                    section = listed.section
                     contents.append(f"\n## {_as_text(section)}\n\n")
-                description = (
-                    read_header(page.header).get("description") if "description" in page.header.lower() else None
-                )
+                description = header_value(page.source.header, "description")
                 note = f": {_as_text(description)}" if description and isinstance(description, str) else ""
                 contents.append(f"- [{_as_text(title)}]({link}){note}\n")
         if self._wants("llms_txt"):
@@ -120,23 +110,16 @@ class Publisher:
     def _portable(self, page: Page, holder: str, suffix: Callable[[Definition], str]) -> str:
         """The page's Markdown, for the file at the URL `holder`."""
 
-        def relocate(link: str, raw: bool) -> str:
-            target = self._layout.target(link, page.file, raw)
-            if target is None:
-                return link
+        def write(target: Target) -> str | None:
             url = self._markdown.get(target.url) or self._markdown.get(quote(target.url), target.url)
-            return link if url == holder and link.startswith("#") else self._layout.address(url, holder) + target.tail
+            return (
+                None
+                if url == holder and target.link.startswith("#")
+                else self._layout.address(url, holder) + target.tail
+            )
 
-        relinker, document = Relinker(page, relocate, suffix), page.blocks[0]
+        relinker, document = Relinker(page, self._layout.relocator(page.file, write), suffix), page.blocks[0]
         return relinker.with_definitions("\n".join(relinker.rewrite(document.first, page.lines_of(document))))
-
-
-def title_from_name(path: str) -> str:
-    """What MkDocs calls a page or a folder that has no title."""
-    if path in ("index.md", "README.md"):
-        return "Home"
-    name = re.sub(r"(?i)\.(md|markdown)$", "", posixpath.basename(path)).replace("-", " ").replace("_", " ")
-    return name.capitalize() if name == name.lower() else name
 
 
 def _as_text(text: object) -> str:

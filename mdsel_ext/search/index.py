@@ -7,15 +7,16 @@ import os
 import re
 import sqlite3
 from contextlib import suppress
+from threading import Lock
 from typing import Any, NamedTuple
 
 from mdsel_ext.errors import MdselError, check_range
 from mdsel_ext.excerpts.outline import View, outline
-from mdsel_ext.model.page import Block, Page
+from mdsel_ext.model.block import Block
+from mdsel_ext.model.page import Page
 from mdsel_ext.search.terms import indexed, snippet, terms_of
-from mdsel_ext.sources.cache import connect, discard_if_damaged, environment
-from mdsel_ext.sources.files.source import Library
-from mdsel_ext.text.hashing import digest
+from mdsel_ext.sources.cache import connect, discard_if_damaged
+from mdsel_ext.sources.protocol import PageSource
 
 _TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'"
 # Titles have a table of their own, so that a long section does not weaken the match on its title.
@@ -62,52 +63,50 @@ class Found(NamedTuple):
 class SearchIndex:
     """It is kept in the cache folder, one file for each set of paths, and follows edits page by page."""
 
-    def __init__(self, library: Library) -> None:
-        paths = [os.path.abspath(root.path) for root in library.discovery.roots]
-        name = f"search-{digest(f'{environment()} {library.trust} {paths}')}.sqlite"
-        self._path = library.cache.folder and os.path.join(library.cache.folder, name)
+    def __init__(self, source: PageSource) -> None:
+        self._path = source.index_path("search")
+        self._lock = Lock()
         self._database: sqlite3.Connection | None = None
-        self._synced: tuple[Library, int] | None = None
+        self._synced: tuple[PageSource, int] | None = None
 
     def __del__(self) -> None:
         if self._database:
             self._database.close()
 
-    def search(self, library: Library, query: str, max_results: int, only: list[str] | None = None) -> list[Found]:
+    def search(self, source: PageSource, query: str, max_results: int, only: list[str] | None = None) -> list[Found]:
         """`only` narrows it to these namespaces."""
         check_range("max_results", max_results, 1, 150)
-        try:
-            rows = self._rows(library, query, max_results, only)
-        except (sqlite3.Error, OSError) as error:
-            if self._database:
-                self._database.close()
-            discard_if_damaged(self._path, error)
-            self._path = self._database = self._synced = None
-            rows = self._rows(library, query, max_results, only)
+        with self._lock:
+            try:
+                rows = self._rows(source, query, max_results, only)
+            except (sqlite3.Error, OSError) as error:
+                if self._database:
+                    self._database.close()
+                discard_if_damaged(self._path, error)
+                self._path = self._database = self._synced = None
+                rows = self._rows(source, query, max_results, only)
         found = []
         for namespace, version, number, score in rows:
             # A page that was saved this very moment no longer has the block that was indexed.
             with suppress(MdselError):
-                if (page := library.get(namespace)) and page.version == version:
+                if (page := source.get(namespace)) and page.provenance.version == version:
                     found.append(Found(page, page.blocks[number], float(f"{score:.5g}")))
         return found
 
-    def _rows(self, library: Library, query: str, limit: int, only: list[str] | None) -> list[Any]:
+    def _rows(self, source: PageSource, query: str, limit: int, only: list[str] | None) -> list[Any]:
         if self._database is None:
             self._database = connect(self._path, _SCHEMA)
             self._drop_old_indexes()
         database = self._database
-        state = library, database.execute("PRAGMA data_version").fetchone()[0]
+        state = source, database.execute("PRAGMA data_version").fetchone()[0]
         if state != self._synced:
             with database:
-                _sync(database, library)
+                _sync(database, source)
             self._synced = state
         terms = " OR ".join(f'"{term}"' for term in terms_of(query))
-        return (
-            database.execute(_QUERY, {"query": terms, "limit": limit, "only": only and json.dumps(only)}).fetchall()
-            if terms
-            else []
-        )
+        if not terms:
+            return []
+        return database.execute(_QUERY, {"query": terms, "limit": limit, "only": only and json.dumps(only)}).fetchall()
 
     def _drop_old_indexes(self) -> None:
         with suppress(OSError):
@@ -122,14 +121,12 @@ class SearchIndex:
                     os.remove(item.path)
 
 
-def _sync(database: sqlite3.Connection, library: Library) -> None:
+def _sync(database: sqlite3.Connection, source: PageSource) -> None:
     stored = dict(database.execute("SELECT namespace, version FROM pages"))
-    for entry, packed in library.packed(library.discovery.entries().values()):
-        # A page that the library holds is searched as it is held, though its file may have changed since.
-        held = library.held.get(entry.namespace)
-        if stored.pop(entry.namespace, None) != (held.version if held else digest(packed)):
-            _remove(database, entry.namespace)
-            _add(database, held or library.open(entry, packed))
+    for revision in source.revisions():
+        if stored.pop(revision.namespace, None) != revision.version:
+            _remove(database, revision.namespace)
+            _add(database, revision.open())
     for namespace in stored:
         _remove(database, namespace)
 
@@ -138,7 +135,8 @@ def _remove(database: sqlite3.Connection, namespace: str) -> None:
     # An index that is up to date is never locked.
     if not database.in_transaction:
         database.execute("BEGIN IMMEDIATE")
-    for (number,) in database.execute("DELETE FROM pages WHERE namespace = ? RETURNING id", (namespace,)).fetchall():
+    for (number,) in database.execute("SELECT id FROM pages WHERE namespace = ?", (namespace,)).fetchall():
+        database.execute("DELETE FROM pages WHERE id = ?", (number,))
         rows = number << _BITS, (number + 1 << _BITS) - 1
         database.execute("DELETE FROM titles WHERE rowid BETWEEN ? AND ?", rows)
         database.execute("DELETE FROM bodies WHERE rowid BETWEEN ? AND ?", rows)
@@ -148,7 +146,10 @@ def _add(database: sqlite3.Connection, page: Page) -> None:
     def insert(table: str, row: int, text: str) -> None:
         database.execute(f"INSERT INTO {table} (rowid, words) VALUES (?, ?)", (row, indexed(text)))
 
-    number = database.execute("INSERT INTO pages VALUES (NULL, ?, ?)", (page.namespace, page.version)).lastrowid or 0
+    number = (
+        database.execute("INSERT INTO pages VALUES (NULL, ?, ?)", (page.namespace, page.provenance.version)).lastrowid
+        or 0
+    )
     for block in page.blocks:
         if block.is_section or block.type in ("root", "block:footnote"):
             insert("titles", number << _BITS | block.number, " ".join([block.title or "", *block.aliases]))

@@ -40,7 +40,8 @@ def terms_of(query: str) -> list[str]:
                     terms += [part.lower(), re.sub(_IDENTIFIER_JOINT, " ", part).lower()]
                     tokens.append(part.lower())
         # What was written as one, such as `site_url`, counts for more where it stands as one.
-        terms += [" ".join(tokens)] if 1 < len(tokens) <= _MOST_TERMS else []
+        if 1 < len(tokens) <= _MOST_TERMS:
+            terms.append(" ".join(tokens))
     return list(dict.fromkeys([term for term in terms if term not in _STOP_WORDS] or terms))[:_MOST_TERMS]
 
 
@@ -56,4 +57,5 @@ def snippet(text: str, query: str) -> str:
 
     start = min(max((at for at, _ in hits), key=words_from, default=0) - 40, len(text) - length)
     start = (text.find(" ", start, start + 40) + 1 or start) if start > 0 else 0
-    return "..." * (start > 0) + text[start : start + length] + "..." * (start + length < len(text))
+    before, after = "..." if start > 0 else "", "..." if start + length < len(text) else ""
+    return before + text[start : start + length] + after

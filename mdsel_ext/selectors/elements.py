@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import json
+from bisect import bisect_left
 from collections.abc import Iterable
 from itertools import takewhile
 from xml.etree.ElementTree import Element, ElementTree
 
-from mdsel_ext.errors import BadArgument
-from mdsel_ext.model.page import Block, Page
+from mdsel_ext.errors import bad_argument
+from mdsel_ext.model.block import Block, heading_level, link_blocks
+from mdsel_ext.model.page import Page
+from mdsel_ext.model.source import Source
 from mdsel_ext.selectors.lookup import OnePage, find
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.syntax import Selector, compile
@@ -41,8 +44,9 @@ class AnnotatedTree:
     """The blocks of a page, read back from a tree alone."""
 
     def __init__(self, tree: Element) -> None:
-        if tree.get("data-mdsel-namespace") is None:
-            raise BadArgument("BAD_ARGUMENT", "This tree has no selectors. Pass the `tree` of a Document, whole.")
+        namespace = tree.get("data-mdsel-namespace")
+        if namespace is None:
+            raise bad_argument("This tree has no selectors. Pass the `tree` of a Document, whole.")
         self.tree = tree
         self._places = {child: (parent, index) for parent in tree.iter() for index, child in enumerate(parent)}
         described = [(json.loads(text), element) for element in tree.iter() if (text := element.get("data-mdsel-node"))]
@@ -51,21 +55,17 @@ class AnnotatedTree:
         described.sort(key=lambda pair: pair[0][0])
         self.numbers = {fields[0]: number for number, (fields, _) in enumerate(described)}  # from the page's to ours
         self._elements = [element for _, element in described]
-        self.page = Page(tree.attrib["data-mdsel-namespace"])
-        self.page.text = tree.get("data-mdsel-text", "")
 
         # Blocks are numbered afresh, as the tree's owner may have removed some.
-        open_blocks: list[tuple[Block, int]] = []
-        for number, (fields, element) in enumerate(described):
-            while open_blocks and open_blocks[-1][1] <= fields[0]:
-                open_blocks.pop()[0].stop = number
-            block = Block("document", number, open_blocks[-1][0] if open_blocks else None)
-            block.stop, block.path = len(described), element.get("data-mdsel", "document")
-            block.text_start, block.text_end, block.pin, block.names = fields[2:]
-            for field in _PLAIN_FIELDS:
-                setattr(block, field, element.get(f"data-mdsel-{field}", getattr(block, field)))
-            open_blocks.append((block, fields[1]))
-            self.page.blocks.append(block)
+        old_numbers = list(self.numbers)
+        rows = []
+        for (_, stop, text_start, text_end, _, names), element in described:
+            type, title, id, lang, kind = (element.get(f"data-mdsel-{field}") for field in _PLAIN_FIELDS)
+            path, stop = element.get("data-mdsel", "document"), bisect_left(old_numbers, stop)
+            rows.append([type or "document", stop, path, text_start, text_end, 0, names, title, id, lang, kind])
+        source = Source.of_text(namespace, f"{namespace}.md", "", "")
+        self.page = Page(source, link_blocks(rows), tree.get("data-mdsel-text", ""))
+        self.page.pins.update({number: fields[4] for number, (fields, _) in enumerate(described)})
 
     def elements(self, number: int) -> list[Element]:
         """A block's own element, and the siblings that belong to it."""
@@ -85,7 +85,7 @@ def _until(siblings: Iterable[Element], type: str) -> list[Element]:
         other = element.get("data-mdsel-type", "")
         if type == "block:definition":
             return other != type
-        return not (other.startswith("heading") and other <= type)
+        return not 0 < heading_level(other) <= heading_level(type)
 
     return [e for e in takewhile(belongs, siblings) if e.get("class") != "footnote" or e.get("data-mdsel")]
 

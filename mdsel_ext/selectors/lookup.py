@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple, Protocol
 
 from mdsel_ext.errors import MdselError, SelectorNotFound
-from mdsel_ext.model.page import Block, Page, percent_encode
+from mdsel_ext.model.block import Block
+from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.resolve import candidates, follow, resolve
 from mdsel_ext.selectors.syntax import Selector
-from mdsel_ext.text.urls import namespace_of, relative
+from mdsel_ext.text.urls import namespace_of, percent_encode, relative
 
 
 class Pages(Protocol):
@@ -21,8 +22,12 @@ class Pages(Protocol):
     def stream(self) -> Iterator[Page]:
         """Every page that can be read."""
 
+    def may_hold(self, pin: str) -> Iterator[Page]:
+        """The pages in which to look for pinned content that has left its own."""
+        return self.stream()
 
-class OnePage:
+
+class OnePage(Pages):
     def __init__(self, page: Page) -> None:
         self._page = page
 
@@ -51,12 +56,13 @@ def find(pages: Pages, selector: Selector, scope: Block | None = None) -> list[M
     home = page_named(pages, selector)
     searched: Iterable[Page] = pages.stream() if selector.namespace is None else [home] if home else []
     matches = [Match(page, block) for page in searched for block in resolve(page, selector.segments, scope)]
-    if selector.pin is None:
+    pin = selector.pin
+    if pin is None:
         return matches
     for match in matches:
-        if pin_of(match.page, match.block) == selector.pin:
+        if pin_of(match.page, match.block) == pin:
             return [match]
-    moved = _with_pin([home] if home else [], selector, scope) or _with_pin(pages.stream(), selector, scope)
+    moved = _with_pin([home] if home else [], pin, scope) or _with_pin(pages.may_hold(pin), pin, scope)
     return [min(moved, key=_Nearness(selector, home, scope))] if moved else []
 
 
@@ -68,6 +74,12 @@ def require(pages: Pages, selector: Selector, scope: Block | None = None) -> lis
     if selector.pin is not None:
         code, reason = "STALE_PIN", f"The content pinned as {selector.pin} has changed or is gone. {reason}"
     raise SelectorNotFound(code, reason, selector=selector.text, suggestions=suggestions)
+
+
+def is_copy(page: Page, block: Block) -> bool:
+    """Whether an embed brought it in."""
+    first, last = block.lines
+    return first == last and any(embed.line == first for embed in page.source.embeds)
 
 
 def moved_notice(selector: str, new_selector: str) -> str:
@@ -86,7 +98,9 @@ def readdressed(selector: Selector, match: Match, holder: str = "") -> str:
         file = relative(file, holder)
         file = file if file.startswith("../") else f"./{file}"
     file = percent_encode(file, r"[?#\[\]%&:]")
-    return file + ("" if path == "document" else path if path.startswith("#") else f"/{path}") + selector.tail
+    if path == "document":
+        return file + selector.tail
+    return file + (path if path.startswith("#") else f"/{path}") + selector.tail
 
 
 def page_named(pages: Pages, selector: Selector) -> Page | None:
@@ -102,12 +116,12 @@ def _same_stem(pages: Pages, stem: str) -> list[str]:
     return [namespace for namespace in pages.namespaces() if posixpath.basename(namespace) == stem]
 
 
-def _with_pin(pages: Iterable[Page], selector: Selector, scope: Block | None) -> list[Match]:
+def _with_pin(pages: Iterable[Page], pin: str, scope: Block | None) -> list[Match]:
     return [
         Match(page, block, moved=True)
         for page in pages
         for block in (page.descendants(scope) if scope else page.blocks)
-        if pin_of(page, block) == selector.pin
+        if pin_of(page, block) == pin
     ]
 
 
@@ -140,9 +154,8 @@ class _Nearness:
                 section not in lineage,
                 abs(match.block.number - self._place),
             )
-        first, last = match.block.lines
         return (
-            first == last and any(embed.line == first for embed in match.page.embeds),  # an embed's copy of it
+            is_copy(match.page, match.block),
             -SequenceMatcher(None, self._selector.path, match.block.path).ratio(),
             -SequenceMatcher(None, self._selector.namespace or "", match.page.namespace).ratio(),
         )

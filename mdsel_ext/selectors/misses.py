@@ -7,9 +7,11 @@ from difflib import SequenceMatcher
 from heapq import nlargest
 from typing import NamedTuple
 
-from mdsel_ext.model.page import Block, Page
+from mdsel_ext.model.block import Block
+from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.resolve import candidates, field_of, fold, follow, resolve
 from mdsel_ext.selectors.syntax import Segment, Selector
+from mdsel_ext.text.words import plural
 
 SUGGESTIONS = 5
 _ALIKE = 0.6
@@ -47,8 +49,8 @@ def explain(page: Page, selector: Selector, scope: Block | None = None) -> Miss:
     scored: Iterable[tuple[float, Block]]
     if matches:
         reason = f"{page.namespace} has {_describe(segment, len(matches))}{where}."
-        from_end = segment.pick[0] or 0 if isinstance(segment.pick, tuple) else segment.pick or 0
-        nearest = matches[::-1] if from_end > 0 else matches
+        start = segment.pick[0] if isinstance(segment.pick, tuple) else segment.pick
+        nearest = matches[::-1] if start and start > 0 else matches
         scored = [(0.5, page.blocks[number]) for number in nearest[:SUGGESTIONS]]
     else:
         reason = f"{page.namespace} has {_describe(segment, 0)}{where}."
@@ -64,7 +66,7 @@ def explain(page: Page, selector: Selector, scope: Block | None = None) -> Miss:
 
 def _like_name(page: Page, name: str, under: Block) -> list[tuple[float, Block]]:
     scored = [
-        (score + 0.05 * (under.number < number < under.stop), page.blocks[number])
+        (score + 0.05 if under.number < number < under.stop else score, page.blocks[number])
         for known, ranks in page.named.items()
         if (score := similarity(name, known))
         for numbers in ranks
@@ -96,6 +98,6 @@ def _describe(segment: Segment, count: int) -> str:
         noun = subtype if plain or subtype == "footnote" else f"{subtype} block".strip()
     else:
         noun = f"{subtype} section".strip() if family in ("heading", "section") else family
-    described = f"{count or 'no'} {noun}{'s' * (count > 1)}"
+    described = plural(count, noun) if count else f"no {noun}"
     filters = " and ".join(f"{field}{operator}{value!r}" for field, operator, value in segment.filters)
     return described + (f" named #{segment.name}" if family == "#" else f" with {filters}" if filters else "")

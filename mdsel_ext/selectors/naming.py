@@ -6,8 +6,10 @@ import re
 from bisect import bisect_left
 from unicodedata import category, normalize
 
-from mdsel_ext.model.page import GIVEN_ID, SLUG, Block, Page, percent_encode
+from mdsel_ext.model.block import GIVEN_ID, SLUG, Block
+from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.resolve import within
+from mdsel_ext.text.urls import percent_encode
 
 # A longer name is not used, so that every stable selector stays under the limit on selectors.
 _LONGEST_NAME = 300
@@ -30,19 +32,22 @@ def slug(title: str) -> str:
     return title if title.strip("-") else ""
 
 
-def assign_paths(page: Page) -> None:
+def stable_paths(page: Page) -> list[str]:
+    """One for each block. The page's own blocks need not have theirs yet."""
+    paths: list[str] = []
     for block in page.blocks:
         if block.parent is None or block.type == "root":
-            block.path = block.type
-        elif block.is_section and (path := _named_path(page, block)):
-            block.path = path
+            paths.append(block.type)
+        elif block.is_section and (path := _named_path(page, block, paths)):
+            paths.append(path)
         else:
             numbers = page.numbers[block.type]
             index = bisect_left(numbers, block.number) - bisect_left(numbers, block.parent.number + 1)
-            block.path = f"{block.parent.path}/{block.type}[{index}]"
+            paths.append(f"{paths[block.parent.number]}/{block.type}[{index}]")
+    return paths
 
 
-def _named_path(page: Page, section: Block) -> str | None:
+def _named_path(page: Page, section: Block, paths: list[str]) -> str | None:
     rank, name = min(section.names, default=(SLUG, ""))
     step = "#" + percent_encode(name, r"[/?#\[\]%&\s\x00-\x1f]")
     if rank not in (GIVEN_ID, SLUG) or not name or len(step) > _LONGEST_NAME:
@@ -57,7 +62,7 @@ def _named_path(page: Page, section: Block) -> str | None:
     everywhere = count(page.blocks[0])
     ancestors = [up for up in section.lineage() if up.is_section and up is not section and count(up) < everywhere]
     # The nearest that settles it and has no index itself, else the nearest that narrows it at all.
-    settling = (up for up in ancestors if count(up) == 1 and "[" not in up.path)
+    settling = (up for up in ancestors if count(up) == 1 and "[" not in paths[up.number])
     scope = next(settling, ancestors[0] if ancestors else page.blocks[0])
     index = count(scope) - (within(rivals[rank], scope).stop - bisect_left(rivals[rank], section.number))
-    return (f"{scope.path}/" if scope.parent else "") + step + (f"[{index}]" if index else "")
+    return (f"{paths[scope.number]}/" if scope.parent else "") + step + (f"[{index}]" if index else "")

@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from mdsel_ext.model.page import Block, Page
+from mdsel_ext.model.block import Block
+from mdsel_ext.model.page import Page
 from mdsel_ext.text.hashing import digest
+from mdsel_ext.text.margins import strip_margins
 
 _LENGTH = 12
 _REFERENCE = r"(`++).+?\1|\\.|\[([^\[\]^][^\[\]]*)\](?!\(|\[[^\]])"
@@ -15,11 +17,21 @@ _UNSPACED = "\u3001-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff01-\uff9f\U
 
 
 def pin_of(page: Page, block: Block) -> str:
-    if block.pin is None:
-        canonical = canonical_form(page, block, enumerate(page.lines_of(block), block.first))
-        canonical += "".join(f"\n[{label}]" for label in _dangling_references(page, block))
-        block.pin = digest(f"{block.type}\n{canonical}", _LENGTH)
-    return block.pin
+    if block.number not in page.pins:
+        span = (
+            block.type,
+            block.first,
+            block.last,
+            block.fenced and block.placed,
+            block.footnote_start(),
+            *block.margins(),
+        )
+        if span not in page.pins_by_span:
+            canonical = canonical_form(page, block, enumerate(page.lines_of(block), block.first))
+            canonical += "".join(f"\n[{label}]" for label in _dangling_references(page, block))
+            page.pins_by_span[span] = digest(f"{block.type}\n{canonical}", _LENGTH)
+        page.pins[block.number] = page.pins_by_span[span]
+    return page.pins[block.number]
 
 
 def canonical_form(page: Page, block: Block, lines: Iterable[tuple[int, str]]) -> str:
@@ -41,9 +53,17 @@ def canonical_form(page: Page, block: Block, lines: Iterable[tuple[int, str]]) -
         if line_type == "block:code" or raw_code:
             finished.append(line)
             raw_code = raw_code and "</pre>" not in line and "</script>" not in line
-        elif content:
+        elif content or (line_type == "block:math" and _is_a_sign(page, index, line)):
             prose.append(line)
     return "\n".join([*finished, _unwrap(prose, page.tab)] if prose else finished)
+
+
+def _is_a_sign(page: Page, index: int, line: str) -> bool:
+    """Whether a line of maths that holds only `>` has more of them than the quotes around it account for."""
+    if ">" not in line:
+        return False
+    holder = page.line_blocks[index]
+    return ">" in strip_margins(page.source.lines[index], index, holder.margins(), page.tab)
 
 
 def _dangling_references(page: Page, block: Block) -> list[str]:
@@ -51,7 +71,7 @@ def _dangling_references(page: Page, block: Block) -> list[str]:
     span = range(block.first, block.last + 1)
     if not any((found := page.definition_at.get(index)) and found.kind == "link" for index in span):
         return []
-    prose = " ".join(page.source[at] for at in span if at not in page.definition_at and at not in page.line_types)
+    prose = " ".join(page.source.lines[at] for at in span if at not in page.definition_at and at not in page.line_types)
     labels = {
         " ".join(found[2].replace(">", " ").lower().split()) for found in re.finditer(_REFERENCE, prose) if found[2]
     }

@@ -6,10 +6,12 @@ from typing import Any, NamedTuple, NoReturn
 
 from mdsel_ext import limits
 from mdsel_ext.errors import SelectorSyntaxError
-from mdsel_ext.model.page import BLOCK_TYPES
+from mdsel_ext.model.block import BLOCK_TYPES
+from mdsel_ext.text.urls import PAGE_SUFFIXES
 from mdsel_ext.text.words import normal_form
 
 _SUBTYPES = {"heading": ("h1", "h2", "h3", "h4", "h5", "h6"), "block": BLOCK_TYPES}
+_KINDS = ("root", "section", "heading", "block")
 _FIELDS = ("title", "lang", "kind", "text")
 _OPTIONS = {
     "full": ("true|false", "true or false"),
@@ -93,7 +95,8 @@ class _Reader:
 
     def skip(self, literal: str) -> bool:
         present = self.text.startswith(literal, self.at)
-        self.at += len(literal) * present
+        if present:
+            self.at += len(literal)
         return present
 
     def expect(self, literal: str) -> None:
@@ -141,7 +144,7 @@ class _Reader:
                 self.fail("a namespace before '::'")
             self.at = len(namespace) + 2
             return _decode(namespace), None
-        file = _decode(self.take(r"[^#\[?]+\.(?i:md|markdown)(?![^#/?])"))
+        file = _decode(self.take(rf"[^#\[?]+(?i:{'|'.join(map(re.escape, PAGE_SUFFIXES))})(?![^#/?])"))
         return (file.rpartition(".")[0], file) if file else (None, None)
 
     def segment(self, first: bool) -> Segment:
@@ -150,7 +153,7 @@ class _Reader:
             if not name:
                 self.fail("a name after '#'")
             return Segment("#", _decode(name), pick=self.pick())
-        kinds = ("document",) * first + ("root", "section", "heading", "block")
+        kinds = ("document", *_KINDS) if first else _KINDS
         kind = self.word(kinds, f"'#name', {', '.join(kinds)} or page[N]")
         if kind in ("document", "root"):
             return Segment(kind)

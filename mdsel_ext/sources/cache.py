@@ -10,37 +10,40 @@ import time
 import zlib
 from contextlib import suppress
 from functools import cache
+from threading import RLock
 from typing import Any
 
-import mdsel_ext
-from mdsel_ext.files import Watch
+from mdsel_ext._version import __version__
+from mdsel_ext.dependencies import Facts, Watch
 from mdsel_ext.text.hashing import digest
 
 _MOST_BYTES = 256 * 1024 * 1024
 _BATCH = 200
 _DAY = 86_400
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, used INTEGER, dependencies TEXT, record BLOB);
-CREATE INDEX IF NOT EXISTS by_use ON entries (used);
+CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, used INTEGER, facts TEXT, record BLOB);
+CREATE INDEX IF NOT EXISTS by_use ON records (used);
 """
+_DROP_OLDEST = "DELETE FROM records WHERE key IN (SELECT key FROM records ORDER BY used, rowid LIMIT 50)"
 
 
 def cache_folder() -> str:
-    # By hand: importing platformdirs would add a third to a cached lookup.
-    default = {"darwin": "~/Library/Caches", "win32": "~/AppData/Local"}.get(sys.platform, "~/.cache")
-    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser(default)
-    return os.path.abspath(os.environ.get("MDSEL_CACHE_DIR") or os.path.join(base, "mdsel"))
+    if given := os.environ.get("MDSEL_CACHE_DIR"):
+        return os.path.abspath(given)
+    from platformdirs import user_cache_dir
+
+    return user_cache_dir("mdsel", appauthor=False)
 
 
 @cache
 def environment() -> str:
     """A digest of the versions of Python, this package and all that is installed beside it."""
-    versions = {sys.version, mdsel_ext.__version__}
+    versions = {sys.version, __version__}
     for folder in sys.path:
         with suppress(OSError):
             versions.update(name for name in os.listdir(folder) if name.endswith(".dist-info"))
     # An install from a clone changes without a new version.
-    for folder, inner, names in os.walk(os.path.dirname(mdsel_ext.__file__)):
+    for folder, inner, names in os.walk(os.path.dirname(os.path.dirname(__file__))):
         inner[:] = (name for name in inner if name != "__pycache__")
         versions.update(f"{name} {os.stat(os.path.join(folder, name)).st_mtime_ns}" for name in names)
     return digest("\n".join(sorted(versions)))
@@ -82,9 +85,10 @@ class Cache:
 
     def __init__(self, folder: str | None) -> None:
         self.folder = folder
-        self._path = folder and os.path.join(folder, "pages.sqlite")
+        self._path = folder and os.path.join(folder, "records.sqlite")
         self._database: sqlite3.Connection | None = None
         self._failures = 0
+        self._lock = RLock()
         self._unwritten: list[tuple[str, int, str, bytes]] = []
 
     def __del__(self) -> None:
@@ -106,42 +110,39 @@ class Cache:
 
     def get(self, key: str, watch: Watch) -> bytes | None:
         """The packed record, if all that it was made from is unchanged."""
-        try:
-            row = (
-                self._open().execute("SELECT used, dependencies, record FROM entries WHERE key = ?", (key,)).fetchone()
-            )
-            if row is None or not watch.holds(json.loads(row[1])):
+        with self._lock:
+            try:
+                row = self._open().execute("SELECT used, facts, record FROM records WHERE key = ?", (key,)).fetchone()
+                if row is None or not watch.holds(json.loads(row[1])):
+                    return None
+                zlib.decompress(row[2])
+                if row[0] < time.time() - _DAY:
+                    self._unwritten.append((key, int(time.time()), row[1], row[2]))
+                return bytes(row[2])
+            except (sqlite3.Error, OSError, zlib.error, ValueError, TypeError, AttributeError) as error:
+                self._fail(error)
                 return None
-            zlib.decompress(row[2])
-            if row[0] < time.time() - _DAY:
-                self._unwritten.append((key, int(time.time()), row[1], row[2]))
-            return bytes(row[2])
-        except (sqlite3.Error, OSError, zlib.error, ValueError, TypeError, AttributeError) as error:
-            self._fail(error)
-            return None
 
-    def put(self, key: str, dependencies: dict[str, str | None], packed: bytes) -> None:
-        self._unwritten.append((key, int(time.time()), json.dumps(dependencies), packed))
-        if len(self._unwritten) >= _BATCH:
-            self.flush()
+    def put(self, key: str, facts: Facts, packed: bytes) -> None:
+        with self._lock:
+            self._unwritten.append((key, int(time.time()), json.dumps(facts), packed))
+            if len(self._unwritten) >= _BATCH:
+                self.flush()
 
     def flush(self) -> None:
-        rows, self._unwritten = self._unwritten, []
-        if not rows:
-            return
-        try:
-            with self._open() as database:
-                database.execute("BEGIN IMMEDIATE")
-                database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", rows)
-                while (
-                    _size(database) > _MOST_BYTES
-                    and database.execute(
-                        "DELETE FROM entries WHERE key IN (SELECT key FROM entries ORDER BY used, rowid LIMIT 50)"
-                    ).rowcount
-                ):
-                    pass
-        except (sqlite3.Error, OSError) as error:
-            self._fail(error)
+        with self._lock:
+            rows, self._unwritten = self._unwritten, []
+            if not rows:
+                return
+            try:
+                with self._open() as database:
+                    database.execute("BEGIN IMMEDIATE")
+                    database.executemany("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)", rows)
+                    while _size(database) > _MOST_BYTES:
+                        if not database.execute(_DROP_OLDEST).rowcount:
+                            break
+            except (sqlite3.Error, OSError) as error:
+                self._fail(error)
 
 
 def _size(database: sqlite3.Connection) -> int:

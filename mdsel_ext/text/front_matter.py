@@ -1,32 +1,34 @@
 """The header of a page: YAML between `---` lines, or the `key: value` lines that MkDocs also strips."""
 
-from __future__ import annotations
-
 import re
 from typing import Any
-
-from mdsel_ext.errors import MdselError
 
 _YAML = r"(?s)---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
 _KEY = r" {0,3}([A-Za-z0-9_-]+):"
 _KEY_VALUES = rf"{_KEY}.*(?:\n|\Z)(?:(?:{_KEY}|(?: {{4}}|\t)[ \t]*\S).*(?:\n|\Z))*"
+_STARTS_WITH_A_KEY = r"(?:[ \t]*#.*\n)*[ \t]*[\w\"'.-]+[ \t]*:(?!//)"
 
 
 def header_of(text: str, key_values: bool) -> str:
-    """The start of the text that is front matter. Broken YAML is an error."""
+    """The start of the text that is front matter. As in MkDocs, what is no YAML mapping is part of the page."""
     if found := re.match(_YAML, text):
-        return found[0] if _load_yaml(found[1] or "") is not None else ""
+        values, _ = _load_yaml(found[1] or "")
+        return "" if values is None else found[0]
     found = re.match(_KEY_VALUES, text) if key_values else None
     return found[0] if found else ""
 
 
+def broken_header(body: str) -> str | None:
+    """What is wrong, if a page's body starts with what was meant as front matter."""
+    found = re.match(_YAML, body) if body.startswith("---") else None
+    if found and found[1] and re.match(_STARTS_WITH_A_KEY, found[1]):
+        return _load_yaml(found[1])[1]
+    return None
+
+
 def read_header(header: str) -> dict[str, Any]:
-    """The values of a header. A host may have passed over a broken one, which has none."""
     if found := re.match(_YAML, header):
-        try:
-            return _load_yaml(found[1] or "") or {}
-        except MdselError:
-            return {}
+        return _load_yaml(found[1] or "")[0] or {}
     values: dict[str, str] = {}
     key = ""
     for line in header.split("\n"):
@@ -37,20 +39,23 @@ def read_header(header: str) -> dict[str, Any]:
     return values
 
 
-def _load_yaml(block: str) -> dict[str, Any] | None:
-    """None for text that is no mapping: that is Markdown between two rules."""
+def header_value(header: str, key: str) -> Any:
+    """One value. Most headers lack it, and are spared the parsing."""
+    return read_header(header).get(key) if key in header.lower() else None
+
+
+def _load_yaml(block: str) -> tuple[dict[str, Any] | None, str | None]:
+    """The mapping if it is one, and the problem if it is no YAML."""
     if not block.strip():
-        return {}
+        return {}, None
     import yaml
 
     try:
         # The C loader is faster, but overflows the C stack on deep nesting.
         values = yaml.safe_load(block)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        if not re.match(r"(?:[ \t]*#.*\n)*[ \t]*[\w\"'.-]+[ \t]*:(?!//)", block):
-            return None
+    except Exception as error:  # A bad tagged value, such as `!!bool maybe`, raises what its constructor likes.
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 2}" if mark else ""
-        problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
-        raise MdselError("BAD_FRONT_MATTER", f"its front matter is not valid YAML{where}: {problem}.") from None
-    return values if isinstance(values, dict) else None
+        problem = getattr(error, "problem", None) or f"a value cannot be read ({error})".partition("\n")[0]
+        return None, f"its front matter is not valid YAML{where}: {problem}. So it is read as part of the page."
+    return values if isinstance(values, dict) else None, None

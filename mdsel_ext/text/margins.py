@@ -19,15 +19,14 @@ ITEM_MARKER = r"[ \t]*(?:\[\^[^\]]*\]:|\S+)[ \t]*"
 
 def strip_margins(line: str, index: int, margins: Margins, tab: int) -> str:
     for margin, first in margins:
+        marker = None
         if margin == QUOTE:
-            marker = re.match(r"[ \t]{0,3}> ?", line)
-            line = line[marker.end() :] if marker else line
-        elif (margin == ITEM and index == first and (marker := re.match(ITEM_MARKER, line))) or (
-            margin == DEFINE and (marker := re.match(r" {0,3}[:*+-][ \t]+", line))
-        ):
-            line = line[marker.end() :]
-        else:
-            line = strip_columns(line, tab, tab)
+            marker = re.match(r"(?:[ \t]{0,3}> ?)?", line)
+        elif margin == ITEM and index == first:
+            marker = re.match(ITEM_MARKER, line)
+        elif margin == DEFINE:
+            marker = re.match(r" {0,3}[:*+-][ \t]+", line)
+        line = line[marker.end() :] if marker else strip_columns(line, tab, tab)
     return line
 
 

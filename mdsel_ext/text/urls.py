@@ -2,11 +2,16 @@
 
 import os
 import posixpath
+import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from mdsel_ext.text.words import normal_form
 
-PAGE_SUFFIXES = (".md", ".markdown")
+PAGE_SUFFIXES = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
+
+# Given a link, and whether it is in raw HTML, this returns the link to write in its place.
+Relocate = Callable[[str, bool], str]
 
 
 def is_page(file: str) -> bool:
@@ -17,9 +22,15 @@ def namespace_of(file: str) -> str:
     return normal_form(posixpath.splitext(file)[0])
 
 
+def percent_encode(text: str, characters: str) -> str:
+    """Encode what the pattern `characters` matches."""
+    return re.sub(characters, lambda found: "".join(f"%{byte:02X}" for byte in found[0].encode()), text)
+
+
 class Target(NamedTuple):
     """Where a relative link leads."""
 
+    link: str  # as written
     url: str  # from the site's root
     file: str | None  # from the docs folder, if the link names a source file
     tail: str  # the query and the fragment
@@ -28,13 +39,20 @@ class Target(NamedTuple):
 class Layout:
     """MkDocs' rules for URLs. The plugin overrides them with what the build really did."""
 
-    def __init__(self, docs_dir: str, site_url: str | None = None, directory_urls: bool = False) -> None:
+    def __init__(
+        self,
+        docs_dir: str,
+        site_url: str | None = None,
+        directory_urls: bool = False,
+        is_file: Callable[[str], bool] = os.path.isfile,
+    ) -> None:
         self.docs_dir = docs_dir
         self.site_url = site_url.rstrip("/") + "/" if site_url else None
         self.directory_urls = directory_urls
+        self._is_file = is_file
 
     def has(self, file: str) -> bool:
-        return is_page(file) or os.path.isfile(os.path.join(self.docs_dir, file))
+        return is_page(file) or self._is_file(os.path.join(self.docs_dir, file))
 
     def url_of(self, file: str) -> str:
         from urllib.parse import quote
@@ -63,11 +81,21 @@ class Layout:
             return None
         tail = link[len(parts.path) :]
         if not parts.path:
-            return Target(self.url_of(file), file, tail)
+            return Target(link, self.url_of(file), None if raw else file, tail)
         named = _join(posixpath.dirname(file), unquote(parts.path)).lstrip("/")
         if not raw and not named.startswith("../") and self.has(named):
-            return Target(self.url_of(named), named, tail)
-        return Target(_join(posixpath.dirname(self.url_of(file)), parts.path), None, tail)
+            return Target(link, self.url_of(named), named, tail)
+        return Target(link, _join(posixpath.dirname(self.url_of(file)), parts.path), None, tail)
+
+    def relocator(self, file: str, write: Callable[[Target], str | None]) -> Relocate:
+        """Rewrites the relative links of the page `file`, but for those for which `write` gives None."""
+
+        def relocate(link: str, raw: bool) -> str:
+            target = self.target(link, file, raw)
+            written = write(target) if target else None
+            return link if written is None else written
+
+        return relocate
 
     def address(self, url: str, holder: str) -> str:
         """How the file at the URL `holder` writes a link to `url`: absolute where the site's URL is known."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from mdsel_ext.errors import check_choice
 
@@ -73,8 +74,18 @@ def normal_form(text: str) -> str:
     return normalize("NFC", text)
 
 
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
 def one_line(text: str) -> str:
     return " ".join(text.split())
+
+
+def split_words(text: str) -> list[str]:
+    """Each word with the whitespace after it. Joined again, they are the text."""
+    cuts = sorted({0, *word_starts(text, "cjk"), len(text)})
+    return [text[start:end] for start, end in pairwise(cuts)]
 
 
 def preview(text: str) -> str:

@@ -1,6 +1,7 @@
 import pytest
+from mkdocs.utils.meta import get_data
 
-from mdsel_ext import MdselError, parse
+from mdsel_ext import parse
 
 
 @pytest.mark.parametrize(
@@ -85,5 +86,15 @@ def test_front_matter():
     assert parse("---\n---\n# A").select_one("#a").lines == (3, 3)
     assert parse("---\nJust text\n---\n").select_one("heading").title == "Just text"
     assert parse("Note: this is prose").select_one("block").text == "Note: this is prose"
-    with pytest.raises(MdselError, match="front matter is not valid YAML at line 3"):
-        parse("---\na: b\nc: d: e\n---\n")
+
+
+@pytest.mark.parametrize(
+    ("header", "problem"),
+    [("a: b\nc: d: e", "at line 3"), ("draft: !!bool maybe", "cannot be read"), ("when: 2024-13-45", "month")],
+)
+def test_broken_front_matter_is_part_of_the_page_as_in_mkdocs(header, problem):
+    text = f"---\n{header}\n---\n\n# A\n"
+    doc = parse(text)
+    assert (doc.select_one("document").markdown + "\n", doc.meta) == get_data(text)
+    (warning,) = doc.warnings
+    assert warning.startswith("doc.md: its front matter is not valid YAML") and problem in warning

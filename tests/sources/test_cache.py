@@ -100,7 +100,7 @@ def test_it_does_not_grow_without_bound(write, monkeypatch):
     write(MANY)
     assert len(load()) == 60
     with closing(sqlite3.connect(cache_files()[0])) as database:
-        assert database.execute("SELECT count(*) FROM entries").fetchone()[0] < 60
+        assert database.execute("SELECT count(*) FROM records").fetchone()[0] < 60
     for number in range(12):
         load(f"{number}.md").search("page")
     assert len(cache_files()) == 1 + 8

@@ -8,10 +8,10 @@ from typing import Any
 
 import yaml
 
+from mdsel_ext.dependencies import VARIABLE, Dependencies
 from mdsel_ext.errors import MdselError, check_choice
-from mdsel_ext.files import Watch, decode, is_inside, outside_project, read_bytes
-from mdsel_ext.sources.site_config import OWN_NAMES, patterns
-from mdsel_ext.text.hashing import digest
+from mdsel_ext.files import decode, is_inside, outside_project
+from mdsel_ext.sources.site_config import OWN_NAMES, SiteConfig, patterns
 from mdsel_ext.text.words import MODES
 
 # A tagged value is kept as {TAG: its tag, "value": what follows it}.
@@ -40,39 +40,37 @@ _ZENSICAL_DEFAULTS: dict[str, Any] = {
 }
 
 
-def read_config(path: str, shown: str, trust: bool) -> dict[str, Any]:
-    """The settings that matter here. `dependencies` has the files and variables that they came from."""
+def read_config(path: str, shown: str, trust: bool, dependencies: Dependencies) -> SiteConfig:
     root = os.path.dirname(path)
-    reader = _Reader(root, trust)
+    reader = _Reader(root, trust, dependencies)
     try:
         values = reader.plain(reader.toml(path, shown) if path.endswith(".toml") else reader.yaml(path, shown, ()))
-        settings = _settings(values, root, is_zensical=path.endswith(".toml"))
+        return _site(values, path)
     except RecursionError:
         raise MdselError("BAD_CONFIG", f"{shown}: it nests too deeply, or contains itself.", file=shown) from None
-    except (yaml.YAMLError, ValueError) as error:
+    # A bad tagged value, such as `!!bool maybe`, raises what its constructor likes.
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError) as error:
         raise MdselError("BAD_CONFIG", f"{shown}: it is not a valid config: {_problem(error)}", file=shown) from None
-    if not trust and not is_inside(settings["docs_dir"], root):
-        raise outside_project(f"{shown}: its docs_dir", shown)
-    return {**settings, "config": os.path.basename(path), "dependencies": reader.dependencies}
 
 
 def _problem(error: Exception) -> str:
     if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
         return f"{error.problem} ({error.problem_mark.name}, line {error.problem_mark.line + 1})."
-    return str(error)
+    return str(error) if isinstance(error, yaml.YAMLError | ValueError) else f"a value cannot be read ({error})."
 
 
 class _Reader:
-    def __init__(self, root: str, trust: bool) -> None:
-        self.dependencies: dict[str, str | None] = {}
+    def __init__(self, root: str, trust: bool, dependencies: Dependencies) -> None:
+        self._dependencies = dependencies
         self._root = root
         self._trust = trust
         self._values = 0
 
     def _text(self, path: str, shown: str) -> str:
-        data = read_bytes(path, shown)
-        self.dependencies[path] = digest(data)
-        return decode(data, shown)
+        self._dependencies.is_file(path)
+        if not self._trust and not is_inside(path, self._root):
+            raise outside_project(f"{shown}: what it links to", shown)
+        return decode(self._dependencies.read(path, shown), shown)
 
     def toml(self, path: str, shown: str) -> Any:
         values = tomllib.loads(self._text(path, shown))
@@ -92,11 +90,10 @@ class _Reader:
         parent = os.path.normpath(os.path.join(os.path.dirname(path), str(inherit)))
         if not self._trust and not is_inside(parent, self._root):
             raise outside_project(f"{shown}: the file that it inherits, {inherit},", shown)
-        if os.path.realpath(parent) in heirs or not os.path.exists(parent):
-            raise ValueError(
-                f"INHERIT names {inherit}, which "
-                + ("leads back to it." if os.path.exists(parent) else "does not exist.")
-            )
+        if not self._dependencies.is_file(parent):
+            raise ValueError(f"INHERIT names {inherit}, which does not exist.")
+        if os.path.realpath(parent) in heirs:
+            raise ValueError(f"INHERIT names {inherit}, which leads back to it.")
         parent_shown = os.path.normpath(os.path.join(os.path.dirname(shown), str(inherit)))
         return _merged(self.yaml(parent, parent_shown, (*heirs, os.path.realpath(path))), values)
 
@@ -104,7 +101,7 @@ class _Reader:
         items = node.value if isinstance(node, yaml.SequenceNode) else [node]
         names, default = (items[:-1], items[-1]) if len(items) > 1 else (items, None)
         for name in map(loader.construct_scalar, names):
-            self.dependencies[f"${name}"] = Watch().digest(f"${name}")
+            self._dependencies.on(VARIABLE, name)
             if name in os.environ:
                 tag = loader.resolve(yaml.ScalarNode, os.environ[name], (True, False))
                 return loader.construct_object(yaml.ScalarNode(tag, os.environ[name]))
@@ -141,7 +138,8 @@ def _merged(parent: Any, child: Any) -> Any:
     return {**parent, **{key: _merged(parent.get(key), value) for key, value in child.items()}}
 
 
-def _settings(values: Any, root: str, is_zensical: bool) -> dict[str, Any]:
+def _site(values: Any, path: str) -> SiteConfig:
+    root, config_name = os.path.split(path)
     if not isinstance(values, dict):
         raise ValueError("it must be a mapping of settings.")
 
@@ -152,34 +150,37 @@ def _settings(values: Any, root: str, is_zensical: bool) -> dict[str, Any]:
         return None if value in (None, "") else str(value)
 
     listed = values.get("markdown_extensions")
-    if is_zensical:
-        builtins, listed = (
-            ["toc", "tables", "pymdownx.superfences"],
-            _from_toml(_ZENSICAL_DEFAULTS if listed is None else listed),
-        )
-    else:
-        builtins = ["toc", "tables", "fenced_code"]
-    plugin = _named("plugins", values.get("plugins")).get("mdsel", {})
+    builtins = ["toc", "tables", "fenced_code"]
+    if config_name.endswith(".toml"):
+        builtins = ["toc", "tables", "pymdownx.superfences"]
+        listed = _from_toml(_ZENSICAL_DEFAULTS if listed is None else listed)
+    extensions = {**{name: {} for name in builtins}, **_named("markdown_extensions", listed)}
+    plugins = _named("plugins", values.get("plugins"))
+    plugin = plugins.get("mdsel", {})
+    if exclude := plugin.get("exclude"):
+        plugin["exclude"] = [str(line) for line in exclude] if isinstance(exclude, list) else str(exclude).splitlines()
+    for lines in (text("exclude_docs"), text("draft_docs"), "\n".join(plugin.get("exclude") or ())):
+        patterns(lines or "")  # A bad pattern is the config's fault, so it is met here.
+    own_options = (plugin, *(extensions.get(name, {}) for name in OWN_NAMES))
+    words = next((options["words"] for options in own_options if options.get("words")), "cjk")
     theme = values.get("theme")
     custom_dir = text("custom_dir", theme) if isinstance(theme, dict) else None
-    extensions = {**{name: {} for name in builtins}, **_named("markdown_extensions", listed)}
-    words = next(
-        (own["words"] for own in (plugin, *(extensions.get(name, {}) for name in OWN_NAMES)) if own.get("words")), "cjk"
+    return SiteConfig(
+        root=root,
+        docs_dir=os.path.normpath(os.path.join(root, text("docs_dir") or "docs")),
+        config_name=config_name,
+        site_name=text("site_name"),
+        site_description=text("site_description"),
+        site_url=text("site_url"),
+        use_directory_urls=values.get("use_directory_urls") is not False,
+        exclude_docs=text("exclude_docs"),
+        draft_docs=text("draft_docs"),
+        custom_dir=custom_dir and os.path.join(root, custom_dir),
+        nav=values.get("nav"),
+        plugins=plugins,
+        extensions=extensions,
+        words=check_choice("words", words, MODES),
     )
-    exclude = plugin.get("exclude") or []
-    plugin["exclude"] = [str(line) for line in exclude] if isinstance(exclude, list) else str(exclude).splitlines()
-    for lines in (text("exclude_docs"), text("draft_docs"), "\n".join(plugin["exclude"])):
-        patterns(lines or "")  # A bad pattern is the config's fault, so it is met here.
-    return {
-        **{name: text(name) for name in ("site_name", "site_description", "site_url", "exclude_docs", "draft_docs")},
-        "docs_dir": os.path.normpath(os.path.join(root, text("docs_dir") or "docs")),
-        "custom_dir": custom_dir and os.path.join(root, custom_dir),
-        "use_directory_urls": values.get("use_directory_urls") is not False,
-        "nav": values.get("nav"),
-        "plugin": plugin,
-        "extensions": extensions,
-        "words": check_choice("words", words, MODES),
-    }
 
 
 def _named(setting: str, listed: Any) -> dict[str, dict[str, Any]]:

@@ -4,122 +4,115 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, NamedTuple, Self
 
 from mdsel_ext import limits
+from mdsel_ext.dependencies import FILE, FOLDER, Watch
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import Watch, check_size, is_inside, outside_project, read_bytes, unreadable
-from mdsel_ext.sources.site_config import CONFIG_NAMES, Site, config_in
+from mdsel_ext.files import check_size, is_inside, outside_project, read_bytes, relative_path, unreadable
+from mdsel_ext.sources.protocol import Entry, Root
+from mdsel_ext.sources.site_config import SiteConfig
 from mdsel_ext.text.urls import is_page, namespace_of
 
-
-class Entry(NamedTuple):
-    namespace: str
-    path: str
-    shown: str  # the path as the user would write it
-    file: str  # relative to the site's docs folder
-    site: Site
-    data: bytes | None = None  # what came from a pipe
+CONFIG_NAMES = ("zensical.toml", "properdocs.yml", "properdocs.yaml", "mkdocs.yml", "mkdocs.yaml")
 
 
-class _Folder(NamedTuple):
-    path: str
-    shown: str
-    site: Site
+def pages_of_site(site: SiteConfig, watch: Watch, trust: bool) -> Iterable[Entry]:
+    discovery = Discovery(watch, trust, lambda path, shown: site, config=False)
+    discovery.roots.append(Root(site.docs_dir, "", site))
+    return discovery.entries().values()
 
 
 class Discovery:
     """Folders are walked only when `entries` is asked for. `config` is one config for every path, or False for none."""
 
     def __init__(
-        self,
-        paths: Iterable[str],
-        read_settings: Callable[[str, str], dict[str, Any]],
-        watch: Watch,
-        config: str | bool = True,
-        trust: bool = False,
+        self, watch: Watch, trust: bool, read_config: Callable[[str, str], SiteConfig], config: str | bool
     ) -> None:
+        self.roots: list[Root] = []
         self.errors: list[MdselError] = []
         self.warnings: list[str] = []
-        self._read_settings = read_settings
         self._watch = watch
         self._trust = trust
-        self._sites: dict[str, Site] = {}
+        self._read_config = read_config
+        self._config = config
+        self._sites: dict[str, SiteConfig] = {}
         self._entries: dict[str, Entry] | None = None
-        self._finds_configs = config is True
-        self._given: Site | None = None
-        self.roots: list[Entry | _Folder] = []
+
+    def open(self, paths: Iterable[str]) -> None:
         for path in paths:
             try:
-                self._given = self._site(os.path.abspath(config), config) if isinstance(config, str) else None
                 self.roots.append(self._root(path))
             except MdselError as error:
                 self.errors.append(error)
 
-    @property
-    def is_one_file(self) -> bool:
-        return len(self.roots) == 1 and isinstance(self.roots[0], Entry)
+    def _is_file(self, path: str) -> bool:
+        return self._watch.look(f"{FILE}:{path}") is not None
 
-    @classmethod
-    def of_site(cls, site: Site, trust: bool) -> Self:
-        discovery = cls([], lambda path, shown: {}, Watch(), config=False, trust=trust)
-        discovery.roots.append(_Folder(site.docs_dir, "", site))
-        return discovery
+    def _is_folder(self, path: str) -> bool:
+        if os.path.isdir(path):
+            return True
+        self._watch.look(f"{FOLDER}:{path}")  # It may yet appear.
+        return False
 
-    def _site(self, config: str, shown: str) -> Site:
+    def _config_in(self, folder: str) -> str | None:
+        paths = (os.path.join(folder, name) for name in CONFIG_NAMES) if self._config is True else ()
+        return next(filter(self._is_file, paths), None)
+
+    def _site(self, config: str, shown: str) -> SiteConfig:
         if config not in self._sites:
-            self._sites[config] = Site(os.path.dirname(config), self._read_settings(config, shown))
+            site = self._read_config(config, shown)
+            if not self._trust and not is_inside(site.docs_dir, site.root):
+                raise outside_project(f"{shown}: its docs_dir", shown)
+            self._sites[config] = site
         return self._sites[config]
 
-    def _site_above(self, folder: str, shown: str) -> Site | None:
-        while self._finds_configs:
-            for name in CONFIG_NAMES:
-                self._watch.note(os.path.join(folder, name))
-            if config := config_in(folder):
-                return self._site(config, _beside(shown, config))
-            if folder == (folder := os.path.dirname(folder)):
-                break
-        return self._given
+    def _site_above(self, folder: str, shown: str) -> SiteConfig | None:
+        if config := self._config_in(folder):
+            return self._site(config, _beside(shown, config))
+        parent = os.path.dirname(folder)
+        return None if parent == folder else self._site_above(parent, shown)
 
-    def _root(self, shown: str) -> Entry | _Folder:
+    def _root(self, shown: str) -> Root:
         path = os.path.abspath(shown)
+        given = self._site(os.path.abspath(self._config), self._config) if isinstance(self._config, str) else None
         if shown == "-" or shown.startswith(("/dev/fd/", "/dev/stdin")):
-            return Entry("stdin", path, shown, "stdin.md", self._given or Site(os.getcwd()), _read_pipe(shown))
-        self._watch.note(path)
-        if not os.path.isdir(path):
-            if path.lower().endswith((".yml", ".yaml", ".toml")):
-                return self._docs(self._site(path, shown), shown)
-            if not os.path.isfile(path):
-                read_bytes(path, shown)  # raises the error that says why
-            site = self._site_above(os.path.dirname(path), shown) or Site(os.path.dirname(path))
-            file = _relative(path, site.docs_dir)
-            return Entry(
-                namespace_of(os.path.basename(file) if file.startswith("../") else file), path, shown, file, site
-            )
-        found = self._site_above(path, shown)
-        if found and found.root == path and (found is not self._given or os.path.isdir(found.docs_dir)):
-            return self._docs(found, shown)
-        return _Folder(path, shown, found or Site(path))
+            site = given or SiteConfig.of_folder(os.getcwd())
+            return Root(path, shown, site, Entry("stdin", path, shown, "stdin.md", site, _read_pipe(shown)))
+        if self._is_folder(path):
+            found = given or self._site_above(path, shown)
+            if found and found.root == path and (not given or os.path.isdir(found.docs_dir)):
+                return self._docs(found, shown)
+            return Root(path, shown, found or SiteConfig.of_folder(path))
+        if path.lower().endswith((".yml", ".yaml", ".toml")):
+            return self._docs(self._site(path, shown), shown)
+        if not self._is_file(path):
+            read_bytes(path, shown)  # raises the error that says why
+        folder = os.path.dirname(path)
+        site = given or self._site_above(folder, shown) or SiteConfig.of_folder(folder)
+        file = relative_path(path, site.docs_dir)
+        namespace = namespace_of(os.path.basename(file) if file.startswith("../") else file)
+        return Root(path, shown, site, Entry(namespace, path, shown, file, site))
 
-    @staticmethod
-    def _docs(site: Site, shown: str) -> _Folder:
+    def _docs(self, site: SiteConfig, shown: str) -> Root:
         docs = _beside(shown, site.docs_dir)
-        if not os.path.isdir(site.docs_dir):
-            message = f"{docs}: the docs folder of {site.settings['config']} does not exist."
+        if not self._is_folder(site.docs_dir):
+            message = f"{docs}: the docs folder of {site.config_name} does not exist."
             raise MdselError("FILE_NOT_FOUND", message, file=docs)
-        return _Folder(site.docs_dir, docs, site)
+        return Root(site.docs_dir, docs, site)
 
     def probe(self, namespace: str) -> Entry | None:
         """The page with this namespace, if it can be told without walking."""
-        if self._entries is not None or len(self.roots) != 1 or not isinstance(root := self.roots[0], _Folder):
+        if self._entries is not None or len(self.roots) != 1 or self.roots[0].page:
             return None
+        root = self.roots[0]
         site, file = root.site, f"{namespace}.md"
         path = os.path.normpath(os.path.join(site.docs_dir, file))
-        self._watch.note(path)
-        if not (path.startswith(os.path.join(root.path, "")) and os.path.isfile(path)) or self._skips(site, file):
+        if not (path.startswith(os.path.join(root.path, "")) and self._is_file(path)) or self._skips(site, file):
             return None
         folders = [os.path.join(site.docs_dir, *file.split("/")[:depth]) for depth in range(1, file.count("/") + 1)]
-        if _relative(path, site.docs_dir) != file or any(self._is_other_project(site, folder) for folder in folders):
+        if relative_path(path, site.docs_dir) != file or any(
+            self._is_other_project(site, folder) for folder in folders
+        ):
             return None
         if not self._trust and not is_inside(path, site.root):
             return None
@@ -135,17 +128,17 @@ class Discovery:
                 self.warnings.append(f"There are no Markdown files in {', '.join(root.shown for root in self.roots)}.")
         return self._entries
 
-    def _walk(self, root: Entry | _Folder) -> Iterator[Entry]:
-        if isinstance(root, Entry):
-            yield root
+    def _walk(self, root: Root) -> Iterator[Entry]:
+        if root.page:
+            yield root.page
             return
-        site, base = root.site, _relative(root.path, root.site.docs_dir)
+        site, base = root.site, relative_path(root.path, root.site.docs_dir)
         in_docs = not base.startswith("..")
         visited = {os.path.realpath(root.path)}
         waiting = [(root.path, "")]
         while waiting:
             folder, prefix = waiting.pop()
-            self._watch.note(folder)
+            self._watch.look(f"{FOLDER}:{folder}")
             try:
                 items = sorted(os.scandir(folder), key=lambda item: (not item.name.endswith(".md"), item.name))
             except OSError as error:
@@ -156,13 +149,14 @@ class Discovery:
                 name = prefix + item.name
                 file = name if base == "." else f"{base}/{name}"
                 is_folder = os.path.isdir(item.path) if item.is_symlink() else item.is_dir()
-                if not (is_folder or is_page(name)) or self._skips(site, (file if in_docs else name) + "/" * is_folder):
+                own_name = file if in_docs else name
+                if not (is_folder or is_page(name)) or self._skips(site, f"{own_name}/" if is_folder else own_name):
                     continue
                 shown = os.path.normpath(os.path.join(root.shown, name))
                 if item.is_symlink() and not self._trust and not is_inside(item.path, site.root):
                     self.warnings.append(outside_project(f"{shown} was skipped: what it links to").message)
                 elif not is_folder:
-                    yield Entry(namespace_of(file if in_docs else name), item.path, shown, file, site)
+                    yield Entry(namespace_of(own_name), item.path, shown, file, site)
                 elif self._is_other_project(site, item.path):
                     yield from self._walk_project(item.path, shown)
                 elif not item.is_symlink() or _is_new(item.path, folder, visited):
@@ -170,20 +164,20 @@ class Discovery:
             waiting += reversed(folders)
 
     @staticmethod
-    def _skips(site: Site, file: str) -> bool:
+    def _skips(site: SiteConfig, file: str) -> bool:
         # A pattern can bring back a file in an excluded folder, so then folders are walked regardless.
-        return site.excludes(file) and not (file.endswith("/") and "!" in (site.settings.get("exclude_docs") or ""))
+        return site.excludes(file) and not (file.endswith("/") and "!" in (site.exclude_docs or ""))
 
-    def _is_other_project(self, site: Site, folder: str) -> bool:
+    def _is_other_project(self, site: SiteConfig, folder: str) -> bool:
         """Under a plain folder: a site of its own, or installed packages."""
-        if site.settings:
+        if site.config_name:
             return False
         is_packages = os.path.basename(folder) == "node_modules" or os.path.exists(os.path.join(folder, "pyvenv.cfg"))
-        return is_packages or (self._finds_configs and config_in(folder) is not None)
+        return is_packages or self._config_in(folder) is not None
 
     def _walk_project(self, folder: str, shown: str) -> Iterator[Entry]:
         try:
-            if self._finds_configs and (config := config_in(folder)):
+            if config := self._config_in(folder):
                 yield from self._walk(self._docs(self._site(config, _beside(shown, config)), shown))
         except MdselError as error:
             self.errors.append(error)
@@ -191,13 +185,13 @@ class Discovery:
     def _with_unique_names(self, entries: list[Entry]) -> dict[str, Entry]:
         counts = Counter(entry.namespace for entry in entries)
         clashing = [os.path.dirname(entry.path) for entry in entries if counts[entry.namespace] > 1]
-        common = os.path.commonpath(clashing) if len(set(clashing)) > 1 else None
+        common = _common_folder(clashing) if len(set(clashing)) > 1 else None
         folders = Counter((entry.namespace, os.path.dirname(entry.path)) for entry in entries)
         unique: dict[str, Entry] = {}
         for entry in entries:
             name = entry.namespace
             if common and counts[name] > folders[name, os.path.dirname(entry.path)]:
-                name = namespace_of(_relative(entry.path, common))
+                name = namespace_of(relative_path(entry.path, common).removeprefix("../"))
             while name in unique:
                 name += os.path.splitext(entry.path)[1] or "_"
                 self.warnings.append(f"{entry.shown} has the namespace {name}, as another page has {entry.namespace}.")
@@ -223,10 +217,14 @@ def _read_pipe(shown: str) -> bytes:
     return data
 
 
-def _relative(path: str, folder: str) -> str:
-    return os.path.relpath(path, folder).replace(os.sep, "/")
+def _common_folder(folders: list[str]) -> str:
+    """On Windows, folders on two drives have none. Then it is the top of the first one's drive."""
+    drive = os.path.splitdrive(folders[0])[0]
+    on_one_drive = all(os.path.splitdrive(folder)[0] == drive for folder in folders)
+    return os.path.commonpath(folders) if on_one_drive else drive + os.sep
 
 
 def _beside(shown: str, path: str) -> str:
     """An absolute path, written as relative if the user's was."""
-    return path if os.path.isabs(shown) else os.path.relpath(path)
+    on_another_drive = os.path.splitdrive(path)[0] != os.path.splitdrive(os.getcwd())[0]
+    return path if os.path.isabs(shown) or on_another_drive else os.path.relpath(path)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-import sys
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from typing import Any
 
@@ -11,10 +12,13 @@ from markdown import Markdown
 from markdown.extensions import Extension
 from markdown.util import get_installed_extensions
 
+from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import Watch, is_inside
+from mdsel_ext.files import is_inside, outside_project, relative_path
 from mdsel_ext.sources.files.config import FUNCTION_OPTIONS, TAG
-from mdsel_ext.sources.site_config import OWN_NAMES, Site
+from mdsel_ext.sources.files.foreign_code import ForeignCode
+from mdsel_ext.sources.files.icons import with_own_icons
+from mdsel_ext.sources.site_config import OWN_NAMES, SiteConfig
 
 DEFAULT_EXTENSIONS: dict[str, dict[str, Any]] = {
     **{
@@ -48,6 +52,9 @@ _FUNCTIONS = {
 }
 # These read or write files of the config's choosing.
 _FILE_EXTENSIONS = ("pymdownx.b64",)
+# These import and call what a page names.
+_IMPORTING_PACKAGES = ("mkdocs_click", "mkdocs_typer", "mkdocs_typer2", "mkautodoc", "markdown_exec", "mkdocstrings")
+_KNOWN_PACKAGES = ("markdown.extensions.", "pymdownx.")
 _FILE_OPTIONS = ("cssfile", "tagsfile", "pygments_formatter")
 
 
@@ -55,27 +62,40 @@ class _Skipped(Exception):
     """A part of the config that is left out, and why."""
 
 
-class Builder:
-    """`warnings` and `dependencies` are complete once it has built an instance."""
+class Extensions:
+    """Those of one site. `warnings` and `dependencies` grow as its instances are built and used."""
 
-    def __init__(self, site: Site, trust: bool, page_folder: str) -> None:
+    def __init__(self, site: SiteConfig, trust: bool, watch: Watch) -> None:
         self.warnings: dict[str, None] = {}
-        self.dependencies: dict[str, str | None] = {}
+        self.dependencies = Dependencies(watch)
         self._site = site
         self._trust = trust
-        self._page_folder = page_folder
-        self._config = site.settings.get("config")
-        if trust and site.settings and site.root not in sys.path:
-            sys.path.append(site.root)
+        self._config = site.config_name
+        self._listed = DEFAULT_EXTENSIONS if site.extensions is None else site.extensions
+        tagged = list(_tagged_values(self._listed))
+        self.vary_by_folder = any(value[TAG] == "!relative" and not value.get("value") for value in tagged)
+        functions = {str(value[TAG]).partition(":")[2] for value in tagged} - {"", *_FUNCTIONS, *_FACTORIES}
+        modules = [_module_of(name) for name in self._listed if name not in OWN_NAMES]
+        is_known = not (trust and functions) and all(
+            module.startswith(_KNOWN_PACKAGES) and module not in _FILE_EXTENSIONS for module in modules
+        )
+        self._foreign = None if is_known else ForeignCode(site.root, trust, self.dependencies)
+        self._page_folder = site.docs_dir
 
-    def __call__(self) -> Markdown:
+    def running(self) -> AbstractContextManager[None]:
+        """Its instances are built and used inside this."""
+        return self._foreign.running() if self._foreign else nullcontext()
+
+    def build(self, file: str) -> Markdown:
+        """An instance for the page at this path in the docs folder."""
+        self._page_folder = os.path.dirname(os.path.join(self._site.docs_dir, file))
         md = Markdown()
-        for name, options in self._site.settings.get("extensions", DEFAULT_EXTENSIONS).items():
+        for name, options in self._listed.items():
             try:
                 if name not in OWN_NAMES:
                     self._check_name(name)
                     md.registerExtensions([name], {name: self._options(name, options)})
-                    self._note_module(name.partition(":")[0])
+                    self._note_module(_module_of(name))
             except _Skipped as reason:
                 self._warn(f"the extension {name}", str(reason))
             except ImportError:
@@ -93,16 +113,20 @@ class Builder:
 
     def _check_name(self, name: str) -> None:
         module, _, attribute = name.partition(":")
-        if self._trust or any(entry.name == name for entry in get_installed_extensions()):
+        if self._trust:
             return
-        if not module.startswith(("markdown.extensions.", "pymdownx.")) or module in _FILE_EXTENSIONS:
+        if _module_of(name).partition(".")[0] in _IMPORTING_PACKAGES:
+            raise _Skipped("it imports the modules that pages name; --trust loads it.")
+        if any(entry.name == name for entry in get_installed_extensions()):
+            return
+        if not module.startswith(_KNOWN_PACKAGES) or module in _FILE_EXTENSIONS:
             raise _Skipped("it is not installed under that name, or could run code or read files; --trust loads it.")
         # `module:name` is called, and a module holds whatever it imported.
         named = getattr(import_module(module), attribute, None) if attribute else Extension
         if not (isinstance(named, type) and issubclass(named, Extension)):
             raise _Skipped("it is no extension class; --trust loads it.")
 
-    def _options(self, name: str, written: dict[str, Any]) -> dict[str, Any]:
+    def _options(self, name: str, written: Mapping[str, Any]) -> dict[str, Any]:
         try:
             options: dict[str, Any] = self._resolved(written)
         except _Skipped as reason:
@@ -113,7 +137,15 @@ class Builder:
             options["base_path"] = [
                 os.path.join(self._site.root, base) for base in ([bases] if isinstance(bases, str) else bases)
             ]
+        if name.startswith("pymdownx.emoji"):
+            return with_own_icons(options, self._may_read_icon, self.dependencies)
         return options
+
+    def _may_read_icon(self, path: str) -> bool:
+        if self._trust or not os.path.islink(path) or is_inside(path, self._site.root):
+            return True
+        self._warn(f"the icon {relative_path(path, self._site.root)}", outside_project("what it links to").message)
+        return False
 
     def _resolved(self, value: Any, key: str = "") -> Any:
         if isinstance(value, dict) and TAG in value:
@@ -164,7 +196,18 @@ class Builder:
         return function(*call.get("args", ()), **call.get("kwds", {}))
 
     def _note_module(self, name: str) -> None:
-        """A site's own module has no version, so pages depend on its file."""
-        path = getattr(sys.modules.get(name), "__file__", None)
-        if self._trust and path:
-            self.dependencies[path] = Watch().digest(path)
+        if self._foreign:
+            self._foreign.note_module(name)
+
+
+def _module_of(name: str) -> str:
+    entry = next((entry for entry in get_installed_extensions() if entry.name == name), None)
+    return entry.module if entry else name.partition(":")[0]
+
+
+def _tagged_values(value: object) -> Iterator[dict[str, Any]]:
+    if isinstance(value, dict) and TAG in value:
+        yield value
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _tagged_values(item)

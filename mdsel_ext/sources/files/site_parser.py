@@ -1,102 +1,173 @@
-"""Parsing the pages of one docs folder, and serving them to each other's embeds."""
-
-from __future__ import annotations
+"""The one owner of "parse this page of a site, and the pages that it embeds"."""
 
 import os
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from threading import RLock
 
-from mdsel_ext.embeds.expand import Expander
+from markdown import Markdown
+
+from mdsel_ext.dependencies import Dependencies, Watch
+from mdsel_ext.embeds.expand import Expander, Folder
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import Watch, decode, is_inside, outside_project, read_bytes
-from mdsel_ext.model.page import Page
-from mdsel_ext.parsing.parser import Build, Parser
-from mdsel_ext.sources.files.discovery import Discovery, Entry
-from mdsel_ext.sources.files.extensions import Builder
-from mdsel_ext.sources.site_config import Site
-from mdsel_ext.text.hashing import digest
-from mdsel_ext.text.urls import namespace_of
+from mdsel_ext.files import decode, is_inside, outside_project
+from mdsel_ext.model.page import Page, Provenance, Rendering
+from mdsel_ext.model.source import Source
+from mdsel_ext.parsing.parser import Parser
+from mdsel_ext.parsing.reparse import Reparsed
+from mdsel_ext.selectors.lookup import is_copy
+from mdsel_ext.selectors.pins import pin_of
+from mdsel_ext.sources.files.discovery import pages_of_site
+from mdsel_ext.sources.files.extensions import Extensions
+from mdsel_ext.sources.protocol import Entry
+from mdsel_ext.sources.site_config import SiteConfig
+from mdsel_ext.text.front_matter import header_of
+from mdsel_ext.text.urls import Layout, namespace_of
+
+# Makes a Markdown instance for the page at this path in the docs folder.
+Build = Callable[[str], Markdown]
 
 _MOST_KEPT = 200
+# A site's modules and the state of some extensions belong to the process, so one thread parses at a time.
+_parsing = RLock()
 
 
-class Shelf:
-    """Pages are parsed as the site's settings say, or with instances from the `build` of a running host.
+class SiteParser(Folder):
+    """Pages are parsed as the site's config says, or with instances from the `build` of a running program.
 
-    A host has run the site's code already, so its snippets go where they like. Embeds stay in the project.
+    That program has run the site's code already, so its snippets go where they like. Embeds stay in the project.
+    What it has read for embeds it keeps, so it is good only until `watch` has changed.
     """
 
-    def __init__(self, site: Site, trust: bool = False, words: str | None = None, build: Build | None = None) -> None:
-        self.layout = site.layout
-        self.expander = Expander(self)
-        self._site = site
+    def __init__(
+        self, site: SiteConfig, watch: Watch, trust: bool = False, words: str | None = None, build: Build | None = None
+    ) -> None:
+        self.site = site
+        self.watch = watch
         self._trust = trust
+        self._words = words or site.words
         self._build = build
-        extensions = site.settings.get("extensions", {})
-        self.words = words or site.settings.get("words", "cjk")
-        self._by_page_folder = "'!relative', 'value': ''" in repr(extensions)
-        self._parsers: dict[str, tuple[Parser, Builder]] = {}
-        self._embedded: dict[str, Page] = {}
-        self._files: dict[str, str] | None = None
+        self._extensions = Extensions(site, trust, watch)
+        self._expander = Expander(self)
+        # By the folder that they are for. A page that embeds another needs a second while the first is busy.
+        self._idle: dict[str, list[Parser]] = defaultdict(list)
+        self._embedded: dict[str, tuple[Page, Dependencies]] = {}
+        self._files_by_pin: dict[str, list[str]] | None = None
 
-    def parser(self, file: str) -> tuple[Parser, Builder]:
-        folder = os.path.dirname(os.path.join(self._site.docs_dir, file)) if self._by_page_folder else ""
-        if folder not in self._parsers:
-            builder = Builder(self._site, self._trust, folder)
-            confined = None if self._trust or self._build else self._site.root
-            parser = Parser(self._build or builder, key_values=bool(self._site.settings), folder=confined)
-            self._parsers[folder] = parser, builder
-        return self._parsers[folder]
-
-    def parse(self, entry: Entry, built_page: str | None = None) -> Page:
-        data = read_bytes(entry.path, entry.shown) if entry.data is None else entry.data
-        page = Page(entry.namespace, self.words)
-        page.file, page.layout, page.cacheable = entry.file, self.layout, entry.data is None
-        if entry.data is None:
-            page.dependencies[entry.path] = digest(data)
-        parser, builder = self.parser(entry.file)
-        text = decode(data, entry.shown)
+    def parse(self, entry: Entry, built_page: str | None = None) -> tuple[Page, Dependencies]:
+        """`built_page` is the page's HTML from a build, for what only a build makes."""
+        dependencies = Dependencies(self.watch)
+        dependencies.cacheable = entry.data is None
+        text = decode(dependencies.read(entry.path, entry.shown) if entry.data is None else entry.data, entry.shown)
         try:
-            parser.parse(page, text, self.expand, built_page)
+            with self._parser(entry.file) as parser:
+                header = header_of(text, self.site.config_name is not None or parser.has_meta)
+                source = Source.of_text(entry.namespace, entry.file, header, text[len(header) :])
+                with self._extensions.running():
+                    source = parser.expand_includes(source, dependencies)
+                source = self.expand_embeds(source, dependencies)
+                source = source._replace(warnings=[*self._extensions.warnings, *source.warnings])
+                with self._extensions.running():
+                    page = parser.parse(source, dependencies, built_page)
         except MdselError as error:
             if error.file is None:
                 error.file, error.message = entry.shown, f"{entry.shown}: {error.message}"
             raise
-        page.warnings[:0] = builder.warnings
-        page.dependencies.update(builder.dependencies)
-        return page
+        dependencies.include(self._extensions.dependencies)
+        return self._supplied(page), dependencies
 
-    def expand(self, page: Page) -> None:
-        if not self.expander.busy:
-            self._files = None
-            kept = [(file, kept) for file, kept in self._embedded.items() if kept.cacheable]
-            self._embedded = dict(kept[-_MOST_KEPT:])
-        self.expander.expand(page)
+    def expand_embeds(self, source: Source, dependencies: Dependencies) -> Source:
+        with _parsing:
+            if self._embedded and not self._expander.is_busy:
+                # A page with an embed that failed may have failed only as part of a cycle.
+                kept = [(file, kept) for file, kept in self._embedded.items() if kept[1].cacheable]
+                self._embedded = dict(kept[-_MOST_KEPT:])
+            return self._expander.expand(source, dependencies)
 
-    def file_of(self, namespace: str, suffix: str) -> str | None:
-        file = namespace + suffix
-        path = os.path.join(self._site.docs_dir, file)
-        if not self._trust and "\0" not in path and not is_inside(path, self._site.root):
-            raise outside_project(f"The page {file}", can_trust=self._build is None)
-        return file if os.path.isfile(path) else self._all_files().get(namespace)
+    def parse_source(self, source: Source) -> Page:
+        with self._parser(source.file) as parser, self._extensions.running():
+            return self._supplied(parser.parse(source, Dependencies(self.watch)))
+
+    def render(self, page: Page) -> Rendering:
+        with _parsing, self._extensions.running():
+            parser = self._new_parser(page.file, plain=False)
+            return Reparsed(page, parser.parse(page.before_generation or page.source, Dependencies(self.watch)))
+
+    def _supplied(self, page: Page) -> Page:
+        return page._replace(provenance=Provenance(self.render, self.site.layout()))
+
+    @contextmanager
+    def _parser(self, file: str) -> Iterator[Parser]:
+        """One that raised is not used again."""
+        with _parsing:
+            idle = self._idle[os.path.dirname(file) if self._build or self._extensions.vary_by_folder else ""]
+            with self._extensions.running():
+                parser = idle.pop() if idle else self._new_parser(file, plain=True)
+                parser.reset()
+            yield parser
+            idle.append(parser)
+
+    def _new_parser(self, file: str, plain: bool) -> Parser:
+        folder = None if self._trust or self._build else self.site.root
+        return Parser((self._build or self._extensions.build)(file), self._words, folder, plain)
+
+    # The rest is the docs folder, as embeds see it.
+
+    def layout(self, dependencies: Dependencies) -> Layout:
+        return self.site.layout(dependencies.is_file)
+
+    def has_attr_list(self, file: str) -> bool:
+        with self._parser(file) as parser:
+            return parser.has_attr_list
 
     def namespaces(self) -> Collection[str]:
-        return self._all_files()
-
-    def _all_files(self) -> dict[str, str]:
-        if self._files is None:
-            entries = Discovery.of_site(self._site, self._trust).entries()
-            self._files = {namespace: entry.file for namespace, entry in entries.items()}
         return self._files
 
-    def embedded(self, file: str) -> Page:
-        page = self._embedded.get(file)
-        if page is None or not Watch().holds(page.dependencies):
-            path = os.path.normpath(os.path.join(self._site.docs_dir, file))
-            page = self._embedded[file] = self.parse(Entry(namespace_of(file), path, file, file, self._site))
+    def file_of(self, namespace: str, suffix: str, dependencies: Dependencies) -> str | None:
+        file = namespace + suffix
+        path = os.path.join(self.site.docs_dir, file)
+        is_there = dependencies.is_file(path)
+        if not self._trust and "\0" not in path and not is_inside(path, self.site.root):
+            raise outside_project(f"The page {file}", can_trust=self._build is None)
+        if is_there:
+            return file
+        dependencies.cacheable = False  # Any new page could change the answer.
+        return self._files.get(namespace)
+
+    def embedded(self, file: str, dependencies: Dependencies) -> Page:
+        if file not in self._embedded:
+            self._embedded[file] = self.parse(self._entry(file))
+        page, its_own = self._embedded[file]
+        dependencies.include(its_own)
         return page
 
-    def outline(self, page: Page) -> Page:
-        return self.parser(page.file)[0].outline(page)
+    def files_with(self, pin: str) -> list[str]:
+        if self._files_by_pin is None:
+            self._files_by_pin = self._index_pins()
+        return self._files_by_pin.get(pin, [])
 
-    def has_attr_list(self, page: Page) -> bool:
-        return self.parser(page.file)[0].has_attr_list()
+    def _index_pins(self) -> dict[str, list[str]]:
+        """The site is parsed once for this, by a parser whose own embeds look for no moved content."""
+        indexer = SiteParser(self.site, self.watch, self._trust, self._words, self._build)
+        indexer._files_by_pin, indexer._extensions = {}, self._extensions
+        originals: dict[str, dict[str, None]] = defaultdict(dict)
+        copies: dict[str, dict[str, None]] = defaultdict(dict)
+        for file in self._files.values():
+            try:
+                page, _ = indexer.parse(self._entry(file))
+            except MdselError:
+                continue
+            for block in page.blocks:
+                (copies if is_copy(page, block) else originals)[pin_of(page, block)][file] = None
+        return {pin: list(files) for pin, files in {**copies, **originals}.items()}
+
+    def _entry(self, file: str) -> Entry:
+        return Entry(
+            namespace_of(file), os.path.normpath(os.path.join(self.site.docs_dir, file)), file, file, self.site
+        )
+
+    @cached_property
+    def _files(self) -> dict[str, str]:
+        return {entry.namespace: entry.file for entry in pages_of_site(self.site, self.watch, self._trust)}

@@ -1,196 +1,200 @@
 """The pages under some paths: read as they are asked for, from the cache where it holds."""
 
-from __future__ import annotations
-
 import json
 import os
-from collections import deque
-from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from threading import RLock
+from typing import TYPE_CHECKING, NamedTuple
 
+from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.errors import MdselError, check_choice
-from mdsel_ext.files import Watch
-from mdsel_ext.model.page import Page
+from mdsel_ext.model.page import Page, Provenance, Rendering
+from mdsel_ext.model.record import from_record
 from mdsel_ext.sources.cache import Cache, environment, pack, unpack
-from mdsel_ext.sources.files.discovery import Discovery, Entry
-from mdsel_ext.sources.site_config import Site
+from mdsel_ext.sources.files.discovery import Discovery
+from mdsel_ext.sources.protocol import Entry, PageSource, Revision, Root
+from mdsel_ext.sources.site_config import SiteConfig
 from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.words import MODES
 
 if TYPE_CHECKING:
-    from concurrent.futures import Future
-
-    from mdsel_ext.sources.files.workers import Parsed, Shelves
-
-_LOOKAHEAD = 64
+    from mdsel_ext.sources.files.workers import Parsed, SiteParsers
 
 
-class Library:
-    """`own_program` says that this is the command or the server: it may spawn processes and show progress."""
+class Reading(NamedTuple):
+    """How files are read."""
 
-    def __init__(
-        self,
-        paths: Iterable[str],
-        cache: Cache,
-        *,
-        config: str | bool = True,
-        trust: bool = False,
-        words: str | None = None,
-        own_program: bool = False,
-    ) -> None:
-        self.watch = Watch()
-        self.cache = cache
-        self.trust = trust
-        self._words = words and check_choice("words", words, MODES)
-        self._own_program = own_program
-        self._site_keys: dict[Site, str] = {}
-        self.held: dict[str, Page] = {}
+    config: str | bool = True  # one config for every path, or whether to look for each one's own
+    trust: bool = False
+    words: str | None = None
+    own_program: bool = False  # the command and the server may spawn processes and show progress
+
+
+class FileSource(PageSource):
+    def __init__(self, paths: Sequence[str], cache: Cache, reading: Reading) -> None:
+        if reading.words:
+            check_choice("words", reading.words, MODES)
+        self._paths = paths
+        self._cache = cache
+        self._reading = reading
+        self._watch = Watch()
+        self._lock = RLock()
+        self._parsers: SiteParsers | None = None
+        self._site_keys: dict[object, str] = {}
+        self._held: dict[str, Page] = {}
+        self._keeps_pages = False
         self._failed: dict[str, MdselError] = {}
         self._warnings: dict[str, None] = {}
-        self.keeps_pages = False
-        self.discovery = Discovery(paths, self._settings, self.watch, config, trust)
+        self._discovery = Discovery(self._watch, reading.trust, self._site, reading.config)
+        self._discovery.open(paths)
+
+    @property
+    def roots(self) -> list[Root]:
+        return self._discovery.roots
+
+    @property
+    def path_errors(self) -> list[MdselError]:
+        return self._discovery.errors
+
+    @property
+    def path_warnings(self) -> list[str]:
+        return self._discovery.warnings
 
     @property
     def errors(self) -> list[MdselError]:
-        """Those of the paths, and of the pages read so far."""
-        return list({error.message: error for error in (*self.discovery.errors, *self._failed.values())}.values())
+        return list({error.message: error for error in [*self.path_errors, *self._failed.values()]}.values())
 
     @property
     def warnings(self) -> list[str]:
-        return [*self.discovery.warnings, *self._warnings]
+        return [*self.path_warnings, *self._warnings]
 
-    @cached_property
-    def shelves(self) -> Shelves:
-        from mdsel_ext.sources.files.workers import Shelves
-
-        return Shelves(self.trust, self._words)
-
-    def namespaces(self) -> Collection[str]:
-        return self.discovery.entries()
-
-    def readable(self) -> list[str]:
-        """The namespaces, less those of the pages that have failed so far."""
-        return [namespace for namespace in self.namespaces() if namespace not in self._failed]
+    def entries(self) -> Mapping[str, Entry]:
+        with self._lock:
+            return self._discovery.entries()
 
     def unreadable(self) -> set[str]:
         return set(self._failed)
 
+    def keep_pages(self) -> None:
+        self._keeps_pages = True
+
+    def index_path(self, kind: str) -> str | None:
+        name = digest(f"{environment()} {self._reading.trust} {[root.path for root in self.roots]}")
+        return self._cache.folder and os.path.join(self._cache.folder, f"{kind}-{name}.sqlite")
+
+    def refreshed(self) -> PageSource:
+        return FileSource(self._paths, self._cache, self._reading) if self._watch.has_changed() else self
+
     def get(self, namespace: str, file: str | None = None) -> Page | None:
-        if file and not file.endswith(".md") and file in self.namespaces():
-            namespace = file  # Where `a.md` and `a.markdown` both exist, the second keeps its suffix.
-        if namespace in self.held:
-            return self.held[namespace]
-        entry = self.discovery.probe(namespace) or self.discovery.entries().get(namespace)
-        if entry is None and file:  # A link may also give the path that the file was named by.
-            path = os.path.abspath(file)
-            entry = next((entry for entry in self.discovery.entries().values() if entry.path == path), None)
-        if entry is None:
-            return None
-        packed = self._cached(entry) or self._store(entry, self.shelves.parse(entry))
-        self.cache.flush()
-        if packed is None:
-            raise self._failed[entry.namespace]
-        page = self.held[entry.namespace] = self.open(entry, packed)
-        return page
+        with self._lock:
+            if file and not file.endswith(".md") and file in self.entries():
+                namespace = file  # Where `a.md` and `a.markdown` both exist, the second keeps its suffix.
+            if namespace in self._held:
+                return self._held[namespace]
+            entry = self._discovery.probe(namespace) or self.entries().get(namespace)
+            if entry is None and file:  # A link may also give the path that the file was named by.
+                path = os.path.abspath(file)
+                entry = next((entry for entry in self.entries().values() if entry.path == path), None)
+            if entry is None:
+                return None
+            packed = self._cached(entry) or self._store(entry, self._site_parsers().parse(entry))
+            self._cache.flush()
+            if packed is None:
+                raise self._failed[entry.namespace]
+            return self._open(entry, packed, keep=True)
 
     def stream(self, entries: Iterable[Entry] | None = None) -> Iterator[Page]:
-        entries = list(self.discovery.entries().values() if entries is None else entries)
-        if all(entry.namespace in self.held or entry.namespace in self._failed for entry in entries):
-            yield from (self.held[entry.namespace] for entry in entries if entry.namespace in self.held)
-            return
-        for entry, packed in self.packed(entries):
-            page = self.held.get(entry.namespace) or self.open(entry, packed)
-            if self.keeps_pages:
-                self.held[entry.namespace] = page
-            yield page
+        for revision in self._revisions(list(self.entries().values() if entries is None else entries)):
+            yield revision.open()
 
-    def packed(self, entries: Collection[Entry]) -> Iterator[tuple[Entry, bytes]]:
-        """The record of each page that can be read, in order. Those not in the cache are parsed ahead, on all cores."""
-        workers = progress = None
-        waiting: deque[tuple[Entry, bytes | Future[Parsed | MdselError]]] = deque()
+    def revisions(self) -> Iterator[Revision]:
+        return self._revisions(list(self.entries().values()))
+
+    def with_built_page(self, entry: Entry, html: str) -> Page:
+        return self._site_parsers().of(entry.site).parse(entry, html)[0]
+
+    def _site_parsers(self) -> "SiteParsers":
+        """Made late, as a cached lookup cannot afford to import Python-Markdown."""
+        from mdsel_ext.sources.files.workers import SiteParsers
+
+        with self._lock:
+            self._parsers = self._parsers or SiteParsers(self._reading.trust, self._reading.words)
+            return self._parsers
+
+    def _revisions(self, entries: Collection[Entry]) -> Iterator[Revision]:
+        """A page that is held stays as it is, though its file may have changed since."""
+        for entry, packed in self._records(entries):
+            held = self._held.get(entry.namespace)
+            version = held.provenance.version if held else digest(packed)
+            yield Revision(entry.namespace, version, partial(self._open, entry, packed, self._keeps_pages))
+
+    def _records(self, entries: Collection[Entry]) -> Iterator[tuple[Entry, bytes]]:
+        """Those of the pages that can be read, in order. From the first that is not cached, workers parse ahead."""
+        remaining = iter(entries)
         try:
-            for count, entry in enumerate(entries, 1):
-                if packed := self._cached(entry):
-                    waiting.append((entry, packed))
+            for done, entry in enumerate(remaining):
+                if (packed := self._at_hand(entry)) is not None:
+                    yield entry, packed
                 elif entry.namespace not in self._failed:
-                    if workers is None:
-                        from mdsel_ext.sources.files.workers import Workers
-
-                        workers, progress = (
-                            Workers(self.shelves, self._own_program),
-                            self._progress(len(entries), count),
-                        )
-                    waiting.append((entry, workers.submit(entry)))
-                while waiting and (len(waiting) > _LOOKAHEAD or count == len(entries) or _is_ready(waiting[0][1])):
-                    ready, result = waiting.popleft()
-                    if packed := result if isinstance(result, bytes) else self._store(ready, _outcome(ready, result)):
-                        yield ready, packed
-                    if progress is not None:
-                        progress.update()
+                    yield from self._parsed_ahead([entry, *remaining], done)
         finally:
-            for helper in (progress, workers):
-                if helper is not None:
-                    helper.close()
-            self.cache.flush()
+            self._cache.flush()
 
-    def open(self, entry: Entry, packed: bytes) -> Page:
-        page = Page.from_record(unpack(packed))
-        page.file_path, page.layout, page.version = entry.shown, entry.site.layout, digest(packed)
-        page.render = lambda: self.shelves.of(entry).parser(entry.file)[0].render(page)
+    def _parsed_ahead(self, entries: list[Entry], done: int) -> Iterator[tuple[Entry, bytes]]:
+        from mdsel_ext.sources.files.workers import parse_ahead
+
+        wanted = [entry for entry in entries if entry.namespace not in self._failed]
+        for entry, result in parse_ahead(self._site_parsers(), wanted, self._at_hand, self._reading.own_program, done):
+            packed = result if isinstance(result, bytes) else self._store(entry, result)
+            if packed is not None:
+                yield entry, packed
+
+    def _at_hand(self, entry: Entry) -> bytes | None:
+        """A page that is held needs no record."""
+        return b"" if entry.namespace in self._held else self._cached(entry)
+
+    def _open(self, entry: Entry, packed: bytes, keep: bool) -> Page:
+        if held := self._held.get(entry.namespace):
+            return held
+        provenance = Provenance(partial(self._render, entry), entry.site.layout(), entry.shown, digest(packed))
+        page = from_record(unpack(packed), provenance)
         self._warnings.update(dict.fromkeys(page.all_warnings()))
-        return page
+        return self._held.setdefault(entry.namespace, page) if keep else page
 
-    def _progress(self, total: int, count: int) -> Any:
-        if not (self._own_program and os.isatty(2)):
-            return None
-        from tqdm import tqdm
+    def _render(self, entry: Entry, page: Page) -> Rendering:
+        try:
+            return self._site_parsers().of(entry.site).render(page)
+        finally:
+            self._watch.adopt(self._site_parsers().news())
 
-        tqdm.monitor_interval = 0  # Its thread would make forking unsafe.
-        return tqdm(total=total, initial=count - 1, desc="Parsing", unit=" pages", delay=0.2, leave=False)
-
-    def _settings(self, path: str, shown: str) -> dict[str, Any]:
-        key = digest(f"{environment()} {self.trust} {path}")
-        if packed := self.cache.get(key, self.watch):
-            return dict(unpack(packed))
+    def _site(self, path: str, shown: str) -> SiteConfig:
+        key = digest(f"{environment()} {self._reading.trust} {path}")
+        if packed := self._cache.get(key, self._watch):
+            return SiteConfig(*unpack(packed))
         from mdsel_ext.sources.files.config import read_config
 
-        self.watch.note(path)
-        settings = read_config(path, shown, self.trust)
-        if self.watch.holds(settings["dependencies"]):
-            self.cache.put(key, settings["dependencies"], pack(settings))
-        return settings
+        dependencies = Dependencies(self._watch)
+        site = read_config(path, shown, self._reading.trust, dependencies)
+        self._cache.put(key, dependencies.facts, pack(site))
+        return site
 
     def _key(self, entry: Entry) -> str:
         site = entry.site
-        if site not in self._site_keys:
-            self._site_keys[site] = digest(
-                json.dumps([environment(), self.trust, self._words, site.root, site.settings])
+        if site.key not in self._site_keys:
+            self._site_keys[site.key] = digest(
+                json.dumps([environment(), self._reading.trust, self._reading.words, site])
             )
-        return digest(f"{self._site_keys[site]} {entry.namespace}\n{entry.path}")
+        return digest(f"{self._site_keys[site.key]} {entry.namespace}\n{entry.path}")
 
     def _cached(self, entry: Entry) -> bytes | None:
-        if entry.data is not None:
+        return self._cache.get(self._key(entry), self._watch) if entry.data is None else None
+
+    def _store(self, entry: Entry, parsed: "Parsed") -> bytes | None:
+        self._watch.adopt(parsed.news)
+        if isinstance(parsed.record, MdselError):
+            self._failed[entry.namespace] = parsed.record
             return None
-        self.watch.note(entry.path)
-        return self.cache.get(self._key(entry), self.watch)
-
-    def _store(self, entry: Entry, result: Parsed | MdselError) -> bytes | None:
-        if isinstance(result, MdselError):
-            self._failed[entry.namespace] = result
-            return None
-        if self.watch.holds(result.dependencies) and result.cacheable:
-            self.cache.put(self._key(entry), result.dependencies, result.packed)
-        return result.packed
-
-
-def _is_ready(result: bytes | Future[Any]) -> bool:
-    return isinstance(result, bytes) or result.done()
-
-
-def _outcome(entry: Entry, future: Future[Parsed | MdselError]) -> Parsed | MdselError:
-    try:
-        return future.result()
-    except (RuntimeError, MemoryError) as error:
-        message = f"{entry.shown}: the process that was parsing it ended ({type(error).__name__})."
-        return MdselError("CONVERSION_FAILED", message, file=entry.shown)
+        if parsed.facts is not None:
+            self._cache.put(self._key(entry), parsed.facts, parsed.record)
+        return parsed.record

@@ -1,55 +1,149 @@
-"""Parsing pages, in this process or on all cores."""
-
-from __future__ import annotations
+"""Parsing pages into records, in this process or on all cores."""
 
 import multiprocessing
 import os
 import signal
 import sys
 import threading
+from collections import deque
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import closing
 from typing import NamedTuple
 
+from mdsel_ext.dependencies import Facts, Watch
 from mdsel_ext.errors import MdselError
+from mdsel_ext.model.record import to_record
 from mdsel_ext.sources.cache import pack
-from mdsel_ext.sources.files.discovery import Entry
-from mdsel_ext.sources.files.site_parser import Shelf
+from mdsel_ext.sources.files.site_parser import SiteParser
+from mdsel_ext.sources.protocol import Entry
+from mdsel_ext.sources.site_config import SiteConfig
 
 # Below this much source, starting processes would cost more than it saves.
 _BYTES_ALONE = 50_000
+_LOOKAHEAD = 64
+# Windows cannot wait on more.
+_MOST_PROCESSES = 61
 
 
 class Parsed(NamedTuple):
-    packed: bytes
-    dependencies: dict[str, str | None]
-    cacheable: bool
+    record: bytes | MdselError
+    facts: Facts | None  # what the record rests on; None if it must not be cached
+    news: Facts  # all that the parsing process has looked at since its last result
 
 
-class Shelves:
+class SiteParsers:
+    """One parser for each site."""
+
     def __init__(self, trust: bool, words: str | None) -> None:
-        self.options = trust, words
-        self._shelves: dict[tuple[str, str | None], Shelf] = {}
+        self.trust = trust
+        self.words = words
+        self._watch = Watch()
+        self._parsers: dict[object, SiteParser] = {}
 
-    def of(self, entry: Entry) -> Shelf:
-        key = entry.site.root, entry.site.settings.get("config")
-        if key not in self._shelves:
-            self._shelves[key] = Shelf(entry.site, *self.options)
-        return self._shelves[key]
+    def of(self, site: SiteConfig) -> SiteParser:
+        if site.key not in self._parsers:
+            self._parsers.setdefault(site.key, SiteParser(site, self._watch, self.trust, self.words))
+        return self._parsers[site.key]
 
-    def parse(self, entry: Entry) -> Parsed | MdselError:
+    def news(self) -> Facts:
+        return self._watch.news()
+
+    def parse(self, entry: Entry) -> Parsed:
         try:
-            page = self.of(entry).parse(entry)
+            page, dependencies = self.of(entry.site).parse(entry)
         except MdselError as error:
-            return error
-        return Parsed(pack(page.to_record()), page.dependencies, page.cacheable)
+            return Parsed(error, None, self.news())
+        return Parsed(pack(to_record(page)), dependencies.facts if dependencies.cacheable else None, self.news())
 
 
-_shelves: Shelves | None = None
+def parse_ahead(
+    parsers: SiteParsers, entries: list[Entry], at_hand: Callable[[Entry], bytes | None], own_program: bool, done: int
+) -> Iterator[tuple[Entry, bytes | Parsed]]:
+    """For each entry in order, the record that is at hand, or else what parsing gives. `done` pages came before."""
+    results = _in_order(parsers, entries, at_hand, own_program)
+    if not (own_program and os.isatty(2)):
+        return results
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0  # Its thread would make forking unsafe.
+    return iter(tqdm(results, "Parsing", done + len(entries), initial=done, unit=" pages", delay=0.2, leave=False))
 
 
-def _start_worker(options: tuple[bool, str | None]) -> None:
-    global _shelves
-    _shelves = _shelves or Shelves(*options)  # A forked worker has its parent's, with the parsers built.
+def _in_order(
+    parsers: SiteParsers, entries: list[Entry], at_hand: Callable[[Entry], bytes | None], may_spawn: bool
+) -> Iterator[tuple[Entry, bytes | Parsed]]:
+    waiting: deque[tuple[Entry, bytes | Future[Parsed]]] = deque()
+    with closing(_Workers(parsers, may_spawn)) as workers:
+        for count, entry in enumerate(entries, 1):
+            record = at_hand(entry)
+            waiting.append((entry, workers.submit(entry) if record is None else record))
+            while waiting and (len(waiting) > _LOOKAHEAD or count == len(entries) or _is_ready(waiting[0][1])):
+                ready, result = waiting.popleft()
+                yield ready, result if isinstance(result, bytes) else _outcome(ready, result)
+
+
+def _is_ready(result: bytes | Future[Parsed]) -> bool:
+    return isinstance(result, bytes) or result.done()
+
+
+def _outcome(entry: Entry, future: Future[Parsed]) -> Parsed:
+    try:
+        return future.result()
+    except (RuntimeError, MemoryError) as error:
+        message = f"{entry.shown}: the process that was parsing it ended ({type(error).__name__})."
+        return Parsed(MdselError("CONVERSION_FAILED", message, file=entry.shown), None, {})
+
+
+def process_count() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, _MOST_PROCESSES)
+
+
+class _Workers:
+    """`may_spawn` is for programs of our own: a spawned process imports its parent's main module again."""
+
+    def __init__(self, parsers: SiteParsers, may_spawn: bool) -> None:
+        self._parsers = parsers
+        self._pool: ProcessPoolExecutor | None = None
+        self._bytes = 0
+        self._may_spawn = may_spawn
+        self._is_alone = process_count() == 1 or multiprocessing.current_process().daemon
+
+    def submit(self, entry: Entry) -> Future[Parsed]:
+        if not self._is_alone and self._bytes > _BYTES_ALONE:
+            try:
+                self._pool = self._pool or self._start()
+                if self._pool:
+                    return self._pool.submit(_parse_in_worker, entry)
+            except (OSError, RuntimeError):  # No more processes, or one was killed.
+                self._is_alone = True
+        future: Future[Parsed] = Future()
+        future.set_result(self._parsers.parse(entry))
+        self._bytes += 1_000 + (os.path.getsize(entry.path) if os.path.isfile(entry.path) else 0)
+        return future
+
+    def _start(self) -> ProcessPoolExecutor | None:
+        if sys.platform == "linux" and threading.active_count() == 1:
+            method, parsers = "fork", self._parsers  # with their Markdown instances built
+        elif self._may_spawn:
+            method, parsers = "spawn", SiteParsers(self._parsers.trust, self._parsers.words)
+        else:
+            return None
+        return ProcessPoolExecutor(process_count(), multiprocessing.get_context(method), _start_worker, (parsers,))
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(cancel_futures=True)
+
+
+# Those of this process, if it is a worker.
+_parsers_of_worker: SiteParsers
+
+
+def _start_worker(parsers: SiteParsers) -> None:
+    global _parsers_of_worker
+    _parsers_of_worker = parsers
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_die_with_parent, daemon=True).start()
 
@@ -61,42 +155,5 @@ def _die_with_parent() -> None:
         os._exit(1)
 
 
-def _parse_in_worker(entry: Entry) -> Parsed | MdselError:
-    assert _shelves
-    return _shelves.parse(entry)
-
-
-class Workers:
-    """`may_spawn` is for programs of our own: a spawned process imports its parent's main module again."""
-
-    def __init__(self, shelves: Shelves, may_spawn: bool) -> None:
-        self._shelves = shelves
-        self._pool: ProcessPoolExecutor | None = None
-        self._bytes = 0
-        self._cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        can_fork = sys.platform == "linux" and threading.active_count() == 1
-        self._method = "fork" if can_fork else "spawn" if may_spawn else None
-        if self._cores == 1 or multiprocessing.current_process().daemon:
-            self._method = None
-
-    def submit(self, entry: Entry) -> Future[Parsed | MdselError]:
-        global _shelves
-        if self._method and self._bytes > _BYTES_ALONE:
-            if self._pool is None:
-                context = multiprocessing.get_context(self._method)
-                self._pool = ProcessPoolExecutor(self._cores, context, _start_worker, (self._shelves.options,))
-            _shelves = self._shelves
-            try:
-                return self._pool.submit(_parse_in_worker, entry)
-            except (OSError, RuntimeError):  # No more processes, or one was killed.
-                self._method = None
-            finally:
-                _shelves = None
-        future: Future[Parsed | MdselError] = Future()
-        future.set_result(self._shelves.parse(entry))
-        self._bytes += 1_000 + (os.path.getsize(entry.path) if os.path.isfile(entry.path) else 0)
-        return future
-
-    def close(self) -> None:
-        if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+def _parse_in_worker(entry: Entry) -> Parsed:
+    return _parsers_of_worker.parse(entry)

@@ -1,0 +1,28 @@
+"""A page as data that JSON can hold."""
+
+from typing import Any
+
+from mdsel_ext.model.block import link_blocks
+from mdsel_ext.model.page import Definition, Page, Provenance
+from mdsel_ext.model.source import Embed, Source
+
+
+def to_record(page: Page) -> dict[str, Any]:
+    record = {**page._asdict(), "blocks": [block[2:] for block in page.blocks]}
+    del record["provenance"]
+    return record
+
+
+def from_record(record: dict[str, Any], provenance: Provenance) -> Page:
+    parts = {
+        "source": _source(record["source"]),
+        "before_generation": record["before_generation"] and _source(record["before_generation"]),
+        "blocks": link_blocks(record["blocks"]),
+        "definitions": [Definition(*fields) for fields in record["definitions"]],
+    }
+    return Page(**{**record, **parts}, provenance=provenance)
+
+
+def _source(fields: list[Any]) -> Source:
+    source = Source(*fields)
+    return source._replace(embeds=[Embed(*embed) for embed in source.embeds])

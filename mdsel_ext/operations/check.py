@@ -1,0 +1,16 @@
+"""`check`: whether embeds and stored selectors still hold."""
+
+from mdsel_ext.changes.check import verify
+from mdsel_ext.operations.reply import Reply
+from mdsel_ext.sources.protocol import PageSource
+
+
+def run(source: PageSource, *, selectors: str | None = None, update: bool = False) -> Reply:
+    report = verify(source, selectors, update)
+    reply = Reply({"checked": report.checked, "updated": report.updated})
+    reply.done, reply.is_a_report = report.passed, True
+    reply.unresolved = [error.selector for error in report.errors if error.selector]
+    reply.add_problems(report.errors, report.warnings)
+    summary = f"{report.checked} checked, {report.updated} updated, {len(reply.errors)} failed."
+    reply.text = lambda: "\n".join([*map(str, reply.errors), summary])
+    return reply

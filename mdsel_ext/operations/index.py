@@ -1,0 +1,39 @@
+"""`index`: the pages and their headings."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from mdsel_ext import limits
+from mdsel_ext.excerpts.index import Index
+from mdsel_ext.operations.reply import Reply
+from mdsel_ext.selectors.lookup import Pages
+from mdsel_ext.text.words import plural
+
+
+def run(pages: Pages, *, max_words: int | None = None) -> Reply:
+    index = Index(limits.max_words(max_words))
+    for page in pages.stream():
+        index.add(page, page.provenance.file_path)
+    reply = Reply(index.data(), lambda: "\n\n".join("\n".join(_lines(document)) for document in index.documents))
+    reply.done = [document["namespace"] for document in index.documents]
+    return reply
+
+
+def list_pages(pages: Pages) -> Reply:
+    """One line for each page, without its headings."""
+    reply = Reply(None, lambda: "\n".join(reply.done))
+    for page in pages.stream():
+        document = page.blocks[0]
+        reply.done.append(f"{page.selector_of(document)}  {page.title or ''}  ({document.word_count} words)")
+    return reply
+
+
+def _lines(document: dict[str, Any]) -> Iterator[str]:
+    counts = ", ".join(f"{name.replace('_', ' ')}: {count}" for name, count in document["blocks"].items() if count)
+    yield f"{document['namespace']}  ({'; '.join(filter(None, (document['file_path'], counts)))})"
+    if root := document.get("root"):
+        yield f"  (before the first heading)  {root['selector']}  ({plural(root['word_count'], 'word')})"
+    top = min((heading["depth"] for heading in document["headings"]), default=1)
+    for heading in document["headings"]:
+        indent, words = "  " * (heading["depth"] - top + 1), plural(heading["section_word_count"], "word")
+        yield f"{indent}{heading['content_preview']}  {heading['selector']}  ({words})"

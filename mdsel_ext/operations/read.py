@@ -1,0 +1,21 @@
+"""`read`: what is under a node, as an outline."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from mdsel_ext.excerpts.excerpt import require_page
+from mdsel_ext.excerpts.outline import View, outline, outline_as_text
+from mdsel_ext.operations.reply import Reply
+from mdsel_ext.operations.resolving import Described, resolve_all
+from mdsel_ext.selectors.lookup import Match, Pages
+from mdsel_ext.selectors.syntax import Selector
+
+
+def run(pages: Pages, *, selectors: Sequence[str], **view_options: Any) -> Reply:
+    view = View(**view_options).checked()
+
+    def describe(match: Match, selector: Selector) -> Described:
+        require_page(match.page, match.block, selector)
+        return outline(match.page, match.block, view)
+
+    return resolve_all(pages, selectors, describe, outline_as_text)[0]

@@ -1,0 +1,77 @@
+"""`select`: the content of what selectors match."""
+
+from collections.abc import Sequence
+from itertools import islice
+from operator import itemgetter
+
+from mdsel_ext import limits
+from mdsel_ext.errors import MdselError
+from mdsel_ext.excerpts.excerpt import Options, excerpt
+from mdsel_ext.operations.reply import Reply
+from mdsel_ext.operations.resolving import Described, resolve_all
+from mdsel_ext.selectors.lookup import Match, Pages
+from mdsel_ext.selectors.pins import pin_of
+from mdsel_ext.selectors.syntax import Selector
+from mdsel_ext.text.words import preview
+
+_CHILDREN_LISTED = 50
+
+
+def run(
+    pages: Pages,
+    *,
+    selectors: Sequence[str],
+    max_words: int | None = None,
+    full: bool = False,
+    boundary: str = "word",
+    portable: bool = False,
+    format: str = "markdown",
+    offset: int | None = None,
+    limit: int | None = None,
+    cursor: str | None = None,
+    overlap: int = 200,
+    context_id: str | None = None,
+) -> Reply:
+    limits.max_words(max_words)
+    options = Options(max_words, None, full, boundary, portable, format)
+    is_windowed = any(value is not None for value in (offset, limit, cursor, context_id))
+
+    def describe(match: Match, selector: Selector) -> Described:
+        chosen = options.overridden_by(selector)
+        return _selected(match, selector, chosen._replace(full=True) if is_windowed and chosen.page is None else chosen)
+
+    reply, matches = resolve_all(pages, selectors, describe, itemgetter("content"))
+    if is_windowed and matches:
+        from mdsel_ext.excerpts.windows import window
+
+        if len(matches) > 1:
+            message = f"A window needs exactly one match, and there are {len(matches)}."
+            raise MdselError("NOT_ONE_MATCH", message, suggestions=[match["selector"] for match in matches[:5]])
+        part = window(matches[0]["content"], offset, limit, cursor, overlap, context_id)
+        matches[0].update(content=part.content, window=part.metadata())
+        reply.warnings += part.warnings
+    return reply
+
+
+def _selected(match: Match, selector: Selector, options: Options) -> Described:
+    page, block, _ = match
+    part = excerpt(page, block, options)
+    type = "section" if selector.segments[-1].kind == "section" and block.is_section else block.type
+    result: Described = {
+        "selector": match.selector,
+        "ordinal": page.ordinal_of(block),
+        "type": type if options.page is None else "page",
+        "lines": list(block.lines),
+        "pin": pin_of(page, block),
+        "content": part.content,
+        "truncated": part.truncated,
+    }
+    if part.pagination:
+        result["pagination"] = part.pagination._asdict()
+        if part.pagination.has_more:
+            result["next"] = f"{match.selector}/page[{part.pagination.current_page}]{options.query()}"
+    result["children_available"] = [
+        {"selector": page.selector_of(child), "type": child.type, "preview": preview(page.text_of(child))}
+        for child in islice(page.children(block), _CHILDREN_LISTED)
+    ]
+    return result

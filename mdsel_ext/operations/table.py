@@ -1,0 +1,137 @@
+"""The one table of operations. Each has a module of its name, whose `run` takes its sources and then its arguments."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from mdsel_ext.operations.reply import Reply
+
+
+class Argument(NamedTuple):
+    flags: tuple[str, ...]
+    settings: dict[str, Any]  # as argparse takes them
+
+
+def _argument(*flags: str, **settings: Any) -> Argument:
+    return Argument(flags, settings)
+
+
+def _number(flag: str, help: str, default: int | None = None) -> Argument:
+    return _argument(flag, type=int, metavar="N", default=default, help=help)
+
+
+class Operation(NamedTuple):
+    module: str
+    usage: str
+    summary: str
+    examples: tuple[str, ...]
+    arguments: tuple[Argument, ...] = ()
+    sources: tuple[str, ...] = ("paths",)  # the positional arguments that are opened as sources of pages
+    formats: tuple[str, ...] = ("json", "markdown", "text")
+
+    def load(self) -> Callable[..., Reply]:
+        run: Callable[..., Reply] = import_module(self.module).run
+        return run
+
+
+_SELECTORS = (
+    _argument("selector", metavar="SELECTOR", nargs="?", help="such as 'guide/install.md#pip/block:code[0]'"),
+    _argument("-s", "--selector", dest="selectors", metavar="SELECTOR", action="append", help="one more selector"),
+)
+_MAX_WORDS = _number("--max-words", "the size of a page (default: $MDSEL_MAX_WORDS, or 500)")
+
+
+def _view(content: str, length: int) -> tuple[Argument, ...]:
+    modes = ("none", "markdown", "structured")
+    return (
+        _argument("--include-content", choices=modes, default=content, help=f"(default: {content})"),
+        _number("--depth", "levels to show, 0 to 10 (default: 5)", 5),
+        _number("--child-limit", "nodes to show, 1 to 1000 (default: 100)", 100),
+        _number("--max-content-length", f"100 to 500000 (default: {length})", length),
+    )
+
+
+OPERATIONS = {
+    "index": Operation(
+        "mdsel_ext.operations.index",
+        "[PATH...]",
+        "List pages and headings, with selectors and word counts.",
+        ("index -f text", "index docs/install.md"),
+        (_MAX_WORDS,),
+    ),
+    "select": Operation(
+        "mdsel_ext.operations.select",
+        "SELECTOR [PATH...]",
+        "Print the exact source of what a selector matches.",
+        (
+            "select 'install.md#pip' -f markdown",
+            "select 'install::#pip/block:code[lang=sh][0]' -s 'faq::root'",
+            "select 'changes::document' --limit 8000 --cursor offset:7950",
+        ),
+        (
+            *_SELECTORS,
+            _MAX_WORDS,
+            _argument("--full", action="store_true", help="do not truncate"),
+            _argument(
+                "--boundary", choices=("word", "block"), default="word", help="where pages are cut (default: word)"
+            ),
+            _argument("--portable", action="store_true", help="add the definitions in use, and make links absolute"),
+            _number("--offset", "give a window that starts at this character"),
+            _number("--limit", "its size, 1000 to 100000 (default: $MDSEL_LIMIT, or 25000)"),
+            _argument("--cursor", metavar="C", help="the next_cursor of the window before"),
+            _number("--overlap", "the length of context_before (default: 200)", 200),
+            _argument("--context-id", metavar="ID", help="fail if the text is no longer the one with this id"),
+        ),
+        formats=("json", "markdown", "text", "html"),
+    ),
+    "read": Operation(
+        "mdsel_ext.operations.read",
+        "SELECTOR [PATH...]",
+        "Show what is under a node, as an outline.",
+        ("read 'install.md' --depth 2 -f text",),
+        (*_SELECTORS, *_view("markdown", 100_000)),
+    ),
+    "search": Operation(
+        "mdsel_ext.operations.search",
+        "QUERY [PATH...]",
+        "Find the sections that match some words best.",
+        ("search 'proxy settings' --max-results 5 -f text",),
+        (
+            _argument("query", metavar="QUERY", help="plain words; nothing in it is syntax"),
+            _number("--max-results", "1 to 150 (default: 50)", 50),
+            *_view("none", 3_000),
+        ),
+    ),
+    "chunks": Operation(
+        "mdsel_ext.operations.chunks",
+        "[PATH...]",
+        "Print chunks for retrieval, one JSON object a line.",
+        ("chunks --max-words 200 > chunks.jsonl",),
+        (_MAX_WORDS,),
+        formats=(),
+    ),
+    "export": Operation(
+        "mdsel_ext.operations.export",
+        "[PATH] --out DIR",
+        "Write mdsel.json, llms.txt and each page's Markdown.",
+        ("export --out site",),
+        (_argument("--out", required=True, metavar="DIR", help="the folder to write to, usually the built site"),),
+    ),
+    "check": Operation(
+        "mdsel_ext.operations.check",
+        "[PATH...]",
+        "Verify embeds and stored selectors.",
+        ("check -f text", "check --selectors selectors.txt --update"),
+        (
+            _argument("--selectors", metavar="FILE", help="also check this file, which has one selector a line"),
+            _argument("--update", action="store_true", help="rewrite the selectors of pinned content that moved"),
+        ),
+    ),
+    "diff": Operation(
+        "mdsel_ext.operations.diff",
+        "OLD NEW",
+        "List the nodes that were added, removed, changed or moved.",
+        ("diff ../release . -f text",),
+        sources=("old", "new"),
+    ),
+}

@@ -1,0 +1,73 @@
+"""Finding the way back into the source after a preprocessor added, removed or rewrote text.
+
+A guess is made only where nothing else could be meant. Otherwise there is no answer, and the node is marked.
+"""
+
+from bisect import bisect_left
+from collections import defaultdict
+from difflib import SequenceMatcher
+
+from mdsel_ext.text.sequences import anchors
+
+_ALIKE = 0.5
+# How many lines of the source a rewritten one is compared with.
+_RIVALS = 4
+
+
+class Detours:
+    """Both sides are lines without their whitespace: those that the block parser gets, and the source's.
+
+    Lines that are unique on both sides are anchors. Each question is about the stretch from a line of each
+    side to the next anchor.
+    """
+
+    def __init__(self, parsed: list[str], source: list[str]) -> None:
+        self._source = source
+        self._anchors = [*anchors(parsed, source), (len(parsed), len(source))]
+        self._parsed_places, self._source_places = _places(parsed), _places(source)
+        self._ambiguous: set[tuple[str, int]] = set()
+
+    def next_anchor(self, parsed_line: int) -> tuple[int, int]:
+        """Its line on each side. The end counts as one."""
+        return self._anchors[bisect_left(self._anchors, (parsed_line, 0))]
+
+    def original(self, key: str, parsed_line: int, source_line: int) -> int | None:
+        """The source line that is this parsed one, if the stretch has it as often on both sides."""
+        parsed_stop, source_stop = self.next_anchor(parsed_line)
+        if parsed_stop == parsed_line:
+            return source_stop
+        if key not in self._source_places or self._surplus(key, parsed_line, source_line):
+            self._ambiguous.add((key, parsed_stop))
+        if (key, parsed_stop) in self._ambiguous:
+            return None
+        places = self._source_places[key]
+        return places[bisect_left(places, source_line)]
+
+    def rewritten(self, key: str, parsed_line: int, source_line: int) -> int | None:
+        """The next source line, if the parser never gets it as it is, and `key` is more like it than like others."""
+        stop = self.next_anchor(parsed_line)[1]
+        likeness: dict[int, float] = {}
+        for line in range(source_line, stop):
+            if self._source[line]:
+                if len(likeness) == _RIVALS or self._surplus(self._source[line], parsed_line, source_line) <= 0:
+                    break
+                likeness[line] = SequenceMatcher(None, key[:80].lower(), self._source[line][:80].lower()).ratio()
+        best = max(likeness, key=likeness.__getitem__, default=None)
+        return best if best == source_line and likeness[source_line] >= _ALIKE else None
+
+    def _surplus(self, key: str, parsed_line: int, source_line: int) -> int:
+        """How many more of this line the source has than the parser gets, in the stretch."""
+        parsed_stop, source_stop = self.next_anchor(parsed_line)
+        in_source = _count(self._source_places.get(key, []), source_line, source_stop)
+        return in_source - _count(self._parsed_places.get(key, []), parsed_line, parsed_stop)
+
+
+def _places(lines: list[str]) -> dict[str, list[int]]:
+    places = defaultdict(list)
+    for index, line in enumerate(lines):
+        places[line].append(index)
+    return places
+
+
+def _count(places: list[int], start: int, stop: int) -> int:
+    return max(bisect_left(places, stop) - bisect_left(places, start), 0)

@@ -1,0 +1,50 @@
+"""Rendering a page whose tree was not kept, by way of a second parse of its source."""
+
+from collections import defaultdict
+from xml.etree.ElementTree import Element
+
+from mdsel_ext.errors import MdselError
+from mdsel_ext.model.block import Block
+from mdsel_ext.model.page import Page
+
+
+class Reparsed:
+    """An extension need not do the same twice. So a block is rendered only if the second parse has it too."""
+
+    def __init__(self, page: Page, second: Page) -> None:
+        self._page = page
+        self._second = second
+        theirs = _by_place(second)
+        self._counterparts = {
+            block: counterpart
+            for place, blocks in _by_place(page).items()
+            if len(blocks) == len(theirs[place])
+            for block, counterpart in zip(blocks, theirs[place], strict=True)
+        }
+
+    def html(self, block: Block) -> str:
+        self._require([block, *self._page.descendants(block)])
+        return self._second.rendering.html(self._counterparts[block])
+
+    def tree(self) -> Element:
+        self._require(list(self._page.blocks))
+        if [self._counterparts[block] for block in self._page.blocks] != list(self._second.blocks):
+            raise self._differs(self._page.blocks[0])
+        return self._second.rendering.tree()
+
+    def _require(self, blocks: list[Block]) -> None:
+        for block in blocks:
+            if block not in self._counterparts:
+                raise self._differs(block)
+
+    def _differs(self, block: Block) -> MdselError:
+        selector = self._page.selector_of(block)
+        message = f"{selector} cannot be rendered, as the site's extensions parsed it differently a second time."
+        return MdselError("CONVERSION_FAILED", message, selector=selector)
+
+
+def _by_place(page: Page) -> dict[tuple[str, int, int, int], list[Block]]:
+    places = defaultdict(list)
+    for block in page.blocks:
+        places[block.type, block.first, block.last, block.stop - block.number].append(block)
+    return places

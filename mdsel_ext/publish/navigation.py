@@ -1,0 +1,55 @@
+"""The order of the published pages, and the section of llms.txt that each stands in."""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from mdsel_ext.text.urls import is_page
+from mdsel_ext.text.words import normal_form
+
+TOP_LEVEL, NOT_IN_NAV = "Pages", "Other pages"
+
+
+class Listed(NamedTuple):
+    file: str
+    section: str
+    title: str | None = None
+
+
+def listing(nav: Any, files: Iterable[str]) -> list[Listed]:
+    """`nav` is as a config writes it: files, lists, and mappings from a title to either."""
+    ordered = sorted(files, key=_by_folder)
+    if not nav:
+        return [Listed(file, title_from_name(file.partition("/")[0]) if "/" in file else TOP_LEVEL) for file in ordered]
+    by_name = {normal_form(file): file for file in ordered}
+    listed: dict[str, Listed] = {}
+    for item in _items(nav, None, None):
+        if file := by_name.get(normal_form(posixpath.normpath(item.file))):
+            listed.setdefault(file, item._replace(file=file))
+    return [*listed.values(), *(Listed(file, NOT_IN_NAV) for file in ordered if file not in listed)]
+
+
+def _by_folder(file: str) -> tuple[list[str], bool, str]:
+    *folders, name = file.split("/")
+    return folders, posixpath.splitext(name)[0] not in ("index", "README"), name
+
+
+def _items(item: Any, section: str | None, title: str | None) -> Iterator[Listed]:
+    if isinstance(item, str):
+        yield Listed(item, section or TOP_LEVEL, title)
+    elif isinstance(item, list):
+        for inner in item:
+            yield from _items(inner, section or title, None)
+    elif isinstance(item, dict):
+        for name, inner in item.items():
+            yield from _items(inner, section or title, name)
+
+
+def title_from_name(path: str) -> str:
+    """What MkDocs calls a page or a folder that has no title."""
+    if path in ("index.md", "README.md"):
+        return "Home"
+    name = posixpath.basename(posixpath.splitext(path)[0] if is_page(path) else path)
+    name = re.sub("[-_]", " ", name)
+    return name.capitalize() if name == name.lower() else name

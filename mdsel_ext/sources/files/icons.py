@@ -1,0 +1,65 @@
+"""A site's own icons. Material and Zensical read them once in a process, for all sites, and follow any symlink."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+from markdown import Markdown
+
+from mdsel_ext.dependencies import FOLDER, Dependencies
+from mdsel_ext.files import decode
+
+_THEMES = ("material.", "materialx.", "zensical.")
+
+
+def with_own_icons(
+    options: dict[str, Any], may_read: Callable[[str], bool], dependencies: Dependencies
+) -> dict[str, Any]:
+    """The options of `pymdownx.emoji`, with functions that get the icons of `custom_icons` as they are now."""
+    index, generate = options.get("emoji_index"), options.get("emoji_generator")
+    inner = options.get("options")
+    if not (index and index.__module__.startswith(_THEMES) and isinstance(inner, dict) and inner.get("custom_icons")):
+        return options
+    icons: dict[str, str] = {}
+    for folder in inner["custom_icons"]:
+        icons = {**_icons_in(folder, may_read, dependencies), **icons}
+
+    def own_index(index_options: dict[str, Any], md: Markdown) -> dict[str, Any]:
+        themes = index(index_options, md)
+        emoji = dict(themes["emoji"])
+        for name, path in icons.items():
+            # An icon of the site's replaces one of the theme's, but no emoji.
+            if name not in themes["aliases"] and (name not in emoji or "path" in emoji[name]):
+                emoji[name] = {"name": name, "path": path}
+        return {**themes, "emoji": emoji}
+
+    def own_generator(*arguments: Any) -> Any:
+        assert generate
+        element = generate(*arguments)
+        _, name, _, code_points, *_, md = arguments
+        if name in icons and not code_points:
+            element.text = md.htmlStash.store(decode(dependencies.read(icons[name], name), name))
+        return element
+
+    own = {"emoji_index": own_index, "options": {**inner, "custom_icons": []}}
+    if generate and generate.__module__.startswith(_THEMES):
+        own["emoji_generator"] = own_generator
+    return {**options, **own}
+
+
+def _icons_in(base: str, may_read: Callable[[str], bool], dependencies: Dependencies) -> dict[str, str]:
+    icons = {}
+    dependencies.on(FOLDER, base)
+    visited = {os.path.realpath(base)}
+    for folder, inner, names in os.walk(base, followlinks=True):
+        for name in list(inner):
+            path = os.path.join(folder, name)
+            if name.startswith(".") or os.path.realpath(path) in visited or not may_read(path):
+                inner.remove(name)
+            else:
+                visited.add(os.path.realpath(path))
+                dependencies.on(FOLDER, path)
+        for path in (os.path.join(folder, name) for name in names if name.endswith(".svg") and name[0] != "."):
+            if may_read(path):
+                icons[f":{os.path.relpath(path, base).removesuffix('.svg').replace(os.sep, '-')}:"] = path
+    return icons

@@ -1,0 +1,87 @@
+"""What the operations ask of any source of pages."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from typing import NamedTuple, Protocol
+
+from mdsel_ext.errors import MdselError
+from mdsel_ext.model.page import Page
+from mdsel_ext.selectors.lookup import Pages
+from mdsel_ext.sources.site_config import SiteConfig
+
+
+class Entry(NamedTuple):
+    """A page that has not been read yet."""
+
+    namespace: str
+    path: str
+    shown: str  # the path as the user would write it
+    file: str  # relative to the site's docs folder
+    site: SiteConfig
+    data: bytes | None = None  # its text, if that is not in the file at `path`
+
+
+class Root(NamedTuple):
+    """A path that the user named, and that could be opened."""
+
+    path: str
+    shown: str
+    site: SiteConfig
+    page: Entry | None = None  # if it is one page
+
+
+class Revision(NamedTuple):
+    """A page's version, which costs less to get than the page."""
+
+    namespace: str
+    version: str
+    open: Callable[[], Page]
+
+
+class PageSource(Pages, Protocol):
+    """Any thread may call any of this. A page that cannot be read is an error of `get`, and missing from streams."""
+
+    @property
+    def roots(self) -> list[Root]: ...
+
+    @property
+    def errors(self) -> list[MdselError]:
+        """Those of the paths, and of the pages read so far."""
+
+    @property
+    def path_errors(self) -> list[MdselError]: ...
+
+    @property
+    def path_warnings(self) -> list[str]: ...
+
+    @property
+    def warnings(self) -> list[str]:
+        """Those of the paths, and of the pages read so far."""
+
+    def entries(self) -> Mapping[str, Entry]:
+        """By namespace."""
+
+    def stream(self, entries: Iterable[Entry] | None = None) -> Iterator[Page]: ...
+
+    def revisions(self) -> Iterator[Revision]: ...
+
+    def with_built_page(self, entry: Entry, html: str) -> Page:
+        """The page, with what only a build makes taken from the HTML that a build made of it."""
+
+    def unreadable(self) -> set[str]:
+        """The namespaces of the pages that have failed so far."""
+
+    def keep_pages(self) -> None:
+        """From now on, hold on to what is streamed. Otherwise only the pages that `get` gave stay in memory."""
+
+    def index_path(self, kind: str) -> str | None:
+        """Where an index of these pages can be kept between runs, if anywhere."""
+
+    def refreshed(self) -> "PageSource":
+        """This source if nothing that it has read has changed, and otherwise a new one."""
+
+    def namespaces(self) -> Collection[str]:
+        return self.entries()
+
+    def readable(self) -> list[str]:
+        unreadable = self.unreadable()
+        return [namespace for namespace in self.entries() if namespace not in unreadable]

@@ -1,0 +1,37 @@
+"""Tags, attributes and entities in HTML, found without changing or reordering anything around them."""
+
+import html
+import re
+from collections.abc import Iterator
+
+TAG = r"""<(?P<slash>/?)(?P<name>[A-Za-z][^\s/>]*+)(?P<attributes>(?:"[^"]*+"|'[^']*+'|[^'"<>])*+)>"""
+VOID_TAGS = ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr")
+HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+
+_ATTRIBUTE = re.compile(r"""([^\s=/]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*)))?""")
+_BARE_AMPERSAND = re.compile(r"&(?!#[0-9]+;|#[xX][0-9a-fA-F]+;|[0-9a-zA-Z]+;)")
+_UNSEEN = re.compile(r"(?is)<!--.*?(?:-->|\Z)|<(script|style|svg|template)[\s>].*?(?:</\1\s*>|\Z)|<[!?][^<>]*>")
+
+
+def attributes_of(tag: re.Match[str]) -> Iterator[tuple[str, str, int]]:
+    """Of a match of TAG: each attribute's name, its value as written, and that value's offset in the text."""
+    for found in _ATTRIBUTE.finditer(tag.string, *tag.span("attributes")):
+        value = found.lastindex or 1
+        if value == 1:
+            yield found[1], "", found.end()
+        else:
+            yield found[1], found[value], found.start(value)
+
+
+def escape(text: str) -> str:
+    """Text of the tree as HTML. As in Python-Markdown's serializer, entities are already HTML."""
+    return _BARE_AMPERSAND.sub("&amp;", text).replace("<", "&lt;").replace(">", "&gt;")
+
+
+def unescape(text: str) -> str:
+    return html.unescape(_BARE_AMPERSAND.sub("&amp;", text)) if "&" in text else text
+
+
+def without_unseen(markup: str) -> str:
+    """Less comments, scripts, styles and drawings."""
+    return _UNSEEN.sub("", markup)

@@ -1,0 +1,182 @@
+"""All that relies on what Python-Markdown, pymdown-extensions or a host does not document.
+
+tests/test_upstream.py holds each of these against the real thing, so a change upstream fails there first.
+"""
+
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
+from xml.etree.ElementTree import Element
+
+from markdown import Markdown
+from markdown.blockprocessors import BlockProcessor
+from pymdownx.highlight import Highlight  # type: ignore[import-untyped]
+
+# Priorities of preprocessors. Snippets run at 32, and critic, the first to rewrite what the author wrote, at 31.1.
+BEFORE_INCLUDES, AFTER_INCLUDES, EMBEDS, BEFORE_BLOCKS = 32.01, 31.9, 31.8, -1000
+# Priorities of treeprocessors. The first is after attr_list (8), and before toc (5) makes up ids. The second is
+# after toc, tab slugs (4) and unescape (0): mkdocstrings breaks if our attributes appear any earlier.
+BEFORE_TOC, AFTER_TREE = 5.5, -1
+BEFORE_INLINE = 20.0001
+
+# A slot of the HTML stash, an escaped character, or any other extension's placeholder.
+PLACEHOLDER = re.compile("\x02(?:wzxhzdk:([0-9]+)|([0-9]+)|[^\x02\x03]*)\x03")
+STASH_OPENING = "\x02w"
+CRITIC_PLACEHOLDER = re.compile("\x02(czjqqkd:[0-9]+)\x03")
+
+
+def _named(registry: Any, name: str) -> Any:
+    return registry[name] if name in registry else None
+
+
+def around_convert(md: Markdown, wrapper: Callable[[Callable[[str], str], str], str]) -> None:
+    """No processor runs on a blank page, or can tell a conversion from one that it starts itself."""
+    convert = md.convert
+    vars(md)["convert"] = lambda source: wrapper(convert, source)
+
+
+def forget_convert(md: Markdown) -> None:
+    vars(md).pop("convert", None)
+
+
+def set_lines(md: Markdown, lines: list[str]) -> None:
+    """As `convert` does after each preprocessor."""
+    vars(md)["lines"] = lines
+
+
+class BlockWatcher(Protocol):
+    def enter(self, parent: Element, blocks: list[str]) -> None: ...
+
+    def step(self, blocks: list[str], processor: BlockProcessor) -> None: ...
+
+    def leave(self) -> None: ...
+
+
+class BlockLoop(BlockProcessor):
+    """Comes before every other block processor, and runs the loop of `BlockParser.parseBlocks` for a watcher.
+
+    So the parser's own method stays in place, with whatever other extensions have wrapped around it.
+    """
+
+    def __init__(self, md: Markdown) -> None:
+        super().__init__(md.parser)
+        self._watcher: BlockWatcher | None = None
+        self._others: list[BlockProcessor] = []
+        md.parser.blockprocessors.register(self, "mdsel", float("inf"))
+
+    def watch(self, watcher: BlockWatcher | None) -> BlockWatcher | None:
+        """Returns the watcher that it replaces."""
+        self._others = [other for other in self.parser.blockprocessors if other is not self]
+        before, self._watcher = self._watcher, watcher
+        return before
+
+    def test(self, parent: Element, block: str) -> bool:
+        return self._watcher is not None
+
+    def run(self, parent: Element, blocks: list[str]) -> None:
+        watcher = self._watcher
+        assert watcher
+        watcher.enter(parent, blocks)
+        while blocks:
+            for processor in self._others:
+                if processor.test(parent, blocks[0]) and processor.run(parent, blocks) is not False:
+                    break
+            watcher.step(blocks, processor)
+        watcher.leave()
+
+
+def critic_mode(md: Markdown) -> str | None:
+    critic = _named(md.preprocessors, "critic")
+    return str(critic.config["mode"]) if critic else None
+
+
+def critic_marks(md: Markdown) -> dict[str, str]:
+    """The HTML for each of critic's placeholders."""
+    critic = _named(md.preprocessors, "critic")
+    return {f"\x02{key}\x03": html for key, html in critic.critic_stash.stash.items()} if critic else {}
+
+
+def footnote_texts(md: Markdown) -> dict[str, str]:
+    extension = getattr(_named(md.treeprocessors, "footnote"), "footnotes", None)
+    return getattr(extension, "footnotes", {})
+
+
+def footnote_id(md: Markdown, label: str) -> str:
+    return str(_named(md.treeprocessors, "footnote").footnotes.makeFootnoteId(label))
+
+
+def permalink_class(md: Markdown) -> str:
+    return getattr(_named(md.treeprocessors, "toc"), "permalink_class", "")
+
+
+def has_codehilite(md: Markdown) -> bool:
+    return any(type(extension).__name__ == "CodeHiliteExtension" for extension in md.registeredExtensions)
+
+
+def has_math(md: Markdown) -> bool:
+    return "arithmatex-inline" in md.inlinePatterns
+
+
+class Snippets:
+    """`pymdownx.snippets`, with `find` and `expand` put before its own ways to find a file and to expand its lines."""
+
+    def __init__(self, md: Markdown, find: Callable[[str], str | None], expand: Callable[..., list[str]]) -> None:
+        self._processor = _named(md.preprocessors, "snippet")
+        self.base_paths: list[str] = self._processor.base_path
+        self.downloads = bool(self._processor.url_download)
+        self.find: Callable[[str], str | None] = self._processor.get_snippet_path
+        self.expand: Callable[..., list[str]] = self._processor.parse_snippets
+        self._processor.get_snippet_path, self._processor.parse_snippets = find, expand
+
+    def forbid_downloads(self) -> None:
+        self._processor.url_download = False
+
+
+class _PlainHighlight(Highlight):  # type: ignore[misc]
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **{**options, "use_pygments": False})
+
+    def highlight(self, *args: Any, **options: Any) -> Any:
+        return super().highlight(*args, **{**options, "attrs": None})
+
+
+def skip_decoration(md: Markdown) -> None:
+    """In an instance of our own, turn off what is slow and changes neither structure nor text.
+
+    The option `use_pygments` would not do for superfences, where it also decides which headers open a fence.
+    """
+    for name in ("indent-highlight", "hilite", "abbr"):
+        md.treeprocessors.deregister(name, strict=False)
+    for processor, prepare in (
+        (_named(md.preprocessors, "fenced_code_block"), "get_hl_settings"),
+        (_named(md.inlinePatterns, "backtick"), "get_settings"),
+    ):
+        if hasattr(processor, prepare):
+            getattr(processor, prepare)()
+            processor.highlighter = _PlainHighlight
+        elif hasattr(processor, "checked_for_deps"):
+            processor.checked_for_deps = True
+
+
+class HostPage(NamedTuple):
+    """The page that a host made a Markdown instance for."""
+
+    host: str
+    config: Any
+    file: str  # relative to the docs folder
+    own_file: Any = None  # MkDocs' object for it, where the host has one
+    is_excerpt: bool = False  # Material's blog converts each post again, for its lists of posts
+
+
+def host_page(md: Markdown) -> HostPage | None:
+    links = _named(md.treeprocessors, "relpath")
+    if hasattr(links, "config"):
+        host = type(links).__module__.partition(".")[0]
+        return HostPage(host, links.config, links.file.src_uri, links.file, "excerpt" in md.treeprocessors)
+    if context := _named(md.preprocessors, "rendering_context"):
+        return HostPage("zensical", context.config, context.page.path)
+    return None
+
+
+def is_for_a_docstring(md: Markdown) -> bool:
+    return "mkdocstrings_headings" in md.treeprocessors
