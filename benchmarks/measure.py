@@ -20,7 +20,13 @@ def program(name):
 
 def process(*command, cwd=None, cache=None, allowed=(0,)):
     def run():
-        environment = {**os.environ, "MDSEL_CACHE_DIR": str(cache or ""), "NO_MKDOCS_2_WARNING": "1"}
+        # Not MDSEL_CACHE_DIR, which would spare the command the search for its cache folder.
+        environment = {
+            **os.environ,
+            "MDSEL_CACHE_DIR": "",
+            "XDG_CACHE_HOME": str(cache or ""),
+            "NO_MKDOCS_2_WARNING": "1",
+        }
         start = time.perf_counter()
         # Not /dev/null, for which grep stops at the first match.
         with subprocess.Popen(

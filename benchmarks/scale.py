@@ -96,7 +96,7 @@ def write_site(folder, count):
 async def searches(folder, cache):
     from mcp import Client, StdioServerParameters
 
-    server = StdioServerParameters(command=MDSEL, args=["serve", str(folder)], env={"MDSEL_CACHE_DIR": str(cache)})
+    server = StdioServerParameters(command=MDSEL, args=["serve", str(folder)], env={"XDG_CACHE_HOME": str(cache)})
     async with Client(server, read_timeout_seconds=600) as client:
         for kind, ranks in (
             ("a rare word", [5_000]),

@@ -11,7 +11,9 @@ EXTENSIONS = [
 ]
 
 # Few words, so that identical blocks are common.
-words = st.lists(st.sampled_from(["tide", "note", "rope", "帆", "`a  b`", "*sail*", "&copy;"]), min_size=1, max_size=6)
+# The parser completes `&#60`, and so makes a twin of `&#60;`.
+WORDS = ["tide", "note", "rope", "帆", "`a  b`", "*sail*", "&copy;", "`&#60`", "`&#60;`"]
+words = st.lists(st.sampled_from(WORDS), min_size=1, max_size=6)
 line = words.map(" ".join)
 prose = st.lists(line, min_size=1, max_size=3).map("\n".join)
 
@@ -92,6 +94,23 @@ blocks = st.lists(
 heading = st.builds(lambda level, title: f"{'#' * level} {title}", st.integers(1, 4), line | st.just("?!"))
 pages = st.lists(heading | blocks.map(joined), min_size=1, max_size=8).map("\n\n".join)
 
+
+@st.composite
+def pages_with_snippets(draw):
+    """A page, the files that it includes, and its Markdown once they are expanded."""
+    parts = draw(st.lists(heading | blocks.map(joined), min_size=1, max_size=5))
+    files, written = {}, []
+    for number, part in enumerate(parts):
+        form = draw(st.sampled_from(["written", "included", "marked"]))
+        if form == "included":
+            files[f"{number}.txt"] = part
+            part = f'--8<-- "{number}.txt"'
+        elif form == "marked":
+            part = f"--8<-- [start:s{number}]\n{part}\n--8<-- [end:s{number}]"
+        written.append(part)
+    return "\n\n".join(written), files, "\n\n".join(parts)
+
+
 # Lines in any order and at any indentation, most of which make no sense.
 FRAGMENTS = [
     *("", "", "", "", "text", "text", "more text", "# Title", "## Title {#id}", "===", "---", "***", "[TOC]"),
@@ -99,6 +118,7 @@ FRAGMENTS = [
     *("!!! note", '??? tip "T"', '=== "Tab"', "/// note", "///", "| a | b |", "|---|---|", "$$", "{: .c }"),
     *("<div>", "</div>", "<div markdown>", "<p markdown>x</p>", "<!-- c -->", "<!--", "-->", "<hr>", "&amp;"),
     *("[r]: /url", "[^n]: foot", "see [^n] [r]", "*[text]: abbr", "{++", "++}", "{--gone--}", "<a id='x'></a>"),
+    *("&#60", "&#x3c b", "<hr markdown>", "<!-- c --!>"),
 ]
 soup = st.lists(
     st.builds(

@@ -86,3 +86,19 @@ def test_the_meta_extension_supplies_front_matter():
     _, doc = convert("Title: Tides\n    and more\n\n# A\r\n\r\nB", ["meta"])
     assert doc.meta == {"title": "Tides and more"}
     assert (doc.select_one("document").markdown, doc.select_one("#a").lines) == ("# A\n\nB", (4, 6))
+
+
+@pytest.mark.parametrize("place", [0, 1])
+def test_another_extension_s_wrapper_of_the_block_parser_still_runs(place):
+    calls = []
+
+    class Counting(markdown.Extension):
+        def extendMarkdown(self, md):
+            inner = md.parser.parseBlocks
+            md.parser.parseBlocks = lambda parent, blocks: calls.append(parent.tag) or inner(parent, list(blocks))
+
+    extensions = ["mdsel"]
+    extensions.insert(place, Counting())
+    md = markdown.Markdown(extensions=extensions)
+    md.convert("a\n\n> b")
+    assert calls == ["div", "div", "blockquote"] and md.mdsel.select_one("block:blockquote/block").lines == (3, 3)

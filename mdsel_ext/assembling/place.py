@@ -66,7 +66,7 @@ class _Placement:
         stops = sorted(parent.stops)
         if None in map(attrgetter("first"), children):
             self._use_vacant_stops(children, stops)
-        before_lost = {child for child, after in pairwise(children) if after.first is None and not after.is_added}
+        beside_lost = _beside_lost(children) if self._skipped_lines else set()
         placed = [child for child in children if child.first is not None and child.first <= last]
         if len(placed) < len(children):  # What starts past the end was appended to the page, and is no block.
             parent.content = [item for item in parent.content if isinstance(item, str) or (item.first or 0) <= last]
@@ -103,7 +103,7 @@ class _Placement:
                 floor = child.latest if start <= child.latest <= bound else start
                 child.last = self._trim(floor, bound, margins, definitions=True)
                 # Lines that the parser never got as they are may be those of the block whose source was not found.
-                while child in before_lost and child.last > floor and child.last in self._skipped_lines:
+                while child in beside_lost and child.last > floor and child.last in self._skipped_lines:
                     child.last = self._trim(floor, child.last - 1, margins, definitions=True)
             child.last = max(start, min(child.last, last))
         # A comment at the start of a paragraph's line is split off by the parser, but is that paragraph's.
@@ -161,6 +161,17 @@ class _Placement:
             else:
                 last -= 1
         return max(last, floor)
+
+
+def _beside_lost(siblings: list[Draft]) -> set[Draft]:
+    """Those that may be followed by the lines of a block whose source was not found."""
+
+    def is_lost(draft: Draft) -> bool:
+        return draft.first is None and not draft.is_added
+
+    if any(map(is_lost, siblings)):
+        return set(siblings)
+    return {draft for draft, after in pairwise(siblings) if any(map(is_lost, after.with_descendants()))}
 
 
 def _first_of(item: str | Draft) -> int | None:

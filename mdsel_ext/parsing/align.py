@@ -62,6 +62,7 @@ class Alignment:
         self._starts = [0, *accumulate(map(len, self._keys))]
         self._at = 0
         self._in_verbatim = False
+        self._is_lost = False  # After a line of unknown origin, the next text in the source may be what it replaced.
         self.page = ParserInput(lines)
         self._read(self.page)
         self._skip_to(len(self._text))
@@ -108,19 +109,24 @@ class Alignment:
 
     def _line(self, line: str, is_of_the_page: bool) -> Span | None:
         key = _squeezed(line)
-        if not key or self._text.startswith(key, self._at):
+        if not key or (self._text.startswith(key, self._at) and not (self._is_lost and is_of_the_page)):
             return self._literal(key)
         reading, expected = len(self.page.spans), self._line_at(self._at)
-        if is_of_the_page:
+        line_end = self._starts[min(expected + 1, len(self._keys))]
+        if self._at > self._starts[expected] and self._text.endswith(key, self._at, line_end):
+            start: int | None = line_end - len(key)  # The parser holds back an entity that follows raw HTML.
+        elif is_of_the_page:
             original = self._detours.original(key, reading, bisect_left(self._starts, self._at))
             start = None if original is None else self._starts[original]
         else:
             start = self._only_place(key)
         if start is not None:
             self._skip_to(start)
+            self._is_lost = False
             return self._literal(key)
         self.has_foreign_text = True
-        if self._detours.rewritten(key, reading, expected) is None:
+        if self._is_lost or self._detours.rewritten(key, reading, expected) is None:
+            self._is_lost = is_of_the_page or self._is_lost
             return None
         self._at = self._starts[expected + 1]
         return expected, expected
@@ -149,8 +155,10 @@ class Alignment:
         elif key and not self._at_fence() and self._only_place(key) is not None:
             span = self._read(ParserInput(stashed.split("\n")))
         else:
-            self.fences[slot] = self._fence(stashed)
-            return self.fences[slot]
+            span = self._fence(stashed)
+            if span or "<pre" in stashed:
+                self.fences[slot] = span
+                return span
         if not self._in_verbatim:
             self.raw_html[slot] = span
         return span

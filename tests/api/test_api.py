@@ -1,3 +1,4 @@
+import inspect
 import pickle
 from pathlib import Path
 
@@ -62,3 +63,46 @@ def test_errors_survive_pickling():
         mdsel_ext.parse("# Tide").select_one("#tied")
     copy = pickle.loads(pickle.dumps(caught.value))
     assert (copy.code, copy.suggestions) == ("NO_MATCH", ["doc::#tide"])
+
+
+def test_every_public_name_has_a_docstring_of_its_own():
+    undocumented = []
+    for name in mdsel_ext.__all__:
+        item = getattr(mdsel_ext, name)
+        members = inspect.getmembers(item) if inspect.isclass(item) else []
+        for member in (item, *(value for key, value in members if not key.startswith("_"))):
+            function = member.fget if isinstance(member, property) else getattr(member, "func", member)
+            is_ours = getattr(function, "__module__", "").startswith("mdsel_ext")
+            # A named tuple without a docstring gets its signature for one.
+            if is_ours and (not function.__doc__ or function.__doc__.startswith(f"{name}(")):
+                undocumented.append(function.__qualname__)
+    assert undocumented == []
+
+
+def test_what_functions_return_is_exported(write):
+    write({"a.md": "one two"})
+    part = mdsel_ext.load().excerpt("block", max_words=1)
+    results = [part, part.pagination, mdsel_ext.check(), mdsel_ext.compile("root"), mdsel_ext.window("x")]
+    assert all(getattr(mdsel_ext, type(result).__name__) is type(result) for result in results)
+
+
+def test_threads_share_a_collection(write, shell):
+    program = """
+import random, sys, mdsel_ext
+from concurrent.futures import ThreadPoolExecutor
+sys.setswitchinterval(1e-5)
+site = mdsel_ext.load(".")
+def work(seed):
+    found = {}
+    for number in random.Random(seed).sample(range(20), 20):
+        node = site.select_one(f"p{number}::#s")
+        assert "--mdsel--" not in node.markdown and "<h2" in node.excerpt(format="html").content
+        assert node in [hit.node for hit in site.search(f"word{number}x")] and len(site) == 20
+        found[number] = node, node.elements
+    return found
+first, *others = ThreadPoolExecutor(4).map(work, range(4))
+print(all(other == first for other in others))
+"""
+    embeds = {number: f'--mdsel-- "p{number - 1}.md#s/block[0]"' if number % 3 else "" for number in range(20)}
+    write({"run.py": program, **{f"p{n}.md": f"## S\n\nword{n}x\n\n{embed}" for n, embed in embeds.items()}})
+    assert shell("python run.py").out == "True\n"

@@ -26,6 +26,11 @@ LONG = "Coil the rope and hang it on its peg."
             [("changed", f"#s/{P}[0]", f"#s/{P}[0]"), ("moved", "#s", "#s")],
         ),
         ("# A\n\n[x]\n\n[x]: /1", "# A\n\n[x]\n\n[x]: /2", [("changed", "#a", "#a")]),
+        ("# A\n\n[x]\n\n[x]: /1", "# A\n\n[x]", [("changed", "#a", "#a")]),
+        ("# A\n\n[x]\n\n# B", "# A\n\n[x]\n\n# B\n\n[x]: /1", [("changed", "#b", "#b")]),
+        ("# A\n\nTLA\n\n*[TLA]: Short", "# A\n\nTLA", [("changed", "#a", "#a")]),
+        ("# A\n\n[x]\n\n# B\n\nb\n\n[x]: /1", "# A\n\n[x]", [("removed", "#b", None)]),
+        ("# A\n\n[x]\n\n[x]: /1\n\n# B", "# A\n\n[x]\n\n# B\n\n[x]: /1", []),
         ("---\na: 1\n---\nx", "---\na: 2\n---\nx", [("changed", "document", "document")]),
     ],
 )

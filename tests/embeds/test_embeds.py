@@ -2,10 +2,11 @@ import re
 
 import markdown
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
-from mdsel_ext import load, parse
+from mdsel_ext import check, load, parse
+from mdsel_ext.parsing.parser import Parser
 
 TOOLS = """# Tools
 
@@ -163,7 +164,29 @@ PARTS = [
 
 
 @given(st.lists(st.sampled_from(PARTS), max_size=14).map("".join))
+@example('--mdsel-- "#a"')
+@example('--mdsel-- "root/block[0]"\n\n--mdsel-- "#a')
 def test_any_embed_line_expands_or_warns_at_its_line(text):
-    for warning in parse(f"Start.\n\n{text}", docs_dir="/no/such/folder").warnings:
-        number = re.match(r"doc\.md:(\d+): ", warning)
-        assert "was not found" in warning or "--mdsel--" in text.split("\n")[int(number[1]) - 3]
+    doc = parse(f"Start.\n\n{text}", docs_dir="/no/such/folder")
+    warned = {int(found[1]) for warning in doc.warnings if (found := re.match(r"doc\.md:(\d+): ", warning))}
+    is_embed = re.compile(r"""[> \t]*--mdsel--[ \t]+(["'].*|\S+)\s*""").fullmatch
+    embeds = {number for number, line in enumerate(text.split("\n"), 3) if is_embed(line)}
+    left = [line for line in doc.select_one("document").markdown.split("\n") if is_embed(line)]
+    assert warned <= embeds
+    if ";" not in text:  # An escaped line stays, and then reads like an embed.
+        assert len(warned) <= len(left) and bool(left) == bool(warned)
+
+
+def test_a_stale_pin_in_many_pages_parses_the_site_a_few_times_only(write, monkeypatch):
+    stale = '--mdsel-- "s.md#s/block?pin=000000000000"\n\n--mdsel-- "gone.md?pin=000000000000"'
+    write({"s.md": "# S\n\nedited", **{f"p{number}.md": stale for number in range(30)}})
+    parsed, parse_source = [], Parser.parse
+    monkeypatch.setattr(Parser, "parse", lambda *arguments: parsed.append(1) or parse_source(*arguments))
+    assert [error.code for error in check().errors] == ["STALE_PIN"] * 60 and len(parsed) < 5 * 30
+
+
+def test_a_pinned_section_that_holds_an_embed_is_found_on_another_page(host):
+    section = '# Kept\n\n--mdsel-- "tools.md#care/block"'
+    pin = host(section).select_one("#kept").pin
+    doc = host(f'--mdsel-- "old.md#kept?pin={pin}"', new=section)
+    assert (doc.select_one("#kept").text, doc.warnings) == ("Kept\n\nOil it.", [])

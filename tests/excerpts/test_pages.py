@@ -104,10 +104,23 @@ def test_block_pages_of_any_text_keep_its_words_in_order(source):
 
 @given(pages, st.integers(5, 40))
 def test_html_pages_are_well_formed_and_lose_nothing(source, size):
-    node = parse(source.replace("&copy;", "c")).select_one("document")
+    node = parse(source.replace("&copy;", "c").replace("&#60`", "c`")).select_one("document")
     parts = pages_of(node, max_words=size, format="html")
     texts = ["".join(ElementTree.fromstring(f"<div>{part}</div>").itertext()) for part in parts]
     assert sum(text.count("tide") for text in texts) == node.text.count("tide")
+
+
+@pytest.mark.parametrize(
+    ("source", "starts"),
+    [
+        ("1. a\n2. b c\n3. d", ["", "2", "2", "3"]),
+        ("<ol start=7><li>a</li><li value='20'>b</li><li>c</li></ol>", ["7", "20", "21"]),
+        ("<ol reversed><li>a</li><li>b</li><li>c</li></ol>", ["", "2", "1"]),
+    ],
+)
+def test_an_html_page_goes_on_with_its_list_s_numbers(source, starts):
+    parts = pages_of(parse(source).select_one("block"), format="html", max_words=1)
+    assert ["".join(re.findall(r'start="?(\d+)', part)) for part in parts] == starts
 
 
 def test_formats():

@@ -14,6 +14,16 @@ def test_an_excerpt_gets_the_definitions_it_uses_and_no_others():
     assert doc.excerpt("#a/page[0]?portable=true&max_words=3").content == "# A\n\n[a][One] \n\n[one]: /1"
 
 
+def test_definitions_that_stand_in_it_and_that_it_does_not_use_are_left_out():
+    doc = parse(
+        "# A\n\n[a][^m]\n[b]: /b\nmore\n\n[a]: /a\n[c]: /c\n\n[^n]: No.\n\n[^m]: See [c].\n\n*[X]: y\n\n- [d]: /d"
+    )
+    assert (
+        doc.excerpt("#a?portable=true").content == "# A\n\n[a][^m]\n\nmore\n\n[a]: /a\n[c]: /c\n\n[^m]: See [c].\n\n-"
+    )
+    assert doc.excerpt("block:footnote[0]?portable=true").content == "[^n]: No."
+
+
 def test_code_that_looks_like_a_definition_is_none():
     assert (
         parse("# A\n\n[a]\n\n```\n[a]: u\n```\n\n# B\n\n[a]: u")

@@ -1,6 +1,9 @@
+import re
+
 import markdown
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from markdown.preprocessors import Preprocessor
 
 from mdsel_ext import parse
@@ -43,6 +46,10 @@ def test_no_line_is_out_of_reach(source):
         ("!!! note\n    !!! note\n        x", [("admonition", 1, 3), ("admonition", 2, 3), ("paragraph", 3, 3)]),
         ("    w\n```\nx\n```\n# h", [("code", 1, 1), ("paragraph", 2, 4), ("heading:h1", 5, 5)]),
         ("```\nx\n```\nT\n: d", [("definition", 1, 5), ("code", 1, 3)]),
+        ("- a\n\n- b", [("list", 1, 3), ("item", 1, 1), ("paragraph", 1, 1), ("item", 3, 3), ("paragraph", 3, 3)]),
+        ("- `&#60`\n- `&#60;`\n- b", [("list", 1, 3), ("item", 1, 1), ("item", 2, 2), ("item", 3, 3)]),
+        ("a\n\n<hr markdown class=x>\n\n```\nx\n```", [("paragraph", 1, 1), ("html", 3, 3), ("code", 5, 7)]),
+        ("<!-- a --!>\n\nb", [("html", 1, 1), ("paragraph", 3, 3)]),
         ("    \ntext", [("paragraph", 2, 2)]),
         ("a\n\n[TOC]\n\n# H", [("paragraph", 1, 1), ("other", 3, 3), ("heading:h1", 5, 5)]),
         (
@@ -89,6 +96,12 @@ def test_callouts_captions_and_defined_terms():
         ("definition", 11, 13),
     ]
     assert doc.select_one("block:admonition[kind=tip]/block").markdown == "a\na"
+
+
+def test_a_caption_s_prefix_comes_of_its_opening_line():
+    doc = parse("![i](i.png)\n/// figure-caption\n- a\n///", extensions=["pymdownx.blocks.caption"])
+    prefix = doc.select_one("block:other")
+    assert (prefix.text, prefix.lines, doc.warnings) == ("Figure 1.", (2, 2), [])
 
 
 @pytest.mark.parametrize(("mode", "text"), [("view", "a bc"), ("accept", "a c"), ("reject", "a b")])
@@ -150,3 +163,35 @@ def test_an_unknown_rewrite_stays_local_and_warns():
     )
     assert [node.lines for node in doc.select("block")] == [(3, 3), (5, 5), (1, 11), (9, 9), (11, 11)]
     assert doc.warnings == ["doc.md: the source of #h/block:paragraph[2] was not found, so it has the lines of #h."]
+
+
+ITEMS = ["tide", "tides", "rope", "a long rope", "sail"]
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from(ITEMS), st.sampled_from([None, None, *ITEMS, "anchor"])), min_size=1, max_size=9)
+)
+def test_whatever_a_preprocessor_rewrites_each_item_is_right_or_marked(items):
+    source = "\n".join(f"- {written}" for written, _ in items)
+    doc = rewritten(source, 22, lambda text: "\n".join(f"- {new or written}" for written, new in items) + "\n\n")
+    marked = re.findall(r"the source of (\S+) was not found", " ".join(doc.warnings))
+    for number, (node, (written, new)) in enumerate(zip(doc.select("block:item"), items, strict=True), 1):
+        if not node.selector.removeprefix("doc::").startswith(tuple(marked)):
+            # A line that now reads just as another does cannot be told from it.
+            assert node.lines == (number, number) or node.markdown == f"- {new or written}"
+
+
+def test_a_rewritten_line_does_not_take_the_place_of_a_later_twin():
+    doc = rewritten("- colour\n- a\n- a\n- color\n- a", 22, lambda text: text.replace("colour", "color"))
+    assert ([node.lines[0] for node in doc.select("block:item")], doc.warnings) == ([1, 2, 3, 4, 5], [])
+
+
+def test_html_that_a_preprocessor_stashed_does_not_take_the_next_fence():
+    class Badge(Preprocessor):
+        def run(self, lines):
+            return [self.md.htmlStash.store("<div>new</div>") if line == "@badge" else line for line in lines]
+
+    md = markdown.Markdown(extensions=["fenced_code", "mdsel"])
+    md.preprocessors.register(Badge(md), "badge", 26)
+    md.convert("@badge\n\n```\nx\n```\n\nend")
+    assert spans(md.mdsel) == [("html", 1, 7), ("code", 3, 5), ("paragraph", 7, 7)] and len(md.mdsel.warnings) == 1

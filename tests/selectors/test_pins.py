@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mdsel_ext import SelectorNotFound, load, parse
+from mdsel_ext.selectors import pins
 
 
 def pin(source):
@@ -135,3 +136,20 @@ def test_after_any_edits_a_pin_gives_its_content_or_nothing(blocks, changes):
     for node in old.walk():
         survives = content(node) in map(content, new.walk())
         assert [content(found) for found in new.select(pinned(node))] == [content(node)] * survives
+
+
+@pytest.mark.parametrize("margin", ["", "> "])
+def test_a_line_of_maths_that_holds_only_a_sign(margin):
+    def pins_of(*lines):
+        doc = parse("\n".join(margin + line for line in lines), extensions=["pymdownx.arithmatex"])
+        return doc.select_one("block:math").pin, doc.select_one("root").pin
+
+    with_sign, without = pins_of("$$", "a", ">", "b", "$$"), pins_of("$$", "a", "b", "$$")
+    assert with_sign[0] == hashlib.sha256(b"block:math\n$$\na\n>\nb\n$$").hexdigest()[:12]
+    assert with_sign[1] != without[1]
+
+
+def test_blocks_that_share_a_line_are_hashed_once(monkeypatch):
+    doc, hashed = parse("<p>a</p>" * 200), []
+    monkeypatch.setattr(pins, "digest", lambda text, length: hashed.append(text) or "pin")
+    assert len([node.pin for node in doc.select("block")]) == 200 and len(hashed) == 1

@@ -1,4 +1,5 @@
 import os
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -6,6 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from platformdirs import user_cache_dir
 
 from mdsel_ext import load
 from mdsel_ext.sources import cache
@@ -90,9 +92,12 @@ def test_a_folder_that_cannot_be_used(write, monkeypatch):
 def test_a_locked_cache_is_left_alone(write):
     write(SITE)
     texts()
-    with closing(sqlite3.connect(cache_files()[0])) as other:
+    (file,) = cache_files()
+    before = file.stat().st_ino, file.read_bytes()
+    with closing(sqlite3.connect(file)) as other:
         other.execute("BEGIN EXCLUSIVE")
-        assert texts()[0] == "own" and cache_files()
+        assert texts()[0] == "own"
+    assert (file.stat().st_ino, file.read_bytes()) == before and not parser_is_imported("a::root")
 
 
 def test_it_does_not_grow_without_bound(write, monkeypatch):
@@ -108,10 +113,23 @@ def test_it_does_not_grow_without_bound(write, monkeypatch):
 
 def test_processes_at_once_and_one_killed(write, shell):
     write(MANY)
+    # It dies in the middle of the transaction that fills the search index.
+    program = (
+        "import os, signal, mdsel_ext, mdsel_ext.search.index as index; add = index._add\n"
+        "die = lambda: os.kill(os.getpid(), signal.SIGKILL)\n"
+        "index._add = lambda db, page: die() if page.namespace == '5' else add(db, page)\n"
+        "mdsel_ext.load().search('page')"
+    )
+    assert subprocess.run([sys.executable, "-c", program]).returncode == -signal.SIGKILL
+    assert any(file.name.endswith("-journal") for file in cache_files())
     ran = shell(
-        "timeout -s KILL 0.8 mdsel search page >/dev/null; "
         "for n in 1 2 3; do mdsel search page --max-results 150 -f text > $n.out & done; wait; "
         "mdsel search page --max-results 150 -f text --no-cache > 4.out"
     )
     outputs = {Path(f"{n}.out").read_text() for n in (1, 2, 3, 4)}
     assert ran.status == 0 and len(outputs) == 1 and outputs.pop().count("::#page") == 60
+
+
+def test_the_folder_is_the_user_s_own_unless_one_is_given(monkeypatch):
+    monkeypatch.delenv("MDSEL_CACHE_DIR")
+    assert cache.cache_folder() == user_cache_dir("mdsel", appauthor=False)

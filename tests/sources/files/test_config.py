@@ -78,6 +78,7 @@ def test_exclusions(write):
     [
         ("a: [", "mkdocs.yml, line 1"),
         ("- list", "mapping"),
+        ("strict: !!bool maybe", "cannot be read .'maybe'"),
         ("markdown_extensions: 3", "list or a mapping"),
         ("markdown_extensions: [{toc: yes}]", "options of toc"),
         ("docs_dir: [a]", "docs_dir must be text"),
@@ -153,3 +154,26 @@ def test_nothing_outside_the_project_is_read_without_trust(write):
     assert site.select("block[text*=secret]") == site.select("link::root") == []
     assert sum("--trust" in warning for warning in site.warnings) == 3
     assert len(load(trust=True).select("block[text*=secret]")) == 3
+
+
+def test_a_config_or_an_icon_that_links_out_of_the_project_needs_trust(write):
+    config = """markdown_extensions:
+  - pymdownx.emoji:
+      emoji_index: !!python/name:material.extensions.emoji.twemoji
+      emoji_generator: !!python/name:material.extensions.emoji.to_svg
+      options: {custom_icons: [icons]}
+"""
+    files = {"icons/own.svg": "<svg>own</svg>", "../out/far.svg": "<svg>secret</svg>", "../out.yml": config}
+    root = write({"mkdocs.yml": config, "docs/a.md": ":own: :far: :all-far:", **files})
+    (root / "icons/far.svg").symlink_to("../../out/far.svg")
+    (root / "icons/all").symlink_to("../../out")
+    assert load(trust=True).excerpt("block", format="html").content.count("secret") == 2
+    site = load()
+    assert site.excerpt("block", format="html").content.endswith("<svg>own</svg></span> :far: :all-far:</p>")
+    assert sum("--trust" in warning for warning in site.warnings) == 2
+
+    (root / "mkdocs.yml").unlink()
+    (root / "mkdocs.yml").symlink_to("../out.yml")
+    assert load(trust=True)["a"]
+    with pytest.raises(MdselError, match=r"mkdocs\.yml: what it links to is outside"):
+        load()

@@ -1,6 +1,12 @@
+import ntpath
 import os
+from types import SimpleNamespace
 
-from mdsel_ext import load
+import pytest
+from mkdocs.utils import markdown_extensions
+
+from mdsel_ext import files, load
+from mdsel_ext.sources.files import discovery, workers
 
 
 def test_namespaces(write):
@@ -54,3 +60,23 @@ def test_what_is_not_utf_8(write):
 
 def test_an_empty_folder_says_so(write):
     assert load().warnings == ["There are no Markdown files in .."]
+
+
+@pytest.mark.parametrize("suffix", markdown_extensions)
+def test_a_site_has_every_suffix_of_mkdocs(write, suffix):
+    write({"mkdocs.yml": "", f"docs/a{suffix}": "# A", "docs/b.md": f'--mdsel-- "a{suffix}#a"'})
+    assert [node.selector for node in load().select("#a")] == ["b::#a", "a::#a"][:: -1 if suffix == ".md" else 1]
+
+
+def test_paths_on_two_drives_of_windows(monkeypatch):
+    windows = SimpleNamespace(path=ntpath, sep="\\", getcwd=lambda: "C:\\site")
+    for module in (files, discovery):
+        monkeypatch.setattr(module, "os", windows)
+    assert files.relative_path("D:\\notes\\a.md", "C:\\site\\docs") == "../D/notes/a.md"
+    assert discovery._beside("a.md", "D:\\notes\\mkdocs.yml") == "D:\\notes\\mkdocs.yml"
+    assert discovery._common_folder(["C:\\a", "D:\\a"]) == "C:\\"
+
+
+def test_no_more_processes_than_windows_can_wait_on(monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(128), raising=False)
+    assert workers.process_count() == 61

@@ -1,0 +1,112 @@
+"""Whatever is edited, the cache and a long-lived source give what a fresh reading gives."""
+
+import os
+import tempfile
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from mdsel_ext import MdselError, dependencies
+from mdsel_ext.sources.files.source import Reading
+from mdsel_ext.sources.opening import open_source
+
+CONFIG = """markdown_extensions:
+  - own
+  - pymdownx.snippets: {base_path: [first, second], check_paths: %s}
+  - pymdownx.emoji:
+      emoji_index: !!python/name:material.extensions.emoji.twemoji
+      emoji_generator: !!python/name:material.extensions.emoji.to_svg
+      options: {custom_icons: [icons]}
+"""
+OWN = """import markdown, os, helper
+class Version(markdown.inlinepatterns.InlineProcessor):
+    def handleMatch(self, found, data):
+        try:
+            suffix = open(os.path.join(os.path.dirname(__file__), "SUFFIX")).read()
+        except OSError:
+            suffix = ""
+        return helper.V + suffix + "%s", found.start(), found.end()
+class makeExtension(markdown.Extension):
+    def extendMarkdown(self, md): md.inlinePatterns.register(Version("@v@"), "v", 175)
+"""
+# The versions of each file, all of one length where they can be. It starts with the first; None is no file.
+VERSIONS = {
+    "mkdocs.yml": [CONFIG % "no", CONFIG % "on"],
+    "own.py": [OWN % "x", OWN % "y"],
+    "helper.py": ["V = '1'", "V = '2'", None],
+    "SUFFIX": [None, "a", "b"],
+    "first/part.txt": [None, "uno"],
+    "second/part.txt": ["one", "two", None],
+    "icons/deep/knot.svg": [None, "<svg>1</svg>", "<svg>2</svg>"],
+    "README.md": [None, "# Up", "# On"],
+    "docs/a.md": ['@v@ :deep-knot:\n\n--8<-- "part.txt"', "# A"],
+    "docs/b.md": ['--mdsel-- "g/c.md#c/block[0]"'],
+    "docs/d.md": ['--mdsel-- "../README.md"\n\n--mdsel-- "gone.md?pin=bf39ef7f4faa"'],
+    "docs/g/c.md": ["# C\n\n![i](p.png)", "# C\n\n![j](p.png)", None],
+    "docs/g/p.png": [None, ""],
+    "docs/g/new.md": [None, "Heights are measured from the datum."],
+}
+edits = st.sampled_from([(name, text) for name, texts in VERSIONS.items() for text in texts])
+TOMORROW = time.time_ns() + 86_400 * 10**9
+
+
+def save(root, name, text):
+    path = Path(root, name)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if text is None:
+        path.unlink(missing_ok=True)
+    else:
+        path.write_text(text)
+        os.utime(path, ns=(TOMORROW, TOMORROW))
+
+
+def contents(source):
+    def html(page):
+        try:
+            return page.rendering.html(page.blocks[0])
+        except MdselError as error:
+            return error.code
+
+    pages = [(page.source, page.text, html(page)) for page in source.stream()]
+    return repr(pages).replace("(", "[").replace(")", "]"), [error.message for error in source.errors]
+
+
+@settings(max_examples=settings().max_examples // 6)
+@given(st.lists(edits, min_size=1, max_size=4))
+@example([(name, texts[1]) for name, texts in VERSIONS.items() if len(texts) > 1])
+@example([("SUFFIX", "a"), ("SUFFIX", "b"), ("helper.py", None), ("helper.py", "V = '2'")])
+@example([("icons/deep/knot.svg", "<svg>1</svg>"), ("icons/deep/knot.svg", "<svg>2</svg>"), ("docs/g/p.png", "")])
+@example([("second/part.txt", None), ("mkdocs.yml", CONFIG % "on"), ("second/part.txt", "two")])
+def test_cached_equals_uncached_after_any_edit(changes):
+    with tempfile.TemporaryDirectory() as root:
+        for name, texts in VERSIONS.items():
+            save(root, name, texts[0])
+
+        def opened(use_cache):
+            return open_source([root], Reading(trust=True), use_cache)
+
+        served = opened(True)
+        served.keep_pages()
+        assert "1x" in contents(served)[0]
+        for name, text in changes:
+            save(root, name, text)
+            served = served.refreshed()
+            served.keep_pages()
+            assert contents(served) == contents(opened(True)) == contents(opened(False)), name
+
+
+@pytest.mark.parametrize("mtime", [10**9, TOMORROW], ids=["past", "future"])
+def test_an_edit_that_keeps_the_size_and_the_time_is_seen_in_a_settled_file(write, monkeypatch, mtime):
+    monkeypatch.setattr(dependencies, "_CLOCK_STEP_NS", 20_000_000)
+    path = write({"a.md": "old"}) / "a.md"
+    os.utime(path, ns=(mtime, mtime))
+    source = open_source(["a.md"], Reading(), True)
+    assert source.get("a").text == "old"
+    time.sleep(0.05)
+    assert source.refreshed() is source
+    path.write_text("new")
+    os.utime(path, ns=(mtime, mtime))
+    assert source.refreshed().get("a").text == "new"
