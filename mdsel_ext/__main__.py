@@ -1,16 +1,23 @@
 """The start of the `mdsel` command."""
 
+import gc
 import os
 import sys
 
 
 def main() -> int:
+    # Imports make no garbage, and nothing needs collecting at exit, so the collector is spared both.
+    gc.disable()
     try:
         from mdsel_ext.cli.main import run
 
+        gc.freeze()
+        gc.enable()
         return run(sys.argv[1:])
     except KeyboardInterrupt:
         return 130
+    finally:
+        gc.freeze()
 
 
 if __name__ == "__main__":

@@ -85,7 +85,7 @@ class _Binding(Extension):
         """An instance that is made from the registered extensions of another converts only parts of its page."""
 
     def reset(self) -> None:
-        vars(self._md)["mdsel"] = None
+        self._md.mdsel = None  # type: ignore[attr-defined]
 
     def _convert(self, convert: Callable[[str], str], text: str) -> str:
         # A docstring, or a part of a page that some extension converts by itself, is no page.
@@ -108,7 +108,7 @@ class _Binding(Extension):
         page = self._recorder.page_of(recording)
         if host:
             page = page._replace(provenance=page.provenance._replace(layout=site_of(host.config).layout()))
-        vars(self._md)["mdsel"] = Document(page)
+        self._md.mdsel = Document(page)  # type: ignore[attr-defined]
         if is_own:
             _report(page, host)
             if self._build:

@@ -32,7 +32,7 @@ def _named(registry: Any, name: str) -> Any:
 def around_convert(md: Markdown, wrapper: Callable[[Callable[[str], str], str], str]) -> None:
     """No processor runs on a blank page, or can tell a conversion from one that it starts itself."""
     convert = md.convert
-    vars(md)["convert"] = lambda source: wrapper(convert, source)
+    md.convert = lambda source: wrapper(convert, source)  # type: ignore[method-assign]
 
 
 def forget_convert(md: Markdown) -> None:
@@ -41,7 +41,7 @@ def forget_convert(md: Markdown) -> None:
 
 def set_lines(md: Markdown, lines: list[str]) -> None:
     """As `convert` does after each preprocessor."""
-    vars(md)["lines"] = lines
+    md.lines = lines  # type: ignore[attr-defined]
 
 
 class BlockWatcher(Protocol):

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from operator import attrgetter
 
 from mdsel_ext.assembling.draft import GROUP, Draft
@@ -34,7 +34,7 @@ class _Numbered:
     path: str = ""
     text_start: int = 0
     text_end: int = 0
-    names: list[tuple[int, str]] = field(default_factory=list)
+    names: Sequence[tuple[int, str]] = ()
     first: int = 0
     last: int = -1
     lines: tuple[int, int] = (1, 1)
@@ -83,7 +83,7 @@ def _number(page: Page, document: Draft, code_text: Callable[[Draft], str]) -> t
                     block.text_start = length
                 parts += (separator, item)
                 length += len(item)
-                words += count_words(item, page.words)
+                words += len(item.split()) if item.isascii() else count_words(item, page.words)
                 without_text, separator = [], "\n\n"
         elif isinstance(item, _Numbered):
             item.stop, item.text_end, item.word_count = len(blocks), length, words - item.word_count
@@ -98,7 +98,8 @@ def _number(page: Page, document: Draft, code_text: Callable[[Draft], str]) -> t
                     separator = separator[:1]
                 parent = _Numbered(item, parent, words)
                 _give_lines(page.source, parent)
-                _give_names(page.source, parent, blocks)
+                if item.id or item.anchors or item.title is not None:
+                    _give_names(page.source, parent, blocks)
                 blocks.append(parent)
                 without_text.append(parent)
                 waiting.append(parent)
@@ -183,7 +184,8 @@ def _add_aliases(page: Page, blocks: list[_Numbered], aliases: object) -> list[s
         name = normal_form(str(current)).lstrip("#") if _is_name(current) else ""
         found = resolve(page, [Segment("#", name)]) or resolve(page, [Segment("#", slug(name))])
         if current is None or found:
-            blocks[found[0].number if found else 0].names.append((ALIAS, normal_form(str(old)).lstrip("#")))
+            block = blocks[found[0].number if found else 0]
+            block.names = [*block.names, (ALIAS, normal_form(str(old)).lstrip("#"))]
         else:
             warnings.append(f"{page.file}: the alias {old} is for #{name}, which the page does not have.")
     return warnings

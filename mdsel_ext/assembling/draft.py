@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element
 
-from mdsel_ext.model.block import heading_level
 from mdsel_ext.text.margins import Margins
 
 # The type of what groups or bounds blocks but is none itself: a set of tabs, a description, a cell.
@@ -33,6 +32,7 @@ class Draft:
     margin: str = ""
     margins: Margins = ()
 
+    level: int = 0  # a heading's
     title: str | None = None
     id: str | None = None
     id_is_given: bool = True
@@ -44,10 +44,6 @@ class Draft:
     from_html: bool = False  # written as raw HTML
     generated: bool = False  # made by an extension from no Markdown source
     is_added: bool = False  # put into the tree after parsing, as a table of contents is
-
-    @property
-    def level(self) -> int:
-        return heading_level(self.type)
 
     def children(self) -> list[Draft]:
         return [item for item in self.content if not isinstance(item, str)]

@@ -34,7 +34,8 @@ class _Placement:
         source = self._page.source
         for top in (document, *footnotes):
             for draft in reversed(top.with_descendants()):
-                draft.margin = "" if draft.from_html else _MARKED.get(draft.type, "")
+                if draft.type in _MARKED and not draft.from_html:
+                    draft.margin = _MARKED[draft.type]
                 self._take_starts_from_children(draft)
 
         document.first = next((index for index in range(source.body_stop) if self._lines[index].strip()), 0)

@@ -76,8 +76,8 @@ def _perform(command: str, arguments: dict[str, Any], format: str | None) -> Rep
             raise bad_argument("the following arguments are required: SELECTOR")
         if len(arguments["selectors"]) > 1:
             sources[0].keep_pages()
-    if "html" in operation.formats:  # Then the format is that of the content too.
-        arguments["format"] = "markdown" if format == "json" else format
+    if "html" in operation.formats and format != "json":  # Then the format is that of the content.
+        arguments.update(format=format, content_only=True)
 
     # Were one side of a diff not to open, every page of the other would look added or removed.
     reply = operation.load()(*sources, **arguments) if all(source.roots for source in sources) else Reply()

@@ -1,7 +1,7 @@
 """One node of a page."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, Optional
+from typing import Any, NamedTuple
 
 BLOCK_TYPES = (
     *("paragraph", "list", "item", "table", "blockquote", "code", "admonition", "tab", "definition", "footnote"),
@@ -19,7 +19,7 @@ def heading_level(type: str) -> int:
 
 class _BlockFields(NamedTuple):
     number: int  # its place in `Page.blocks`
-    parent: Optional["Block"]
+    parent: Any
     type: str
     stop: int  # its descendants are the blocks up to this number
     path: str = ""  # the stable selector, without the namespace
@@ -42,6 +42,8 @@ class _BlockFields(NamedTuple):
 
 class Block(_BlockFields):
     """Two blocks are equal only if they are the same one."""
+
+    parent: "Block | None"
 
     __slots__ = ()
     __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__

@@ -35,7 +35,7 @@ class Rendering(Protocol):
 class Provenance(NamedTuple):
     """What the supplier of a page knows about it, and parsing does not."""
 
-    render: "Callable[[Page], Rendering] | None" = None
+    render: Callable[["Page"], Rendering] | None = None
     layout: Layout | None = None  # of its site
     file_path: str | None = None  # as the user would write it
     version: str = ""  # differs whenever the page does

@@ -31,6 +31,7 @@ def run(
     cursor: str | None = None,
     overlap: int = 200,
     context_id: str | None = None,
+    content_only: bool = False,
 ) -> Reply:
     limits.max_words(max_words)
     options = Options(max_words, None, full, boundary, portable, format)
@@ -38,7 +39,11 @@ def run(
 
     def describe(match: Match, selector: Selector) -> Described:
         chosen = options.overridden_by(selector)
-        return _selected(match, selector, chosen._replace(full=True) if is_windowed and chosen.page is None else chosen)
+        if is_windowed and chosen.page is None:
+            chosen = chosen._replace(full=True)
+        if content_only:
+            return {"selector": match.selector, "content": excerpt(match.page, match.block, chosen).content}
+        return _selected(match, selector, chosen)
 
     reply, matches = resolve_all(pages, selectors, describe, itemgetter("content"))
     if is_windowed and matches:

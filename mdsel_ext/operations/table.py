@@ -6,14 +6,12 @@ from typing import Any, NamedTuple
 
 from mdsel_ext.operations.reply import Reply
 
-
-class Argument(NamedTuple):
-    flags: tuple[str, ...]
-    settings: dict[str, Any]  # as argparse takes them
+# Its flags and settings, as argparse takes them.
+Argument = tuple[tuple[str, ...], dict[str, Any]]
 
 
 def _argument(*flags: str, **settings: Any) -> Argument:
-    return Argument(flags, settings)
+    return flags, settings
 
 
 def _number(flag: str, help: str, default: int | None = None) -> Argument:

@@ -81,7 +81,7 @@ class Alignment:
 
     def _skip_to(self, offset: int) -> None:
         first_whole_line = bisect_left(self._starts, self._at)
-        self.skipped_lines.update(range(first_whole_line, self._line_at(offset)))
+        self.skipped_lines.update(line for line in range(first_whole_line, self._line_at(offset)) if self._keys[line])
         self._at = offset
 
     def _reach(self) -> int:
@@ -109,9 +109,15 @@ class Alignment:
 
     def _line(self, line: str, is_of_the_page: bool) -> Span | None:
         key = _squeezed(line)
-        if not key or (self._text.startswith(key, self._at) and not (self._is_lost and is_of_the_page)):
+        if not key:
+            return None
+        reading, expected = len(self.page.spans), bisect_right(self._starts, self._at) - 1
+        is_expected = not (self._is_lost and is_of_the_page) and self._text.startswith(key, self._at)
+        if is_expected and self._at + len(key) == self._starts[expected + 1]:
+            self._at += len(key)
+            return expected, expected
+        if is_expected and (not is_of_the_page or self._may_end_a_line(self._at + len(key))):
             return self._literal(key)
-        reading, expected = len(self.page.spans), self._line_at(self._at)
         line_end = self._starts[min(expected + 1, len(self._keys))]
         if self._at > self._starts[expected] and self._text.endswith(key, self._at, line_end):
             start: int | None = line_end - len(key)  # The parser holds back an entity that follows raw HTML.
@@ -130,6 +136,10 @@ class Alignment:
             return None
         self._at = self._starts[expected + 1]
         return expected, expected
+
+    def _may_end_a_line(self, end: int) -> bool:
+        """The parser ends a line early only before raw HTML or an entity."""
+        return self._starts[bisect_left(self._starts, end)] == end or self._text[end] in "<&"
 
     def _literal(self, key: str) -> Span | None:
         if not key:

@@ -5,13 +5,19 @@ A guess is made only where nothing else could be meant. Otherwise there is no an
 
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Iterator
 from difflib import SequenceMatcher
+from functools import partial
+from itertools import islice, takewhile
+
+from markdown.util import HTML_PLACEHOLDER
 
 from mdsel_ext.text.sequences import anchors
 
 _ALIKE = 0.5
 # How many lines of the source a rewritten one is compared with.
 _RIVALS = 4
+_STASHED = ("```", "~~~", "<", HTML_PLACEHOLDER.strip("\x02").partition("%")[0])
 
 
 class Detours:
@@ -22,7 +28,7 @@ class Detours:
     """
 
     def __init__(self, parsed: list[str], source: list[str]) -> None:
-        self._source = source
+        self._parsed, self._source = parsed, source
         self._anchors = [*anchors(parsed, source), (len(parsed), len(source))]
         self._parsed_places, self._source_places = _places(parsed), _places(source)
         self._ambiguous: set[tuple[str, int]] = set()
@@ -35,7 +41,7 @@ class Detours:
         """The source line that is this parsed one, if the stretch has it as often on both sides."""
         parsed_stop, source_stop = self.next_anchor(parsed_line)
         if parsed_stop == parsed_line:
-            return source_stop
+            return source_stop if source_stop >= source_line else None
         if key not in self._source_places or self._surplus(key, parsed_line, source_line):
             self._ambiguous.add((key, parsed_stop))
         if (key, parsed_stop) in self._ambiguous:
@@ -44,22 +50,27 @@ class Detours:
         return places[bisect_left(places, source_line)]
 
     def rewritten(self, key: str, parsed_line: int, source_line: int) -> int | None:
-        """The next source line, if the parser never gets it as it is, and `key` is more like it than like others."""
-        stop = self.next_anchor(parsed_line)[1]
-        likeness: dict[int, float] = {}
-        for line in range(source_line, stop):
-            if self._source[line]:
-                if len(likeness) == _RIVALS or self._surplus(self._source[line], parsed_line, source_line) <= 0:
-                    break
-                likeness[line] = SequenceMatcher(None, key[:80].lower(), self._source[line][:80].lower()).ratio()
-        best = max(likeness, key=likeness.__getitem__, default=None)
-        return best if best == source_line and likeness[source_line] >= _ALIKE else None
+        """The next source line, if as many lines in a row differ on both sides, and `key` is most like that one."""
+        parsed_stop, source_stop = self.next_anchor(parsed_line)
+        surplus = partial(self._surplus, parsed_line=parsed_line, source_line=source_line)
+        missing = list(takewhile(lambda line: surplus(line) > 0, _next_lines(self._source, source_line, source_stop)))
+        added = list(takewhile(lambda line: surplus(line) < 0, _next_lines(self._parsed, parsed_line, parsed_stop)))
+        likeness = [SequenceMatcher(None, key[:80].lower(), line[:80].lower()).ratio() for line in missing]
+        is_in_place = len(missing) == len(added) > 0 and likeness[0] == max(likeness) >= _ALIKE
+        return source_line if is_in_place else None
 
     def _surplus(self, key: str, parsed_line: int, source_line: int) -> int:
         """How many more of this line the source has than the parser gets, in the stretch."""
         parsed_stop, source_stop = self.next_anchor(parsed_line)
         in_source = _count(self._source_places.get(key, []), source_line, source_stop)
         return in_source - _count(self._parsed_places.get(key, []), parsed_line, parsed_stop)
+
+
+def _next_lines(lines: list[str], start: int, stop: int) -> Iterator[str]:
+    """A few that are not blank, up to any fence or raw HTML, which is one placeholder on the parser's side."""
+    filled = (lines[index] for index in range(start, stop) if lines[index])
+    yield from islice(filled, 1)
+    yield from takewhile(lambda line: not line.startswith(_STASHED), islice(filled, _RIVALS - 1))
 
 
 def _places(lines: list[str]) -> dict[str, list[int]]:

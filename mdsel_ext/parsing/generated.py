@@ -80,6 +80,7 @@ def _read(draft: Draft, slot: int, first: int, stash: Stash, text: TextReader) -
             continue
         if heading:
             part.type, part.title, part.slot, part.offset = f"heading:{heading.name}", str(part.content[0]), slot, start
+            part.level = int(heading.name[1])
             part.id = str(heading.get("id") or "") or None
         if lines:
             lines.append("")

@@ -41,7 +41,7 @@ def _unseen(reader: Reader, draft: Draft, element: Element) -> None:
 
 
 def _heading(reader: Reader, draft: Draft, element: Element) -> None:
-    draft.type = f"heading:{element.tag}"
+    draft.type, draft.level = f"heading:{element.tag}", int(element.tag[1])
     draft.title = " ".join(reader.text.inside(element, draft.anchors).split())
     draft.content = [draft.title]
 

@@ -42,9 +42,11 @@ def environment() -> str:
     for folder in sys.path:
         with suppress(OSError):
             versions.update(name for name in os.listdir(folder) if name.endswith(".dist-info"))
-    # An install from a clone changes without a new version.
-    for folder, inner, names in os.walk(os.path.dirname(os.path.dirname(__file__))):
-        inner[:] = (name for name in inner if name != "__pycache__")
+    # An install from a clone changes without a new version: all at once, or file by file if it is editable.
+    package = os.path.dirname(os.path.dirname(__file__))
+    is_editable = os.path.basename(os.path.dirname(package)) != "site-packages"
+    for folder, inner, names in os.walk(package):
+        inner[:] = [name for name in inner if is_editable and name != "__pycache__"]
         versions.update(f"{name} {os.stat(os.path.join(folder, name)).st_mtime_ns}" for name in names)
     return digest("\n".join(sorted(versions)))
 

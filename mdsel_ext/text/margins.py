@@ -34,6 +34,8 @@ def strip_columns(line: str, width: int, tab: int, characters: str = " \t") -> s
     """Take up to `width` columns of these characters off the line."""
     if line.startswith(" " * width):
         return line[width:]
+    if not line:
+        return line
     column = 0
     for offset, character in enumerate(line):
         if column >= width or character not in characters:
@@ -48,5 +50,7 @@ def strip_fence_margin(lines: Sequence[str], tab: int) -> list[str] | None:
     if not opening:
         return None
     margin = lines[0][: opening.start(1)]
+    if not margin:
+        return list(lines)
     width = len(margin.expandtabs(tab))
     return [strip_columns(line, width, tab, "> \t" if ">" in margin else " \t") for line in lines]

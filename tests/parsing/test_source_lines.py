@@ -169,9 +169,17 @@ ITEMS = ["tide", "tides", "rope", "a long rope", "sail"]
 
 
 @given(
-    st.lists(st.tuples(st.sampled_from(ITEMS), st.sampled_from([None, None, *ITEMS, "anchor"])), min_size=1, max_size=9)
+    st.lists(
+        st.tuples(st.sampled_from(ITEMS), st.sampled_from([None, None, "tide!", "ropes", "anchor"])),
+        min_size=1,
+        max_size=9,
+    ),
+    st.none() | st.sampled_from(ITEMS),
+    st.integers(0),
 )
-def test_whatever_a_preprocessor_rewrites_each_item_is_right_or_marked(items):
+def test_whatever_a_preprocessor_rewrites_each_item_is_right_or_marked(items, twin, place):
+    if twin:  # Then it is the only change. With others it could pass for a reordering, which nothing can tell.
+        items = [(written, twin if index == place % len(items) else None) for index, (written, _) in enumerate(items)]
     source = "\n".join(f"- {written}" for written, _ in items)
     doc = rewritten(source, 22, lambda text: "\n".join(f"- {new or written}" for written, new in items) + "\n\n")
     marked = re.findall(r"the source of (\S+) was not found", " ".join(doc.warnings))
