@@ -3,9 +3,10 @@
 import copy
 import logging
 import os
+import threading
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Protocol
+from typing import Any
 
 from markdown import Markdown
 from markdown.extensions import Extension
@@ -16,10 +17,11 @@ from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.embeds.lines import MARK
 from mdsel_ext.errors import MdselError, check_choice
 from mdsel_ext.files import with_line_feeds
+from mdsel_ext.hosts.host_parser import HostParser
 from mdsel_ext.hosts.identity import markdown_like, site_of, written_source
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
-from mdsel_ext.parsing.recorder import Recorder, Recording
+from mdsel_ext.parsing.recorder import ALL_HAVE_ONE_LINE, Recorder, Recording
 from mdsel_ext.selectors.lookup import moved_notice
 from mdsel_ext.sources.files.site_parser import SiteParser
 from mdsel_ext.sources.site_config import SiteConfig
@@ -29,13 +31,8 @@ from mdsel_ext.text.words import MODES, normal_form
 ATTRIBUTE_MODES = ("all", "headings", "none")
 
 
-class RunningBuild(Protocol):
-    """What the plugin adds to the extension."""
-
-    parser: SiteParser
-
-    def keep(self, page: Page) -> None:
-        """It is told of each page that the build converts."""
+# Whether this thread is converting a page.
+_thread = threading.local()
 
 
 class MdselExtension(Extension):
@@ -55,10 +52,10 @@ class MdselExtension(Extension):
     def extendMarkdown(self, md: Markdown) -> None:
         """Python-Markdown calls this for each instance that lists the extension."""
         if not hasattr(md, "mdsel"):
-            md.registerExtension(_Binding(md, self.getConfigs(), self._running_build()))
+            md.registerExtension(_Binding(md, self.getConfigs(), self._parser_of))
 
-    def _running_build(self) -> RunningBuild | None:
-        return None
+    def _parser_of(self, host: upstream.HostPage) -> HostParser:
+        return _parser_of_build(host, self.getConfig("words"))
 
 
 def makeExtension(**options: Any) -> MdselExtension:
@@ -69,15 +66,16 @@ def makeExtension(**options: Any) -> MdselExtension:
 class _Binding(Extension):
     """The extension's part in one Markdown instance. An extension object may serve many."""
 
-    def __init__(self, md: Markdown, options: dict[str, Any], build: RunningBuild | None) -> None:
+    def __init__(
+        self, md: Markdown, options: dict[str, Any], parser_of: Callable[[upstream.HostPage], HostParser]
+    ) -> None:
         super().__init__()
         self._md = md
         self._options = options
-        self._build = build
+        self._parser_of = parser_of
         self._recorder = Recorder(md)
         self._recorder.on_lines(self._expand_embeds, "mdsel_embeds", upstream.EMBEDS)
         self._parser: SiteParser | None = None
-        self._is_converting = False
         upstream.around_convert(md, self._convert)
         self.reset()
 
@@ -88,31 +86,32 @@ class _Binding(Extension):
         self._md.mdsel = None  # type: ignore[attr-defined]
 
     def _convert(self, convert: Callable[[str], str], text: str) -> str:
+        host = upstream.host_page(self._md)
         # A docstring, or a part of a page that some extension converts by itself, is no page.
-        if self._is_converting or upstream.is_for_a_docstring(self._md):
+        if getattr(_thread, "is_converting", False) or upstream.is_for_a_docstring(self._md):
             with self._recorder.recording(None):
                 return convert(text)
 
         self.reset()
-        host = upstream.host_page(self._md)
-        is_own = not (host and host.is_excerpt)
-        recording = Recording(
-            self._source(host, text), self._options["words"], self._options["attributes"] if is_own else "none"
-        )
-        self._is_converting = True
+        # Nor is a post in a list of posts, or a hook's fragment, though they have their embeds and `md.mdsel`.
+        is_page = not host.is_excerpt if host else bool(self._options["namespace"]) or not upstream.is_inside_a_build()
+        attributes = self._options["attributes"] if is_page else "none"
+        recording = Recording(self._source(host, text), self._options["words"], attributes)
+        _thread.is_converting = True
         try:
             with self._recorder.recording(recording):
                 html = convert(text)
         finally:
-            self._is_converting = False
+            _thread.is_converting = False
         page = self._recorder.page_of(recording)
         if host:
-            page = page._replace(provenance=page.provenance._replace(layout=site_of(host.config).layout()))
+            parser = self._parser_of(host)
+            page = page._replace(provenance=page.provenance._replace(layout=parser.build_layout))
+            if is_page and host.files is not None:
+                parser.keep(page)
         self._md.mdsel = Document(page)  # type: ignore[attr-defined]
-        if is_own:
+        if is_page:
             _report(page, host)
-            if self._build:
-                self._build.keep(page)
         return html
 
     def _source(self, host: upstream.HostPage | None, text: str) -> Source:
@@ -136,7 +135,10 @@ class _Binding(Extension):
             self._options["words"],
         )
         if host and not docs_dir:
-            return self._build.parser if self._build else _parser_of_build(host, words)
+            # Zensical keeps its config from one build to the next.
+            if host.files is None and self._parser_of(host).watch.has_changed():
+                _forget_build()
+            return self._parser_of(host)
         if self._parser is None or self._parser.watch.has_changed():
             site = site_of(host.config, docs_dir) if host else SiteConfig.of_folder(os.path.abspath(docs_dir))
             build = partial(markdown_like, host.config) if host else self._clone
@@ -157,20 +159,19 @@ class _Binding(Extension):
 
 
 # Without the plugin, nothing of ours lasts from page to page. All pages of a build share its config.
-_latest_build: tuple[object, SiteParser] | None = None
+_latest_build: tuple[object, object, HostParser] | None = None
 
 
-def _parser_of_build(host: upstream.HostPage, words: str) -> SiteParser:
+def _parser_of_build(host: upstream.HostPage, words: str) -> HostParser:
     global _latest_build
-    # Zensical keeps its config from one build to the next.
-    if (
-        _latest_build is None
-        or _latest_build[0] is not host.config
-        or (host.host == "zensical" and _latest_build[1].watch.has_changed())
-    ):
-        build = partial(markdown_like, host.config)
-        _latest_build = host.config, SiteParser(site_of(host.config), Watch(), words=words, build=build)
-    return _latest_build[1]
+    if _latest_build is None or _latest_build[0] is not host.config or _latest_build[1] is not host.files:
+        _latest_build = host.config, host.files, HostParser(host.config, host.files, words)
+    return _latest_build[2]
+
+
+def _forget_build() -> None:
+    global _latest_build
+    _latest_build = None
 
 
 def _report(page: Page, host: upstream.HostPage | None) -> None:
@@ -183,4 +184,5 @@ def _report(page: Page, host: upstream.HostPage | None) -> None:
             notice = moved_notice(embed.selector, embed.moved_to)
             log.info("%s:%s: %s `mdsel check --update` rewrites it.", page.file, embed.line, notice)
     for warning in page.parse_warnings():
-        log.info("%s", warning)
+        # A site's plugins rewrite lines on many pages, and its readers need no line numbers.
+        log.log(logging.DEBUG if warning.endswith(ALL_HAVE_ONE_LINE) else logging.INFO, "%s", warning)

@@ -73,25 +73,37 @@ def outside_project(what: str, file: str | None = None, can_trust: bool = True) 
 
 
 @contextmanager
-def replacing(path: str, durable: bool = False) -> Iterator[BinaryIO]:
-    """Write a file all at once or not at all. It keeps its mode and its owner. `durable` waits for the disk."""
-    draft = os.path.join(os.path.dirname(path), f".mdsel-{os.urandom(8).hex()}")
+def replacing(path: str, durable: bool = False, drafts: str | None = None) -> Iterator[BinaryIO]:
+    """Write a file all at once or not at all, by way of a draft beside it or in `drafts`. `durable` waits for the disk.
+
+    It keeps its mode and its owner. Only root can give a file away, so another's file is overwritten from the draft.
+    """
+    draft = os.path.join(drafts or os.path.dirname(path), f".mdsel-{os.urandom(8).hex()}")
     try:
         with open(draft, "xb") as file:
-            if os.path.exists(path):
-                _copy_access(os.stat(path), draft)
+            has_its_access = not os.path.exists(path) or _copy_access(os.stat(path), draft)
             yield file
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        os.replace(draft, path)
+        if has_its_access:
+            os.replace(draft, path)
+        else:
+            with open(draft, "rb") as file, open(path, "r+b") as original:
+                original.write(file.read())
+                original.truncate()
     finally:
         with suppress(OSError):
             os.remove(draft)
 
 
-def _copy_access(original: os.stat_result, draft: str) -> None:
+def _copy_access(original: os.stat_result, draft: str) -> bool:
     made = os.stat(draft)
-    if (made.st_uid, made.st_gid) != (original.st_uid, original.st_gid):
-        os.chown(draft, original.st_uid, original.st_gid)
-    os.chmod(draft, stat.S_IMODE(original.st_mode))
+    try:
+        if (made.st_uid, made.st_gid) != (original.st_uid, original.st_gid):
+            os.chown(draft, original.st_uid, original.st_gid)
+    except PermissionError:
+        return False
+    finally:
+        os.chmod(draft, stat.S_IMODE(original.st_mode))
+    return True

@@ -3,8 +3,14 @@
 tests/test_upstream.py holds each of these against the real thing, so a change upstream fails there first.
 """
 
+import html
+import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
+from importlib import import_module
+from types import SimpleNamespace
 from typing import Any, NamedTuple, Protocol
 from xml.etree.ElementTree import Element
 
@@ -23,6 +29,7 @@ BEFORE_INLINE = 20.0001
 PLACEHOLDER = re.compile("\x02(?:wzxhzdk:([0-9]+)|([0-9]+)|[^\x02\x03]*)\x03")
 STASH_OPENING = "\x02w"
 CRITIC_PLACEHOLDER = re.compile("\x02(czjqqkd:[0-9]+)\x03")
+_BUILDERS = ("mkdocs.commands.build", "properdocs.commands.build", "zensical.markdown.render")
 
 
 def _named(registry: Any, name: str) -> Any:
@@ -93,7 +100,7 @@ def critic_mode(md: Markdown) -> str | None:
 def critic_marks(md: Markdown) -> dict[str, str]:
     """The HTML for each of critic's placeholders."""
     critic = _named(md.preprocessors, "critic")
-    return {f"\x02{key}\x03": html for key, html in critic.critic_stash.stash.items()} if critic else {}
+    return {f"\x02{key}\x03": mark for key, mark in critic.critic_stash.stash.items()} if critic else {}
 
 
 def footnote_texts(md: Markdown) -> dict[str, str]:
@@ -140,11 +147,24 @@ class _PlainHighlight(Highlight):  # type: ignore[misc]
         return super().highlight(*args, **{**options, "attrs": None})
 
 
+def run_no_fences(md: Markdown) -> None:
+    """In an instance of our own, make plain code of the fences that a third party's function would run or draw."""
+    for fence in getattr(getattr(_named(md.preprocessors, "fenced_code_block"), "extension", None), "superfences", ()):
+        function = getattr(fence["formatter"], "keywords", {}).get("_fmt")
+        if function and not getattr(getattr(function, "func", function), "__module__", "").startswith("pymdownx."):
+            fence["formatter"] = partial(fence["formatter"], _fmt=_plain_fence)
+
+
+def _plain_fence(source: str, *args: Any, **options: Any) -> str:
+    return f"<pre><code>{html.escape(source)}</code></pre>"
+
+
 def skip_decoration(md: Markdown) -> None:
     """In an instance of our own, turn off what is slow and changes neither structure nor text.
 
     The option `use_pygments` would not do for superfences, where it also decides which headers open a fence.
     """
+    run_no_fences(md)
     for name in ("indent-highlight", "hilite", "abbr"):
         md.treeprocessors.deregister(name, strict=False)
     for processor, prepare in (
@@ -165,6 +185,7 @@ class HostPage(NamedTuple):
     config: Any
     file: str  # relative to the docs folder
     own_file: Any = None  # MkDocs' object for it, where the host has one
+    files: Any = None  # and for all files
     is_excerpt: bool = False  # Material's blog converts each post again, for its lists of posts
 
 
@@ -172,7 +193,7 @@ def host_page(md: Markdown) -> HostPage | None:
     links = _named(md.treeprocessors, "relpath")
     if hasattr(links, "config"):
         host = type(links).__module__.partition(".")[0]
-        return HostPage(host, links.config, links.file.src_uri, links.file, "excerpt" in md.treeprocessors)
+        return HostPage(host, links.config, links.file.src_uri, links.file, links.files, "excerpt" in md.treeprocessors)
     if context := _named(md.preprocessors, "rendering_context"):
         return HostPage("zensical", context.config, context.page.path)
     return None
@@ -180,3 +201,112 @@ def host_page(md: Markdown) -> HostPage | None:
 
 def is_for_a_docstring(md: Markdown) -> bool:
     return "mkdocstrings_headings" in md.treeprocessors
+
+
+def is_inside_a_build() -> bool:
+    """Whether a host is further up the stack. A hook's own Markdown instance has no other sign of it."""
+    frame = inspect.currentframe()
+    while frame and frame.f_globals.get("__name__") not in _BUILDERS:
+        frame = frame.f_back
+    return frame is not None
+
+
+def markdown_plugins(config: Any) -> dict[str, Any]:
+    """The options of a host's plugins and hooks that can change a page's Markdown."""
+    plugins = {}
+    for name, plugin in config["plugins"].items():
+        options = plugin.get("config", {}) if isinstance(plugin, dict) else getattr(plugin, "config", {})
+        is_heard = (
+            isinstance(plugin, dict) or hasattr(plugin, "on_page_markdown") or hasattr(plugin, "on_page_read_source")
+        )
+        if is_heard and isinstance(options, Mapping) and options.get("enabled", True):
+            plugins[name.removeprefix("material/").partition(" #")[0]] = options
+    return plugins
+
+
+# The rest is MkDocs and ProperDocs.
+
+
+def current_file(config: Any) -> str | None:
+    page = getattr(config, "_current_page", None)
+    return page and page.file.src_uri
+
+
+@contextmanager
+def _as_current(config: Any, page: Any) -> Iterator[None]:
+    before, config._current_page = config._current_page, page
+    try:
+        yield
+    finally:
+        config._current_page = before
+
+
+def as_current_file(config: Any, file: str) -> AbstractContextManager[None]:
+    """Inside this, `!relative` is the folder of that file."""
+    page = SimpleNamespace(file=SimpleNamespace(src_uri=file, src_path=file))
+    return _as_current(config, page) if hasattr(config, "_current_page") else nullcontext()
+
+
+def order_pages(files: Any, order: Callable[[list[Any]], Iterator[Any]]) -> None:
+    """The next to ask for the pages after `on_nav` is the loop that converts them. It gets them from `order`."""
+
+    def once(**options: Any) -> Iterator[Any]:
+        del files.documentation_pages
+        return order(list(files.documentation_pages(**options)))
+
+    files.documentation_pages = once
+
+
+def mark_modified(file: Any) -> None:
+    """So that a dirty build converts it."""
+    file.is_modified = lambda: True
+
+
+def prepared_markdown(file: Any) -> str | None:
+    """The page's Markdown, once the plugins have seen it."""
+    page = file.page
+    is_prepared = page is not None and (page.content is not None or getattr(file, "mdsel_is_early", False))
+    return page.markdown if is_prepared else None
+
+
+class EarlyPage:
+    """MkDocs' `_populate_page` in two halves: up to `on_page_markdown` at once, and the rest in `finish`.
+
+    A plugin may keep the page that it saw last. That is the page being converted again after each half.
+    """
+
+    def __init__(self, file: Any, config: Any, files: Any) -> None:
+        self._config, self._files = config, files
+        interrupted = config._current_page
+        page = file.page or import_module(f"{type(config).__module__.partition('.')[0]}.structure.pages").Page(
+            None, file, config
+        )
+        held = self._held(interrupted)
+        with _as_current(config, page):
+            self._page = page = config.plugins.on_pre_page(page, config=config, files=files)
+            page.read_source(config)
+            page.markdown = config.plugins.on_page_markdown(page.markdown, page=page, config=config, files=files)
+        file.mdsel_is_early = True
+        self._its_own = self._held(page)
+        self._hold(held)
+
+    def finish(self) -> None:
+        page, config = self._page, self._config
+        self._hold(self._its_own)
+        with _as_current(config, page):
+            page.render(config, self._files)
+            page.content = config.plugins.on_page_content(page.content, page=page, config=config, files=self._files)
+
+    def _held(self, page: Any) -> list[tuple[Any, str, Any]]:
+        return [
+            (plugin, name, value)
+            for plugin in self._config.plugins.values()
+            for name, value in vars(plugin).items()
+            if page
+            and (value is page or value is page.file or (isinstance(value, str) and value and value == page.url))
+        ]
+
+    @staticmethod
+    def _hold(held: list[tuple[Any, str, Any]]) -> None:
+        for plugin, name, value in held:
+            setattr(plugin, name, value)

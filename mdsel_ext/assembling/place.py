@@ -16,19 +16,16 @@ _WITHOUT_MARGIN = (GROUP, "document", "block:list", "block:table")
 _MARKED = {"block:item": ITEM, "block:footnote": ITEM, "block:definition": DEFINE, "block:blockquote": QUOTE}
 
 
-def place(page: Page, document: Draft, footnotes: list[Draft], skipped_lines: set[int]) -> None:
-    """Give every draft its last line and its margin, and gather the blocks after each heading under it.
-
-    `page` has no blocks yet. `skipped_lines` are those of its source that the parser never got.
-    """
-    _Placement(page, skipped_lines).place(document, footnotes)
+def place(page: Page, document: Draft, footnotes: list[Draft]) -> None:
+    """Give every draft its last line and its margin, and gather the blocks after each heading under it."""
+    _Placement(page).place(document, footnotes)
 
 
 class _Placement:
-    def __init__(self, page: Page, skipped_lines: set[int]) -> None:
+    def __init__(self, page: Page) -> None:
         self._page = page
         self._lines = page.source.lines
-        self._skipped_lines = skipped_lines
+        self._skipped_lines = set(page.skipped_lines)
 
     def place(self, document: Draft, footnotes: list[Draft]) -> None:
         source = self._page.source

@@ -17,7 +17,7 @@ from mdsel_ext.selectors.resolve import resolve
 from mdsel_ext.selectors.syntax import compile
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.sequences import equal_pairs, in_order
-from mdsel_ext.text.words import split_words
+from mdsel_ext.text.words import one_line, split_words
 
 KINDS = ("added", "removed", "changed", "moved")
 _ALIKE, _ALIKE_IN_PLACE = 0.5, 0.3
@@ -231,18 +231,22 @@ class _Comparison:
 
     def _compare_definitions(self, old: Page, new: Page, reported: dict[Block, str]) -> None:
         """A definition is no part of any pin, so one that is new, gone or edited is a change of its section."""
-        before, after = (_link_definitions(page) for page in (old, new))
+        in_old = _link_definitions(old)
+        written_before = {(label, text) for label, (text, _) in in_old}
+        before, after = dict(in_old), dict(_link_definitions(new))
         for label in {**after, **before}:
             (old_text, old_holder), (new_text, new_holder) = (side.get(label, (None, None)) for side in (before, after))
-            holder = new_holder or old_holder
+            # A label that was defined twice may fall back on its other definition.
+            is_new = new_text is not None and (label, new_text) not in written_before
+            holder = new_holder if is_new or old_holder is None else old_holder
             if old_text == new_text or holder is None or reported.get(holder.block) == "changed":
                 continue
             # Unless it left or came with its section, which is reported already.
             if (old_holder and new_holder) or all(
                 reported.get(up, "changed") == "changed" for up in holder.block.lineage()
             ):
-                old_holder = old_holder or self._counterpart(holder, old)
-                new_holder = new_holder or self._counterpart(holder, new)
+                counterpart = self._counterpart(holder, old if holder is new_holder else new)
+                old_holder, new_holder = (counterpart, holder) if holder is new_holder else (holder, counterpart)
                 reported.update({old_holder.block: "changed", new_holder.block: "changed"})
                 self.changes.append(Change("changed", old_holder, new_holder))
 
@@ -254,17 +258,17 @@ class _Comparison:
         return Match(page, page.blocks[0])
 
 
-def _link_definitions(page: Page) -> dict[tuple[str, str], tuple[list[str], Match]]:
+def _link_definitions(page: Page) -> list[tuple[tuple[str, str], tuple[str, Match]]]:
+    """The kind and label of each, with its target and its section."""
     holders = [block for block in page.blocks if block.is_section or block.type in ("root", "document")]
     starts = [block.first for block in holders]
-    return {
-        (found.kind, found.label): (
-            " ".join(page.source.lines[found.first : found.last + 1]).partition("]:")[2].split(),
-            Match(page, holders[max(bisect_left(starts, found.first + 1) - 1, 0)]),
-        )
-        for found in page.definitions
-        if found.kind != "footnote" and found.first < page.source.body_stop
-    }
+    definitions = []
+    for found in page.definitions:
+        if found.kind != "footnote" and found.first < page.source.body_stop:
+            target = one_line(" ".join(page.source.lines[found.first : found.last + 1]).partition("]:")[2])
+            holder = holders[max(bisect_left(starts, found.first + 1) - 1, 0)]
+            definitions.append(((found.kind, found.label), (target, Match(page, holder))))
+    return definitions
 
 
 def _meta(match: Match) -> list[str]:

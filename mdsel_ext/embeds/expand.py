@@ -14,7 +14,7 @@ from typing import NamedTuple, Protocol
 from mdsel_ext import limits
 from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.embeds.fit import Fitter
-from mdsel_ext.embeds.lines import MARK, EmbedLine, embed_lines, read_embed_line
+from mdsel_ext.embeds.lines import MARK, EmbedLine, embed_lines, embedded_namespace, read_embed_line
 from mdsel_ext.errors import MdselError, SelectorNotFound, SelectorSyntaxError, error_fields
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Embed, Source
@@ -29,6 +29,8 @@ from mdsel_ext.text.urls import Layout, namespace_of
 class Folder(Protocol):
     """The docs folder in which embeds look for pages. What it reads, it adds to the dependencies that it is given."""
 
+    comment: str | None  # what to write in place of an HTML comment, if it is not to be copied
+
     def layout(self, dependencies: Dependencies) -> Layout: ...
 
     def has_attr_list(self, file: str) -> bool: ...
@@ -42,6 +44,12 @@ class Folder(Protocol):
 
     def embedded(self, file: str, dependencies: Dependencies) -> Page:
         """The parsed page, with its embeds expanded."""
+
+    def pinned_as_written(self, selector: Selector) -> list[Match]:
+        """For a pin that its pages lack: what they have in place of the block that has it in the files."""
+
+    def embeddable(self, match: Match, host: Page, dependencies: Dependencies) -> list[Match]:
+        """What the host may show of a match. It raises if that is nothing."""
 
     def parse_source(self, source: Source) -> Page:
         """The page of a source just as it is."""
@@ -87,12 +95,14 @@ class _Expansion(Pages):
     def __init__(self, expander: Expander, host: Page, dependencies: Dependencies) -> None:
         self._folder, self._unfinished, self._misses = expander.folder, expander.unfinished, expander.misses
         self._host = host
+        folder = self._folder
         self._dependencies = dependencies
-        self._fitter = Fitter(host, self._folder.layout(dependencies), self._folder.has_attr_list(host.file))
+        self._fitter = Fitter(host, folder.layout(dependencies), folder.has_attr_list(host.file), folder.comment)
         self._embeds: list[Embed] = []
         self._includes = host.source.includes
         self._characters = 0
         self._inherited_error: MdselError | None = None  # of an embed inside what the current one brings in
+        self._files: dict[str, None] = {}  # those that the current one has taken text from
 
     def expanded(self, source: Source) -> Source:
         replacements = {index: self._replacement(index, line) for index, line in embed_lines(self._host)}
@@ -142,16 +152,17 @@ class _Expansion(Pages):
         host, source = self._host, self._host.source
         if line.escaped:
             return [source.lines[index].replace(";", "", 1)]
-        self._inherited_error = None
+        self._inherited_error, self._files = None, {}
         try:
             lines, moved_to = self._content(index, host, line, [f"{host.file}:{source.origins[index]}"])
         except MdselError as error:
             self._embeds.append(_failure(source, index, line, error))
             return [source.lines[index]]
         if self._inherited_error:
-            self._embeds.append(_failure(source, index, line, self._inherited_error))
+            embed = _failure(source, index, line, self._inherited_error)
         else:
-            self._embeds.append(Embed(source.origins[index], line.selector, None, moved_to))
+            embed = Embed(source.origins[index], line.selector, None, moved_to)
+        self._embeds.append(embed._replace(files=list(self._files)))
         if host.line_types.get(index) != "block:code":
             # Blank lines keep the excerpt's blocks apart from their neighbours.
             if index > 0 and source.lines[index - 1].strip("> \t"):
@@ -166,10 +177,13 @@ class _Expansion(Pages):
             raise MdselError("TOO_MANY_INCLUDES", f"Embeds are nested deeper than the limit of {limits.EMBED_DEPTH}.")
         self._count(1, 0)
         written = _compile(line)
-        selector = written._replace(namespace=_namespace(written, holder))
+        selector = written._replace(namespace=embedded_namespace(written, holder.file))
         matches = self._require(selector)
         lines: list[str] = []
-        for match in matches:
+        for match in (
+            part for whole in matches for part in self._folder.embeddable(whole, self._host, self._dependencies)
+        ):
+            self._files[match.page.file] = None
             fitted = self._fitter.fit(match.page, match.block, selector, index)
             if any(match.page is page for page, _ in self._unfinished.values()):
                 fitted = self._follow(index, match, selector, fitted, chain)
@@ -180,14 +194,17 @@ class _Expansion(Pages):
         return lines, readdressed(written, matches[0], holder.file) if matches[0].moved else None
 
     def _require(self, selector: Selector) -> list[Match]:
-        if any(namespace_of(file) == selector.namespace for file in self._unfinished):
+        is_unfinished = any(namespace_of(file) == selector.namespace for file in self._unfinished)
+        if selector in self._misses and not is_unfinished:
+            raise self._misses[selector].with_traceback(None)
+        try:
             return require(self, selector)
-        if selector not in self._misses:
-            try:
-                return require(self, selector)
-            except SelectorNotFound as miss:
+        except SelectorNotFound as miss:
+            if selector.pin and (found := self._folder.pinned_as_written(selector)):
+                return found
+            if not is_unfinished:
                 self._misses[selector] = miss
-        raise self._misses[selector].with_traceback(None)
+            raise
 
     def _follow(self, index: int, match: Match, selector: Selector, fitted: list[str], chain: list[str]) -> list[str]:
         """Expand the embeds inside a block of a page that is taken as written."""
@@ -218,6 +235,7 @@ class _Expansion(Pages):
         """Take on the includes inside a match, and their failures. A cycle or a limit met there is met here too."""
         source, (first, last) = match.page.source, match.block.lines
         inside = [embed for embed in source.embeds if first <= embed.line <= last]
+        self._files.update({file: None for embed in inside for file in embed.files})
         for error in (MdselError(**embed.error) for embed in inside if embed.error):
             if error.code in ("EMBED_CYCLE", "TOO_MANY_INCLUDES"):
                 raise error
@@ -269,13 +287,6 @@ def _compile(line: EmbedLine) -> Selector:
         message = f'The selector needs an opening and a closing quote, and nothing after them: {MARK} "SELECTOR".'
         raise SelectorSyntaxError("INVALID_SYNTAX", message, position=len(line.selector))
     return compile_embed(line.selector)
-
-
-def _namespace(selector: Selector, holder: Page) -> str:
-    if selector.namespace is None:
-        return namespace_of(holder.file)
-    folder = posixpath.dirname(holder.file) if selector.namespace.startswith(("./", "../")) else ""
-    return posixpath.normpath(posixpath.join(folder, selector.namespace.lstrip("/")))
 
 
 def _indented(lines: list[str], margin: str) -> list[str]:

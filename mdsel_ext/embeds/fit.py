@@ -9,13 +9,14 @@ from functools import partial
 from urllib.parse import quote
 
 from mdsel_ext import limits
+from mdsel_ext.embeds.links import EmbeddedLinks
 from mdsel_ext.excerpts.excerpt import page_out_of_range
 from mdsel_ext.excerpts.markdown_pieces import MarkdownPieces
 from mdsel_ext.excerpts.relink import Labels, Relinker
 from mdsel_ext.model.block import GIVEN_ID, SLUG, Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.syntax import Selector
-from mdsel_ext.text.urls import Layout, Target, relative
+from mdsel_ext.text.urls import Layout
 
 _HASHES = re.compile(r"((?:[> \t]|[-*+:] |\d+\. )*)(#{1,6})")
 
@@ -23,7 +24,8 @@ _HASHES = re.compile(r"((?:[> \t]|[-*+:] |\d+\. )*)(#{1,6})")
 class Fitter:
     """`host` is the page parsed with its embed lines as they are. `has_attr_list`: whether `{#id}` works there."""
 
-    def __init__(self, host: Page, layout: Layout, has_attr_list: bool) -> None:
+    def __init__(self, host: Page, layout: Layout, has_attr_list: bool, comment: str | None) -> None:
+        self._comment = comment
         self.definitions: dict[str, int] = {}  # to append to the page, each with the line that needs it
         self._host = host
         self._layout = layout
@@ -42,11 +44,8 @@ class Fitter:
         if self._host.line_types.get(index) == "block:code":
             return page.text_of(block).split("\n") if block.type == "block:code" else lines
 
-        relinker = Relinker(
-            page,
-            self._layout.relocator(page.file, partial(self._link_to, page)),
-            partial(self._labels.suffix, page.namespace),
-        )
+        relocate = EmbeddedLinks(self._layout, page, block, self._host.file).relocate
+        relinker = Relinker(page, relocate, partial(self._labels.suffix, page.namespace), self._comment)
         lines = relinker.rewrite(block.first, lines)
         # Definitions go to the end of the host, where no container can come between their lines.
         if block.footnote_start() is None:
@@ -70,14 +69,8 @@ class Fitter:
         if number + 1 == len(cuts):
             return text
         anchor = next((f"#{quote(up.id)}" for up in block.lineage() if up.is_section and up.id), "")
-        return f"{text}\n\n[Read more]({quote(relative(page.file, self._host.file))}{anchor})"
-
-    def _link_to(self, page: Page, target: Target) -> str | None:
-        if page.file == self._host.file or target.link.startswith("/"):
-            return None
-        if target.file is not None:
-            return quote(relative(target.file, self._host.file)) + target.tail
-        return relative(target.url, self._layout.url_of(self._host.file)) + target.tail
+        whole = EmbeddedLinks(self._layout, page, block, self._host.file).to_its_page()
+        return f"{text}\n\n[Read more]({whole}{anchor})" if whole else text
 
     def _fit_headings(self, page: Page, block: Block, lines: list[str], mode: str, index: int) -> None:
         headings = [inner for inner in page.blocks[block.number : block.stop] if inner.is_section and inner.placed]
@@ -96,6 +89,11 @@ class Fitter:
     def _fit_ids(self, page: Page, block: Block, lines: list[str]) -> None:
         """An id that the host has stays the host's, so that links to it keep their target."""
         for inner in page.blocks[block.number : block.stop]:
+            if inner.is_section and page.source.has_made_ids and inner.lines[0] == inner.lines[1]:
+                # The id was made for a heading that has no source, and names its object on its own page alone.
+                at = inner.first - block.first
+                lines[at] = re.sub(r" \{#[^\s{}]+\}$", "", lines[at])
+                continue
             rank, name = min(inner.names, default=(None, ""))
             if rank not in (GIVEN_ID, SLUG) or not inner.placed:
                 continue

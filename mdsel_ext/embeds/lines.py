@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from typing import NamedTuple
 
 from mdsel_ext.model.page import Page
+from mdsel_ext.selectors.syntax import Selector
+from mdsel_ext.text.urls import namespace_of
 
 MARK = "--mdsel--"
 _LINE = re.compile(rf"""([> \t]*)(;*){MARK}[ \t]+(["'].*|\S+)""")
@@ -36,3 +39,11 @@ def embed_lines(page: Page) -> list[tuple[int, EmbedLine]]:
         if not in_comment and (line := read_embed_line(text)):
             found.append((index, line))
     return found
+
+
+def embedded_namespace(selector: Selector, holder: str) -> str:
+    """That of the page which an embed in the file `holder` names."""
+    if selector.namespace is None:
+        return namespace_of(holder)
+    folder = posixpath.dirname(holder) if selector.namespace.startswith(("./", "../")) else ""
+    return posixpath.normpath(posixpath.join(folder, selector.namespace.lstrip("/")))

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import quote
 
 from mdsel_ext.excerpts.cutter import Cut
 from mdsel_ext.excerpts.markdown_pieces import MarkdownPieces
@@ -17,6 +18,7 @@ from mdsel_ext.text.words import count_tokens, count_words
 
 
 def chunks(page: Page, max_words: int) -> Iterator[dict[str, Any]]:
+    url = _url(page)
     seen: Counter[str] = Counter()
     waiting = _sections(page, page.blocks[0])
     while waiting:
@@ -44,7 +46,7 @@ def chunks(page: Page, max_words: int) -> Iterator[dict[str, Any]]:
                 "selector": page.selector_of(section),
                 "pin": pin_of(page, section),
                 "breadcrumb": section.breadcrumb(),
-                **_url(page, section),
+                **({"url": f"{url}#{quote(section.id)}" if section.id else url} if url else {}),
                 "lines": [page.source.origins[first], page.source.origins[index]],
                 "word_count": count_words(content, page.words),
                 "tokens": count_tokens(content),
@@ -58,11 +60,7 @@ def _sections(page: Page, parent: Block) -> list[Block]:
     return [section for section in reversed(sections) if section.placed]
 
 
-def _url(page: Page, section: Block) -> dict[str, str]:
-    from urllib.parse import quote
-
+def _url(page: Page) -> str | None:
     layout = page.provenance.layout
-    if not (layout and layout.site_url):
-        return {}
-    url = layout.address(layout.url_of(page.file), "")
-    return {"url": f"{url}#{quote(section.id)}" if section.id else url}
+    is_known = layout and layout.site_url and layout.is_built(page.file)
+    return layout.address(layout.url_of(page.file), "") if layout and is_known else None

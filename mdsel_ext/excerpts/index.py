@@ -20,10 +20,13 @@ class Index:
     def __init__(self, max_words: int) -> None:
         self.documents: list[dict[str, Any]] = []
         self._max_words = max_words
-        self._nodes = 0
 
     def data(self) -> dict[str, Any]:
-        totals = {"total_documents": len(self.documents), "total_nodes": self._nodes, "total_selectors": self._nodes}
+        nodes = sum(
+            len(document["headings"]) + sum(document["blocks"].values()) + (1 if "root" in document else 0)
+            for document in self.documents
+        )
+        totals = {"total_documents": len(self.documents), "total_nodes": nodes, "total_selectors": nodes}
         return {"documents": self.documents, "summary": totals}
 
     def add(self, page: Page, file_path: str | None) -> dict[str, Any]:
@@ -34,7 +37,6 @@ class Index:
         document["headings"] = [self._heading(page, heading) for heading in page.blocks_of("heading")]
         document["blocks"] = {name: len(page.numbers.get(f"block:{type}", ())) for type, name in _COUNT_NAMES.items()}
         self.documents.append(document)
-        self._nodes += len(page.blocks) - 1
         return document
 
     def _truncates(self, page: Page, block: Block) -> bool:

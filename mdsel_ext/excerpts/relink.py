@@ -10,7 +10,7 @@ from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.text.html import TAG, attributes_of
 from mdsel_ext.text.margins import strip_columns
-from mdsel_ext.text.urls import Relocate
+from mdsel_ext.text.urls import Relocate, percent_encode
 from mdsel_ext.text.words import one_line
 
 Edit = tuple[int, int, str]
@@ -20,6 +20,8 @@ _MATH = r"\$(?!\s)[^$]+(?<!\s)\$|\\\(.+?\\\)|"
 _DESTINATION = re.compile(
     r"""\(\s*(?:<([^<>\n]*)>|((?:[^()\s]|\([^()]*\)| +(?![ "')]))*+))\s*(?:["'][^\n]*?["']\s*)?\)"""
 )
+_COMMENT = re.compile(r"(?is)<(script|style)\b.*?</\1>|<!--.*?(?:--!?>|\Z)")
+_SCHEME = re.compile(r"[A-Za-z][\w+.-]*://|mailto:")
 _OPENING = r"\[[^\[\]]*\] ?:"
 _LABEL = re.compile(r"\s?\[([^\[\]]*)\]")
 _DEFINITION = re.compile(r"\[[^\]]*(\]):\s*<?([^\s>]*)")
@@ -27,10 +29,26 @@ _TAG = re.compile(rf"(?<!\]\(){TAG}")
 _URL_ATTRIBUTES = ("href", "src", "srcset", "poster", "data")
 
 
-class Relinker:
-    """`suffix` gives what to add to a definition's label, where the label is taken at the destination."""
+# Given a line of the source, a link's text and its label if it has one: where a built page has that link lead.
+Destination = Callable[[int, str, str | None], str | None]
 
-    def __init__(self, page: Page, relocate: Relocate, suffix: Callable[[Definition], str] = lambda _: "") -> None:
+
+class Relinker:
+    """`suffix` gives what to add to a definition's label, where the label is taken at the destination.
+
+    `comment` is what to write in place of each HTML comment, if they are not to stay.
+    """
+
+    def __init__(
+        self,
+        page: Page,
+        relocate: Relocate,
+        suffix: Callable[[Definition], str] = lambda _: "",
+        comment: str | None = None,
+        destination: Destination | None = None,
+    ) -> None:
+        self._comment = comment
+        self._destination: Destination = destination or (lambda *_: None)
         self._page = page
         self._relocate = relocate
         self._suffix = suffix
@@ -55,7 +73,7 @@ class Relinker:
         self._inside.update(filter(None, map(self._page.definition_at.get, range(first, first + len(lines)))))
         return self._rewrite(first, lines)
 
-    def portable_lines(self, block: Block) -> list[str]:
+    def portable_lines(self, block: Block, keep_footnotes: bool = False) -> list[str]:
         """The block's lines, rewritten. Those of the definitions that it does not use are blank."""
         page = self._page
         lines = self.rewrite(block.first, page.lines_of(block))
@@ -63,7 +81,9 @@ class Relinker:
         held = {
             index: found
             for index in range(block.first, block.last + 1)
-            if (found := page.definition_at.get(index)) and found.first != own
+            if (found := page.definition_at.get(index))
+            and found.first != own
+            and not (keep_footnotes and found.kind == "footnote")
         }
         rest = "\n".join(line for index, line in enumerate(lines, block.first) if index not in held)
         used = self._used(rest)
@@ -85,7 +105,8 @@ class Relinker:
                 end < len(lines) and lines[end].strip() and index not in page.block_starts
             )
             if end == len(lines) or not goes_on or kind(index) != kind(index - 1):
-                rewritten += self._rewrite_run(first + start, "\n".join(lines[start:end])).split("\n")
+                run = self._rewrite_run(first + start, "\n".join(lines[start:end])).split("\n")
+                rewritten += [*run, *[""] * (end - start - len(run))]
                 start = end
         return rewritten
 
@@ -132,6 +153,8 @@ class Relinker:
             return text
         edits: list[Edit] = []
         masked = self._literal.sub(lambda found: "\0" * len(found[0]), text)
+        if self._comment is not None and "<!--" in text:
+            edits += self._comment_edits(index, text, self._comment)
         definition = self._page.definition_at.get(index)
         if definition and definition.kind == "abbreviation":
             return text
@@ -145,12 +168,19 @@ class Relinker:
             masked = _TAG.sub(lambda found: "\0" * len(found[0]), masked)
         if index not in self._raw_html:
             if "]" in masked:
-                edits += self._brackets(text, masked)
+                edits += self._brackets(index, text, masked)
             for label in self._abbreviations_in(re.sub(r"\]\([^()]*\)", "", masked)):
                 self._uses[label] = self._defined["abbreviation", label]
         return _apply(text, edits)
 
-    def _brackets(self, text: str, masked: str) -> Iterator[Edit]:
+    def _comment_edits(self, index: int, text: str, replacement: str) -> Iterator[Edit]:
+        for literal in re.finditer(r"(?s).+", text) if index in self._raw_html else self._literal.finditer(text):
+            if literal[0].startswith("<") or index in self._raw_html:
+                for found in _COMMENT.finditer(text, *literal.span()):
+                    if found[0].startswith("<!--"):
+                        yield *found.span(), replacement
+
+    def _brackets(self, index: int, text: str, masked: str) -> Iterator[Edit]:
         opened: list[int] = []
         done = 0
         for bracket in re.finditer(r"[\[\]]", masked):
@@ -159,13 +189,17 @@ class Relinker:
                 opened.append(at)
             if at < done or bracket[0] == "[" or not opened:
                 continue
-            inside = text[opened.pop() + 1 : at]
+            opening = opened.pop()
+            inside = text[opening + 1 : at]
+            is_image = text[opening - 1 : opening] == "!"
             if inside.startswith("^") and (footnote := self._defined.get(("footnote", inside[1:]))):
                 yield self._use(footnote, inside, at)
             elif inline := _DESTINATION.match(masked, at + 1):
                 start, end = inline.span(inline.lastindex or 0)
                 old, done = re.sub(r"\\([^\w\s]|_)", r"\1", text[start:end]), inline.end()
-                if (new := self._relocate(old, False)) != old:
+                built = None if is_image or _SCHEME.match(old) else self._destination(index, inside, None)
+                new = self._relocate(old, False) if built is None else self._built_link(built)
+                if new != old:
                     yield start, end, new
             elif (label := _LABEL.match(masked, at + 1)) and (
                 link := self._link(text[slice(*label.span(1))] or inside)
@@ -173,8 +207,21 @@ class Relinker:
                 done = label.end()
                 written = text[slice(*label.span(1))]
                 yield self._use(link, written, done - 1) if written else self._use_text(link, inside, at + 1, done)
+            elif (
+                label
+                and (built := self._destination(index, inside, text[slice(*label.span(1))])) is not None
+                and (built or not self._link(inside))
+            ):
+                done = label.end()
+                if built:
+                    yield at + 1, done, f"({self._built_link(built)})"
+                elif label.start(1) == at + 2:
+                    yield from [(opening, opening + 1, ""), (at, done, "")]
             elif link := self._link(inside):
                 yield self._use_text(link, inside, at + 1, at + 1)
+
+    def _built_link(self, href: str) -> str:
+        return percent_encode(self._relocate(href, True), r"[\s()<>]")
 
     def _link(self, label: str) -> Definition | None:
         return self._defined.get(("link", one_line(label).lower())) if len(label) < 1000 else None
@@ -222,6 +269,7 @@ def close_gaps(written: list[str], lines: list[str]) -> str:
     kept: list[str] = []
     in_gap = False
     for before, line in zip(written, lines, strict=True):
+        line = line if line == before or line.strip() else ""
         in_gap = not line and (in_gap or bool(before.strip()))
         if not in_gap or (kept and kept[-1]):
             kept.append(line)
@@ -252,6 +300,7 @@ def _margin_of(definition_line: str) -> str:
 def _apply(text: str, edits: list[Edit]) -> str:
     parts, done = list[str](), 0
     for start, end, new in sorted(edits):
-        parts += text[done:start], new
-        done = end
+        if start >= done:
+            parts += text[done:start], new
+            done = end
     return "".join([*parts, text[done:]])

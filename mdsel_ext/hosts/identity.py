@@ -6,6 +6,7 @@ from typing import Any
 
 from markdown import Markdown
 
+from mdsel_ext import upstream
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import clean_text, decode, is_inside, read_bytes, with_line_feeds
 from mdsel_ext.model.source import Source
@@ -22,9 +23,17 @@ def site_of(config: Any, docs_dir: str = "") -> SiteConfig:
     config_file = config.get("config_file_path") or "mkdocs.yml"
     root = os.path.abspath(config.get("root_dir") or os.path.dirname(config_file))
     docs_dir = os.path.normpath(os.path.join(root, docs_dir or config["docs_dir"]))
-    settings = {name: config.get(name) for name in ("site_name", "site_description", "site_url", "use_directory_urls")}
+    absolute_links = getattr(getattr(config.get("validation"), "links", None), "absolute_links", None)
+    extensions = {getattr(item, "name", item): dict[str, Any]() for item in config["markdown_extensions"]}
     return SiteConfig(
-        root if is_inside(docs_dir, root) else docs_dir, docs_dir, os.path.basename(config_file), **settings
+        root=root if is_inside(docs_dir, root) else docs_dir,
+        docs_dir=docs_dir,
+        config_name=os.path.basename(config_file),
+        **{name: config.get(name) for name in ("site_name", "site_description", "site_url", "repo_url")},
+        use_directory_urls=bool(config.get("use_directory_urls")),
+        absolute_links=getattr(absolute_links, "name", "") == "RELATIVE_TO_DOCS",
+        plugins=upstream.markdown_plugins(config),
+        extensions={name: options for name, options in extensions.items() if isinstance(name, str)},
     )
 
 
@@ -32,7 +41,10 @@ def markdown_like(config: Any, file: str) -> Markdown:
     """An instance like the host's own, for the pages that embeds name."""
     names = [name for name in config["markdown_extensions"] if isinstance(name, str) and name not in OWN_NAMES]
     names = [name for name in names if not any(part in name for part in _STATEFUL)]
-    return Markdown(extensions=names, extension_configs=config["mdx_configs"] or {})
+    with upstream.as_current_file(config, file):
+        md = Markdown(extensions=names, extension_configs=config["mdx_configs"] or {})
+    upstream.run_no_fences(md)
+    return md
 
 
 def written_source(page: HostPage, namespace: str, converted: str) -> Source:

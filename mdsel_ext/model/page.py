@@ -1,5 +1,6 @@
 """A parsed page. It never changes; what is cached on it follows from its fields."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -50,6 +51,7 @@ class _PageFields(NamedTuple):
     definitions: Sequence[Definition] = ()
     has_math: bool = False  # whether `$...$` is maths
     warnings: Sequence[str] = ()  # besides those of its source
+    skipped_lines: Sequence[int] = ()  # those that a preprocessor kept from the parser
     before_generation: Source | None = None  # what was parsed, if generated Markdown has since replaced lines of it
     provenance: Provenance = Provenance()
 
@@ -122,6 +124,12 @@ class Page(_PageFields):
         if block.fenced and block.placed and (fence := strip_fence_margin(lines, self.tab)):
             return fence
         return [strip_margins(line, index, margins, self.tab) for index, line in enumerate(lines, block.first)]
+
+    def heading_stop(self, section: Block) -> int:
+        """The line after its heading, which may be underlined."""
+        lines = self.lines_of(section._replace(last=min(section.first + 1, section.last)))
+        is_underlined = len(lines) > 1 and not lines[0].startswith("#") and re.fullmatch(r"[=-]+ *", lines[1])
+        return section.first + (2 if is_underlined else 1)
 
     def markdown_of(self, block: Block) -> str:
         return "\n".join(self.lines_of(block))

@@ -11,6 +11,7 @@ class Embed(NamedTuple):
     selector: str
     error: dict[str, Any] | None
     moved_to: str | None
+    files: Sequence[str] = ()  # those that it took text from, through other embeds too
 
 
 class Source(NamedTuple):
@@ -26,6 +27,7 @@ class Source(NamedTuple):
     embeds: Sequence[Embed] = ()
     includes: int = 0  # how many snippets and embeds it took
     warnings: Sequence[str] = ()
+    has_made_ids: bool = False  # whether it has Markdown that was made from HTML, with `{#id}` after its headings
 
     @classmethod
     def of_text(cls, namespace: str, file: str, header: str, body: str) -> "Source":

@@ -8,19 +8,14 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from itertools import accumulate, pairwise
-from typing import Any
 from xml.etree.ElementTree import Element
-
-from markdown import Markdown
-from markdown.blockprocessors import BlockProcessor
 
 from mdsel_ext.assembling.draft import Draft, nest_sections
 from mdsel_ext.model.page import Definition, Page
-from mdsel_ext.parsing.annotate import ATTRIBUTES
 from mdsel_ext.parsing.stash import Stash, placeholder
 from mdsel_ext.parsing.visible import TextReader
+from mdsel_ext.text.html import HEADING_TAGS, without_asides
 
-DIRECTIVE = re.compile(r"(?m)^[ \t]*(?:#{1,6} *)?::: ?(\S+) *$")
 _HEADING = re.compile(r"(?s)<(h[1-6])\b[^<>]*>.*?</\1>")
 
 
@@ -54,34 +49,34 @@ def expand_generated(page: Page, document: Draft, stash: Stash, text: TextReader
             draft.first, draft.last = moved(draft.first, draft.last)
             draft.margins = [(margin, moved(first, first)[0]) for margin, first in draft.margins]
     definitions = [Definition(kind, label, *moved(first, last)) for kind, label, first, last in page.definitions]
+    skipped = [moved(index, index)[0] for index in page.skipped_lines]
     lines, origins = [*lines, *source.lines[done:]], [*origins, *source.origins[done:]]
-    expanded = source._replace(lines=lines, origins=origins, body_stop=source.body_stop + shifts[-1])
-    return page._replace(source=expanded, definitions=definitions, before_generation=source)
+    expanded = source._replace(lines=lines, origins=origins, body_stop=source.body_stop + shifts[-1], has_made_ids=True)
+    return page._replace(source=expanded, definitions=definitions, skipped_lines=skipped, before_generation=source)
 
 
 def _read(draft: Draft, slot: int, first: int, stash: Stash, text: TextReader) -> list[str]:
     from bs4 import BeautifulSoup
+
+    from mdsel_ext.parsing.from_html import to_markdown
 
     html = stash.html(slot)
     cuts = [0, *(offset for heading in _HEADING.finditer(html) for offset in heading.span()), len(html)]
     lines: list[str] = []
     parts: list[Draft] = []
     for index, (start, end) in enumerate(pairwise(cuts)):
-        soup = BeautifulSoup(stash.restore(html[start:end]), "html.parser")
-        part = Draft("block:html", [placeholder(stash.add(str(soup)))], from_html=True)
-        for unseen in soup.select(".headerlink, .linenos, script, style"):
-            unseen.decompose()
-        heading = soup.find(re.compile("^h[1-6]$")) if index % 2 else None
-        for labels in soup.select(".doc-labels") if heading else ():
-            labels.decompose()
-        part.content = [text.of_html(str(soup), part.anchors)]
-        markdown = _to_markdown(soup)
+        markup = stash.restore(html[start:end])
+        markdown = to_markdown(markup)
         if not markdown:
             continue
+        # A part is cut out of nested elements, which its own HTML must close.
+        soup = BeautifulSoup(without_asides(markup), "html.parser")
+        part = Draft("block:html", [placeholder(stash.add(str(soup)))], from_html=True)
+        part.content = [text.of_html(str(soup), part.anchors)]
+        heading = soup.find(HEADING_TAGS) if index % 2 else None
         if heading:
             part.type, part.title, part.slot, part.offset = f"heading:{heading.name}", str(part.content[0]), slot, start
-            part.level = int(heading.name[1])
-            part.id = str(heading.get("id") or "") or None
+            part.level, part.id = int(heading.name[1]), str(heading.get("id") or "") or None
         if lines:
             lines.append("")
         part.first = first + len(lines)
@@ -94,45 +89,3 @@ def _read(draft: Draft, slot: int, first: int, stash: Stash, text: TextReader) -
     holder.text = "".join(str(part.markup[0]) for part in parts)
     draft.markup = [holder]
     return lines
-
-
-def _to_markdown(soup: Any) -> str:
-    from markdownify import MarkdownConverter
-
-    def language(pre: Any) -> str:
-        classes = [name for tag in (pre, pre.code, *pre.parents) if tag for name in tag.get("class") or ()]
-        return next((str(name).removeprefix("language-") for name in classes if name.startswith("language-")), "")
-
-    for layout in soup.select("table.highlighttable"):
-        layout.replace_with(layout.pre or "")
-    converter = MarkdownConverter(heading_style="atx", bullets="-", code_language_callback=language)
-    return re.sub(r"\n{3,}", "\n\n", str(converter.convert_soup(soup))).strip()
-
-
-class BuiltReference(BlockProcessor):
-    """Stands in for mkdocstrings outside a build, with the HTML that an earlier build made for each directive."""
-
-    def __init__(self, md: Markdown, built_page: str) -> None:
-        from bs4 import BeautifulSoup
-
-        super().__init__(md.parser)
-        objects = BeautifulSoup(built_page, "html.parser").select("div.doc-object")
-        self._objects = [tag for tag in objects if not tag.find_parent("div", class_="doc-object")]
-
-    def _built(self, block: str) -> Any:
-        directive = DIRECTIVE.match(block)
-        return next((tag for tag in self._objects if directive and tag.find(id=directive[1])), None)
-
-    def test(self, parent: Element, block: str) -> bool:
-        return self._built(block) is not None
-
-    def run(self, parent: Element, blocks: list[str]) -> None:
-        built = self._built(blocks[0])
-        self._objects.remove(built)
-        options, rest = self.detab(blocks.pop(0).partition("\n")[2])
-        if not options.strip() and blocks and blocks[0].startswith(("    handler:", "    options:")):
-            blocks.pop(0)
-        parent.append(Element("div"))
-        parent[-1].text = self.parser.md.htmlStash.store(ATTRIBUTES.sub("", str(built)))
-        if rest:
-            blocks.insert(0, rest)

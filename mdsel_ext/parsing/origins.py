@@ -4,21 +4,40 @@ import re
 from collections.abc import Sequence
 
 from mdsel_ext.model.source import Source
-from mdsel_ext.text.sequences import equal_pairs
+from mdsel_ext.text.sequences import anchors, equal_pairs
 
 
-def number_lines(written: Sequence[str], lines: Sequence[str]) -> list[int]:
-    """For each line that plugins or macros may have rewritten, the index of the written line that it stands for."""
+def number_lines(written: Sequence[str], lines: Sequence[str]) -> tuple[list[int], list[range]]:
+    """For each line that plugins or macros may have rewritten, the index of the written line that it stands for.
+
+    Also the stretches of written lines for which that is a guess: all that they became has the first of them.
+    """
     indexes: list[int] = []
+    guesses = []
     replaced = 0
-    for old, new in [*equal_pairs(written, lines), (len(written), len(lines))]:
+    for old, new in [*_kept_lines(written, lines), (len(written), len(lines))]:
+        filled = [index for index in range(replaced, old) if written[index].strip()]
         if old - replaced == new - len(indexes):
             indexes += range(replaced, old)
-        filled = (index for index in range(replaced, old) if written[index].strip())
-        indexes += [next(filled, max(replaced - 1, 0))] * (new - len(indexes))
+        elif len(filled) > 1 and any(line.strip() for line in lines[len(indexes) : new]):
+            guesses.append(range(filled[0], filled[-1] + 1))
+        indexes += [filled[0] if filled else max(replaced - 1, 0)] * (new - len(indexes))
         indexes.append(old)
         replaced = old + 1
-    return indexes[:-1]
+    return indexes[:-1], guesses
+
+
+def _kept_lines(written: Sequence[str], lines: Sequence[str]) -> list[tuple[int, int]]:
+    """A line that repeats in the page, such as a closing fence, may still be the only one of its kind in a gap."""
+    pairs: list[tuple[int, int]] = []
+    left = right = 0
+    for old, new in [*equal_pairs(written, lines), (len(written), len(lines))]:
+        if left < old and right < new:
+            inner = anchors(written[left:old], lines[right:new])
+            pairs += [(left + one, right + other) for one, other in inner if written[left + one].strip()]
+        pairs.append((old, new))
+        left, right = old + 1, new + 1
+    return pairs[:-1]
 
 
 class _Tagged(str):
@@ -70,7 +89,7 @@ class SnippetTracker:
         if not self._has_directives and expanded[: len(self._lines)] == self._lines:
             return expanded, [*self._origins, *[0] * (len(expanded) - len(self._lines))]
         if not any(isinstance(line, _Tagged) for line in expanded):
-            return expanded, [self._origins[index] for index in number_lines(self._lines, expanded)]
+            return expanded, [self._origins[index] for index in number_lines(self._lines, expanded)[0]]
         lines, origins = [], []
         including = 0
         for line in expanded:

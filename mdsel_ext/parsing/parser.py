@@ -11,7 +11,6 @@ from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
-from mdsel_ext.parsing.generated import BuiltReference
 from mdsel_ext.parsing.guards import SnippetGuard, check_blocks, check_descent, check_staircase
 from mdsel_ext.parsing.recorder import SOURCE_HOOK, Recorder, Recording
 
@@ -37,35 +36,35 @@ class Parser:
     def reset(self) -> None:
         self._md.reset()
 
-    def expand_includes(self, source: Source, dependencies: Dependencies) -> Source:
-        """Step one: the source as it is after snippets, and after all else that comes before them."""
-        if _is_blank(source):
+    def expand_includes(self, source: Source, dependencies: Dependencies, text: str | None = None) -> Source:
+        """Step one: the source as it is after snippets, and after all else that comes before them.
+
+        `text` is what a host's plugins have made of it.
+        """
+        if _is_blank(source) and not text:
             return source
         recording = Recording(source, self._words)
         if self._snippets:
             self._snippets.start(dependencies)
         with self._converting(recording):
-            self._preprocess(self._preprocessors()[0], source)
+            self._preprocess(self._preprocessors()[0], list(source.lines) if text is None else text.split("\n"))
         if recording.has_foreign_text:
             dependencies.cacheable = False
         return self._snippets.finish(recording.source) if self._snippets else recording.source
 
-    def parse(self, source: Source, dependencies: Dependencies, built_page: str | None = None) -> Page:
-        """Step two. `built_page` is the page's HTML from a build, for what only a build makes."""
+    def parse(self, source: Source, dependencies: Dependencies) -> Page:
+        """Step two."""
         md, recording = self._md, Recording(source, self._words, on_descent=check_descent)
         if _is_blank(source) and not (source.unused_lines or source.includes or source.embeds):
             return self._recorder.page_of(recording)
-        if built_page:
-            md.parser.blockprocessors.register(BuiltReference(md, built_page), "mdsel_built", 75)
         with self._converting(recording):
-            lines = self._preprocess(self._preprocessors()[1], source)
+            lines = self._preprocess(self._preprocessors()[1], list(source.lines))
             check_staircase(md, lines)
             md.parser.parseDocument(lines)
             root = md.parser.root
             for treeprocessor in md.treeprocessors:
                 replaced = treeprocessor.run(root)
                 root = root if replaced is None else replaced
-        md.parser.blockprocessors.deregister("mdsel_built", strict=False)
         if recording.has_foreign_text:
             dependencies.cacheable = False
         return self._recorder.page_of(recording)
@@ -76,8 +75,7 @@ class Parser:
         count = self._md.preprocessors.get_index_for_name(SOURCE_HOOK) + 1
         return preprocessors[:count], preprocessors[count:]
 
-    def _preprocess(self, preprocessors: list[Preprocessor], source: Source) -> list[str]:
-        lines = list(source.lines)
+    def _preprocess(self, preprocessors: list[Preprocessor], lines: list[str]) -> list[str]:
         for preprocessor in preprocessors:
             upstream.set_lines(self._md, lines)
             lines = preprocessor.run(lines)

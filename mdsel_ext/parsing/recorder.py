@@ -32,6 +32,7 @@ from mdsel_ext.text.html import escape
 
 # The name of the preprocessor after which the source is complete, but for its embeds.
 SOURCE_HOOK = "mdsel_source"
+ALL_HAVE_ONE_LINE = "so all that they became has the first one's number."
 
 
 @dataclass
@@ -160,7 +161,8 @@ class Recorder:
         stash = Stash(md)
         structure = Structure(md, root, stash, alignment, trace, recording.with_ids)
         page = Page(recording.source, (), "", recording.words, md.tab_length, trace.definitions, upstream.has_math(md))
-        place(page, structure.document, structure.footnotes, alignment.skipped_lines)
+        page = page._replace(skipped_lines=sorted(alignment.skipped_lines))
+        place(page, structure.document, structure.footnotes)
         if trace.generated:
             page = expand_generated(page, structure.document, stash, structure.text)
         if alignment.has_foreign_text or trace.generated:
@@ -189,5 +191,8 @@ def _rewritten(recording: Recording, source: Source, lines: list[str]) -> Source
     if lines == source.lines:
         return source
     recording.has_foreign_text = True
-    origins = [source.origins[index] for index in number_lines(source.lines, lines)]
+    indexes, guesses = number_lines(source.lines, lines)
+    origins = [source.origins[index] for index in indexes]
+    for first, last in ((source.origins[guess[0]], source.origins[guess[-1]]) for guess in guesses):
+        source = source.with_warnings(f"lines {first} to {last} were rewritten together, {ALL_HAVE_ONE_LINE}")
     return source._replace(lines=lines, origins=origins, body_stop=len(lines))

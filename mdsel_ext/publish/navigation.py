@@ -2,11 +2,11 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from mdsel_ext.text.urls import is_page
-from mdsel_ext.text.words import normal_form
+from mdsel_ext.text.words import normal_form, one_line
 
 TOP_LEVEL, NOT_IN_NAV = "Pages", "Other pages"
 
@@ -15,10 +15,21 @@ class Listed(NamedTuple):
     file: str
     section: str
     title: str | None = None
+    description: str | None = None
+    is_kept: bool = False  # whether it stays as an earlier run published it
 
 
-def listing(nav: Any, files: Iterable[str]) -> list[Listed]:
+def listing(nav: Any, files: Iterable[str], metas: Mapping[str, Mapping[str, Any]]) -> list[Listed]:
     """`nav` is as a config writes it: files, lists, and mappings from a title to either."""
+    listed = []
+    for item in _in_order(nav, files):
+        title, description = (metas.get(item.file, {}).get(key) for key in ("title", "description"))
+        title = item.title or (one_line(str(title)) if isinstance(title, str | int | float) else None)
+        listed.append(item._replace(title=title, description=description if isinstance(description, str) else None))
+    return listed
+
+
+def _in_order(nav: Any, files: Iterable[str]) -> list[Listed]:
     ordered = sorted(files, key=_by_folder)
     if not nav:
         return [Listed(file, title_from_name(file.partition("/")[0]) if "/" in file else TOP_LEVEL) for file in ordered]

@@ -1,8 +1,9 @@
 """Writing into a built site without overwriting anything that is not ours."""
 
-from __future__ import annotations
-
+import errno
 import json
+import shutil
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from hashlib import file_digest
@@ -11,65 +12,114 @@ from pathlib import Path
 from typing import IO
 
 from mdsel_ext.files import is_inside, replacing, unwritable
+from mdsel_ext.publish.earlier import INDEX_NAME, Earlier
 
-INDEX_NAME = "mdsel.json"
+# A line for each file, written before the file itself. It stays only where there is no index to list them.
+_JOURNAL = ".mdsel-written"
+_DRAFTS = ".mdsel-drafts"
 
 
-class _NotOurs(Exception):
+class _NotWritten(Exception):
     pass
 
 
 class Output:
-    """The `files` of the index have a digest for each file written, by which a later run knows its own.
+    """A file is ours if an earlier run listed it with the digest that it still has.
 
-    `is_provided` says whether the site itself has a file of this name. `is_left_over` says whether an
-    existing file, which no index accounts for, is from an earlier run all the same.
+    `is_provided` says whether the site itself has a file of this name.
     """
 
-    def __init__(
-        self, folder: str, prefix: str, is_provided: Callable[[str], bool], is_left_over: Callable[[Path], bool]
-    ) -> None:
+    def __init__(self, folder: str, prefix: str, is_provided: Callable[[str], bool]) -> None:
         self.prefix = prefix  # the folder of the site-wide files, which is a language's own under i18n
         self.written: dict[str, str] = {}
         self.warnings: list[str] = []
         self._folder = Path(folder)
+        self._journal, self._drafts = (self._folder / prefix / name for name in (_JOURNAL, _DRAFTS))
         self._is_provided = is_provided
-        self._is_left_over = is_left_over
-        self._earlier: dict[str, str] = {}
-        with suppress(OSError, ValueError, LookupError, TypeError):
+        self._ours: dict[str, set[str]] = defaultdict(set)
+        with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
             index = self._folder / prefix / INDEX_NAME
-            self._earlier = {**json.loads(index.read_bytes())["files"], prefix + INDEX_NAME: _digest(index)}
+            for name, digest in {
+                **json.loads(index.read_bytes())["files"],
+                prefix + INDEX_NAME: _digest(index),
+            }.items():
+                self._ours[name].add(digest)
+        with suppress(OSError):
+            for line in self._journal.read_text("utf-8", "replace").split("\n"):
+                with suppress(ValueError, TypeError):  # A run may have been killed in the middle of it.
+                    name, digest = json.loads(line)
+                    self._ours[name].add(digest)
+        self.earlier = Earlier(self._read_own, prefix)
+
+    def _is_ours(self, name: str) -> bool:
+        path = self._folder / name
+        with suppress(OSError, ValueError):
+            return name in self._ours and is_inside(str(path), str(self._folder)) and _digest(path) in self._ours[name]
+        return False
+
+    def _read_own(self, name: str) -> str | None:
+        return (self._folder / name).read_text("utf-8") if self._is_ours(name) else None
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[str]]:
         """The file appears whole, or not at all."""
         path = self._folder / name
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with suppress(_NotOurs), replacing(str(path)) as file:
+            self._drafts.mkdir(parents=True, exist_ok=True)
+            with suppress(_NotWritten), replacing(str(path), drafts=str(self._drafts)) as file:
                 text = TextIOWrapper(file, "utf-8", "backslashreplace", "\n")
-                yield text
-                text.detach().flush()
-                new, old = _digest(Path(file.name)), _digest(path) if path.is_file() else None
-                is_ours = old in (None, new, self._earlier.get(name)) or self._is_left_over(path)
-                if self._is_provided(name) or not is_ours:
-                    self.warnings.append(f"{name} was not written, as the site has a file of that name.")
-                    raise _NotOurs
-                self.written[name] = new
+                try:
+                    yield text
+                finally:
+                    text.detach().flush()
+                self._claim(name, _digest(Path(file.name)))
         except OSError as error:
             raise unwritable(error, str(path)) from None
 
-    def write(self, name: str, text: str) -> None:
+    def _claim(self, name: str, digest: str) -> None:
+        path = self._folder / name
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            is_taken = (path.is_symlink() or path.exists()) and not self._is_ours(name)
+        except OSError as error:
+            if error.errno != errno.ENAMETOOLONG:
+                raise
+            self.warnings.append(f"{name} was not written, as its name is too long for the file system.")
+            raise _NotWritten from None
+        if is_taken or self._is_provided(name):
+            self.warnings.append(f"{name} was not written, as the site has a file of that name.")
+            raise _NotWritten
+        with self._journal.open("a", encoding="utf-8") as journal:
+            journal.write("\n" + json.dumps([name, digest]))
+        self._ours[name].add(digest)
+        self.written[name] = digest
+
+    def write(self, name: str, text: str) -> bool:
+        """Whether it was written."""
         with self.open(name) as file:
             file.write(text)
+        return name in self.written
 
-    def remove_outdated(self) -> None:
-        """What an earlier run wrote and this one did not, such as a page that has since been made private."""
-        for name, digest in self._earlier.items():
-            path = self._folder / name
-            with suppress(OSError, ValueError):
-                if name not in self.written and is_inside(str(path), str(self._folder)) and _digest(path) == digest:
-                    path.unlink()
+    def keep(self, name: str) -> bool:
+        """Leave a file of an earlier run in place, if there is one."""
+        if self._is_ours(name):
+            self.written[name] = _digest(self._folder / name)
+        return name in self.written
+
+    def finish(self) -> None:
+        """Take down what an earlier run wrote and this one did not, such as a page that has since been made private."""
+        try:
+            for name in self._ours.keys() - self.written.keys():
+                if self._is_ours(name):
+                    (self._folder / name).unlink()
+            if self.prefix + INDEX_NAME in self.written or not self.written:
+                self._journal.unlink(missing_ok=True)
+            else:
+                with replacing(str(self._journal), drafts=str(self._drafts)) as journal:
+                    journal.write("\n".join(map(json.dumps, self.written.items())).encode())
+        except OSError as error:
+            raise unwritable(error, str(error.filename)) from None
+        shutil.rmtree(self._drafts, ignore_errors=True)
 
 
 def _digest(path: Path) -> str:

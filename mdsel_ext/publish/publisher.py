@@ -1,26 +1,26 @@
 """The published files: each page's Markdown, llms.txt, llms-full.txt and mdsel.json."""
 
-from __future__ import annotations
-
+import copy
 import json
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack
+from contextlib import nullcontext
 from functools import partial
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 from urllib.parse import quote, unquote
 
 from mdsel_ext import limits
 from mdsel_ext.excerpts.index import Index
-from mdsel_ext.excerpts.relink import Labels, Relinker
+from mdsel_ext.excerpts.relink import Labels, Relinker, close_gaps
 from mdsel_ext.model.page import Definition, Page
+from mdsel_ext.publish.earlier import FULL_NAME, INDEX_NAME
+from mdsel_ext.publish.llms_txt import Item, as_text, head, llms_txt
 from mdsel_ext.publish.navigation import Listed, title_from_name
-from mdsel_ext.publish.output import INDEX_NAME, Output
-from mdsel_ext.sources.site_config import patterns
-from mdsel_ext.text.front_matter import header_value
+from mdsel_ext.publish.output import Output
+from mdsel_ext.publish.shown import Shown
+from mdsel_ext.sources.site_config import SiteConfig
 from mdsel_ext.text.urls import Layout, Target
-from mdsel_ext.text.words import one_line
 
 FORMAT = 1
 
@@ -31,97 +31,120 @@ class Published(NamedTuple):
     warnings: list[str]
 
 
-def privacy_test(options: Mapping[str, Any]) -> Callable[[str, Mapping[str, Any]], bool]:
-    """Given a page's file and front matter, whether it stays out of the published files."""
-    excluded = patterns("\n".join(options.get("exclude") or ()))
-
-    def is_private(file: str, meta: Mapping[str, Any]) -> bool:
-        opted_out = str(meta.get("mdsel")).lower() == "false" or str(meta.get("draft")).lower() == "true"
-        return opted_out or excluded.match_file(file)
-
-    return is_private
-
-
 def markdown_path(url: str) -> str:
     """Beside the HTML file that this URL leads to."""
     path = unquote(url)
     return f"{path}index.md" if not path or path.endswith("/") else f"{posixpath.splitext(path)[0]}.md"
 
 
+def public_lines(page: Page) -> list[str]:
+    """Its source's lines, one for one, less comments and the definitions that nothing uses."""
+    document, lines = page.blocks[0], page.source.lines
+    kept = Relinker(page, lambda link, raw: link, comment="").portable_lines(document, keep_footnotes=True)
+    return [*lines[: document.first], *kept, *[""] * (len(lines) - document.first - len(kept))]
+
+
 class Publisher:
-    """`settings` has the site's name and description, and `options` those of the plugin."""
+    """`options` are those of the plugin."""
 
     def __init__(
-        self, layout: Layout, settings: Mapping[str, Any], options: Mapping[str, Any], listed: list[Listed]
+        self, site: SiteConfig, layout: Layout, options: Mapping[str, Any], listed: list[Listed], output: Output
     ) -> None:
-        self._layout = layout
+        self._site = site
+        self._layout = copy.copy(layout)
+        if base_url := options.get("base_url"):
+            self._layout.site_url = base_url.rstrip("/") + "/"
         self._options = options
-        self._listed = {entry.file: entry for entry in listed}
+        self._listed = listed
+        self._output = output
+        self._full_name = output.prefix + FULL_NAME
+        self._index = Index(limits.max_words(None))
+        self._kept_labels: set[str] = set()
+        self._labels = Labels(self._kept_labels.__contains__)
         self._markdown: dict[str, str] = {}  # for each URL that leads to a published page, that of its Markdown
-        for url in map(layout.url_of, self._listed if self._wants("markdown") else ()):
+        for url in (layout.url_of(item.file) for item in listed) if self._wants("markdown") else ():
             markdown = quote(markdown_path(url))
             self._markdown.update(
                 dict.fromkeys((url, url.rstrip("/"), markdown.removesuffix(".md") + ".html"), markdown)
             )
-        description = options.get("description") or settings.get("site_description")
-        self._head = f"# {_as_text(settings.get('site_name') or 'Documentation')}\n"
-        self._head += f"\n> {_as_text(description)}\n" if description else ""
 
     def _wants(self, name: str) -> bool:
         return self._options.get(name) is not False
 
-    def publish(self, pages: Iterable[Page], output: Output) -> Published:
-        """The pages come in the order of the list, and each is let go before the next."""
-        index, labels = Index(limits.max_words(None)), Labels()
-        contents, section = [self._head], None
-        full_name = f"{output.prefix}llms-full.txt"
-        with ExitStack() as stack:
-            full = stack.enter_context(output.open(full_name)) if self._wants("llms_full_txt") else None
+    def publish(self, pages: Iterable[Page | Shown | None]) -> Published:
+        """One for each listed file, in order, and let go before the next. None keeps what was published before."""
+        output, items = self._output, []
+        for listed in self._listed:
+            if listed.is_kept:
+                labels = re.findall(r"(?m)^[> ]*\[([^\]]+)\]:", output.earlier.full_text(self._link(listed.file)) or "")
+                self._kept_labels.update(label.lower() for label in labels)
+        with output.open(self._full_name) if self._wants("llms_full_txt") else nullcontext() as full:
             if full:
-                full.write(self._head)
-            for page in pages:
-                listed, url = self._listed[page.file], self._layout.url_of(page.file)
-                title = listed.title or page.title or title_from_name(page.file)
-                # The site-wide files lie side by side, so a link reads the same in each.
-                link = self._layout.address(self._markdown.get(url, url), full_name)
-                document = index.add(page, page.file)
-                document.update(url=self._layout.address(url, full_name), title=title)
-                if self._wants("markdown"):
-                    document["markdown_url"] = link
-                    output.write(markdown_path(url), self._portable(page, self._markdown[url], lambda _: "") + "\n")
-                if full:
-                    text = self._portable(page, full_name, partial(labels.suffix, page.namespace))
-                    heading = "" if "heading:h1" in page.numbers else f"# {_as_text(title)}\n\n"
-                    full.write(f"\n<!-- {link} -->\n\n{heading}{text}\n")
-                if section != listed.section:
-                    section = listed.section
-                    contents.append(f"\n## {_as_text(section)}\n\n")
-                description = header_value(page.source.header, "description")
-                note = f": {_as_text(description)}" if description and isinstance(description, str) else ""
-                contents.append(f"- [{_as_text(title)}]({link}){note}\n")
+                full.write(head(self._site, self._options))
+            for listed, page in zip(self._listed, pages, strict=True):
+                title, link = self._publish(listed, page, full) if page else self._keep(listed, full)
+                items.append(Item(listed.file, listed.section, title, link, listed.description))
         if self._wants("llms_txt"):
-            output.write(f"{output.prefix}llms.txt", "".join(contents))
+            output.write(f"{output.prefix}llms.txt", llms_txt(self._site, self._options, items, output.warnings))
         if self._wants("index"):
-            with output.open(output.prefix + INDEX_NAME) as file:
-                file.write(json.dumps({"format": FORMAT, **index.data(), "files": output.written}, ensure_ascii=False))
-        output.remove_outdated()
-        return Published(list(output.written), [document["namespace"] for document in index.documents], output.warnings)
+            index = {"format": FORMAT, **self._index.data(), "files": output.written}
+            output.write(output.prefix + INDEX_NAME, json.dumps(index, ensure_ascii=False))
+        output.finish()
+        done = {listed.file for listed in self._listed if not listed.is_kept}
+        namespaces = [document["namespace"] for document in self._index.documents if document["file_path"] in done]
+        return Published(list(output.written), namespaces, output.warnings)
 
-    def _portable(self, page: Page, holder: str, suffix: Callable[[Definition], str]) -> str:
+    def _link(self, file: str) -> str:
+        """The site-wide files lie side by side, so a link reads the same in each."""
+        url = self._layout.url_of(file)
+        return self._layout.address(self._markdown.get(url, url), self._full_name)
+
+    def _publish(self, listed: Listed, given: Page | Shown, full: IO[str] | None) -> tuple[str, str]:
+        page = given.page if isinstance(given, Shown) else given
+        url, link = self._layout.url_of(page.file), self._link(page.file)
+        title = listed.title or page.title or title_from_name(page.file)
+        document = self._index.add(page, page.file)
+        document.update(url=self._layout.address(url, self._full_name), title=title)
+        if self._wants("markdown"):
+            if self._output.write(markdown_path(url), self._text(given, title, self._markdown[url], lambda _: "")):
+                document["markdown_url"] = link
+            else:
+                link = document["url"]
+        if full:
+            text = self._text(given, title, self._full_name, partial(self._labels.suffix, page.namespace))
+            full.write(f"\n<!-- {link} -->\n\n{text}")
+        return title, link
+
+    def _keep(self, listed: Listed, full: IO[str] | None) -> tuple[str, str]:
+        earlier, link = self._output.earlier, self._link(listed.file)
+        name = markdown_path(self._layout.url_of(listed.file))
+        for kept in (name, name.removesuffix(".md") + ".mdsel.json"):
+            self._output.keep(kept)
+        document = earlier.documents.get(listed.file)
+        if document:
+            self._index.documents.append(document)
+        if full and (text := earlier.full_text(link)):
+            full.write(f"\n<!-- {link} -->\n\n{text}")
+        return listed.title or (document or {}).get("title") or title_from_name(listed.file), link
+
+    def _text(self, given: Page | Shown, title: str, holder: str, suffix: Callable[[Definition], str]) -> str:
         """The page's Markdown, for the file at the URL `holder`."""
 
         def write(target: Target) -> str | None:
             url = self._markdown.get(target.url) or self._markdown.get(quote(target.url), target.url)
-            return (
-                None
-                if url == holder and target.link.startswith("#")
-                else self._layout.address(url, holder) + target.tail
-            )
+            if url == holder and target.link.startswith("#"):
+                return None
+            return self._layout.address(url, holder) + target.tail
 
-        relinker, document = Relinker(page, self._layout.relocator(page.file, write), suffix), page.blocks[0]
-        return relinker.with_definitions("\n".join(relinker.rewrite(document.first, page.lines_of(document))))
-
-
-def _as_text(text: object) -> str:
-    escaped = re.sub(r"[\\`*\[\]]|(?<!\w)_", r"\\\g<0>", one_line(str(text)))
-    return re.sub(r"&(?=#?\w+;)", "&amp;", escaped).replace("<", "&lt;")
+        page, destination = (given.page, given.destination) if isinstance(given, Shown) else (given, None)
+        relinker = Relinker(page, self._layout.relocator(page.file, write), suffix, "", destination)
+        document = page.blocks[0]
+        written, lines = page.lines_of(document), relinker.portable_lines(document, keep_footnotes=True)
+        top = next((child for child in page.children(document) if child.is_section), None)
+        heading = [f"# {as_text(title)}"]
+        if top and top.type == "heading:h1" and top.placed and not page.source.lines[top.first].startswith("<"):
+            # Whatever stands above the title, such as a logo, goes below it.
+            own = slice(top.first - document.first, page.heading_stop(top) - document.first)
+            heading, lines[own] = lines[own], [""] * (own.stop - own.start)
+        body = close_gaps(written, lines).lstrip("\n")
+        return relinker.with_definitions("\n".join([*heading, "", body]).rstrip("\n")) + "\n"

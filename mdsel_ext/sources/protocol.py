@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Page
+from mdsel_ext.model.source import Source
 from mdsel_ext.selectors.lookup import Pages
 from mdsel_ext.sources.site_config import SiteConfig
 
@@ -64,8 +65,8 @@ class PageSource(Pages, Protocol):
 
     def revisions(self) -> Iterator[Revision]: ...
 
-    def with_built_page(self, entry: Entry, html: str) -> Page:
-        """The page, with what only a build makes taken from the HTML that a build made of it."""
+    def parse_shown(self, entry: Entry, source: Source) -> Page:
+        """The page of a source that was made from this one's, by the rules of its site."""
 
     def unreadable(self) -> set[str]:
         """The namespaces of the pages that have failed so far."""

@@ -11,6 +11,13 @@ HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _ATTRIBUTE = re.compile(r"""([^\s=/]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*)))?""")
 _BARE_AMPERSAND = re.compile(r"&(?!#[0-9]+;|#[xX][0-9a-fA-F]+;|[0-9a-zA-Z]+;)")
 _UNSEEN = re.compile(r"(?is)<!--.*?(?:-->|\Z)|<(script|style|svg|template)[\s>].*?(?:</\1\s*>|\Z)|<[!?][^<>]*>")
+_CLASS = r"""\s(?:[^<>]*\s)?class=["']?(?:[\w-]+ )*"""
+_ASIDE = re.compile(
+    rf"{_UNSEEN.pattern}|<a{_CLASS}(?:headerlink|footnote-ref|footnote-backref)\b.*?</a>"
+    rf"|<td{_CLASS}linenos\b.*?</td>|<span{_CLASS}linenos\b.*?</span>|<span{_CLASS}doc-labels\b.*?</span>"
+    rf"|<details{_CLASS}(?:quote|mkdocstrings-source)\b[^<>]*>\s*<summary>[^<>]*<code>[^<>]*</code>\s*</summary>\s*"
+    rf"<div{_CLASS}highlight\b.*?</details>"
+)
 
 
 def attributes_of(tag: re.Match[str]) -> Iterator[tuple[str, str, int]]:
@@ -35,3 +42,8 @@ def unescape(text: str) -> str:
 def without_unseen(markup: str) -> str:
     """Less comments, scripts, styles and drawings."""
     return _UNSEEN.sub("", markup)
+
+
+def without_asides(markup: str, keep_length: bool = False) -> str:
+    """Less what is unseen, and what is no part of the text: permalinks, line numbers, and listings of source."""
+    return _ASIDE.sub(lambda found: " " * len(found[0]) if keep_length else "", markup)

@@ -18,6 +18,10 @@ def is_page(file: str) -> bool:
     return file.lower().endswith(PAGE_SUFFIXES)
 
 
+def is_image(file: str) -> bool:
+    return file.lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif"))
+
+
 def namespace_of(file: str) -> str:
     return normal_form(posixpath.splitext(file)[0])
 
@@ -49,10 +53,26 @@ class Layout:
         self.docs_dir = docs_dir
         self.site_url = site_url.rstrip("/") + "/" if site_url else None
         self.directory_urls = directory_urls
+        self.absolute_links = False  # whether a link that starts with `/` can name a file of the docs folder
         self._is_file = is_file
 
     def has(self, file: str) -> bool:
-        return is_page(file) or self._is_file(os.path.join(self.docs_dir, file))
+        return is_page(file) or self.exists(file)
+
+    def exists(self, file: str) -> bool:
+        return self._is_file(os.path.join(self.docs_dir, file))
+
+    def is_built(self, file: str) -> bool:
+        """Whether this page is known to be at its `url_of`."""
+        return not file.startswith("../")
+
+    def in_repository(self, file: str) -> str | None:
+        """The URL of a file of the project on its repository's pages."""
+        return None
+
+    def import_image(self, file: str) -> str | None:
+        """Make an image from outside the docs folder one of the site's files, and return its name as such."""
+        return None
 
     def url_of(self, file: str) -> str:
         from urllib.parse import quote
@@ -71,21 +91,34 @@ class Layout:
         A Markdown link to a source file is relative to that page's file. Any other, and every link in
         raw HTML, is left to the browser, and so is relative to the page's URL.
         """
-        from urllib.parse import unquote, urlsplit
-
-        try:
-            parts = urlsplit(link)
-        except ValueError:
+        parts = _path_and_tail(link)
+        if parts is None:
             return None
-        if parts.scheme or parts.netloc or not link:
-            return None
-        tail = link[len(parts.path) :]
-        if not parts.path:
+        path, tail = parts
+        if not path:
             return Target(link, self.url_of(file), None if raw else file, tail)
-        named = _join(posixpath.dirname(file), unquote(parts.path)).lstrip("/")
-        if not raw and not named.startswith("../") and self.has(named):
+        named = self._named(path, file)
+        may_name_a_file = not raw and (self.absolute_links or not path.startswith("/"))
+        # MkDocs does not follow a link that leaves the docs folder, though a README's may come back into it.
+        leaves = _join(posixpath.dirname(file), path).startswith("../") and not file.startswith("../")
+        if may_name_a_file and not (leaves or named.startswith("../")) and self.has(named):
             return Target(link, self.url_of(named), named, tail)
-        return Target(link, _join(posixpath.dirname(self.url_of(file)), parts.path), None, tail)
+        return Target(link, _join(posixpath.dirname(self.url_of(file)), path), None, tail)
+
+    def file_named(self, link: str, file: str) -> tuple[str, str] | None:
+        """The file that a link of `file` names if it names one, and the link's tail."""
+        parts = _path_and_tail(link)
+        return (self._named(parts[0].lstrip("/"), file), parts[1]) if parts and parts[0] else None
+
+    def _named(self, path: str, file: str) -> str:
+        """A path may leave the docs folder and come back."""
+        from urllib.parse import unquote
+
+        named = _join(posixpath.dirname(file), unquote(path)).lstrip("/")
+        if not named.startswith("../"):
+            return named
+        inside = os.path.relpath(os.path.join(self.docs_dir, named), self.docs_dir).replace(os.sep, "/")
+        return "" if inside == "." else inside
 
     def relocator(self, file: str, write: Callable[[Target], str | None]) -> Relocate:
         """Rewrites the relative links of the page `file`, but for those for which `write` gives None."""
@@ -114,6 +147,17 @@ def relative(path: str, holder: str) -> str:
     while here and len(there) > 1 and here[0] == there[0]:
         del here[0], there[0]
     return "../" * len(here) + "/".join(there) or "./"
+
+
+def _path_and_tail(link: str) -> tuple[str, str] | None:
+    """None if it has a scheme or a host."""
+    from urllib.parse import urlsplit
+
+    try:
+        parts = urlsplit(link)
+    except ValueError:
+        return None
+    return None if parts.scheme or parts.netloc or not link else (parts.path, link[len(parts.path) :])
 
 
 def _join(folder: str, path: str) -> str:

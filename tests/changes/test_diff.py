@@ -31,6 +31,7 @@ LONG = "Coil the rope and hang it on its peg."
         ("# A\n\nTLA\n\n*[TLA]: Short", "# A\n\nTLA", [("changed", "#a", "#a")]),
         ("# A\n\n[x]\n\n# B\n\nb\n\n[x]: /1", "# A\n\n[x]", [("removed", "#b", None)]),
         ("# A\n\n[x]\n\n[x]: /1\n\n# B", "# A\n\n[x]\n\n# B\n\n[x]: /1", []),
+        ("# A\n\n[x]: u\n\n# B\n\n[x]: v", "# A\n\n[x]: u\n\n# B", [("changed", "#b", "#b")]),
         ("---\na: 1\n---\nx", "---\na: 2\n---\nx", [("changed", "document", "document")]),
     ],
 )

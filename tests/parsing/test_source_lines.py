@@ -155,6 +155,13 @@ def test_a_macro_expands_like_a_snippet():
     ]
 
 
+def test_macros_in_a_row_are_marked():
+    doc = rewritten("a\n\nONE\n\nTWO\n\nb", 40, lambda text: text.replace("ONE", "x\n\ny").replace("TWO", "z"))
+    assert doc.warnings == [
+        "doc.md: lines 3 to 5 were rewritten together, so all that they became has the first one's number."
+    ]
+
+
 def test_an_unknown_rewrite_stays_local_and_warns():
     doc = rewritten(
         "# H\n\nsame\n\nthe colour\n\n@@\n\nsame\n\nend",

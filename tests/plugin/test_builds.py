@@ -99,8 +99,9 @@ def test_llms_txt_follows_the_navigation_and_keeps_titles_as_text(build):
         {**PAGES, "docs/no_title.md": "x", "docs/_part.md": "x", "docs/soon.md": "x"},
     )
     assert read("site/llms.txt") == (
-        "# Walks\n\n> For agents.\n\n## Gear\n\n- [Kit](trips/kit/index.md)\n\n"
-        "## Pages\n\n- [&lt;script>\\](x)](index.md): Start \\[here\\].\n\n"
+        "# Walks\n\n> For agents.\n\nEach link leads to one page of the documentation.\n\n"
+        "## Gear\n\n- [Kit](trips/kit/index.md)\n\n"
+        "## Pages\n\n- [&lt;script>&#93;(x)](index.md): Start &#91;here&#93;.\n\n"
         "## Other pages\n\n- [No title](no_title/index.md)\n"
     )
 
@@ -116,7 +117,7 @@ def test_the_site_s_own_files_are_never_overwritten(build, mdsel, write):
     write({"site/llms-full.txt": "also own", "docs/trips/kit.md": "---\nmdsel: false\n---\n## Tent"})
     assert len(mdsel("export", "--out", "site").json["warnings"]) == 2
     assert (read("site/llms.txt"), read("site/llms-full.txt")) == ("own", "also own")
-    assert "Pitch" not in read("site/index.md") and not Path("site/trips/kit/index.md").exists()
+    assert not Path("site/trips/kit/index.md").exists()
     assert mdsel("export", "--out", "mkdocs.yml/out").codes == ["WRITE_FAILED"]
 
 
@@ -135,7 +136,7 @@ def test_mkdocstrings_reference_is_readable_and_addressable(build, mdsel):
     build(config, API)
     page = read("site/api/index.md")
     assert re.search(
-        r"Before\.\n\n## `boat\.row\(oars\)`\n\nRow the \*boat\*\.\n\n```\nrow\(2\)\n```", page
+        r"Before\.\n\n## `boat\.row\(oars\)` \{#boat\.row\}\n\nRow the \*boat\*\.\n\n```\nrow\(2\)\n```", page
     ) and page.endswith("After.\n\n## Later\n")
     headings = json.loads(read("site/mdsel.json"))["documents"][0]["headings"]
     assert [(heading["selector"], heading["lines"]) for heading in headings] == [

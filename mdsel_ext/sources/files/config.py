@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import tomllib
 from typing import Any
 
@@ -11,7 +12,7 @@ import yaml
 from mdsel_ext.dependencies import VARIABLE, Dependencies
 from mdsel_ext.errors import MdselError, check_choice
 from mdsel_ext.files import decode, is_inside, outside_project
-from mdsel_ext.sources.site_config import OWN_NAMES, SiteConfig, patterns
+from mdsel_ext.sources.site_config import OWN_NAMES, SiteConfig, as_list, check_sections, patterns
 from mdsel_ext.text.words import MODES
 
 # A tagged value is kept as {TAG: its tag, "value": what follows it}.
@@ -49,14 +50,18 @@ def read_config(path: str, shown: str, trust: bool, dependencies: Dependencies) 
     except RecursionError:
         raise MdselError("BAD_CONFIG", f"{shown}: it nests too deeply, or contains itself.", file=shown) from None
     # A bad tagged value, such as `!!bool maybe`, raises what its constructor likes.
-    except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError) as error:
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError, re.error) as error:
         raise MdselError("BAD_CONFIG", f"{shown}: it is not a valid config: {_problem(error)}", file=shown) from None
 
 
 def _problem(error: Exception) -> str:
     if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
         return f"{error.problem} ({error.problem_mark.name}, line {error.problem_mark.line + 1})."
-    return str(error) if isinstance(error, yaml.YAMLError | ValueError) else f"a value cannot be read ({error})."
+    return (
+        str(error)
+        if isinstance(error, yaml.YAMLError | ValueError | re.error)
+        else f"a value cannot be read ({error})."
+    )
 
 
 class _Reader:
@@ -155,16 +160,23 @@ def _site(values: Any, path: str) -> SiteConfig:
         builtins = ["toc", "tables", "pymdownx.superfences"]
         listed = _from_toml(_ZENSICAL_DEFAULTS if listed is None else listed)
     extensions = {**{name: {} for name in builtins}, **_named("markdown_extensions", listed)}
-    plugins = _named("plugins", values.get("plugins"))
+    plugins = _enabled_plugins(values.get("plugins"))
     plugin = plugins.get("mdsel", {})
-    if exclude := plugin.get("exclude"):
-        plugin["exclude"] = [str(line) for line in exclude] if isinstance(exclude, list) else str(exclude).splitlines()
+    if plugin.get("exclude"):
+        plugin["exclude"] = as_list(plugin["exclude"])
+    check_sections(plugin.get("sections"))
+    for name in ("base_url", "preamble", "description"):
+        if plugin.get(name) is not None:
+            plugin[name] = text(name, plugin)
+    for pattern in as_list(plugins.get("exclude", {}).get("regex")):
+        re.compile(pattern)
+    validation = _mapping(values.get("validation"))
+    of_links = _mapping(validation.get("links"))
     for lines in (text("exclude_docs"), text("draft_docs"), "\n".join(plugin.get("exclude") or ())):
         patterns(lines or "")  # A bad pattern is the config's fault, so it is met here.
     own_options = (plugin, *(extensions.get(name, {}) for name in OWN_NAMES))
     words = next((options["words"] for options in own_options if options.get("words")), "cjk")
-    theme = values.get("theme")
-    custom_dir = text("custom_dir", theme) if isinstance(theme, dict) else None
+    custom_dir = text("custom_dir", _mapping(values.get("theme")))
     return SiteConfig(
         root=root,
         docs_dir=os.path.normpath(os.path.join(root, text("docs_dir") or "docs")),
@@ -172,7 +184,10 @@ def _site(values: Any, path: str) -> SiteConfig:
         site_name=text("site_name"),
         site_description=text("site_description"),
         site_url=text("site_url"),
-        use_directory_urls=values.get("use_directory_urls") is not False,
+        use_directory_urls=values.get("use_directory_urls") is not False and "offline" not in plugins,
+        repo_url=text("repo_url"),
+        absolute_links=of_links.get("absolute_links", validation.get("absolute_links")) == "relative_to_docs",
+        hooks=as_list(values.get("hooks")),
         exclude_docs=text("exclude_docs"),
         draft_docs=text("draft_docs"),
         custom_dir=custom_dir and os.path.join(root, custom_dir),
@@ -181,6 +196,23 @@ def _site(values: Any, path: str) -> SiteConfig:
         extensions=extensions,
         words=check_choice("words", words, MODES),
     )
+
+
+def _mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _enabled_plugins(listed: Any) -> dict[str, dict[str, Any]]:
+    """With those of Material's groups, which are off unless they say otherwise, and of which there may be several."""
+    plugins: dict[str, dict[str, Any]] = {}
+    for item in listed if isinstance(listed, list) else [listed]:
+        for written, options in _named("plugins", [item] if isinstance(listed, list) else item).items():
+            name = written.removeprefix("material/")
+            if name == "group":
+                plugins.update(_enabled_plugins(options.get("plugins")) if options.get("enabled") else {})
+            elif options.get("enabled", True) or name == "mdsel":
+                plugins[name] = options
+    return plugins
 
 
 def _named(setting: str, listed: Any) -> dict[str, dict[str, Any]]:

@@ -16,12 +16,10 @@ from types import ModuleType
 from typing import Any
 
 from mdsel_ext.dependencies import CONTENT, FOLDER, Dependencies
-from mdsel_ext.files import is_inside, outside_project
 
 _MOST_FACTS = 1_000
 # Audit events, as the `sys` module names them.
 _READS = {"open": CONTENT, "os.listdir": FOLDER, "os.scandir": FOLDER}
-_NEEDS_TRUST = ("subprocess.Popen", "os.system", "os.exec", "os.posix_spawn", "socket.connect", "socket.getaddrinfo")
 
 _thread = threading.local()
 # Modules that are neither installed for good nor a site's cannot be imported again: their files, as first seen.
@@ -36,6 +34,7 @@ class ForeignCode:
         self._trust = trust
         self._dependencies = dependencies
         self._modules: dict[str, ModuleType] = {}
+        self._own_paths = [root] if trust else []  # with those that its code adds to `sys.path`
         self._has_checked_loose = False
         _listen()
         invalidate_caches()
@@ -50,17 +49,19 @@ class ForeignCode:
         sys.modules.update(self._modules)
         # Bytecode is told from its source by whole seconds, and would litter the project.
         sys.dont_write_bytecode = True
-        if self._trust:
-            sys.path.append(self._root)
+        # What is installed comes first, and the program's other folders, which may be another site's, last.
+        programs = list(sys.path)
+        installed = [path for path in programs if _is_pythons(path)]
+        sys.path[:] = [*installed, *self._own_paths, *(path for path in programs if path not in installed)]
         outer, _thread.code = getattr(_thread, "code", None), self
         try:
             yield
         finally:
             _thread.code = None
-            if self._trust:
-                sys.path.remove(self._root)
+            self._own_paths = [path for path in sys.path if path in self._own_paths or path not in programs]
             sys.dont_write_bytecode = writes_no_bytecode
             self._take_modules(set(sys.modules) - known - self._modules.keys())
+            sys.path[:] = programs
             sys.modules.update(shadowed)
             _thread.code = outer
 
@@ -71,11 +72,13 @@ class ForeignCode:
             self._note_loose(path)
 
     def _take_modules(self, new: set[str]) -> None:
-        for name in new:
+        for name in sorted(new):
             module = sys.modules[name]
             # A namespace package has no file.
-            path = getattr(module, "__file__", None) or next(iter(vars(module).get("__path__", ())), None)
-            if path and self._is_the_sites(name, path):
+            path = getattr(module, "__file__", None) or next(
+                iter(getattr(module, "__dict__", {}).get("__path__", ())), None
+            )
+            if path and self._is_the_sites(name, os.path.abspath(path)):
                 self._modules[name] = module
                 self._dependencies.on(CONTENT, path)
             else:
@@ -87,8 +90,11 @@ class ForeignCode:
         self._has_checked_loose = True
 
     def _is_the_sites(self, name: str, path: str) -> bool:
-        top = os.path.join(self._root, name.partition(".")[0])
-        return self._trust and not _is_pythons(path) and (path == top or path.startswith((f"{top}{os.sep}", f"{top}.")))
+        """A compiled module cannot be imported twice."""
+        is_source = path.endswith(".py") or os.path.isdir(path)
+        folders = [os.path.join(os.path.abspath(folder), name.partition(".")[0]) for folder in self._own_paths]
+        is_own = any(path in (top, f"{top}.py") or path.startswith(top + os.sep) for top in folders)
+        return is_source and is_own and not _is_pythons(path)
 
     def _note_loose(self, path: str) -> None:
         now = self._dependencies.on(CONTENT, path)
@@ -96,17 +102,13 @@ class ForeignCode:
             self._dependencies.cacheable = False  # The code that runs is older than its file.
 
     def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event in _NEEDS_TRUST and not self._trust:
-            raise PermissionError("an extension tried to start a program or to use the network; --trust allows that.")
         if event not in _READS or not isinstance(arguments[0], str | os.PathLike):
             return
         path = os.path.abspath(arguments[0])
-        if _is_pythons(path) or path == os.devnull or path.endswith(".pyc"):
-            return
-        is_import = path.endswith(".py") or event != "open"
-        if not (self._trust or is_import or is_inside(path, self._root)):
-            raise PermissionError(outside_project(f"{arguments[0]}, which an extension tried to open,").message)
-        if path.endswith(".py") or is_inside(path, self._root) or not is_import:
+        is_written = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
+        # Python lists every folder of its path in search of a module.
+        is_search = event != "open" and path in map(os.path.abspath, sys.path) and path not in self._own_paths
+        if not (is_written or is_search or _is_pythons(path) or path.endswith(".pyc")):
             self._dependencies.on(_READS[event], path)
         if len(self._dependencies.facts) > _MOST_FACTS:
             self._dependencies.cacheable = False

@@ -17,10 +17,12 @@ from mdsel_ext.model.page import Page, Provenance, Rendering
 from mdsel_ext.model.source import Source
 from mdsel_ext.parsing.parser import Parser
 from mdsel_ext.parsing.reparse import Reparsed
-from mdsel_ext.selectors.lookup import is_copy
+from mdsel_ext.selectors.lookup import Match, is_copy
 from mdsel_ext.selectors.pins import pin_of
+from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.sources.files.discovery import pages_of_site
 from mdsel_ext.sources.files.extensions import Extensions
+from mdsel_ext.sources.privacy import lock_of, meta_of
 from mdsel_ext.sources.protocol import Entry
 from mdsel_ext.sources.site_config import SiteConfig
 from mdsel_ext.text.front_matter import header_of
@@ -41,6 +43,8 @@ class SiteParser(Folder):
     What it has read for embeds it keeps, so it is good only until `watch` has changed.
     """
 
+    comment: str | None = None
+
     def __init__(
         self, site: SiteConfig, watch: Watch, trust: bool = False, words: str | None = None, build: Build | None = None
     ) -> None:
@@ -56,8 +60,8 @@ class SiteParser(Folder):
         self._embedded: dict[str, tuple[Page, Dependencies]] = {}
         self._files_by_pin: dict[str, list[str]] | None = None
 
-    def parse(self, entry: Entry, built_page: str | None = None) -> tuple[Page, Dependencies]:
-        """`built_page` is the page's HTML from a build, for what only a build makes."""
+    def parse(self, entry: Entry, prepared: str | None = None) -> tuple[Page, Dependencies]:
+        """`prepared` is what a host's plugins have made of its Markdown."""
         dependencies = Dependencies(self.watch)
         dependencies.cacheable = entry.data is None
         text = decode(dependencies.read(entry.path, entry.shown) if entry.data is None else entry.data, entry.shown)
@@ -66,11 +70,11 @@ class SiteParser(Folder):
                 header = header_of(text, self.site.config_name is not None or parser.has_meta)
                 source = Source.of_text(entry.namespace, entry.file, header, text[len(header) :])
                 with self._extensions.running():
-                    source = parser.expand_includes(source, dependencies)
+                    source = parser.expand_includes(source, dependencies, prepared)
                 source = self.expand_embeds(source, dependencies)
                 source = source._replace(warnings=[*self._extensions.warnings, *source.warnings])
                 with self._extensions.running():
-                    page = parser.parse(source, dependencies, built_page)
+                    page = parser.parse(source, dependencies)
         except MdselError as error:
             if error.file is None:
                 error.file, error.message = entry.shown, f"{entry.shown}: {error.message}"
@@ -90,10 +94,21 @@ class SiteParser(Folder):
         with self._parser(source.file) as parser, self._extensions.running():
             return self._supplied(parser.parse(source, Dependencies(self.watch)))
 
+    def parse_file(self, file: str) -> tuple[Page, Dependencies]:
+        path = os.path.normpath(os.path.join(self.site.docs_dir, file))
+        return self.parse(Entry(namespace_of(file), path, file, file, self.site))
+
+    def parse_shown(self, source: Source) -> Page:
+        """Of a source with Markdown that was made from HTML, whose headings keep their ids on any site."""
+        with _parsing, self._extensions.running():
+            parser = self._new_parser(source.file, plain=True, with_ids=True)
+            return self._supplied(parser.parse(source, Dependencies(self.watch)))
+
     def render(self, page: Page) -> Rendering:
         with _parsing, self._extensions.running():
-            parser = self._new_parser(page.file, plain=False)
-            return Reparsed(page, parser.parse(page.before_generation or page.source, Dependencies(self.watch)))
+            source = page.before_generation or page.source
+            parser = self._new_parser(page.file, plain=False, with_ids=source.has_made_ids)
+            return Reparsed(page, parser.parse(source, Dependencies(self.watch)))
 
     def _supplied(self, page: Page) -> Page:
         return page._replace(provenance=Provenance(self.render, self.site.layout()))
@@ -109,9 +124,12 @@ class SiteParser(Folder):
             yield parser
             idle.append(parser)
 
-    def _new_parser(self, file: str, plain: bool) -> Parser:
+    def _new_parser(self, file: str, plain: bool, with_ids: bool = False) -> Parser:
         folder = None if self._trust or self._build else self.site.root
-        return Parser((self._build or self._extensions.build)(file), self._words, folder, plain)
+        md = (self._build or self._extensions.build)(file)
+        if with_ids and "attr_list" not in md.treeprocessors:
+            md.registerExtensions(["attr_list"], {})
+        return Parser(md, self._words, folder, plain)
 
     # The rest is the docs folder, as embeds see it.
 
@@ -138,7 +156,7 @@ class SiteParser(Folder):
 
     def embedded(self, file: str, dependencies: Dependencies) -> Page:
         if file not in self._embedded:
-            self._embedded[file] = self.parse(self._entry(file))
+            self._embedded[file] = self.parse_file(file)
         page, its_own = self._embedded[file]
         dependencies.include(its_own)
         return page
@@ -148,25 +166,37 @@ class SiteParser(Folder):
             self._files_by_pin = self._index_pins()
         return self._files_by_pin.get(pin, [])
 
+    def pinned_as_written(self, selector: Selector) -> list[Match]:
+        return []
+
+    def embeddable(self, match: Match, host: Page, dependencies: Dependencies) -> list[Match]:
+        def lock(page: Page) -> str | None:
+            return lock_of(self.site, meta_of(self.site, page.file, page.source.header, dependencies))
+
+        if self.site.config_name and lock(match.page) not in (None, lock(host)):
+            raise MdselError(
+                "WITHHELD", f"{match.page.file} has a password that this page lacks, so it is not embedded."
+            )
+        return [match]
+
+    @cached_property
+    def written_pages(self) -> "SiteParser":
+        """A parser of the files as they are, whose own embeds look for no content on other pages."""
+        parser = SiteParser(self.site, self.watch, self._trust, self._words, self._build)
+        parser._files_by_pin, parser._extensions = {}, self._extensions
+        return parser
+
     def _index_pins(self) -> dict[str, list[str]]:
-        """The site is parsed once for this, by a parser whose own embeds look for no moved content."""
-        indexer = SiteParser(self.site, self.watch, self._trust, self._words, self._build)
-        indexer._files_by_pin, indexer._extensions = {}, self._extensions
         originals: dict[str, dict[str, None]] = defaultdict(dict)
         copies: dict[str, dict[str, None]] = defaultdict(dict)
         for file in self._files.values():
             try:
-                page, _ = indexer.parse(self._entry(file))
+                page, _ = self.written_pages.parse_file(file)
             except MdselError:
                 continue
             for block in page.blocks:
                 (copies if is_copy(page, block) else originals)[pin_of(page, block)][file] = None
         return {pin: list(files) for pin, files in {**copies, **originals}.items()}
-
-    def _entry(self, file: str) -> Entry:
-        return Entry(
-            namespace_of(file), os.path.normpath(os.path.join(self.site.docs_dir, file)), file, file, self.site
-        )
 
     @cached_property
     def _files(self) -> dict[str, str]:

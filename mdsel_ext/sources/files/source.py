@@ -11,6 +11,7 @@ from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.errors import MdselError, check_choice
 from mdsel_ext.model.page import Page, Provenance, Rendering
 from mdsel_ext.model.record import from_record
+from mdsel_ext.model.source import Source
 from mdsel_ext.sources.cache import Cache, environment, pack, unpack
 from mdsel_ext.sources.files.discovery import Discovery
 from mdsel_ext.sources.protocol import Entry, PageSource, Revision, Root
@@ -111,8 +112,8 @@ class FileSource(PageSource):
     def revisions(self) -> Iterator[Revision]:
         return self._revisions(list(self.entries().values()))
 
-    def with_built_page(self, entry: Entry, html: str) -> Page:
-        return self._site_parsers().of(entry.site).parse(entry, html)[0]
+    def parse_shown(self, entry: Entry, source: Source) -> Page:
+        return self._site_parsers().of(entry.site).parse_shown(source)
 
     def _site_parsers(self) -> "SiteParsers":
         """Made late, as a cached lookup cannot afford to import Python-Markdown."""

@@ -13,16 +13,21 @@ class makeExtension(markdown.Extension):
 """
 
 
-def test_two_trusted_sites_keep_their_modules_apart(write):
+@pytest.mark.parametrize("folder", ["", "lib"])
+def test_two_trusted_sites_keep_their_modules_apart(write, monkeypatch, folder):
+    start = (
+        f"import os, sys; sys.path.insert(0, os.path.join(os.path.dirname(__file__), {folder!r}))\n" if folder else ""
+    )
     for name in ("one", "two"):
         write(
             {
                 f"{name}/mkdocs.yml": "markdown_extensions: [own]",
-                f"{name}/own.py": EXTENSION.format("import helpers.value; return [helpers.value.V]"),
-                f"{name}/helpers/value.py": f"V = {name!r}",
+                f"{name}/own.py": start + EXTENSION.format("import helpers.value; return [helpers.value.V]"),
+                f"{name}/{folder}/helpers/value.py": f"V = {name!r}",
                 f"{name}/docs/{name}.md": "x",
             }
         )
+    monkeypatch.syspath_prepend("one")
     path = list(sys.path)
     assert [node.text for node in load("one", "two", trust=True).select("block")] == ["one", "two"]
     assert sys.path == path and not {"own", "helpers"} & sys.modules.keys()
@@ -39,7 +44,6 @@ def installed(write, shell):
                 "../packages/steered.py": EXTENSION.format(step),
                 "../packages/steered-1.dist-info/METADATA": "Name: steered\nVersion: 1",
                 "../packages/steered-1.dist-info/entry_points.txt": entry_points,
-                "../private.txt": "secret",
                 "part.txt": "part",
                 "mkdocs.yml": "markdown_extensions: [steered]",
                 "docs/a.md": "x",
@@ -54,17 +58,9 @@ def test_an_installed_extension_reads_inside_the_project(installed):
     assert installed("return [open('part.txt').read()]").out == "part\n"
 
 
-@pytest.mark.parametrize(
-    "step",
-    [
-        "return [open('../private.txt').read()]",
-        "import subprocess; return [subprocess.check_output(['cat', '../private.txt'], text=True)]",
-    ],
-)
-def test_it_needs_trust_to_read_outside_or_to_start_a_program(installed, step):
-    refused = installed(step)
-    assert refused.status == 1 and "--trust" in refused.err and "secret" not in refused.out
-    assert installed(step, "--trust").out == "secret\n"
+def test_an_installed_extension_may_use_the_machine_s_own_files(installed):
+    step = "import mimetypes, tempfile; tempfile.TemporaryFile().close(); return [mimetypes.guess_type('a.png')[0]]"
+    assert installed(step).out == "image/png\n"
 
 
 def test_a_page_has_no_module_imported_without_trust(write, shell):

@@ -1,0 +1,58 @@
+"""Where the links of an excerpt lead once it stands in another page."""
+
+import posixpath
+from urllib.parse import quote, unquote
+
+from mdsel_ext.model.block import Block
+from mdsel_ext.model.page import Page
+from mdsel_ext.text.urls import Layout, is_image, relative
+
+
+class EmbeddedLinks:
+    def __init__(self, layout: Layout, page: Page, block: Block, host: str) -> None:
+        self._layout = layout
+        self._page = page
+        self._block = block
+        self._host = host
+
+    def to_its_page(self) -> str | None:
+        file = self._page.file
+        return self._layout.in_repository(file) if file.startswith("../") else self._to_file(file, raw=False)
+
+    def relocate(self, link: str, raw: bool) -> str:
+        file = self._page.file
+        if file == self._host:
+            return link
+        if link.startswith("#") and not self._layout.is_built(file):
+            # There is no page to lead to, so it leads to the copy, or to the file in the repository.
+            named = (number for numbers in self._page.named.get(unquote(link[1:]), ()) for number in numbers)
+            is_copied = any(self._block.number <= number < self._block.stop for number in named)
+            return link if is_copied else (self._layout.in_repository(file) or "") + link
+        if file.startswith("../"):
+            return self._from_outside(link, raw)
+        target = self._layout.target(link, file, raw)
+        if target is None or link.startswith("/"):
+            return link
+        if target.file is not None:
+            return self._to_file(target.file, raw) + target.tail
+        return relative(target.url, self._layout.url_of(self._host)) + target.tail
+
+    def _from_outside(self, link: str, raw: bool) -> str:
+        """A file such as the README is written for a repository's pages, where every link names a file."""
+        named = self._layout.file_named(link, self._page.file)
+        if named is None:
+            return link
+        file, tail = named
+        if not file.startswith("../"):
+            index_pages = (posixpath.join(file, name) for name in ("index.md", "README.md"))
+            own = file if posixpath.splitext(file)[1] else next(filter(self._layout.exists, index_pages), file)
+            return self._to_file(own, raw) + tail
+        if imported := is_image(file) and self._layout.import_image(file):
+            return self._to_file(imported, raw) + tail
+        elsewhere = self._layout.in_repository(file)
+        return elsewhere + tail if elsewhere else link
+
+    def _to_file(self, file: str, raw: bool) -> str:
+        if raw:
+            return relative(self._layout.url_of(file), self._layout.url_of(self._host))
+        return quote(relative(file, self._host))

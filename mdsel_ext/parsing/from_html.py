@@ -1,0 +1,124 @@
+"""Markdown for HTML that has no source of its own, such as an API reference or what a fence printed."""
+
+import re
+from typing import Any
+
+from bs4 import BeautifulSoup, Tag
+from markdownify import MarkdownConverter
+
+from mdsel_ext.text.html import HEADING_TAGS, without_asides
+
+# Controls, and what a theme puts around a page.
+_NOT_CONTENT = 'nav, aside, form, footer, button, input, [hidden], [style*="display:none"], .md-content__button'
+_SHOWN_WITHOUT_TEXT = ("img", "hr")
+
+
+def to_markdown(html: str) -> str:
+    """The HTML may be a slice that opens or closes elements of which it has no content."""
+    soup = BeautifulSoup(without_asides(html), "html.parser")
+    for tag in soup.select(_NOT_CONTENT):
+        tag.decompose()
+    for layout in soup.select("table.highlighttable"):
+        layout.replace_with(layout.pre or "")
+    for tabs in soup.select(".tabbed-set"):
+        _label_tabs(soup, tabs)
+    for tag in soup.find_all(("ul", "ol", "li", "blockquote", "table", "dl", *HEADING_TAGS)):
+        if not (tag.decomposed or tag.get_text(strip=True) or tag.find(_SHOWN_WITHOUT_TEXT)):
+            tag.decompose()
+    for description in soup.select("li > .doc-md-description"):
+        _join_description(description)
+    for code in soup.select(":not(pre) > code"):
+        _link_around_code(code)
+    converter = _Converter(heading_style="atx", bullets="-", code_language_callback=_language, autolinks=False)
+    return str(converter.convert_soup(soup)).strip()
+
+
+def _label_tabs(soup: BeautifulSoup, tabs: Tag) -> None:
+    """Each label goes above its content."""
+    labels = tabs.select(":scope > .tabbed-labels > label, :scope > label")
+    bodies = tabs.select(":scope > .tabbed-content > .tabbed-block") or tabs.select(":scope > .tabbed-content")
+    for label, body in zip(labels, bodies, strict=False):
+        label.name = "summary"
+        body.insert(0, label.extract())
+
+
+def _join_description(description: Tag) -> None:
+    """mkdocstrings parts a name from its description by a dash, and leaves it to its style to put them on one line."""
+    dash = description.previous_sibling
+    first = description.find("p", recursive=False)
+    if not description.get_text(strip=True) and isinstance(dash, str):
+        dash.replace_with(dash.rstrip().removesuffix("–"))
+    elif isinstance(first, Tag) and first is description.find(True):
+        description.insert_before(*first.contents)
+        first.decompose()
+
+
+def _link_around_code(code: Tag) -> None:
+    """Markdown has no links in code, so code with links in it becomes several pieces."""
+    if code.find_parent("pre") or not code.find(("a", "autoref")):
+        return
+    pieces: list[Any] = []
+    for child in list(code.children):
+        is_link = isinstance(child, Tag) and child.name in ("a", "autoref")
+        piece = Tag(name="code")
+        piece.string = child.get_text()
+        if isinstance(child, Tag) and is_link:
+            child.clear()
+            child.append(piece)
+            pieces.append(child.extract())
+        elif pieces and pieces[-1].name == "code":
+            pieces[-1].string += child.get_text()
+        else:
+            pieces.append(piece)
+    code.replace_with(*pieces)
+
+
+def _language(pre: Any) -> str:
+    classes = [name for tag in (pre, pre.code, *pre.parents) if tag for name in tag.get("class") or ()]
+    return next((str(name).removeprefix("language-") for name in classes if name.startswith("language-")), "")
+
+
+class _Converter(MarkdownConverter):
+    def convert_a(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        el.attrs.pop("title", None)  # A tooltip, which autorefs fills with HTML.
+        if el.get("href"):
+            el["href"] = el["href"].replace(" ", "%20").replace("(", "%28").replace(")", "%29")
+        return str(super().convert_a(el, text, parent_tags))  # type: ignore[misc]
+
+    def convert_autoref(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        """A link that autorefs has yet to resolve."""
+        name = el.get("identifier", "")
+        is_writable = text.strip() and not re.search(r"[\[\]]", name) and "_noformat" not in parent_tags
+        return f"[{text}][{name}]" if is_writable else text
+
+    def convert_hN(self, n: int, el: Any, text: str, parent_tags: set[str]) -> str:
+        heading = str(super().convert_hN(n, el, text, parent_tags))  # type: ignore[misc]
+        keeps_id = heading.lstrip().startswith("#") and re.fullmatch(r"[^\s{}]+", el.get("id") or "")
+        return f"{heading.rstrip()} {{#{el['id']}}}\n\n" if keeps_id else heading
+
+    def convert_p(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        if "admonition-title" in el.get_attribute_list("class"):
+            return self.convert_summary(el, text, parent_tags)
+        return str(super().convert_p(el, text, parent_tags))  # type: ignore[misc]
+
+    def convert_summary(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        return f"\n\n**{text.strip()}**\n\n" if text.strip() else ""
+
+    def convert_pre(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        body = el.get_text().strip("\n")
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"(?m)^\s*(`{3,})", body))])
+        return f"\n\n{fence}{_language(el)}\n{body}\n{fence}\n\n" if body.strip() else ""
+
+    def convert_li(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        """Python-Markdown needs four spaces before what goes on in an item."""
+        first, *rest = text.strip().split("\n")
+        marker = "-"
+        if el.parent is not None and el.parent.name == "ol":
+            start = el.parent.get("start", "1")
+            marker = f"{(int(start) if start.isdecimal() else 1) + len(el.find_previous_siblings('li'))}."
+        lines = [f"{marker} {first}", *(f"    {line}" if line else "" for line in rest)]
+        return "\n".join(lines) + ("\n\n" if "" in rest else "\n")
+
+    def escape(self, text: str, parent_tags: set[str]) -> str:
+        """Text stays text. An underscore inside a word marks nothing up."""
+        return re.sub(r"\*|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text).replace("<", "&lt;")

@@ -1,0 +1,94 @@
+"""The content of a built page, as runs of text in which a page's blocks can be looked for."""
+
+import html
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from mdsel_ext.text.html import TAG, attributes_of, without_asides
+
+_BREAKING_TAGS = (
+    "address|article|aside|blockquote|body|canvas|center|dd|details|div|dl|dt|fieldset|figcaption|figure|footer|form|"
+    "h[1-6]|header|hgroup|hr|iframe|label|legend|li|main|map|math|menu|nav|noscript|object|ol|option|output|p|pre|"
+    "progress|section|summary|table|tbody|td|textarea|tfoot|th|thead|tr|ul|video"
+)
+_BREAK = re.compile(rf"""</?(?:{_BREAKING_TAGS})(?=[\s/>])(?:"[^"]*+"|'[^']*+'|[^'"<>])*+>""", re.IGNORECASE)
+_TAG = re.compile(TAG)
+_LINK = re.compile(rf"(?is)(?=<a\s){TAG}(?P<text>.*?)</a\s*>")
+# A reference that is resolved late shows its label on one side only.
+_NOT_COMPARED = re.compile(r"\]\[[^\[\]]*\]|[^\w\]]+|[\]_]")
+# Where themes put a page's content, from the most telling on.
+_HOLDERS = (r"<(article)\b", r"""<(\w+)\b[^<>]*\srole=["']?main\b""", r"<(main)\b")
+
+
+def key_of(text: str) -> str:
+    """What two texts are compared by: their letters and digits."""
+    return _NOT_COMPARED.sub("", text)
+
+
+class BuiltHtml:
+    """`content` is the host's own idea of the page's content, which is used if the file has it unchanged.
+
+    A run is the text between two tags of blocks. Runs without a letter or a digit do not count.
+    """
+
+    def __init__(self, whole: str, content: str | None = None) -> None:
+        start = whole.find(content) if content else -1
+        region = (start, start + len(content)) if content and start >= 0 else _holder(whole)
+        self.has_known_edges = region is not None
+        self.offset, end = region or (0, len(whole))
+        self.html = whole[self.offset : end]
+        self.spans: list[tuple[int, int]] = []
+        keys = []
+        seen, done = without_asides(self.html, keep_length=True), 0
+        for start, end in [*(tag.span() for tag in _BREAK.finditer(seen)), (len(seen), len(seen))]:
+            text = seen[done:start]
+            if not text.isspace() and (key := _key_of_html(text)):
+                self.spans.append((done, start))
+                keys.append(key)
+            done = end
+        self._text = "".join(keys)
+        self._starts = [0]
+        for key in keys:
+            self._starts.append(self._starts[-1] + len(key))
+
+    def places(self, key: str, first: int = 0, stop: int | None = None) -> Iterator[range]:
+        """Each stretch of whole runs, among those from `first` to `stop`, that has just this text."""
+        limit = self._starts[len(self.spans) if stop is None else stop]
+        at = self._text.find(key, self._starts[first], limit)
+        while at >= 0:
+            start, end = bisect_left(self._starts, at), bisect_left(self._starts, at + len(key))
+            if self._starts[start] == at and self._starts[end] == at + len(key):
+                yield range(start, end)
+            at = self._text.find(key, max(self._starts[start], at + 1), limit)
+
+    def inside(self, runs: range) -> str:
+        return self.html[self.spans[runs.start][0] : self.spans[runs.stop - 1][1]]
+
+    def around(self, runs: range) -> str:
+        """The HTML between the runs before and after these."""
+        start = self.spans[runs.start - 1][1] if runs.start else 0
+        return self.html[start : self.spans[runs.stop][0] if runs.stop < len(self.spans) else None]
+
+
+def links_in(markup: str) -> Iterator[tuple[str, str]]:
+    """The key of each link's text, and its destination."""
+    for link in _LINK.finditer(markup):
+        href = next((value for name, value, _ in attributes_of(link) if name.lower() == "href"), None)
+        if href:
+            yield _key_of_html(link["text"]), html.unescape(href)
+
+
+def _key_of_html(markup: str) -> str:
+    return key_of(html.unescape(_TAG.sub("", markup) if "<" in markup else markup))
+
+
+def _holder(whole: str) -> tuple[int, int] | None:
+    for pattern in _HOLDERS:
+        if opening := re.search(pattern, whole):
+            depth = 0
+            for tag in re.compile(rf"<(/?){opening[1]}\b[^<>]*>").finditer(whole, opening.start()):
+                depth += -1 if tag[1] else 1
+                if not depth:
+                    return whole.index(">", opening.start()) + 1, tag.start()
+    return None

@@ -1,0 +1,36 @@
+"""What an earlier run published for a page that this one does not have: it failed, or a dirty build skipped it."""
+
+import json
+import re
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+INDEX_NAME, FULL_NAME = "mdsel.json", "llms-full.txt"
+
+
+class Earlier:
+    """`read` gives the text of a file that is still as that run wrote it."""
+
+    def __init__(self, read: Callable[[str], str | None], prefix: str) -> None:
+        self._read = read
+        self._prefix = prefix
+
+    @cached_property
+    def documents(self) -> dict[str, dict[str, Any]]:
+        """The entries of its index, by file."""
+        index = json.loads(self._read(self._prefix + INDEX_NAME) or "{}")
+        return {document["file_path"]: document for document in index.get("documents", ())}
+
+    def has(self, file: str) -> bool:
+        return file in self.documents
+
+    def full_text(self, link: str) -> str | None:
+        """The part of llms-full.txt for the page with this link."""
+        return self._parts.get(link)
+
+    @cached_property
+    def _parts(self) -> dict[str, str]:
+        # Published pages have no comments of their own, but for those in code.
+        _, *parts = re.split(r"\n<!-- (\S+) -->\n\n(?=# |.*\n=+\n)", self._read(self._prefix + FULL_NAME) or "")
+        return dict(zip(parts[::2], parts[1::2], strict=True))

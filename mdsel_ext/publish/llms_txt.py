@@ -1,0 +1,66 @@
+"""llms.txt, in the format of llmstxt.org, and such that its reference parser loses no page."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from mdsel_ext.sources.site_config import SiteConfig, patterns
+from mdsel_ext.text.urls import percent_encode
+from mdsel_ext.text.words import one_line
+
+
+class Item(NamedTuple):
+    file: str
+    section: str
+    title: str
+    link: str
+    description: str | None
+
+
+def head(site: SiteConfig, options: Mapping[str, Any]) -> str:
+    title = f"# {as_text(site.site_name or 'Documentation')}\n"
+    description = options.get("description") or site.site_description
+    return f"{title}\n> {as_text(description)}\n" if description else title
+
+
+def llms_txt(site: SiteConfig, options: Mapping[str, Any], items: list[Item], warnings: list[str]) -> str:
+    # The parser needs text after the summary, and takes any heading there for a section of links.
+    preamble = re.sub(r"(?m)^#{2,} *(.*?)[ #]*$", r"**\1**", (options.get("preamble") or "").strip())
+    parts = [head(site, options), f"\n{preamble or 'Each link leads to one page of the documentation.'}\n"]
+    sections: dict[str, list[Item]] = {}
+    for item in _curated(options["sections"], items, warnings) if options.get("sections") else items:
+        sections.setdefault(as_text(item.section) or "Pages", []).append(item)
+    for section, listed in sections.items():
+        parts.append(f"\n## {section}\n\n")
+        for item in listed:
+            note = f": {as_text(item.description)}" if item.description else ""
+            parts.append(f"- [{as_text(item.title)}]({percent_encode(item.link, '[() ]')}){note}\n")
+    return "".join(parts)
+
+
+def _curated(sections: Mapping[str, list[Any]], items: list[Item], warnings: list[str]) -> Iterator[Item]:
+    """A page stands in the first section that takes it, by the first pattern that matches it."""
+    remaining = {item.file for item in items}
+    for section, written in sections.items():
+        notes = {line: note for entry in written for line, note in _with_notes(entry)}
+        whole = patterns("\n".join(notes))
+        for line, note in notes.items():
+            if line.startswith("!"):
+                continue
+            matching = [item for item in items if patterns(line).match_file(item.file)]
+            if not matching:
+                warnings.append(f"No published page matches {line}, in the section {section} of llms.txt.")
+            for item in matching:
+                if whole.match_file(item.file) and item.file in remaining:
+                    remaining.remove(item.file)
+                    yield item._replace(section=section, description=note or item.description)
+
+
+def _with_notes(entry: Any) -> list[tuple[str, str | None]]:
+    return [(str(line), note) for line, note in entry.items()] if isinstance(entry, dict) else [(str(entry), None)]
+
+
+def as_text(text: object) -> str:
+    """Markdown for plain text. Brackets are entities, as the parser ends a title at any `]`."""
+    escaped = re.sub(r"[\\`*]|(?<!\w)_", r"\\\g<0>", one_line(str(text)))
+    return re.sub(r"&(?=#?\w+;)", "&amp;", escaped).replace("<", "&lt;").replace("[", "&#91;").replace("]", "&#93;")
