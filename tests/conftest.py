@@ -89,3 +89,17 @@ def unused_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+@pytest.fixture
+def built(write, shell):
+    """Builds a site with MkDocs, and gives the text of every file in it but the theme's, and the log."""
+
+    def built(config, files, options="--strict", status=0):
+        root = write({"mkdocs.yml": f"site_name: s\n{config}", **files})
+        ran = shell(f"mkdocs build {options}")
+        assert ran.status == status, ran.err
+        paths = (path for path in (root / "site").rglob("*") if path.suffix in (".md", ".html", ".txt", ".json"))
+        return {"log": ran.err, **{str(path.relative_to(root / "site")): path.read_text("utf-8") for path in paths}}
+
+    return built

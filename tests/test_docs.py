@@ -102,3 +102,17 @@ def test_the_manual_builds_and_uses_the_plugin(clone, shell):
     assert ran.status == 0, ran.err
     assert "Tide tables are cached" in Path("site/guides/authors/index.md").read_text("utf-8")
     assert 'og:description" content="mdsel-ext gives every block' in Path("site/index.html").read_text("utf-8")
+
+
+def test_the_move_from_mkdocs_llmstxt(clone, write, mdsel):
+    write({"mkdocs.yml": page("docs/guides/authors.md").select_one("block:code[title=mkdocs.yml]").text})
+    assert mdsel("export", "--out", "out").status == 0
+    assert (
+        Path("out/llms.txt")
+        .read_text("utf-8")
+        .startswith(
+            "# Tides\n\nStart with the example.\n\n## Start\n\n"
+            "- [Example page](example/index.md): What a page can hold.\n\n"
+            "## Optional\n\n- [Commands](reference/commands/index.md)"
+        )
+    )

@@ -102,3 +102,8 @@ def test_another_extension_s_wrapper_of_the_block_parser_still_runs(place):
     md = markdown.Markdown(extensions=extensions)
     md.convert("a\n\n> b")
     assert calls == ["div", "div", "blockquote"] and md.mdsel.select_one("block:blockquote/block").lines == (3, 3)
+
+
+def test_an_instance_made_from_the_registered_extensions_converts_no_page():
+    outer = markdown.Markdown(extensions=["mdsel"])
+    assert markdown.markdown("a", extensions=outer.registeredExtensions) == "<p>a</p>"

@@ -10,13 +10,14 @@ from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.hosts.identity import markdown_like, site_of
 from mdsel_ext.hosts.layout import BuildLayout
+from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.publish.built_html import BuiltHtml
 from mdsel_ext.publish.shown import Shown
 from mdsel_ext.selectors.lookup import Match, OnePage, find
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.sources.files.site_parser import SiteParser
-from mdsel_ext.sources.privacy import has_branches, has_templates, templating_plugins
+from mdsel_ext.sources.privacy import TEMPLATE, has_branches, templating_plugins
 from mdsel_ext.sources.protocol import Entry
 from mdsel_ext.text.urls import Layout, namespace_of
 
@@ -87,7 +88,8 @@ class HostParser(SiteParser):
         for file in sorted(files, key=lambda file: os.path.join(self.site.docs_dir, file) != home):
             written = self.written_pages.embedded(file, dependencies)
             for match in find(OnePage(written), selector._replace(namespace=written.namespace)):
-                found = _counterparts(match, self.embedded(file, dependencies))
+                built = self.embedded(file, dependencies)
+                found = _evaluated(match, built) or _counterparts(match, built)
                 moved = match.moved or written.namespace != selector.namespace
                 return [counterpart._replace(moved=moved) for counterpart in found]
         return []
@@ -120,12 +122,29 @@ class HostParser(SiteParser):
 
     def _require_no_template(self, match: Match) -> None:
         page, plugins = match.page, templating_plugins(self.site)
-        if plugins and (has_branches("\n".join(page.source.lines)) or has_templates(page.markdown_of(match.block))):
+        if plugins and (has_branches("\n".join(page.source.lines)) or TEMPLATE.search(page.markdown_of(match.block))):
             message = (
                 f"{page.file} may be a template for {plugins[0]}, and the build does not give it evaluated, "
                 "so it is not embedded. That takes the plugin mdsel under MkDocs, and a page that is built."
             )
             raise MdselError("WITHHELD", message)
+
+
+def _evaluated(match: Match, other: Page) -> list[Match]:
+    """The one block that this one can have become, if it is a template. Its line may have been lost on the way."""
+    parts = TEMPLATE.split(match.page.markdown_of(match.block))
+
+    def has_its_text(block: Block) -> bool:
+        markdown, at = other.markdown_of(block), 0
+        for part in map(str.strip, parts):
+            at = markdown.find(part, at)
+            if at < 0:
+                return False
+            at += len(part)
+        return True
+
+    fitting = list(filter(has_its_text, other.blocks_of(match.block.type))) if "".join(parts).strip() else []
+    return [Match(other, fitting[0], match.moved)] if len(fitting) == 1 else []
 
 
 def _counterparts(match: Match, other: Page) -> list[Match]:

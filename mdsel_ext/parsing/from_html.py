@@ -8,32 +8,45 @@ from markdownify import MarkdownConverter
 
 from mdsel_ext.text.html import HEADING_TAGS, without_asides
 
-# Controls, and what a theme puts around a page.
-_NOT_CONTENT = 'nav, aside, form, footer, button, input, [hidden], [style*="display:none"], .md-content__button'
+# Controls, and what a theme or a plugin puts around the content.
+_NOT_CONTENT = ("nav", "aside", "form", "footer", "button", "input")
+_NEEDS_CONTENT = ("ul", "ol", "li", "blockquote", "table", "dl", *HEADING_TAGS)
+_PRE = re.compile(r"(?s)<pre\b.*?</pre>")
+_INSIDE_CODE = re.compile(r"</?(?:span|autoref|a)\b[^<>]*>")
 _SHOWN_WITHOUT_TEXT = ("img", "hr")
 
 
 def to_markdown(html: str) -> str:
     """The HTML may be a slice that opens or closes elements of which it has no content."""
-    soup = BeautifulSoup(without_asides(html), "html.parser")
-    for tag in soup.select(_NOT_CONTENT):
+    soup = BeautifulSoup(_PRE.sub(_without_highlighting, without_asides(html)), "html.parser")
+    for tag in soup.find_all(True):
+        if not tag.decomposed:
+            _prepare(tag)
+    return str(_CONVERTER.convert_soup(soup)).strip()
+
+
+def _without_highlighting(pre: re.Match[str]) -> str:
+    """Those are most of an API reference's tags, and the slowest part of reading it."""
+    return _INSIDE_CODE.sub("", pre[0])
+
+
+def _prepare(tag: Tag) -> None:
+    classes = tag.get_attribute_list("class")
+    is_hidden = tag.has_attr("hidden") or "display:none" in str(tag.get("style", "")).replace(" ", "")
+    is_empty = tag.name in _NEEDS_CONTENT and not (any(tag.stripped_strings) or tag.find(_SHOWN_WITHOUT_TEXT))
+    if is_hidden or is_empty or tag.name in _NOT_CONTENT or "md-content__button" in classes:
         tag.decompose()
-    for layout in soup.select("table.highlighttable"):
-        layout.replace_with(layout.pre or "")
-    for tabs in soup.select(".tabbed-set"):
-        _label_tabs(soup, tabs)
-    for tag in soup.find_all(("ul", "ol", "li", "blockquote", "table", "dl", *HEADING_TAGS)):
-        if not (tag.decomposed or tag.get_text(strip=True) or tag.find(_SHOWN_WITHOUT_TEXT)):
-            tag.decompose()
-    for description in soup.select("li > .doc-md-description"):
-        _join_description(description)
-    for code in soup.select(":not(pre) > code"):
-        _link_around_code(code)
-    converter = _Converter(heading_style="atx", bullets="-", code_language_callback=_language, autolinks=False)
-    return str(converter.convert_soup(soup)).strip()
+    elif "highlighttable" in classes:
+        tag.replace_with(tag.pre or "")
+    elif "tabbed-set" in classes:
+        _label_tabs(tag)
+    elif "doc-md-description" in classes:
+        _join_description(tag)
+    elif tag.name == "code" and tag.parent and tag.parent.name != "pre":
+        _link_around_code(tag)
 
 
-def _label_tabs(soup: BeautifulSoup, tabs: Tag) -> None:
+def _label_tabs(tabs: Tag) -> None:
     """Each label goes above its content."""
     labels = tabs.select(":scope > .tabbed-labels > label, :scope > label")
     bodies = tabs.select(":scope > .tabbed-content > .tabbed-block") or tabs.select(":scope > .tabbed-content")
@@ -48,29 +61,21 @@ def _join_description(description: Tag) -> None:
     first = description.find("p", recursive=False)
     if not description.get_text(strip=True) and isinstance(dash, str):
         dash.replace_with(dash.rstrip().removesuffix("–"))
-    elif isinstance(first, Tag) and first is description.find(True):
+    elif isinstance(first, Tag) and first is description.find(True) and str(dash).rstrip().endswith("–"):
         description.insert_before(*first.contents)
         first.decompose()
 
 
 def _link_around_code(code: Tag) -> None:
-    """Markdown has no links in code, so code with links in it becomes several pieces."""
+    """Markdown has no links in code, so where code has links, only their text is code."""
     if code.find_parent("pre") or not code.find(("a", "autoref")):
         return
-    pieces: list[Any] = []
-    for child in list(code.children):
-        is_link = isinstance(child, Tag) and child.name in ("a", "autoref")
-        piece = Tag(name="code")
-        piece.string = child.get_text()
-        if isinstance(child, Tag) and is_link:
-            child.clear()
-            child.append(piece)
-            pieces.append(child.extract())
-        elif pieces and pieces[-1].name == "code":
-            pieces[-1].string += child.get_text()
-        else:
-            pieces.append(piece)
-    code.replace_with(*pieces)
+    for link in code.find_all(("a", "autoref")):
+        inner = Tag(name="code")
+        inner.string = link.get_text()
+        link.clear()
+        link.append(inner)
+    code.unwrap()
 
 
 def _language(pre: Any) -> str:
@@ -121,4 +126,9 @@ class _Converter(MarkdownConverter):
 
     def escape(self, text: str, parent_tags: set[str]) -> str:
         """Text stays text. An underscore inside a word marks nothing up."""
-        return re.sub(r"\*|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text).replace("<", "&lt;")
+        text = re.sub(r"[*\[\]]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text).replace("<", "&lt;")
+        return text.replace("|", "\\|") if "td" in parent_tags or "th" in parent_tags else text
+
+
+# Lines of prose are joined: templates break them anywhere.
+_CONVERTER = _Converter(heading_style="atx", bullets="-", autolinks=False, wrap=True, wrap_width=None)

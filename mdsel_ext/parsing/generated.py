@@ -11,10 +11,11 @@ from itertools import accumulate, pairwise
 from xml.etree.ElementTree import Element
 
 from mdsel_ext.assembling.draft import Draft, nest_sections
+from mdsel_ext.model.block import heading_level
 from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.parsing.stash import Stash, placeholder
 from mdsel_ext.parsing.visible import TextReader
-from mdsel_ext.text.html import HEADING_TAGS, without_asides
+from mdsel_ext.text.html import TAG, attributes_of, unescape, without_asides
 
 _HEADING = re.compile(r"(?s)<(h[1-6])\b[^<>]*>.*?</\1>")
 
@@ -55,9 +56,19 @@ def expand_generated(page: Page, document: Draft, stash: Stash, text: TextReader
     return page._replace(source=expanded, definitions=definitions, skipped_lines=skipped, before_generation=source)
 
 
-def _read(draft: Draft, slot: int, first: int, stash: Stash, text: TextReader) -> list[str]:
-    from bs4 import BeautifulSoup
+class _Balanced:
+    """A part is cut out of nested elements. They are closed only if its HTML is asked for."""
 
+    def __init__(self, markup: str) -> None:
+        self._markup = markup
+
+    def __str__(self) -> str:
+        from bs4 import BeautifulSoup
+
+        return str(BeautifulSoup(self._markup, "html.parser"))
+
+
+def _read(draft: Draft, slot: int, first: int, stash: Stash, text: TextReader) -> list[str]:
     from mdsel_ext.parsing.from_html import to_markdown
 
     html = stash.html(slot)
@@ -69,14 +80,19 @@ def _read(draft: Draft, slot: int, first: int, stash: Stash, text: TextReader) -
         markdown = to_markdown(markup)
         if not markdown:
             continue
-        # A part is cut out of nested elements, which its own HTML must close.
-        soup = BeautifulSoup(without_asides(markup), "html.parser")
-        part = Draft("block:html", [placeholder(stash.add(str(soup)))], from_html=True)
-        part.content = [text.of_html(str(soup), part.anchors)]
-        heading = soup.find(HEADING_TAGS) if index % 2 else None
+        markup = without_asides(markup)
+        part = Draft("block:html", [placeholder(stash.add(_Balanced(markup)))], from_html=True)
+        part.content = [text.of_html(markup, part.anchors)]
+        heading = re.match(TAG, markup) if index % 2 else None
         if heading:
-            part.type, part.title, part.slot, part.offset = f"heading:{heading.name}", str(part.content[0]), slot, start
-            part.level, part.id = int(heading.name[1]), str(heading.get("id") or "") or None
+            part.type, part.title, part.slot, part.offset = (
+                f"heading:{heading['name']}",
+                str(part.content[0]),
+                slot,
+                start,
+            )
+            part.level = heading_level(part.type)
+            part.id = next((unescape(value) for name, value, _ in attributes_of(heading) if name == "id"), None)
         if lines:
             lines.append("")
         part.first = first + len(lines)

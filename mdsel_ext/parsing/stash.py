@@ -16,17 +16,18 @@ class Stash:
     """One conversion's stashes, as they were before any attribute went in. It outlives `reset()`."""
 
     def __init__(self, md: Markdown) -> None:
-        self._slots = list(md.htmlStash.rawHtmlBlocks)
+        self._slots: list[object] = list(md.htmlStash.rawHtmlBlocks)
         self._serialize = md.serializer
         self._block_tags = frozenset(md.block_level_elements)
         self._others = {AMP_SUBSTITUTE: "&", NBSP_PLACEHOLDER: "&#160;", FN_BACKLINK_TEXT: "&#8617;"}
         self._others.update(critic_marks(md))
 
     def html(self, slot: int) -> str:
-        stashed: str | Element = self._slots[slot] if slot < len(self._slots) else ""
+        stashed = self._slots[slot] if slot < len(self._slots) else ""
         return self._serialize(stashed) if isinstance(stashed, Element) else str(stashed)
 
-    def add(self, html: str) -> int:
+    def add(self, html: object) -> int:
+        """Anything whose `str` is HTML."""
         self._slots.append(html)
         return len(self._slots) - 1
 

@@ -5,7 +5,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from mdsel_ext.text.html import TAG, attributes_of, without_asides
+from mdsel_ext.text.html import TAG, attributes_of, element_end, without_asides
 
 _BREAKING_TAGS = (
     "address|article|aside|blockquote|body|canvas|center|dd|details|div|dl|dt|fieldset|figcaption|figure|footer|form|"
@@ -13,6 +13,7 @@ _BREAKING_TAGS = (
     "progress|section|summary|table|tbody|td|textarea|tfoot|th|thead|tr|ul|video"
 )
 _BREAK = re.compile(rf"""</?(?:{_BREAKING_TAGS})(?=[\s/>])(?:"[^"]*+"|'[^']*+'|[^'"<>])*+>""", re.IGNORECASE)
+_HEADING = re.compile(r"(?i)<h[1-6]")
 _TAG = re.compile(TAG)
 _LINK = re.compile(rf"(?is)(?=<a\s){TAG}(?P<text>.*?)</a\s*>")
 # A reference that is resolved late shows its label on one side only.
@@ -57,10 +58,25 @@ class BuiltHtml:
         limit = self._starts[len(self.spans) if stop is None else stop]
         at = self._text.find(key, self._starts[first], limit)
         while at >= 0:
-            start, end = bisect_left(self._starts, at), bisect_left(self._starts, at + len(key))
-            if self._starts[start] == at and self._starts[end] == at + len(key):
-                yield range(start, end)
-            at = self._text.find(key, max(self._starts[start], at + 1), limit)
+            yield from self._at(at, key)
+            at = self._text.find(key, self._starts[bisect_left(self._starts, at + 1)], limit)
+
+    def starting_at(self, run: int, key: str) -> list[range]:
+        return self._at(self._starts[run], key)
+
+    def ending_at(self, stop: int, key: str) -> list[range]:
+        return self._at(self._starts[stop] - len(key), key)
+
+    def _at(self, offset: int, key: str) -> list[range]:
+        """The stretch of whole runs that has this text at this offset, if there is one."""
+        if offset < 0 or not self._text.startswith(key, offset):
+            return []
+        start, stop = bisect_left(self._starts, offset), bisect_left(self._starts, offset + len(key))
+        return [range(start, stop)] if (self._starts[start], self._starts[stop]) == (offset, offset + len(key)) else []
+
+    def is_heading(self, run: int) -> bool:
+        opening = self.html.rfind("<", 0, self.spans[run][0])
+        return bool(_HEADING.match(self.html, max(opening, 0)))
 
     def inside(self, runs: range) -> str:
         return self.html[self.spans[runs.start][0] : self.spans[runs.stop - 1][1]]
@@ -85,10 +101,7 @@ def _key_of_html(markup: str) -> str:
 
 def _holder(whole: str) -> tuple[int, int] | None:
     for pattern in _HOLDERS:
-        if opening := re.search(pattern, whole):
-            depth = 0
-            for tag in re.compile(rf"<(/?){opening[1]}\b[^<>]*>").finditer(whole, opening.start()):
-                depth += -1 if tag[1] else 1
-                if not depth:
-                    return whole.index(">", opening.start()) + 1, tag.start()
+        opening = re.search(pattern, whole)
+        if opening and (closing := element_end(whole, opening.start(), opening[1])):
+            return whole.index(">", opening.start()) + 1, closing.start()
     return None

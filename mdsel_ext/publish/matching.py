@@ -1,8 +1,9 @@
 """Finding each piece of a page's text in its built HTML."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice, pairwise
 
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
@@ -17,64 +18,104 @@ class Passage:
     key: str
     is_label: bool = False  # A tab's or a code block's title, which need not stand beside its content.
     runs: range | None = None  # where the HTML has it
+    is_heading: bool = False
 
 
 def match(page: Page, built: BuiltHtml) -> list[Passage]:
-    """In the page's order. Text that occurs once is found first, and bounds where its neighbours are looked for."""
+    """In the page's order. Text can stand twice on either side, so the surest places are taken first."""
     passages = [passage for passage in _passages(page) if passage.key]
-    counts = Counter(passage.key for passage in passages)
-    is_taken = [False] * len(built.spans)
-
-    def take(passage: Passage, first: int = 0, stop: int | None = None) -> bool:
-        for runs in built.places(passage.key, first, stop):
-            if not any(is_taken[runs.start : runs.stop]):
-                is_taken[runs.start : runs.stop] = [True] * len(runs)
-                passage.runs = runs
-                return True
-        return False
-
-    cursor = 0
-    for passage in passages:
-        if counts[passage.key] == 1 and not passage.is_label and (take(passage, cursor) or take(passage, 0, cursor)):
-            cursor = passage.runs.stop if passage.runs else cursor
-    stops, stop = [], len(built.spans)
-    for passage in reversed(passages):
-        stops.append(stop)
-        stop = passage.runs.start if passage.runs else stop
-    cursor = 0
-    for passage, stop in zip(passages, reversed(stops), strict=True):
-        if not passage.runs and counts[passage.key] > 1 and not passage.is_label and cursor < stop:
-            take(passage, cursor, stop)
-        cursor = passage.runs.stop if passage.runs else cursor
-    # What the HTML has in another order: labels and footnotes.
-    latest: dict[str, int] = {}
-    for passage in passages:
-        is_movable = passage.is_label or passage.block.footnote_start() is not None
-        if not passage.runs and is_movable and take(passage, latest.get(passage.key, 0)) and passage.runs:
-            latest[passage.key] = passage.runs.stop
+    in_order = [passage for passage in passages if not passage.is_label]
+    matcher = _Matcher(built)
+    matcher.follow(in_order)
+    matcher.follow_backwards(in_order)
+    matcher.fill_between(in_order)
+    # Labels, footnotes and captions stand elsewhere in the HTML than in the source.
+    matcher.find_anywhere([passage for passage in passages if not passage.runs and _may_be_moved(passage)])
     return passages
+
+
+def _may_be_moved(passage: Passage) -> bool:
+    return passage.is_label or any(up.type in ("block:footnote", "block:html") for up in passage.block.lineage())
+
+
+class _Matcher:
+    def __init__(self, built: BuiltHtml) -> None:
+        self._built = built
+        self._is_taken = [False] * len(built.spans)
+
+    def follow(self, passages: list[Passage]) -> None:
+        """Each that stands right after the one before it, or once on both sides."""
+        counts = Counter(passage.key for passage in passages)
+        expected: int | None = 0
+        for passage in passages:
+            if expected is not None:
+                self._take(passage, self._built.starting_at(expected, passage.key))
+            if not passage.runs and counts[passage.key] == 1:
+                places = list(islice(self._free(passage, self._built.places(passage.key)), 2))
+                self._take(passage, places if len(places) == 1 else [])
+            expected = passage.runs.stop if passage.runs else None
+
+    def follow_backwards(self, passages: list[Passage]) -> None:
+        for after, passage in pairwise(reversed(passages)):
+            if after.runs and not passage.runs:
+                self._take(passage, self._built.ending_at(after.runs.start, passage.key))
+
+    def fill_between(self, passages: list[Passage]) -> None:
+        stops, stop = [], len(self._built.spans)
+        for passage in reversed(passages):
+            stops.append(stop)
+            stop = passage.runs.start if passage.runs else stop
+        first = 0
+        for passage, stop in zip(passages, reversed(stops), strict=True):
+            if not passage.runs:
+                self._take(passage, self._built.places(passage.key, first, stop if first <= stop else None))
+            first = passage.runs.stop if passage.runs else first
+
+    def find_anywhere(self, passages: list[Passage]) -> None:
+        latest: dict[str, int] = {}
+        for passage in passages:
+            self._take(passage, self._built.places(passage.key, latest.get(passage.key, 0)))
+            if passage.runs:
+                latest[passage.key] = passage.runs.stop
+
+    def _free(self, passage: Passage, places: Iterable[range]) -> Iterator[range]:
+        # Raw HTML may be anything, and a theme may make a heading of a title.
+        may_be_either = not passage.is_heading and passage.block.type != "block:paragraph"
+        for runs in places:
+            is_of_its_kind = may_be_either or passage.is_heading == self._built.is_heading(runs.start)
+            if is_of_its_kind and not any(self._is_taken[runs.start : runs.stop]):
+                yield runs
+
+    def _take(self, passage: Passage, places: Iterable[range]) -> None:
+        passage.runs = next(self._free(passage, places), None)
+        for run in passage.runs or ():
+            self._is_taken[run] = True
 
 
 def _passages(page: Page) -> Iterator[Passage]:
     """A block whose source is not known has none, so it is taken from the HTML."""
-    open_blocks: list[Block] = []
-    done = 0
+    waiting: list[Block | Passage] = [page.blocks[0]]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, Passage):
+            yield item
+        elif item.placed:
+            waiting += reversed(list(_content(page, item)))
 
-    def text_up_to(end: int) -> Iterator[Passage]:
-        nonlocal done
-        holder, text = open_blocks[-1], page.text[done:end]
-        done = max(done, end)
-        if holder.placed and text.strip():
-            for part in [text] if holder.type == "block:code" else text.strip().split("\n\n"):
-                yield Passage(holder, key_of(part), holder.type == "block:tab" and part == holder.title)
 
-    for block in (*page.blocks, None):
-        while open_blocks and (block is None or open_blocks[-1].stop <= block.number):
-            yield from text_up_to(open_blocks[-1].text_end)
-            open_blocks.pop()
-        if block is not None:
-            if open_blocks and block.text_start < block.text_end:
-                yield from text_up_to(block.text_start)
-            if block.type == "block:code" and block.title:
-                yield Passage(block, key_of(block.title), is_label=True)
-            open_blocks.append(block)
+def _content(page: Page, block: Block) -> Iterator[Block | Passage]:
+    """Its own passages and its children, in order."""
+    if block.type == "block:code":
+        yield Passage(block, key_of(block.title or ""), is_label=True)
+        yield Passage(block, key_of(page.text_of(block)))
+        return
+    done = block.text_start
+    for child in (*(child for child in page.children(block) if child.text_start < child.text_end), None):
+        for part in filter(None, page.text[done : child.text_start if child else block.text_end].strip().split("\n\n")):
+            is_title = " ".join(part.split()) == block.title
+            yield Passage(
+                block, key_of(part), is_title and block.type == "block:tab", is_heading=is_title and block.is_section
+            )
+        if child:
+            yield child
+            done = child.text_end

@@ -18,7 +18,7 @@ _NO_TEMPLATES = (
 )
 _RAW = re.compile(r"(?s)\{%-?\s*raw\s*-?%\}.*?\{%-?\s*endraw\s*-?%\}")
 _BRANCH = re.compile(r"\{%[-+]?\s*(?:if|for|macro|set|block|call|filter)\b|\{#\s(?s:.*?)#\}")
-_TEMPLATE = re.compile(r"\{\{.+?\}\}|\{%(?s:.+?)%\}")
+TEMPLATE = re.compile(r"\{\{.+?\}\}|\{%(?s:.+?)%\}")
 
 
 def meta_of(site: SiteConfig, file: str, header: str, dependencies: Dependencies) -> dict[str, Any]:
@@ -65,7 +65,3 @@ def templating_plugins(site: SiteConfig) -> list[str]:
 def has_branches(text: str) -> bool:
     """Whether, as a template, it may leave out some of its own text."""
     return "{" in text and bool(_BRANCH.search(_RAW.sub("", text)))
-
-
-def has_templates(text: str) -> bool:
-    return bool(_TEMPLATE.search(text))

@@ -16,7 +16,7 @@ _ASIDE = re.compile(
     rf"{_UNSEEN.pattern}|<a{_CLASS}(?:headerlink|footnote-ref|footnote-backref)\b.*?</a>"
     rf"|<td{_CLASS}linenos\b.*?</td>|<span{_CLASS}linenos\b.*?</span>|<span{_CLASS}doc-labels\b.*?</span>"
     rf"|<details{_CLASS}(?:quote|mkdocstrings-source)\b[^<>]*>\s*<summary>[^<>]*<code>[^<>]*</code>\s*</summary>\s*"
-    rf"<div{_CLASS}highlight\b.*?</details>"
+    rf"<div{_CLASS}highlight\b.*?</details>|(?P<backlinks><div{_CLASS}doc-backlinks\b)"
 )
 
 
@@ -45,5 +45,20 @@ def without_unseen(markup: str) -> str:
 
 
 def without_asides(markup: str, keep_length: bool = False) -> str:
-    """Less what is unseen, and what is no part of the text: permalinks, line numbers, and listings of source."""
-    return _ASIDE.sub(lambda found: " " * len(found[0]) if keep_length else "", markup)
+    """Less what is unseen, and what is no part of the text: permalinks, line numbers, backlinks, listings of source."""
+    parts, done = list[str](), 0
+    while aside := _ASIDE.search(markup, done):
+        end = (element_end(markup, aside.start(), "div") or aside).end() if aside["backlinks"] else aside.end()
+        parts += markup[done : aside.start()], " " * (end - aside.start()) if keep_length else ""
+        done = end
+    return "".join([*parts, markup[done:]])
+
+
+def element_end(markup: str, start: int, name: str) -> re.Match[str] | None:
+    """The closing tag of the element that opens at this offset."""
+    depth = 0
+    for tag in re.compile(rf"<(/?){name}\b[^<>]*>").finditer(markup, start):
+        depth += -1 if tag[1] else 1
+        if not depth:
+            return tag
+    return None

@@ -1,3 +1,8 @@
+import os
+from unittest.mock import Mock
+
+import pytest
+
 from mdsel_ext import check, parse
 
 PIN = parse("Keep this.").select_one("block").pin
@@ -41,3 +46,14 @@ def test_update_rewrites_moved_selectors_and_no_other_byte(write):
     assert (root / "list.txt").read_bytes() == f"  b::#b/block:paragraph[0]?pin={PIN}\r".encode()
     assert (root / "sub/a.md").stat().st_mode & 0o777 == 0o640 and len(list((root / "sub").iterdir())) == 1
     assert check(selectors="list.txt").warnings == []
+
+
+@pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid() != 0, reason="only root can give a file away")
+@pytest.mark.parametrize("may_chown", [True, False])
+def test_update_keeps_a_file_s_owner(write, monkeypatch, may_chown):
+    path = write({"a.md": f'--mdsel-- "old.md?pin={PIN}"', "b.md": "Keep this."}) / "a.md"
+    os.chown(path, 1234, 4321)
+    if not may_chown:
+        monkeypatch.setattr(os, "chown", Mock(side_effect=PermissionError))
+    assert check(update=True).updated == 1 and "b.md" in path.read_text()
+    assert (path.stat().st_uid, path.stat().st_gid) == (1234, 4321)

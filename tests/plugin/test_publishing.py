@@ -1,0 +1,105 @@
+"""Real builds with real plugins: what is published is what the site shows."""
+
+import pytest
+
+HIDING_HOOK = """import re
+def on_{event}(html, page, **_):
+    return re.sub(r"(?s)<p[^>]*>secret.*?</p>", "", html)
+"""
+
+
+def holding(site, word):
+    return sorted(name for name, text in site.items() if word in text and name != "log")
+
+
+def test_a_page_with_a_password_is_not_published_embedded_or_summed_up(built):
+    files = {
+        "docs/quiz.md": "---\npassword: made-up-for-a-test-9921\n---\n# Quiz\n\nmarmalade",
+        "docs/index.md": '# Home\n\n--mdsel-- "quiz.md#quiz"',
+        "theme/main.html": '{% extends "base.html" %}{% block footer %}{{ mdsel_abstract() }}{% endblock %}',
+    }
+    config = "theme: {name: mkdocs, custom_dir: theme}\nplugins: [encryptcontent, {mdsel: {inspector: true}}]"
+    site = built(config, files, "")
+    assert holding(site, "marmalade") == [] and "quiz" not in site["llms.txt"] and "quiz/index.md" not in site
+    assert "quiz.md is not published" in site["log"] and "index.md:3: quiz.md has a password" in site["log"]
+
+
+@pytest.mark.parametrize("event", ["page_content", "post_page"])
+def test_what_a_hook_hides_is_in_no_file(built, event):
+    files = {
+        "h.py": HIDING_HOOK.format(event=event).replace("html)", 'html) if page.title == "Z" else html'),
+        "docs/index.md": '# Home\n\n--mdsel-- "z.md#z"\n\n<!-- secret -->\n\n[x]: /secret',
+        "docs/z.md": "# Z\n\nopen\n\nsecret plan",
+    }
+    site = built("hooks: [h.py]\nplugins: [{mdsel: {inspector: true}}]", files, "")
+    assert holding(site, "secret plan") == [] and holding(site, "secret") == ["index.html"]
+    assert site["z/index.md"] == "# Z\n\nopen\n" and "open" in site["index.md"]
+    assert ("taken out of the HTML" in site["log"]) is (event == "post_page")
+
+
+def test_references_that_are_resolved_late_become_links(built):
+    files = {
+        "boat.py": (
+            'class Oar:\n    """Wood."""\n'
+            'def row(oar: Oar | None):\n    """Row.\n\n    Args:\n        oar: See [home][].\n    """'
+        ),
+        "docs/api.md": "::: boat",
+        "docs/index.md": "# Home\n\n[`it`][boat.row] and [`it`][boat.Oar], but `a[0][1]` and [b][c d].",
+    }
+    site = built(
+        "theme: material\nplugins: [mdsel, autorefs, {mkdocstrings: {handlers: {python: {paths: [.]}}}}]", files, ""
+    )
+    assert site["index.md"].endswith(
+        "[`it`](api/index.md#boat.row) and [`it`](api/index.md#boat.Oar), but `a[0][1]` and [b][c d].\n"
+    )
+    assert "| `oar` | [`Oar`](#boat.Oar) \\| None | See [home](../index.md#home). |" in site["api/index.md"]
+    assert "Source code" in site["api/index.html"] and holding(site, "Source code in") == ["api/index.html"]
+
+
+def test_a_fence_runs_once_and_what_it_printed_is_published_and_embedded(built, write):
+    fence = '```python exec="yes" source="{}"\nopen("runs", "a").write("x")\nprint("**Total**", 6 * 7)\n```'
+    files = {
+        "docs/index.md": f'# Home\n\n{fence.format("above")}\n\n--mdsel-- "z.md#z/block:code"',
+        "docs/z.md": "# Z\n\n" + fence.replace(' source="{}"', "").replace("Total", "Sum"),
+    }
+    site = built("markdown_extensions: [pymdownx.superfences]\nplugins: [markdown-exec, mdsel]", files)
+    assert site["z/index.md"] == "# Z\n\n**Sum** 42\n" and (write({}) / "runs").read_text() == "xx"
+    assert (
+        site["index.md"].endswith("```\n\n**Total** 42\n\n**Sum** 42\n")
+        and "6 * 7" in site["index.md"]
+        and "exec=" not in site["index.md"]
+    )
+
+
+def test_a_tag_index_is_a_list_of_links(built):
+    files = {"docs/index.md": "---\ntags: [clay]\n---\n# Home", "docs/tags.md": "# Tags\n\n<!-- material/tags -->"}
+    site = built("theme: material\nmarkdown_extensions: [attr_list]\nplugins: [tags, mdsel]", files)
+    assert site["tags/index.md"] == "# Tags\n\n## clay {#tag:clay}\n\n- [Home](../index.md)\n"
+
+
+@pytest.mark.parametrize("use", ["plugins: [mdsel]", "markdown_extensions: [mdsel]"])
+def test_a_hook_s_fragment_is_no_page(built, use):
+    hook = """import markdown
+def on_page_content(html, config, **_):
+    return html + markdown.markdown("A footer", extensions=config.markdown_extensions)
+"""
+    site = built(f"hooks: [h.py]\n{use}", {"h.py": hook, "docs/doc.md": "# Real"})
+    assert (
+        '<h1 data-mdsel="#real"' in site["doc/index.html"].replace(' id="real"', "")
+        and "<p>A footer" in site["doc/index.html"]
+    )
+    assert site.get("doc/index.md", "# Real").startswith("# Real")
+
+
+def test_a_dirty_build_keeps_what_it_skips_and_takes_down_what_became_private(built):
+    config = "theme: material\nplugins: [meta, macros, section-index, mdsel]\nnav: [{Staff: [s/index.md, s/a.md]}]"
+    clean = built(config, {"docs/index.md": "{{ 6 * 7 }}", "docs/s/index.md": "# S", "docs/s/a.md": "# Rota"})
+    assert "## Staff\n\n- [Staff](s/index.md)\n- [Rota](s/a/index.md)" in clean["llms.txt"]
+    dirty = built(config, {}, "--dirty")
+    assert {**dirty, "log": ""}.items() >= {
+        name: text for name, text in clean.items() if "llms" in name or "mdsel" in name
+    }.items()
+    dirty = built(config, {"docs/s/.meta.yml": "mdsel: false"}, "--dirty")
+    assert (
+        dirty["index.md"] == "# Home\n\n42\n" and "Rota" not in dirty["llms-full.txt"] and "s/a/index.md" not in dirty
+    )
