@@ -49,20 +49,22 @@ def assemble(page: Page, document: Draft, code_text: Callable[[Draft], str]) -> 
     blocks, text = _number(page, document, code_text)
     _cover(blocks, source.unused_lines)
 
-    def linked() -> Page:
-        return page._replace(blocks=link_blocks(map(_own_fields, blocks)), text=text)
+    # Names and paths are worked out on the bare tree.
+    def bare() -> Page:
+        return page._replace(blocks=link_blocks((block.draft.type, block.stop, block.names) for block in blocks))
 
     warnings = []
     if aliases := header_value(source.header, "aliases"):
-        warnings = _add_aliases(linked(), blocks, aliases)
-    for block, path in zip(blocks, stable_paths(linked()), strict=True):
+        warnings = _add_aliases(bare(), blocks, aliases)
+    for block, path in zip(blocks, stable_paths(bare()), strict=True):
         block.path = path
     warnings += [
         f"{page.file}: the source of {block.path} was not found, so it has the lines of {block.parent.path}."
         for block in blocks
         if block.parent and block.parent.placed and not block.placed
     ]
-    return linked()._replace(warnings=warnings), [block.draft for block in blocks]
+    finished = page._replace(blocks=link_blocks(map(_own_fields, blocks)), text=text, warnings=warnings)
+    return finished, [block.draft for block in blocks]
 
 
 def _number(page: Page, document: Draft, code_text: Callable[[Draft], str]) -> tuple[list[_Numbered], str]:

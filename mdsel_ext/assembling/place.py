@@ -12,6 +12,7 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.text.margins import DEFINE, INDENT, ITEM, QUOTE, Margins, strip_margins
 
 _SLASHES = re.compile(r"(/{3,}) *[\w-]")
+_FIRST = attrgetter("first")
 _WITHOUT_MARGIN = (GROUP, "document", "block:list", "block:table")
 _MARKED = {"block:item": ITEM, "block:footnote": ITEM, "block:definition": DEFINE, "block:blockquote": QUOTE}
 
@@ -62,19 +63,19 @@ class _Placement:
 
     def _place_children(self, parent: Draft, children: list[Draft], first: int, last: int) -> list[Draft]:
         stops = sorted(parent.stops)
-        if None in map(attrgetter("first"), children):
+        if None in map(_FIRST, children):
             self._use_vacant_stops(children, stops)
         beside_lost = _beside_lost(children) if self._skipped_lines else set()
         placed = [child for child in children if child.first is not None and child.first <= last]
         if len(placed) < len(children):  # What starts past the end was appended to the page, and is no block.
             parent.content = [item for item in parent.content if isinstance(item, str) or (item.first or 0) <= last]
-        if placed != (ordered := sorted(placed, key=attrgetter("first"))):
+        if placed != (ordered := sorted(placed, key=_FIRST)):
             in_order, moved = iter(ordered), set(placed)
             parent.content = [next(in_order) if item in moved else item for item in parent.content]
 
-        opening = "" if parent.margin else self._line(first, parent.margins).lstrip()
         # A title stands on its container's opening line. Any other child there means that there is no such line.
-        has_opening = parent.title is not None or all(child.first != first for child in ordered[:1])
+        has_opening = parent.title is not None or not ordered or ordered[0].first != first
+        opening = self._line(first, parent.margins).lstrip() if has_opening and not parent.margin else ""
         slashes = (
             _SLASHES.match(opening) if has_opening and parent.type not in ("document", "block:definition") else None
         )

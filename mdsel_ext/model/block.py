@@ -22,11 +22,11 @@ class _BlockFields(NamedTuple):
     parent: Any
     type: str
     stop: int  # its descendants are the blocks up to this number
+    names: Sequence[tuple[int, str]] = ()  # each with its kind
     path: str = ""  # the stable selector, without the namespace
     text_start: int = 0  # offsets into `Page.text`
     text_end: int = 0
     word_count: int = 0
-    names: Sequence[tuple[int, str]] = ()  # each with its kind
     title: str | None = None
     id: str | None = None
     lang: str | None = None

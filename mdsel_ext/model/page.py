@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from mdsel_ext.errors import MdselError
@@ -152,8 +153,10 @@ class Page(_PageFields):
         numbers: dict[str, list[int]] = {}
         for block in self.blocks:
             numbers.setdefault(block.type, []).append(block.number)
-            if ":" in block.type:
-                numbers.setdefault(block.type.partition(":")[0], []).append(block.number)
+        for family in ("heading", "block"):
+            members = [own for type, own in numbers.items() if type.startswith(f"{family}:")]
+            if members:
+                numbers[family] = sorted(chain.from_iterable(members))
         return numbers
 
     @cached_property

@@ -97,8 +97,18 @@ class Alignment:
 
     def _read(self, text: ParserInput) -> Span | None:
         for line in text.lines:
+            if not line:
+                text.spans.append(None)
+                continue
+            # Most lines are the source's next, as they were written.
+            number = bisect_right(self._starts, self._at) - 1
+            is_as_written = number < len(self._source) and line == self._source[number] and "\x02" not in line
+            if is_as_written and self._at == self._starts[number] and not self._is_lost:
+                self._at = self._starts[number + 1]
+                text.spans.append((number, number))
+                continue
             if "\x02" not in line:
-                text.spans.append(self._line(line, text is self.page) if line else None)
+                text.spans.append(self._line(line, text is self.page))
                 continue
             parts = HTML_PLACEHOLDER_RE.split(CRITIC_PLACEHOLDER.sub(critic.MARK, line) if self._critic else line)
             spans = []

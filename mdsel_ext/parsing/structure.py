@@ -60,6 +60,9 @@ class Structure:
 
     def content(self, element: Element, draft: Draft, title: Element | None = None) -> list[str | Draft]:
         content: list[str | Draft] = []
+        if not len(element) and upstream.STASH_OPENING not in (element.text or ""):
+            text = self.text.inside(element, draft.anchors)
+            return [text] if text else []
         for part in self._parts(element, title):
             if isinstance(part, Draft):
                 content.append(part)

@@ -61,11 +61,12 @@ class _Call:
         lines, size, loosely, misses = self.input.lines, body.count("\n") + 1, None, 0
         head = body.partition("\n")[0].rstrip() if size > 1 else body
         for at in range(floor, len(lines)):
-            if head not in lines[at]:
-                misses += bool(lines[at])
+            line = lines[at]
+            if head not in line:
+                misses += 1 if line else 0
                 if misses > _REACH:
                     break
-            elif lines[at] == head or _ends_with(lines[at], head):
+            elif line.lstrip() == head or _ends_with(line, head):
                 return _Block(text, at, at + size, True)
             elif loosely is None:
                 loosely = at
@@ -119,9 +120,10 @@ class Trace:
         if not len(parent) and parent in self._alignment.inputs:
             call = _Call(parent, self._alignment.inputs[parent], 0)
         floor = call.cursor
+        is_callout = parent.get("data-alert") and not len(parent)
         for text in blocks:
-            is_callout_title = not call.pending and parent.get("data-alert") and not len(parent)
-            block = _Block(text, floor, floor + 1, True) if is_callout_title else call.locate(text, floor)
+            is_its_title = is_callout and not call.pending
+            block = _Block(text, floor, floor + 1, True) if is_its_title else call.locate(text, floor)
             call.pending.append(block)
             floor = block.stop
         call.pending.reverse()
@@ -135,6 +137,23 @@ class Trace:
         """A processor has dealt with the first of the blocks, and these are left."""
         call = self._calls[-1]
         pending, current = call.pending, call.pending[-1]
+        returned: list[_Block] = []
+        if len(blocks) == len(pending) - 1 and (not blocks or blocks[0] is pending[-2].text):
+            call.idle_steps, stop = 0, pending.pop().stop  # It took that block, and no more.
+        else:
+            stop, returned = self._follow_changes(call, blocks, processor)
+
+        if processor in self._definers:
+            self._note_definitions(call, current.start, stop, returned)
+        elif current.stop > current.start or not current.found:
+            made = self._claim(call, call.content_from(call.cursor))
+            if processor is self._paragraph:
+                self._note_paragraph(call, current, made)
+        self._begin(call)
+
+    def _follow_changes(self, call: _Call, blocks: list[str], processor: BlockProcessor) -> tuple[int, list[_Block]]:
+        """The line up to which a processor took blocks, and what it handed back."""
+        pending, current = call.pending, call.pending[-1]
         call.idle_steps = call.idle_steps + 1 if len(blocks) == len(pending) and blocks[0] is current.text else 0
         if call.idle_steps > _MOST_IDLE_STEPS:
             module, start = type(processor).__module__, current.text.strip()[:40]
@@ -147,14 +166,7 @@ class Trace:
         texts = blocks[:-kept] if kept else blocks
         returned = self._locate_returned(call, texts, stop, isinstance(processor, CodeBlockProcessor)) if texts else []
         pending += reversed(returned)
-
-        if processor in self._definers:
-            self._note_definitions(call, current.start, stop, returned)
-        elif current.stop > current.start or not current.found:
-            made = self._claim(call, call.content_from(call.cursor))
-            if processor is self._paragraph:
-                self._note_paragraph(call, current, made)
-        self._begin(call)
+        return stop, returned
 
     def leave(self) -> None:
         call = self._calls.pop()

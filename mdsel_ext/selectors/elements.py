@@ -62,7 +62,7 @@ class AnnotatedTree:
         for (_, stop, text_start, text_end, _, names), element in described:
             type, title, id, lang, kind = (element.get(f"data-mdsel-{field}") for field in _PLAIN_FIELDS)
             path, stop = element.get("data-mdsel", "document"), bisect_left(old_numbers, stop)
-            rows.append([type or "document", stop, path, text_start, text_end, 0, names, title, id, lang, kind])
+            rows.append([type or "document", stop, names, path, text_start, text_end, 0, title, id, lang, kind])
         source = Source.of_text(namespace, f"{namespace}.md", "", "")
         self.page = Page(source, link_blocks(rows), tree.get("data-mdsel-text", ""))
         self.page.pins.update({number: fields[4] for number, (fields, _) in enumerate(described)})

@@ -35,15 +35,16 @@ def slug(title: str) -> str:
 def stable_paths(page: Page) -> list[str]:
     """One for each block. The page's own blocks need not have theirs yet."""
     paths: list[str] = []
+    of_each_type = page.numbers
     for block in page.blocks:
-        if block.parent is None or block.type == "root":
-            paths.append(block.type)
-        elif block.is_section and (path := _named_path(page, block, paths)):
+        number, parent, type = block.number, block.parent, block.type
+        if parent is None or type == "root":
+            paths.append(type)
+        elif block.names and block.is_section and (path := _named_path(page, block, paths)):
             paths.append(path)
         else:
-            numbers = page.numbers[block.type]
-            index = bisect_left(numbers, block.number) - bisect_left(numbers, block.parent.number + 1)
-            paths.append(f"{paths[block.parent.number]}/{block.type}[{index}]")
+            index = bisect_left(of_each_type[type], number) - bisect_left(of_each_type[type], parent.number + 1)
+            paths.append(f"{paths[parent.number]}/{type}[{index}]")
     return paths
 
 
