@@ -1,6 +1,7 @@
 """Where the links of an excerpt lead once it stands in another page."""
 
 import posixpath
+import re
 from urllib.parse import quote, unquote
 
 from mdsel_ext.model.block import Block
@@ -23,11 +24,11 @@ class EmbeddedLinks:
         file = self._page.file
         if file == self._host:
             return link
-        if link.startswith("#") and not self._layout.is_built(file):
-            # There is no page to lead to, so it leads to the copy, or to the file in the repository.
-            named = (number for numbers in self._page.named.get(unquote(link[1:]), ()) for number in numbers)
-            is_copied = any(self._block.number <= number < self._block.stop for number in named)
-            return link if is_copied else (self._layout.in_repository(file) or "") + link
+        if not self._layout.is_built(file):
+            # There is no page to lead to, so a link to itself leads to the copy, or to the file in the repository.
+            named, tail = (file, link) if link.startswith("#") else self._layout.file_named(link, file) or ("", "")
+            if named == file and tail.startswith("#"):
+                return self._to_copy(unquote(tail[1:])) or (self._layout.in_repository(file) or "") + tail
         if file.startswith("../"):
             return self._from_outside(link, raw)
         target = self._layout.target(link, file, raw)
@@ -36,6 +37,14 @@ class EmbeddedLinks:
         if target.file is not None:
             return self._to_file(target.file, raw) + target.tail
         return relative(target.url, self._layout.url_of(self._host)) + target.tail
+
+    def _to_copy(self, fragment: str) -> str | None:
+        named = {number for numbers in self._page.named.get(fragment, ()) for number in numbers}
+        for block in self._page.blocks[self._block.number : self._block.stop]:
+            is_its_heading = block.is_section and fragment in (block.id, _slug_on_github(block.title or ""))
+            if is_its_heading or block.number in named:
+                return "#" + quote(block.id if is_its_heading and block.id else fragment)
+        return None
 
     def _from_outside(self, link: str, raw: bool) -> str:
         """A file such as the README is written for a repository's pages, where every link names a file."""
@@ -56,3 +65,7 @@ class EmbeddedLinks:
         if raw:
             return relative(self._layout.url_of(file), self._layout.url_of(self._host))
         return quote(relative(file, self._host))
+
+
+def _slug_on_github(title: str) -> str:
+    return re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")

@@ -12,7 +12,7 @@ from mdsel_ext.hosts.identity import markdown_like, site_of
 from mdsel_ext.hosts.layout import BuildLayout
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
-from mdsel_ext.publish.built_html import BuiltHtml
+from mdsel_ext.publish.built_html import contents_of
 from mdsel_ext.publish.shown import Shown
 from mdsel_ext.selectors.lookup import Match, OnePage, find
 from mdsel_ext.selectors.syntax import Selector
@@ -117,7 +117,7 @@ class HostParser(SiteParser):
             return None
         known = self._shown.get(page.file)
         if known is None or known.built.html != content:
-            known = self._shown[page.file] = Shown(page, BuiltHtml(content, content), self.parse_shown)
+            known = self._shown[page.file] = Shown(page, contents_of(content, content), self.parse_shown)
         return known
 
     def _require_no_template(self, match: Match) -> None:

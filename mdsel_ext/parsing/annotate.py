@@ -10,9 +10,11 @@ from markdown import Markdown
 from mdsel_ext.assembling.draft import Draft
 from mdsel_ext.model.page import Page
 from mdsel_ext.parsing.stash import Stash
+from mdsel_ext.text.html import TAG
 from mdsel_ext.upstream import CRITIC_PLACEHOLDER
 
 ATTRIBUTES = re.compile(r' data-mdsel(?:-words)?="[^"]*"')
+_OPENING = re.compile(rf"\s*(?=<[A-Za-z]){TAG}")
 _TAG_NAME = re.compile(r"\s*<[A-Za-z][^\s/>]*(?=[\s/>])")
 
 
@@ -29,12 +31,21 @@ def annotate(md: Markdown, stash: Stash, page: Page, drafts: list[Draft], headin
                 element.set("data-mdsel", block.path)
                 element.set("data-mdsel-words", str(block.word_count))
         elif draft.slot is not None and isinstance(before := slots[draft.slot], str):
-            tag = _TAG_NAME.match(before, draft.offset)
-            if tag:
+            place = _place_for_attributes(before, draft.offset)
+            if place is not None:
                 attributes = f' data-mdsel="{html.escape(block.path)}" data-mdsel-words="{block.word_count}"'
-                after = "".join((before[: tag.end()], attributes, before[tag.end() :]))
+                after = "".join((before[:place], attributes, before[place:]))
                 if stash.is_block(after) == stash.is_block(before):
                     slots[draft.slot] = after
+
+
+def _place_for_attributes(markup: str, offset: int) -> int | None:
+    """After the author's own if they end in a quote, so that a hook's pattern for `<div class="x"` still fits."""
+    tag = _OPENING.match(markup, offset)
+    if tag and (own := tag["attributes"].removesuffix("/").rstrip()).endswith(("'", '"')):
+        return tag.start("attributes") + len(own)
+    name = _TAG_NAME.match(markup, offset)
+    return name.end() if name else None
 
 
 def _only_critic_marks(text: str | None) -> bool:

@@ -1,6 +1,7 @@
 """Markdown for HTML that has no source of its own, such as an API reference or what a fence printed."""
 
 import re
+from html import escape
 from typing import Any
 
 from bs4 import BeautifulSoup, Tag
@@ -93,6 +94,8 @@ class _Converter(MarkdownConverter):
     def convert_autoref(self, el: Any, text: str, parent_tags: set[str]) -> str:
         """A link that autorefs has yet to resolve."""
         name = el.get("identifier", "")
+        if el.has_attr("optional") and "_noformat" not in parent_tags:  # Markdown has no way to say so.
+            return f'<autoref identifier="{escape(name)}" optional>{text}</autoref>'
         is_writable = text.strip() and not re.search(r"[\[\]]", name) and "_noformat" not in parent_tags
         return f"[{text}][{name}]" if is_writable else text
 

@@ -10,7 +10,7 @@ from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Page
 from mdsel_ext.plugin.build import Build
-from mdsel_ext.publish.built_html import BuiltHtml
+from mdsel_ext.publish.built_html import contents_of
 from mdsel_ext.publish.navigation import listing
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publisher import Publisher, markdown_path, public_lines
@@ -65,7 +65,7 @@ def _judge(build: Build, file: Any) -> Shown | None:
     page, path = build.converted.get(file.src_uri), Path(file.abs_dest_path)
     if page is None or not path.is_file():
         return None
-    return Shown(page, BuiltHtml(path.read_text("utf-8", "replace"), file.page.content), build.parse_shown)
+    return Shown(page, contents_of(path.read_text("utf-8", "replace"), file.page.content), build.parse_shown)
 
 
 def _meta(build: Build, file: Any) -> Mapping[str, Any]:

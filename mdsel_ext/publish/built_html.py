@@ -19,7 +19,7 @@ _LINK = re.compile(rf"(?is)(?=<a\s){TAG}(?P<text>.*?)</a\s*>")
 # A reference that is resolved late shows its label on one side only.
 _NOT_COMPARED = re.compile(r"\]\[[^\[\]]*\]|[^\w\]]+|[\]_]")
 # Where themes put a page's content, from the most telling on.
-_HOLDERS = (r"<(article)\b", r"""<(\w+)\b[^<>]*\srole=["']?main\b""", r"<(main)\b")
+_HOLDERS = (r"<(article)\b(?![^<>]*excerpt)", r"""<(\w+)\b[^<>]*\srole=["']?main\b""", r"<(main)\b")
 
 
 def key_of(text: str) -> str:
@@ -28,14 +28,13 @@ def key_of(text: str) -> str:
 
 
 class BuiltHtml:
-    """`content` is the host's own idea of the page's content, which is used if the file has it unchanged.
+    """A region of a file. `is_exact` says that it is just what the host has as the page's content.
 
     A run is the text between two tags of blocks. Runs without a letter or a digit do not count.
     """
 
-    def __init__(self, whole: str, content: str | None = None) -> None:
-        start = whole.find(content) if content else -1
-        region = (start, start + len(content)) if content and start >= 0 else _holder(whole)
+    def __init__(self, whole: str, region: tuple[int, int] | None, is_exact: bool = False) -> None:
+        self.is_exact = is_exact
         self.has_known_edges = region is not None
         self.offset, end = region or (0, len(whole))
         self.html = whole[self.offset : end]
@@ -87,6 +86,17 @@ class BuiltHtml:
         return self.html[start : self.spans[runs.stop][0] if runs.stop < len(self.spans) else None]
 
 
+def contents_of(whole: str, content: str | None = None) -> Iterator[BuiltHtml]:
+    """What may be a file's content. The host's own idea of it is taken if the file has that unchanged."""
+    start = whole.find(content) if content else -1
+    if content and start >= 0:
+        yield BuiltHtml(whole, (start, start + len(content)), is_exact=True)
+        return
+    regions = _holders(whole)
+    yield BuiltHtml(whole, next(regions, None))
+    yield from (BuiltHtml(whole, region) for region in regions)
+
+
 def links_in(markup: str) -> Iterator[tuple[str, str]]:
     """The key of each link's text, and its destination."""
     for link in _LINK.finditer(markup):
@@ -99,9 +109,8 @@ def _key_of_html(markup: str) -> str:
     return key_of(html.unescape(_TAG.sub("", markup) if "<" in markup else markup))
 
 
-def _holder(whole: str) -> tuple[int, int] | None:
+def _holders(whole: str) -> Iterator[tuple[int, int]]:
     for pattern in _HOLDERS:
         opening = re.search(pattern, whole)
         if opening and (closing := element_end(whole, opening.start(), opening[1])):
-            return whole.index(">", opening.start()) + 1, closing.start()
-    return None
+            yield whole.index(">", opening.start()) + 1, closing.start()

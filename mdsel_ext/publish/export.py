@@ -10,7 +10,7 @@ from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.files import decode, is_inside, read_bytes
 from mdsel_ext.model.page import Page
-from mdsel_ext.publish.built_html import BuiltHtml
+from mdsel_ext.publish.built_html import contents_of
 from mdsel_ext.publish.navigation import listing
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publisher import Published, Publisher, markdown_path
@@ -71,6 +71,8 @@ class _Export:
                     raise MdselError("UNREADABLE", f"{item.file}: it changed during the export.", file=item.file)
                 yield self._shown(page) if page and self._is_built else page
 
+        if "mdsel" in site.plugins and (gone := sorted(output.earlier.documents.keys() - {*metas, *kept})):
+            self._warnings.append(f"What was published for {', '.join(gone)} is taken down. Build to publish it again.")
         published = Publisher(site, self._layout, self._options, listed, output).publish(pages())
         return published._replace(warnings=self._warnings + published.warnings)
 
@@ -118,7 +120,7 @@ class _Export:
         return Path(self._out, markdown_path(self._layout.url_of(file)).removesuffix(".md") + ".html")
 
     def _shown(self, page: Page) -> Shown:
-        built = BuiltHtml(self._html_path(page.file).read_text("utf-8", "replace"))
+        built = contents_of(self._html_path(page.file).read_text("utf-8", "replace"))
         return Shown(page, built, partial(self._source.parse_shown, self._entries[page.file]))
 
     def _is_provided(self, name: str) -> bool:

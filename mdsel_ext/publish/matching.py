@@ -21,6 +21,17 @@ class Passage:
     is_heading: bool = False
 
 
+def best_match(page: Page, candidates: Iterable[BuiltHtml]) -> tuple[BuiltHtml, list[Passage]]:
+    """The first of the candidates that have the most of the page's text."""
+    tried = []
+    for built in candidates:
+        passages = match(page, built)
+        tried.append((built, passages))
+        if all(passage.runs for passage in passages):
+            break
+    return min(tried, key=lambda pair: sum(not passage.runs for passage in pair[1]))
+
+
 def match(page: Page, built: BuiltHtml) -> list[Passage]:
     """In the page's order. Text can stand twice on either side, so the surest places are taken first."""
     passages = [passage for passage in _passages(page) if passage.key]

@@ -2,7 +2,6 @@
 
 import errno
 import json
-import shutil
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -119,7 +118,10 @@ class Output:
                     journal.write("\n".join(map(json.dumps, self.written.items())).encode())
         except OSError as error:
             raise unwritable(error, str(error.filename)) from None
-        shutil.rmtree(self._drafts, ignore_errors=True)
+        with suppress(OSError):
+            for draft in self._drafts.glob(".mdsel-*"):  # A killed run leaves one.
+                draft.unlink()
+            self._drafts.rmdir()
 
 
 def _digest(path: Path) -> str:

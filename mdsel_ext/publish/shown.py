@@ -6,7 +6,7 @@ its place is converted to Markdown.
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
@@ -16,16 +16,16 @@ from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
 from mdsel_ext.publish.built_html import BuiltHtml, key_of, links_in
-from mdsel_ext.publish.matching import Passage, match
-from mdsel_ext.text.html import TAG, attributes_of
+from mdsel_ext.publish.matching import Passage, best_match, match
+from mdsel_ext.publish.unseen import Unseen
+from mdsel_ext.text.html import TAG
 from mdsel_ext.text.margins import ITEM_MARKER, strip_margins
 
 # What stands for content, and is none itself.
 _DIRECTIVE = re.compile(r":::|\{[{%!*]|-+8<-|<!--")
-_ASKS_FOR_A_PASSWORD = re.compile(r"""<input\b[^<>]*type=["']?password""")
+_PASSWORD_FIELD = re.compile(r"""<input\b[^<>]*type=["']?password""")
 _TITLE_OF_THE_THEME = re.compile(r"""(?s)<h1(?: id=["']?__\w+["']?)?>.*?</h1>""")
-_IMAGE = re.compile(r"!\[[^\]]*\]\(\s*<?([^\s>)]+)")
-_CRITIC_MARK = re.compile(r"(?s)\{(?:--|\+\+|>>|~~)(.+?)(?:--|\+\+|<<|~~)\}")
+_ARTICLE = re.compile(r"(?s)<article\b.*?</article>")
 
 
 class _Edit(NamedTuple):
@@ -41,13 +41,12 @@ class _Edit(NamedTuple):
 
 
 class Shown:
-    """`parse` makes the page of a source that was edited."""
+    """`candidates` are the parts of the HTML that may be its content. `parse` makes the page of an edited source."""
 
-    def __init__(self, original: Page, built: BuiltHtml, parse: Callable[[Source], Page]) -> None:
+    def __init__(self, original: Page, candidates: Iterable[BuiltHtml], parse: Callable[[Source], Page]) -> None:
         self.original = original
-        self.built = built
         self._parse = parse
-        self.passages = match(original, built)
+        self.built, self.passages = best_match(original, candidates)
 
     @cached_property
     def is_withheld(self) -> bool:
@@ -56,7 +55,10 @@ class Shown:
         rest = [passage for passage in self.passages if passage.block is not title and not passage.is_label]
         if any(passage.runs and not passage.block.is_section for passage in rest):
             return False
-        if _ASKS_FOR_A_PASSWORD.search(self.built.html) and self._lost:
+        asks_for_a_password = _PASSWORD_FIELD.search(self.built.html) and not any(
+            map(_PASSWORD_FIELD.search, self.original.source.lines)
+        )
+        if asks_for_a_password and self._lost:
             return True
         if any(passage.runs for passage in rest) and not self._lacks_prose:
             return False
@@ -64,9 +66,13 @@ class Shown:
 
     @cached_property
     def _lacks_prose(self) -> bool:
-        missing = (passage.block for passage in self.passages if not passage.runs)
+        """Prose of which the HTML has most words was only reworded."""
+        page, missing = self.original, {passage.block for passage in self.passages if not passage.runs}
         prose = (block for block in missing if not block.is_section and block.type != "block:code")
-        return any(not _DIRECTIVE.match(self.original.markdown_of(block).lstrip()) for block in prose)
+        written = [page.text_of(block) for block in prose if not _DIRECTIVE.match(page.markdown_of(block).lstrip())]
+        words = set(re.findall(r"\w+", " ".join(written)))
+        shown = re.findall(r"\w+", re.sub(TAG, " ", self.built.html)) if words else ()
+        return bool(written) and 2 * len(words.intersection(shown)) <= len(words)
 
     @cached_property
     def page(self) -> Page:
@@ -94,7 +100,9 @@ class Shown:
 
     def left_out(self) -> list[int]:
         """The file's lines at which something was left out with nothing in its place."""
-        return sorted({passage.block.lines[0] for passage in self.hidden_passages()})
+        gone = {edit.first for edit in self.edits if not edit.has_text}
+        blocks = [*(passage.block for passage in self.hidden_passages()), *(b for b in self._lost if b.first in gone)]
+        return sorted({block.lines[0] for block in blocks})
 
     def hidden_passages(self) -> list[Passage]:
         """Those that the HTML has nothing in place of."""
@@ -150,34 +158,13 @@ class Shown:
         lost.update(p.block for p in self.passages if not p.runs and p.block.type == "block:tab")
         skipped = set(page.skipped_lines)
         with_text = {passage.block for passage in self.passages}
+        unseen = Unseen(page, self.built)
         for block in page.blocks:
             if block.placed and block.stop == block.number + 1 and block.type.startswith("block"):
-                lines = page.source.lines[block.first : block.last + 1]
-                if (
-                    (skipped and not skipped.isdisjoint(range(block.first, block.last + 1)))
-                    or (block not in with_text and not self._has_media(lines))
-                    or self._has_hidden_marks(block, lines)
-                ):
+                has_skipped_lines = skipped and not skipped.isdisjoint(range(block.first, block.last + 1))
+                if has_skipped_lines or unseen.is_in(block, block in with_text):
                     lost.add(block)
         return self._with_holders(lost)
-
-    def _has_media(self, lines: Sequence[str]) -> bool:
-        """For a block without text: whether the HTML has the files that it shows, and its scripts."""
-        markdown = re.sub(r"(?s)<!--.*?-->", "", "\n".join(lines))
-        tags = re.finditer(TAG, markdown)
-        urls = _IMAGE.findall(markdown) + [url for tag in tags for name, url, _ in attributes_of(tag) if name == "src"]
-        names = [posixpath.basename(re.split("[?#]", url)[0]) for url in urls]
-        scripts = re.findall(r"(?is)<script\b[^<>]*>(.*?)</script>", markdown)
-        return all(key_of(unquote(part)) in self._all_of_the_html for part in (*names, *scripts))
-
-    @cached_property
-    def _all_of_the_html(self) -> str:
-        return key_of(unquote(self.built.html))
-
-    def _has_hidden_marks(self, block: Block, lines: Sequence[str]) -> bool:
-        """Critic's comments and deletions are in the Markdown, though they may not be in the text."""
-        marked = [part for found in _CRITIC_MARK.findall("\n".join(lines)) for part in found.split("~>")]
-        return any(key_of(part) not in key_of(self.original.text_of(block)) for part in marked)
 
     def _with_holders(self, lost: set[Block]) -> set[Block]:
         """A container goes with its first line, and with the last of its content."""
@@ -246,6 +233,8 @@ class Shown:
             markup = self.built.around(gap.runs)
             if gap.before is None and not (gap.replaces and gap.replaces.type == "heading:h1"):
                 markup = _TITLE_OF_THE_THEME.sub("", markup, count=1)
+            if not (gap.replaces or self.built.is_exact):
+                markup = _ARTICLE.sub("", markup)  # The theme's list of other pages.
             self._converted[gap.runs] = to_markdown(markup)
         return self._converted[gap.runs]
 

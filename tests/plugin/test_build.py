@@ -109,7 +109,8 @@ def test_relative_is_the_source_page_s_folder_even_if_it_is_not_built(built):
 def test_the_readme_s_links_and_images_work(built):
     readme = (
         '# Kiln\n\n<img src="docs/chart.png"> ![logo](art/logo.svg) <!-- note -->\n\n'
-        "[Fire](#fire), [glazes](docs/g/glazes.md#dip), [docs](docs/), [licence](LICENSE).\n\n## Fire"
+        "[Fire](#fire), [glazes](docs/g/glazes.md#dip), [docs](docs/), [licence](LICENSE).\n\n## Fire\n\n"
+        "[a](#clay--sand), [b](README.md#wheel), [c](#öfen)\n\n## Clay & sand\n\n## Wheel\n\n## Öfen"
     )
     files = {
         "README.md": readme,
@@ -126,6 +127,9 @@ def test_the_readme_s_links_and_images_work(built):
         "../../chart.png",
         "../../assets/mdsel/project/art/logo.svg",
         "#fire",
+        "#clay-sand",
+        "#wheel",
+        "#ofen",
         "../glazes/#dip",
         "../../",
         "https://example.org/kiln/blob/HEAD/LICENSE",

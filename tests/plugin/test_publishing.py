@@ -37,6 +37,25 @@ def test_what_a_hook_hides_is_in_no_file(built, event):
     assert ("taken out of the HTML" in site["log"]) is (event == "post_page")
 
 
+def test_a_hook_still_finds_the_author_s_tag(built):
+    hook = """import re\ndef on_page_content(html, **_):\n    return re.sub('<div class="staff".*?</div>', "", html)"""
+    files = {"h.py": hook, "docs/index.md": '# Home\n\nopen\n\n<div class="staff">marmalade</div>'}
+    assert holding(built("hooks: [h.py]\nplugins: [mdsel]", files), "marmalade") == []
+
+
+def test_an_embedded_api_reference_has_the_links_that_its_own_page_has(built):
+    files = {
+        "boat.py": (
+            'class Oar:\n    """Wood."""\n'
+            'def row(oar: Oar, n: int):\n    """Row.\n\n    Args:\n        oar: It.\n        n: Times.\n    """'
+        ),
+        "docs/api.md": "::: boat",
+        "docs/index.md": '# Home\n\n--mdsel-- "api.md#boat.row"',
+    }
+    site = built("theme: material\nplugins: [mdsel, {mkdocstrings: {handlers: {python: {paths: [.]}}}}]", files)
+    assert "| [`Oar`](api/index.md#boat.Oar) |" in site["index.md"] and "| `n` | `int` |" in site["index.md"]
+
+
 def test_references_that_are_resolved_late_become_links(built):
     files = {
         "boat.py": (

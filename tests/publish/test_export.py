@@ -163,6 +163,12 @@ def test_what_a_killed_run_wrote_is_updated_and_taken_down(write, mdsel):
     assert "secret" not in "".join(everything().values())
 
 
+def test_a_file_of_the_user_s_among_the_drafts_stays(write, mdsel):
+    root = write({"docs/a.md": "# A", "out/.mdsel-drafts/mine.txt": "mine"})
+    mdsel("export", "docs", "--out", "out")
+    assert (root / "out/a.md").exists() and (root / "out/.mdsel-drafts/mine.txt").read_text() == "mine"
+
+
 def test_a_name_too_long_to_write_is_a_warning(write, mdsel):
     write({f"docs/{'x' * 250}/{'y' * 250}.md": "long", "docs/a.md": "a"})
     out = os.path.join("out", *["z" * 200] * 18)

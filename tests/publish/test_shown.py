@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mdsel_ext import parse
-from mdsel_ext.publish.built_html import BuiltHtml
+from mdsel_ext.publish.built_html import contents_of
 from mdsel_ext.publish.shown import Shown
 from tests.generate import EXTENSIONS, blocks, joined, pages
 
@@ -19,7 +19,7 @@ def shown(source, change=str, **configs):
     def page_of(text):
         return parse(text, extensions=EXTENSIONS, extension_configs=configs)._page
 
-    built = BuiltHtml(f"<nav><p>tide</p></nav><article>{html}</article><footer>rope</footer>")
+    built = contents_of(f"<nav><p>tide</p></nav><article>{html}</article><footer>rope</footer>")
     return Shown(page_of(source), built, lambda source: page_of("\n".join(source.lines)))
 
 
@@ -54,6 +54,12 @@ def test_a_word_that_the_html_lacks_is_never_published(built, place):
         ("> a\n>\n> secret", "<p>secret</p>", "> a\n>"),
         ("a\n\n## Secret\n\nplan\n\n## B\n\nb", "<h2[^>]*>Secret.*plan</p>", "a\n\n## B\n\nb"),
         ("a\n\n![](secret.png)\n\n![](open.png)", "<img[^>]*secret[^>]*>", "a\n\n![](open.png)"),
+        ('a\n\n<div><iframe src="https://x.test/secret/"></iframe></div>', "<div.*</div>", "a"),
+        ('a\n\n<form><input value="secret"></form>', "<form.*</form>", "a"),
+        ("![](p.png)\n\n![secret](p.png)", "<img[^>]*secret[^>]*>", "![](p.png)"),
+        ("a\n\n[b](https://x.test/?k=secret)", "secret", "a\n\n[b](https://x.test/?k=)"),
+        ("a\n\n[b](https://x.test/secret) c", "</?a[^>]*>", "a\n\nb c"),
+        ("a\n\n| b |\n|---|\n| 1 | secret |", "secret", "a\n\n| b |\n| --- |\n| 1 |"),
         ("a\n\n<div markdown>\nsecret\n</div>", "<p>secret</p>", "a"),
         ('=== "A"\n\n    a\n\n=== "Secret"\n\n    plan', "Secret|plan", '=== "A"\n\n    a'),
     ],
@@ -76,6 +82,23 @@ def test_what_was_changed_is_as_the_reader_sees_it(source, expected):
     assert published(source, lambda html: html.replace("@v@", "4.2")) == expected
 
 
+def test_a_reference_whose_url_was_changed_is_as_the_reader_sees_it():
+    text = published("a\n\n[b][c]\n\n[c]: https://x.test/secret", lambda html: html.replace("secret", "open"))
+    assert "[b](https://x.test/open)" in text and "[b][c]" not in text
+
+
+@pytest.mark.parametrize(
+    ("source", "main"),
+    [
+        ("One.\n\n<article>Card.</article>\n\nTwo.", "<p>One.</p><article>Card.</article><p>Two.</p>"),
+        ("# News", "<h1>News</h1><article><h2>Post</h2><p>Lead.</p></article>"),
+    ],
+)
+def test_an_article_is_not_always_the_page(source, main):
+    judged = Shown(parse(source)._page, contents_of(f"<main>{main}</main>"), parse)
+    assert not judged.is_withheld and judged.page is judged.original
+
+
 def test_what_critic_took_out_stays_out():
     assert published("a\n\nb {--secret--}{>>private<<} c", str, **{"pymdownx.critic": {"mode": "accept"}}) == "a\n\nb c"
 
@@ -88,6 +111,8 @@ def test_what_critic_took_out_stays_out():
         ("# T\n\n![](secret.png)", "<h1>T</h1>", True),
         ("# T\n\n```\nprint(1)\n```", "<h1>T</h1><p>Printed</p>", False),
         ("::: boat", "<h1>boat</h1><p>Rows.</p>", False),
+        ("# T\n\nThe version is @v@.", "<h1>T</h1><p>The version is 3.1.</p>", False),
+        ("<input type=password>\n\nThis is @v@.", "<input type=password><p>This is 3.1.</p>", False),
         ("# T", "<h1>T</h1>", False),
     ],
 )

@@ -1,0 +1,112 @@
+"""What a block's Markdown says besides its text, and the built HTML does not: URLs, files, cells, marks."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from urllib.parse import unquote
+
+from mdsel_ext.model.block import Block
+from mdsel_ext.model.page import Page
+from mdsel_ext.publish.built_html import BuiltHtml, key_of
+from mdsel_ext.text.html import TAG, attributes_of, unescape
+from mdsel_ext.text.words import one_line
+
+_COMMENT = re.compile(r"(?s)<!--.*?-->")
+_URL = re.compile(r"""://([^\s<>"'`|()\[\]{}]+)""")
+_LABEL = re.compile(r"\[([^\[\]]+)\]")
+_IMAGE = re.compile(r"!\[([^\]]*)\]\(\s*<?([^\s>)]+)")
+_SCRIPT = re.compile(r"(?is)<script\b[^<>]*>(.*?)</script>")
+_CRITIC_MARK = re.compile(r"(?s)\{(?:--|\+\+|>>|~~)(.+?)(?:--|\+\+|<<|~~)\}")
+_CODE_OR_ESCAPE = re.compile(r"\\.|(?<!`)(`++).+?(?<!`)\1(?!`)")
+# Builds and minifiers rewrite these, or take them away.
+_REWRITTEN_ATTRIBUTES = ("markdown", "style", "type", "href", "srcset", "poster", "data", "method")
+
+
+class Unseen:
+    def __init__(self, page: Page, built: BuiltHtml) -> None:
+        self._page = page
+        self._built = built
+
+    def is_in(self, block: Block, has_text: bool) -> bool:
+        """For a block without blocks in it."""
+        if block.type == "block:code" and has_text:
+            return False
+        lines = self._page.source.lines[block.first : block.last + 1]
+        own = (line for index, line in enumerate(lines, block.first) if not self._defines_a_link(index))
+        markdown = _COMMENT.sub("", "\n".join(own))
+        return (
+            # An embedded API reference has these, until autorefs has made links of them.
+            ("<autoref " in markdown and "&lt;autoref " not in self._built.html)
+            or self._has_unseen_url(block, markdown)
+            or self._has_unseen_mark(block, markdown)
+            or (block.type == "block:table" and _has_surplus_cells(markdown))
+            or not (has_text or all(map(self._is_in_the_html, _what_it_shows(markdown))))
+        )
+
+    def _defines_a_link(self, index: int) -> bool:
+        definition = self._page.definition_at.get(index)
+        return definition is not None and definition.kind == "link"
+
+    def _has_unseen_url(self, block: Block, markdown: str) -> bool:
+        urls = _URL.findall(markdown)
+        if self._defined_urls:
+            labels = (one_line(label).lower() for label in _LABEL.findall(markdown))
+            urls += [url for label in labels for url in self._defined_urls.get(label, ())]
+        missing = (url for url in urls if url not in self._urls and not self._is_in_the_html(url))
+        # In code, a URL or a label is text, which highlighting may have cut up.
+        return any(key_of(url) not in key_of(self._page.text_of(block)) for url in missing)
+
+    def _has_unseen_mark(self, block: Block, markdown: str) -> bool:
+        """Critic's comments and deletions are in the Markdown, though they may not be in the text."""
+        marked = [part for found in _CRITIC_MARK.findall(markdown) for part in found.split("~>")]
+        return any(key_of(part) not in key_of(self._page.text_of(block)) for part in marked)
+
+    @cached_property
+    def _defined_urls(self) -> dict[str, list[str]]:
+        """By label, those that are not in the HTML just as they are written."""
+        lines = self._page.source.lines
+        defined = {
+            found.label: [url for url in _URL.findall(lines[found.first]) if url not in self._urls]
+            for found in self._page.definitions
+            if found.kind == "link"
+        }
+        return {label: urls for label, urls in defined.items() if urls}
+
+    @cached_property
+    def _urls(self) -> set[str]:
+        return {url.replace("&amp;", "&") for url in _URL.findall(self._built.html)}
+
+    def _is_in_the_html(self, text: str) -> bool:
+        return _plain_key(text) in self._all_of_the_html
+
+    @cached_property
+    def _all_of_the_html(self) -> str:
+        return _plain_key(self._built.html)
+
+
+def _plain_key(text: str) -> str:
+    return key_of(unquote(unescape(text)))
+
+
+def _what_it_shows(markdown: str) -> Iterator[str]:
+    """Of a block without text. A file goes by its name, since builds move files."""
+    for description, url in _IMAGE.findall(markdown):
+        yield from (description, _file_name(url))
+    for tag in re.finditer(TAG, markdown):
+        for name, value, _ in attributes_of(tag):
+            if name.lower() not in _REWRITTEN_ATTRIBUTES:
+                yield _file_name(value) if name.lower() == "src" else value
+    yield from _SCRIPT.findall(markdown)
+
+
+def _file_name(url: str) -> str:
+    return posixpath.basename(re.split("[?#]", url)[0].rstrip("/"))
+
+
+def _has_surplus_cells(table: str) -> bool:
+    """Python-Markdown drops the cells that the header has no column for."""
+    rows = [
+        _CODE_OR_ESCAPE.sub("x", line).lstrip("> \t").removeprefix("|").rstrip("| \t") for line in table.split("\n")
+    ]
+    return len(rows) > 2 and any(row.count("|") > rows[1].count("|") for row in rows[2:])
