@@ -52,10 +52,13 @@ class MdselExtension(Extension):
     def extendMarkdown(self, md: Markdown) -> None:
         """Python-Markdown calls this for each instance that lists the extension."""
         if not hasattr(md, "mdsel"):
-            md.registerExtension(_Binding(md, self.getConfigs(), self._parser_of))
+            md.registerExtension(_Binding(md, self.getConfigs(), self._parser_of, self._converted))
 
     def _parser_of(self, host: upstream.HostPage) -> HostParser:
         return _parser_of_build(host, self.getConfig("words"))
+
+    def _converted(self, page: Page, host: upstream.HostPage) -> None:
+        """Called for each page of a host."""
 
 
 def makeExtension(**options: Any) -> MdselExtension:
@@ -67,12 +70,17 @@ class _Binding(Extension):
     """The extension's part in one Markdown instance. An extension object may serve many."""
 
     def __init__(
-        self, md: Markdown, options: dict[str, Any], parser_of: Callable[[upstream.HostPage], HostParser]
+        self,
+        md: Markdown,
+        options: dict[str, Any],
+        parser_of: Callable[[upstream.HostPage], HostParser],
+        converted: Callable[[Page, upstream.HostPage], None],
     ) -> None:
         super().__init__()
         self._md = md
         self._options = options
         self._parser_of = parser_of
+        self._converted = converted
         self._recorder = Recorder(md)
         self._recorder.on_lines(self._expand_embeds, "mdsel_embeds", upstream.EMBEDS)
         self._parser: SiteParser | None = None
@@ -109,6 +117,8 @@ class _Binding(Extension):
             page = page._replace(provenance=page.provenance._replace(layout=parser.build_layout))
             if is_page and host.files is not None:
                 parser.keep(page)
+            if is_page:
+                self._converted(page, host)
         self._md.mdsel = Document(page)  # type: ignore[attr-defined]
         if is_page:
             _report(page, host)

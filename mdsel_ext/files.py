@@ -10,12 +10,12 @@ from mdsel_ext import limits
 from mdsel_ext.errors import MdselError
 
 
-def read_bytes(path: str, shown: str) -> bytes:
+def read_bytes(path: str, shown: str, limit: int | None = None) -> bytes:
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
             raise MdselError("UNREADABLE", f"{shown}: it is not a regular file.", file=shown)
-        check_size(status.st_size, shown)
+        check_size(status.st_size, shown, limit)
         with open(path, "rb") as file:
             return file.read()
     except (FileNotFoundError, NotADirectoryError, ValueError):
@@ -32,9 +32,10 @@ def unwritable(error: OSError, shown: str) -> MdselError:
     return MdselError("WRITE_FAILED", f"{shown}: it cannot be written ({error.strerror}).", file=shown)
 
 
-def check_size(size: int, shown: str) -> None:
-    if size > limits.FILE_BYTES:
-        message = f"{shown}: it is over the limit of {limits.FILE_BYTES >> 20} MB."
+def check_size(size: int, shown: str, limit: int | None = None) -> None:
+    limit = limit or limits.FILE_BYTES
+    if size > limit:
+        message = f"{shown}: it is over the limit of {limit >> 20} MB."
         raise MdselError("FILE_TOO_LARGE", message, file=shown)
 
 

@@ -7,6 +7,7 @@ import os
 from mdsel_ext.errors import BadArgument, check_range
 
 FILE_BYTES = 20 * 1024 * 1024
+SNAPSHOT_BYTES = 100 * 1024 * 1024  # for each of its files
 NESTING = 100
 LINKS_IN_A_PARAGRAPH = 1_000
 SELECTOR_CHARACTERS = 4_096
@@ -25,6 +26,10 @@ def max_words(given: int | None) -> int:
 
 def window_limit(given: int | None) -> int:
     return _setting("limit", given, "MDSEL_LIMIT", 25_000, *WINDOW_RANGE)
+
+
+def fetch_seconds() -> int:
+    return _setting("timeout", None, "MDSEL_TIMEOUT", 30, 1, None)
 
 
 def _setting(name: str, given: int | None, variable: str, default: int, low: int, high: int | None) -> int:

@@ -187,6 +187,8 @@ class HostPage(NamedTuple):
     own_file: Any = None  # MkDocs' object for it, where the host has one
     files: Any = None  # and for all files
     is_excerpt: bool = False  # Material's blog converts each post again, for its lists of posts
+    url: str = ""  # under Zensical, which has no files to ask
+    meta: Mapping[str, Any] = {}
 
 
 def host_page(md: Markdown) -> HostPage | None:
@@ -195,7 +197,7 @@ def host_page(md: Markdown) -> HostPage | None:
         host = type(links).__module__.partition(".")[0]
         return HostPage(host, links.config, links.file.src_uri, links.file, links.files, "excerpt" in md.treeprocessors)
     if context := _named(md.preprocessors, "rendering_context"):
-        return HostPage("zensical", context.config, context.page.path)
+        return HostPage("zensical", context.config, context.page.path, url=context.page.url, meta=context.page.meta)
     return None
 
 
@@ -224,7 +226,30 @@ def markdown_plugins(config: Any) -> dict[str, Any]:
     return plugins
 
 
+def build_with_zensical(config_file: str, adjust: Callable[[dict[str, Any]], None]) -> None:
+    """Zensical takes no config but a file, which it has this function read. Its cache would skip conversions."""
+    zensical, reader = import_module("zensical"), import_module("zensical.config")
+    parse = reader.parse_config
+
+    def parse_and_adjust(path: str) -> Any:
+        config = parse(path)
+        adjust(config)
+        return config
+
+    vars(reader)["parse_config"] = parse_and_adjust
+    try:
+        zensical.build(config_file, {"clean": True, "strict": False})
+    finally:
+        vars(reader)["parse_config"] = parse
+
+
 # The rest is MkDocs and ProperDocs.
+
+
+def prepare_host(host: str) -> None:
+    """ProperDocs stands in for the package `mkdocs`, which plugins import, once it has been told to."""
+    if host == "properdocs":
+        import_module("properdocs.replacement")
 
 
 def current_file(config: Any) -> str | None:

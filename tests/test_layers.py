@@ -8,7 +8,7 @@ PACKAGE = Path(__file__).parents[1] / "mdsel_ext"
 LAYERS = [
     *("_version", "errors", "limits", "text", "files", "dependencies", "model", "selectors", "excerpts", "assembling"),
     *("upstream", "parsing", "embeds", "sources", "search", "changes", "publish", "api", "hosts", "extension"),
-    *("plugin", "operations", "mcp", "cli", "__main__", "__init__"),
+    *("plugin", "building", "operations", "mcp", "cli", "__main__", "__init__"),
 ]
 
 

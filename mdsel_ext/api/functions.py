@@ -75,15 +75,18 @@ def load(
     trust: bool = False,
     cache: bool = True,
     words: str | None = None,
+    host: str | None = None,
 ) -> Collection:
-    """Open sites, folders and files. `config` is a config file for all of them, or False to use none.
+    """Open sites, folders and files, or a snapshot or a URL. `config` is one config for all, or False for none.
 
+    `host` says whose rules to parse by.
     It raises only if none of the paths can be opened. Otherwise what failed is in `Collection.errors`.
     """
     named: list[str] = []
     for item in paths or ["."]:
         named += [os.fspath(item)] if isinstance(item, str | os.PathLike) else [os.fspath(path) for path in item]
-    source = open_source(named, Reading(config if isinstance(config, bool) else os.fspath(config), trust, words), cache)
+    reading = Reading(config if isinstance(config, bool) else os.fspath(config), trust, words, host=host or "")
+    source = open_source(named, reading, cache)
     if source.errors and not source.roots:
         raise source.errors[0]
     return Collection(source)

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 
 from mdsel_ext.operations.table import OPERATIONS, Operation
+from mdsel_ext.sources.site_config import HOSTS
 
 COMMANDS = {
     **OPERATIONS,
@@ -15,8 +16,8 @@ COMMANDS = {
     ),
 }
 _SOURCES = {
-    "paths": "a file, a folder, a site's config or its folder, or - for standard input (default: .)",
-    "old": "a file, a folder or a site",
+    "paths": "a file, a folder, a site's config, a snapshot's mdsel.json, a URL, or - for standard input (default: .)",
+    "old": "a file, a folder, a site, a snapshot or a URL",
     "new": "its later version",
 }
 _EXIT = "exit status: 0 all done, 1 nothing done, 2 wrong usage, 4 partly done"
@@ -54,6 +55,7 @@ def parser_for(command: str) -> ArgumentParser:
         add("-f", "--format", choices=operation.formats, default="json", help=meaning)
     add("--config", metavar="FILE", help="parse every page with this site config")
     add("--no-config", action="store_true", help="use the default extensions, even under a site config")
+    add("--host", choices=HOSTS, default="", help="whose rules apply (default: as the config implies, or MkDocs')")
     add("--trust", action="store_true", help="let the config run code and reach outside its folder")
     add("--no-cache", action="store_true", help="neither read nor write the cache ($MDSEL_CACHE_DIR)")
     add("--words", choices=("cjk", "whitespace"), help="how words are counted (default: cjk)")

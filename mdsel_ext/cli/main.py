@@ -68,6 +68,7 @@ def _perform(command: str, arguments: dict[str, Any], format: str | None) -> Rep
     operation = COMMANDS[command]
     if command == "serve" and "-" in arguments["paths"]:
         raise bad_argument("the server cannot read a page from standard input, which carries the protocol.")
+    arguments["trust"] |= operation.runs_code
     sources = _open(operation.sources, arguments)
     if "selector" in arguments:
         given = [arguments.pop("selector"), *(arguments["selectors"] or ())]
@@ -93,7 +94,8 @@ def _open(names: Sequence[str], arguments: dict[str, Any]) -> list[PageSource]:
     config, no_config = arguments.pop("config"), arguments.pop("no_config")
     if config and no_config:
         raise bad_argument("--config and --no-config cannot go together.")
-    reading = Reading(config or not no_config, arguments.pop("trust"), arguments.pop("words"), own_program=True)
+    trust, words, host = (arguments.pop(name) for name in ("trust", "words", "host"))
+    reading = Reading(config or not no_config, trust, words, own_program=True, host=host)
     use_cache = not arguments.pop("no_cache")
     return [open_source(arguments.pop(name) or ["."], reading, use_cache) for name in names]
 

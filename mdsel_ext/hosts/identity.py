@@ -24,7 +24,7 @@ def site_of(config: Any, docs_dir: str = "") -> SiteConfig:
     root = os.path.abspath(config.get("root_dir") or os.path.dirname(config_file))
     docs_dir = os.path.normpath(os.path.join(root, docs_dir or config["docs_dir"]))
     absolute_links = getattr(getattr(config.get("validation"), "links", None), "absolute_links", None)
-    extensions = {getattr(item, "name", item): dict[str, Any]() for item in config["markdown_extensions"]}
+    names = (getattr(item, "name", item) for item in config["markdown_extensions"])
     return SiteConfig(
         root=root if is_inside(docs_dir, root) else docs_dir,
         docs_dir=docs_dir,
@@ -33,7 +33,7 @@ def site_of(config: Any, docs_dir: str = "") -> SiteConfig:
         use_directory_urls=bool(config.get("use_directory_urls")),
         absolute_links=getattr(absolute_links, "name", "") == "RELATIVE_TO_DOCS",
         plugins=upstream.markdown_plugins(config),
-        extensions={name: options for name, options in extensions.items() if isinstance(name, str)},
+        extensions={name: (config["mdx_configs"] or {}).get(name, {}) for name in names if isinstance(name, str)},
     )
 
 

@@ -54,6 +54,7 @@ class _PageFields(NamedTuple):
     warnings: Sequence[str] = ()  # besides those of its source
     skipped_lines: Sequence[int] = ()  # those that a preprocessor kept from the parser
     before_generation: Source | None = None  # what was parsed, if generated Markdown has since replaced lines of it
+    directives: Sequence[int] = ()  # the lines that only a build would expand
     provenance: Provenance = Provenance()
 
 

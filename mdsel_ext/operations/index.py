@@ -6,16 +6,19 @@ from typing import Any
 from mdsel_ext import limits
 from mdsel_ext.excerpts.index import Index
 from mdsel_ext.operations.reply import Reply
+from mdsel_ext.operations.unbuilt import Unbuilt
 from mdsel_ext.selectors.lookup import Pages
 from mdsel_ext.text.words import plural
 
 
 def run(pages: Pages, *, max_words: int | None = None) -> Reply:
-    index = Index(limits.max_words(max_words))
+    index, unbuilt = Index(limits.max_words(max_words)), Unbuilt()
     for page in pages.stream():
         index.add(page, page.provenance.file_path)
+        unbuilt.note(page, page.blocks[0])
     reply = Reply(index.data(), lambda: "\n\n".join("\n".join(_lines(document)) for document in index.documents))
     reply.done = [document["namespace"] for document in index.documents]
+    reply.warnings = unbuilt.warnings()
     return reply
 
 

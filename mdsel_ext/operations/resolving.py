@@ -5,6 +5,7 @@ from typing import Any
 
 from mdsel_ext.errors import MdselError, SelectorNotFound
 from mdsel_ext.operations.reply import Reply
+from mdsel_ext.operations.unbuilt import Unbuilt
 from mdsel_ext.selectors.lookup import Match, Pages, moved_notice, require
 from mdsel_ext.selectors.syntax import Selector, compile
 
@@ -19,10 +20,14 @@ def resolve_all(
     matches: list[Described] = []
     unresolved: list[Described] = []
     reply = Reply({"matches": matches, "unresolved": unresolved}, lambda: "\n\n".join(map(as_text, matches)))
+    unbuilt = Unbuilt()
     for text in selectors:
         try:
             selector = compile(text)
-            matches += _described(require(pages, selector), selector, describe, reply)
+            found = require(pages, selector)
+            matches += _described(found, selector, describe, reply)
+            for match in found:
+                unbuilt.note(match.page, match.block)
             reply.done.append(text)
         except MdselError as error:
             shown = error.selector or text
@@ -31,6 +36,7 @@ def resolve_all(
             reply.errors.append(error)
             reply.unresolved.append(shown)
             unresolved.append({"selector": shown, "reason": error.message, "suggestions": error.suggestions})
+    reply.warnings += unbuilt.warnings()
     return reply, matches
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from mdsel_ext.excerpts.outline import View, outline_as_text
 from mdsel_ext.operations.reply import Reply
+from mdsel_ext.operations.unbuilt import Unbuilt
 from mdsel_ext.search.index import SearchIndex
 from mdsel_ext.sources.protocol import PageSource
 
@@ -23,4 +24,8 @@ def run(
     results = [hit.result(query, view) for hit in hits]
     reply = Reply({"results": results}, lambda: "\n\n".join(map(outline_as_text, results)))
     reply.done = source.readable() if source.errors else []
+    unbuilt = Unbuilt()
+    for hit in hits:
+        unbuilt.note(hit.page, hit.block)
+    reply.warnings = unbuilt.warnings()
     return reply

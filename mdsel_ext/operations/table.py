@@ -26,6 +26,7 @@ class Operation(NamedTuple):
     arguments: tuple[Argument, ...] = ()
     sources: tuple[str, ...] = ("paths",)  # the positional arguments that are opened as sources of pages
     formats: tuple[str, ...] = ("json", "markdown", "text")
+    runs_code: bool = False  # the site's, and so as if with --trust
 
     def load(self) -> Callable[..., Reply]:
         run: Callable[..., Reply] = import_module(self.module).run
@@ -108,10 +109,18 @@ OPERATIONS = {
         (_MAX_WORDS,),
         formats=(),
     ),
+    "build": Operation(
+        "mdsel_ext.operations.build",
+        "[PATH] [--out DIR]",
+        "Build a site and write its snapshot. This runs the site's code, without --trust.",
+        ("build", "build --out ../snapshot --host zensical"),
+        (_argument("--out", metavar="DIR", help="write only the published files, there (default: the whole site)"),),
+        runs_code=True,
+    ),
     "export": Operation(
         "mdsel_ext.operations.export",
         "[PATH] --out DIR",
-        "Write mdsel.json, llms.txt and each page's Markdown.",
+        "Write a snapshot, llms.txt and each page's Markdown, without a build.",
         ("export --out site",),
         (_argument("--out", required=True, metavar="DIR", help="the folder to write to, usually the built site"),),
     ),

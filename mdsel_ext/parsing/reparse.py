@@ -43,8 +43,10 @@ class Reparsed:
         return MdselError("CONVERSION_FAILED", message, selector=selector)
 
 
-def _by_place(page: Page) -> dict[tuple[str, int, int, int], list[Block]]:
+def _by_place(page: Page) -> dict[tuple[str, int, int], list[Block]]:
+    """Not by where they end: a snapshot's lines lack the definitions that nothing uses."""
     places = defaultdict(list)
     for block in page.blocks:
-        places[block.type, block.first, block.last, block.stop - block.number].append(block)
+        first = 0 if block.type in ("document", "root") else block.first
+        places[block.type, first, block.stop - block.number].append(block)
     return places

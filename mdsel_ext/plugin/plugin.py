@@ -45,9 +45,9 @@ class _Sections(BaseConfigOption[dict[str, list[Any]] | None]):
 
 
 class MdselConfig(Config):  # type: ignore[no-untyped-call]
-    enabled = options.Type(bool, default=True)
     index = options.Type(bool, default=True)
     markdown = options.Type(bool, default=True)
+    snapshot = options.Optional(options.Type(bool))
     llms_txt = options.Type(bool, default=True)
     llms_full_txt = options.Type(bool, default=True)
     exclude = options.ListOfItems(options.Type(str), default=[])

@@ -24,6 +24,8 @@ _IDLE_PLUGINS = ("search", "mdsel", "group", "offline", "meta", "exclude")
 
 
 def export(source: PageSource, out: str) -> Published:
+    if source.roots[0].is_published:
+        raise bad_argument("export takes a site's sources, and this is published already.")
     entries = [entry for entry in source.entries().values() if not is_inside(entry.path, out)]
     site = source.roots[0].site
     if len(source.roots) > 1 or any(entry.site.key != site.key or entry.file.startswith("../") for entry in entries):

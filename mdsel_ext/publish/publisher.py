@@ -14,15 +14,16 @@ from mdsel_ext import limits
 from mdsel_ext.excerpts.index import Index
 from mdsel_ext.excerpts.relink import Labels, Relinker, close_gaps
 from mdsel_ext.model.page import Definition, Page
+from mdsel_ext.publish import snapshot
 from mdsel_ext.publish.earlier import FULL_NAME, INDEX_NAME
 from mdsel_ext.publish.llms_txt import Item, as_text, head, llms_txt
 from mdsel_ext.publish.navigation import Listed, title_from_name
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.shown import Shown
 from mdsel_ext.sources.site_config import SiteConfig
+from mdsel_ext.sources.snapshot.catalogue import INDEX_FORMAT
+from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.urls import Layout, Target
-
-FORMAT = 1
 
 
 class Published(NamedTuple):
@@ -69,7 +70,22 @@ class Publisher:
             )
 
     def _wants(self, name: str) -> bool:
+        if name == "snapshot":
+            is_asked_for = self._options.get(name)
+            return self._wants("index") and (self._wants("markdown") if is_asked_for is None else bool(is_asked_for))
         return self._options.get(name) is not False
+
+    def _snapshot_head(self) -> dict[str, Any]:
+        if not self._wants("snapshot"):
+            return {}
+        return {"snapshot": snapshot.head(self._site, self._layout, self._output.prefix)}
+
+    def _store(self, page: Page, title: str) -> dict[str, str]:
+        """A page is named by its digest, so that no cache can take one deployment's for another's."""
+        data = snapshot.stored_text(page, self._layout, title).encode("utf-8", "backslashreplace")
+        path = f"{snapshot.FOLDER}/{digest(data)}.json"
+        self._output.write(self._output.prefix + path, data.decode())
+        return {"path": path, "digest": digest(data)}
 
     def publish(self, pages: Iterable[Page | Shown | None]) -> Published:
         """One for each listed file, in order, and let go before the next. None keeps what was published before."""
@@ -87,7 +103,7 @@ class Publisher:
         if self._wants("llms_txt"):
             output.write(f"{output.prefix}llms.txt", llms_txt(self._site, self._options, items, output.warnings))
         if self._wants("index"):
-            index = {"format": FORMAT, **self._index.data(), "files": output.written}
+            index = {"format": INDEX_FORMAT, **self._index.data(), **self._snapshot_head(), "files": output.written}
             output.write(output.prefix + INDEX_NAME, json.dumps(index, ensure_ascii=False))
         output.finish()
         done = {listed.file for listed in self._listed if not listed.is_kept}
@@ -105,6 +121,8 @@ class Publisher:
         title = listed.title or page.title or title_from_name(page.file)
         document = self._index.add(page, page.file)
         document.update(url=self._layout.address(url, self._full_name), title=title)
+        if self._wants("snapshot"):
+            document["snapshot"] = self._store(page, title)
         if self._wants("markdown"):
             if self._output.write(markdown_path(url), self._text(given, title, self._markdown[url], lambda _: "")):
                 document["markdown_url"] = link
@@ -122,6 +140,9 @@ class Publisher:
             self._output.keep(kept)
         document = earlier.documents.get(listed.file)
         if document:
+            stored = document.get("snapshot")
+            if stored and not (self._wants("snapshot") and self._output.keep(self._output.prefix + stored["path"])):
+                del document["snapshot"]
             self._index.documents.append(document)
         if full and (text := earlier.full_text(link)):
             full.write(f"\n<!-- {link} -->\n\n{text}")

@@ -126,7 +126,8 @@ def _sync(database: sqlite3.Connection, source: PageSource) -> None:
     for revision in source.revisions():
         if stored.pop(revision.namespace, None) != revision.version:
             _remove(database, revision.namespace)
-            _add(database, revision.open())
+            with suppress(MdselError):  # Its source reports it.
+                _add(database, revision.open())
     for namespace in stored:
         _remove(database, namespace)
 

@@ -28,6 +28,7 @@ class Root(NamedTuple):
     shown: str
     site: SiteConfig
     page: Entry | None = None  # if it is one page
+    is_published: bool = False  # whether it is a snapshot or a URL
 
 
 class Revision(NamedTuple):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 # The names by which a config can list this extension.
 OWN_NAMES = ("mdsel", "mdsel_ext", "mdsel_ext.extension", "mdsel_ext.extension:MdselExtension")
+HOSTS = ("mkdocs", "properdocs", "zensical")
 
 
 def is_own_extension(item: object) -> bool:
@@ -43,6 +44,8 @@ class SiteConfig(NamedTuple):
     plugins: Mapping[str, Mapping[str, Any]] = {}  # the options of each that is enabled
     extensions: Mapping[str, Mapping[str, Any]] | None = None  # None for the default set
     words: str = "cjk"
+    host: str = ""  # if the user or the config says which
+    site_dir: str = ""
 
     @classmethod
     def of_folder(cls, folder: str) -> "SiteConfig":

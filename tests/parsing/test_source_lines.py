@@ -49,7 +49,11 @@ def test_no_line_is_out_of_reach(source):
         ("- a\n\n- b", [("list", 1, 3), ("item", 1, 1), ("paragraph", 1, 1), ("item", 3, 3), ("paragraph", 3, 3)]),
         ("- `&#60`\n- `&#60;`\n- b", [("list", 1, 3), ("item", 1, 1), ("item", 2, 2), ("item", 3, 3)]),
         ("a\n\n<hr markdown class=x>\n\n```\nx\n```", [("paragraph", 1, 1), ("html", 3, 3), ("code", 5, 7)]),
-        ("<!-- a --!>\n\nb", [("html", 1, 1), ("paragraph", 3, 3)]),
+        pytest.param(
+            "<!-- a --!>\n\nb",
+            [("html", 1, 1), ("paragraph", 3, 3)],
+            marks=pytest.mark.skipif("<p>&lt;" in markdown.markdown("<!-- a --!>\n"), reason="it is no comment here"),
+        ),
         ("    \ntext", [("paragraph", 2, 2)]),
         ("a\n\n[TOC]\n\n# H", [("paragraph", 1, 1), ("other", 3, 3), ("heading:h1", 5, 5)]),
         (

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-import tomllib
+from collections.abc import Iterable
 from typing import Any
 
+import tomli
 import yaml
 
 from mdsel_ext.dependencies import VARIABLE, Dependencies
@@ -41,12 +42,12 @@ _ZENSICAL_DEFAULTS: dict[str, Any] = {
 }
 
 
-def read_config(path: str, shown: str, trust: bool, dependencies: Dependencies) -> SiteConfig:
+def read_config(path: str, shown: str, trust: bool, dependencies: Dependencies, host: str = "") -> SiteConfig:
     root = os.path.dirname(path)
     reader = _Reader(root, trust, dependencies)
     try:
         values = reader.plain(reader.toml(path, shown) if path.endswith(".toml") else reader.yaml(path, shown, ()))
-        return _site(values, path)
+        return _site(values, path, host)
     except RecursionError:
         raise MdselError("BAD_CONFIG", f"{shown}: it nests too deeply, or contains itself.", file=shown) from None
     # A bad tagged value, such as `!!bool maybe`, raises what its constructor likes.
@@ -78,7 +79,7 @@ class _Reader:
         return decode(self._dependencies.read(path, shown), shown)
 
     def toml(self, path: str, shown: str) -> Any:
-        values = tomllib.loads(self._text(path, shown))
+        values = tomli.loads(self._text(path, shown))  # Zensical reads TOML 1.1, and tomllib does not.
         return values.get("project", values)
 
     def yaml(self, path: str, shown: str, heirs: tuple[str, ...]) -> Any:
@@ -143,7 +144,7 @@ def _merged(parent: Any, child: Any) -> Any:
     return {**parent, **{key: _merged(parent.get(key), value) for key, value in child.items()}}
 
 
-def _site(values: Any, path: str) -> SiteConfig:
+def _site(values: Any, path: str, host: str) -> SiteConfig:
     root, config_name = os.path.split(path)
     if not isinstance(values, dict):
         raise ValueError("it must be a mapping of settings.")
@@ -155,10 +156,13 @@ def _site(values: Any, path: str) -> SiteConfig:
         return None if value in (None, "") else str(value)
 
     listed = values.get("markdown_extensions")
-    builtins = ["toc", "tables", "fenced_code"]
-    if config_name.endswith(".toml"):
-        builtins = ["toc", "tables", "pymdownx.superfences"]
-        listed = _from_toml(_ZENSICAL_DEFAULTS if listed is None else listed)
+    is_toml = config_name.endswith(".toml")
+    host = host or _implied_host(config_name, () if is_toml else _named("markdown_extensions", listed))
+    builtins = ["toc", "tables", "pymdownx.superfences" if host == "zensical" else "fenced_code"]
+    if listed is None and host == "zensical":
+        listed = _from_toml(_ZENSICAL_DEFAULTS)
+    elif is_toml:
+        listed = _from_toml(listed)
     extensions = {**{name: {} for name in builtins}, **_named("markdown_extensions", listed)}
     plugins = _enabled_plugins(values.get("plugins"))
     plugin = plugins.get("mdsel", {})
@@ -195,7 +199,16 @@ def _site(values: Any, path: str) -> SiteConfig:
         plugins=plugins,
         extensions=extensions,
         words=check_choice("words", words, MODES),
+        host=host,
+        site_dir=os.path.normpath(os.path.join(root, text("site_dir") or "site")),
     )
+
+
+def _implied_host(config_name: str, extensions: Iterable[str]) -> str:
+    is_named = config_name.startswith("zensical") or config_name.endswith(".toml")
+    if is_named or any(name.startswith("zensical.") for name in extensions):
+        return "zensical"
+    return "properdocs" if config_name.startswith("properdocs") else ""
 
 
 def _mapping(value: object) -> dict[str, Any]:

@@ -13,7 +13,17 @@ from mdsel_ext.sources.protocol import Entry, Root
 from mdsel_ext.sources.site_config import SiteConfig
 from mdsel_ext.text.urls import is_page, namespace_of
 
-CONFIG_NAMES = ("zensical.toml", "properdocs.yml", "properdocs.yaml", "mkdocs.yml", "mkdocs.yaml")
+CONFIG_NAMES = (
+    *(
+        "zensical.toml",
+        "properdocs.yml",
+        "properdocs.yaml",
+        "mkdocs.yml",
+        "mkdocs.yaml",
+        "zensical.yml",
+        "zensical.yaml",
+    ),
+)
 
 
 def pages_of_site(site: SiteConfig, watch: Watch, trust: bool) -> Iterable[Entry]:
@@ -26,7 +36,12 @@ class Discovery:
     """Folders are walked only when `entries` is asked for. `config` is one config for every path, or False for none."""
 
     def __init__(
-        self, watch: Watch, trust: bool, read_config: Callable[[str, str], SiteConfig], config: str | bool
+        self,
+        watch: Watch,
+        trust: bool,
+        read_config: Callable[[str, str], SiteConfig],
+        config: str | bool,
+        host: str = "",
     ) -> None:
         self.roots: list[Root] = []
         self.errors: list[MdselError] = []
@@ -35,6 +50,9 @@ class Discovery:
         self._trust = trust
         self._read_config = read_config
         self._config = config
+        # A host's own config comes first, and then the one that they all read.
+        preferred = [name for start in (host, "mkdocs") for name in CONFIG_NAMES if host and name.startswith(start)]
+        self._names = list(dict.fromkeys([*preferred, *CONFIG_NAMES]))
         self._sites: dict[str, SiteConfig] = {}
         self._entries: dict[str, Entry] | None = None
 
@@ -55,7 +73,7 @@ class Discovery:
         return False
 
     def _config_in(self, folder: str) -> str | None:
-        paths = (os.path.join(folder, name) for name in CONFIG_NAMES) if self._config is True else ()
+        paths = (os.path.join(folder, name) for name in self._names) if self._config is True else ()
         return next(filter(self._is_file, paths), None)
 
     def _site(self, config: str, shown: str) -> SiteConfig:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import find_spec
 from typing import Any
 
 from markdown import Markdown
@@ -16,7 +19,8 @@ from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import is_inside, outside_project, relative_path
 from mdsel_ext.sources.files.config import FUNCTION_OPTIONS, TAG
-from mdsel_ext.sources.files.foreign_code import ForeignCode
+from mdsel_ext.sources.files.directives import shows_where_it_acts
+from mdsel_ext.sources.files.foreign_code import ForeignCode, is_pythons
 from mdsel_ext.sources.files.icons import with_own_icons
 from mdsel_ext.sources.site_config import OWN_NAMES, SiteConfig
 
@@ -30,12 +34,12 @@ DEFAULT_EXTENSIONS: dict[str, dict[str, Any]] = {
     "pymdownx.blocks.tab": {"alternate_style": True},
 }
 
-_FACTORIES = {
+FACTORIES = {
     "pymdownx.slugs.slugify",
     "pymdownx.arithmatex.arithmatex_fenced_format",
     "pymdownx.arithmatex.arithmatex_inline_format",
 }
-_FUNCTIONS = {
+FUNCTIONS = {
     f"{module}.{name}"
     for module, names in {
         "markdown.extensions.toc": "slugify slugify_unicode",
@@ -54,8 +58,19 @@ _FUNCTIONS = {
 _FILE_EXTENSIONS = ("pymdownx.b64",)
 # These import and call what a page names.
 _IMPORTING_PACKAGES = ("mkdocs_click", "mkdocs_typer", "mkdocs_typer2", "mkautodoc", "markdown_exec", "mkdocstrings")
+# These only change how text is parsed.
+HARMLESS = (
+    *("mdx_truly_sane_lists", "mdx_breakless_lists", "mdx_math", "mdx_linkify"),
+    *("markdown_callouts.callouts", "markdown_callouts.github_callouts"),
+)
+# These work only inside their host, where they change no block and no text.
+_DECORATING = tuple(
+    f"{host}.extensions.{name}" for host in ("material", "zensical") for name in ("preview", "glightbox", "autorefs")
+)
+_HOSTS_PACKAGES = ("material.extensions.", "zensical.extensions.")
 _KNOWN_PACKAGES = ("markdown.extensions.", "pymdownx.")
 _FILE_OPTIONS = ("cssfile", "tagsfile", "pygments_formatter")
+_NOT_INSTALLED = "it is not installed."
 
 
 class _Skipped(Exception):
@@ -63,10 +78,10 @@ class _Skipped(Exception):
 
 
 class Extensions:
-    """Those of one site. `warnings` and `dependencies` grow as its instances are built and used."""
+    """Those of one site. Its warnings and `dependencies` grow as its instances are built and used."""
 
     def __init__(self, site: SiteConfig, trust: bool, watch: Watch) -> None:
-        self.warnings: dict[str, None] = {}
+        self._warnings: dict[str, bool] = {}
         self.dependencies = Dependencies(watch)
         self._site = site
         self._trust = trust
@@ -74,8 +89,8 @@ class Extensions:
         self._listed = DEFAULT_EXTENSIONS if site.extensions is None else site.extensions
         tagged = list(_tagged_values(self._listed))
         self.vary_by_folder = any(value[TAG] == "!relative" and not value.get("value") for value in tagged)
-        functions = {str(value[TAG]).partition(":")[2] for value in tagged} - {"", *_FUNCTIONS, *_FACTORIES}
-        modules = [_module_of(name) for name in self._listed if name not in OWN_NAMES]
+        functions = {str(value[TAG]).partition(":")[2] for value in tagged} - {"", *FUNCTIONS, *FACTORIES}
+        modules = [module_of(name) for name in self._listed if _is_wanted(name)]
         is_known = not (trust and functions) and all(
             module.startswith(_KNOWN_PACKAGES) and module not in _FILE_EXTENSIONS for module in modules
         )
@@ -92,14 +107,15 @@ class Extensions:
         md = Markdown()
         for name, options in self._listed.items():
             try:
-                if name not in OWN_NAMES:
+                if _is_wanted(name):
                     self._check_name(name)
                     md.registerExtensions([name], {name: self._options(name, options)})
-                    self._note_module(_module_of(name))
+                    self._note_module(module_of(name))
             except _Skipped as reason:
-                self._warn(f"the extension {name}", str(reason))
-            except ImportError:
-                self._warn(f"the extension {name}", "it is not installed.")
+                self._skip(name, str(reason))
+            except ImportError as error:
+                is_another = error.name and not f"{module_of(name)}.".startswith(f"{error.name}.")
+                self._skip(name, f"it needs {error.name}, which is not installed." if is_another else _NOT_INSTALLED)
             except Exception as error:  # An extension raises what it likes for options that it does not take.
                 cause = (
                     f"it has no option {error}" if isinstance(error, KeyError) else f"{type(error).__name__}: {error}"
@@ -108,19 +124,35 @@ class Extensions:
                 raise MdselError("BAD_CONFIG", message, file=self._config) from error
         return md.reset()
 
-    def _warn(self, what: str, reason: str) -> None:
-        self.warnings[f"{self._config}: {what} was skipped: {reason}"] = None
+    def _skip(self, name: str, reason: str) -> None:
+        self._warn(f"the extension {name}", reason, is_general=not shows_where_it_acts(name))
+
+    def warnings_for(self, has_directives: bool) -> list[str]:
+        """Those that can matter to a page."""
+        return [warning for warning, is_general in self._warnings.items() if is_general or has_directives]
+
+    def _warn(self, what: str, reason: str, is_general: bool = True) -> None:
+        self._warnings[f"{self._config}: {what} was skipped: {reason}"] = is_general
 
     def _check_name(self, name: str) -> None:
         module, _, attribute = name.partition(":")
+        if module.startswith(_HOSTS_PACKAGES):
+            raise _Skipped("it works only inside its host; `mdsel build` runs that.")
         if self._trust:
             return
-        if _module_of(name).partition(".")[0] in _IMPORTING_PACKAGES:
+        if module_of(name).partition(".")[0] in _IMPORTING_PACKAGES:
             raise _Skipped("it imports the modules that pages name; --trust loads it.")
         if any(entry.name == name for entry in get_installed_extensions()):
             return
+        package = module.partition(".")[0]
+        is_installed = PathFinder.find_spec(package, list(filter(is_pythons, sys.path))) is not None
+        if name in HARMLESS and is_installed:
+            return
         if not module.startswith(_KNOWN_PACKAGES) or module in _FILE_EXTENSIONS:
-            raise _Skipped("it is not installed under that name, or could run code or read files; --trust loads it.")
+            is_the_sites = PathFinder.find_spec(package, [self._site.root]) is not None
+            if not (is_installed or is_the_sites or (package.isidentifier() and find_spec(package))):
+                raise _Skipped(_NOT_INSTALLED)
+            raise _Skipped("it could run code or read files; --trust loads it.")
         # `module:name` is called, and a module holds whatever it imported.
         named = getattr(import_module(module), attribute, None) if attribute else Extension
         if not (isinstance(named, type) and issubclass(named, Extension)):
@@ -179,7 +211,7 @@ class Extensions:
             if prefix not in bases:
                 raise _Skipped("!relative takes $config_dir, $docs_dir or nothing.")
             return os.path.join(bases[prefix], rest)
-        allowed = {"!!python/name": _FUNCTIONS, "!!python/object/apply": _FACTORIES, "!!python/object/new": set()}
+        allowed = {"!!python/name": FUNCTIONS, "!!python/object/apply": FACTORIES, "!!python/object/new": set()}
         if kind not in allowed:
             raise _Skipped(f"the tag {tag} is not known.")
         if not self._trust and name not in allowed[kind]:
@@ -200,7 +232,11 @@ class Extensions:
             self._foreign.note_module(name)
 
 
-def _module_of(name: str) -> str:
+def _is_wanted(name: str) -> bool:
+    return name not in OWN_NAMES and not name.startswith(_DECORATING)
+
+
+def module_of(name: str) -> str:
     entry = next((entry for entry in get_installed_extensions() if entry.name == name), None)
     return entry.module if entry else name.partition(":")[0]
 

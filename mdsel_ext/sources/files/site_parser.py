@@ -20,6 +20,7 @@ from mdsel_ext.parsing.reparse import Reparsed
 from mdsel_ext.selectors.lookup import Match, is_copy
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.syntax import Selector
+from mdsel_ext.sources.files.directives import directives_of
 from mdsel_ext.sources.files.discovery import pages_of_site
 from mdsel_ext.sources.files.extensions import Extensions
 from mdsel_ext.sources.privacy import lock_of, meta_of
@@ -67,12 +68,12 @@ class SiteParser(Folder):
         text = decode(dependencies.read(entry.path, entry.shown) if entry.data is None else entry.data, entry.shown)
         try:
             with self._parser(entry.file) as parser:
-                header = header_of(text, self.site.config_name is not None or parser.has_meta)
+                is_under_mkdocs = self.site.config_name is not None and self.site.host != "zensical"
+                header = header_of(text, is_under_mkdocs or parser.has_meta)
                 source = Source.of_text(entry.namespace, entry.file, header, text[len(header) :])
                 with self._extensions.running():
                     source = parser.expand_includes(source, dependencies, prepared)
                 source = self.expand_embeds(source, dependencies)
-                source = source._replace(warnings=[*self._extensions.warnings, *source.warnings])
                 with self._extensions.running():
                     page = parser.parse(source, dependencies)
         except MdselError as error:
@@ -80,6 +81,10 @@ class SiteParser(Folder):
                 error.file, error.message = entry.shown, f"{entry.shown}: {error.message}"
             raise
         dependencies.include(self._extensions.dependencies)
+        if self._build is None:
+            directives = directives_of(page, self.site)
+            warnings = [*self._extensions.warnings_for(bool(directives)), *page.source.warnings]
+            page = page._replace(source=page.source._replace(warnings=warnings), directives=directives)
         return self._supplied(page), dependencies
 
     def expand_embeds(self, source: Source, dependencies: Dependencies) -> Source:

@@ -15,7 +15,7 @@ from mdsel_ext.model.source import Source
 from mdsel_ext.sources.cache import Cache, environment, pack, unpack
 from mdsel_ext.sources.files.discovery import Discovery
 from mdsel_ext.sources.protocol import Entry, PageSource, Revision, Root
-from mdsel_ext.sources.site_config import SiteConfig
+from mdsel_ext.sources.site_config import HOSTS, SiteConfig
 from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.words import MODES
 
@@ -30,12 +30,15 @@ class Reading(NamedTuple):
     trust: bool = False
     words: str | None = None
     own_program: bool = False  # the command and the server may spawn processes and show progress
+    host: str = ""  # whose rules to parse by, if not those that the config implies
 
 
 class FileSource(PageSource):
     def __init__(self, paths: Sequence[str], cache: Cache, reading: Reading) -> None:
         if reading.words:
             check_choice("words", reading.words, MODES)
+        if reading.host:
+            check_choice("host", reading.host, HOSTS)
         self._paths = paths
         self._cache = cache
         self._reading = reading
@@ -47,7 +50,7 @@ class FileSource(PageSource):
         self._keeps_pages = False
         self._failed: dict[str, MdselError] = {}
         self._warnings: dict[str, None] = {}
-        self._discovery = Discovery(self._watch, reading.trust, self._site, reading.config)
+        self._discovery = Discovery(self._watch, reading.trust, self._site, reading.config, reading.host)
         self._discovery.open(paths)
 
     @property
@@ -170,13 +173,13 @@ class FileSource(PageSource):
             self._watch.adopt(self._site_parsers().news())
 
     def _site(self, path: str, shown: str) -> SiteConfig:
-        key = digest(f"{environment()} {self._reading.trust} {path}")
+        key = digest(f"{environment()} {self._reading.trust} {self._reading.host} {path}")
         if packed := self._cache.get(key, self._watch):
             return SiteConfig(*unpack(packed))
         from mdsel_ext.sources.files.config import read_config
 
         dependencies = Dependencies(self._watch)
-        site = read_config(path, shown, self._reading.trust, dependencies)
+        site = read_config(path, shown, self._reading.trust, dependencies, self._reading.host)
         self._cache.put(key, dependencies.facts, pack(site))
         return site
 

@@ -1,0 +1,1 @@
+"""`mdsel build`: a site's own host, run in a process of its own."""

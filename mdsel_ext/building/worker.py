@@ -1,0 +1,57 @@
+"""The process in which a host builds: `worker HOST CONFIG SITE_DIR OUTCOME`. It writes how that went, as JSON."""
+
+import json
+import logging
+import os
+import re
+import sys
+import traceback
+from importlib import import_module
+from pathlib import Path
+
+from mdsel_ext.dependencies import Dependencies, Watch
+from mdsel_ext.errors import MdselError
+from mdsel_ext.sources.files.config import read_config
+
+_IS_MISSING = re.compile(
+    r"is not installed|No module named|Unrecognised theme|Failed loading extension|cannot find module"
+)
+_REMEDY = "Install the site's packages into the environment that has mdsel; `mkdocs get-deps` lists most."
+
+
+class _Errors(logging.Handler):
+    """A host logs what is wrong with a config, and then raises only that something is."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.ERROR)
+        self.messages: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.messages.append(record.getMessage().partition("\n")[0])
+
+
+def main(host: str, config: str, site_dir: str, outcome: str) -> None:
+    log, errors, shown = logging.getLogger(host), _Errors(), logging.StreamHandler()
+    shown.setFormatter(logging.Formatter("%(levelname)-7s -  %(message)s"))
+    log.addHandler(shown)
+    log.addHandler(errors)
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    sys.argv = [host, "build", "-f", config]  # Some plugins look there for the command.
+    result: dict[str, object]
+    try:
+        site = read_config(config, os.path.basename(config), True, Dependencies(Watch()), host)
+        runner = import_module(f"mdsel_ext.building.{'under_zensical' if host == 'zensical' else 'under_mkdocs'}")
+        result = {"warnings": runner.build(site, config, site_dir)}
+    except (Exception, SystemExit) as error:  # Plugins raise what they like.
+        cause = " ".join([*errors.messages, getattr(error, "message", None) or f"{type(error).__name__}: {error}"])
+        if _IS_MISSING.search(cause):
+            cause = f"{cause.rstrip('.')}. {_REMEDY}"
+        elif not (isinstance(error, MdselError) or type(error).__module__.startswith(host)):
+            traceback.print_exc()
+        result = {"error": cause}
+    Path(outcome).write_text(json.dumps(result), "utf-8")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,16 @@
+"""`build`: the site as its host builds it, published with a snapshot."""
+
+from mdsel_ext.building.build import build
+from mdsel_ext.errors import bad_argument
+from mdsel_ext.operations.reply import Reply
+from mdsel_ext.sources.protocol import PageSource
+
+
+def run(source: PageSource, *, out: str | None) -> Reply:
+    root = source.roots[0]
+    if len(source.roots) > 1 or root.site.config_name is None:
+        raise bad_argument("build takes one site: its config, or the folder that has it.")
+    built = build(root.site, out)
+    reply = Reply({"files": built.files, "snapshot": built.snapshot}, lambda: built.snapshot)
+    reply.warnings = built.warnings
+    return reply

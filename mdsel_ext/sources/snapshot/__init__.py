@@ -1,0 +1,1 @@
+"""Published sites as a source of pages: in a folder, or at a URL."""

@@ -1,0 +1,224 @@
+"""The pages of a published site. Each is read when it is asked for, and held to the digest that its index gives."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property, partial
+from threading import RLock
+from typing import TYPE_CHECKING
+
+from mdsel_ext.dependencies import Watch
+from mdsel_ext.errors import MdselError
+from mdsel_ext.files import decode
+from mdsel_ext.model.page import Page, Provenance, Rendering
+from mdsel_ext.model.source import Source
+from mdsel_ext.model.stored import check_stored, from_stored
+from mdsel_ext.sources.cache import Cache, environment
+from mdsel_ext.sources.protocol import Entry, PageSource, Revision, Root
+from mdsel_ext.sources.site_config import SiteConfig
+from mdsel_ext.sources.snapshot.catalogue import Catalogue, from_index, from_llms_txt, is_html, read_json
+from mdsel_ext.sources.snapshot.store import Store, bad_snapshot
+from mdsel_ext.text.front_matter import header_of
+from mdsel_ext.text.hashing import digest
+from mdsel_ext.text.urls import Layout
+
+if TYPE_CHECKING:
+    from mdsel_ext.sources.files.site_parser import SiteParser
+
+# A published page has no project, so nothing can be found in it.
+_NO_PROJECT = SiteConfig.of_folder(os.devnull)
+
+
+class _PageLayout(Layout):
+    """The part of a site that one page links to."""
+
+    def __init__(self, site_url: str | None, absolute_links: bool, urls: Mapping[str, str]) -> None:
+        super().__init__(os.devnull, site_url)
+        self.absolute_links = absolute_links
+        self._urls = urls
+
+    def has(self, file: str) -> bool:
+        return file in self._urls
+
+    def url_of(self, file: str) -> str:
+        return self._urls[file]
+
+
+class SnapshotSource(PageSource):
+    """`name` is that of the index in the store; None for a site that has mdsel.json or else llms.txt."""
+
+    def __init__(self, store: Store, name: str | None, cache: Cache, words: str | None) -> None:
+        self._store, self._name, self._cache, self._words = store, name, cache, words
+        self._lock = RLock()
+        self._held: dict[str, Page] = {}
+        self._keeps_pages = False
+        self._failed: dict[str, MdselError] = {}
+        self._path_errors: list[MdselError] = []
+        self._version: str | None = None  # of the index, if it says which version each page has
+        self._shown = store.shown(name or "")
+        try:
+            self._catalogue = self._read_catalogue()
+        except MdselError as error:
+            self._catalogue = Catalogue({}, [])
+            self._path_errors.append(error)
+
+    def _read_catalogue(self) -> Catalogue:
+        if self._name == "llms.txt":
+            return from_llms_txt(self._store)
+        name = self._name or "mdsel.json"
+        try:
+            data = self._store.read(name)
+            if is_html(data):  # Some servers answer so for whatever they lack.
+                raise MdselError(
+                    "FILE_NOT_FOUND", f"{self._store.shown(name)}: it is an HTML page, not JSON.", file=self._shown
+                )
+        except MdselError as error:
+            if self._name or error.code != "FILE_NOT_FOUND":
+                raise
+            try:
+                return from_llms_txt(self._store)
+            except MdselError as second:
+                raise MdselError(error.code, f"{error.message} {second.message}", file=self._shown) from None
+        catalogue = from_index(data, self._store.shown(name))
+        self._version = digest(data)
+        return catalogue
+
+    @property
+    def roots(self) -> list[Root]:
+        return [] if self._path_errors else [Root(self._shown, self._shown, _NO_PROJECT, is_published=True)]
+
+    @property
+    def path_errors(self) -> list[MdselError]:
+        return self._path_errors
+
+    @property
+    def path_warnings(self) -> list[str]:
+        if self._words and self._catalogue.is_snapshot:
+            return [f"{self._shown}: a snapshot's words are counted as its build counted them."]
+        return self._catalogue.warnings
+
+    @property
+    def errors(self) -> list[MdselError]:
+        return [*self._path_errors, *self._failed.values()]
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.path_warnings
+
+    def entries(self) -> Mapping[str, Entry]:
+        return self._entries
+
+    @cached_property
+    def _entries(self) -> dict[str, Entry]:
+        return {
+            namespace: Entry(namespace, self._store.shown(item.name), item.file, item.file, _NO_PROJECT)
+            for namespace, item in self._catalogue.items.items()
+        }
+
+    def unreadable(self) -> set[str]:
+        return set(self._failed)
+
+    def keep_pages(self) -> None:
+        self._keeps_pages = True
+
+    def index_path(self, kind: str) -> str | None:
+        name = digest(f"{environment()} {self._store.url or os.path.abspath(self._shown)} {self._words}")
+        return self._cache.folder and os.path.join(self._cache.folder, f"{kind}-{name}.sqlite")
+
+    def refreshed(self) -> PageSource:
+        with suppress(MdselError):
+            if not self._failed and digest(self._store.read(self._name or "mdsel.json")) == self._version:
+                return self
+        return SnapshotSource(self._store, self._name, self._cache, self._words)
+
+    def get(self, namespace: str, file: str | None = None) -> Page | None:
+        if self._path_errors:
+            raise self._path_errors[0]
+        namespace = file if file and file in self._catalogue.items else namespace
+        return self._page(namespace, keep=True) if namespace in self._catalogue.items else None
+
+    def stream(self, entries: Iterable[Entry] | None = None) -> Iterator[Page]:
+        for namespace in self._catalogue.items if entries is None else (entry.namespace for entry in entries):
+            with suppress(MdselError):
+                yield self._page(namespace, self._keeps_pages)
+
+    def revisions(self) -> Iterator[Revision]:
+        for namespace, item in self._catalogue.items.items():
+            with suppress(MdselError):
+                data = None if item.digest else self._data(namespace)
+                version = item.digest or digest(data or b"")
+                yield Revision(namespace, version, partial(self._page, namespace, False, data))
+
+    def parse_shown(self, entry: Entry, source: Source) -> Page:
+        return self._parser.parse_shown(source)
+
+    def _page(self, namespace: str, keep: bool, data: bytes | None = None) -> Page:
+        with self._lock:
+            if namespace in self._held:
+                return self._held[namespace]
+            data = self._data(namespace) if data is None else data
+            try:
+                page = (self._stored if self._catalogue.is_snapshot else self._guessed)(namespace, data)
+            except MdselError as error:
+                self._failed[namespace] = error
+                raise
+            return self._held.setdefault(namespace, page) if keep else page
+
+    def _data(self, namespace: str) -> bytes:
+        if namespace in self._failed:
+            raise self._failed[namespace].with_traceback(None)
+        item = self._catalogue.items[namespace]
+        try:
+            data = self._store.read(item.name, item.digest)
+            if item.digest and digest(data, len(item.digest)) != item.digest:
+                raise bad_snapshot(self._store.shown(item.name), "it is not the file that its index lists.")
+        except MdselError as error:
+            if item.digest and error.code in ("FILE_NOT_FOUND", "BAD_SNAPSHOT"):
+                self._store.forget(self._name or "mdsel.json")
+                error.message += f" It has {item.file}. The site is damaged, or was deployed anew meanwhile."
+            self._failed[namespace] = error
+            raise
+        return data
+
+    def _stored(self, namespace: str, data: bytes) -> Page:
+        catalogue, item = self._catalogue, self._catalogue.items[namespace]
+        shown = self._store.shown(item.name)
+        stored = read_json(data, shown)
+        try:
+            check_stored(stored)
+        except ValueError as error:
+            raise bad_snapshot(shown, f"it is damaged: {error}.") from None
+        site_url = catalogue.site_url or (self._store.url and self._store.url.removesuffix(catalogue.folder))
+        urls = {**dict(stored["links"]), stored["file"]: stored["url"]}
+        layout = _PageLayout(site_url, catalogue.absolute_links, urls)
+        provenance = Provenance(self._render, layout, item.file, item.digest or "")
+        return from_stored({**stored, "namespace": namespace}, provenance)
+
+    def _guessed(self, namespace: str, data: bytes) -> Page:
+        from urllib.parse import quote
+
+        item = self._catalogue.items[namespace]
+        shown = self._store.shown(item.name)
+        if is_html(data):
+            raise bad_snapshot(shown, "it is an HTML page, where Markdown was expected.")
+        text = decode(data, shown)
+        header = header_of(text, key_values=False)
+        try:
+            page = self._parser.parse_source(Source.of_text(namespace, item.file, header, text[len(header) :]))
+        except MdselError as error:
+            raise MdselError(error.code, f"{shown}: {error.message}", file=shown) from None
+        layout = _PageLayout(self._store.url, False, {item.file: quote(item.name)})
+        return page._replace(provenance=Provenance(self._render, layout, item.file, item.digest or digest(data)))
+
+    def _render(self, page: Page) -> Rendering:
+        return self._parser.render(page)
+
+    @cached_property
+    def _parser(self) -> "SiteParser":
+        """Made late, as a lookup cannot afford to import Python-Markdown."""
+        from mdsel_ext.sources.files.site_parser import SiteParser
+        from mdsel_ext.sources.snapshot.dialect import portable_extensions
+
+        given = self._catalogue.extensions
+        site = _NO_PROJECT._replace(config_name=self._shown, extensions=given and portable_extensions(given))
+        return SiteParser(site, Watch(), words=self._words)

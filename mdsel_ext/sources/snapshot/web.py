@@ -1,0 +1,104 @@
+"""A published site's files over HTTP, from one origin, within limits, and cached."""
+
+import json
+import time
+import zlib
+from urllib.parse import quote
+
+import httpx
+
+from mdsel_ext import limits
+from mdsel_ext._version import __version__
+from mdsel_ext.dependencies import Watch
+from mdsel_ext.errors import MdselError
+from mdsel_ext.files import check_size
+from mdsel_ext.sources.cache import Cache
+from mdsel_ext.sources.snapshot.store import Store
+from mdsel_ext.text.hashing import digest as digest_of
+
+_MOST_REDIRECTS = 5
+_VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+
+
+class WebStore(Store):
+    def __init__(self, folder: str, cache: Cache) -> None:
+        self.url = self._folder = folder
+        self._cache = cache
+        self._seconds = limits.fetch_seconds()
+        headers = {"User-Agent": f"mdsel/{__version__}", "Accept-Encoding": "gzip"}
+        self._client = httpx.Client(headers=headers, timeout=self._seconds)
+
+    def __del__(self) -> None:
+        if client := getattr(self, "_client", None):
+            client.close()
+
+    def shown(self, name: str) -> str:
+        return self._folder + quote(name)
+
+    def read(self, name: str, digest: str | None = None) -> bytes:
+        url = self.shown(name)
+        conditions, copy = self._copy(url)
+        if copy is not None and digest and digest_of(copy, len(digest)) == digest:
+            return copy
+        try:
+            fetched = self._fetch(url, {} if digest else conditions)
+        except httpx.TimeoutException:
+            raise _failed(url, f"there was no whole reply within {self._seconds} s ($MDSEL_TIMEOUT).") from None
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            raise _failed(url, f"it cannot be fetched ({error}).") from None
+        if fetched is None:
+            return copy or b""
+        self._keep(url, *fetched)
+        return fetched[1]
+
+    def forget(self, name: str) -> None:
+        self._keep(self.shown(name), {}, b"")
+
+    def _copy(self, url: str) -> tuple[dict[str, str], bytes | None]:
+        """The headers that ask whether the copy still holds, and the copy."""
+        packed = self._cache.get(digest_of(url), Watch())
+        if packed is None:
+            return {}, None
+        conditions, _, body = zlib.decompress(packed).partition(b"\n")
+        return json.loads(conditions), body
+
+    def _keep(self, url: str, conditions: dict[str, str], body: bytes) -> None:
+        self._cache.put(digest_of(url), {}, zlib.compress(json.dumps(conditions).encode() + b"\n" + body, 1))
+        self._cache.flush()
+
+    def _fetch(self, url: str, conditions: dict[str, str]) -> tuple[dict[str, str], bytes] | None:
+        """None if it has not changed."""
+        deadline, first = time.monotonic() + self._seconds, httpx.URL(url)
+        place = first
+        for _ in range(_MOST_REDIRECTS + 1):
+            with self._client.stream("GET", place, headers=conditions) as reply:
+                if reply.status_code == httpx.codes.NOT_MODIFIED and conditions:
+                    return None
+                if not reply.has_redirect_location:
+                    body = _body(url, reply, deadline)
+                    return {ask: reply.headers[had] for had, ask in _VALIDATORS.items() if had in reply.headers}, body
+                place = place.join(reply.headers["location"])
+            if (place.scheme, place.host, place.port) != (first.scheme, first.host, first.port):
+                raise _failed(url, f"it redirects to {place}, which is another origin. Name that, if you mean it.")
+        raise _failed(url, f"it redirects more than {_MOST_REDIRECTS} times.")
+
+
+def _body(url: str, reply: httpx.Response, deadline: float) -> bytes:
+    if reply.status_code != httpx.codes.OK:
+        code = "FILE_NOT_FOUND" if reply.status_code in (httpx.codes.NOT_FOUND, httpx.codes.GONE) else "FETCH_FAILED"
+        raise MdselError(code, f"{url}: the server answered {reply.status_code} {reply.reason_phrase}.", file=url)
+    if len(reply.headers.get_list("content-encoding", split_commas=True)) > 1:
+        raise _failed(url, "it is compressed more than once.")
+    if (length := reply.headers.get("content-length", "")).isdecimal():
+        check_size(int(length), url, limits.SNAPSHOT_BYTES)
+    body = bytearray()
+    for part in reply.iter_bytes():
+        body += part
+        check_size(len(body), url, limits.SNAPSHOT_BYTES)
+        if time.monotonic() > deadline:
+            raise httpx.ReadTimeout("too slow")
+    return bytes(body)
+
+
+def _failed(url: str, problem: str) -> MdselError:
+    return MdselError("FETCH_FAILED", f"{url}: {problem}", file=url)
