@@ -41,6 +41,7 @@ nav:
       - reference/commands.md
       - reference/python.md
       - reference/sites.md
+      - reference/snapshots.md
       - reference/input.md
   - About:
       - dialect.md

@@ -47,7 +47,10 @@ def builds(path, config):
         return process(program("mkdocs"), "build", "-q", "-f", name, "-d", path.parent.parent / "out", cwd=path.parent)
 
     llmstxt = "{llmstxt: {full_output: llms-full.txt, sections: {All: ['*.md']}}}"
-    ours, theirs, plain = best(3, build("ours.yml", "mdsel"), build("theirs.yml", llmstxt), build("plain.yml", ""))
+    command = process(MDSEL, "build", "plain.yml", cwd=path.parent)
+    contenders = build("ours.yml", "mdsel"), build("theirs.yml", llmstxt), build("plain.yml", ""), command
+    ours, theirs, plain, whole = best(3, *contenders)
+    report("mdsel build / the host's own", whole.wall, plain.wall, "at most 1.3")
     report("build with the plugin / without", ours.wall, plain.wall, "at most 1.25")
     report("build with mkdocs-llmstxt / without", theirs.wall, plain.wall)
 
@@ -70,6 +73,18 @@ def lookups(path, files, older):
         process(program("mdselect"), "select", "--mpath", ".", page.abs_src_path),
     )
     report("cached select / mdselect, on the page of median size", ours.wall, theirs.wall, "at most 1.25")
+    out = path.parent.parent / "snapshot"
+    process(MDSEL, "export", path, "--out", out, cache=cache)()
+    stored, cached = best(
+        40,
+        process(MDSEL, "select", selector, out / "mdsel.json", "--full", "-f", "markdown", cache=cache),
+        process(MDSEL, "select", selector, path, "--full", "-f", "markdown", cache=cache),
+    )
+    report("select from a snapshot / a cached one", stored.wall, cached.wall, "at most 1.25")
+    size = sum(file.stat().st_size for file in (out / "mdsel.json", *out.glob("mdsel-pages/*")))
+    print(
+        f"The snapshot has {size / 1e6:.2f} MB, and the sources {sum(len(f.content_bytes) for f in files) / 1e6:.2f} MB."
+    )
     if older:
         (diff,) = best(4, process(MDSEL, "diff", older, path, cache=cache))
         report("cached diff / one cold index", diff.wall, cold.wall, "under 1")
