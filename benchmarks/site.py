@@ -82,9 +82,8 @@ def lookups(path, files, older):
     )
     report("select from a snapshot / a cached one", stored.wall, cached.wall, "at most 1.25")
     size = sum(file.stat().st_size for file in (out / "mdsel.json", *out.glob("mdsel-pages/*")))
-    print(
-        f"The snapshot has {size / 1e6:.2f} MB, and the sources {sum(len(f.content_bytes) for f in files) / 1e6:.2f} MB."
-    )
+    sources = sum(len(file.content_bytes) for file in files)
+    print(f"The snapshot has {size / 1e6:.2f} MB, and the sources {sources / 1e6:.2f} MB.")
     if older:
         (diff,) = best(4, process(MDSEL, "diff", older, path, cache=cache))
         report("cached diff / one cold index", diff.wall, cold.wall, "under 1")

@@ -27,7 +27,7 @@ class _Errors(logging.Handler):
         self.messages: list[str] = []
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.messages.append(record.getMessage().partition("\n")[0])
+        self.messages.append(" ".join(record.getMessage().split()))
 
 
 def main(host: str, config: str, site_dir: str, outcome: str) -> None:
@@ -46,7 +46,7 @@ def main(host: str, config: str, site_dir: str, outcome: str) -> None:
     except (Exception, SystemExit) as error:  # Plugins raise what they like.
         cause = " ".join([*errors.messages, getattr(error, "message", None) or f"{type(error).__name__}: {error}"])
         if _IS_MISSING.search(cause):
-            cause = f"{cause.rstrip('.')}. {_REMEDY}"
+            cause = f"{cause.rstrip('.!')}. {_REMEDY}"
         elif not (isinstance(error, MdselError) or type(error).__module__.startswith(host)):
             traceback.print_exc()
         result = {"error": cause}

@@ -16,6 +16,7 @@ from mdsel_ext.selectors.pins import canonical_form, pin_of
 from mdsel_ext.selectors.resolve import resolve
 from mdsel_ext.selectors.syntax import compile
 from mdsel_ext.sources.protocol import PageSource
+from mdsel_ext.sources.snapshot.public import public_page
 from mdsel_ext.text.sequences import equal_pairs, in_order
 from mdsel_ext.text.words import one_line, split_words
 
@@ -46,7 +47,18 @@ def compare(old: PageSource, new: PageSource) -> list[Change]:
         pairs = [
             (old_pages.get(name), new_pages.get(name)) for name in {**new_pages, **old_pages} if name not in unread
         ]
+    if len({any(root.is_published for root in source.roots) for source in (old, new)}) > 1:
+        # What a snapshot leaves out of every page is no change.
+        pairs = [(_as_published(one, other), _as_published(other, one)) for one, other in pairs]
     return _Comparison([pair for pair in pairs if not _is_the_same(*pair)]).changes
+
+
+def _as_published(page: Page | None, counterpart: Page | None) -> Page | None:
+    if page is None or counterpart is None:
+        return page
+    public = public_page(page, counterpart.title)
+    public.pins.update(page.pins)
+    return public
 
 
 def _is_the_same(old: Page | None, new: Page | None) -> bool:

@@ -52,7 +52,9 @@ def to_stored(page: Page, url: str, links: Mapping[str, str], pins: Mapping[int,
 def _stored_block(block: Block) -> dict[str, Any]:
     defaults = Block._field_defaults
     fields = zip(OWN_FIELDS, block[2:], strict=True)
-    return {name: value for name, value in fields if name not in defaults or value != defaults[name]}
+    # The cache gives lists where a parse gives tuples.
+    plain = ((name, tuple(value) if name in ("names", "lines") else value) for name, value in fields)
+    return {name: value for name, value in plain if name not in defaults or value != defaults[name]}
 
 
 def check_stored(stored: Any) -> None:

@@ -31,7 +31,7 @@ def annotate(md: Markdown, stash: Stash, page: Page, drafts: list[Draft], headin
                 element.set("data-mdsel", block.path)
                 element.set("data-mdsel-words", str(block.word_count))
         elif draft.slot is not None and isinstance(before := slots[draft.slot], str):
-            place = _place_for_attributes(before, draft.offset)
+            place = _place_for_attributes(before, draft.offset, draft.generated)
             if place is not None:
                 attributes = f' data-mdsel="{html.escape(block.path)}" data-mdsel-words="{block.word_count}"'
                 after = "".join((before[:place], attributes, before[place:]))
@@ -39,9 +39,9 @@ def annotate(md: Markdown, stash: Stash, page: Page, drafts: list[Draft], headin
                     slots[draft.slot] = after
 
 
-def _place_for_attributes(markup: str, offset: int) -> int | None:
+def _place_for_attributes(markup: str, offset: int, is_generated: bool) -> int | None:
     """After the author's own if they end in a quote, so that a hook's pattern for `<div class="x"` still fits."""
-    tag = _OPENING.match(markup, offset)
+    tag = None if is_generated else _OPENING.match(markup, offset)
     if tag and (own := tag["attributes"].removesuffix("/").rstrip()).endswith(("'", '"')):
         return tag.start("attributes") + len(own)
     name = _TAG_NAME.match(markup, offset)

@@ -73,7 +73,8 @@ class _Export:
                     raise MdselError("UNREADABLE", f"{item.file}: it changed during the export.", file=item.file)
                 yield self._shown(page) if page and self._is_built else page
 
-        if "mdsel" in site.plugins and (gone := sorted(output.earlier.documents.keys() - {*metas, *kept})):
+        gone = sorted(output.earlier.documents.keys() - {*metas, *kept})
+        if any(self._layout.lacks_url(file) for file in gone):
             self._warnings.append(f"What was published for {', '.join(gone)} is taken down. Build to publish it again.")
         published = Publisher(site, self._layout, self._options, listed, output).publish(pages())
         return published._replace(warnings=self._warnings + published.warnings)

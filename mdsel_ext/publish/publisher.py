@@ -103,7 +103,8 @@ class Publisher:
         if self._wants("llms_txt"):
             output.write(f"{output.prefix}llms.txt", llms_txt(self._site, self._options, items, output.warnings))
         if self._wants("index"):
-            index = {"format": INDEX_FORMAT, **self._index.data(), **self._snapshot_head(), "files": output.written}
+            files = dict(sorted(output.written.items()))
+            index = {"format": INDEX_FORMAT, **self._index.data(), **self._snapshot_head(), "files": files}
             output.write(output.prefix + INDEX_NAME, json.dumps(index, ensure_ascii=False))
         output.finish()
         done = {listed.file for listed in self._listed if not listed.is_kept}

@@ -159,7 +159,8 @@ def test_what_a_killed_run_wrote_is_updated_and_taken_down(write, mdsel):
     assert subprocess.run([sys.executable, "-c", program]).returncode == -signal.SIGKILL and "b.md" in everything()
     write({"docs/a.md": "open", "docs/b.md": "---\nmdsel: false\n---\n", "docs/c.md": "open"})
     assert "warnings" not in mdsel("export", "docs", "--out", "out").json
-    assert set(everything()) == {"a.md", "c.md", "llms.txt", "llms-full.txt", "mdsel.json"}
+    names = sorted(name.partition("/")[0] for name in everything())
+    assert names == ["a.md", "c.md", "llms-full.txt", "llms.txt", "mdsel-pages", "mdsel-pages", "mdsel.json"]
     assert "secret" not in "".join(everything().values())
 
 

@@ -1,0 +1,59 @@
+"""A page less what no HTML shows: its comments, its unused definitions, and most of its front matter."""
+
+import json
+import re
+
+from mdsel_ext.excerpts.relink import Relinker
+from mdsel_ext.model.page import Definition, Page
+from mdsel_ext.selectors.pins import pin_of
+from mdsel_ext.text.front_matter import header_value
+from mdsel_ext.text.words import one_line
+
+_LABEL = re.compile(r"\[([^\[\]]+)\]")
+
+
+def public_page(page: Page, title: str | None) -> Page:
+    """It has `title` if it has none of its own. Its `pins` are the old ones of the blocks whose lines were emptied."""
+    lines = _without_comments(page)
+    unused = _unused_definitions(page, lines)
+    for definition in unused:
+        margin = re.split(r"\*?\[", lines[definition.first], maxsplit=1)[0].rstrip()
+        lines[definition.first : definition.last + 1] = [margin, *[""] * (definition.last - definition.first)]
+    changed = {index for index, line in enumerate(page.source.lines) if line != lines[index]}
+    touched = [block for block in page.blocks if changed and not changed.isdisjoint(range(block.first, block.last + 1))]
+    public = page._replace(
+        source=page.source._replace(lines=lines, header=_public_header(page, title)),
+        definitions=[definition for definition in page.definitions if definition not in unused],
+    )
+    public.pins.update({block.number: pin_of(page, block) for block in touched})
+    return public
+
+
+def _without_comments(page: Page) -> list[str]:
+    """An empty one stays in the place of each, so that the lines still parse as they did."""
+    lines = list(page.source.lines)
+    if not any("<!--" in line for line in lines):
+        return lines
+    return Relinker(page, lambda link, raw: link, comment="<!-- -->").rewrite(0, lines)
+
+
+def _unused_definitions(page: Page, lines: list[str]) -> set[Definition]:
+    candidates = {definition for definition in page.definitions if definition.kind != "footnote"}
+    prose = "\n".join(
+        line.lstrip("> \t")
+        for index, line in enumerate(lines if candidates else ())
+        if page.definition_at.get(index) not in candidates and page.line_types.get(index) != "block:code"
+    )
+    labels = {one_line(label).lower() for label in _LABEL.findall(prose)}
+    in_force = {(definition.kind, definition.label): definition for definition in page.definitions}
+    used = (found for found in in_force.values() if found.label in (labels if found.kind == "link" else prose))
+    return candidates.difference(used)
+
+
+def _public_header(page: Page, title: str | None) -> str:
+    """A site shows no other front matter for certain."""
+    values = {name: header_value(page.source.header, name) for name in ("title", "description")}
+    values["title"] = values["title"] or (None if page.title else title)
+    shown = {name: value for name, value in values.items() if isinstance(value, str | int | float)}
+    lines = [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in shown.items()]
+    return "\n".join(["---", *lines, "---", ""]) if lines else ""

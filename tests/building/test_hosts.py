@@ -1,0 +1,73 @@
+"""`mdsel build` with the real hosts."""
+
+from pathlib import Path
+
+import pytest
+
+import mdsel_ext
+
+pytestmark = pytest.mark.host
+FILES = {
+    "mkdocs.yml": "site_name: s\ntheme: material\nmarkdown_extensions: [mdx_include, pymdownx.superfences]",
+    "part.py": "print(1)",
+    "docs/g/a.md": "# A\n\n```py\n{!part.py!}\n```",
+    "docs/staff.md": "---\nmdsel: false\n---\n# Staff",
+}
+
+
+def files_in(folder):
+    return {
+        str(path): path.read_bytes()
+        for path in Path(folder).rglob("*")
+        if path.is_file() and ".cache" not in path.parts
+    }
+
+
+@pytest.mark.parametrize("host", ["mkdocs", "properdocs", "zensical"])
+def test_each_host_gives_a_snapshot_and_changes_no_file(write, shell, host):
+    write(FILES)
+    before = files_in(".")
+    ran = shell(f"mdsel build --host {host} --out ../o")
+    assert ran.data["snapshot"] == "../o/mdsel.json" and "g/a/index.md" in ran.data["files"] and "Build" in ran.err
+    site = mdsel_ext.load("../o/mdsel.json")
+    assert site.select_one("g/a::block:code").text == "print(1)" and list(site.namespaces) == ["g/a"]
+    assert files_in(".") == before
+
+
+def test_a_failed_build_leaves_the_last_site_whole(write, shell):
+    write(
+        {
+            **FILES,
+            "mkdocs.yml": FILES["mkdocs.yml"] + "\nhooks: [h.py]",
+            "h.py": "",
+            "site/old.html": "",
+            "site/.git": "",
+        }
+    )
+    assert shell("mdsel build").status == 0
+    before = files_in("site")
+    assert (
+        "site/old.html" not in before and "site/.git" in before and b"data-mdsel" not in before["site/g/a/index.html"]
+    )
+    write(
+        {"h.py": "from mkdocs.exceptions import PluginError\ndef on_env(*_, **__):\n    raise PluginError('no clay')"}
+    )
+    ran = shell("mdsel build")
+    assert ran.codes == ["BUILD_FAILED"] and "no clay" in ran.out and files_in("site") == before
+
+
+def test_a_missing_plugin_is_named_with_its_remedy(write, shell):
+    write({**FILES, "mkdocs.yml": "site_name: s\nplugins: [no-such-kiln]"})
+    message = shell("mdsel build").json["errors"][0]["message"]
+    assert "no-such-kiln" in message and "Install the site's packages" in message
+
+
+def test_a_plugin_that_is_switched_off_publishes_nothing_but_still_says_what_is_private(built, shell):
+    site = built("plugins: [{mdsel: {enabled: false, exclude: [b.md]}}]", {"docs/a.md": "# A", "docs/b.md": "# B"})
+    assert "mdsel.json" not in site and "data-mdsel" not in site["a/index.html"]
+    assert shell("mdsel build >/dev/null && mdsel index site/mdsel.json").data["summary"]["total_documents"] == 1
+
+
+def test_the_sources_are_never_replaced(write, mdsel):
+    write({**FILES, "mkdocs.yml": "site_name: s\nsite_dir: ."})
+    assert mdsel("build").status == 2 and Path("docs/g/a.md").exists()

@@ -1,0 +1,128 @@
+"""Snapshots in a folder."""
+
+import json
+import shutil
+from pathlib import Path
+
+import jsonschema
+import pytest
+from hypothesis import given
+
+import mdsel_ext
+from mdsel_ext.model.page import Provenance
+from mdsel_ext.model.stored import check_stored, from_stored
+from mdsel_ext.publish.snapshot import stored_text
+from mdsel_ext.selectors.pins import pin_of
+from mdsel_ext.sources.snapshot.dialect import portable_extensions
+from mdsel_ext.text.hashing import digest
+from mdsel_ext.text.urls import Layout
+from tests.generate import EXTENSIONS, pages
+
+FROZEN = Path(__file__).with_name("format-1")
+DOCS = Path(__file__).parents[3] / "docs"
+
+
+@pytest.fixture
+def copy(write):
+    shutil.copytree(FROZEN, write({}), dirs_exist_ok=True)
+    return json.loads(Path("mdsel.json").read_text())
+
+
+def test_format_1_opens_whole():
+    site = mdsel_ext.load(FROZEN / "mdsel.json")
+    page = site["guide/glazes"]
+    assert page.title == "Glazes" and page.select_one("block:table").rows == [["cone", "heat"], ["6", "1222"]]
+    code = page.select_one("#dip/block:code")
+    assert (code.text, code.lang, code.lines, code.pin) == ("fire --cone 6", "sh", (16, 18), "7413a6c83b66")
+    tip = site.select_one("guide/glazes::#dip/block:admonition[0]?pin=b4594af37ec0")
+    assert "[home]: https://example.org/kiln/\n" in tip.excerpt(portable=True).content
+    assert '<p class="admonition-title">Twice</p>' in tip.excerpt(format="html").content
+    assert [element.tag for element in mdsel_ext.select_elements(page.tree, "block:table")] == ["table"]
+    assert next(iter(site.chunks()))["url"].startswith("https://example.org/kiln/")
+
+
+@given(pages)
+def test_a_stored_page_has_the_same_selectors_pins_and_text(source):
+    def described(page):
+        return [(page.selector_of(b), pin_of(page, b), page.text_of(b), tuple(b.lines)) for b in page.blocks]
+
+    page = mdsel_ext.parse(source, extensions=EXTENSIONS)._page
+    stored = json.loads(stored_text(page, Layout("."), "T"))
+    check_stored(stored)
+    assert described(from_stored(stored, Provenance())) == described(page)
+
+
+def test_it_fits_its_schemas_and_has_nothing_that_the_html_lacks(write, mdsel):
+    page = "---\nowner: secret\n---\n# A\n\nb <!-- secret --> [c] D\n\n<!--\nsecret\n-->\n\n"
+    page += "[c]: /c\n[d]: /secret\n*[E]: secret"
+    config = "site_name: s\nmarkdown_extensions: [abbr, {pymdownx.snippets: {url_request_headers: {a: secret}}}]"
+    write({"mkdocs.yml": config, "docs/a.md": page})
+    mdsel("export", "--out", "o")
+    (stored,) = Path("o/mdsel-pages").iterdir()
+    for path, schema in ((Path("o/mdsel.json"), "mdsel.schema.json"), (stored, "mdsel-page.schema.json")):
+        jsonschema.validate(json.loads(path.read_text()), json.loads((DOCS / schema).read_text()))
+        assert "secret" not in path.read_text()
+    assert '<a href="/c">c</a>' in mdsel("select", "a.md", "o/mdsel.json", "-f", "html").out
+    assert mdsel("diff", ".", "o/mdsel.json").data["changed"] == []
+
+
+def test_diff_of_two_snapshots_and_outdated_pages_go(write, mdsel):
+    write({"docs/a.md": "# A\n\nold words here"})
+    mdsel("export", "docs", "--out", "one")
+    shutil.copytree("one", "two")
+    write({"docs/a.md": "# A\n\nnew words here"})
+    mdsel("export", "docs", "--out", "two")
+    changed = mdsel("diff", "one/mdsel.json", "two/mdsel.json").data["changed"]
+    assert "a::#a/block:paragraph[0]" in [change["new"] for change in changed]
+    assert len(list(Path("two/mdsel-pages").iterdir())) == 1
+
+
+def test_an_index_without_a_snapshot_is_read_from_its_markdown(write, mdsel):
+    config = "site_name: s\nsite_url: https://example.org/d/\nplugins: [{mdsel: {snapshot: false}}]"
+    write({"mkdocs.yml": config, "docs/g/a.md": "# A\n\nb"})
+    mdsel("export", "--out", "o")
+    ran = mdsel("select", "g/a.md#a/block", "o/mdsel.json", "-f", "text")
+    assert ran.out == "b\n" and "is a guess" in ran.err and not Path("o/mdsel-pages").exists()
+
+
+@pytest.mark.parametrize(
+    ("change", "code", "cause"),
+    [
+        (lambda index: index["snapshot"].update(format=2), "BAD_SNAPSHOT", "Upgrade"),
+        (lambda index: index.update(documents=3), "BAD_SNAPSHOT", "wrong type"),
+        (lambda index: index.clear(), "BAD_SNAPSHOT", "lacks the field"),
+        (lambda index: index["documents"][0]["snapshot"].update(path="../x.json"), "OUTSIDE_PROJECT", "outside"),
+        (lambda index: index["documents"][0]["snapshot"].update(path="/x.json"), "OUTSIDE_PROJECT", "outside"),
+        (lambda index: index["documents"][0]["snapshot"].update(digest="0" * 32), "BAD_SNAPSHOT", "not the file"),
+    ],
+)
+def test_a_bad_index_is_named(copy, mdsel, change, code, cause):
+    change(copy)
+    Path("mdsel.json").write_text(json.dumps(copy))
+    for command in (["select", "index.md"], ["search", "kiln"], ["index"]):
+        ran = mdsel(*command, "mdsel.json")
+        assert ran.codes == [code] and cause in ran.json["errors"][0]["message"]
+
+
+@pytest.mark.parametrize("change", [{"lines": 1}, {"blocks": []}, {"blocks": [{"type": "document", "stop": 9}]}])
+def test_a_bad_page_is_named(copy, mdsel, change):
+    entry = copy["documents"][0]["snapshot"]
+    text = json.dumps({**json.loads(Path(entry["path"]).read_text()), **change})
+    Path(entry["path"]).write_text(text)
+    entry["digest"] = digest(text)
+    Path("mdsel.json").write_text(json.dumps(copy))
+    assert mdsel("select", "index.md", "mdsel.json").codes == ["BAD_SNAPSHOT"]
+
+
+def test_a_snapshot_chooses_no_code_and_no_file():
+    named = {
+        "pymdownx.b64": {},
+        "pymdownx.snippets": {},
+        "mdx_include": {},
+        "toc": {"slugify": {"!": "!!python/name:os.system"}, "permalink": True},
+    }
+    assert portable_extensions(named) == {"toc": {"permalink": True}}
+
+
+def test_it_must_stand_alone_and_is_not_exported(copy, mdsel):
+    assert mdsel("index", "mdsel.json", ".").status == mdsel("export", "mdsel.json", "--out", "o").status == 2
