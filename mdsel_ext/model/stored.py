@@ -1,6 +1,6 @@
 """A page as a snapshot stores it. Users keep these, so the fields go by name, and none may change its meaning."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from mdsel_ext.model.block import ALIAS, OWN_FIELDS, Block, link_blocks
@@ -51,7 +51,7 @@ def to_stored(page: Page, url: str, links: Mapping[str, str], pins: Mapping[int,
 
 def _stored_block(block: Block) -> dict[str, Any]:
     defaults = Block._field_defaults
-    fields = zip(OWN_FIELDS, block[2:], strict=True)
+    fields: Iterable[tuple[str, Any]] = zip(OWN_FIELDS, block[2:], strict=True)
     # The cache gives lists where a parse gives tuples.
     plain = ((name, tuple(value) if name in ("names", "lines") else value) for name, value in fields)
     return {name: value for name, value in plain if name not in defaults or value != defaults[name]}

@@ -31,7 +31,8 @@ def annotate(md: Markdown, stash: Stash, page: Page, drafts: list[Draft], headin
                 element.set("data-mdsel", block.path)
                 element.set("data-mdsel-words", str(block.word_count))
         elif draft.slot is not None and isinstance(before := slots[draft.slot], str):
-            place = _place_for_attributes(before, draft.offset, draft.generated)
+            is_generated = any(drafts[up.number].generated for up in block.lineage())
+            place = _place_for_attributes(before, draft.offset, is_generated)
             if place is not None:
                 attributes = f' data-mdsel="{html.escape(block.path)}" data-mdsel-words="{block.word_count}"'
                 after = "".join((before[:place], attributes, before[place:]))

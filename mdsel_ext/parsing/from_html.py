@@ -84,6 +84,11 @@ def _language(pre: Any) -> str:
     return next((str(name).removeprefix("language-") for name in classes if name.startswith("language-")), "")
 
 
+def _without_emphasis(name: str) -> str:
+    """Inline syntax is read before attribute lists are, so `Boat.__init__` would be no id."""
+    return name.replace("_", "\\_") if re.search(r"(?<![^\W_])_.+_(?![^\W_])", name) else name
+
+
 class _Converter(MarkdownConverter):
     def convert_a(self, el: Any, text: str, parent_tags: set[str]) -> str:
         el.attrs.pop("title", None)  # A tooltip, which autorefs fills with HTML.
@@ -102,7 +107,7 @@ class _Converter(MarkdownConverter):
     def convert_hN(self, n: int, el: Any, text: str, parent_tags: set[str]) -> str:
         heading = str(super().convert_hN(n, el, text, parent_tags))  # type: ignore[misc]
         keeps_id = heading.lstrip().startswith("#") and re.fullmatch(r"[^\s{}]+", el.get("id") or "")
-        return f"{heading.rstrip()} {{#{el['id']}}}\n\n" if keeps_id else heading
+        return f"{heading.rstrip()} {{#{_without_emphasis(el['id'])}}}\n\n" if keeps_id else heading
 
     def convert_p(self, el: Any, text: str, parent_tags: set[str]) -> str:
         if "admonition-title" in el.get_attribute_list("class"):

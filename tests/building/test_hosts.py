@@ -30,7 +30,7 @@ def test_each_host_gives_a_snapshot_and_changes_no_file(write, shell, host):
     ran = shell(f"mdsel build --host {host} --out ../o")
     assert ran.data["snapshot"] == "../o/mdsel.json" and "g/a/index.md" in ran.data["files"] and "Build" in ran.err
     site = mdsel_ext.load("../o/mdsel.json")
-    assert site.select_one("g/a::block:code").text == "print(1)" and list(site.namespaces) == ["g/a"]
+    assert site.select_one("g/a::block:code").text == "print(1)" and list(site) == ["g/a"]
     assert files_in(".") == before
 
 

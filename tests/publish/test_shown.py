@@ -99,6 +99,12 @@ def test_an_article_is_not_always_the_page(source, main):
     assert not judged.is_withheld and judged.page is judged.original
 
 
+@pytest.mark.parametrize("name", ["Boat.__init__", "_Boat.in_", "row_fast"])
+def test_a_heading_that_is_taken_from_the_html_keeps_its_id(name):
+    page = shown("a", lambda html: f'{html}<h2 id="{name}">{name}</h2>').page
+    assert [(heading.id, heading.title) for heading in page.blocks_of("heading")] == [(name, name)]
+
+
 def test_what_critic_took_out_stays_out():
     assert published("a\n\nb {--secret--}{>>private<<} c", str, **{"pymdownx.critic": {"mode": "accept"}}) == "a\n\nb c"
 
