@@ -24,8 +24,8 @@ class Collector(MdselExtension):
     def _converted(self, page: Page, host: upstream.HostPage) -> None:
         # A post is converted again for its excerpt.
         if page.file not in _collected or len(page.text) > len(_collected[page.file][0].text):
-            without_tree = page._replace(provenance=page.provenance._replace(render=None))
-            _collected[page.file] = without_tree, host, self._parser_of(host)
+            parser = self._parser_of(host)
+            _collected[page.file] = parser.for_keeping(page), host, parser
 
 
 class _Layout(SiteLayout):

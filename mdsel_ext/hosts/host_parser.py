@@ -39,9 +39,12 @@ class HostParser(SiteParser):
         self._shown: dict[str, Shown] = {}
 
     def keep(self, page: Page) -> None:
-        # The live tree holds its whole Markdown instance, so it is let go unless it cannot be made again.
+        self.converted[page.file] = self.for_keeping(page)
+
+    def for_keeping(self, page: Page) -> Page:
+        """The live tree holds its whole Markdown instance, so it is let go unless it cannot be made again."""
         render = page.provenance.render if page.before_generation else self.render
-        self.converted[page.file] = page._replace(provenance=page.provenance._replace(render=render))
+        return page._replace(provenance=page.provenance._replace(render=render))
 
     def prepare(self, file: Any) -> None:
         """Have the plugins see a page before its turn, where that can be done."""

@@ -6,6 +6,7 @@ from typing import Any
 from mdsel_ext.model.block import ALIAS, OWN_FIELDS, Block, link_blocks
 from mdsel_ext.model.page import Definition, Page, Provenance
 from mdsel_ext.model.source import Embed, Source
+from mdsel_ext.model.stored_rendering import StoredRendering
 from mdsel_ext.text.words import MODES
 
 SNAPSHOT_FORMAT = 1
@@ -69,6 +70,13 @@ def check_stored(stored: Any) -> None:
         raise ValueError("its fields do not agree")
     if not all(0 <= first <= last < count for _, _, first, last in stored["definitions"]):
         raise ValueError("a definition lies outside the page")
+    if "html" in stored and not (
+        _fits([stored["html"], stored.get("tree")], ([str], [(int, str, [(str, str)], str, str)]))
+        and len(stored["html"]) == len(blocks)
+        and stored["tree"]
+        and all(-1 <= row[0] < number for number, row in enumerate(stored["tree"]))
+    ):
+        raise ValueError("its HTML or its tree is not valid")
     for number, block in enumerate(blocks):
         is_whole = "type" in block and all(_fits(block[name], _BLOCK[name]) for name in block.keys() & _BLOCK.keys())
         if not (
@@ -91,6 +99,8 @@ def _fits(value: Any, shape: Any) -> bool:
 
 
 def from_stored(stored: Mapping[str, Any], provenance: Provenance) -> Page:
+    if "html" in stored:
+        provenance = provenance._replace(render=lambda _: StoredRendering(stored))
     source = Source(
         **{name: stored[name] for name in ("namespace", "file", "header", "lines", "origins", "body_stop")},
         embeds=[Embed(line, selector, None, None) for line, selector in stored["embeds"]],

@@ -22,6 +22,7 @@ from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.shown import Shown
 from mdsel_ext.sources.site_config import SiteConfig
 from mdsel_ext.sources.snapshot.catalogue import INDEX_FORMAT
+from mdsel_ext.sources.snapshot.dialect import has_others
 from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.urls import Layout, Target
 
@@ -60,6 +61,7 @@ class Publisher:
         self._output = output
         self._full_name = output.prefix + FULL_NAME
         self._index = Index(limits.max_words(None))
+        self._has_other_extensions = has_others(site.extensions or ())
         self._kept_labels: set[str] = set()
         self._labels = Labels(self._kept_labels.__contains__)
         self._markdown: dict[str, str] = {}  # for each URL that leads to a published page, that of its Markdown
@@ -82,7 +84,9 @@ class Publisher:
 
     def _store(self, page: Page, title: str) -> dict[str, str]:
         """A page is named by its digest, so that no cache can take one deployment's for another's."""
-        data = snapshot.stored_text(page, self._layout, title).encode("utf-8", "backslashreplace")
+        data = snapshot.stored_text(page, self._layout, title, self._has_other_extensions).encode(
+            "utf-8", "backslashreplace"
+        )
         path = f"{snapshot.FOLDER}/{digest(data)}.json"
         self._output.write(self._output.prefix + path, data.decode())
         return {"path": path, "digest": digest(data)}

@@ -3,10 +3,13 @@
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
+from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.stored import SNAPSHOT_FORMAT, to_stored
+from mdsel_ext.model.stored_rendering import stored_rendering
 from mdsel_ext.sources.files.extensions import DEFAULT_EXTENSIONS
 from mdsel_ext.sources.site_config import SiteConfig
 from mdsel_ext.sources.snapshot.dialect import portable_extensions
@@ -14,6 +17,12 @@ from mdsel_ext.sources.snapshot.public import public_page
 from mdsel_ext.text.urls import Layout
 
 FOLDER = "mdsel-pages"
+_KNOWN_STARTS = {
+    "block:html": ("<",),
+    "block:other": ("[TOC]", "---", "***", "___"),
+    "block:admonition": ("!!!", "???", "///"),
+    "block:tab": ("===", "///"),
+}
 _LINK = re.compile(r"""(?:\]\(|\]:|\b(?:href|src|poster)=["']?)\s*(?:<([^<>\n]*)>|((?:[^\s()"'>]|\([^()\s]*\))+))""")
 
 
@@ -28,11 +37,23 @@ def head(site: SiteConfig, layout: Layout, folder: str) -> dict[str, Any]:
     }
 
 
-def stored_text(page: Page, layout: Layout, title: str) -> str:
+def stored_text(page: Page, layout: Layout, title: str, has_other_extensions: bool = False) -> str:
     public = public_page(page, title)
     links = _linked_files(page.file, public.source.lines, layout)
     stored = to_stored(public, layout.url_of(page.file), links, public.pins)
+    if page.before_generation or (has_other_extensions and _has_other_syntax(page)):
+        with suppress(MdselError):  # Then its reader gets the same error.
+            stored.update(stored_rendering(page))
     return json.dumps(stored, ensure_ascii=False, separators=(",", ":"))
+
+
+def _has_other_syntax(page: Page) -> bool:
+    """Whether a block of a type that extensions make starts as none of the known ones would have it."""
+    return any(
+        not page.source.lines[block.first].lstrip("> \t").startswith(starts)
+        for type, starts in _KNOWN_STARTS.items()
+        for block in page.blocks_of(type)
+    )
 
 
 def _linked_files(file: str, lines: Sequence[str], layout: Layout) -> dict[str, str]:

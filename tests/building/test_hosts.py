@@ -71,3 +71,25 @@ def test_a_plugin_that_is_switched_off_publishes_nothing_but_still_says_what_is_
 def test_the_sources_are_never_replaced(write, mdsel):
     write({**FILES, "mkdocs.yml": "site_name: s\nsite_dir: ."})
     assert mdsel("build").status == 2 and Path("docs/g/a.md").exists()
+
+
+def test_blocks_that_only_the_site_s_code_can_make_have_their_html_and_tree(write, shell):
+    extension = (
+        "from pymdownx.blocks import BlocksExtension\nfrom pymdownx.blocks.block import Block\n"
+        "from xml.etree.ElementTree import SubElement\n"
+        "class Since(Block):\n    NAME = 'since'\n"
+        "    def on_create(self, parent):\n        return SubElement(parent, 'div', {'class': 'since'})\n"
+        "class E(BlocksExtension):\n    def extendMarkdownBlocks(self, md, blocks):\n        blocks.register(Since, {})"
+    )
+    config = (
+        "site_name: s\nmarkdown_extensions: ['since:E']\nplugins: [{mkdocstrings: {handlers: {python: {paths: [.]}}}}]"
+    )
+    pages = {"docs/a.md": "# A\n\n/// since\nNew. <!-- secret -->\n///", "docs/api.md": "# API\n\n::: kiln"}
+    write({"mkdocs.yml": config, "since.py": extension, "kiln.py": 'def fire():\n    """Hot."""', **pages})
+    assert shell("PYTHONPATH=. mdsel build --out ../o").status == 0
+    site = mdsel_ext.load("../o/mdsel.json")
+    html = site.select_one("a::block:html").excerpt(format="html").content
+    assert html.startswith('<div class="since">') and "New." in html and "secret" not in html
+    assert "<p>Hot.</p>" in site.select_one("api::#kiln.fire").excerpt(format="html").content
+    assert [element.tag for element in mdsel_ext.select_elements(site["a"].tree, "block:html")] == ["div"]
+    assert "Hot." in "".join(site["api"].tree.itertext())

@@ -3,12 +3,13 @@
 Settings pass through here when they are written, and again when they are read.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
 from mdsel_ext.sources.files.config import TAG
 from mdsel_ext.sources.files.extensions import FACTORIES, FUNCTIONS, HARMLESS, module_of
+from mdsel_ext.sources.site_config import OWN_NAMES
 
 _PACKAGES = ("markdown.extensions.", "pymdownx.")
 # These read files, and their work is done, or needs the project.
@@ -20,6 +21,11 @@ _DROPPED = object()
 def portable_extensions(extensions: Mapping[str, Any]) -> dict[str, Any]:
     """Options are as a host has them, with functions, or as a config's reader does, with tags."""
     return {name: _plain(options or {}) for name, options in extensions.items() if _is_portable(name, options)}
+
+
+def has_others(extensions: Iterable[str]) -> bool:
+    """Whether some of these are not known, so that a reader of the snapshot will lack them."""
+    return not all(name in OWN_NAMES or module_of(name).startswith(_PACKAGES) for name in extensions)
 
 
 def _is_portable(name: str, options: object) -> bool:
