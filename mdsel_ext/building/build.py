@@ -27,7 +27,8 @@ def build(site: SiteConfig, out: str | None) -> Built:
     """`out` gets the published files alone. Without it, the site's own folder gets the whole site."""
     host = _host_of(site)
     folder = out or site.site_dir
-    if is_inside(site.docs_dir, folder) or is_inside(site.root, folder):
+    is_among_pages = is_inside(folder, site.docs_dir) and site.docs_dir != site.root
+    if is_among_pages or is_inside(site.docs_dir, folder) or is_inside(site.root, folder):
         raise bad_argument(f"{folder} holds the site's sources; give another folder with --out.")
     with TemporaryDirectory(prefix="mdsel-") as scratch:
         built = Path(scratch, "site")

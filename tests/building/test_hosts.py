@@ -68,8 +68,9 @@ def test_a_plugin_that_is_switched_off_publishes_nothing_but_still_says_what_is_
     assert shell("mdsel build >/dev/null && mdsel index site/mdsel.json").data["summary"]["total_documents"] == 1
 
 
-def test_the_sources_are_never_replaced(write, mdsel):
-    write({**FILES, "mkdocs.yml": "site_name: s\nsite_dir: ."})
+@pytest.mark.parametrize("site_dir", [".", "docs/g"])
+def test_the_sources_are_never_replaced(write, mdsel, site_dir):
+    write({**FILES, "mkdocs.yml": f"site_name: s\nsite_dir: {site_dir}"})
     assert mdsel("build").status == 2 and Path("docs/g/a.md").exists()
 
 
