@@ -1,6 +1,7 @@
 """All that relies on what Python-Markdown, pymdown-extensions or a host does not document.
 
-tests/test_upstream.py holds each of these against the real thing, so a change upstream fails there first.
+tests/test_upstream.py holds these against the real thing, and real builds in tests/plugin and tests/building do so
+for the parts of a host.
 """
 
 import html

@@ -47,6 +47,7 @@ class Shown:
         self.original = original
         self._parse = parse
         self.built, self.passages = best_match(original, candidates)
+        self._unseen = Unseen(original, self.built)
 
     @cached_property
     def is_withheld(self) -> bool:
@@ -158,11 +159,10 @@ class Shown:
         lost.update(p.block for p in self.passages if not p.runs and p.block.type == "block:tab")
         skipped = set(page.skipped_lines)
         with_text = {passage.block for passage in self.passages}
-        unseen = Unseen(page, self.built)
         for block in page.blocks:
             if block.placed and block.stop == block.number + 1 and block.type.startswith("block"):
                 has_skipped_lines = skipped and not skipped.isdisjoint(range(block.first, block.last + 1))
-                if has_skipped_lines or unseen.is_in(block, block in with_text):
+                if has_skipped_lines or self._unseen.is_in(block, block in with_text):
                     lost.add(block)
         return self._with_holders(lost)
 
@@ -197,6 +197,8 @@ class Shown:
         outermost = [block for block in lost if _lost_holder(block, lost) is block]
         edits += [self._replacement(block, "\n\n".join(written.get(block, ()))) for block in outermost]
         edits += [_Edit(index, index + 1, []) for index in self.original.skipped_lines]
+        for found in self._unseen.abbreviations():
+            edits += [_Edit(index, index + 1, [""]) for index in range(found.first, found.last + 1)]
         return sorted(edits, key=lambda edit: (edit.first, edit.first < edit.stop, -edit.stop))
 
     def _gaps(self, lost: set[Block]) -> Iterator["_Gap"]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from urllib.parse import unquote
 
 from mdsel_ext.model.block import Block
-from mdsel_ext.model.page import Page
+from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.publish.built_html import BuiltHtml, key_of
 from mdsel_ext.text.html import TAG, attributes_of, unescape
 from mdsel_ext.text.words import one_line
@@ -16,6 +16,7 @@ _COMMENT = re.compile(r"(?s)<!--.*?-->")
 _URL = re.compile(r"""://([^\s<>"'`|()\[\]{}]+)""")
 _LABEL = re.compile(r"\[([^\[\]]+)\]")
 _IMAGE = re.compile(r"!\[([^\]]*)\]\(\s*<?([^\s>)]+)")
+_ATTRIBUTE = re.compile(r"""\s([\w-]+)=(?:"([^"\n]+)"|'([^'\n]+)')""")
 _SCRIPT = re.compile(r"(?is)<script\b[^<>]*>(.*?)</script>")
 _CRITIC_MARK = re.compile(r"(?s)\{(?:--|\+\+|>>|~~)(.+?)(?:--|\+\+|<<|~~)\}")
 _CODE_OR_ESCAPE = re.compile(r"\\.|(?<!`)(`++).+?(?<!`)\1(?!`)")
@@ -39,6 +40,7 @@ class Unseen:
             # An embedded API reference has these, until autorefs has made links of them.
             ("<autoref " in markdown and "&lt;autoref " not in self._built.html)
             or self._has_unseen_url(block, markdown)
+            or self._has_unseen_attribute(block, markdown)
             or self._has_unseen_mark(block, markdown)
             or (block.type == "block:table" and _has_surplus_cells(markdown))
             or not (has_text or all(map(self._is_in_the_html, _what_it_shows(markdown))))
@@ -56,6 +58,22 @@ class Unseen:
         missing = (url for url in urls if url not in self._urls and not self._is_in_the_html(url))
         # In code, a URL or a label is text, which highlighting may have cut up.
         return any(key_of(url) not in key_of(self._page.text_of(block)) for url in missing)
+
+    def _has_unseen_attribute(self, block: Block, markdown: str) -> bool:
+        """In a tag, or in an attribute list."""
+        written = _ATTRIBUTE.findall(markdown) if "=" in markdown else ()
+        values = (double or single for name, double, single in written if name not in (*_REWRITTEN_ATTRIBUTES, "src"))
+        missing = (value for value in values if value not in self._built.html and not self._is_in_the_html(value))
+        return any(key_of(value) not in key_of(self._page.text_of(block)) for value in missing)
+
+    def abbreviations(self) -> Iterator[Definition]:
+        """Those that the HTML explains in other words."""
+        page = self._page
+        in_force = {found.label: found for found in page.definitions if found.kind == "abbreviation"}
+        for label, found in in_force.items():
+            meaning = " ".join(page.source.lines[found.first : found.last + 1]).partition("]")[2]
+            if f">{label}</abbr>" in self._built.html and not self._is_in_the_html(meaning):
+                yield found
 
     def _has_unseen_mark(self, block: Block, markdown: str) -> bool:
         """Critic's comments and deletions are in the Markdown, though they may not be in the text."""

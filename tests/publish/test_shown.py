@@ -105,6 +105,11 @@ def test_a_heading_that_is_taken_from_the_html_keeps_its_id(name):
     assert [(heading.id, heading.title) for heading in page.blocks_of("heading")] == [(name, name)]
 
 
+@pytest.mark.parametrize("source", ["ABC\n\n*[ABC]: secret", '<div data-x="secret">b</div>', 'b\n{: title="secret" }'])
+def test_a_redacted_attribute_or_abbreviation_stays_out(source):
+    assert "secret" not in published(f"a\n\n{source}", lambda html: html.replace("secret", "xxx"))
+
+
 def test_what_critic_took_out_stays_out():
     assert published("a\n\nb {--secret--}{>>private<<} c", str, **{"pymdownx.critic": {"mode": "accept"}}) == "a\n\nb c"
 
