@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, cast
 
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.block import Block
@@ -17,6 +17,8 @@ from mdsel_ext.text.words import one_line
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
+
+T = TypeVar("T")
 
 
 class Definition(NamedTuple):
@@ -83,6 +85,16 @@ class Page(_PageFields):
     def rendering(self) -> Rendering:
         assert self.provenance.render, "whoever supplies a page says how it is rendered"
         return self.provenance.render(self)
+
+    def derived(self, make: Callable[["Page"], T]) -> T:
+        """What another layer works out from the page. That is done once."""
+        if make not in self._derived:
+            self._derived.setdefault(make, make(self))
+        return cast(T, self._derived[make])
+
+    @cached_property
+    def _derived(self) -> dict[object, Any]:
+        return {}
 
     def parse_warnings(self) -> list[str]:
         return [*self.source.warnings, *self.warnings]

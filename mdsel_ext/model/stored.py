@@ -1,6 +1,6 @@
 """A page as a snapshot stores it. Users keep these, so the fields go by name, and none may change its meaning."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from mdsel_ext.model.block import ALIAS, OWN_FIELDS, Block, link_blocks
@@ -32,6 +32,7 @@ _PAGE: dict[str, Any] = {
     "links": [(str, str)],
     "blocks": [dict],
 }
+_DEFAULTS = [Block._field_defaults.get(name) for name in OWN_FIELDS]
 
 
 def to_stored(page: Page, url: str, links: Mapping[str, str], pins: Mapping[int, str]) -> dict[str, Any]:
@@ -51,11 +52,13 @@ def to_stored(page: Page, url: str, links: Mapping[str, str], pins: Mapping[int,
 
 
 def _stored_block(block: Block) -> dict[str, Any]:
-    defaults = Block._field_defaults
-    fields: Iterable[tuple[str, Any]] = zip(OWN_FIELDS, block[2:], strict=True)
+    fields = zip(OWN_FIELDS, block[2:], _DEFAULTS, strict=True)
     # The cache gives lists where a parse gives tuples.
-    plain = ((name, tuple(value) if name in ("names", "lines") else value) for name, value in fields)
-    return {name: value for name, value in plain if name not in defaults or value != defaults[name]}
+    return {name: value for name, value, default in fields if value != default and not _is_as_list(value, default)}
+
+
+def _is_as_list(value: object, default: object) -> bool:
+    return type(value) is list and tuple(value) == default
 
 
 def check_stored(stored: Any) -> None:

@@ -63,6 +63,7 @@ class Publisher:
         self._index = Index(limits.max_words(None))
         self._has_other_extensions = has_others(site.extensions or ())
         self._kept_labels: set[str] = set()
+        self._addresses: dict[tuple[str, str], str] = {}
         self._labels = Labels(self._kept_labels.__contains__)
         self._markdown: dict[str, str] = {}  # for each URL that leads to a published page, that of its Markdown
         for url in (layout.url_of(item.file) for item in listed) if self._wants("markdown") else ():
@@ -120,6 +121,12 @@ class Publisher:
         url = self._layout.url_of(file)
         return self._layout.address(self._markdown.get(url, url), self._full_name)
 
+    def _address(self, url: str, holder: str) -> str:
+        key = url, "" if self._layout.site_url else holder
+        if key not in self._addresses:
+            self._addresses[key] = self._layout.address(url, holder)
+        return self._addresses[key]
+
     def _publish(self, listed: Listed, given: Page | Shown, full: IO[str] | None) -> tuple[str, str]:
         page = given.page if isinstance(given, Shown) else given
         url, link = self._layout.url_of(page.file), self._link(page.file)
@@ -160,7 +167,7 @@ class Publisher:
             url = self._markdown.get(target.url) or self._markdown.get(quote(target.url), target.url)
             if url == holder and target.link.startswith("#"):
                 return None
-            return self._layout.address(url, holder) + target.tail
+            return self._address(url, holder) + target.tail
 
         page, destination = (given.page, given.destination) if isinstance(given, Shown) else (given, None)
         relinker = Relinker(page, self._layout.relocator(page.file, write), suffix, "", destination)

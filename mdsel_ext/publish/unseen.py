@@ -8,13 +8,13 @@ from urllib.parse import unquote
 
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Definition, Page
+from mdsel_ext.parts.marks import LABEL
 from mdsel_ext.publish.built_html import BuiltHtml, key_of
 from mdsel_ext.text.html import TAG, attributes_of, unescape
 from mdsel_ext.text.words import one_line
 
 _COMMENT = re.compile(r"(?s)<!--.*?-->")
 _URL = re.compile(r"""://([^\s<>"'`|()\[\]{}]+)""")
-_LABEL = re.compile(r"\[([^\[\]]+)\]")
 _IMAGE = re.compile(r"!\[([^\]]*)\]\(\s*<?([^\s>)]+)")
 _ATTRIBUTE = re.compile(r"""\s([\w-]+)=(?:"([^"\n]+)"|'([^'\n]+)')""")
 _SCRIPT = re.compile(r"(?is)<script\b[^<>]*>(.*?)</script>")
@@ -53,7 +53,7 @@ class Unseen:
     def _has_unseen_url(self, block: Block, markdown: str) -> bool:
         urls = _URL.findall(markdown)
         if self._defined_urls:
-            labels = (one_line(label).lower() for label in _LABEL.findall(markdown))
+            labels = (one_line(label).lower() for label in LABEL.findall(markdown))
             urls += [url for label in labels for url in self._defined_urls.get(label, ())]
         missing = (url for url in urls if url not in self._urls and not self._is_in_the_html(url))
         # In code, a URL or a label is text, which highlighting may have cut up.

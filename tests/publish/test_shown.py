@@ -129,3 +129,10 @@ def test_what_critic_took_out_stays_out():
 )
 def test_when_a_whole_page_is_withheld(source, html, is_withheld):
     assert shown(source, lambda _: html).is_withheld is is_withheld
+
+
+def test_a_label_that_holds_code_is_no_link_and_no_change():
+    assert (
+        shown("# A\n\nSee [it][ref] and [the `x` tool].\n\n[ref]: http://a.org\n[the `x` tool]: http://b.org").edits
+        == []
+    )

@@ -5,11 +5,10 @@ import re
 
 from mdsel_ext.excerpts.relink import Relinker
 from mdsel_ext.model.page import Definition, Page
+from mdsel_ext.parts.marks import LABEL
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.text.front_matter import header_value
 from mdsel_ext.text.words import one_line
-
-_LABEL = re.compile(r"\[([^\[\]]+)\]")
 
 
 def public_page(page: Page, title: str | None) -> Page:
@@ -44,7 +43,7 @@ def _unused_definitions(page: Page, lines: list[str]) -> set[Definition]:
         for index, line in enumerate(lines if candidates else ())
         if page.definition_at.get(index) not in candidates and page.line_types.get(index) != "block:code"
     )
-    labels = {one_line(label).lower() for label in _LABEL.findall(prose)}
+    labels = {one_line(label).lower() for label in LABEL.findall(prose)}
     in_force = {(definition.kind, definition.label): definition for definition in page.definitions}
     used = (found for found in in_force.values() if found.label in (labels if found.kind == "link" else prose))
     return candidates.difference(used)

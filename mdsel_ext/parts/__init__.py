@@ -1,0 +1,1 @@
+"""What is smaller than a block, and is found only on demand: rows, cells, links and images."""

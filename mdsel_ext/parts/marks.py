@@ -1,0 +1,186 @@
+"""Where links, images, references and comments stand in a page's Markdown. Nothing in code is one."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from mdsel_ext.model.page import Definition, Page
+from mdsel_ext.text.html import TAG, attributes_of
+from mdsel_ext.text.words import one_line
+
+Span = tuple[int, int]
+
+INLINE = "inline"  # [text](URL)
+REFERENCE = "reference"  # [text][label], [text][] or [text]
+UNDEFINED = "undefined"  # [text][label] with a label that the page lacks, and that a plugin may know
+ATTRIBUTE = "attribute"  # a URL in a tag
+FOOTNOTE = "footnote"  # [^label]
+DEFINITION = "definition"  # the start of a link's or a footnote's
+ABBREVIATION = "abbreviation"
+COMMENT = "comment"
+
+# What could be a link's label. The parser has put code aside by the time that it looks one up.
+LABEL = re.compile(r"\[(?![^\[\]`]*`[^\[\]`]*`)([^\[\]]+)\]")
+
+_LITERAL = r"\\.|(?<!`)(`++).+?(?<!`)\1(?!`)|<!--(?:(?!<!--).)*?-->|<(code|pre|script)\b.*?</\2>"
+_MATH = r"\$(?!\s)[^$]+(?<!\s)\$|\\\(.+?\\\)|"
+_MAY_BE_LITERAL = re.compile(r"[\\`<$]")
+_BRACKET = re.compile(r"[\[\]]")
+_DESTINATION = re.compile(
+    r"""\(\s*(?:<([^<>\n]*)>|((?:[^()\s]|\([^()]*\)| +(?![ "')]))*+))\s*(?:["'][^\n]*?["']\s*)?\)"""
+)
+_COMMENT = re.compile(r"(?is)<(script|style)\b.*?</\1>|<!--.*?(?:--!?>|\Z)")
+_SECOND_BRACKETS = re.compile(r"\s?\[([^\[\]]*)\]")
+_DEFINITION = re.compile(r"\[([^\]]*)\]:\s*<?([^\s>]*)")
+_TAG = re.compile(rf"(?<!\]\(){TAG}")
+_URL_ATTRIBUTES = ("href", "src", "srcset", "poster", "data")
+
+
+class Mark(NamedTuple):
+    """Its spans are offsets into the text of its run."""
+
+    form: str
+    span: Span
+    text: Span = (0, 0)  # between its first brackets; for an attribute, the tag's name
+    target: Span = (0, 0)  # its URL or its label, as written
+    is_image: bool = False
+    definition: Definition | None = None
+
+
+class Run(NamedTuple):
+    """Lines that the parser reads as one text. Marks in brackets come in the order in which they close."""
+
+    first: int
+    text: str
+    marks: Sequence[Mark]
+
+
+def marked_runs(page: Page, first: int, lines: Sequence[str]) -> Iterator[Run]:
+    """Those with marks, among lines that stand for the source's from index `first`."""
+    return page.derived(_Scanner).runs(first, lines)
+
+
+def abbreviations_in(page: Page, text: str) -> list[str]:
+    pattern = page.derived(_Scanner).abbreviations
+    return pattern.findall(text) if pattern else []
+
+
+class _Scanner:
+    def __init__(self, page: Page) -> None:
+        self._definition_at = page.definition_at
+        self._defined = {(found.kind, found.label): found for found in page.definitions}
+        labels = sorted((label for kind, label in self._defined if kind == "abbreviation"), key=len, reverse=True)
+        self.abbreviations = re.compile(rf"\b(?:{'|'.join(map(re.escape, labels))})\b") if labels else None
+        self._literal = re.compile(_MATH + _LITERAL if page.has_math else _LITERAL, re.DOTALL)
+        self._not_markdown = {index for index, type in page.line_types.items() if type != "block:table"}
+        raw_blocks = [
+            block
+            for block in page.blocks_of("block:html")
+            if block.placed and re.match(r"<(?![^>]*\smarkdown\b)", page.source.lines[block.first])
+        ]
+        self._raw_html = {index for block in raw_blocks for index in range(block.first, block.last + 1)}
+        self._starts = (page.block_starts | page.line_types.keys()) - self._raw_html
+        self._starts.update(edge for block in raw_blocks for edge in (block.first, block.last + 1))
+        self._starts.update(edge for found in page.definitions for edge in (found.first, found.last + 1))
+        self._starts.update(index + 1 for index in self._not_markdown)
+        self._known: dict[tuple[int, str], Sequence[Mark]] = {}
+
+    def runs(self, first: int, lines: Sequence[str]) -> Iterator[Run]:
+        starts = [
+            index
+            for index, line in enumerate(lines, first)
+            if index == first or index in self._starts or not (line.strip() or index in self._raw_html)
+        ]
+        for start, stop in zip(starts, [*starts[1:], first + len(lines)], strict=False):
+            text = "" if start in self._not_markdown else "\n".join(lines[start - first : stop - first])
+            if "[" in text or "<" in text or (text and self.abbreviations):
+                if (start, text) not in self._known:
+                    self._known[start, text] = tuple(self._marks(start, text))
+                if marks := self._known[start, text]:
+                    yield Run(start, text, marks)
+
+    def _marks(self, index: int, text: str) -> Iterator[Mark]:
+        definition = self._definition_at.get(index)
+        if definition and definition.kind == "abbreviation":
+            return
+        masked = self._literal.sub(_mask, text) if _MAY_BE_LITERAL.search(text) else text
+        if "<!--" in text:
+            yield from self._comments(index, text)
+        if definition and definition.first == index and (found := _DEFINITION.search(text)):
+            yield Mark(DEFINITION, found.span(), found.span(1), found.span(2), definition=definition)
+            if definition.kind == "link":
+                return
+            masked = "\0" * (found.end(1) + 1) + masked[found.end(1) + 1 :]
+        if "<" in masked:
+            yield from urls_in_tags(text, masked)
+            masked = _TAG.sub(_mask, masked)
+        if index not in self._raw_html:
+            if "]" in masked:
+                yield from self._brackets(text, masked)
+            for label in self.abbreviations.findall(re.sub(r"\]\([^()]*\)", "", masked)) if self.abbreviations else ():
+                yield Mark(ABBREVIATION, (0, 0), definition=self._defined["abbreviation", label])
+
+    def _comments(self, index: int, text: str) -> Iterator[Mark]:
+        in_tags = (literal.span() for literal in self._literal.finditer(text) if literal[0].startswith("<"))
+        for span in [(0, len(text))] if index in self._raw_html else in_tags:
+            for found in _COMMENT.finditer(text, *span):
+                if found[0].startswith("<!--"):
+                    yield Mark(COMMENT, found.span())
+
+    def _brackets(self, text: str, masked: str) -> Iterator[Mark]:
+        opened: list[int] = []
+        done = 0
+        for bracket in _BRACKET.finditer(masked):
+            at = bracket.start()
+            if at >= done and bracket[0] == "[":
+                opened.append(at)
+            if at < done or bracket[0] == "[" or not opened:
+                continue
+            opening = opened.pop()
+            inside, written = (opening + 1, at), text[opening + 1 : at]
+            is_image = masked[opening - 1 : opening] == "!"
+            start = opening - 1 if is_image else opening
+            if written.startswith("^") and (footnote := self._defined.get(("footnote", written[1:]))):
+                yield Mark(FOOTNOTE, (opening, at + 1), inside, inside, definition=footnote)
+                continue
+            if inline := _DESTINATION.match(masked, at + 1):
+                done = inline.end()
+                yield Mark(INLINE, (start, done), inside, inline.span(inline.lastindex or 0), is_image)
+                continue
+            if label := _SECOND_BRACKETS.match(masked, at + 1):
+                link = self._link(text[slice(*label.span(1))] or written)
+                yield Mark(
+                    REFERENCE if link else UNDEFINED, (start, label.end()), inside, label.span(1), is_image, link
+                )
+                if link:
+                    done = label.end()
+                    continue
+            if link := self._link(written):
+                yield Mark(REFERENCE, (start, at + 1), inside, (at + 1, at + 1), is_image, link)
+
+    def _link(self, label: str) -> Definition | None:
+        if len(label) >= 1000 or ("`" in label and not LABEL.match(f"[{label}]")):
+            return None
+        # In a quote, a label that is wrapped has the next line's margin in it.
+        unquoted = re.sub(r"\n[> \t]*", " ", label) if "\n" in label else label
+        return self._defined.get(("link", one_line(unquoted).lower()))
+
+
+def urls_in_tags(text: str, masked: str) -> Iterator[Mark]:
+    """`masked` is the text with what is to be passed over blanked out."""
+    for tag in _TAG.finditer(masked):
+        written = _TAG.match(text, *tag.span())
+        for name, value, offset in attributes_of(written) if written else ():
+            if (name := name.lower()) in _URL_ATTRIBUTES:
+                is_image = tag["name"].lower() == "img" or name in ("srcset", "poster")
+                for url in re.finditer(r"(?:^|,\s*)([^\s,]+)" if name == "srcset" else r"(?s)(.+)", value):
+                    target = offset + url.start(1), offset + url.end(1)
+                    yield Mark(ATTRIBUTE, tag.span(), tag.span("name"), target, is_image)
+
+
+def unescaped(destination: str) -> str:
+    return re.sub(r"\\([^\w\s]|_)", r"\1", destination) if "\\" in destination else destination
+
+
+def _mask(found: re.Match[str]) -> str:
+    return "\0" * len(found[0])
