@@ -16,7 +16,7 @@ from mdsel_ext.sources.files.config import read_config
 _IS_MISSING = re.compile(
     r"is not installed|No module named|Unrecognised theme|Failed loading extension|cannot find module"
 )
-_REMEDY = "Install the site's packages into the environment that has mdsel; `mkdocs get-deps` lists most."
+_REMEDY = "Install the site's packages into the environment that has mdsel."
 
 
 class _Errors(logging.Handler):
@@ -28,6 +28,12 @@ class _Errors(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         self.messages.append(" ".join(record.getMessage().split()))
+
+
+def _sentence(message: str) -> str:
+    """Zensical's errors end in a traceback."""
+    message = message.partition("\nTraceback (most recent call last)")[0].strip()
+    return message.rstrip(".!") + "."
 
 
 def main(host: str, config: str, site_dir: str, outcome: str) -> None:
@@ -44,9 +50,10 @@ def main(host: str, config: str, site_dir: str, outcome: str) -> None:
         runner = import_module(f"mdsel_ext.building.{'under_zensical' if host == 'zensical' else 'under_mkdocs'}")
         result = {"warnings": runner.build(site, config, site_dir)}
     except (Exception, SystemExit) as error:  # Plugins raise what they like.
-        cause = " ".join([*errors.messages, getattr(error, "message", None) or f"{type(error).__name__}: {error}"])
+        said = [*errors.messages, getattr(error, "message", None) or f"{type(error).__name__}: {error}"]
+        cause = " ".join(map(_sentence, said))
         if _IS_MISSING.search(cause):
-            cause = f"{cause.rstrip('.!')}. {_REMEDY}"
+            cause += f" {_REMEDY}" if host == "zensical" else f" {_REMEDY} `mkdocs get-deps` lists most."
         elif not (isinstance(error, MdselError) or type(error).__module__.startswith(host)):
             traceback.print_exc()
         result = {"error": cause}

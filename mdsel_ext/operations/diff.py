@@ -11,4 +11,6 @@ def run(old: PageSource, new: PageSource) -> Reply:
     reply = Reply(as_data(changes), lambda: word_diff(changes))
     if old.errors or new.errors:
         reply.done = sorted({*old.readable(), *new.readable()} - old.unreadable() - new.unreadable())
+        if not changes:
+            reply.text = lambda: "No differences in the pages that could be read."
     return reply

@@ -27,7 +27,7 @@ def list_pages(pages: Pages) -> Reply:
     reply = Reply(None, lambda: "\n".join(reply.done))
     for page in pages.stream():
         document = page.blocks[0]
-        reply.done.append(f"{page.selector_of(document)}  {page.title or ''}  ({document.word_count} words)")
+        reply.done.append(f"{page.selector_of(document)}  {page.title or ''}  ({plural(document.word_count, 'word')})")
     return reply
 
 

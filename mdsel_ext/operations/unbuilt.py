@@ -16,7 +16,7 @@ class Unbuilt:
     def warnings(self) -> list[str]:
         if not self._places:
             return []
-        more = f", as do {len(self._places) - 1} more lines" if len(self._places) > 1 else ""
+        more = f" ({len(self._places)} lines in all)" if len(self._places) > 1 else ""
         return [
             f"{next(iter(self._places))}: it has a directive that only a build expands{more}. "
             "Run `mdsel build`, and query the snapshot that it writes."

@@ -35,7 +35,7 @@ def _is_url(path: str) -> bool:
 
 
 def _folder_and_index(url: str) -> tuple[str, str | None]:
-    """A URL names the index, the site's folder, or the home page in it."""
+    """A URL names the index, the site's folder, or the home page or llms.txt in it."""
     from urllib.parse import unquote, urlsplit
 
     try:
@@ -43,6 +43,6 @@ def _folder_and_index(url: str) -> tuple[str, str | None]:
     except ValueError as error:
         raise bad_argument(f"{url} is not a valid URL ({error}).") from None
     folder, _, name = parts.path.rpartition("/")
-    is_index = name.lower().endswith(".json") or name == "llms.txt"
-    path = folder if is_index or name == "index.html" else parts.path.rstrip("/")
+    is_index = name.lower().endswith(".json")
+    path = folder if is_index or name in ("index.html", "llms.txt") else parts.path.rstrip("/")
     return f"{parts.scheme}://{parts.netloc}{path}/", unquote(name) if is_index else None

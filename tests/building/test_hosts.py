@@ -94,3 +94,9 @@ def test_blocks_that_only_the_site_s_code_can_make_have_their_html_and_tree(writ
     assert "<p>Hot.</p>" in site.select_one("api::#kiln.fire").excerpt(format="html").content
     assert [element.tag for element in mdsel_ext.select_elements(site["a"].tree, "block:html")] == ["div"]
     assert "Hot." in "".join(site["api"].tree.itertext())
+
+
+def test_a_failure_under_zensical_is_one_line(write, shell):
+    write({"zensical.toml": '[project]\nsite_name = "Z"\n[project.markdown_extensions.nope]\n', "docs/index.md": "# A"})
+    message = shell("mdsel build").json["errors"][0]["message"]
+    assert "No module named 'nope'. Install" in message and "\n" not in message

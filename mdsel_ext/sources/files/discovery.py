@@ -100,6 +100,9 @@ class Discovery:
             found = given or self._site_above(path, shown)
             if found and found.root == path and (not given or os.path.isdir(found.docs_dir)):
                 return self._docs(found, shown)
+            if os.path.isfile(os.path.join(path, "mdsel.json")) and os.path.isdir(os.path.join(path, "mdsel-pages")):
+                index = os.path.join(shown, "mdsel.json")
+                self.warnings.append(f"{shown} is read as a folder of sources. For its snapshot, name {index}.")
             return Root(path, shown, found or SiteConfig.of_folder(path))
         if path.lower().endswith((".yml", ".yaml", ".toml")):
             return self._docs(self._site(path, shown), shown)

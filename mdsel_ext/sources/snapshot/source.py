@@ -63,8 +63,6 @@ class SnapshotSource(PageSource):
             self._path_errors.append(error)
 
     def _read_catalogue(self) -> Catalogue:
-        if self._name == "llms.txt":
-            return from_llms_txt(self._store)
         name = self._name or "mdsel.json"
         try:
             data = self._store.read(name)

@@ -73,7 +73,7 @@ class WebStore(Store):
         for _ in range(_MOST_REDIRECTS + 1):
             with self._client.stream("GET", place, headers=conditions) as reply:
                 if reply.status_code == httpx.codes.NOT_MODIFIED and conditions:
-                    return None
+                    return self._fetch(url, {}) if self._was_rolled_back(place, conditions) else None
                 if not reply.has_redirect_location:
                     body = _body(url, reply, deadline)
                     return {ask: reply.headers[had] for had, ask in _VALIDATORS.items() if had in reply.headers}, body
@@ -81,6 +81,13 @@ class WebStore(Store):
             if (place.scheme, place.host, place.port) != (first.scheme, first.host, first.port):
                 raise _failed(url, f"it redirects to {place}, which is another origin. Name that, if you mean it.")
         raise _failed(url, f"it redirects more than {_MOST_REDIRECTS} times.")
+
+    def _was_rolled_back(self, url: httpx.URL, conditions: dict[str, str]) -> bool:
+        """Asked by date alone, a server says "not modified" of an older file too."""
+        if _VALIDATORS["etag"] in conditions:
+            return False
+        date = conditions[_VALIDATORS["last-modified"]]
+        return bool(self._client.head(url).headers.get("last-modified", date) != date)
 
 
 def _body(url: str, reply: httpx.Response, deadline: float) -> bytes:

@@ -126,3 +126,7 @@ def test_a_snapshot_chooses_no_code_and_no_file():
 
 def test_it_must_stand_alone_and_is_not_exported(copy, mdsel):
     assert mdsel("index", "mdsel.json", ".").status == mdsel("export", "mdsel.json", "--out", "o").status == 2
+
+
+def test_a_folder_that_holds_a_snapshot_says_so(copy, mdsel):
+    assert "For its snapshot, name ./mdsel.json" in mdsel("index", ".").json["warnings"][0]

@@ -36,7 +36,8 @@ def serve(write):
                     self.wfile.write(body)
 
             def log_request(self, code="-", size="-"):
-                seen.append((self.path.split("/")[2], int(code)))
+                if self.command == "GET":
+                    seen.append((self.path.split("/")[2], int(code)))
 
             def log_error(self, *_):
                 pass
@@ -68,9 +69,17 @@ def deploy(write, mdsel):
 
 def test_a_select_fetches_one_page_and_nothing_twice(serve, deploy, mdsel):
     url, seen = serve()
-    for named in (url, url.rstrip("/"), f"{url}mdsel.json"):
+    for named in (url, url.rstrip("/"), f"{url}mdsel.json", f"{url}llms.txt"):
         assert mdsel("select", "a.md#a/block", named, "--portable", "-f", "markdown").out == f"one [b]({url}b.html)\n"
-    assert seen == [("mdsel.json", 200), ("mdsel-pages", 200), ("mdsel.json", 304), ("mdsel.json", 304)]
+    assert seen == [("mdsel.json", 200), ("mdsel-pages", 200), *[("mdsel.json", 304)] * 3]
+
+
+def test_a_deployment_that_is_rolled_back_is_followed(serve, deploy, mdsel):
+    url, _ = serve()
+    assert "one" in mdsel("select", "b.md", url).out
+    deploy("older")
+    os.utime("site/mdsel.json", (1_000, 1_000))
+    assert "older" in mdsel("select", "b.md", url).out
 
 
 def test_two_deployments_are_never_mixed(serve, deploy):
