@@ -6,21 +6,9 @@ import pytest
 PACKAGE = Path(__file__).parents[1] / "mdsel_ext"
 # As in the manual's page on architecture. The package itself is last: it imports the public names.
 LAYERS = [
-    *(
-        "_version",
-        "errors",
-        "limits",
-        "text",
-        "files",
-        "dependencies",
-        "model",
-        "parts",
-        "selectors",
-        "excerpts",
-        "assembling",
-    ),
-    *("upstream", "parsing", "embeds", "sources", "search", "changes", "publish", "api", "hosts"),
-    *("extension", "plugin", "building", "operations", "mcp", "cli", "__main__", "__init__"),
+    *("_version", "errors", "limits", "text", "files", "dependencies", "model", "parts", "selectors", "excerpts"),
+    *("assembling", "upstream", "parsing", "embeds", "sources", "search", "links", "changes", "publish", "api"),
+    *("hosts", "extension", "plugin", "building", "operations", "mcp", "cli", "__main__", "__init__"),
 ]
 
 

@@ -9,10 +9,10 @@ from mdsel_ext.extension import MdselExtension
 from mdsel_ext.hosts.host_parser import HostParser
 from mdsel_ext.model.page import Page
 from mdsel_ext.publish.built_html import contents_of
-from mdsel_ext.publish.navigation import listing
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publisher import Publisher, markdown_path
 from mdsel_ext.publish.shown import Shown
+from mdsel_ext.sources.navigation import listing
 from mdsel_ext.sources.privacy import meta_of, opts_out
 from mdsel_ext.sources.site_config import OWN_NAMES, SiteConfig, SiteLayout, is_own_extension
 

@@ -11,10 +11,10 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Page
 from mdsel_ext.plugin.build import Build
 from mdsel_ext.publish.built_html import contents_of
-from mdsel_ext.publish.navigation import listing
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publisher import Publisher, markdown_path, public_lines
 from mdsel_ext.publish.shown import Shown
+from mdsel_ext.sources.navigation import listing
 from mdsel_ext.sources.privacy import meta_of, opts_out
 from mdsel_ext.text.front_matter import header_of
 

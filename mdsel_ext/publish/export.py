@@ -11,10 +11,10 @@ from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.files import decode, is_inside, read_bytes
 from mdsel_ext.model.page import Page
 from mdsel_ext.publish.built_html import contents_of
-from mdsel_ext.publish.navigation import listing
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publisher import Published, Publisher, markdown_path
 from mdsel_ext.publish.shown import Shown
+from mdsel_ext.sources.navigation import listing
 from mdsel_ext.sources.privacy import has_branches, lock_of, meta_of, opts_out, templating_plugins
 from mdsel_ext.sources.protocol import Entry, PageSource
 from mdsel_ext.sources.site_config import SiteLayout

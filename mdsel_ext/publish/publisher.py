@@ -17,9 +17,9 @@ from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.publish import snapshot
 from mdsel_ext.publish.earlier import FULL_NAME, INDEX_NAME
 from mdsel_ext.publish.llms_txt import Item, as_text, head, llms_txt
-from mdsel_ext.publish.navigation import Listed, title_from_name
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.shown import Shown
+from mdsel_ext.sources.navigation import Listed, title_from_name
 from mdsel_ext.sources.site_config import SiteConfig
 from mdsel_ext.sources.snapshot.catalogue import INDEX_FORMAT
 from mdsel_ext.sources.snapshot.dialect import has_others

@@ -132,7 +132,5 @@ def test_when_a_whole_page_is_withheld(source, html, is_withheld):
 
 
 def test_a_label_that_holds_code_is_no_link_and_no_change():
-    assert (
-        shown("# A\n\nSee [it][ref] and [the `x` tool].\n\n[ref]: http://a.org\n[the `x` tool]: http://b.org").edits
-        == []
-    )
+    source = "# A\n\nSee [it][ref] and [the `x` tool].\n\n[ref]: http://a.org\n[the `x` tool]: http://b.org"
+    assert shown(source).edits == []
