@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from mdsel_ext._version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from mdsel_ext.api.collection import Collection, Hit
+    from mdsel_ext.api.collection import Collection, Hit, Hits
     from mdsel_ext.api.document import Document, Node
     from mdsel_ext.api.functions import check, diff, load, parse
     from mdsel_ext.changes.check import Report
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 # Imported on first use: a cached lookup cannot afford to import Python-Markdown.
 _MODULES = {
-    "api.collection": ("Collection", "Hit"),
+    "api.collection": ("Collection", "Hit", "Hits"),
     "changes.check": ("Report",),
     "api.functions": ("check", "diff", "load", "parse"),
     "api.document": ("Document", "Node"),
@@ -39,6 +39,7 @@ __all__ = [
     "Document",
     "Excerpt",
     "Hit",
+    "Hits",
     "MdselError",
     "Node",
     "Pagination",

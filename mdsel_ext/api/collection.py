@@ -1,16 +1,16 @@
 """The public view of many pages: Collection and Hit."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from mdsel_ext import limits
 from mdsel_ext.api.document import Document, Node, Queryable
 from mdsel_ext.errors import MdselError
-from mdsel_ext.excerpts.chunks import chunks
+from mdsel_ext.excerpts.chunks import Size, chunks
 from mdsel_ext.excerpts.outline import SEARCH_VIEW
 from mdsel_ext.model.page import Page
-from mdsel_ext.search.index import Found, SearchIndex
+from mdsel_ext.search.index import Search, SearchIndex
 from mdsel_ext.selectors.lookup import Match
+from mdsel_ext.sources.narrowed import Patterns, by_patterns
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.words import normal_form
 
@@ -22,6 +22,15 @@ class Hit(NamedTuple):
     score: float
     snippet: str
     result: dict[str, Any]  # as `mdsel search` gives it
+
+
+class Hits(list[Hit]):
+    """The best first. `unmatched_terms` are the query's words that no page has, and `respelled` what was tried."""
+
+    def __init__(self, hits: Iterable[Hit], unmatched_terms: list[str], respelled: dict[str, str]) -> None:
+        super().__init__(hits)
+        self.unmatched_terms = unmatched_terms
+        self.respelled = respelled
 
 
 class Collection(Queryable, Mapping[str, Document]):
@@ -71,20 +80,40 @@ class Collection(Queryable, Mapping[str, Document]):
         len(self)
         return self._pages.warnings
 
-    def search(self, query: str, max_results: int = 50, **options: Any) -> list[Hit]:
-        """The sections that match best. The options are those of `Node.read`, for `Hit.result`."""
+    def search(
+        self,
+        query: str,
+        max_results: int = 50,
+        *,
+        exact: bool = False,
+        semantic: bool = False,
+        include: Patterns = None,
+        exclude: Patterns = None,
+        **options: Any,
+    ) -> Hits:
+        """The sections that answer best, as `mdsel search` finds them. `options` are those of `Node.read`."""
         view = SEARCH_VIEW._replace(**options).checked()
+        pages = by_patterns(self._pages, include, exclude)
+        search = Search(query, max_results, exact, semantic, None if pages is self._pages else pages.namespaces())
+        found, unmatched, respelled = self._index.search(self._pages, search)
+        hits = (Hit(self._node(Match(hit.page, hit.block)), hit.score, hit.snippet, hit.result(view)) for hit in found)
+        return Hits(hits, unmatched, respelled)
 
-        def hit(found: Found) -> Hit:
-            result = found.result(query, view)
-            return Hit(self._node(Match(found.page, found.block)), found.score, result["snippet"], result)
-
-        return [hit(found) for found in self._index.search(self._pages, query, max_results)]
-
-    def chunks(self, max_words: int | None = None) -> Iterator[dict[str, Any]]:
-        """What `mdsel chunks` prints, a dictionary for each line."""
-        size = limits.max_words(max_words)
-        return (chunk for page in self._pages.stream() for chunk in chunks(page, size))
+    def chunks(
+        self,
+        max_words: int | None = None,
+        *,
+        max_tokens: int | None = None,
+        min_tokens: int | None = None,
+        count_tokens: Callable[[str], int] | None = None,
+        portable: bool = False,
+        include: Patterns = None,
+        exclude: Patterns = None,
+    ) -> Iterator[dict[str, Any]]:
+        """What `mdsel chunks` prints, a dictionary for each line. `count_tokens` takes the place of the estimate."""
+        size = Size.checked(max_words, max_tokens, min_tokens, count_tokens)
+        pages = by_patterns(self._pages, include, exclude)
+        return (chunk for page in pages.stream() for chunk in chunks(page, size, portable))
 
     def _document(self, page: Page) -> Document:
         if page not in self._documents:

@@ -17,6 +17,7 @@ from mdsel_ext.selectors.resolve import resolve
 from mdsel_ext.selectors.syntax import compile
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.sources.snapshot.public import public_page
+from mdsel_ext.text.front_matter import header_values
 from mdsel_ext.text.sequences import equal_pairs, in_order
 from mdsel_ext.text.words import one_line, split_words
 
@@ -56,7 +57,7 @@ def compare(old: PageSource, new: PageSource) -> list[Change]:
 def _as_published(page: Page | None, counterpart: Page | None) -> Page | None:
     if page is None or counterpart is None:
         return page
-    public = public_page(page, counterpart.title)
+    public = public_page(page, counterpart.title, shows_tags=bool(header_values(counterpart.source.header, "tags")))
     public.pins.update(page.pins)
     return public
 

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 
-from mdsel_ext.operations.table import OPERATIONS, Operation
+from mdsel_ext.operations.table import OPERATIONS, SEMANTIC, Operation
 from mdsel_ext.sources.site_config import HOSTS
 
 COMMANDS = {
@@ -12,6 +12,7 @@ COMMANDS = {
         "[PATH...]",
         "Serve index, select, read and search over MCP, on stdio.",
         ("serve path/to/mkdocs.yml",),
+        (SEMANTIC,),
         formats=(),
     ),
 }

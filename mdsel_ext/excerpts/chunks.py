@@ -1,66 +1,172 @@
 """A page as chunks for retrieval: each section's own lines, cut between blocks."""
 
-from __future__ import annotations
-
+import re
+from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any
-from urllib.parse import quote
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple, Self
 
-from mdsel_ext.excerpts.cutter import Cut
+from mdsel_ext import limits
+from mdsel_ext.errors import bad_argument, check_range
+from mdsel_ext.excerpts.cutter import Cut, Limit
+from mdsel_ext.excerpts.excerpt import absolute_links
 from mdsel_ext.excerpts.markdown_pieces import MarkdownPieces
-from mdsel_ext.excerpts.word_pages import fits
-from mdsel_ext.model.block import Block
+from mdsel_ext.excerpts.relink import Relinker, close_gaps
+from mdsel_ext.model.block import Block, heading_level
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.words import count_tokens, count_words
 
+_FEWEST_TOKENS = 8
+_DATA_URI = re.compile(r"""(\bdata:[\w/+.;=-]*,)(?:(?<=base64,)[\w+/=%-]{40,}|[^\s)">]{40,})""")
 
-def chunks(page: Page, max_words: int) -> Iterator[dict[str, Any]]:
-    url = _url(page)
+
+class Size(NamedTuple):
+    max_words: int
+    max_tokens: int | None
+    min_tokens: int
+    count_tokens: Callable[[str], int]
+
+    @classmethod
+    def checked(
+        cls,
+        max_words: int | None,
+        max_tokens: int | None,
+        min_tokens: int | None,
+        counter: Callable[[str], int] | None = None,
+    ) -> Self:
+        if max_tokens is not None:
+            check_range("max_tokens", max_tokens, _FEWEST_TOKENS)
+        fewest = 0 if min_tokens is None else check_range("min_tokens", min_tokens, 0, max_tokens)
+        return cls(limits.max_words(max_words), max_tokens, fewest, counter or count_tokens)
+
+
+class _Own(NamedTuple):
+    """A section, and the last of its lines that has text and is no subsection's."""
+
+    section: Block
+    last: int
+
+
+def chunks(page: Page, size: Size, portable: bool = False) -> Iterator[dict[str, Any]]:
+    chunker = _Chunker(page, size, portable)
     seen: Counter[str] = Counter()
-    waiting = _sections(page, page.blocks[0])
+    for cut in chunker.cuts():
+        content, (first, last) = chunker.content(cut), chunker.lines(cut)
+        tokens = size.count_tokens(content)
+        if size.max_tokens and tokens > size.max_tokens:
+            place = f"{page.file}:{page.source.origins[first]}"
+            raise bad_argument(f"max_tokens is too small for {place}, whose smallest piece has {tokens}.")
+        # The id depends on the chunk alone, so no edit elsewhere can change it.
+        identity = digest(f"{page.namespace}\n{content}")
+        seen[identity] += 1
+        start, end = chunker.section_at(first), chunker.section_at(last)
+        holder = next(up for up in start.lineage() if up in end.lineage())
+        titles = [page.listed_title, *holder.breadcrumb()]
+        known = {"url": page.url_of(start), "title": page.listed_title, "file": page.provenance.file_path}
+        yield {
+            "id": identity if seen[identity] == 1 else digest(f"{identity}{seen[identity]}"),
+            "selector": page.selector_of(holder),
+            "pin": pin_of(page, holder),
+            "breadcrumb": holder.breadcrumb(),
+            **{name: value for name, value in known.items() if value or name != "url"},
+            "context": " > ".join(dict.fromkeys(filter(None, titles))),
+            "lines": [page.source.origins[first], page.source.origins[last]],
+            "word_count": count_words(content, page.words),
+            "tokens": tokens,
+            "content": content,
+        }
+
+
+class _Chunker:
+    def __init__(self, page: Page, size: Size, portable: bool) -> None:
+        self._page, self._size = page, size
+        document = page.blocks[0]
+        lines = page.lines_of(document)
+        self._relinker = Relinker(page, absolute_links(page)) if portable else None
+        if self._relinker:
+            # Each chunk brings the definitions of links that it needs, so they stand nowhere else.
+            lines = self._relinker.rewrite(document.first, lines)
+            for index, found in page.definition_at.items():
+                if found.kind != "footnote" and document.first <= index <= document.last:
+                    lines[index - document.first] = ""
+        lines = [_without_data(line) for line in lines]
+        self._pieces = MarkdownPieces(page, document, lines)
+        self._limit = Limit(size.max_words, self._allows, keeps_introductions=True)
+        self._owns = list(_own_lines(page, lines))
+
+    def cuts(self) -> list[Cut]:
+        cuts: list[Cut] = []
+        for group in self._groups():
+            for cut in self._pieces.cut_sections(group, self._limit):
+                may_join = cuts and (self._is_small(cuts[-1]) or self._is_small(cut))
+                if may_join and self._pieces.cutter.fits(cuts[-1].joined(cut), self._limit):
+                    cuts[-1] = cuts[-1].joined(cut)
+                else:
+                    cuts.append(cut)
+        return cuts
+
+    def content(self, cut: Cut) -> str:
+        if not self._relinker:
+            return cut.content(self._pieces.text)
+        lines = self._pieces.text[cut.start : cut.end].split("\n")
+        first = self._pieces.line_at(cut.start)
+        text = cut.opening + close_gaps(self._page.source.lines[first : first + len(lines)], lines) + cut.closing
+        return "\n\n".join([text, *filter(self._may_come_along, map(_without_data, self._relinker.needed(text)))])
+
+    def lines(self, cut: Cut) -> tuple[int, int]:
+        return self._pieces.line_at(cut.start), self._pieces.line_at(cut.end)
+
+    def section_at(self, index: int) -> Block:
+        return self._owns[bisect_right(self._owns, index, key=lambda own: own.section.first) - 1].section
+
+    def _groups(self) -> list[list[_Own]]:
+        """A small section goes with those that follow it, unless it is the last under its parent."""
+        groups: list[list[_Own]] = []
+        is_open = False
+        for own, following in zip(self._owns, [*self._owns[1:], None], strict=False):
+            leads = following and heading_level(following.section.type) >= heading_level(own.section.type)
+            if is_open or (groups and not leads and self._is_small(self._span(own, own))):
+                groups[-1].append(own)
+            else:
+                groups.append([own])
+            is_open = (is_open or len(groups[-1]) == 1) and self._is_small(self._span(groups[-1][0], own))
+        return groups
+
+    def _span(self, first: _Own, last: _Own) -> Cut:
+        return Cut(*self._pieces.span(first.section.first, last.last), "", "")
+
+    def _is_small(self, cut: Cut) -> bool:
+        return self._size.min_tokens > 0 and self._size.count_tokens(self.content(cut)) < self._size.min_tokens
+
+    def _allows(self, cut: Cut) -> bool:
+        return self._size.max_tokens is None or self._size.count_tokens(self.content(cut)) <= self._size.max_tokens
+
+    def _may_come_along(self, definition: str) -> bool:
+        """A long footnote is in a chunk of its own, where it is written."""
+        return self._size.max_tokens is None or 2 * self._size.count_tokens(definition) <= self._size.max_tokens
+
+
+def _own_lines(page: Page, lines: list[str]) -> Iterator[_Own]:
+    """`lines` stand for the document's. A heading inside a tab or a list stays with its container."""
+
+    def last_first(parent: Block) -> list[Block]:
+        children = page.children(parent)
+        return [child for child in children if child.placed and (child.is_section or child.type == "root")][::-1]
+
+    document = page.blocks[0]
+    waiting = last_first(document)
     while waiting:
         section = waiting.pop()
-        subsections = _sections(page, section)
+        subsections = last_first(section)
         waiting += subsections
-        stop = subsections[-1].first if subsections else section.last + 1
-        lines = list(page.source.lines[section.first : stop])
-        while lines and not lines[-1].strip():
-            lines.pop()
-        text = "\n".join(lines)
-        cuts = [Cut(0, len(text), "", "")] if text else []
-        if not fits(text, max_words, page.words):
-            cuts = MarkdownPieces(page, section, lines).cut(max_words)
-        index, counted = section.first, 0
-        for cut in cuts:
-            first = index + text.count("\n", counted, cut.start)
-            index, counted = first + text.count("\n", cut.start, cut.end), cut.end
-            content = cut.content(text)
-            # The id depends on the chunk alone, so no edit elsewhere can change it.
-            identity = digest(f"{page.namespace}\n{content}")
-            seen[identity] += 1
-            yield {
-                "id": identity if seen[identity] == 1 else digest(f"{identity}{seen[identity]}"),
-                "selector": page.selector_of(section),
-                "pin": pin_of(page, section),
-                "breadcrumb": section.breadcrumb(),
-                **({"url": f"{url}#{quote(section.id)}" if section.id else url} if url else {}),
-                "lines": [page.source.origins[first], page.source.origins[index]],
-                "word_count": count_words(content, page.words),
-                "tokens": count_tokens(content),
-                "content": content,
-            }
+        last = subsections[-1].first - 1 if subsections else section.last
+        while last >= section.first and not lines[last - document.first].strip():
+            last -= 1
+        if last >= section.first:
+            yield _Own(section, last)
 
 
-def _sections(page: Page, parent: Block) -> list[Block]:
-    """Last first. A heading inside a tab or a list stays with its container."""
-    sections = [child for child in page.children(parent) if child.is_section or child.type == "root"]
-    return [section for section in reversed(sections) if section.placed]
-
-
-def _url(page: Page) -> str | None:
-    layout = page.provenance.layout
-    is_known = layout and layout.site_url and layout.is_built(page.file)
-    return layout.address(layout.url_of(page.file), "") if layout and is_known else None
+def _without_data(text: str) -> str:
+    return _DATA_URI.sub(r"\1...", text) if "data:" in text else text

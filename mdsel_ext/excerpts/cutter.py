@@ -30,6 +30,7 @@ class Piece(NamedTuple):
     opening: str = ""  # starts each page that continues it
     closing: str = ""  # ends each page that leaves it unfinished
     holder_opening: str = ""  # in place of its holder's opening, on a page that starts in it
+    introduces: bool = False  # what follows, as a heading or a line that ends in a colon does
 
 
 class Cut(NamedTuple):
@@ -41,6 +42,26 @@ class Cut(NamedTuple):
     def content(self, text: str) -> str:
         return self.opening + text[self.start : self.end] + self.closing
 
+    def joined(self, following: Cut) -> Cut:
+        return self._replace(end=following.end, closing=following.closing)
+
+
+class _Waiting(NamedTuple):
+    """A piece, with the page that it would make alone, and with what encloses it."""
+
+    piece: Piece
+    alone: Cut
+    opening: str
+    closing: str
+
+
+class Limit(NamedTuple):
+    """What a page may hold."""
+
+    max_words: int
+    allows: Callable[[Cut], bool] = lambda _: True
+    keeps_introductions: bool = False  # whether a piece that introduces stays on the page of what follows
+
 
 class Cutter:
     """`seen` blanks out what has no words in it, such as tags, and keeps the text's length."""
@@ -51,32 +72,37 @@ class Cutter:
         self._seen = seen
         self._starts = list(word_starts(seen(text), words))
 
-    def cut(self, whole: Piece, max_words: int) -> list[Cut]:
+    def cut(self, whole: Piece, limit: Limit) -> list[Cut]:
         pages: list[Cut] = []
-        # Each piece goes with the page that it would make alone, and with what encloses it.
-        waiting = [(whole, Cut(whole.start, whole.end, "", ""), "", "")]
+        # The pieces at the end of the last page that introduce the next, and that page without them.
+        introduction: Cut | None = None
+        without_it: list[Cut] = []
+        waiting = [_Waiting(whole, Cut(whole.start, whole.end, "", ""), "", "")]
         while waiting:
-            piece, alone, opening, closing = waiting.pop()
-            longer = pages[-1]._replace(end=alone.end, closing=alone.closing) if pages else None
-            if longer and self._fits(longer, max_words):
+            item = waiting.pop()
+            piece, alone = item.piece, item.alone
+            before = pages[-1:]
+            if pages and self.fits(longer := pages[-1].joined(alone), limit):
                 pages[-1] = longer
-            elif self._fits(alone, max_words) or not (parts := piece.parts()):
-                pages += _sliced(alone, opening + piece.opening, closing)
+            elif introduction and without_it and self.fits(longer := introduction.joined(alone), limit):
+                pages[-1:], without_it = [*without_it, longer], []
+            elif not introduction and self.fits(alone, limit):
+                pages.append(alone)
+                before = []
+            elif parts := piece.parts():
+                waiting += reversed(_apart(item, parts, limit))
+                continue
             else:
-                openings = [opening + (part.holder_opening or piece.opening) for part in parts]
-                closing = piece.closing + closing
-                if len(opening + piece.opening + closing) > limits.PAGE_CHARACTERS // 2:
-                    openings, closing = [""] * len(parts), ""
-                cuts = [Cut(part.start, part.end, own, closing) for part, own in zip(parts, openings, strict=True)]
-                # The piece's own opening and closing lines stay with its first and last parts.
-                cuts[0] = cuts[0]._replace(start=alone.start, opening=alone.opening)
-                cuts[-1] = cuts[-1]._replace(end=alone.end, closing=alone.closing)
-                waiting += [(part, cut, own, closing) for part, cut, own in zip(parts, cuts, openings, strict=True)][
-                    ::-1
-                ]
+                pages += _sliced(alone, item.opening + piece.opening, item.closing, limit)
+                introduction = None
+                continue
+            if not (limit.keeps_introductions and piece.introduces):
+                introduction = None
+            elif not introduction:
+                introduction, without_it = alone, before
         return pages
 
-    def _fits(self, page: Cut, max_words: int) -> bool:
+    def fits(self, page: Cut, limit: Limit) -> bool:
         if _length(page) > limits.PAGE_CHARACTERS:
             return False
         repeated = (
@@ -85,8 +111,10 @@ class Cutter:
             else 0
         )
         # However much is repeated, a quarter of the page is for what is new.
-        room = max(max_words - repeated, (max_words + 3) // 4)
-        return bisect_left(self._starts, page.end) - bisect_left(self._starts, page.start) <= room
+        room = max(limit.max_words - repeated, (limit.max_words + 3) // 4)
+        return bisect_left(self._starts, page.end) - bisect_left(self._starts, page.start) <= room and limit.allows(
+            page
+        )
 
     def prose(self, start: int, end: int, margin: str = "") -> Piece:
         """Running text: cut between sentences, else between words, and inside inline markup only if it must be."""
@@ -145,15 +173,37 @@ def _length(page: Cut) -> int:
     return len(page.opening) + page.end - page.start + len(page.closing)
 
 
-def _sliced(page: Cut, opening: str, closing: str) -> list[Cut]:
+def _apart(whole: _Waiting, parts: Sequence[Piece], limit: Limit) -> list[_Waiting]:
+    piece, alone = whole.piece, whole.alone
+    openings = [whole.opening + (part.holder_opening or piece.opening) for part in parts]
+    closing = piece.closing + whole.closing
+    # What is repeated may take half of a page.
+    repeated = Cut(0, 0, 2 * (whole.opening + piece.opening), 2 * closing)
+    if _length(repeated) > limits.PAGE_CHARACTERS or not limit.allows(repeated):
+        openings, closing = [""] * len(parts), ""
+    cuts = [Cut(part.start, part.end, own, closing) for part, own in zip(parts, openings, strict=True)]
+    # The piece's own opening and closing lines stay with its first and last parts.
+    cuts[0] = cuts[0]._replace(start=alone.start, opening=alone.opening)
+    cuts[-1] = cuts[-1]._replace(end=alone.end, closing=alone.closing)
+    parts = [*parts[:-1], parts[-1]._replace(introduces=piece.introduces or parts[-1].introduces)]
+    return [_Waiting(part, cut, own, closing) for part, cut, own in zip(parts, cuts, openings, strict=True)]
+
+
+def _sliced(page: Cut, opening: str, closing: str, limit: Limit) -> list[Cut]:
     """The last resort, for one word that is longer than a page."""
-    if _length(page) <= limits.PAGE_CHARACTERS:
-        return [page]
-    room = max(limits.PAGE_CHARACTERS - len(opening) - len(closing), 1)
-    cuts = [Cut(start, min(start + room, page.end), opening, closing) for start in range(page.start, page.end, room)]
-    cuts[0] = cuts[0]._replace(opening=page.opening)
-    cuts[-1] = cuts[-1]._replace(closing=page.closing)
-    return cuts
+
+    def is_too_long(cut: Cut, end: int) -> bool:
+        cut = cut._replace(end=end)
+        return _length(cut) > limits.PAGE_CHARACTERS or not limit.allows(cut)
+
+    cuts = []
+    while page.end - page.start > 1 and is_too_long(page, page.end):
+        first = page._replace(closing=closing)
+        ends = range(page.start + 1, min(page.end, page.start + limits.PAGE_CHARACTERS + 1))
+        fitting = bisect_left(ends, True, key=partial(is_too_long, first))
+        cuts.append(first._replace(end=ends[max(fitting - 1, 0)]))
+        page = page._replace(start=cuts[-1].end, opening=opening)
+    return [*cuts, page]
 
 
 def text_pieces(cutter: Cutter) -> Piece:

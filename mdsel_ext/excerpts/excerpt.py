@@ -67,7 +67,7 @@ def excerpt(page: Page, block: Block, options: Options, relocate: Relocate | Non
     check_choice("format", options.format, FORMATS)
     check_choice("boundary", options.boundary, BOUNDARIES)
     index = 0 if options.page is None else check_range("page", options.page, 0)
-    pages, finish = _pages(page, block, options, relocate or _absolute_links(page))
+    pages, finish = _pages(page, block, options, relocate or absolute_links(page))
     if options.portable and not options.full and any(len(finish(text)) > limits.PAGE_CHARACTERS for text in pages):
         # Definitions too long to go with a page are paged themselves, after the text.
         whole = excerpt(page, block, options._replace(full=True, page=None), relocate).content
@@ -131,7 +131,7 @@ def _pages(page: Page, block: Block, options: Options, relocate: Relocate) -> tu
     if options.boundary == "word" and options.format != "html":
         return paginate(text, max_words, page.words), finish
 
-    from mdsel_ext.excerpts.cutter import Cutter, text_pieces
+    from mdsel_ext.excerpts.cutter import Cutter, Limit, text_pieces
     from mdsel_ext.excerpts.html_pieces import blank_tags, html_pieces
     from mdsel_ext.excerpts.markdown_pieces import MarkdownPieces
 
@@ -140,14 +140,14 @@ def _pages(page: Page, block: Block, options: Options, relocate: Relocate) -> tu
         text, cuts = pieces.text, pieces.cut(max_words)
     elif options.format == "text":
         cutter = Cutter(text, page.words)
-        cuts = cutter.cut(text_pieces(cutter), max_words)
+        cuts = cutter.cut(text_pieces(cutter), Limit(max_words))
     else:
         cutter = Cutter(text, page.words, blank_tags)
-        cuts = cutter.cut(html_pieces(cutter, 0, len(text)), max_words)
+        cuts = cutter.cut(html_pieces(cutter, 0, len(text)), Limit(max_words))
     return [cut.content(text) for cut in cuts], finish
 
 
-def _absolute_links(page: Page) -> Relocate:
+def absolute_links(page: Page) -> Relocate:
     layout = page.provenance.layout
     if not (layout and layout.site_url):
         return lambda link, raw: link

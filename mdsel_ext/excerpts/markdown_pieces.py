@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate
 
-from mdsel_ext.excerpts.cutter import Cut, Cutter, Piece
+from mdsel_ext.excerpts.cutter import Cut, Cutter, Limit, Piece
 from mdsel_ext.excerpts.html_pieces import html_pieces
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
@@ -25,23 +26,37 @@ class MarkdownPieces:
         self._lines = lines
         self._offsets = [0, *accumulate(len(line) + 1 for line in lines)]
         self.text = "\n".join(lines)
-        self._cutter = Cutter(self.text, page.words)
+        self.cutter = Cutter(self.text, page.words)
 
     def cut(self, max_words: int) -> list[Cut]:
         filled = [index for index, line in enumerate(self._lines, self._block.first) if line.strip()]
         if not filled:
             return [Cut(0, 0, "", "")]
-        return self._cutter.cut(self._piece(self._block, filled[0], filled[-1], ""), max_words)
+        return self.cutter.cut(self._piece(self._block, filled[0], filled[-1], ""), Limit(max_words))
+
+    def cut_sections(self, sections: Sequence[tuple[Block, int]], limit: Limit) -> list[Cut]:
+        """Of sections that follow each other, each up to a line that has text."""
+        pieces = [
+            self._piece(section, section.first, last, "")._replace(
+                introduces=last < self._page.heading_stop(section) and section.is_section
+            )
+            for section, last in sections
+        ]
+        return self.cutter.cut(Piece(pieces[0].start, pieces[-1].end, lambda: pieces), limit)
+
+    def line_at(self, offset: int) -> int:
+        """The index in the source of the line that has this offset of the text."""
+        return self._block.first + bisect_right(self._offsets, offset) - 1
 
     def _line(self, index: int) -> str:
         return self._lines[index - self._block.first]
 
-    def _span(self, first: int, last: int) -> tuple[int, int]:
+    def span(self, first: int, last: int) -> tuple[int, int]:
         return self._offsets[first - self._block.first], self._offsets[last + 1 - self._block.first] - 1
 
     def _piece(self, block: Block, first: int, last: int, margin: str) -> Piece:
         """`margin` is what a new line needs at its left to stand beside this block."""
-        span, top, bottom = self._span(first, last), self._line(first), self._line(last)
+        span, top, bottom = self.span(first, last), self._line(first), self._line(last)
         if block.fenced and last > first:
             return Piece(*span, partial(self._line_pieces, first + 1, last - 1, margin), f"{top}\n", f"\n{bottom}")
         if block.type == "block:code":
@@ -51,9 +66,9 @@ class MarkdownPieces:
             header = f"{top}\n{self._line(min(first + 1, last))}\n"
             return Piece(*span, partial(self._line_pieces, first + 2, last, margin), header)
         if is_html and is_leaf and not margin and block.type in ("block:html", "block:table"):
-            return html_pieces(self._cutter, *span)
+            return html_pieces(self.cutter, *span)
         if block.type == "block:paragraph":
-            return self._cutter.prose(*span, margin)
+            return self._prose(first, last, margin)
 
         inner = margin
         if block.margin:
@@ -97,14 +112,18 @@ class MarkdownPieces:
                 footnote = self._footnote_at(first) if definition.kind == "footnote" else None
                 if self._line(first).strip():
                     parts.append(
-                        self._piece(footnote, first, end, margin) if footnote else Piece(*self._span(first, end))
+                        self._piece(footnote, first, end, margin) if footnote else Piece(*self.span(first, end))
                     )
             elif self._line(first).strip("> \t"):
                 while end < last and self._continues_prose(end + 1) and page.definition_at.get(end + 1) == definition:
                     end += 1
-                parts.append(self._cutter.prose(*self._span(first, end), margin))
+                parts.append(self._prose(first, end, margin, is_heading=block.is_section and first == block.first))
             first = end + 1
         return parts
+
+    def _prose(self, first: int, last: int, margin: str, is_heading: bool = False) -> Piece:
+        introduces = is_heading or self._line(last).rstrip("*_ \t").endswith((":", "："))
+        return self.cutter.prose(*self.span(first, last), margin)._replace(introduces=introduces)
 
     def _continues_prose(self, index: int) -> bool:
         line = self._line(index).strip("> \t")
@@ -117,5 +136,5 @@ class MarkdownPieces:
         return found if found and found.first == index else None
 
     def _line_pieces(self, first: int, last: int, margin: str) -> list[Piece]:
-        spans = (self._span(index, index) for index in range(first, last + 1))
-        return [Piece(*span, partial(self._cutter.words, *span), margin) for span in spans]
+        spans = (self.span(index, index) for index in range(first, last + 1))
+        return [Piece(*span, partial(self.cutter.words, *span), margin) for span in spans]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -69,7 +69,7 @@ def outline(page: Page, block: Block, view: View) -> dict[str, Any]:
     return result
 
 
-def outline_as_text(result: dict[str, Any]) -> str:
+def outline_as_text(result: Mapping[str, Any]) -> str:
     lines = [" > ".join(result["breadcrumb"]) if result.get("breadcrumb") else result["headline"], result["selector"]]
     if "aliases" in result:
         lines.append(f"Aliases: {', '.join(result['aliases'])}")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Definition, Page
@@ -204,7 +204,7 @@ class Labels:
         return self._suffixes[namespace, label]
 
 
-def close_gaps(written: list[str], lines: list[str]) -> str:
+def close_gaps(written: Sequence[str], lines: list[str]) -> str:
     """Join the lines of `portable_lines`, with at most one blank line where definitions were left out."""
     kept: list[str] = []
     in_gap = False

@@ -1,193 +1,141 @@
 """What a server keeps between calls: the pages until one changes, the search index, and texts being paged."""
 
 import json
-import os
+import re
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from mdsel_ext import limits
 from mdsel_ext.errors import MdselError
 from mdsel_ext.excerpts.windows import Window, window
-from mdsel_ext.model.page import Page
-from mdsel_ext.operations import index, read, search, select
-from mdsel_ext.operations.reply import Reply
+from mdsel_ext.mcp.sites import Sites
+from mdsel_ext.mcp.texts import Failed, Fields, Text, Texts, Writer
 from mdsel_ext.search.index import SearchIndex
-from mdsel_ext.selectors.lookup import Pages, page_named, require
-from mdsel_ext.selectors.syntax import compile
 from mdsel_ext.sources.protocol import PageSource
-from mdsel_ext.text.urls import is_page, namespace_of
+from mdsel_ext.text.hashing import digest
 
 _MOST_TEXTS = 16
-_MOST_NOTES = 5
-_NOTE_CHARACTERS = 300
-
-Tree = list[dict[str, Any]]
+_PAGE_CURSOR = re.compile(r"\s*page:([0-9]{1,9})(?:,(.+))?\s*")
 
 
 class Paging(NamedTuple):
-    """The arguments of `window`."""
-
     offset: int | None = None
     limit: int | None = None
     cursor: str | None = None
-    overlap: int = 200
     context_id: str | None = None
 
     @property
-    def is_asked_for(self) -> bool:
-        return self != Paging()
+    def page(self) -> int | None:
+        """A cursor names its page if the reply has several."""
+        found = _PAGE_CURSOR.fullmatch(self.cursor or "")
+        return int(found[1]) if found else None
 
-
-class WholeText(NamedTuple):
-    text: str
-    notes: list[str]
-    tree: Tree | None = None
+    @property
+    def cursor_in_page(self) -> str | None:
+        found = _PAGE_CURSOR.fullmatch(self.cursor or "")
+        return found[2] if found else self.cursor
 
 
 class Answer(NamedTuple):
+    """Its window's `has_more` and `next_cursor` lead on to the next page too."""
+
     window: Window
     notes: list[str]
-    tree: Tree | None
-
-
-class Failed(Exception):
-    """Nothing worked. The message has the codes, the reasons and the suggestions."""
+    cited: list[Fields]  # the matches or hits that are in the window
+    tree: list[Fields] | None
+    page: int
+    pages: int
 
 
 class Answers:
     """Runs an operation for each tool, and gives one window of its text."""
 
-    def __init__(self, source: PageSource) -> None:
+    def __init__(self, source: PageSource, semantic: bool = False) -> None:
+        self.search_index = SearchIndex(source)
+        self.sites = Sites(source)
         self._source = source
-        self._index = SearchIndex(source)
-        self._texts: OrderedDict[str, WholeText] = OrderedDict()
+        self._semantic = semantic
+        self._kept: OrderedDict[tuple[str, str, bool], Texts] = OrderedDict()
         self._lock = threading.Lock()
 
     def index(self, paths: list[str], paging: Paging) -> Answer:
-        def make(pages: Pages) -> WholeText:
-            return self._whole(index.run(pages) if len(pages.namespaces()) == 1 else index.list_pages(pages))
+        return self._answer(["index"], paths, paging, Writer.index)
 
-        return self._answer(paths, paging, make)
+    def select(self, paths: list[str], paging: Paging, full: bool = False, **options: Any) -> Answer:
+        is_windowed = paging != Paging() and paging.page is None
 
-    def select(self, paths: list[str], paging: Paging, **options: Any) -> Answer:
-        def make(pages: Pages) -> WholeText:
-            reply = select.run(pages, **options)
-            matches = _results(reply)
-            if len(matches) != 1:
-                return self._whole(reply, "\n\n".join(map(_labelled, matches)))
-            if paging.is_asked_for and matches[0]["truncated"]:
-                reply = select.run(pages, **{**options, "full": True})
-            match = _results(reply)[0]
-            notes = [f"{match['selector']}?pin={match['pin']}, lines {match['lines'][0]}-{match['lines'][1]}."]
-            if "next" in match:
-                notes.append(f"Next page: {match['next']}")
-            reply.warnings[:0] = notes
-            return self._whole(reply)
+        def write(writer: Writer) -> Texts:
+            return writer.select(is_windowed=is_windowed, full=full, **options)
 
-        return self._answer(paths, paging, make)
+        return self._answer(["select", options], paths, paging, write)
 
     def read(self, paths: list[str], paging: Paging, **options: Any) -> Answer:
-        def make(pages: Pages) -> WholeText:
-            whole = self._whole(read.run(pages, **options))
-            return whole._replace(tree=whole.tree[0]["children"]) if whole.tree and len(whole.tree) == 1 else whole
+        return self._answer(["read", options], paths, paging, lambda writer: writer.read(**options))
 
-        return self._answer(paths, paging, make)
+    def search(self, paths: list[str], paging: Paging, exact: bool = False, **options: Any) -> Answer:
+        options.update(exact=exact, semantic=self._semantic and not exact)
+        return self._answer(
+            ["search", options], paths, paging, lambda writer: writer.search(self.search_index, **options)
+        )
 
-    def search(self, paths: list[str], paging: Paging, **options: Any) -> Answer:
-        def make(pages: Pages) -> WholeText:
-            only = list(pages.namespaces()) if paths else None
-            reply = search.run(self._source, index=self._index, only=only, **options)
-            return self._whole(reply, reply.text() or "No section matches.")
-
-        return self._answer(paths, paging, make)
-
-    def _answer(self, paths: list[str], paging: Paging, make: Callable[[Pages], WholeText]) -> Answer:
+    def _answer(self, request: list[Any], paths: list[str], paging: Paging, write: Callable[[Writer], Texts]) -> Answer:
+        asked = json.dumps([*request, paths], sort_keys=True)
         with self._lock:
             try:
-                whole = self._texts.get(paging.context_id or "")
-                if whole is None:
-                    self._source = self._source.refreshed()
-                    whole = make(_Narrowed(self._source, paths) if paths else self._source)
-                part = window(whole.text, *paging)
+                texts = self._kept.get((asked, paging.context_id or "", paging.page is not None)) or self._fresh(
+                    paths, write
+                )
+                context_id = digest(f"{asked} {texts.version}", 16)
+                if paging.context_id not in (None, context_id):
+                    problem = "is from a call with other arguments, or its text has changed. Start again without it."
+                    raise MdselError("STALE_CONTEXT", f"The context_id {str(paging.context_id)[:40]} {problem}")
+                self._keep((asked, context_id, texts.pages > 1), texts)
+                return _answer(texts, paging, context_id)
             except MdselError as error:
-                raise Failed(_explained([error])) from None
-            self._texts[part.context_id] = whole
-            self._texts.move_to_end(part.context_id)
-            while len(self._texts) > _MOST_TEXTS:
-                self._texts.popitem(last=False)
-        tree = None if whole.tree is None else _pruned(whole.tree, part.limit)
-        return Answer(part, [*part.warnings, *whole.notes], tree)
+                raise Failed([error]) from None
 
-    def _whole(self, reply: Reply, text: str | None = None) -> WholeText:
-        errors = reply.errors + (self._source.path_errors if reply.errors else self._source.errors)
-        if errors and not reply.done:
-            raise Failed(_explained(errors))
-        notes = [*reply.warnings, *(f"{error.code}: {error}" for error in errors), *self._source.warnings]
-        tree = [_branch(result) for result in _results(reply) if "content_tree" in result]
-        clipped = [note[:_NOTE_CHARACTERS] for note in notes[:_MOST_NOTES]]
-        return WholeText(reply.text() if text is None else text, clipped, tree or None)
+    def _fresh(self, paths: list[str], write: Callable[[Writer], Texts]) -> Texts:
+        if (source := self._source.refreshed()) is not self._source:
+            self._source, self.sites = source, Sites(source)
+        return write(Writer(source, self.sites.narrowed(paths), self.sites))
+
+    def _keep(self, key: tuple[str, str, bool], texts: Texts) -> None:
+        self._kept[key] = texts
+        self._kept.move_to_end(key)
+        while len(self._kept) > _MOST_TEXTS:
+            self._kept.popitem(last=False)
 
 
-def _results(reply: Reply) -> list[dict[str, Any]]:
-    data = reply.data or {}
-    return data.get("matches") or data.get("results") or []
+def _answer(texts: Texts, paging: Paging, context_id: str) -> Answer:
+    number = paging.page or 0
+    if number >= texts.pages:
+        raise MdselError("PAGE_OUT_OF_RANGE", "The cursor is past the end. Start again without it.")
+    text = texts.page(number)
+    part = window(text.content, paging.offset, paging.limit, paging.cursor_in_page)
+    cursor = part.next_cursor
+    if cursor and texts.pages > 1:
+        cursor = f"page:{number},{cursor}"
+    elif number + 1 < texts.pages:
+        cursor = f"page:{number + 1}"
+    part = part._replace(has_more=cursor is not None, next_cursor=cursor, context_id=context_id)
+    tree = None if text.tree is None else _pruned(text.tree, part.limit)
+    return Answer(part, [*part.warnings, *text.notes], _cited_in(text, part), tree, number + 1, texts.pages)
 
 
-def _labelled(match: dict[str, Any]) -> str:
-    text = f"<{match['selector']}>\n{match['content']}"
-    return f"{text}\nNext: {match['next']}" if "next" in match else text
-
-
-class _Narrowed(Pages):
-    """Those of the served pages that some namespaces, files or folders name. It opens no path of its own."""
-
-    def __init__(self, source: PageSource, paths: list[str]) -> None:
-        self._source = source
-        entries = source.entries()
-        self._entries = {}
-        for path in paths:
-            name = namespace_of(path) if is_page(path) else path.removesuffix("::document").rstrip("/")
-            full = os.path.join(os.path.abspath(path), "")
-            found = [name] if name in entries else [
-                namespace for namespace, entry in entries.items()
-                if namespace.startswith(f"{name}/") or os.path.join(entry.path, "").startswith(full)
-            ]  # fmt: skip
-            if not found:
-                selector = compile("document")._replace(namespace=name, text=path)
-                found = [(page_named(source, selector) or require(source, selector)[0].page).namespace]
-            self._entries.update({namespace: entries[namespace] for namespace in found})
-
-    def get(self, namespace: str, file: str | None = None) -> Page | None:
-        page = self._source.get(namespace, file)
-        return page if page and page.namespace in self._entries else None
-
-    def namespaces(self) -> Collection[str]:
-        return self._entries
-
-    def stream(self) -> Iterator[Page]:
-        return self._source.stream(self._entries.values())
-
-
-def _explained(errors: list[MdselError]) -> str:
-    lines = [
-        f"{error.code}: {error.message[:_NOTE_CHARACTERS]}" + "".join(f"\n  try {s}" for s in error.suggestions)
-        for error in errors
+def _cited_in(text: Text, part: Window) -> list[Fields]:
+    ends = [*(start for start, _ in text.cited[1:]), len(text.content) + 1]
+    stop = part.offset + max(len(part.content), 1)
+    return [
+        fields for (start, fields), end in zip(text.cited, ends, strict=False) if start < stop and end > part.offset
     ]
-    return "\n".join(lines[:_MOST_NOTES])[: limits.WINDOW_RANGE[0]]
 
 
-def _branch(result: dict[str, Any]) -> dict[str, Any]:
-    fields = ("selector", "type", "title", "detail", "headline")
-    return {**{name: result[name] for name in fields if name in result}, "children": result["content_tree"]}
-
-
-def _pruned(tree: Tree, limit: int) -> Tree:
+def _pruned(tree: list[Fields], limit: int) -> list[Fields]:
     """As much of the tree, from the top, as fits the limit as JSON."""
     room = limit - 2
 
-    def kept(entries: Tree) -> Iterator[dict[str, Any]]:
+    def kept(entries: list[Fields]) -> Iterator[Fields]:
         nonlocal room
         for entry in entries:
             room -= len(json.dumps({**entry, "children": []})) + 2

@@ -1,17 +1,34 @@
 """Starting the server, which has the shape of an operation."""
 
+from contextlib import suppress
+from threading import Thread
+
 from mdsel_ext.errors import MdselError
+from mdsel_ext.mcp.answers import Answers
 from mdsel_ext.operations.reply import Reply
+from mdsel_ext.search.index import SearchIndex
 from mdsel_ext.sources.protocol import PageSource
 
 
-def run(source: PageSource) -> Reply:
+def run(source: PageSource, *, semantic: bool) -> Reply:
     try:
         from mdsel_ext.mcp.server import build_server
     except ImportError as error:
         message = f"The server needs the MCP SDK ({error}). In a clone of mdsel-ext, run: pip install '.[mcp]'"
         raise MdselError("MISSING_EXTRA", message) from None
-    build_server(source).run()
+    answers = Answers(source, semantic)
+    if semantic:
+        answers.search_index.load_model()
+        Thread(target=_embed, args=(answers.search_index, source)).start()
+    try:
+        build_server(answers).run()
+    finally:
+        answers.search_index.is_cancelled.set()
     reply = Reply()
     reply.errors, reply.is_a_report = list(source.path_errors), True
     return reply
+
+
+def _embed(index: SearchIndex, source: PageSource) -> None:
+    with suppress(MdselError):  # The first search reports it.
+        index.embed(source)

@@ -43,6 +43,7 @@ class Provenance(NamedTuple):
     layout: Layout | None = None  # of its site
     file_path: str | None = None  # as the user would write it
     version: str = ""  # differs whenever the page does
+    nav_title: Callable[[], str | None] | None = None
 
 
 class _PageFields(NamedTuple):
@@ -76,10 +77,34 @@ class Page(_PageFields):
     @property
     def title(self) -> str | None:
         """From its front matter, else its first top-level heading."""
+        return self._title_or_first("heading:h1")
+
+    @cached_property
+    def listed_title(self) -> str | None:
+        """From its site's navigation, else its front matter, else its first heading."""
+        nav_title = self.provenance.nav_title
+        return (nav_title and nav_title()) or self._title_or_first("heading")
+
+    def _title_or_first(self, type: str) -> str | None:
         title = header_value(self.source.header, "title")
         if isinstance(title, str | int | float):
             return one_line(str(title))
-        return next((heading.title for heading in self.blocks_of("heading:h1")), None)
+        return next((heading.title for heading in self.blocks_of(type)), None)
+
+    @cached_property
+    def url(self) -> str | None:
+        layout = self.provenance.layout
+        is_known = layout and layout.site_url and layout.is_built(self.file)
+        return layout.address(layout.url_of(self.file), "") if layout and is_known else None
+
+    def url_of(self, block: Block) -> str | None:
+        """With the nearest anchor at or above it."""
+        anchor = next((up.id for up in block.lineage() if up.id), None)
+        if not (self.url and anchor):
+            return self.url
+        from urllib.parse import quote
+
+        return f"{self.url}#{quote(anchor)}"
 
     @cached_property
     def rendering(self) -> Rendering:

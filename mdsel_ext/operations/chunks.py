@@ -3,20 +3,29 @@
 from collections.abc import Iterator
 from typing import Any
 
-from mdsel_ext import limits
-from mdsel_ext.excerpts.chunks import chunks
+from mdsel_ext.excerpts.chunks import Size, chunks
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.operations.unbuilt import Unbuilt
-from mdsel_ext.selectors.lookup import Pages
+from mdsel_ext.sources.narrowed import Patterns, by_patterns
+from mdsel_ext.sources.protocol import PageSource
 
 
-def run(pages: Pages, *, max_words: int | None = None) -> Reply:
-    size, reply = limits.max_words(max_words), Reply()
+def run(
+    source: PageSource,
+    *,
+    max_words: int | None = None,
+    max_tokens: int | None = None,
+    min_tokens: int | None = None,
+    portable: bool = False,
+    include: Patterns = None,
+    exclude: Patterns = None,
+) -> Reply:
+    size, pages, reply = Size.checked(max_words, max_tokens, min_tokens), by_patterns(source, include, exclude), Reply()
 
     def lines() -> Iterator[dict[str, Any]]:
         unbuilt = Unbuilt()
         for page in pages.stream():
-            yield from chunks(page, size)
+            yield from chunks(page, size, portable)
             reply.done.append(page.namespace)
             unbuilt.note(page, page.blocks[0])
         reply.warnings += unbuilt.warnings()

@@ -8,10 +8,18 @@ from mdsel_ext.excerpts.index import Index
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.operations.unbuilt import Unbuilt
 from mdsel_ext.selectors.lookup import Pages
+from mdsel_ext.sources.narrowed import Patterns, by_patterns
+from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.words import plural
 
 
-def run(pages: Pages, *, max_words: int | None = None) -> Reply:
+def run(
+    source: PageSource, *, max_words: int | None = None, include: Patterns = None, exclude: Patterns = None
+) -> Reply:
+    return with_headings(by_patterns(source, include, exclude), max_words)
+
+
+def with_headings(pages: Pages, max_words: int | None = None) -> Reply:
     index, unbuilt = Index(limits.max_words(max_words)), Unbuilt()
     for page in pages.stream():
         index.add(page, page.provenance.file_path)
@@ -27,7 +35,9 @@ def list_pages(pages: Pages) -> Reply:
     reply = Reply(None, lambda: "\n".join(reply.done))
     for page in pages.stream():
         document = page.blocks[0]
-        reply.done.append(f"{page.selector_of(document)}  {page.title or ''}  ({plural(document.word_count, 'word')})")
+        reply.done.append(
+            f"{page.selector_of(document)}  {page.listed_title or ''}  ({plural(document.word_count, 'word')})"
+        )
     return reply
 
 

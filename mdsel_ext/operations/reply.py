@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from mdsel_ext.errors import MdselError, error_fields
+from mdsel_ext.selectors.lookup import Match
 
 ALL_DONE, NOTHING_DONE, WRONG_USAGE, PARTLY_DONE = 0, 1, 2, 4
 
@@ -17,6 +18,7 @@ class Reply:
         self.text = text
         self.lines: Iterable[dict[str, Any]] = ()  # output in place of `data`; the rest is known once this is read
         self.done: list[str] = []  # the namespaces or selectors that worked
+        self.matches: list[Match] = []  # the node of each match or result in `data`
         self.unresolved: list[str] = []
         self.errors: list[MdselError] = []
         self.warnings: list[str] = []

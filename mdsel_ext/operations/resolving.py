@@ -14,16 +14,17 @@ Describe = Callable[[Match, Selector], Described]
 
 
 def resolve_all(
-    pages: Pages, selectors: Sequence[str], describe: Describe, as_text: Callable[[Described], str]
+    pages: Pages, selectors: Sequence[str | Selector], describe: Describe, as_text: Callable[[Described], str]
 ) -> tuple[Reply, list[Described]]:
     """The reply, and its matches."""
     matches: list[Described] = []
     unresolved: list[Described] = []
     reply = Reply({"matches": matches, "unresolved": unresolved}, lambda: "\n\n".join(map(as_text, matches)))
     unbuilt = Unbuilt()
-    for text in selectors:
+    for given in selectors:
+        text = str(given)
         try:
-            selector = compile(text)
+            selector = compile(given)
             found = require(pages, selector)
             matches += _described(found, selector, describe, reply)
             for match in found:
@@ -46,6 +47,7 @@ def _described(found: list[Match], selector: Selector, describe: Describe, reply
     for match in found:
         try:
             described.append(describe(match, selector))
+            reply.matches.append(match)
         except SelectorNotFound as miss:
             misses.append(miss)
         if match.moved:

@@ -1,11 +1,15 @@
-"""`search`: the sections that match some words best."""
+"""`search`: the sections that answer a query best."""
 
+from collections.abc import Mapping
 from typing import Any
 
+from mdsel_ext.excerpts.citation import citation_as_text
 from mdsel_ext.excerpts.outline import View, outline_as_text
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.operations.unbuilt import Unbuilt
-from mdsel_ext.search.index import SearchIndex
+from mdsel_ext.search.index import Search, SearchIndex
+from mdsel_ext.selectors.lookup import Match, Pages
+from mdsel_ext.sources.narrowed import Patterns, by_patterns
 from mdsel_ext.sources.protocol import PageSource
 
 
@@ -14,18 +18,36 @@ def run(
     *,
     query: str,
     max_results: int,
+    exact: bool = False,
+    semantic: bool = False,
+    include: Patterns = None,
+    exclude: Patterns = None,
     index: SearchIndex | None = None,
-    only: list[str] | None = None,
+    pages: Pages | None = None,
     **view_options: Any,
 ) -> Reply:
-    """A server keeps its `index` from call to call, and may search `only` some namespaces."""
+    """A server keeps its `index` from call to call, and has its own way to choose `pages`."""
     view = View(**view_options).checked()
-    hits = (index or SearchIndex(source)).search(source, query, max_results, only)
-    results = [hit.result(query, view) for hit in hits]
-    reply = Reply({"results": results}, lambda: "\n\n".join(map(outline_as_text, results)))
+    pages = pages or by_patterns(source, include, exclude)
+    search = Search(query, max_results, exact, semantic, None if pages is source else pages.namespaces())
+    findings = (index or SearchIndex(source)).search(source, search)
+    results = [hit.result(view) for hit in findings.found]
+    data = {"results": results, "unmatched_terms": findings.unmatched, "respelled": findings.respelled}
+    reply = Reply(data, lambda: "\n\n".join(map(as_text, results)))
     reply.done = source.readable() if source.errors else []
+    reply.matches = [Match(hit.page, hit.block) for hit in findings.found]
     unbuilt = Unbuilt()
-    for hit in hits:
+    for hit in findings.found:
         unbuilt.note(hit.page, hit.block)
-    reply.warnings = unbuilt.warnings()
+    reply.warnings = [*unmatched_warnings(data), *unbuilt.warnings()]
     return reply
+
+
+def as_text(result: Mapping[str, Any]) -> str:
+    return f"{outline_as_text(result)}\n{citation_as_text(result)}"
+
+
+def unmatched_warnings(data: Mapping[str, Any]) -> list[str]:
+    tried = data["respelled"]
+    words = [f"{word} (tried {tried[word]})" if word in tried else word for word in data["unmatched_terms"]]
+    return [f"No page has {', '.join(words)}."] if words else []

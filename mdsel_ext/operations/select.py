@@ -20,7 +20,7 @@ _CHILDREN_LISTED = 50
 def run(
     pages: Pages,
     *,
-    selectors: Sequence[str],
+    selectors: Sequence[str | Selector],
     max_words: int | None = None,
     full: bool = False,
     boundary: str = "word",

@@ -38,6 +38,14 @@ _SELECTORS = (
     _argument("-s", "--selector", dest="selectors", metavar="SELECTOR", action="append", help="one more selector"),
 )
 _MAX_WORDS = _number("--max-words", "the size of a page (default: $MDSEL_MAX_WORDS, or 500)")
+_PORTABLE = _argument("--portable", action="store_true", help="add the definitions in use, and make links absolute")
+_PATTERNS = (
+    _argument(
+        "--include", metavar="PATTERN", action="append", help="only these pages, as in .gitignore; may be repeated"
+    ),
+    _argument("--exclude", metavar="PATTERN", action="append", help="not these pages; may be repeated"),
+)
+SEMANTIC = _argument("--semantic", action="store_true", help="rank by meaning too; needs the extra `semantic`")
 
 
 def _view(content: str, length: int) -> tuple[Argument, ...]:
@@ -56,7 +64,7 @@ OPERATIONS = {
         "[PATH...]",
         "List pages and headings, with selectors and word counts.",
         ("index -f text", "index docs/install.md"),
-        (_MAX_WORDS,),
+        (_MAX_WORDS, *_PATTERNS),
     ),
     "select": Operation(
         "mdsel_ext.operations.select",
@@ -74,7 +82,7 @@ OPERATIONS = {
             _argument(
                 "--boundary", choices=("word", "block"), default="word", help="where pages are cut (default: word)"
             ),
-            _argument("--portable", action="store_true", help="add the definitions in use, and make links absolute"),
+            _PORTABLE,
             _number("--offset", "give a window that starts at this character"),
             _number("--limit", "its size, 1000 to 100000 (default: $MDSEL_LIMIT, or 25000)"),
             _argument("--cursor", metavar="C", help="the next_cursor of the window before"),
@@ -93,11 +101,14 @@ OPERATIONS = {
     "search": Operation(
         "mdsel_ext.operations.search",
         "QUERY [PATH...]",
-        "Find the sections that match some words best.",
-        ("search 'proxy settings' --max-results 5 -f text",),
+        "Find the sections that answer a query best.",
+        ("search 'proxy settings' --max-results 5 -f text", "search --exact --exclude 'blog/' -- --no-build"),
         (
             _argument("query", metavar="QUERY", help="plain words; nothing in it is syntax"),
             _number("--max-results", "1 to 150 (default: 50)", 50),
+            _argument("--exact", action="store_true", help="the query is one literal string, in any case"),
+            SEMANTIC,
+            *_PATTERNS,
             *_view("none", 3_000),
         ),
     ),
@@ -105,8 +116,14 @@ OPERATIONS = {
         "mdsel_ext.operations.chunks",
         "[PATH...]",
         "Print chunks for retrieval, one JSON object a line.",
-        ("chunks --max-words 200 > chunks.jsonl",),
-        (_MAX_WORDS,),
+        ("chunks --max-tokens 256 --min-tokens 32 > chunks.jsonl",),
+        (
+            _MAX_WORDS,
+            _number("--max-tokens", "no chunk has more"),
+            _number("--min-tokens", "smaller chunks join a neighbour on their page"),
+            _PORTABLE,
+            *_PATTERNS,
+        ),
         formats=(),
     ),
     "build": Operation(

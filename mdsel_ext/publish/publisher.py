@@ -23,6 +23,7 @@ from mdsel_ext.sources.navigation import Listed, title_from_name
 from mdsel_ext.sources.site_config import SiteConfig
 from mdsel_ext.sources.snapshot.catalogue import INDEX_FORMAT
 from mdsel_ext.sources.snapshot.dialect import has_others
+from mdsel_ext.text.front_matter import header_values
 from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.urls import Layout, Target
 
@@ -85,12 +86,18 @@ class Publisher:
 
     def _store(self, page: Page, title: str) -> dict[str, str]:
         """A page is named by its digest, so that no cache can take one deployment's for another's."""
-        data = snapshot.stored_text(page, self._layout, title, self._has_other_extensions).encode(
-            "utf-8", "backslashreplace"
-        )
+        text = snapshot.stored_text(page, self._layout, title, self._has_other_extensions, self._shows_tags(page))
+        data = text.encode("utf-8", "backslashreplace")
         path = f"{snapshot.FOLDER}/{digest(data)}.json"
         self._output.write(self._output.prefix + path, data.decode())
         return {"path": path, "digest": digest(data)}
+
+    def _shows_tags(self, page: Page) -> bool:
+        """The plugin `tags` does, unless the page or the plugin's own options hide some."""
+        options = self._site.plugins.get("tags")
+        if options is None or any(name.startswith("shadow") for name in options):
+            return False
+        return "tags" not in header_values(page.source.header, "hide")
 
     def publish(self, pages: Iterable[Page | Shown | None]) -> Published:
         """One for each listed file, in order, and let go before the next. None keeps what was published before."""

@@ -37,8 +37,10 @@ def head(site: SiteConfig, layout: Layout, folder: str) -> dict[str, Any]:
     }
 
 
-def stored_text(page: Page, layout: Layout, title: str, has_other_extensions: bool = False) -> str:
-    public = public_page(page, title)
+def stored_text(
+    page: Page, layout: Layout, title: str, has_other_extensions: bool = False, shows_tags: bool = False
+) -> str:
+    public = public_page(page, title, shows_tags)
     links = _linked_files(page.file, public.source.lines, layout)
     stored = to_stored(public, layout.url_of(page.file), links, public.pins)
     if page.before_generation or (has_other_extensions and _has_other_syntax(page)):

@@ -1,112 +1,156 @@
-"""Full-text search over sections, on SQLite's FTS5."""
-
-from __future__ import annotations
+"""Searching a source: its index is brought up to date, and the best rows become blocks."""
 
 import json
 import os
 import re
 import sqlite3
+from collections.abc import Callable, Collection
 from contextlib import suppress
-from threading import Lock
-from typing import Any, NamedTuple
+from heapq import nsmallest
+from threading import Event, Lock
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from mdsel_ext.errors import MdselError, check_range
+from mdsel_ext.errors import MdselError, bad_argument, check_range
+from mdsel_ext.excerpts.citation import citation
 from mdsel_ext.excerpts.outline import View, outline
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
-from mdsel_ext.search.terms import indexed, snippet, terms_of
+from mdsel_ext.search.by_words import Query, with_literal
+from mdsel_ext.search.sections import own_text
+from mdsel_ext.search.tables import PAGE_SHIFT, SCHEMA, Row, block_number, stored_sections, sync
+from mdsel_ext.search.terms import snippet
 from mdsel_ext.sources.cache import connect, discard_if_damaged
 from mdsel_ext.sources.protocol import PageSource
 
-_TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* M*'"
-# Titles have a table of their own, so that a long section does not weaken the match on its title.
-_SCHEMA = f"""
-CREATE TABLE IF NOT EXISTS pages (id INTEGER PRIMARY KEY, namespace TEXT UNIQUE, version TEXT);
-CREATE VIRTUAL TABLE IF NOT EXISTS titles USING fts5(words, tokenize = "{_TOKENIZER}");
-CREATE VIRTUAL TABLE IF NOT EXISTS bodies USING fts5(words, tokenize = "{_TOKENIZER}");
-"""
-# A row's id is its page's id, then these many bits for the block's number.
-_BITS = 24
-_TITLE_WEIGHT = 2.5
-_QUERY = f"""
-SELECT namespace, version, section & {2**_BITS - 1}, score
-FROM (
-    SELECT section, sum(part) AS score
-    FROM (
-        SELECT rowid AS section, -{_TITLE_WEIGHT} * bm25(titles) AS part FROM titles WHERE titles MATCH :query
-        UNION ALL
-        SELECT rowid, -bm25(bodies) FROM bodies WHERE bodies MATCH :query
-    )
-    GROUP BY section
-) JOIN pages ON id = section >> {_BITS}
-WHERE :only IS NULL OR namespace IN (SELECT value FROM json_each(:only))
-ORDER BY score DESC, namespace, section LIMIT :limit
-"""
+if TYPE_CHECKING:
+    from mdsel_ext.search.by_meaning import Meaning
+
+T = TypeVar("T")
+
 _MOST_INDEXES = 8
+_WORD_HITS_FOR_MEANING = 1_000
 
 
 class Found(NamedTuple):
     page: Page
     block: Block
     score: float
+    snippet: str
 
-    def result(self, query: str, view: View) -> dict[str, Any]:
+    def result(self, view: View) -> dict[str, Any]:
         return {
             **outline(self.page, self.block, view),
             "score": self.score,
             "breadcrumb": self.block.breadcrumb(),
-            "snippet": snippet(_own_text(self.page, self.block), query),
-            "lines": list(self.block.lines),
+            "snippet": self.snippet,
+            **citation(self.page, self.block),
         }
 
 
+class Search(NamedTuple):
+    """`only` narrows it to these namespaces."""
+
+    query: str
+    max_results: int = 50
+    exact: bool = False
+    semantic: bool = False
+    only: Collection[str] | None = None
+
+
+class Findings(NamedTuple):
+    found: list[Found]
+    unmatched: list[str]  # the query's words that are nowhere
+    respelled: dict[str, str]  # what was tried in place of some of them
+
+
 class SearchIndex:
-    """It is kept in the cache folder, one file for each set of paths, and follows edits page by page."""
+    """It is kept in the cache folder, one file for each set of paths."""
 
     def __init__(self, source: PageSource) -> None:
+        self.is_cancelled = Event()  # Set, it ends the embedding that another thread is doing.
         self._path = source.index_path("search")
+        self._folder = self._path and os.path.dirname(self._path)
         self._lock = Lock()
         self._database: sqlite3.Connection | None = None
-        self._synced: tuple[PageSource, int] | None = None
+        self._meaning: Meaning | None = None
+        self._synced: object = None
+        self._learned: object = None
 
     def __del__(self) -> None:
         if self._database:
             self._database.close()
 
-    def search(self, source: PageSource, query: str, max_results: int, only: list[str] | None = None) -> list[Found]:
-        """`only` narrows it to these namespaces."""
-        check_range("max_results", max_results, 1, 150)
+    def load_model(self) -> "Meaning":
+        if self._meaning is None:
+            try:
+                from mdsel_ext.search.by_meaning import Meaning
+            except ImportError as error:
+                advice = "In a clone of mdsel-ext, run: pip install '.[semantic]'"
+                raise MdselError("MISSING_EXTRA", f"Semantic search needs its extra ({error}). {advice}") from None
+            self._meaning = Meaning(self._folder)
+        return self._meaning
+
+    def embed(self, source: PageSource) -> None:
+        """Do now what the first semantic search would."""
+        self._with_database(source, self._learn)
+
+    def search(self, source: PageSource, search: Search) -> Findings:
+        check_range("max_results", search.max_results, 1, 150)
+        if search.exact and search.semantic:
+            raise bad_argument("exact and semantic cannot go together.")
+        if search.semantic:
+            self.load_model()
+        return self._with_database(source, lambda database: self._search(database, source, search))
+
+    def _search(self, database: sqlite3.Connection, source: PageSource, search: Search) -> Findings:
+        only = None
+        if search.only is not None:
+            named = "SELECT id FROM pages WHERE namespace IN (SELECT value FROM json_each(?))"
+            only = [id for (id,) in database.execute(named, (json.dumps(list(search.only)),))]
+        if search.exact:
+            rows = _best(database, with_literal(database, search.query, only), search.max_results)
+            is_nowhere = search.query.strip() and not (
+                rows or (only is not None and with_literal(database, search.query, None))
+            )
+            return Findings(_found(database, source, rows, [search.query]), [search.query] if is_nowhere else [], {})
+        query = Query(database, search.query, only)
+        rows = query.ranked(_WORD_HITS_FOR_MEANING if search.semantic else search.max_results)
+        if search.semantic and query.phrases:
+            rows = _best(database, self._learn(database).ranked(search.query, rows, only), search.max_results)
+        for ahead in reversed(query.with_identifiers(search.max_results)):
+            rows = _in_front(ahead, rows)
+        found = _found(database, source, rows[: search.max_results], query.phrases)
+        return Findings(found, query.unmatched, query.respelled)
+
+    def _learn(self, database: sqlite3.Connection) -> "Meaning":
+        meaning = self.load_model()
+        if self._learned is not self._synced:
+            meaning.learn(stored_sections(database), self.is_cancelled)
+            self._learned = self._synced
+        return meaning
+
+    def _with_database(self, source: PageSource, use: Callable[[sqlite3.Connection], T]) -> T:
+        """If its file cannot be used, the index is made again in memory."""
         with self._lock:
             try:
-                rows = self._rows(source, query, max_results, only)
+                return use(self._up_to_date(source))
             except (sqlite3.Error, OSError) as error:
                 if self._database:
                     self._database.close()
                 discard_if_damaged(self._path, error)
                 self._path = self._database = self._synced = None
-                rows = self._rows(source, query, max_results, only)
-        found = []
-        for namespace, version, number, score in rows:
-            # A page that was saved this very moment no longer has the block that was indexed.
-            with suppress(MdselError):
-                if (page := source.get(namespace)) and page.provenance.version == version:
-                    found.append(Found(page, page.blocks[number], float(f"{score:.5g}")))
-        return found
+                return use(self._up_to_date(source))
 
-    def _rows(self, source: PageSource, query: str, limit: int, only: list[str] | None) -> list[Any]:
+    def _up_to_date(self, source: PageSource) -> sqlite3.Connection:
         if self._database is None:
-            self._database = connect(self._path, _SCHEMA)
+            self._database = connect(self._path, SCHEMA)
             self._drop_old_indexes()
-        database = self._database
-        state = source, database.execute("PRAGMA data_version").fetchone()[0]
+        state = source, self._database.execute("PRAGMA data_version").fetchone()[0]
         if state != self._synced:
-            with database:
-                _sync(database, source)
+            with self._database:
+                sync(self._database, source)
             self._synced = state
-        terms = " OR ".join(f'"{term}"' for term in terms_of(query))
-        if not terms:
-            return []
-        return database.execute(_QUERY, {"query": terms, "limit": limit, "only": only and json.dumps(only)}).fetchall()
+        return self._database
 
     def _drop_old_indexes(self) -> None:
         with suppress(OSError):
@@ -121,49 +165,30 @@ class SearchIndex:
                     os.remove(item.path)
 
 
-def _sync(database: sqlite3.Connection, source: PageSource) -> None:
-    stored = dict(database.execute("SELECT namespace, version FROM pages"))
-    for revision in source.revisions():
-        if stored.pop(revision.namespace, None) != revision.version:
-            _remove(database, revision.namespace)
-            with suppress(MdselError):  # Its source reports it.
-                _add(database, revision.open())
-    for namespace in stored:
-        _remove(database, namespace)
+def _best(database: sqlite3.Connection, rows: list[Row], count: int) -> list[Row]:
+    """Equal scores go by namespace and place, so that the order does not depend on which page was indexed first."""
+    names = dict(database.execute("SELECT id, namespace FROM pages"))
+    return nsmallest(count, rows, key=lambda row: (-row.score, names.get(row.id >> PAGE_SHIFT, ""), row.id))
 
 
-def _remove(database: sqlite3.Connection, namespace: str) -> None:
-    # An index that is up to date is never locked.
-    if not database.in_transaction:
-        database.execute("BEGIN IMMEDIATE")
-    for (number,) in database.execute("SELECT id FROM pages WHERE namespace = ?", (namespace,)).fetchall():
-        database.execute("DELETE FROM pages WHERE id = ?", (number,))
-        rows = number << _BITS, (number + 1 << _BITS) - 1
-        database.execute("DELETE FROM titles WHERE rowid BETWEEN ? AND ?", rows)
-        database.execute("DELETE FROM bodies WHERE rowid BETWEEN ? AND ?", rows)
+def _in_front(ahead: list[Row], rows: list[Row]) -> list[Row]:
+    """Scores still fall from each row to the next."""
+    taken = {row.id for row in ahead}
+    rest = [row for row in rows if row.id not in taken]
+    floor = max(rest[0].score, 0) if rest else 0
+    return [*(row._replace(score=floor + row.score) for row in ahead), *rest]
 
 
-def _add(database: sqlite3.Connection, page: Page) -> None:
-    def insert(table: str, row: int, text: str) -> None:
-        database.execute(f"INSERT INTO {table} (rowid, words) VALUES (?, ?)", (row, indexed(text)))
-
-    number = (
-        database.execute("INSERT INTO pages VALUES (NULL, ?, ?)", (page.namespace, page.provenance.version)).lastrowid
-        or 0
-    )
-    for block in page.blocks:
-        if block.is_section or block.type in ("root", "block:footnote"):
-            insert("titles", number << _BITS | block.number, " ".join([block.title or "", *block.aliases]))
-            insert("bodies", number << _BITS | block.number, _own_text(page, block))
-
-
-def _own_text(page: Page, block: Block) -> str:
-    """Its text, less its title and the sections at any depth inside it."""
-    parts, start, number = [], block.text_start + len(block.title or ""), block.number + 1
-    while number < block.stop:
-        inner = page.blocks[number]
-        if inner.is_section and inner.text_start < inner.text_end:
-            parts.append(page.text[start : inner.text_start])
-            start = inner.text_end
-        number = inner.stop if inner.is_section else number + 1
-    return "".join([*parts, page.text[start : block.text_end]])
+def _found(database: sqlite3.Connection, source: PageSource, rows: list[Row], phrases: list[str]) -> list[Found]:
+    found = []
+    for id, score, passage in rows:
+        for namespace, version in database.execute(
+            "SELECT namespace, version FROM pages WHERE id = ?", (id >> PAGE_SHIFT,)
+        ):
+            # A page that was saved this very moment no longer has the block that was indexed.
+            with suppress(MdselError):
+                if (page := source.get(namespace)) and page.provenance.version == version:
+                    block = page.blocks[block_number(id)]
+                    text = passage or own_text(page, block)
+                    found.append(Found(page, block, float(f"{score:.5g}"), snippet(text, phrases)))
+    return found

@@ -1,61 +1,126 @@
 """The words of texts and of queries, as the search index needs them."""
 
-from __future__ import annotations
-
 import re
 from itertools import islice
+from typing import NamedTuple
 from unicodedata import category
 
-from mdsel_ext.text.words import HAN_AND_KANA, may_have_cjk, normal_form, one_line
+from mdsel_ext.text.hashing import digest
+from mdsel_ext.text.words import HAN_AND_KANA, normal_form, one_line
 
 _SNIPPET_CHARACTERS = 200
-_MOST_TERMS = 64
-_UNSPACED = f"[{HAN_AND_KANA}\uac00-\ud7a3]"
-_IDENTIFIER_JOINT = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+_MOST_WORDS = 64
+# Scripts without spaces between words. A pair of characters is taken for a word, or three where they are letters.
+_SYLLABIC = f"{HAN_AND_KANA}\uac00-\ud7a3"
+_ALPHABETIC = "\u0e01-\u0e4e\u0e81-\u0ecf\u1000-\u103f\u1780-\u17d3"  # Thai, Lao, Burmese and Khmer
+_JOINT = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CAMEL_CASE = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z0-9]*(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}))[A-Za-z0-9]+")
+_COMPOUND = re.compile(r"(?<![\w-])(?:--\w++(?:[-.]\w++)*+|\w++(?:(?:[-.]|::)\w++)++|(?=[^\W_]*+_)\w++)")
+_LANGUAGE_SIGN = re.compile(r"(?<=[A-Za-z])\+\+(?![^\W\d])|(?<=\b[A-Za-z])#(?![^\W\d])")
 _STOP_WORDS = frozenset(
-    re.findall(r"\w+", "a an and are as at be by do does for from how i in is it my of on or the this to what with")
+    re.findall(
+        r"\w+",
+        """a about am an and any are as at be been but by can could did do does for from get had has have how i if in
+        into is it its just me my of on or our should so some than that the their them then there these they this to
+        too us want was we were what when where which who why will with would you your s t m re ve d ll""",
+    )
 )
 
 
+class Word(NamedTuple):
+    """One of a query. Its phrases hold no quotes, so nothing in a query is syntax to FTS5."""
+
+    written: str
+    phrases: list[str]  # any of these finds it
+    parts: list[str]  # those that find only a part of it
+    whole: str | None = None  # for what is joined, as an identifier is: the token that finds just that
+
+    @property
+    def is_identifier(self) -> bool:
+        """A hyphen alone joins ordinary words too."""
+        return bool(re.search(r"_|\w\.\w|::|^--", self.written) or _CAMEL_CASE.search(self.written))
+
+
 def indexed(text: str) -> str:
-    """Text for the tokenizer: each CJK character apart, and the parts of camelCase names after the whole."""
-    text = normal_form(text)
-    text = re.sub(_UNSPACED, r" \g<0> ", text) if may_have_cjk(text) else text
-    names = re.findall(r"\b(?=[A-Za-z0-9]*(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}))[A-Za-z0-9]+", text.replace("_", " "))
-    return " ".join([text, *(re.sub(_IDENTIFIER_JOINT, " ", name) for name in names)])
+    """Text for the tokenizer: each character of unspaced scripts apart, and camelCase names' parts after the whole."""
+    text = _spelled_out(normal_form(text))
+    if _may_be_unspaced(text):
+        text = re.sub(f"[{_SYLLABIC}{_ALPHABETIC}]", r" \g<0> ", text)
+    return " ".join([text, *(_JOINT.sub(" ", name) for name in _CAMEL_CASE.findall(text))])
 
 
-def terms_of(query: str) -> list[str]:
-    """The phrases to look for. They hold no quotes, so nothing in a query is syntax to FTS5."""
-    terms = []
-    for chunk in normal_form(query[:2_000]).split():
-        tokens: list[str] = []
-        for run in "".join(c if category(c)[0] in "LNM" else " " for c in chunk).split():
-            for part in re.findall(f"{_UNSPACED}+|(?:(?!{_UNSPACED}).)+", run) if may_have_cjk(run) else [run]:
-                if may_have_cjk(part) and re.match(_UNSPACED, part):
-                    # Such text has no spaces to tell its words by, so each pair of characters is taken for one.
-                    terms += [" ".join(part[at : at + 2]) for at in range(max(len(part) - 1, 1))]
-                    tokens += part
-                else:
-                    terms += [part.lower(), re.sub(_IDENTIFIER_JOINT, " ", part).lower()]
-                    tokens.append(part.lower())
-        # What was written as one, such as `site_url`, counts for more where it stands as one.
-        if 1 < len(tokens) <= _MOST_TERMS:
-            terms.append(" ".join(tokens))
-    return list(dict.fromkeys([term for term in terms if term not in _STOP_WORDS] or terms))[:_MOST_TERMS]
+def wholes_in(text: str) -> str:
+    """A token for each name that the tokenizer would take apart."""
+    return " ".join(map(_token, _COMPOUND.findall(_spaced(normal_form(text)))))
 
 
-def snippet(text: str, query: str) -> str:
-    """The part of the text that has most of the query's words."""
+def words_of(query: str) -> list[Word]:
+    words = []
+    for chunk in _spaced(normal_form(query[:2_000])).split():
+        done = 0
+        for compound in (*_COMPOUND.finditer(chunk), None):
+            words += [_word(run) for run in _runs(chunk[done : compound.start() if compound else None])]
+            if compound and (parts := [_phrase(run) for run in _runs(compound[0])]):
+                words.append(Word(compound[0], [" ".join(parts)], parts, _token(compound[0])))
+            done = compound.end() if compound else done
+    return list({word.written.lower(): word for word in words}.values())[:_MOST_WORDS]
+
+
+def without_stop_words(phrases: list[str]) -> list[str]:
+    """Unless there are no others."""
+    return [phrase for phrase in phrases if phrase not in _STOP_WORDS] or phrases
+
+
+def _runs(text: str) -> list[str]:
+    """Those of letters and digits, with the signs that tell `C++` and `C#` from `C`."""
+    signs = {at for sign in _LANGUAGE_SIGN.finditer(text) for at in range(*sign.span())}
+    return "".join(c if at in signs or category(c)[0] in "LNM" else " " for at, c in enumerate(text)).split()
+
+
+def _word(run: str) -> Word:
+    if _may_be_unspaced(run) and re.match(f"[{_SYLLABIC}{_ALPHABETIC}]", run):
+        size = 3 if re.match(f"[{_ALPHABETIC}]", run) else 2
+        groups = [" ".join(run[at : at + size]) for at in range(max(len(run) - size + 1, 1))]
+        return Word(run, [" ".join(run[:_MOST_WORDS]), *groups[:_MOST_WORDS]], [])
+    parts = _JOINT.sub(" ", run).lower().split()
+    return Word(run, [_phrase(run)], [" ".join(parts)] if len(parts) > 1 else [])
+
+
+def _phrase(run: str) -> str:
+    return _spelled_out(run).lower().strip()
+
+
+def _token(compound: str) -> str:
+    """It ends in a digit, so that the stemmer leaves it alone."""
+    return f"{digest(compound.lower(), 15)}0"
+
+
+def _spelled_out(text: str) -> str:
+    return _LANGUAGE_SIGN.sub(lambda sign: "sharp " if sign[0] == "#" else "plusplus ", text)
+
+
+def _spaced(text: str) -> str:
+    """With a space around each stretch of an unspaced script."""
+    return re.sub(f"[{_SYLLABIC}]+|[{_ALPHABETIC}]+", r" \g<0> ", text) if _may_be_unspaced(text) else text
+
+
+def _may_be_unspaced(text: str) -> bool:
+    """A quick test that spares most texts the large character classes."""
+    return not text.isascii() and max(text) >= "\u0e01"
+
+
+def snippet(text: str, phrases: list[str]) -> str:
+    """The part of the text that has most of the phrases."""
     text, length = one_line(text), _SNIPPET_CHARACTERS
-    stems = sorted({term.replace(" ", "")[: max(4, len(term) - 3)] for term in terms_of(query)})
-    found = re.finditer("|".join(map(re.escape, stems)), text, re.IGNORECASE)
-    hits = [(hit.start(), hit[0].lower()) for hit in islice(found, 100)]
+    stems = {phrase[: max(4, len(phrase) - 3)] if phrase.isalpha() else phrase for phrase in phrases}
+    patterns = (r"[\W_]*".join(map(re.escape, stem.split())) for stem in sorted(stems, key=lambda s: (-len(s), s)))
+    pattern = "|".join(patterns).replace("plusplus", r"\+\+")
+    hits = [(hit.start(), hit[0].lower()) for hit in islice(re.finditer(pattern, text, re.IGNORECASE), 100)]
 
-    def words_from(start: int) -> int:
-        return len({word for at, word in hits if start <= at < start + length - 60})
+    def length_found_from(start: int) -> int:
+        return sum(map(len, {word for at, word in hits if start <= at < start + length - 60}))
 
-    start = min(max((at for at, _ in hits), key=words_from, default=0) - 40, len(text) - length)
+    start = min(max((at for at, _ in hits), key=length_found_from, default=0) - 40, len(text) - length)
     start = (text.find(" ", start, start + 40) + 1 or start) if start > 0 else 0
     before, after = "..." if start > 0 else "", "..." if start + length < len(text) else ""
     return before + text[start : start + length] + after

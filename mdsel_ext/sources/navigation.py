@@ -1,4 +1,4 @@
-"""The order of the published pages, and the section of llms.txt that each stands in."""
+"""What a navigation says of pages: their titles, their order, and the section that each stands in."""
 
 import posixpath
 import re
@@ -27,6 +27,12 @@ def listing(nav: Any, files: Iterable[str], metas: Mapping[str, Mapping[str, Any
         title = item.title or (one_line(str(title)) if isinstance(title, str | int | float) else None)
         listed.append(item._replace(title=title, description=description if isinstance(description, str) else None))
     return listed
+
+
+def titles_in(nav: Any) -> dict[str, str]:
+    """By file. Of a page that it lists twice, the first."""
+    items = reversed(list(_items(nav, None, None)))
+    return {normal_form(posixpath.normpath(item.file)): one_line(str(item.title)) for item in items if item.title}
 
 
 def _in_order(nav: Any, files: Iterable[str]) -> list[Listed]:

@@ -44,6 +44,13 @@ def header_value(header: str, key: str) -> Any:
     return read_header(header).get(key) if key in header.lower() else None
 
 
+def header_values(header: str, key: str) -> list[str]:
+    """One value or a list of them, as text."""
+    value = header_value(header, key)
+    values = value if isinstance(value, list) else [value]
+    return [str(item) for item in values if isinstance(item, str | int | float)]
+
+
 def _load_yaml(block: str) -> tuple[dict[str, Any] | None, str | None]:
     """The mapping if it is one, and the problem if it is no YAML."""
     if not block.strip():

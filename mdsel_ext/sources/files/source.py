@@ -17,7 +17,7 @@ from mdsel_ext.sources.files.discovery import Discovery
 from mdsel_ext.sources.protocol import Entry, PageSource, Revision, Root
 from mdsel_ext.sources.site_config import HOSTS, SiteConfig
 from mdsel_ext.text.hashing import digest
-from mdsel_ext.text.words import MODES
+from mdsel_ext.text.words import MODES, normal_form
 
 if TYPE_CHECKING:
     from mdsel_ext.sources.files.workers import Parsed, SiteParsers
@@ -46,6 +46,7 @@ class FileSource(PageSource):
         self._lock = RLock()
         self._parsers: SiteParsers | None = None
         self._site_keys: dict[object, str] = {}
+        self._nav_titles: dict[object, dict[str, str]] = {}
         self._held: dict[str, Page] = {}
         self._keeps_pages = False
         self._failed: dict[str, MdselError] = {}
@@ -130,7 +131,7 @@ class FileSource(PageSource):
         """A page that is held stays as it is, though its file may have changed since."""
         for entry, packed in self._records(entries):
             held = self._held.get(entry.namespace)
-            version = held.provenance.version if held else digest(packed)
+            version = held.provenance.version if held else self._version(entry, packed)
             yield Revision(entry.namespace, version, partial(self._open, entry, packed, self._keeps_pages))
 
     def _records(self, entries: Collection[Entry]) -> Iterator[tuple[Entry, bytes]]:
@@ -161,10 +162,22 @@ class FileSource(PageSource):
     def _open(self, entry: Entry, packed: bytes, keep: bool) -> Page:
         if held := self._held.get(entry.namespace):
             return held
-        provenance = Provenance(partial(self._render, entry), entry.site.layout(), entry.shown, digest(packed))
+        render, nav_title = partial(self._render, entry), partial(self._nav_title, entry)
+        provenance = Provenance(render, entry.site.layout(), entry.shown, self._version(entry, packed), nav_title)
         page = from_record(unpack(packed), provenance)
         self._warnings.update(dict.fromkeys(page.all_warnings()))
         return self._held.setdefault(entry.namespace, page) if keep else page
+
+    def _version(self, entry: Entry, packed: bytes) -> str:
+        """The config is part of it, for the page's title in the navigation."""
+        return digest(self._key(entry).encode() + packed)
+
+    def _nav_title(self, entry: Entry) -> str | None:
+        from mdsel_ext.sources.navigation import titles_in
+
+        if entry.site.key not in self._nav_titles:
+            self._nav_titles[entry.site.key] = titles_in(entry.site.nav)
+        return self._nav_titles[entry.site.key].get(normal_form(entry.file))
 
     def _render(self, entry: Entry, page: Page) -> Rendering:
         try:

@@ -22,6 +22,7 @@ class Item(NamedTuple):
     file: str  # relative to the docs folder
     name: str  # of what has the page, in the store
     digest: str | None = None
+    title: str | None = None
 
 
 class Catalogue(NamedTuple):
@@ -60,6 +61,7 @@ def from_index(data: bytes, shown: str) -> Catalogue:
                 _text(document["file_path"]),
                 check_name(document["snapshot"]["path"], shown),
                 _text(document["snapshot"]["digest"]),
+                str(document.get("title", "")),
             )
             for document in index["documents"]
             if "snapshot" in document

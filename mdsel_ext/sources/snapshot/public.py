@@ -7,11 +7,11 @@ from mdsel_ext.excerpts.relink import Relinker
 from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.parts.marks import LABEL
 from mdsel_ext.selectors.pins import pin_of
-from mdsel_ext.text.front_matter import header_value
+from mdsel_ext.text.front_matter import header_value, header_values
 from mdsel_ext.text.words import one_line
 
 
-def public_page(page: Page, title: str | None) -> Page:
+def public_page(page: Page, title: str | None, shows_tags: bool = False) -> Page:
     """It has `title` if it has none of its own. Its `pins` are the old ones of the blocks whose lines were emptied."""
     lines = _without_comments(page)
     unused = _unused_definitions(page, lines)
@@ -21,7 +21,7 @@ def public_page(page: Page, title: str | None) -> Page:
     changed = {index for index, line in enumerate(page.source.lines) if line != lines[index]}
     touched = [block for block in page.blocks if changed and not changed.isdisjoint(range(block.first, block.last + 1))]
     public = page._replace(
-        source=page.source._replace(lines=lines, header=_public_header(page, title)),
+        source=page.source._replace(lines=lines, header=_public_header(page, title, shows_tags)),
         definitions=[definition for definition in page.definitions if definition not in unused],
     )
     public.pins.update({block.number: pin_of(page, block) for block in touched})
@@ -49,10 +49,12 @@ def _unused_definitions(page: Page, lines: list[str]) -> set[Definition]:
     return candidates.difference(used)
 
 
-def _public_header(page: Page, title: str | None) -> str:
+def _public_header(page: Page, title: str | None, shows_tags: bool) -> str:
     """A site shows no other front matter for certain."""
     values = {name: header_value(page.source.header, name) for name in ("title", "description")}
     values["title"] = values["title"] or (None if page.title else title)
-    shown = {name: value for name, value in values.items() if isinstance(value, str | int | float)}
+    shown: dict[str, object] = {name: value for name, value in values.items() if isinstance(value, str | int | float)}
+    if shows_tags and (tags := header_values(page.source.header, "tags")):
+        shown["tags"] = tags
     lines = [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in shown.items()]
     return "\n".join(["---", *lines, "---", ""]) if lines else ""

@@ -16,7 +16,7 @@ from mdsel_ext.model.stored import check_stored, from_stored
 from mdsel_ext.sources.cache import Cache, environment
 from mdsel_ext.sources.protocol import Entry, PageSource, Revision, Root
 from mdsel_ext.sources.site_config import SiteConfig
-from mdsel_ext.sources.snapshot.catalogue import Catalogue, from_index, from_llms_txt, is_html, read_json
+from mdsel_ext.sources.snapshot.catalogue import Catalogue, Item, from_index, from_llms_txt, is_html, read_json
 from mdsel_ext.sources.snapshot.store import Store, bad_snapshot
 from mdsel_ext.text.front_matter import header_of
 from mdsel_ext.text.hashing import digest
@@ -144,7 +144,7 @@ class SnapshotSource(PageSource):
         for namespace, item in self._catalogue.items.items():
             with suppress(MdselError):
                 data = None if item.digest else self._data(namespace)
-                version = item.digest or digest(data or b"")
+                version = _version(item, data or b"")
                 yield Revision(namespace, version, partial(self._page, namespace, False, data))
 
     def parse_shown(self, entry: Entry, source: Source) -> Page:
@@ -189,7 +189,7 @@ class SnapshotSource(PageSource):
         site_url = catalogue.site_url or (self._store.url and self._store.url.removesuffix(catalogue.folder))
         urls = {**dict(stored["links"]), stored["file"]: stored["url"]}
         layout = _PageLayout(site_url, catalogue.absolute_links, urls)
-        provenance = Provenance(self._render, layout, item.file, item.digest or "")
+        provenance = Provenance(self._render, layout, item.file, _version(item, data), lambda: item.title)
         return from_stored({**stored, "namespace": namespace}, provenance)
 
     def _guessed(self, namespace: str, data: bytes) -> Page:
@@ -206,7 +206,7 @@ class SnapshotSource(PageSource):
         except MdselError as error:
             raise MdselError(error.code, f"{shown}: {error.message}", file=shown) from None
         layout = _PageLayout(self._store.url, False, {item.file: quote(item.name)})
-        return page._replace(provenance=Provenance(self._render, layout, item.file, item.digest or digest(data)))
+        return page._replace(provenance=Provenance(self._render, layout, item.file, _version(item, data)))
 
     def _render(self, page: Page) -> Rendering:
         return self._parser.render(page)
@@ -220,3 +220,7 @@ class SnapshotSource(PageSource):
         given = self._catalogue.extensions
         site = _NO_PROJECT._replace(config_name=self._shown, extensions=given and portable_extensions(given))
         return SiteParser(site, Watch(), words=self._words)
+
+
+def _version(item: Item, data: bytes) -> str:
+    return f"{item.digest or digest(data)} {item.title or ''}"

@@ -1,0 +1,55 @@
+"""The SDK's server, with a list of tools that costs an agent less, and with no argument passed over in silence."""
+
+from difflib import get_close_matches
+from typing import Any
+
+from mcp.server import MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import Tool
+
+_OUTPUT = {
+    "type": "object",
+    "properties": {"content": {"type": "string"}, "window": {"type": "object"}},
+    "required": ["content", "window"],
+}
+# What agents write for an argument, where that is not like its name.
+_MEANT = {
+    **dict.fromkeys(("q", "text", "term", "terms", "search", "keywords", "question", "pattern"), "query"),
+    **dict.fromkeys(("page", "file", "files", "site", "sites", "folder", "include"), "paths"),
+    **dict.fromkeys(("n", "k", "top_k", "count", "num_results"), "max_results"),
+    **dict.fromkeys(("id", "section", "address", "url"), "selector"),
+    "next_cursor": "cursor",
+}
+
+
+class LeanServer(MCPServer[Any]):
+    async def list_tools(self) -> list[Tool]:
+        return [
+            tool.model_copy(update={"input_schema": _lean(tool.input_schema), "output_schema": _OUTPUT})
+            for tool in await super().list_tools()
+        ]
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in await super().list_tools():
+            known = list(tool.input_schema["properties"])
+            if tool.name == name and (unknown := [given for given in arguments if given not in known]):
+                raise ToolError(_explained(name, unknown[0][:80], known))
+        return await super().call_tool(name, arguments, context)
+
+
+def _explained(tool: str, given: str, known: list[str]) -> str:
+    meant = [_MEANT[given]] if _MEANT.get(given) in known else get_close_matches(given, known, 1)
+    hint = f" Did you mean {meant[0]}?" if meant else ""
+    return f"BAD_ARGUMENT: {tool} has no argument {given}.{hint} It takes {', '.join(known)}."
+
+
+def _lean(schema: dict[str, Any]) -> dict[str, Any]:
+    """Less the titles and the empty defaults, and with the first of each argument's types."""
+    properties = {}
+    for name, fields in schema["properties"].items():
+        fields = {**fields.get("anyOf", [{}])[0], **fields}
+        properties[name] = {
+            key: value for key, value in fields.items() if key not in ("title", "anyOf") and (value or key != "default")
+        }
+    required = {"required": schema["required"]} if "required" in schema else {}
+    return {"type": "object", "properties": properties, **required}

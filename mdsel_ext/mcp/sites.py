@@ -1,0 +1,67 @@
+"""The sites that a server has, and which of their pages a call's `paths` mean."""
+
+import os
+from collections import Counter
+from functools import cached_property
+
+from mdsel_ext.selectors.lookup import Pages, page_named, require
+from mdsel_ext.selectors.syntax import compile
+from mdsel_ext.sources.narrowed import Narrowed
+from mdsel_ext.sources.protocol import Entry, PageSource
+from mdsel_ext.text.urls import is_page, namespace_of
+
+
+class Sites:
+    def __init__(self, source: PageSource) -> None:
+        self._source = source
+
+    @cached_property
+    def _names(self) -> dict[object, str]:
+        """A site's own name; its folder's if it has none; and that folder's path if another has the same."""
+        sites = {entry.site.key: entry.site for entry in self._source.entries().values()}
+        names = {key: str(site.site_name or os.path.basename(site.root)) for key, site in sites.items()}
+        counts = Counter(name.casefold() for name in names.values())
+        return {key: name if counts[name.casefold()] == 1 else sites[key].root for key, name in names.items()}
+
+    def page_counts(self) -> Counter[str]:
+        return Counter(self._names[entry.site.key] for entry in self._source.entries().values())
+
+    def name_of(self, namespace: str) -> str | None:
+        """None where there is but one site."""
+        roots = self._source.roots
+        if len(roots) == 1 and roots[0].site.config_name:  # Then the pages need not be listed.
+            return None
+        return self._names[self._source.entries()[namespace].site.key] if len(self._names) > 1 else None
+
+    def narrowed(self, paths: list[str]) -> Pages:
+        """By sites, namespaces, files or folders. It opens no path of its own."""
+        if not paths:
+            return self._source
+        entries = self._source.entries()
+        return Narrowed(self._source, {name: entries[name] for path in paths for name in self._under(path)})
+
+    def _under(self, path: str) -> list[str]:
+        entries = self._source.entries()
+        name = namespace_of(path) if is_page(path) else path.removesuffix("::document").rstrip("/")
+        in_site = [
+            namespace for namespace, entry in entries.items() if len(self._names) > 1 and self._is_site(entry, path)
+        ]
+        if in_site or name in entries:
+            return in_site or [name]
+        full = os.path.join(os.path.abspath(path), "")
+        in_folder = [
+            namespace
+            for namespace, entry in entries.items()
+            if any(own.startswith(f"{name}/") for own in (namespace, entry.file))
+            or os.path.join(entry.path, "").startswith(full)
+        ]
+        if in_folder:
+            return in_folder
+        selector = compile("document")._replace(namespace=name, text=path)
+        return [(page_named(self._source, selector) or require(self._source, selector)[0].page).namespace]
+
+    def _is_site(self, entry: Entry, path: str) -> bool:
+        site = entry.site
+        names = (self._names[site.key], os.path.basename(site.root))
+        config = os.path.join(site.root, site.config_name or "")
+        return path.rstrip("/").casefold() in map(str.casefold, names) or os.path.abspath(path) == config

@@ -1,0 +1,99 @@
+"""The links and images of a page, each with its block and with the place where its URL is written."""
+
+import html
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from mdsel_ext.model.block import Block
+from mdsel_ext.model.page import Definition, Page
+from mdsel_ext.parts import marks
+from mdsel_ext.parts.marks import Mark, Run
+from mdsel_ext.text.html import TAG, attributes_of
+from mdsel_ext.text.inline import plain_text
+
+# A line's index in the source, and an offset in that line.
+Place = tuple[int, int]
+
+_TAG = re.compile(TAG)
+_END_OF_ANCHOR = re.compile(r"(?i)</a\s*>|(?=<a[\s>])")
+
+
+class Link(NamedTuple):
+    kind: str  # `link`, `image`, or `file` for what a tag such as `script` loads
+    holder: Block  # the innermost
+    start: Place
+    end: Place
+    text: str  # as a reader sees it; an image's description
+    url: str
+    url_start: Place  # in its definition, if it has one
+    url_end: Place
+    is_raw: bool  # whether it is HTML, so that its URL is left to the browser
+
+
+def links_of(page: Page) -> Sequence[Link]:
+    """In the order of the source."""
+    return page.derived(_find)
+
+
+def holders_of_lines(page: Page) -> dict[int, Block]:
+    """For each line of the source, the innermost block that has it."""
+    return {index: block for block in page.blocks if block.placed for index in range(block.first, block.last + 1)}
+
+
+class _Placed:
+    """A run, and where its offsets are in the source."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self._starts = [0, *accumulate(len(line) + 1 for line in run.text.split("\n"))]
+
+    def place(self, offset: int) -> Place:
+        line = bisect_right(self._starts, offset) - 1
+        return self.run.first + line, offset - self._starts[line]
+
+    def url(self, mark: Mark) -> tuple[str, Place, Place]:
+        written = self.run.text[slice(*mark.target)]
+        url = html.unescape(written) if mark.form == marks.ATTRIBUTE else marks.unescaped(written)
+        return url, self.place(mark.target[0]), self.place(mark.target[1])
+
+
+def _find(page: Page) -> list[Link]:
+    runs = [_Placed(run) for run in marks.marked_runs(page, 0, page.source.lines)]
+    defined = {
+        mark.definition: placed.url(mark)
+        for placed in runs
+        for mark in placed.run.marks
+        if mark.form == marks.DEFINITION
+    }
+    holders, skipped = page.derived(holders_of_lines), set(page.skipped_lines)
+    links = []
+    for placed in runs:
+        for kind, (start, end), text, url, is_raw in _in_run(placed, defined):
+            first = placed.place(start)
+            if first[0] in holders and first[0] not in skipped:
+                links.append(Link(kind, holders[first[0]], first, placed.place(end), plain_text(text), *url, is_raw))
+    return sorted(links, key=lambda link: link.start)
+
+
+def _in_run(
+    placed: _Placed, defined: dict[Definition | None, tuple[str, Place, Place]]
+) -> Iterator[tuple[str, marks.Span, str, tuple[str, Place, Place], bool]]:
+    text = placed.run.text
+    for mark in placed.run.marks:
+        kind, inside = "image" if mark.is_image else "link", text[slice(*mark.text)]
+        if mark.form == marks.INLINE:
+            yield kind, mark.span, inside, placed.url(mark), False
+        elif mark.form == marks.REFERENCE and mark.definition in defined:
+            yield kind, mark.span, inside, defined[mark.definition], False
+        elif mark.form == marks.ATTRIBUTE and inside.lower() == "a":
+            closing = _END_OF_ANCHOR.search(text, mark.span[1])
+            start, end = closing.span() if closing else (len(text), len(text))
+            yield kind, (mark.span[0], end), text[mark.span[1] : start], placed.url(mark), True
+        elif mark.form == marks.ATTRIBUTE:
+            tag = _TAG.match(text, *mark.span)
+            values = {name.lower(): (value, offset) for name, value, offset in attributes_of(tag)} if tag else {}
+            is_image = inside.lower() == "img" and values.get("src", ("", 0))[1] == mark.target[0]
+            yield "image" if is_image else "file", mark.span, values.get("alt", ("", 0))[0], placed.url(mark), True

@@ -1,0 +1,103 @@
+"""Ranking sections by meaning: a section is as near to a query as its nearest passage."""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from threading import Event
+
+import numpy
+from tqdm import tqdm
+
+from mdsel_ext.excerpts.word_pages import paginate
+from mdsel_ext.search.model import Model, Vector
+from mdsel_ext.search.sections import Section
+from mdsel_ext.search.tables import PAGE_SHIFT, Row
+from mdsel_ext.sources.cache import connect, discard_if_damaged
+from mdsel_ext.text.hashing import digest
+from mdsel_ext.text.words import one_line
+
+_PASSAGE_WORDS = 140
+_WEIGHT_OF_WORDS = 0.35
+_BARE_HEADING = 0.8
+_BATCH = 32
+_MOST_VECTORS = 400_000
+_SCHEMA = "CREATE TABLE IF NOT EXISTS vectors (key TEXT UNIQUE, vector BLOB);"
+
+
+class Meaning:
+    """Vectors are kept in `folder` by their passage and their model, a batch at a time, so that no work is lost."""
+
+    def __init__(self, folder: str | None) -> None:
+        self._path = folder and os.path.join(folder, "vectors.sqlite")
+        self._model = Model()
+        self._vectors: dict[str, Vector] = {}
+        self._passages: list[tuple[int, str]] = []  # each with the id of its section
+        self._matrix = numpy.zeros((0, 0), numpy.float32)
+
+    def learn(self, sections: Iterable[tuple[int, Section]], is_cancelled: Event) -> None:
+        passages = [(id, text, under) for id, section in sections for text, under in _passages(section)]
+        keys = [digest(f"{self._model.identity} {under}") for _, _, under in passages]
+        texts = {key: under for key, (_, _, under) in zip(keys, passages, strict=True)}
+        self._vectors = {key: self._vectors[key] for key in texts if key in self._vectors}
+        try:
+            self._fill(self._path, texts, is_cancelled)
+        except (sqlite3.Error, OSError, ValueError) as error:
+            discard_if_damaged(self._path, error)
+            self._fill(None, texts, is_cancelled)
+        if not is_cancelled.is_set():
+            self._passages = [(id, text) for id, text, _ in passages]
+            self._matrix = numpy.array([self._vectors[key] for key in keys])
+
+    def _fill(self, path: str | None, texts: dict[str, str], is_cancelled: Event) -> None:
+        with closing(connect(path, _SCHEMA)) as database:
+            for key in texts.keys() - self._vectors.keys():
+                for (stored,) in database.execute("SELECT vector FROM vectors WHERE key = ?", (key,)):
+                    self._vectors[key] = numpy.frombuffer(stored, numpy.float32).reshape(self._model.size)
+            missing = [key for key in texts if key not in self._vectors]
+            if not missing:
+                return
+            every = 0.1 if os.isatty(2) else 5
+            shown = tqdm(None, "Embedding", len(texts), False, initial=len(self._vectors), mininterval=every, delay=0.5)
+            with shown, ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as threads:
+                for start in range(0, len(missing), _BATCH):
+                    if is_cancelled.is_set():
+                        return
+                    batch = missing[start : start + _BATCH]
+                    self._vectors.update(
+                        zip(batch, threads.map(self._model.embed, [texts[key] for key in batch]), strict=True)
+                    )
+                    self._store(database, batch)
+                    shown.update(len(batch))
+
+    def _store(self, database: sqlite3.Connection, keys: list[str]) -> None:
+        with database:
+            database.execute("BEGIN IMMEDIATE")
+            rows = [(key, self._vectors[key].tobytes()) for key in keys]
+            database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
+            database.execute(
+                "DELETE FROM vectors WHERE rowid <= (SELECT max(rowid) FROM vectors) - ?", (_MOST_VECTORS,)
+            )
+
+    def ranked(self, query: str, by_words: Sequence[Row], only: Sequence[int] | None) -> list[Row]:
+        """Every section, in no order."""
+        if not self._passages:
+            return []
+        pages = None if only is None else set(only)
+        nearest: dict[int, tuple[float, str]] = {}
+        for (id, text), cosine in zip(self._passages, (self._matrix @ self._model.embed(query)).tolist(), strict=True):
+            if (pages is None or id >> PAGE_SHIFT in pages) and (id not in nearest or cosine > nearest[id][0]):
+                nearest[id] = cosine, text
+        words = {row.id: _WEIGHT_OF_WORDS * row.score / by_words[0].score for row in by_words}
+        return [
+            Row(id, cosine * (1 if text else _BARE_HEADING) + words.get(id, 0), text)
+            for id, (cosine, text) in nearest.items()
+        ]
+
+
+def _passages(section: Section) -> Iterator[tuple[str, str]]:
+    """Each alone, and under its headings."""
+    headings = " > ".join(filter(None, (section.context, one_line(section.title))))
+    for text in paginate(one_line(section.body), _PASSAGE_WORDS):
+        yield text, f"{headings}\n{text}"
