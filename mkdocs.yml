@@ -38,7 +38,9 @@ nav:
       - reference/nodes.md
       - reference/selectors.md
       - reference/excerpts.md
+      - reference/search.md
       - reference/commands.md
+      - reference/server.md
       - reference/python.md
       - reference/sites.md
       - reference/snapshots.md

@@ -25,6 +25,7 @@ def process(*command, cwd=None, cache=None, allowed=(0,)):
             **os.environ,
             "MDSEL_CACHE_DIR": "",
             "XDG_CACHE_HOME": str(cache or ""),
+            "HF_HOME": os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface")),
             "NO_MKDOCS_2_WARNING": "1",
         }
         start = time.perf_counter()

@@ -1,15 +1,19 @@
 """How time and memory grow, on generated pages and sites.
 
 usage: python -m benchmarks.scale [pages] [sites]
+
+If $OTHER_MDSEL is the command of another version, its search is measured beside this one's.
 """
 
 import asyncio
 import itertools
+import os
 import random
 import shutil
 import sys
 import tempfile
 import time
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 from benchmarks.measure import best, call, process, program, report, table_header
@@ -93,24 +97,33 @@ def write_site(folder, count):
     )
 
 
+QUERIES = {"a rare word": [5_000], "two common words": [200, 300], "the tenth commonest word": [9]}
+
+
 async def searches(folder, cache):
     from mcp import Client, StdioServerParameters
 
-    server = StdioServerParameters(command=MDSEL, args=["serve", str(folder)], env={"XDG_CACHE_HOME": str(cache)})
-    async with Client(server, read_timeout_seconds=600) as client:
-        for kind, ranks in (
-            ("a rare word", [5_000]),
-            ("two common words", [200, 300]),
-            ("the tenth commonest word", [9]),
-        ):
-            terms, times = [VOCABULARY[rank] for rank in ranks], []
-            for _ in range(10):
-                start = time.perf_counter()
-                reply = await client.call_tool("mdsel_search", {"query": " ".join(terms)})
-                times.append(time.perf_counter() - start)
-                assert "::#" in reply.structured_content["content"]
+    def server(command):
+        given = StdioServerParameters(command=command, args=["serve", str(folder)], env={"XDG_CACHE_HOME": str(cache)})
+        return Client(given, read_timeout_seconds=600)
+
+    async def timed(client, terms):
+        start = time.perf_counter()
+        reply = await client.call_tool("mdsel_search", {"query": " ".join(terms)})
+        assert "::#" in reply.structured_content["content"]
+        return time.perf_counter() - start
+
+    async with AsyncExitStack() as stack:
+        commands = filter(None, [MDSEL, os.environ.get("OTHER_MDSEL")])
+        clients = [await stack.enter_async_context(server(command)) for command in commands]
+        for kind, ranks in QUERIES.items():
+            terms = [VOCABULARY[rank] for rank in ranks]
+            rounds = [[await timed(client, terms) for client in clients] for _ in range(10)]
+            ours, *others = map(min, zip(*rounds, strict=True))
             (grep,) = best(10, process("grep", "-ri", *(f"-e{term}" for term in terms), folder / "docs"))
-            report(f"server's search / grep -ri, 10,000 pages, {kind}", min(times), grep.wall, "under 1")
+            report(f"server's search / grep -ri, 10,000 pages, {kind}", ours, grep.wall, "under 1")
+            for other in others:
+                report(f"server's search / the other version's, {kind}", ours, other, "at most 1")
 
 
 def sites():

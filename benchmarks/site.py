@@ -8,9 +8,11 @@ It builds the site, so it runs the config's code.
 import compileall
 import contextlib
 import logging
+import os
 import shutil
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import mdsel_ext
@@ -89,6 +91,20 @@ def lookups(path, files, older):
         report("cached diff / one cold index", diff.wall, cold.wall, "under 1")
 
 
+def searches(path):
+    cache, question = path.parent.parent / "search-cache", "how do I show a banner above the header"
+    process(MDSEL, "search", question, path, cache=cache)()
+    cold = process(MDSEL, "search", question, path, "--semantic", cache=cache)()
+    print(f"The first semantic search took {cold.wall:.0f} s and {cold.megabytes:.0f} MB.")
+    commands = (process(MDSEL, "search", question, path, *more, cache=cache) for more in (["--semantic"], []))
+    meaning, words = best(5, *commands)
+    report("a later semantic search / one by words, as commands", meaning.wall, words.wall)
+    os.environ["MDSEL_CACHE_DIR"] = str(cache / "mdsel")
+    site = mdsel_ext.load(path)
+    meaning, words = best(20, call(partial(site.search, question, semantic=True)), call(site.search, question))
+    report("a warm semantic search / one by words", meaning.wall, words.wall, "the first within 0.1 s")
+
+
 def main(given, older=None):
     from mkdocs.config import load_config
     from mkdocs.structure.files import get_files
@@ -110,6 +126,7 @@ def main(given, older=None):
             table_header()
             conversion(config, files)
             lookups(folder / given.name, files, older)
+            searches(folder / given.name)
             builds(folder / given.name, config)
 
 

@@ -105,7 +105,7 @@ class _Chunker:
                     cuts[-1] = cuts[-1].joined(cut)
                 else:
                     cuts.append(cut)
-        return cuts
+        return [cut for cut in cuts if self._pieces.text[cut.start : cut.end].strip()]
 
     def content(self, cut: Cut) -> str:
         if not self._relinker:

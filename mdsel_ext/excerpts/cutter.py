@@ -197,7 +197,11 @@ def _sliced(page: Cut, opening: str, closing: str, limit: Limit) -> list[Cut]:
         return _length(cut) > limits.PAGE_CHARACTERS or not limit.allows(cut)
 
     cuts = []
-    while page.end - page.start > 1 and is_too_long(page, page.end):
+    while is_too_long(page, page.end):
+        if is_too_long(page._replace(closing=max(closing, page.closing, key=len)), page.start + 1):
+            page, opening, closing = page._replace(opening="", closing=""), "", ""
+        if page.end - page.start <= 1:
+            break
         first = page._replace(closing=closing)
         ends = range(page.start + 1, min(page.end, page.start + limits.PAGE_CHARACTERS + 1))
         fitting = bisect_left(ends, True, key=partial(is_too_long, first))

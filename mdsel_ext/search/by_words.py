@@ -3,11 +3,13 @@
 import json
 import re
 import sqlite3
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
+from math import sqrt
 
 from mdsel_ext.search.tables import PAGE_SHIFT, Row, stored_sections
-from mdsel_ext.search.terms import Word, without_stop_words, words_of
+from mdsel_ext.search.terms import Word, phrases_of, words_of
 from mdsel_ext.selectors.resolve import fold
 
 _BARE_HEADING = 0.5
@@ -24,6 +26,7 @@ ORDER BY score DESC, namespace, words.rowid LIMIT :limit
 # A long question is sure to have ordinary words that a site lacks, so there a spelling must be nearer.
 _LIKE_A_TYPO, _LIKE_A_TYPO_IN_A_QUESTION, _FEW_WORDS = 0.8, 0.9, 3
 _MOST_RESPELLED = 8
+_RANKED_AGAIN = 200
 
 
 class Query:
@@ -32,53 +35,59 @@ class Query:
     def __init__(self, database: sqlite3.Connection, text: str, only: Sequence[int] | None) -> None:
         self._database = database
         self._only = None if only is None else json.dumps(only)
-        self._words = words_of(text)
-        unmatched = [word for word in self._words if not self._is_somewhere(word)]
+        words = words_of(text)
+        floor = _LIKE_A_TYPO if len(words) <= _FEW_WORDS else _LIKE_A_TYPO_IN_A_QUESTION
+        unmatched = [word for word in words if not self._is_somewhere(word)]
         self.unmatched = [word.written for word in unmatched]
-        tried = ((word.written, self._nearest_spelling(word)) for word in unmatched[:_MOST_RESPELLED])
+        words = [word for word in words if not word.is_stop_word] or words
+        tried = (
+            (word.written, self._nearest_spelling(word, floor)) for word in unmatched[:_MOST_RESPELLED] if word in words
+        )
         self.respelled = {written: nearest for written, nearest in tried if nearest}
+        self._words = [word for word in words if word.written not in self.respelled]
         self._words += words_of(" ".join(self.respelled.values()))
-        phrases = (phrase for word in self._words for phrase in (*word.phrases, *word.parts))
-        self.phrases = without_stop_words(list(dict.fromkeys(phrases)))
+        self.phrases = phrases_of(self._words)
+        self._any = _joined("OR", [*self.phrases, *(word.whole for word in self._words if word.whole)])
 
     def ranked(self, limit: int) -> list[Row]:
-        return self._rows(self._any, limit) if self.phrases else []
+        """BM25 lets one word in a short heading win, so a score also goes with how many of the words a section has."""
+        if len(self._words) < 2:
+            return self._rows(self._any, limit) if self._words else []
+        rows = self._rows(self._any, max(limit, _RANKED_AGAIN))
+        ids, having = json.dumps([row.id for row in rows]), Counter[int]()
+        among = "SELECT rowid FROM words WHERE words MATCH ? AND +rowid IN (SELECT value FROM json_each(?))"
+        for word in self._words:
+            having.update(id for (id,) in self._database.execute(among, (_joined("OR", phrases_of([word])), ids)))
+        rows = [row._replace(score=row.score * sqrt(having[row.id] / len(self._words))) for row in rows]
+        return sorted(rows, key=lambda row: -row.score)[:limit]
 
     def with_identifiers(self, limit: int) -> list[list[Row]]:
         """The sections that go before all others: those with the query's identifiers, and then with their phrases."""
-        is_alone = len(self._words) == 1
-        names = [word for word in self._words if word.is_identifier or (word.whole and is_alone)]
+        names = [word for word in self._words if word.is_identifier]
         # A question is about more than the names in it.
-        if not names or len(without_stop_words([word.phrases[0] for word in self._words])) > 2 * len(names):
+        if not names or len(self._words) > 2 * len(names):
             return []
         exactly = _joined("AND", (word.whole or word.phrases[0] for word in names))
         as_phrases = _joined("AND", (word.phrases[0] for word in names))
         return [self._rows(f"({needed}) AND ({self._any})", limit) for needed in dict.fromkeys((exactly, as_phrases))]
 
-    @property
-    def _any(self) -> str:
-        return _joined("OR", [*self.phrases, *(word.whole for word in self._words if word.whole)])
-
     def _rows(self, match: str, limit: int) -> list[Row]:
-        known = (word.phrases[0] for word in self._words if word.written not in self.respelled)
-        every = _joined("AND", without_stop_words(list(known)))
+        every = _joined("AND", (word.phrases[0] for word in self._words))
         values = {"any": match, "all": every, "only": self._only, "limit": limit}
         return [Row(*row) for row in self._database.execute(_RANKED, values)]
 
     def _is_somewhere(self, word: Word) -> bool:
-        def has(match: str) -> bool:
-            return bool(self._database.execute("SELECT 1 FROM words WHERE words MATCH ? LIMIT 1", (match,)).fetchone())
+        found = self._database.execute(
+            "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1", (_joined("OR", word.phrases),)
+        )
+        return found.fetchone() is not None
 
-        may_be_apart = word.parts and not (word.whole and word.is_identifier)
-        return has(_joined("OR", word.phrases)) or bool(may_be_apart and all(has(f'"{part}"') for part in word.parts))
-
-    def _nearest_spelling(self, word: Word) -> str | None:
+    def _nearest_spelling(self, word: Word, floor: float) -> str | None:
         """The closest, and of those the commonest. It starts with one of the word's first two letters."""
         written = word.written.lower()
         if not re.fullmatch(r"[^\W\d_]{4,40}", written) or len(word.phrases) > 1:
             return None
         matcher, scored = SequenceMatcher(b=written), []
-        floor = _LIKE_A_TYPO if len(self._words) <= _FEW_WORDS else _LIKE_A_TYPO_IN_A_QUESTION
         for letter in set(written[:2]):
             between = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ? AND abs(length(term) - ?) <= 2"
             for term, pages in self._database.execute(between, (letter, chr(ord(letter) + 1), len(written))):

@@ -37,8 +37,11 @@ class Word(NamedTuple):
 
     @property
     def is_identifier(self) -> bool:
-        """A hyphen alone joins ordinary words too."""
-        return bool(re.search(r"_|\w\.\w|::|^--", self.written) or _CAMEL_CASE.search(self.written))
+        return bool(self.whole or self.parts)
+
+    @property
+    def is_stop_word(self) -> bool:
+        return self.phrases[0] in _STOP_WORDS and not self.whole
 
 
 def indexed(text: str) -> str:
@@ -55,20 +58,24 @@ def wholes_in(text: str) -> str:
 
 
 def words_of(query: str) -> list[Word]:
-    words = []
-    for chunk in _spaced(normal_form(query[:2_000])).split():
+    words: list[Word] = []
+    chunks = _spaced(normal_form(query[:2_000])).split()
+    for chunk in chunks:
         done = 0
-        for compound in (*_COMPOUND.finditer(chunk), None):
-            words += [_word(run) for run in _runs(chunk[done : compound.start() if compound else None])]
-            if compound and (parts := [_phrase(run) for run in _runs(compound[0])]):
-                words.append(Word(compound[0], [" ".join(parts)], parts, _token(compound[0])))
-            done = compound.end() if compound else done
+        for compound in _COMPOUND.finditer(chunk):
+            # A hyphen alone joins ordinary words too, unless they are all that is asked for.
+            if len(chunks) == 1 or not re.fullmatch(r"[^\W_]+-[^\W_]+", compound[0]):
+                words += map(_word, _runs(chunk[done : compound.start()]))
+                if parts := [_phrase(run) for run in _runs(compound[0])]:
+                    words.append(Word(compound[0], [" ".join(parts)], parts, _token(compound[0])))
+                done = compound.end()
+        words += map(_word, _runs(chunk[done:]))
     return list({word.written.lower(): word for word in words}.values())[:_MOST_WORDS]
 
 
-def without_stop_words(phrases: list[str]) -> list[str]:
-    """Unless there are no others."""
-    return [phrase for phrase in phrases if phrase not in _STOP_WORDS] or phrases
+def phrases_of(words: list[Word]) -> list[str]:
+    parts = (part for word in words for part in word.parts if part not in _STOP_WORDS)
+    return list(dict.fromkeys([*(phrase for word in words for phrase in word.phrases), *parts]))
 
 
 def _runs(text: str) -> list[str]:

@@ -15,9 +15,10 @@ SITE = {
 }
 
 
-def talk(conversation):
+def talk(conversation, *arguments):
     async def run():
-        server = mcp.StdioServerParameters(command=shutil.which("mdsel"), args=["serve", "docs"], env=dict(os.environ))
+        words = ["serve", *(arguments or ["docs"])]
+        server = mcp.StdioServerParameters(command=shutil.which("mdsel"), args=words, env=dict(os.environ))
         async with mcp.Client(server, read_timeout_seconds=60) as client:
 
             async def call(tool, **arguments):
@@ -40,6 +41,7 @@ def test_from_a_question_to_a_block_and_through_a_large_page(write):
         tools = (await client.list_tools()).tools
         assert [tool.name for tool in tools] == ["mdsel_index", "mdsel_select", "mdsel_read", "mdsel_search"]
         assert all(tool.output_schema and tool.annotations.read_only_hint for tool in tools)
+        assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) <= 8_000
 
         assert (await call("search", query="loops"))["content"].split("\n")[1] == "guide/knots::#bowline"
         assert (await call("select", selector="guide/knots::#bowline/block:code[0]"))["content"] == "```\nloop\n```"
@@ -90,9 +92,74 @@ def test_listing_reading_and_bad_calls(write):
             ("select", {"selector": "a\0b::root"}, "UNKNOWN_NAMESPACE"),
             ("read", {"selector": "root", "depth": 11}, "10"),
             ("search", {}, "query"),
+            ("search", {"q": "tide"}, "Did you mean query?"),
+            ("select", {"selector": "root", "maxwords": 9}, "Did you mean max_words?"),
+            ("select", {}, "give selector"),
+            ("select", {"selector": "big.md", "cursor": "page:99"}, "past the end"),
         ]:
             assert words in await call(tool, **arguments)
         write({"docs/new.md": "# Anchors"})
         assert "new::#anchors" in (await call("search", query="anchor"))["content"]
 
     talk(conversation)
+
+
+async def everything(call, tool, **arguments):
+    replies = [await call(tool, **arguments)]
+    while "next" in replies[-1]:
+        assert replies[-1]["next"]["cursor"] in replies[-1]["text"] and "This is the end" not in replies[-1]["text"]
+        replies.append(await call(tool, **arguments, **replies[-1]["next"]))
+    assert "This is the end" in replies[-1]["text"]
+    return replies
+
+
+def test_there_is_one_way_to_go_on(write):
+    page = "\n\n".join(f"## Tide {number}\n\n" + "The tide is high today. " * 60 for number in range(30)).strip()
+    write({"mkdocs.yml": "site_url: https://example.org/", "docs/a.md": page, "docs/b.md": "---\nx: [\n---\n# Broken"})
+
+    async def conversation(client, call):
+        pages = await everything(call, "select", selector="a.md")
+        assert "".join(reply["content"] for reply in pages).replace(" [truncated]", " ").split() == page.split()
+        both = await everything(call, "select", selectors=["a::#tide-1", "a::#tide-2"], max_words=200, limit=1_000)
+        assert "".join(reply["content"] for reply in both).count("today.") == 120
+
+        found = await everything(call, "search", query="tide")
+        assert len({hit["selector"] for reply in found for hit in reply["results"]}) == 30
+        assert all(len(json.dumps({**reply, "text": ""})) <= 6_000 for reply in found)
+        assert ["snippet" in hit for hit in found[0]["results"]][4:6] == [True, False]
+        hit = next(hit for reply in found for hit in reply["results"] if hit["selector"] == "a::#tide-1")
+        assert (hit["file"], hit["lines"], hit["url"]) == ("docs/a.md", [5, 7], "https://example.org/a/#tide-1")
+        assert "docs/a.md:5-7  302 words  https://example.org/a/#tide-1" in "".join(reply["text"] for reply in found)
+        assert "b.md" not in json.dumps([found, pages]) and "YAML" in (await call("select", selector="b.md"))["text"]
+
+        other = await call("select", selector="a::#tide-1", context_id=pages[0]["window"]["context_id"])
+        assert "STALE_CONTEXT" in other
+        whole = await call("select", selector="a.md", full=True, context_id=pages[0]["window"]["context_id"])
+        assert not whole["matches"][0]["truncated"]
+
+    talk(conversation, ".")
+
+
+def test_several_sites_are_named_and_told_apart(write):
+    for folder, name in (("one", "Kiln"), ("two", "Tides")):
+        write({f"{folder}/mkdocs.yml": f"site_name: {name}", f"{folder}/docs/index.md": "# Rope"})
+        write({f"{folder}/docs/{folder}-only.md": "# More\n\nRope and --no-knot."})
+
+    async def conversation(client, call):
+        assert '"Kiln" (2 pages), "Tides" (2 pages)' in client.instructions
+        for path in ("tides", "two", "two/mkdocs.yml"):
+            assert [hit["site"] for hit in (await call("search", query="rope", paths=path))["results"]] == ["Tides"] * 2
+        assert "UNKNOWN_NAMESPACE" in await call("search", query="rope", paths="three")
+        assert "[Kiln] one/docs/one-only.md:1-3" in (await call("search", query="--no-k", exact=True))["text"]
+
+    talk(conversation, "one", "two")
+
+
+def test_a_server_that_ranks_by_meaning(write):
+    write({"docs/a.md": "## Payment\n\nInvoices are due monthly.\n\n## Knots\n\nTie a rope."})
+
+    async def conversation(client, call):
+        assert (await call("search", query="billing"))["results"][0]["selector"] == "a::#payment"
+        assert "results" not in await call("search", query="billing", exact=True)
+
+    talk(conversation, "docs", "--semantic")
