@@ -113,7 +113,10 @@ class _Chunker:
         lines = self._pieces.text[cut.start : cut.end].split("\n")
         first = self._pieces.line_at(cut.start)
         text = cut.opening + close_gaps(self._page.source.lines[first : first + len(lines)], lines) + cut.closing
-        return "\n\n".join([text, *filter(self._may_come_along, map(_without_data, self._relinker.needed(text)))])
+        whole = "\n\n".join([text, *filter(self._may_come_along, map(_without_data, self._relinker.needed(text)))])
+        # A word is not cut for the sake of its footnotes.
+        is_one_word = count_words(self._pieces.text[cut.start : cut.end], "whitespace") == 1
+        return text if is_one_word and not self._is_within_limit(whole) else whole
 
     def lines(self, cut: Cut) -> tuple[int, int]:
         return self._pieces.line_at(cut.start), self._pieces.line_at(cut.end)
@@ -141,7 +144,10 @@ class _Chunker:
         return self._size.min_tokens > 0 and self._size.count_tokens(self.content(cut)) < self._size.min_tokens
 
     def _allows(self, cut: Cut) -> bool:
-        return self._size.max_tokens is None or self._size.count_tokens(self.content(cut)) <= self._size.max_tokens
+        return self._size.max_tokens is None or self._is_within_limit(self.content(cut))
+
+    def _is_within_limit(self, text: str) -> bool:
+        return self._size.max_tokens is None or self._size.count_tokens(text) <= self._size.max_tokens
 
     def _may_come_along(self, definition: str) -> bool:
         """A long footnote is in a chunk of its own, where it is written."""
