@@ -125,6 +125,10 @@ def has_math(md: Markdown) -> bool:
     return "arithmatex-inline" in md.inlinePatterns
 
 
+def has_bare_links(md: Markdown) -> bool:
+    return "magic-link" in md.inlinePatterns
+
+
 class Snippets:
     """`pymdownx.snippets`, with `find` and `expand` put before its own ways to find a file and to expand its lines."""
 

@@ -9,13 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 from mdsel_ext.errors import SelectorNotFound
 from mdsel_ext.excerpts.excerpt import Excerpt, Options, excerpt, require_page
+from mdsel_ext.excerpts.facts import attributes_of, code_of, url_of
 from mdsel_ext.excerpts.outline import View, outline
-from mdsel_ext.model.block import Block
+from mdsel_ext.model.block import Block, Headless, Part
 from mdsel_ext.model.page import Page
-from mdsel_ext.selectors.elements import AnnotatedTree
+from mdsel_ext.selectors.addresses import read_selector
+from mdsel_ext.selectors.elements import AnnotatedTree, describe_parts, without_heading
 from mdsel_ext.selectors.lookup import Match, OnePage, Pages, find, moved_notice, require
 from mdsel_ext.selectors.pins import pin_of
-from mdsel_ext.selectors.syntax import Selector, compile
+from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.text.front_matter import read_header
 
 if TYPE_CHECKING:
@@ -39,14 +41,17 @@ class Selectable:
 
     def select(self, selector: str | Selector) -> list[Node]:
         """The nodes that match, in source order; none for any miss."""
-        compiled = compile(selector)
+        try:
+            compiled = read_selector(self._pages, selector)
+        except SelectorNotFound:
+            return []
         return self._nodes(
             compiled, [match for match in find(self._pages, compiled, self._scope) if _has_page(match, compiled)]
         )
 
     def select_one(self, selector: str | Selector) -> Node:
         """The first node that matches, or SelectorNotFound with the reason and suggestions."""
-        compiled = compile(selector)
+        compiled = read_selector(self._pages, selector)
         matches = require(self._pages, compiled, self._scope)
         first = next((match for match in matches if _has_page(match, compiled)), None)
         if first is None:
@@ -54,7 +59,7 @@ class Selectable:
         return self._nodes(compiled, [first or matches[0]])[0]
 
     def _excerpt(self, selector: str | Selector, options: Options) -> Excerpt:
-        compiled = compile(selector)
+        compiled = read_selector(self._pages, selector)
         match = require(self._pages, compiled, self._scope)[0]
         self._nodes(compiled, [match])
         return excerpt(match.page, match.block, options.overridden_by(compiled))
@@ -101,7 +106,7 @@ class Document(Queryable):
     def __init__(self, page: Page) -> None:
         self._page = page
         self._pages = OnePage(page)
-        self._known: dict[int, Node] = {}
+        self._known: dict[Block, Node] = {}
         self._tree: Element | None = None
 
     def __repr__(self) -> str:
@@ -122,6 +127,16 @@ class Document(Queryable):
         """From its front matter, else its first top-level heading."""
         return self._page.title
 
+    @property
+    def url(self) -> str | None:
+        """Where its site has it, if that is known."""
+        return self._page.url
+
+    @property
+    def word_count(self) -> int:
+        """The number of words that a reader sees."""
+        return self._page.blocks[0].word_count
+
     @cached_property
     def meta(self) -> dict[str, Any]:
         """The front matter."""
@@ -138,6 +153,7 @@ class Document(Queryable):
         with _making_a_tree:
             if self._tree is None:
                 self._tree = self._page.rendering.tree()
+                describe_parts(self._page, self._tree)
             return self._tree
 
     @cached_property
@@ -152,13 +168,15 @@ class Document(Queryable):
         return self._wrap(match.block)
 
     def _wrap(self, block: Block) -> Node:
-        if block.number not in self._known:
-            self._known.setdefault(block.number, Node(self, block))
-        return self._known[block.number]
+        if isinstance(block, Headless):
+            return Node(self, block)
+        if block not in self._known:
+            self._known.setdefault(block, Node(self, block))
+        return self._known[block]
 
 
 class Node(Selectable):
-    """One section or block. `select` and `select_one` look among its descendants."""
+    """One section, block or part. `select` and `select_one` look among its descendants."""
 
     def __init__(self, document: Document, block: Block) -> None:
         self._document = document
@@ -210,8 +228,28 @@ class Node(Selectable):
 
     @property
     def kind(self) -> str | None:
-        """An admonition's kind, such as `note`."""
+        """An admonition's kind, such as `note`; or an item's, `todo` or `done`."""
         return self._block.kind
+
+    @property
+    def file(self) -> str | None:
+        """Its page's `file_path`."""
+        return self._document.file_path
+
+    @property
+    def url(self) -> str | None:
+        """A link's or an image's destination; for any other node, where its site has it, if that is known."""
+        return url_of(self._page, self._block)
+
+    @property
+    def code(self) -> str | None:
+        """A code block's body."""
+        return code_of(self._page, self._block)
+
+    @property
+    def attributes(self) -> dict[str, str] | None:
+        """Those of a code block's fence."""
+        return attributes_of(self._page, self._block)
 
     @property
     def text(self) -> str:
@@ -253,8 +291,12 @@ class Node(Selectable):
     def elements(self) -> list[Element]:
         """Its elements in `Document.tree`."""
         annotated = self._document._annotated
+        if isinstance(self._block, Part):
+            element = annotated.part_elements.get(self._block.path)
+            return [] if element is None else [element]
         number = annotated.numbers.get(self._block.number)
-        return [] if number is None else annotated.elements(number)
+        elements = [] if number is None else annotated.elements(number)
+        return without_heading(elements) if isinstance(self._block, Headless) else elements
 
     @property
     def breadcrumb(self) -> list[str]:

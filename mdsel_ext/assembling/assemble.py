@@ -14,9 +14,11 @@ from mdsel_ext.selectors.naming import slug, stable_paths
 from mdsel_ext.selectors.resolve import resolve
 from mdsel_ext.selectors.syntax import Segment
 from mdsel_ext.text.front_matter import header_value
+from mdsel_ext.text.margins import strip_margins
 from mdsel_ext.text.words import count_words, normal_form
 
 _MAY_BE_AN_ANCHOR = re.compile(r"</?(?:a|span|div)\b|\[\]\(")
+_TASK = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+\[([ xX])\](?!\S)")
 _ONLY_ANCHORS = re.compile(r"[\s>]*(?:(?:<(?:a|span|div)\s[^<>]*>|</(?:a|span|div)>|\[\]\(#?\)\{[^{}]*\})\s*)*")
 # These fields of a Block are its draft's. The others are worked out here.
 _DRAFTED = ("type", "title", "id", "lang", "kind", "margin", "fenced", "rows")
@@ -96,8 +98,9 @@ def _number(page: Page, document: Draft, code_text: Callable[[Draft], str]) -> t
             if item.type != GROUP:
                 if item.type == "block:code":
                     item.content = [code_text(item)]
-                elif item.type == "block:item" and parent and _continues_a_list(parent, blocks[-1]):
-                    separator = separator[:1]
+                elif item.type == "block:item":
+                    item.kind = _kind_of_task(page, item)
+                    separator = separator[:1] if parent and _continues_a_list(parent, blocks[-1]) else separator
                 parent = _Numbered(item, parent, words)
                 _give_lines(page.source, parent)
                 if item.id or item.anchors or item.title is not None:
@@ -107,6 +110,13 @@ def _number(page: Page, document: Draft, code_text: Callable[[Draft], str]) -> t
                 waiting.append(parent)
             waiting += reversed(item.content)
     return blocks, "".join(parts)
+
+
+def _kind_of_task(page: Page, item: Draft) -> str | None:
+    if item.first is None or "[" not in page.source.lines[item.first]:
+        return None
+    task = _TASK.match(strip_margins(page.source.lines[item.first], item.first, item.margins, page.tab))
+    return task and ("todo" if task[1] == " " else "done")
 
 
 def _continues_a_list(holder: _Numbered, latest: _Numbered) -> bool:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from mdsel_ext.errors import MdselError, error_fields
 from mdsel_ext.excerpts.excerpt import require_page
 from mdsel_ext.files import decode, read_bytes, replacing, unwritable
+from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import moved_notice, readdressed, require
-from mdsel_ext.selectors.syntax import compile
 from mdsel_ext.sources.protocol import PageSource
 
 
@@ -55,7 +55,7 @@ def verify(source: PageSource, selectors_file: str | None, update: bool) -> Repo
     for number, text in listed:
         checked += 1
         try:
-            selector = compile(text)
+            selector = read_selector(source, text)
             match = require(source, selector)[0]
             require_page(match.page, match.block, selector)
         except MdselError as error:

@@ -54,6 +54,7 @@ def parser_for(command: str) -> ArgumentParser:
     if operation.formats:
         meaning = "the JSON envelope (default), or the content alone"
         add("-f", "--format", choices=operation.formats, default="json", help=meaning)
+    add("-q", "--quiet", action="store_true", help="give no warnings")
     add("--config", metavar="FILE", help="parse every page with this site config")
     add("--no-config", action="store_true", help="use the default extensions, even under a site config")
     add("--host", choices=HOSTS, default="", help="whose rules apply (default: as the config implies, or MkDocs')")

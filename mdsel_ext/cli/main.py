@@ -49,7 +49,7 @@ def _run(argv: list[str]) -> int:
     # Before Python 3.13, intermixed parsing loses a `--`.
     parse = parser.parse_args if "--" in argv else parser.parse_intermixed_args
     arguments = vars(parse(argv[1:]))
-    format = arguments.pop("format", None)
+    format, is_quiet = arguments.pop("format", None), arguments.pop("quiet")
     try:
         reply = _perform(command, arguments, format)
     except BadArgument as error:
@@ -57,6 +57,8 @@ def _run(argv: list[str]) -> int:
     except MdselError as error:
         reply = Reply()
         reply.errors.append(error)
+    if is_quiet:
+        reply.warnings = []
     if format == "json":
         print(json.dumps(reply.envelope(command), ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
     else:

@@ -19,9 +19,10 @@ from mdsel_ext.errors import MdselError, SelectorNotFound, SelectorSyntaxError, 
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Embed, Source
 from mdsel_ext.parsing.guards import too_many_includes
+from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, Pages, readdressed, require
 from mdsel_ext.selectors.resolve import resolve
-from mdsel_ext.selectors.syntax import Selector, compile_embed
+from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.text.margins import FENCE
 from mdsel_ext.text.urls import Layout, namespace_of
 
@@ -38,6 +39,9 @@ class Folder(Protocol):
     def namespaces(self) -> Collection[str]: ...
 
     def file_of(self, namespace: str, suffix: str, dependencies: Dependencies) -> str | None: ...
+
+    def file_in_project(self, file: str, dependencies: Dependencies) -> str | None:
+        """A file of the project's folder, as a path from the docs folder."""
 
     def files_with(self, pin: str) -> list[str]:
         """Those that are likely to have content with this pin."""
@@ -139,6 +143,10 @@ class _Expansion(Pages):
     def stream(self) -> Iterator[Page]:
         return self._readable((namespace, None) for namespace in self.namespaces())
 
+    def in_project(self, file: str) -> Page | None:
+        found = self._folder.file_in_project(file, self._dependencies)
+        return self.get(namespace_of(found), found) if found else None
+
     def may_hold(self, pin: str) -> Iterator[Page]:
         return self._readable((namespace_of(file), file) for file in self._folder.files_with(pin))
 
@@ -176,10 +184,11 @@ class _Expansion(Pages):
         if len(chain) + len(self._unfinished) > limits.EMBED_DEPTH + 1:
             raise MdselError("TOO_MANY_INCLUDES", f"Embeds are nested deeper than the limit of {limits.EMBED_DEPTH}.")
         self._count(1, 0)
-        written = _compile(line)
+        written = self._read(line)
         selector = written._replace(namespace=embedded_namespace(written, holder.file))
-        matches = self._require(selector)
+        matches = self._require(selector._replace(heading=None))
         lines: list[str] = []
+        table = None  # the one whose row came last
         for match in (
             part for whole in matches for part in self._folder.embeddable(whole, self._host, self._dependencies)
         ):
@@ -190,8 +199,18 @@ class _Expansion(Pages):
             else:
                 self._inherit(match)
             self._count(0, sum(map(len, fitted)) + len(fitted))
-            lines += ["", *fitted] if lines else fitted
+            if table and table is match.block.parent:
+                lines += fitted[-1:]
+            else:
+                lines += ["", *fitted] if lines else fitted
+            table = match.block.parent if match.block.type == "row" else None
         return lines, readdressed(written, matches[0], holder.file) if matches[0].moved else None
+
+    def _read(self, line: EmbedLine) -> Selector:
+        if not line.closed:
+            message = f'The selector needs an opening and a closing quote, and nothing after them: {MARK} "SELECTOR".'
+            raise SelectorSyntaxError("INVALID_SYNTAX", message, position=len(line.selector))
+        return read_selector(self, line.selector, in_embed=True)
 
     def _require(self, selector: Selector) -> list[Match]:
         is_unfinished = any(namespace_of(file) == selector.namespace for file in self._unfinished)
@@ -280,13 +299,6 @@ def _failure(source: Source, index: int, line: EmbedLine, error: MdselError) -> 
     number = source.origins[index]
     fields = {**error_fields(error), "file": source.file, "line": number, "selector": line.selector}
     return Embed(number, line.selector, fields, None)
-
-
-def _compile(line: EmbedLine) -> Selector:
-    if not line.closed:
-        message = f'The selector needs an opening and a closing quote, and nothing after them: {MARK} "SELECTOR".'
-        raise SelectorSyntaxError("INVALID_SYNTAX", message, position=len(line.selector))
-    return compile_embed(line.selector)
 
 
 def _indented(lines: list[str], margin: str) -> list[str]:

@@ -13,7 +13,7 @@ from mdsel_ext.embeds.links import EmbeddedLinks
 from mdsel_ext.excerpts.excerpt import page_out_of_range
 from mdsel_ext.excerpts.markdown_pieces import MarkdownPieces
 from mdsel_ext.excerpts.relink import Labels, Relinker
-from mdsel_ext.model.block import GIVEN_ID, SLUG, Block
+from mdsel_ext.model.block import GIVEN_ID, SLUG, Block, Part
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.text.urls import Layout
@@ -52,8 +52,8 @@ class Fitter:
             lines = ["" if at in page.definition_at else line for at, line in enumerate(lines, block.first)]
         self._fit_headings(page, block, lines, selector.heading or "shift", index)
         self._fit_ids(page, block, lines)
-        text = "\n".join(lines).strip("\n")
-        if (selector.max_words or selector.page is not None) and not selector.full:
+        text = "\n".join([*relinker.header_of(block), *lines]).strip("\n")
+        if (selector.max_words or selector.page is not None) and not selector.full and not isinstance(block, Part):
             text = self._cut(page, block, lines, selector)
         for definition in relinker.needed(text):
             if definition.partition(":")[0] not in self._abbreviations:

@@ -1,12 +1,13 @@
 """A block as Markdown, text or HTML, whole or a page at a time."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple, Self
 
 from mdsel_ext import limits
 from mdsel_ext.errors import SelectorNotFound, check_choice, check_range
 from mdsel_ext.excerpts.word_pages import MARKER, fits, paginate
-from mdsel_ext.model.block import Block
+from mdsel_ext.model.block import Block, Headless, Part
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.text.urls import Relocate
@@ -50,7 +51,7 @@ class Options(NamedTuple):
             given["full"] = False
         return self._replace(**{name: value for name, value in given.items() if value is not None})
 
-    def query(self) -> str:
+    def query(self, block: Block) -> str:
         """The options that a selector needs to give the same pages."""
         options = []
         if self.max_words is not None:
@@ -59,6 +60,8 @@ class Options(NamedTuple):
             options.append("boundary=block")
         if self.portable:
             options.append("portable=true")
+        if isinstance(block, Headless):
+            options.append("heading=omit")
         return "?" + "&".join(options) if options else ""
 
 
@@ -73,7 +76,7 @@ def excerpt(page: Page, block: Block, options: Options, relocate: Relocate | Non
         whole = excerpt(page, block, options._replace(full=True, page=None), relocate).content
         pages, finish = paginate(whole, options.max_words, page.words), str
     if index >= len(pages):
-        raise page_out_of_range(page.selector_of(block), len(pages), options.query())
+        raise page_out_of_range(page.selector_of(block), len(pages), options.query(block))
     content = pages[index]
     if options.page is None and len(pages) == 1:
         return Excerpt(finish(content))
@@ -119,16 +122,16 @@ def _pages(page: Page, block: Block, options: Options, relocate: Relocate) -> tu
 
             relinker = Relinker(page, relocate)
             lines, finish = relinker.portable_lines(block), relinker.with_definitions
-            text = close_gaps(page.lines_of(block), lines)
+            text = "\n".join([*relinker.header_of(block), close_gaps(page.lines_of(block), lines)])
     else:
-        text = page.text_of(block) if options.format == "text" else page.rendering.html(block)
+        text = page.text_of(block) if options.format == "text" else _html(page, block)
     if options.format == "html" and options.portable:
         from mdsel_ext.excerpts.relink import relink_html
 
         text = relink_html(text, relocate)
     if options.full or fits(text, max_words, page.words):
         return [text], finish
-    if options.boundary == "word" and options.format != "html":
+    if (options.boundary == "word" or isinstance(block, Part)) and options.format != "html":
         return paginate(text, max_words, page.words), finish
 
     from mdsel_ext.excerpts.cutter import Cutter, Limit, text_pieces
@@ -145,6 +148,15 @@ def _pages(page: Page, block: Block, options: Options, relocate: Relocate) -> tu
         cutter = Cutter(text, page.words, blank_tags)
         cuts = cutter.cut(html_pieces(cutter, 0, len(text)), Limit(max_words))
     return [cut.content(text) for cut in cuts], finish
+
+
+def _html(page: Page, block: Block) -> str:
+    if isinstance(block, Part):
+        from mdsel_ext.parts.in_tree import html_of
+
+        return html_of(page, block)
+    html = page.rendering.html(block)
+    return re.sub(r"(?s)\A<(h[1-6])\b.*?</\1>\s*", "", html) if isinstance(block, Headless) else html
 
 
 def absolute_links(page: Page) -> Relocate:

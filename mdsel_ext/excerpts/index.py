@@ -31,6 +31,8 @@ class Index:
 
     def add(self, page: Page, file_path: str | None) -> dict[str, Any]:
         document: dict[str, Any] = {"namespace": page.namespace, "file_path": file_path}
+        known = {"title": page.listed_title, "url": page.url, "word_count": page.blocks[0].word_count}
+        document.update({name: value for name, value in known.items() if value is not None})
         if "root" in page.numbers:
             root = page.blocks[1]
             document["root"] = self._entry(page, root, page.text_of(root), self._truncates(page, root))

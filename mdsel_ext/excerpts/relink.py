@@ -73,6 +73,12 @@ class Relinker:
                 lines[index - block.first] = _margin_of(lines[index - block.first]) if index == found.first else ""
         return lines
 
+    def header_of(self, node: Block) -> list[str]:
+        """For a row, the two lines that it needs above it to be a table."""
+        if node.type != "row" or node.parent is None:
+            return []
+        return self._rewrite(node.parent.first, self._page.lines_of(node.parent._replace(last=node.parent.first + 1)))
+
     def _rewrite(self, first: int, lines: list[str]) -> list[str]:
         rewritten = list(lines)
         for run in marks.marked_runs(self._page, first, lines):

@@ -10,8 +10,9 @@ from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.hosts.identity import markdown_like, site_of
 from mdsel_ext.hosts.layout import BuildLayout
-from mdsel_ext.model.block import Block
+from mdsel_ext.model.block import Block, Part
 from mdsel_ext.model.page import Page
+from mdsel_ext.parts.catalogue import parts_of
 from mdsel_ext.publish.built_html import contents_of
 from mdsel_ext.publish.shown import Shown
 from mdsel_ext.selectors.lookup import Match, OnePage, find
@@ -155,6 +156,10 @@ def _counterparts(match: Match, other: Page) -> list[Match]:
     block, (first, last) = match.block, match.block.lines
     if block.parent is None:
         return [Match(other, other.blocks[0], match.moved)]
+    if isinstance(block, Part):
+        alike = (own for own in parts_of(other, block.type).all if own.lines[0] <= last)
+        shown = [own for own in alike if (own.title, own.content.text) == (block.title, block.content.text)]
+        return [Match(other, own, match.moved) for own in shown[-1:]]
     same_start = [own for own in match.page.blocks_of(block.type) if own.lines[0] == first]
     rivals = [own for own in other.blocks_of(block.type) if own.lines[0] == first]
     if len(rivals) == len(same_start) and not block.fenced:

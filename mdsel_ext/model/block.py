@@ -7,6 +7,10 @@ BLOCK_TYPES = (
     *("paragraph", "list", "item", "table", "blockquote", "code", "admonition", "tab", "definition", "footnote"),
     *("math", "html", "other"),
 )
+PART_TYPES = ("row", "cell", "link", "image")
+
+# A line's index in the source, and an offset in that line.
+Place = tuple[int, int]
 
 # The kinds of name that `#name` matches, strongest first.
 GIVEN_ID, SLUG, OTHER_ID, ALIAS = range(4)
@@ -73,6 +77,35 @@ class Block(_BlockFields):
     def margins(self) -> list[tuple[str, int]]:
         """Those of the containers around it."""
         return [(up.margin, up.first) for up in self.lineage() if up.margin and up is not self][::-1]
+
+
+class Headless(Block):
+    """A section less its heading. It has the section's number, selector and pin."""
+
+    __slots__ = ()
+
+
+class Content(NamedTuple):
+    markdown: str
+    text: str
+    start: Place
+    end: Place
+    url: str | None = None
+
+
+class Part(Block):
+    """A node that is smaller than a block. It has the number of the block that holds it, and no blocks inside."""
+
+    content: Content
+    ordinal: int  # its place among the page's parts of its type
+
+    def holding(self, content: Content, ordinal: int) -> "Part":
+        self.content, self.ordinal = content, ordinal
+        return self
+
+
+def order_of(node: Block) -> tuple[int, Place]:
+    return node.number, node.content.start if isinstance(node, Part) else (-1, 0)
 
 
 # The fields that are left once `link_blocks` can work out the others.

@@ -8,7 +8,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, cast
 
 from mdsel_ext.errors import MdselError
-from mdsel_ext.model.block import Block
+from mdsel_ext.model.block import Block, Part
 from mdsel_ext.model.source import Source
 from mdsel_ext.text.front_matter import header_value
 from mdsel_ext.text.margins import strip_fence_margin, strip_margins
@@ -58,6 +58,7 @@ class _PageFields(NamedTuple):
     skipped_lines: Sequence[int] = ()  # those that a preprocessor kept from the parser
     before_generation: Source | None = None  # what was parsed, if generated Markdown has since replaced lines of it
     directives: Sequence[int] = ()  # the lines that only a build would expand
+    has_bare_links: bool = False  # whether a URL in the text is a link by itself
     provenance: Provenance = Provenance()
 
 
@@ -143,7 +144,7 @@ class Page(_PageFields):
         return self.blocks[block.number + 1 : block.stop]
 
     def text_of(self, block: Block) -> str:
-        return self.text[block.text_start : block.text_end]
+        return block.content.text if isinstance(block, Part) else self.text[block.text_start : block.text_end]
 
     def own_text(self, block: Block) -> str:
         """Its text less that of its children."""
@@ -156,6 +157,8 @@ class Page(_PageFields):
 
     def lines_of(self, block: Block) -> list[str]:
         """One entry for each of its source lines, less the margins of the containers around it."""
+        if isinstance(block, Part):
+            return block.content.markdown.split("\n")
         lines = list(self.source.lines[block.first : block.last + 1])
         margins = block.margins()
         if not margins:
@@ -177,6 +180,8 @@ class Page(_PageFields):
         return f"{self._prefix}{block.path}"
 
     def ordinal_of(self, block: Block) -> str:
+        if isinstance(block, Part):
+            return f"{self._prefix}{block.type}[{block.ordinal}]"
         if ":" not in block.type:
             return self._prefix + block.type
         return f"{self._prefix}{block.type}[{bisect_left(self.numbers[block.type], block.number)}]"
@@ -237,6 +242,10 @@ class Page(_PageFields):
     @cached_property
     def pins(self) -> dict[int, str]:
         """Those that are known so far, by the number of their block."""
+        return {}
+
+    @cached_property
+    def part_pins(self) -> dict[Block, str]:
         return {}
 
     @cached_property

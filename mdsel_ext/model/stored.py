@@ -40,7 +40,7 @@ def to_stored(page: Page, url: str, links: Mapping[str, str], pins: Mapping[int,
     source = page.source
     return {
         **{name: getattr(source, name) for name in ("namespace", "file", "header", "body_stop", "has_made_ids")},
-        **{name: getattr(page, name) for name in ("text", "words", "tab", "has_math", "definitions")},
+        **{name: getattr(page, name) for name in ("text", "words", "tab", "has_math", "has_bare_links", "definitions")},
         "url": url,
         "lines": source.lines,
         "origins": source.origins,
@@ -115,6 +115,7 @@ def from_stored(stored: Mapping[str, Any], provenance: Provenance) -> Page:
         link_blocks(rows),
         **{name: stored[name] for name in ("text", "words", "tab", "has_math")},
         definitions=[Definition(*fields) for fields in stored["definitions"]],
+        has_bare_links=stored.get("has_bare_links") is True,
         provenance=provenance,
     )
     page.pins.update(stored["pins"])

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from mdsel_ext.excerpts.citation import citation
 from mdsel_ext.excerpts.excerpt import require_page
 from mdsel_ext.excerpts.outline import View, outline, outline_as_text
 from mdsel_ext.operations.reply import Reply
@@ -16,6 +17,6 @@ def run(pages: Pages, *, selectors: Sequence[str], **view_options: Any) -> Reply
 
     def describe(match: Match, selector: Selector) -> Described:
         require_page(match.page, match.block, selector)
-        return outline(match.page, match.block, view)
+        return {**outline(match.page, match.block, view), **citation(match.page, match.block)}
 
     return resolve_all(pages, selectors, describe, outline_as_text)[0]

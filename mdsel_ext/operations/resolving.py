@@ -6,8 +6,9 @@ from typing import Any
 from mdsel_ext.errors import MdselError, SelectorNotFound
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.operations.unbuilt import Unbuilt
+from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, Pages, moved_notice, require
-from mdsel_ext.selectors.syntax import Selector, compile
+from mdsel_ext.selectors.syntax import Selector
 
 Described = dict[str, Any]
 Describe = Callable[[Match, Selector], Described]
@@ -24,7 +25,7 @@ def resolve_all(
     for given in selectors:
         text = str(given)
         try:
-            selector = compile(given)
+            selector = read_selector(pages, given)
             found = require(pages, selector)
             matches += _described(found, selector, describe, reply)
             for match in found:

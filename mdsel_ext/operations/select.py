@@ -7,6 +7,7 @@ from operator import itemgetter
 from mdsel_ext import limits
 from mdsel_ext.errors import MdselError
 from mdsel_ext.excerpts.excerpt import Options, excerpt
+from mdsel_ext.excerpts.facts import facts_of
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.operations.resolving import Described, resolve_all
 from mdsel_ext.selectors.lookup import Match, Pages
@@ -36,13 +37,16 @@ def run(
     limits.max_words(max_words)
     options = Options(max_words, None, full, boundary, portable, format)
     is_windowed = any(value is not None for value in (offset, limit, cursor, context_id))
+    cuts: list[str] = []  # Without the JSON, nothing else would tell a script of them.
 
     def describe(match: Match, selector: Selector) -> Described:
         chosen = options.overridden_by(selector)
         if is_windowed and chosen.page is None:
             chosen = chosen._replace(full=True)
         if content_only:
-            return {"selector": match.selector, "content": excerpt(match.page, match.block, chosen).content}
+            part = excerpt(match.page, match.block, chosen)
+            cuts.extend([match.selector] if part.truncated else [])
+            return {"selector": match.selector, "content": part.content}
         return _selected(match, selector, chosen)
 
     reply, matches = resolve_all(pages, selectors, describe, itemgetter("content"))
@@ -55,6 +59,13 @@ def run(
         part = window(matches[0]["content"], offset, limit, cursor, overlap, context_id)
         matches[0].update(content=part.content, window=part.metadata())
         reply.warnings += part.warnings
+        if content_only and part.has_more:
+            reply.warnings.append(
+                f"The window ends before the text does. Go on with --cursor {part.next_cursor}, or use --full alone."
+            )
+    if cuts:
+        others = f" ({len(cuts)} matches in all)" if len(cuts) > 1 else ""
+        reply.warnings.append(f"{cuts[0]} was cut{others}. --full gives all of it.")
     return reply
 
 
@@ -66,7 +77,7 @@ def _selected(match: Match, selector: Selector, options: Options) -> Described:
         "selector": match.selector,
         "ordinal": page.ordinal_of(block),
         "type": type if options.page is None else "page",
-        "lines": list(block.lines),
+        **facts_of(page, block),
         "pin": pin_of(page, block),
         "content": part.content,
         "truncated": part.truncated,
@@ -74,7 +85,7 @@ def _selected(match: Match, selector: Selector, options: Options) -> Described:
     if part.pagination:
         result["pagination"] = part.pagination._asdict()
         if part.pagination.has_more:
-            result["next"] = f"{match.selector}/page[{part.pagination.current_page}]{options.query()}"
+            result["next"] = f"{match.selector}/page[{part.pagination.current_page}]{options.query(block)}"
     result["children_available"] = [
         {"selector": page.selector_of(child), "type": child.type, "preview": preview(page.text_of(child))}
         for child in islice(page.children(block), _CHILDREN_LISTED)

@@ -1,21 +1,19 @@
 """The links and images of a page, each with its block and with the place where its URL is written."""
 
-import html
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
+from math import inf
 from typing import NamedTuple
 
-from mdsel_ext.model.block import Block
+from mdsel_ext.model.block import Block, Place
 from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.parts import marks
 from mdsel_ext.parts.marks import Mark, Run
-from mdsel_ext.text.html import TAG, attributes_of
+from mdsel_ext.parts.tables import table_lines
+from mdsel_ext.text.html import TAG, attributes_of, unescape
 from mdsel_ext.text.inline import plain_text
-
-# A line's index in the source, and an offset in that line.
-Place = tuple[int, int]
 
 _TAG = re.compile(TAG)
 _END_OF_ANCHOR = re.compile(r"(?i)</a\s*>|(?=<a[\s>])")
@@ -56,7 +54,7 @@ class _Placed:
 
     def url(self, mark: Mark) -> tuple[str, Place, Place]:
         written = self.run.text[slice(*mark.target)]
-        url = html.unescape(written) if mark.form == marks.ATTRIBUTE else marks.unescaped(written)
+        url = unescape(written if mark.form == marks.ATTRIBUTE else marks.unescaped(written))
         return url, self.place(mark.target[0]), self.place(mark.target[1])
 
 
@@ -69,13 +67,23 @@ def _find(page: Page) -> list[Link]:
         if mark.form == marks.DEFINITION
     }
     holders, skipped = page.derived(holders_of_lines), set(page.skipped_lines)
-    links = []
+    links, row_ends = [], _ends_of_long_rows(page)
     for placed in runs:
         for kind, (start, end), text, url, is_raw in _in_run(placed, defined):
             first = placed.place(start)
-            if first[0] in holders and first[0] not in skipped:
-                links.append(Link(kind, holders[first[0]], first, placed.place(end), plain_text(text), *url, is_raw))
+            if first[0] in holders and first[0] not in skipped and first[1] < row_ends.get(first[0], inf):
+                links.append(Link(kind, holders[first[0]], first, placed.place(end), text, *url, is_raw))
     return sorted(links, key=lambda link: link.start)
+
+
+def _ends_of_long_rows(page: Page) -> dict[int, int]:
+    """The parser drops the cells that the header has no column for."""
+    return {
+        line.number: line.shift + line.cells[len(lines[0].cells) - 1][1]
+        for lines in (table_lines(page, table) for table in page.blocks_of("block:table"))
+        for line in lines
+        if len(line.cells) > len(lines[0].cells)
+    }
 
 
 def _in_run(
@@ -85,15 +93,30 @@ def _in_run(
     for mark in placed.run.marks:
         kind, inside = "image" if mark.is_image else "link", text[slice(*mark.text)]
         if mark.form == marks.INLINE:
-            yield kind, mark.span, inside, placed.url(mark), False
+            yield kind, mark.span, plain_text(inside), placed.url(mark), False
         elif mark.form == marks.REFERENCE and mark.definition in defined:
-            yield kind, mark.span, inside, defined[mark.definition], False
+            yield kind, mark.span, plain_text(inside), defined[mark.definition], False
+        elif mark.form == marks.AUTOMATIC:
+            _, *places = placed.url(mark)
+            yield kind, mark.span, inside.removeprefix("mailto:"), (_with_scheme(inside), places[0], places[1]), False
         elif mark.form == marks.ATTRIBUTE and inside.lower() == "a":
             closing = _END_OF_ANCHOR.search(text, mark.span[1])
             start, end = closing.span() if closing else (len(text), len(text))
-            yield kind, (mark.span[0], end), text[mark.span[1] : start], placed.url(mark), True
+            yield kind, (mark.span[0], end), plain_text(text[mark.span[1] : start]), placed.url(mark), True
         elif mark.form == marks.ATTRIBUTE:
             tag = _TAG.match(text, *mark.span)
             values = {name.lower(): (value, offset) for name, value, offset in attributes_of(tag)} if tag else {}
             is_image = inside.lower() == "img" and values.get("src", ("", 0))[1] == mark.target[0]
-            yield "image" if is_image else "file", mark.span, values.get("alt", ("", 0))[0], placed.url(mark), True
+            yield (
+                "image" if is_image else "file",
+                mark.span,
+                unescape(values.get("alt", ("", 0))[0]),
+                placed.url(mark),
+                True,
+            )
+
+
+def _with_scheme(address: str) -> str:
+    if "://" in address or address.startswith("mailto:"):
+        return address
+    return f"http://{address}" if address.lower().startswith("www.") else f"mailto:{address}"

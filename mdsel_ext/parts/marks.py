@@ -13,6 +13,7 @@ Span = tuple[int, int]
 INLINE = "inline"  # [text](URL)
 REFERENCE = "reference"  # [text][label], [text][] or [text]
 UNDEFINED = "undefined"  # [text][label] with a label that the page lacks, and that a plugin may know
+AUTOMATIC = "automatic"  # <URL>, or a bare URL where an extension makes a link of that
 ATTRIBUTE = "attribute"  # a URL in a tag
 FOOTNOTE = "footnote"  # [^label]
 DEFINITION = "definition"  # the start of a link's or a footnote's
@@ -33,6 +34,12 @@ _COMMENT = re.compile(r"(?is)<(script|style)\b.*?</\1>|<!--.*?(?:--!?>|\Z)")
 _SECOND_BRACKETS = re.compile(r"\s?\[([^\[\]]*)\]")
 _DEFINITION = re.compile(r"\[([^\]]*)\]:\s*<?([^\s>]*)")
 _TAG = re.compile(rf"(?<!\]\(){TAG}")
+_AUTOMATIC = re.compile(r"(?i)(?<!\]\()<((?:f|ht)tps?://[^<>\0]*|[^<> !\0]+@[^@<> \0]+)>")
+_BARE = re.compile(
+    r"""(?i)(?<![^\s*_~^\[('"\0])(?:(?:ht|f)tps?://|www\.)[^\W_](?:[^\s<\0()\[\]]|\([^\s<\0()]*\)|\[[^\s<\0\[\]]*\])*"""
+    r"""(?<![?!.,:;*_~^'"])|(?<![\w/+@.-])[\w+-]+(?:\.[\w+-]+)*@(?:[\w-]+\.)+[a-z]+\b(?![@-])"""
+)
+_MAY_BE_BARE = re.compile(r"://|www\.|@")
 _URL_ATTRIBUTES = ("href", "src", "srcset", "poster", "data")
 
 
@@ -83,6 +90,7 @@ class _Scanner:
         self._starts.update(edge for block in raw_blocks for edge in (block.first, block.last + 1))
         self._starts.update(edge for found in page.definitions for edge in (found.first, found.last + 1))
         self._starts.update(index + 1 for index in self._not_markdown)
+        self._has_bare_links = page.has_bare_links
         self._known: dict[tuple[int, str], Sequence[Mark]] = {}
 
     def runs(self, first: int, lines: Sequence[str]) -> Iterator[Run]:
@@ -93,7 +101,7 @@ class _Scanner:
         ]
         for start, stop in zip(starts, [*starts[1:], first + len(lines)], strict=False):
             text = "" if start in self._not_markdown else "\n".join(lines[start - first : stop - first])
-            if "[" in text or "<" in text or (text and self.abbreviations):
+            if "[" in text or "<" in text or (text and (self.abbreviations or self._has_bare_links)):
                 if (start, text) not in self._known:
                     self._known[start, text] = tuple(self._marks(start, text))
                 if marks := self._known[start, text]:
@@ -111,12 +119,17 @@ class _Scanner:
             if definition.kind == "link":
                 return
             masked = "\0" * (found.end(1) + 1) + masked[found.end(1) + 1 :]
+        is_markdown = index not in self._raw_html
         if "<" in masked:
+            for link in _AUTOMATIC.finditer(masked) if is_markdown else ():
+                yield Mark(AUTOMATIC, link.span(), link.span(1), link.span(1))
             yield from urls_in_tags(text, masked)
-            masked = _TAG.sub(_mask, masked)
-        if index not in self._raw_html:
-            if "]" in masked:
-                yield from self._brackets(text, masked)
+            masked = _TAG.sub(_mask, _AUTOMATIC.sub(_mask, masked))
+        if is_markdown:
+            bracketed = list(self._brackets(text, masked)) if "]" in masked else []
+            yield from bracketed
+            if self._has_bare_links and _MAY_BE_BARE.search(masked):
+                yield from _bare_links(masked, bracketed)
             for label in self.abbreviations.findall(re.sub(r"\]\([^()]*\)", "", masked)) if self.abbreviations else ():
                 yield Mark(ABBREVIATION, (0, 0), definition=self._defined["abbreviation", label])
 
@@ -164,6 +177,14 @@ class _Scanner:
         # In a quote, a label that is wrapped has the next line's margin in it.
         unquoted = re.sub(r"\n[> \t]*", " ", label) if "\n" in label else label
         return self._defined.get(("link", one_line(unquoted).lower()))
+
+
+def _bare_links(masked: str, bracketed: list[Mark]) -> Iterator[Mark]:
+    characters = list(masked)
+    for start, end in (mark.span for mark in bracketed if mark.form != UNDEFINED):
+        characters[start:end] = "\0" * (end - start)
+    for link in _BARE.finditer("".join(characters)):
+        yield Mark(AUTOMATIC, link.span(), link.span(), link.span())
 
 
 def urls_in_tags(text: str, masked: str) -> Iterator[Mark]:

@@ -17,8 +17,8 @@ from mdsel_ext.excerpts.word_pages import MARKER
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
+from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, OnePage, Pages, find, require
-from mdsel_ext.selectors.syntax import compile
 from mdsel_ext.text.urls import Layout, Target, namespace_of, relative
 
 _MORE = re.compile(r"<!--\s*more\s*-->")
@@ -60,9 +60,8 @@ class TemplateFunctions(Pages):
         format: str = "text",
     ) -> Markup:
         for match in self._find(context, selector, page)[:1]:
-            return self._render(
-                context, match.page, match.block, Options(max_words, format=format).overridden_by(compile(selector))
-            )
+            options = Options(max_words, format=format).overridden_by(read_selector(self, selector))
+            return self._render(context, match.page, match.block, options)
         return Markup()
 
     @pass_context
@@ -90,7 +89,7 @@ class TemplateFunctions(Pages):
     def _find(self, context: Context, text: str, page: Any) -> list[Match]:
         """A template serves every page, so a miss is no fault unless the selector names its page."""
         try:
-            selector = compile(text)
+            selector = read_selector(self, text)
             if selector.namespace is not None:
                 return require(self, selector)
         except MdselError as error:

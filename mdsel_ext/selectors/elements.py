@@ -9,12 +9,15 @@ from itertools import takewhile
 from xml.etree.ElementTree import Element, ElementTree
 
 from mdsel_ext.errors import bad_argument
-from mdsel_ext.model.block import Block, heading_level, link_blocks
+from mdsel_ext.model.block import PART_TYPES, Block, Content, Part, heading_level, link_blocks
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
+from mdsel_ext.parts.catalogue import Catalogue, OfOneType
+from mdsel_ext.parts.in_tree import elements_of_parts
+from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import OnePage, find
 from mdsel_ext.selectors.pins import pin_of
-from mdsel_ext.selectors.syntax import Selector, compile
+from mdsel_ext.selectors.syntax import Selector
 
 _PLAIN_FIELDS = ("type", "title", "id", "lang", "kind")
 
@@ -33,6 +36,13 @@ def describe(page: Page, tree: Element, elements: dict[int, Element]) -> None:
     tree.set("data-mdsel-node", _pack(page, page.blocks[0]))
     if "root" in page.numbers:
         tree.set("data-mdsel-root", _pack(page, page.blocks[1]))
+
+
+def describe_parts(page: Page, tree: Element) -> None:
+    """The same for rows, cells, links and images, in a tree that has been described."""
+    for part, element in elements_of_parts(page, tree).items():
+        fields = [part.type, part.ordinal, part.number, part.path, part.title, pin_of(page, part), *part.content[1:]]
+        element.set("data-mdsel-part", json.dumps(fields, ensure_ascii=False))
 
 
 def _pack(page: Page, block: Block) -> str:
@@ -66,6 +76,21 @@ class AnnotatedTree:
         source = Source.of_text(namespace, f"{namespace}.md", "", "")
         self.page = Page(source, link_blocks(rows), tree.get("data-mdsel-text", ""))
         self.page.pins.update({number: fields[4] for number, (fields, _) in enumerate(described)})
+        self.part_elements: dict[str, Element] = {}  # by path
+        self._read_parts()
+
+    def _read_parts(self) -> None:
+        described = [(json.loads(text), e) for e in self.tree.iter() if (text := e.get("data-mdsel-part"))]
+        described.sort(key=lambda pair: (PART_TYPES.index(pair[0][0]), pair[0][1]))
+        known = self.page.derived(Catalogue).known
+        known.update({type: OfOneType() for type in PART_TYPES})
+        parts: dict[str, Part] = {}
+        for (type, ordinal, holder, path, title, pin, text, start, end, url), element in described:
+            if (number := self.numbers.get(holder)) is not None:
+                parent = parts.get(path.rpartition("/")[0]) or self.page.blocks[number]
+                part = parts[path] = Part(number, parent, type, number, path=path, title=title)
+                known[type].add(part.holding(Content("", text, tuple(start), tuple(end), url), ordinal))
+                self.page.part_pins[part], self.part_elements[path] = pin, element
 
     def elements(self, number: int) -> list[Element]:
         """A block's own element, and the siblings that belong to it."""
@@ -93,5 +118,14 @@ def _until(siblings: Iterable[Element], type: str) -> list[Element]:
 def select_elements(tree: Element | ElementTree[Element], selector: str | Selector) -> list[Element]:
     """The elements of the nodes that the selector matches, from `Document.tree` or a copy of it."""
     annotated = AnnotatedTree(tree.getroot() if isinstance(tree, ElementTree) else tree)
-    matches = find(OnePage(annotated.page), compile(selector))
-    return list(dict.fromkeys(element for match in matches for element in annotated.elements(match.block.number)))
+    pages = OnePage(annotated.page)
+    selector = read_selector(pages, selector)
+    elements = []
+    for _, node, _ in find(pages, selector._replace(heading=None)):
+        own = [annotated.part_elements[node.path]] if isinstance(node, Part) else annotated.elements(node.number)
+        elements += without_heading(own) if selector.heading else own
+    return list(dict.fromkeys(elements))
+
+
+def without_heading(elements: list[Element]) -> list[Element]:
+    return elements[1:] if elements and heading_level(elements[0].get("data-mdsel-type", "")) else elements

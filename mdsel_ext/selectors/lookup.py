@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple, Protocol
 
 from mdsel_ext.errors import MdselError, SelectorNotFound
-from mdsel_ext.model.block import Block
+from mdsel_ext.model.block import PART_TYPES, Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.resolve import candidates, follow, resolve
-from mdsel_ext.selectors.syntax import Selector
+from mdsel_ext.selectors.syntax import Segment, Selector
 from mdsel_ext.text.urls import namespace_of, percent_encode, relative
 
 
@@ -25,6 +25,14 @@ class Pages(Protocol):
     def may_hold(self, pin: str) -> Iterator[Page]:
         """The pages in which to look for pinned content that has left its own."""
         return self.stream()
+
+    def in_project(self, file: str) -> Page | None:
+        """A file of the project's folder that is no page, such as its README."""
+        return None
+
+    def namespace_at(self, url: str) -> str | None:
+        """Of the page at this URL, where plugins may have put it."""
+        return None
 
 
 class OnePage(Pages):
@@ -53,6 +61,15 @@ class Match(NamedTuple):
 
 def find(pages: Pages, selector: Selector, scope: Block | None = None) -> list[Match]:
     """The matches, in order; none for a miss. `scope` is a block of the only page."""
+    matches = _find(pages, selector, scope)
+    if selector.heading == "omit":
+        from mdsel_ext.selectors.headless import without_heading
+
+        return [match._replace(block=without_heading(match.page, match.block)) for match in matches]
+    return matches
+
+
+def _find(pages: Pages, selector: Selector, scope: Block | None) -> list[Match]:
     home = page_named(pages, selector)
     searched: Iterable[Page] = pages.stream() if selector.namespace is None else [home] if home else []
     matches = [Match(page, block) for page in searched for block in resolve(page, selector.segments, scope)]
@@ -62,7 +79,10 @@ def find(pages: Pages, selector: Selector, scope: Block | None = None) -> list[M
     for match in matches:
         if pin_of(match.page, match.block) == pin:
             return [match]
-    moved = _with_pin([home] if home else [], pin, scope) or _with_pin(pages.may_hold(pin), pin, scope)
+    moved = _with_pin([home] if home else [], selector, scope)
+    if not moved:
+        others = pages.stream() if selector.segments[-1].kind in PART_TYPES else pages.may_hold(pin)
+        moved = _with_pin(others, selector, scope)
     return [min(moved, key=_Nearness(selector, home, scope))] if moved else []
 
 
@@ -109,19 +129,21 @@ def page_named(pages: Pages, selector: Selector) -> Page | None:
     if page := pages.get(posixpath.normpath(selector.namespace), selector.file):
         return page
     alike = _same_stem(pages, selector.namespace)
-    return pages.get(alike[0]) if len(alike) == 1 else None
+    return pages.get(alike[0]) if len(alike) == 1 else pages.in_project(selector.file or f"{selector.namespace}.md")
 
 
 def _same_stem(pages: Pages, stem: str) -> list[str]:
     return [namespace for namespace in pages.namespaces() if posixpath.basename(namespace) == stem]
 
 
-def _with_pin(pages: Iterable[Page], pin: str, scope: Block | None) -> list[Match]:
+def _with_pin(pages: Iterable[Page], selector: Selector, scope: Block | None) -> list[Match]:
+    def nodes(page: Page) -> Iterable[Block]:
+        if (type := selector.segments[-1].kind) in PART_TYPES:
+            return candidates(page, Segment(type), scope or page.blocks[0])
+        return page.descendants(scope) if scope else page.blocks
+
     return [
-        Match(page, block, moved=True)
-        for page in pages
-        for block in (page.descendants(scope) if scope else page.blocks)
-        if pin_of(page, block) == pin
+        Match(page, node, moved=True) for page in pages for node in nodes(page) if pin_of(page, node) == selector.pin
     ]
 
 
@@ -132,15 +154,15 @@ class _Nearness:
         self._selector = selector
         self._home = home
         self._parent: Block | None = None
-        self._place: int | None = None
+        self._place: Block | None = None
         if home:
             picked, followed = follow(home, selector.segments, scope)
             if followed == len(selector.segments):
-                self._parent, self._place = picked[0].parent, picked[0].number
+                self._parent, self._place = picked[0].parent, picked[0]
             elif followed or selector.segments[0].kind != "#":
                 # An index that is now too high was near the last of its kind.
                 others = candidates(home, selector.segments[followed], picked[0])
-                self._parent, self._place = picked[0], others[-1] if others else picked[0].number
+                self._parent, self._place = picked[0], others[-1] if others else picked[0]
 
     def __call__(self, match: Match) -> tuple[float, ...]:
         from difflib import SequenceMatcher
@@ -152,7 +174,8 @@ class _Nearness:
                 match.block.parent is not self._parent,
                 self._parent not in lineage,
                 section not in lineage,
-                abs(match.block.number - self._place),
+                abs(match.block.number - self._place.number),
+                abs(match.block.first - self._place.first),
             )
         return (
             is_copy(match.page, match.block),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from mdsel_ext.model.block import Block
+from mdsel_ext.model.block import Block, Part
 from mdsel_ext.model.page import Page
 from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.margins import strip_margins
@@ -17,7 +17,10 @@ _UNSPACED = "\u3001-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff01-\uff9f\U
 
 
 def pin_of(page: Page, block: Block) -> str:
+    if isinstance(block, Part):
+        return page.part_pins.get(block) or digest(f"{block.type}\n{_form_of_part(block)}", _LENGTH)
     if block.number not in page.pins:
+        block = page.blocks[block.number]  # A section has one pin, with or without its heading.
         span = (
             block.type,
             block.first,
@@ -32,6 +35,16 @@ def pin_of(page: Page, block: Block) -> str:
             page.pins_by_span[span] = digest(f"{block.type}\n{canonical}", _LENGTH)
         page.pins[block.number] = page.pins_by_span[span]
     return page.pins[block.number]
+
+
+def _form_of_part(part: Part) -> str:
+    """A cell's value may stand in many places, so its row's and its column's titles are part of it."""
+    written = " ".join(part.content.markdown.split())
+    if part.type == "row":
+        return re.sub(r" ?\| ?", "|", written)
+    if part.type == "cell":
+        return f"{part.parent.title if part.parent else ''}\n{part.title}\n{written}"
+    return f"{written}\n{part.content.url}"
 
 
 def canonical_form(page: Page, block: Block, lines: Iterable[tuple[int, str]]) -> str:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
-from mdsel_ext.model.block import Block
+from mdsel_ext.model.block import PART_TYPES, Block, Part, order_of
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.syntax import Segment
 from mdsel_ext.text.words import normal_form, one_line
@@ -20,10 +21,10 @@ def follow(page: Page, segments: Sequence[Segment], scope: Block | None = None) 
     """The last blocks that were picked, and how many of the segments led to them."""
     picked = [scope or page.blocks[0]]
     for followed, segment in enumerate(segments):
-        numbers = {number for block in picked for number in _pick(page, segment, block)}
-        if not numbers:
+        found = dict.fromkeys(node for block in picked for node in _pick(page, segment, block))
+        if not found:
             return picked, followed
-        picked = [page.blocks[number] for number in sorted(numbers)]
+        picked = sorted(found, key=order_of)
     return picked, len(segments)
 
 
@@ -32,13 +33,16 @@ def within(numbers: Sequence[int], scope: Block) -> range:
     return range(bisect_left(numbers, scope.number + 1), bisect_left(numbers, scope.stop))
 
 
-def candidates(page: Page, segment: Segment, scope: Block) -> list[int]:
+def candidates(page: Page, segment: Segment, scope: Block) -> list[Block]:
     """What the segment matches under `scope`, before its index applies."""
-    return [numbers[place] for numbers, places in _runs(page, segment, scope) for place in places]
+    return [node_at(place) for node_at, places in _runs(page, segment, scope) for place in places]
 
 
 def field_of(page: Page, block: Block, field: str) -> str | None:
-    value = page.text_of(block) if field == "text" else getattr(block, field)
+    if field == "url":
+        value = block.content.url if isinstance(block, Part) else None
+    else:
+        value = page.text_of(block) if field == "text" else getattr(block, field)
     return None if value is None else fold(value)
 
 
@@ -46,7 +50,7 @@ def fold(text: str) -> str:
     return normal_form(one_line(text)).casefold()
 
 
-def _pick(page: Page, segment: Segment, scope: Block) -> list[int]:
+def _pick(page: Page, segment: Segment, scope: Block) -> list[Block]:
     pick = 0 if segment.pick is None and segment.kind == "#" else segment.pick
     if not isinstance(pick, int):
         return candidates(page, segment, scope)[slice(*pick or (None,))]
@@ -54,27 +58,51 @@ def _pick(page: Page, segment: Segment, scope: Block) -> list[int]:
     runs = _runs(page, segment, scope)
     if pick < 0:
         pick += sum(len(places) for _, places in runs)
-    for numbers, places in runs:
+    for node_at, places in runs:
         if 0 <= pick < len(places):
-            return [numbers[places[pick]]]
+            return [node_at(places[pick])]
         pick -= len(places)
     return []
 
 
-def _runs(page: Page, segment: Segment, scope: Block) -> list[tuple[Sequence[int], Sequence[int]]]:
-    """The matches, as sorted lists of block numbers with the places in each that count."""
+def _runs(page: Page, segment: Segment, scope: Block) -> list[tuple[Callable[[int], Block], Sequence[int]]]:
+    """The matches, as runs of places, each with what gives the node at a place."""
+
+    def among(numbers: Sequence[int]) -> Callable[[int], Block]:
+        return lambda place: page.blocks[numbers[place]]
+
     if segment.kind == "document":
-        return [([0], [] if scope.parent else [0])]
+        return [(among([0]), [] if scope.parent else [0])]
     if segment.kind == "#":
         # The document is nobody's descendant, but has the aliases that its front matter lists.
         return [
-            (numbers, within(numbers, scope) if scope.parent else range(len(numbers)))
+            (among(numbers), within(numbers, scope) if scope.parent else range(len(numbers)))
             for numbers in page.named.get(segment.name, ())
         ]
-    numbers = page.numbers.get("heading" if segment.kind == "section" else segment.kind, [])
-    places: Sequence[int] = within(numbers, scope)
+    places: Sequence[int]
+    if segment.kind in PART_TYPES:
+        from mdsel_ext.parts.catalogue import parts_of
+
+        parts, places = parts_of(page, segment.kind).under(scope)
+        node_at: Callable[[int], Block] = parts.__getitem__
+    else:
+        numbers = page.numbers.get("heading" if segment.kind == "section" else segment.kind, [])
+        node_at, places = among(numbers), within(numbers, scope)
     for field, operator, value in segment.filters:
         wanted = fold(value)
-        values = ((place, field_of(page, page.blocks[numbers[place]], field)) for place in places)
-        places = [at for at, has in values if has is not None and (wanted == has if operator == "=" else wanted in has)]
-    return [(numbers, places)]
+        places = [place for place in places if _holds(field_of(page, node_at(place), field), operator, wanted)]
+    return [(node_at, places)]
+
+
+def _holds(value: str | None, operator: str, wanted: str) -> bool:
+    if operator == "!=":
+        return value != wanted
+    if value is None:
+        return False
+    if operator == "~=":
+        return bool(wanted and re.search(rf"(?<!\w)(?<!\w[.-]){re.escape(wanted)}(?![.-]?\w)", value))
+    if operator == "^=":
+        return value.startswith(wanted)
+    if operator == "$=":
+        return value.endswith(wanted)
+    return wanted in value if operator == "*=" else wanted == value

@@ -6,19 +6,20 @@ from typing import Any, NamedTuple, NoReturn
 
 from mdsel_ext import limits
 from mdsel_ext.errors import SelectorSyntaxError
-from mdsel_ext.model.block import BLOCK_TYPES
+from mdsel_ext.model.block import BLOCK_TYPES, PART_TYPES
 from mdsel_ext.text.urls import PAGE_SUFFIXES
 from mdsel_ext.text.words import normal_form
 
 _SUBTYPES = {"heading": ("h1", "h2", "h3", "h4", "h5", "h6"), "block": BLOCK_TYPES}
-_KINDS = ("root", "section", "heading", "block")
-_FIELDS = ("title", "lang", "kind", "text")
+_KINDS = ("root", "section", "heading", "block", *PART_TYPES)
+_FIELDS = ("title", "lang", "kind", "text", "url")
 _OPTIONS = {
     "full": ("true|false", "true or false"),
     "max_words": ("0*[1-9][0-9]{0,17}", "a whole number of 1 or more"),
     "boundary": ("word|block", "word or block"),
     "portable": ("true|false", "true or false"),
     "pin": ("[0-9A-Za-z]+", "a pin, as `mdsel select` gives it"),
+    "heading": ("omit", "omit"),
 }
 _EMBED_OPTIONS = {**_OPTIONS, "heading": ("shift|keep|omit", "shift, keep or omit")}
 
@@ -63,6 +64,13 @@ def _compile(text: str) -> Selector:
 
 def compile_embed(text: str) -> Selector:
     return _Reader(text).selector(_EMBED_OPTIONS)
+
+
+def compile_after(text: str, start: int, in_embed: bool) -> Selector:
+    """What follows the name of a page, which ends at `start`. The selector has no page yet."""
+    reader = _Reader(text)
+    reader.at = start
+    return reader.after_page(None, None, _EMBED_OPTIONS if in_embed else _OPTIONS, is_link=True)
 
 
 def _decode(text: str) -> str:
@@ -112,9 +120,14 @@ class _Reader:
 
     def selector(self, allowed: dict[str, tuple[str, str]]) -> Selector:
         namespace, file = self.document()
+        return self.after_page(namespace, file, allowed, is_link=file is not None)
+
+    def after_page(
+        self, namespace: str | None, file: str | None, allowed: dict[str, tuple[str, str]], is_link: bool
+    ) -> Selector:
         segments: list[Segment] = []
         page = None
-        more = not file or self.text.startswith("#", self.at) or self.skip("/")
+        more = not is_link or self.text.startswith("#", self.at) or self.skip("/")
         start = end = self.at
         while more:
             if self.skip("page["):
@@ -166,7 +179,7 @@ class _Reader:
 
     def filter(self) -> tuple[str, str, str]:
         field = self.word(_FIELDS, f"an index or one of {', '.join(_FIELDS)}")
-        operator = self.take(r"\*?=") or self.fail("'=' or '*='")
+        operator = self.take(r"[*!^$~]?=") or self.fail("one of = *= != ^= $= ~=")
         quote = self.take("[\"']")
         if quote:
             value = re.sub(r"(?s)\\(.)", r"\1", self.take(rf"(?s)(?:[^\\{quote}]|\\.)*"))

@@ -29,6 +29,7 @@ class Root(NamedTuple):
     site: SiteConfig
     page: Entry | None = None  # if it is one page
     is_published: bool = False  # whether it is a snapshot or a URL
+    is_project: bool = False  # whether it is a whole project, and not just a folder of its pages
 
 
 class Revision(NamedTuple):
@@ -65,6 +66,9 @@ class PageSource(Pages, Protocol):
     def stream(self, entries: Iterable[Entry] | None = None) -> Iterator[Page]: ...
 
     def revisions(self) -> Iterator[Revision]: ...
+
+    def page_at(self, site: SiteConfig, file: str) -> Page | None:
+        """A page of a site by its path from the docs folder, though it be none of the entries."""
 
     def parse_shown(self, entry: Entry, source: Source) -> Page:
         """The page of a source that was made from this one's, by the rules of its site."""

@@ -8,7 +8,7 @@ from fnmatch import fnmatch
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mdsel_ext.files import relative_path
+from mdsel_ext.files import is_inside, relative_path
 from mdsel_ext.text.urls import PAGE_SUFFIXES, Layout, is_image
 
 if TYPE_CHECKING:
@@ -58,6 +58,12 @@ class SiteConfig(NamedTuple):
 
     def layout(self, is_file: Callable[[str], bool] = os.path.isfile) -> "SiteLayout":
         return SiteLayout(self, is_file)
+
+    def path_in_project(self, file: str) -> str | None:
+        """Of a file that is named from the project's folder. None if it is hidden, or if it leads out of that."""
+        path = os.path.normpath(os.path.join(self.root, file))
+        is_hidden = "/." in f"/{posixpath.normpath(file)}"
+        return path if self.config_name and "\0" not in file and not is_hidden and is_inside(path, self.root) else None
 
     def excludes(self, file: str) -> bool:
         """Whether the site leaves out this file of its docs folder, as MkDocs would."""

@@ -26,6 +26,19 @@ def namespace_of(file: str) -> str:
     return normal_form(posixpath.splitext(file)[0])
 
 
+def names_at(path: str) -> list[str]:
+    """The namespaces that a page at this path of a site's URLs can have."""
+    stem = path.removesuffix(".html").rstrip("/")
+    folder = posixpath.dirname(stem) if posixpath.basename(stem) == "index" else stem
+    names = [stem, folder, posixpath.join(folder, "index"), posixpath.join(folder, "README")]
+    return [name for name in dict.fromkeys(names) if name]
+
+
+def same_page(one: str, other: str) -> bool:
+    """Whether a server gives one file for these two paths."""
+    return one.removesuffix("index.html").rstrip("/") == other.removesuffix("index.html").rstrip("/")
+
+
 def percent_encode(text: str, characters: str) -> str:
     """Encode what the pattern `characters` matches."""
     return re.sub(characters, lambda found: "".join(f"%{byte:02X}" for byte in found[0].encode()), text)

@@ -86,7 +86,7 @@ class Discovery:
 
     def _site_above(self, folder: str, shown: str) -> SiteConfig | None:
         if config := self._config_in(folder):
-            return self._site(config, _beside(shown, config))
+            return self._site(config, beside(shown, config))
         parent = os.path.dirname(folder)
         return None if parent == folder else self._site_above(parent, shown)
 
@@ -115,11 +115,11 @@ class Discovery:
         return Root(path, shown, site, Entry(namespace, path, shown, file, site))
 
     def _docs(self, site: SiteConfig, shown: str) -> Root:
-        docs = _beside(shown, site.docs_dir)
+        docs = beside(shown, site.docs_dir)
         if not self._is_folder(site.docs_dir):
             message = f"{docs}: the docs folder of {site.config_name} does not exist."
             raise MdselError("FILE_NOT_FOUND", message, file=docs)
-        return Root(site.docs_dir, docs, site)
+        return Root(site.docs_dir, docs, site, is_project=True)
 
     def probe(self, namespace: str) -> Entry | None:
         """The page with this namespace, if it can be told without walking."""
@@ -199,7 +199,7 @@ class Discovery:
     def _walk_project(self, folder: str, shown: str) -> Iterator[Entry]:
         try:
             if config := self._config_in(folder):
-                yield from self._walk(self._docs(self._site(config, _beside(shown, config)), shown))
+                yield from self._walk(self._docs(self._site(config, beside(shown, config)), shown))
         except MdselError as error:
             self.errors.append(error)
 
@@ -245,7 +245,7 @@ def _common_folder(folders: list[str]) -> str:
     return os.path.commonpath(folders) if on_one_drive else drive + os.sep
 
 
-def _beside(shown: str, path: str) -> str:
+def beside(shown: str, path: str) -> str:
     """An absolute path, written as relative if the user's was."""
     on_another_drive = os.path.splitdrive(path)[0] != os.path.splitdrive(os.getcwd())[0]
     return path if os.path.isabs(shown) or on_another_drive else os.path.relpath(path)

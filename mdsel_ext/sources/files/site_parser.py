@@ -12,7 +12,7 @@ from markdown import Markdown
 from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.embeds.expand import Expander, Folder
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import decode, is_inside, outside_project
+from mdsel_ext.files import decode, is_inside, outside_project, relative_path
 from mdsel_ext.model.page import Page, Provenance, Rendering
 from mdsel_ext.model.source import Source
 from mdsel_ext.parsing.parser import Parser
@@ -158,6 +158,10 @@ class SiteParser(Folder):
             return file
         dependencies.cacheable = False  # Any new page could change the answer.
         return self._files.get(namespace)
+
+    def file_in_project(self, file: str, dependencies: Dependencies) -> str | None:
+        path = self.site.path_in_project(file)
+        return relative_path(path, self.site.docs_dir) if path and dependencies.is_file(path) else None
 
     def embedded(self, file: str, dependencies: Dependencies) -> Page:
         if file not in self._embedded:

@@ -7,16 +7,18 @@ from functools import partial
 from threading import RLock
 from typing import TYPE_CHECKING, NamedTuple
 
-from mdsel_ext.dependencies import Dependencies, Watch
+from mdsel_ext.dependencies import FILE, Dependencies, Watch
 from mdsel_ext.errors import MdselError, check_choice
+from mdsel_ext.files import is_inside, relative_path
 from mdsel_ext.model.page import Page, Provenance, Rendering
 from mdsel_ext.model.record import from_record
 from mdsel_ext.model.source import Source
 from mdsel_ext.sources.cache import Cache, environment, pack, unpack
-from mdsel_ext.sources.files.discovery import Discovery
+from mdsel_ext.sources.files.discovery import Discovery, beside
 from mdsel_ext.sources.protocol import Entry, PageSource, Revision, Root
 from mdsel_ext.sources.site_config import HOSTS, SiteConfig
 from mdsel_ext.text.hashing import digest
+from mdsel_ext.text.urls import namespace_of
 from mdsel_ext.text.words import MODES, normal_form
 
 if TYPE_CHECKING:
@@ -48,6 +50,8 @@ class FileSource(PageSource):
         self._site_keys: dict[object, str] = {}
         self._nav_titles: dict[object, dict[str, str]] = {}
         self._held: dict[str, Page] = {}
+        self._by_path: dict[str, Entry] = {}
+        self._others: dict[str, Page] = {}  # by path, those that were read and are none of the entries
         self._keeps_pages = False
         self._failed: dict[str, MdselError] = {}
         self._warnings: dict[str, None] = {}
@@ -101,13 +105,39 @@ class FileSource(PageSource):
             if entry is None and file:  # A link may also give the path that the file was named by.
                 path = os.path.abspath(file)
                 entry = next((entry for entry in self.entries().values() if entry.path == path), None)
-            if entry is None:
-                return None
-            packed = self._cached(entry) or self._store(entry, self._site_parsers().parse(entry))
-            self._cache.flush()
-            if packed is None:
-                raise self._failed[entry.namespace]
-            return self._open(entry, packed, keep=True)
+            return entry and self._open(entry, self._record(entry), keep=True)
+
+    def in_project(self, file: str) -> Page | None:
+        for root in self.roots:
+            path = root.site.path_in_project(file) if root.is_project else None
+            if path and self._watch.look(f"{FILE}:{path}") is not None:
+                own = relative_path(path, root.site.docs_dir)
+                if own.startswith("../") or not root.site.excludes(own):
+                    return self.page_at(root.site, own)
+        return None
+
+    def page_at(self, site: SiteConfig, file: str) -> Page | None:
+        path = os.path.normpath(os.path.join(site.docs_dir, file))
+        with self._lock:
+            self._by_path = self._by_path or {entry.path: entry for entry in self.entries().values()}
+            if entry := self._by_path.get(path):
+                return self.get(entry.namespace)
+            if (
+                path not in self._others
+                and os.path.isfile(path)
+                and (self._reading.trust or is_inside(path, site.root))
+            ):
+                namespace = namespace_of(relative_path(path, site.root) if file.startswith("../") else file)
+                entry = Entry(namespace, path, beside(self.roots[0].shown, path), file, site)
+                self._others[path] = self._page(entry, self._record(entry))
+            return self._others.get(path)
+
+    def _record(self, entry: Entry) -> bytes:
+        packed = self._cached(entry) or self._store(entry, self._site_parsers().parse(entry))
+        self._cache.flush()
+        if packed is None:
+            raise self._failed[entry.namespace]
+        return packed
 
     def stream(self, entries: Iterable[Entry] | None = None) -> Iterator[Page]:
         for revision in self._revisions(list(self.entries().values() if entries is None else entries)):
@@ -162,11 +192,15 @@ class FileSource(PageSource):
     def _open(self, entry: Entry, packed: bytes, keep: bool) -> Page:
         if held := self._held.get(entry.namespace):
             return held
+        page = self._page(entry, packed)
+        return self._held.setdefault(entry.namespace, page) if keep else page
+
+    def _page(self, entry: Entry, packed: bytes) -> Page:
         render, nav_title = partial(self._render, entry), partial(self._nav_title, entry)
         provenance = Provenance(render, entry.site.layout(), entry.shown, self._version(entry, packed), nav_title)
         page = from_record(unpack(packed), provenance)
         self._warnings.update(dict.fromkeys(page.all_warnings()))
-        return self._held.setdefault(entry.namespace, page) if keep else page
+        return page
 
     def _version(self, entry: Entry, packed: bytes) -> str:
         """The config is part of it, for the page's title in the navigation."""

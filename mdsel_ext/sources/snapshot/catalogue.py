@@ -23,6 +23,7 @@ class Item(NamedTuple):
     name: str  # of what has the page, in the store
     digest: str | None = None
     title: str | None = None
+    url: str | None = None  # absolute, or relative to the index
 
 
 class Catalogue(NamedTuple):
@@ -62,6 +63,7 @@ def from_index(data: bytes, shown: str) -> Catalogue:
                 check_name(document["snapshot"]["path"], shown),
                 _text(document["snapshot"]["digest"]),
                 str(document.get("title", "")),
+                str(document.get("url", "")),
             )
             for document in index["documents"]
             if "snapshot" in document

@@ -1,6 +1,7 @@
 """The pages of a published site. Each is read when it is asked for, and held to the digest that its index gives."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
@@ -147,6 +148,27 @@ class SnapshotSource(PageSource):
                 version = _version(item, data or b"")
                 yield Revision(namespace, version, partial(self._page, namespace, False, data))
 
+    def page_at(self, site: SiteConfig, file: str) -> Page | None:
+        namespace = self._by_file.get(file)
+        return None if namespace is None else self._page(namespace, keep=True)
+
+    def namespace_at(self, url: str) -> str | None:
+        return self._by_url.get(_page_key(url))
+
+    @cached_property
+    def _by_file(self) -> dict[str, str]:
+        return {item.file: namespace for namespace, item in self._catalogue.items.items()}
+
+    @cached_property
+    def _by_url(self) -> dict[str, str]:
+        """Where the site says that it is, where it was read from, and from the index's own folder."""
+        from urllib.parse import urljoin
+
+        top = (self._catalogue.site_url or "") + self._catalogue.folder
+        own = {namespace: item.url.removeprefix(top) for namespace, item in self._catalogue.items.items() if item.url}
+        bases = (top, self._store.url or top, f"/{self._catalogue.folder}")
+        return {_page_key(urljoin(base, url)): namespace for namespace, url in own.items() for base in bases}
+
     def parse_shown(self, entry: Entry, source: Source) -> Page:
         return self._parser.parse_shown(source)
 
@@ -224,3 +246,10 @@ class SnapshotSource(PageSource):
 
 def _version(item: Item, data: bytes) -> str:
     return f"{item.digest or digest(data)} {item.title or ''}"
+
+
+def _page_key(url: str) -> str:
+    """The same for each way to write the URL of a page, or of its published Markdown."""
+    from urllib.parse import unquote
+
+    return re.sub(r"(?i)^https?:|/(?:index\.(?:html|md))?$|\.(?:html|md)$", "", unquote(url))

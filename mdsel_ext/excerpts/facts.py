@@ -1,0 +1,50 @@
+"""What a node is, besides its content: the fields that only some types have."""
+
+import re
+from typing import Any
+
+from mdsel_ext.excerpts.citation import citation
+from mdsel_ext.model.block import Block, Part
+from mdsel_ext.model.page import Page
+
+_ATTRIBUTE = re.compile(r"""([.#]?)([^\s{}="']+)(?:=(?:"([^"]*)"|'([^']*)'|([^\s}]*)))?""")
+
+
+def facts_of(page: Page, block: Block) -> dict[str, Any]:
+    fields = {
+        **citation(page, block),
+        "url": url_of(page, block),
+        "title": block.title if block.parent else page.listed_title,
+        "lang": block.lang,
+        "kind": block.kind,
+        "rows": block.rows,
+        "code": code_of(page, block),
+        "attributes": attributes_of(page, block),
+    }
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def url_of(page: Page, block: Block) -> str | None:
+    """A link's or an image's is its destination."""
+    return block.content.url if isinstance(block, Part) and block.content.url is not None else page.url_of(block)
+
+
+def code_of(page: Page, block: Block) -> str | None:
+    return page.text_of(block) if block.type == "block:code" else None
+
+
+def attributes_of(page: Page, block: Block) -> dict[str, str] | None:
+    """Those after a fence, but for its language. A name alone has the empty value."""
+    if not (block.fenced and block.placed):
+        return None
+    attributes: dict[str, str] = {}
+    words = _ATTRIBUTE.findall(page.source.lines[block.first].lstrip("> \t").lstrip("`~"))
+    language = next((word for word in words if word[0] != "#" and word[1] == block.lang), None)
+    for sign, name, *values in (word for word in words if word is not language):
+        if sign == ".":
+            attributes["class"] = f"{attributes.get('class', '')} {name}".lstrip()
+        elif sign == "#":
+            attributes["id"] = name
+        else:
+            attributes[name] = "".join(values)
+    return attributes

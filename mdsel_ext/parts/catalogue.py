@@ -1,0 +1,133 @@
+"""A page's parts as nodes. Those of a type are found when that type is first asked for."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from threading import RLock
+
+from mdsel_ext.model.block import Block, Content, Part, Place, order_of
+from mdsel_ext.model.page import Page
+from mdsel_ext.parts.links import Link, links_of
+from mdsel_ext.parts.tables import Line, table_lines, trimmed
+from mdsel_ext.text.margins import strip_margins
+from mdsel_ext.text.words import count_words
+
+
+class OfOneType:
+    """In the order of the blocks that hold them, and then of the source."""
+
+    def __init__(self, parts: Iterable[Part] = ()) -> None:
+        self.all: list[Part] = []
+        self._in_part: dict[Block, list[Part]] = defaultdict(list)
+        for part in parts:
+            self.add(part)
+
+    def add(self, part: Part) -> None:
+        self.all.append(part)
+        holder = part.parent
+        while isinstance(holder, Part):
+            self._in_part[holder].append(part)
+            holder = holder.parent
+
+    def under(self, scope: Block) -> tuple[Sequence[Part], range]:
+        """A list, and the places in it of those that are inside the scope."""
+        if isinstance(scope, Part):
+            inside = self._in_part.get(scope, [])
+            return inside, range(len(inside))
+        start, stop = (bisect_left(self.all, number, key=_number) for number in (scope.number, scope.stop))
+        return self.all, range(start, stop)
+
+
+class Catalogue:
+    def __init__(self, page: Page) -> None:
+        self.known: dict[str, OfOneType] = {}
+        self._page = page
+        self._lines: dict[Block, list[Line]] = {}
+        self._lock = RLock()
+
+    def of(self, type: str) -> OfOneType:
+        with self._lock:
+            if type not in self.known:
+                found = OfOneType()
+                finders = {"row": self._rows, "cell": self._cells, "link": self._links, "image": self._images}
+                finders[type](found)
+                self.known[type] = found
+            return self.known[type]
+
+    def lines_of(self, table: Block) -> list[Line]:
+        if table not in self._lines:
+            self._lines[table] = table_lines(self._page, table)
+        return self._lines[table]
+
+    def _rows(self, rows: OfOneType) -> None:
+        for table in self._page.blocks_of("block:table"):
+            for line, texts in zip(self.lines_of(table)[2:], (table.rows or ())[1:], strict=False):
+                start, end = (line.number, max(line.shift, 0)), (line.number, line.shift + len(line.text))
+                self._add(rows, "row", table, texts[0], Content(line.text, "\t".join(texts).strip(), start, end))
+
+    def _cells(self, cells: OfOneType) -> None:
+        for row in self.of("row").all:
+            table = self._page.blocks[row.number]
+            line, texts = self.lines_of(table)[row.first - table.first], table.rows or ()
+            for column, (heading, text) in enumerate(zip(texts[0], texts[row.first - table.first - 1], strict=False)):
+                start, end = (
+                    trimmed(line.text, line.cells[column]) if column < len(line.cells) else [len(line.text)] * 2
+                )
+                places = (line.number, line.shift + start), (line.number, line.shift + end)
+                self._add(cells, "cell", row, heading, Content(line.text[start:end], text, *places))
+
+    def _links(self, links: OfOneType) -> None:
+        for link in self._of_kind("link"):
+            self._add_link(links, link, self._around("cell", link) or link.holder)
+
+    def _images(self, images: OfOneType) -> None:
+        for image in self._of_kind("image"):
+            self._add_link(images, image, self._around("link", image) or self._around("cell", image) or image.holder)
+
+    def _of_kind(self, kind: str) -> list[Link]:
+        return sorted((link for link in links_of(self._page) if link.kind == kind), key=lambda link: link.holder.number)
+
+    def _around(self, type: str, link: Link) -> Part | None:
+        if type == "cell" and link.holder.type != "block:table":
+            return None
+        parts = self.of(type).all
+        place = bisect_right(parts, (link.holder.number, link.start), key=order_of) - 1
+        is_inside = place >= 0 and parts[place].number == link.holder.number and link.end <= parts[place].content.end
+        return parts[place] if is_inside else None
+
+    def _add_link(self, found: OfOneType, link: Link, parent: Block) -> None:
+        content = Content(self._written(link.holder, link.start, link.end), link.text, link.start, link.end, link.url)
+        self._add(found, link.kind, parent, link.text, content)
+
+    def _written(self, holder: Block, start: Place, end: Place) -> str:
+        lines = list(self._page.source.lines[start[0] : end[0] + 1])
+        lines[-1] = lines[-1][: end[1]]
+        margins = [*holder.margins(), *([(holder.margin, holder.first)] if holder.margin else [])]
+        rest = (
+            strip_margins(line, index, margins, self._page.tab) for index, line in enumerate(lines[1:], start[0] + 1)
+        )
+        return "\n".join([lines[0][start[1] :], *rest])
+
+    def _add(self, found: OfOneType, type: str, parent: Block, title: str, content: Content) -> None:
+        origins, first, last = self._page.source.origins, content.start[0], content.end[0]
+        part = Part(
+            parent.number,
+            parent,
+            type,
+            stop=parent.number,
+            path=f"{parent.path}/{type}[{len(found.under(parent)[1])}]",
+            word_count=count_words(content.text, self._page.words),
+            title=title,
+            first=first,
+            last=last,
+            lines=(origins[first], origins[last]),
+        )
+        found.add(part.holding(content, len(found.all)))
+
+
+def parts_of(page: Page, type: str) -> OfOneType:
+    return page.derived(Catalogue).of(type)
+
+
+def _number(part: Part) -> int:
+    return part.number

@@ -1,0 +1,67 @@
+"""The elements of a page's parts, in its annotated tree."""
+
+import copy
+import json
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element, tostring
+
+from mdsel_ext.errors import MdselError
+from mdsel_ext.model.block import Block, Part
+from mdsel_ext.model.page import Page
+from mdsel_ext.parts.catalogue import parts_of
+
+_MADE_BY_EXTENSIONS = frozenset({"headerlink", "toclink", "footnote-ref", "footnote-backref"})
+_URL_ATTRIBUTES = {"a": "href", "img": "src"}
+
+
+def elements_of_parts(page: Page, tree: Element) -> dict[Part, Element]:
+    """A part is missing if an extension has made something else of it."""
+    numbered = {json.loads(text)[0]: element for element in tree.iter() if (text := element.get("data-mdsel-node"))}
+    elements: dict[Part, Element] = {}
+    for table in page.blocks_of("block:table"):
+        body = numbered[table.number].iterfind(".//tbody/tr") if table.number in numbered else ()
+        for row, element in zip(_under(page, "row", table), body, strict=False):
+            elements[row] = element
+            elements.update(zip(_under(page, "cell", row), element, strict=False))
+    # Footnotes stand in another order in the tree, so each is looked through apart from the rest.
+    footnotes = {
+        numbered[note.number]: note.first for note in page.blocks_of("block:footnote") if note.number in numbered
+    }
+    waiting: dict[tuple[str, str, int | None], deque[Element]] = defaultdict(deque)
+    for element, footnote in _with_urls(tree, footnotes):
+        waiting[element.tag, element.get(_URL_ATTRIBUTES[element.tag], ""), footnote].append(element)
+    for type, tag in (("link", "a"), ("image", "img")):
+        for part in parts_of(page, type).all:
+            if alike := waiting[tag, part.content.url or "", part.footnote_start()]:
+                elements[part] = alike.popleft()
+    return elements
+
+
+def html_of(page: Page, part: Part) -> str:
+    element = page.derived(_own_elements).get(part)
+    if element is None:
+        raise MdselError("CONVERSION_FAILED", f"{page.selector_of(part)} has no HTML: an extension has rewritten it.")
+    alone = copy.deepcopy(element)
+    alone.tail = None
+    return tostring(alone, "unicode", method="html")
+
+
+def _own_elements(page: Page) -> dict[Part, Element]:
+    return elements_of_parts(page, page.rendering.tree())
+
+
+def _under(page: Page, type: str, scope: Block) -> Iterator[Part]:
+    parts, places = parts_of(page, type).under(scope)
+    return (parts[place] for place in places)
+
+
+def _with_urls(tree: Element, footnotes: dict[Element, int]) -> Iterator[tuple[Element, int | None]]:
+    waiting: list[tuple[Element, int | None]] = [(tree, None)]
+    while waiting:
+        element, footnote = waiting.pop()
+        footnote, classes = footnotes.get(element, footnote), element.get("class", "").split()
+        if element.tag in _URL_ATTRIBUTES and _MADE_BY_EXTENSIONS.isdisjoint(classes):
+            yield element, footnote
+        if "toc" not in classes:
+            waiting += ((child, footnote) for child in reversed(element))

@@ -1,0 +1,117 @@
+"""Addresses as people type and paste them: a page's name or URL where the grammar wants a namespace."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from mdsel_ext.errors import SelectorNotFound, SelectorSyntaxError
+from mdsel_ext.model.page import Page
+from mdsel_ext.selectors.lookup import Pages, page_named
+from mdsel_ext.selectors.syntax import Segment, Selector, compile, compile_after, compile_embed
+from mdsel_ext.text.urls import is_page, names_at, namespace_of, same_page
+from mdsel_ext.text.words import normal_form
+
+BLOCK_LINK = "#mdsel="
+
+_URL = re.compile(r"(?i)https?://")
+# What a site or a browser adds to a URL: a query before the fragment, words to highlight, a campaign.
+_NOISE = re.compile(r"\?[^#]*(?=#)|\?(?:h|q|utm_\w+)=[^#]*$|#?:~:.*|#$")
+_THIS_MACHINE = ("localhost", "127.0.0.1", "0.0.0.0", "::1")
+_MOST_SEGMENTS = 16
+
+
+def read_selector(pages: Pages, given: str | Selector, in_embed: bool = False) -> Selector:
+    """What breaks the grammar is tried as an address. If no page has that, the syntax error stands."""
+    if isinstance(given, Selector):
+        return given
+    try:
+        selector = compile_embed(given) if in_embed else compile(given)
+    except SelectorSyntaxError as error:
+        if error.code != "INVALID_SYNTAX" or ("::" in given and not _URL.match(given)):
+            raise
+        found = _address(pages, given, in_embed)
+        if found is None and not _URL.match(given):
+            error.suggestions = _like(pages, given)
+            raise
+    else:
+        if not _URL.match(given):
+            return selector
+        found = _address(pages, given, in_embed)
+    if found is None:
+        message = f"No page is known to be at {given.partition('#')[0]}. A site's URLs come from its site_url."
+        raise SelectorNotFound("UNKNOWN_NAMESPACE", message, selector=given)
+    return found
+
+
+def _address(pages: Pages, given: str, in_embed: bool) -> Selector | None:
+    from urllib.parse import unquote
+
+    is_url = _URL.match(given)
+    text = _NOISE.sub("", given) if is_url else given
+    text, _, block_link = text.partition(BLOCK_LINK)
+    for name in _names_in(text):
+        try:
+            selector = compile_after(text, len(name), in_embed)
+        except SelectorSyntaxError:
+            if text[len(name)] in "#?" and (_page_at(pages, name) if is_url else _page_called(pages, name)):
+                raise
+            continue
+        if page := _page_at(pages, name) if is_url else _page_called(pages, name):
+            if block_link:
+                selector = compile(unquote(block_link))
+            elif is_url:
+                selector = _by_id(page, selector)
+            return selector._replace(text=given, namespace=page.namespace, file=None)
+    return None
+
+
+def _names_in(text: str) -> Iterator[str]:
+    """Each start of it that may be the page, with a path after it; the longest first."""
+    head = re.split(r"[#?\[]", text, maxsplit=1)[0]
+    ends = [len(head), *(slash.start() for slash in reversed(list(re.finditer("/", head))))]
+    return (head[:end] for end in ends[:_MOST_SEGMENTS] if end)
+
+
+def _page_called(pages: Pages, name: str) -> Page | None:
+    from urllib.parse import unquote
+
+    path = normal_form(unquote(name)).strip().lstrip("/")
+    for namespace in names_at(path):
+        if page := pages.get(posixpath.normpath(namespace)):
+            return page
+    return page_named(pages, compile("document")._replace(namespace=path.rstrip("/"))) if path else None
+
+
+def _page_at(pages: Pages, url: str) -> Page | None:
+    """A site that is served on this machine has its own paths under another host."""
+    from urllib.parse import unquote, urlsplit
+
+    with suppress(ValueError):
+        if namespace := pages.namespace_at(url):
+            return pages.get(namespace)
+        parts = urlsplit(url)
+        path = normal_form(unquote(parts.path))
+        folders = (namespace_of(path) + ".html" if is_page(path) else path).split("/")[1:]
+        for start in range(len(folders) + 1):
+            for page in filter(None, map(pages.get, names_at("/".join(folders[start:])))):
+                own = urlsplit(page.url or f"http://localhost/{'/'.join(folders[start:])}")
+                is_its_host = parts.hostname in (own.hostname, *_THIS_MACHINE)
+                if is_its_host and same_page("/".join(["", *folders]), normal_form(unquote(own.path))):
+                    return page
+    return None
+
+
+def _by_id(page: Page, selector: Selector) -> Selector:
+    """In a URL, a name is an id of the HTML before it is a slug."""
+    first = selector.segments[0]
+    block = next((block for block in page.blocks if first == Segment("#", block.id or "")), None)
+    return selector._replace(segments=(*compile(block.path).segments, *selector.segments[1:])) if block else selector
+
+
+def _like(pages: Pages, given: str) -> list[str]:
+    from mdsel_ext.selectors.misses import best, similarity
+
+    name = given.partition("#")[0]
+    alike = [(similarity(name, namespace), namespace) for namespace in pages.namespaces()] if "[" not in name else []
+    return [f"{namespace}::document" for namespace in best(pair for pair in alike if pair[0] >= 0.8)]

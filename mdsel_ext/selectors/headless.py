@@ -1,0 +1,25 @@
+"""`heading=omit`: a section without its heading."""
+
+from mdsel_ext.model.block import Block, Headless
+from mdsel_ext.model.page import Page
+from mdsel_ext.text.words import count_words
+
+
+def without_heading(page: Page, block: Block) -> Block:
+    """A document that starts with a heading loses that. Any other node stays as it is."""
+    section = block if block.parent else next(page.children(block), block)
+    if not (section.is_section and section.placed and section.first == block.first):
+        return block
+    first = page.heading_stop(section)
+    while first <= block.last and not page.source.lines[first].strip("> \t"):
+        first += 1
+    title = section.title or ""
+    rest = page.text[block.text_start + len(title) : block.text_end].lstrip("\n")
+    is_empty = first > block.last
+    return Headless(*block)._replace(
+        first=first,
+        last=first - 1 if is_empty else block.last,
+        lines=(block.lines[1] if is_empty else page.source.origins[first], block.lines[1]),
+        text_start=block.text_end - len(rest),
+        word_count=block.word_count - count_words(title, page.words),
+    )
