@@ -33,12 +33,14 @@ nav:
   - Guides:
       - guides/authors.md
       - guides/pipelines.md
+      - guides/recipes.md
       - guides/elementtree.md
   - Reference:
       - reference/nodes.md
       - reference/selectors.md
       - reference/excerpts.md
       - reference/search.md
+      - reference/links.md
       - reference/commands.md
       - reference/server.md
       - reference/python.md

@@ -1,6 +1,6 @@
 """How time and memory grow, on generated pages and sites.
 
-usage: python -m benchmarks.scale [pages] [sites]
+usage: python -m benchmarks.scale [pages] [parts] [sites]
 
 If $OTHER_MDSEL is the command of another version, its search is measured beside this one's.
 """
@@ -73,6 +73,32 @@ def pages():
         costs = best(3, call(ours, large), call(ours, small), call(plain, large), call(plain, small))
         alone = f"Python-Markdown alone: {costs[2].cpu / costs[3].cpu:.1f}"
         report(f"{shape}, 1 MB / 100 kB", costs[0].cpu, costs[1].cpu, f"at most 13 ({alone})")
+
+
+def parts():
+    import mdsel_ext
+
+    def cells(count):
+        rows = "".join(f"| name{number} | [{number}](a.md) |\n" for number in range(count))
+        document = mdsel_ext.parse(f"| a | b |\n|---|---|\n{rows}")
+        for node in document.select("cell") + document.select("link"):
+            assert document.select(node.selector) == [node] and node.pin
+
+    large, small = best(3, call(cells, 10_000), call(cells, 1_000))
+    report("every cell and link of 10,000 / 1,000 rows", large.cpu, small.cpu, "at most 13")
+    with tempfile.TemporaryDirectory() as scratch:
+        checks = []
+        for count in (1_000, 100):
+            folder = Path(scratch, str(count))
+            (folder / "docs").mkdir(parents=True)
+            (folder / "mkdocs.yml").write_text("site_name: Generated")
+            for number in range(count):
+                # One link in ten is broken.
+                sections = (f"## S{at}\n\n[a](p{(number + at) % count}.md#s{at + 10})\n\n" for at in range(100))
+                (folder / f"docs/p{number}.md").write_text("".join(sections))
+            checks.append(process(MDSEL, "check", "--links", folder, cache=folder / "cache", allowed=(1,)))
+        large, small = best(2, *checks)
+    report("cached check of 100,000 / 10,000 links", large.wall, small.wall, f"at most 13; {large.megabytes:.0f} MB")
 
 
 def write_site(folder, count):
@@ -151,5 +177,5 @@ def sites():
 if __name__ == "__main__":
     table_header()
     # Sites first: a child's peak memory starts from that of this process.
-    for part in sys.argv[1:] or ("sites", "pages"):
-        {"pages": pages, "sites": sites}[part]()
+    for part in sys.argv[1:] or ("sites", "pages", "parts"):
+        {"pages": pages, "parts": parts, "sites": sites}[part]()

@@ -51,7 +51,9 @@ def builds(path, config):
     llmstxt = "{llmstxt: {full_output: llms-full.txt, sections: {All: ['*.md']}}}"
     command = process(MDSEL, "build", "plain.yml", cwd=path.parent)
     contenders = build("ours.yml", "mdsel"), build("theirs.yml", llmstxt), build("plain.yml", ""), command
-    ours, theirs, plain, whole = best(3, *contenders)
+    links = process(MDSEL, "check", "--links", path, cache=path.parent.parent / "cache", allowed=(0, 1, 4))
+    ours, theirs, plain, whole, checked = best(3, *contenders, links)
+    report("cached check --links / a build", checked.wall, plain.wall, "at most 0.25")
     report("mdsel build / the host's own", whole.wall, plain.wall, "at most 1.3")
     report("build with the plugin / without", ours.wall, plain.wall, "at most 1.25")
     report("build with mkdocs-llmstxt / without", theirs.wall, plain.wall)

@@ -19,6 +19,8 @@ from markdown import Markdown
 from markdown.blockprocessors import BlockProcessor
 from pymdownx.highlight import Highlight  # type: ignore[import-untyped]
 
+from mdsel_ext.model.page import BARE_LINKS, TASKS
+
 # Priorities of preprocessors. Snippets run at 32, and critic, the first to rewrite what the author wrote, at 31.1.
 BEFORE_INCLUDES, AFTER_INCLUDES, EMBEDS, BEFORE_BLOCKS = 32.01, 31.9, 31.8, -1000
 # Priorities of treeprocessors. The first is after attr_list (8), and before toc (5) makes up ids. The second is
@@ -125,8 +127,9 @@ def has_math(md: Markdown) -> bool:
     return "arithmatex-inline" in md.inlinePatterns
 
 
-def has_bare_links(md: Markdown) -> bool:
-    return "magic-link" in md.inlinePatterns
+def inline_rules(md: Markdown) -> list[str]:
+    has = {BARE_LINKS: "magic-link" in md.inlinePatterns, TASKS: "task-list" in md.treeprocessors}
+    return [rule for rule, is_there in has.items() if is_there]
 
 
 class Snippets:

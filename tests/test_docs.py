@@ -35,6 +35,8 @@ def clone(write):
 
 @pytest.mark.parametrize("blocks", examples("console"))
 def test_commands_print_what_is_shown(clone, shell, blocks):
+    if "| jq" in "".join(blocks) and not shutil.which("jq"):
+        pytest.skip("these examples need jq")
     for example in re.split(r"(?m)^\$ ", "\n".join(blocks))[1:]:
         command, _, shown = example.partition("\n")
         ran = shell(command)
@@ -116,3 +118,11 @@ def test_the_move_from_mkdocs_llmstxt(clone, write, mdsel):
             "## Optional\n\n- [Commands](reference/commands/index.md)"
         )
     )
+
+
+def test_the_recipe_that_runs_code_blocks(write, shell):
+    recipe = page("docs/guides/recipes.md").select_one("block:code[title=test_examples.py]").code
+    blocks = '```python\nx = 1\n```\n\n```{.python test="skip"}\nbad\n```\n\n```python\n1 / 0\n```'
+    write({"test_examples.py": recipe, "mkdocs.yml": "markdown_extensions: [attr_list]", "docs/a.md": blocks})
+    ran = shell("PYTEST_ADDOPTS= pytest -q test_examples.py")
+    assert "1 failed, 1 passed, 1 skipped" in ran.out and "docs/a.md:10: ZeroDivisionError" in ran.out

@@ -7,9 +7,11 @@ from mdsel_ext.api.document import Document, Node, Queryable
 from mdsel_ext.errors import MdselError
 from mdsel_ext.excerpts.chunks import Size, chunks
 from mdsel_ext.excerpts.outline import SEARCH_VIEW
+from mdsel_ext.links.survey import Survey
 from mdsel_ext.model.page import Page
 from mdsel_ext.search.index import Search, SearchIndex
 from mdsel_ext.selectors.lookup import Match
+from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.sources.narrowed import Patterns, by_patterns
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.words import normal_form
@@ -114,6 +116,10 @@ class Collection(Queryable, Mapping[str, Document]):
         size = Size.checked(max_words, max_tokens, min_tokens, count_tokens)
         pages = by_patterns(self._pages, include, exclude)
         return (chunk for page in pages.stream() for chunk in chunks(page, size, portable))
+
+    def links(self, *, to: str | Selector | None = None, from_: str | Selector | None = None) -> list[dict[str, Any]]:
+        """The `links` of `mdsel links`: those that lead into the node `to`, and that stand in the node `from_`."""
+        return [link.data() for link in Survey(self._pages).links(None, to, from_)]
 
     def _document(self, page: Page) -> Document:
         if page not in self._documents:

@@ -100,6 +100,12 @@ def diff(old: Path | Collection, new: Path | Collection, **options: Any) -> dict
     return as_data(compare(before._pages, after._pages))
 
 
-def check(*paths: Path | Iterable[Path], selectors: Path | None = None, update: bool = False, **options: Any) -> Report:
-    """Verify every embed under the paths, and every selector in the file `selectors`."""
-    return verify(load(*paths, **options)._pages, os.fspath(selectors) if selectors else None, update)
+def check(
+    *paths: Path | Iterable[Path],
+    selectors: Path | None = None,
+    update: bool = False,
+    links: bool = False,
+    **options: Any,
+) -> Report:
+    """Verify every embed under the paths, every selector in the file `selectors`, and with `links` every link."""
+    return verify(load(*paths, **options)._pages, os.fspath(selectors) if selectors else None, update, links)

@@ -33,6 +33,9 @@ class _Layout(SiteLayout):
         super().__init__(site)
         self._urls = urls
 
+    def builds(self, file: str) -> bool:
+        return file in self._urls or super().builds(file)
+
     def url_of(self, file: str) -> str:
         return self._urls[file] if file in self._urls else super().url_of(file)
 

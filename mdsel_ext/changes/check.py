@@ -9,13 +9,15 @@ from typing import NamedTuple
 from mdsel_ext.errors import MdselError, error_fields
 from mdsel_ext.excerpts.excerpt import require_page
 from mdsel_ext.files import decode, read_bytes, replacing, unwritable
+from mdsel_ext.links.survey import Survey, unverified_warnings
+from mdsel_ext.links.targets import EXTERNAL
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import moved_notice, readdressed, require
 from mdsel_ext.sources.protocol import PageSource
 
 
 class Report(NamedTuple):
-    """How many selectors `check` verified and rewrote, and what it found."""
+    """How many selectors and links `check` verified and rewrote, and what it found."""
 
     checked: int
     updated: int
@@ -30,7 +32,7 @@ class _Move(NamedTuple):
     new: str
 
 
-def verify(source: PageSource, selectors_file: str | None, update: bool) -> Report:
+def verify(source: PageSource, selectors_file: str | None, update: bool, links: bool = False) -> Report:
     if selectors_file:
         source.keep_pages()
     checked, passed = 0, []
@@ -68,6 +70,13 @@ def verify(source: PageSource, selectors_file: str | None, update: bool) -> Repo
             moves[os.path.abspath(selectors_file), selectors_file].append(
                 _Move(number, text, readdressed(selector, match))
             )
+
+    if links:
+        survey = Survey(source)
+        followed = [link for link in survey.links() if not link.link.embed and link.target.status != EXTERNAL]
+        checked += len(followed)
+        errors += survey.errors(followed)
+        warnings.update(dict.fromkeys(unverified_warnings(followed)))
 
     updated = 0
     for (path, shown), found in moves.items():

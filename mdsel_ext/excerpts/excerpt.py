@@ -155,7 +155,7 @@ def _html(page: Page, block: Block) -> str:
         from mdsel_ext.parts.in_tree import html_of
 
         return html_of(page, block)
-    html = page.rendering.html(block)
+    html = page.rendering.html(page.blocks[block.number])
     return re.sub(r"(?s)\A<(h[1-6])\b.*?</\1>\s*", "", html) if isinstance(block, Headless) else html
 
 

@@ -22,6 +22,9 @@ class BuildLayout(SiteLayout):
     def has(self, file: str) -> bool:
         return self._files.get_file_from_path(file) is not None
 
+    def builds(self, file: str) -> bool:
+        return self.is_built(file)
+
     def is_built(self, file: str) -> bool:
         found = self._file(file)
         return found is not None and found.inclusion.is_included()

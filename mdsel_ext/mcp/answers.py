@@ -44,8 +44,6 @@ class Answer(NamedTuple):
     notes: list[str]
     cited: list[Fields]  # the matches or hits that are in the window
     tree: list[Fields] | None
-    page: int
-    pages: int
 
 
 class Answers:
@@ -78,6 +76,9 @@ class Answers:
         return self._answer(
             ["search", options], paths, paging, lambda writer: writer.search(self.search_index, **options)
         )
+
+    def links(self, paths: list[str], paging: Paging, **options: Any) -> Answer:
+        return self._answer(["links", options], paths, paging, lambda writer: writer.links(**options))
 
     def _answer(self, request: list[Any], paths: list[str], paging: Paging, write: Callable[[Writer], Texts]) -> Answer:
         asked = json.dumps([*request, paths], sort_keys=True)
@@ -118,9 +119,11 @@ def _answer(texts: Texts, paging: Paging, context_id: str) -> Answer:
         cursor = f"page:{number},{cursor}"
     elif number + 1 < texts.pages:
         cursor = f"page:{number + 1}"
+    if texts.pages > 1 and part.total_chunks == 1:
+        part = part._replace(chunk_index=number + 1, total_chunks=texts.pages)
     part = part._replace(has_more=cursor is not None, next_cursor=cursor, context_id=context_id)
     tree = None if text.tree is None else _pruned(text.tree, part.limit)
-    return Answer(part, [*part.warnings, *text.notes], _cited_in(text, part), tree, number + 1, texts.pages)
+    return Answer(part, [*part.warnings, *text.notes], _cited_in(text, part), tree)
 
 
 def _cited_in(text: Text, part: Window) -> list[Fields]:

@@ -10,18 +10,21 @@ from pydantic import BeforeValidator, Field
 
 from mdsel_ext._version import __version__
 from mdsel_ext.excerpts.outline import View
+from mdsel_ext.excerpts.windows import Window
 from mdsel_ext.mcp.answers import Answer, Answers, Paging
 from mdsel_ext.mcp.lean_server import LeanServer
 from mdsel_ext.mcp.texts import NEXT_PAGE, Failed
 from mdsel_ext.text.words import plural
 
 _SELECTORS = """
-A selector is PAGE::PATH, or a link such as guide/install.md#pip. Without a page it looks in every page: \
-block:code[lang=sql]. Each step of a path looks inside the one before: #name (a section), document, \
+A selector is PAGE::PATH, a link such as guide/install.md#pip, or a URL of the site. \
+Without a page it looks in every page: block:code[lang=sql]. Each step of a path looks inside the one before: \
+#name (a section), document, \
 root (before the first heading), heading:h2, block:TYPE (paragraph, list, item, table, code, admonition, tab, \
-blockquote, definition, footnote). Indexes: [0], [-1], [1:3]; without one you get all. \
-Filters: [title=uv], [lang=python], [text*=proxy].
-Example: guide/install::#pip/block:tab[title=uv]/block:code[0]. A miss suggests selectors that work."""
+blockquote, definition, footnote), row, cell, link, image. Indexes: [0], [-1], [1:3]; without one you get all. \
+Filters: [title=uv], [lang=python], [text*=proxy], [title~=1.2], [url^=http], [kind=todo].
+Example: guide/install::#pip/block:tab[title=uv]/block:code[0], or settings::row[title=timeout]/cell[title=default]. \
+A miss suggests selectors that work."""
 _MOST_SITES_NAMED = 30
 
 _as_list = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
@@ -128,6 +131,24 @@ def build_server(answers: Answers) -> LeanServer:
             answers.search, paths, paging, "results", query=query, exact=exact, max_results=max_results, **view
         )
 
+    @server.tool(
+        annotations=hints,
+        description="List the links, images and embeds that lead `to` a selector's node or stand in the node `from`, "
+        "each with its file, line and status (ok, broken or external).",
+    )
+    def mdsel_links(
+        to: str = "",
+        from_: Annotated[str, Field(validation_alias="from")] = "",
+        status: Literal["ok", "broken", "external"] | None = None,
+        paths: _Paths = None,
+        offset: _Offset = None,
+        limit: _Limit = None,
+        cursor: _Cursor = None,
+        context_id: str = "",
+    ) -> CallToolResult:
+        paging = _paging(offset, limit, cursor, context_id)
+        return _result(answers.links, paths, paging, "links", to=to or None, from_=from_ or None, status=status)
+
     return server
 
 
@@ -173,14 +194,11 @@ def _result(
     given = {name: value for name, value in optional.items() if value is not None}
     structured = {"content": part.content, "window": part.metadata(), **given}
     notes = [note for note in answer.notes if not note.startswith(NEXT_PAGE)]
-    text = "\n".join([part.content, "", *notes, _status(answer)])
+    text = "\n".join([part.content, "", *notes, _status(part)])
     return CallToolResult(content=[TextContent(type="text", text=text)], structured_content=structured)
 
 
-def _status(answer: Answer) -> str:
-    part = answer.window
-    size = f"Part {part.chunk_index} of {part.total_chunks}, {part.tokens} of {part.total_tokens} tokens."
-    if answer.pages > 1:
-        size = f"Page {answer.page} of {answer.pages}." + (f" {size}" if part.total_chunks > 1 else "")
+def _status(part: Window) -> str:
+    size = f"Part {part.chunk_index} of {part.total_chunks}, {part.tokens} tokens."
     onward = f'Go on with the same arguments, cursor="{part.next_cursor}" and context_id="{part.context_id}".'
     return f"[{size} {onward if part.has_more else 'This is the end.'}]"

@@ -4,7 +4,8 @@ import os
 from collections import Counter
 from functools import cached_property
 
-from mdsel_ext.selectors.lookup import Pages, page_named, require
+from mdsel_ext.errors import SelectorNotFound
+from mdsel_ext.selectors.lookup import Pages, require
 from mdsel_ext.selectors.syntax import compile
 from mdsel_ext.sources.narrowed import Narrowed
 from mdsel_ext.sources.protocol import Entry, PageSource
@@ -58,7 +59,12 @@ class Sites:
         if in_folder:
             return in_folder
         selector = compile("document")._replace(namespace=name, text=path)
-        return [(page_named(self._source, selector) or require(self._source, selector)[0].page).namespace]
+        try:
+            return [require(self._source, selector)[0].page.namespace]
+        except SelectorNotFound as miss:
+            sites = f" The sites are {', '.join(self._names.values())}." if len(self._names) > 1 else ""
+            miss.message += f" Nor is there such a folder or site.{sites}" if miss.code == "UNKNOWN_NAMESPACE" else ""
+            raise
 
     def _is_site(self, entry: Entry, path: str) -> bool:
         site = entry.site

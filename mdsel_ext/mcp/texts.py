@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from mdsel_ext.errors import MdselError
 from mdsel_ext.excerpts.citation import citation, citation_as_text
+from mdsel_ext.excerpts.outline import outline_as_text
 from mdsel_ext.mcp.sites import Sites
 from mdsel_ext.model.page import Page
-from mdsel_ext.operations import index, read, search, select
+from mdsel_ext.operations import index, links, read, search, select
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.operations.unbuilt import Unbuilt
 from mdsel_ext.search.index import SearchIndex
@@ -67,12 +68,15 @@ class Writer:
 
     def index(self) -> Texts:
         pages = self._pages
-        reply = index.with_headings(pages) if len(pages.namespaces()) == 1 else index.list_pages(pages)
+        reply = (
+            index.with_headings(pages) if len(pages.namespaces()) == 1 else index.list_pages(pages, self._sites.name_of)
+        )
         unread = self._source.unreadable().intersection(pages.namespaces())
         shown = {self._source.entries()[namespace].shown for namespace in unread}
         reply.errors += (error for error in self._source.errors if pages is self._source or error.file in shown)
-        if pages is self._source:
-            reply.warnings += self._source.path_warnings
+        if pages is self._source or len(pages.namespaces()) > 1:
+            of_pages = tuple(f"{entry.file}:" for entry in self._source.entries().values())
+            reply.warnings += (warning for warning in self._source.warnings if not warning.startswith(of_pages))
         only = pages.stream() if len(pages.namespaces()) == 1 else ()
         return Texts.of(Text(reply.text(), self._notes(reply, only)))
 
@@ -99,7 +103,7 @@ class Writer:
         return Texts(1 + max(map(_pages_left, results)), page, version)
 
     def _selected(self, matches: list[tuple[Match, Fields]], notes: list[str], is_labelled: bool) -> Text:
-        cited = [self._cited(match, result, ("selector", "pin", "truncated")) for match, result in matches]
+        cited = [self._cited(match, result, ("selector", "pin")) for match, result in matches]
         if is_labelled:
             texts = (
                 f"<{c['selector']}>\n{result['content']}\n({citation_as_text(c)})"
@@ -118,7 +122,7 @@ class Writer:
         cited = [
             self._cited(match, result, ("selector",)) for match, result in zip(reply.matches, results, strict=True)
         ]
-        texts = (search.as_text({**result, **fields}) for result, fields in zip(results, cited, strict=True))
+        texts = (_as_text({**result, **fields}) for result, fields in zip(results, cited, strict=True))
         tree = results[0].get("content_tree") if len(results) == 1 else _tree(results)
         return Texts.of(_joined(texts, cited, notes)._replace(tree=tree))
 
@@ -138,9 +142,7 @@ class Writer:
 
         def text(numbers: range, snippets: int) -> Text:
             shown = [hits[n] if n < numbers.start + snippets else _without_snippet(hits[n]) for n in numbers]
-            texts = (
-                search.as_text({**_without_snippet(results[n]), **hit}) for n, hit in zip(numbers, shown, strict=True)
-            )
+            texts = (_as_text({**_without_snippet(results[n]), **hit}) for n, hit in zip(numbers, shown, strict=True))
             about_the_query = search.unmatched_warnings(reply.data or {}) if numbers.start == 0 else []
             notes = [*about_the_query, *self._notes_of(reply.matches[n] for n in numbers)]
             return _joined(texts, shown, _clipped(notes))
@@ -155,12 +157,21 @@ class Writer:
             start += len(pages[-1].cited)
         return Texts.of(*pages)
 
+    def links(self, status: str | None, **options: Any) -> Texts:
+        reply = links.run(self._source, pages=self._pages, **options)
+        found = [link for link in (reply.data or {})["links"] if status in (None, link["status"])]
+        text = _joined(map(links.as_text, found), found, _clipped(reply.warnings), "\n")
+        return Texts.of(text if found else text._replace(content="No link matches."))
+
     def _cited(self, match: Match, result: Mapping[str, Any], names: Sequence[str]) -> Fields:
         site = self._sites.name_of(match.page.namespace)
         own = {name: result[name] for name in names}
         return {**own, **({"site": site} if site else {}), **citation(match.page, match.block)}
 
     def _notes(self, reply: Reply, pages: Iterable[Page]) -> list[str]:
+        for error in reply.errors:
+            if error.code == "UNKNOWN_NAMESPACE" and self._pages is not self._source:
+                error.message += " Only `paths` were looked in."
         if reply.errors and not reply.done:
             raise Failed([*reply.errors, *(error for error in self._source.path_errors if error not in reply.errors)])
         errors = (f"{error.code}: {error}" for error in reply.errors)
@@ -176,7 +187,12 @@ class Writer:
     def _warnings_of(self, pages: Iterable[Page]) -> list[str]:
         """What is wrong with a published site as a whole is wrong with each of its pages."""
         is_published = any(root.is_published for root in self._source.roots)
-        own = (warning for page in dict.fromkeys(pages) for warning in page.all_warnings())
+        own = (
+            warning
+            for page in dict.fromkeys(pages)
+            for warning in page.all_warnings()
+            if warning.startswith(f"{page.file}:")
+        )
         return [*own, *(self._source.path_warnings[:1] if is_published else ())]
 
 
@@ -185,17 +201,21 @@ def _results(reply: Reply) -> list[Fields]:
     return data.get("matches") or data.get("results") or []
 
 
+def _as_text(result: Fields) -> str:
+    return f"{outline_as_text(result)}\n{citation_as_text(result)}"
+
+
 def _clipped(notes: list[str]) -> list[str]:
     return [note[:_NOTE_CHARACTERS] for note in dict.fromkeys(notes)][:_MOST_NOTES]
 
 
-def _joined(texts: Iterable[str], cited: list[Fields], notes: list[str]) -> Text:
+def _joined(texts: Iterable[str], cited: list[Fields], notes: list[str], gap: str = "\n\n") -> Text:
     parts, starts, length = [], [], 0
     for text in texts:
         parts.append(text)
         starts.append(length)
-        length += len(text) + 2
-    return Text("\n\n".join(parts), notes, list(zip(starts, cited, strict=True)))
+        length += len(text) + len(gap)
+    return Text(gap.join(parts), notes, list(zip(starts, cited, strict=True)))
 
 
 def _size(text: Text) -> int:

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+BARE_LINKS = "bare_links"  # A URL in the text is a link by itself.
+TASKS = "tasks"  # `[x]` at the start of an item is a box, and no link's text.
+
 
 class Definition(NamedTuple):
     """A link, footnote or abbreviation definition, and its lines in the source."""
@@ -58,7 +61,7 @@ class _PageFields(NamedTuple):
     skipped_lines: Sequence[int] = ()  # those that a preprocessor kept from the parser
     before_generation: Source | None = None  # what was parsed, if generated Markdown has since replaced lines of it
     directives: Sequence[int] = ()  # the lines that only a build would expand
-    has_bare_links: bool = False  # whether a URL in the text is a link by itself
+    inline_rules: Sequence[str] = ()  # those of BARE_LINKS and TASKS that its extensions add
     provenance: Provenance = Provenance()
 
 

@@ -40,7 +40,7 @@ def to_stored(page: Page, url: str, links: Mapping[str, str], pins: Mapping[int,
     source = page.source
     return {
         **{name: getattr(source, name) for name in ("namespace", "file", "header", "body_stop", "has_made_ids")},
-        **{name: getattr(page, name) for name in ("text", "words", "tab", "has_math", "has_bare_links", "definitions")},
+        **{name: getattr(page, name) for name in ("text", "words", "tab", "has_math", "inline_rules", "definitions")},
         "url": url,
         "lines": source.lines,
         "origins": source.origins,
@@ -68,6 +68,8 @@ def check_stored(stored: Any) -> None:
     for name, shape in _PAGE.items():
         if not _fits(stored.get(name), shape):
             raise ValueError(f"its field {name} is missing or of the wrong type")
+    if not _fits(stored.get("inline_rules", []), [str]):
+        raise ValueError("its field inline_rules is of the wrong type")
     blocks, count = stored["blocks"], len(stored["lines"])
     if not blocks or len(stored["origins"]) != count or stored["words"] not in MODES or not 0 < stored["tab"] < 100:
         raise ValueError("its fields do not agree")
@@ -115,7 +117,7 @@ def from_stored(stored: Mapping[str, Any], provenance: Provenance) -> Page:
         link_blocks(rows),
         **{name: stored[name] for name in ("text", "words", "tab", "has_math")},
         definitions=[Definition(*fields) for fields in stored["definitions"]],
-        has_bare_links=stored.get("has_bare_links") is True,
+        inline_rules=stored.get("inline_rules", ()),
         provenance=provenance,
     )
     page.pins.update(stored["pins"])

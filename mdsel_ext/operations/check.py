@@ -5,8 +5,8 @@ from mdsel_ext.operations.reply import Reply
 from mdsel_ext.sources.protocol import PageSource
 
 
-def run(source: PageSource, *, selectors: str | None = None, update: bool = False) -> Reply:
-    report = verify(source, selectors, update)
+def run(source: PageSource, *, selectors: str | None = None, update: bool = False, links: bool = False) -> Reply:
+    report = verify(source, selectors, update, links)
     reply = Reply({"checked": report.checked, "updated": report.updated})
     reply.done, reply.is_a_report = report.passed, True
     reply.unresolved = [error.selector for error in report.errors if error.selector]

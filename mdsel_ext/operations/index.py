@@ -1,6 +1,6 @@
 """`index`: the pages and their headings."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from mdsel_ext import limits
@@ -30,14 +30,13 @@ def with_headings(pages: Pages, max_words: int | None = None) -> Reply:
     return reply
 
 
-def list_pages(pages: Pages) -> Reply:
+def list_pages(pages: Pages, site_of: Callable[[str], str | None]) -> Reply:
     """One line for each page, without its headings."""
     reply = Reply(None, lambda: "\n".join(reply.done))
     for page in pages.stream():
-        document = page.blocks[0]
-        reply.done.append(
-            f"{page.selector_of(document)}  {page.listed_title or ''}  ({plural(document.word_count, 'word')})"
-        )
+        document, site = page.blocks[0], site_of(page.namespace)
+        line = f"{page.selector_of(document)}  {page.listed_title or ''}  ({plural(document.word_count, 'word')})"
+        reply.done.append(f"{line}  [{site}]" if site else line)
     return reply
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mdsel_ext.excerpts.citation import citation_as_text
 from mdsel_ext.excerpts.outline import View, outline_as_text
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.operations.unbuilt import Unbuilt
@@ -33,7 +32,7 @@ def run(
     findings = (index or SearchIndex(source)).search(source, search)
     results = [hit.result(view) for hit in findings.found]
     data = {"results": results, "unmatched_terms": findings.unmatched, "respelled": findings.respelled}
-    reply = Reply(data, lambda: "\n\n".join(map(as_text, results)))
+    reply = Reply(data, lambda: "\n\n".join(map(outline_as_text, results)))
     reply.done = source.readable() if source.errors else []
     reply.matches = [Match(hit.page, hit.block) for hit in findings.found]
     unbuilt = Unbuilt()
@@ -41,10 +40,6 @@ def run(
         unbuilt.note(hit.page, hit.block)
     reply.warnings = [*unmatched_warnings(data), *unbuilt.warnings()]
     return reply
-
-
-def as_text(result: Mapping[str, Any]) -> str:
-    return f"{outline_as_text(result)}\n{citation_as_text(result)}"
 
 
 def unmatched_warnings(data: Mapping[str, Any]) -> list[str]:

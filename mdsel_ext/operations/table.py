@@ -126,6 +126,16 @@ OPERATIONS = {
         ),
         formats=(),
     ),
+    "links": Operation(
+        "mdsel_ext.operations.links",
+        "[PATH...]",
+        "List links, images and embeds, with where each leads.",
+        ("links --to 'install.md#pip' -f text", "links --from install.md"),
+        (
+            _argument("--to", metavar="SELECTOR", help="only those that lead to this node, or into it"),
+            _argument("--from", dest="from_", metavar="SELECTOR", help="only those that stand in this node"),
+        ),
+    ),
     "build": Operation(
         "mdsel_ext.operations.build",
         "[PATH] [--out DIR]",
@@ -144,10 +154,11 @@ OPERATIONS = {
     "check": Operation(
         "mdsel_ext.operations.check",
         "[PATH...]",
-        "Verify embeds and stored selectors.",
-        ("check -f text", "check --selectors selectors.txt --update"),
+        "Verify embeds and stored selectors, and with --links every link.",
+        ("check --links -f text", "check --selectors selectors.txt --update"),
         (
             _argument("--selectors", metavar="FILE", help="also check this file, which has one selector a line"),
+            _argument("--links", action="store_true", help="also check links and images, but for external ones"),
             _argument("--update", action="store_true", help="rewrite the selectors of pinned content that moved"),
         ),
     ),

@@ -3,6 +3,8 @@
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 
+_MOST_NAMED = 3
+
 
 class Unbuilt:
     def __init__(self) -> None:
@@ -16,8 +18,11 @@ class Unbuilt:
     def warnings(self) -> list[str]:
         if not self._places:
             return []
-        more = f" ({len(self._places)} lines in all)" if len(self._places) > 1 else ""
+        first, *others = self._places
+        named = ", ".join(others[:_MOST_NAMED]) + (
+            f" and {len(others) - _MOST_NAMED} more" if others[_MOST_NAMED:] else ""
+        )
         return [
-            f"{next(iter(self._places))}: it has a directive that only a build expands{more}. "
+            f"{first}: it has a directive that only a build expands{f', like {named}' if others else ''}. "
             "Run `mdsel build`, and query the snapshot that it writes."
         ]

@@ -161,7 +161,7 @@ class Recorder:
         stash = Stash(md)
         structure = Structure(md, root, stash, alignment, trace, recording.with_ids)
         page = Page(recording.source, (), "", recording.words, md.tab_length, trace.definitions, upstream.has_math(md))
-        page = page._replace(skipped_lines=sorted(alignment.skipped_lines), has_bare_links=upstream.has_bare_links(md))
+        page = page._replace(skipped_lines=sorted(alignment.skipped_lines), inline_rules=upstream.inline_rules(md))
         place(page, structure.document, structure.footnotes)
         if trace.generated:
             page = expand_generated(page, structure.document, stash, structure.text)

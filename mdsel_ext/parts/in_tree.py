@@ -32,7 +32,7 @@ def elements_of_parts(page: Page, tree: Element) -> dict[Part, Element]:
     for element, footnote in _with_urls(tree, footnotes):
         waiting[element.tag, element.get(_URL_ATTRIBUTES[element.tag], ""), footnote].append(element)
     for type, tag in (("link", "a"), ("image", "img")):
-        for part in parts_of(page, type).all:
+        for part in sorted(parts_of(page, type).all, key=lambda part: part.content.start):
             if alike := waiting[tag, part.content.url or "", part.footnote_start()]:
                 elements[part] = alike.popleft()
     return elements

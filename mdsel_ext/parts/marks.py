@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from mdsel_ext.model.page import Definition, Page
+from mdsel_ext.model.page import BARE_LINKS, TASKS, Definition, Page
 from mdsel_ext.text.html import TAG, attributes_of
 from mdsel_ext.text.words import one_line
 
@@ -26,6 +26,7 @@ LABEL = re.compile(r"\[(?![^\[\]`]*`[^\[\]`]*`)([^\[\]]+)\]")
 _LITERAL = r"\\.|(?<!`)(`++).+?(?<!`)\1(?!`)|<!--(?:(?!<!--).)*?-->|<(code|pre|script)\b.*?</\2>"
 _MATH = r"\$(?!\s)[^$]+(?<!\s)\$|\\\(.+?\\\)|"
 _MAY_BE_LITERAL = re.compile(r"[\\`<$]")
+_BOX = re.compile(r"\A(?:[>\s]|[-*+:] |\d+[.)] )+\[[ xX]\]")
 _BRACKET = re.compile(r"[\[\]]")
 _DESTINATION = re.compile(
     r"""\(\s*(?:<([^<>\n]*)>|((?:[^()\s]|\([^()]*\)| +(?![ "')]))*+))\s*(?:["'][^\n]*?["']\s*)?\)"""
@@ -90,7 +91,9 @@ class _Scanner:
         self._starts.update(edge for block in raw_blocks for edge in (block.first, block.last + 1))
         self._starts.update(edge for found in page.definitions for edge in (found.first, found.last + 1))
         self._starts.update(index + 1 for index in self._not_markdown)
-        self._has_bare_links = page.has_bare_links
+        self._has_bare_links = BARE_LINKS in page.inline_rules
+        items = page.blocks_of("block:item") if TASKS in page.inline_rules else ()
+        self._tasks = {item.first for item in items if item.kind}
         self._known: dict[tuple[int, str], Sequence[Mark]] = {}
 
     def runs(self, first: int, lines: Sequence[str]) -> Iterator[Run]:
@@ -112,6 +115,8 @@ class _Scanner:
         if definition and definition.kind == "abbreviation":
             return
         masked = self._literal.sub(_mask, text) if _MAY_BE_LITERAL.search(text) else text
+        if index in self._tasks:
+            masked = _BOX.sub(_mask, masked, count=1)
         if "<!--" in text:
             yield from self._comments(index, text)
         if definition and definition.first == index and (found := _DEFINITION.search(text)):
@@ -143,6 +148,7 @@ class _Scanner:
     def _brackets(self, text: str, masked: str) -> Iterator[Mark]:
         opened: list[int] = []
         done = 0
+        tried = 0  # The second brackets of a reference, even of one that failed, are not the first of another.
         for bracket in _BRACKET.finditer(masked):
             at = bracket.start()
             if at >= done and bracket[0] == "[":
@@ -160,7 +166,8 @@ class _Scanner:
                 done = inline.end()
                 yield Mark(INLINE, (start, done), inside, inline.span(inline.lastindex or 0), is_image)
                 continue
-            if label := _SECOND_BRACKETS.match(masked, at + 1):
+            if at >= tried and (label := _SECOND_BRACKETS.match(masked, at + 1)):
+                tried = label.end()
                 link = self._link(text[slice(*label.span(1))] or written)
                 yield Mark(
                     REFERENCE if link else UNDEFINED, (start, label.end()), inside, label.span(1), is_image, link

@@ -1,8 +1,6 @@
 """What the publisher writes of a snapshot: its part of the index, and each page."""
 
 import json
-import re
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -10,6 +8,7 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.stored import SNAPSHOT_FORMAT, to_stored
 from mdsel_ext.model.stored_rendering import stored_rendering
+from mdsel_ext.parts.links import links_of
 from mdsel_ext.sources.files.extensions import DEFAULT_EXTENSIONS
 from mdsel_ext.sources.site_config import SiteConfig
 from mdsel_ext.sources.snapshot.dialect import portable_extensions
@@ -23,7 +22,6 @@ _KNOWN_STARTS = {
     "block:admonition": ("!!!", "???", "///"),
     "block:tab": ("===", "///"),
 }
-_LINK = re.compile(r"""(?:\]\(|\]:|\b(?:href|src|poster)=["']?)\s*(?:<([^<>\n]*)>|((?:[^\s()"'>]|\([^()\s]*\))+))""")
 
 
 def head(site: SiteConfig, layout: Layout, folder: str) -> dict[str, Any]:
@@ -41,7 +39,7 @@ def stored_text(
     page: Page, layout: Layout, title: str, has_other_extensions: bool = False, shows_tags: bool = False
 ) -> str:
     public = public_page(page, title, shows_tags)
-    links = _linked_files(page.file, public.source.lines, layout)
+    links = _linked_files(page, layout)
     stored = to_stored(public, layout.url_of(page.file), links, public.pins)
     if page.before_generation or (has_other_extensions and _has_other_syntax(page)):
         with suppress(MdselError):  # Then its reader gets the same error.
@@ -58,7 +56,8 @@ def _has_other_syntax(page: Page) -> bool:
     )
 
 
-def _linked_files(file: str, lines: Sequence[str], layout: Layout) -> dict[str, str]:
-    links = dict.fromkeys((bracketed or bare).partition("#")[0] for bracketed, bare in _LINK.findall("\n".join(lines)))
-    targets = (layout.target(link, file, raw=False) for link in links if "://" not in link)
-    return {target.file: target.url for target in targets if target and target.file is not None}
+def _linked_files(page: Page, layout: Layout) -> dict[str, str]:
+    """The URL of each file that it links to, and that the site has."""
+    links = dict.fromkeys(link.url.partition("#")[0] for link in links_of(page))
+    targets = (layout.target(link, page.file, raw=False) for link in links if "://" not in link)
+    return {target.file: target.url for target in targets if target and target.file and layout.builds(target.file)}

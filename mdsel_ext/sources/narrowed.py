@@ -7,6 +7,7 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.lookup import Pages
 from mdsel_ext.sources.protocol import Entry, PageSource
 from mdsel_ext.sources.site_config import patterns
+from mdsel_ext.text.urls import namespace_of
 
 Patterns = str | Iterable[str] | None
 
@@ -18,7 +19,14 @@ class Narrowed(Pages):
 
     def get(self, namespace: str, file: str | None = None) -> Page | None:
         page = self._source.get(namespace, file)
-        return page if page and page.namespace in self._entries else None
+        if page and page.namespace in self._entries:
+            return page
+        # Where several sites have a file of one name, its namespace is longer than that.
+        own = [name for name, entry in self._entries.items() if namespace_of(entry.file) == namespace]
+        return self._source.get(own[0]) if len(own) == 1 else None
+
+    def namespace_at(self, url: str) -> str | None:
+        return self._source.namespace_at(url)
 
     def namespaces(self) -> Collection[str]:
         return self._entries

@@ -46,6 +46,7 @@ class SiteConfig(NamedTuple):
     words: str = "cjk"
     host: str = ""  # if the user or the config says which
     site_dir: str = ""
+    theme: str = "mkdocs"
 
     @classmethod
     def of_folder(cls, folder: str) -> "SiteConfig":
@@ -79,6 +80,9 @@ class SiteLayout(Layout):
         super().__init__(site.docs_dir, site.site_url, site.use_directory_urls, is_file)
         self.site = site
         self.absolute_links = site.absolute_links
+
+    def builds(self, file: str) -> bool:
+        return not file.startswith("../") and "\0" not in file and self.exists(file) and not self.is_left_out(file)
 
     def is_built(self, file: str) -> bool:
         return super().is_built(file) and not self.is_left_out(file) and self.lacks_url(file) is None

@@ -75,6 +75,10 @@ class Layout:
     def exists(self, file: str) -> bool:
         return self._is_file(os.path.join(self.docs_dir, file))
 
+    def builds(self, file: str) -> bool:
+        """Whether the site has this file."""
+        return self.exists(file)
+
     def is_built(self, file: str) -> bool:
         """Whether this page is known to be at its `url_of`."""
         return not file.startswith("../")

@@ -154,3 +154,25 @@ def test_a_terminal_shows_progress_and_ctrl_c_ends_it_quietly(write):
         while True:
             shown += rest.read(4096)
     assert b"Traceback" not in shown
+
+
+def test_a_cut_is_never_silent(write, mdsel):
+    write({"a.md": "# A\n\n" + "word " * 600})
+    assert "a::#a was cut. --full" in mdsel("select", "#a", "-f", "html").err
+    assert "--cursor offset:" in mdsel("select", "#a", "--limit", 1_000, "-f", "text").err
+    assert mdsel("select", "#a", "-f", "text", "-q").err == mdsel("select", "#a", "-f", "text", "--full").err == ""
+    assert mdsel("select", "#a?heading=omit").data["matches"][0]["next"] == "a::#a/page[1]?heading=omit"
+
+
+@pytest.mark.parametrize(
+    ("fence", "attributes"),
+    [
+        ("py title='a b.py' linenums=\"1\"", {"title": "a b.py", "linenums": "1"}),
+        ('{ .py .no-copy #one test="skip" fast }', {"class": "no-copy", "id": "one", "test": "skip", "fast": ""}),
+        ("", {}),
+    ],
+)
+def test_a_match_says_what_it_is(write, mdsel, fence, attributes):
+    write({"a.md": f"- item\n\n    ```{fence}\n    x = 1\n    ```"})
+    (match,) = mdsel("select", "block:code").data["matches"]
+    assert (match["file"], match["code"], match["word_count"], match["attributes"]) == ("a.md", "x = 1", 3, attributes)

@@ -39,7 +39,13 @@ def test_from_a_question_to_a_block_and_through_a_large_page(write):
 
     async def conversation(client, call):
         tools = (await client.list_tools()).tools
-        assert [tool.name for tool in tools] == ["mdsel_index", "mdsel_select", "mdsel_read", "mdsel_search"]
+        assert [tool.name for tool in tools] == [
+            "mdsel_index",
+            "mdsel_select",
+            "mdsel_read",
+            "mdsel_search",
+            "mdsel_links",
+        ]
         assert all(tool.output_schema and tool.annotations.read_only_hint for tool in tools)
         assert len(json.dumps([tool.model_dump(by_alias=True, exclude_none=True) for tool in tools])) <= 8_000
 
@@ -135,7 +141,7 @@ def test_there_is_one_way_to_go_on(write):
         other = await call("select", selector="a::#tide-1", context_id=pages[0]["window"]["context_id"])
         assert "STALE_CONTEXT" in other
         whole = await call("select", selector="a.md", full=True, context_id=pages[0]["window"]["context_id"])
-        assert not whole["matches"][0]["truncated"]
+        assert whole["content"].startswith(page[:20_000])
 
     talk(conversation, ".")
 
@@ -149,7 +155,9 @@ def test_several_sites_are_named_and_told_apart(write):
         assert '"Kiln" (2 pages), "Tides" (2 pages)' in client.instructions
         for path in ("tides", "two", "two/mkdocs.yml"):
             assert [hit["site"] for hit in (await call("search", query="rope", paths=path))["results"]] == ["Tides"] * 2
-        assert "UNKNOWN_NAMESPACE" in await call("search", query="rope", paths="three")
+        assert "The sites are Kiln, Tides" in await call("search", query="rope", paths="three")
+        assert (await call("select", selector="index.md", paths="Kiln"))["matches"][0]["file"] == "one/docs/index.md"
+        assert "two-only::document  More  (4 words)  [Tides]" in (await call("index"))["content"]
         assert "[Kiln] one/docs/one-only.md:1-3" in (await call("search", query="--no-k", exact=True))["text"]
 
     talk(conversation, "one", "two")
@@ -163,3 +171,14 @@ def test_a_server_that_ranks_by_meaning(write):
         assert "results" not in await call("search", query="billing", exact=True)
 
     talk(conversation, "docs", "--semantic")
+
+
+def test_links_and_parts(write):
+    write({"docs/a.md": "# A\n\n[b](b.md#b) [dead](c.md)\n\n| k | v |\n|---|---|\n| x | 1 |", "docs/b.md": "# B"})
+
+    async def conversation(client, call):
+        assert (await call("links", to="b"))["content"] == "docs/a.md:3: ok link b.md#b -> b::#b"
+        assert [link["url"] for link in (await call("links", status="broken", **{"from": "a"}))["links"]] == ["c.md"]
+        assert (await call("select", selector="row[title=x]/cell[title=v]"))["content"] == "1"
+
+    talk(conversation)

@@ -176,3 +176,27 @@ def test_the_tree_has_real_elements_for_what_was_stashed():
     assert [element.tag for element in select_elements(doc.tree, "block:definition[text*=d]")] == ["dt", "dd"]
     with pytest.raises(MdselError, match="no selectors"):
         select_elements(doc.tree[0], "block")
+
+
+@pytest.mark.parametrize(
+    ("selector", "texts"),
+    [
+        ("block:item[text~=1.2.1]", ["[ ] 1.2.1.", "[X] (1.2.1)"]),
+        ("block:item[text^=v][text$=1]", ["v1.2.1"]),
+        ("block:item[kind=done]", ["[X] (1.2.1)"]),
+        ("block:item[kind!=done][text*=1.2.1]", ["[ ] 1.2.1.", "1.2.10", "1.2.1-rc1", "v1.2.1", "[x]1.2.1_"]),
+    ],
+)
+def test_filters_and_tasks(selector, texts):
+    document = parse("> - [ ] 1.2.1.\n> - [X] (1.2.1)\n> - 1.2.10\n> - 1.2.1-rc1\n> - v1.2.1\n> - [x]1.2.1_")
+    assert [node.text for node in document.select(selector)] == texts
+
+
+def test_a_section_without_its_heading():
+    document = parse("A b\n===\n\none two\n\n## C\n\nthree\n\n## Empty")
+    node = document.select_one("#a-b?heading=omit")
+    assert (node.markdown, node.lines, node.word_count) == ("one two\n\n## C\n\nthree\n\n## Empty", (4, 10), 5)
+    assert node.text.startswith("one two") and node.excerpt(format="html").content.startswith("<p>one two</p>")
+    assert node.pin == document.select_one("#a-b").pin and node.elements[0].tag == "p"
+    assert document.excerpt("document/page[1]?heading=omit&max_words=2").content == "## C\n\n"
+    assert document.excerpt("#empty?heading=omit").content == ""

@@ -32,7 +32,7 @@ DOC = parse("# é\n\n```\nx\n```")
         ("page[0]/root", 7, "comes last"),
         ("root/page[-1]", 10, "a page number"),
         ("#a?colour=red", 3, "an option"),
-        ("#a?heading=keep", 3, "an option"),
+        ("#a?heading=keep", 11, "omit"),
         ("#a?max_words=0", 13, "1 or more"),
         ("#a?full=true&full=true", 13, "an option"),
         ("::root", 0, "a namespace"),

@@ -180,7 +180,8 @@ def _site(values: Any, path: str, host: str) -> SiteConfig:
         patterns(lines or "")  # A bad pattern is the config's fault, so it is met here.
     own_options = (plugin, *(extensions.get(name, {}) for name in OWN_NAMES))
     words = next((options["words"] for options in own_options if options.get("words")), "cjk")
-    custom_dir = text("custom_dir", _mapping(values.get("theme")))
+    theme = values.get("theme")
+    custom_dir = text("custom_dir", _mapping(theme))
     return SiteConfig(
         root=root,
         docs_dir=os.path.normpath(os.path.join(root, text("docs_dir") or "docs")),
@@ -194,6 +195,7 @@ def _site(values: Any, path: str, host: str) -> SiteConfig:
         hooks=as_list(values.get("hooks")),
         exclude_docs=text("exclude_docs"),
         draft_docs=text("draft_docs"),
+        theme=str(theme if isinstance(theme, str) else _mapping(theme).get("name", "mkdocs")),
         custom_dir=custom_dir and os.path.join(root, custom_dir),
         nav=values.get("nav"),
         plugins=plugins,

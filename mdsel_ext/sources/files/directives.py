@@ -7,7 +7,7 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.sources.privacy import templating_plugins
 from mdsel_ext.sources.site_config import SiteConfig
 
-_BLOCK = r"^[>\s]*::: ?\S"
+_BLOCK = r"^[>\s]*(?:#{1,6} *)?::: ?\S"
 # By the start of a plugin's or an extension's name. These work in code too.
 _INCLUDES = {
     "mdx_include": r"(?<!\\)\{![-+<>]?\s*\S.*?!\}",

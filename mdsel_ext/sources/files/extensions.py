@@ -70,6 +70,8 @@ _DECORATING = tuple(
 _HOSTS_PACKAGES = ("material.extensions.", "zensical.extensions.")
 _KNOWN_PACKAGES = ("markdown.extensions.", "pymdownx.")
 _FILE_OPTIONS = ("cssfile", "tagsfile", "pygments_formatter")
+# Those for which the plugin markdown-exec adds a fence.
+_EXEC_LANGUAGES = ("bash", "console", "md", "markdown", "py", "python", "pycon", "pyodide", "sh", "tree")
 _NOT_INSTALLED = "it is not installed."
 
 
@@ -169,6 +171,9 @@ class Extensions:
             options["base_path"] = [
                 os.path.join(self._site.root, base) for base in ([bases] if isinstance(bases, str) else bases)
             ]
+        if name.startswith("pymdownx.superfences") and "markdown-exec" in self._site.plugins:
+            fences = [{"name": language, "class": language, "validator": _accepts_exec} for language in _EXEC_LANGUAGES]
+            options["custom_fences"] = [*fences, *(options.get("custom_fences") or ())]
         if name.startswith("pymdownx.emoji"):
             return with_own_icons(options, self._may_read_icon, self.dependencies)
         return options
@@ -195,6 +200,8 @@ class Extensions:
                 resolved[name] = self._resolved(item, label)
             except _Skipped as reason:
                 self._warn(f"the option {label}", str(reason))
+                if name == "validator":
+                    resolved[name] = _accepts_all
         return resolved if isinstance(value, dict) else list(resolved.values())
 
     def _icon_folder(self, folder: object) -> str:
@@ -230,6 +237,15 @@ class Extensions:
     def _note_module(self, name: str) -> None:
         if self._foreign:
             self._foreign.note_module(name)
+
+
+def _accepts_all(*_: object) -> bool:
+    """Without its validator, a fence with options would be no fence, and its code would be read as Markdown."""
+    return True
+
+
+def _accepts_exec(language: str, inputs: Mapping[str, str], *_: object) -> bool:
+    return "exec" in inputs
 
 
 def _is_wanted(name: str) -> bool:

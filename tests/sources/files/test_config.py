@@ -177,3 +177,21 @@ def test_a_config_or_an_icon_that_links_out_of_the_project_needs_trust(write):
     assert load(trust=True)["a"]
     with pytest.raises(MdselError, match=r"mkdocs\.yml: what it links to is outside"):
         load()
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        "plugins: [markdown-exec]\nmarkdown_extensions: [pymdownx.superfences]",
+        "markdown_extensions:\n- pymdownx.superfences:\n"
+        "    custom_fences: [{name: python, class: python, validator: !!python/name:markdown_exec.validator }]",
+    ],
+)
+def test_a_fence_that_only_the_site_s_code_takes_is_still_code(write, config):
+    write({"mkdocs.yml": config, "docs/a.md": '```python exec="yes"\n# comment\n\nprint(1)\n```'})
+    assert [node.type for node in load()["a"].walk()] == ["root", "block:code"]
+
+
+def test_a_directive_that_is_a_heading_is_seen(write, mdsel):
+    write({"mkdocs.yml": "plugins: [mkdocstrings]", "docs/a.md": "# ::: package"})
+    assert "mdsel build" in mdsel("select", "a.md").json["warnings"][0]

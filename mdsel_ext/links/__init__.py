@@ -1,0 +1,1 @@
+"""Where the links of a site lead, and which are broken."""

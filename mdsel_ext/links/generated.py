@@ -1,0 +1,92 @@
+"""What a site's build may add, so that reading its sources cannot tell a link to it from a broken one."""
+
+import os
+import posixpath
+import re
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from mdsel_ext.files import is_inside
+from mdsel_ext.links.anchors import Anchors
+from mdsel_ext.sources.site_config import SiteConfig
+from mdsel_ext.text.urls import names_at, namespace_of
+
+# By the start of their names: plugins that add files, or that give links another meaning.
+_ADDING_FILES = (
+    *("gen-files", "api-autonav", "mkdocs-autoapi", "mkapi", "mkdoxy", "coverage", "monorepo", "multirepo", "projects"),
+    *("i18n", "autolinks", "ezlinks", "roamlinks", "obsidian", "alias", "site-urls", "simple", "drawio", "rss"),
+)
+_CHANGING_NO_TEXT = (
+    "search",
+    "mdsel",
+    "minify",
+    "offline",
+    "privacy",
+    "social",
+    "redirects",
+    "autorefs",
+    "section-index",
+)
+_OF_EVERY_BUILD = re.compile(
+    r"sitemap\.xml(\.gz)?|404\.html|objects\.inv|llms(-full)?\.txt|mdsel\.json|search/search_index\.json"
+)
+_OF_MATERIAL = re.compile(r"assets/(images/favicon\.png|(javascripts|stylesheets)/.+\.min\.\w+)")
+_OF_OTHER_THEMES = re.compile(r"img/favicon\.ico|(css|js)/(base|theme)\.\w+")
+# Those of a highlighter's lines.
+_LINE_ANCHOR = re.compile(r".+-\d+-\d+")
+
+
+class Generated:
+    def __init__(self, site: SiteConfig) -> None:
+        self._site = site
+
+    def may_have_file(self, path: str) -> bool:
+        """`path` is from the docs folder, or from the top of the site's URLs."""
+        site = self._site
+        of_the_theme = _OF_MATERIAL if site.theme == "material" or site.host == "zensical" else _OF_OTHER_THEMES
+        if _OF_EVERY_BUILD.fullmatch(path) or of_the_theme.fullmatch(path) or "on_files" in self._hooks:
+            return True
+        if any(name.startswith(_ADDING_FILES) for name in site.plugins):
+            return True
+        if site.custom_dir and os.path.isfile(os.path.join(site.root, site.custom_dir, path)):
+            return True
+        redirected = site.plugins.get("redirects", {}).get("redirect_maps") or ()
+        return self._may_be_the_blog_s(path) or any(namespace_of(str(old)) in names_at(path) for old in redirected)
+
+    def may_have_id(self, anchors: Anchors, id: str) -> bool:
+        has_line_anchors = any(
+            "line_anchors" in o or "line_spans" in o or "anchor_linenums" in o for o in self._options
+        )
+        if anchors.has_directives or (has_line_anchors and _LINE_ANCHOR.fullmatch(id)):
+            return True
+        return anchors.has_markers and self.may_change_text
+
+    @cached_property
+    def may_change_text(self) -> bool:
+        return "on_page_" in self._hooks or any(name not in _CHANGING_NO_TEXT for name in self._site.plugins)
+
+    def _may_be_the_blog_s(self, path: str) -> bool:
+        """It puts posts at URLs of its own, and adds pages of archives, categories and authors."""
+        blog = self._site.plugins.get("blog")
+        folder = posixpath.normpath(str((blog or {}).get("blog_dir", "blog")))
+        inside = path if folder == "." else path.removeprefix(f"{folder}/")
+        is_inside_it = blog is not None and (folder == "." or inside != path)
+        return is_inside_it and (
+            not posixpath.splitext(inside)[1] or inside.startswith(("archive/", "category/", "author/"))
+        )
+
+    @cached_property
+    def _options(self) -> list[set[str]]:
+        return [set(options) for options in (self._site.extensions or {}).values()]
+
+    @cached_property
+    def _hooks(self) -> str:
+        """Their code, in which the names of the events stand. It is only read."""
+        texts = []
+        for path in (os.path.join(self._site.root, hook) for hook in self._site.hooks):
+            texts.append("on_files on_page_markdown")  # One that cannot be read may do anything.
+            with suppress(OSError):
+                if is_inside(path, self._site.root) and os.path.isfile(path):
+                    texts[-1] = Path(path).read_text("utf-8", "replace")
+        return "\n".join(texts)

@@ -1,0 +1,170 @@
+"""All the links, images and embeds of some pages, with where each leads."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from mdsel_ext.embeds.lines import embedded_namespace
+from mdsel_ext.errors import MdselError
+from mdsel_ext.links.anchors import Node
+from mdsel_ext.links.suggestions import Suggestions
+from mdsel_ext.links.targets import BROKEN, OK, Origin, Target, Targets
+from mdsel_ext.model.block import Block, Part, Place
+from mdsel_ext.model.page import Page
+from mdsel_ext.model.source import Embed
+from mdsel_ext.parts.links import holders_of_lines, links_of
+from mdsel_ext.selectors.addresses import read_selector
+from mdsel_ext.selectors.lookup import Match, OnePage, Pages, find, require
+from mdsel_ext.selectors.syntax import Selector
+from mdsel_ext.sources.protocol import PageSource
+
+
+class Written(NamedTuple):
+    """What is kept of a link, so that its page need not be."""
+
+    origin: Origin
+    shown: str  # its file, as the user would write it
+    line: int
+    kind: str
+    url: str
+    holder: Node
+    place: Place = (-1, 0)
+    is_raw: bool = False
+    defined_at: int | None = None  # the line that has its URL, if that is another
+    embed: Embed | None = None
+
+
+class Followed(NamedTuple):
+    link: Written
+    target: Target
+    reached: list[Node]  # An embed can reach several.
+
+    def data(self) -> dict[str, Any]:
+        link, target = self.link, self.target
+        return {
+            "kind": link.kind,
+            "from": link.holder.selector,
+            "file": link.shown,
+            "line": link.line,
+            "url": link.url,
+            **({"to": target.node.selector} if target.node else {}),
+            "status": target.status,
+            **({"unverified": True} if target.is_unverified else {}),
+        }
+
+
+class Survey:
+    def __init__(self, source: PageSource) -> None:
+        self._source = source
+        self.targets = Targets(source)
+
+    def links(
+        self, pages: Pages | None = None, to: str | Selector | None = None, within: str | Selector | None = None
+    ) -> list[Followed]:
+        """In the order of files and lines."""
+        source = self._source
+        sought = None if to is None else require(source, read_selector(source, to))
+        scopes = None if within is None else require(source, read_selector(source, within))
+        searched = (pages or source).stream() if scopes is None else dict.fromkeys(match.page for match in scopes)
+        written = [link for page in searched for link in self._written_in(page)]
+        if scopes is not None:
+            written = list(filter(_stands_in(scopes), written))
+        followed = map(self._follow, sorted(written, key=lambda link: (link.shown, link.line)))
+        return list(followed if sought is None else filter(_leads_into(sought), followed))
+
+    def errors(self, links: Iterable[Followed]) -> Iterator[MdselError]:
+        """An embed that fails has an error of its own."""
+        suggestions = Suggestions(self._source, self.targets)
+        for link, target, _ in links:
+            if target.status == BROKEN and not link.embed:
+                where = f", defined at line {link.defined_at}," if link.defined_at else ""
+                yield MdselError(
+                    "BROKEN_LINK",
+                    f"The {link.kind} {link.url}{where} is broken: {target.problem}.",
+                    file=link.shown,
+                    line=link.line,
+                    suggestions=suggestions.for_link(link.origin, link.url, link.is_raw, target),
+                )
+
+    def _written_in(self, page: Page) -> Iterator[Written]:
+        entry = self._source.entries().get(page.namespace)
+        site = entry.site if entry else self._source.roots[0].site
+        origin, shown, origins = Origin.of(page, site), page.provenance.file_path or page.file, page.source.origins
+        self.targets.learn(page, site)
+
+        def node(block: Block) -> Node:
+            return Node(page.namespace, block.number, page.selector_of(block))
+
+        # What an embed brings in is listed where it is written, unless that is in no page.
+        copies = {embed.line for embed in page.source.embeds if not any(file.startswith("../") for file in embed.files)}
+        for link in links_of(page):
+            line, url_line = origins[link.start[0]], origins[link.url_start[0]]
+            if line not in copies:
+                kind, defined_at = "link" if link.kind == "file" else link.kind, url_line if url_line != line else None
+                yield Written(
+                    origin, shown, line, kind, link.url, node(link.holder), link.start, link.is_raw, defined_at
+                )
+        starts = {line: index for index, line in reversed(list(enumerate(origins)))} if page.source.embeds else {}
+        for embed in page.source.embeds:
+            inner = page.derived(holders_of_lines).get(starts.get(embed.line, -1), page.blocks[0])
+            around = (up for up in inner.lineage() if up.lines[0] < embed.line or not up.parent)
+            holder = inner if embed.error else next(around)
+            yield Written(origin, shown, embed.line, "embed", embed.selector, node(holder), embed=embed)
+
+    def _follow(self, link: Written) -> Followed:
+        if link.embed is None:
+            target = self.targets.follow(link.origin, link.url, link.is_raw)
+            return Followed(link, target, [node for node in [target.node or target.page] if node])
+        matches = embedded_by(self._source, link.origin, link.url)
+        nodes = [Node(match.page.namespace, match.block.number, match.selector) for match in matches]
+        file = matches[0].page.file if matches else None
+        return Followed(link, Target(BROKEN if link.embed.error else OK, file, node=next(iter(nodes), None)), nodes)
+
+
+def embedded_by(source: PageSource, origin: Origin, written: str) -> list[Match]:
+    with suppress(MdselError):
+        selector = read_selector(source, written, in_embed=True)._replace(heading=None)
+        namespace = embedded_namespace(selector, origin.file)
+        page = source.page_at(origin.site, namespace + (posixpath.splitext(selector.file or "")[1] or ".md"))
+        in_its_page = find(OnePage(page), selector._replace(namespace=page.namespace)) if page else []
+        return in_its_page or find(source, selector._replace(namespace=namespace))
+    return []
+
+
+def unverified_warnings(links: Iterable[Followed]) -> list[str]:
+    places = [f"{link.shown}:{link.line}" for link, target, _ in links if target.is_unverified]
+    if not places:
+        return []
+    return [
+        f"{places[0]}: this link may lead to what only a build makes, and was not verified ({len(places)} in all). "
+        "A snapshot of `mdsel build` has the pages and the ids that plugins add."
+    ]
+
+
+def _numbers_inside(matches: list[Match]) -> set[tuple[str, int]]:
+    return {(page.namespace, number) for page, block, _ in matches for number in range(block.number, block.stop)}
+
+
+def _leads_into(matches: list[Match]) -> Callable[[Followed], bool]:
+    inside, selectors = _numbers_inside(matches), {match.selector for match in matches}
+    return lambda link: any(
+        (node.namespace, node.number) in inside or node.selector in selectors for node in link.reached
+    )
+
+
+def _stands_in(matches: list[Match]) -> Callable[[Written], bool]:
+    inside = _numbers_inside(matches)
+    parts: dict[tuple[str, int], list[Part]] = defaultdict(list)  # by line
+    for page, part, _ in matches:
+        if isinstance(part, Part):
+            for index in range(part.first, part.last + 1):
+                parts[page.namespace, index].append(part)
+
+    def stands_in(link: Written) -> bool:
+        on_its_line = parts.get((link.holder.namespace, link.place[0]), ())
+        is_in_a_part = any(part.content.start <= link.place < part.content.end for part in on_its_line)
+        return is_in_a_part or (link.holder.namespace, link.holder.number) in inside
+
+    return stands_in

@@ -1,0 +1,195 @@
+"""Following one link, as MkDocs and then a browser would."""
+
+import os
+import posixpath
+import re
+from contextlib import suppress
+from typing import NamedTuple
+from urllib.parse import unquote, urljoin, urlsplit
+
+from mdsel_ext.errors import MdselError
+from mdsel_ext.links.anchors import Anchors, Node
+from mdsel_ext.links.generated import Generated
+from mdsel_ext.model.page import Page
+from mdsel_ext.selectors.addresses import BLOCK_LINK
+from mdsel_ext.selectors.lookup import OnePage, find
+from mdsel_ext.selectors.syntax import compile
+from mdsel_ext.sources.protocol import PageSource
+from mdsel_ext.sources.site_config import SiteConfig
+from mdsel_ext.text.urls import PAGE_SUFFIXES, Layout, is_page, names_at, same_page
+from mdsel_ext.text.words import normal_form
+
+OK, BROKEN, EXTERNAL = "ok", "broken", "external"
+# How a link names its target.
+BY_FILE, BY_URL = "file", "url"
+
+
+class Origin(NamedTuple):
+    """The page that a link stands in."""
+
+    site: SiteConfig
+    file: str
+    layout: Layout
+
+    @classmethod
+    def of(cls, page: Page, site: SiteConfig) -> "Origin":
+        return cls(site, page.file, page.provenance.layout or site.layout())
+
+
+class Target(NamedTuple):
+    status: str
+    file: str | None = None  # from the docs folder; for a broken link, the one that it would be
+    named: str = BY_FILE
+    node: Node | None = None
+    page: Node | None = None  # its document, though the anchor be missing
+    problem: str | None = None
+    is_unverified: bool = False  # whether only a build can tell
+
+
+class Targets:
+    """It takes the files to be as they were when it first looked."""
+
+    def __init__(self, source: PageSource) -> None:
+        self._source = source
+        self.is_published = any(root.is_published for root in source.roots)
+        self._anchors: dict[tuple[object, str], Anchors | None] = {}
+        self._generated: dict[object, Generated] = {}
+        self._exists: dict[tuple[object, str], bool] = {}
+
+    def learn(self, page: Page, site: SiteConfig) -> None:
+        """Then it need not be read again."""
+        self._anchors[site.key, page.file] = Anchors(page)
+
+    def anchors(self, site: SiteConfig, file: str) -> Anchors | None:
+        """None for what is no page, or cannot be read."""
+        if (site.key, file) not in self._anchors:
+            self._anchors[site.key, file] = None
+            with suppress(MdselError):
+                if is_page(file) and (page := self._source.page_at(site, file)):
+                    self.learn(page, site)
+        return self._anchors[site.key, file]
+
+    def follow(self, origin: Origin, url: str, is_raw: bool) -> Target:
+        try:
+            parts = urlsplit(url.strip())
+        except ValueError:
+            return Target(EXTERNAL)
+        path, fragment = unquote(parts.path), normal_form(unquote(parts.fragment))
+        if parts.scheme or parts.netloc:
+            return self._external(origin, url, fragment)
+        if re.search(r"\{[{%]", url) and self._generated_by(origin.site).may_change_text:
+            return Target(OK, is_unverified=True)
+        if not path:
+            return self._arrived(origin, origin.file, BY_FILE, fragment) if url else Target(OK)
+        file = posixpath.normpath(posixpath.join(posixpath.dirname(origin.file), path)).lstrip("/")
+        if self.is_plain(origin):
+            return self._in_plain_folder(origin, path, file, fragment)
+        is_absolute = path.startswith("/")
+        if not is_raw and (origin.layout.absolute_links or not is_absolute):
+            if self.exists(origin, file):
+                return self._arrived(origin, file, BY_FILE, fragment)
+            # MkDocs warns of these, though a browser might find something there.
+            if (is_absolute or posixpath.splitext(path)[1]) and not (self.is_published and path.endswith(".html")):
+                return self._missing(origin, file, BY_FILE)
+        return self._by_url(origin, parts.path, fragment)
+
+    def is_plain(self, origin: Origin) -> bool:
+        """Outside a site, as on a repository's pages, every link names a file."""
+        return not self.is_published and (origin.site.config_name is None or origin.file.startswith("../"))
+
+    def exists(self, origin: Origin, file: str) -> bool:
+        """Whether the site has it."""
+        if self.is_published:
+            return origin.layout.has(file) or self.anchors(origin.site, file) is not None
+        key = origin.site.key, file
+        if key not in self._exists:
+            self._exists[key] = origin.layout.builds(file)
+        return self._exists[key]
+
+    def file_at(self, origin: Origin, path: str) -> str | None:
+        """The file that is built to this path of the site's URLs."""
+        if self.is_published:
+            namespace = self._source.namespace_at(f"/{path}")
+            return namespace and self._source.entries()[namespace].file
+        pages = (name + suffix for name in names_at(path) for suffix in PAGE_SUFFIXES)
+        for page in pages:
+            if self.exists(origin, page) and same_page(unquote(origin.layout.url_of(page)), path):
+                return page
+        others = (path, posixpath.join(path, "index.html"))
+        return next((file for file in others if not is_page(file) and self.exists(origin, file)), None)
+
+    def _external(self, origin: Origin, url: str, fragment: str) -> Target:
+        """It is never fetched. If it is the URL of one of the site's own files, it still has a target."""
+        site_url = origin.layout.site_url
+        if site_url and url.startswith(site_url):
+            file = self.file_at(origin, unquote(urlsplit(url).path).removeprefix(unquote(urlsplit(site_url).path)))
+            if file:
+                return self._arrived(origin, file, BY_URL, fragment)._replace(status=EXTERNAL, problem=None)
+        return Target(EXTERNAL)
+
+    def _in_plain_folder(self, origin: Origin, path: str, file: str, fragment: str) -> Target:
+        if "\0" not in file and os.path.exists(os.path.join(origin.site.docs_dir, file)):
+            return self._arrived(origin, file, BY_FILE, fragment)
+        return Target(EXTERNAL) if path.startswith("/") else Target(BROKEN, file, problem=f"there is no file {file}")
+
+    def _by_url(self, origin: Origin, written: str, fragment: str) -> Target:
+        site_url = origin.layout.site_url
+        top = urlsplit(site_url).path if site_url else "/"
+        is_absolute = written.startswith("/")
+        if not (is_absolute or self.is_published) and origin.site.layout().lacks_url(origin.file):
+            return Target(OK, is_unverified=True)
+        # The folders in front show when a link climbs out of the site.
+        above = "" if is_absolute else "/above" * written.count("..")
+        whole = urljoin(f"http://site{above}{top}{origin.layout.url_of(origin.file)}", written)
+        path = unquote(urlsplit(whole).path)
+        if not f"{path}/".startswith(above + unquote(top)):
+            leaves = "it leads out of the site"
+            return Target(BROKEN, named=BY_URL, problem=leaves) if site_url and top == "/" else Target(EXTERNAL)
+        path = path[len(above + unquote(top)) :]
+        if file := self.file_at(origin, path):
+            return self._arrived(origin, file, BY_URL, fragment)
+        if is_absolute and not site_url and not is_page(path):  # Nothing says that the site is at its host's top.
+            return Target(EXTERNAL)
+        if self.is_published and posixpath.splitext(path)[1] not in ("", ".html"):  # A snapshot lists only pages.
+            return Target(OK, is_unverified=True)
+        return self._missing(origin, path, BY_URL)
+
+    def _missing(self, origin: Origin, path: str, named: str) -> Target:
+        if self._generated_by(origin.site).may_have_file(path):
+            return Target(OK, path if named == BY_FILE else None, is_unverified=True)
+        if named == BY_URL:
+            problem = f"it is left to the browser, and the site has nothing at /{path}"
+        elif path.startswith("../"):
+            problem = "it leads out of the docs folder"
+        elif not self.is_published and "\0" not in path and origin.layout.exists(path):
+            problem = f"{path} is left out of the built site"
+        else:
+            problem = f"there is no file {path}"
+        return Target(BROKEN, path, named, problem=problem)
+
+    def _arrived(self, origin: Origin, file: str, named: str, fragment: str) -> Target:
+        anchors = self.anchors(origin.site, file)
+        if anchors is None:
+            return Target(OK, file, named, is_unverified=bool(fragment) and is_page(file))
+        found = Target(OK, file, named, page=anchors.document)
+        fragment = fragment.partition(":~:")[0]
+        if not fragment:
+            return found._replace(node=anchors.document)
+        if node := anchors.ids.get(fragment) or self._block_linked(origin.site, file, f"#{fragment}"):
+            return found._replace(node=node)
+        if self._generated_by(origin.site).may_have_id(anchors, fragment):
+            return found._replace(is_unverified=True)
+        return found._replace(status=BROKEN, problem=f"the HTML of {file} has no id {fragment}")
+
+    def _block_linked(self, site: SiteConfig, file: str, anchor: str) -> Node | None:
+        with suppress(MdselError):
+            if anchor.startswith(BLOCK_LINK) and (page := self._source.page_at(site, file)):
+                selector = compile(anchor.removeprefix(BLOCK_LINK))._replace(namespace=None)
+                for match in find(OnePage(page), selector):
+                    return Node(page.namespace, match.block.number, match.selector)
+        return None
+
+    def _generated_by(self, site: SiteConfig) -> Generated:
+        if site.key not in self._generated:
+            self._generated[site.key] = Generated(site)
+        return self._generated[site.key]

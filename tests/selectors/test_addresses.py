@@ -1,0 +1,59 @@
+import pytest
+
+from mdsel_ext import MdselError, load
+
+SITE = {
+    "mkdocs.yml": "site_url: https://example.org/d/",
+    "docs/index.md": "# Home",
+    "docs/g/a b.md": "# A\n\n## 1.2\n\n## 12\n\nDip.",
+    "docs/g/link.md": "# L\n\nText.",
+    "README.md": "# Kiln\n\n## Install",
+    ".private/notes.md": "# Secret",
+}
+
+
+@pytest.mark.parametrize(
+    ("address", "selector"),
+    [
+        ("g/a b", "g/a b::document"),
+        ("/g/a%20b/#a", "g/a b::#a"),
+        ("g/a b.html#12/block[0]?full=true", "g/a b::#12/block:paragraph[0]"),
+        ("g/link/block:paragraph", "g/link::#l/block:paragraph[0]"),
+        ("https://example.org/d/", "index::document"),
+        ("https://example.org/d/g/a%20b/?h=dip#12", "g/a b::#1.2"),
+        ("https://example.org/d/g/a%20b/#12_1:~:text=Dip", "g/a b::#12"),
+        ("https://example.org/d/g/link/index.md", "g/link::document"),
+        ("https://example.org/d/g/link/#mdsel=%23l%2Fblock%3Aparagraph%5B0%5D", "g/link::#l/block:paragraph[0]"),
+        ("http://localhost:8000/d/g/link#l", "g/link::#l"),
+    ],
+)
+def test_an_address(write, mdsel, address, selector):
+    write(SITE)
+    mdsel("export", "--out", "out")
+    assert load().select_one(address).selector == load("out/mdsel.json").select_one(address).selector == selector
+
+
+@pytest.mark.parametrize(
+    ("address", "code", "suggestions"),
+    [
+        ("g/lnik#l", "INVALID_SYNTAX", ["g/link::document"]),
+        ("blok[0]", "INVALID_SYNTAX", []),
+        ("g/link#l/blok", "INVALID_SYNTAX", []),
+        ("https://elsewhere.org/d/g/link/", "UNKNOWN_NAMESPACE", []),
+        ("https://example.org/g/link/", "UNKNOWN_NAMESPACE", []),
+    ],
+)
+def test_what_is_no_address(write, address, code, suggestions):
+    write(SITE)
+    with pytest.raises(MdselError) as caught:
+        load().select_one(address)
+    assert (caught.value.code, caught.value.suggestions) == (code, suggestions)
+
+
+def test_a_file_of_the_project_is_taken_only_where_the_project_was_named(write):
+    write({**SITE, "docs/e.md": '--mdsel-- "README.md#install"', "../above.md": "# Secret"})
+    site = load()
+    node = site.select_one("README.md#install")
+    assert node.file == "README.md" and site.select(node.selector) == [node] and "README" not in site
+    assert site["e"].select_one("heading").title == "Install"
+    assert not (site.select(".private/notes.md") or site.select("../above.md") or load("docs").select("README.md"))
