@@ -27,6 +27,7 @@ _LITERAL = r"\\.|(?<!`)(`++).+?(?<!`)\1(?!`)|<!--(?:(?!<!--).)*?-->|<(code|pre|s
 _MATH = r"\$(?!\s)[^$]+(?<!\s)\$|\\\(.+?\\\)|"
 _MAY_BE_LITERAL = re.compile(r"[\\`<$]")
 _BOX = re.compile(r"\A(?:[>\s]|[-*+:] |\d+[.)] )+\[[ xX]\]")
+_RAW = re.compile(r"<(?![^>]*\smarkdown\b)")
 _BRACKET = re.compile(r"[\[\]]")
 _DESTINATION = re.compile(
     r"""\(\s*(?:<([^<>\n]*)>|((?:[^()\s]|\([^()]*\)| +(?![ "')]))*+))\s*(?:["'][^\n]*?["']\s*)?\)"""
@@ -81,27 +82,26 @@ class _Scanner:
         self.abbreviations = re.compile(rf"\b(?:{'|'.join(map(re.escape, labels))})\b") if labels else None
         self._literal = re.compile(_MATH + _LITERAL if page.has_math else _LITERAL, re.DOTALL)
         self._not_markdown = {index for index, type in page.line_types.items() if type != "block:table"}
+        # Text after a closing tag, on its line, is Markdown again.
+        paragraphs = {block.first for block in page.blocks_of("block:paragraph") if block.placed}
         raw_blocks = [
             block
             for block in page.blocks_of("block:html")
-            if block.placed and re.match(r"<(?![^>]*\smarkdown\b)", page.source.lines[block.first])
+            if block.placed and _RAW.match(page.source.lines[block.first]) and block.first not in paragraphs
         ]
         self._raw_html = {index for block in raw_blocks for index in range(block.first, block.last + 1)}
         self._starts = (page.block_starts | page.line_types.keys()) - self._raw_html
         self._starts.update(edge for block in raw_blocks for edge in (block.first, block.last + 1))
         self._starts.update(edge for found in page.definitions for edge in (found.first, found.last + 1))
         self._starts.update(index + 1 for index in self._not_markdown)
+        self._in_comments = set(_comment_lines(page, self._not_markdown | self._raw_html))
         self._has_bare_links = BARE_LINKS in page.inline_rules
         items = page.blocks_of("block:item") if TASKS in page.inline_rules else ()
         self._tasks = {item.first for item in items if item.kind}
         self._known: dict[tuple[int, str], Sequence[Mark]] = {}
 
     def runs(self, first: int, lines: Sequence[str]) -> Iterator[Run]:
-        starts = [
-            index
-            for index, line in enumerate(lines, first)
-            if index == first or index in self._starts or not (line.strip() or index in self._raw_html)
-        ]
+        starts = [index for index, line in enumerate(lines, first) if index == first or self._starts_a_run(index, line)]
         for start, stop in zip(starts, [*starts[1:], first + len(lines)], strict=False):
             text = "" if start in self._not_markdown else "\n".join(lines[start - first : stop - first])
             if "[" in text or "<" in text or (text and (self.abbreviations or self._has_bare_links)):
@@ -109,6 +109,10 @@ class _Scanner:
                     self._known[start, text] = tuple(self._marks(start, text))
                 if marks := self._known[start, text]:
                     yield Run(start, text, marks)
+
+    def _starts_a_run(self, index: int, line: str) -> bool:
+        is_a_gap = not line.strip() and index not in self._raw_html
+        return (is_a_gap or index in self._starts) and index not in self._in_comments
 
     def _marks(self, index: int, text: str) -> Iterator[Mark]:
         definition = self._definition_at.get(index)
@@ -184,6 +188,17 @@ class _Scanner:
         # In a quote, a label that is wrapped has the next line's margin in it.
         unquoted = re.sub(r"\n[> \t]*", " ", label) if "\n" in label else label
         return self._defined.get(("link", one_line(unquoted).lower()))
+
+
+def _comment_lines(page: Page, accounted_for: set[int]) -> Iterator[int]:
+    """The later lines of each comment that is no block, as text follows it on its last line."""
+    opening = None
+    for index, line in enumerate(page.source.lines):
+        if "-->" in line:
+            yield from range(opening + 1, index + 1) if opening is not None else ()
+            opening = None
+        elif opening is None and line.startswith("<!--") and index not in accounted_for:
+            opening = index
 
 
 def _bare_links(masked: str, bracketed: list[Mark]) -> Iterator[Mark]:

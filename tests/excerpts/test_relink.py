@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from mdsel_ext import load, parse
@@ -81,3 +83,10 @@ def test_html_and_flat_urls(write):
         load(".").excerpt("block", portable=True, format="html").content
         == '<p><a href="https://example.org/b.html">b</a></p>'
     )
+
+
+def test_a_comment_that_ends_on_a_line_of_text_is_not_published(write, mdsel):
+    write({"docs/a.md": "# A\n\n<!-- secret\n\nsecret --> Shown."})
+    mdsel("export", "docs", "--out", "out")
+    assert "Shown." in Path("out/a.md").read_text()
+    assert not any("secret" in path.read_text() for path in Path("out").rglob("*.*"))

@@ -5,7 +5,7 @@ from collections import Counter
 
 import markdown
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from mdsel_ext import MdselError, load, parse, select_elements
@@ -134,7 +134,17 @@ INLINE = [
         '<a href="n.html">o</a>',
         "[![p](p.png)](q.md)",
     ),
-    *("<!-- [s](s.md) -->", "[http://t.org](u.md)", "text", "\n", "\n\n", "\n\n- [x]", "\n\n>"),
+    *(
+        "<!-- [s](s.md) -->",
+        "[http://t.org](u.md)",
+        "text",
+        "\n",
+        "\n\n",
+        "\n\n- [x]",
+        "\n\n>",
+        "\n\n<div>x</div>",
+        "\n\n<!-- [v](v.md)\n\n-->",
+    ),
 ]
 
 
@@ -142,6 +152,7 @@ INLINE = [
 def test_links_are_those_that_the_parser_makes(pieces):
     source = "start " + " ".join(pieces).replace("\n ", "\n") + "\n\n[r]: r.md"
     document = parse(source, extensions=[*EXTENSIONS, "pymdownx.magiclink", "pymdownx.tasklist"])
+    assume(not document.warnings)  # Otherwise a block's source was not found.
     made = [
         element.get("href") or element.get("src") for element in document.tree.iter() if element.tag in ("a", "img")
     ]
