@@ -7,7 +7,19 @@ PACKAGE = Path(__file__).parents[1] / "mdsel_ext"
 # As in the manual's page on architecture. The package itself is last: it imports the public names.
 LAYERS = [
     *("_version", "errors", "limits", "text", "files", "dependencies", "model", "parts", "selectors", "excerpts"),
-    *("assembling", "upstream", "parsing", "embeds", "sources", "search", "links", "changes", "publish", "api"),
+    *(
+        "assembling",
+        "upstream",
+        "parsing",
+        "embeds",
+        "sources",
+        "search",
+        "linking",
+        "changes",
+        "editing",
+        "publish",
+        "api",
+    ),
     *("hosts", "extension", "plugin", "building", "operations", "mcp", "cli", "__main__", "__init__"),
 ]
 

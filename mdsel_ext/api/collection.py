@@ -7,7 +7,7 @@ from mdsel_ext.api.document import Document, Node, Queryable
 from mdsel_ext.errors import MdselError
 from mdsel_ext.excerpts.chunks import Size, chunks
 from mdsel_ext.excerpts.outline import SEARCH_VIEW
-from mdsel_ext.links.survey import Survey
+from mdsel_ext.linking.survey import Survey
 from mdsel_ext.model.page import Page
 from mdsel_ext.search.index import Search, SearchIndex
 from mdsel_ext.selectors.lookup import Match

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from mdsel_ext.errors import MdselError, error_fields
 from mdsel_ext.excerpts.excerpt import require_page
 from mdsel_ext.files import decode, read_bytes, replacing, unwritable
-from mdsel_ext.links.survey import Survey, unverified_warnings
-from mdsel_ext.links.targets import EXTERNAL
+from mdsel_ext.linking.survey import Survey, unverified_warnings
+from mdsel_ext.linking.targets import EXTERNAL
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import moved_notice, readdressed, require
 from mdsel_ext.sources.protocol import PageSource

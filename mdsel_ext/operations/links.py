@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mdsel_ext.links.survey import Survey, unverified_warnings
+from mdsel_ext.linking.survey import Survey, unverified_warnings
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.selectors.lookup import Pages
 from mdsel_ext.sources.protocol import PageSource

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from urllib.parse import quote, unquote
 
 from mdsel_ext.files import relative_path
-from mdsel_ext.links.targets import BY_FILE, OK, Origin, Target, Targets
+from mdsel_ext.linking.targets import BY_FILE, OK, Origin, Target, Targets
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.urls import is_page, names_at, relative
 

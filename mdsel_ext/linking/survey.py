@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from mdsel_ext.embeds.lines import embedded_namespace
 from mdsel_ext.errors import MdselError
-from mdsel_ext.links.anchors import Node
-from mdsel_ext.links.suggestions import Suggestions
-from mdsel_ext.links.targets import BROKEN, OK, Origin, Target, Targets
+from mdsel_ext.linking.anchors import Node
+from mdsel_ext.linking.suggestions import Suggestions
+from mdsel_ext.linking.targets import BROKEN, OK, Origin, Target, Targets
 from mdsel_ext.model.block import Block, Part, Place
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Embed

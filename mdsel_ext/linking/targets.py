@@ -8,8 +8,8 @@ from typing import NamedTuple
 from urllib.parse import unquote, urljoin, urlsplit
 
 from mdsel_ext.errors import MdselError
-from mdsel_ext.links.anchors import Anchors, Node
-from mdsel_ext.links.generated import Generated
+from mdsel_ext.linking.anchors import Anchors, Node
+from mdsel_ext.linking.generated import Generated
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.addresses import BLOCK_LINK
 from mdsel_ext.selectors.lookup import OnePage, find

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from mdsel_ext.files import is_inside
-from mdsel_ext.links.anchors import Anchors
+from mdsel_ext.linking.anchors import Anchors
 from mdsel_ext.sources.site_config import SiteConfig
 from mdsel_ext.text.urls import names_at, namespace_of
 
