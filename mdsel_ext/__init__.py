@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Any
 from mdsel_ext._version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from mdsel_ext.api.changes import edit, mv, rename
     from mdsel_ext.api.collection import Collection, Hit, Hits
     from mdsel_ext.api.document import Document, Node
-    from mdsel_ext.api.functions import check, diff, load, parse
+    from mdsel_ext.api.functions import check, diff, links, load, parse
     from mdsel_ext.changes.check import Report
+    from mdsel_ext.editing.outcome import Outcome
     from mdsel_ext.errors import MdselError, SelectorNotFound, SelectorSyntaxError
     from mdsel_ext.excerpts.excerpt import Excerpt, Pagination
     from mdsel_ext.excerpts.windows import Window, window
@@ -22,7 +24,9 @@ if TYPE_CHECKING:
 _MODULES = {
     "api.collection": ("Collection", "Hit", "Hits"),
     "changes.check": ("Report",),
-    "api.functions": ("check", "diff", "load", "parse"),
+    "api.functions": ("check", "diff", "links", "load", "parse"),
+    "api.changes": ("edit", "mv", "rename"),
+    "editing.outcome": ("Outcome",),
     "api.document": ("Document", "Node"),
     "errors": ("MdselError", "SelectorNotFound", "SelectorSyntaxError"),
     "excerpts.excerpt": ("Excerpt", "Pagination"),
@@ -42,6 +46,7 @@ __all__ = [
     "Hits",
     "MdselError",
     "Node",
+    "Outcome",
     "Pagination",
     "Report",
     "Selector",
@@ -52,11 +57,15 @@ __all__ = [
     "compile",
     "count_words",
     "diff",
+    "edit",
+    "links",
     "load",
     "makeExtension",
+    "mv",
     "paginate",
     "parse",
     "preview",
+    "rename",
     "select_elements",
     "truncate",
     "window",

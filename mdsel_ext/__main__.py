@@ -14,7 +14,9 @@ def main() -> int:
         gc.freeze()
         gc.enable()
         return run(sys.argv[1:])
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
+        if interrupt.args:  # A change says what became of its files.
+            print(f"mdsel: interrupted. {interrupt}", file=sys.stderr)
         return 130
     finally:
         gc.freeze()

@@ -19,7 +19,7 @@ from markdown import Markdown
 from markdown.blockprocessors import BlockProcessor
 from pymdownx.highlight import Highlight  # type: ignore[import-untyped]
 
-from mdsel_ext.model.page import BARE_LINKS, TASKS
+from mdsel_ext.model.page import ATTRIBUTE_LISTS, BARE_LINKS, TASKS
 
 # Priorities of preprocessors. Snippets run at 32, and critic, the first to rewrite what the author wrote, at 31.1.
 BEFORE_INCLUDES, AFTER_INCLUDES, EMBEDS, BEFORE_BLOCKS = 32.01, 31.9, 31.8, -1000
@@ -129,6 +129,7 @@ def has_math(md: Markdown) -> bool:
 
 def inline_rules(md: Markdown) -> list[str]:
     has = {BARE_LINKS: "magic-link" in md.inlinePatterns, TASKS: "task-list" in md.treeprocessors}
+    has[ATTRIBUTE_LISTS] = "attr_list" in md.treeprocessors
     return [rule for rule, is_there in has.items() if is_there]
 
 

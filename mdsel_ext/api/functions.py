@@ -11,11 +11,13 @@ from mdsel_ext.api.collection import Collection
 from mdsel_ext.api.document import Document
 from mdsel_ext.changes.check import Report, verify
 from mdsel_ext.changes.diff import as_data, compare
+from mdsel_ext.changes.revisions import sides_in_git
 from mdsel_ext.dependencies import Watch
-from mdsel_ext.errors import MdselError, check_choice
+from mdsel_ext.errors import MdselError, bad_argument, check_choice
 from mdsel_ext.files import check_size
+from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.sources.files.source import Reading
-from mdsel_ext.sources.opening import open_source
+from mdsel_ext.sources.opening import Opener
 from mdsel_ext.sources.protocol import Entry
 from mdsel_ext.sources.site_config import OWN_NAMES, SiteConfig, is_own_extension
 from mdsel_ext.text.words import MODES, normal_form
@@ -85,19 +87,42 @@ def load(
     named: list[str] = []
     for item in paths or ["."]:
         named += [os.fspath(item)] if isinstance(item, str | os.PathLike) else [os.fspath(path) for path in item]
-    reading = Reading(config if isinstance(config, bool) else os.fspath(config), trust, words, host=host or "")
-    source = open_source(named, reading, cache)
+    source = _opener(config, trust, cache, words, host).open(named)
     if source.errors and not source.roots:
         raise source.errors[0]
     return Collection(source)
 
 
-def diff(old: Path | Collection, new: Path | Collection, **options: Any) -> dict[str, Any]:
-    """The `data` of `mdsel diff`. Paths are opened with the options of `load`. An unreadable page is an error."""
+def diff(
+    old: Path | Collection | None = None,
+    new: Path | Collection | None = None,
+    *,
+    git: str | None = None,
+    **options: Any,
+) -> dict[str, Any]:
+    """The `data` of `mdsel diff`. Paths are opened with the options of `load`. An unreadable page is an error.
+
+    With `git`, a revision or two of them, the first argument is the one path to compare.
+    """
+    if git is not None and new is None and not isinstance(old, Collection):
+        with sides_in_git(_opener(**options), git, os.fspath(old or ".")) as sides:
+            changes = compare(sides[0].source, sides[1].source)
+            for error in (error for side in sides for error in side.problems()[0]):
+                raise error
+            return as_data(changes)
+    if git is not None or old is None or new is None:
+        raise bad_argument("give old and new, or git and at most one path.")
     before, after = (side if isinstance(side, Collection) else load(side, **options) for side in (old, new))
     if errors := before.errors + after.errors:
         raise errors[0]
     return as_data(compare(before._pages, after._pages))
+
+
+def links(
+    *paths: Path | Iterable[Path], to: str | Selector | None = None, from_: str | Selector | None = None, **options: Any
+) -> list[dict[str, Any]]:
+    """The `links` of `mdsel links`. Paths are opened with the options of `load`."""
+    return load(*paths, **options).links(to=to, from_=from_)
 
 
 def check(
@@ -109,3 +134,15 @@ def check(
 ) -> Report:
     """Verify every embed under the paths, every selector in the file `selectors`, and with `links` every link."""
     return verify(load(*paths, **options)._pages, os.fspath(selectors) if selectors else None, update, links)
+
+
+def _opener(
+    config: Path | bool = True,
+    trust: bool = False,
+    cache: bool = True,
+    words: str | None = None,
+    host: str | None = None,
+) -> Opener:
+    return Opener(
+        Reading(config if isinstance(config, bool) else os.fspath(config), trust, words, host=host or ""), cache
+    )

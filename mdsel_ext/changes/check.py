@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import defaultdict
+from itertools import pairwise
 from typing import NamedTuple
 
+from mdsel_ext.embeds.lines import embedded_namespace
 from mdsel_ext.errors import MdselError, error_fields
 from mdsel_ext.excerpts.excerpt import require_page
 from mdsel_ext.files import decode, read_bytes, replacing, unwritable
 from mdsel_ext.linking.survey import Survey, unverified_warnings
 from mdsel_ext.linking.targets import EXTERNAL
+from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.addresses import read_selector
-from mdsel_ext.selectors.lookup import moved_notice, readdressed, require
+from mdsel_ext.selectors.lookup import Match, moved_notice, page_named, readdressed, require
+from mdsel_ext.selectors.pins import pin_of
+from mdsel_ext.selectors.renamed import renamed_section
+from mdsel_ext.sources.git import Repository
 from mdsel_ext.sources.protocol import PageSource
 
 
@@ -45,7 +52,10 @@ def verify(source: PageSource, selectors_file: str | None, update: bool, links: 
         checked += len(page.source.embeds)
         passed += [embed.selector for embed in page.source.embeds if not embed.error]
         for embed in page.source.embeds:
-            if embed.error:
+            is_stale = update and embed.error and embed.error["code"] == "STALE_PIN"
+            if new := is_stale and _under_its_new_heading(source, embed.selector, page.file):
+                moves[entry.path, entry.shown].append(_Move(embed.line, embed.selector, new))
+            elif embed.error:
                 errors.append(MdselError(**{**embed.error, "file": entry.shown}))
             elif embed.moved_to:
                 moves[entry.path, entry.shown].append(_Move(embed.line, embed.selector, embed.moved_to))
@@ -61,6 +71,10 @@ def verify(source: PageSource, selectors_file: str | None, update: bool, links: 
             match = require(source, selector)[0]
             require_page(match.page, match.block, selector)
         except MdselError as error:
+            new = update and error.code == "STALE_PIN" and _under_its_new_heading(source, text, None)
+            if new and selectors_file:
+                moves[os.path.abspath(selectors_file), selectors_file].append(_Move(number, text, new))
+                continue
             errors.append(
                 MdselError(**{**error_fields(error), "file": selectors_file, "line": number, "selector": text})
             )
@@ -92,6 +106,30 @@ def verify(source: PageSource, selectors_file: str | None, update: bool, links: 
                 advice = "It was updated."
             warnings[f"{shown}:{move.line}: {moved_notice(move.old, move.new)} {advice}"] = None
     return Report(checked, updated, [*source.errors, *errors], [*source.path_warnings, *warnings], passed)
+
+
+def _under_its_new_heading(source: PageSource, written: str, holder: str | None) -> str | None:
+    """The selector and pin of a pinned section whose heading alone has changed. `holder` has it as an embed."""
+    selector = read_selector(source, written, in_embed=holder is not None)
+    page = page_named(source, selector._replace(namespace=embedded_namespace(selector, holder)) if holder else selector)
+    if page is None:
+        return None
+    section = renamed_section(page, selector, (former.heading for former in source.former(page)))
+    section = section or renamed_section(page, selector, _headings_in_git(page))
+    if section is None:
+        return None
+    pinned = selector._replace(tail=re.sub(r"(?<=[?&]pin=)\w+", pin_of(page, section), selector.tail))
+    return readdressed(pinned, Match(page, section), holder or "")
+
+
+def _headings_in_git(page: Page) -> list[str]:
+    path = os.path.abspath(page.provenance.file_path or "")
+    try:
+        lines = [line.lstrip("> \t") for line in Repository(path).former_lines(path)] if os.path.isfile(path) else []
+    except MdselError:
+        return []
+    underlined = (f"{line}\n{rule}" for line, rule in pairwise(lines) if re.fullmatch(r"[=-]+", rule))
+    return list(dict.fromkeys([*(line for line in lines if line.startswith("#")), *underlined]))
 
 
 def _read_list(path: str) -> list[tuple[int, str]]:

@@ -10,17 +10,13 @@ COMMANDS = {
     "serve": Operation(
         "mdsel_ext.mcp.serve",
         "[PATH...]",
-        "Serve index, select, read and search over MCP, on stdio.",
+        "Serve the pages to agents over MCP, on stdio.",
         ("serve path/to/mkdocs.yml",),
-        (SEMANTIC,),
+        (SEMANTIC, (("--allow-edits",), {"action": "store_true", "help": "add the tool mdsel_edit"})),
         formats=(),
     ),
 }
-_SOURCES = {
-    "paths": "a file, a folder, a site's config, a snapshot's mdsel.json, a URL, or - for standard input (default: .)",
-    "old": "a file, a folder, a site, a snapshot or a URL",
-    "new": "its later version",
-}
+_PATH = "a file, a folder, a site's config, a snapshot's mdsel.json, a URL, or - for standard input (default: .)"
 _EXIT = "exit status: 0 all done, 1 nothing done, 2 wrong usage, 4 partly done"
 
 
@@ -46,11 +42,8 @@ def parser_for(command: str) -> ArgumentParser:
     add = parser.add_argument
     for flags, settings in operation.arguments:
         add(*flags, **settings)
-    for name in operation.sources:
-        if name == "paths":
-            add(name, metavar="PATH", nargs="*", help=_SOURCES[name])
-        else:
-            add(name, metavar=name.upper(), nargs=1, help=_SOURCES[name])
+    if not operation.opens_its_own:
+        add("paths", metavar="PATH", nargs="*", help=_PATH)
     if operation.formats:
         meaning = "the JSON envelope (default), or the content alone"
         add("-f", "--format", choices=operation.formats, default="json", help=meaning)

@@ -14,8 +14,7 @@ from mdsel_ext.cli.arguments import COMMANDS, overview, parser_for
 from mdsel_ext.errors import BadArgument, MdselError, bad_argument
 from mdsel_ext.operations.reply import ALL_DONE, NOTHING_DONE, WRONG_USAGE, Reply
 from mdsel_ext.sources.files.source import Reading
-from mdsel_ext.sources.opening import open_source
-from mdsel_ext.sources.protocol import PageSource
+from mdsel_ext.sources.opening import Opener
 
 
 def run(argv: Sequence[str]) -> int:
@@ -71,35 +70,36 @@ def _perform(command: str, arguments: dict[str, Any], format: str | None) -> Rep
     if command == "serve" and "-" in arguments["paths"]:
         raise bad_argument("the server cannot read a page from standard input, which carries the protocol.")
     arguments["trust"] |= operation.runs_code
-    sources = _open(operation.sources, arguments)
+    opener = _opener(arguments)
+    if operation.opens_its_own:
+        return operation.load()(opener, **arguments)
+    source = opener.open(arguments.pop("paths") or ["."])
     if "selector" in arguments:
         given = [arguments.pop("selector"), *(arguments["selectors"] or ())]
         arguments["selectors"] = [selector for selector in given if selector is not None]
         if not arguments["selectors"]:
             raise bad_argument("the following arguments are required: SELECTOR")
         if len(arguments["selectors"]) > 1:
-            sources[0].keep_pages()
+            source.keep_pages()
     if "html" in operation.formats and format != "json":  # Then the format is that of the content.
         arguments.update(format=format, content_only=True)
 
-    # Were one side of a diff not to open, every page of the other would look added or removed.
-    reply = operation.load()(*sources, **arguments) if all(source.roots for source in sources) else Reply()
+    reply = operation.load()(source, **arguments) if source.roots else Reply()
     for line in reply.lines:
         _print_line(line)
-    for source in () if reply.is_a_report else reversed(sources):
+    if not reply.is_a_report:
         reply.add_problems(source.errors, source.warnings)
     return reply
 
 
-def _open(names: Sequence[str], arguments: dict[str, Any]) -> list[PageSource]:
+def _opener(arguments: dict[str, Any]) -> Opener:
     """Takes what it uses out of the arguments."""
     config, no_config = arguments.pop("config"), arguments.pop("no_config")
     if config and no_config:
         raise bad_argument("--config and --no-config cannot go together.")
     trust, words, host = (arguments.pop(name) for name in ("trust", "words", "host"))
     reading = Reading(config or not no_config, trust, words, own_program=True, host=host)
-    use_cache = not arguments.pop("no_cache")
-    return [open_source(arguments.pop(name) or ["."], reading, use_cache) for name in names]
+    return Opener(reading, use_cache=not arguments.pop("no_cache"))
 
 
 def _print_text(reply: Reply) -> None:

@@ -19,6 +19,7 @@ from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.text.urls import Layout
 
 _HASHES = re.compile(r"((?:[> \t]|[-*+:] |\d+\. )*)(#{1,6})")
+_BLOCK_MARKER = re.compile(r"^(?:\d+(?=[.)] )|(?=[#>]|[-+*] |[-*_ ]{3,}$|!!!))")
 
 
 class Fitter:
@@ -47,6 +48,8 @@ class Fitter:
         relocate = EmbeddedLinks(self._layout, page, block, self._host.file).relocate
         relinker = Relinker(page, relocate, partial(self._labels.suffix, page.namespace), self._comment)
         lines = relinker.rewrite(block.first, lines)
+        if block.type == "cell":  # Its text is inline, whatever it starts with.
+            lines = [_BLOCK_MARKER.sub(r"\g<0>\\", lines[0], count=1)]
         # Definitions go to the end of the host, where no container can come between their lines.
         if block.footnote_start() is None:
             lines = ["" if at in page.definition_at else line for at, line in enumerate(lines, block.first)]

@@ -15,7 +15,7 @@ from mdsel_ext.text.urls import names_at, namespace_of
 # By the start of their names: plugins that add files, or that give links another meaning.
 _ADDING_FILES = (
     *("gen-files", "api-autonav", "mkdocs-autoapi", "mkapi", "mkdoxy", "coverage", "monorepo", "multirepo", "projects"),
-    *("i18n", "autolinks", "ezlinks", "roamlinks", "obsidian", "alias", "site-urls", "simple", "drawio", "rss"),
+    *("i18n", "autolinks", "ezlinks", "roamlinks", "obsidian", "alias", "site-urls", "simple"),
 )
 _CHANGING_NO_TEXT = (
     "search",
@@ -30,6 +30,7 @@ _CHANGING_NO_TEXT = (
 )
 _OF_EVERY_BUILD = re.compile(
     r"sitemap\.xml(\.gz)?|404\.html|objects\.inv|llms(-full)?\.txt|mdsel\.json|search/search_index\.json"
+    r"|feed_(rss|json)_\w+\.(xml|json)"
 )
 _OF_MATERIAL = re.compile(r"assets/(images/favicon\.png|(javascripts|stylesheets)/.+\.min\.\w+)")
 _OF_OTHER_THEMES = re.compile(r"img/favicon\.ico|(css|js)/(base|theme)\.\w+")

@@ -44,6 +44,7 @@ class Target(NamedTuple):
     page: Node | None = None  # its document, though the anchor be missing
     problem: str | None = None
     is_unverified: bool = False  # whether only a build can tell
+    can_be_moved: bool = True  # False if it is not known what the link is relative to
 
 
 class Targets:
@@ -78,7 +79,7 @@ class Targets:
         if parts.scheme or parts.netloc:
             return self._external(origin, url, fragment)
         if re.search(r"\{[{%]", url) and self._generated_by(origin.site).may_change_text:
-            return Target(OK, is_unverified=True)
+            return Target(OK, is_unverified=True, can_be_moved=False)
         if not path:
             return self._arrived(origin, origin.file, BY_FILE, fragment) if url else Target(OK)
         file = posixpath.normpath(posixpath.join(posixpath.dirname(origin.file), path)).lstrip("/")
@@ -110,11 +111,19 @@ class Targets:
         """The file that is built to this path of the site's URLs."""
         if self.is_published:
             namespace = self._source.namespace_at(f"/{path}")
-            return namespace and self._source.entries()[namespace].file
-        pages = (name + suffix for name in names_at(path) for suffix in PAGE_SUFFIXES)
-        for page in pages:
-            if self.exists(origin, page) and same_page(unquote(origin.layout.url_of(page)), path):
-                return page
+            with suppress(MdselError):
+                if (page := self._source.get(namespace) if namespace else None) and page.provenance.layout:
+                    url = unquote(page.provenance.layout.url_of(page.file))
+                    return (
+                        page.file
+                        if same_page(url, path) or same_page(url, path.removesuffix(".md") + ".html")
+                        else None
+                    )
+            return None
+        files = (name + suffix for name in names_at(path) for suffix in PAGE_SUFFIXES)
+        for file in files:
+            if self.exists(origin, file) and same_page(unquote(origin.layout.url_of(file)), path):
+                return file
         others = (path, posixpath.join(path, "index.html"))
         return next((file for file in others if not is_page(file) and self.exists(origin, file)), None)
 
@@ -137,26 +146,34 @@ class Targets:
         top = urlsplit(site_url).path if site_url else "/"
         is_absolute = written.startswith("/")
         if not (is_absolute or self.is_published) and origin.site.layout().lacks_url(origin.file):
-            return Target(OK, is_unverified=True)
+            return Target(OK, is_unverified=True, can_be_moved=False)
         # The folders in front show when a link climbs out of the site.
         above = "" if is_absolute else "/above" * written.count("..")
         whole = urljoin(f"http://site{above}{top}{origin.layout.url_of(origin.file)}", written)
         path = unquote(urlsplit(whole).path)
         if not f"{path}/".startswith(above + unquote(top)):
             leaves = "it leads out of the site"
-            return Target(BROKEN, named=BY_URL, problem=leaves) if site_url and top == "/" else Target(EXTERNAL)
+            return (
+                Target(BROKEN, named=BY_URL, problem=leaves)
+                if site_url and top == "/"
+                else Target(EXTERNAL, named=BY_URL)
+            )
         path = path[len(above + unquote(top)) :]
         if file := self.file_at(origin, path):
             return self._arrived(origin, file, BY_URL, fragment)
         if is_absolute and not site_url and not is_page(path):  # Nothing says that the site is at its host's top.
             return Target(EXTERNAL)
-        if self.is_published and posixpath.splitext(path)[1] not in ("", ".html"):  # A snapshot lists only pages.
+        if self.is_published and posixpath.splitext(path)[1] not in (
+            "",
+            ".html",
+            ".md",
+        ):  # A snapshot lists only pages.
             return Target(OK, is_unverified=True)
         return self._missing(origin, path, BY_URL)
 
     def _missing(self, origin: Origin, path: str, named: str) -> Target:
         if self._generated_by(origin.site).may_have_file(path):
-            return Target(OK, path if named == BY_FILE else None, is_unverified=True)
+            return Target(OK, path if named == BY_FILE else None, named, is_unverified=True)
         if named == BY_URL:
             problem = f"it is left to the browser, and the site has nothing at /{path}"
         elif path.startswith("../"):

@@ -7,11 +7,14 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from mdsel_ext.errors import MdselError
+from mdsel_ext.editing.edit import Action, edit
+from mdsel_ext.editing.outcome import Outcome
+from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.excerpts.windows import Window, window
 from mdsel_ext.mcp.sites import Sites
 from mdsel_ext.mcp.texts import Failed, Fields, Text, Texts, Writer
 from mdsel_ext.search.index import SearchIndex
+from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.hashing import digest
 
@@ -80,6 +83,18 @@ class Answers:
     def links(self, paths: list[str], paging: Paging, **options: Any) -> Answer:
         return self._answer(["links", options], paths, paging, lambda writer: writer.links(**options))
 
+    def edit(self, selector: str, pin: str, dry_run: bool, delete: bool, **texts: str | None) -> Outcome:
+        with self._lock:
+            try:
+                self._refresh()
+                read = read_selector(self._source, selector)
+                if not (pin or read.pin):
+                    raise bad_argument("an edit needs the node's pin, which mdsel_select gives.")
+                pinned = read._replace(pin=pin.lower() or read.pin)
+                return edit(self._source, pinned, Action.one_of(delete, **texts), dry_run, only_entries=True)
+            except MdselError as error:
+                raise Failed([error]) from None
+
     def _answer(self, request: list[Any], paths: list[str], paging: Paging, write: Callable[[Writer], Texts]) -> Answer:
         asked = json.dumps([*request, paths], sort_keys=True)
         with self._lock:
@@ -97,9 +112,12 @@ class Answers:
                 raise Failed([error]) from None
 
     def _fresh(self, paths: list[str], write: Callable[[Writer], Texts]) -> Texts:
+        self._refresh()
+        return write(Writer(self._source, self.sites.narrowed(paths), self.sites))
+
+    def _refresh(self) -> None:
         if (source := self._source.refreshed()) is not self._source:
             self._source, self.sites = source, Sites(source)
-        return write(Writer(source, self.sites.narrowed(paths), self.sites))
 
     def _keep(self, key: tuple[str, str, bool], texts: Texts) -> None:
         self._kept[key] = texts

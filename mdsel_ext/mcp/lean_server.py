@@ -10,7 +10,7 @@ from mcp.types import Tool
 _OUTPUT = {
     "type": "object",
     "properties": {"content": {"type": "string"}, "window": {"type": "object"}},
-    "required": ["content", "window"],
+    "required": ["content"],
 }
 # What agents write for an argument, where that is not like its name.
 _MEANT = {

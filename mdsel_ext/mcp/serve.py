@@ -3,6 +3,7 @@
 from contextlib import suppress
 from threading import Thread
 
+from mdsel_ext.editing.editable import writable
 from mdsel_ext.errors import MdselError
 from mdsel_ext.mcp.answers import Answers
 from mdsel_ext.operations.reply import Reply
@@ -10,18 +11,20 @@ from mdsel_ext.search.index import SearchIndex
 from mdsel_ext.sources.protocol import PageSource
 
 
-def run(source: PageSource, *, semantic: bool) -> Reply:
+def run(source: PageSource, *, semantic: bool, allow_edits: bool) -> Reply:
     try:
         from mdsel_ext.mcp.server import build_server
     except ImportError as error:
         message = f"The server needs the MCP SDK ({error}). In a clone of mdsel-ext, run: pip install '.[mcp]'"
         raise MdselError("MISSING_EXTRA", message) from None
+    if allow_edits:
+        writable(source)
     answers = Answers(source, semantic)
     if semantic:
         answers.search_index.load_model()
         Thread(target=_embed, args=(answers.search_index, source)).start()
     try:
-        build_server(answers).run()
+        build_server(answers, allow_edits).run()
     finally:
         answers.search_index.is_cancelled.set()
     reply = Reply()

@@ -12,6 +12,7 @@ from mdsel_ext._version import __version__
 from mdsel_ext.excerpts.outline import View
 from mdsel_ext.excerpts.windows import Window
 from mdsel_ext.mcp.answers import Answer, Answers, Paging
+from mdsel_ext.mcp.edit_tool import add_edit_tool
 from mdsel_ext.mcp.lean_server import LeanServer
 from mdsel_ext.mcp.texts import NEXT_PAGE, Failed
 from mdsel_ext.text.words import plural
@@ -40,7 +41,7 @@ _Children = Annotated[int, Field(ge=1, le=1_000)]
 _Length = Annotated[int, Field(ge=100, le=500_000)]
 
 
-def build_server(answers: Answers) -> LeanServer:
+def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
     server = LeanServer("mdsel", instructions=_instructions(answers), version=__version__, log_level="WARNING")
     hints = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 
@@ -149,6 +150,8 @@ def build_server(answers: Answers) -> LeanServer:
         paging = _paging(offset, limit, cursor, context_id)
         return _result(answers.links, paths, paging, "links", to=to or None, from_=from_ or None, status=status)
 
+    if allow_edits:
+        add_edit_tool(server, answers)
     return server
 
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 BARE_LINKS = "bare_links"  # A URL in the text is a link by itself.
+ATTRIBUTE_LISTS = "attribute_lists"  # `{...}` right after a link is part of it.
 TASKS = "tasks"  # `[x]` at the start of an item is a box, and no link's text.
 
 
@@ -61,7 +62,7 @@ class _PageFields(NamedTuple):
     skipped_lines: Sequence[int] = ()  # those that a preprocessor kept from the parser
     before_generation: Source | None = None  # what was parsed, if generated Markdown has since replaced lines of it
     directives: Sequence[int] = ()  # the lines that only a build would expand
-    inline_rules: Sequence[str] = ()  # those of BARE_LINKS and TASKS that its extensions add
+    inline_rules: Sequence[str] = ()  # those above that its extensions add
     provenance: Provenance = Provenance()
 
 

@@ -1,16 +1,32 @@
 """`diff`: the nodes that were added, removed, changed or moved."""
 
 from mdsel_ext.changes.diff import as_data, compare
+from mdsel_ext.changes.revisions import Side, sides_in_git
 from mdsel_ext.changes.word_diff import word_diff
+from mdsel_ext.errors import bad_argument
 from mdsel_ext.operations.reply import Reply
-from mdsel_ext.sources.protocol import PageSource
+from mdsel_ext.sources.opening import Opener
 
 
-def run(old: PageSource, new: PageSource) -> Reply:
-    changes = compare(old, new)
-    reply = Reply(as_data(changes), lambda: word_diff(changes))
-    if old.errors or new.errors:
-        reply.done = sorted({*old.readable(), *new.readable()} - old.unreadable() - new.unreadable())
-        if not changes:
-            reply.text = lambda: "No differences in the pages that could be read."
+def run(opener: Opener, *, old: str | None, new: str | None, git: str | None) -> Reply:
+    if git is not None and new is None:
+        with sides_in_git(opener, git, old or ".") as sides:
+            return _compared(*sides)
+    if git is not None or old is None or new is None:
+        raise bad_argument("give OLD and NEW, or --git REV and at most one PATH.")
+    return _compared(Side(opener.open([old])), Side(opener.open([new])))
+
+
+def _compared(before: Side, after: Side) -> Reply:
+    old, new, reply = before.source, after.source, Reply()
+    # Were one side not to open, every page of the other would look added or removed.
+    if old.roots and new.roots:
+        changes = compare(old, new)
+        reply = Reply(as_data(changes), lambda: word_diff(changes))
+        if old.errors or new.errors:
+            reply.done = sorted({*old.readable(), *new.readable()} - old.unreadable() - new.unreadable())
+            if not changes:
+                reply.text = lambda: "No differences in the pages that could be read."
+    for side in (after, before):
+        reply.add_problems(*side.problems())
     return reply

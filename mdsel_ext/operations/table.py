@@ -1,4 +1,4 @@
-"""The one table of operations. Each has a module of its name, whose `run` takes its sources and then its arguments."""
+"""The one table of operations. Each has a module of its name, whose `run` takes its source and then its arguments."""
 
 from collections.abc import Callable
 from importlib import import_module
@@ -24,7 +24,7 @@ class Operation(NamedTuple):
     summary: str
     examples: tuple[str, ...]
     arguments: tuple[Argument, ...] = ()
-    sources: tuple[str, ...] = ("paths",)  # the positional arguments that are opened as sources of pages
+    opens_its_own: bool = False  # whether `run` takes an Opener, in place of the source that its PATHs make
     formats: tuple[str, ...] = ("json", "markdown", "text")
     runs_code: bool = False  # the site's, and so as if with --trust
 
@@ -39,6 +39,7 @@ _SELECTORS = (
 )
 _MAX_WORDS = _number("--max-words", "the size of a page (default: $MDSEL_MAX_WORDS, or 500)")
 _PORTABLE = _argument("--portable", action="store_true", help="add the definitions in use, and make links absolute")
+_DRY_RUN = _argument("--dry-run", action="store_true", help="write nothing; -f text prints the patch")
 _PATTERNS = (
     _argument(
         "--include", metavar="PATTERN", action="append", help="only these pages, as in .gitignore; may be repeated"
@@ -164,9 +165,56 @@ OPERATIONS = {
     ),
     "diff": Operation(
         "mdsel_ext.operations.diff",
-        "OLD NEW",
+        "(OLD NEW | --git REV[..REV] [PATH])",
         "List the nodes that were added, removed, changed or moved.",
-        ("diff ../release . -f text",),
-        sources=("old", "new"),
+        ("diff ../release . -f text", "diff --git main -f text"),
+        (
+            _argument("old", metavar="OLD", nargs="?", help="a file, a folder, a site, a snapshot or a URL"),
+            _argument("new", metavar="NEW", nargs="?", help="its later version"),
+            _argument("--git", metavar="REV[..REV]", help="compare two revisions, or one with the working tree"),
+        ),
+        opens_its_own=True,
+    ),
+    "edit": Operation(
+        "mdsel_ext.operations.edit",
+        "SELECTOR [PATH...] (--replace TEXT | --before TEXT | --after TEXT | --append TEXT | --delete)",
+        "Change one section, block, row or cell.",
+        (
+            "edit 'options::row[title=port]/cell[-1]' --replace 8080",
+            "edit 'changes#2.0?heading=omit' --replace - < notes.md",
+        ),
+        (
+            _argument("target", metavar="SELECTOR", help="it must have one match; add ?pin= to guard it"),
+            _argument(
+                "--replace", metavar="TEXT", help="Markdown without its containers' margins; - is standard input"
+            ),
+            _argument("--before", metavar="TEXT", help="insert this before it"),
+            _argument("--after", metavar="TEXT", help="insert this after it"),
+            _argument("--append", metavar="TEXT", help="add this as its last child or row"),
+            _argument("--delete", action="store_true", help="take it away"),
+            _DRY_RUN,
+        ),
+    ),
+    "rename": Operation(
+        "mdsel_ext.operations.rename",
+        "SELECTOR TITLE [PATH...]",
+        "Rename a heading, and mend what leads to it.",
+        ("rename 'install.md#pip' 'With pip' --dry-run -f text",),
+        (
+            _argument("target", metavar="SELECTOR", help="one section"),
+            _argument("title", metavar="TITLE", help="as Markdown"),
+            _DRY_RUN,
+        ),
+    ),
+    "mv": Operation(
+        "mdsel_ext.operations.mv",
+        "OLD NEW [PATH]",
+        "Move a page, a folder or an image, and mend links, embeds and the navigation.",
+        ("mv install.md guide/install.md",),
+        (
+            _argument("old", metavar="OLD", help="from the docs folder"),
+            _argument("new", metavar="NEW", help="from the docs folder; end it with / to move a file into a folder"),
+            _DRY_RUN,
+        ),
     ),
 }

@@ -139,4 +139,6 @@ class _Converter(MarkdownConverter):
 
 
 # Lines of prose are joined: templates break them anywhere.
-_CONVERTER = _Converter(heading_style="atx", bullets="-", autolinks=False, wrap=True, wrap_width=None)
+_CONVERTER = _Converter(
+    keep_inline_images_in=["td", "th"], heading_style="atx", bullets="-", autolinks=False, wrap=True, wrap_width=None
+)

@@ -8,7 +8,7 @@ from math import inf
 from typing import NamedTuple
 
 from mdsel_ext.model.block import Block, Place
-from mdsel_ext.model.page import Definition, Page
+from mdsel_ext.model.page import ATTRIBUTE_LISTS, Definition, Page
 from mdsel_ext.parts import marks
 from mdsel_ext.parts.marks import Mark, Run
 from mdsel_ext.parts.tables import table_lines
@@ -16,6 +16,7 @@ from mdsel_ext.text.html import TAG, attributes_of, unescape
 from mdsel_ext.text.inline import plain_text
 
 _TAG = re.compile(TAG)
+_ATTRIBUTE_LIST = re.compile(r"\{:? *[^{}\n ][^{}\n]*\}")
 _END_OF_ANCHOR = re.compile(r"(?i)</a\s*>|(?=<a[\s>])")
 
 
@@ -31,9 +32,38 @@ class Link(NamedTuple):
     is_raw: bool  # whether it is HTML, so that its URL is left to the browser
 
 
+class WrittenUrl(NamedTuple):
+    url: str
+    start: Place
+    end: Place
+    is_raw: bool
+
+
 def links_of(page: Page) -> Sequence[Link]:
     """In the order of the source."""
     return page.derived(_find)
+
+
+def written_urls(page: Page) -> list[WrittenUrl]:
+    """Each once, with those of the definitions that nothing uses."""
+    urls = {link.url_start: WrittenUrl(link.url, link.url_start, link.url_end, link.is_raw) for link in links_of(page)}
+    for placed, mark in _marks_of(page, marks.DEFINITION):
+        if mark.definition and mark.definition.kind == "link":
+            url = WrittenUrl(*placed.url(mark), False)
+            urls[url.start] = url
+    return list(urls.values())
+
+
+def undefined_labels(page: Page) -> list[tuple[str, Place, Place]]:
+    """Those of references, which a plugin may know."""
+    return [placed.url(mark) for placed, mark in _marks_of(page, marks.UNDEFINED)]
+
+
+def _marks_of(page: Page, form: str) -> Iterator[tuple["_Placed", Mark]]:
+    for run in marks.marked_runs(page, 0, page.source.lines):
+        if found := [mark for mark in run.marks if mark.form == form]:
+            placed = _Placed(run)
+            yield from ((placed, mark) for mark in found)
 
 
 def holders_of_lines(page: Page) -> dict[int, Block]:
@@ -68,9 +98,12 @@ def _find(page: Page) -> list[Link]:
     }
     holders, skipped = page.derived(holders_of_lines), set(page.skipped_lines)
     links, row_ends = [], _ends_of_long_rows(page)
+    has_lists = ATTRIBUTE_LISTS in page.inline_rules
     for placed in runs:
         for kind, (start, end), text, url, is_raw in _in_run(placed, defined):
             first = placed.place(start)
+            if has_lists and not is_raw and (attributes := _ATTRIBUTE_LIST.match(placed.run.text, end)):
+                end = attributes.end()
             if first[0] in holders and first[0] not in skipped and first[1] < row_ends.get(first[0], inf):
                 links.append(Link(kind, holders[first[0]], first, placed.place(end), text, *url, is_raw))
     return sorted(links, key=lambda link: link.start)

@@ -15,6 +15,7 @@ from urllib.parse import unquote
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
+from mdsel_ext.parts.tables import table_lines
 from mdsel_ext.publish.built_html import BuiltHtml, key_of, links_in
 from mdsel_ext.publish.matching import Passage, best_match, match
 from mdsel_ext.publish.unseen import Unseen
@@ -197,6 +198,8 @@ class Shown:
         outermost = [block for block in lost if _lost_holder(block, lost) is block]
         edits += [self._replacement(block, "\n\n".join(written.get(block, ()))) for block in outermost]
         edits += [_Edit(index, index + 1, []) for index in self.original.skipped_lines]
+        for table in self.original.blocks_of("block:table"):
+            edits += [] if _lost_holder(table, lost) else _without_surplus_cells(self.original, table)
         for found in self._unseen.abbreviations():
             edits += [_Edit(index, index + 1, [""]) for index in range(found.first, found.last + 1)]
         return sorted(edits, key=lambda edit: (edit.first, edit.first < edit.stop, -edit.stop))
@@ -275,6 +278,18 @@ class _Gap(NamedTuple):
     before: Passage | None
     after: Passage | None
     replaces: Block | None
+
+
+def _without_surplus_cells(page: Page, table: Block) -> list[_Edit]:
+    """Python-Markdown drops the cells that the header has no column for."""
+    lines = table_lines(page, table)
+    edits = []
+    for line in lines:
+        width = len(lines[0].cells)
+        if any(line.text[slice(*cell)].strip() for cell in line.cells[width:]):
+            kept = page.source.lines[line.number][: line.shift + line.cells[width - 1][1]]
+            edits.append(_Edit(line.number, line.number + 1, [f"{kept}|" if lines[0].text.endswith("|") else kept]))
+    return edits
 
 
 def _lost_holder(block: Block, lost: set[Block]) -> Block | None:

@@ -1,4 +1,4 @@
-"""What a block's Markdown says besides its text, and the built HTML does not: URLs, files, cells, marks."""
+"""What a block's Markdown says besides its text, and the built HTML does not: URLs, files, marks."""
 
 import posixpath
 import re
@@ -19,7 +19,6 @@ _IMAGE = re.compile(r"!\[([^\]]*)\]\(\s*<?([^\s>)]+)")
 _ATTRIBUTE = re.compile(r"""\s([\w-]+)=(?:"([^"\n]+)"|'([^'\n]+)')""")
 _SCRIPT = re.compile(r"(?is)<script\b[^<>]*>(.*?)</script>")
 _CRITIC_MARK = re.compile(r"(?s)\{(?:--|\+\+|>>|~~)(.+?)(?:--|\+\+|<<|~~)\}")
-_CODE_OR_ESCAPE = re.compile(r"\\.|(?<!`)(`++).+?(?<!`)\1(?!`)")
 # Builds and minifiers rewrite these, or take them away.
 _REWRITTEN_ATTRIBUTES = ("markdown", "style", "type", "href", "srcset", "poster", "data", "method")
 
@@ -42,7 +41,6 @@ class Unseen:
             or self._has_unseen_url(block, markdown)
             or self._has_unseen_attribute(block, markdown)
             or self._has_unseen_mark(block, markdown)
-            or (block.type == "block:table" and _has_surplus_cells(markdown))
             or not (has_text or all(map(self._is_in_the_html, _what_it_shows(markdown))))
         )
 
@@ -120,11 +118,3 @@ def _what_it_shows(markdown: str) -> Iterator[str]:
 
 def _file_name(url: str) -> str:
     return posixpath.basename(re.split("[?#]", url)[0].rstrip("/"))
-
-
-def _has_surplus_cells(table: str) -> bool:
-    """Python-Markdown drops the cells that the header has no column for."""
-    rows = [
-        _CODE_OR_ESCAPE.sub("x", line).lstrip("> \t").removeprefix("|").rstrip("| \t") for line in table.split("\n")
-    ]
-    return len(rows) > 2 and any(row.count("|") > rows[1].count("|") for row in rows[2:])

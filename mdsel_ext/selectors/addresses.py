@@ -77,6 +77,8 @@ def _page_called(pages: Pages, name: str) -> Page | None:
     from urllib.parse import unquote
 
     path = normal_form(unquote(name)).strip().lstrip("/")
+    if name.startswith("/") and (page := _page_at(pages, f"http://localhost{name}")):
+        return page
     for namespace in names_at(path):
         if page := pages.get(posixpath.normpath(namespace)):
             return page

@@ -8,8 +8,9 @@ from mdsel_ext.errors import MdselError, SelectorNotFound
 from mdsel_ext.model.block import PART_TYPES, Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.pins import pin_of
+from mdsel_ext.selectors.renamed import Former, renamed_section
 from mdsel_ext.selectors.resolve import candidates, follow, resolve
-from mdsel_ext.selectors.syntax import Segment, Selector
+from mdsel_ext.selectors.syntax import Segment, Selector, compile
 from mdsel_ext.text.urls import namespace_of, percent_encode, relative
 
 
@@ -29,6 +30,10 @@ class Pages(Protocol):
     def in_project(self, file: str) -> Page | None:
         """A file of the project's folder that is no page, such as its README."""
         return None
+
+    def former(self, page: Page) -> list[Former]:
+        """What is remembered of the renames in it, the latest first."""
+        return []
 
     def namespace_at(self, url: str) -> str | None:
         """Of the page at this URL, where plugins may have put it."""
@@ -184,6 +189,16 @@ class _Nearness:
         )
 
 
+def _after_a_rename(page: Page, selector: Selector, formers: list[Former]) -> list[Block]:
+    if section := renamed_section(page, selector, (former.heading for former in formers)):
+        return [section]
+    for former in formers:
+        for place, segment in enumerate(selector.segments):
+            if segment.kind == "#" and segment.name in former.names:
+                return resolve(page, [*compile(former.path).segments, *selector.segments[place + 1 :]])[:1]
+    return []
+
+
 def _explain(pages: Pages, selector: Selector, scope: Block | None) -> tuple[str, str, list[str]]:
     from mdsel_ext.selectors.misses import SUGGESTIONS, Miss, best, explain, similarity
 
@@ -203,7 +218,8 @@ def _explain(pages: Pages, selector: Selector, scope: Block | None) -> tuple[str
 
     if home := page_named(pages, selector):
         miss = diagnose(home)
-        return "NO_MATCH", miss.reason, best(miss.guesses)
+        renamed = [(3.0, home.selector_of(block)) for block in _after_a_rename(home, selector, pages.former(home))]
+        return "NO_MATCH", miss.reason, best([*renamed, *miss.guesses])
     if selector.namespace is None:
         misses = [diagnose(page) for page in pages.stream()]
         furthest = max(misses, key=lambda miss: miss.followed, default=Miss(0, "There are no pages to search.", []))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from mdsel_ext.model.block import Block, Part
 from mdsel_ext.model.page import Page
@@ -35,6 +35,16 @@ def pin_of(page: Page, block: Block) -> str:
             page.pins_by_span[span] = digest(f"{block.type}\n{canonical}", _LENGTH)
         page.pins[block.number] = page.pins_by_span[span]
     return page.pins[block.number]
+
+
+def pins_under_headings(page: Page, section: Block, headings: Iterable[str]) -> Iterator[str]:
+    """The pin that a section would have under each of these headings, as they are written."""
+    stop = page.heading_stop(section)
+    body = canonical_form(page, section, list(enumerate(page.lines_of(section), section.first))[stop - section.first :])
+    rest = (f"\n{body}" if body else "") + "".join(f"\n[{label}]" for label in _dangling_references(page, section))
+    for heading in headings:
+        lines = heading.split("\n")
+        yield digest(f"{section.type}\n{_unwrap(lines, page.tab)}{rest}", _LENGTH)
 
 
 def _form_of_part(part: Part) -> str:

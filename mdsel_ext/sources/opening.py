@@ -2,11 +2,22 @@
 
 import os
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from mdsel_ext.errors import bad_argument
 from mdsel_ext.sources.cache import Cache, cache_folder
 from mdsel_ext.sources.files.source import FileSource, Reading
 from mdsel_ext.sources.protocol import PageSource
+
+
+class Opener(NamedTuple):
+    """For an operation that decides itself what to open."""
+
+    reading: Reading
+    use_cache: bool
+
+    def open(self, paths: Sequence[str]) -> PageSource:
+        return open_source(paths, self.reading, self.use_cache)
 
 
 def open_source(paths: Sequence[str], reading: Reading, use_cache: bool) -> PageSource:

@@ -87,9 +87,14 @@ def test_what_only_a_build_can_resolve_is_not_broken(write, config, written):
 def test_a_snapshot_knows_what_the_build_made(write, shell, mdsel):
     hook = "def on_page_markdown(text, **_):\n    return text.replace('<!-- made -->', '## Made')"
     files = {"hook.py": hook, "docs/g/api.md": "<!-- made -->"}
-    site(write, "[x](api.md#made) [y](api.md#never) [z](no.md)", "site_name: s\nhooks: [hook.py]", **files)
+    site(
+        write,
+        "[x](api.md#made) [y](api.md#never) [z](no.md) <a href='../b.html'>b</a>",
+        "site_name: s\nhooks: [hook.py]",
+        **files,
+    )
     assert shell("mdsel build").status == 0
-    assert [link["status"] for link in mdsel("links", "site/mdsel.json").data["links"]] == ["ok", "broken", "broken"]
+    assert [link["status"] for link in mdsel("links", "site/mdsel.json").data["links"]] == ["ok", *["broken"] * 3]
 
 
 def test_outside_a_site_every_link_names_a_file(write):

@@ -157,3 +157,13 @@ def test_links_are_those_that_the_parser_makes(pieces):
         element.get("href") or element.get("src") for element in document.tree.iter() if element.tag in ("a", "img")
     ]
     assert Counter(node.url for kind in ("link", "image") for node in document.select(kind)) == Counter(made)
+
+
+@pytest.mark.parametrize("cell", ["# of items", "> 5", "---", "1. first", "- one"])
+def test_an_embedded_cell_is_inline_text(write, cell):
+    write({"a.md": f"| k |\n|---|\n| {cell} |", "b.md": '--mdsel-- "a::cell"'})
+    assert [node.text for node in load().select("b::block:paragraph")] == [cell]
+
+
+def test_an_attribute_list_is_part_of_its_image():
+    assert parse("![i](a.png){ width=20 } {b}").select_one("image").markdown == "![i](a.png){ width=20 }"

@@ -59,7 +59,7 @@ def test_a_word_that_the_html_lacks_is_never_published(built, place):
         ("![](p.png)\n\n![secret](p.png)", "<img[^>]*secret[^>]*>", "![](p.png)"),
         ("a\n\n[b](https://x.test/?k=secret)", "secret", "a\n\n[b](https://x.test/?k=)"),
         ("a\n\n[b](https://x.test/secret) c", "</?a[^>]*>", "a\n\nb c"),
-        ("a\n\n| b |\n|---|\n| 1 | secret |", "secret", "a\n\n| b |\n| --- |\n| 1 |"),
+        ("a\n\n| b |\n|---|\n| 1 | secret |", "secret", "a\n\n| b |\n|---|\n| 1 |"),
         ("a\n\n<div markdown>\nsecret\n</div>", "<p>secret</p>", "a"),
         ('=== "A"\n\n    a\n\n=== "Secret"\n\n    plan', "Secret|plan", '=== "A"\n\n    a'),
     ],
@@ -134,3 +134,8 @@ def test_when_a_whole_page_is_withheld(source, html, is_withheld):
 def test_a_label_that_holds_code_is_no_link_and_no_change():
     source = "# A\n\nSee [it][ref] and [the `x` tool].\n\n[ref]: http://a.org\n[the `x` tool]: http://b.org"
     assert shown(source).edits == []
+
+
+def test_a_surplus_cell_goes_and_the_rest_of_its_table_stays():
+    table = "| k | v |\n|-|-|\n| a | x | secret |\n| b | ![pic](a.png) |"
+    assert published(table, str) == table.replace(" secret |", "")

@@ -17,6 +17,7 @@ SITE = {
     [
         ("g/a b", "g/a b::document"),
         ("/g/a%20b/#a", "g/a b::#a"),
+        ("/d/", "index::document"),
         ("g/a b.html#12/block[0]?full=true", "g/a b::#12/block:paragraph[0]"),
         ("g/link/block:paragraph", "g/link::#l/block:paragraph[0]"),
         ("https://example.org/d/", "index::document"),

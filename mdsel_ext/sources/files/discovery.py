@@ -95,7 +95,7 @@ class Discovery:
         given = self._site(os.path.abspath(self._config), self._config) if isinstance(self._config, str) else None
         if shown == "-" or shown.startswith(("/dev/fd/", "/dev/stdin")):
             site = given or SiteConfig.of_folder(os.getcwd())
-            return Root(path, shown, site, Entry("stdin", path, shown, "stdin.md", site, _read_pipe(shown)))
+            return Root(path, shown, site, Entry("stdin", path, shown, "stdin.md", site, read_pipe(shown)))
         if self._is_folder(path):
             found = given or self._site_above(path, shown)
             if found and found.root == path and (not given or os.path.isdir(found.docs_dir)):
@@ -228,7 +228,7 @@ def _is_new(link: str, folder: str, visited: set[str]) -> bool:
     return is_new
 
 
-def _read_pipe(shown: str) -> bytes:
+def read_pipe(shown: str) -> bytes:
     try:
         with open(sys.stdin.fileno() if shown == "-" else shown, "rb", closefd=shown != "-") as pipe:
             data = pipe.read(limits.FILE_BYTES + 1)

@@ -7,12 +7,13 @@ from functools import partial
 from threading import RLock
 from typing import TYPE_CHECKING, NamedTuple
 
-from mdsel_ext.dependencies import FILE, Dependencies, Watch
+from mdsel_ext.dependencies import CONTENT, FILE, Dependencies, Watch
 from mdsel_ext.errors import MdselError, check_choice
 from mdsel_ext.files import is_inside, relative_path
 from mdsel_ext.model.page import Page, Provenance, Rendering
 from mdsel_ext.model.record import from_record
 from mdsel_ext.model.source import Source
+from mdsel_ext.selectors.renamed import Former
 from mdsel_ext.sources.cache import Cache, environment, pack, unpack
 from mdsel_ext.sources.files.discovery import Discovery, beside
 from mdsel_ext.sources.protocol import Entry, PageSource, Revision, Root
@@ -23,6 +24,8 @@ from mdsel_ext.text.words import MODES, normal_form
 
 if TYPE_CHECKING:
     from mdsel_ext.sources.files.workers import Parsed, SiteParsers
+
+_MOST_FORMER = 100
 
 
 class Reading(NamedTuple):
@@ -43,7 +46,7 @@ class FileSource(PageSource):
             check_choice("host", reading.host, HOSTS)
         self._paths = paths
         self._cache = cache
-        self._reading = reading
+        self.reading = reading
         self._watch = Watch()
         self._lock = RLock()
         self._parsers: SiteParsers | None = None
@@ -52,6 +55,7 @@ class FileSource(PageSource):
         self._held: dict[str, Page] = {}
         self._by_path: dict[str, Entry] = {}
         self._others: dict[str, Page] = {}  # by path, those that were read and are none of the entries
+        self._read_from: dict[str, Entry] = {}  # by the name that the user would write
         self._keeps_pages = False
         self._failed: dict[str, MdselError] = {}
         self._warnings: dict[str, None] = {}
@@ -89,11 +93,11 @@ class FileSource(PageSource):
         self._keeps_pages = True
 
     def index_path(self, kind: str) -> str | None:
-        name = digest(f"{environment()} {self._reading.trust} {[root.path for root in self.roots]}")
+        name = digest(f"{environment()} {self.reading.trust} {[root.path for root in self.roots]}")
         return self._cache.folder and os.path.join(self._cache.folder, f"{kind}-{name}.sqlite")
 
     def refreshed(self) -> PageSource:
-        return FileSource(self._paths, self._cache, self._reading) if self._watch.has_changed() else self
+        return FileSource(self._paths, self._cache, self.reading) if self._watch.has_changed() else self
 
     def get(self, namespace: str, file: str | None = None) -> Page | None:
         with self._lock:
@@ -122,15 +126,38 @@ class FileSource(PageSource):
             self._by_path = self._by_path or {entry.path: entry for entry in self.entries().values()}
             if entry := self._by_path.get(path):
                 return self.get(entry.namespace)
-            if (
-                path not in self._others
-                and os.path.isfile(path)
-                and (self._reading.trust or is_inside(path, site.root))
-            ):
+            if path not in self._others and os.path.isfile(path) and (self.reading.trust or is_inside(path, site.root)):
                 namespace = namespace_of(relative_path(path, site.root) if file.startswith("../") else file)
                 entry = Entry(namespace, path, beside(self.roots[0].shown, path), file, site)
                 self._others[path] = self._page(entry, self._record(entry))
             return self._others.get(path)
+
+    def entry_of(self, page: Page) -> Entry:
+        """Of a page that it has given. That takes no walk through the site."""
+        return self._read_from[page.provenance.file_path or ""]
+
+    def was_read_as(self, path: str, data: bytes) -> bool:
+        return self._watch.look(f"{CONTENT}:{path}") == digest(data)
+
+    def whole_site(self, site: SiteConfig) -> "FileSource":
+        """Itself, unless its paths have only some of the pages of a site with a config."""
+        is_whole = any(root.site.key == site.key and root.is_project for root in self.roots)
+        if is_whole or site.config_name is None:
+            return self
+        config = beside(self.roots[0].shown, os.path.join(site.root, site.config_name))
+        return FileSource([config], self._cache, self.reading)
+
+    def former(self, page: Page) -> list[Former]:
+        entry = self._read_from.get(page.provenance.file_path or "")
+        packed = entry and self._cache.get(digest(f"former {entry.path}"), self._watch)
+        return [Former(*fields) for fields in unpack(packed)] if packed else []
+
+    def remember(self, entry: Entry, former: Former) -> None:
+        """For as long as the cache lasts, so that a miss can lead to the new name."""
+        key = digest(f"former {entry.path}")
+        packed = self._cache.get(key, self._watch)
+        self._cache.put(key, {}, pack([former, *(unpack(packed) if packed else ())][:_MOST_FORMER]))
+        self._cache.flush()
 
     def _record(self, entry: Entry) -> bytes:
         packed = self._cached(entry) or self._store(entry, self._site_parsers().parse(entry))
@@ -154,7 +181,7 @@ class FileSource(PageSource):
         from mdsel_ext.sources.files.workers import SiteParsers
 
         with self._lock:
-            self._parsers = self._parsers or SiteParsers(self._reading.trust, self._reading.words)
+            self._parsers = self._parsers or SiteParsers(self.reading.trust, self.reading.words)
             return self._parsers
 
     def _revisions(self, entries: Collection[Entry]) -> Iterator[Revision]:
@@ -180,7 +207,7 @@ class FileSource(PageSource):
         from mdsel_ext.sources.files.workers import parse_ahead
 
         wanted = [entry for entry in entries if entry.namespace not in self._failed]
-        for entry, result in parse_ahead(self._site_parsers(), wanted, self._at_hand, self._reading.own_program, done):
+        for entry, result in parse_ahead(self._site_parsers(), wanted, self._at_hand, self.reading.own_program, done):
             packed = result if isinstance(result, bytes) else self._store(entry, result)
             if packed is not None:
                 yield entry, packed
@@ -199,6 +226,7 @@ class FileSource(PageSource):
         render, nav_title = partial(self._render, entry), partial(self._nav_title, entry)
         provenance = Provenance(render, entry.site.layout(), entry.shown, self._version(entry, packed), nav_title)
         page = from_record(unpack(packed), provenance)
+        self._read_from[entry.shown] = entry
         self._warnings.update(dict.fromkeys(page.all_warnings()))
         return page
 
@@ -220,13 +248,13 @@ class FileSource(PageSource):
             self._watch.adopt(self._site_parsers().news())
 
     def _site(self, path: str, shown: str) -> SiteConfig:
-        key = digest(f"{environment()} {self._reading.trust} {self._reading.host} {path}")
+        key = digest(f"{environment()} {self.reading.trust} {self.reading.host} {path}")
         if packed := self._cache.get(key, self._watch):
             return SiteConfig(*unpack(packed))
         from mdsel_ext.sources.files.config import read_config
 
         dependencies = Dependencies(self._watch)
-        site = read_config(path, shown, self._reading.trust, dependencies, self._reading.host)
+        site = read_config(path, shown, self.reading.trust, dependencies, self.reading.host)
         self._cache.put(key, dependencies.facts, pack(site))
         return site
 
@@ -234,7 +262,7 @@ class FileSource(PageSource):
         site = entry.site
         if site.key not in self._site_keys:
             self._site_keys[site.key] = digest(
-                json.dumps([environment(), self._reading.trust, self._reading.words, site])
+                json.dumps([environment(), self.reading.trust, self.reading.words, site])
             )
         return digest(f"{self._site_keys[site.key]} {entry.namespace}\n{entry.path}")
 

@@ -1,0 +1,43 @@
+"""The one tool that writes."""
+
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, TextContent, ToolAnnotations
+
+from mdsel_ext.excerpts.windows import window
+from mdsel_ext.mcp.answers import Answers
+from mdsel_ext.mcp.lean_server import LeanServer
+from mdsel_ext.mcp.texts import Failed
+
+
+def add_edit_tool(server: LeanServer, answers: Answers) -> None:
+    @server.tool(
+        annotations=ToolAnnotations(
+            read_only_hint=False, destructive_hint=True, idempotent_hint=False, open_world_hint=False
+        ),
+        description="Change one section, block, row or cell, given its pin from mdsel_select. Give one of replace, "
+        "before, after, append (Markdown, without its containers' indentation) and delete. With ?heading=omit a "
+        "section keeps its heading. dry_run only shows the patch.",
+    )
+    def mdsel_edit(
+        selector: str,
+        pin: str = "",
+        replace: str = "",
+        before: str = "",
+        after: str = "",
+        append: str = "",
+        delete: bool = False,
+        dry_run: bool = False,
+    ) -> CallToolResult:
+        given = {"replace": replace, "before": before, "after": after, "append": append}
+        texts = {name: text for name, text in given.items() if text}
+        try:
+            outcome = answers.edit(selector, pin, dry_run, delete, **texts)
+        except Failed as error:
+            raise ToolError(str(error)) from None
+        patch = window(outcome.patch)
+        state = "Nothing was written." if dry_run or not outcome.files else f"{outcome.files[0]} was written."
+        address = f" The node is {outcome.selector}?pin={outcome.pin}" if outcome.selector else ""
+        notes = [*outcome.warnings, *(["The patch is cut here."] if patch.has_more else []), state + address]
+        fields = {"files": outcome.files, "selector": outcome.selector, "pin": outcome.pin, "notes": notes}
+        text = TextContent(type="text", text="\n".join([patch.content, *notes]))
+        return CallToolResult(content=[text], structured_content={"content": patch.content, **fields})

@@ -1,0 +1,59 @@
+"""Finding a pinned section whose heading alone has changed.
+
+A pin is a hash of the heading too. So former headings are tried until one gives the pin, and a find is certain.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, product
+from typing import NamedTuple
+
+from mdsel_ext.model.block import Block, heading_level
+from mdsel_ext.model.page import Page
+from mdsel_ext.selectors.pins import pins_under_headings
+from mdsel_ext.selectors.syntax import Selector
+
+_MOST_GUESSES = 200
+_MOST_CHARACTERS = 100_000_000  # to hash for one pin
+
+
+class Former(NamedTuple):
+    """What a section had before `rename` changed it, and the path that it got."""
+
+    names: Sequence[str]
+    heading: str
+    path: str
+
+
+def renamed_section(page: Page, selector: Selector, known: Iterable[str] = ()) -> Block | None:
+    """`known` are headings that the page has had, as they were written. More are guessed from the selector."""
+    known, titles = list(known), list(islice(_titles(selector), _MOST_GUESSES))
+    budget = _MOST_CHARACTERS
+    for section in page.blocks_of("heading") if selector.pin and (known or titles) else ():
+        lines = page.lines_of(section)
+        attributes = lines[0][lines[0].rfind(" {") :] if lines[0].endswith("}") else ""
+        if page.heading_stop(section) == section.first + 2:
+            guessed = [
+                f"{title}{attributes}\n{rule}" for title in titles for rule in (lines[1], lines[1][0] * len(title))
+            ]
+        else:
+            guessed = [f"{'#' * heading_level(section.type)} {title}{attributes}" for title in titles]
+        budget -= (len(known) + len(guessed)) * sum(map(len, lines))
+        if (
+            budget > 0
+            and section.placed
+            and str(selector.pin) in pins_under_headings(page, section, [*known, *guessed])
+        ):
+            return section
+    return None
+
+
+def _titles(selector: Selector) -> Iterator[str]:
+    """Those that the selector's last name can be the slug of, the likeliest first."""
+    last = selector.segments[-1]
+    yield from (value for field, _, value in last.filters if field == "title")
+    words = last.name.split("-") if last.name else []
+    plain = " ".join(words)
+    for title in (plain.capitalize(), plain.title(), plain, last.name, last.name.capitalize()) if words else ():
+        yield from (title, f"{title}?", f"{title}!", f"{title}:", f"`{title}`")
+    forms = [dict.fromkeys((word, word.capitalize(), word.upper(), f"`{word}`")) for word in words[:8]]
+    yield from (" ".join(choice) for choice in product(*forms) if choice)

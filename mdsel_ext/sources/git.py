@@ -1,0 +1,69 @@
+"""A project's files at a revision, from git itself. Neither its working tree nor its index is touched."""
+
+import os
+import subprocess
+from contextlib import suppress
+
+from mdsel_ext.errors import MdselError
+from mdsel_ext.text.words import one_line
+
+_HISTORY = 100
+
+
+class Repository:
+    def __init__(self, path: str) -> None:
+        """The one that has this path."""
+        self.top = os.path.realpath(path)
+        while not os.path.isdir(self.top):
+            self.top = os.path.dirname(self.top)
+        self.top = os.path.realpath(self._run("rev-parse", "--show-toplevel").rstrip("\n"))
+
+    def ends_of(self, revisions: str) -> tuple[str, str | None]:
+        """Of REV, REV..REV or REV...REV, as `git diff` takes them. None is the working tree."""
+        old, dots, new = revisions.partition("..." if "..." in revisions else "..")
+        if not dots:
+            return old, None
+        old, new = old or "HEAD", new or "HEAD"
+        return (self._run("merge-base", self._commit(old), self._commit(new)).strip() if dots == "..." else old), new
+
+    def check_out(self, revision: str, folder: str, into: str) -> None:
+        """What the revision has under a folder of the repository, at the same path under `into`."""
+        own_index = {"GIT_INDEX_FILE": os.path.join(into, ".index"), "GIT_LFS_SKIP_SMUDGE": "1"}
+        self._run(
+            "-c", "core.splitIndex=false", "read-tree", "--no-sparse-checkout", self._commit(revision), **own_index
+        )
+        names = self._run("--literal-pathspecs", "ls-files", "-z", "--", folder, **own_index)
+        self._run("checkout-index", "-z", "--stdin", f"--prefix={into}/", given=names, **own_index)
+
+    def former_lines(self, path: str) -> list[str]:
+        """Those that a file has lost, in its latest commits or since."""
+        plain = ("--no-color", "--no-ext-diff", "--no-textconv", "-U0")
+        patches = self._run("diff", *plain, "HEAD", "--", path) + self._run(
+            "log", f"-{_HISTORY}", "-p", *plain, "--", path
+        )
+        return [line[1:].rstrip("\r") for line in patches.split("\n") if line.startswith("-")]
+
+    def _commit(self, revision: str) -> str:
+        with suppress(MdselError):
+            return self._run("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").strip()
+        raise MdselError("GIT_FAILED", f"git knows no revision {revision}.")
+
+    def _run(self, *arguments: str, given: str = "", **variables: str) -> str:
+        command = [
+            "git",
+            "--no-optional-locks",
+            "-c",
+            "core.fsmonitor=false",
+            "-c",
+            f"core.hooksPath={os.devnull}",
+            *arguments,
+        ]
+        try:
+            done = subprocess.run(
+                command, cwd=self.top, env=os.environ | variables, input=os.fsencode(given), capture_output=True
+            )
+        except (OSError, ValueError) as error:
+            raise MdselError("GIT_FAILED", f"git cannot be run ({error}).") from None
+        if done.returncode:
+            raise MdselError("GIT_FAILED", f"git failed: {one_line(os.fsdecode(done.stderr))}")
+        return os.fsdecode(done.stdout)
