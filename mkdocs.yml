@@ -34,6 +34,7 @@ nav:
       - guides/authors.md
       - guides/pipelines.md
       - guides/recipes.md
+      - guides/changing.md
       - guides/elementtree.md
   - Reference:
       - reference/nodes.md
@@ -41,6 +42,7 @@ nav:
       - reference/excerpts.md
       - reference/search.md
       - reference/links.md
+      - reference/changes.md
       - reference/commands.md
       - reference/server.md
       - reference/python.md

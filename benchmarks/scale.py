@@ -171,6 +171,12 @@ def sites():
         ]
         small, _, large = best(30, *selects)
         report("cached select, 10,000 / 100 pages", large.wall, small.wall, "at most 1.5")
+        edits = [
+            process(MDSEL, "edit", "part0/page7::block:code[0]", f, "--after", "New.", "--dry-run", cache=f / "cache")
+            for f in folders.values()
+        ]
+        small, _, large = best(10, *edits)
+        report("an edit, 10,000 / 100 pages", large.wall, small.wall, "about 1")
         asyncio.run(searches(folders[10_000], folders[10_000] / "cache"))
 
 

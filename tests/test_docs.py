@@ -115,7 +115,7 @@ def test_the_move_from_mkdocs_llmstxt(clone, write, mdsel):
         .startswith(
             "# Tides\n\nStart with the example.\n\n## Start\n\n"
             "- [Example page](example/index.md): What a page can hold.\n\n"
-            "## Optional\n\n- [Commands](reference/commands/index.md)"
+            "## Optional\n\n- [Changes](reference/changes/index.md)"
         )
     )
 

@@ -112,8 +112,12 @@ class BlockEditor:
         attempt = Attempt(splices, start, stop, self._holder(block))
         yield attempt
         blank = [margin.applied("")]
-        above = [Splice(start, start, blank)] if margin.first == margin.rest and self._has_text(block.first - 1) else []
-        below = [Splice(stop, stop, blank)] if self._has_text(block.last + 1) else []
+        above = (
+            [Splice(start, start, blank)]
+            if margin.first == margin.rest and self._has_text(block.first - 1, margin)
+            else []
+        )
+        below = [Splice(stop, stop, blank)] if self._has_text(block.last + 1, margin) else []
         if above or below:
             yield attempt._replace(splices=[*above, *splices, *below])
 
@@ -121,8 +125,8 @@ class BlockEditor:
         self, index: int, text: Sequence[str], margin: Margin, holder: Block, may_touch: bool
     ) -> Iterator[Attempt]:
         """Before this line of the source."""
-        start = self._boundary(index, after_previous=self._has_text(index - 1))
-        above, below = ([""] if self._has_text(at) else [] for at in (index - 1, index))
+        start = self._boundary(index, after_previous=self._has_text(index - 1, margin))
+        above, below = ([""] if self._has_text(at, margin) else [] for at in (index - 1, index))
         for lines in [*([text] if may_touch else []), [*above, *text, *below]]:
             yield Attempt([Splice(start, start, list(map(margin.applied, lines)))], start, start, holder)
 
@@ -146,8 +150,10 @@ class BlockEditor:
     def _holder(self, block: Block) -> Block:
         return self._page.blocks[block.number] if isinstance(block, Headless) else block.parent or block
 
-    def _has_text(self, index: int) -> bool:
-        return 0 <= index < self._page.source.body_stop and bool(self._lines[index].strip("> \t"))
+    def _has_text(self, index: int, margin: Margin | None = None) -> bool:
+        """A line that has only `>` is blank within its quote, and is part of that quote for what stands outside it."""
+        line = self._lines[index] if 0 <= index < self._page.source.body_stop else ""
+        return bool(line.strip("> \t")) or (margin is not None and line.count(">") > margin.rest.count(">"))
 
     def _above_blanks(self, index: int) -> int:
         while index > 0 and not self._has_text(index - 1):

@@ -61,6 +61,22 @@ def require_no_spill(
         if one is None or other is None or not is_same(one, other):
             message = f"No file was changed, as {(one or other).path}, outside the change, would parse differently."
             raise MdselError("EDIT_SPILLS", message, file=shown, line=one and one.lines[0])
+    _require_in_its_container(old, new, region, holder, shown)
+
+
+def _require_in_its_container(old: Page, new: Page, region: Region, holder: Block, shown: str) -> None:
+    """New text must neither leave its container nor fall into the one before it. A footnote is in none."""
+
+    def container(page: Page, block: Block) -> tuple[str, int] | None:
+        around = ((up.type, written_lines(page, up)[0]) for up in block.lineage() if up.type.startswith("block"))
+        return next((found for found in around if found[1] < region.start), None)
+
+    expected = container(old, holder)
+    for block in new.blocks[1:]:
+        is_new = region.start <= written_lines(new, block)[0] < region.new_stop and block.type != "root"
+        if is_new and block.placed and block.footnote_start() is None and container(new, block) != expected:
+            message = f"No file was changed, as the text would not stay in {holder.path}, but become {block.path}."
+            raise MdselError("EDIT_SPILLS", message, file=shown)
 
 
 def written_lines(page: Page, block: Block) -> tuple[int, int]:

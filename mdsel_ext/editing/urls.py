@@ -1,9 +1,11 @@
 """A link's URL after files have moved, written as its author wrote it."""
 
+import os
 import posixpath
 from collections.abc import Mapping
 from urllib.parse import unquote, urlsplit
 
+from mdsel_ext.files import relative_path
 from mdsel_ext.linking.targets import BY_FILE, Origin, Target
 from mdsel_ext.text.urls import is_page, percent_encode, relative
 
@@ -15,7 +17,12 @@ def moved_path(origin: Origin, path: str, target: Target, moves: Mapping[str, st
     if target.file not in moves and (is_absolute or holder == origin.file):
         return path
     old = unquote(path)
-    if target.named == BY_FILE:
+    if origin.file.startswith("../") and target.file:  # It never moves itself.
+        folder, file = (
+            os.path.join(origin.site.docs_dir, name) for name in (os.path.dirname(holder), moves[target.file])
+        )
+        new = relative_path(file, folder) + ("/" if old.endswith("/") else "")
+    elif target.named == BY_FILE:
         file = _joined(origin.file, old)
         file = moves.get(file.rstrip("/"), file)
         new = f"/{file}" if is_absolute else old if _joined(holder, old) == file else relative(file, holder)

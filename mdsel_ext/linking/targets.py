@@ -8,6 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote, urljoin, urlsplit
 
 from mdsel_ext.errors import MdselError
+from mdsel_ext.files import relative_path
 from mdsel_ext.linking.anchors import Anchors, Node
 from mdsel_ext.linking.generated import Generated
 from mdsel_ext.model.page import Page
@@ -83,7 +84,8 @@ class Targets:
         if not path:
             return self._arrived(origin, origin.file, BY_FILE, fragment) if url else Target(OK)
         file = posixpath.normpath(posixpath.join(posixpath.dirname(origin.file), path)).lstrip("/")
-        if self.is_plain(origin):
+        if self.is_plain(origin):  # A README's link may lead back into the docs folder.
+            file = relative_path(os.path.join(origin.site.docs_dir, file), origin.site.docs_dir)
             return self._in_plain_folder(origin, path, file, fragment)
         is_absolute = path.startswith("/")
         if not is_raw and (origin.layout.absolute_links or not is_absolute):

@@ -182,3 +182,25 @@ def test_links_and_parts(write):
         assert (await call("select", selector="row[title=x]/cell[title=v]"))["content"] == "1"
 
     talk(conversation)
+
+
+def test_edits_are_off_by_default_and_demand_a_pin(write):
+    root = write({"mkdocs.yml": "", "docs/a.md": "# A\n\nOld.\n", "README.md": "Mine.\n"})
+
+    async def refusing(client, call):
+        assert "Unknown tool" in await call("edit", selector="a::block", delete=True)
+
+    async def allowing(client, call):
+        assert (await client.list_tools()).tools[-1].annotations.destructive_hint
+        assert "needs the node's pin" in await call("edit", selector="a::block", delete=True)
+        pins = [(await call("select", selector=f"{name}::block"))["matches"][0]["pin"] for name in ("a", "README")]
+        assert "NOT_EDITABLE" in await call("edit", selector="README::block", pin=pins[1], delete=True)
+        change = {"selector": "a::block", "pin": pins[0], "replace": '["New"]'}
+        assert '+["New"]' in (await call("edit", **change, dry_run=True))["content"]
+        done = await call("edit", **change)
+        assert (await call("select", selector=f"{done['selector']}?pin={done['pin']}"))["content"] == '["New"]'
+        assert "STALE_PIN" in await call("edit", **change)
+
+    talk(refusing, ".")
+    talk(allowing, ".", "--allow-edits")
+    assert (root / "docs/a.md").read_text() == '# A\n\n["New"]\n'

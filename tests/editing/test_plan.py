@@ -1,0 +1,100 @@
+"""Nothing is lost, whatever goes wrong while files are written."""
+
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from mdsel_ext import MdselError, edit, mv, rename
+from mdsel_ext.editing.plan import Plan, Rewrite
+from mdsel_ext.editing.text_file import TextFile
+
+SITE = {"mkdocs.yml": "nav: [a.md, b.md]\n", "docs/a.md": "# A\n", "docs/b.md": "[a](a.md#a)\n" + "word " * 2_000}
+
+
+def files():
+    return {str(path): path.read_text() for path in Path().rglob("*") if path.is_file()}
+
+
+def test_a_full_disk(write, shell):
+    write(SITE)
+    ran = shell("trap '' XFSZ; ulimit -f 4; mdsel rename a.md#a New --no-cache")
+    assert ran.codes == ["WRITE_FAILED"] and "No file was changed" in ran.out and files() == SITE
+
+
+def test_a_read_only_file(write):
+    write(SITE)
+    os.chmod("docs/b.md", 0o444)
+    with pytest.raises(MdselError, match=r"b\.md: it cannot be written \(it is read-only\)"):
+        mv("a.md", "g/a.md")
+    assert files() == SITE and not Path("docs/g").exists()
+
+
+def test_a_move_that_fails_takes_back_the_mended_links(write):
+    write({**SITE, "docs/g": "a file"})
+    with pytest.raises(MdselError, match="No file was changed"):
+        mv("a.md", "g/a.md")
+    assert files() == {**SITE, "docs/g": "a file"}
+
+
+def test_ctrl_c_waits_for_the_last_file(write, monkeypatch):
+    write(SITE)
+    replace = os.replace
+    monkeypatch.setattr(os, "replace", lambda *paths: (replace(*paths), signal.raise_signal(signal.SIGINT)))
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt, match="All the files were written"):
+            rename("a.md#a", "New")
+    finally:
+        signal.signal(signal.SIGINT, handler)
+    assert files()["docs/a.md"] == "# New\n" and "a.md#new" in files()["docs/b.md"]
+
+
+def test_a_file_that_changed_meanwhile(write):
+    root = write({"a.md": "one", "b.md": "one"})
+    plan = Plan(str(root), [Rewrite(TextFile(name, name), b"ours") for name in ("a.md", "b.md")])
+    write({"b.md": "theirs"})
+    with pytest.raises(MdselError, match=r"b\.md changed meanwhile"):
+        plan.carry_out()
+    assert files() == {"a.md": "one", "b.md": "theirs"}
+
+
+def test_writers_at_one_moment_lose_no_edit_that_they_report(write):
+    write({"a.md": "- start\n"})
+    command = ["mdsel", "edit", "block:list", "a.md", "--append"]
+    writers = {f"w{n}": subprocess.Popen([*command, f"w{n}"], stdout=subprocess.PIPE, text=True) for n in range(6)}
+    refused = {name for name, writer in writers.items() if "EDIT_CONFLICT" in writer.communicate()[0]}
+    assert set(Path("a.md").read_text().split()) == {"-", "start", *writers} - refused
+
+
+def test_nothing_is_written_outside_the_project(write):
+    write({**SITE, "../outside/c.md": "[a](a.md)\n"})
+    os.symlink("../../outside", "docs/out")
+    os.symlink("../../outside/c.md", "docs/c.md")
+    for change in (
+        lambda: edit("c::block", delete=True, trust=True),
+        lambda: mv("a.md", "out/a.md", trust=True),
+        lambda: mv("a.md", "../a.md"),
+        lambda: mv("a.md", "d.md", trust=True),
+    ):
+        with pytest.raises(MdselError) as caught:
+            change()
+        assert caught.value.code == "OUTSIDE_PROJECT"
+    assert os.listdir("../outside") == ["c.md"] and Path("docs/c.md").read_text() == "[a](a.md)\n"
+
+
+def test_a_file_keeps_its_mode_and_a_symlink_stays_one(write):
+    write({"mkdocs.yml": "", "README.md": "a\n", "docs/b.md": ""})
+    os.chmod("README.md", 0o640)
+    os.symlink("../README.md", "docs/index.md")
+    edit("index::block", replace="b")
+    assert Path("docs/index.md").is_symlink() and Path("README.md").read_text() == "b\n"
+    assert os.stat("README.md").st_mode & 0o777 == 0o640
+
+
+def test_git_applies_the_patch_of_a_dry_run(write, shell):
+    write({**SITE, "docs/a.md": "\ufeff# A\r\n\r\n[b](b.md)"})
+    assert shell("mdsel mv a.md g/c.md --dry-run -f text > ../patch && git apply ../patch").status == 0
+    assert Path("docs/g/c.md").read_bytes().endswith(b"\r\n[b](../b.md)") and "g/c.md" in files()["mkdocs.yml"]
