@@ -16,6 +16,8 @@ plugins:
   - search
   - mdsel:
       inspector: true
+      copy_button: true
+extra_css: [manual.css]
 markdown_extensions:
   - admonition
   - attr_list

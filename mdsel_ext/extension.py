@@ -38,6 +38,8 @@ _thread = threading.local()
 class MdselExtension(Extension):
     """Annotates each block with its selector and word count, expands embeds, and sets `md.mdsel` to a Document."""
 
+    _annotates_pins = False  # The plugin's inspector needs them in the HTML.
+
     def __init__(self, **options: Any) -> None:
         self.config = {
             "namespace": ["", "The page's namespace: by default its path under a host such as MkDocs, else 'doc'."],
@@ -52,7 +54,8 @@ class MdselExtension(Extension):
     def extendMarkdown(self, md: Markdown) -> None:
         """Python-Markdown calls this for each instance that lists the extension."""
         if not hasattr(md, "mdsel"):
-            md.registerExtension(_Binding(md, self.getConfigs(), self._parser_of, self._converted))
+            options = {**self.getConfigs(), "pins": self._annotates_pins}
+            md.registerExtension(_Binding(md, options, self._parser_of, self._converted))
 
     def _parser_of(self, host: upstream.HostPage) -> HostParser:
         return _parser_of_build(host, self.getConfig("words"))
@@ -104,7 +107,9 @@ class _Binding(Extension):
         # Nor is a post in a list of posts, or a hook's fragment, though they have their embeds and `md.mdsel`.
         is_page = not host.is_excerpt if host else bool(self._options["namespace"]) or not upstream.is_inside_a_build()
         attributes = self._options["attributes"] if is_page else "none"
-        recording = Recording(self._source(host, text), self._options["words"], attributes)
+        recording = Recording(
+            self._source(host, text), self._options["words"], attributes, with_pins=self._options["pins"]
+        )
         _thread.is_converting = True
         try:
             with self._recorder.recording(recording):

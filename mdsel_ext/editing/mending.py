@@ -27,6 +27,7 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Embed
 from mdsel_ext.parts.links import WrittenUrl, undefined_labels, written_urls
 from mdsel_ext.selectors.addresses import BLOCK_LINK, read_selector
+from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.sources.files.discovery import beside
 from mdsel_ext.sources.files.source import FileSource
 from mdsel_ext.sources.site_config import SiteConfig, as_list
@@ -34,6 +35,7 @@ from mdsel_ext.text.urls import percent_encode
 from mdsel_ext.text.words import normal_form
 
 _URL = re.compile(r"([^?#]*)(\?[^#]*)?(?:#(.*))?", re.DOTALL)
+_BLOCK_LINK = re.compile(rf"{BLOCK_LINK}([^#]+?::)?([^?]+)(?:\?pin=(\w+))?")
 _SNIPPET = re.compile(r"""\s*(?:-+8<-+\s+["'])?([^"':]+)""")
 
 
@@ -57,6 +59,7 @@ class _Changes:
 class _Renamed(NamedTuple):
     ids: dict[str, str]
     paths: dict[str, str]
+    pins: dict[str, str]
 
 
 class Mending:
@@ -89,9 +92,12 @@ class Mending:
         rehearsal = self.rehearsal()
         hosts = (page for page in self._hosts if any(renamed.file in embed.files for embed in page.source.embeds))
         for page in (renamed, *hosts):
-            pairs = counterparts(page, rehearsal.page(page.file)).items()
+            renamed_page = rehearsal.page(page.file)
+            pairs = counterparts(page, renamed_page).items()
             ids = {old.id: new.id for old, new in pairs if old.id and new.id and old.id != new.id}
-            self._renamed[page.file] = _Renamed(ids, {old.path: new.path for old, new in pairs if old.path != new.path})
+            paths = {old.path: new.path for old, new in pairs}
+            pins = {pin_of(page, old): pin_of(renamed_page, new) for old, new in pairs if old.is_section}
+            self._renamed[page.file] = _Renamed(ids, paths, pins)
 
     def mend(self) -> list[Rewrite]:
         for page in self._pages():
@@ -145,9 +151,11 @@ class Mending:
         renamed, name = self._renamed.get(target.file or ""), normal_form(unquote(fragment))
         if renamed and name in renamed.ids:
             return quote(renamed.ids[name]) if name != fragment else percent_encode(renamed.ids[name], r"[\s%()<>\"']")
-        page, _, path = name.removeprefix(BLOCK_LINK[1:]).partition("?")[0].rpartition("::")
-        if renamed and name.startswith(BLOCK_LINK[1:]) and path in renamed.paths:
-            return BLOCK_LINK[1:] + quote(f"{page}::{renamed.paths[path]}".removeprefix("::"), safe="")
+        if renamed and (link := _BLOCK_LINK.fullmatch(f"#{name}")):
+            page, path, pin = link.groups("")
+            new = renamed.paths.get(path, path), renamed.pins.get(pin, pin)
+            if new != (path, pin):
+                return BLOCK_LINK[1:] + quote(page + new[0] + (f"?pin={new[1]}" if pin else ""), safe="")
         return fragment
 
     def _put_if_written_here(self, page: Page, start: Place, end: Place, old: str, new: str) -> None:

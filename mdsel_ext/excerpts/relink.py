@@ -88,8 +88,11 @@ class Relinker:
                 rewritten[start : start + count] = [*new, *[""] * (count - len(new))]
         return rewritten
 
-    def needed(self, text: str) -> list[str]:
-        """The definitions that some rewritten text uses, directly or through footnotes, and does not hold."""
+    def needed(self, text: str, unless: Callable[[int, int], bool] = lambda first, last: False) -> list[str]:
+        """The definitions that some rewritten text uses, directly or through footnotes, and does not hold.
+
+        `unless` is given the first and last line of each.
+        """
         needed = self._used(text)
         openings = set(re.findall(_OPENING, text))
         held = {
@@ -97,7 +100,8 @@ class Relinker:
             for found in self._inside & needed.keys()
             if openings.issuperset(re.findall(_OPENING, needed[found])[:1])
         }
-        return [needed[found] for found in sorted(needed.keys() - held, key=lambda definition: definition.first)]
+        wanted = (found for found in needed.keys() - held if not unless(found.first, found.last))
+        return [needed[found] for found in sorted(wanted, key=lambda definition: definition.first)]
 
     def _used(self, text: str) -> dict[Definition, str]:
         used: dict[Definition, str] = {}

@@ -1,4 +1,4 @@
-"""Putting `data-mdsel` and `data-mdsel-words` on the live tree and the stashed HTML, and changing nothing else."""
+"""Putting the `data-mdsel` attributes on the live tree and the stashed HTML, and changing nothing else."""
 
 from __future__ import annotations
 
@@ -10,31 +10,33 @@ from markdown import Markdown
 from mdsel_ext.assembling.draft import Draft
 from mdsel_ext.model.page import Page
 from mdsel_ext.parsing.stash import Stash
+from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.text.html import TAG
 from mdsel_ext.upstream import CRITIC_PLACEHOLDER
 
-ATTRIBUTES = re.compile(r' data-mdsel(?:-words)?="[^"]*"')
+ATTRIBUTES = re.compile(r' data-mdsel(?:-words|-pin)?="[^"]*"')
 _OPENING = re.compile(rf"\s*(?=<[A-Za-z]){TAG}")
 _TAG_NAME = re.compile(r"\s*<[A-Za-z][^\s/>]*(?=[\s/>])")
 
 
-def annotate(md: Markdown, stash: Stash, page: Page, drafts: list[Draft], headings_only: bool) -> None:
+def annotate(md: Markdown, stash: Stash, page: Page, drafts: list[Draft], headings_only: bool, with_pins: bool) -> None:
     slots = md.htmlStash.rawHtmlBlocks
     # Backwards, so that an insertion leaves the offsets before it alone.
     for block, draft in zip(reversed(page.blocks), reversed(drafts), strict=True):
         if headings_only and not block.is_section:
             continue
-        element = draft.element
+        element, values = draft.element, {"data-mdsel": block.path, "data-mdsel-words": str(block.word_count)}
+        if with_pins:
+            values["data-mdsel-pin"] = pin_of(page, block)
         if element is not None:
             # Critic finds its block marks by a bare `<p>` around them.
             if len(element) or element.tag != "p" or not _only_critic_marks(element.text):
-                element.set("data-mdsel", block.path)
-                element.set("data-mdsel-words", str(block.word_count))
+                element.attrib.update(values)
         elif draft.slot is not None and isinstance(before := slots[draft.slot], str):
             is_generated = any(drafts[up.number].generated for up in block.lineage())
             place = _place_for_attributes(before, draft.offset, is_generated)
             if place is not None:
-                attributes = f' data-mdsel="{html.escape(block.path)}" data-mdsel-words="{block.word_count}"'
+                attributes = "".join(f' {name}="{html.escape(value)}"' for name, value in values.items())
                 after = "".join((before[:place], attributes, before[place:]))
                 if stash.is_block(after) == stash.is_block(before):
                     slots[draft.slot] = after

@@ -43,6 +43,7 @@ class Recording:
     words: str
     attributes: str = "none"
     on_descent: Callable[[list[Element]], None] | None = None  # given the parents of the open `parseBlocks` calls
+    with_pins: bool = False  # whether they are among the attributes
 
     page: Page | None = None
     has_foreign_text: bool = False  # from an unknown extension, and so perhaps from files that no one tracks
@@ -171,7 +172,7 @@ class Recorder:
         render = partial(LiveRendering, md, root, stash, drafts, structure.split_paragraphs)
         recording.page = page._replace(provenance=Provenance(render))
         if recording.attributes != "none":
-            annotate(md, stash, page, drafts, recording.attributes == "headings")
+            annotate(md, stash, page, drafts, recording.attributes == "headings", recording.with_pins)
 
     def _code_reader(self, page: Page, structure: Structure) -> Callable[[Draft], str]:
         has_critic, has_codehilite = upstream.critic_mode(self._md) is not None, upstream.has_codehilite(self._md)

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mkdocs.config import config_options as options
@@ -18,6 +16,7 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.extension import ATTRIBUTE_MODES, MdselExtension
 from mdsel_ext.hosts.host_parser import HostParser
 from mdsel_ext.model.page import Page
+from mdsel_ext.plugin import assets
 from mdsel_ext.plugin.build import Build
 from mdsel_ext.plugin.publishing import publish
 from mdsel_ext.plugin.templates import TemplateFunctions
@@ -32,7 +31,6 @@ if TYPE_CHECKING:
     from mkdocs.structure.nav import Navigation
 
 log = get_plugin_logger("mdsel")
-_SCRIPT, _STYLE = "assets/mdsel/inspector.js", "assets/mdsel/inspector.css"
 
 
 class _Sections(BaseConfigOption[dict[str, list[Any]] | None]):
@@ -56,6 +54,7 @@ class MdselConfig(Config):  # type: ignore[no-untyped-call]
     sections = _Sections()
     base_url = options.Optional(options.URL(is_dir=True))
     inspector = options.Optional(options.Type(bool))
+    copy_button = options.Type(bool, default=False)
     attributes = options.Optional(options.Choice(ATTRIBUTE_MODES))
     words = options.Optional(options.Choice(MODES))
 
@@ -80,6 +79,11 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
     def _inspects(self) -> bool:
         return self._serving if self.config.inspector is None else self.config.inspector
 
+    @property
+    def _features(self) -> list[str]:
+        wanted = {"inspector": self._inspects, "copy-page": self.config.copy_button}
+        return [feature for feature, is_wanted in wanted.items() if is_wanted]
+
     def on_config(self, config: MkDocsConfig) -> None:
         # This runs again for each language under i18n, on the same config.
         listed: list[Any] = config.markdown_extensions
@@ -87,15 +91,19 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
         given = {name: self.config[name] for name in ("attributes", "words") if self.config[name]}
         self._extension = _PluginsExtension(**{**written, **given, "namespace": ""})
         listed[:] = [*(item for item in listed if not is_own_extension(item)), self._extension]
-        if self._inspects and _SCRIPT not in config.extra_javascript:
-            config.extra_javascript.append(_SCRIPT)
-            config.extra_css.append(_STYLE)
+        self._extension._annotates_pins = self._inspects
+        if self.config.copy_button and not self.config.markdown:
+            raise PluginError("mdsel: copy_button needs each page's Markdown, so `markdown` cannot be false.")
+        for feature in self._features:
+            if assets.script_name(feature) not in config.extra_javascript:
+                config.extra_javascript.append(assets.script_name(feature))
+                config.extra_css.append(assets.style_name(feature))
 
     def on_files(self, files: Files, *, config: MkDocsConfig) -> None:
-        for name in (_SCRIPT, _STYLE) if self._inspects else ():
-            if name not in files.src_uris:
-                content = Path(__file__).with_name("assets").joinpath(os.path.basename(name)).read_text("utf-8")
-                files.append(File.generated(config, name, content=content))
+        for feature in self._features:
+            for name, content in assets.contents(feature).items():
+                if name not in files.src_uris:
+                    files.append(File.generated(config, name, content=content))
 
     # The very last, as the pages are converted next.
     @event_priority(-1000)
@@ -120,7 +128,9 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
     @event_priority(-90)
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         try:
-            publish(self._build, self._files, self._nav, self.config, self._output, self._inspects, log)
+            publish(
+                self._build, self._files, self._nav, self.config, self._output, config.site_dir, self._inspects, log
+            )
         except MdselError as error:
             raise PluginError(str(error)) from error
 

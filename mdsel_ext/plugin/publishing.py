@@ -1,6 +1,5 @@
 """What the plugin does once the site is written: it holds each page to its HTML, and publishes it."""
 
-import json
 import logging
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -8,11 +7,11 @@ from typing import Any
 
 from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.errors import MdselError
-from mdsel_ext.model.page import Page
 from mdsel_ext.plugin.build import Build
+from mdsel_ext.plugin.for_readers import add_to_head, write_inspector_data
 from mdsel_ext.publish.built_html import contents_of
 from mdsel_ext.publish.output import Output
-from mdsel_ext.publish.publisher import Publisher, markdown_path, public_lines
+from mdsel_ext.publish.publisher import Publisher
 from mdsel_ext.publish.shown import Shown
 from mdsel_ext.sources.navigation import listing
 from mdsel_ext.sources.privacy import meta_of, opts_out
@@ -22,7 +21,14 @@ Log = logging.LoggerAdapter[Any]
 
 
 def publish(
-    build: Build, files: Any, nav: Any, options: Mapping[str, Any], output: Output, inspects: bool, log: Log
+    build: Build,
+    files: Any,
+    nav: Any,
+    options: Mapping[str, Any],
+    output: Output,
+    site_dir: str,
+    inspects: bool,
+    log: Log,
 ) -> None:
     # Of two pages with one URL, the later one wrote the HTML.
     built = {file.dest_uri: file for file in files.documentation_pages() if build.build_layout.is_built(file.src_uri)}
@@ -52,13 +58,15 @@ def publish(
             if lines := shown[name].left_out():
                 log.info(f"{name}:{lines[0]}: What its HTML does not show is not published ({len(lines)} in all).")
 
-    for page in filter(None, pages.values()) if inspects else ():
-        url = build.build_layout.url_of(page.original.file)
-        output.write(markdown_path(url).removesuffix(".md") + ".mdsel.json", _for_inspector(page))
+    if inspects:
+        write_inspector_data(pages, build.build_layout, output, site_dir)
     listed = [item._replace(is_kept=not pages[item.file]) for item in listing(_as_written(nav.items), pages, metas)]
     publisher = Publisher(build.site, build.build_layout, options, listed, output)
     for warning in publisher.publish(pages[item.file] for item in listed).warnings:
         log.warning(warning)
+    for name, found in shown.items():
+        url, html = build.build_layout.url_of(name), Path(by_name[name].abs_dest_path)
+        add_to_head(html, found.original, url, output, inspects, options["copy_button"])
 
 
 def _judge(build: Build, file: Any) -> Shown | None:
@@ -103,14 +111,3 @@ def _as_written(items: Iterable[Any]) -> list[Any]:
         # A plugin can make a page the head of a section.
         written += own if item.children is None else [{item.title: [*own, *_as_written(item.children)]}]
     return written
-
-
-def _for_inspector(shown: Shown) -> str:
-    """Blocks go by the selectors in the HTML. One that the site shows otherwise has no Markdown to copy."""
-    original: Page = shown.original
-    page = original._replace(source=original.source._replace(lines=public_lines(original)))
-    markdown = {
-        block.path: page.markdown_of(block).strip("\n") for block in page.blocks[1:] if not shown.changes(block)
-    }
-    prefix = page.selector_of(page.blocks[0]).removesuffix(page.blocks[0].path)
-    return json.dumps({"prefix": prefix, "markdown": markdown})

@@ -40,13 +40,6 @@ def markdown_path(url: str) -> str:
     return f"{path}index.md" if not path or path.endswith("/") else f"{posixpath.splitext(path)[0]}.md"
 
 
-def public_lines(page: Page) -> list[str]:
-    """Its source's lines, one for one, less comments and the definitions that nothing uses."""
-    document, lines = page.blocks[0], page.source.lines
-    kept = Relinker(page, lambda link, raw: link, comment="").portable_lines(document, keep_footnotes=True)
-    return [*lines[: document.first], *kept, *[""] * (len(lines) - document.first - len(kept))]
-
-
 class Publisher:
     """`options` are those of the plugin."""
 

@@ -116,7 +116,10 @@ class Shown:
         ]
 
     def changes(self, block: Block) -> bool:
-        return any(edit.first <= block.last and block.first < edit.stop for edit in self.edits)
+        return self.changes_lines(block.first, block.last)
+
+    def changes_lines(self, first: int, last: int) -> bool:
+        return any(edit.first <= last and first < edit.stop for edit in self.edits)
 
     def destination(self, index: int, text: str, label: str | None) -> str | None:
         """Where the HTML's link with this text leads, in the block at this line of `page`.

@@ -1,0 +1,81 @@
+// The blocks of the page: which one an element is in, what belongs to it, and how to bring it into view.
+
+const blocks = () => [...document.querySelectorAll("[data-mdsel]")];
+const pageSetting = (name) => document.querySelector(`meta[name="mdsel-${name}"]`)?.content;
+
+// A tab's label and its radio button lie outside its content, in the same order.
+const contentsOf = (set) =>
+  set.classList.contains("tabbed-alternate")
+    ? [...set.querySelectorAll(":scope > .tabbed-content > .tabbed-block")]
+    : [...set.querySelectorAll(":scope > .tabbed-content")];
+const inputsOf = (set) => [...set.querySelectorAll(":scope > input")];
+
+function inputOf(element) {
+  const set = element.matches(".tabbed-block, .tabbed-content") && element.closest(".tabbed-set");
+  return set ? inputsOf(set)[contentsOf(set).indexOf(element)] : undefined;
+}
+
+function blockAt(element) {
+  const input = element.closest?.("label")?.control ?? element;
+  if (input.matches?.(".tabbed-set > input")) {
+    const tab = contentsOf(input.parentNode)[inputsOf(input.parentNode).indexOf(input)];
+    if (input.checked && tab?.dataset.mdsel) return tab;
+  }
+  let found = element.closest?.("[data-mdsel], dd");
+  // A description belongs to the term before it.
+  while (found && !found.dataset.mdsel) found = found.previousElementSibling ?? blockAt(found.parentElement);
+  return found ?? null;
+}
+
+const levelOf = (element) => (element.dataset.mdsel && /^H[1-6]$/.test(element.tagName) ? Number(element.tagName[1]) : 0);
+
+// A section and a definition go on in the elements after their own.
+function elementsOf(block) {
+  const elements = [block];
+  const isEnd = (next) =>
+    block.tagName === "DT" ? next.dataset.mdsel : next.matches(".footnote") || (levelOf(next) && levelOf(next) <= levelOf(block));
+  if (levelOf(block) || block.tagName === "DT") {
+    for (let next = block.nextElementSibling; next && !isEnd(next); next = next.nextElementSibling) {
+      if (next.matches("dt, dd, [data-mdsel]") || next.querySelector("[data-mdsel]")) elements.push(next);
+    }
+  }
+  return [...elements, ...(inputOf(block)?.labels ?? [])];
+}
+
+function boxOf(elements) {
+  const boxes = elements.map((element) => element.getBoundingClientRect()).filter((box) => box.width || box.height);
+  if (!boxes.length) return null;
+  const edge = (pick, side) => boxes.map((box) => box[side]).reduce((one, other) => pick(one, other));
+  return { left: edge(Math.min, "left"), top: edge(Math.min, "top"), right: edge(Math.max, "right"), bottom: edge(Math.max, "bottom") };
+}
+
+function holderOf(block) {
+  const all = blocks();
+  const holds = (other) => elementsOf(other).some((element) => element.contains(block));
+  return all.slice(0, all.indexOf(block)).findLast(holds);
+}
+
+// The lower edge of whatever the theme keeps at the top of the window.
+function headerBottom() {
+  const staysThere = (element) => ["fixed", "sticky"].includes(getComputedStyle(element).position);
+  const bottoms = document
+    .elementsFromPoint(innerWidth / 2, 1)
+    .filter((element) => !element.matches(".mdsel-ui") && staysThere(element))
+    .map((element) => element.getBoundingClientRect().bottom);
+  return Math.max(0, ...bottoms.filter((bottom) => bottom < innerHeight / 2));
+}
+
+// Opens the tabs and details around it, and scrolls it between the header and `floor`.
+function reveal(block, floor = innerHeight, always = false) {
+  for (let element = block; element; element = element.parentElement) {
+    if (element.tagName === "DETAILS" && element !== block) element.open = true;
+    const input = inputOf(element);
+    if (input && !input.checked) input.click();
+  }
+  const box = boxOf([block]);
+  const top = headerBottom() + 16;
+  if (box && (always || box.top < top || box.bottom > floor)) {
+    const room = Math.max(0, floor - top - (box.bottom - box.top));
+    scrollBy({ top: box.top - top - room / 3, behavior: "instant" });
+  }
+}

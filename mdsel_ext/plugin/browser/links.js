@@ -1,0 +1,82 @@
+// Follows links of the form #mdsel=SELECTOR. One with a pin finds its block after a move, and says if it has changed.
+
+const LINK = "#mdsel=";
+const MOVED = "mdsel-moved";
+const NAME = String.raw`#[^/?#\[\]]+(?:\[\d+\])?`;
+const STEP = String.raw`(?:${NAME}|(?:block|heading):\w+\[\d+\])`;
+const STABLE = new RegExp(String.raw`^([^#]+?::)?((?:document|root|${NAME})(?:/${STEP})*)(?:\?pin=(\w+))?$`);
+const SITE = new URL("../../", document.currentScript.src);
+
+const linkTo = (block) => location.origin + location.pathname + LINK + encodeURIComponent(pinned(block));
+const pinned = ({ dataset }) => dataset.mdsel + (dataset.mdselPin ? `?pin=${dataset.mdselPin}` : "");
+const blockCalled = (path) => blocks().find(({ dataset }) => dataset.mdsel === path);
+
+// A link may have been written with its selector encoded, or as it is.
+function linked() {
+  const written = location.hash.slice(LINK.length);
+  const forms = [written];
+  try {
+    forms.unshift(decodeURIComponent(written));
+  } catch {
+    // A stray percent sign.
+  }
+  const read = forms.map((form) => STABLE.exec(form)).filter(Boolean);
+  return read.find(([, , path]) => blockCalled(path)) ?? read[0];
+}
+
+function mark(block) {
+  // Not a class, as Material styles only the tables that have none.
+  block.dataset.mdselTarget = "";
+  // After the theme has restored its own scroll position.
+  setTimeout(() => reveal(block, innerHeight - dock.offsetHeight, true), 50);
+}
+
+function nearestWith(pin, path) {
+  const shared = ({ dataset }) => [...`${path}\n`].findIndex((character, at) => dataset.mdsel[at] !== character);
+  const alike = blocks().filter(({ dataset }) => dataset.mdselPin === pin);
+  return alike.find(({ dataset }) => dataset.mdsel === path) ?? alike.sort((one, other) => shared(other) - shared(one))[0];
+}
+
+async function otherPageWith(pin) {
+  const index = new URL(pageSetting("pins") ?? new URL("mdsel-pins.json", SITE), location.href);
+  const pages = await fetched(index).then((response) => response.json()).catch(() => ({}));
+  const urls = Object.keys(pages).filter((url) => pages[url].includes(pin)).map((url) => new URL(url || "./", index));
+  // With several, none is known to be the one that was meant.
+  return urls.length === 1 && urls[0].pathname !== location.pathname ? urls[0] : null;
+}
+
+async function followLink() {
+  for (const block of document.querySelectorAll("[data-mdsel-target]")) delete block.dataset.mdselTarget;
+  if (!location.hash.startsWith(LINK)) return notice.hidden || say();
+  const address = location.href;
+  const [, prefix, path, pin] = linked() ?? [];
+  if (!path) return say("This link's selector was not understood. It takes one as the inspector copies it.");
+  const isHere = !prefix || prefix === pageSetting("prefix");
+  const inItsPlace = isHere ? blockCalled(path) : undefined;
+  const block = pin ? nearestWith(pin, path) : inItsPlace;
+  if (block) {
+    const hasMoved = block !== inItsPlace || new URLSearchParams(location.search).has(MOVED);
+    say(hasMoved ? "The linked block has moved. This is where it is now." : undefined);
+    return mark(block);
+  }
+  const page = pin && (await otherPageWith(pin));
+  if (address !== location.href) return;
+  if (page && !new URLSearchParams(location.search).has(MOVED)) return location.replace(`${page}?${MOVED}${location.hash}`);
+  if (inItsPlace) {
+    say("The linked block has changed or is gone. This is what stands in its place now.");
+    return mark(inItsPlace);
+  }
+  if (!isHere) return say(`This link is to a block of another page, ${prefix.slice(0, -2)}.`);
+  if (path === "document" || path === "root") return say();
+  const steps = path.split("/");
+  const around = steps.map((_, at) => blockCalled(steps.slice(0, at).join("/"))).findLast(Boolean);
+  say(`The linked block is gone.${around ? " It stood in this part of the page." : ""}`);
+  if (around) setTimeout(() => reveal(around, innerHeight, true), 50);
+}
+
+addEventListener("hashchange", followLink);
+onEachPage(followLink);
+// Instant navigation follows a link within the page without an event too.
+window.location$?.subscribe((url) => setTimeout(() => url.pathname === shownPath && followLink()));
+let shownPath = location.pathname;
+onEachPage(() => (shownPath = location.pathname));

@@ -1,0 +1,152 @@
+import pytest
+from playwright.sync_api import expect
+
+CLIPBOARD = "navigator.clipboard.readText()"
+# What the handle lies on, of all that a reader can read or click.
+COVERED = """() => {
+    const box = document.querySelector('.mdsel-handle').getBoundingClientRect();
+    return document.elementsFromPoint(box.right - 1, box.top + 5).filter(e => e.closest('[data-mdsel], a, header'));
+}"""
+
+
+def inspect(page, text):
+    """The pointer crosses the margins on its way to the handle."""
+    page.get_by_text(text).first.hover()
+    box = page.locator(".mdsel-handle").bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 10, steps=20)
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + 10)
+    return page.locator(".mdsel-selector")
+
+
+def copied(page, name):
+    page.get_by_role("button", name=f"Copy {name}", exact=True).click()
+    expect(page.locator(".mdsel-words")).to_have_text("Copied")
+    return page.evaluate(CLIPBOARD)
+
+
+def test_the_bar_copies_and_shifts_nothing(page, site):
+    page.goto("")
+    page.get_by_text("the guide").click()
+    expect(page.get_by_text("first.")).to_be_visible()
+    boxes = "[...document.querySelectorAll('[data-mdsel], body')].map(e => JSON.stringify(e.getBoundingClientRect()))"
+    before = page.evaluate(boxes)
+    expect(inspect(page, "See")).to_have_text("guide::#install/block:list[0]/block:item[0]")
+    assert page.evaluate(boxes) == before
+    pin = page.get_by_text("See").get_attribute("data-mdsel-pin")
+    assert [copied(page, name) for name in ("selector", "embed", "link", "markdown")] == [
+        "guide::#install/block:list[0]/block:item[0]",
+        f'--mdsel-- "guide::#install/block:list[0]/block:item[0]?pin={pin}"',
+        f"{site}guide/#mdsel=%23install%2Fblock%3Alist%5B0%5D%2Fblock%3Aitem%5B0%5D%3Fpin%3D{pin}",
+        f"- See [the first][home] item.\n\n[home]: {site}",
+    ]
+    page.get_by_role("button", name="Go to the block around").click()
+    expect(page.locator(".mdsel-selector")).to_have_text("guide::#install/block:list[0]")
+    expect(inspect(page, "first.")).to_have_text("guide::#install/block:paragraph[0]")
+    assert copied(page, "markdown").strip() == f"Go [home]({site}) first."
+    page.get_by_role("button", name="Close the inspector").click()
+    expect(page.locator(".mdsel-bar")).to_be_hidden()
+
+
+def test_the_frame_has_all_of_a_definition_and_of_a_section(page):
+    page.goto("guide/")
+    for pointed, selector, last in (
+        ("Its description", "definition[0]", "Its description"),
+        ("rope", "#tools", "Changed"),
+    ):
+        inspect(page, pointed)
+        if selector == "#tools":
+            page.get_by_role("button", name="Go to the block around").click()
+        assert page.locator(".mdsel-selector").text_content().endswith(selector)
+        frame, end = page.locator(".mdsel-frame").bounding_box(), page.get_by_text(last).bounding_box()
+        assert frame["y"] < end["y"] and end["y"] + end["height"] < frame["y"] + frame["height"] < end["y"] + 60
+
+
+def test_at_rest_it_takes_no_click(page, site):
+    page.goto("guide/")
+    page.get_by_text("first code").hover()
+    assert page.evaluate(COVERED) == []
+    page.get_by_text("two", exact=True).click()
+    expect(page.get_by_text("second code")).to_be_visible()
+    page.get_by_text("The last item").hover()
+    expect(page.locator(".mdsel-bar")).to_be_hidden()
+    page.get_by_text("the first").click()
+    expect(page).to_have_url(site)
+
+
+@pytest.mark.parametrize("is_open", [False, True])
+def test_a_selection_that_is_dragged_upwards_has_only_its_text(page, is_open):
+    page.goto("guide/")
+    if is_open:
+        inspect(page, "The last item")
+    start, end = (page.get_by_text(text).bounding_box() for text in ("Its description", "The last item"))
+    page.mouse.move(start["x"] + 200, start["y"] + 10)
+    page.mouse.down()
+    page.mouse.move(end["x"] - 30, end["y"] + 10, steps=10)
+    page.mouse.up()
+    assert page.evaluate("getSelection().toString()").split() == ["The", "last", "item.", "Term", "Its", "description."]
+
+
+def test_the_keyboard_keeps_its_place_and_stays_clear_of_the_header(page):
+    page.goto("guide/")
+    page.get_by_text("Filler 30.").click()
+    page.keyboard.press("Alt+Enter")
+    expect(page.get_by_role("button", name="Copy selector")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(page.locator(".mdsel-bar")).to_be_hidden()
+    expect(page.get_by_text("Filler 30.")).to_be_focused()
+    header = page.locator(".md-header, .navbar").bounding_box()
+    for number in range(29, -1, -1):
+        page.keyboard.press("Alt+ArrowUp")
+        block = page.get_by_text(f"Filler {number}.")
+        expect(block).to_be_focused()
+        assert block.bounding_box()["y"] >= header["height"]
+    page.keyboard.press("Alt+ArrowUp")
+    expect(page.locator(".mdsel-selector")).to_contain_text('guide::#"><img%2Fsrc=x')
+    assert page.locator(".mdsel-bar img").count() == 0
+
+
+def test_a_table_keeps_its_style(page):
+    style = "e => [e.className, getComputedStyle(e.querySelector('th')).padding]"
+    page.goto("guide/")
+    plain = page.locator("table[data-mdsel]").evaluate(style)
+    page.goto("guide/#mdsel=%23tools/block:table[0]")
+    table = page.locator("table[data-mdsel-target]")
+    assert table.evaluate(style) == plain
+    inspect(page, "Filler 39.")
+    for key in ("Alt+ArrowDown", "Alt+ArrowDown"):
+        page.keyboard.press(key)
+    expect(page.locator(".mdsel-selector")).to_have_text("guide::#tools/block:table[0]")
+    assert table.evaluate(style) == plain
+
+
+def test_on_a_phone(phone):
+    phone.goto("guide/")
+    phone.evaluate("navigator.clipboard.writeText('mine')")
+    phone.get_by_text("The last item").tap()
+    assert phone.evaluate(COVERED) == []
+    phone.locator(".mdsel-handle").tap()
+    expect(phone.locator(".mdsel-selector")).to_have_text("guide::#install/block:list[0]/block:item[1]")
+    boxes = [button.bounding_box() for button in phone.locator(".mdsel-bar button").all()]
+    assert all(box["height"] >= 44 and box["x"] + box["width"] <= 375 for box in boxes)
+    phone.locator(".md-header [for=__search].md-header__button, .navbar-toggler").first.tap()
+    expect(phone.locator(".md-search__input, .navbar-collapse").first).to_be_visible()
+    assert phone.evaluate(CLIPBOARD) == "mine"
+
+
+def test_it_stays_off_until_it_is_turned_on(page):
+    page.goto("guide/")
+    inspect(page, "first.")
+    page.get_by_role("button", name="Turn off").click()
+    page.reload()
+    page.get_by_text("The last item").hover()
+    page.keyboard.press("Alt+ArrowDown")
+    expect(page.locator(".mdsel-handle:visible, .mdsel-bar:visible")).to_have_count(0)
+    page.keyboard.press("Alt+Shift+I")
+    expect(inspect(page, "first.")).to_be_visible()
+
+
+def test_a_page_that_is_not_published_has_its_name_and_no_markdown(page):
+    page.goto("")
+    page.get_by_role("link", name="notes", exact=True).click()
+    expect(inspect(page, "Unpublished")).to_have_text("notes::#notes/block:paragraph[0]")
+    expect(page.get_by_role("button", name="Copy markdown")).to_be_hidden()
