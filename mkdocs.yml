@@ -48,7 +48,9 @@ nav:
       - reference/commands.md
       - reference/server.md
       - reference/python.md
+      - reference/extension.md
       - reference/sites.md
+      - reference/inspector.md
       - reference/snapshots.md
       - reference/input.md
   - About:

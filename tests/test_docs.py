@@ -91,7 +91,7 @@ def public(kind):
             {flag for c in COMMANDS for flag in re.findall(r"  (--[a-z-]+)", parser_for(c).format_help())},
         ),
         ("reference/sites", MdselConfig()),
-        ("guides/elementtree", MdselExtension().config),
+        ("reference/extension", MdselExtension().config),
     ],
 )
 def test_the_reference_names_everything(name, terms):

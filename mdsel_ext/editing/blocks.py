@@ -1,15 +1,16 @@
 """The lines that replacing, inserting and deleting change, for sections and blocks."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from mdsel_ext.editing.definitions import with_kept_definitions
 from mdsel_ext.editing.editable import Editable
-from mdsel_ext.editing.margins import Margin, as_item, inner_margin, margin_of
+from mdsel_ext.editing.margins import Margin, as_item, inner_margin, margin_of, starts_an_item
 from mdsel_ext.editing.text_file import Splice
-from mdsel_ext.errors import bad_argument
-from mdsel_ext.model.block import Block, Headless
+from mdsel_ext.errors import MdselError, bad_argument
+from mdsel_ext.model.block import Block, Headless, heading_level
 from mdsel_ext.text.sequences import equal_pairs
 
 _LEAVES = ("block:paragraph", "block:code", "block:math", "block:other")
@@ -63,6 +64,14 @@ class BlockEditor:
             raise bad_argument(f"{block.path} holds no blocks, so nothing can be appended. Use --after or --replace.")
         if block.type == "block:list" and children:
             return self.after(children[-1], text)
+        ends_in_a_list = children and children[-1].type == "block:list" and children[-1].last == block.last
+        if ends_in_a_list and not block.is_section and starts_an_item(text[0]):
+            return self.append(children[-1], text)
+        level = re.match("#*", text[0])
+        if block.is_section and level and 0 < len(level[0]) <= heading_level(block.type):
+            raise MdselError(
+                "EDIT_SPILLS", f"No file was changed, as this heading would end {block.path}. Use --after."
+            )
         stop = block.last + 1
         if block.is_section and not _starts_with_a_heading(text):  # After a subsection, it would be that one's.
             stop = next((self._above_blanks(child.first) for child in children if child.is_section), stop)

@@ -51,10 +51,14 @@ def inner_margin(page: Page, container: Block) -> Margin:
     return Margin(rest, rest)
 
 
+def starts_an_item(line: str) -> bool:
+    return bool(_MARKER.match(line))
+
+
 def as_item(page: Page, lines: Sequence[str], neighbour: Block, step: int) -> list[str]:
     """Text without a marker gets its neighbour's, or the number `step` after that."""
     found = _MARKER.match(page.lines_of(neighbour)[0])
-    if _MARKER.match(lines[0]) or not found:
+    if starts_an_item(lines[0]) or not found:
         return list(lines)
     marker = found[0].replace(found[1], str(int(found[1]) + step)) if found[1] else found[0]
     return [marker.ljust(len(marker.rstrip()) + 1) + lines[0], *(line and " " * page.tab + line for line in lines[1:])]

@@ -15,13 +15,14 @@ from mdsel_ext.editing.editable import Editable
 from mdsel_ext.editing.embeds import counterparts, mended_selector
 from mdsel_ext.editing.plan import Rewrite
 from mdsel_ext.editing.rehearsal import Rehearsal
+from mdsel_ext.editing.snippets import snippets_in
 from mdsel_ext.editing.text_file import Splice, TextFile
 from mdsel_ext.editing.urls import moved_path
 from mdsel_ext.errors import MdselError
 from mdsel_ext.excerpts.relink import apply_edits
 from mdsel_ext.files import relative_path
 from mdsel_ext.linking.survey import embedded_by
-from mdsel_ext.linking.targets import EXTERNAL, Origin, Target, Targets
+from mdsel_ext.linking.targets import BROKEN, EXTERNAL, Origin, Target, Targets
 from mdsel_ext.model.block import Place
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Embed
@@ -30,13 +31,12 @@ from mdsel_ext.selectors.addresses import BLOCK_LINK, read_selector
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.sources.files.discovery import beside
 from mdsel_ext.sources.files.source import FileSource
-from mdsel_ext.sources.site_config import SiteConfig, as_list
-from mdsel_ext.text.urls import percent_encode
+from mdsel_ext.sources.site_config import SiteConfig
+from mdsel_ext.text.urls import is_page, percent_encode
 from mdsel_ext.text.words import normal_form
 
 _URL = re.compile(r"([^?#]*)(\?[^#]*)?(?:#(.*))?", re.DOTALL)
 _BLOCK_LINK = re.compile(rf"{BLOCK_LINK}([^#]+?::)?([^?]+)(?:\?pin=(\w+))?")
-_SNIPPET = re.compile(r"""\s*(?:-+8<-+\s+["'])?([^"':]+)""")
 
 
 class _Changes:
@@ -72,6 +72,8 @@ class Mending:
         self._entries = [entry for entry in source.entries().values() if entry.site.key == site.key]
         self._editables: dict[str, Editable] = {}
         self._changes: dict[str, _Changes] = {}  # by the real path
+        # The links in snippets: the page and its line, the URL, and what that must become.
+        self._included: list[tuple[Page, int, str, str]] = []
         self._renamed: dict[str, _Renamed] = {}
         self._hosts = [page for page in source.stream(self._entries) if page.source.embeds]
 
@@ -83,8 +85,11 @@ class Mending:
         self._changes_of(editable.file).put((line, start[1]), (line, end[1]), text)
 
     def rehearsal(self) -> Rehearsal:
-        texts = {file: self._changes_of(editable.file).data() for file, editable in self._editables.items()}
-        return Rehearsal(self._site, self._source.reading, texts, self._moves)
+        return Rehearsal(self._site, self._source.reading, self._texts(), self._moves)
+
+    def _texts(self) -> dict[str, bytes]:
+        changes = ((file, self._changes.get(os.path.realpath(own.file.path))) for file, own in self._editables.items())
+        return {file: changed.data() for file, changed in changes if changed}
 
     def follow_ids(self, renamed: Page) -> None:
         """A heading's new id is also in the pages that embed it."""
@@ -104,6 +109,7 @@ class Mending:
             self._mend_links(page)
             self._mend_snippets(page)
         self._mend_config()
+        self._note_included_links()
         self._mend_embeds()
         for error in self._source.errors:
             self.unmended[f"{error.message} So its links were not looked at."] = None
@@ -114,28 +120,34 @@ class Mending:
         yield from self._source.stream(self._entries)
         embedded = (file for page in self._hosts for embed in page.source.embeds for file in embed.files)
         readme = relative_path(os.path.join(self._site.root, "README.md"), self._site.docs_dir)
-        for file in dict.fromkeys([readme, *embedded]):
+        outside = (file for file in (readme, *embedded) if file.startswith("../"))
+        excluded = (file for file in self._moves if is_page(file) and self._site.excludes(file))
+        for file in dict.fromkeys([*outside, *excluded]):
             with suppress(MdselError):
-                if file.startswith("../") and (page := self._source.page_at(self._site, file)):
+                if page := self._source.page_at(self._site, file):
                     yield page
 
     def _mend_links(self, page: Page) -> None:
         origin, embed_lines = Origin.of(page, self._site), {embed.line for embed in page.source.embeds}
+        includes = "pymdownx.snippets" in (self._site.extensions or ())
         for link in written_urls(page):
             if page.source.origins[link.start[0]] not in embed_lines:
                 written = page.source.lines[link.start[0]][link.start[1] : link.end[1]]
                 new = self._mended_url(origin, link, written) if link.start[0] == link.end[0] else written
-                if new != written:
-                    self._put_if_written_here(page, link.start, link.end, written, new)
+                if new != written or (includes and not self._editable(page).is_written_here(link.start[0])):
+                    self._put_url(page, link.start, link.end, written, new)
         ids = {old: new for renamed in self._renamed.values() for old, new in renamed.ids.items()}
         if ids and not {"autorefs", "mkdocstrings"}.isdisjoint(self._site.plugins):
             for label, start, end in undefined_labels(page):
                 if label in ids and page.source.origins[start[0]] not in embed_lines:
-                    self._put_if_written_here(page, start, end, label, ids[label])
+                    self._put_url(page, start, end, label, ids[label])
 
     def _mended_url(self, origin: Origin, link: WrittenUrl, written: str) -> str:
         parts = _URL.fullmatch(link.url)
         target = self._targets.follow(origin, link.url, link.is_raw)
+        if target.status == BROKEN and target.page is None:  # MkDocs warns of `a.html`, and yet a browser finds it.
+            by_url = self._targets.follow(origin, link.url, True)
+            target = by_url if by_url.status != BROKEN and by_url.file else target
         is_elsewhere = target.status == EXTERNAL and target.file is None and re.match(r"/|[\w+.-]+:", link.url)
         if not parts or is_elsewhere or not target.can_be_moved:
             return written
@@ -158,31 +170,41 @@ class Mending:
                 return BLOCK_LINK[1:] + quote(page + new[0] + (f"?pin={new[1]}" if pin else ""), safe="")
         return fragment
 
-    def _put_if_written_here(self, page: Page, start: Place, end: Place, old: str, new: str) -> None:
-        try:
+    def _put_url(self, page: Page, start: Place, end: Place, old: str, new: str) -> None:
+        if self._editable(page).is_written_here(start[0]):
             self.put(page, start, end, new)
-        except MdselError as error:
-            if error.code != "NOT_EDITABLE":
-                raise
-            place = f"{error.file}:{error.line}" if error.line else error.file
-            self.unmended[f"{place}: {old} should be {new}. {error.message}"] = None
+        else:
+            self._included.append((page, start[0], old, new))
+
+    def _note_included_links(self) -> None:
+        """A snippet that is a page too was mended for its own place, which may or may not suit this one."""
+        for page, index, old, new in self._included:
+            editable = self._editable(page)
+            line = editable.line_of(index)
+            paths = (
+                os.path.realpath(found.path) for found in snippets_in(editable.file, self._site) if found.line == line
+            )
+            changes = next((self._changes[path] for path in paths if path in self._changes), None)
+            is_right = (
+                re.search(rf"(?<![\w./-]){re.escape(new)}(?![\w./#-])", changes.data().decode())
+                if changes
+                else old == new
+            )
+            if not is_right:
+                place = f"{editable.file.shown}:{line + 1}" if line >= 0 else editable.file.shown
+                problem = (
+                    f"this page needs {new}, and its snippet has another" if changes else f"{old} should be {new} here"
+                )
+                self.unmended[f"{place}: {problem}. {editable.not_editable(index).message}"] = None
 
     def _mend_snippets(self, page: Page) -> None:
-        options = (self._site.extensions or {}).get("pymdownx.snippets")
-        if options is None or not self._moves:
+        if not self._moves or "pymdownx.snippets" not in (self._site.extensions or ()):
             return
-        bases = [os.path.join(self._site.root, base) for base in as_list(options.get("base_path") or ".")]
         file = TextFile(self._source.entry_of(page).path, page.provenance.file_path or page.file)
-        in_block = False
-        for number, line in enumerate(file.lines):
-            is_a_bound = bool(re.fullmatch(r"\s*-+8<-+", line))
-            in_block = in_block != is_a_bound
-            named = _SNIPPET.match(line) if (in_block or "8<-" in line) and not is_a_bound else None
-            for base in bases if named else ():
-                old = relative_path(os.path.join(base, named[1]), self._site.docs_dir) if named else ""
-                if named and old in self._moves:
-                    new = relative_path(os.path.join(self._site.docs_dir, self._moves[old]), base)
-                    self._changes_of(file).put((number, named.start(1)), (number, named.end(1)), new)
+        for line, (start, end), base, path in snippets_in(file, self._site):
+            if new := self._moves.get(relative_path(path, self._site.docs_dir)):
+                name = relative_path(os.path.join(self._site.docs_dir, new), base)
+                self._changes_of(file).put((line, start), (line, end), name)
 
     def _mend_config(self) -> None:
         for file, values in config_files(self._site, lambda path: beside(self._source.roots[0].shown, path)):
@@ -211,7 +233,7 @@ class Mending:
         """An embed's pin can rest on other embeds, so this goes on until nothing changes."""
         written: dict[tuple[str, int], str] = {}
         for _ in range(limits.EMBED_DEPTH + 1):
-            touched = {*self._moves, *self._editables}
+            touched = {*self._moves, *self._texts()}
             affected = [
                 (page, embed)
                 for page in self._hosts

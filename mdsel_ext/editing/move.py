@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 from mdsel_ext.editing.editable import writable
 from mdsel_ext.editing.mending import Mending
@@ -12,7 +13,7 @@ from mdsel_ext.files import is_inside, relative_path
 from mdsel_ext.sources.files.discovery import beside
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.sources.site_config import SiteConfig
-from mdsel_ext.text.urls import is_page
+from mdsel_ext.text.urls import PAGE_SUFFIXES, is_page, names_at
 
 # Those in which plugins keep a folder's navigation.
 _NAVIGATION_FILES = (".pages", ".nav.yml")
@@ -28,6 +29,8 @@ def move(given: PageSource, old: str, new: str, dry_run: bool) -> Outcome:
         path: os.path.normpath(os.path.join(new_path, os.path.relpath(path, old_path))) for path in _all_in(old_path)
     }
     moves = {relative_path(one, site.docs_dir): relative_path(other, site.docs_dir) for one, other in pairs.items()}
+
+    _require_free_urls(site, moves)
 
     def shown(path: str) -> str:
         return beside(named.roots[0].shown, path)
@@ -75,6 +78,15 @@ def _paths(site: SiteConfig, old: str, new: str) -> tuple[str, str]:
             "a page must stay a page, with a suffix such as .md. To move it into a folder, end NEW with /."
         )
     return old_path, new_path
+
+
+def _require_free_urls(site: SiteConfig, moves: dict[str, str]) -> None:
+    layout = site.layout()
+    for new in filter(is_page, moves.values()) if site.config_name else ():
+        url = layout.url_of(new)
+        for other in (name + suffix for name in names_at(unquote(url)) for suffix in PAGE_SUFFIXES):
+            if other not in moves and layout.builds(other) and layout.url_of(other) == url:
+                raise MdselError("EDIT_CONFLICT", f"{new} would have the same URL as {other}. No file was changed.")
 
 
 def _all_in(path: str) -> Iterator[str]:

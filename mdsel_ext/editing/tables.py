@@ -22,6 +22,8 @@ def change_rows(editable: Editable, table: Block, first: int, stop: int, rows: S
     editable.require_written_here(first if first < stop else first - 1)
     start = editable.line_of(first - 1) + 1 if first == stop else editable.line_of(first)
     margin = margin_of(editable.page, table)
+    if editable.page.lines_of(table)[0].startswith("|"):
+        rows = [row if row.startswith("|") or row.rstrip().endswith("|") else f"| {row} |" for row in rows]
     return Attempt(
         [Splice(start, start + stop - first, list(map(margin.applied, rows)))], start, start + stop - first, table
     )

@@ -101,7 +101,10 @@ def test_the_navigation_of_zensical(write):
 def test_what_cannot_be_mended_is_listed(write, mdsel):
     write({"mkdocs.yml": CONFIG, "docs/a.md": "# A", "docs/b.md": '--8<-- "part.txt"', "part.txt": "[a](a.md#a)"})
     ran = mdsel("rename", "a#a", "New", "docs/a.md")
-    assert "docs/b.md:1: a.md#a should be a.md#new" in ran.data["unmended"][0] and "part.txt" in ran.json["warnings"][0]
+    assert (
+        "docs/b.md:1: a.md#a should be a.md#new here" in ran.data["unmended"][0]
+        and "part.txt" in ran.json["warnings"][0]
+    )
 
 
 @pytest.mark.parametrize(
@@ -160,3 +163,18 @@ def test_a_change_and_its_reverse_restore_every_link(forms, file, change, title)
             assert targets() == leading
             rename(selector, old)
         assert [{**link, "url": ""} for link in links()] == [{**link, "url": ""} for link in before]
+
+
+def test_a_page_that_is_a_snippet_too(write):
+    write({"mkdocs.yml": CONFIG, "docs/a.md": "![i](i.png)", "docs/i.png": "", "docs/b.md": '--8<-- "docs/a.md"'})
+    assert not mv("i.png", "j.png").unmended
+    assert "docs/b.md:1: this page needs j.png" in mv("a.md", "g/a.md").unmended[0]
+
+
+def test_a_link_by_its_html_and_a_url_that_is_taken(write):
+    write({"mkdocs.yml": "use_directory_urls: false", "docs/a.md": "## U", "docs/g/README.md": "[a](../a.html#u)"})
+    with pytest.raises(MdselError, match=r"same URL as g/README\.md"):
+        mv("a.md", "g/index.md")
+    mv("a.md", "g/b.md")
+    rename("g/b#u", "V")
+    assert read("docs/g/README.md") == "[a](b.html#v)"

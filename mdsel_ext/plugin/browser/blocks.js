@@ -27,13 +27,16 @@ function blockAt(element) {
   return found ?? null;
 }
 
-const levelOf = (element) => (element.dataset.mdsel && /^H[1-6]$/.test(element.tagName) ? Number(element.tagName[1]) : 0);
+const levelOf = (element) =>
+  element.dataset.mdsel && /^H[1-6]$/.test(element.tagName) ? Number(element.tagName[1]) : 0;
 
 // A section and a definition go on in the elements after their own.
 function elementsOf(block) {
   const elements = [block];
   const isEnd = (next) =>
-    block.tagName === "DT" ? next.dataset.mdsel : next.matches(".footnote") || (levelOf(next) && levelOf(next) <= levelOf(block));
+    block.tagName === "DT"
+      ? next.dataset.mdsel
+      : next.matches(".footnote") || (levelOf(next) && levelOf(next) <= levelOf(block));
   if (levelOf(block) || block.tagName === "DT") {
     for (let next = block.nextElementSibling; next && !isEnd(next); next = next.nextElementSibling) {
       if (next.matches("dt, dd, [data-mdsel]") || next.querySelector("[data-mdsel]")) elements.push(next);
@@ -46,7 +49,12 @@ function boxOf(elements) {
   const boxes = elements.map((element) => element.getBoundingClientRect()).filter((box) => box.width || box.height);
   if (!boxes.length) return null;
   const edge = (pick, side) => boxes.map((box) => box[side]).reduce((one, other) => pick(one, other));
-  return { left: edge(Math.min, "left"), top: edge(Math.min, "top"), right: edge(Math.max, "right"), bottom: edge(Math.max, "bottom") };
+  return {
+    left: edge(Math.min, "left"),
+    top: edge(Math.min, "top"),
+    right: edge(Math.max, "right"),
+    bottom: edge(Math.max, "bottom"),
+  };
 }
 
 function holderOf(block) {

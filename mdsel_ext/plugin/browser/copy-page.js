@@ -20,7 +20,9 @@ async function markdownAt(url) {
 onEachPage(() => {
   document.querySelector(".mdsel-page")?.remove();
   const url = document.querySelector('link[rel="alternate"][type="text/markdown"]')?.href;
-  const content = ["article.md-content__inner", "[role=main]", "article", "main", "body"].map((holder) => document.querySelector(holder)).find(Boolean);
+  const content = ["article.md-content__inner", "[role=main]", "article", "main", "body"]
+    .map((holder) => document.querySelector(holder))
+    .find(Boolean);
   if (!url) return;
   const row = make("div", { className: "mdsel-page" });
   const copy = make("button", { type: "button" }, row);

@@ -13,6 +13,7 @@ const actions = make("div", { className: "mdsel-actions" }, bar);
 let pointed = null; // the block that has the handle
 let chosen = null; // the block that the bar is about, or last was
 let pageData = null; // a promise of its blocks' Markdown
+let markdown = null; // that of the chosen block
 let isOff = remembered();
 
 function remembered(value) {
@@ -25,7 +26,6 @@ function remembered(value) {
 }
 
 const selectorOf = (block) => (pageSetting("prefix") ?? "") + block.dataset.mdsel;
-let markdown = null;
 const copies = {
   Selector: () => selectorOf(chosen),
   Embed: () => `--mdsel-- "${pageSetting("prefix") ?? ""}${pinned(chosen)}"`,
@@ -53,7 +53,11 @@ async function copy(text) {
 // A page that is not published has none. Nor has a block that the site shows in other words.
 async function markdownOf(block) {
   const url = pageSetting("markdown");
-  pageData ??= url && fetched(url).then((response) => response.json()).catch(() => null);
+  pageData ??=
+    url &&
+    fetched(url)
+      .then((response) => response.json())
+      .catch(() => null);
   const data = await pageData;
   const text = data?.markdown[block.dataset.mdsel];
   return data?.site ? text?.replaceAll(data.site, SITE) : text;
@@ -87,8 +91,9 @@ function turn(isOn) {
   isOff = remembered(!isOn);
   pointed = null;
   close();
+  const wayBack = "Alt+Shift+I turns it on, and so does ?mdsel=on after the page's address.";
   if (isOn) say("The inspector is on.");
-  else say("The inspector is off. Alt+Shift+I turns it on, and so does ?mdsel=on after the page's address.", "Undo", "Undo", () => turn(true));
+  else say(`The inspector is off. ${wayBack}`, "Undo", "Undo", () => turn(true));
 }
 
 // Material gives whatever has the focus a class, and styles only the tables that have none.
@@ -105,10 +110,14 @@ function put(element, box) {
   for (const [side, pixels] of Object.entries(box)) element.style[side] = `${pixels}px`;
 }
 
+function around({ left, top, right, bottom }) {
+  return { left: left - 4, top: top - 4, width: right - left + 8, height: bottom - top + 8 };
+}
+
 function place() {
   const framed = bar.hidden ? handle.matches(":hover") && pointed : chosen;
   const whole = framed && boxOf(elementsOf(framed));
-  put(frame, whole && { left: whole.left - 4, top: whole.top - 4, width: whole.right - whole.left + 8, height: whole.bottom - whole.top + 8 });
+  put(frame, whole && around(whole));
   frame.style.clipPath = whole ? `inset(${Math.max(0, headerBottom() - whole.top + 4)}px 0 0)` : "";
   put(handle, pointed && handleBox(pointed));
 }
@@ -141,7 +150,13 @@ function step(direction) {
   open(block);
 }
 
-handle.addEventListener("click", () => open(pointed));
+handle.addEventListener("click", () => {
+  open(pointed);
+  // The bar is not to hide its own block.
+  const box = boxOf([chosen]);
+  const hidden = Math.min(box.bottom + 12 - dock.getBoundingClientRect().top, box.top - headerBottom() - 12);
+  if (hidden > 0) scrollBy({ top: hidden, behavior: "instant" });
+});
 // A click on the handle takes neither the focus nor the reader's selection.
 handle.addEventListener("mousedown", (event) => event.preventDefault());
 
@@ -152,10 +167,13 @@ document.addEventListener("pointermove", ({ target, buttons: held, clientX, clie
   // On its way to the handle, the pointer crosses the margins of the blocks around.
   const box = pointed && boxOf(pointed.tagName === "DT" ? elementsOf(pointed) : [pointed]);
   const block = blockAt(target);
-  const isBeside = box && clientX < box.left + 1 && clientY >= box.top - 4 && clientY <= Math.max(box.bottom, box.top + 28) + 4;
+  const isBeside =
+    box && clientX < box.left + 1 && clientY >= box.top - 4 && clientY <= Math.max(box.bottom, box.top + 28) + 4;
   point(isBeside && (!block || block.contains(pointed)) ? pointed : block);
 });
-document.addEventListener("pointerdown", ({ target }) => dock.classList.toggle("mdsel-passive", !dock.contains(target)));
+document.addEventListener("pointerdown", ({ target }) =>
+  dock.classList.toggle("mdsel-passive", !dock.contains(target)),
+);
 for (const name of ["pointerup", "pointercancel"]) {
   document.addEventListener(name, () => dock.classList.remove("mdsel-passive"));
 }
@@ -167,7 +185,8 @@ document.addEventListener("focusin", ({ target }) => {
 });
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape" && !bar.hidden) return close();
-  const isTyping = event.target.isContentEditable || event.target.matches?.("textarea, select, input:not([type=radio])");
+  const isTyping =
+    event.target.isContentEditable || event.target.matches?.("textarea, select, input:not([type=radio])");
   if (!event.altKey || event.ctrlKey || event.metaKey || isTyping) return;
   const toTheButtons = () => {
     open(bar.hidden ? (blockAt(event.target) ?? pointed ?? chosen) : chosen);

@@ -34,13 +34,19 @@ function mark(block) {
 function nearestWith(pin, path) {
   const shared = ({ dataset }) => [...`${path}\n`].findIndex((character, at) => dataset.mdsel[at] !== character);
   const alike = blocks().filter(({ dataset }) => dataset.mdselPin === pin);
-  return alike.find(({ dataset }) => dataset.mdsel === path) ?? alike.sort((one, other) => shared(other) - shared(one))[0];
+  return (
+    alike.find(({ dataset }) => dataset.mdsel === path) ?? alike.sort((one, other) => shared(other) - shared(one))[0]
+  );
 }
 
 async function otherPageWith(pin) {
   const index = new URL(pageSetting("pins") ?? new URL("mdsel-pins.json", SITE), location.href);
-  const pages = await fetched(index).then((response) => response.json()).catch(() => ({}));
-  const urls = Object.keys(pages).filter((url) => pages[url].includes(pin)).map((url) => new URL(url || "./", index));
+  const pages = await fetched(index)
+    .then((response) => response.json())
+    .catch(() => ({}));
+  const urls = Object.keys(pages)
+    .filter((url) => pages[url].includes(pin))
+    .map((url) => new URL(url || "./", index));
   // With several, none is known to be the one that was meant.
   return urls.length === 1 && urls[0].pathname !== location.pathname ? urls[0] : null;
 }
@@ -61,7 +67,8 @@ async function followLink() {
   }
   const page = pin && (await otherPageWith(pin));
   if (address !== location.href) return;
-  if (page && !new URLSearchParams(location.search).has(MOVED)) return location.replace(`${page}?${MOVED}${location.hash}`);
+  if (page && !new URLSearchParams(location.search).has(MOVED))
+    return location.replace(`${page}?${MOVED}${location.hash}`);
   if (inItsPlace) {
     say("The linked block has changed or is gone. This is what stands in its place now.");
     return mark(inItsPlace);
@@ -69,14 +76,16 @@ async function followLink() {
   if (!isHere) return say(`This link is to a block of another page, ${prefix.slice(0, -2)}.`);
   if (path === "document" || path === "root") return say();
   const steps = path.split("/");
-  const around = steps.map((_, at) => blockCalled(steps.slice(0, at).join("/"))).findLast(Boolean);
-  say(`The linked block is gone.${around ? " It stood in this part of the page." : ""}`);
-  if (around) setTimeout(() => reveal(around, innerHeight, true), 50);
+  const holder = steps.map((_, at) => blockCalled(steps.slice(0, at).join("/"))).findLast(Boolean);
+  say(`The linked block is gone.${holder ? " It stood in this part of the page." : ""}`);
+  if (holder) setTimeout(() => reveal(holder, innerHeight, true), 50);
 }
 
+let shownPath = location.pathname;
+onEachPage(() => {
+  shownPath = location.pathname;
+  followLink();
+});
 addEventListener("hashchange", followLink);
-onEachPage(followLink);
 // Instant navigation follows a link within the page without an event too.
 window.location$?.subscribe((url) => setTimeout(() => url.pathname === shownPath && followLink()));
-let shownPath = location.pathname;
-onEachPage(() => (shownPath = location.pathname));

@@ -109,6 +109,7 @@ def test_a_table_keeps_its_style(page):
     style = "e => [e.className, getComputedStyle(e.querySelector('th')).padding]"
     page.goto("guide/")
     plain = page.locator("table[data-mdsel]").evaluate(style)
+    page.goto("")
     page.goto("guide/#mdsel=%23tools/block:table[0]")
     table = page.locator("table[data-mdsel-target]")
     assert table.evaluate(style) == plain
