@@ -99,12 +99,10 @@ class BlockEditor:
             )
         if goes_on and (first == outer.first or self._above_blanks(first) < first or block.type == "block:item"):
             stop = following
-        elif following > stop or not goes_on or following == len(self._lines):
-            first = self._above_blanks(first) if not goes_on or self._above_blanks(first) < first else first
-        removal = self._removal(first, stop, [], holder)
-        return iter(
-            [removal, removal._replace(splices=self._removal(first, stop, [margin.applied("")], holder).splices)]
-        )
+        elif not goes_on:
+            first = self._above_blanks(first)
+        # A blank line keeps its neighbours apart, if they would join.
+        return iter([self._removal(first, stop, gap, holder) for gap in ([], [margin.applied("")])])
 
     def _rewrite(self, block: Block, new: Sequence[str], drops_includes: bool = False) -> Iterator[Attempt]:
         """A line that stays keeps its bytes, and so does an include whose text stays."""
@@ -121,11 +119,8 @@ class BlockEditor:
         attempt = Attempt(splices, start, stop, self._holder(block))
         yield attempt
         blank = [margin.applied("")]
-        above = (
-            [Splice(start, start, blank)]
-            if margin.first == margin.rest and self._has_text(block.first - 1, margin)
-            else []
-        )
+        needs_a_gap = margin.first == margin.rest and self._has_text(block.first - 1, margin)
+        above = [Splice(start, start, blank)] if needs_a_gap else []
         below = [Splice(stop, stop, blank)] if self._has_text(block.last + 1, margin) else []
         if above or below:
             yield attempt._replace(splices=[*above, *splices, *below])

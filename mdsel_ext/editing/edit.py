@@ -91,7 +91,7 @@ def _first_that_holds(
 def _attempts(editable: Editable, node: Block, action: Action) -> Iterator[Attempt]:
     if isinstance(node, Part) and node.type == "cell" and action.name in ("replace", "delete"):
         return iter([change_cell(editable, node, action.lines)])
-    if (node.type == "row") != (action.name == "append") and node.type in ("row", "block:table"):
+    if node.type == ("block:table" if action.name == "append" else "row"):
         rows = _rows_changed(node, action)
         return iter([change_rows(editable, editable.page.blocks[node.number], rows.start, rows.stop, action.lines)])
     if isinstance(node, Part):

@@ -142,6 +142,8 @@ class Relinker:
                     yield from edits
             elif mark.definition and (mark.form != marks.REFERENCE or mark.text[1] >= done):
                 yield from self._label_edits(run.text, mark, mark.definition)
+                if mark.form == marks.REFERENCE and mark.span[1] == mark.text[1] + 1 and self._suffix(mark.definition):
+                    yield from _parting_edits(run, mark)
 
     def _inline_edits(self, run: Run, mark: Mark) -> Iterator[Edit]:
         old = marks.unescaped(run.text[slice(*mark.target)])
@@ -234,6 +236,19 @@ def relink_html(markup: str, relocate: Relocate) -> str:
         for edit in _attribute_edits(markup, mark, lambda link, _: relocate(link, False))
     ]
     return apply_edits(markup, edits)
+
+
+def _parting_edits(run: Run, mark: Mark) -> Iterator[Edit]:
+    """`[text]` is to get a label. Brackets just before it that are no link must not take its text for their label."""
+    before = len(run.text[: mark.span[0]].removesuffix(" ")) - 1
+    follows_brackets = before > 0 and run.text[before] == "]" and run.text[before - 1] != "\\"
+    is_a_box = bool(marks.BOX.fullmatch(run.text, 0, before + 1))
+    if (
+        follows_brackets
+        and not is_a_box
+        and not any(other.definition and other.span[1] == before + 1 for other in run.marks)
+    ):
+        yield before, before, "\\"
 
 
 def _attribute_edits(text: str, mark: Mark, relocate: Relocate) -> Iterator[Edit]:

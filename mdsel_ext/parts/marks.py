@@ -26,7 +26,7 @@ LABEL = re.compile(r"\[(?![^\[\]`]*`[^\[\]`]*`)([^\[\]]+)\]")
 _LITERAL = r"\\.|(?<!`)(`++).+?(?<!`)\1(?!`)|<!--(?:(?!<!--).)*?-->|<(code|pre|script)\b.*?</\2>"
 _MATH = r"\$(?!\s)[^$]+(?<!\s)\$|\\\(.+?\\\)|"
 _MAY_BE_LITERAL = re.compile(r"[\\`<$]")
-_BOX = re.compile(r"\A(?:[>\s]|[-*+:] |\d+[.)] )+\[[ xX]\]")
+BOX = re.compile(r"\A(?:[>\s]|[-*+:] |\d+[.)] )+\[[ xX]\]")
 _RAW = re.compile(r"<(?![^>]*\smarkdown\b)")
 _BRACKET = re.compile(r"[\[\]]")
 _DESTINATION = re.compile(
@@ -120,7 +120,7 @@ class _Scanner:
             return
         masked = self._literal.sub(_mask, text) if _MAY_BE_LITERAL.search(text) else text
         if index in self._tasks:
-            masked = _BOX.sub(_mask, masked, count=1)
+            masked = BOX.sub(_mask, masked, count=1)
         if "<!--" in text:
             yield from self._comments(index, text)
         if definition and definition.first == index and (found := _DEFINITION.search(text)):

@@ -115,7 +115,7 @@ def test_processes_at_once_and_one_killed(write, shell):
     write(MANY)
     # It dies in the middle of the transaction that fills the search index.
     program = (
-        "import os, signal, mdsel_ext, mdsel_ext.search.index as index; add = index._add\n"
+        "import os, signal, mdsel_ext, mdsel_ext.search.tables as index; add = index._add\n"
         "die = lambda: os.kill(os.getpid(), signal.SIGKILL)\n"
         "index._add = lambda db, page: die() if page.namespace == '5' else add(db, page)\n"
         "mdsel_ext.load().search('page')"
