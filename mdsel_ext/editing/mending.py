@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote
 from mdsel_ext import limits
 from mdsel_ext.editing.config import config_files, file_named, quoted_like
 from mdsel_ext.editing.editable import Editable
-from mdsel_ext.editing.embeds import counterparts, mended_selector
+from mdsel_ext.editing.embed_selectors import counterparts, mended_selector
 from mdsel_ext.editing.plan import Rewrite
 from mdsel_ext.editing.rehearsal import Rehearsal
 from mdsel_ext.editing.snippets import snippets_in

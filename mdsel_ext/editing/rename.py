@@ -3,7 +3,7 @@
 import re
 
 from mdsel_ext.editing.editable import the_one_match, writable
-from mdsel_ext.editing.embeds import counterparts
+from mdsel_ext.editing.embed_selectors import counterparts
 from mdsel_ext.editing.margins import margin_of
 from mdsel_ext.editing.mending import Mending
 from mdsel_ext.editing.outcome import Outcome
