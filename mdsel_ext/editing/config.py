@@ -1,13 +1,15 @@
-"""The paths of files in a site's config, found so that its comments and its layout stay."""
+"""Mending the paths in a site's config, so that its comments and its layout stay."""
 
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import yaml
 
+from mdsel_ext.editing.anchors import NewAnchors
+from mdsel_ext.editing.pending import Pending
 from mdsel_ext.editing.text_file import TextFile
 from mdsel_ext.model.block import Place
 from mdsel_ext.sources.site_config import SiteConfig
@@ -21,7 +23,34 @@ _PLAIN_YAML = re.compile(r"[\w./][\w ./()+-]*(?:#[\w.-]+)?")
 Value = tuple[Place, Place, str]
 
 
-def config_files(site: SiteConfig, shown: Callable[[str], str]) -> Iterator[tuple[TextFile, list[Value]]]:
+def mend_config(pending: Pending, anchors: Mapping[str, NewAnchors]) -> None:
+    for file, values in _config_files(pending.site, pending.shown):
+        mended = set()
+        for (line, start), (_, end), value in values:
+            new = _mended(value, pending.moves, anchors)
+            if new != value:
+                pending.put(file, line, (start, end), _quoted_like(file.lines[line][start:end], new))
+                mended.add(line)
+        for number, text in enumerate(file.lines):
+            words = re.findall(r"[\w./-]+", re.split(r"(?:^|\s)#", text)[0]) if number not in mended else ()
+            for word in (word for word in words if _is_like_a_path(word) and word.strip("/") in pending.moves):
+                pending.give_up(f"{file.shown}:{number + 1}", f"it names {word}, which may need to be changed.")
+
+
+def _mended(value: str, moves: Mapping[str, str], anchors: Mapping[str, NewAnchors]) -> str:
+    path, mark, anchor = value.partition("#")
+    name = posixpath.normpath(path).lstrip("/")
+    if name in moves and _is_like_a_path(path):
+        path = path.replace(name, moves[name], 1)
+    return path + mark + (anchors[name].mended(anchor) if name in anchors else anchor)
+
+
+def _is_like_a_path(text: str) -> bool:
+    """A folder's bare name may be any word."""
+    return "." in text or "/" in text
+
+
+def _config_files(site: SiteConfig, shown: Callable[[str], str]) -> Iterator[tuple[TextFile, list[Value]]]:
     """The config, and those that it inherits."""
     path, seen = os.path.join(site.root, site.config_name) if site.config_name else None, set()
     while path and path not in seen:
@@ -38,19 +67,13 @@ def config_files(site: SiteConfig, shown: Callable[[str], str]) -> Iterator[tupl
         path = inherited and os.path.normpath(os.path.join(os.path.dirname(path), inherited.value))
 
 
-def quoted_like(written: str, value: str) -> str:
+def _quoted_like(written: str, value: str) -> str:
     """With quotes only if the old value had them, or the new one needs them."""
     if written.startswith("'") and "'" not in value:
         return f"'{value}'"
     if written[0] not in "'\"" and _PLAIN_YAML.fullmatch(value):
         return value
     return '"{}"'.format(value.replace("\\", "\\\\").replace('"', '\\"'))
-
-
-def file_named(value: str) -> tuple[str, str]:
-    """The path that a value may be, and its anchor."""
-    path, _, anchor = value.partition("#")
-    return posixpath.normpath(path).lstrip("/"), anchor
 
 
 def _scalars(node: Any, seen: set[int]) -> Iterator[Any]:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from urllib.parse import unquote
 
 from mdsel_ext.editing.editable import writable
-from mdsel_ext.editing.mending import Mending
+from mdsel_ext.editing.mending import mend
 from mdsel_ext.editing.outcome import Outcome
+from mdsel_ext.editing.pending import Pending
 from mdsel_ext.editing.plan import Move, Plan, is_free
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.files import is_inside, relative_path
-from mdsel_ext.sources.files.discovery import beside
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.sources.site_config import SiteConfig
 from mdsel_ext.text.urls import PAGE_SUFFIXES, is_page, names_at
@@ -32,13 +32,12 @@ def move(given: PageSource, old: str, new: str, dry_run: bool) -> Outcome:
 
     _require_free_urls(site, moves)
 
-    def shown(path: str) -> str:
-        return beside(named.roots[0].shown, path)
-
-    mending = Mending(named.whole_site(site), site, moves)
+    pending = Pending(named.whole_site(site), site, moves)
+    mend(pending)
+    shown = pending.shown
     files = {shown(one): shown(other) for one, other in pairs.items() if not os.path.isdir(one)}
-    plan = Plan(site.root, mending.mend(), Move(old_path, new_path, files))
-    unmended = [*mending.unmended, *_left_out(site, moves)]
+    plan = Plan(site.root, pending.rewrites(), Move(old_path, new_path, files))
+    unmended = [*pending.unmended, *_left_out(site, moves)]
     for path in (os.path.join(os.path.dirname(old_path), name) for name in _NAVIGATION_FILES):
         unmended += [f"{shown(path)}: it may name {os.path.basename(old_path)}."] if os.path.isfile(path) else []
     if not dry_run:

@@ -5,8 +5,9 @@ import re
 from mdsel_ext.editing.editable import the_one_match, writable
 from mdsel_ext.editing.embed_selectors import counterparts
 from mdsel_ext.editing.margins import margin_of
-from mdsel_ext.editing.mending import Mending
+from mdsel_ext.editing.mending import mend
 from mdsel_ext.editing.outcome import Outcome
+from mdsel_ext.editing.pending import Pending
 from mdsel_ext.editing.plan import Plan
 from mdsel_ext.editing.spills import Region, require_no_spill
 from mdsel_ext.errors import MdselError, bad_argument
@@ -44,11 +45,10 @@ def rename(given: PageSource, selector: str | Selector, title: str, dry_run: boo
     page = source.page_at(entry.site, entry.file) or match.page
     section = page.blocks[match.block.number]
 
-    mending = Mending(source, entry.site, {})
-    _put_title(mending, page, section, title)
-    mending.follow_ids(page)
-    rewrites = mending.mend()
-    new = mending.rehearsal().page(page.file)
+    pending = Pending(source, entry.site, {})
+    _put_title(pending, page, section, title)
+    mend(pending, page)
+    new = pending.rehearsal().page(page.file)
     line = section.lines[0]
     require_no_spill(page, new, Region(line, line + 1, line + 1), section, entry.shown, is_a_rename=True)
     renamed = counterparts(page, new).get(section)
@@ -56,17 +56,15 @@ def rename(given: PageSource, selector: str | Selector, title: str, dry_run: boo
         raise MdselError(
             "EDIT_SPILLS", "No file was changed, as the line would no longer be this heading.", file=entry.shown
         )
-    plan = Plan(entry.site.root, rewrites)
+    plan = Plan(entry.site.root, pending.rewrites())
     if not dry_run:
         plan.carry_out()
         heading = page.lines_of(section)[: page.heading_stop(section) - section.first]
         named.remember(entry, Former([name for _, name in section.names], "\n".join(heading), renamed.path))
-    return Outcome(
-        plan.files, plan.patch, match.page.selector_of(renamed), pin_of(new, renamed), list(mending.unmended)
-    )
+    return Outcome(plan.files, plan.patch, match.page.selector_of(renamed), pin_of(new, renamed), pending.unmended)
 
 
-def _put_title(mending: Mending, page: Page, section: Block, title: str) -> None:
+def _put_title(pending: Pending, page: Page, section: Block, title: str) -> None:
     index, margin = section.first, margin_of(page, section).first
     line = page.source.lines[index]
     is_underlined = page.heading_stop(section) == index + 2
@@ -80,9 +78,11 @@ def _put_title(mending: Mending, page: Page, section: Block, title: str) -> None
         underline = page.source.lines[index + 1].rstrip()
         length = len(underline) - len(underline.rstrip("=-"))
         if length == end - start:  # It is as long as the title, and stays so.
-            mending.put(
+            pending.put_in_page(
                 page, (index + 1, len(underline) - length), (index + 1, len(underline)), underline[-1] * len(title)
             )
     else:
         title = re.sub(r"(?<!\\)#$", r"\\#", title)  # The parser would take it for a closing mark.
-    mending.put(page, (index, start), (index, end), title if start < end or line[start - 1].isspace() else f" {title}")
+    pending.put_in_page(
+        page, (index, start), (index, end), title if start < end or line[start - 1].isspace() else f" {title}"
+    )

@@ -98,12 +98,15 @@ def test_the_navigation_of_zensical(write):
     assert read("zensical.toml") == config.replace('= "a.md"', '= "g/a.md"')
 
 
-def test_what_cannot_be_mended_is_listed(write, mdsel):
-    write({"mkdocs.yml": CONFIG, "docs/a.md": "# A", "docs/b.md": '--8<-- "part.txt"', "part.txt": "[a](a.md#a)"})
-    ran = mdsel("rename", "a#a", "New", "docs/a.md")
+def test_a_snippet_is_mended_if_all_its_pages_agree_and_is_listed_otherwise(write, mdsel):
+    config = "markdown_extensions: [{pymdownx.snippets: {auto_append: [links.txt]}}]"
+    write({"mkdocs.yml": config, "part.txt": "> [a](a.md#a)\r\n", "links.txt": "[a]: a.md#a", "docs/a.md": "# A"})
+    write({"docs/b.md": '--8<-- "part.txt"', "docs/c.md": '- c\n\n    --8<-- "part.txt"'})
+    assert mdsel("rename", "a#a", "New", "docs/a.md").data["unmended"] == []
+    assert (read("part.txt"), read("links.txt")) == ("> [a](a.md#new)\r\n", "[a]: a.md#new")
+    ran = mdsel("mv", "b.md", "g/b.md")
     assert (
-        "docs/b.md:1: a.md#a should be a.md#new here" in ran.data["unmended"][0]
-        and "part.txt" in ran.json["warnings"][0]
+        "docs/b.md:1: this page needs ../a.md#new" in ran.data["unmended"][0] and "part.txt" in ran.json["warnings"][0]
     )
 
 
