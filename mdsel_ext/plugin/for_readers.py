@@ -15,6 +15,7 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publisher import markdown_path
 from mdsel_ext.publish.shown import Shown
+from mdsel_ext.selectors.lookup import is_copy
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.text.urls import Layout, relative
 
@@ -35,7 +36,8 @@ def write_inspector_data(pages: Mapping[str, Shown | None], layout: Layout, outp
         if shown:
             blocks = [block for block in shown.original.blocks[1:] if not shown.changes(block)]
             output.write(_data_path(layout.url_of(file)), _markdown_of(shown, blocks, layout))
-            pins[url] = " ".join(dict.fromkeys(pin_of(shown.original, block) for block in blocks))
+            own = (block for block in blocks if not is_copy(shown.original, block))
+            pins[url] = " ".join(dict.fromkeys(pin_of(shown.original, block) for block in own))
         elif url in earlier:
             pins[url] = earlier[url]
     output.write(output.prefix + _PINS, json.dumps(pins))

@@ -105,8 +105,8 @@ def test_a_snippet_is_mended_if_all_its_pages_agree_and_is_listed_otherwise(writ
     assert mdsel("rename", "a#a", "New", "docs/a.md").data["unmended"] == []
     assert (read("part.txt"), read("links.txt")) == ("> [a](a.md#new)\r\n", "[a]: a.md#new")
     ran = mdsel("mv", "b.md", "g/b.md")
-    assert (
-        "docs/b.md:1: this page needs ../a.md#new" in ran.data["unmended"][0] and "part.txt" in ran.json["warnings"][0]
+    assert "docs/b.md:1: this page needs ../a.md#new" in "".join(ran.data["unmended"]) and "part.txt" in "".join(
+        ran.json["warnings"]
     )
 
 

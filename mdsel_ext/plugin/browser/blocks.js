@@ -87,3 +87,10 @@ function reveal(block, floor = innerHeight, always = false) {
     scrollBy({ top: box.top - top - room / 3, behavior: "instant" });
   }
 }
+
+// Material gives whatever has the focus a class, and styles only the tables that have none.
+function focusOn(block) {
+  const element = (block.tagName === "TABLE" && block.querySelector("th, td")) || block;
+  if (element.tabIndex < 0) element.tabIndex = -1;
+  element.focus({ preventScroll: true });
+}

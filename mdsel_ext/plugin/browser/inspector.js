@@ -66,7 +66,7 @@ async function markdownOf(block) {
 function open(block) {
   if (!block) return;
   chosen = block;
-  if (!dock.isConnected) document.body.append(dock);
+  showDock();
   const words = Number(block.dataset.mdselWords);
   selectorLabel.textContent = selectorLabel.title = selectorOf(block);
   wordsLabel.textContent = `${words} ${words === 1 ? "word" : "words"}`;
@@ -96,13 +96,6 @@ function turn(isOn) {
   else say(`The inspector is off. ${wayBack}`, "Undo", "Undo", () => turn(true));
 }
 
-// Material gives whatever has the focus a class, and styles only the tables that have none.
-function focusOn(block) {
-  const element = (block.tagName === "TABLE" && block.querySelector("th, td")) || block;
-  if (element.tabIndex < 0) element.tabIndex = -1;
-  element.focus({ preventScroll: true });
-}
-
 function put(element, box) {
   element.hidden = !box;
   if (!box) return;
@@ -128,8 +121,10 @@ function handleBox(block) {
   const column = blocks()[0]?.getBoundingClientRect().left;
   const top = box && Math.max(box.top, headerBottom() + 2);
   if (!box || top > Math.min(box.bottom, innerHeight) - 8) return null;
-  const width = Math.max(12, Math.min(20, column));
-  return { left: Math.max(0, column - width), top, width };
+  // Where there is room, some is left for starting a selection beside the text.
+  const gap = column > 40 ? 10 : 0;
+  const width = gap ? 14 : Math.max(12, Math.min(20, column));
+  return { left: Math.max(0, column - gap - width), top, width };
 }
 
 function point(block) {
@@ -194,8 +189,7 @@ document.addEventListener("keydown", (event) => {
   };
   const keys = isOff ? {} : { ArrowDown: () => step(1), ArrowUp: () => step(-1), Enter: toTheButtons };
   const action = event.shiftKey ? event.code === "KeyI" && (() => turn(isOff)) : keys[event.key];
-  // On a link, Alt+Enter is the browser's own.
-  if (action && !(event.key === "Enter" && bar.hidden && event.target.closest?.("a"))) {
+  if (action) {
     event.preventDefault();
     action();
   }

@@ -28,7 +28,10 @@ function mark(block) {
   // Not a class, as Material styles only the tables that have none.
   block.dataset.mdselTarget = "";
   // After the theme has restored its own scroll position.
-  setTimeout(() => reveal(block, innerHeight - dock.offsetHeight, true), 50);
+  setTimeout(() => {
+    reveal(block, innerHeight - dock.offsetHeight, true);
+    focusOn(block);
+  }, 50);
 }
 
 function nearestWith(pin, path) {

@@ -81,6 +81,9 @@ def site(request, tmp_path_factory):
             "# Home\n\nRead [the guide](guide.md) or [notes](notes.md).\n\nWill leave."
         )
         (folder / "docs/notes.md").write_text("---\nmdsel: false\n---\n# Notes\n\nUnpublished.")
+        (folder / "docs/wide.md").write_text(
+            '# Wide\n\n--mdsel-- "index::block[-1]"\n\n<div style="width: 600px">x</div>'
+        )
         (folder / "docs/guide.md").write_text(AFTER)
         (folder / "mkdocs.yml").write_text(
             f"site_name: s\nsite_url: {url}\ntheme: {THEMES[request.param]}\n"

@@ -24,6 +24,7 @@ def test_a_link_opens_the_tab_and_details_around_its_block(page, site, written):
     go(page, f"{site}guide/#mdsel={written}", by_click=written == CODE)
     expect(page.locator("[data-mdsel-target]")).to_have_attribute("data-mdsel", CODE)
     expect(page.locator("[data-mdsel-target]")).to_be_in_viewport()
+    expect(page.locator("[data-mdsel-target]")).to_be_focused()
     expect(page.locator(".mdsel-notice")).to_be_hidden()
 
 

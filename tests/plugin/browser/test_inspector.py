@@ -88,6 +88,10 @@ def test_a_selection_that_is_dragged_upwards_has_only_its_text(page, is_open):
 
 def test_the_keyboard_keeps_its_place_and_stays_clear_of_the_header(page):
     page.goto("guide/")
+    page.get_by_role("link", name="the first").focus()
+    page.keyboard.press("Alt+Enter")
+    expect(page.locator(".mdsel-selector")).to_have_text("guide::#install/block:list[0]/block:item[0]")
+    page.keyboard.press("Escape")
     page.get_by_text("Filler 30.").click()
     page.keyboard.press("Alt+Enter")
     expect(page.get_by_role("button", name="Copy selector")).to_be_focused()
@@ -132,6 +136,17 @@ def test_on_a_phone(phone):
     phone.locator(".md-header [for=__search].md-header__button, .navbar-toggler").first.tap()
     expect(phone.locator(".md-search__input, .navbar-collapse").first).to_be_visible()
     assert phone.evaluate(CLIPBOARD) == "mine"
+
+
+def test_on_a_phone_the_bar_is_in_view_though_the_page_is_too_wide(phone):
+    phone.goto("wide/")
+    phone.get_by_text("Will leave.").tap()
+    phone.locator(".mdsel-handle").tap()
+    box, seen = (
+        phone.locator(".mdsel-bar").bounding_box(),
+        phone.evaluate("[visualViewport.width, visualViewport.height]"),
+    )
+    assert box["x"] + box["width"] <= seen[0] and box["y"] + box["height"] <= seen[1]
 
 
 def test_it_stays_off_until_it_is_turned_on(page):
