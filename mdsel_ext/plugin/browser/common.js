@@ -6,10 +6,10 @@ function make(tag, properties, parent) {
 }
 
 // Material's instant navigation swaps pages without any event of the browser's.
-function onEachPage(action) {
+function onEachPage(action, event = "load") {
   if (window.document$) window.document$.subscribe(action);
   else if (document.readyState === "complete") action();
-  else addEventListener("load", action);
+  else addEventListener(event, action);
 }
 
 async function fetched(url) {

@@ -17,7 +17,7 @@ async function markdownAt(url) {
   return response.text();
 }
 
-onEachPage(() => {
+function addButtons() {
   document.querySelector(".mdsel-page")?.remove();
   const url = document.querySelector('link[rel="alternate"][type="text/markdown"]')?.href;
   const content = ["article.md-content__inner", "[role=main]", "article", "main", "body"]
@@ -49,4 +49,7 @@ onEachPage(() => {
       failure.textContent = "Copying failed: the browser did not allow it. View the Markdown, and copy it from there.";
     }
   });
-});
+}
+
+// Not as late as the images, which would shift the page under its reader.
+onEachPage(addButtons, "DOMContentLoaded");

@@ -28,6 +28,7 @@ def test_the_bar_copies_and_shifts_nothing(page, site):
     page.goto("")
     page.get_by_text("the guide").click()
     expect(page.get_by_text("first.")).to_be_visible()
+    page.wait_for_load_state("networkidle")
     boxes = "[...document.querySelectorAll('[data-mdsel], body')].map(e => JSON.stringify(e.getBoundingClientRect()))"
     before = page.evaluate(boxes)
     expect(inspect(page, "See")).to_have_text("guide::#install/block:list[0]/block:item[0]")
@@ -164,5 +165,7 @@ def test_it_stays_off_until_it_is_turned_on(page):
 def test_a_page_that_is_not_published_has_its_name_and_no_markdown(page):
     page.goto("")
     page.get_by_role("link", name="notes", exact=True).click()
+    expect(page.get_by_text("Unpublished")).to_be_visible()
+    page.wait_for_load_state("networkidle")
     expect(inspect(page, "Unpublished")).to_have_text("notes::#notes/block:paragraph[0]")
     expect(page.get_by_role("button", name="Copy markdown")).to_be_hidden()
