@@ -84,6 +84,7 @@ def test_what_only_a_build_can_resolve_is_not_broken(write, config, written):
     assert check(links=True).errors
 
 
+@pytest.mark.host
 def test_a_snapshot_knows_what_the_build_made(write, shell, mdsel):
     hook = "def on_page_markdown(text, **_):\n    return text.replace('<!-- made -->', '## Made')"
     files = {"hook.py": hook, "docs/g/api.md": "<!-- made -->"}
