@@ -17,6 +17,7 @@ FOLDER = "folder"  # the names in a folder
 VARIABLE = "variable"  # the value of an environment variable
 
 Facts = dict[str, str | None]
+Stamp = tuple[int, int, int, int]
 
 # Some file systems keep times to two seconds, so a newer file could change again unnoticed.
 _CLOCK_STEP_NS = 2_000_000_000
@@ -48,7 +49,7 @@ class Watch:
     def __init__(self) -> None:
         self.facts: Facts = {}
         self._unreported: list[str] = []
-        self._settled: dict[str, tuple[int, ...]] = {}
+        self._settled: dict[str, tuple[bytes, Stamp]] = {}  # the path of each such fact, and its stamp
         self._is_torn = False
 
     def look(self, fact: str) -> str | None:
@@ -74,23 +75,20 @@ class Watch:
 
     def has_changed(self) -> bool:
         """Whether any answer is another by now. A subject is read again only if its stamp leaves a doubt."""
-        for fact, answer in list(self.facts.items()):
-            stamp = _stamp(fact)
-            if stamp is not None and stamp == self._settled.get(fact):
-                continue
-            if _answer(fact) != answer:
+        settled = {fact for fact, (path, stamp) in self._settled.items() if _stamp(path) == stamp}
+        for fact in self.facts.keys() - settled:
+            kind, _, subject = fact.partition(":")
+            stamp = None if kind == VARIABLE else _stamp(subject)
+            if _answer(fact) != self.facts[fact]:
                 return True
             if stamp is not None and all(abs(time.time_ns() - moment) > _CLOCK_STEP_NS for moment in stamp[:2]):
-                self._settled[fact] = stamp
+                self._settled[fact] = os.fsencode(subject), stamp
         return self._is_torn
 
 
-def _stamp(fact: str) -> tuple[int, ...] | None:
-    kind, _, subject = fact.partition(":")
-    if kind == VARIABLE:
-        return None
+def _stamp(path: str | bytes) -> Stamp | None:
     try:
-        status = os.stat(subject)
+        status = os.stat(path)
     except (OSError, ValueError):
         return None
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino

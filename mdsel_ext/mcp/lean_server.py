@@ -1,5 +1,6 @@
 """The SDK's server, with a list of tools that costs an agent less, and with no argument passed over in silence."""
 
+from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import Any
 
@@ -23,6 +24,8 @@ _MEANT = {
 
 
 class LeanServer(MCPServer[Any]):
+    _arguments: Mapping[str, list[str]] = {}  # by tool
+
     async def list_tools(self) -> list[Tool]:
         return [
             tool.model_copy(update={"input_schema": _lean(tool.input_schema), "output_schema": _OUTPUT})
@@ -30,10 +33,11 @@ class LeanServer(MCPServer[Any]):
         ]
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
-        for tool in await super().list_tools():
-            known = list(tool.input_schema["properties"])
-            if tool.name == name and (unknown := [given for given in arguments if given not in known]):
-                raise ToolError(_explained(name, unknown[0][:80], known))
+        if name not in self._arguments:
+            self._arguments = {tool.name: list(tool.input_schema["properties"]) for tool in await super().list_tools()}
+        known = self._arguments.get(name)
+        if known and (unknown := [given for given in arguments if given not in known]):
+            raise ToolError(_explained(name, unknown[0][:80], known))
         return await super().call_tool(name, arguments, context)
 
 

@@ -1,6 +1,7 @@
 """The words of texts and of queries, as the search index needs them."""
 
 import re
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 from unicodedata import category
@@ -116,13 +117,17 @@ def _may_be_unspaced(text: str) -> bool:
     return not text.isascii() and max(text) >= "\u0e01"
 
 
+@lru_cache(maxsize=8)
+def _pattern_of(phrases: tuple[str, ...]) -> re.Pattern[str]:
+    stems = {phrase[: max(4, len(phrase) - 3)] if phrase.isalpha() else phrase for phrase in phrases}
+    patterns = (r"[\W_]*".join(map(re.escape, stem.split())) for stem in sorted(stems, key=lambda s: (-len(s), s)))
+    return re.compile("|".join(patterns).replace("plusplus", r"\+\+"), re.IGNORECASE)
+
+
 def snippet(text: str, phrases: list[str]) -> str:
     """The part of the text that has most of the phrases."""
     text, length = one_line(text), _SNIPPET_CHARACTERS
-    stems = {phrase[: max(4, len(phrase) - 3)] if phrase.isalpha() else phrase for phrase in phrases}
-    patterns = (r"[\W_]*".join(map(re.escape, stem.split())) for stem in sorted(stems, key=lambda s: (-len(s), s)))
-    pattern = "|".join(patterns).replace("plusplus", r"\+\+")
-    hits = [(hit.start(), hit[0].lower()) for hit in islice(re.finditer(pattern, text, re.IGNORECASE), 100)]
+    hits = [(hit.start(), hit[0].lower()) for hit in islice(_pattern_of(tuple(phrases)).finditer(text), 100)]
 
     def length_found_from(start: int) -> int:
         return sum(map(len, {word for at, word in hits if start <= at < start + length - 60}))
