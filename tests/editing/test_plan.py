@@ -20,7 +20,8 @@ def files():
 
 def test_a_full_disk(write, shell):
     write(SITE)
-    ran = shell("trap '' XFSZ; ulimit -f 4; mdsel rename a.md#a New --no-cache")
+    # Coverage would have no room for its data either.
+    ran = shell("unset ${!COVERAGE_*}; trap '' XFSZ; ulimit -f 4; mdsel rename a.md#a New --no-cache")
     assert ran.codes == ["WRITE_FAILED"] and "No file was changed" in ran.out and files() == SITE
 
 
