@@ -129,7 +129,7 @@ INLINE = [
     *(
         "<http://g.org>",
         "<h@i.org>",
-        "http://j.org/k_(l).",
+        "http://j.org/k_l.",
         "www.m.org",
         '<a href="n.html">o</a>',
         "[![p](p.png)](q.md)",
