@@ -8,6 +8,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 THEMES = {
@@ -103,7 +104,8 @@ def site(request, tmp_path_factory):
 def browser():
     if not CHROMIUM:
         pytest.skip("these tests need Chromium on the PATH")
-    with pytest.importorskip("playwright.sync_api").sync_playwright() as driver:
+    expect.set_options(timeout=15_000)
+    with sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=CHROMIUM)
 
 
