@@ -19,6 +19,7 @@ from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, moved_notice, page_named, readdressed, require
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.renamed import renamed_section
+from mdsel_ext.selectors.syntax import repinned_tail
 from mdsel_ext.sources.git import Repository
 from mdsel_ext.sources.protocol import PageSource
 
@@ -118,7 +119,7 @@ def _under_its_new_heading(source: PageSource, written: str, holder: str | None)
     section = section or renamed_section(page, selector, _headings_in_git(page))
     if section is None:
         return None
-    pinned = selector._replace(tail=re.sub(r"(?<=[?&]pin=)\w+", pin_of(page, section), selector.tail))
+    pinned = selector._replace(tail=repinned_tail(selector, pin_of(page, section)))
     return readdressed(pinned, Match(page, section), holder or "")
 
 

@@ -48,7 +48,7 @@ def compare(old: PageSource, new: PageSource) -> list[Change]:
         pairs = [
             (old_pages.get(name), new_pages.get(name)) for name in {**new_pages, **old_pages} if name not in unread
         ]
-    if len({any(root.is_published for root in source.roots) for source in (old, new)}) > 1:
+    if old.is_published != new.is_published:
         # What a snapshot leaves out of every page is no change.
         pairs = [(_as_published(one, other), _as_published(other, one)) for one, other in pairs]
     return _Comparison([pair for pair in pairs if not _is_the_same(*pair)]).changes

@@ -32,7 +32,7 @@ class Side(NamedTuple):
 @contextmanager
 def sides_in_git(opener: Opener, revisions: str, path: str) -> Iterator[tuple[Side, Side]]:
     present = opener.open([path])
-    if path == "-" or any(root.is_published for root in present.roots):
+    if path == "-" or present.is_published:
         raise bad_argument("--git compares sources, so its PATH is a file, a folder or a site.")
     repository = Repository(path)
     old, new = repository.ends_of(revisions)

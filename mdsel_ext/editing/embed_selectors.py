@@ -11,7 +11,7 @@ from mdsel_ext.model.block import Block, Part
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.resolve import resolve
-from mdsel_ext.selectors.syntax import Selector, compile
+from mdsel_ext.selectors.syntax import Selector, compile, repinned_tail
 from mdsel_ext.text.urls import namespace_of, percent_encode, relative
 
 _NAME = re.compile(r"#([^/?#\[\]]+)")
@@ -46,7 +46,7 @@ def mended_selector(
     name = page[: separator.start()] if separator else page
     name = _page_name(name, selector, holder, old.file, moves)
     glue = "::" if page.endswith("::") else "" if not name or not path or path.startswith("#") else "/"
-    tail = re.sub(r"(?<=[?&]pin=)\w+", pin_of(new, wanted[0]), selector.tail)
+    tail = repinned_tail(selector, pin_of(new, wanted[0]))
     return name + glue + path + tail
 
 

@@ -19,13 +19,14 @@ class Node(NamedTuple):
     number: int
     selector: str
 
+    @classmethod
+    def of(cls, page: Page, block: Block) -> "Node":
+        return cls(page.namespace, block.number, page.selector_of(block))
+
 
 class Anchors:
     def __init__(self, page: Page) -> None:
-        def node(block: Block) -> Node:
-            return Node(page.namespace, block.number, page.selector_of(block))
-
-        self.document = node(page.blocks[0])
+        self.document = Node.of(page, page.blocks[0])
         self.ids: dict[str, Node] = {}
         self.meant: dict[str, str] = {}  # for each name that only selectors take, its block's id
         self.has_directives = bool(page.directives)
@@ -38,7 +39,7 @@ class Anchors:
                 if rank == SLUG or (rank == ALIAS and name not in written):
                     self.meant.setdefault(name, block.id or "")
                 else:
-                    self.ids.setdefault(name, node(block))
+                    self.ids.setdefault(name, Node.of(page, block))
         if "block:footnote" in page.numbers:
             self.ids.update(dict.fromkeys(_footnote_references(page), self.document))
 

@@ -11,7 +11,7 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.linking.anchors import Node
 from mdsel_ext.linking.suggestions import Suggestions
 from mdsel_ext.linking.targets import BROKEN, OK, Origin, Target, Targets
-from mdsel_ext.model.block import Block, Part, Place
+from mdsel_ext.model.block import Part, Place
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Embed
 from mdsel_ext.parts.links import holders_of_lines, links_of
@@ -94,9 +94,6 @@ class Survey:
         origin, shown, origins = Origin.of(page, site), page.provenance.file_path or page.file, page.source.origins
         self.targets.learn(page, site)
 
-        def node(block: Block) -> Node:
-            return Node(page.namespace, block.number, page.selector_of(block))
-
         # What an embed brings in is listed where it is written, unless that is in no page.
         copies = {embed.line for embed in page.source.embeds if not any(file.startswith("../") for file in embed.files)}
         for link in links_of(page):
@@ -104,21 +101,21 @@ class Survey:
             if line not in copies:
                 kind, defined_at = "link" if link.kind == "file" else link.kind, url_line if url_line != line else None
                 yield Written(
-                    origin, shown, line, kind, link.url, node(link.holder), link.start, link.is_raw, defined_at
+                    origin, shown, line, kind, link.url, Node.of(page, link.holder), link.start, link.is_raw, defined_at
                 )
         starts = {line: index for index, line in reversed(list(enumerate(origins)))} if page.source.embeds else {}
         for embed in page.source.embeds:
             inner = page.derived(holders_of_lines).get(starts.get(embed.line, -1), page.blocks[0])
             around = (up for up in inner.lineage() if up.lines[0] < embed.line or not up.parent)
             holder = inner if embed.error else next(around)
-            yield Written(origin, shown, embed.line, "embed", embed.selector, node(holder), embed=embed)
+            yield Written(origin, shown, embed.line, "embed", embed.selector, Node.of(page, holder), embed=embed)
 
     def _follow(self, link: Written) -> Followed:
         if link.embed is None:
             target = self.targets.follow(link.origin, link.url, link.is_raw)
             return Followed(link, target, [node for node in [target.node or target.page] if node])
         matches = embedded_by(self._source, link.origin, link.url)
-        nodes = [Node(match.page.namespace, match.block.number, match.selector) for match in matches]
+        nodes = [Node.of(match.page, match.block) for match in matches]
         file = matches[0].page.file if matches else None
         return Followed(link, Target(BROKEN if link.embed.error else OK, file, node=next(iter(nodes), None)), nodes)
 

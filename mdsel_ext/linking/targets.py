@@ -53,7 +53,7 @@ class Targets:
 
     def __init__(self, source: PageSource) -> None:
         self._source = source
-        self.is_published = any(root.is_published for root in source.roots)
+        self.is_published = source.is_published
         self._anchors: dict[tuple[object, str], Anchors | None] = {}
         self._generated: dict[object, Generated] = {}
         self._exists: dict[tuple[object, str], bool] = {}
@@ -205,7 +205,7 @@ class Targets:
             if anchor.startswith(BLOCK_LINK) and (page := self._source.page_at(site, file)):
                 selector = compile(anchor.removeprefix(BLOCK_LINK))._replace(namespace=None)
                 for match in find(OnePage(page), selector):
-                    return Node(page.namespace, match.block.number, match.selector)
+                    return Node.of(page, match.block)
         return None
 
     def _generated_by(self, site: SiteConfig) -> Generated:

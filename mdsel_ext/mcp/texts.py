@@ -186,14 +186,13 @@ class Writer:
 
     def _warnings_of(self, pages: Iterable[Page]) -> list[str]:
         """What is wrong with a published site as a whole is wrong with each of its pages."""
-        is_published = any(root.is_published for root in self._source.roots)
         own = (
             warning
             for page in dict.fromkeys(pages)
             for warning in page.all_warnings()
             if warning.startswith(f"{page.file}:")
         )
-        return [*own, *(self._source.path_warnings[:1] if is_published else ())]
+        return [*own, *(self._source.path_warnings[:1] if self._source.is_published else ())]
 
 
 def _results(reply: Reply) -> list[Fields]:

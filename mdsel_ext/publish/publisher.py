@@ -81,9 +81,10 @@ class Publisher:
         """A page is named by its digest, so that no cache can take one deployment's for another's."""
         text = snapshot.stored_text(page, self._layout, title, self._has_other_extensions, self._shows_tags(page))
         data = text.encode("utf-8", "backslashreplace")
-        path = f"{snapshot.FOLDER}/{digest(data)}.json"
+        page_digest = digest(data)
+        path = f"{snapshot.FOLDER}/{page_digest}.json"
         self._output.write(self._output.prefix + path, data.decode())
-        return {"path": path, "digest": digest(data)}
+        return {"path": path, "digest": page_digest}
 
     def _shows_tags(self, page: Page) -> bool:
         """The plugin `tags` does, unless the page or the plugin's own options hide some."""

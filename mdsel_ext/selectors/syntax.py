@@ -73,6 +73,11 @@ def compile_after(text: str, start: int, in_embed: bool) -> Selector:
     return reader.after_page(None, None, _EMBED_OPTIONS if in_embed else _OPTIONS, is_link=True)
 
 
+def repinned_tail(selector: Selector, pin: str) -> str:
+    """The page and the options as written, with `pin` in place of the selector's own, if it has one."""
+    return re.sub(r"(?<=[?&]pin=)\w+", pin, selector.tail)
+
+
 def _decode(text: str) -> str:
     if "%" in text:
         from urllib.parse import unquote

@@ -85,6 +85,11 @@ class PageSource(Pages, Protocol):
     def refreshed(self) -> "PageSource":
         """This source if nothing that it has read has changed, and otherwise a new one."""
 
+    @property
+    def is_published(self) -> bool:
+        """Whether the pages are those of a snapshot or a URL."""
+        return any(root.is_published for root in self.roots)
+
     def namespaces(self) -> Collection[str]:
         return self.entries()
 

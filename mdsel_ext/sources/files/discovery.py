@@ -14,15 +14,13 @@ from mdsel_ext.sources.site_config import SiteConfig
 from mdsel_ext.text.urls import is_page, namespace_of
 
 CONFIG_NAMES = (
-    *(
-        "zensical.toml",
-        "properdocs.yml",
-        "properdocs.yaml",
-        "mkdocs.yml",
-        "mkdocs.yaml",
-        "zensical.yml",
-        "zensical.yaml",
-    ),
+    "zensical.toml",
+    "properdocs.yml",
+    "properdocs.yaml",
+    "mkdocs.yml",
+    "mkdocs.yaml",
+    "zensical.yml",
+    "zensical.yaml",
 )
 
 
