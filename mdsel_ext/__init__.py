@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 from mdsel_ext._version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from mdsel_ext.api.changes import edit, mv, rename
     from mdsel_ext.api.collection import Collection, Hit, Hits
     from mdsel_ext.api.document import Document, Node
+    from mdsel_ext.api.editing import edit, mv, rename
     from mdsel_ext.api.functions import check, diff, links, load, parse
-    from mdsel_ext.changes.check import Report
+    from mdsel_ext.checking import Report
     from mdsel_ext.editing.outcome import Outcome
     from mdsel_ext.errors import MdselError, SelectorNotFound, SelectorSyntaxError
     from mdsel_ext.excerpts.excerpt import Excerpt, Pagination
@@ -23,9 +23,9 @@ if TYPE_CHECKING:
 # Imported on first use: a cached lookup cannot afford to import Python-Markdown.
 _MODULES = {
     "api.collection": ("Collection", "Hit", "Hits"),
-    "changes.check": ("Report",),
+    "checking": ("Report",),
     "api.functions": ("check", "diff", "links", "load", "parse"),
-    "api.changes": ("edit", "mv", "rename"),
+    "api.editing": ("edit", "mv", "rename"),
     "editing.outcome": ("Outcome",),
     "api.document": ("Document", "Node"),
     "errors": ("MdselError", "SelectorNotFound", "SelectorSyntaxError"),

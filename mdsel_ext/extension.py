@@ -17,14 +17,14 @@ from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.embeds.lines import MARK
 from mdsel_ext.errors import MdselError, check_choice
 from mdsel_ext.files import with_line_feeds
-from mdsel_ext.hosts.host_parser import HostParser
-from mdsel_ext.hosts.identity import markdown_like, site_of, written_source
+from mdsel_ext.hosts.build_files import HostParser
+from mdsel_ext.hosts.config import markdown_like, site_of, written_source
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
 from mdsel_ext.parsing.recorder import ALL_HAVE_ONE_LINE, Recorder, Recording
 from mdsel_ext.selectors.lookup import moved_notice
+from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.sources.files.site_parser import SiteParser
-from mdsel_ext.sources.site_config import SiteConfig
 from mdsel_ext.text.urls import namespace_of
 from mdsel_ext.text.words import MODES, normal_form
 

@@ -9,17 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 from mdsel_ext.api.collection import Collection
 from mdsel_ext.api.document import Document
-from mdsel_ext.changes.check import Report, verify
-from mdsel_ext.changes.diff import as_data, compare
-from mdsel_ext.changes.revisions import sides_in_git
+from mdsel_ext.checking import Report, verify
 from mdsel_ext.dependencies import Watch
+from mdsel_ext.diffing.compare import as_data, compare
+from mdsel_ext.diffing.revisions import sides_in_git
 from mdsel_ext.errors import MdselError, bad_argument, check_choice
 from mdsel_ext.files import check_size
 from mdsel_ext.selectors.syntax import Selector
+from mdsel_ext.site.config import OWN_NAMES, SiteConfig, is_own_extension
 from mdsel_ext.sources.files.source import Reading
 from mdsel_ext.sources.opening import Opener
 from mdsel_ext.sources.protocol import Entry
-from mdsel_ext.sources.site_config import OWN_NAMES, SiteConfig, is_own_extension
 from mdsel_ext.text.words import MODES, normal_form
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 
 from mdsel_ext.operations.table import OPERATIONS, SEMANTIC, Operation
-from mdsel_ext.sources.site_config import HOSTS
+from mdsel_ext.site.config import HOSTS
 
 COMMANDS = {
     **OPERATIONS,

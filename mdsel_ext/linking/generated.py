@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mdsel_ext.files import is_inside
 from mdsel_ext.linking.anchors import Anchors
-from mdsel_ext.sources.site_config import SiteConfig
+from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.text.urls import names_at, namespace_of
 
 # By the start of their names: plugins that add files, or that give links another meaning.

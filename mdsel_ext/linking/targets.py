@@ -15,8 +15,8 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.addresses import BLOCK_LINK
 from mdsel_ext.selectors.lookup import OnePage, find
 from mdsel_ext.selectors.syntax import compile
+from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.sources.protocol import PageSource
-from mdsel_ext.sources.site_config import SiteConfig
 from mdsel_ext.text.urls import PAGE_SUFFIXES, Layout, is_page, names_at, same_page
 from mdsel_ext.text.words import normal_form
 

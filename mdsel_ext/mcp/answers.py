@@ -7,7 +7,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
-from mdsel_ext.editing.edit import Action, edit
+from mdsel_ext.editing.blocks.edit import Action, edit
 from mdsel_ext.editing.outcome import Outcome
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.excerpts.windows import Window, window

@@ -11,8 +11,8 @@ from mdsel_ext.excerpts.outline import outline_as_text
 from mdsel_ext.mcp.sites import Sites
 from mdsel_ext.model.page import Page
 from mdsel_ext.operations import index, links, read, search, select
+from mdsel_ext.operations.build_only import Unbuilt
 from mdsel_ext.operations.reply import Reply
-from mdsel_ext.operations.unbuilt import Unbuilt
 from mdsel_ext.search.index import SearchIndex
 from mdsel_ext.selectors.lookup import Match, OnePage, Pages
 from mdsel_ext.selectors.syntax import compile

@@ -1,7 +1,7 @@
 """`build`: the site as its host builds it, published with a snapshot."""
 
-from mdsel_ext.building.build import build
 from mdsel_ext.errors import bad_argument
+from mdsel_ext.hosts.build import build
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.sources.protocol import PageSource
 

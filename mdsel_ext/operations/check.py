@@ -1,6 +1,6 @@
 """`check`: whether embeds and stored selectors still hold."""
 
-from mdsel_ext.changes.check import verify
+from mdsel_ext.checking import verify
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.sources.protocol import PageSource
 

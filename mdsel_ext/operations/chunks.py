@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from mdsel_ext.excerpts.chunks import Size, chunks
+from mdsel_ext.operations.build_only import Unbuilt
 from mdsel_ext.operations.reply import Reply
-from mdsel_ext.operations.unbuilt import Unbuilt
 from mdsel_ext.sources.narrowed import Patterns, by_patterns
 from mdsel_ext.sources.protocol import PageSource
 

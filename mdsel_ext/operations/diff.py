@@ -1,8 +1,8 @@
 """`diff`: the nodes that were added, removed, changed or moved."""
 
-from mdsel_ext.changes.diff import as_data, compare
-from mdsel_ext.changes.revisions import Side, sides_in_git
-from mdsel_ext.changes.word_diff import word_diff
+from mdsel_ext.diffing.compare import as_data, compare
+from mdsel_ext.diffing.revisions import Side, sides_in_git
+from mdsel_ext.diffing.word_diff import word_diff
 from mdsel_ext.errors import bad_argument
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.sources.opening import Opener

@@ -1,6 +1,6 @@
 """`edit`: one node replaced, deleted or added to."""
 
-from mdsel_ext.editing.edit import Action, edit
+from mdsel_ext.editing.blocks.edit import Action, edit
 from mdsel_ext.files import decode
 from mdsel_ext.operations.changing import reply_of
 from mdsel_ext.operations.reply import Reply

@@ -5,8 +5,8 @@ from typing import Any
 
 from mdsel_ext import limits
 from mdsel_ext.excerpts.index import Index
+from mdsel_ext.operations.build_only import Unbuilt
 from mdsel_ext.operations.reply import Reply
-from mdsel_ext.operations.unbuilt import Unbuilt
 from mdsel_ext.selectors.lookup import Pages
 from mdsel_ext.sources.narrowed import Patterns, by_patterns
 from mdsel_ext.sources.protocol import PageSource

@@ -1,6 +1,6 @@
 """`mv`: a file or a folder at a new path, and all that leads to it or from it."""
 
-from mdsel_ext.editing.move import move
+from mdsel_ext.editing.refactor.move import move
 from mdsel_ext.operations.changing import reply_of
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.sources.protocol import PageSource

@@ -1,6 +1,6 @@
 """`rename`: a heading's new title, and all that leads to it."""
 
-from mdsel_ext.editing.rename import rename
+from mdsel_ext.editing.refactor.rename import rename
 from mdsel_ext.operations.changing import reply_of
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.sources.protocol import PageSource

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from mdsel_ext.errors import MdselError, SelectorNotFound
+from mdsel_ext.operations.build_only import Unbuilt
 from mdsel_ext.operations.reply import Reply
-from mdsel_ext.operations.unbuilt import Unbuilt
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, Pages, moved_notice, require
 from mdsel_ext.selectors.syntax import Selector

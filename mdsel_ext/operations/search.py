@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from mdsel_ext.excerpts.outline import View, outline_as_text
+from mdsel_ext.operations.build_only import Unbuilt
 from mdsel_ext.operations.reply import Reply
-from mdsel_ext.operations.unbuilt import Unbuilt
 from mdsel_ext.search.index import Search, SearchIndex
 from mdsel_ext.selectors.lookup import Match, Pages
 from mdsel_ext.sources.narrowed import Patterns, by_patterns

@@ -17,7 +17,7 @@ from xml.etree.ElementTree import Element
 from markdown.util import HTML_PLACEHOLDER_RE
 
 from mdsel_ext.parsing import critic
-from mdsel_ext.parsing.detours import Detours
+from mdsel_ext.parsing.resync import Detours
 from mdsel_ext.text.html import TAG, unescape
 from mdsel_ext.text.margins import FENCE
 from mdsel_ext.upstream import CRITIC_PLACEHOLDER

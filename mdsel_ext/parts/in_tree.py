@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, tostring
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.block import Block, Part
 from mdsel_ext.model.page import Page
-from mdsel_ext.parts.catalogue import parts_of
+from mdsel_ext.parts.index import parts_of
 
 _MADE_BY_EXTENSIONS = frozenset({"headerlink", "toclink", "footnote-ref", "footnote-backref"})
 _URL_ATTRIBUTES = {"a": "href", "img": "src"}

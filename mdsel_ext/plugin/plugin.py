@@ -14,15 +14,15 @@ from mdsel_ext import upstream
 from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.errors import MdselError
 from mdsel_ext.extension import ATTRIBUTE_MODES, MdselExtension
-from mdsel_ext.hosts.host_parser import HostParser
+from mdsel_ext.hosts.build_files import HostParser
 from mdsel_ext.model.page import Page
 from mdsel_ext.plugin import assets
-from mdsel_ext.plugin.build import Build
+from mdsel_ext.plugin.conversion_order import Build
 from mdsel_ext.plugin.publishing import publish
 from mdsel_ext.plugin.templates import TemplateFunctions
 from mdsel_ext.publish.output import Output
-from mdsel_ext.sources.privacy import lock_of, meta_of
-from mdsel_ext.sources.site_config import OWN_NAMES, check_sections, is_own_extension
+from mdsel_ext.site.config import OWN_NAMES, check_sections, is_own_extension
+from mdsel_ext.site.privacy import lock_of, meta_of
 from mdsel_ext.text.words import MODES
 
 if TYPE_CHECKING:

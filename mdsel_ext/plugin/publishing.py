@@ -7,14 +7,14 @@ from typing import Any
 
 from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.errors import MdselError
-from mdsel_ext.plugin.build import Build
-from mdsel_ext.plugin.for_readers import add_to_head, write_inspector_data
+from mdsel_ext.plugin.browser_data import add_to_head, write_inspector_data
+from mdsel_ext.plugin.conversion_order import Build
 from mdsel_ext.publish.built_html import contents_of
+from mdsel_ext.publish.built_page import Shown
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publisher import Publisher
-from mdsel_ext.publish.shown import Shown
-from mdsel_ext.sources.navigation import listing
-from mdsel_ext.sources.privacy import meta_of, opts_out
+from mdsel_ext.site.navigation import listing
+from mdsel_ext.site.privacy import meta_of, opts_out
 from mdsel_ext.text.front_matter import header_of
 
 Log = logging.LoggerAdapter[Any]

@@ -11,13 +11,13 @@ from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.files import decode, is_inside, read_bytes
 from mdsel_ext.model.page import Page
 from mdsel_ext.publish.built_html import contents_of
+from mdsel_ext.publish.built_page import Shown
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publisher import Published, Publisher, markdown_path
-from mdsel_ext.publish.shown import Shown
-from mdsel_ext.sources.navigation import listing
-from mdsel_ext.sources.privacy import has_branches, lock_of, meta_of, opts_out, templating_plugins
+from mdsel_ext.site.config import SiteLayout
+from mdsel_ext.site.navigation import listing
+from mdsel_ext.site.privacy import has_branches, lock_of, meta_of, opts_out, templating_plugins
 from mdsel_ext.sources.protocol import Entry, PageSource
-from mdsel_ext.sources.site_config import SiteLayout
 
 # These change no page, so nothing is missing for want of them.
 _IDLE_PLUGINS = ("search", "mdsel", "group", "offline", "meta", "exclude")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from mdsel_ext.sources.site_config import SiteConfig, patterns
+from mdsel_ext.site.config import SiteConfig, patterns
 from mdsel_ext.text.urls import percent_encode
 from mdsel_ext.text.words import one_line
 

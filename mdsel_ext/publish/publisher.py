@@ -14,15 +14,15 @@ from mdsel_ext import limits
 from mdsel_ext.excerpts.index import Index
 from mdsel_ext.excerpts.relink import Labels, Relinker, close_gaps
 from mdsel_ext.model.page import Definition, Page
-from mdsel_ext.publish import snapshot
-from mdsel_ext.publish.earlier import FULL_NAME, INDEX_NAME
+from mdsel_ext.publish.built_page import Shown
 from mdsel_ext.publish.llms_txt import Item, as_text, head, llms_txt
 from mdsel_ext.publish.output import Output
-from mdsel_ext.publish.shown import Shown
-from mdsel_ext.sources.navigation import Listed, title_from_name
-from mdsel_ext.sources.site_config import SiteConfig
-from mdsel_ext.sources.snapshot.catalogue import INDEX_FORMAT
-from mdsel_ext.sources.snapshot.dialect import has_others
+from mdsel_ext.publish.previous_run import FULL_NAME, INDEX_NAME
+from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.navigation import Listed, title_from_name
+from mdsel_ext.snapshot import writer as snapshot
+from mdsel_ext.snapshot.extensions import has_others
+from mdsel_ext.sources.snapshot.manifest import INDEX_FORMAT
 from mdsel_ext.text.front_matter import header_values
 from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.urls import Layout, Target

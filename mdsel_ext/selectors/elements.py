@@ -12,8 +12,8 @@ from mdsel_ext.errors import bad_argument
 from mdsel_ext.model.block import PART_TYPES, Block, Content, Part, heading_level, link_blocks
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
-from mdsel_ext.parts.catalogue import Catalogue, OfOneType
 from mdsel_ext.parts.in_tree import elements_of_parts
+from mdsel_ext.parts.index import Catalogue, OfOneType
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import OnePage, find
 from mdsel_ext.selectors.pins import pin_of

@@ -81,7 +81,7 @@ def _runs(page: Page, segment: Segment, scope: Block) -> list[tuple[Callable[[in
         ]
     places: Sequence[int]
     if segment.kind in PART_TYPES:
-        from mdsel_ext.parts.catalogue import parts_of
+        from mdsel_ext.parts.index import parts_of
 
         parts, places = parts_of(page, segment.kind).under(scope)
         node_at: Callable[[int], Block] = parts.__getitem__

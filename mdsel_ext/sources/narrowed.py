@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from mdsel_ext.errors import bad_argument
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.lookup import Pages
+from mdsel_ext.site.config import patterns
 from mdsel_ext.sources.protocol import Entry, PageSource
-from mdsel_ext.sources.site_config import patterns
 from mdsel_ext.text.urls import namespace_of
 
 Patterns = str | Iterable[str] | None

@@ -7,7 +7,7 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
 from mdsel_ext.selectors.lookup import Pages
-from mdsel_ext.sources.site_config import SiteConfig
+from mdsel_ext.site.config import SiteConfig
 
 
 class Entry(NamedTuple):

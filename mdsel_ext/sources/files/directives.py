@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 from mdsel_ext.model.page import Page
-from mdsel_ext.sources.privacy import templating_plugins
-from mdsel_ext.sources.site_config import SiteConfig
+from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.privacy import templating_plugins
 
 _BLOCK = r"^[>\s]*(?:#{1,6} *)?::: ?\S"
 # By the start of a plugin's or an extension's name. These work in code too.

@@ -9,8 +9,8 @@ from mdsel_ext import limits
 from mdsel_ext.dependencies import FILE, FOLDER, Watch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import check_size, is_inside, outside_project, read_bytes, relative_path, unreadable
+from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.sources.protocol import Entry, Root
-from mdsel_ext.sources.site_config import SiteConfig
 from mdsel_ext.text.urls import is_page, namespace_of
 
 CONFIG_NAMES = (

@@ -18,11 +18,11 @@ from markdown.util import get_installed_extensions
 from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import is_inside, outside_project, relative_path
-from mdsel_ext.sources.files.config import FUNCTION_OPTIONS, TAG
+from mdsel_ext.site.config import OWN_NAMES, SiteConfig
+from mdsel_ext.site.config_file import FUNCTION_OPTIONS, TAG
 from mdsel_ext.sources.files.directives import shows_where_it_acts
 from mdsel_ext.sources.files.foreign_code import ForeignCode, is_pythons
 from mdsel_ext.sources.files.icons import with_own_icons
-from mdsel_ext.sources.site_config import OWN_NAMES, SiteConfig
 
 DEFAULT_EXTENSIONS: dict[str, dict[str, Any]] = {
     **{

@@ -20,12 +20,12 @@ from mdsel_ext.parsing.reparse import Reparsed
 from mdsel_ext.selectors.lookup import Match, is_copy
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.syntax import Selector
+from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.privacy import lock_of, meta_of
 from mdsel_ext.sources.files.directives import directives_of
 from mdsel_ext.sources.files.discovery import pages_of_site
 from mdsel_ext.sources.files.extensions import Extensions
-from mdsel_ext.sources.privacy import lock_of, meta_of
 from mdsel_ext.sources.protocol import Entry
-from mdsel_ext.sources.site_config import SiteConfig
 from mdsel_ext.text.front_matter import header_of
 from mdsel_ext.text.urls import Layout, namespace_of
 

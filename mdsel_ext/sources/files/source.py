@@ -14,10 +14,10 @@ from mdsel_ext.model.page import Page, Provenance, Rendering
 from mdsel_ext.model.record import from_record
 from mdsel_ext.model.source import Source
 from mdsel_ext.selectors.renamed import Former
+from mdsel_ext.site.config import HOSTS, SiteConfig
 from mdsel_ext.sources.cache import Cache, environment, pack, unpack
 from mdsel_ext.sources.files.discovery import Discovery, beside
 from mdsel_ext.sources.protocol import Entry, PageSource, Revision, Root
-from mdsel_ext.sources.site_config import HOSTS, SiteConfig
 from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.urls import namespace_of
 from mdsel_ext.text.words import MODES, normal_form
@@ -235,7 +235,7 @@ class FileSource(PageSource):
         return digest(self._key(entry).encode() + packed)
 
     def _nav_title(self, entry: Entry) -> str | None:
-        from mdsel_ext.sources.navigation import titles_in
+        from mdsel_ext.site.navigation import titles_in
 
         if entry.site.key not in self._nav_titles:
             self._nav_titles[entry.site.key] = titles_in(entry.site.nav)
@@ -251,7 +251,7 @@ class FileSource(PageSource):
         key = digest(f"{environment()} {self.reading.trust} {self.reading.host} {path}")
         if packed := self._cache.get(key, self._watch):
             return SiteConfig(*unpack(packed))
-        from mdsel_ext.sources.files.config import read_config
+        from mdsel_ext.site.config_file import read_config
 
         dependencies = Dependencies(self._watch)
         site = read_config(path, shown, self.reading.trust, dependencies, self.reading.host)

@@ -14,10 +14,10 @@ from typing import NamedTuple
 from mdsel_ext.dependencies import Facts, Watch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.record import to_record
+from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.sources.cache import pack
 from mdsel_ext.sources.files.site_parser import SiteParser
 from mdsel_ext.sources.protocol import Entry
-from mdsel_ext.sources.site_config import SiteConfig
 
 # Below this much source, starting processes would cost more than it saves.
 _BYTES_ALONE = 50_000

@@ -13,11 +13,11 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.files import decode
 from mdsel_ext.model.page import Page, Provenance, Rendering
 from mdsel_ext.model.source import Source
-from mdsel_ext.model.stored import check_stored, from_stored
+from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.snapshot.page_format import check_stored, from_stored
 from mdsel_ext.sources.cache import Cache, environment
 from mdsel_ext.sources.protocol import Entry, PageSource, Revision, Root
-from mdsel_ext.sources.site_config import SiteConfig
-from mdsel_ext.sources.snapshot.catalogue import Catalogue, Item, from_index, from_llms_txt, is_html, read_json
+from mdsel_ext.sources.snapshot.manifest import Catalogue, Item, from_index, from_llms_txt, is_html, read_json
 from mdsel_ext.sources.snapshot.store import Store, bad_snapshot
 from mdsel_ext.text.front_matter import header_of
 from mdsel_ext.text.hashing import digest
@@ -236,8 +236,8 @@ class SnapshotSource(PageSource):
     @cached_property
     def _parser(self) -> "SiteParser":
         """Made late, as a lookup cannot afford to import Python-Markdown."""
+        from mdsel_ext.snapshot.extensions import portable_extensions
         from mdsel_ext.sources.files.site_parser import SiteParser
-        from mdsel_ext.sources.snapshot.dialect import portable_extensions
 
         given = self._catalogue.extensions
         site = _NO_PROJECT._replace(config_name=self._shown, extensions=given and portable_extensions(given))

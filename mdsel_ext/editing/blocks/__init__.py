@@ -1,0 +1,1 @@
+"""The `edit` command, which replaces, inserts or deletes one node."""

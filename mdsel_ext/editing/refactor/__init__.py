@@ -1,0 +1,1 @@
+"""The `rename` and `mv` commands, which also update every reference to what they change."""

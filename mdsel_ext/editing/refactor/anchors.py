@@ -1,0 +1,42 @@
+"""The anchors that a rename changes."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from mdsel_ext.editing.refactor.embed_selectors import counterparts
+from mdsel_ext.model.page import Page
+from mdsel_ext.selectors.addresses import BLOCK_LINK
+from mdsel_ext.selectors.pins import pin_of
+from mdsel_ext.text.urls import percent_encode
+from mdsel_ext.text.words import normal_form
+
+_BLOCK_LINK = re.compile(rf"{BLOCK_LINK}([^#]+?::)?([^?]+)(?:\?pin=(\w+))?")
+
+
+class NewAnchors(NamedTuple):
+    """Those of one page, each by its old one."""
+
+    ids: dict[str, str]
+    paths: dict[str, str]
+    pins: dict[str, str]
+
+    @classmethod
+    def between(cls, before: Page, after: Page) -> "NewAnchors":
+        pairs = counterparts(before, after).items()
+        return cls(
+            {old.id: new.id for old, new in pairs if old.id and new.id and old.id != new.id},
+            {old.path: new.path for old, new in pairs},
+            {pin_of(before, old): pin_of(after, new) for old, new in pairs if old.is_section},
+        )
+
+    def mended(self, fragment: str) -> str:
+        name = normal_form(unquote(fragment))
+        if name in self.ids:
+            return quote(self.ids[name]) if name != fragment else percent_encode(self.ids[name], r"[\s%()<>\"']")
+        if link := _BLOCK_LINK.fullmatch(f"#{name}"):
+            page, path, pin = link.groups("")
+            new_path, new_pin = self.paths.get(path, path), self.pins.get(pin, pin)
+            if (new_path, new_pin) != (path, pin):
+                return BLOCK_LINK[1:] + quote(page + new_path + (f"?pin={new_pin}" if pin else ""), safe="")
+        return fragment

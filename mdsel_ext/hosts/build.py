@@ -1,0 +1,109 @@
+"""Building a site aside, and putting what it published in place only once all of it has worked."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from mdsel_ext.errors import MdselError, bad_argument
+from mdsel_ext.files import is_inside, unwritable
+from mdsel_ext.publish.output import Output
+from mdsel_ext.publish.previous_run import INDEX_NAME
+from mdsel_ext.site.config import HOSTS, SiteConfig
+
+
+class Built(NamedTuple):
+    files: list[str]
+    snapshot: str
+    warnings: list[str]
+
+
+def build(site: SiteConfig, out: str | None) -> Built:
+    """`out` gets the published files alone. Without it, the site's own folder gets the whole site."""
+    host = _host_of(site)
+    folder = out or site.site_dir
+    is_among_pages = is_inside(folder, site.docs_dir) and site.docs_dir != site.root
+    if is_among_pages or is_inside(site.docs_dir, folder) or is_inside(site.root, folder):
+        raise bad_argument(f"{folder} holds the site's sources; give another folder with --out.")
+    with TemporaryDirectory(prefix="mdsel-") as scratch:
+        built = Path(scratch, "site")
+        warnings = _run_host(host, site, built, Path(scratch, "outcome.json"))
+        indexes = _indexes(built)
+        if out:
+            files = [name for prefix, names in indexes.items() for name in _copy(built, prefix, names, out, warnings)]
+        else:
+            _replace(built, Path(folder))
+            files = [name for names in indexes.values() for name in names]
+    if INDEX_NAME not in files:
+        raise MdselError("WRITE_FAILED", f"{folder} has a {INDEX_NAME} that is not ours, so there is no snapshot.")
+    return Built(files, os.path.join(folder, INDEX_NAME), warnings)
+
+
+def _host_of(site: SiteConfig) -> str:
+    host = site.host or next((name for name in HOSTS if find_spec(name)), HOSTS[0])
+    if not find_spec(host):
+        message = f"{site.config_name} is built by {host}, which is not installed beside mdsel. Run: pip install {host}"
+        raise MdselError("MISSING_EXTRA", message)
+    return host
+
+
+def _run_host(host: str, site: SiteConfig, built: Path, outcome: Path) -> list[str]:
+    """What it prints goes to standard error. Returns the warnings that it did not print."""
+    config = os.path.join(site.root, site.config_name or "")
+    # As under the host's own command, the project is not on Python's path. Nor is it to get bytecode.
+    command = [sys.executable, "-P", "-B", "-m", "mdsel_ext.hosts.worker", host, config, str(built), str(outcome)]
+    status = subprocess.run(command, cwd=site.root, stdin=subprocess.DEVNULL, stdout=2).returncode
+    said = json.loads(outcome.read_bytes()) if outcome.exists() else {"error": f"it ended with status {status}."}
+    if said.get("error"):
+        message = f"{site.config_name}: the build by {host} failed, and nothing was changed: {said['error']}"
+        raise MdselError("BUILD_FAILED", message, file=site.config_name)
+    return list(said["warnings"])
+
+
+def _indexes(built: Path) -> dict[str, list[str]]:
+    """The published files of each folder that has an index, itself last. Under i18n each language has one."""
+    found = {}
+    for path in (*sorted(built.glob(f"*/{INDEX_NAME}")), built / INDEX_NAME):
+        name = path.relative_to(built).as_posix()
+        prefix = name.removesuffix(INDEX_NAME)
+        try:
+            index = json.loads(path.read_bytes())
+            if index["snapshot"]["folder"] == prefix:
+                found[prefix] = [*index["files"], name]
+        except (OSError, ValueError, LookupError, TypeError):  # A file of the site's own.
+            continue
+    if "" not in found:
+        raise MdselError("BUILD_FAILED", f"The build wrote no snapshot. Does the site have a {INDEX_NAME} of its own?")
+    return found
+
+
+def _copy(built: Path, prefix: str, names: list[str], out: str, warnings: list[str]) -> list[str]:
+    output = Output(out, prefix, lambda name: False)
+    for name in names[:-1]:
+        output.write(name, (built / name).read_bytes().decode())
+    index = {**json.loads((built / names[-1]).read_bytes()), "files": output.written}
+    output.write(names[-1], json.dumps(index, ensure_ascii=False))
+    output.finish()
+    warnings += output.warnings
+    return list(output.written)
+
+
+def _replace(built: Path, folder: Path) -> None:
+    """As the hosts do, it empties the folder but for hidden files. The old site goes only once the new is beside it."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".mdsel-", dir=folder) as beside:
+            new, old = Path(shutil.move(built, beside)), Path(beside, "old")
+            old.mkdir()
+            for path in list(folder.iterdir()):
+                if not path.name.startswith(".") or (new / path.name).exists():
+                    path.rename(old / path.name)
+            for path in list(new.iterdir()):
+                path.rename(folder / path.name)
+    except OSError as error:
+        raise unwritable(error, str(folder)) from None

@@ -1,0 +1,171 @@
+"""The pages that embeds name, as a running build has them."""
+
+import os
+from collections.abc import Collection
+from functools import partial
+from typing import Any
+
+from mdsel_ext import upstream
+from mdsel_ext.dependencies import Dependencies, Watch
+from mdsel_ext.errors import MdselError
+from mdsel_ext.hosts.config import markdown_like, site_of
+from mdsel_ext.hosts.mkdocs.layout import BuildLayout
+from mdsel_ext.model.block import Block, Part
+from mdsel_ext.model.page import Page
+from mdsel_ext.parts.index import parts_of
+from mdsel_ext.publish.built_html import contents_of
+from mdsel_ext.publish.built_page import Shown
+from mdsel_ext.selectors.lookup import Match, OnePage, find
+from mdsel_ext.selectors.syntax import Selector
+from mdsel_ext.site.privacy import TEMPLATE, has_branches, templating_plugins
+from mdsel_ext.sources.files.site_parser import SiteParser
+from mdsel_ext.sources.protocol import Entry
+from mdsel_ext.text.urls import Layout, namespace_of
+
+
+class HostParser(SiteParser):
+    """A page that the host has converted is taken as it was. Any other is parsed from as much as the host has.
+
+    `files` are MkDocs' own, and None under Zensical.
+    """
+
+    comment = "<!-- -->"
+
+    def __init__(self, config: Any, files: Any, words: str) -> None:
+        super().__init__(site_of(config), Watch(), words=words, build=partial(markdown_like, config))
+        self.converted: dict[str, Page] = {}
+        self.build_layout = BuildLayout(self.site, files) if files is not None else self.site.layout()
+        self._host_files = files
+        self._as_written: set[str] = set()
+        self._shown: dict[str, Shown] = {}
+
+    def keep(self, page: Page) -> None:
+        self.converted[page.file] = self.for_keeping(page)
+
+    def for_keeping(self, page: Page) -> Page:
+        """The live tree holds its whole Markdown instance, so it is let go unless it cannot be made again."""
+        render = page.provenance.render if page.before_generation else self.render
+        return page._replace(provenance=page.provenance._replace(render=render))
+
+    def prepare(self, file: Any) -> None:
+        """Have the plugins see a page before its turn, where that can be done."""
+
+    def host_file(self, file: str) -> Any:
+        return self._host_files.src_uris.get(file) if self._host_files is not None else None
+
+    def layout(self, dependencies: Dependencies) -> Layout:
+        return self.build_layout
+
+    def namespaces(self) -> Collection[str]:
+        return {*super().namespaces(), *self._generated()}
+
+    def file_of(self, namespace: str, suffix: str, dependencies: Dependencies) -> str | None:
+        if self.host_file(namespace + suffix):
+            return namespace + suffix
+        return super().file_of(namespace, suffix, dependencies) or self._generated().get(namespace)
+
+    def _generated(self) -> dict[str, str]:
+        files = self._host_files.documentation_pages() if self._host_files is not None else ()
+        return {namespace_of(file.src_uri): file.src_uri for file in files}
+
+    def embedded(self, file: str, dependencies: Dependencies) -> Page:
+        return self.converted.get(file) or super().embedded(file, dependencies)
+
+    def parse_file(self, file: str) -> tuple[Page, Dependencies]:
+        own = self.host_file(file)
+        if own is None:
+            self._as_written.add(file)
+            return super().parse_file(file)
+        self.prepare(own)
+        text = upstream.prepared_markdown(own)
+        if text is None:
+            self._as_written.add(file)
+        return self.parse(
+            Entry(namespace_of(file), own.abs_src_path or "", file, file, self.site, own.content_bytes), text
+        )
+
+    def pinned_as_written(self, selector: Selector) -> list[Match]:
+        """A pin that was taken from the sources names a block there, which plugins may since have rewritten."""
+        dependencies = Dependencies(self.watch)
+        home = os.path.join(self.site.docs_dir, selector.file or f"{selector.namespace}.md")
+        files = self.files_with(selector.pin or "")
+        for file in sorted(files, key=lambda file: os.path.join(self.site.docs_dir, file) != home):
+            written = self.written_pages.embedded(file, dependencies)
+            for match in find(OnePage(written), selector._replace(namespace=written.namespace)):
+                built = self.embedded(file, dependencies)
+                found = _evaluated(match, built) or _counterparts(match, built)
+                moved = match.moved or written.namespace != selector.namespace
+                return [counterpart._replace(moved=moved) for counterpart in found]
+        return []
+
+    def embeddable(self, match: Match, host: Page, dependencies: Dependencies) -> list[Match]:
+        super().embeddable(match, host, dependencies)
+        page, block = match.page, match.block
+        if page.file in self._as_written and page is not self.converted.get(page.file) and page is not host:
+            self._require_no_template(match)
+        shown = self.shown(page)
+        if shown is None or not shown.changes(block):
+            return [match]
+        found = [] if shown.is_withheld else _counterparts(match, shown.page)
+        if not found:
+            raise MdselError(
+                "WITHHELD", f"The built page {page.file} does not show {block.path}, so it is not embedded."
+            )
+        return found
+
+    def shown(self, page: Page) -> Shown | None:
+        """As far as the build has got with the page's HTML."""
+        own = self.host_file(page.file)
+        content = getattr(getattr(own, "page", None), "content", None)
+        if content is None or page is not self.converted.get(page.file):
+            return None
+        known = self._shown.get(page.file)
+        if known is None or known.built.html != content:
+            known = self._shown[page.file] = Shown(page, contents_of(content, content), self.parse_shown)
+        return known
+
+    def _require_no_template(self, match: Match) -> None:
+        page, plugins = match.page, templating_plugins(self.site)
+        if plugins and (has_branches("\n".join(page.source.lines)) or TEMPLATE.search(page.markdown_of(match.block))):
+            message = (
+                f"{page.file} may be a template for {plugins[0]}, and the build does not give it evaluated, "
+                "so it is not embedded. That takes the plugin mdsel under MkDocs, and a page that is built."
+            )
+            raise MdselError("WITHHELD", message)
+
+
+def _evaluated(match: Match, other: Page) -> list[Match]:
+    """The one block that this one can have become, if it is a template. Its line may have been lost on the way."""
+    parts = TEMPLATE.split(match.page.markdown_of(match.block))
+
+    def has_its_text(block: Block) -> bool:
+        markdown, at = other.markdown_of(block), 0
+        for part in map(str.strip, parts):
+            at = markdown.find(part, at)
+            if at < 0:
+                return False
+            at += len(part)
+        return True
+
+    fitting = list(filter(has_its_text, other.blocks_of(match.block.type))) if "".join(parts).strip() else []
+    return [Match(other, fitting[0], match.moved)] if len(fitting) == 1 else []
+
+
+def _counterparts(match: Match, other: Page) -> list[Match]:
+    """What another version of the page has for the block: one of its type that starts there, or all on its lines."""
+    block, (first, last) = match.block, match.block.lines
+    if block.parent is None:
+        return [Match(other, other.blocks[0], match.moved)]
+    if isinstance(block, Part):
+        alike = (own for own in parts_of(other, block.type).all if own.lines[0] <= last)
+        shown = [own for own in alike if (own.title, own.content.text) == (block.title, block.content.text)]
+        return [Match(other, own, match.moved) for own in shown[-1:]]
+    same_start = [own for own in match.page.blocks_of(block.type) if own.lines[0] == first]
+    rivals = [own for own in other.blocks_of(block.type) if own.lines[0] == first]
+    if len(rivals) == len(same_start) and not block.fenced:
+        return [Match(other, rivals[same_start.index(block)], match.moved)]
+    if len(same_start) > 1:  # Included text has one line for all of it, so the blocks there cannot be told apart.
+        text = match.page.text_of(block)
+        return [Match(other, own, match.moved) for own in rivals if other.text_of(own) == text][:1]
+    inside = {own for own in other.blocks[1:] if own.type != "root" and first <= own.lines[0] <= own.lines[1] <= last}
+    return [Match(other, own, match.moved) for own in other.blocks if own in inside and own.parent not in inside]

@@ -1,0 +1,1 @@
+"""Support for MkDocs, and for ProperDocs, which has the same internals."""

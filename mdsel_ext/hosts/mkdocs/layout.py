@@ -1,0 +1,50 @@
+"""Where a running build puts its files."""
+
+import os
+from typing import Any
+
+from mdsel_ext.files import is_inside, relative_path
+from mdsel_ext.site.config import SiteConfig, SiteLayout
+
+_IMPORTED = "assets/mdsel/project"
+
+
+class BuildLayout(SiteLayout):
+    """Plugins move pages, so MkDocs' own `files` are asked."""
+
+    def __init__(self, site: SiteConfig, files: Any) -> None:
+        super().__init__(site)
+        self._files = files
+
+    def _file(self, file: str) -> Any:
+        return self._files.src_uris.get(file) or self._files.get_file_from_path(file)
+
+    def has(self, file: str) -> bool:
+        return self._files.get_file_from_path(file) is not None
+
+    def builds(self, file: str) -> bool:
+        return self.is_built(file)
+
+    def is_built(self, file: str) -> bool:
+        found = self._file(file)
+        return found is not None and found.inclusion.is_included()
+
+    def url_of(self, file: str) -> str:
+        found = self._file(file)
+        if found is None:
+            return super().url_of(file)
+        return "" if found.url in (".", "./") else str(found.url)
+
+    def import_image(self, file: str) -> str | None:
+        path = os.path.normpath(os.path.join(self.docs_dir, file))
+        if not (os.path.isfile(path) and is_inside(path, self.site.root)):
+            return None
+        name = f"{_IMPORTED}/{relative_path(path, self.site.root)}"
+        if name not in self._files.src_uris:
+            from mkdocs.structure.files import File, InclusionLevel
+
+            site_dir = next(iter(self._files)).dest_dir
+            image = File(name, None, site_dir, self.directory_urls, inclusion=InclusionLevel.INCLUDED)
+            image.abs_src_path = path
+            self._files.append(image)
+        return name

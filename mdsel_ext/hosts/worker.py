@@ -1,0 +1,64 @@
+"""The process in which a host builds: `worker HOST CONFIG SITE_DIR OUTCOME`. It writes how that went, as JSON."""
+
+import json
+import logging
+import os
+import re
+import sys
+import traceback
+from importlib import import_module
+from pathlib import Path
+
+from mdsel_ext.dependencies import Dependencies, Watch
+from mdsel_ext.errors import MdselError
+from mdsel_ext.site.config_file import read_config
+
+_IS_MISSING = re.compile(
+    r"is not installed|No module named|Unrecognised theme|Failed loading extension|cannot find module"
+)
+_REMEDY = "Install the site's packages into the environment that has mdsel."
+
+
+class _Errors(logging.Handler):
+    """A host logs what is wrong with a config, and then raises only that something is."""
+
+    def __init__(self) -> None:
+        super().__init__(logging.ERROR)
+        self.messages: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.messages.append(" ".join(record.getMessage().split()))
+
+
+def _sentence(message: str) -> str:
+    """Zensical's errors end in a traceback."""
+    message = message.partition("\nTraceback (most recent call last)")[0].strip()
+    return message.rstrip(".!") + "."
+
+
+def main(host: str, config: str, site_dir: str, outcome: str) -> None:
+    log, errors, shown = logging.getLogger(host), _Errors(), logging.StreamHandler()
+    shown.setFormatter(logging.Formatter("%(levelname)-7s -  %(message)s"))
+    log.addHandler(shown)
+    log.addHandler(errors)
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    sys.argv = [host, "build", "-f", config]  # Some plugins look there for the command.
+    result: dict[str, object]
+    try:
+        site = read_config(config, os.path.basename(config), True, Dependencies(Watch()), host)
+        runner = import_module(f"mdsel_ext.hosts.{'zensical' if host == 'zensical' else 'mkdocs'}.build")
+        result = {"warnings": runner.build(site, config, site_dir)}
+    except (Exception, SystemExit) as error:  # Plugins raise what they like.
+        said = [*errors.messages, getattr(error, "message", None) or f"{type(error).__name__}: {error}"]
+        cause = " ".join(map(_sentence, said))
+        if _IS_MISSING.search(cause):
+            cause += f" {_REMEDY}" if host == "zensical" else f" {_REMEDY} `mkdocs get-deps` lists most."
+        elif not (isinstance(error, MdselError) or type(error).__module__.startswith(host)):
+            traceback.print_exc()
+        result = {"error": cause}
+    Path(outcome).write_text(json.dumps(result), "utf-8")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,87 @@
+"""What the inspector and the copy button need in a built site: a few tags in each page's head, and their data."""
+
+import copy
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from html import escape
+from pathlib import Path
+from urllib.parse import quote
+
+from mdsel_ext.excerpts.relink import Relinker, close_gaps
+from mdsel_ext.model.block import Block
+from mdsel_ext.model.page import Page
+from mdsel_ext.publish.built_page import Shown
+from mdsel_ext.publish.output import Output
+from mdsel_ext.publish.publisher import markdown_path
+from mdsel_ext.selectors.lookup import is_copy
+from mdsel_ext.selectors.pins import pin_of
+from mdsel_ext.text.urls import Layout, relative
+
+_PINS = "mdsel-pins.json"
+# Where a site has no URL, the inspector puts the one that it is read at in place of this.
+_SOME_SITE = "https://site.invalid/"
+_END_OF_HEAD = re.compile(rb"(?i)</head\s*>|<body\b")
+
+
+def write_inspector_data(pages: Mapping[str, Shown | None], layout: Layout, output: Output, site_dir: str) -> None:
+    """For each published page, by its file. None is one that stays as an earlier build published it."""
+    earlier: dict[str, str] = {}
+    with suppress(OSError, ValueError):
+        earlier = json.loads(Path(site_dir, output.prefix + _PINS).read_bytes()) if None in pages.values() else {}
+    pins = {}
+    for file, shown in pages.items():
+        url = layout.url_of(file).removeprefix(output.prefix)
+        if shown:
+            blocks = [block for block in shown.original.blocks[1:] if not shown.changes(block)]
+            output.write(_data_path(layout.url_of(file)), _markdown_of(shown, blocks, layout))
+            own = (block for block in blocks if not is_copy(shown.original, block))
+            pins[url] = " ".join(dict.fromkeys(pin_of(shown.original, block) for block in own))
+        elif url in earlier:
+            pins[url] = earlier[url]
+    output.write(output.prefix + _PINS, json.dumps(pins))
+
+
+def add_to_head(html: Path, page: Page, url: str, output: Output, inspects: bool, copies: bool) -> None:
+    """Only now is it known whether the page is published."""
+
+    def link_to(path: str) -> str:
+        return escape(relative(quote(path), url))
+
+    tags = []
+    if inspects:
+        tags.append(f'<meta name="mdsel-prefix" content="{escape(_prefix_of(page))}">')
+        tags.append(f'<meta name="mdsel-pins" content="{link_to(output.prefix + _PINS)}">')
+        if _data_path(url) in output.written:
+            tags.append(f'<meta name="mdsel-markdown" content="{link_to(_data_path(url))}">')
+    if copies and markdown_path(url) in output.written:
+        tags.append(f'<link rel="alternate" type="text/markdown" href="{link_to(markdown_path(url))}">')
+    if tags and (end := _END_OF_HEAD.search(data := html.read_bytes())):
+        html.write_bytes(data[: end.start()] + "".join(tags).encode() + data[end.start() :])
+
+
+def _data_path(url: str) -> str:
+    return markdown_path(url).removesuffix(".md") + ".mdsel.json"
+
+
+def _prefix_of(page: Page) -> str:
+    return page.selector_of(page.blocks[0]).removesuffix(page.blocks[0].path)
+
+
+def _markdown_of(shown: Shown, blocks: list[Block], layout: Layout) -> str:
+    """Blocks go by the selectors in the HTML. Each is portable, and without its comments."""
+    page, absolute = shown.original, copy.copy(layout)
+    absolute.site_url = layout.site_url or _SOME_SITE
+    relocate = absolute.relocator(page.file, lambda target: absolute.address(target.url, "") + target.tail)
+
+    def portable(block: Block) -> str:
+        relinker = Relinker(page, relocate, comment="", destination=None if shown.edits else shown.destination)
+        text = close_gaps(page.lines_of(block), relinker.portable_lines(block)).strip("\n")
+        # A footnote may be withheld, though the text that refers to it is not.
+        return "\n\n".join([text, *relinker.needed(text, unless=shown.changes_lines)])
+
+    site = {} if layout.site_url else {"site": _SOME_SITE}
+    return json.dumps(
+        {"prefix": _prefix_of(page), **site, "markdown": {block.path: portable(block) for block in blocks}}
+    )

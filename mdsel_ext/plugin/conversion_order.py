@@ -1,0 +1,80 @@
+"""One build under the plugin: the order in which its pages are converted, so that embeds get them finished."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from mdsel_ext import upstream
+from mdsel_ext.embeds.lines import MARK, embedded_namespace, read_embed_line
+from mdsel_ext.errors import MdselError
+from mdsel_ext.hosts.build_files import HostParser
+from mdsel_ext.model.page import Page
+from mdsel_ext.selectors.syntax import compile_embed
+from mdsel_ext.text.urls import namespace_of
+
+
+class Build(HostParser):
+    """A page is converted after those that its file embeds, and otherwise in MkDocs' order.
+
+    That leaves pages that embed each other, and embed lines that a plugin or a snippet brings in. For those, the
+    plugins see the source page's Markdown early, and not again when its turn comes.
+    """
+
+    def __init__(self, config: Any, files: Any, words: str, dirty: bool) -> None:
+        super().__init__(config, files, words)
+        self._config = config
+        self._dirty = dirty
+        self._in_this_build: set[str] = set()
+        self._early: dict[str, upstream.EarlyPage] = {}
+        self._finished: set[str] = set()
+        upstream.order_pages(files, self._in_order)
+
+    def keep(self, page: Page) -> None:
+        """A plugin that renders a page again, for a use of its own, does not replace it."""
+        if page.file not in self._finished and upstream.current_file(self._config) == page.file:
+            super().keep(page)
+
+    def prepare(self, file: Any) -> None:
+        if file.src_uri in self._in_this_build and upstream.prepared_markdown(file) is None:
+            self._early[file.src_uri] = upstream.EarlyPage(file, self._config, self._host_files)
+
+    def _in_order(self, files: list[Any]) -> Iterator[Any]:
+        """Gives MkDocs each file that it is to convert."""
+        self._in_this_build = {file.src_uri for file in files}
+        by_namespace = {namespace_of(file.src_uri): file for file in files}
+        sources = {
+            file.src_uri: [by_namespace[name] for name in _embedded_by(file) if name in by_namespace] for file in files
+        }
+        for file in files if self._dirty else ():
+            # What a page embeds can change while its own file does not.
+            for needed in (file, *sources[file.src_uri]) if MARK.encode() in _content(file) else ():
+                upstream.mark_modified(needed)
+        seen: set[str] = set()
+        waiting = [(file, False) for file in reversed(files)]
+        while waiting:
+            file, has_sources = waiting.pop()
+            if has_sources:
+                if early := self._early.get(file.src_uri):
+                    upstream.mark_modified(file)
+                    early.finish()
+                else:
+                    yield file
+                self._finished.add(file.src_uri)
+            elif file.src_uri not in seen:
+                seen.add(file.src_uri)
+                waiting += [(file, True), *((source, False) for source in reversed(sources[file.src_uri]))]
+
+
+def _content(file: Any) -> bytes:
+    """MkDocs reports a file that cannot be read, unless a plugin has its text."""
+    with suppress(OSError, ValueError, AssertionError):
+        return bytes(file.content_bytes)
+    return b""
+
+
+def _embedded_by(file: Any) -> Iterator[str]:
+    content = _content(file)
+    for text in content.decode("utf-8", "replace").splitlines() if MARK.encode() in content else ():
+        with suppress(MdselError):
+            if (line := read_embed_line(text)) and not line.escaped:
+                yield embedded_namespace(compile_embed(line.selector), file.src_uri)

@@ -1,0 +1,325 @@
+"""A page as its built HTML shows it. The HTML is the judge of what is public, whichever plugin made it so.
+
+A block whose text the HTML has keeps its author's Markdown. Any other is left out, and what the HTML has in
+its place is converted to Markdown.
+"""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from mdsel_ext.model.block import Block
+from mdsel_ext.model.page import Page
+from mdsel_ext.model.source import Source
+from mdsel_ext.parts.tables import table_lines
+from mdsel_ext.publish.built_html import BuiltHtml, key_of, links_in
+from mdsel_ext.publish.hidden_markup import Unseen
+from mdsel_ext.publish.matching import Passage, best_match, match
+from mdsel_ext.text.html import TAG
+from mdsel_ext.text.margins import ITEM_MARKER, strip_margins
+
+# What stands for content, and is none itself.
+_DIRECTIVE = re.compile(r":::|\{[{%!*]|-+8<-|<!--")
+_PASSWORD_FIELD = re.compile(r"""<input\b[^<>]*type=["']?password""")
+_TITLE_OF_THE_THEME = re.compile(r"""(?s)<h1(?: id=["']?__\w+["']?)?>.*?</h1>""")
+_ARTICLE = re.compile(r"(?s)<article\b.*?</article>")
+
+
+class _Edit(NamedTuple):
+    """These lines stand in place of the source's from `first` up to `stop`."""
+
+    first: int
+    stop: int
+    lines: list[str]
+
+    @property
+    def has_text(self) -> bool:
+        return any(line.strip("> \t") for line in self.lines)
+
+
+class Shown:
+    """`candidates` are the parts of the HTML that may be its content. `parse` makes the page of an edited source."""
+
+    def __init__(self, original: Page, candidates: Iterable[BuiltHtml], parse: Callable[[Source], Page]) -> None:
+        self.original = original
+        self._parse = parse
+        self.built, self.passages = best_match(original, candidates)
+        self._unseen = Unseen(original, self.built)
+
+    @cached_property
+    def is_withheld(self) -> bool:
+        """Whether the HTML has nothing of the page but its title."""
+        title = next(self.original.blocks_of("heading:h1"), None)
+        rest = [passage for passage in self.passages if passage.block is not title and not passage.is_label]
+        if any(passage.runs and not passage.block.is_section for passage in rest):
+            return False
+        asks_for_a_password = _PASSWORD_FIELD.search(self.built.html) and not any(
+            map(_PASSWORD_FIELD.search, self.original.source.lines)
+        )
+        if asks_for_a_password and self._lost:
+            return True
+        if any(passage.runs for passage in rest) and not self._lacks_prose:
+            return False
+        return self._lacks_prose or (bool(self._lost) and not any(edit.has_text for edit in self.edits))
+
+    @cached_property
+    def _lacks_prose(self) -> bool:
+        """Prose of which the HTML has most words was only reworded."""
+        page, missing = self.original, {passage.block for passage in self.passages if not passage.runs}
+        prose = (block for block in missing if not block.is_section and block.type != "block:code")
+        written = [page.text_of(block) for block in prose if not _DIRECTIVE.match(page.markdown_of(block).lstrip())]
+        words = set(re.findall(r"\w+", " ".join(written)))
+        shown = re.findall(r"\w+", re.sub(TAG, " ", self.built.html)) if words else ()
+        return bool(written) and 2 * len(words.intersection(shown)) <= len(words)
+
+    @cached_property
+    def page(self) -> Page:
+        if not self.edits:
+            return self.original
+        source = self.original.source
+        lines: list[str] = []
+        origins: list[int] = []
+        done = 0
+        for first, stop, new in self.edits:
+            # Where nothing takes its place, one of the blank lines around it goes too.
+            if (
+                not new
+                and stop < source.body_stop
+                and not "".join([*source.lines[first - 1 : first], source.lines[stop]]).strip()
+            ):
+                stop += 1
+            lines += [*source.lines[done:first], *new]
+            origins += [*source.origins[done:first], *[source.origins[max(min(first, stop - 1), 0)]] * len(new)]
+            done = max(done, stop)
+        lines, origins = [*lines, *source.lines[done:]], [*origins, *source.origins[done:]]
+        body_stop = source.body_stop + len(lines) - len(source.lines)
+        page = self._parse(source._replace(lines=lines, origins=origins, body_stop=body_stop, has_made_ids=True))
+        return page._replace(provenance=page.provenance._replace(layout=self.original.provenance.layout))
+
+    def left_out(self) -> list[int]:
+        """The file's lines at which something was left out with nothing in its place."""
+        gone = {edit.first for edit in self.edits if not edit.has_text}
+        blocks = [*(passage.block for passage in self.hidden_passages()), *(b for b in self._lost if b.first in gone)]
+        return sorted({block.lines[0] for block in blocks})
+
+    def hidden_passages(self) -> list[Passage]:
+        """Those that the HTML has nothing in place of."""
+        gone = {edit.first for edit in self.edits if not edit.has_text}
+        return [
+            passage
+            for passage in self.passages
+            if not passage.runs and (self.is_withheld or any(up.first in gone for up in passage.block.lineage()))
+        ]
+
+    def changes(self, block: Block) -> bool:
+        return self.changes_lines(block.first, block.last)
+
+    def changes_lines(self, first: int, last: int) -> bool:
+        return any(edit.first <= last and first < edit.stop for edit in self.edits)
+
+    def destination(self, index: int, text: str, label: str | None) -> str | None:
+        """Where the HTML's link with this text leads, in the block at this line of `page`.
+
+        With a label it is a reference that the page does not define. Then "" says that the HTML has the text alone.
+        """
+        markup = self._html_by_line.get(index)
+        if markup is None:
+            return None
+        if markup not in self._links:
+            self._links[markup] = list(links_in(markup))
+        key = key_of(re.sub(TAG + r"|:[\w+-]+:", "", text))
+        found = list(dict.fromkeys(href for other, href in self._links[markup] if other == key))
+        if label is None:
+            return found[0] if key and len(found) == 1 else None
+        if found:
+            wanted = key_of(label or text).lower()
+            return max(found, key=lambda href: _shared_end(key_of(unquote(href)).lower(), wanted))
+        is_as_written = re.search(rf"\]\[{re.escape(label)}\]|\]\[\]", markup) or (not label and "][" in markup)
+        return None if is_as_written else ""
+
+    @cached_property
+    def _links(self) -> dict[str, list[tuple[str, str]]]:
+        return {}
+
+    @cached_property
+    def _html_by_line(self) -> dict[int, str]:
+        own_html: dict[Block, str] = {}
+        for passage in match(self.page, self.built) if self.edits else self.passages:
+            if passage.runs:
+                own_html[passage.block] = own_html.get(passage.block, "") + self.built.inside(passage.runs)
+        # Inner blocks come later, and take their lines from the outer ones.
+        ordered = sorted(own_html, key=lambda block: block.number)
+        return {index: own_html[block] for block in ordered for index in range(block.first, block.last + 1)}
+
+    @cached_property
+    def _lost(self) -> set[Block]:
+        """The blocks that the HTML does not have as they are. Of a section, that is its heading alone."""
+        page = self.original
+        lost = {passage.block for passage in self.passages if not passage.runs and not passage.is_label}
+        lost.update(p.block for p in self.passages if not p.runs and p.block.type == "block:tab")
+        skipped = set(page.skipped_lines)
+        with_text = {passage.block for passage in self.passages}
+        for block in page.blocks:
+            if block.placed and block.stop == block.number + 1 and block.type.startswith("block"):
+                has_skipped_lines = skipped and not skipped.isdisjoint(range(block.first, block.last + 1))
+                if has_skipped_lines or self._unseen.is_in(block, block in with_text):
+                    lost.add(block)
+        return self._with_holders(lost)
+
+    def _with_holders(self, lost: set[Block]) -> set[Block]:
+        """A container goes with its first line, and with the last of its content."""
+        page = self.original
+        for block in reversed(page.blocks) if lost else ():
+            if block.type.startswith("block") and block.stop > block.number + 1:
+                children = list(page.children(block))
+                shares_a_line = children[0].first == block.first and block.type != "block:list"
+                if (children[0] in lost and shares_a_line) or (lost.issuperset(children) and not page.own_text(block)):
+                    lost.add(block)
+        return {block for block in lost if block.type.startswith(("block", "heading"))}
+
+    @cached_property
+    def edits(self) -> list[_Edit]:
+        lost = set(self._lost)
+        # What a fence printed may stand beside its source. Then the HTML has both as the reader sees them.
+        for gap in self._gaps(lost):
+            if not gap.replaces:
+                beside = (passage.block for passage in (gap.before, gap.after) if passage and passage.block.fenced)
+                lost.update(list(beside)[:1] if self._markdown(gap) else ())
+        lost = self._with_holders(lost)
+        written: dict[Block, list[str]] = {}
+        edits = []
+        for gap in self._gaps(lost):
+            if markdown := self._markdown(gap):
+                if gap.replaces:
+                    written.setdefault(gap.replaces, []).append(markdown)
+                else:
+                    edits.append(self._insertion(gap.before, markdown))
+        outermost = [block for block in lost if _lost_holder(block, lost) is block]
+        edits += [self._replacement(block, "\n\n".join(written.get(block, ()))) for block in outermost]
+        edits += [_Edit(index, index + 1, []) for index in self.original.skipped_lines]
+        for table in self.original.blocks_of("block:table"):
+            edits += [] if _lost_holder(table, lost) else _without_surplus_cells(self.original, table)
+        for found in self._unseen.abbreviations():
+            edits += [_Edit(index, index + 1, [""]) for index in range(found.first, found.last + 1)]
+        return sorted(edits, key=lambda edit: (edit.first, edit.first < edit.stop, -edit.stop))
+
+    def _gaps(self, lost: set[Block]) -> Iterator["_Gap"]:
+        """The stretches of the HTML that no kept block accounts for."""
+        owners: list[Passage | None] = [None] * len(self.built.spans)
+        lost_after: dict[Passage | None, Block] = {}
+        lost_before: dict[Passage | None, Block] = {}
+        latest, waiting = None, None
+        for passage in self.passages:
+            if holder := _lost_holder(passage.block, lost):
+                lost_after.setdefault(latest, holder)
+                waiting = waiting or holder
+            elif passage.runs:
+                owners[passage.runs.start : passage.runs.stop] = [passage] * len(passage.runs)
+                if not passage.is_label:
+                    if waiting:
+                        lost_before[passage] = waiting
+                    latest, waiting = passage, None
+        if waiting:
+            lost_before[None] = waiting
+        for is_free, group in groupby(range(len(owners)), lambda run: owners[run] is None):
+            runs = list(group)
+            before = owners[runs[0] - 1] if runs[0] else None
+            after = owners[runs[-1] + 1] if runs[-1] + 1 < len(owners) else None
+            if is_free and (self.built.has_known_edges or (before and after)):
+                yield _Gap(
+                    range(runs[0], runs[-1] + 1), before, after, lost_after.get(before) or lost_before.get(after)
+                )
+
+    def _markdown(self, gap: "_Gap") -> str:
+        from mdsel_ext.parsing.from_html import to_markdown
+
+        if gap.runs not in self._converted:
+            markup = self.built.around(gap.runs)
+            if gap.before is None and not (gap.replaces and gap.replaces.type == "heading:h1"):
+                markup = _TITLE_OF_THE_THEME.sub("", markup, count=1)
+            if not (gap.replaces or self.built.is_exact):
+                markup = _ARTICLE.sub("", markup)  # The theme's list of other pages.
+            self._converted[gap.runs] = to_markdown(markup)
+        return self._converted[gap.runs]
+
+    @cached_property
+    def _converted(self) -> dict[range, str]:
+        return {}
+
+    def _replacement(self, block: Block, markdown: str) -> _Edit:
+        page, stop = self.original, _own_stop(self.original, block)
+        lines = markdown.split("\n") if markdown else []
+        if lines and block.type == "block:footnote":
+            label = re.match(ITEM_MARKER, page.source.lines[block.first].lstrip("> "))
+            first = re.sub(r"^(?:-+\n+)?(?:-|\d+\.) ", "", markdown)
+            lines = f"{label[0] if label else ''}{first}".split("\n")
+        # Other blocks may use the definitions among its lines.
+        for found in page.definitions:
+            if block.first < found.first < stop and found.kind != "footnote":
+                lines += ["", *(line.lstrip("> \t") for line in page.source.lines[found.first : found.last + 1])]
+        margin = _margin_before(page, block)
+        lines = [(margin + line).rstrip() for line in lines]
+        if block.type != "block:item":
+            lines = _set_apart(page, block.first, stop, lines, margin)
+        return _Edit(block.first, stop, lines)
+
+    def _insertion(self, before: Passage | None, markdown: str) -> _Edit:
+        page = self.original
+        if before is None:
+            return _Edit(0, 0, [*markdown.split("\n"), ""])
+        margin, stop = _margin_before(page, before.block), _own_stop(page, before.block)
+        lines = [(margin + line).rstrip() for line in markdown.split("\n")]
+        return _Edit(stop, stop, _set_apart(page, stop, stop, lines, margin))
+
+
+class _Gap(NamedTuple):
+    runs: range
+    before: Passage | None
+    after: Passage | None
+    replaces: Block | None
+
+
+def _without_surplus_cells(page: Page, table: Block) -> list[_Edit]:
+    """Python-Markdown drops the cells that the header has no column for."""
+    lines = table_lines(page, table)
+    edits = []
+    for line in lines:
+        width = len(lines[0].cells)
+        if any(line.text[slice(*cell)].strip() for cell in line.cells[width:]):
+            kept = page.source.lines[line.number][: line.shift + line.cells[width - 1][1]]
+            edits.append(_Edit(line.number, line.number + 1, [f"{kept}|" if lines[0].text.endswith("|") else kept]))
+    return edits
+
+
+def _lost_holder(block: Block, lost: set[Block]) -> Block | None:
+    """The outermost lost block that it is, or is in."""
+    holders = [up for up in block.lineage() if up in lost and (up is block or not up.is_section)] if lost else []
+    return holders[-1] if holders else None
+
+
+def _own_stop(page: Page, block: Block) -> int:
+    """The line after it; for a section, after its heading."""
+    return page.heading_stop(block) if block.is_section else block.last + 1
+
+
+def _set_apart(page: Page, first: int, stop: int, lines: list[str], margin: str) -> list[str]:
+    """With a blank line towards each neighbour that has none."""
+    source, blank = page.source.lines, [margin.rstrip()]
+    before = blank if first > 0 and source[first - 1].strip("> \t") else []
+    after = blank if stop < len(source) and source[stop].strip("> \t") else []
+    return [*before, *lines, *after] if lines else (before and after)
+
+
+def _margin_before(page: Page, block: Block) -> str:
+    """What a line needs at its left to stand where the block does."""
+    line = page.source.lines[block.first]
+    inside = strip_margins(line, block.first, block.margins(), page.tab)
+    return re.sub(r"[^>\s]", " ", line[: max(len(line) - len(inside), 0)])
+
+
+def _shared_end(one: str, other: str) -> int:
+    return len(posixpath.commonprefix([one[::-1], other[::-1]]))

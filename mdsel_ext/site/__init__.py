@@ -1,0 +1,1 @@
+"""A site's settings: its config, plugins, navigation, URLs and private pages."""

@@ -1,0 +1,272 @@
+"""Reading a site's config into plain data. Nothing here runs any of it."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import tomli
+import yaml
+
+from mdsel_ext.dependencies import VARIABLE, Dependencies
+from mdsel_ext.errors import MdselError, check_choice
+from mdsel_ext.files import decode, is_inside, outside_project
+from mdsel_ext.site.config import OWN_NAMES, SiteConfig, as_list, check_sections, patterns
+from mdsel_ext.text.words import MODES
+
+# A tagged value is kept as {TAG: its tag, "value": what follows it}.
+TAG = "!"
+FUNCTION_OPTIONS = ("emoji_index", "emoji_generator", "format", "validator", "slugify")
+_PYTHON = "tag:yaml.org,2002:python/"
+_MOST_VALUES = 1_000_000
+
+# What Zensical uses when its config names no extensions.
+_ZENSICAL_DEFAULTS: dict[str, Any] = {
+    **{name: {} for name in ("abbr", "admonition", "attr_list", "def_list", "footnotes", "md_in_html")},
+    "toc": {"permalink": True},
+    "pymdownx": {
+        **{name: {} for name in ("betterem", "caret", "details", "inlinehilite", "keys", "magiclink", "mark")},
+        **{name: {} for name in ("smartsymbols", "tilde")},
+        "arithmatex": {"generic": True},
+        "emoji": {
+            "emoji_generator": "zensical.extensions.emoji.to_svg",
+            "emoji_index": "zensical.extensions.emoji.twemoji",
+        },
+        "highlight": {"anchor_linenums": True, "line_spans": "__span", "pygments_lang_class": True},
+        "superfences": {"custom_fences": [{"name": "mermaid", "class": "mermaid"}]},
+        "tabbed": {"alternate_style": True, "combine_header_slug": True},
+        "tasklist": {"custom_checkbox": True},
+    },
+}
+
+
+def read_config(path: str, shown: str, trust: bool, dependencies: Dependencies, host: str = "") -> SiteConfig:
+    root = os.path.dirname(path)
+    reader = _Reader(root, trust, dependencies)
+    try:
+        values = reader.plain(reader.toml(path, shown) if path.endswith(".toml") else reader.yaml(path, shown, ()))
+        return _site(values, path, host)
+    except RecursionError:
+        raise MdselError("BAD_CONFIG", f"{shown}: it nests too deeply, or contains itself.", file=shown) from None
+    # A bad tagged value, such as `!!bool maybe`, raises what its constructor likes.
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError, re.error) as error:
+        raise MdselError("BAD_CONFIG", f"{shown}: it is not a valid config: {_problem(error)}", file=shown) from None
+
+
+def _problem(error: Exception) -> str:
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        return f"{error.problem} ({error.problem_mark.name}, line {error.problem_mark.line + 1})."
+    return (
+        str(error)
+        if isinstance(error, yaml.YAMLError | ValueError | re.error)
+        else f"a value cannot be read ({error})."
+    )
+
+
+class _Reader:
+    def __init__(self, root: str, trust: bool, dependencies: Dependencies) -> None:
+        self._dependencies = dependencies
+        self._root = root
+        self._trust = trust
+        self._values = 0
+
+    def _text(self, path: str, shown: str) -> str:
+        self._dependencies.is_file(path)
+        if not self._trust and not is_inside(path, self._root):
+            raise outside_project(f"{shown}: what it links to", shown)
+        return decode(self._dependencies.read(path, shown), shown)
+
+    def toml(self, path: str, shown: str) -> Any:
+        values = tomli.loads(self._text(path, shown))  # Zensical reads TOML 1.1, and tomllib does not.
+        return values.get("project", values)
+
+    def yaml(self, path: str, shown: str, heirs: tuple[str, ...]) -> Any:
+        class Loader(yaml.SafeLoader):
+            pass
+
+        Loader.add_constructor("!ENV", self._environment)
+        Loader.add_multi_constructor("", _tagged)
+        loader = Loader(self._text(path, shown))
+        loader.name = shown
+        values = self.plain(loader.get_single_data() or {})
+        if not isinstance(values, dict) or not (inherit := values.pop("INHERIT", None)):
+            return values
+        parent = os.path.normpath(os.path.join(os.path.dirname(path), str(inherit)))
+        if not self._trust and not is_inside(parent, self._root):
+            raise outside_project(f"{shown}: the file that it inherits, {inherit},", shown)
+        if not self._dependencies.is_file(parent):
+            raise ValueError(f"INHERIT names {inherit}, which does not exist.")
+        if os.path.realpath(parent) in heirs:
+            raise ValueError(f"INHERIT names {inherit}, which leads back to it.")
+        parent_shown = os.path.normpath(os.path.join(os.path.dirname(shown), str(inherit)))
+        return _merged(self.yaml(parent, parent_shown, (*heirs, os.path.realpath(path))), values)
+
+    def _environment(self, loader: Any, node: Any) -> Any:
+        items = node.value if isinstance(node, yaml.SequenceNode) else [node]
+        names, default = (items[:-1], items[-1]) if len(items) > 1 else (items, None)
+        for name in map(loader.construct_scalar, names):
+            self._dependencies.on(VARIABLE, name)
+            if name in os.environ:
+                tag = loader.resolve(yaml.ScalarNode, os.environ[name], (True, False))
+                return loader.construct_object(yaml.ScalarNode(tag, os.environ[name]))
+        return None if default is None else loader.construct_object(default, deep=True)
+
+    def plain(self, value: Any) -> Any:
+        """A copy that JSON can hold. Anchors can make a small file stand for a vast value, so there is a limit."""
+        self._values += 1
+        if self._values > _MOST_VALUES:
+            raise ValueError(f"it expands to more than the limit of {_MOST_VALUES:,} values.")
+        if isinstance(value, dict):
+            return {str(key): self.plain(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.plain(item) for item in value]
+        return value if value is None or isinstance(value, str | int | float) else str(value)
+
+
+def _tagged(loader: Any, tag: str, node: Any) -> Any:
+    if isinstance(node, yaml.ScalarNode):
+        value = loader.construct_scalar(node)
+    else:
+        construct = loader.construct_sequence if isinstance(node, yaml.SequenceNode) else loader.construct_mapping
+        value = construct(node, deep=True)
+    return (
+        value
+        if tag in (f"{_PYTHON}tuple", f"{_PYTHON}str")
+        else {TAG: tag.replace(_PYTHON, "!!python/"), "value": value}
+    )
+
+
+def _merged(parent: Any, child: Any) -> Any:
+    if not (isinstance(parent, dict) and isinstance(child, dict)) or TAG in parent or TAG in child:
+        return child
+    return {**parent, **{key: _merged(parent.get(key), value) for key, value in child.items()}}
+
+
+def _site(values: Any, path: str, host: str) -> SiteConfig:
+    root, config_name = os.path.split(path)
+    if not isinstance(values, dict):
+        raise ValueError("it must be a mapping of settings.")
+
+    def text(name: str, holder: Any = values) -> str | None:
+        value = holder.get(name)
+        if isinstance(value, dict | list):
+            raise ValueError(f"{name} must be text.")
+        return None if value in (None, "") else str(value)
+
+    listed = values.get("markdown_extensions")
+    is_toml = config_name.endswith(".toml")
+    host = host or _implied_host(config_name, () if is_toml else _named("markdown_extensions", listed))
+    builtins = ["toc", "tables", "pymdownx.superfences" if host == "zensical" else "fenced_code"]
+    if listed is None and host == "zensical":
+        listed = _from_toml(_ZENSICAL_DEFAULTS)
+    elif is_toml:
+        listed = _from_toml(listed)
+    extensions = {**{name: {} for name in builtins}, **_named("markdown_extensions", listed)}
+    plugins = _enabled_plugins(values.get("plugins"))
+    plugin = plugins.get("mdsel", {})
+    if plugin.get("exclude"):
+        plugin["exclude"] = as_list(plugin["exclude"])
+    check_sections(plugin.get("sections"))
+    for name in ("base_url", "preamble", "description"):
+        if plugin.get(name) is not None:
+            plugin[name] = text(name, plugin)
+    for pattern in as_list(plugins.get("exclude", {}).get("regex")):
+        re.compile(pattern)
+    validation = _mapping(values.get("validation"))
+    of_links = _mapping(validation.get("links"))
+    for lines in (text("exclude_docs"), text("draft_docs"), "\n".join(plugin.get("exclude") or ())):
+        patterns(lines or "")  # A bad pattern is the config's fault, so it is met here.
+    own_options = (plugin, *(extensions.get(name, {}) for name in OWN_NAMES))
+    words = next((options["words"] for options in own_options if options.get("words")), "cjk")
+    theme = values.get("theme")
+    custom_dir = text("custom_dir", _mapping(theme))
+    return SiteConfig(
+        root=root,
+        docs_dir=os.path.normpath(os.path.join(root, text("docs_dir") or "docs")),
+        config_name=config_name,
+        site_name=text("site_name"),
+        site_description=text("site_description"),
+        site_url=text("site_url"),
+        use_directory_urls=values.get("use_directory_urls") is not False and "offline" not in plugins,
+        repo_url=text("repo_url"),
+        absolute_links=of_links.get("absolute_links", validation.get("absolute_links")) == "relative_to_docs",
+        hooks=as_list(values.get("hooks")),
+        exclude_docs=text("exclude_docs"),
+        draft_docs=text("draft_docs"),
+        theme=str(theme if isinstance(theme, str) else _mapping(theme).get("name", "mkdocs")),
+        custom_dir=custom_dir and os.path.join(root, custom_dir),
+        nav=values.get("nav"),
+        plugins=plugins,
+        extensions=extensions,
+        words=check_choice("words", words, MODES),
+        host=host,
+        site_dir=os.path.normpath(os.path.join(root, text("site_dir") or "site")),
+    )
+
+
+def _implied_host(config_name: str, extensions: Iterable[str]) -> str:
+    is_named = config_name.startswith("zensical") or config_name.endswith(".toml")
+    if is_named or any(name.startswith("zensical.") for name in extensions):
+        return "zensical"
+    return "properdocs" if config_name.startswith("properdocs") else ""
+
+
+def _mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _enabled_plugins(listed: Any) -> dict[str, dict[str, Any]]:
+    """With those of Material's groups, which are off unless they say otherwise, and of which there may be several."""
+    plugins: dict[str, dict[str, Any]] = {}
+    for item in listed if isinstance(listed, list) else [listed]:
+        for written, options in _named("plugins", [item] if isinstance(listed, list) else item).items():
+            name = written.removeprefix("material/")
+            if name == "group":
+                plugins.update(_enabled_plugins(options.get("plugins")) if options.get("enabled") else {})
+            elif options.get("enabled", True) or name == "mdsel":
+                plugins[name] = options
+    return plugins
+
+
+def _named(setting: str, listed: Any) -> dict[str, dict[str, Any]]:
+    """Names with their options, from a mapping or from a list of names and one-item mappings."""
+    named: dict[str, dict[str, Any]] = {}
+    for item in listed if isinstance(listed, list) else [listed or {}]:
+        if not (isinstance(item, dict) or (isinstance(item, str) and isinstance(listed, list))):
+            raise ValueError(f"{setting} must be a list or a mapping of names.")
+        for name, options in item.items() if isinstance(item, dict) else [(item, None)]:
+            if name == TAG:
+                named[f"{options}"] = {}
+                break
+            if options and not isinstance(options, dict):
+                raise ValueError(f"the options of {name} in {setting} must be a mapping.")
+            named[name] = options or named.get(name, {})
+    return named
+
+
+def _from_toml(listed: Any, prefix: str = "") -> Any:
+    """TOML nests dotted names, and writes a function as its name or as {object, kwds}."""
+    if not isinstance(listed, dict):
+        return _functions_tagged(listed)
+    flat = {}
+    for name, options in listed.items():
+        is_package = prefix + name in ("pymdownx", "pymdownx.blocks", "zensical", "zensical.extensions")
+        if is_package and isinstance(options, dict):
+            flat.update(_from_toml(options, f"{prefix}{name}."))
+        else:
+            flat[prefix + name] = _functions_tagged(options)
+    return flat
+
+
+def _functions_tagged(value: Any, key: str = "") -> Any:
+    if key in FUNCTION_OPTIONS:
+        if isinstance(value, str):
+            return {TAG: f"!!python/name:{value}", "value": ""}
+        if isinstance(value, dict):
+            name = value.get("object", "pymdownx.slugs.slugify" if key == "slugify" else "")
+            return {TAG: f"!!python/object/apply:{name}", "value": {"kwds": value.get("kwds", {})}}
+    if isinstance(value, dict):
+        return {name: _functions_tagged(item, name) for name, item in value.items()}
+    return [_functions_tagged(item) for item in value] if isinstance(value, list) else value

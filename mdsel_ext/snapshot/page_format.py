@@ -1,0 +1,124 @@
+"""A page as a snapshot stores it. Users keep these, so the fields go by name, and none may change its meaning."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from mdsel_ext.model.block import ALIAS, OWN_FIELDS, Block, link_blocks
+from mdsel_ext.model.page import Definition, Page, Provenance
+from mdsel_ext.model.source import Embed, Source
+from mdsel_ext.snapshot.rendering import StoredRendering
+from mdsel_ext.text.words import MODES
+
+SNAPSHOT_FORMAT = 1
+
+# A shape is a type; a list of one shape, for any number of those; or a tuple, for just those in a row.
+_BLOCK: dict[str, Any] = {
+    **dict.fromkeys(("type", "path", "title", "id", "lang", "kind", "margin"), str),
+    **dict.fromkeys(("stop", "text_start", "text_end", "word_count", "first", "last"), int),
+    **dict.fromkeys(("placed", "fenced"), bool),
+    "names": [(int, str)],
+    "lines": (int, int),
+    "rows": [[str]],
+}
+_PAGE: dict[str, Any] = {
+    **dict.fromkeys(("namespace", "file", "header", "text", "words", "url"), str),
+    **dict.fromkeys(("body_stop", "tab"), int),
+    **dict.fromkeys(("has_math", "has_made_ids"), bool),
+    "lines": [str],
+    "origins": [int],
+    "embeds": [(int, str)],
+    "definitions": [(str, str, int, int)],
+    "pins": [(int, str)],
+    "links": [(str, str)],
+    "blocks": [dict],
+}
+_DEFAULTS = [Block._field_defaults.get(name) for name in OWN_FIELDS]
+
+
+def to_stored(page: Page, url: str, links: Mapping[str, str], pins: Mapping[int, str]) -> dict[str, Any]:
+    """`links` has the URL of each file that it links to. `pins` are those that its lines no longer give."""
+    source = page.source
+    return {
+        **{name: getattr(source, name) for name in ("namespace", "file", "header", "body_stop", "has_made_ids")},
+        **{name: getattr(page, name) for name in ("text", "words", "tab", "has_math", "inline_rules", "definitions")},
+        "url": url,
+        "lines": source.lines,
+        "origins": source.origins,
+        "embeds": [(embed.line, embed.selector) for embed in source.embeds if not embed.error],
+        "pins": list(pins.items()),
+        "links": list(links.items()),
+        "blocks": [_stored_block(block) for block in page.blocks],
+    }
+
+
+def _stored_block(block: Block) -> dict[str, Any]:
+    fields = zip(OWN_FIELDS, block[2:], _DEFAULTS, strict=True)
+    # The cache gives lists where a parse gives tuples.
+    return {name: value for name, value, default in fields if value != default and not _is_as_list(value, default)}
+
+
+def _is_as_list(value: object, default: object) -> bool:
+    return type(value) is list and tuple(value) == default
+
+
+def check_stored(stored: Any) -> None:
+    """Raises a ValueError that says what is wrong."""
+    if not isinstance(stored, dict):
+        raise ValueError("it is no JSON object")
+    for name, shape in _PAGE.items():
+        if not _fits(stored.get(name), shape):
+            raise ValueError(f"its field {name} is missing or of the wrong type")
+    if not _fits(stored.get("inline_rules", []), [str]):
+        raise ValueError("its field inline_rules is of the wrong type")
+    blocks, count = stored["blocks"], len(stored["lines"])
+    if not blocks or len(stored["origins"]) != count or stored["words"] not in MODES or not 0 < stored["tab"] < 100:
+        raise ValueError("its fields do not agree")
+    if not all(0 <= first <= last < count for _, _, first, last in stored["definitions"]):
+        raise ValueError("a definition lies outside the page")
+    if "html" in stored and not (
+        _fits([stored["html"], stored.get("tree")], ([str], [(int, str, [(str, str)], str, str)]))
+        and len(stored["html"]) == len(blocks)
+        and stored["tree"]
+        and all(-1 <= row[0] < number for number, row in enumerate(stored["tree"]))
+    ):
+        raise ValueError("its HTML or its tree is not valid")
+    for number, block in enumerate(blocks):
+        is_whole = "type" in block and all(_fits(block[name], _BLOCK[name]) for name in block.keys() & _BLOCK.keys())
+        if not (
+            is_whole
+            and number < block.get("stop", 0) <= blocks[0].get("stop", 0) == len(blocks)
+            and 0 <= block.get("first", 0) <= count > block.get("last", -1)
+            and all(0 <= rank <= ALIAS for rank, _ in block.get("names", ()))
+        ):
+            raise ValueError(f"its block {number} is not valid")
+
+
+def _fits(value: Any, shape: Any) -> bool:
+    if isinstance(shape, type):
+        return type(value) is shape
+    if not isinstance(value, list):
+        return False
+    if isinstance(shape, tuple):
+        return len(value) == len(shape) and all(map(_fits, value, shape))
+    return all(_fits(item, shape[0]) for item in value)
+
+
+def from_stored(stored: Mapping[str, Any], provenance: Provenance) -> Page:
+    if "html" in stored:
+        provenance = provenance._replace(render=lambda _: StoredRendering(stored))
+    source = Source(
+        **{name: stored[name] for name in ("namespace", "file", "header", "lines", "origins", "body_stop")},
+        embeds=[Embed(line, selector, None, None) for line, selector in stored["embeds"]],
+        has_made_ids=stored["has_made_ids"],
+    )
+    rows = ([block.get(name, Block._field_defaults.get(name)) for name in OWN_FIELDS] for block in stored["blocks"])
+    page = Page(
+        source,
+        link_blocks(rows),
+        **{name: stored[name] for name in ("text", "words", "tab", "has_math")},
+        definitions=[Definition(*fields) for fields in stored["definitions"]],
+        inline_rules=stored.get("inline_rules", ()),
+        provenance=provenance,
+    )
+    page.pins.update(stored["pins"])
+    return page

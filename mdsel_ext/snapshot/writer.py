@@ -1,0 +1,63 @@
+"""What the publisher writes of a snapshot: its part of the index, and each page."""
+
+import json
+from contextlib import suppress
+from typing import Any
+
+from mdsel_ext.errors import MdselError
+from mdsel_ext.model.page import Page
+from mdsel_ext.parts.links import links_of
+from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.snapshot.extensions import portable_extensions
+from mdsel_ext.snapshot.page_format import SNAPSHOT_FORMAT, to_stored
+from mdsel_ext.snapshot.public_page import public_page
+from mdsel_ext.snapshot.rendering import stored_rendering
+from mdsel_ext.sources.files.extensions import DEFAULT_EXTENSIONS
+from mdsel_ext.text.urls import Layout
+
+FOLDER = "mdsel-pages"
+_KNOWN_STARTS = {
+    "block:html": ("<",),
+    "block:other": ("[TOC]", "---", "***", "___"),
+    "block:admonition": ("!!!", "???", "///"),
+    "block:tab": ("===", "///"),
+}
+
+
+def head(site: SiteConfig, layout: Layout, folder: str) -> dict[str, Any]:
+    """What the index says of the snapshot as a whole."""
+    return {
+        "format": SNAPSHOT_FORMAT,
+        "site_url": layout.site_url,
+        "folder": folder,
+        "absolute_links": layout.absolute_links,
+        "extensions": portable_extensions(DEFAULT_EXTENSIONS if site.extensions is None else site.extensions),
+    }
+
+
+def stored_text(
+    page: Page, layout: Layout, title: str, has_other_extensions: bool = False, shows_tags: bool = False
+) -> str:
+    public = public_page(page, title, shows_tags)
+    links = _linked_files(page, layout)
+    stored = to_stored(public, layout.url_of(page.file), links, public.pins)
+    if page.before_generation or (has_other_extensions and _has_other_syntax(page)):
+        with suppress(MdselError):  # Then its reader gets the same error.
+            stored.update(stored_rendering(page))
+    return json.dumps(stored, ensure_ascii=False, separators=(",", ":"))
+
+
+def _has_other_syntax(page: Page) -> bool:
+    """Whether a block of a type that extensions make starts as none of the known ones would have it."""
+    return any(
+        not page.source.lines[block.first].lstrip("> \t").startswith(starts)
+        for type, starts in _KNOWN_STARTS.items()
+        for block in page.blocks_of(type)
+    )
+
+
+def _linked_files(page: Page, layout: Layout) -> dict[str, str]:
+    """The URL of each file that it links to, and that the site has."""
+    links = dict.fromkeys(link.url.partition("#")[0] for link in links_of(page))
+    targets = (layout.target(link, page.file, raw=False) for link in links if "://" not in link)
+    return {target.file: target.url for target in targets if target and target.file and layout.builds(target.file)}
