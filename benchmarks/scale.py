@@ -56,7 +56,7 @@ def pages():
     import markdown
 
     import mdsel_ext
-    from mdsel_ext.sources.files.extensions import DEFAULT_EXTENSIONS
+    from mdsel_ext.site.extensions import DEFAULT_EXTENSIONS
 
     def ours(text):
         document = mdsel_ext.parse(text)

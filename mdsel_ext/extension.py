@@ -18,7 +18,8 @@ from mdsel_ext.embeds.lines import MARK
 from mdsel_ext.errors import MdselError, check_choice
 from mdsel_ext.files import with_line_feeds
 from mdsel_ext.hosts.build_files import HostParser
-from mdsel_ext.hosts.config import markdown_like, site_of, written_source
+from mdsel_ext.hosts.config import markdown_like, site_of
+from mdsel_ext.hosts.page import HostPage, host_page, is_for_a_docstring, is_inside_a_build, written_source
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
 from mdsel_ext.parsing.recorder import ALL_HAVE_ONE_LINE, Recorder, Recording
@@ -57,10 +58,10 @@ class MdselExtension(Extension):
             options = {**self.getConfigs(), "pins": self._annotates_pins}
             md.registerExtension(_Binding(md, options, self._parser_of, self._converted))
 
-    def _parser_of(self, host: upstream.HostPage) -> HostParser:
+    def _parser_of(self, host: HostPage) -> HostParser:
         return _parser_of_build(host, self.getConfig("words"))
 
-    def _converted(self, page: Page, host: upstream.HostPage) -> None:
+    def _converted(self, page: Page, host: HostPage) -> None:
         """Called for each page of a host."""
 
 
@@ -76,8 +77,8 @@ class _Binding(Extension):
         self,
         md: Markdown,
         options: dict[str, Any],
-        parser_of: Callable[[upstream.HostPage], HostParser],
-        converted: Callable[[Page, upstream.HostPage], None],
+        parser_of: Callable[[HostPage], HostParser],
+        converted: Callable[[Page, HostPage], None],
     ) -> None:
         super().__init__()
         self._md = md
@@ -97,15 +98,15 @@ class _Binding(Extension):
         self._md.mdsel = None  # type: ignore[attr-defined]
 
     def _convert(self, convert: Callable[[str], str], text: str) -> str:
-        host = upstream.host_page(self._md)
+        host = host_page(self._md)
         # A docstring, or a part of a page that some extension converts by itself, is no page.
-        if getattr(_thread, "is_converting", False) or upstream.is_for_a_docstring(self._md):
+        if getattr(_thread, "is_converting", False) or is_for_a_docstring(self._md):
             with self._recorder.recording(None):
                 return convert(text)
 
         self.reset()
         # Nor is a post in a list of posts, or a hook's fragment, though they have their embeds and `md.mdsel`.
-        is_page = not host.is_excerpt if host else bool(self._options["namespace"]) or not upstream.is_inside_a_build()
+        is_page = not host.is_excerpt if host else bool(self._options["namespace"]) or not is_inside_a_build()
         attributes = self._options["attributes"] if is_page else "none"
         recording = Recording(
             self._source(host, text), self._options["words"], attributes, with_pins=self._options["pins"]
@@ -129,7 +130,7 @@ class _Binding(Extension):
             _report(page, host)
         return html
 
-    def _source(self, host: upstream.HostPage | None, text: str) -> Source:
+    def _source(self, host: HostPage | None, text: str) -> Source:
         namespace = normal_form(self._options["namespace"])
         if host:
             return written_source(host, namespace or namespace_of(host.file), text)
@@ -145,7 +146,7 @@ class _Binding(Extension):
 
     def _site_parser(self) -> SiteParser:
         host, docs_dir, words = (
-            upstream.host_page(self._md),
+            host_page(self._md),
             os.fspath(self._options["docs_dir"]),
             self._options["words"],
         )
@@ -177,7 +178,7 @@ class _Binding(Extension):
 _latest_build: tuple[object, object, HostParser] | None = None
 
 
-def _parser_of_build(host: upstream.HostPage, words: str) -> HostParser:
+def _parser_of_build(host: HostPage, words: str) -> HostParser:
     global _latest_build
     if _latest_build is None or _latest_build[0] is not host.config or _latest_build[1] is not host.files:
         _latest_build = host.config, host.files, HostParser(host.config, host.files, words)
@@ -189,7 +190,7 @@ def _forget_build() -> None:
     _latest_build = None
 
 
-def _report(page: Page, host: upstream.HostPage | None) -> None:
+def _report(page: Page, host: HostPage | None) -> None:
     """`--strict` counts only the warnings of the host's own loggers."""
     log = logging.getLogger(f"{host.host}.plugins.mdsel" if host else "MARKDOWN.mdsel")
     for embed in page.source.embeds:

@@ -4,24 +4,20 @@ from pathlib import Path
 import pytest
 
 PACKAGE = Path(__file__).parents[1] / "mdsel_ext"
-# As in the manual's page on architecture. The package itself is last: it imports the public names.
+# The order of the table in docs/architecture.md. A module may import only from its own layer and from earlier ones.
 LAYERS = [
-    *("_version", "errors", "limits", "text", "files", "dependencies", "model", "parts", "selectors", "excerpts"),
-    *(
-        "assembling",
-        "upstream",
-        "parsing",
-        "embeds",
-        "sources",
-        "search",
-        "linking",
-        "changes",
-        "editing",
-        "publish",
-        "api",
-    ),
-    *("hosts", "extension", "plugin", "building", "operations", "mcp", "cli", "__main__", "__init__"),
+    *("_version", "errors", "limits", "text", "files", "dependencies", "site", "model", "parts", "selectors"),
+    *("excerpts", "snapshot", "assembling", "upstream", "parsing", "embeds", "sources", "search", "linking"),
+    *("diffing", "editing", "checking", "publish", "api", "hosts", "extension", "plugin"),
+    # These run a whole build with the extension or the plugin, so they come after the rest of `hosts`.
+    *("hosts.mkdocs.build", "hosts.zensical.build", "hosts.worker", "hosts.build"),
+    *("operations", "mcp", "cli", "__main__", "__init__"),
 ]
+
+
+def layer_of(name):
+    matching = [layer for layer in LAYERS if f"{name}.".startswith(f"{layer}.")]
+    return max(matching, key=len, default="__init__")
 
 
 def imported_layers(code):
@@ -33,10 +29,9 @@ def imported_layers(code):
             names = [f"{node.module}.{alias.name}" for alias in node.names]
         else:
             continue
-        for name in names:
-            package, layer, *_ = f"{name}.".split(".")
+        for package, _, rest in (name.partition(".") for name in names):
             if package == "mdsel_ext":
-                yield layer if layer in LAYERS else "__init__"
+                yield layer_of(rest)
 
 
 @pytest.mark.parametrize(
@@ -57,6 +52,6 @@ def test_imports_point_one_way():
         (str(path), imported)
         for path in (path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py"))
         for imported in imported_layers((PACKAGE / path).read_text("utf-8"))
-        if LAYERS.index(imported) > LAYERS.index(path.parts[0].removesuffix(".py"))
+        if LAYERS.index(imported) > LAYERS.index(layer_of(".".join(path.with_suffix("").parts)))
     ]
     assert upward == []

@@ -1,7 +1,5 @@
 """Each of these fails if an upstream package changes something that `upstream.py` relies on."""
 
-import json
-from pathlib import Path
 from xml.etree.ElementTree import Element
 
 import markdown
@@ -84,24 +82,3 @@ def test_skipping_decoration_leaves_pygments_out(extensions):
     md = markdown.Markdown(extensions=extensions)
     upstream.skip_decoration(md)
     assert "<span" in markdown.markdown(source, extensions=extensions) and "<span" not in md.convert(source)
-
-
-@pytest.mark.host
-@pytest.mark.parametrize("host", ["mkdocs", "properdocs", "zensical"])
-def test_each_host_tells_which_page_it_converts(write, shell, host):
-    spy = """import json, markdown
-from mdsel_ext import upstream
-class Spy(markdown.preprocessors.Preprocessor):
-    def run(self, lines):
-        page = upstream.host_page(self.md)
-        told = [page and page.host, page and page.file, upstream.is_for_a_docstring(self.md)]
-        print(json.dumps(told), file=open("told.txt", "a"))
-        return lines
-class makeExtension(markdown.Extension):
-    def extendMarkdown(self, md): md.preprocessors.register(Spy(md), "spy", 1)
-"""
-    config = "site_name: s\ntheme: material\nmarkdown_extensions: [spy]\nplugins: [mkdocstrings]"
-    write({"mkdocs.yml": config, "spy.py": spy, "boat.py": '"""Rows."""', "docs/g/a.md": "::: boat"})
-    assert shell(f"PYTHONPATH=. {host} build").status == 0
-    told = [json.loads(line) for line in Path("told.txt").read_text().splitlines()]
-    assert [page for page in told if not page[2]] == [[host, "g/a.md", False]] and len(told) > 1

@@ -41,7 +41,7 @@ def parse(
     """Parse one page, with these extensions or the default set. Embeds look for pages in `docs_dir`."""
     from markdown import Markdown
 
-    from mdsel_ext.sources.files.extensions import DEFAULT_EXTENSIONS
+    from mdsel_ext.site.extensions import DEFAULT_EXTENSIONS
     from mdsel_ext.sources.files.site_parser import SiteParser
 
     configs = {name: dict(options) for name, options in (extension_configs or {}).items()}

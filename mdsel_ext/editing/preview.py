@@ -6,10 +6,12 @@ from collections.abc import Collection, Mapping
 from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.model.page import Page
 from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.layout import Layout
+from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.files.site_parser import SiteParser
 from mdsel_ext.sources.files.source import Reading
 from mdsel_ext.sources.protocol import Entry
-from mdsel_ext.text.urls import Layout, namespace_of
+from mdsel_ext.text.urls import namespace_of
 
 
 class Rehearsal(SiteParser):
@@ -50,4 +52,4 @@ class Rehearsal(SiteParser):
             file = os.path.relpath(path, self.site.docs_dir).replace(os.sep, "/")
             return file in self._old_names or (file not in self._moves and dependencies.is_file(path))
 
-        return self.site.layout(is_file)
+        return SiteLayout(self.site, is_file)

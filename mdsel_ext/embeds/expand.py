@@ -23,8 +23,9 @@ from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, Pages, readdressed, require
 from mdsel_ext.selectors.resolve import resolve
 from mdsel_ext.selectors.syntax import Selector
+from mdsel_ext.site.layout import Layout
 from mdsel_ext.text.margins import FENCE
-from mdsel_ext.text.urls import Layout, namespace_of
+from mdsel_ext.text.urls import namespace_of
 
 
 class Folder(Protocol):

@@ -16,7 +16,7 @@ from mdsel_ext.excerpts.relink import Labels, Relinker
 from mdsel_ext.model.block import GIVEN_ID, SLUG, Block, Part
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.syntax import Selector
-from mdsel_ext.text.urls import Layout
+from mdsel_ext.site.layout import Layout
 
 _HASHES = re.compile(r"((?:[> \t]|[-*+:] |\d+\. )*)(#{1,6})")
 _BLOCK_MARKER = re.compile(r"^(?:\d+(?=[.)] )|(?=[#>]|[-+*] |[-*_ ]{3,}$|!!!))")

@@ -6,7 +6,8 @@ from urllib.parse import quote, unquote
 
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
-from mdsel_ext.text.urls import Layout, is_image, relative
+from mdsel_ext.site.layout import Layout
+from mdsel_ext.text.urls import is_image, relative
 
 
 class EmbeddedLinks:

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.files import is_inside, unwritable
 from mdsel_ext.publish.output import Output
-from mdsel_ext.publish.previous_run import INDEX_NAME
 from mdsel_ext.site.config import HOSTS, SiteConfig
+from mdsel_ext.snapshot.format import INDEX_NAME
 
 
 class Built(NamedTuple):

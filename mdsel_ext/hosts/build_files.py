@@ -5,22 +5,23 @@ from collections.abc import Collection
 from functools import partial
 from typing import Any
 
-from mdsel_ext import upstream
 from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.hosts.config import markdown_like, site_of
+from mdsel_ext.hosts.counterparts import counterparts_in, evaluated_template
 from mdsel_ext.hosts.mkdocs.layout import BuildLayout
-from mdsel_ext.model.block import Block, Part
+from mdsel_ext.hosts.mkdocs.upstream import prepared_markdown
 from mdsel_ext.model.page import Page
-from mdsel_ext.parts.index import parts_of
 from mdsel_ext.publish.built_html import contents_of
 from mdsel_ext.publish.built_page import Shown
 from mdsel_ext.selectors.lookup import Match, OnePage, find
 from mdsel_ext.selectors.syntax import Selector
+from mdsel_ext.site.layout import Layout
 from mdsel_ext.site.privacy import TEMPLATE, has_branches, templating_plugins
+from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.files.site_parser import SiteParser
 from mdsel_ext.sources.protocol import Entry
-from mdsel_ext.text.urls import Layout, namespace_of
+from mdsel_ext.text.urls import namespace_of
 
 
 class HostParser(SiteParser):
@@ -34,7 +35,7 @@ class HostParser(SiteParser):
     def __init__(self, config: Any, files: Any, words: str) -> None:
         super().__init__(site_of(config), Watch(), words=words, build=partial(markdown_like, config))
         self.converted: dict[str, Page] = {}
-        self.build_layout = BuildLayout(self.site, files) if files is not None else self.site.layout()
+        self.build_layout = BuildLayout(self.site, files) if files is not None else SiteLayout(self.site)
         self._host_files = files
         self._as_written: set[str] = set()
         self._shown: dict[str, Shown] = {}
@@ -77,7 +78,7 @@ class HostParser(SiteParser):
             self._as_written.add(file)
             return super().parse_file(file)
         self.prepare(own)
-        text = upstream.prepared_markdown(own)
+        text = prepared_markdown(own)
         if text is None:
             self._as_written.add(file)
         return self.parse(
@@ -93,7 +94,7 @@ class HostParser(SiteParser):
             written = self.written_pages.embedded(file, dependencies)
             for match in find(OnePage(written), selector._replace(namespace=written.namespace)):
                 built = self.embedded(file, dependencies)
-                found = _evaluated(match, built) or _counterparts(match, built)
+                found = evaluated_template(match, built) or counterparts_in(match, built)
                 moved = match.moved or written.namespace != selector.namespace
                 return [counterpart._replace(moved=moved) for counterpart in found]
         return []
@@ -106,7 +107,7 @@ class HostParser(SiteParser):
         shown = self.shown(page)
         if shown is None or not shown.changes(block):
             return [match]
-        found = [] if shown.is_withheld else _counterparts(match, shown.page)
+        found = [] if shown.is_withheld else counterparts_in(match, shown.page)
         if not found:
             raise MdselError(
                 "WITHHELD", f"The built page {page.file} does not show {block.path}, so it is not embedded."
@@ -132,40 +133,3 @@ class HostParser(SiteParser):
                 "so it is not embedded. That takes the plugin mdsel under MkDocs, and a page that is built."
             )
             raise MdselError("WITHHELD", message)
-
-
-def _evaluated(match: Match, other: Page) -> list[Match]:
-    """The one block that this one can have become, if it is a template. Its line may have been lost on the way."""
-    parts = TEMPLATE.split(match.page.markdown_of(match.block))
-
-    def has_its_text(block: Block) -> bool:
-        markdown, at = other.markdown_of(block), 0
-        for part in map(str.strip, parts):
-            at = markdown.find(part, at)
-            if at < 0:
-                return False
-            at += len(part)
-        return True
-
-    fitting = list(filter(has_its_text, other.blocks_of(match.block.type))) if "".join(parts).strip() else []
-    return [Match(other, fitting[0], match.moved)] if len(fitting) == 1 else []
-
-
-def _counterparts(match: Match, other: Page) -> list[Match]:
-    """What another version of the page has for the block: one of its type that starts there, or all on its lines."""
-    block, (first, last) = match.block, match.block.lines
-    if block.parent is None:
-        return [Match(other, other.blocks[0], match.moved)]
-    if isinstance(block, Part):
-        alike = (own for own in parts_of(other, block.type).all if own.lines[0] <= last)
-        shown = [own for own in alike if (own.title, own.content.text) == (block.title, block.content.text)]
-        return [Match(other, own, match.moved) for own in shown[-1:]]
-    same_start = [own for own in match.page.blocks_of(block.type) if own.lines[0] == first]
-    rivals = [own for own in other.blocks_of(block.type) if own.lines[0] == first]
-    if len(rivals) == len(same_start) and not block.fenced:
-        return [Match(other, rivals[same_start.index(block)], match.moved)]
-    if len(same_start) > 1:  # Included text has one line for all of it, so the blocks there cannot be told apart.
-        text = match.page.text_of(block)
-        return [Match(other, own, match.moved) for own in rivals if other.text_of(own) == text][:1]
-    inside = {own for own in other.blocks[1:] if own.type != "root" and first <= own.lines[0] <= own.lines[1] <= last}
-    return [Match(other, own, match.moved) for own in other.blocks if own in inside and own.parent not in inside]

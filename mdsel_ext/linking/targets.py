@@ -16,8 +16,10 @@ from mdsel_ext.selectors.addresses import BLOCK_LINK
 from mdsel_ext.selectors.lookup import OnePage, find
 from mdsel_ext.selectors.syntax import compile
 from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.layout import Layout
+from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.protocol import PageSource
-from mdsel_ext.text.urls import PAGE_SUFFIXES, Layout, is_page, names_at, same_page
+from mdsel_ext.text.urls import PAGE_SUFFIXES, is_page, names_at, same_page
 from mdsel_ext.text.words import normal_form
 
 OK, BROKEN, EXTERNAL = "ok", "broken", "external"
@@ -34,7 +36,7 @@ class Origin(NamedTuple):
 
     @classmethod
     def of(cls, page: Page, site: SiteConfig) -> "Origin":
-        return cls(site, page.file, page.provenance.layout or site.layout())
+        return cls(site, page.file, page.provenance.layout or SiteLayout(site))
 
 
 class Target(NamedTuple):
@@ -147,7 +149,7 @@ class Targets:
         site_url = origin.layout.site_url
         top = urlsplit(site_url).path if site_url else "/"
         is_absolute = written.startswith("/")
-        if not (is_absolute or self.is_published) and origin.site.layout().lacks_url(origin.file):
+        if not (is_absolute or self.is_published) and SiteLayout(origin.site).lacks_url(origin.file):
             return Target(OK, is_unverified=True, can_be_moved=False)
         # The folders in front show when a link climbs out of the site.
         above = "" if is_absolute else "/above" * written.count("..")

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, cast
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.block import Block, Part
 from mdsel_ext.model.source import Source
+from mdsel_ext.site.layout import Layout
 from mdsel_ext.text.front_matter import header_value
 from mdsel_ext.text.margins import strip_fence_margin, strip_margins
-from mdsel_ext.text.urls import Layout, percent_encode
+from mdsel_ext.text.urls import percent_encode
 from mdsel_ext.text.words import one_line
 
 if TYPE_CHECKING:

@@ -17,7 +17,8 @@ from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publisher import markdown_path
 from mdsel_ext.selectors.lookup import is_copy
 from mdsel_ext.selectors.pins import pin_of
-from mdsel_ext.text.urls import Layout, relative
+from mdsel_ext.site.layout import Layout
+from mdsel_ext.text.urls import relative
 
 _PINS = "mdsel-pins.json"
 # Where a site has no URL, the inspector puts the one that it is read at in place of this.

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from mdsel_ext import upstream
 from mdsel_ext.embeds.lines import MARK, embedded_namespace, read_embed_line
 from mdsel_ext.errors import MdselError
 from mdsel_ext.hosts.build_files import HostParser
+from mdsel_ext.hosts.mkdocs.upstream import EarlyPage, current_file, mark_modified, order_pages, prepared_markdown
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.syntax import compile_embed
 from mdsel_ext.text.urls import namespace_of
@@ -25,18 +25,18 @@ class Build(HostParser):
         self._config = config
         self._dirty = dirty
         self._in_this_build: set[str] = set()
-        self._early: dict[str, upstream.EarlyPage] = {}
+        self._early: dict[str, EarlyPage] = {}
         self._finished: set[str] = set()
-        upstream.order_pages(files, self._in_order)
+        order_pages(files, self._in_order)
 
     def keep(self, page: Page) -> None:
         """A plugin that renders a page again, for a use of its own, does not replace it."""
-        if page.file not in self._finished and upstream.current_file(self._config) == page.file:
+        if page.file not in self._finished and current_file(self._config) == page.file:
             super().keep(page)
 
     def prepare(self, file: Any) -> None:
-        if file.src_uri in self._in_this_build and upstream.prepared_markdown(file) is None:
-            self._early[file.src_uri] = upstream.EarlyPage(file, self._config, self._host_files)
+        if file.src_uri in self._in_this_build and prepared_markdown(file) is None:
+            self._early[file.src_uri] = EarlyPage(file, self._config, self._host_files)
 
     def _in_order(self, files: list[Any]) -> Iterator[Any]:
         """Gives MkDocs each file that it is to convert."""
@@ -48,14 +48,14 @@ class Build(HostParser):
         for file in files if self._dirty else ():
             # What a page embeds can change while its own file does not.
             for needed in (file, *sources[file.src_uri]) if MARK.encode() in _content(file) else ():
-                upstream.mark_modified(needed)
+                mark_modified(needed)
         seen: set[str] = set()
         waiting = [(file, False) for file in reversed(files)]
         while waiting:
             file, has_sources = waiting.pop()
             if has_sources:
                 if early := self._early.get(file.src_uri):
-                    upstream.mark_modified(file)
+                    mark_modified(file)
                     early.finish()
                 else:
                     yield file

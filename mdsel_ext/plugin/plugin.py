@@ -10,11 +10,12 @@ from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
 from mkdocs.structure.files import File, Files, InclusionLevel
 
-from mdsel_ext import upstream
 from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.errors import MdselError
 from mdsel_ext.extension import ATTRIBUTE_MODES, MdselExtension
 from mdsel_ext.hosts.build_files import HostParser
+from mdsel_ext.hosts.mkdocs.upstream import mark_modified
+from mdsel_ext.hosts.page import HostPage
 from mdsel_ext.model.page import Page
 from mdsel_ext.plugin import assets
 from mdsel_ext.plugin.conversion_order import Build
@@ -64,7 +65,7 @@ class _PluginsExtension(MdselExtension):
 
     build: Build | None = None
 
-    def _parser_of(self, host: upstream.HostPage) -> HostParser:
+    def _parser_of(self, host: HostPage) -> HostParser:
         return self.build or super()._parser_of(host)
 
 
@@ -114,7 +115,7 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
         for file in files.documentation_pages() if self._dirty else ():
             # A page that is not converted stays as it was published. If it was not, nothing says that it may be.
             if not self._output.earlier.has(file.src_uri):
-                upstream.mark_modified(file)
+                mark_modified(file)
         self._build = self._extension.build = Build(config, files, self._extension.getConfig("words"), self._dirty)
 
     def on_env(self, env: Environment, *, config: MkDocsConfig, files: Files) -> None:

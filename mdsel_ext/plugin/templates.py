@@ -19,7 +19,8 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, OnePage, Pages, find, require
-from mdsel_ext.text.urls import Layout, Target, namespace_of, relative
+from mdsel_ext.site.layout import Layout, Target
+from mdsel_ext.text.urls import namespace_of, relative
 
 _MORE = re.compile(r"<!--\s*more\s*-->")
 

@@ -14,9 +14,9 @@ from mdsel_ext.publish.built_html import contents_of
 from mdsel_ext.publish.built_page import Shown
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publisher import Published, Publisher, markdown_path
-from mdsel_ext.site.config import SiteLayout
 from mdsel_ext.site.navigation import listing
 from mdsel_ext.site.privacy import has_branches, lock_of, meta_of, opts_out, templating_plugins
+from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.protocol import Entry, PageSource
 
 # These change no page, so nothing is missing for want of them.
@@ -41,7 +41,7 @@ class _Export:
         self._out = out
         self._entries = {entry.file: entry for entry in entries}
         self._site = source.roots[0].site
-        self._layout: SiteLayout = self._site.layout()
+        self._layout: SiteLayout = SiteLayout(self._site)
         self._options = self._site.plugins.get("mdsel", {})
         self._warnings: list[str] = []
         signs = [*map(self._html_path, self._entries), *(Path(out, name) for name in ("404.html", "sitemap.xml"))]

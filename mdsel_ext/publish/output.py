@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import IO
 
 from mdsel_ext.files import is_inside, replacing, unwritable
-from mdsel_ext.publish.previous_run import INDEX_NAME, Earlier
+from mdsel_ext.publish.previous_run import Earlier
+from mdsel_ext.snapshot.format import INDEX_NAME
 
 # A line for each file, written before the file itself. It stays only where there is no index to list them.
 _JOURNAL = ".mdsel-written"

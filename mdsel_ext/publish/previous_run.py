@@ -6,7 +6,9 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-INDEX_NAME, FULL_NAME = "mdsel.json", "llms-full.txt"
+from mdsel_ext.snapshot.format import INDEX_NAME
+
+FULL_NAME = "llms-full.txt"
 
 
 class Earlier:

@@ -17,15 +17,15 @@ from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.publish.built_page import Shown
 from mdsel_ext.publish.llms_txt import Item, as_text, head, llms_txt
 from mdsel_ext.publish.output import Output
-from mdsel_ext.publish.previous_run import FULL_NAME, INDEX_NAME
+from mdsel_ext.publish.previous_run import FULL_NAME
 from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.layout import Layout, Target
 from mdsel_ext.site.navigation import Listed, title_from_name
 from mdsel_ext.snapshot import writer as snapshot
 from mdsel_ext.snapshot.extensions import has_others
-from mdsel_ext.sources.snapshot.manifest import INDEX_FORMAT
+from mdsel_ext.snapshot.format import INDEX_FORMAT, INDEX_NAME, PAGES_FOLDER
 from mdsel_ext.text.front_matter import header_values
 from mdsel_ext.text.hashing import digest
-from mdsel_ext.text.urls import Layout, Target
 
 
 class Published(NamedTuple):
@@ -82,7 +82,7 @@ class Publisher:
         text = snapshot.stored_text(page, self._layout, title, self._has_other_extensions, self._shows_tags(page))
         data = text.encode("utf-8", "backslashreplace")
         page_digest = digest(data)
-        path = f"{snapshot.FOLDER}/{page_digest}.json"
+        path = f"{PAGES_FOLDER}/{page_digest}.json"
         self._output.write(self._output.prefix + path, data.decode())
         return {"path": path, "digest": page_digest}
 

@@ -2,14 +2,11 @@
 
 import os
 import posixpath
-import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from fnmatch import fnmatch
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from mdsel_ext.files import is_inside, relative_path
-from mdsel_ext.text.urls import PAGE_SUFFIXES, Layout, is_image
+from mdsel_ext.files import is_inside
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -57,9 +54,6 @@ class SiteConfig(NamedTuple):
         """What tells it from the other sites of one run."""
         return self.root, self.config_name
 
-    def layout(self, is_file: Callable[[str], bool] = os.path.isfile) -> "SiteLayout":
-        return SiteLayout(self, is_file)
-
     def path_in_project(self, file: str) -> str | None:
         """Of a file that is named from the project's folder. None if it is hidden, or if it leads out of that."""
         path = os.path.normpath(os.path.join(self.root, file))
@@ -71,74 +65,6 @@ class SiteConfig(NamedTuple):
         if self.exclude_docs:
             return patterns(f".*\n/templates/\n{self.exclude_docs}").match_file(file)
         return "/." in f"/{file}" or (self.config_name is not None and file.startswith("templates/"))
-
-
-class SiteLayout(Layout):
-    """Where a site's pages are, as far as its config tells."""
-
-    def __init__(self, site: SiteConfig, is_file: Callable[[str], bool] = os.path.isfile) -> None:
-        super().__init__(site.docs_dir, site.site_url, site.use_directory_urls, is_file)
-        self.site = site
-        self.absolute_links = site.absolute_links
-
-    def builds(self, file: str) -> bool:
-        return not file.startswith("../") and "\0" not in file and self.exists(file) and not self.is_left_out(file)
-
-    def is_built(self, file: str) -> bool:
-        return super().is_built(file) and not self.is_left_out(file) and self.lacks_url(file) is None
-
-    def is_left_out(self, file: str) -> bool:
-        """Whether the site means not to build it."""
-        site = self.site
-        if site.excludes(file) or (site.draft_docs and patterns(site.draft_docs).match_file(file)):
-            return True
-        options = site.plugins.get("exclude", {})
-        globs, expressions = (as_list(options.get(name)) for name in ("glob", "regex"))
-        return any(fnmatch(file, glob) for glob in globs) or any(re.match(pattern, file) for pattern in expressions)
-
-    def lacks_url(self, file: str) -> str | None:
-        """Why a page is not where `url_of` says, if it is not."""
-        blog, i18n = self.site.plugins.get("blog"), self.site.plugins.get("i18n")
-        if blog is not None:
-            posts = str(blog.get("post_dir", "{blog}/posts")).replace("{blog}", str(blog.get("blog_dir", "blog")))
-            if file.startswith(f"{posixpath.normpath(posts)}/"):
-                return "only the blog plugin knows its URL"
-        if i18n is not None:
-            locales = [str(item.get("locale")) for item in i18n.get("languages") or () if isinstance(item, dict)]
-            in_folders = i18n.get("docs_structure") == "folder"
-            if (file.partition("/")[0] if in_folders else posixpath.splitext(file)[0].rpartition(".")[2]) in locales:
-                return "only the i18n plugin knows its URL"
-        owner = max(self._rivals(file), key=_order_of_writing, default=file)
-        return None if owner == file else f"it has the same URL as {owner}"
-
-    def _rivals(self, file: str) -> Iterator[str]:
-        """The pages with its URL, itself included."""
-        stem = posixpath.splitext(file)[0]
-        folder, name = posixpath.split(stem)
-        base = folder if name in ("index", "README") else stem
-        stems = [stem, base, posixpath.join(base, "index"), posixpath.join(base, "README")]
-        for other in {stem + suffix for stem in stems if stem for suffix in PAGE_SUFFIXES} - {file}:
-            if self.exists(other) and self.url_of(other) == self.url_of(file) and not self.is_left_out(other):
-                yield other
-        yield file
-
-    def in_repository(self, file: str) -> str | None:
-        from urllib.parse import quote
-
-        top = self.site.root
-        while not os.path.exists(os.path.join(top, ".git")) and os.path.dirname(top) != top:
-            top = os.path.dirname(top)
-        top = top if os.path.exists(os.path.join(top, ".git")) else self.site.root
-        path = relative_path(os.path.join(self.docs_dir, file), top)
-        if not self.site.repo_url or path.startswith("../"):
-            return None
-        view = "src" if "bitbucket" in self.site.repo_url else "blob"
-        return f"{self.site.repo_url.rstrip('/')}/{'raw' if is_image(file) else view}/HEAD/{quote(path)}"
-
-
-def _order_of_writing(file: str) -> tuple[int, bool, str]:
-    """MkDocs drops a README beside an index page. Otherwise the page that it writes last stays."""
-    return file.count("/"), not posixpath.basename(file).startswith("README."), file
 
 
 def check_sections(sections: object) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from mdsel_ext.site.config import OWN_NAMES
 from mdsel_ext.site.config_file import TAG
-from mdsel_ext.sources.files.extensions import FACTORIES, FUNCTIONS, HARMLESS, module_of
+from mdsel_ext.site.extensions import FACTORIES, FUNCTIONS, HARMLESS, module_of
 
 _PACKAGES = ("markdown.extensions.", "pymdownx.")
 # These read files, and their work is done, or needs the project.

@@ -9,8 +9,6 @@ from mdsel_ext.model.source import Embed, Source
 from mdsel_ext.snapshot.rendering import StoredRendering
 from mdsel_ext.text.words import MODES
 
-SNAPSHOT_FORMAT = 1
-
 # A shape is a type; a list of one shape, for any number of those; or a tuple, for just those in a row.
 _BLOCK: dict[str, Any] = {
     **dict.fromkeys(("type", "path", "title", "id", "lang", "kind", "margin"), str),

@@ -8,14 +8,14 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Page
 from mdsel_ext.parts.links import links_of
 from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.extensions import DEFAULT_EXTENSIONS
+from mdsel_ext.site.layout import Layout
 from mdsel_ext.snapshot.extensions import portable_extensions
-from mdsel_ext.snapshot.page_format import SNAPSHOT_FORMAT, to_stored
+from mdsel_ext.snapshot.format import SNAPSHOT_FORMAT
+from mdsel_ext.snapshot.page_format import to_stored
 from mdsel_ext.snapshot.public_page import public_page
 from mdsel_ext.snapshot.rendering import stored_rendering
-from mdsel_ext.sources.files.extensions import DEFAULT_EXTENSIONS
-from mdsel_ext.text.urls import Layout
 
-FOLDER = "mdsel-pages"
 _KNOWN_STARTS = {
     "block:html": ("<",),
     "block:other": ("[TOC]", "---", "***", "___"),

@@ -12,6 +12,7 @@ from mdsel_ext.editing.refactor.references import mend
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.files import is_inside, relative_path
 from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.urls import PAGE_SUFFIXES, is_page, names_at
 
@@ -80,7 +81,7 @@ def _paths(site: SiteConfig, old: str, new: str) -> tuple[str, str]:
 
 
 def _require_free_urls(site: SiteConfig, moves: dict[str, str]) -> None:
-    layout = site.layout()
+    layout = SiteLayout(site)
     for new in filter(is_page, moves.values()) if site.config_name else ():
         url = layout.url_of(new)
         for other in (name + suffix for name in names_at(unquote(url)) for suffix in PAGE_SUFFIXES):
@@ -99,7 +100,7 @@ def _left_out(site: SiteConfig, moves: dict[str, str]) -> Iterator[str]:
         file = relative_path(path, site.docs_dir)
         return file in moves.values() or (file not in moves and os.path.isfile(path))
 
-    before, after = site.layout(), site.layout(is_file)
+    before, after = SiteLayout(site), SiteLayout(site, is_file)
     for old, new in moves.items() if site.config_name else ():
         if is_page(old) and before.is_built(old) and not after.is_built(new):
             yield f"{new}: {after.lacks_url(new) or 'the site leaves it out'}, so links to it may not work."

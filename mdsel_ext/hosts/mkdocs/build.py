@@ -2,14 +2,14 @@
 
 from importlib import import_module
 
-from mdsel_ext import upstream
 from mdsel_ext.errors import MdselError
+from mdsel_ext.hosts.mkdocs.upstream import prepare_host
 from mdsel_ext.site.config import SiteConfig, is_own_extension
 
 
 def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
     """It has no warnings to return, as the host prints them."""
-    upstream.prepare_host(site.host)
+    prepare_host(site.host)
     from mdsel_ext.plugin.plugin import MdselPlugin
 
     config = import_module(f"{site.host}.config").load_config(config_file, site_dir=site_dir)

@@ -4,7 +4,8 @@ import os
 from typing import Any
 
 from mdsel_ext.files import is_inside, relative_path
-from mdsel_ext.site.config import SiteConfig, SiteLayout
+from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.source_layout import SiteLayout
 
 _IMPORTED = "assets/mdsel/project"
 

@@ -3,41 +3,31 @@
 from pathlib import Path
 from typing import Any
 
-from mdsel_ext import upstream
 from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.extension import MdselExtension
 from mdsel_ext.hosts.build_files import HostParser
+from mdsel_ext.hosts.page import HostPage
+from mdsel_ext.hosts.zensical.layout import ZensicalLayout
+from mdsel_ext.hosts.zensical.upstream import build_with_zensical
 from mdsel_ext.model.page import Page
 from mdsel_ext.publish.built_html import contents_of
 from mdsel_ext.publish.built_page import Shown
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publisher import Publisher, markdown_path
-from mdsel_ext.site.config import OWN_NAMES, SiteConfig, SiteLayout, is_own_extension
+from mdsel_ext.site.config import OWN_NAMES, SiteConfig, is_own_extension
 from mdsel_ext.site.navigation import listing
 from mdsel_ext.site.privacy import meta_of, opts_out
 
 # Zensical takes extensions by name and makes one for each page, so their pages are kept here. A process builds once.
-_collected: dict[str, tuple[Page, upstream.HostPage, HostParser]] = {}
+_collected: dict[str, tuple[Page, HostPage, HostParser]] = {}
 
 
 class Collector(MdselExtension):
-    def _converted(self, page: Page, host: upstream.HostPage) -> None:
+    def _converted(self, page: Page, host: HostPage) -> None:
         # A post is converted again for its excerpt.
         if page.file not in _collected or len(page.text) > len(_collected[page.file][0].text):
             parser = self._parser_of(host)
             _collected[page.file] = parser.for_keeping(page), host, parser
-
-
-class _Layout(SiteLayout):
-    def __init__(self, site: SiteConfig, urls: dict[str, str]) -> None:
-        super().__init__(site)
-        self._urls = urls
-
-    def builds(self, file: str) -> bool:
-        return file in self._urls or super().builds(file)
-
-    def url_of(self, file: str) -> str:
-        return self._urls[file] if file in self._urls else super().url_of(file)
 
 
 def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
@@ -54,12 +44,12 @@ def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
         config["markdown_extensions"] = [*others, collector]
         config["mdx_configs"][collector] = own
 
-    upstream.build_with_zensical(config_file, adjust)
+    build_with_zensical(config_file, adjust)
     return _publish(site, options, site_dir)
 
 
 def _publish(site: SiteConfig, options: dict[str, Any], site_dir: str) -> list[str]:
-    layout = _Layout(site, {file: host.url.removeprefix("./") for file, (_, host, _) in _collected.items()})
+    layout = ZensicalLayout(site, {file: host.url.removeprefix("./") for file, (_, host, _) in _collected.items()})
     warnings, pages, metas = [], {}, {}
     for file, (page, host, parser) in sorted(_collected.items()):
         metas[file] = {**meta_of(site, file, page.source.header, Dependencies(Watch())), **host.meta}

@@ -10,6 +10,7 @@ from mdsel_ext.dependencies import FILE, FOLDER, Watch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import check_size, is_inside, outside_project, read_bytes, relative_path, unreadable
 from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.snapshot.format import INDEX_NAME, PAGES_FOLDER
 from mdsel_ext.sources.protocol import Entry, Root
 from mdsel_ext.text.urls import is_page, namespace_of
 
@@ -98,8 +99,8 @@ class Discovery:
             found = given or self._site_above(path, shown)
             if found and found.root == path and (not given or os.path.isdir(found.docs_dir)):
                 return self._docs(found, shown)
-            if os.path.isfile(os.path.join(path, "mdsel.json")) and os.path.isdir(os.path.join(path, "mdsel-pages")):
-                index = os.path.join(shown, "mdsel.json")
+            if os.path.isfile(os.path.join(path, INDEX_NAME)) and os.path.isdir(os.path.join(path, PAGES_FOLDER)):
+                index = os.path.join(shown, INDEX_NAME)
                 self.warnings.append(f"{shown} is read as a folder of sources. For its snapshot, name {index}.")
             return Root(path, shown, found or SiteConfig.of_folder(path))
         if path.lower().endswith((".yml", ".yaml", ".toml")):

@@ -20,49 +20,15 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.files import is_inside, outside_project, relative_path
 from mdsel_ext.site.config import OWN_NAMES, SiteConfig
 from mdsel_ext.site.config_file import FUNCTION_OPTIONS, TAG
+from mdsel_ext.site.extensions import DEFAULT_EXTENSIONS, FACTORIES, FUNCTIONS, HARMLESS, module_of
 from mdsel_ext.sources.files.directives import shows_where_it_acts
 from mdsel_ext.sources.files.foreign_code import ForeignCode, is_pythons
 from mdsel_ext.sources.files.icons import with_own_icons
 
-DEFAULT_EXTENSIONS: dict[str, dict[str, Any]] = {
-    **{
-        name: {} for name in ("abbr", "admonition", "attr_list", "def_list", "footnotes", "md_in_html", "tables", "toc")
-    },
-    **{f"pymdownx.{name}": {} for name in ("details", "blocks.admonition", "blocks.details")},
-    "pymdownx.superfences": {"relaxed_headers": True},
-    "pymdownx.tabbed": {"alternate_style": True},
-    "pymdownx.blocks.tab": {"alternate_style": True},
-}
-
-FACTORIES = {
-    "pymdownx.slugs.slugify",
-    "pymdownx.arithmatex.arithmatex_fenced_format",
-    "pymdownx.arithmatex.arithmatex_inline_format",
-}
-FUNCTIONS = {
-    f"{module}.{name}"
-    for module, names in {
-        "markdown.extensions.toc": "slugify slugify_unicode",
-        "pymdownx.slugs": "uslugify uslugify_encoded uslugify_cased uslugify_cased_encoded gfm gfm_encoded",
-        "pymdownx.superfences": "fence_code_format fence_div_format",
-        "pymdownx.emoji": "emojione gemoji twemoji to_alt to_png to_png_sprite to_svg to_svg_sprite",
-        "pymdownx.arithmatex": "fence_generic_format fence_mathjax_format fence_mathjax_preview_format "
-        "inline_generic_format inline_mathjax_format inline_mathjax_preview_format",
-        "material.extensions.emoji": "twemoji to_svg",
-        "materialx.emoji": "twemoji to_svg",
-        "zensical.extensions.emoji": "twemoji to_svg",
-    }.items()
-    for name in names.split()
-}
 # These read or write files of the config's choosing.
 _FILE_EXTENSIONS = ("pymdownx.b64",)
 # These import and call what a page names.
 _IMPORTING_PACKAGES = ("mkdocs_click", "mkdocs_typer", "mkdocs_typer2", "mkautodoc", "markdown_exec", "mkdocstrings")
-# These only change how text is parsed.
-HARMLESS = (
-    *("mdx_truly_sane_lists", "mdx_breakless_lists", "mdx_math", "mdx_linkify"),
-    *("markdown_callouts.callouts", "markdown_callouts.github_callouts"),
-)
 # These work only inside their host, where they change no block and no text.
 _DECORATING = tuple(
     f"{host}.extensions.{name}" for host in ("material", "zensical") for name in ("preview", "glightbox", "autorefs")
@@ -250,11 +216,6 @@ def _accepts_exec(language: str, inputs: Mapping[str, str], *_: object) -> bool:
 
 def _is_wanted(name: str) -> bool:
     return name not in OWN_NAMES and not name.startswith(_DECORATING)
-
-
-def module_of(name: str) -> str:
-    entry = next((entry for entry in get_installed_extensions() if entry.name == name), None)
-    return entry.module if entry else name.partition(":")[0]
 
 
 def _tagged_values(value: object) -> Iterator[dict[str, Any]]:

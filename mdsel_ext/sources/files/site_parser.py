@@ -21,13 +21,15 @@ from mdsel_ext.selectors.lookup import Match, is_copy
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.layout import Layout
 from mdsel_ext.site.privacy import lock_of, meta_of
+from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.files.directives import directives_of
 from mdsel_ext.sources.files.discovery import pages_of_site
 from mdsel_ext.sources.files.extensions import Extensions
 from mdsel_ext.sources.protocol import Entry
 from mdsel_ext.text.front_matter import header_of
-from mdsel_ext.text.urls import Layout, namespace_of
+from mdsel_ext.text.urls import namespace_of
 
 # Makes a Markdown instance for the page at this path in the docs folder.
 Build = Callable[[str], Markdown]
@@ -116,7 +118,7 @@ class SiteParser(Folder):
             return Reparsed(page, parser.parse(source, Dependencies(self.watch)))
 
     def _supplied(self, page: Page) -> Page:
-        return page._replace(provenance=Provenance(self.render, self.site.layout()))
+        return page._replace(provenance=Provenance(self.render, SiteLayout(self.site)))
 
     @contextmanager
     def _parser(self, file: str) -> Iterator[Parser]:
@@ -139,7 +141,7 @@ class SiteParser(Folder):
     # The rest is the docs folder, as embeds see it.
 
     def layout(self, dependencies: Dependencies) -> Layout:
-        return self.site.layout(dependencies.is_file)
+        return SiteLayout(self.site, dependencies.is_file)
 
     def has_attr_list(self, file: str) -> bool:
         with self._parser(file) as parser:

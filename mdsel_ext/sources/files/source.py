@@ -15,6 +15,7 @@ from mdsel_ext.model.record import from_record
 from mdsel_ext.model.source import Source
 from mdsel_ext.selectors.renamed import Former
 from mdsel_ext.site.config import HOSTS, SiteConfig
+from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.cache import Cache, environment, pack, unpack
 from mdsel_ext.sources.files.discovery import Discovery, beside
 from mdsel_ext.sources.protocol import Entry, PageSource, Revision, Root
@@ -224,7 +225,7 @@ class FileSource(PageSource):
 
     def _page(self, entry: Entry, packed: bytes) -> Page:
         render, nav_title = partial(self._render, entry), partial(self._nav_title, entry)
-        provenance = Provenance(render, entry.site.layout(), entry.shown, self._version(entry, packed), nav_title)
+        provenance = Provenance(render, SiteLayout(entry.site), entry.shown, self._version(entry, packed), nav_title)
         page = from_record(unpack(packed), provenance)
         self._read_from[entry.shown] = entry
         self._warnings.update(dict.fromkeys(page.all_warnings()))

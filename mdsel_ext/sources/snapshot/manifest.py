@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import decode
-from mdsel_ext.snapshot.page_format import SNAPSHOT_FORMAT
+from mdsel_ext.snapshot.format import INDEX_FORMAT, SNAPSHOT_FORMAT
 from mdsel_ext.sources.snapshot.store import Store, bad_snapshot, check_name
 from mdsel_ext.text.urls import is_page, namespace_of
 
-INDEX_FORMAT = 1
 _IS_A_GUESS = (
     "{}: it has no snapshot, so its pages are read from their published Markdown, and their structure is a guess."
 )

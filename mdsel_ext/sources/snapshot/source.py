@@ -14,6 +14,8 @@ from mdsel_ext.files import decode
 from mdsel_ext.model.page import Page, Provenance, Rendering
 from mdsel_ext.model.source import Source
 from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.layout import Layout
+from mdsel_ext.snapshot.format import INDEX_NAME
 from mdsel_ext.snapshot.page_format import check_stored, from_stored
 from mdsel_ext.sources.cache import Cache, environment
 from mdsel_ext.sources.protocol import Entry, PageSource, Revision, Root
@@ -21,7 +23,6 @@ from mdsel_ext.sources.snapshot.manifest import Catalogue, Item, from_index, fro
 from mdsel_ext.sources.snapshot.store import Store, bad_snapshot
 from mdsel_ext.text.front_matter import header_of
 from mdsel_ext.text.hashing import digest
-from mdsel_ext.text.urls import Layout
 
 if TYPE_CHECKING:
     from mdsel_ext.sources.files.site_parser import SiteParser
@@ -64,7 +65,7 @@ class SnapshotSource(PageSource):
             self._path_errors.append(error)
 
     def _read_catalogue(self) -> Catalogue:
-        name = self._name or "mdsel.json"
+        name = self._name or INDEX_NAME
         try:
             data = self._store.read(name)
             if is_html(data):  # Some servers answer so for whatever they lack.
@@ -126,7 +127,7 @@ class SnapshotSource(PageSource):
 
     def refreshed(self) -> PageSource:
         with suppress(MdselError):
-            if not self._failed and digest(self._store.read(self._name or "mdsel.json")) == self._version:
+            if not self._failed and digest(self._store.read(self._name or INDEX_NAME)) == self._version:
                 return self
         return SnapshotSource(self._store, self._name, self._cache, self._words)
 
@@ -194,7 +195,7 @@ class SnapshotSource(PageSource):
                 raise bad_snapshot(self._store.shown(item.name), "it is not the file that its index lists.")
         except MdselError as error:
             if item.digest and error.code in ("FILE_NOT_FOUND", "BAD_SNAPSHOT"):
-                self._store.forget(self._name or "mdsel.json")
+                self._store.forget(self._name or INDEX_NAME)
                 error.message += f" It has {item.file}. The site is damaged, or was deployed anew meanwhile."
             self._failed[namespace] = error
             raise

@@ -11,11 +11,11 @@ from hypothesis import given
 import mdsel_ext
 from mdsel_ext.model.page import Provenance
 from mdsel_ext.selectors.pins import pin_of
+from mdsel_ext.site.layout import Layout
 from mdsel_ext.snapshot.extensions import portable_extensions
 from mdsel_ext.snapshot.page_format import check_stored, from_stored
 from mdsel_ext.snapshot.writer import stored_text
 from mdsel_ext.text.hashing import digest
-from mdsel_ext.text.urls import Layout
 from tests.generate import EXTENSIONS, pages
 
 FROZEN = Path(__file__).with_name("format-1")

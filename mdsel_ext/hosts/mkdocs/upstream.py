@@ -1,0 +1,98 @@
+"""All the code that relies on undocumented parts of the build of MkDocs and ProperDocs."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from importlib import import_module
+from types import SimpleNamespace
+from typing import Any
+
+
+def prepare_host(host: str) -> None:
+    """ProperDocs stands in for the package `mkdocs`, which plugins import, once it has been told to."""
+    if host == "properdocs":
+        import_module("properdocs.replacement")
+
+
+def current_file(config: Any) -> str | None:
+    page = getattr(config, "_current_page", None)
+    return page and page.file.src_uri
+
+
+@contextmanager
+def _as_current(config: Any, page: Any) -> Iterator[None]:
+    before, config._current_page = config._current_page, page
+    try:
+        yield
+    finally:
+        config._current_page = before
+
+
+def as_current_file(config: Any, file: str) -> AbstractContextManager[None]:
+    """Inside this, `!relative` is the folder of that file."""
+    page = SimpleNamespace(file=SimpleNamespace(src_uri=file, src_path=file))
+    return _as_current(config, page) if hasattr(config, "_current_page") else nullcontext()
+
+
+def order_pages(files: Any, order: Callable[[list[Any]], Iterator[Any]]) -> None:
+    """The next to ask for the pages after `on_nav` is the loop that converts them. It gets them from `order`."""
+
+    def once(**options: Any) -> Iterator[Any]:
+        del files.documentation_pages
+        return order(list(files.documentation_pages(**options)))
+
+    files.documentation_pages = once
+
+
+def mark_modified(file: Any) -> None:
+    """So that a dirty build converts it."""
+    file.is_modified = lambda: True
+
+
+def prepared_markdown(file: Any) -> str | None:
+    """The page's Markdown, once the plugins have seen it."""
+    page = file.page
+    is_prepared = page is not None and (page.content is not None or getattr(file, "mdsel_is_early", False))
+    return page.markdown if is_prepared else None
+
+
+class EarlyPage:
+    """MkDocs' `_populate_page` in two halves: up to `on_page_markdown` at once, and the rest in `finish`.
+
+    A plugin may keep the page that it saw last. That is the page being converted again after each half.
+    """
+
+    def __init__(self, file: Any, config: Any, files: Any) -> None:
+        self._config, self._files = config, files
+        interrupted = config._current_page
+        page = file.page or import_module(f"{type(config).__module__.partition('.')[0]}.structure.pages").Page(
+            None, file, config
+        )
+        held = self._held(interrupted)
+        with _as_current(config, page):
+            self._page = page = config.plugins.on_pre_page(page, config=config, files=files)
+            page.read_source(config)
+            page.markdown = config.plugins.on_page_markdown(page.markdown, page=page, config=config, files=files)
+        file.mdsel_is_early = True
+        self._its_own = self._held(page)
+        self._hold(held)
+
+    def finish(self) -> None:
+        page, config = self._page, self._config
+        self._hold(self._its_own)
+        with _as_current(config, page):
+            page.render(config, self._files)
+            page.content = config.plugins.on_page_content(page.content, page=page, config=config, files=self._files)
+
+    def _held(self, page: Any) -> list[tuple[Any, str, Any]]:
+        return [
+            (plugin, name, value)
+            for plugin in self._config.plugins.values()
+            for name, value in vars(plugin).items()
+            if page
+            and (value is page or value is page.file or (isinstance(value, str) and value and value == page.url))
+        ]
+
+    @staticmethod
+    def _hold(held: list[tuple[Any, str, Any]]) -> None:
+        for plugin, name, value in held:
+            setattr(plugin, name, value)

@@ -1,0 +1,22 @@
+"""All the code that relies on undocumented parts of Zensical's build."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any
+
+
+def build_with_zensical(config_file: str, adjust: Callable[[dict[str, Any]], None]) -> None:
+    """Zensical takes no config but a file, which it has this function read. Its cache would skip conversions."""
+    zensical, reader = import_module("zensical"), import_module("zensical.config")
+    parse = reader.parse_config
+
+    def parse_and_adjust(path: str) -> Any:
+        config = parse(path)
+        adjust(config)
+        return config
+
+    vars(reader)["parse_config"] = parse_and_adjust
+    try:
+        zensical.build(config_file, {"clean": True, "strict": False})
+    finally:
+        vars(reader)["parse_config"] = parse

@@ -1,0 +1,45 @@
+"""The Markdown extensions that are used by default, and those that are safe to load from any config."""
+
+from typing import Any
+
+from markdown.util import get_installed_extensions
+
+DEFAULT_EXTENSIONS: dict[str, dict[str, Any]] = {
+    **{
+        name: {} for name in ("abbr", "admonition", "attr_list", "def_list", "footnotes", "md_in_html", "tables", "toc")
+    },
+    **{f"pymdownx.{name}": {} for name in ("details", "blocks.admonition", "blocks.details")},
+    "pymdownx.superfences": {"relaxed_headers": True},
+    "pymdownx.tabbed": {"alternate_style": True},
+    "pymdownx.blocks.tab": {"alternate_style": True},
+}
+FACTORIES = {
+    "pymdownx.slugs.slugify",
+    "pymdownx.arithmatex.arithmatex_fenced_format",
+    "pymdownx.arithmatex.arithmatex_inline_format",
+}
+FUNCTIONS = {
+    f"{module}.{name}"
+    for module, names in {
+        "markdown.extensions.toc": "slugify slugify_unicode",
+        "pymdownx.slugs": "uslugify uslugify_encoded uslugify_cased uslugify_cased_encoded gfm gfm_encoded",
+        "pymdownx.superfences": "fence_code_format fence_div_format",
+        "pymdownx.emoji": "emojione gemoji twemoji to_alt to_png to_png_sprite to_svg to_svg_sprite",
+        "pymdownx.arithmatex": "fence_generic_format fence_mathjax_format fence_mathjax_preview_format "
+        "inline_generic_format inline_mathjax_format inline_mathjax_preview_format",
+        "material.extensions.emoji": "twemoji to_svg",
+        "materialx.emoji": "twemoji to_svg",
+        "zensical.extensions.emoji": "twemoji to_svg",
+    }.items()
+    for name in names.split()
+}
+# These only change how text is parsed.
+HARMLESS = (
+    *("mdx_truly_sane_lists", "mdx_breakless_lists", "mdx_math", "mdx_linkify"),
+    *("markdown_callouts.callouts", "markdown_callouts.github_callouts"),
+)
+
+
+def module_of(name: str) -> str:
+    entry = next((entry for entry in get_installed_extensions() if entry.name == name), None)
+    return entry.module if entry else name.partition(":")[0]
