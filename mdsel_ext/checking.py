@@ -12,7 +12,7 @@ from mdsel_ext.embeds.lines import embedded_namespace
 from mdsel_ext.errors import MdselError, error_fields
 from mdsel_ext.excerpts.excerpt import require_page
 from mdsel_ext.files import decode, read_bytes, replacing, unwritable
-from mdsel_ext.linking.survey import Survey, unverified_warnings
+from mdsel_ext.linking.survey import LinkSurvey, unverified_warnings
 from mdsel_ext.linking.targets import EXTERNAL
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.addresses import read_selector
@@ -22,6 +22,7 @@ from mdsel_ext.selectors.renamed import renamed_section
 from mdsel_ext.selectors.syntax import repinned_tail
 from mdsel_ext.sources.git import Repository
 from mdsel_ext.sources.protocol import PageSource
+from mdsel_ext.text.margins import MARGIN_CHARS
 
 
 class Report(NamedTuple):
@@ -34,7 +35,7 @@ class Report(NamedTuple):
     passed: list[str]  # the selectors that hold
 
 
-class _Move(NamedTuple):
+class _MovedSelector(NamedTuple):
     line: int
     old: str
     new: str
@@ -46,7 +47,7 @@ def verify(source: PageSource, selectors_file: str | None, update: bool, links: 
     checked, passed = 0, []
     errors: list[MdselError] = []
     warnings: dict[str, None] = {}
-    moves: dict[tuple[str, str], list[_Move]] = defaultdict(list)
+    moves: dict[tuple[str, str], list[_MovedSelector]] = defaultdict(list)
     for page in source.stream():
         entry = source.entries()[page.namespace]
         warnings.update(dict.fromkeys(page.parse_warnings()))
@@ -55,11 +56,11 @@ def verify(source: PageSource, selectors_file: str | None, update: bool, links: 
         for embed in page.source.embeds:
             is_stale = update and embed.error and embed.error["code"] == "STALE_PIN"
             if new := is_stale and _under_its_new_heading(source, embed.selector, page.file):
-                moves[entry.path, entry.shown].append(_Move(embed.line, embed.selector, new))
+                moves[entry.path, entry.display_path].append(_MovedSelector(embed.line, embed.selector, new))
             elif embed.error:
-                errors.append(MdselError(**{**embed.error, "file": entry.shown}))
+                errors.append(MdselError(**{**embed.error, "file": entry.display_path}))
             elif embed.moved_to:
-                moves[entry.path, entry.shown].append(_Move(embed.line, embed.selector, embed.moved_to))
+                moves[entry.path, entry.display_path].append(_MovedSelector(embed.line, embed.selector, embed.moved_to))
     try:
         listed = _read_list(selectors_file) if selectors_file else []
     except MdselError as error:
@@ -74,7 +75,7 @@ def verify(source: PageSource, selectors_file: str | None, update: bool, links: 
         except MdselError as error:
             new = update and error.code == "STALE_PIN" and _under_its_new_heading(source, text, None)
             if new and selectors_file:
-                moves[os.path.abspath(selectors_file), selectors_file].append(_Move(number, text, new))
+                moves[os.path.abspath(selectors_file), selectors_file].append(_MovedSelector(number, text, new))
                 continue
             errors.append(
                 MdselError(**{**error_fields(error), "file": selectors_file, "line": number, "selector": text})
@@ -83,20 +84,20 @@ def verify(source: PageSource, selectors_file: str | None, update: bool, links: 
         passed.append(text)
         if match.moved and selectors_file:
             moves[os.path.abspath(selectors_file), selectors_file].append(
-                _Move(number, text, readdressed(selector, match))
+                _MovedSelector(number, text, readdressed(selector, match))
             )
 
     if links:
-        survey = Survey(source)
+        survey = LinkSurvey(source)
         followed = [link for link in survey.links() if not link.link.embed and link.target.status != EXTERNAL]
         checked += len(followed)
         errors += survey.errors(followed)
         warnings.update(dict.fromkeys(unverified_warnings(followed)))
 
     updated = 0
-    for (path, shown), found in moves.items():
+    for (path, display_path), found in moves.items():
         try:
-            done = _rewrite(path, shown, found) if update else set()
+            done = _rewrite(path, display_path, found) if update else set()
         except MdselError as error:
             errors.append(error)
             done = set()
@@ -105,7 +106,7 @@ def verify(source: PageSource, selectors_file: str | None, update: bool, links: 
             advice = "Change it in the file that this line includes." if update else "--update rewrites it."
             if move in done:
                 advice = "It was updated."
-            warnings[f"{shown}:{move.line}: {moved_notice(move.old, move.new)} {advice}"] = None
+            warnings[f"{display_path}:{move.line}: {moved_notice(move.old, move.new)} {advice}"] = None
     return Report(checked, updated, [*source.errors, *errors], [*source.path_warnings, *warnings], passed)
 
 
@@ -126,7 +127,9 @@ def _under_its_new_heading(source: PageSource, written: str, holder: str | None)
 def _headings_in_git(page: Page) -> list[str]:
     path = os.path.abspath(page.provenance.file_path or "")
     try:
-        lines = [line.lstrip("> \t") for line in Repository(path).former_lines(path)] if os.path.isfile(path) else []
+        lines = (
+            [line.lstrip(MARGIN_CHARS) for line in Repository(path).former_lines(path)] if os.path.isfile(path) else []
+        )
     except MdselError:
         return []
     underlined = (f"{line}\n{rule}" for line, rule in pairwise(lines) if re.fullmatch(r"[=-]+", rule))
@@ -139,8 +142,8 @@ def _read_list(path: str) -> list[tuple[int, str]]:
     return [(number, line) for number, line in lines if line and line.split()[0] != "#"]
 
 
-def _rewrite(path: str, shown: str, moves: list[_Move]) -> set[_Move]:
-    lines = read_bytes(path, shown).splitlines(keepends=True)
+def _rewrite(path: str, display_path: str, moves: list[_MovedSelector]) -> set[_MovedSelector]:
+    lines = read_bytes(path, display_path).splitlines(keepends=True)
     done = set()
     for move in moves:
         if move.line <= len(lines) and move.old.encode() in lines[move.line - 1]:
@@ -151,5 +154,5 @@ def _rewrite(path: str, shown: str, moves: list[_Move]) -> set[_Move]:
             with replacing(os.path.realpath(path), durable=True) as file:
                 file.write(b"".join(lines))
     except OSError as error:
-        raise unwritable(error, shown) from None
+        raise unwritable(error, display_path) from None
     return done

@@ -52,7 +52,7 @@ class Watch:
         self._settled: dict[str, tuple[bytes, Stamp]] = {}  # the path of each such fact, and its stamp
         self._is_torn = False
 
-    def look(self, fact: str) -> str | None:
+    def check(self, fact: str) -> str | None:
         if fact not in self.facts:
             self.adopt({fact: _answer(fact)})
         return self.facts[fact]
@@ -65,13 +65,13 @@ class Watch:
             if self.facts.setdefault(fact, answer) != answer:
                 self._is_torn = True
 
-    def news(self) -> Facts:
+    def take_new_facts(self) -> Facts:
         """The answers that were found since the last call."""
         facts, self._unreported = self._unreported, []
         return {fact: self.facts[fact] for fact in facts}
 
-    def holds(self, facts: Facts) -> bool:
-        return all(self.look(fact) == answer for fact, answer in facts.items())
+    def is_current(self, facts: Facts) -> bool:
+        return all(self.check(fact) == answer for fact, answer in facts.items())
 
     def has_changed(self) -> bool:
         """Whether any answer is another by now. A subject is read again only if its stamp leaves a doubt."""
@@ -102,19 +102,19 @@ class Dependencies:
         self.cacheable = True
         self._watch = watch
 
-    def on(self, kind: str, subject: str) -> str | None:
+    def track(self, kind: str, subject: str) -> str | None:
         """Call this before reading the subject, so that an edit in between shows as a change."""
         fact = f"{kind}:{subject}"
         return self._note(fact, _answer(fact))
 
     def is_file(self, path: str) -> bool:
-        return self.on(FILE, path) is not None
+        return self.track(FILE, path) is not None
 
-    def read(self, path: str, shown: str) -> bytes:
+    def read(self, path: str, display_path: str) -> bytes:
         try:
-            data = read_bytes(path, shown)
+            data = read_bytes(path, display_path)
         except MdselError:
-            self.on(CONTENT, path)
+            self.track(CONTENT, path)
             raise
         self._note(f"{CONTENT}:{path}", digest(data))
         return data

@@ -10,41 +10,43 @@ from mdsel_ext import limits
 from mdsel_ext.errors import MdselError
 
 
-def read_bytes(path: str, shown: str, limit: int | None = None) -> bytes:
+def read_bytes(path: str, display_path: str, limit: int | None = None) -> bytes:
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
-            raise MdselError("UNREADABLE", f"{shown}: it is not a regular file.", file=shown)
-        check_size(status.st_size, shown, limit)
+            raise MdselError("UNREADABLE", f"{display_path}: it is not a regular file.", file=display_path)
+        check_size(status.st_size, display_path, limit)
         with open(path, "rb") as file:
             return file.read()
     except (FileNotFoundError, NotADirectoryError, ValueError):
-        raise MdselError("FILE_NOT_FOUND", f"{shown}: there is no such file or folder.", file=shown) from None
+        raise MdselError(
+            "FILE_NOT_FOUND", f"{display_path}: there is no such file or folder.", file=display_path
+        ) from None
     except OSError as error:
-        raise unreadable(error, shown) from None
+        raise unreadable(error, display_path) from None
 
 
-def unreadable(error: OSError, shown: str) -> MdselError:
-    return MdselError("UNREADABLE", f"{shown}: it cannot be read ({error.strerror}).", file=shown)
+def unreadable(error: OSError, display_path: str) -> MdselError:
+    return MdselError("UNREADABLE", f"{display_path}: it cannot be read ({error.strerror}).", file=display_path)
 
 
-def unwritable(error: OSError, shown: str) -> MdselError:
-    return MdselError("WRITE_FAILED", f"{shown}: it cannot be written ({error.strerror}).", file=shown)
+def unwritable(error: OSError, display_path: str) -> MdselError:
+    return MdselError("WRITE_FAILED", f"{display_path}: it cannot be written ({error.strerror}).", file=display_path)
 
 
-def check_size(size: int, shown: str, limit: int | None = None) -> None:
+def check_size(size: int, display_path: str, limit: int | None = None) -> None:
     limit = limit or limits.FILE_BYTES
     if size > limit:
-        message = f"{shown}: it is over the limit of {limit >> 20} MB."
-        raise MdselError("FILE_TOO_LARGE", message, file=shown)
+        message = f"{display_path}: it is over the limit of {limit >> 20} MB."
+        raise MdselError("FILE_TOO_LARGE", message, file=display_path)
 
 
-def decode(data: bytes, shown: str) -> str:
+def decode(data: bytes, display_path: str) -> str:
     # A NUL is valid UTF-8, but only binary files and UTF-16 have one.
     if b"\0" not in data:
         with suppress(UnicodeDecodeError):
             return clean_text(data.decode("utf-8"))
-    raise MdselError("NOT_UTF8", f"{shown}: it is not UTF-8 text. Save it as UTF-8.", file=shown)
+    raise MdselError("NOT_UTF8", f"{display_path}: it is not UTF-8 text. Save it as UTF-8.", file=display_path)
 
 
 def clean_text(text: str) -> str:

@@ -10,7 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from mdsel_ext import MdselError, dependencies
-from mdsel_ext.sources.files.source import Reading
+from mdsel_ext.sources.files.source import ReadOptions
 from mdsel_ext.sources.opening import open_source
 
 CONFIG = """markdown_extensions:
@@ -86,7 +86,7 @@ def test_cached_equals_uncached_after_any_edit(changes):
             save(root, name, texts[0])
 
         def opened(use_cache):
-            return open_source([root], Reading(trust=True), use_cache)
+            return open_source([root], ReadOptions(trust=True), use_cache)
 
         served = opened(True)
         served.keep_pages()
@@ -103,7 +103,7 @@ def test_an_edit_that_keeps_the_size_and_the_time_is_seen_in_a_settled_file(writ
     monkeypatch.setattr(dependencies, "_CLOCK_STEP_NS", 20_000_000)
     path = write({"a.md": "old"}) / "a.md"
     os.utime(path, ns=(mtime, mtime))
-    source = open_source(["a.md"], Reading(), True)
+    source = open_source(["a.md"], ReadOptions(), True)
     assert source.get("a").text == "old"
     time.sleep(0.05)
     assert source.refreshed() is source

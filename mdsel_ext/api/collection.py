@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 from mdsel_ext.api.document import Document, Node, Queryable
 from mdsel_ext.errors import MdselError
-from mdsel_ext.excerpts.chunks import Size, chunks
+from mdsel_ext.excerpts.chunks import ChunkSize, chunks
 from mdsel_ext.excerpts.outline import SEARCH_VIEW
-from mdsel_ext.linking.survey import Survey
+from mdsel_ext.linking.survey import LinkSurvey
 from mdsel_ext.model.page import Page
-from mdsel_ext.search.index import Search, SearchIndex
+from mdsel_ext.search.index import SearchIndex, SearchRequest
 from mdsel_ext.selectors.lookup import Match
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.sources.narrowed import Patterns, by_patterns
@@ -50,7 +50,7 @@ class Collection(Queryable, Mapping[str, Document]):
         self._index = SearchIndex(source)
 
     def __repr__(self) -> str:
-        return f"<Collection of {', '.join(root.shown for root in self._pages.roots)}>"
+        return f"<Collection of {', '.join(root.display_path for root in self._pages.roots)}>"
 
     def __getitem__(self, namespace: str) -> Document:
         page = self._pages.get(normal_form(namespace)) if isinstance(namespace, str) else None
@@ -96,7 +96,9 @@ class Collection(Queryable, Mapping[str, Document]):
         """The sections that answer best, as `mdsel search` finds them. `options` are those of `Node.read`."""
         view = SEARCH_VIEW._replace(**options).checked()
         pages = by_patterns(self._pages, include, exclude)
-        search = Search(query, max_results, exact, semantic, None if pages is self._pages else pages.namespaces())
+        search = SearchRequest(
+            query, max_results, exact, semantic, None if pages is self._pages else pages.namespaces()
+        )
         found, unmatched, respelled = self._index.search(self._pages, search)
         hits = (Hit(self._node(Match(hit.page, hit.block)), hit.score, hit.snippet, hit.result(view)) for hit in found)
         return Hits(hits, unmatched, respelled)
@@ -113,13 +115,13 @@ class Collection(Queryable, Mapping[str, Document]):
         exclude: Patterns = None,
     ) -> Iterator[dict[str, Any]]:
         """What `mdsel chunks` prints, a dictionary for each line. `count_tokens` takes the place of the estimate."""
-        size = Size.checked(max_words, max_tokens, min_tokens, count_tokens)
+        size = ChunkSize.checked(max_words, max_tokens, min_tokens, count_tokens)
         pages = by_patterns(self._pages, include, exclude)
         return (chunk for page in pages.stream() for chunk in chunks(page, size, portable))
 
     def links(self, *, to: str | Selector | None = None, from_: str | Selector | None = None) -> list[dict[str, Any]]:
         """The `links` of `mdsel links`: those that lead into the node `to`, and that stand in the node `from_`."""
-        return [link.data() for link in Survey(self._pages).links(None, to, from_)]
+        return [link.data() for link in LinkSurvey(self._pages).links(None, to, from_)]
 
     def _document(self, page: Page) -> Document:
         if page not in self._documents:

@@ -8,10 +8,10 @@ from threading import RLock
 from typing import TYPE_CHECKING, Any
 
 from mdsel_ext.errors import SelectorNotFound
-from mdsel_ext.excerpts.excerpt import Excerpt, Options, excerpt, require_page
+from mdsel_ext.excerpts.excerpt import Excerpt, ExcerptOptions, excerpt, require_page
 from mdsel_ext.excerpts.facts import attributes_of, code_of, url_of
-from mdsel_ext.excerpts.outline import View, outline
-from mdsel_ext.model.block import Block, Headless, Part
+from mdsel_ext.excerpts.outline import OutlineOptions, outline
+from mdsel_ext.model.block import Block, Part, SectionBody
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.elements import AnnotatedTree, describe_parts, without_heading
@@ -58,7 +58,7 @@ class Selectable:
             require_page(matches[0].page, matches[0].block, compiled)
         return self._nodes(compiled, [first or matches[0]])[0]
 
-    def _excerpt(self, selector: str | Selector, options: Options) -> Excerpt:
+    def _excerpt(self, selector: str | Selector, options: ExcerptOptions) -> Excerpt:
         compiled = read_selector(self._pages, selector)
         match = require(self._pages, compiled, self._scope)[0]
         self._nodes(compiled, [match])
@@ -93,7 +93,7 @@ class Queryable(Selectable):
         format: str = "markdown",
     ) -> Excerpt:
         """The excerpt of the first match. `page[i]` and options in the selector beat the arguments."""
-        return self._excerpt(selector, Options(max_words, page, full, boundary, portable, format))
+        return self._excerpt(selector, ExcerptOptions(max_words, page, full, boundary, portable, format))
 
     def read(self, selector: str | Selector, **options: Any) -> dict[str, Any]:
         """The outline of the first match, with the options of `Node.read`."""
@@ -168,7 +168,7 @@ class Document(Queryable):
         return self._wrap(match.block)
 
     def _wrap(self, block: Block) -> Node:
-        if isinstance(block, Headless):
+        if isinstance(block, SectionBody):
             return Node(self, block)
         if block not in self._known:
             self._known.setdefault(block, Node(self, block))
@@ -296,7 +296,7 @@ class Node(Selectable):
             return [] if element is None else [element]
         number = annotated.numbers.get(self._block.number)
         elements = [] if number is None else annotated.elements(number)
-        return without_heading(elements) if isinstance(self._block, Headless) else elements
+        return without_heading(elements) if isinstance(self._block, SectionBody) else elements
 
     @property
     def breadcrumb(self) -> list[str]:
@@ -319,7 +319,7 @@ class Node(Selectable):
         format: str = "markdown",
     ) -> Excerpt:
         """Its content as `markdown`, `text` or `html`: truncated at `max_words`, one `page` of it, or `full`."""
-        return excerpt(self._page, self._block, Options(max_words, page, full, boundary, portable, format))
+        return excerpt(self._page, self._block, ExcerptOptions(max_words, page, full, boundary, portable, format))
 
     def read(
         self,
@@ -329,4 +329,6 @@ class Node(Selectable):
         max_content_length: int = 100_000,
     ) -> dict[str, Any]:
         """Its subtree as an outline, in the shape of one of the matches of `mdsel read`."""
-        return outline(self._page, self._block, View(include_content, depth, child_limit, max_content_length).checked())
+        return outline(
+            self._page, self._block, OutlineOptions(include_content, depth, child_limit, max_content_length).checked()
+        )

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from os import fspath
 from typing import Any
 
-from mdsel_ext.api.functions import Path, load
+from mdsel_ext.api.functions import StrPath, load
 from mdsel_ext.editing.blocks import edit as editing
 from mdsel_ext.editing.outcome import Outcome
 from mdsel_ext.editing.refactor import move as moving
@@ -14,7 +14,7 @@ from mdsel_ext.selectors.syntax import Selector
 
 def edit(
     selector: str | Selector,
-    *paths: Path | Iterable[Path],
+    *paths: StrPath | Iterable[StrPath],
     replace: str | None = None,
     before: str | None = None,
     after: str | None = None,
@@ -29,12 +29,12 @@ def edit(
 
 
 def rename(
-    selector: str | Selector, title: str, *paths: Path | Iterable[Path], dry_run: bool = False, **options: Any
+    selector: str | Selector, title: str, *paths: StrPath | Iterable[StrPath], dry_run: bool = False, **options: Any
 ) -> Outcome:
     """Give a section a new title, and mend the links and embeds that lead to it."""
     return renaming.rename(load(*paths, **options)._pages, selector, title, dry_run)
 
 
-def mv(old: Path, new: Path, path: Path = ".", *, dry_run: bool = False, **options: Any) -> Outcome:
+def mv(old: StrPath, new: StrPath, path: StrPath = ".", *, dry_run: bool = False, **options: Any) -> Outcome:
     """Move a file or a folder within the docs folder, and mend links, embeds and the navigation."""
     return moving.move(load(path, **options)._pages, fspath(old), fspath(new), dry_run)

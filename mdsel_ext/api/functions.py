@@ -17,7 +17,7 @@ from mdsel_ext.errors import MdselError, bad_argument, check_choice
 from mdsel_ext.files import check_size
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.site.config import OWN_NAMES, SiteConfig, is_own_extension
-from mdsel_ext.sources.files.source import Reading
+from mdsel_ext.sources.files.source import ReadOptions
 from mdsel_ext.sources.opening import Opener
 from mdsel_ext.sources.protocol import Entry
 from mdsel_ext.text.words import MODES, normal_form
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from markdown import Markdown
     from markdown.extensions import Extension
 
-Path = str | os.PathLike[str]
+StrPath = str | os.PathLike[str]
 
 
 def parse(
@@ -36,7 +36,7 @@ def parse(
     extension_configs: Mapping[str, Mapping[str, Any]] | None = None,
     *,
     words: str | None = None,
-    docs_dir: Path | None = None,
+    docs_dir: StrPath | None = None,
 ) -> Document:
     """Parse one page, with these extensions or the default set. Embeds look for pages in `docs_dir`."""
     from markdown import Markdown
@@ -72,8 +72,8 @@ def parse(
 
 
 def load(
-    *paths: Path | Iterable[Path],
-    config: Path | bool = True,
+    *paths: StrPath | Iterable[StrPath],
+    config: StrPath | bool = True,
     trust: bool = False,
     cache: bool = True,
     words: str | None = None,
@@ -94,8 +94,8 @@ def load(
 
 
 def diff(
-    old: Path | Collection | None = None,
-    new: Path | Collection | None = None,
+    old: StrPath | Collection | None = None,
+    new: StrPath | Collection | None = None,
     *,
     git: str | None = None,
     **options: Any,
@@ -119,15 +119,18 @@ def diff(
 
 
 def links(
-    *paths: Path | Iterable[Path], to: str | Selector | None = None, from_: str | Selector | None = None, **options: Any
+    *paths: StrPath | Iterable[StrPath],
+    to: str | Selector | None = None,
+    from_: str | Selector | None = None,
+    **options: Any,
 ) -> list[dict[str, Any]]:
     """The `links` of `mdsel links`. Paths are opened with the options of `load`."""
     return load(*paths, **options).links(to=to, from_=from_)
 
 
 def check(
-    *paths: Path | Iterable[Path],
-    selectors: Path | None = None,
+    *paths: StrPath | Iterable[StrPath],
+    selectors: StrPath | None = None,
     update: bool = False,
     links: bool = False,
     **options: Any,
@@ -137,12 +140,12 @@ def check(
 
 
 def _opener(
-    config: Path | bool = True,
+    config: StrPath | bool = True,
     trust: bool = False,
     cache: bool = True,
     words: str | None = None,
     host: str | None = None,
 ) -> Opener:
     return Opener(
-        Reading(config if isinstance(config, bool) else os.fspath(config), trust, words, host=host or ""), cache
+        ReadOptions(config if isinstance(config, bool) else os.fspath(config), trust, words, host=host or ""), cache
     )

@@ -9,7 +9,7 @@ from operator import attrgetter
 
 from mdsel_ext.assembling.draft import GROUP, Draft, nest_sections
 from mdsel_ext.model.page import Page
-from mdsel_ext.text.margins import DEFINE, INDENT, ITEM, QUOTE, Margins, strip_margins
+from mdsel_ext.text.margins import DEFINE, INDENT, ITEM, MARGIN_CHARS, QUOTE, Margins, strip_margins
 
 _SLASHES = re.compile(r"(/{3,}) *[\w-]")
 _FIRST = attrgetter("first")
@@ -155,7 +155,7 @@ class _Placement:
             definition = self._page.definition_at.get(last) if definitions else None
             if definition and definition.first > floor:
                 last = definition.first - 1
-            elif source[last].strip("> \t") or (">" in source[last] and self._line(last, margins).strip()):
+            elif source[last].strip(MARGIN_CHARS) or (">" in source[last] and self._line(last, margins).strip()):
                 break
             else:
                 last -= 1

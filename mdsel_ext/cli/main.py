@@ -13,7 +13,7 @@ from mdsel_ext._version import __version__
 from mdsel_ext.cli.arguments import COMMANDS, overview, parser_for
 from mdsel_ext.errors import BadArgument, MdselError, bad_argument
 from mdsel_ext.operations.reply import ALL_DONE, NOTHING_DONE, WRONG_USAGE, Reply
-from mdsel_ext.sources.files.source import Reading
+from mdsel_ext.sources.files.source import ReadOptions
 from mdsel_ext.sources.opening import Opener
 
 
@@ -98,7 +98,7 @@ def _opener(arguments: dict[str, Any]) -> Opener:
     if config and no_config:
         raise bad_argument("--config and --no-config cannot go together.")
     trust, words, host = (arguments.pop(name) for name in ("trust", "words", "host"))
-    reading = Reading(config or not no_config, trust, words, own_program=True, host=host)
+    reading = ReadOptions(config or not no_config, trust, words, own_program=True, host=host)
     return Opener(reading, use_cache=not arguments.pop("no_cache"))
 
 

@@ -13,7 +13,7 @@ from mdsel_ext.sources.opening import Opener
 from mdsel_ext.sources.protocol import PageSource
 
 
-class Side(NamedTuple):
+class DiffSide(NamedTuple):
     source: PageSource
     folder: str = ""  # where a revision was checked out
     revision: str = ""
@@ -30,7 +30,7 @@ class Side(NamedTuple):
 
 
 @contextmanager
-def sides_in_git(opener: Opener, revisions: str, path: str) -> Iterator[tuple[Side, Side]]:
+def sides_in_git(opener: Opener, revisions: str, path: str) -> Iterator[tuple[DiffSide, DiffSide]]:
     present = opener.open([path])
     if path == "-" or present.is_published:
         raise bad_argument("--git compares sources, so its PATH is a file, a folder or a site.")
@@ -41,7 +41,7 @@ def sides_in_git(opener: Opener, revisions: str, path: str) -> Iterator[tuple[Si
     project = project if is_inside(project, repository.top) and not opener.reading.trust else repository.top
     with TemporaryDirectory(prefix="mdsel-") as scratch:
 
-        def side(revision: str, name: str) -> Side:
+        def side(revision: str, name: str) -> DiffSide:
             folder = os.path.join(os.path.realpath(scratch), name)
 
             def there(own: str) -> str:
@@ -52,6 +52,6 @@ def sides_in_git(opener: Opener, revisions: str, path: str) -> Iterator[tuple[Si
             reading = opener.reading
             if isinstance(reading.config, str) and os.path.exists(there(reading.config)):
                 reading = reading._replace(config=there(reading.config))
-            return Side(Opener(reading, use_cache=False).open([there(path)]), folder, revision)
+            return DiffSide(Opener(reading, use_cache=False).open([there(path)]), folder, revision)
 
-        yield side(old, "old"), side(new, "new") if new else Side(present)
+        yield side(old, "old"), side(new, "new") if new else DiffSide(present)

@@ -18,13 +18,13 @@ from mdsel_ext.sources.protocol import PageSource
 _SUGGESTIONS = 5
 
 
-class Editable:
+class EditablePage:
     def __init__(self, source: FileSource, page: Page) -> None:
         self.page = page
         self.entry = source.entry_of(page)
-        self.file = TextFile(self.entry.path, self.entry.shown)
+        self.file = TextFile(self.entry.path, self.entry.display_path)
         if not source.was_read_as(self.entry.path, self.file.data):
-            raise changed_meanwhile(self.entry.shown)
+            raise changed_meanwhile(self.entry.display_path)
 
     def line_of(self, index: int) -> int:
         """The file's line, from 0, that a line of the source is or came of."""
@@ -40,11 +40,11 @@ class Editable:
             raise self.not_editable(index)
 
     def not_editable(self, index: int) -> MdselError:
-        line, shown = self.line_of(index), self.entry.shown
+        line, display_path = self.line_of(index), self.entry.display_path
         files = next((embed.files for embed in self.page.source.embeds if embed.line == line + 1), ())
         cause = f"comes of the line `{self.file.lines[line].strip()}`" if line >= 0 else "is appended by an extension"
         advice = f"Edit it in {files[0]}." if files else "Edit it where it is written."
-        return MdselError("NOT_EDITABLE", f"This text {cause}. {advice}", file=shown, line=line + 1 or None)
+        return MdselError("NOT_EDITABLE", f"This text {cause}. {advice}", file=display_path, line=line + 1 or None)
 
     @cached_property
     def _counts(self) -> Counter[int]:

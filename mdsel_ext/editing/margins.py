@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
-from mdsel_ext.text.margins import QUOTE, strip_margins
+from mdsel_ext.text.margins import MARGIN_CHARS, QUOTE, strip_margins
 
 _MARKER = re.compile(r"\s*(?:[-*+]|(\d+)([.)]))(?:[ \t]+|$)")
 
@@ -30,13 +30,13 @@ def margin_of(page: Page, block: Block) -> Margin:
         if line.endswith(inside)
         else line.expandtabs(page.tab).removesuffix(inside.expandtabs(page.tab))
     )
-    if not first.strip("> \t"):
+    if not first.strip(MARGIN_CHARS):
         return Margin(first, first)
     rest = ""
     for margin in block.margins():
         inner = strip_margins(line, block.first, [margin], page.tab)
         taken, line = line[: len(line) - len(inner)], inner
-        rest += taken if not taken.strip("> \t") else "\t" if "\t" in taken else " " * page.tab
+        rest += taken if not taken.strip(MARGIN_CHARS) else "\t" if "\t" in taken else " " * page.tab
     return Margin(first, rest)
 
 

@@ -25,7 +25,7 @@ class Move(NamedTuple):
 
     old: str
     new: str
-    shown: Mapping[str, str]  # the new name of each file in it, as the user would write both
+    display_path: Mapping[str, str]  # the new name of each file in it, as the user would write both
 
 
 class Plan:
@@ -33,38 +33,47 @@ class Plan:
 
     def __init__(self, project: str, rewrites: Sequence[Rewrite], move: Move | None = None) -> None:
         self._rewrites = sorted(
-            (item for item in rewrites if item.data != item.file.data), key=lambda item: item.file.shown
+            (item for item in rewrites if item.data != item.file.data), key=lambda item: item.file.display_path
         )
         self._move = move
-        self._new_names = move.shown if move else {}
-        paths = [(rewrite.file.path, rewrite.file.shown) for rewrite in self._rewrites]
-        for path, shown in (*paths, *([(move.old, move.old), (move.new, move.new)] if move else ())):
+        self._new_names = move.display_path if move else {}
+        paths = [(rewrite.file.path, rewrite.file.display_path) for rewrite in self._rewrites]
+        for path, display_path in (*paths, *([(move.old, move.old), (move.new, move.new)] if move else ())):
             if not is_inside(path, project):
-                raise outside_project(f"Nothing was changed, as {shown}, or what it links to,", shown, can_trust=False)
+                raise outside_project(
+                    f"Nothing was changed, as {display_path}, or what it links to,", display_path, can_trust=False
+                )
 
     @property
     def files(self) -> list[str]:
         """Those that it changes or makes."""
-        rewritten = (self._new_names.get(rewrite.file.shown, rewrite.file.shown) for rewrite in self._rewrites)
+        rewritten = (
+            self._new_names.get(rewrite.file.display_path, rewrite.file.display_path) for rewrite in self._rewrites
+        )
         return sorted({*rewritten, *self._new_names.values()})
 
     @property
     def patch(self) -> str:
         """As `git apply` takes it."""
-        rewrites = {rewrite.file.shown: rewrite for rewrite in self._rewrites}
+        rewrites = {rewrite.file.display_path: rewrite for rewrite in self._rewrites}
         parts = []
-        for shown in sorted({*rewrites, *self._new_names}):
-            old, new = (name.replace(os.sep, "/").lstrip("/") for name in (shown, self._new_names.get(shown, shown)))
+        for display_path in sorted({*rewrites, *self._new_names}):
+            old, new = (
+                name.replace(os.sep, "/").lstrip("/")
+                for name in (display_path, self._new_names.get(display_path, display_path))
+            )
             parts.append(
                 f"diff --git a/{old} b/{new}\n" + (f"rename from {old}\nrename to {new}\n" if old != new else "")
             )
-            if shown in rewrites:
-                before, after = (_lines(data) for data in (rewrites[shown].file.data, rewrites[shown].data))
+            if display_path in rewrites:
+                before, after = (
+                    _lines(data) for data in (rewrites[display_path].file.data, rewrites[display_path].data)
+                )
                 lines = unified_diff(before, after, f"a/{old}", f"b/{new}")
                 parts += (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
         return "".join(parts)
 
-    def carry_out(self) -> None:
+    def write(self) -> None:
         """An error, and Ctrl-C, say what state the files are in."""
         paths = [os.path.realpath(rewrite.file.path) for rewrite in self._rewrites]
         is_written = False
@@ -80,7 +89,7 @@ class Plan:
         try:
             with ExitStack() as drafts:
                 for path, (file, data) in zip(paths, self._rewrites, strict=True):
-                    place = file.shown
+                    place = file.display_path
                     _require_writable(path)
                     draft = drafts.enter_context(replacing(path))
                     draft.write(data)
@@ -92,7 +101,7 @@ class Plan:
                 _rename(self._move.old, self._move.new)
         except (OSError, KeyboardInterrupt) as error:
             left = [
-                rewrite.file.shown
+                rewrite.file.display_path
                 for path, rewrite in zip(paths, self._rewrites, strict=True)
                 if not _undo(path, rewrite)
             ]
@@ -109,13 +118,15 @@ class Plan:
     def _require_unchanged(self) -> None:
         for file, _ in self._rewrites:
             if not _has(file.path, file.data):
-                raise changed_meanwhile(file.shown)
+                raise changed_meanwhile(file.display_path)
         if self._move and not is_free(self._move.new, self._move.old):
             raise MdselError("EDIT_CONFLICT", f"{self._move.new} exists. No file was changed.")
 
 
-def changed_meanwhile(shown: str) -> MdselError:
-    return MdselError("EDIT_CONFLICT", f"{shown} changed meanwhile. No file was changed: try again.", file=shown)
+def changed_meanwhile(display_path: str) -> MdselError:
+    return MdselError(
+        "EDIT_CONFLICT", f"{display_path} changed meanwhile. No file was changed: try again.", file=display_path
+    )
 
 
 def is_free(new: str, old: str) -> bool:

@@ -9,16 +9,16 @@ from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.layout import Layout
 from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.files.site_parser import SiteParser
-from mdsel_ext.sources.files.source import Reading
+from mdsel_ext.sources.files.source import ReadOptions
 from mdsel_ext.sources.protocol import Entry
 from mdsel_ext.text.urls import namespace_of
 
 
-class Rehearsal(SiteParser):
+class Preview(SiteParser):
     """`texts` has new contents, and `moves` new names. Both go by the files' present paths from the docs folder."""
 
     def __init__(
-        self, site: SiteConfig, reading: Reading, texts: Mapping[str, bytes], moves: Mapping[str, str] | None = None
+        self, site: SiteConfig, reading: ReadOptions, texts: Mapping[str, bytes], moves: Mapping[str, str] | None = None
     ) -> None:
         super().__init__(site, Watch(), reading.trust, reading.words)
         self._texts = texts

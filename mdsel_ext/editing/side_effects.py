@@ -23,15 +23,17 @@ class Region(NamedTuple):
         return line + self.new_stop - self.old_stop if line >= self.old_stop else line
 
 
-def require_no_spill(
-    old: Page, new: Page, region: Region, holder: Block, shown: str, is_a_rename: bool = False
+def require_no_side_effects(
+    old: Page, new: Page, region: Region, holder: Block, display_path: str, is_a_rename: bool = False
 ) -> None:
     """Each node that starts outside the region keeps its type, its lines, its text and its containers.
 
     `holder` is the innermost node that the change is made in. It and those around it are held to their start alone.
     """
     if old.source.header != new.source.header:
-        raise MdselError("EDIT_SPILLS", "No file was changed, as the text would be read as front matter.", file=shown)
+        raise MdselError(
+            "EDIT_SPILLS", "No file was changed, as the text would be read as front matter.", file=display_path
+        )
     holders = set(holder.lineage())
     counterparts: dict[Block, Block] = {}
 
@@ -60,11 +62,11 @@ def require_no_spill(
     ):
         if one is None or other is None or not is_same(one, other):
             message = f"No file was changed, as {(one or other).path}, outside the change, would parse differently."
-            raise MdselError("EDIT_SPILLS", message, file=shown, line=one and one.lines[0])
-    _require_in_its_container(old, new, region, holder, shown)
+            raise MdselError("EDIT_SPILLS", message, file=display_path, line=one and one.lines[0])
+    _require_in_its_container(old, new, region, holder, display_path)
 
 
-def _require_in_its_container(old: Page, new: Page, region: Region, holder: Block, shown: str) -> None:
+def _require_in_its_container(old: Page, new: Page, region: Region, holder: Block, display_path: str) -> None:
     """New text must neither leave its container nor fall into the one before it. A footnote is in none."""
 
     def container(page: Page, block: Block) -> tuple[str, int] | None:
@@ -76,7 +78,7 @@ def _require_in_its_container(old: Page, new: Page, region: Region, holder: Bloc
         is_new = region.start <= written_lines(new, block)[0] < region.new_stop and block.type != "root"
         if is_new and block.placed and block.footnote_start() is None and container(new, block) != expected:
             message = f"No file was changed, as the text would not stay in {holder.path}, but become {block.path}."
-            raise MdselError("EDIT_SPILLS", message, file=shown)
+            raise MdselError("EDIT_SPILLS", message, file=display_path)
 
 
 def written_lines(page: Page, block: Block) -> tuple[int, int]:

@@ -18,10 +18,10 @@ class Splice(NamedTuple):
 
 
 class TextFile:
-    def __init__(self, path: str, shown: str) -> None:
-        self.path, self.shown = path, shown
-        self.data = read_bytes(path, shown)
-        decode(self.data, shown)  # raises the error that says why it is no text
+    def __init__(self, path: str, display_path: str) -> None:
+        self.path, self.display_path = path, display_path
+        self.data = read_bytes(path, display_path)
+        decode(self.data, display_path)  # raises the error that says why it is no text
         text = self.data.decode()
         self._bom = "\ufeff" if text.startswith("\ufeff") else ""
         found = _LINE.findall(text.removeprefix("\ufeff"))[:-1]

@@ -24,11 +24,11 @@ from mdsel_ext.selectors.lookup import Match, Pages, readdressed, require
 from mdsel_ext.selectors.resolve import resolve
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.site.layout import Layout
-from mdsel_ext.text.margins import FENCE
+from mdsel_ext.text.margins import FENCE, MARGIN_CHARS
 from mdsel_ext.text.urls import namespace_of
 
 
-class Folder(Protocol):
+class EmbedSource(Protocol):
     """The docs folder in which embeds look for pages. What it reads, it adds to the dependencies that it is given."""
 
     comment: str | None  # what to write in place of an HTML comment, if it is not to be copied
@@ -66,7 +66,7 @@ class _Unfinished(NamedTuple):
 
 
 class Expander:
-    def __init__(self, folder: Folder) -> None:
+    def __init__(self, folder: EmbedSource) -> None:
         self.folder = folder
         self.unfinished: dict[str, _Unfinished] = {}  # by file
         # A miss that took every page's name or pins to explain is explained once.
@@ -148,7 +148,7 @@ class _Expansion(Pages):
         found = self._folder.file_in_project(file, self._dependencies)
         return self.get(namespace_of(found), found) if found else None
 
-    def may_hold(self, pin: str) -> Iterator[Page]:
+    def pages_with_pin(self, pin: str) -> Iterator[Page]:
         return self._readable((namespace_of(file), file) for file in self._folder.files_with(pin))
 
     def _readable(self, names: Iterable[tuple[str, str | None]]) -> Iterator[Page]:
@@ -174,9 +174,9 @@ class _Expansion(Pages):
         self._embeds.append(embed._replace(files=list(self._files)))
         if host.line_types.get(index) != "block:code":
             # Blank lines keep the excerpt's blocks apart from their neighbours.
-            if index > 0 and source.lines[index - 1].strip("> \t"):
+            if index > 0 and source.lines[index - 1].strip(MARGIN_CHARS):
                 lines.insert(0, "")
-            if index + 1 < len(source.lines) and source.lines[index + 1].strip("> \t"):
+            if index + 1 < len(source.lines) and source.lines[index + 1].strip(MARGIN_CHARS):
                 lines.append("")
         return _indented(lines, line.margin)
 
@@ -289,7 +289,9 @@ def _lengthen_fences(host: Page, replacements: dict[int, list[str]]) -> None:
     for block in host.blocks:
         if block.fenced and (opening := re.match(FENCE, lines[block.first])):
             fence = opening[1]
-            inside = [line.strip("> \t") for at in range(block.first, block.last) for line in replacements.get(at, ())]
+            inside = [
+                line.strip(MARGIN_CHARS) for at in range(block.first, block.last) for line in replacements.get(at, ())
+            ]
             if fence in inside:
                 longer = fence[0] * (max(len(line) - len(line.lstrip(fence[0])) for line in inside) + 1)
                 for at in (block.first, block.last):

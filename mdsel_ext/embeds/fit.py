@@ -17,6 +17,7 @@ from mdsel_ext.model.block import GIVEN_ID, SLUG, Block, Part
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.site.layout import Layout
+from mdsel_ext.text.margins import MARGIN_CHARS
 
 _HASHES = re.compile(r"((?:[> \t]|[-*+:] |\d+\. )*)(#{1,6})")
 _BLOCK_MARKER = re.compile(r"^(?:\d+(?=[.)] )|(?=[#>]|[-+*] |[-*_ ]{3,}$|!!!))")
@@ -134,7 +135,7 @@ def _set_level(lines: list[str], at: int, level: int | None) -> None:
     if hashes:
         margin, title = hashes[1], lines[at][hashes.end() :]
     else:
-        title = lines[at].lstrip("> \t")
+        title = lines[at].lstrip(MARGIN_CHARS)
         margin, title = lines[at][: -len(title)], f" {title}"
         if _level(lines, at):
             lines[at + 1] = margin.rstrip()

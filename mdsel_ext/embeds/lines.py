@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.syntax import Selector
+from mdsel_ext.text.margins import MARGIN_CHARS
 from mdsel_ext.text.urls import namespace_of
 
 MARK = "--mdsel--"
@@ -34,7 +35,7 @@ def embed_lines(page: Page) -> list[tuple[int, EmbedLine]]:
     """Those of a parsed page, each with its index in the source. One that is commented out is none."""
     found, in_comment = [], False
     for index, text in enumerate(page.source.lines[: page.source.body_stop]):
-        in_comment = in_comment or (text.lstrip("> \t").startswith("<!--") and index not in page.line_types)
+        in_comment = in_comment or (text.lstrip(MARGIN_CHARS).startswith("<!--") and index not in page.line_types)
         in_comment = in_comment and "-->" not in text
         if not in_comment and (line := read_embed_line(text)):
             found.append((index, line))

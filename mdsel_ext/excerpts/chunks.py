@@ -22,7 +22,7 @@ _FEWEST_TOKENS = 8
 _DATA_URI = re.compile(r"""(\bdata:[\w/+.;=-]*,)(?:(?<=base64,)[\w+/=%-]{40,}|[^\s)">]{40,})""")
 
 
-class Size(NamedTuple):
+class ChunkSize(NamedTuple):
     max_words: int
     max_tokens: int | None
     min_tokens: int
@@ -49,7 +49,7 @@ class _Own(NamedTuple):
     last: int
 
 
-def chunks(page: Page, size: Size, portable: bool = False) -> Iterator[dict[str, Any]]:
+def chunks(page: Page, size: ChunkSize, portable: bool = False) -> Iterator[dict[str, Any]]:
     chunker = _Chunker(page, size, portable)
     seen: Counter[str] = Counter()
     for cut in chunker.cuts():
@@ -80,7 +80,7 @@ def chunks(page: Page, size: Size, portable: bool = False) -> Iterator[dict[str,
 
 
 class _Chunker:
-    def __init__(self, page: Page, size: Size, portable: bool) -> None:
+    def __init__(self, page: Page, size: ChunkSize, portable: bool) -> None:
         self._page, self._size = page, size
         document = page.blocks[0]
         lines = page.lines_of(document)

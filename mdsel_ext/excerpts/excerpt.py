@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from mdsel_ext import limits
 from mdsel_ext.errors import SelectorNotFound, check_choice, check_range
 from mdsel_ext.excerpts.word_pages import MARKER, fits, paginate
-from mdsel_ext.model.block import Block, Headless, Part
+from mdsel_ext.model.block import Block, Part, SectionBody
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.text.urls import Relocate
@@ -37,7 +37,7 @@ class Excerpt(NamedTuple):
         return self.content
 
 
-class Options(NamedTuple):
+class ExcerptOptions(NamedTuple):
     max_words: int | None = None
     page: int | None = None
     full: bool = False
@@ -60,12 +60,12 @@ class Options(NamedTuple):
             options.append("boundary=block")
         if self.portable:
             options.append("portable=true")
-        if isinstance(block, Headless):
+        if isinstance(block, SectionBody):
             options.append("heading=omit")
         return "?" + "&".join(options) if options else ""
 
 
-def excerpt(page: Page, block: Block, options: Options, relocate: Relocate | None = None) -> Excerpt:
+def excerpt(page: Page, block: Block, options: ExcerptOptions, relocate: Relocate | None = None) -> Excerpt:
     """`relocate` rewrites the links of a portable excerpt; by default they become absolute where they can."""
     check_choice("format", options.format, FORMATS)
     check_choice("boundary", options.boundary, BOUNDARIES)
@@ -97,7 +97,7 @@ def excerpt(page: Page, block: Block, options: Options, relocate: Relocate | Non
 def require_page(page: Page, block: Block, selector: Selector) -> None:
     """A `page[i]` past the end is a miss, even where no excerpt is asked for."""
     if selector.page is not None:
-        excerpt(page, block, Options().overridden_by(selector))
+        excerpt(page, block, ExcerptOptions().overridden_by(selector))
 
 
 def page_out_of_range(selector: str, count: int, query: str) -> SelectorNotFound:
@@ -110,7 +110,9 @@ def _needs_a_line_end(content: str) -> bool:
     return line.endswith(("```", "~~~", "///", "$$", "\\]", "}")) or "|" in line
 
 
-def _pages(page: Page, block: Block, options: Options, relocate: Relocate) -> tuple[list[str], Callable[[str], str]]:
+def _pages(
+    page: Page, block: Block, options: ExcerptOptions, relocate: Relocate
+) -> tuple[list[str], Callable[[str], str]]:
     """The pages, and what completes each."""
     max_words = limits.max_words(options.max_words)
     finish: Callable[[str], str] = str
@@ -156,7 +158,7 @@ def _html(page: Page, block: Block) -> str:
 
         return html_of(page, block)
     html = page.rendering.html(page.blocks[block.number])
-    return re.sub(r"(?s)\A<(h[1-6])\b.*?</\1>\s*", "", html) if isinstance(block, Headless) else html
+    return re.sub(r"(?s)\A<(h[1-6])\b.*?</\1>\s*", "", html) if isinstance(block, SectionBody) else html
 
 
 def absolute_links(page: Page) -> Relocate:

@@ -6,6 +6,7 @@ from typing import Any
 from mdsel_ext.excerpts.citation import citation
 from mdsel_ext.model.block import Block, Part
 from mdsel_ext.model.page import Page
+from mdsel_ext.text.margins import MARGIN_CHARS
 
 _ATTRIBUTE = re.compile(r"""([.#]?)([^\s{}="']+)(?:=(?:"([^"]*)"|'([^']*)'|([^\s}]*)))?""")
 
@@ -38,7 +39,7 @@ def attributes_of(page: Page, block: Block) -> dict[str, str] | None:
     if not (block.fenced and block.placed):
         return None
     attributes: dict[str, str] = {}
-    words = _ATTRIBUTE.findall(page.source.lines[block.first].lstrip("> \t").lstrip("`~"))
+    words = _ATTRIBUTE.findall(page.source.lines[block.first].lstrip(MARGIN_CHARS).lstrip("`~"))
     language = next((word for word in words if word[0] != "#" and word[1] == block.lang), None)
     for sign, name, *values in (word for word in words if word is not language):
         if sign == ".":

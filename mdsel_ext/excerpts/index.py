@@ -14,7 +14,7 @@ _COUNT_NAMES = {
 }
 
 
-class Index:
+class SiteIndex:
     """The `data` of `mdsel index`, built up a page at a time."""
 
     def __init__(self, max_words: int) -> None:

@@ -12,7 +12,7 @@ from mdsel_ext.excerpts.cutter import Cut, Cutter, Limit, Piece
 from mdsel_ext.excerpts.html_pieces import html_pieces
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
-from mdsel_ext.text.margins import DEFINE, ITEM, QUOTE
+from mdsel_ext.text.margins import DEFINE, ITEM, MARGIN_CHARS, QUOTE
 
 _OPENING_AND_CLOSING = r"(?s)(/{3,}) *\w.*\n\1|<([A-Za-z][\w-]*)[^\n]*>\n</\2>|\$\$\n\$\$|\\\[\n\\\]"
 
@@ -61,7 +61,7 @@ class MarkdownPieces:
             return Piece(*span, partial(self._line_pieces, first + 1, last - 1, margin), f"{top}\n", f"\n{bottom}")
         if block.type == "block:code":
             return Piece(*span, partial(self._line_pieces, first, last, margin + " " * self._page.tab))
-        is_html, is_leaf = top.lstrip("> \t").startswith("<"), block.stop == block.number + 1
+        is_html, is_leaf = top.lstrip(MARGIN_CHARS).startswith("<"), block.stop == block.number + 1
         if block.type == "block:table" and not is_html:
             header = f"{top}\n{self._line(min(first + 1, last))}\n"
             return Piece(*span, partial(self._line_pieces, first + 2, last, margin), header)
@@ -75,7 +75,7 @@ class MarkdownPieces:
             inner += "> " if block.margin == QUOTE else " " * self._page.tab
         blank = f"\n{inner.rstrip()}\n"
         opening = closing = ""
-        ends = "\n".join(line.lstrip("> \t").rstrip() for line in (top, bottom))
+        ends = "\n".join(line.lstrip(MARGIN_CHARS).rstrip() for line in (top, bottom))
         if block.type.startswith("block") and last > first + 1 and re.fullmatch(_OPENING_AND_CLOSING, ends):
             gap = "\n" if block.type == "block:math" else blank
             opening, closing, first, last = top + gap, gap + bottom, first + 1, last - 1
@@ -114,7 +114,7 @@ class MarkdownPieces:
                     parts.append(
                         self._piece(footnote, first, end, margin) if footnote else Piece(*self.span(first, end))
                     )
-            elif self._line(first).strip("> \t"):
+            elif self._line(first).strip(MARGIN_CHARS):
                 while end < last and self._continues_prose(end + 1) and page.definition_at.get(end + 1) == definition:
                     end += 1
                 parts.append(self._prose(first, end, margin, is_heading=block.is_section and first == block.first))
@@ -126,7 +126,7 @@ class MarkdownPieces:
         return self.cutter.prose(*self.span(first, last), margin)._replace(introduces=introduces)
 
     def _continues_prose(self, index: int) -> bool:
-        line = self._line(index).strip("> \t")
+        line = self._line(index).strip(MARGIN_CHARS)
         return bool(line) and not line.startswith(": ")
 
     def _footnote_at(self, index: int) -> Block | None:

@@ -22,13 +22,13 @@ _DELIMITERS = {
 _MOST_COUNTED = 2_000
 
 
-class View(NamedTuple):
+class OutlineOptions(NamedTuple):
     include_content: str = "markdown"
     depth: int = 5
     child_limit: int = 100
     max_content_length: int = 100_000
 
-    def checked(self) -> View:
+    def checked(self) -> OutlineOptions:
         check_choice("include_content", self.include_content, CONTENT_MODES)
         check_range("depth", self.depth, 0, 10)
         check_range("child_limit", self.child_limit, 1, 1_000)
@@ -36,10 +36,10 @@ class View(NamedTuple):
         return self
 
 
-SEARCH_VIEW = View("none", max_content_length=3_000)
+SEARCH_VIEW = OutlineOptions("none", max_content_length=3_000)
 
 
-def outline(page: Page, block: Block, view: View) -> dict[str, Any]:
+def outline(page: Page, block: Block, view: OutlineOptions) -> dict[str, Any]:
     result = _entry(page, block)
     if block.aliases:
         result["aliases"] = block.aliases

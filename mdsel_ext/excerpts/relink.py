@@ -10,7 +10,7 @@ from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.parts import marks
 from mdsel_ext.parts.marks import Mark, Run
-from mdsel_ext.text.margins import strip_columns
+from mdsel_ext.text.margins import MARGIN_CHARS, strip_columns
 from mdsel_ext.text.urls import Relocate, percent_encode
 
 Edit = tuple[int, int, str]
@@ -122,7 +122,7 @@ class Relinker:
         if definition not in self._texts:
             lines = self._page.source.lines[definition.first : definition.last + 1]
             width = len(_DEFINITION_START.split(lines[0], maxsplit=1)[0].expandtabs(self._page.tab))
-            rest = [strip_columns(line, width, self._page.tab, "> \t") for line in lines[1:]]
+            rest = [strip_columns(line, width, self._page.tab, MARGIN_CHARS) for line in lines[1:]]
             top = lines[0][lines[0].find("*[" if definition.kind == "abbreviation" else "[") :]
             self._texts[definition] = "\n".join(self._rewrite(definition.first, [top, *rest]))
         return self._texts[definition]

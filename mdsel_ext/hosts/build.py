@@ -17,13 +17,13 @@ from mdsel_ext.site.config import HOSTS, SiteConfig
 from mdsel_ext.snapshot.format import INDEX_NAME
 
 
-class Built(NamedTuple):
+class BuildResult(NamedTuple):
     files: list[str]
     snapshot: str
     warnings: list[str]
 
 
-def build(site: SiteConfig, out: str | None) -> Built:
+def build(site: SiteConfig, out: str | None) -> BuildResult:
     """`out` gets the published files alone. Without it, the site's own folder gets the whole site."""
     host = _host_of(site)
     folder = out or site.site_dir
@@ -41,7 +41,7 @@ def build(site: SiteConfig, out: str | None) -> Built:
             files = [name for names in indexes.values() for name in names]
     if INDEX_NAME not in files:
         raise MdselError("WRITE_FAILED", f"{folder} has a {INDEX_NAME} that is not ours, so there is no snapshot.")
-    return Built(files, os.path.join(folder, INDEX_NAME), warnings)
+    return BuildResult(files, os.path.join(folder, INDEX_NAME), warnings)
 
 
 def _host_of(site: SiteConfig) -> str:

@@ -13,7 +13,7 @@ from mdsel_ext.hosts.mkdocs.layout import BuildLayout
 from mdsel_ext.hosts.mkdocs.upstream import prepared_markdown
 from mdsel_ext.model.page import Page
 from mdsel_ext.publish.built_html import contents_of
-from mdsel_ext.publish.built_page import Shown
+from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.selectors.lookup import Match, OnePage, find
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.site.layout import Layout
@@ -38,7 +38,7 @@ class HostParser(SiteParser):
         self.build_layout = BuildLayout(self.site, files) if files is not None else SiteLayout(self.site)
         self._host_files = files
         self._as_written: set[str] = set()
-        self._shown: dict[str, Shown] = {}
+        self._shown: dict[str, BuiltPage] = {}
 
     def keep(self, page: Page) -> None:
         self.converted[page.file] = self.for_keeping(page)
@@ -114,7 +114,7 @@ class HostParser(SiteParser):
             )
         return found
 
-    def shown(self, page: Page) -> Shown | None:
+    def shown(self, page: Page) -> BuiltPage | None:
         """As far as the build has got with the page's HTML."""
         own = self.host_file(page.file)
         content = getattr(getattr(own, "page", None), "content", None)
@@ -122,7 +122,7 @@ class HostParser(SiteParser):
             return None
         known = self._shown.get(page.file)
         if known is None or known.built.html != content:
-            known = self._shown[page.file] = Shown(page, contents_of(content, content), self.parse_shown)
+            known = self._shown[page.file] = BuiltPage(page, contents_of(content, content), self.parse_edited)
         return known
 
     def _require_no_template(self, match: Match) -> None:

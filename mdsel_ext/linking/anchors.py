@@ -12,7 +12,7 @@ _WRITTEN_ID = re.compile(r"""\{[^{}]*?#([^\s{}]+)|\b(?:id|name)\s*=\s*(?:"([^"]*
 _MARKER = re.compile(r"<!--|\{\{|\{%")
 
 
-class Node(NamedTuple):
+class NodeRef(NamedTuple):
     """What is kept of a link's target, so that its page need not be."""
 
     namespace: str
@@ -20,14 +20,14 @@ class Node(NamedTuple):
     selector: str
 
     @classmethod
-    def of(cls, page: Page, block: Block) -> "Node":
+    def of(cls, page: Page, block: Block) -> "NodeRef":
         return cls(page.namespace, block.number, page.selector_of(block))
 
 
 class Anchors:
     def __init__(self, page: Page) -> None:
-        self.document = Node.of(page, page.blocks[0])
-        self.ids: dict[str, Node] = {}
+        self.document = NodeRef.of(page, page.blocks[0])
+        self.ids: dict[str, NodeRef] = {}
         self.meant: dict[str, str] = {}  # for each name that only selectors take, its block's id
         self.has_directives = bool(page.directives)
         prose = "\n".join(line for at, line in enumerate(page.source.lines) if page.line_types.get(at) != "block:code")
@@ -39,7 +39,7 @@ class Anchors:
                 if rank == SLUG or (rank == ALIAS and name not in written):
                     self.meant.setdefault(name, block.id or "")
                 else:
-                    self.ids.setdefault(name, Node.of(page, block))
+                    self.ids.setdefault(name, NodeRef.of(page, block))
         if "block:footnote" in page.numbers:
             self.ids.update(dict.fromkeys(_footnote_references(page), self.document))
 

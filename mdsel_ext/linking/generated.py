@@ -10,7 +10,7 @@ from pathlib import Path
 from mdsel_ext.files import is_inside
 from mdsel_ext.linking.anchors import Anchors
 from mdsel_ext.site.config import SiteConfig
-from mdsel_ext.text.urls import names_at, namespace_of
+from mdsel_ext.text.urls import namespace_of, namespaces_at
 
 # By the start of their names: plugins that add files, or that give links another meaning.
 _ADDING_FILES = (
@@ -38,7 +38,7 @@ _OF_OTHER_THEMES = re.compile(r"img/favicon\.ico|(css|js)/(base|theme)\.\w+")
 _LINE_ANCHOR = re.compile(r".+-\d+-\d+")
 
 
-class Generated:
+class GeneratedContent:
     def __init__(self, site: SiteConfig) -> None:
         self._site = site
 
@@ -53,7 +53,7 @@ class Generated:
         if site.custom_dir and os.path.isfile(os.path.join(site.root, site.custom_dir, path)):
             return True
         redirected = site.plugins.get("redirects", {}).get("redirect_maps") or ()
-        return self._may_be_the_blog_s(path) or any(namespace_of(str(old)) in names_at(path) for old in redirected)
+        return self._may_be_the_blog_s(path) or any(namespace_of(str(old)) in namespaces_at(path) for old in redirected)
 
     def may_have_id(self, anchors: Anchors, id: str) -> bool:
         has_line_anchors = any(

@@ -9,9 +9,9 @@ from itertools import chain, islice
 from urllib.parse import quote, unquote
 
 from mdsel_ext.files import relative_path
-from mdsel_ext.linking.targets import BY_FILE, OK, Origin, Target, Targets
+from mdsel_ext.linking.targets import BY_FILE, OK, LinkOrigin, LinkResolver, Target
 from mdsel_ext.sources.protocol import PageSource
-from mdsel_ext.text.urls import is_page, names_at, relative
+from mdsel_ext.text.urls import is_page, namespaces_at, relative
 
 _SUGGESTIONS = 3
 # Comparing a name with all others is slow, so a site with very many broken links gets it for the first of them.
@@ -19,13 +19,13 @@ _MOST_COMPARISONS = 500_000
 
 
 class Suggestions:
-    def __init__(self, source: PageSource, targets: Targets) -> None:
+    def __init__(self, source: PageSource, targets: LinkResolver) -> None:
         self._source, self._targets = source, targets
         self._files: dict[object, dict[str, list[str]]] = {}
         self._alike: dict[tuple[object, str], list[str]] = {}
         self._comparisons = 0
 
-    def for_link(self, origin: Origin, url: str, is_raw: bool, target: Target) -> list[str]:
+    def for_link(self, origin: LinkOrigin, url: str, is_raw: bool, target: Target) -> list[str]:
         path, _, fragment = url.partition("#")
         paths = (
             [path]
@@ -35,7 +35,7 @@ class Suggestions:
         links = (link for path in paths for link in self._with_anchors(origin, path, unquote(fragment), is_raw))
         return list(dict.fromkeys(islice(links, _SUGGESTIONS)))
 
-    def _with_anchors(self, origin: Origin, path: str, fragment: str, is_raw: bool) -> Iterator[str]:
+    def _with_anchors(self, origin: LinkOrigin, path: str, fragment: str, is_raw: bool) -> Iterator[str]:
         target = self._targets.follow(origin, path or "#", is_raw)
         if target.status != OK or target.is_unverified or target.file is None:
             return
@@ -47,12 +47,12 @@ class Suggestions:
             ids = [id for id in dict.fromkeys(meant) if id] or [""]
         yield from (f"{path}#{id}".replace(" ", "%20") if id else path or "#" for id in ids)
 
-    def _meant(self, origin: Origin, written: str, target: Target) -> Iterator[str]:
+    def _meant(self, origin: LinkOrigin, written: str, target: Target) -> Iterator[str]:
         """A file that it names in the wrong way, then one of its name elsewhere, and then those with a like name."""
         path = unquote(written.partition("?")[0])
         as_a_file = posixpath.normpath(posixpath.join(posixpath.dirname(origin.file), path)).lstrip("/")
         as_a_url = self._targets.follow(origin, written, True) if target.named == BY_FILE else target
-        guesses = [as_a_file, as_a_url.file or "", *(f"{name}.md" for name in names_at(as_a_file))]
+        guesses = [as_a_file, as_a_url.file or "", *(f"{name}.md" for name in namespaces_at(as_a_file))]
         if known := [file for file in dict.fromkeys(guesses) if file and self._targets.exists(origin, file)]:
             yield from known
             return
@@ -69,7 +69,7 @@ class Suggestions:
             self._alike[among, name] = get_close_matches(name[:200], others, _SUGGESTIONS, cutoff)
         return self._alike[among, name]
 
-    def _by_name(self, origin: Origin) -> dict[str, list[str]]:
+    def _by_name(self, origin: LinkOrigin) -> dict[str, list[str]]:
         site = origin.site
         if site.key not in self._files:
             pages = (entry.file for entry in self._source.entries().values() if entry.site.key == site.key)
@@ -79,7 +79,7 @@ class Suggestions:
                 by_name[posixpath.basename(file).lower()].append(file)
         return self._files[site.key]
 
-    def _written(self, origin: Origin, file: str, is_raw: bool) -> str:
+    def _written(self, origin: LinkOrigin, file: str, is_raw: bool) -> str:
         if not is_raw or self._targets.is_plain(origin):
             return quote(relative(file, origin.file))
         page = self._source.page_at(origin.site, file) if self._targets.is_published and is_page(file) else None

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from mdsel_ext.embeds.lines import embedded_namespace
 from mdsel_ext.errors import MdselError
-from mdsel_ext.linking.anchors import Node
+from mdsel_ext.linking.anchors import NodeRef
 from mdsel_ext.linking.suggestions import Suggestions
-from mdsel_ext.linking.targets import BROKEN, OK, Origin, Target, Targets
+from mdsel_ext.linking.targets import BROKEN, OK, LinkOrigin, LinkResolver, Target
 from mdsel_ext.model.block import Part, Place
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Embed
@@ -21,32 +21,32 @@ from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.sources.protocol import PageSource
 
 
-class Written(NamedTuple):
+class WrittenLink(NamedTuple):
     """What is kept of a link, so that its page need not be."""
 
-    origin: Origin
-    shown: str  # its file, as the user would write it
+    origin: LinkOrigin
+    display_path: str  # its file, as the user would write it
     line: int
     kind: str
     url: str
-    holder: Node
+    holder: NodeRef
     place: Place = (-1, 0)
     is_raw: bool = False
     defined_at: int | None = None  # the line that has its URL, if that is another
     embed: Embed | None = None
 
 
-class Followed(NamedTuple):
-    link: Written
+class FollowedLink(NamedTuple):
+    link: WrittenLink
     target: Target
-    reached: list[Node]  # An embed can reach several.
+    reached: list[NodeRef]  # An embed can reach several.
 
     def data(self) -> dict[str, Any]:
         link, target = self.link, self.target
         return {
             "kind": link.kind,
             "from": link.holder.selector,
-            "file": link.shown,
+            "file": link.display_path,
             "line": link.line,
             "url": link.url,
             **({"to": target.node.selector} if target.node else {}),
@@ -55,14 +55,14 @@ class Followed(NamedTuple):
         }
 
 
-class Survey:
+class LinkSurvey:
     def __init__(self, source: PageSource) -> None:
         self._source = source
-        self.targets = Targets(source)
+        self.targets = LinkResolver(source)
 
     def links(
         self, pages: Pages | None = None, to: str | Selector | None = None, within: str | Selector | None = None
-    ) -> list[Followed]:
+    ) -> list[FollowedLink]:
         """In the order of files and lines."""
         source = self._source
         sought = None if to is None else require(source, read_selector(source, to))
@@ -71,10 +71,10 @@ class Survey:
         written = [link for page in searched for link in self._written_in(page)]
         if scopes is not None:
             written = list(filter(_stands_in(scopes), written))
-        followed = map(self._follow, sorted(written, key=lambda link: (link.shown, link.line)))
+        followed = map(self._follow, sorted(written, key=lambda link: (link.display_path, link.line)))
         return list(followed if sought is None else filter(_leads_into(sought), followed))
 
-    def errors(self, links: Iterable[Followed]) -> Iterator[MdselError]:
+    def errors(self, links: Iterable[FollowedLink]) -> Iterator[MdselError]:
         """An embed that fails has an error of its own."""
         suggestions = Suggestions(self._source, self.targets)
         for link, target, _ in links:
@@ -83,15 +83,19 @@ class Survey:
                 yield MdselError(
                     "BROKEN_LINK",
                     f"The {link.kind} {link.url}{where} is broken: {target.problem}.",
-                    file=link.shown,
+                    file=link.display_path,
                     line=link.line,
                     suggestions=suggestions.for_link(link.origin, link.url, link.is_raw, target),
                 )
 
-    def _written_in(self, page: Page) -> Iterator[Written]:
+    def _written_in(self, page: Page) -> Iterator[WrittenLink]:
         entry = self._source.entries().get(page.namespace)
         site = entry.site if entry else self._source.roots[0].site
-        origin, shown, origins = Origin.of(page, site), page.provenance.file_path or page.file, page.source.origins
+        origin, display_path, origins = (
+            LinkOrigin.of(page, site),
+            page.provenance.file_path or page.file,
+            page.source.origins,
+        )
         self.targets.learn(page, site)
 
         # What an embed brings in is listed where it is written, unless that is in no page.
@@ -100,27 +104,37 @@ class Survey:
             line, url_line = origins[link.start[0]], origins[link.url_start[0]]
             if line not in copies:
                 kind, defined_at = "link" if link.kind == "file" else link.kind, url_line if url_line != line else None
-                yield Written(
-                    origin, shown, line, kind, link.url, Node.of(page, link.holder), link.start, link.is_raw, defined_at
+                yield WrittenLink(
+                    origin,
+                    display_path,
+                    line,
+                    kind,
+                    link.url,
+                    NodeRef.of(page, link.holder),
+                    link.start,
+                    link.is_raw,
+                    defined_at,
                 )
         starts = {line: index for index, line in reversed(list(enumerate(origins)))} if page.source.embeds else {}
         for embed in page.source.embeds:
             inner = page.derived(holders_of_lines).get(starts.get(embed.line, -1), page.blocks[0])
             around = (up for up in inner.lineage() if up.lines[0] < embed.line or not up.parent)
             holder = inner if embed.error else next(around)
-            yield Written(origin, shown, embed.line, "embed", embed.selector, Node.of(page, holder), embed=embed)
+            yield WrittenLink(
+                origin, display_path, embed.line, "embed", embed.selector, NodeRef.of(page, holder), embed=embed
+            )
 
-    def _follow(self, link: Written) -> Followed:
+    def _follow(self, link: WrittenLink) -> FollowedLink:
         if link.embed is None:
             target = self.targets.follow(link.origin, link.url, link.is_raw)
-            return Followed(link, target, [node for node in [target.node or target.page] if node])
+            return FollowedLink(link, target, [node for node in [target.node or target.page] if node])
         matches = embedded_by(self._source, link.origin, link.url)
-        nodes = [Node.of(match.page, match.block) for match in matches]
+        nodes = [NodeRef.of(match.page, match.block) for match in matches]
         file = matches[0].page.file if matches else None
-        return Followed(link, Target(BROKEN if link.embed.error else OK, file, node=next(iter(nodes), None)), nodes)
+        return FollowedLink(link, Target(BROKEN if link.embed.error else OK, file, node=next(iter(nodes), None)), nodes)
 
 
-def embedded_by(source: PageSource, origin: Origin, written: str) -> list[Match]:
+def embedded_by(source: PageSource, origin: LinkOrigin, written: str) -> list[Match]:
     with suppress(MdselError):
         selector = read_selector(source, written, in_embed=True)._replace(heading=None)
         namespace = embedded_namespace(selector, origin.file)
@@ -130,8 +144,8 @@ def embedded_by(source: PageSource, origin: Origin, written: str) -> list[Match]
     return []
 
 
-def unverified_warnings(links: Iterable[Followed]) -> list[str]:
-    places = [f"{link.shown}:{link.line}" for link, target, _ in links if target.is_unverified]
+def unverified_warnings(links: Iterable[FollowedLink]) -> list[str]:
+    places = [f"{link.display_path}:{link.line}" for link, target, _ in links if target.is_unverified]
     if not places:
         return []
     return [
@@ -144,14 +158,14 @@ def _numbers_inside(matches: list[Match]) -> set[tuple[str, int]]:
     return {(page.namespace, number) for page, block, _ in matches for number in range(block.number, block.stop)}
 
 
-def _leads_into(matches: list[Match]) -> Callable[[Followed], bool]:
+def _leads_into(matches: list[Match]) -> Callable[[FollowedLink], bool]:
     inside, selectors = _numbers_inside(matches), {match.selector for match in matches}
     return lambda link: any(
         (node.namespace, node.number) in inside or node.selector in selectors for node in link.reached
     )
 
 
-def _stands_in(matches: list[Match]) -> Callable[[Written], bool]:
+def _stands_in(matches: list[Match]) -> Callable[[WrittenLink], bool]:
     inside = _numbers_inside(matches)
     parts: dict[tuple[str, int], list[Part]] = defaultdict(list)  # by line
     for page, part, _ in matches:
@@ -159,7 +173,7 @@ def _stands_in(matches: list[Match]) -> Callable[[Written], bool]:
             for index in range(part.first, part.last + 1):
                 parts[page.namespace, index].append(part)
 
-    def stands_in(link: Written) -> bool:
+    def stands_in(link: WrittenLink) -> bool:
         on_its_line = parts.get((link.holder.namespace, link.place[0]), ())
         is_in_a_part = any(part.content.start <= link.place < part.content.end for part in on_its_line)
         return is_in_a_part or (link.holder.namespace, link.holder.number) in inside

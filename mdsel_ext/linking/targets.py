@@ -9,8 +9,8 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import relative_path
-from mdsel_ext.linking.anchors import Anchors, Node
-from mdsel_ext.linking.generated import Generated
+from mdsel_ext.linking.anchors import Anchors, NodeRef
+from mdsel_ext.linking.generated import GeneratedContent
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.addresses import BLOCK_LINK
 from mdsel_ext.selectors.lookup import OnePage, find
@@ -19,7 +19,7 @@ from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.layout import Layout
 from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.protocol import PageSource
-from mdsel_ext.text.urls import PAGE_SUFFIXES, is_page, names_at, same_page
+from mdsel_ext.text.urls import PAGE_SUFFIXES, is_page, namespaces_at, same_page
 from mdsel_ext.text.words import normal_form
 
 OK, BROKEN, EXTERNAL = "ok", "broken", "external"
@@ -27,7 +27,7 @@ OK, BROKEN, EXTERNAL = "ok", "broken", "external"
 BY_FILE, BY_URL = "file", "url"
 
 
-class Origin(NamedTuple):
+class LinkOrigin(NamedTuple):
     """The page that a link stands in."""
 
     site: SiteConfig
@@ -35,7 +35,7 @@ class Origin(NamedTuple):
     layout: Layout
 
     @classmethod
-    def of(cls, page: Page, site: SiteConfig) -> "Origin":
+    def of(cls, page: Page, site: SiteConfig) -> "LinkOrigin":
         return cls(site, page.file, page.provenance.layout or SiteLayout(site))
 
 
@@ -43,21 +43,21 @@ class Target(NamedTuple):
     status: str
     file: str | None = None  # from the docs folder; for a broken link, the one that it would be
     named: str = BY_FILE
-    node: Node | None = None
-    page: Node | None = None  # its document, though the anchor be missing
+    node: NodeRef | None = None
+    page: NodeRef | None = None  # its document, though the anchor be missing
     problem: str | None = None
     is_unverified: bool = False  # whether only a build can tell
     can_be_moved: bool = True  # False if it is not known what the link is relative to
 
 
-class Targets:
+class LinkResolver:
     """It takes the files to be as they were when it first looked."""
 
     def __init__(self, source: PageSource) -> None:
         self._source = source
         self.is_published = source.is_published
         self._anchors: dict[tuple[object, str], Anchors | None] = {}
-        self._generated: dict[object, Generated] = {}
+        self._generated: dict[object, GeneratedContent] = {}
         self._exists: dict[tuple[object, str], bool] = {}
 
     def learn(self, page: Page, site: SiteConfig) -> None:
@@ -73,7 +73,7 @@ class Targets:
                     self.learn(page, site)
         return self._anchors[site.key, file]
 
-    def follow(self, origin: Origin, url: str, is_raw: bool) -> Target:
+    def follow(self, origin: LinkOrigin, url: str, is_raw: bool) -> Target:
         try:
             parts = urlsplit(url.strip())
         except ValueError:
@@ -98,11 +98,11 @@ class Targets:
                 return self._missing(origin, file, BY_FILE)
         return self._by_url(origin, parts.path, fragment)
 
-    def is_plain(self, origin: Origin) -> bool:
+    def is_plain(self, origin: LinkOrigin) -> bool:
         """Outside a site, as on a repository's pages, every link names a file."""
         return not self.is_published and (origin.site.config_name is None or origin.file.startswith("../"))
 
-    def exists(self, origin: Origin, file: str) -> bool:
+    def exists(self, origin: LinkOrigin, file: str) -> bool:
         """Whether the site has it."""
         if self.is_published:
             return origin.layout.has(file) or self.anchors(origin.site, file) is not None
@@ -111,7 +111,7 @@ class Targets:
             self._exists[key] = origin.layout.builds(file)
         return self._exists[key]
 
-    def file_at(self, origin: Origin, path: str) -> str | None:
+    def file_at(self, origin: LinkOrigin, path: str) -> str | None:
         """The file that is built to this path of the site's URLs."""
         if self.is_published:
             namespace = self._source.namespace_at(f"/{path}")
@@ -124,14 +124,14 @@ class Targets:
                         else None
                     )
             return None
-        files = (name + suffix for name in names_at(path) for suffix in PAGE_SUFFIXES)
+        files = (name + suffix for name in namespaces_at(path) for suffix in PAGE_SUFFIXES)
         for file in files:
             if self.exists(origin, file) and same_page(unquote(origin.layout.url_of(file)), path):
                 return file
         others = (path, posixpath.join(path, "index.html"))
         return next((file for file in others if not is_page(file) and self.exists(origin, file)), None)
 
-    def _external(self, origin: Origin, url: str, fragment: str) -> Target:
+    def _external(self, origin: LinkOrigin, url: str, fragment: str) -> Target:
         """It is never fetched. If it is the URL of one of the site's own files, it still has a target."""
         site_url = origin.layout.site_url
         if site_url and url.startswith(site_url):
@@ -140,16 +140,16 @@ class Targets:
                 return self._arrived(origin, file, BY_URL, fragment)._replace(status=EXTERNAL, problem=None)
         return Target(EXTERNAL)
 
-    def _in_plain_folder(self, origin: Origin, path: str, file: str, fragment: str) -> Target:
+    def _in_plain_folder(self, origin: LinkOrigin, path: str, file: str, fragment: str) -> Target:
         if "\0" not in file and os.path.exists(os.path.join(origin.site.docs_dir, file)):
             return self._arrived(origin, file, BY_FILE, fragment)
         return Target(EXTERNAL) if path.startswith("/") else Target(BROKEN, file, problem=f"there is no file {file}")
 
-    def _by_url(self, origin: Origin, written: str, fragment: str) -> Target:
+    def _by_url(self, origin: LinkOrigin, written: str, fragment: str) -> Target:
         site_url = origin.layout.site_url
         top = urlsplit(site_url).path if site_url else "/"
         is_absolute = written.startswith("/")
-        if not (is_absolute or self.is_published) and SiteLayout(origin.site).lacks_url(origin.file):
+        if not (is_absolute or self.is_published) and SiteLayout(origin.site).why_url_is_unknown(origin.file):
             return Target(OK, is_unverified=True, can_be_moved=False)
         # The folders in front show when a link climbs out of the site.
         above = "" if is_absolute else "/above" * written.count("..")
@@ -175,7 +175,7 @@ class Targets:
             return Target(OK, is_unverified=True)
         return self._missing(origin, path, BY_URL)
 
-    def _missing(self, origin: Origin, path: str, named: str) -> Target:
+    def _missing(self, origin: LinkOrigin, path: str, named: str) -> Target:
         if self._generated_by(origin.site).may_have_file(path):
             return Target(OK, path if named == BY_FILE else None, named, is_unverified=True)
         if named == BY_URL:
@@ -188,7 +188,7 @@ class Targets:
             problem = f"there is no file {path}"
         return Target(BROKEN, path, named, problem=problem)
 
-    def _arrived(self, origin: Origin, file: str, named: str, fragment: str) -> Target:
+    def _arrived(self, origin: LinkOrigin, file: str, named: str, fragment: str) -> Target:
         anchors = self.anchors(origin.site, file)
         if anchors is None:
             return Target(OK, file, named, is_unverified=bool(fragment) and is_page(file))
@@ -202,15 +202,15 @@ class Targets:
             return found._replace(is_unverified=True)
         return found._replace(status=BROKEN, problem=f"the HTML of {file} has no id {fragment}")
 
-    def _block_linked(self, site: SiteConfig, file: str, anchor: str) -> Node | None:
+    def _block_linked(self, site: SiteConfig, file: str, anchor: str) -> NodeRef | None:
         with suppress(MdselError):
             if anchor.startswith(BLOCK_LINK) and (page := self._source.page_at(site, file)):
                 selector = compile(anchor.removeprefix(BLOCK_LINK))._replace(namespace=None)
                 for match in find(OnePage(page), selector):
-                    return Node.of(page, match.block)
+                    return NodeRef.of(page, match.block)
         return None
 
-    def _generated_by(self, site: SiteConfig) -> Generated:
+    def _generated_by(self, site: SiteConfig) -> GeneratedContent:
         if site.key not in self._generated:
-            self._generated[site.key] = Generated(site)
+            self._generated[site.key] = GeneratedContent(site)
         return self._generated[site.key]

@@ -9,7 +9,7 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import BeforeValidator, Field
 
 from mdsel_ext._version import __version__
-from mdsel_ext.excerpts.outline import View
+from mdsel_ext.excerpts.outline import OutlineOptions
 from mdsel_ext.excerpts.windows import Window
 from mdsel_ext.mcp.answers import Answer, Answers, Paging
 from mdsel_ext.mcp.edit_tool import add_edit_tool
@@ -102,7 +102,7 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
         cursor: _Cursor = None,
         context_id: str = "",
     ) -> CallToolResult:
-        view = View(include_content, depth, child_limit, max_content_length)._asdict()
+        view = OutlineOptions(include_content, depth, child_limit, max_content_length)._asdict()
         paging = _paging(offset, limit, cursor, context_id)
         return _result(answers.read, paths, paging, selectors=_all_of(selector, selectors), **view)
 
@@ -126,7 +126,7 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
         cursor: _Cursor = None,
         context_id: str = "",
     ) -> CallToolResult:
-        view = View(include_content, depth, child_limit, max_content_length)._asdict()
+        view = OutlineOptions(include_content, depth, child_limit, max_content_length)._asdict()
         paging = _paging(offset, limit, cursor, context_id)
         return _result(
             answers.search, paths, paging, "results", query=query, exact=exact, max_results=max_results, **view

@@ -7,7 +7,7 @@ from functools import cached_property
 from mdsel_ext.errors import SelectorNotFound
 from mdsel_ext.selectors.lookup import Pages, require
 from mdsel_ext.selectors.syntax import compile
-from mdsel_ext.sources.narrowed import Narrowed
+from mdsel_ext.sources.narrowed import FilteredPages
 from mdsel_ext.sources.protocol import Entry, PageSource
 from mdsel_ext.text.urls import is_page, namespace_of
 
@@ -39,7 +39,7 @@ class Sites:
         if not paths:
             return self._source
         entries = self._source.entries()
-        return Narrowed(self._source, {name: entries[name] for path in paths for name in self._under(path)})
+        return FilteredPages(self._source, {name: entries[name] for path in paths for name in self._under(path)})
 
     def _under(self, path: str) -> list[str]:
         entries = self._source.entries()

@@ -11,7 +11,7 @@ from mdsel_ext.excerpts.outline import outline_as_text
 from mdsel_ext.mcp.sites import Sites
 from mdsel_ext.model.page import Page
 from mdsel_ext.operations import index, links, read, search, select
-from mdsel_ext.operations.build_only import Unbuilt
+from mdsel_ext.operations.build_only import BuildOnlyLines
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.search.index import SearchIndex
 from mdsel_ext.selectors.lookup import Match, OnePage, Pages
@@ -72,8 +72,8 @@ class Writer:
             index.with_headings(pages) if len(pages.namespaces()) == 1 else index.list_pages(pages, self._sites.name_of)
         )
         unread = self._source.unreadable().intersection(pages.namespaces())
-        shown = {self._source.entries()[namespace].shown for namespace in unread}
-        reply.errors += (error for error in self._source.errors if pages is self._source or error.file in shown)
+        paths = {self._source.entries()[namespace].display_path for namespace in unread}
+        reply.errors += (error for error in self._source.errors if pages is self._source or error.file in paths)
         if pages is self._source or len(pages.namespaces()) > 1:
             of_pages = tuple(f"{entry.file}:" for entry in self._source.entries().values())
             reply.warnings += (warning for warning in self._source.warnings if not warning.startswith(of_pages))
@@ -178,11 +178,11 @@ class Writer:
         return _clipped([*errors, *reply.warnings, *self._warnings_of(pages)])
 
     def _notes_of(self, matches: Iterable[Match]) -> list[str]:
-        unbuilt, pages = Unbuilt(), []
+        build_only, pages = BuildOnlyLines(), []
         for match in matches:
-            unbuilt.note(match.page, match.block)
+            build_only.note(match.page, match.block)
             pages.append(match.page)
-        return [*unbuilt.warnings(), *self._warnings_of(pages)]
+        return [*build_only.warnings(), *self._warnings_of(pages)]
 
     def _warnings_of(self, pages: Iterable[Page]) -> list[str]:
         """What is wrong with a published site as a whole is wrong with each of its pages."""

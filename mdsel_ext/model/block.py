@@ -79,13 +79,13 @@ class Block(_BlockFields):
         return [(up.margin, up.first) for up in self.lineage() if up.margin and up is not self][::-1]
 
 
-class Headless(Block):
+class SectionBody(Block):
     """A section less its heading. It has the section's number, selector and pin."""
 
     __slots__ = ()
 
 
-class Content(NamedTuple):
+class PartContent(NamedTuple):
     markdown: str
     text: str
     start: Place
@@ -96,10 +96,10 @@ class Content(NamedTuple):
 class Part(Block):
     """A node that is smaller than a block. It has the number of the block that holds it, and no blocks inside."""
 
-    content: Content
+    content: PartContent
     ordinal: int  # its place among the page's parts of its type
 
-    def holding(self, content: Content, ordinal: int) -> "Part":
+    def holding(self, content: PartContent, ordinal: int) -> "Part":
         self.content, self.ordinal = content, ordinal
         return self
 

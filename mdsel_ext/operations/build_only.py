@@ -6,7 +6,7 @@ from mdsel_ext.model.page import Page
 _MOST_NAMED = 3
 
 
-class Unbuilt:
+class BuildOnlyLines:
     def __init__(self) -> None:
         self._places: dict[str, None] = {}
 

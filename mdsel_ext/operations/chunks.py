@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from mdsel_ext.excerpts.chunks import Size, chunks
-from mdsel_ext.operations.build_only import Unbuilt
+from mdsel_ext.excerpts.chunks import ChunkSize, chunks
+from mdsel_ext.operations.build_only import BuildOnlyLines
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.sources.narrowed import Patterns, by_patterns
 from mdsel_ext.sources.protocol import PageSource
@@ -20,15 +20,19 @@ def run(
     include: Patterns = None,
     exclude: Patterns = None,
 ) -> Reply:
-    size, pages, reply = Size.checked(max_words, max_tokens, min_tokens), by_patterns(source, include, exclude), Reply()
+    size, pages, reply = (
+        ChunkSize.checked(max_words, max_tokens, min_tokens),
+        by_patterns(source, include, exclude),
+        Reply(),
+    )
 
     def lines() -> Iterator[dict[str, Any]]:
-        unbuilt = Unbuilt()
+        build_only = BuildOnlyLines()
         for page in pages.stream():
             yield from chunks(page, size, portable)
             reply.done.append(page.namespace)
-            unbuilt.note(page, page.blocks[0])
-        reply.warnings += unbuilt.warnings()
+            build_only.note(page, page.blocks[0])
+        reply.warnings += build_only.warnings()
 
     reply.lines = lines()
     return reply

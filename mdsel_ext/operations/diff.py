@@ -1,7 +1,7 @@
 """`diff`: the nodes that were added, removed, changed or moved."""
 
 from mdsel_ext.diffing.compare import as_data, compare
-from mdsel_ext.diffing.revisions import Side, sides_in_git
+from mdsel_ext.diffing.revisions import DiffSide, sides_in_git
 from mdsel_ext.diffing.word_diff import word_diff
 from mdsel_ext.errors import bad_argument
 from mdsel_ext.operations.reply import Reply
@@ -14,10 +14,10 @@ def run(opener: Opener, *, old: str | None, new: str | None, git: str | None) ->
             return _compared(*sides)
     if git is not None or old is None or new is None:
         raise bad_argument("give OLD and NEW, or --git REV and at most one PATH.")
-    return _compared(Side(opener.open([old])), Side(opener.open([new])))
+    return _compared(DiffSide(opener.open([old])), DiffSide(opener.open([new])))
 
 
-def _compared(before: Side, after: Side) -> Reply:
+def _compared(before: DiffSide, after: DiffSide) -> Reply:
     old, new, reply = before.source, after.source, Reply()
     # Were one side not to open, every page of the other would look added or removed.
     if old.roots and new.roots:

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from mdsel_ext import limits
-from mdsel_ext.excerpts.index import Index
-from mdsel_ext.operations.build_only import Unbuilt
+from mdsel_ext.excerpts.index import SiteIndex
+from mdsel_ext.operations.build_only import BuildOnlyLines
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.selectors.lookup import Pages
 from mdsel_ext.sources.narrowed import Patterns, by_patterns
@@ -20,13 +20,13 @@ def run(
 
 
 def with_headings(pages: Pages, max_words: int | None = None) -> Reply:
-    index, unbuilt = Index(limits.max_words(max_words)), Unbuilt()
+    index, build_only = SiteIndex(limits.max_words(max_words)), BuildOnlyLines()
     for page in pages.stream():
         index.add(page, page.provenance.file_path)
-        unbuilt.note(page, page.blocks[0])
+        build_only.note(page, page.blocks[0])
     reply = Reply(index.data(), lambda: "\n\n".join("\n".join(_lines(document)) for document in index.documents))
     reply.done = [document["namespace"] for document in index.documents]
-    reply.warnings = unbuilt.warnings()
+    reply.warnings = build_only.warnings()
     return reply
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mdsel_ext.linking.survey import Survey, unverified_warnings
+from mdsel_ext.linking.survey import LinkSurvey, unverified_warnings
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.selectors.lookup import Pages
 from mdsel_ext.sources.protocol import PageSource
@@ -11,7 +11,7 @@ from mdsel_ext.sources.protocol import PageSource
 
 def run(source: PageSource, *, to: str | None = None, from_: str | None = None, pages: Pages | None = None) -> Reply:
     """A server may look in only some `pages`."""
-    followed = Survey(source).links(pages, to, from_)
+    followed = LinkSurvey(source).links(pages, to, from_)
     links = [link.data() for link in followed]
     reply = Reply({"links": links}, lambda: "\n".join(map(as_text, links)))
     reply.done = source.readable() if source.errors else []

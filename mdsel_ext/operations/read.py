@@ -5,7 +5,7 @@ from typing import Any
 
 from mdsel_ext.excerpts.citation import citation
 from mdsel_ext.excerpts.excerpt import require_page
-from mdsel_ext.excerpts.outline import View, outline, outline_as_text
+from mdsel_ext.excerpts.outline import OutlineOptions, outline, outline_as_text
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.operations.resolving import Described, resolve_all
 from mdsel_ext.selectors.lookup import Match, Pages
@@ -13,7 +13,7 @@ from mdsel_ext.selectors.syntax import Selector
 
 
 def run(pages: Pages, *, selectors: Sequence[str], **view_options: Any) -> Reply:
-    view = View(**view_options).checked()
+    view = OutlineOptions(**view_options).checked()
 
     def describe(match: Match, selector: Selector) -> Described:
         require_page(match.page, match.block, selector)

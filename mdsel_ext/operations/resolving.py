@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from mdsel_ext.errors import MdselError, SelectorNotFound
-from mdsel_ext.operations.build_only import Unbuilt
+from mdsel_ext.operations.build_only import BuildOnlyLines
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, Pages, moved_notice, require
@@ -21,7 +21,7 @@ def resolve_all(
     matches: list[Described] = []
     unresolved: list[Described] = []
     reply = Reply({"matches": matches, "unresolved": unresolved}, lambda: "\n\n".join(map(as_text, matches)))
-    unbuilt = Unbuilt()
+    build_only = BuildOnlyLines()
     for given in selectors:
         text = str(given)
         try:
@@ -29,7 +29,7 @@ def resolve_all(
             found = require(pages, selector)
             matches += _described(found, selector, describe, reply)
             for match in found:
-                unbuilt.note(match.page, match.block)
+                build_only.note(match.page, match.block)
             reply.done.append(text)
         except MdselError as error:
             shown = error.selector or text
@@ -38,7 +38,7 @@ def resolve_all(
             reply.errors.append(error)
             reply.unresolved.append(shown)
             unresolved.append({"selector": shown, "reason": error.message, "suggestions": error.suggestions})
-    reply.warnings += unbuilt.warnings()
+    reply.warnings += build_only.warnings()
     return reply, matches
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mdsel_ext.excerpts.outline import View, outline_as_text
-from mdsel_ext.operations.build_only import Unbuilt
+from mdsel_ext.excerpts.outline import OutlineOptions, outline_as_text
+from mdsel_ext.operations.build_only import BuildOnlyLines
 from mdsel_ext.operations.reply import Reply
-from mdsel_ext.search.index import Search, SearchIndex
+from mdsel_ext.search.index import SearchIndex, SearchRequest
 from mdsel_ext.selectors.lookup import Match, Pages
 from mdsel_ext.sources.narrowed import Patterns, by_patterns
 from mdsel_ext.sources.protocol import PageSource
@@ -26,19 +26,19 @@ def run(
     **view_options: Any,
 ) -> Reply:
     """A server keeps its `index` from call to call, and has its own way to choose `pages`."""
-    view = View(**view_options).checked()
+    view = OutlineOptions(**view_options).checked()
     pages = pages or by_patterns(source, include, exclude)
-    search = Search(query, max_results, exact, semantic, None if pages is source else pages.namespaces())
+    search = SearchRequest(query, max_results, exact, semantic, None if pages is source else pages.namespaces())
     findings = (index or SearchIndex(source)).search(source, search)
     results = [hit.result(view) for hit in findings.found]
     data = {"results": results, "unmatched_terms": findings.unmatched, "respelled": findings.respelled}
     reply = Reply(data, lambda: "\n\n".join(map(outline_as_text, results)))
     reply.done = source.readable() if source.errors else []
     reply.matches = [Match(hit.page, hit.block) for hit in findings.found]
-    unbuilt = Unbuilt()
+    build_only = BuildOnlyLines()
     for hit in findings.found:
-        unbuilt.note(hit.page, hit.block)
-    reply.warnings = [*unmatched_warnings(data), *unbuilt.warnings()]
+        build_only.note(hit.page, hit.block)
+    reply.warnings = [*unmatched_warnings(data), *build_only.warnings()]
     return reply
 
 

@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from mdsel_ext import limits
 from mdsel_ext.errors import MdselError
-from mdsel_ext.excerpts.excerpt import Options, excerpt
+from mdsel_ext.excerpts.excerpt import ExcerptOptions, excerpt
 from mdsel_ext.excerpts.facts import facts_of
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.operations.resolving import Described, resolve_all
@@ -35,7 +35,7 @@ def run(
     content_only: bool = False,
 ) -> Reply:
     limits.max_words(max_words)
-    options = Options(max_words, None, full, boundary, portable, format)
+    options = ExcerptOptions(max_words, None, full, boundary, portable, format)
     is_windowed = any(value is not None for value in (offset, limit, cursor, context_id))
     cuts: list[str] = []  # Without the JSON, nothing else would tell a script of them.
 
@@ -69,7 +69,7 @@ def run(
     return reply
 
 
-def _selected(match: Match, selector: Selector, options: Options) -> Described:
+def _selected(match: Match, selector: Selector, options: ExcerptOptions) -> Described:
     page, block, _ = match
     part = excerpt(page, block, options)
     type = "section" if selector.segments[-1].kind == "section" and block.is_section else block.type

@@ -17,12 +17,12 @@ from xml.etree.ElementTree import Element
 from markdown.util import HTML_PLACEHOLDER_RE
 
 from mdsel_ext.parsing import critic
-from mdsel_ext.parsing.resync import Detours
+from mdsel_ext.parsing.resync import Resync
 from mdsel_ext.text.html import TAG, unescape
 from mdsel_ext.text.margins import FENCE
 from mdsel_ext.upstream import CRITIC_PLACEHOLDER
 
-Span = tuple[int, int]
+LineSpan = tuple[int, int]
 
 _FENCE = re.compile(FENCE)
 _TAG_REST = re.compile(r"""(?:"[^"]*"|'[^']*'|[^'">])*+>|[^>]*>""")
@@ -38,16 +38,16 @@ class ParserInput:
 
     def __init__(self, lines: Sequence[str]) -> None:
         self.lines = lines
-        self.spans: list[Span | None] = []
+        self.spans: list[LineSpan | None] = []
 
 
 class Alignment:
     def __init__(
         self, source: Sequence[str], lines: list[str], stash: Sequence[str | Element], critic_mode: str | None, tab: int
     ) -> None:
-        self.fences: dict[int, Span | None] = {}  # by their slot in the stash
-        self.raw_html: dict[int, Span | None] = {}
-        self.elements: dict[Element, Span] = {}  # those that md_in_html built
+        self.fences: dict[int, LineSpan | None] = {}  # by their slot in the stash
+        self.raw_html: dict[int, LineSpan | None] = {}
+        self.elements: dict[Element, LineSpan] = {}  # those that md_in_html built
         self.verbatim: set[Element] = set()  # of them, those that hold no Markdown
         self.inputs: dict[Element, ParserInput] = {}
         self.has_foreign_text = False  # whether the parser got text that the source lacks
@@ -76,8 +76,8 @@ class Alignment:
         return bisect_right(self._starts, offset) - 1
 
     @cached_property
-    def _detours(self) -> Detours:
-        return Detours(_squeezed_lines(self.page.lines), self._keys)
+    def _detours(self) -> Resync:
+        return Resync(_squeezed_lines(self.page.lines), self._keys)
 
     def _skip_to(self, offset: int) -> None:
         first_whole_line = bisect_left(self._starts, self._at)
@@ -95,7 +95,7 @@ class Alignment:
         start = self._text.find(key, self._at, reach)
         return start if start >= 0 and self._text.find(key, start + 1, reach) < 0 else None
 
-    def _read(self, text: ParserInput) -> Span | None:
+    def _read(self, text: ParserInput) -> LineSpan | None:
         for line in text.lines:
             if not line:
                 text.spans.append(None)
@@ -117,7 +117,7 @@ class Alignment:
             text.spans.append(_cover(spans))
         return _cover(text.spans)
 
-    def _line(self, line: str, is_of_the_page: bool) -> Span | None:
+    def _line(self, line: str, is_of_the_page: bool) -> LineSpan | None:
         key = _squeezed(line)
         if not key:
             return None
@@ -151,7 +151,7 @@ class Alignment:
         """The parser ends a line early only before raw HTML or an entity."""
         return self._starts[bisect_left(self._starts, end)] == end or self._text[end] in "<&"
 
-    def _literal(self, key: str) -> Span | None:
+    def _literal(self, key: str) -> LineSpan | None:
         if not key:
             return None
         if not self._text.startswith(key, self._at):
@@ -163,7 +163,7 @@ class Alignment:
         self._at += len(key)
         return first, first if self._at <= self._starts[first + 1] else self._line_at(self._at - 1)
 
-    def _placeholder(self, slot: int) -> Span | None:
+    def _placeholder(self, slot: int) -> LineSpan | None:
         stashed = self._stash[slot] if slot < len(self._stash) else ""
         if not isinstance(stashed, str):
             return self._element(stashed)
@@ -186,7 +186,7 @@ class Alignment:
     def _at_fence(self) -> bool:
         return self._text.startswith(("```", "~~~"), self._at)
 
-    def _fence(self, html: str) -> Span | None:
+    def _fence(self, html: str) -> LineSpan | None:
         """The fence on the next line, or else the only one within reach whose body is in this HTML."""
         line = self._line_at(self._at)
         span = self._fence_at(line)
@@ -206,7 +206,7 @@ class Alignment:
         self._at = self._starts[span[1] + 1]
         return span
 
-    def _fence_at(self, first: int) -> Span | None:
+    def _fence_at(self, first: int) -> LineSpan | None:
         opening = _FENCE.match(self._source[first]) if first < len(self._source) else None
         if opening:
             width = self._width(opening[0])
@@ -218,7 +218,7 @@ class Alignment:
     def _width(self, line: str) -> int:
         return len(_CONTROLS.sub("", line).rstrip().expandtabs(self._tab))
 
-    def _opening_tag(self, name: str) -> Span | None:
+    def _opening_tag(self, name: str) -> LineSpan | None:
         tag = f"<{name}"
         is_next = self._text[self._at : self._at + len(tag)].lower() == tag
         start = self._at if is_next else self._only_place(tag)
@@ -230,7 +230,7 @@ class Alignment:
         self._at = opening.end()
         return self._line_at(opening.start()), self._line_at(self._at - 1)
 
-    def _element(self, element: Element) -> Span | None:
+    def _element(self, element: Element) -> LineSpan | None:
         opening = self._opening_tag(element.tag)
         if opening is None:
             return None
@@ -263,6 +263,6 @@ def _squeezed_lines(lines: Sequence[str]) -> list[str]:
     return text.split("\n")
 
 
-def _cover(spans: Sequence[Span | None]) -> Span | None:
+def _cover(spans: Sequence[LineSpan | None]) -> LineSpan | None:
     found = [span for span in spans if span]
     return (found[0][0], found[-1][1]) if found else None

@@ -104,7 +104,7 @@ class SnippetGuard:
         for base in self._snippets.base_paths:
             path = os.path.join(os.path.dirname(base) if os.path.isfile(base) else base, name)
             if self._dependencies.is_file(path) and self._may_read(path):
-                self._dependencies.on(CONTENT, path)
+                self._dependencies.track(CONTENT, path)
         found = self._snippets.find(name)
         if found is None:
             self._warnings.append(f"the snippet {name} was not found.")

@@ -12,7 +12,7 @@ from mdsel_ext.parsing.visible import TextReader
 from mdsel_ext.text.html import HEADING_TAGS
 
 
-class Reader(Protocol):
+class TreeReader(Protocol):
     text: TextReader
 
     def draft(self, type: str, element: Element) -> Draft:
@@ -25,28 +25,28 @@ class Reader(Protocol):
         """What an element turns out to be. It is read later."""
 
 
-Read = Callable[[Reader, Draft, Element], None]
+Read = Callable[[TreeReader, Draft, Element], None]
 
 
-def _leaf(reader: Reader, draft: Draft, element: Element) -> None:
+def _leaf(reader: TreeReader, draft: Draft, element: Element) -> None:
     draft.content = [reader.text.inside(element, draft.anchors)]
 
 
-def _container(reader: Reader, draft: Draft, element: Element) -> None:
+def _container(reader: TreeReader, draft: Draft, element: Element) -> None:
     draft.content += reader.content(element, draft)
 
 
-def _unseen(reader: Reader, draft: Draft, element: Element) -> None:
+def _unseen(reader: TreeReader, draft: Draft, element: Element) -> None:
     pass
 
 
-def _heading(reader: Reader, draft: Draft, element: Element) -> None:
+def _heading(reader: TreeReader, draft: Draft, element: Element) -> None:
     draft.type, draft.level = f"heading:{element.tag}", int(element.tag[1])
     draft.title = " ".join(reader.text.inside(element, draft.anchors).split())
     draft.content = [draft.title]
 
 
-def _table(reader: Reader, draft: Draft, element: Element) -> None:
+def _table(reader: TreeReader, draft: Draft, element: Element) -> None:
     rows = [row for part in element for row in ([part] if part.tag == "tr" else part) if row.tag == "tr"]
     draft.rows = [[reader.text.inside(cell, draft.anchors) for cell in row] for row in rows]
     if draft.from_html:
@@ -55,7 +55,7 @@ def _table(reader: Reader, draft: Draft, element: Element) -> None:
         draft.content = ["\n".join("\t".join(row) for row in draft.rows).strip()]
 
 
-def _admonition(reader: Reader, draft: Draft, element: Element) -> None:
+def _admonition(reader: TreeReader, draft: Draft, element: Element) -> None:
     draft.kind = next((name for name in classes_of(element) if name != "admonition"), None)
     title = next(
         (child for child in element[:1] if child.tag == "summary" or "admonition-title" in classes_of(child)), None
@@ -65,7 +65,7 @@ def _admonition(reader: Reader, draft: Draft, element: Element) -> None:
     draft.content = reader.content(element, draft, title if title is not None and title.tag == "p" else None)
 
 
-def _tab_set(reader: Reader, draft: Draft, element: Element) -> None:
+def _tab_set(reader: TreeReader, draft: Draft, element: Element) -> None:
     parts = [(child, classes_of(child)) for child in element]
     labels = [child for child, classes in parts if "tabbed-labels" in classes] or [element]
     bodies = [child for child, classes in parts if "tabbed-content" in classes]
@@ -85,7 +85,7 @@ def _tab_set(reader: Reader, draft: Draft, element: Element) -> None:
         draft.content.append(tab)
 
 
-def _definitions(reader: Reader, draft: Draft, element: Element) -> None:
+def _definitions(reader: TreeReader, draft: Draft, element: Element) -> None:
     definition, terms, described = None, list[str](), False
     for child in element:
         if definition is None and child.tag not in ("dt", "dd"):

@@ -8,7 +8,7 @@ from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 
 
-class Reparsed:
+class ReparsedRendering:
     """An extension need not do the same twice. So a block is rendered only if the second parse has it too."""
 
     def __init__(self, page: Page, second: Page) -> None:

@@ -20,7 +20,7 @@ _RIVALS = 4
 _STASHED = ("```", "~~~", "<", HTML_PLACEHOLDER.strip("\x02").partition("%")[0])
 
 
-class Detours:
+class Resync:
     """Both sides are lines without their whitespace: those that the block parser gets, and the source's.
 
     Lines that are unique on both sides are anchors. Each question is about the stretch from a line of each

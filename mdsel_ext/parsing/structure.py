@@ -19,7 +19,7 @@ from mdsel_ext.parsing.trace import Trace
 from mdsel_ext.parsing.visible import TextReader
 from mdsel_ext.text.html import HEADING_TAGS, without_unseen
 
-Run = list[Element | str]
+InlineRun = list[Element | str]
 
 _RAW_CODE = re.compile(r"(?is)<pre\b[^<>]*>\s*<code\b([^<>]*)>(?:(?!</pre>).)*</pre>\s*")
 
@@ -120,9 +120,9 @@ class Structure:
             draft.type = "block:html"  # Indented raw HTML gets here as a paragraph of inline tags.
         return [draft]
 
-    def _parts(self, element: Element, title: Element | None = None) -> Iterator[Run | Element | Draft]:
+    def _parts(self, element: Element, title: Element | None = None) -> Iterator[InlineRun | Element | Draft]:
         """Runs of inline content, block elements, and drafts of the stashed blocks in the text."""
-        run: Run = []
+        run: InlineRun = []
         pieces: list[Element | str | None] = [element.text]
         for child in element:
             pieces += child, child.tail
@@ -256,7 +256,7 @@ def _language(classes: str) -> str | None:
     return found[1] if found else None
 
 
-def _paragraph_of(run: Run) -> Element:
+def _paragraph_of(run: InlineRun) -> Element:
     paragraph = Element("p")
     for piece in run:
         if isinstance(piece, Element):

@@ -18,7 +18,7 @@ from markdown.util import HTML_PLACEHOLDER_RE
 
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Definition
-from mdsel_ext.parsing.align import Alignment, ParserInput, Span
+from mdsel_ext.parsing.align import Alignment, LineSpan, ParserInput
 from mdsel_ext.upstream import footnote_texts
 
 _MARKERS = re.compile(r"(?:[\s>]|(?:[-*+:]|[\w#]+[.)])(?=\s)|\[\^[^\]]*\]:)*+")
@@ -32,7 +32,7 @@ _MOST_IDLE_STEPS = 100
 
 
 @dataclass(slots=True)
-class _Block:
+class _TracedBlock:
     text: str
     start: int  # its first and past-the-last lines in the parser input, blank ones aside
     stop: int
@@ -51,13 +51,13 @@ class _Call:
         self.cursor = cursor  # everything before this line has been parsed
         self.end = cursor
         self.idle_steps = 0
-        self.pending: list[_Block] = []  # the blocks still to parse, last first
+        self.pending: list[_TracedBlock] = []  # the blocks still to parse, last first
         self.found = True
 
-    def locate(self, text: str, floor: int) -> _Block:
+    def locate(self, text: str, floor: int) -> _TracedBlock:
         body = text.strip()
         if not body:
-            return _Block(text, floor, floor, True)
+            return _TracedBlock(text, floor, floor, True)
         lines, size, loosely, misses = self.input.lines, body.count("\n") + 1, None, 0
         head = body.partition("\n")[0].rstrip() if size > 1 else body
         for at in range(floor, len(lines)):
@@ -67,10 +67,14 @@ class _Call:
                 if misses > _REACH:
                     break
             elif line.lstrip() == head or _ends_with(line, head):
-                return _Block(text, at, at + size, True)
+                return _TracedBlock(text, at, at + size, True)
             elif loosely is None:
                 loosely = at
-        return _Block(text, floor, floor, False) if loosely is None else _Block(text, loosely, loosely + size, True)
+        return (
+            _TracedBlock(text, floor, floor, False)
+            if loosely is None
+            else _TracedBlock(text, loosely, loosely + size, True)
+        )
 
     def content_from(self, at: int) -> int:
         lines = self.input.lines
@@ -78,7 +82,7 @@ class _Call:
             at += 1
         return at
 
-    def span(self, at: int) -> Span | None:
+    def span(self, at: int) -> LineSpan | None:
         spans = self.input.spans
         return spans[at] if self.found and 0 <= at < len(spans) else None
 
@@ -123,7 +127,7 @@ class Trace:
         is_callout = parent.get("data-alert") and not len(parent)
         for text in blocks:
             is_its_title = is_callout and not call.pending
-            block = _Block(text, floor, floor + 1, True) if is_its_title else call.locate(text, floor)
+            block = _TracedBlock(text, floor, floor + 1, True) if is_its_title else call.locate(text, floor)
             call.pending.append(block)
             floor = block.stop
         call.pending.reverse()
@@ -137,7 +141,7 @@ class Trace:
         """A processor has dealt with the first of the blocks, and these are left."""
         call = self._calls[-1]
         pending, current = call.pending, call.pending[-1]
-        returned: list[_Block] = []
+        returned: list[_TracedBlock] = []
         if len(blocks) == len(pending) - 1 and (not blocks or blocks[0] is pending[-2].text):
             call.idle_steps, stop = 0, pending.pop().stop  # It took that block, and no more.
         else:
@@ -151,7 +155,9 @@ class Trace:
                 self._note_paragraph(call, current, made)
         self._begin(call)
 
-    def _follow_changes(self, call: _Call, blocks: list[str], processor: BlockProcessor) -> tuple[int, list[_Block]]:
+    def _follow_changes(
+        self, call: _Call, blocks: list[str], processor: BlockProcessor
+    ) -> tuple[int, list[_TracedBlock]]:
         """The line up to which a processor took blocks, and what it handed back."""
         pending, current = call.pending, call.pending[-1]
         call.idle_steps = call.idle_steps + 1 if len(blocks) == len(pending) and blocks[0] is current.text else 0
@@ -208,17 +214,17 @@ class Trace:
         labels = self._footnotes_by_text["\n\n".join(blocks)]
         return _Call(parent, *self._footnotes.get(labels.popleft() if labels else "", (ParserInput([]), 0)))
 
-    def _locate_returned(self, call: _Call, texts: list[str], stop: int, by_code: bool) -> list[_Block]:
+    def _locate_returned(self, call: _Call, texts: list[str], stop: int, by_code: bool) -> list[_TracedBlock]:
         """Find what a processor handed back. That is mostly the end of its block."""
         located = [call.locate(text, call.cursor) for text in texts[:-1]]
         body = texts[-1].strip()
         head, size = body.partition("\n")[0].rstrip(), body.count("\n") + 1
         last = call.span(stop - 1)
         if call.cursor <= stop - size < len(call.input.lines) and _ends_with(call.input.lines[stop - size], head):
-            located.append(_Block(texts[-1], stop - size, stop, True))
+            located.append(_TracedBlock(texts[-1], stop - size, stop, True))
         elif last and by_code and (written := self._alignment.source_lines(last[1] + 1 - size, last[1])):
             # Indented code puts back the fences that follow it, as they were written.
-            return [*located, _Block(texts[-1], 0, size, _ends_with(written.lines[0], head), written)]
+            return [*located, _TracedBlock(texts[-1], 0, size, _ends_with(written.lines[0], head), written)]
         else:
             located.append(call.locate(texts[-1], call.cursor))
         return [replace(block, input=call.input) for block in located]
@@ -270,7 +276,7 @@ class Trace:
                 self.starts[term] = _first(call.span(above))
         return at
 
-    def _note_paragraph(self, call: _Call, block: _Block, made: Element | None) -> None:
+    def _note_paragraph(self, call: _Call, block: _TracedBlock, made: Element | None) -> None:
         first, last = call.span(block.start), call.span(block.stop - 1)
         if made is not None and last:
             self.ends[made], self._paragraph_stop = last[1], block.stop
@@ -293,7 +299,7 @@ class Trace:
                         break
         self._bare_text.clear()
 
-    def _note_definitions(self, call: _Call, start: int, stop: int, returned: list[_Block]) -> None:
+    def _note_definitions(self, call: _Call, start: int, stop: int, returned: list[_TracedBlock]) -> None:
         for block in returned:
             if block.start <= start:
                 start = max(start, block.stop)
@@ -318,5 +324,5 @@ class Trace:
                 self.definitions[-1] = self.definitions[-1]._replace(last=span[1])
 
 
-def _first(span: Span | None) -> int | None:
+def _first(span: LineSpan | None) -> int | None:
     return span[0] if span else None

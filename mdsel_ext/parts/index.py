@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from threading import RLock
 
-from mdsel_ext.model.block import Block, Content, Part, Place, order_of
+from mdsel_ext.model.block import Block, Part, PartContent, Place, order_of
 from mdsel_ext.model.page import Page
 from mdsel_ext.parts.links import Link, links_of
 from mdsel_ext.parts.tables import Line, table_lines, trimmed
@@ -13,7 +13,7 @@ from mdsel_ext.text.margins import strip_margins
 from mdsel_ext.text.words import count_words
 
 
-class OfOneType:
+class PartList:
     """In the order of the blocks that hold them, and then of the source."""
 
     def __init__(self, parts: Iterable[Part] = ()) -> None:
@@ -38,17 +38,17 @@ class OfOneType:
         return self.all, range(start, stop)
 
 
-class Catalogue:
+class PartIndex:
     def __init__(self, page: Page) -> None:
-        self.known: dict[str, OfOneType] = {}
+        self.known: dict[str, PartList] = {}
         self._page = page
         self._lines: dict[Block, list[Line]] = {}
         self._lock = RLock()
 
-    def of(self, type: str) -> OfOneType:
+    def of(self, type: str) -> PartList:
         with self._lock:
             if type not in self.known:
-                found = OfOneType()
+                found = PartList()
                 finders = {"row": self._rows, "cell": self._cells, "link": self._links, "image": self._images}
                 finders[type](found)
                 self.known[type] = found
@@ -59,13 +59,13 @@ class Catalogue:
             self._lines[table] = table_lines(self._page, table)
         return self._lines[table]
 
-    def _rows(self, rows: OfOneType) -> None:
+    def _rows(self, rows: PartList) -> None:
         for table in self._page.blocks_of("block:table"):
             for line, texts in zip(self.lines_of(table)[2:], (table.rows or ())[1:], strict=False):
                 start, end = (line.number, max(line.shift, 0)), (line.number, line.shift + len(line.text))
-                self._add(rows, "row", table, texts[0], Content(line.text, "\t".join(texts).strip(), start, end))
+                self._add(rows, "row", table, texts[0], PartContent(line.text, "\t".join(texts).strip(), start, end))
 
-    def _cells(self, cells: OfOneType) -> None:
+    def _cells(self, cells: PartList) -> None:
         for row in self.of("row").all:
             table = self._page.blocks[row.number]
             line, texts = self.lines_of(table)[row.first - table.first], table.rows or ()
@@ -74,13 +74,13 @@ class Catalogue:
                     trimmed(line.text, line.cells[column]) if column < len(line.cells) else [len(line.text)] * 2
                 )
                 places = (line.number, line.shift + start), (line.number, line.shift + end)
-                self._add(cells, "cell", row, heading, Content(line.text[start:end], text, *places))
+                self._add(cells, "cell", row, heading, PartContent(line.text[start:end], text, *places))
 
-    def _links(self, links: OfOneType) -> None:
+    def _links(self, links: PartList) -> None:
         for link in self._of_kind("link"):
             self._add_link(links, link, self._around("cell", link) or link.holder)
 
-    def _images(self, images: OfOneType) -> None:
+    def _images(self, images: PartList) -> None:
         for image in self._of_kind("image"):
             self._add_link(images, image, self._around("link", image) or self._around("cell", image) or image.holder)
 
@@ -95,8 +95,10 @@ class Catalogue:
         is_inside = place >= 0 and parts[place].number == link.holder.number and link.end <= parts[place].content.end
         return parts[place] if is_inside else None
 
-    def _add_link(self, found: OfOneType, link: Link, parent: Block) -> None:
-        content = Content(self._written(link.holder, link.start, link.end), link.text, link.start, link.end, link.url)
+    def _add_link(self, found: PartList, link: Link, parent: Block) -> None:
+        content = PartContent(
+            self._written(link.holder, link.start, link.end), link.text, link.start, link.end, link.url
+        )
         self._add(found, link.kind, parent, link.text, content)
 
     def _written(self, holder: Block, start: Place, end: Place) -> str:
@@ -108,7 +110,7 @@ class Catalogue:
         )
         return "\n".join([lines[0][start[1] :], *rest])
 
-    def _add(self, found: OfOneType, type: str, parent: Block, title: str, content: Content) -> None:
+    def _add(self, found: PartList, type: str, parent: Block, title: str, content: PartContent) -> None:
         origins, first, last = self._page.source.origins, content.start[0], content.end[0]
         part = Part(
             parent.number,
@@ -125,8 +127,8 @@ class Catalogue:
         found.add(part.holding(content, len(found.all)))
 
 
-def parts_of(page: Page, type: str) -> OfOneType:
-    return page.derived(Catalogue).of(type)
+def parts_of(page: Page, type: str) -> PartList:
+    return page.derived(PartIndex).of(type)
 
 
 def _number(part: Part) -> int:

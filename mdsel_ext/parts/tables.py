@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
-
-Span = tuple[int, int]
+from mdsel_ext.parts.marks import Span
 
 _TOKEN = re.compile(r"\\[\\|]|\\?`+|\|")
 

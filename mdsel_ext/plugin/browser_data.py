@@ -12,7 +12,7 @@ from urllib.parse import quote
 from mdsel_ext.excerpts.relink import Relinker, close_gaps
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
-from mdsel_ext.publish.built_page import Shown
+from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publisher import markdown_path
 from mdsel_ext.selectors.lookup import is_copy
@@ -26,11 +26,11 @@ _SOME_SITE = "https://site.invalid/"
 _END_OF_HEAD = re.compile(rb"(?i)</head\s*>|<body\b")
 
 
-def write_inspector_data(pages: Mapping[str, Shown | None], layout: Layout, output: Output, site_dir: str) -> None:
+def write_inspector_data(pages: Mapping[str, BuiltPage | None], layout: Layout, output: Output, site_dir: str) -> None:
     """For each published page, by its file. None is one that stays as an earlier build published it."""
-    earlier: dict[str, str] = {}
+    previous: dict[str, str] = {}
     with suppress(OSError, ValueError):
-        earlier = json.loads(Path(site_dir, output.prefix + _PINS).read_bytes()) if None in pages.values() else {}
+        previous = json.loads(Path(site_dir, output.prefix + _PINS).read_bytes()) if None in pages.values() else {}
     pins = {}
     for file, shown in pages.items():
         url = layout.url_of(file).removeprefix(output.prefix)
@@ -39,8 +39,8 @@ def write_inspector_data(pages: Mapping[str, Shown | None], layout: Layout, outp
             output.write(_data_path(layout.url_of(file)), _markdown_of(shown, blocks, layout))
             own = (block for block in blocks if not is_copy(shown.original, block))
             pins[url] = " ".join(dict.fromkeys(pin_of(shown.original, block) for block in own))
-        elif url in earlier:
-            pins[url] = earlier[url]
+        elif url in previous:
+            pins[url] = previous[url]
     output.write(output.prefix + _PINS, json.dumps(pins))
 
 
@@ -70,7 +70,7 @@ def _prefix_of(page: Page) -> str:
     return page.selector_of(page.blocks[0]).removesuffix(page.blocks[0].path)
 
 
-def _markdown_of(shown: Shown, blocks: list[Block], layout: Layout) -> str:
+def _markdown_of(shown: BuiltPage, blocks: list[Block], layout: Layout) -> str:
     """Blocks go by the selectors in the HTML. Each is portable, and without its comments."""
     page, absolute = shown.original, copy.copy(layout)
     absolute.site_url = layout.site_url or _SOME_SITE

@@ -114,13 +114,13 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
         self._output = Output(config.site_dir, _language_folder(config), provided.__contains__)
         for file in files.documentation_pages() if self._dirty else ():
             # A page that is not converted stays as it was published. If it was not, nothing says that it may be.
-            if not self._output.earlier.has(file.src_uri):
+            if not self._output.previous.has(file.src_uri):
                 mark_modified(file)
         self._build = self._extension.build = Build(config, files, self._extension.getConfig("words"), self._dirty)
 
     def on_env(self, env: Environment, *, config: MkDocsConfig, files: Files) -> None:
         build, names = self._build, [file.src_uri for file in files.documentation_pages()]
-        functions = TemplateFunctions(names, build.build_layout, self._public_page, build.parse_shown, log)
+        functions = TemplateFunctions(names, build.build_layout, self._public_page, build.parse_edited, log)
         env.globals.update(
             mdsel_excerpt=functions.excerpt, mdsel_words=functions.words, mdsel_abstract=functions.abstract
         )

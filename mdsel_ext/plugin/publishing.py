@@ -10,7 +10,7 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.plugin.browser_data import add_to_head, write_inspector_data
 from mdsel_ext.plugin.conversion_order import Build
 from mdsel_ext.publish.built_html import contents_of
-from mdsel_ext.publish.built_page import Shown
+from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publisher import Publisher
 from mdsel_ext.site.navigation import listing
@@ -42,14 +42,14 @@ def publish(
                 "HTML. A search index may still have it: remove the embed."
             )
 
-    pages: dict[str, Shown | None] = {}
+    pages: dict[str, BuiltPage | None] = {}
     metas = {}
     for name, file in by_name.items():
         metas[name] = _meta(build, file)
         if opts_out(options, name, metas[name]):
             continue
         if name not in shown:  # A dirty build has left its HTML as it was.
-            if name not in build.converted and output.earlier.has(name):
+            if name not in build.converted and output.previous.has(name):
                 pages[name] = None
         elif shown[name].is_withheld:
             log.info(f"{name} is not published, as its HTML does not show its text.")
@@ -69,11 +69,11 @@ def publish(
         add_to_head(html, found.original, url, output, inspects, options["copy_button"])
 
 
-def _judge(build: Build, file: Any) -> Shown | None:
+def _judge(build: Build, file: Any) -> BuiltPage | None:
     page, path = build.converted.get(file.src_uri), Path(file.abs_dest_path)
     if page is None or not path.is_file():
         return None
-    return Shown(page, contents_of(path.read_text("utf-8", "replace"), file.page.content), build.parse_shown)
+    return BuiltPage(page, contents_of(path.read_text("utf-8", "replace"), file.page.content), build.parse_edited)
 
 
 def _meta(build: Build, file: Any) -> Mapping[str, Any]:
@@ -87,7 +87,7 @@ def _meta(build: Build, file: Any) -> Mapping[str, Any]:
     return {**written, **(getattr(file.page, "meta", None) or {})}
 
 
-def _take_back_embeds(host: Shown, shown: Mapping[str, Shown], path: Path) -> list[int]:
+def _take_back_embeds(host: BuiltPage, shown: Mapping[str, BuiltPage], path: Path) -> list[int]:
     """A hook can hide a page after another has embedded it. Returns the lines of the embeds that were emptied."""
     hidden = {
         embed.line: {passage.key for file in embed.files if file in shown for passage in shown[file].hidden_passages()}

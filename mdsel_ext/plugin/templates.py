@@ -12,14 +12,14 @@ from jinja2.runtime import Context
 from markupsafe import Markup, escape
 
 from mdsel_ext.errors import MdselError, SelectorNotFound
-from mdsel_ext.excerpts.excerpt import Options, excerpt
+from mdsel_ext.excerpts.excerpt import ExcerptOptions, excerpt
 from mdsel_ext.excerpts.word_pages import MARKER
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, OnePage, Pages, find, require
-from mdsel_ext.site.layout import Layout, Target
+from mdsel_ext.site.layout import Layout, ResolvedLink
 from mdsel_ext.text.urls import namespace_of, relative
 
 _MORE = re.compile(r"<!--\s*more\s*-->")
@@ -61,7 +61,7 @@ class TemplateFunctions(Pages):
         format: str = "text",
     ) -> Markup:
         for match in self._find(context, selector, page)[:1]:
-            options = Options(max_words, format=format).overridden_by(read_selector(self, selector))
+            options = ExcerptOptions(max_words, format=format).overridden_by(read_selector(self, selector))
             return self._render(context, match.page, match.block, options)
         return Markup()
 
@@ -81,10 +81,10 @@ class TemplateFunctions(Pages):
         for whole, _, _ in self._find(context, "document", page):
             if opening := _opening(whole):
                 parsed = self._parse(opening)
-                return self._render(context, parsed, parsed.blocks[0], Options(max_words, format=format))
+                return self._render(context, parsed, parsed.blocks[0], ExcerptOptions(max_words, format=format))
             paragraphs = whole.blocks_of("block:paragraph")
             for paragraph in (block for block in paragraphs if block.word_count and not block.margins()):
-                return self._render(context, whole, paragraph, Options(max_words, format=format))
+                return self._render(context, whole, paragraph, ExcerptOptions(max_words, format=format))
         return Markup()
 
     def _find(self, context: Context, text: str, page: Any) -> list[Match]:
@@ -100,10 +100,10 @@ class TemplateFunctions(Pages):
         own = self._page_of(page.file.src_uri) if page else None
         return find(OnePage(own), selector) if own else []
 
-    def _render(self, context: Context, page: Page, block: Block, options: Options) -> Markup:
+    def _render(self, context: Context, page: Page, block: Block, options: ExcerptOptions) -> Markup:
         shown_on = context.get("page")
 
-        def write(target: Target) -> str:
+        def write(target: ResolvedLink) -> str:
             url = relative(target.url, shown_on.url) if shown_on else self._layout.address(target.url, "")
             return url + target.tail
 

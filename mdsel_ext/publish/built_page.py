@@ -17,10 +17,10 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
 from mdsel_ext.parts.tables import table_lines
 from mdsel_ext.publish.built_html import BuiltHtml, key_of, links_in
-from mdsel_ext.publish.hidden_markup import Unseen
+from mdsel_ext.publish.hidden_markup import HiddenMarkup
 from mdsel_ext.publish.matching import Passage, best_match, match
 from mdsel_ext.text.html import TAG
-from mdsel_ext.text.margins import ITEM_MARKER, strip_margins
+from mdsel_ext.text.margins import ITEM_MARKER, MARGIN_CHARS, strip_margins
 
 # What stands for content, and is none itself.
 _DIRECTIVE = re.compile(r":::|\{[{%!*]|-+8<-|<!--")
@@ -29,7 +29,7 @@ _TITLE_OF_THE_THEME = re.compile(r"""(?s)<h1(?: id=["']?__\w+["']?)?>.*?</h1>"""
 _ARTICLE = re.compile(r"(?s)<article\b.*?</article>")
 
 
-class _Edit(NamedTuple):
+class _LineEdit(NamedTuple):
     """These lines stand in place of the source's from `first` up to `stop`."""
 
     first: int
@@ -38,17 +38,17 @@ class _Edit(NamedTuple):
 
     @property
     def has_text(self) -> bool:
-        return any(line.strip("> \t") for line in self.lines)
+        return any(line.strip(MARGIN_CHARS) for line in self.lines)
 
 
-class Shown:
+class BuiltPage:
     """`candidates` are the parts of the HTML that may be its content. `parse` makes the page of an edited source."""
 
     def __init__(self, original: Page, candidates: Iterable[BuiltHtml], parse: Callable[[Source], Page]) -> None:
         self.original = original
         self._parse = parse
         self.built, self.passages = best_match(original, candidates)
-        self._unseen = Unseen(original, self.built)
+        self._unseen = HiddenMarkup(original, self.built)
 
     @cached_property
     def is_withheld(self) -> bool:
@@ -182,7 +182,7 @@ class Shown:
         return {block for block in lost if block.type.startswith(("block", "heading"))}
 
     @cached_property
-    def edits(self) -> list[_Edit]:
+    def edits(self) -> list[_LineEdit]:
         lost = set(self._lost)
         # What a fence printed may stand beside its source. Then the HTML has both as the reader sees them.
         for gap in self._gaps(lost):
@@ -200,11 +200,11 @@ class Shown:
                     edits.append(self._insertion(gap.before, markdown))
         outermost = [block for block in lost if _lost_holder(block, lost) is block]
         edits += [self._replacement(block, "\n\n".join(written.get(block, ()))) for block in outermost]
-        edits += [_Edit(index, index + 1, []) for index in self.original.skipped_lines]
+        edits += [_LineEdit(index, index + 1, []) for index in self.original.skipped_lines]
         for table in self.original.blocks_of("block:table"):
             edits += [] if _lost_holder(table, lost) else _without_surplus_cells(self.original, table)
         for found in self._unseen.abbreviations():
-            edits += [_Edit(index, index + 1, [""]) for index in range(found.first, found.last + 1)]
+            edits += [_LineEdit(index, index + 1, [""]) for index in range(found.first, found.last + 1)]
         return sorted(edits, key=lambda edit: (edit.first, edit.first < edit.stop, -edit.stop))
 
     def _gaps(self, lost: set[Block]) -> Iterator["_Gap"]:
@@ -250,7 +250,7 @@ class Shown:
     def _converted(self) -> dict[range, str]:
         return {}
 
-    def _replacement(self, block: Block, markdown: str) -> _Edit:
+    def _replacement(self, block: Block, markdown: str) -> _LineEdit:
         page, stop = self.original, _own_stop(self.original, block)
         lines = markdown.split("\n") if markdown else []
         if lines and block.type == "block:footnote":
@@ -260,20 +260,20 @@ class Shown:
         # Other blocks may use the definitions among its lines.
         for found in page.definitions:
             if block.first < found.first < stop and found.kind != "footnote":
-                lines += ["", *(line.lstrip("> \t") for line in page.source.lines[found.first : found.last + 1])]
+                lines += ["", *(line.lstrip(MARGIN_CHARS) for line in page.source.lines[found.first : found.last + 1])]
         margin = _margin_before(page, block)
         lines = [(margin + line).rstrip() for line in lines]
         if block.type != "block:item":
             lines = _set_apart(page, block.first, stop, lines, margin)
-        return _Edit(block.first, stop, lines)
+        return _LineEdit(block.first, stop, lines)
 
-    def _insertion(self, before: Passage | None, markdown: str) -> _Edit:
+    def _insertion(self, before: Passage | None, markdown: str) -> _LineEdit:
         page = self.original
         if before is None:
-            return _Edit(0, 0, [*markdown.split("\n"), ""])
+            return _LineEdit(0, 0, [*markdown.split("\n"), ""])
         margin, stop = _margin_before(page, before.block), _own_stop(page, before.block)
         lines = [(margin + line).rstrip() for line in markdown.split("\n")]
-        return _Edit(stop, stop, _set_apart(page, stop, stop, lines, margin))
+        return _LineEdit(stop, stop, _set_apart(page, stop, stop, lines, margin))
 
 
 class _Gap(NamedTuple):
@@ -283,7 +283,7 @@ class _Gap(NamedTuple):
     replaces: Block | None
 
 
-def _without_surplus_cells(page: Page, table: Block) -> list[_Edit]:
+def _without_surplus_cells(page: Page, table: Block) -> list[_LineEdit]:
     """Python-Markdown drops the cells that the header has no column for."""
     lines = table_lines(page, table)
     edits = []
@@ -291,7 +291,7 @@ def _without_surplus_cells(page: Page, table: Block) -> list[_Edit]:
         width = len(lines[0].cells)
         if any(line.text[slice(*cell)].strip() for cell in line.cells[width:]):
             kept = page.source.lines[line.number][: line.shift + line.cells[width - 1][1]]
-            edits.append(_Edit(line.number, line.number + 1, [f"{kept}|" if lines[0].text.endswith("|") else kept]))
+            edits.append(_LineEdit(line.number, line.number + 1, [f"{kept}|" if lines[0].text.endswith("|") else kept]))
     return edits
 
 
@@ -309,8 +309,8 @@ def _own_stop(page: Page, block: Block) -> int:
 def _set_apart(page: Page, first: int, stop: int, lines: list[str], margin: str) -> list[str]:
     """With a blank line towards each neighbour that has none."""
     source, blank = page.source.lines, [margin.rstrip()]
-    before = blank if first > 0 and source[first - 1].strip("> \t") else []
-    after = blank if stop < len(source) and source[stop].strip("> \t") else []
+    before = blank if first > 0 and source[first - 1].strip(MARGIN_CHARS) else []
+    after = blank if stop < len(source) and source[stop].strip(MARGIN_CHARS) else []
     return [*before, *lines, *after] if lines else (before and after)
 
 

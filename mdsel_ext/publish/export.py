@@ -11,9 +11,9 @@ from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.files import decode, is_inside, read_bytes
 from mdsel_ext.model.page import Page
 from mdsel_ext.publish.built_html import contents_of
-from mdsel_ext.publish.built_page import Shown
+from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.output import Output
-from mdsel_ext.publish.publisher import Published, Publisher, markdown_path
+from mdsel_ext.publish.publisher import Publisher, PublishResult, markdown_path
 from mdsel_ext.site.navigation import listing
 from mdsel_ext.site.privacy import has_branches, lock_of, meta_of, opts_out, templating_plugins
 from mdsel_ext.site.source_layout import SiteLayout
@@ -23,7 +23,7 @@ from mdsel_ext.sources.protocol import Entry, PageSource
 _IDLE_PLUGINS = ("search", "mdsel", "group", "offline", "meta", "exclude")
 
 
-def export(source: PageSource, out: str) -> Published:
+def export(source: PageSource, out: str) -> PublishResult:
     if source.roots[0].is_published:
         raise bad_argument("export takes a site's sources, and this is published already.")
     entries = [entry for entry in source.entries().values() if not is_inside(entry.path, out)]
@@ -47,7 +47,7 @@ class _Export:
         signs = [*map(self._html_path, self._entries), *(Path(out, name) for name in ("404.html", "sitemap.xml"))]
         self._is_built = self._site.config_name is not None and any(map(os.path.isfile, signs))
 
-    def run(self) -> Published:
+    def run(self) -> PublishResult:
         site, output = self._site, Output(self._out, "", self._is_provided)
         if not self._is_built and (
             idle := [name for name in (*site.plugins, *site.hooks) if name not in _IDLE_PLUGINS]
@@ -65,7 +65,7 @@ class _Export:
         kept = {entry.file for entry in candidates if entry.namespace in unreadable and self._may_keep(entry, output)}
         listed = [item._replace(is_kept=item.file in kept) for item in listing(site.nav, [*metas, *kept], metas)]
 
-        def pages() -> Iterator[Page | Shown | None]:
+        def pages() -> Iterator[Page | BuiltPage | None]:
             stream = self._source.stream(self._entries[item.file] for item in listed if not item.is_kept)
             for item in listed:
                 page = None if item.is_kept else next(stream, None)
@@ -73,19 +73,19 @@ class _Export:
                     raise MdselError("UNREADABLE", f"{item.file}: it changed during the export.", file=item.file)
                 yield self._shown(page) if page and self._is_built else page
 
-        gone = sorted(output.earlier.documents.keys() - {*metas, *kept})
-        if any(self._layout.lacks_url(file) for file in gone):
+        gone = sorted(output.previous.documents.keys() - {*metas, *kept})
+        if any(self._layout.why_url_is_unknown(file) for file in gone):
             self._warnings.append(f"What was published for {', '.join(gone)} is taken down. Build to publish it again.")
         published = Publisher(site, self._layout, self._options, listed, output).publish(pages())
         return published._replace(warnings=self._warnings + published.warnings)
 
     def _leave_out(self, file: str, reason: str) -> None:
-        self._warnings.append(f"{self._entries[file].shown} was left out, as {reason}.")
+        self._warnings.append(f"{self._entries[file].display_path} was left out, as {reason}.")
 
     def _has_a_place(self, entry: Entry) -> bool:
         if opts_out(self._options, entry.file, {}) or self._layout.is_left_out(entry.file):
             return False
-        reason = self._layout.lacks_url(entry.file)
+        reason = self._layout.why_url_is_unknown(entry.file)
         if reason is None and self._is_built and not os.path.isfile(self._html_path(entry.file)):
             reason = "the built site has no page for it"
         if reason:
@@ -117,14 +117,14 @@ class _Export:
         meta = meta_of(self._site, entry.file, "", Dependencies(Watch()))
         if opts_out(self._options, entry.file, meta) or lock_of(self._site, meta):
             return False
-        return output.keep(markdown_path(self._layout.url_of(entry.file))) or output.earlier.has(entry.file)
+        return output.keep(markdown_path(self._layout.url_of(entry.file))) or output.previous.has(entry.file)
 
     def _html_path(self, file: str) -> Path:
         return Path(self._out, markdown_path(self._layout.url_of(file)).removesuffix(".md") + ".html")
 
-    def _shown(self, page: Page) -> Shown:
+    def _shown(self, page: Page) -> BuiltPage:
         built = contents_of(self._html_path(page.file).read_text("utf-8", "replace"))
-        return Shown(page, built, partial(self._source.parse_shown, self._entries[page.file]))
+        return BuiltPage(page, built, partial(self._source.parse_edited, self._entries[page.file]))
 
     def _is_provided(self, name: str) -> bool:
         folders = [folder for folder in (self._site.docs_dir, self._site.custom_dir) if folder]

@@ -23,7 +23,7 @@ _CRITIC_MARK = re.compile(r"(?s)\{(?:--|\+\+|>>|~~)(.+?)(?:--|\+\+|<<|~~)\}")
 _REWRITTEN_ATTRIBUTES = ("markdown", "style", "type", "href", "srcset", "poster", "data", "method")
 
 
-class Unseen:
+class HiddenMarkup:
     def __init__(self, page: Page, built: BuiltHtml) -> None:
         self._page = page
         self._built = built

@@ -9,7 +9,7 @@ from mdsel_ext.text.urls import percent_encode
 from mdsel_ext.text.words import one_line
 
 
-class Item(NamedTuple):
+class LlmsEntry(NamedTuple):
     file: str
     section: str
     title: str
@@ -23,11 +23,11 @@ def head(site: SiteConfig, options: Mapping[str, Any]) -> str:
     return f"{title}\n> {as_text(description)}\n" if description else title
 
 
-def llms_txt(site: SiteConfig, options: Mapping[str, Any], items: list[Item], warnings: list[str]) -> str:
+def llms_txt(site: SiteConfig, options: Mapping[str, Any], items: list[LlmsEntry], warnings: list[str]) -> str:
     # The parser needs text after the summary, and takes any heading there for a section of links.
     preamble = re.sub(r"(?m)^#{2,} *(.*?)[ #]*$", r"**\1**", (options.get("preamble") or "").strip())
     parts = [head(site, options), f"\n{preamble or 'Each link leads to one page of the documentation.'}\n"]
-    sections: dict[str, list[Item]] = {}
+    sections: dict[str, list[LlmsEntry]] = {}
     for item in _curated(options["sections"], items, warnings) if options.get("sections") else items:
         sections.setdefault(as_text(item.section) or "Pages", []).append(item)
     for section, listed in sections.items():
@@ -38,7 +38,7 @@ def llms_txt(site: SiteConfig, options: Mapping[str, Any], items: list[Item], wa
     return "".join(parts)
 
 
-def _curated(sections: Mapping[str, list[Any]], items: list[Item], warnings: list[str]) -> Iterator[Item]:
+def _curated(sections: Mapping[str, list[Any]], items: list[LlmsEntry], warnings: list[str]) -> Iterator[LlmsEntry]:
     """A page stands in the first section that takes it, by the first pattern that matches it."""
     remaining = {item.file for item in items}
     for section, written in sections.items():

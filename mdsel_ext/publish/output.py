@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from mdsel_ext.files import is_inside, replacing, unwritable
-from mdsel_ext.publish.previous_run import Earlier
+from mdsel_ext.publish.previous_run import PreviousRun
 from mdsel_ext.snapshot.format import INDEX_NAME
 
 # A line for each file, written before the file itself. It stays only where there is no index to list them.
@@ -49,7 +49,7 @@ class Output:
                 with suppress(ValueError, TypeError):  # A run may have been killed in the middle of it.
                     name, digest = json.loads(line)
                     self._ours[name].add(digest)
-        self.earlier = Earlier(self._read_own, prefix)
+        self.previous = PreviousRun(self._read_own, prefix)
 
     def _is_ours(self, name: str) -> bool:
         path = self._folder / name

@@ -11,7 +11,7 @@ from mdsel_ext.snapshot.format import INDEX_NAME
 FULL_NAME = "llms-full.txt"
 
 
-class Earlier:
+class PreviousRun:
     """`read` gives the text of a file that is still as that run wrote it."""
 
     def __init__(self, read: Callable[[str], str | None], prefix: str) -> None:

@@ -11,16 +11,16 @@ from typing import IO, Any, NamedTuple
 from urllib.parse import quote, unquote
 
 from mdsel_ext import limits
-from mdsel_ext.excerpts.index import Index
+from mdsel_ext.excerpts.index import SiteIndex
 from mdsel_ext.excerpts.relink import Labels, Relinker, close_gaps
 from mdsel_ext.model.page import Definition, Page
-from mdsel_ext.publish.built_page import Shown
-from mdsel_ext.publish.llms_txt import Item, as_text, head, llms_txt
+from mdsel_ext.publish.built_page import BuiltPage
+from mdsel_ext.publish.llms_txt import LlmsEntry, as_text, head, llms_txt
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.previous_run import FULL_NAME
 from mdsel_ext.site.config import SiteConfig
-from mdsel_ext.site.layout import Layout, Target
-from mdsel_ext.site.navigation import Listed, title_from_name
+from mdsel_ext.site.layout import Layout, ResolvedLink
+from mdsel_ext.site.navigation import NavEntry, title_from_name
 from mdsel_ext.snapshot import writer as snapshot
 from mdsel_ext.snapshot.extensions import has_others
 from mdsel_ext.snapshot.format import INDEX_FORMAT, INDEX_NAME, PAGES_FOLDER
@@ -28,7 +28,7 @@ from mdsel_ext.text.front_matter import header_values
 from mdsel_ext.text.hashing import digest
 
 
-class Published(NamedTuple):
+class PublishResult(NamedTuple):
     files: list[str]
     namespaces: list[str]
     warnings: list[str]
@@ -44,7 +44,7 @@ class Publisher:
     """`options` are those of the plugin."""
 
     def __init__(
-        self, site: SiteConfig, layout: Layout, options: Mapping[str, Any], listed: list[Listed], output: Output
+        self, site: SiteConfig, layout: Layout, options: Mapping[str, Any], listed: list[NavEntry], output: Output
     ) -> None:
         self._site = site
         self._layout = copy.copy(layout)
@@ -54,7 +54,7 @@ class Publisher:
         self._listed = listed
         self._output = output
         self._full_name = output.prefix + FULL_NAME
-        self._index = Index(limits.max_words(None))
+        self._index = SiteIndex(limits.max_words(None))
         self._has_other_extensions = has_others(site.extensions or ())
         self._kept_labels: set[str] = set()
         self._addresses: dict[tuple[str, str], str] = {}
@@ -93,19 +93,21 @@ class Publisher:
             return False
         return "tags" not in header_values(page.source.header, "hide")
 
-    def publish(self, pages: Iterable[Page | Shown | None]) -> Published:
+    def publish(self, pages: Iterable[Page | BuiltPage | None]) -> PublishResult:
         """One for each listed file, in order, and let go before the next. None keeps what was published before."""
         output, items = self._output, []
         for listed in self._listed:
             if listed.is_kept:
-                labels = re.findall(r"(?m)^[> ]*\[([^\]]+)\]:", output.earlier.full_text(self._link(listed.file)) or "")
+                labels = re.findall(
+                    r"(?m)^[> ]*\[([^\]]+)\]:", output.previous.full_text(self._link(listed.file)) or ""
+                )
                 self._kept_labels.update(label.lower() for label in labels)
         with output.open(self._full_name) if self._wants("llms_full_txt") else nullcontext() as full:
             if full:
                 full.write(head(self._site, self._options))
             for listed, page in zip(self._listed, pages, strict=True):
                 title, link = self._publish(listed, page, full) if page else self._keep(listed, full)
-                items.append(Item(listed.file, listed.section, title, link, listed.description))
+                items.append(LlmsEntry(listed.file, listed.section, title, link, listed.description))
         if self._wants("llms_txt"):
             output.write(f"{output.prefix}llms.txt", llms_txt(self._site, self._options, items, output.warnings))
         if self._wants("index"):
@@ -115,7 +117,7 @@ class Publisher:
         output.finish()
         done = {listed.file for listed in self._listed if not listed.is_kept}
         namespaces = [document["namespace"] for document in self._index.documents if document["file_path"] in done]
-        return Published(list(output.written), namespaces, output.warnings)
+        return PublishResult(list(output.written), namespaces, output.warnings)
 
     def _link(self, file: str) -> str:
         """The site-wide files lie side by side, so a link reads the same in each."""
@@ -128,8 +130,8 @@ class Publisher:
             self._addresses[key] = self._layout.address(url, holder)
         return self._addresses[key]
 
-    def _publish(self, listed: Listed, given: Page | Shown, full: IO[str] | None) -> tuple[str, str]:
-        page = given.page if isinstance(given, Shown) else given
+    def _publish(self, listed: NavEntry, given: Page | BuiltPage, full: IO[str] | None) -> tuple[str, str]:
+        page = given.page if isinstance(given, BuiltPage) else given
         url, link = self._layout.url_of(page.file), self._link(page.file)
         title = listed.title or page.title or title_from_name(page.file)
         document = self._index.add(page, page.file)
@@ -146,31 +148,31 @@ class Publisher:
             full.write(f"\n<!-- {link} -->\n\n{text}")
         return title, link
 
-    def _keep(self, listed: Listed, full: IO[str] | None) -> tuple[str, str]:
-        earlier, link = self._output.earlier, self._link(listed.file)
+    def _keep(self, listed: NavEntry, full: IO[str] | None) -> tuple[str, str]:
+        previous, link = self._output.previous, self._link(listed.file)
         name = markdown_path(self._layout.url_of(listed.file))
         for kept in (name, name.removesuffix(".md") + ".mdsel.json"):
             self._output.keep(kept)
-        document = earlier.documents.get(listed.file)
+        document = previous.documents.get(listed.file)
         if document:
             stored = document.get("snapshot")
             if stored and not (self._wants("snapshot") and self._output.keep(self._output.prefix + stored["path"])):
                 del document["snapshot"]
             self._index.documents.append(document)
-        if full and (text := earlier.full_text(link)):
+        if full and (text := previous.full_text(link)):
             full.write(f"\n<!-- {link} -->\n\n{text}")
         return listed.title or (document or {}).get("title") or title_from_name(listed.file), link
 
-    def _text(self, given: Page | Shown, title: str, holder: str, suffix: Callable[[Definition], str]) -> str:
+    def _text(self, given: Page | BuiltPage, title: str, holder: str, suffix: Callable[[Definition], str]) -> str:
         """The page's Markdown, for the file at the URL `holder`."""
 
-        def write(target: Target) -> str | None:
+        def write(target: ResolvedLink) -> str | None:
             url = self._markdown.get(target.url) or self._markdown.get(quote(target.url), target.url)
             if url == holder and target.link.startswith("#"):
                 return None
             return self._address(url, holder) + target.tail
 
-        page, destination = (given.page, given.destination) if isinstance(given, Shown) else (given, None)
+        page, destination = (given.page, given.destination) if isinstance(given, BuiltPage) else (given, None)
         relinker = Relinker(page, self._layout.relocator(page.file, write), suffix, "", destination)
         document = page.blocks[0]
         written, lines = page.lines_of(document), relinker.portable_lines(document, keep_footnotes=True)

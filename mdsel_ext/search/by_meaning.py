@@ -26,7 +26,7 @@ _MOST_VECTORS = 400_000
 _SCHEMA = "CREATE TABLE IF NOT EXISTS vectors (key TEXT UNIQUE, vector BLOB);"
 
 
-class Meaning:
+class SemanticIndex:
     """Vectors are kept in `folder` by their passage and their model, a batch at a time, so that no work is lost."""
 
     def __init__(self, folder: str | None) -> None:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from mdsel_ext.errors import MdselError, bad_argument, check_range
 from mdsel_ext.excerpts.citation import citation
-from mdsel_ext.excerpts.outline import View, outline
+from mdsel_ext.excerpts.outline import OutlineOptions, outline
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.search.by_words import Query, with_literal
@@ -23,7 +23,7 @@ from mdsel_ext.sources.cache import connect, discard_if_damaged
 from mdsel_ext.sources.protocol import PageSource
 
 if TYPE_CHECKING:
-    from mdsel_ext.search.by_meaning import Meaning
+    from mdsel_ext.search.by_meaning import SemanticIndex
 
 T = TypeVar("T")
 
@@ -31,13 +31,13 @@ _MOST_INDEXES = 8
 _WORD_HITS_FOR_MEANING = 1_000
 
 
-class Found(NamedTuple):
+class SectionHit(NamedTuple):
     page: Page
     block: Block
     score: float
     snippet: str
 
-    def result(self, view: View) -> dict[str, Any]:
+    def result(self, view: OutlineOptions) -> dict[str, Any]:
         return {
             **outline(self.page, self.block, view),
             "score": self.score,
@@ -47,7 +47,7 @@ class Found(NamedTuple):
         }
 
 
-class Search(NamedTuple):
+class SearchRequest(NamedTuple):
     """`only` narrows it to these namespaces."""
 
     query: str
@@ -57,8 +57,8 @@ class Search(NamedTuple):
     only: Collection[str] | None = None
 
 
-class Findings(NamedTuple):
-    found: list[Found]
+class SearchResults(NamedTuple):
+    found: list[SectionHit]
     unmatched: list[str]  # the query's words that are nowhere
     respelled: dict[str, str]  # what was tried in place of some of them
 
@@ -72,7 +72,7 @@ class SearchIndex:
         self._folder = self._path and os.path.dirname(self._path)
         self._lock = Lock()
         self._database: sqlite3.Connection | None = None
-        self._meaning: Meaning | None = None
+        self._meaning: SemanticIndex | None = None
         self._synced: object = None
         self._learned: object = None
 
@@ -80,21 +80,21 @@ class SearchIndex:
         if self._database:
             self._database.close()
 
-    def load_model(self) -> "Meaning":
+    def load_model(self) -> "SemanticIndex":
         if self._meaning is None:
             try:
-                from mdsel_ext.search.by_meaning import Meaning
+                from mdsel_ext.search.by_meaning import SemanticIndex
             except ImportError as error:
                 advice = "In a clone of mdsel-ext, run: pip install '.[semantic]'"
                 raise MdselError("MISSING_EXTRA", f"Semantic search needs its extra ({error}). {advice}") from None
-            self._meaning = Meaning(self._folder)
+            self._meaning = SemanticIndex(self._folder)
         return self._meaning
 
     def embed(self, source: PageSource) -> None:
         """Do now what the first semantic search would."""
         self._with_database(source, self._learn)
 
-    def search(self, source: PageSource, search: Search) -> Findings:
+    def search(self, source: PageSource, search: SearchRequest) -> SearchResults:
         check_range("max_results", search.max_results, 1, 150)
         if search.exact and search.semantic:
             raise bad_argument("exact and semantic cannot go together.")
@@ -102,7 +102,7 @@ class SearchIndex:
             self.load_model()
         return self._with_database(source, lambda database: self._search(database, source, search))
 
-    def _search(self, database: sqlite3.Connection, source: PageSource, search: Search) -> Findings:
+    def _search(self, database: sqlite3.Connection, source: PageSource, search: SearchRequest) -> SearchResults:
         only = None
         if search.only is not None:
             named = "SELECT id FROM pages WHERE namespace IN (SELECT value FROM json_each(?))"
@@ -112,7 +112,9 @@ class SearchIndex:
             is_nowhere = search.query.strip() and not (
                 rows or (only is not None and with_literal(database, search.query, None))
             )
-            return Findings(_found(database, source, rows, [search.query]), [search.query] if is_nowhere else [], {})
+            return SearchResults(
+                _found(database, source, rows, [search.query]), [search.query] if is_nowhere else [], {}
+            )
         query = Query(database, search.query, only)
         rows = query.ranked(_WORD_HITS_FOR_MEANING if search.semantic else search.max_results)
         if search.semantic and query.phrases:
@@ -120,9 +122,9 @@ class SearchIndex:
         for ahead in reversed(query.with_identifiers(search.max_results)):
             rows = _in_front(ahead, rows)
         found = _found(database, source, rows[: search.max_results], query.phrases)
-        return Findings(found, query.unmatched, query.respelled)
+        return SearchResults(found, query.unmatched, query.respelled)
 
-    def _learn(self, database: sqlite3.Connection) -> "Meaning":
+    def _learn(self, database: sqlite3.Connection) -> "SemanticIndex":
         meaning = self.load_model()
         if self._learned is not self._synced:
             meaning.learn(stored_sections(database), self.is_cancelled)
@@ -179,7 +181,7 @@ def _in_front(ahead: list[Row], rows: list[Row]) -> list[Row]:
     return [*(row._replace(score=floor + row.score) for row in ahead), *rest]
 
 
-def _found(database: sqlite3.Connection, source: PageSource, rows: list[Row], phrases: list[str]) -> list[Found]:
+def _found(database: sqlite3.Connection, source: PageSource, rows: list[Row], phrases: list[str]) -> list[SectionHit]:
     found = []
     for id, score, passage in rows:
         for namespace, version in database.execute(
@@ -190,5 +192,5 @@ def _found(database: sqlite3.Connection, source: PageSource, rows: list[Row], ph
                 if (page := source.get(namespace)) and page.provenance.version == version:
                     block = page.blocks[block_number(id)]
                     text = passage or own_text(page, block)
-                    found.append(Found(page, block, float(f"{score:.5g}"), snippet(text, phrases)))
+                    found.append(SectionHit(page, block, float(f"{score:.5g}"), snippet(text, phrases)))
     return found

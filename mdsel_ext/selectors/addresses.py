@@ -9,7 +9,7 @@ from mdsel_ext.errors import SelectorNotFound, SelectorSyntaxError
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.lookup import Pages, page_named
 from mdsel_ext.selectors.syntax import Segment, Selector, compile, compile_after, compile_embed
-from mdsel_ext.text.urls import is_page, names_at, namespace_of, same_page
+from mdsel_ext.text.urls import is_page, namespace_of, namespaces_at, same_page
 from mdsel_ext.text.words import normal_form
 
 BLOCK_LINK = "#mdsel="
@@ -79,7 +79,7 @@ def _page_called(pages: Pages, name: str) -> Page | None:
     path = normal_form(unquote(name)).strip().lstrip("/")
     if name.startswith("/") and (page := _page_at(pages, f"http://localhost{name}")):
         return page
-    for namespace in names_at(path):
+    for namespace in namespaces_at(path):
         if page := pages.get(posixpath.normpath(namespace)):
             return page
     return page_named(pages, compile("document")._replace(namespace=path.rstrip("/"))) if path else None
@@ -96,7 +96,7 @@ def _page_at(pages: Pages, url: str) -> Page | None:
         path = normal_form(unquote(parts.path))
         folders = (namespace_of(path) + ".html" if is_page(path) else path).split("/")[1:]
         for start in range(len(folders) + 1):
-            for page in filter(None, map(pages.get, names_at("/".join(folders[start:])))):
+            for page in filter(None, map(pages.get, namespaces_at("/".join(folders[start:])))):
                 own = urlsplit(page.url or f"http://localhost/{'/'.join(folders[start:])}")
                 is_its_host = parts.hostname in (own.hostname, *_THIS_MACHINE)
                 if is_its_host and same_page("/".join(["", *folders]), normal_form(unquote(own.path))):

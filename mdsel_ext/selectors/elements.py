@@ -9,11 +9,11 @@ from itertools import takewhile
 from xml.etree.ElementTree import Element, ElementTree
 
 from mdsel_ext.errors import bad_argument
-from mdsel_ext.model.block import PART_TYPES, Block, Content, Part, heading_level, link_blocks
+from mdsel_ext.model.block import PART_TYPES, Block, Part, PartContent, heading_level, link_blocks
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
 from mdsel_ext.parts.in_tree import elements_of_parts
-from mdsel_ext.parts.index import Catalogue, OfOneType
+from mdsel_ext.parts.index import PartIndex, PartList
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import OnePage, find
 from mdsel_ext.selectors.pins import pin_of
@@ -82,14 +82,14 @@ class AnnotatedTree:
     def _read_parts(self) -> None:
         described = [(json.loads(text), e) for e in self.tree.iter() if (text := e.get("data-mdsel-part"))]
         described.sort(key=lambda pair: (PART_TYPES.index(pair[0][0]), pair[0][1]))
-        known = self.page.derived(Catalogue).known
-        known.update({type: OfOneType() for type in PART_TYPES})
+        known = self.page.derived(PartIndex).known
+        known.update({type: PartList() for type in PART_TYPES})
         parts: dict[str, Part] = {}
         for (type, ordinal, holder, path, title, pin, text, start, end, url), element in described:
             if (number := self.numbers.get(holder)) is not None:
                 parent = parts.get(path.rpartition("/")[0]) or self.page.blocks[number]
                 part = parts[path] = Part(number, parent, type, number, path=path, title=title)
-                known[type].add(part.holding(Content("", text, tuple(start), tuple(end), url), ordinal))
+                known[type].add(part.holding(PartContent("", text, tuple(start), tuple(end), url), ordinal))
                 self.page.part_pins[part], self.part_elements[path] = pin, element
 
     def elements(self, number: int) -> list[Element]:

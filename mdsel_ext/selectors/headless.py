@@ -1,7 +1,8 @@
 """`heading=omit`: a section without its heading."""
 
-from mdsel_ext.model.block import Block, Headless
+from mdsel_ext.model.block import Block, SectionBody
 from mdsel_ext.model.page import Page
+from mdsel_ext.text.margins import MARGIN_CHARS
 from mdsel_ext.text.words import count_words
 
 
@@ -11,12 +12,12 @@ def without_heading(page: Page, block: Block) -> Block:
     if not (section.is_section and section.placed and section.first == block.first):
         return block
     first = page.heading_stop(section)
-    while first <= block.last and not page.source.lines[first].strip("> \t"):
+    while first <= block.last and not page.source.lines[first].strip(MARGIN_CHARS):
         first += 1
     title = section.title or ""
     rest = page.text[block.text_start + len(title) : block.text_end].lstrip("\n")
     is_empty = first > block.last
-    return Headless(*block)._replace(
+    return SectionBody(*block)._replace(
         first=first,
         last=first - 1 if is_empty else block.last,
         lines=(block.lines[1] if is_empty else page.source.origins[first], block.lines[1]),

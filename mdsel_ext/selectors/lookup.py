@@ -8,7 +8,7 @@ from mdsel_ext.errors import MdselError, SelectorNotFound
 from mdsel_ext.model.block import PART_TYPES, Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.pins import pin_of
-from mdsel_ext.selectors.renamed import Former, renamed_section
+from mdsel_ext.selectors.renamed import FormerHeading, renamed_section
 from mdsel_ext.selectors.resolve import candidates, follow, resolve
 from mdsel_ext.selectors.syntax import Segment, Selector, compile
 from mdsel_ext.text.urls import namespace_of, percent_encode, relative
@@ -23,7 +23,7 @@ class Pages(Protocol):
     def stream(self) -> Iterator[Page]:
         """Every page that can be read."""
 
-    def may_hold(self, pin: str) -> Iterator[Page]:
+    def pages_with_pin(self, pin: str) -> Iterator[Page]:
         """The pages in which to look for pinned content that has left its own."""
         return self.stream()
 
@@ -31,7 +31,7 @@ class Pages(Protocol):
         """A file of the project's folder that is no page, such as its README."""
         return None
 
-    def former(self, page: Page) -> list[Former]:
+    def former(self, page: Page) -> list[FormerHeading]:
         """What is remembered of the renames in it, the latest first."""
         return []
 
@@ -86,7 +86,7 @@ def _find(pages: Pages, selector: Selector, scope: Block | None) -> list[Match]:
             return [match]
     moved = _with_pin([home] if home else [], selector, scope)
     if not moved:
-        others = pages.stream() if selector.segments[-1].kind in PART_TYPES else pages.may_hold(pin)
+        others = pages.stream() if selector.segments[-1].kind in PART_TYPES else pages.pages_with_pin(pin)
         moved = _with_pin(others, selector, scope)
     return [min(moved, key=_Nearness(selector, home, scope))] if moved else []
 
@@ -189,7 +189,7 @@ class _Nearness:
         )
 
 
-def _after_a_rename(page: Page, selector: Selector, formers: list[Former]) -> list[Block]:
+def _after_a_rename(page: Page, selector: Selector, formers: list[FormerHeading]) -> list[Block]:
     if section := renamed_section(page, selector, (former.heading for former in formers)):
         return [section]
     for former in formers:

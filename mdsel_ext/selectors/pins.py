@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from mdsel_ext.model.block import Block, Part
 from mdsel_ext.model.page import Page
 from mdsel_ext.text.hashing import digest
-from mdsel_ext.text.margins import strip_margins
+from mdsel_ext.text.margins import MARGIN_CHARS, strip_margins
 
 _LENGTH = 12
 _REFERENCE = r"(`++).+?\1|\\.|\[([^\[\]^][^\[\]]*)\](?!\(|\[[^\]])"
@@ -68,7 +68,7 @@ def canonical_form(page: Page, block: Block, lines: Iterable[tuple[int, str]]) -
         definition = page.definition_at.get(index)
         if definition and not (definition.kind == "footnote" and definition.first == footnote):
             line_type, line = None, ""
-        content = line.lstrip("> \t")
+        content = line.lstrip(MARGIN_CHARS)
         raw_code = raw_code or (content.startswith("<") and ("<pre" in content or "<script" in content))
         if prose and (line_type or raw_code or not content or index in page.block_starts):
             finished.append(_unwrap(prose, page.tab))
@@ -102,7 +102,7 @@ def _dangling_references(page: Page, block: Block) -> list[str]:
 
 
 def _unwrap(lines: list[str], tab: int) -> str:
-    margin = lines[0][: len(lines[0]) - len(lines[0].lstrip("> \t"))]
+    margin = lines[0][: len(lines[0]) - len(lines[0].lstrip(MARGIN_CHARS))]
     # A list item can open a quote too, after its marker.
     quotes = re.split(r"[^-*+:>\d. \t]", lines[0], maxsplit=1)[0].count(">") if ">" in lines[0] else 0
     rest = (re.sub(rf"^(?:[ \t]*>){{0,{quotes}}}", "", line) if quotes else line for line in lines[1:])

@@ -16,7 +16,7 @@ _MOST_GUESSES = 200
 _MOST_CHARACTERS = 100_000_000  # to hash for one pin
 
 
-class Former(NamedTuple):
+class FormerHeading(NamedTuple):
     """What a section had before `rename` changed it, and the path that it got."""
 
     names: Sequence[str]

@@ -59,16 +59,16 @@ def compile(selector: str | Selector) -> Selector:
 
 @lru_cache(maxsize=1024)
 def _compile(text: str) -> Selector:
-    return _Reader(text).selector(_OPTIONS)
+    return _SelectorParser(text).selector(_OPTIONS)
 
 
 def compile_embed(text: str) -> Selector:
-    return _Reader(text).selector(_EMBED_OPTIONS)
+    return _SelectorParser(text).selector(_EMBED_OPTIONS)
 
 
 def compile_after(text: str, start: int, in_embed: bool) -> Selector:
     """What follows the name of a page, which ends at `start`. The selector has no page yet."""
-    reader = _Reader(text)
+    reader = _SelectorParser(text)
     reader.at = start
     return reader.after_page(None, None, _EMBED_OPTIONS if in_embed else _OPTIONS, is_link=True)
 
@@ -86,7 +86,7 @@ def _decode(text: str) -> str:
     return normal_form(text)
 
 
-class _Reader:
+class _SelectorParser:
     def __init__(self, text: str) -> None:
         if len(text) > limits.SELECTOR_CHARACTERS:
             limit = limits.SELECTOR_CHARACTERS

@@ -42,17 +42,23 @@ _ZENSICAL_DEFAULTS: dict[str, Any] = {
 }
 
 
-def read_config(path: str, shown: str, trust: bool, dependencies: Dependencies, host: str = "") -> SiteConfig:
+def read_config(path: str, display_path: str, trust: bool, dependencies: Dependencies, host: str = "") -> SiteConfig:
     root = os.path.dirname(path)
-    reader = _Reader(root, trust, dependencies)
+    reader = _ConfigReader(root, trust, dependencies)
     try:
-        values = reader.plain(reader.toml(path, shown) if path.endswith(".toml") else reader.yaml(path, shown, ()))
+        values = reader.plain(
+            reader.toml(path, display_path) if path.endswith(".toml") else reader.yaml(path, display_path, ())
+        )
         return _site(values, path, host)
     except RecursionError:
-        raise MdselError("BAD_CONFIG", f"{shown}: it nests too deeply, or contains itself.", file=shown) from None
+        raise MdselError(
+            "BAD_CONFIG", f"{display_path}: it nests too deeply, or contains itself.", file=display_path
+        ) from None
     # A bad tagged value, such as `!!bool maybe`, raises what its constructor likes.
     except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError, re.error) as error:
-        raise MdselError("BAD_CONFIG", f"{shown}: it is not a valid config: {_problem(error)}", file=shown) from None
+        raise MdselError(
+            "BAD_CONFIG", f"{display_path}: it is not a valid config: {_problem(error)}", file=display_path
+        ) from None
 
 
 def _problem(error: Exception) -> str:
@@ -65,49 +71,49 @@ def _problem(error: Exception) -> str:
     )
 
 
-class _Reader:
+class _ConfigReader:
     def __init__(self, root: str, trust: bool, dependencies: Dependencies) -> None:
         self._dependencies = dependencies
         self._root = root
         self._trust = trust
         self._values = 0
 
-    def _text(self, path: str, shown: str) -> str:
+    def _text(self, path: str, display_path: str) -> str:
         self._dependencies.is_file(path)
         if not self._trust and not is_inside(path, self._root):
-            raise outside_project(f"{shown}: what it links to", shown)
-        return decode(self._dependencies.read(path, shown), shown)
+            raise outside_project(f"{display_path}: what it links to", display_path)
+        return decode(self._dependencies.read(path, display_path), display_path)
 
-    def toml(self, path: str, shown: str) -> Any:
-        values = tomli.loads(self._text(path, shown))  # Zensical reads TOML 1.1, and tomllib does not.
+    def toml(self, path: str, display_path: str) -> Any:
+        values = tomli.loads(self._text(path, display_path))  # Zensical reads TOML 1.1, and tomllib does not.
         return values.get("project", values)
 
-    def yaml(self, path: str, shown: str, heirs: tuple[str, ...]) -> Any:
+    def yaml(self, path: str, display_path: str, heirs: tuple[str, ...]) -> Any:
         class Loader(yaml.SafeLoader):
             pass
 
         Loader.add_constructor("!ENV", self._environment)
         Loader.add_multi_constructor("", _tagged)
-        loader = Loader(self._text(path, shown))
-        loader.name = shown
+        loader = Loader(self._text(path, display_path))
+        loader.name = display_path
         values = self.plain(loader.get_single_data() or {})
         if not isinstance(values, dict) or not (inherit := values.pop("INHERIT", None)):
             return values
         parent = os.path.normpath(os.path.join(os.path.dirname(path), str(inherit)))
         if not self._trust and not is_inside(parent, self._root):
-            raise outside_project(f"{shown}: the file that it inherits, {inherit},", shown)
+            raise outside_project(f"{display_path}: the file that it inherits, {inherit},", display_path)
         if not self._dependencies.is_file(parent):
             raise ValueError(f"INHERIT names {inherit}, which does not exist.")
         if os.path.realpath(parent) in heirs:
             raise ValueError(f"INHERIT names {inherit}, which leads back to it.")
-        parent_shown = os.path.normpath(os.path.join(os.path.dirname(shown), str(inherit)))
-        return _merged(self.yaml(parent, parent_shown, (*heirs, os.path.realpath(path))), values)
+        parent_display_path = os.path.normpath(os.path.join(os.path.dirname(display_path), str(inherit)))
+        return _merged(self.yaml(parent, parent_display_path, (*heirs, os.path.realpath(path))), values)
 
     def _environment(self, loader: Any, node: Any) -> Any:
         items = node.value if isinstance(node, yaml.SequenceNode) else [node]
         names, default = (items[:-1], items[-1]) if len(items) > 1 else (items, None)
         for name in map(loader.construct_scalar, names):
-            self._dependencies.on(VARIABLE, name)
+            self._dependencies.track(VARIABLE, name)
             if name in os.environ:
                 tag = loader.resolve(yaml.ScalarNode, os.environ[name], (True, False))
                 return loader.construct_object(yaml.ScalarNode(tag, os.environ[name]))

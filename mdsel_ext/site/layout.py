@@ -8,7 +8,7 @@ from typing import NamedTuple
 from mdsel_ext.text.urls import Relocate, is_page, relative
 
 
-class Target(NamedTuple):
+class ResolvedLink(NamedTuple):
     """Where a relative link leads."""
 
     link: str  # as written
@@ -66,7 +66,7 @@ class Layout:
             return quote(posixpath.join(folder, f"{name}.html"))
         return quote(posixpath.join(folder, "" if name == "index" else f"{name}/"))
 
-    def target(self, link: str, file: str, raw: bool) -> Target | None:
+    def target(self, link: str, file: str, raw: bool) -> ResolvedLink | None:
         """Follow a link of the page `file`; None if it has a scheme or a host.
 
         A Markdown link to a source file is relative to that page's file. Any other, and every link in
@@ -77,14 +77,14 @@ class Layout:
             return None
         path, tail = parts
         if not path:
-            return Target(link, self.url_of(file), None if raw else file, tail)
+            return ResolvedLink(link, self.url_of(file), None if raw else file, tail)
         named = self._named(path, file)
         may_name_a_file = not raw and (self.absolute_links or not path.startswith("/"))
         # MkDocs does not follow a link that leaves the docs folder, though a README's may come back into it.
         leaves = _join(posixpath.dirname(file), path).startswith("../") and not file.startswith("../")
         if may_name_a_file and not (leaves or named.startswith("../")) and self.has(named):
-            return Target(link, self.url_of(named), named, tail)
-        return Target(link, _join(posixpath.dirname(self.url_of(file)), path), None, tail)
+            return ResolvedLink(link, self.url_of(named), named, tail)
+        return ResolvedLink(link, _join(posixpath.dirname(self.url_of(file)), path), None, tail)
 
     def file_named(self, link: str, file: str) -> tuple[str, str] | None:
         """The file that a link of `file` names if it names one, and the link's tail."""
@@ -101,7 +101,7 @@ class Layout:
         inside = os.path.relpath(os.path.join(self.docs_dir, named), self.docs_dir).replace(os.sep, "/")
         return "" if inside == "." else inside
 
-    def relocator(self, file: str, write: Callable[[Target], str | None]) -> Relocate:
+    def relocator(self, file: str, write: Callable[[ResolvedLink], str | None]) -> Relocate:
         """Rewrites the relative links of the page `file`, but for those for which `write` gives None."""
 
         def relocate(link: str, raw: bool) -> str:

@@ -11,7 +11,7 @@ from mdsel_ext.text.words import normal_form, one_line
 TOP_LEVEL, NOT_IN_NAV = "Pages", "Other pages"
 
 
-class Listed(NamedTuple):
+class NavEntry(NamedTuple):
     file: str
     section: str
     title: str | None = None
@@ -19,7 +19,7 @@ class Listed(NamedTuple):
     is_kept: bool = False  # whether it stays as an earlier run published it
 
 
-def listing(nav: Any, files: Iterable[str], metas: Mapping[str, Mapping[str, Any]]) -> list[Listed]:
+def listing(nav: Any, files: Iterable[str], metas: Mapping[str, Mapping[str, Any]]) -> list[NavEntry]:
     """`nav` is as a config writes it: files, lists, and mappings from a title to either."""
     listed = []
     for item in _in_order(nav, files):
@@ -35,16 +35,18 @@ def titles_in(nav: Any) -> dict[str, str]:
     return {normal_form(posixpath.normpath(item.file)): one_line(str(item.title)) for item in items if item.title}
 
 
-def _in_order(nav: Any, files: Iterable[str]) -> list[Listed]:
+def _in_order(nav: Any, files: Iterable[str]) -> list[NavEntry]:
     ordered = sorted(files, key=_by_folder)
     if not nav:
-        return [Listed(file, title_from_name(file.partition("/")[0]) if "/" in file else TOP_LEVEL) for file in ordered]
+        return [
+            NavEntry(file, title_from_name(file.partition("/")[0]) if "/" in file else TOP_LEVEL) for file in ordered
+        ]
     by_name = {normal_form(file): file for file in ordered}
-    listed: dict[str, Listed] = {}
+    listed: dict[str, NavEntry] = {}
     for item in _items(nav, None, None):
         if file := by_name.get(normal_form(posixpath.normpath(item.file))):
             listed.setdefault(file, item._replace(file=file))
-    return [*listed.values(), *(Listed(file, NOT_IN_NAV) for file in ordered if file not in listed)]
+    return [*listed.values(), *(NavEntry(file, NOT_IN_NAV) for file in ordered if file not in listed)]
 
 
 def _by_folder(file: str) -> tuple[list[str], bool, str]:
@@ -52,9 +54,9 @@ def _by_folder(file: str) -> tuple[list[str], bool, str]:
     return folders, posixpath.splitext(name)[0] not in ("index", "README"), name
 
 
-def _items(item: Any, section: str | None, title: str | None) -> Iterator[Listed]:
+def _items(item: Any, section: str | None, title: str | None) -> Iterator[NavEntry]:
     if isinstance(item, str):
-        yield Listed(item, section or TOP_LEVEL, title)
+        yield NavEntry(item, section or TOP_LEVEL, title)
     elif isinstance(item, list):
         for inner in item:
             yield from _items(inner, section or title, None)

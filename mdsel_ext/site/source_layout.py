@@ -24,7 +24,7 @@ class SiteLayout(Layout):
         return not file.startswith("../") and "\0" not in file and self.exists(file) and not self.is_left_out(file)
 
     def is_built(self, file: str) -> bool:
-        return super().is_built(file) and not self.is_left_out(file) and self.lacks_url(file) is None
+        return super().is_built(file) and not self.is_left_out(file) and self.why_url_is_unknown(file) is None
 
     def is_left_out(self, file: str) -> bool:
         """Whether the site means not to build it."""
@@ -35,7 +35,7 @@ class SiteLayout(Layout):
         globs, expressions = (as_list(options.get(name)) for name in ("glob", "regex"))
         return any(fnmatch(file, glob) for glob in globs) or any(re.match(pattern, file) for pattern in expressions)
 
-    def lacks_url(self, file: str) -> str | None:
+    def why_url_is_unknown(self, file: str) -> str | None:
         """Why a page is not where `url_of` says, if it is not."""
         blog, i18n = self.site.plugins.get("blog"), self.site.plugins.get("i18n")
         if blog is not None:

@@ -8,6 +8,7 @@ from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.parts.marks import LABEL
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.text.front_matter import header_value, header_values
+from mdsel_ext.text.margins import MARGIN_CHARS
 from mdsel_ext.text.words import one_line
 
 
@@ -39,7 +40,7 @@ def _without_comments(page: Page) -> list[str]:
 def _unused_definitions(page: Page, lines: list[str]) -> set[Definition]:
     candidates = {definition for definition in page.definitions if definition.kind != "footnote"}
     prose = "\n".join(
-        line.lstrip("> \t")
+        line.lstrip(MARGIN_CHARS)
         for index, line in enumerate(lines if candidates else ())
         if page.definition_at.get(index) not in candidates and page.line_types.get(index) != "block:code"
     )

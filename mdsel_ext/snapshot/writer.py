@@ -15,6 +15,7 @@ from mdsel_ext.snapshot.format import SNAPSHOT_FORMAT
 from mdsel_ext.snapshot.page_format import to_stored
 from mdsel_ext.snapshot.public_page import public_page
 from mdsel_ext.snapshot.rendering import stored_rendering
+from mdsel_ext.text.margins import MARGIN_CHARS
 
 _KNOWN_STARTS = {
     "block:html": ("<",),
@@ -50,7 +51,7 @@ def stored_text(
 def _has_other_syntax(page: Page) -> bool:
     """Whether a block of a type that extensions make starts as none of the known ones would have it."""
     return any(
-        not page.source.lines[block.first].lstrip("> \t").startswith(starts)
+        not page.source.lines[block.first].lstrip(MARGIN_CHARS).startswith(starts)
         for type, starts in _KNOWN_STARTS.items()
         for block in page.blocks_of(type)
     )

@@ -115,7 +115,7 @@ class Cache:
         with self._lock:
             try:
                 row = self._open().execute("SELECT used, facts, record FROM records WHERE key = ?", (key,)).fetchone()
-                if row is None or not watch.holds(json.loads(row[1])):
+                if row is None or not watch.is_current(json.loads(row[1])):
                     return None
                 zlib.decompress(row[2])
                 if row[0] < time.time() - _DAY:

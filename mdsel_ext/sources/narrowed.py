@@ -12,7 +12,7 @@ from mdsel_ext.text.urls import namespace_of
 Patterns = str | Iterable[str] | None
 
 
-class Narrowed(Pages):
+class FilteredPages(Pages):
     def __init__(self, source: PageSource, entries: Mapping[str, Entry]) -> None:
         self._source = source
         self._entries = entries
@@ -55,4 +55,4 @@ def by_patterns(source: PageSource, include: Patterns, exclude: Patterns) -> Pag
         raise bad_argument(
             f"the patterns leave no page. They are held against paths from the docs folder, such as {example}."
         )
-    return Narrowed(source, kept)
+    return FilteredPages(source, kept)

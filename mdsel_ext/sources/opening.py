@@ -6,21 +6,21 @@ from typing import NamedTuple
 
 from mdsel_ext.errors import bad_argument
 from mdsel_ext.sources.cache import Cache, cache_folder
-from mdsel_ext.sources.files.source import FileSource, Reading
+from mdsel_ext.sources.files.source import FileSource, ReadOptions
 from mdsel_ext.sources.protocol import PageSource
 
 
 class Opener(NamedTuple):
     """For an operation that decides itself what to open."""
 
-    reading: Reading
+    reading: ReadOptions
     use_cache: bool
 
     def open(self, paths: Sequence[str]) -> PageSource:
         return open_source(paths, self.reading, self.use_cache)
 
 
-def open_source(paths: Sequence[str], reading: Reading, use_cache: bool) -> PageSource:
+def open_source(paths: Sequence[str], reading: ReadOptions, use_cache: bool) -> PageSource:
     cache = Cache(cache_folder() if use_cache else None)
     published = [
         path for path in paths if _is_url(path) or (path.lower().endswith(".json") and not os.path.isdir(path))

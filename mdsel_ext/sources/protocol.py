@@ -15,7 +15,7 @@ class Entry(NamedTuple):
 
     namespace: str
     path: str
-    shown: str  # the path as the user would write it
+    display_path: str  # the path as the user would write it
     file: str  # relative to the site's docs folder
     site: SiteConfig
     data: bytes | None = None  # its text, if that is not in the file at `path`
@@ -25,7 +25,7 @@ class Root(NamedTuple):
     """A path that the user named, and that could be opened."""
 
     path: str
-    shown: str
+    display_path: str
     site: SiteConfig
     page: Entry | None = None  # if it is one page
     is_published: bool = False  # whether it is a snapshot or a URL
@@ -70,7 +70,7 @@ class PageSource(Pages, Protocol):
     def page_at(self, site: SiteConfig, file: str) -> Page | None:
         """A page of a site by its path from the docs folder, though it be none of the entries."""
 
-    def parse_shown(self, entry: Entry, source: Source) -> Page:
+    def parse_edited(self, entry: Entry, source: Source) -> Page:
         """The page of a source that was made from this one's, by the rules of its site."""
 
     def unreadable(self) -> set[str]:

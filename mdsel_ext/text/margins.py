@@ -13,6 +13,9 @@ DEFINE = "define"  # `: ` before each description, then indentation
 # The margin and first line of each enclosing container, outermost first.
 Margins = Sequence[tuple[str, int]]
 
+# The characters that a margin of quotes and indentation is made of.
+MARGIN_CHARS = "> \t"
+
 FENCE = r"[> \t]*(`{3,}|~{3,})"
 ITEM_MARKER = r"[ \t]*(?:\[\^[^\]]*\]:|\S+)[ \t]*"
 
@@ -53,4 +56,4 @@ def strip_fence_margin(lines: Sequence[str], tab: int) -> list[str] | None:
     if not margin:
         return list(lines)
     width = len(margin.expandtabs(tab))
-    return [strip_columns(line, width, tab, "> \t" if ">" in margin else " \t") for line in lines]
+    return [strip_columns(line, width, tab, MARGIN_CHARS if ">" in margin else " \t") for line in lines]

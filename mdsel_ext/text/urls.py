@@ -24,7 +24,7 @@ def namespace_of(file: str) -> str:
     return normal_form(posixpath.splitext(file)[0])
 
 
-def names_at(path: str) -> list[str]:
+def namespaces_at(path: str) -> list[str]:
     """The namespaces that a page at this path of a site's URLs can have."""
     stem = path.removesuffix(".html").rstrip("/")
     folder = posixpath.dirname(stem) if posixpath.basename(stem) == "index" else stem

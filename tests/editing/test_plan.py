@@ -58,7 +58,7 @@ def test_a_file_that_changed_meanwhile(write):
     plan = Plan(str(root), [Rewrite(TextFile(name, name), b"ours") for name in ("a.md", "b.md")])
     write({"b.md": "theirs"})
     with pytest.raises(MdselError, match=r"b\.md changed meanwhile"):
-        plan.carry_out()
+        plan.write()
     assert files() == {"a.md": "one", "b.md": "theirs"}
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mdsel_ext import MdselError, load, parse
-from mdsel_ext.excerpts.chunks import Size, chunks
+from mdsel_ext.excerpts.chunks import ChunkSize, chunks
 from tests.generate import EXTENSIONS, pages
 
 PAGE = "intro\n\n# A\n\nOne two three.\n\nFour five six.\n\n[r]: /u\n\n## B\n\nsame\n\n## B\n\nsame\n"
@@ -33,7 +33,7 @@ def test_an_edit_changes_only_the_id_of_its_own_chunk(write):
 
 
 def contents(source, max_words=500, max_tokens=None, min_tokens=None, portable=False, count=None):
-    size = Size.checked(max_words, max_tokens, min_tokens, count)
+    size = ChunkSize.checked(max_words, max_tokens, min_tokens, count)
     return [chunk["content"] for chunk in chunks(parse(source, extensions=EXTENSIONS)._page, size, portable)]
 
 

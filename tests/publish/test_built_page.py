@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from mdsel_ext import parse
 from mdsel_ext.publish.built_html import contents_of
-from mdsel_ext.publish.built_page import Shown
+from mdsel_ext.publish.built_page import BuiltPage
 from tests.generate import EXTENSIONS, blocks, joined, pages
 
 
@@ -20,7 +20,7 @@ def shown(source, change=str, **configs):
         return parse(text, extensions=EXTENSIONS, extension_configs=configs)._page
 
     built = contents_of(f"<nav><p>tide</p></nav><article>{html}</article><footer>rope</footer>")
-    return Shown(page_of(source), built, lambda source: page_of("\n".join(source.lines)))
+    return BuiltPage(page_of(source), built, lambda source: page_of("\n".join(source.lines)))
 
 
 def published(source, change, **configs):
@@ -95,7 +95,7 @@ def test_a_reference_whose_url_was_changed_is_as_the_reader_sees_it():
     ],
 )
 def test_an_article_is_not_always_the_page(source, main):
-    judged = Shown(parse(source)._page, contents_of(f"<main>{main}</main>"), parse)
+    judged = BuiltPage(parse(source)._page, contents_of(f"<main>{main}</main>"), parse)
     assert not judged.is_withheld and judged.page is judged.original
 
 

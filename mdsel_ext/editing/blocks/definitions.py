@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.parts import marks
-from mdsel_ext.text.margins import strip_columns
+from mdsel_ext.text.margins import MARGIN_CHARS, strip_columns
 from mdsel_ext.text.words import one_line
 
 _DEFINED = re.compile(r"(?m)^[> \t]*(\*?)\[([^\[\]]+)\] ?:")
@@ -58,4 +58,4 @@ def _lines_of(page: Page, block: Block, definition: Definition) -> list[str]:
     if re.fullmatch(" {0,3}", margin):
         return lines
     width = len(margin.expandtabs(page.tab))
-    return [lines[0][len(margin) :], *(strip_columns(line, width, page.tab, "> \t") for line in lines[1:])]
+    return [lines[0][len(margin) :], *(strip_columns(line, width, page.tab, MARGIN_CHARS) for line in lines[1:])]

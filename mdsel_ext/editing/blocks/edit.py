@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from mdsel_ext.editing.blocks.editor import Attempt, BlockEditor
 from mdsel_ext.editing.blocks.tables import change_cell, change_rows, require_whole_table
-from mdsel_ext.editing.editable import Editable, the_one_match, writable
+from mdsel_ext.editing.editable import EditablePage, the_one_match, writable
 from mdsel_ext.editing.outcome import Outcome
 from mdsel_ext.editing.plan import Plan, Rewrite
-from mdsel_ext.editing.preview import Rehearsal
-from mdsel_ext.editing.side_effects import Region, require_no_spill, written_lines
+from mdsel_ext.editing.preview import Preview
+from mdsel_ext.editing.side_effects import Region, require_no_side_effects, written_lines
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.files import check_size, clean_text
-from mdsel_ext.model.block import Block, Headless, Part
+from mdsel_ext.model.block import Block, Part, SectionBody
 from mdsel_ext.model.page import Page
 from mdsel_ext.parts.index import parts_of
 from mdsel_ext.selectors.lookup import moved_notice
@@ -45,19 +45,19 @@ def edit(
     """With `only_entries` it takes no file of the project that is not among the source's pages."""
     source = writable(given)
     match = the_one_match(source, selector)
-    editable, node = Editable(source, match.page), match.block
+    editable, node = EditablePage(source, match.page), match.block
     if only_entries and source.entries().get(match.page.namespace) != editable.entry:
-        raise MdselError("NOT_EDITABLE", f"{editable.entry.shown} is none of the served pages.")
+        raise MdselError("NOT_EDITABLE", f"{editable.entry.display_path} is none of the served pages.")
     warnings = [moved_notice(str(selector), match.selector)] if match.moved else []
     if action.name == "replace" and action.lines == Action.one_of(False, replace=match.page.markdown_of(node)).lines:
         return Outcome([], "", match.selector, pin_of(match.page, node), warnings=warnings)
     if not action.lines and action.name != "delete" and (action.name, node.type) != ("replace", "cell"):
         raise bad_argument("the text is empty. To take a node away, delete it.")
 
-    attempt, region, data, page = _first_that_holds(source, editable, node, action)
+    attempt, region, data, page = _first_safe_attempt(source, editable, node, action)
     plan = Plan(editable.entry.site.root, [Rewrite(editable.file, data)])
     if not dry_run:
-        plan.carry_out()
+        plan.write()
     made = None if action.name == "delete" and node.type != "cell" else _made(page, node, action, attempt, region)
     warnings += [*_shifted_ids(match.page, page, region), *_new_warnings(match.page, page)]
     return Outcome(
@@ -65,18 +65,18 @@ def edit(
     )
 
 
-def _first_that_holds(
-    source: FileSource, editable: Editable, node: Block, action: Action
+def _first_safe_attempt(
+    source: FileSource, editable: EditablePage, node: Block, action: Action
 ) -> tuple[Attempt, Region, bytes, Page]:
     entry, spill = editable.entry, None
     for attempt in _attempts(editable, node, action):
         data = editable.file.spliced(attempt.splices)
-        check_size(len(data), entry.shown)
-        page, _ = Rehearsal(entry.site, source.reading, {entry.file: data}).parse(entry._replace(data=data))
+        check_size(len(data), entry.display_path)
+        page, _ = Preview(entry.site, source.reading, {entry.file: data}).parse(entry._replace(data=data))
         growth = sum(len(lines) - (stop - start) for start, stop, lines in attempt.splices)
         region = Region(attempt.start + 1, attempt.stop + 1, attempt.stop + 1 + growth)
         try:
-            require_no_spill(editable.page, page, region, attempt.holder, entry.shown)
+            require_no_side_effects(editable.page, page, region, attempt.holder, entry.display_path)
             if attempt.holder.type == "block:table":
                 cell = node if isinstance(node, Part) and node.type == "cell" else None
                 added = region.new_stop - region.start
@@ -88,7 +88,7 @@ def _first_that_holds(
     raise spill
 
 
-def _attempts(editable: Editable, node: Block, action: Action) -> Iterator[Attempt]:
+def _attempts(editable: EditablePage, node: Block, action: Action) -> Iterator[Attempt]:
     if isinstance(node, Part) and node.type == "cell" and action.name in ("replace", "delete"):
         return iter([change_cell(editable, node, action.lines)])
     if node.type == ("block:table" if action.name == "append" else "row"):
@@ -124,7 +124,7 @@ def _made(page: Page, node: Block, action: Action, attempt: Attempt, region: Reg
         ]
         return next(part for part in parts if node.type != "cell" or part.path == node.path)
     depth = _depth(attempt.holder) + 1
-    if not (isinstance(node, Headless) and action.name == "replace"):
+    if not (isinstance(node, SectionBody) and action.name == "replace"):
         for block in page.blocks[1:]:
             is_new = region.start <= written_lines(page, block)[0] < region.new_stop and block.type != "root"
             if is_new and _depth(block.parent or block) + 1 >= depth:

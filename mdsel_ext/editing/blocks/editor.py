@@ -6,11 +6,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from mdsel_ext.editing.blocks.definitions import with_kept_definitions
-from mdsel_ext.editing.editable import Editable
+from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.margins import Margin, as_item, inner_margin, margin_of, starts_an_item
 from mdsel_ext.editing.text_file import Splice
 from mdsel_ext.errors import MdselError, bad_argument
-from mdsel_ext.model.block import Block, Headless, heading_level
+from mdsel_ext.model.block import Block, SectionBody, heading_level
+from mdsel_ext.text.margins import MARGIN_CHARS
 from mdsel_ext.text.sequences import equal_pairs
 
 _LEAVES = ("block:paragraph", "block:code", "block:math", "block:other")
@@ -28,7 +29,7 @@ class Attempt(NamedTuple):
 class BlockEditor:
     """Each method gives the ways to try, those that change the fewest lines first."""
 
-    def __init__(self, editable: Editable) -> None:
+    def __init__(self, editable: EditablePage) -> None:
         self._editable = editable
         self._page = editable.page
         self._lines = editable.page.source.lines
@@ -152,12 +153,12 @@ class BlockEditor:
         return min(editable.line_of(index), len(editable.file.lines)) if index < stop else len(editable.file.lines)
 
     def _holder(self, block: Block) -> Block:
-        return self._page.blocks[block.number] if isinstance(block, Headless) else block.parent or block
+        return self._page.blocks[block.number] if isinstance(block, SectionBody) else block.parent or block
 
     def _has_text(self, index: int, margin: Margin | None = None) -> bool:
         """A line that has only `>` is blank within its quote, and is part of that quote for what stands outside it."""
         line = self._lines[index] if 0 <= index < self._page.source.body_stop else ""
-        return bool(line.strip("> \t")) or (margin is not None and line.count(">") > margin.rest.count(">"))
+        return bool(line.strip(MARGIN_CHARS)) or (margin is not None and line.count(">") > margin.rest.count(">"))
 
     def _above_blanks(self, index: int) -> int:
         while index > 0 and not self._has_text(index - 1):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from mdsel_ext.editing.blocks.editor import Attempt
-from mdsel_ext.editing.editable import Editable
+from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.margins import margin_of
 from mdsel_ext.editing.text_file import Splice
 from mdsel_ext.errors import MdselError, bad_argument
@@ -13,7 +13,7 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.parts.tables import dividing_pipes, table_lines, trimmed
 
 
-def change_rows(editable: Editable, table: Block, first: int, stop: int, rows: Sequence[str]) -> Attempt:
+def change_rows(editable: EditablePage, table: Block, first: int, stop: int, rows: Sequence[str]) -> Attempt:
     """These rows in place of the source's lines from `first` up to `stop`."""
     if not table_lines(editable.page, table):
         raise MdselError("NOT_EDITABLE", f"{table.path} is written as HTML, so it has no rows. Replace all of it.")
@@ -29,7 +29,7 @@ def change_rows(editable: Editable, table: Block, first: int, stop: int, rows: S
     )
 
 
-def change_cell(editable: Editable, cell: Part, text: Sequence[str]) -> Attempt:
+def change_cell(editable: EditablePage, cell: Part, text: Sequence[str]) -> Attempt:
     if len(text) > 1:
         raise bad_argument("a cell is one line. Write <br> for a line break.")
     page, table = editable.page, editable.page.blocks[cell.number]

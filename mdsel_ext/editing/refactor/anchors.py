@@ -30,7 +30,7 @@ class NewAnchors(NamedTuple):
             {pin_of(before, old): pin_of(after, new) for old, new in pairs if old.is_section},
         )
 
-    def mended(self, fragment: str) -> str:
+    def updated(self, fragment: str) -> str:
         name = normal_form(unquote(fragment))
         if name in self.ids:
             return quote(self.ids[name]) if name != fragment else percent_encode(self.ids[name], r"[\s%()<>\"']")

@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from mdsel_ext.editing.refactor.anchors import NewAnchors
-from mdsel_ext.editing.refactor.pending import Pending
+from mdsel_ext.editing.refactor.pending import PendingChange
 from mdsel_ext.editing.text_file import TextFile
 from mdsel_ext.model.block import Place
 from mdsel_ext.site.config import SiteConfig
@@ -23,26 +23,28 @@ _PLAIN_YAML = re.compile(r"[\w./][\w ./()+-]*(?:#[\w.-]+)?")
 Value = tuple[Place, Place, str]
 
 
-def mend_config(pending: Pending, anchors: Mapping[str, NewAnchors]) -> None:
-    for file, values in _config_files(pending.site, pending.shown):
-        mended = set()
+def update_config(pending: PendingChange, anchors: Mapping[str, NewAnchors]) -> None:
+    for file, values in _config_files(pending.site, pending.display_path):
+        updated = set()
         for (line, start), (_, end), value in values:
-            new = _mended(value, pending.moves, anchors)
+            new = _updated(value, pending.moves, anchors)
             if new != value:
                 pending.put(file, line, (start, end), _quoted_like(file.lines[line][start:end], new))
-                mended.add(line)
+                updated.add(line)
         for number, text in enumerate(file.lines):
-            words = re.findall(r"[\w./-]+", re.split(r"(?:^|\s)#", text)[0]) if number not in mended else ()
+            words = re.findall(r"[\w./-]+", re.split(r"(?:^|\s)#", text)[0]) if number not in updated else ()
             for word in (word for word in words if _is_like_a_path(word) and word.strip("/") in pending.moves):
-                pending.give_up(f"{file.shown}:{number + 1}", f"it names {word}, which may need to be changed.")
+                pending.report_unmended(
+                    f"{file.display_path}:{number + 1}", f"it names {word}, which may need to be changed."
+                )
 
 
-def _mended(value: str, moves: Mapping[str, str], anchors: Mapping[str, NewAnchors]) -> str:
+def _updated(value: str, moves: Mapping[str, str], anchors: Mapping[str, NewAnchors]) -> str:
     path, mark, anchor = value.partition("#")
     name = posixpath.normpath(path).lstrip("/")
     if name in moves and _is_like_a_path(path):
         path = path.replace(name, moves[name], 1)
-    return path + mark + (anchors[name].mended(anchor) if name in anchors else anchor)
+    return path + mark + (anchors[name].updated(anchor) if name in anchors else anchor)
 
 
 def _is_like_a_path(text: str) -> bool:
@@ -50,12 +52,12 @@ def _is_like_a_path(text: str) -> bool:
     return "." in text or "/" in text
 
 
-def _config_files(site: SiteConfig, shown: Callable[[str], str]) -> Iterator[tuple[TextFile, list[Value]]]:
+def _config_files(site: SiteConfig, display_path: Callable[[str], str]) -> Iterator[tuple[TextFile, list[Value]]]:
     """The config, and those that it inherits."""
     path, seen = os.path.join(site.root, site.config_name) if site.config_name else None, set()
     while path and path not in seen:
         seen.add(path)
-        file = TextFile(path, shown(path))
+        file = TextFile(path, display_path(path))
         if path.endswith(".toml"):
             yield file, list(_toml_values(file))
             return

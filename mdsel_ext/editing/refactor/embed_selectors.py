@@ -26,7 +26,7 @@ def counterparts(old: Page, new: Page) -> dict[Block, Block]:
     return {block: alike.pop() for block in old.blocks if (alike := waiting.get((block.lines[0], block.type)))}
 
 
-def mended_selector(
+def updated_selector(
     selector: Selector, holder: str, old: Page, nodes: list[Block], new: Page, moves: Mapping[str, str]
 ) -> str | None:
     """It picked `nodes` of the page `old`. None if no selector picks just those of `new`."""

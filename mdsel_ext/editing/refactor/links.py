@@ -8,15 +8,16 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from mdsel_ext.editing.refactor.anchors import NewAnchors
-from mdsel_ext.editing.refactor.pending import Pending
+from mdsel_ext.editing.refactor.pending import PendingChange
 from mdsel_ext.editing.refactor.snippets import appended_snippets, snippets_in
 from mdsel_ext.editing.refactor.urls import moved_path
 from mdsel_ext.editing.text_file import TextFile
 from mdsel_ext.files import is_inside
-from mdsel_ext.linking.targets import BROKEN, EXTERNAL, Origin, Targets
+from mdsel_ext.linking.targets import BROKEN, EXTERNAL, LinkOrigin, LinkResolver
 from mdsel_ext.model.block import Place
 from mdsel_ext.model.page import Page
 from mdsel_ext.parts.links import WrittenUrl, undefined_labels, written_urls
+from mdsel_ext.text.margins import MARGIN_CHARS
 
 _URL = re.compile(r"([^?#]*)(\?[^#]*)?(?:#(.*))?", re.DOTALL)
 
@@ -30,30 +31,30 @@ class _Included(NamedTuple):
     new: str
 
 
-class LinkMender:
+class LinkUpdater:
     """`anchors` go by the files of their pages."""
 
-    def __init__(self, pending: Pending, anchors: Mapping[str, NewAnchors]) -> None:
+    def __init__(self, pending: PendingChange, anchors: Mapping[str, NewAnchors]) -> None:
         self._pending, self._anchors = pending, anchors
-        self._targets = Targets(pending.source)
+        self._targets = LinkResolver(pending.source)
         self._included: list[_Included] = []
         self._snippets: dict[str, TextFile] = {}
 
-    def mend(self, page: Page) -> None:
+    def update(self, page: Page) -> None:
         """What an embed brings in is mended where it is written."""
         site, embed_lines = self._pending.site, {embed.line for embed in page.source.embeds}
-        origin = Origin.of(page, site)
+        origin = LinkOrigin.of(page, site)
         for link in written_urls(page):
             if page.source.origins[link.start[0]] not in embed_lines and link.start[0] == link.end[0]:
                 written = page.source.lines[link.start[0]][link.start[1] : link.end[1]]
-                self._put(page, link.start, written, self._mended(origin, link) or written)
+                self._put(page, link.start, written, self._updated(origin, link) or written)
         ids = {old: new for anchors in self._anchors.values() for old, new in anchors.ids.items()}
         if ids and not {"autorefs", "mkdocstrings"}.isdisjoint(site.plugins):
             for label, start, _ in undefined_labels(page):
                 if label in ids and page.source.origins[start[0]] not in embed_lines:
                     self._put(page, start, label, ids[label])
 
-    def _mended(self, origin: Origin, link: WrittenUrl) -> str | None:
+    def _updated(self, origin: LinkOrigin, link: WrittenUrl) -> str | None:
         """None if it stays as it is."""
         parts = _URL.fullmatch(link.url)
         target = self._targets.follow(origin, link.url, link.is_raw)
@@ -66,7 +67,7 @@ class LinkMender:
         path, query, fragment = parts.groups()
         anchors = self._anchors.get(target.file or "")
         new_path = path and moved_path(origin, path, target, self._pending.moves)
-        new_fragment = anchors.mended(fragment) if anchors and fragment else fragment
+        new_fragment = anchors.updated(fragment) if anchors and fragment else fragment
         if (new_path, new_fragment) == (path, fragment):
             return None
         url = new_path + (query or "") + ("" if new_fragment is None else f"#{new_fragment}")
@@ -79,12 +80,12 @@ class LinkMender:
         elif new != old:
             self._pending.put_in_page(page, start, (start[0], start[1] + len(old)), new)
 
-    def mend_included(self) -> None:
+    def update_included(self) -> None:
         """Last, as a snippet's URL can be changed only if all the pages that include it need the same."""
         users: dict[tuple[str | None, str, int], list[_Included]] = defaultdict(list)
         for link in self._included:
             line = link.page.source.lines[link.start[0]]
-            text = line.lstrip("> \t")
+            text = line.lstrip(MARGIN_CHARS)
             users[self._snippet_with(link, text), text, link.start[1] - len(line) + len(text)].append(link)
         pages = {os.path.realpath(entry.path) for entry in self._pending.entries}
         for (path, text, column), links in users.items():
@@ -95,7 +96,7 @@ class LinkMender:
             for link in links:
                 is_there = re.search(rf"(?<![\w./-]){re.escape(link.new)}(?![\w./#-])", data.decode()) if data else None
                 if not (is_there if data else link.new == link.old):
-                    self._give_up(link)
+                    self._report_unmended(link)
                 elif link.new != link.old and link.start[0] not in link.page.definition_at:
                     self._doubt_pins(link.page)
 
@@ -105,7 +106,9 @@ class LinkMender:
             for embed in host.source.embeds:
                 if "pin=" in embed.selector and page.file in embed.files:
                     place = f"{host.provenance.file_path}:{embed.line}"
-                    self._pending.give_up(place, f"its pin may be stale, as a snippet of {page.file} was mended.")
+                    self._pending.report_unmended(
+                        place, f"its pin may be stale, as a snippet of {page.file} was mended."
+                    )
 
     def _snippet_with(self, link: _Included, text: str) -> str | None:
         editable, site = self._pending.editable(link.page), self._pending.site
@@ -116,9 +119,9 @@ class LinkMender:
 
     def _lines_with(self, path: str, text: str) -> tuple[TextFile, list[int]]:
         if path not in self._snippets:
-            self._snippets[path] = TextFile(path, self._pending.shown(path))
+            self._snippets[path] = TextFile(path, self._pending.display_path(path))
         file = self._snippets[path]
-        return file, [number for number, line in enumerate(file.lines) if line.lstrip("> \t") == text]
+        return file, [number for number, line in enumerate(file.lines) if line.lstrip(MARGIN_CHARS) == text]
 
     def _put_in_snippet(self, path: str, text: str, column: int, link: _Included) -> None:
         file, numbers = self._lines_with(path, text)
@@ -126,7 +129,7 @@ class LinkMender:
             start = len(file.lines[number]) - len(text) + column
             self._pending.put(file, number, (start, start + len(link.old)), link.new)
 
-    def _give_up(self, link: _Included) -> None:
+    def _report_unmended(self, link: _Included) -> None:
         error = self._pending.editable(link.page).not_editable(link.start[0])
         place = f"{error.file}:{error.line}" if error.line else str(error.file)
-        self._pending.give_up(place, f"this page needs {link.new}. {error.message}")
+        self._pending.report_unmended(place, f"this page needs {link.new}. {error.message}")

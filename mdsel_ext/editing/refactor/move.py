@@ -7,14 +7,14 @@ from urllib.parse import unquote
 from mdsel_ext.editing.editable import writable
 from mdsel_ext.editing.outcome import Outcome
 from mdsel_ext.editing.plan import Move, Plan, is_free
-from mdsel_ext.editing.refactor.pending import Pending
-from mdsel_ext.editing.refactor.references import mend
+from mdsel_ext.editing.refactor.pending import PendingChange
+from mdsel_ext.editing.refactor.references import update_references
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.files import is_inside, relative_path
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.protocol import PageSource
-from mdsel_ext.text.urls import PAGE_SUFFIXES, is_page, names_at
+from mdsel_ext.text.urls import PAGE_SUFFIXES, is_page, namespaces_at
 
 # Those in which plugins keep a folder's navigation.
 _NAVIGATION_FILES = (".pages", ".nav.yml")
@@ -33,16 +33,16 @@ def move(given: PageSource, old: str, new: str, dry_run: bool) -> Outcome:
 
     _require_free_urls(site, moves)
 
-    pending = Pending(named.whole_site(site), site, moves)
-    mend(pending)
-    shown = pending.shown
-    files = {shown(one): shown(other) for one, other in pairs.items() if not os.path.isdir(one)}
+    pending = PendingChange(named.whole_site(site), site, moves)
+    update_references(pending)
+    display_path = pending.display_path
+    files = {display_path(one): display_path(other) for one, other in pairs.items() if not os.path.isdir(one)}
     plan = Plan(site.root, pending.rewrites(), Move(old_path, new_path, files))
     unmended = [*pending.unmended, *_left_out(site, moves)]
     for path in (os.path.join(os.path.dirname(old_path), name) for name in _NAVIGATION_FILES):
-        unmended += [f"{shown(path)}: it may name {os.path.basename(old_path)}."] if os.path.isfile(path) else []
+        unmended += [f"{display_path(path)}: it may name {os.path.basename(old_path)}."] if os.path.isfile(path) else []
     if not dry_run:
-        plan.carry_out()
+        plan.write()
     return Outcome(plan.files, plan.patch, unmended=unmended)
 
 
@@ -60,9 +60,9 @@ def _paths(site: SiteConfig, old: str, new: str) -> tuple[str, str]:
         os.path.isdir(new_path) and not os.path.isdir(old_path)
     ):
         new_path = os.path.join(new_path, os.path.basename(old_path))
-    for path, shown in ((old_path, old), (new_path, new)):
+    for path, display_path in ((old_path, old), (new_path, new)):
         if relative_path(path, site.docs_dir).partition("/")[0] in (".", "..") or not is_inside(path, site.root):
-            raise MdselError("OUTSIDE_PROJECT", f"{shown} is not inside the docs folder. No file was changed.")
+            raise MdselError("OUTSIDE_PROJECT", f"{display_path} is not inside the docs folder. No file was changed.")
     if not os.path.exists(old_path):
         raise MdselError("FILE_NOT_FOUND", f"{old}: the docs folder has no such file or folder.", file=old)
     if os.path.islink(old_path):
@@ -84,7 +84,7 @@ def _require_free_urls(site: SiteConfig, moves: dict[str, str]) -> None:
     layout = SiteLayout(site)
     for new in filter(is_page, moves.values()) if site.config_name else ():
         url = layout.url_of(new)
-        for other in (name + suffix for name in names_at(unquote(url)) for suffix in PAGE_SUFFIXES):
+        for other in (name + suffix for name in namespaces_at(unquote(url)) for suffix in PAGE_SUFFIXES):
             if other not in moves and layout.builds(other) and layout.url_of(other) == url:
                 raise MdselError("EDIT_CONFLICT", f"{new} would have the same URL as {other}. No file was changed.")
 
@@ -103,4 +103,4 @@ def _left_out(site: SiteConfig, moves: dict[str, str]) -> Iterator[str]:
     before, after = SiteLayout(site), SiteLayout(site, is_file)
     for old, new in moves.items() if site.config_name else ():
         if is_page(old) and before.is_built(old) and not after.is_built(new):
-            yield f"{new}: {after.lacks_url(new) or 'the site leaves it out'}, so links to it may not work."
+            yield f"{new}: {after.why_url_is_unknown(new) or 'the site leaves it out'}, so links to it may not work."

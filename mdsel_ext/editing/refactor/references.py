@@ -5,38 +5,38 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from mdsel_ext.editing.refactor.anchors import NewAnchors
-from mdsel_ext.editing.refactor.config import mend_config
-from mdsel_ext.editing.refactor.embeds import mend_embeds
-from mdsel_ext.editing.refactor.links import LinkMender
-from mdsel_ext.editing.refactor.pending import Pending
-from mdsel_ext.editing.refactor.snippets import mend_snippet_lines
+from mdsel_ext.editing.refactor.config import update_config
+from mdsel_ext.editing.refactor.embeds import update_embeds
+from mdsel_ext.editing.refactor.links import LinkUpdater
+from mdsel_ext.editing.refactor.pending import PendingChange
+from mdsel_ext.editing.refactor.snippets import update_snippet_lines
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import relative_path
 from mdsel_ext.model.page import Page
 from mdsel_ext.text.urls import is_page
 
 
-def mend(pending: Pending, renamed: Page | None = None) -> None:
+def update_references(pending: PendingChange, renamed: Page | None = None) -> None:
     """`renamed` is the page whose heading has its new title in `pending` already."""
     anchors = _new_anchors(pending, renamed) if renamed else {}
-    links = LinkMender(pending, anchors)
+    links = LinkUpdater(pending, anchors)
     for page in _pages(pending):
-        links.mend(page)
-        mend_snippet_lines(pending, page)
-    links.mend_included()
-    mend_config(pending, anchors)
-    mend_embeds(pending)
+        links.update(page)
+        update_snippet_lines(pending, page)
+    links.update_included()
+    update_config(pending, anchors)
+    update_embeds(pending)
 
 
-def _new_anchors(pending: Pending, renamed: Page) -> dict[str, NewAnchors]:
+def _new_anchors(pending: PendingChange, renamed: Page) -> dict[str, NewAnchors]:
     """A heading's new id is also in the pages that embed it."""
-    mend_embeds(pending)
-    rehearsal = pending.rehearsal()
+    update_embeds(pending)
+    preview = pending.preview()
     hosts = (page for page in pending.hosts if any(renamed.file in embed.files for embed in page.source.embeds))
-    return {page.file: NewAnchors.between(page, rehearsal.page(page.file)) for page in (renamed, *hosts)}
+    return {page.file: NewAnchors.between(page, preview.page(page.file)) for page in (renamed, *hosts)}
 
 
-def _pages(pending: Pending) -> Iterator[Page]:
+def _pages(pending: PendingChange) -> Iterator[Page]:
     """The project's README links into the site too."""
     site = pending.site
     yield from pending.source.stream(pending.entries)

@@ -7,14 +7,14 @@ from mdsel_ext.editing.margins import margin_of
 from mdsel_ext.editing.outcome import Outcome
 from mdsel_ext.editing.plan import Plan
 from mdsel_ext.editing.refactor.embed_selectors import counterparts
-from mdsel_ext.editing.refactor.pending import Pending
-from mdsel_ext.editing.refactor.references import mend
-from mdsel_ext.editing.side_effects import Region, require_no_spill
+from mdsel_ext.editing.refactor.pending import PendingChange
+from mdsel_ext.editing.refactor.references import update_references
+from mdsel_ext.editing.side_effects import Region, require_no_side_effects
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.pins import pin_of
-from mdsel_ext.selectors.renamed import Former
+from mdsel_ext.selectors.renamed import FormerHeading
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.sources.protocol import PageSource
 
@@ -45,26 +45,26 @@ def rename(given: PageSource, selector: str | Selector, title: str, dry_run: boo
     page = source.page_at(entry.site, entry.file) or match.page
     section = page.blocks[match.block.number]
 
-    pending = Pending(source, entry.site, {})
+    pending = PendingChange(source, entry.site, {})
     _put_title(pending, page, section, title)
-    mend(pending, page)
-    new = pending.rehearsal().page(page.file)
+    update_references(pending, page)
+    new = pending.preview().page(page.file)
     line = section.lines[0]
-    require_no_spill(page, new, Region(line, line + 1, line + 1), section, entry.shown, is_a_rename=True)
+    require_no_side_effects(page, new, Region(line, line + 1, line + 1), section, entry.display_path, is_a_rename=True)
     renamed = counterparts(page, new).get(section)
     if renamed is None:
         raise MdselError(
-            "EDIT_SPILLS", "No file was changed, as the line would no longer be this heading.", file=entry.shown
+            "EDIT_SPILLS", "No file was changed, as the line would no longer be this heading.", file=entry.display_path
         )
     plan = Plan(entry.site.root, pending.rewrites())
     if not dry_run:
-        plan.carry_out()
+        plan.write()
         heading = page.lines_of(section)[: page.heading_stop(section) - section.first]
-        named.remember(entry, Former([name for _, name in section.names], "\n".join(heading), renamed.path))
+        named.remember(entry, FormerHeading([name for _, name in section.names], "\n".join(heading), renamed.path))
     return Outcome(plan.files, plan.patch, match.page.selector_of(renamed), pin_of(new, renamed), pending.unmended)
 
 
-def _put_title(pending: Pending, page: Page, section: Block, title: str) -> None:
+def _put_title(pending: PendingChange, page: Page, section: Block, title: str) -> None:
     index, margin = section.first, margin_of(page, section).first
     line = page.source.lines[index]
     is_underlined = page.heading_stop(section) == index + 2

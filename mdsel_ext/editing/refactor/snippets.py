@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from mdsel_ext.editing.refactor.pending import Pending
+from mdsel_ext.editing.refactor.pending import PendingChange
 from mdsel_ext.editing.text_file import TextFile
 from mdsel_ext.files import relative_path
 from mdsel_ext.model.page import Page
@@ -34,7 +34,7 @@ def appended_snippets(site: SiteConfig) -> list[str]:
     return [path for name in as_list(_options(site).get("auto_append")) for _, path in _found(name, site)]
 
 
-def mend_snippet_lines(pending: Pending, page: Page) -> None:
+def update_snippet_lines(pending: PendingChange, page: Page) -> None:
     site = pending.site
     if pending.moves and "pymdownx.snippets" in (site.extensions or ()):
         file = pending.editable(page).file

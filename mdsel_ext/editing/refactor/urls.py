@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from urllib.parse import unquote, urlsplit
 
 from mdsel_ext.files import relative_path
-from mdsel_ext.linking.targets import BY_FILE, Origin, Target
+from mdsel_ext.linking.targets import BY_FILE, LinkOrigin, Target
 from mdsel_ext.text.urls import is_page, percent_encode, relative
 
 
-def moved_path(origin: Origin, path: str, target: Target, moves: Mapping[str, str]) -> str:
+def moved_path(origin: LinkOrigin, path: str, target: Target, moves: Mapping[str, str]) -> str:
     """`path` is the URL less its query and its fragment. It stays as it is if it still leads there."""
     holder = moves.get(origin.file, origin.file)
     is_absolute = path.startswith("/") or bool(urlsplit(path).scheme)
@@ -37,7 +37,7 @@ def moved_path(origin: Origin, path: str, target: Target, moves: Mapping[str, st
     return percent_encode(new, rf"[{spaces}%#?()<>\"'\\]" + (r"|[^\x00-\x7f]" if encodes_letters else ""))
 
 
-def _by_url(origin: Origin, old: str, target: Target, moves: Mapping[str, str], is_absolute: bool) -> str:
+def _by_url(origin: LinkOrigin, old: str, target: Target, moves: Mapping[str, str], is_absolute: bool) -> str:
     def url_of(file: str) -> str:
         return unquote(origin.layout.url_of(file))
 

@@ -11,7 +11,7 @@ from mdsel_ext.hosts.zensical.layout import ZensicalLayout
 from mdsel_ext.hosts.zensical.upstream import build_with_zensical
 from mdsel_ext.model.page import Page
 from mdsel_ext.publish.built_html import contents_of
-from mdsel_ext.publish.built_page import Shown
+from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publisher import Publisher, markdown_path
 from mdsel_ext.site.config import OWN_NAMES, SiteConfig, is_own_extension
@@ -56,7 +56,7 @@ def _publish(site: SiteConfig, options: dict[str, Any], site_dir: str) -> list[s
         html = Path(site_dir, markdown_path(layout.url_of(file)).removesuffix(".md") + ".html")
         if opts_out(options, file, metas[file]) or not html.is_file():
             continue
-        shown = Shown(page, contents_of(html.read_text("utf-8", "replace")), parser.parse_shown)
+        shown = BuiltPage(page, contents_of(html.read_text("utf-8", "replace")), parser.parse_edited)
         if shown.is_withheld:
             warnings.append(f"{file} is not published, as its HTML does not show its text.")
         else:

@@ -26,7 +26,7 @@ CONFIG_NAMES = (
 
 
 def pages_of_site(site: SiteConfig, watch: Watch, trust: bool) -> Iterable[Entry]:
-    discovery = Discovery(watch, trust, lambda path, shown: site, config=False)
+    discovery = Discovery(watch, trust, lambda path, display_path: site, config=False)
     discovery.roots.append(Root(site.docs_dir, "", site))
     return discovery.entries().values()
 
@@ -63,58 +63,60 @@ class Discovery:
                 self.errors.append(error)
 
     def _is_file(self, path: str) -> bool:
-        return self._watch.look(f"{FILE}:{path}") is not None
+        return self._watch.check(f"{FILE}:{path}") is not None
 
     def _is_folder(self, path: str) -> bool:
         if os.path.isdir(path):
             return True
-        self._watch.look(f"{FOLDER}:{path}")  # It may yet appear.
+        self._watch.check(f"{FOLDER}:{path}")  # It may yet appear.
         return False
 
     def _config_in(self, folder: str) -> str | None:
         paths = (os.path.join(folder, name) for name in self._names) if self._config is True else ()
         return next(filter(self._is_file, paths), None)
 
-    def _site(self, config: str, shown: str) -> SiteConfig:
+    def _site(self, config: str, display_path: str) -> SiteConfig:
         if config not in self._sites:
-            site = self._read_config(config, shown)
+            site = self._read_config(config, display_path)
             if not self._trust and not is_inside(site.docs_dir, site.root):
-                raise outside_project(f"{shown}: its docs_dir", shown)
+                raise outside_project(f"{display_path}: its docs_dir", display_path)
             self._sites[config] = site
         return self._sites[config]
 
-    def _site_above(self, folder: str, shown: str) -> SiteConfig | None:
+    def _site_above(self, folder: str, display_path: str) -> SiteConfig | None:
         if config := self._config_in(folder):
-            return self._site(config, beside(shown, config))
+            return self._site(config, display_path_of(display_path, config))
         parent = os.path.dirname(folder)
-        return None if parent == folder else self._site_above(parent, shown)
+        return None if parent == folder else self._site_above(parent, display_path)
 
-    def _root(self, shown: str) -> Root:
-        path = os.path.abspath(shown)
+    def _root(self, display_path: str) -> Root:
+        path = os.path.abspath(display_path)
         given = self._site(os.path.abspath(self._config), self._config) if isinstance(self._config, str) else None
-        if shown == "-" or shown.startswith(("/dev/fd/", "/dev/stdin")):
+        if display_path == "-" or display_path.startswith(("/dev/fd/", "/dev/stdin")):
             site = given or SiteConfig.of_folder(os.getcwd())
-            return Root(path, shown, site, Entry("stdin", path, shown, "stdin.md", site, read_pipe(shown)))
+            return Root(
+                path, display_path, site, Entry("stdin", path, display_path, "stdin.md", site, read_pipe(display_path))
+            )
         if self._is_folder(path):
-            found = given or self._site_above(path, shown)
+            found = given or self._site_above(path, display_path)
             if found and found.root == path and (not given or os.path.isdir(found.docs_dir)):
-                return self._docs(found, shown)
+                return self._docs(found, display_path)
             if os.path.isfile(os.path.join(path, INDEX_NAME)) and os.path.isdir(os.path.join(path, PAGES_FOLDER)):
-                index = os.path.join(shown, INDEX_NAME)
-                self.warnings.append(f"{shown} is read as a folder of sources. For its snapshot, name {index}.")
-            return Root(path, shown, found or SiteConfig.of_folder(path))
+                index = os.path.join(display_path, INDEX_NAME)
+                self.warnings.append(f"{display_path} is read as a folder of sources. For its snapshot, name {index}.")
+            return Root(path, display_path, found or SiteConfig.of_folder(path))
         if path.lower().endswith((".yml", ".yaml", ".toml")):
-            return self._docs(self._site(path, shown), shown)
+            return self._docs(self._site(path, display_path), display_path)
         if not self._is_file(path):
-            read_bytes(path, shown)  # raises the error that says why
+            read_bytes(path, display_path)  # raises the error that says why
         folder = os.path.dirname(path)
-        site = given or self._site_above(folder, shown) or SiteConfig.of_folder(folder)
+        site = given or self._site_above(folder, display_path) or SiteConfig.of_folder(folder)
         file = relative_path(path, site.docs_dir)
         namespace = namespace_of(os.path.basename(file) if file.startswith("../") else file)
-        return Root(path, shown, site, Entry(namespace, path, shown, file, site))
+        return Root(path, display_path, site, Entry(namespace, path, display_path, file, site))
 
-    def _docs(self, site: SiteConfig, shown: str) -> Root:
-        docs = beside(shown, site.docs_dir)
+    def _docs(self, site: SiteConfig, display_path: str) -> Root:
+        docs = display_path_of(display_path, site.docs_dir)
         if not self._is_folder(site.docs_dir):
             message = f"{docs}: the docs folder of {site.config_name} does not exist."
             raise MdselError("FILE_NOT_FOUND", message, file=docs)
@@ -137,7 +139,11 @@ class Discovery:
         if not self._trust and not is_inside(path, site.root):
             return None
         return Entry(
-            namespace, path, os.path.normpath(os.path.join(root.shown, os.path.relpath(path, root.path))), file, site
+            namespace,
+            path,
+            os.path.normpath(os.path.join(root.display_path, os.path.relpath(path, root.path))),
+            file,
+            site,
         )
 
     def entries(self) -> dict[str, Entry]:
@@ -145,7 +151,9 @@ class Discovery:
             found = {entry.path: entry for root in self.roots for entry in self._walk(root)}
             self._entries = self._with_unique_names(list(found.values()))
             if not found and not self.errors:
-                self.warnings.append(f"There are no Markdown files in {', '.join(root.shown for root in self.roots)}.")
+                self.warnings.append(
+                    f"There are no Markdown files in {', '.join(root.display_path for root in self.roots)}."
+                )
         return self._entries
 
     def _walk(self, root: Root) -> Iterator[Entry]:
@@ -158,11 +166,11 @@ class Discovery:
         waiting = [(root.path, "")]
         while waiting:
             folder, prefix = waiting.pop()
-            self._watch.look(f"{FOLDER}:{folder}")
+            self._watch.check(f"{FOLDER}:{folder}")
             try:
                 items = sorted(os.scandir(folder), key=lambda item: (not item.name.endswith(".md"), item.name))
             except OSError as error:
-                self.errors.append(unreadable(error, os.path.normpath(os.path.join(root.shown, prefix))))
+                self.errors.append(unreadable(error, os.path.normpath(os.path.join(root.display_path, prefix))))
                 continue
             folders = []
             for item in items:
@@ -172,13 +180,13 @@ class Discovery:
                 own_name = file if in_docs else name
                 if not (is_folder or is_page(name)) or self._skips(site, f"{own_name}/" if is_folder else own_name):
                     continue
-                shown = os.path.normpath(os.path.join(root.shown, name))
+                display_path = os.path.normpath(os.path.join(root.display_path, name))
                 if item.is_symlink() and not self._trust and not is_inside(item.path, site.root):
-                    self.warnings.append(outside_project(f"{shown} was skipped: what it links to").message)
+                    self.warnings.append(outside_project(f"{display_path} was skipped: what it links to").message)
                 elif not is_folder:
-                    yield Entry(namespace_of(own_name), item.path, shown, file, site)
+                    yield Entry(namespace_of(own_name), item.path, display_path, file, site)
                 elif self._is_other_project(site, item.path):
-                    yield from self._walk_project(item.path, shown)
+                    yield from self._walk_project(item.path, display_path)
                 elif not item.is_symlink() or _is_new(item.path, folder, visited):
                     folders.append((item.path, f"{name}/"))
             waiting += reversed(folders)
@@ -195,10 +203,12 @@ class Discovery:
         is_packages = os.path.basename(folder) == "node_modules" or os.path.exists(os.path.join(folder, "pyvenv.cfg"))
         return is_packages or self._config_in(folder) is not None
 
-    def _walk_project(self, folder: str, shown: str) -> Iterator[Entry]:
+    def _walk_project(self, folder: str, display_path: str) -> Iterator[Entry]:
         try:
             if config := self._config_in(folder):
-                yield from self._walk(self._docs(self._site(config, beside(shown, config)), shown))
+                yield from self._walk(
+                    self._docs(self._site(config, display_path_of(display_path, config)), display_path)
+                )
         except MdselError as error:
             self.errors.append(error)
 
@@ -214,7 +224,9 @@ class Discovery:
                 name = namespace_of(relative_path(entry.path, common).removeprefix("../"))
             while name in unique:
                 name += os.path.splitext(entry.path)[1] or "_"
-                self.warnings.append(f"{entry.shown} has the namespace {name}, as another page has {entry.namespace}.")
+                self.warnings.append(
+                    f"{entry.display_path} has the namespace {name}, as another page has {entry.namespace}."
+                )
             unique[name] = entry if name == entry.namespace else entry._replace(namespace=name)
         return unique
 
@@ -227,13 +239,15 @@ def _is_new(link: str, folder: str, visited: set[str]) -> bool:
     return is_new
 
 
-def read_pipe(shown: str) -> bytes:
+def read_pipe(display_path: str) -> bytes:
     try:
-        with open(sys.stdin.fileno() if shown == "-" else shown, "rb", closefd=shown != "-") as pipe:
+        with open(
+            sys.stdin.fileno() if display_path == "-" else display_path, "rb", closefd=display_path != "-"
+        ) as pipe:
             data = pipe.read(limits.FILE_BYTES + 1)
     except OSError as error:
-        raise unreadable(error, shown) from None
-    check_size(len(data), shown)
+        raise unreadable(error, display_path) from None
+    check_size(len(data), display_path)
     return data
 
 
@@ -244,7 +258,7 @@ def _common_folder(folders: list[str]) -> str:
     return os.path.commonpath(folders) if on_one_drive else drive + os.sep
 
 
-def beside(shown: str, path: str) -> str:
+def display_path_of(display_path: str, path: str) -> str:
     """An absolute path, written as relative if the user's was."""
     on_another_drive = os.path.splitdrive(path)[0] != os.path.splitdrive(os.getcwd())[0]
-    return path if os.path.isabs(shown) or on_another_drive else os.path.relpath(path)
+    return path if os.path.isabs(display_path) or on_another_drive else os.path.relpath(path)

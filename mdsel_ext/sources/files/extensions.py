@@ -22,7 +22,7 @@ from mdsel_ext.site.config import OWN_NAMES, SiteConfig
 from mdsel_ext.site.config_file import FUNCTION_OPTIONS, TAG
 from mdsel_ext.site.extensions import DEFAULT_EXTENSIONS, FACTORIES, FUNCTIONS, HARMLESS, module_of
 from mdsel_ext.sources.files.directives import shows_where_it_acts
-from mdsel_ext.sources.files.foreign_code import ForeignCode, is_pythons
+from mdsel_ext.sources.files.foreign_code import ForeignCode, is_installed_path
 from mdsel_ext.sources.files.icons import with_own_icons
 
 # These read or write files of the config's choosing.
@@ -113,7 +113,7 @@ class Extensions:
         if any(entry.name == name for entry in get_installed_extensions()):
             return
         package = module.partition(".")[0]
-        is_installed = PathFinder.find_spec(package, list(filter(is_pythons, sys.path))) is not None
+        is_installed = PathFinder.find_spec(package, list(filter(is_installed_path, sys.path))) is not None
         if name in HARMLESS and is_installed:
             return
         if not module.startswith(_KNOWN_PACKAGES) or module in _FILE_EXTENSIONS:

@@ -51,7 +51,7 @@ class ForeignCode:
         sys.dont_write_bytecode = True
         # What is installed comes first, and the program's other folders, which may be another site's, last.
         programs = list(sys.path)
-        installed = [path for path in programs if is_pythons(path)]
+        installed = [path for path in programs if is_installed_path(path)]
         sys.path[:] = [*installed, *self._own_paths, *(path for path in programs if path not in installed)]
         outer, _thread.code = getattr(_thread, "code", None), self
         try:
@@ -70,7 +70,7 @@ class ForeignCode:
     def note_module(self, name: str) -> None:
         """One that the program may have imported by itself, before."""
         path = getattr(sys.modules.get(name), "__file__", None)
-        if path and not is_pythons(path) and not self._is_the_sites(name, path):
+        if path and not is_installed_path(path) and not self._is_the_sites(name, path):
             self._note_loose(path)
 
     def _take_modules(self, new: set[str]) -> None:
@@ -82,7 +82,7 @@ class ForeignCode:
             )
             if path and self._is_the_sites(name, os.path.abspath(path)):
                 self._modules[name] = module
-                self._dependencies.on(CONTENT, path)
+                self._dependencies.track(CONTENT, path)
             else:
                 self.note_module(name)
         for name in self._modules:
@@ -96,10 +96,10 @@ class ForeignCode:
         is_source = path.endswith(".py") or os.path.isdir(path)
         folders = [os.path.join(os.path.abspath(folder), name.partition(".")[0]) for folder in self._own_paths]
         is_own = any(path in (top, f"{top}.py") or path.startswith(top + os.sep) for top in folders)
-        return is_source and is_own and not is_pythons(path)
+        return is_source and is_own and not is_installed_path(path)
 
     def _note_loose(self, path: str) -> None:
-        now = self._dependencies.on(CONTENT, path)
+        now = self._dependencies.track(CONTENT, path)
         if _loose_modules.setdefault(path, now) != now:
             self._dependencies.cacheable = False  # The code that runs is older than its file.
 
@@ -110,8 +110,8 @@ class ForeignCode:
         is_written = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
         # Python lists every folder of its path in search of a module.
         is_search = event != "open" and path in map(os.path.abspath, sys.path) and path not in self._own_paths
-        if not (is_written or is_search or is_pythons(path) or path.endswith(".pyc")):
-            self._dependencies.on(_READS[event], path)
+        if not (is_written or is_search or is_installed_path(path) or path.endswith(".pyc")):
+            self._dependencies.track(_READS[event], path)
         if len(self._dependencies.facts) > _MOST_FACTS:
             self._dependencies.cacheable = False
 
@@ -132,7 +132,7 @@ def _listen() -> None:
     sys.addaudithook(hook)
 
 
-def is_pythons(path: str) -> bool:
+def is_installed_path(path: str) -> bool:
     """Whether it is part of Python, of an installed package or of this one. The cache knows their versions."""
     return os.path.join(path, "").startswith(_installed_folders()) or f"{os.sep}site-packages{os.sep}" in path
 

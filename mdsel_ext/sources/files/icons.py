@@ -49,7 +49,7 @@ def with_own_icons(
 
 def _icons_in(base: str, may_read: Callable[[str], bool], dependencies: Dependencies) -> dict[str, str]:
     icons = {}
-    dependencies.on(FOLDER, base)
+    dependencies.track(FOLDER, base)
     visited = {os.path.realpath(base)}
     for folder, inner, names in os.walk(base, followlinks=True):
         for name in list(inner):
@@ -58,7 +58,7 @@ def _icons_in(base: str, may_read: Callable[[str], bool], dependencies: Dependen
                 inner.remove(name)
             else:
                 visited.add(os.path.realpath(path))
-                dependencies.on(FOLDER, path)
+                dependencies.track(FOLDER, path)
         for path in (os.path.join(folder, name) for name in names if name.endswith(".svg") and name[0] != "."):
             if may_read(path):
                 icons[f":{os.path.relpath(path, base).removesuffix('.svg').replace(os.sep, '-')}:"] = path

@@ -10,13 +10,13 @@ from threading import RLock
 from markdown import Markdown
 
 from mdsel_ext.dependencies import Dependencies, Watch
-from mdsel_ext.embeds.expand import Expander, Folder
+from mdsel_ext.embeds.expand import EmbedSource, Expander
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import decode, is_inside, outside_project, relative_path
 from mdsel_ext.model.page import Page, Provenance, Rendering
 from mdsel_ext.model.source import Source
 from mdsel_ext.parsing.parser import Parser
-from mdsel_ext.parsing.reparse import Reparsed
+from mdsel_ext.parsing.reparse import ReparsedRendering
 from mdsel_ext.selectors.lookup import Match, is_copy
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.syntax import Selector
@@ -32,14 +32,14 @@ from mdsel_ext.text.front_matter import header_of
 from mdsel_ext.text.urls import namespace_of
 
 # Makes a Markdown instance for the page at this path in the docs folder.
-Build = Callable[[str], Markdown]
+MarkdownFactory = Callable[[str], Markdown]
 
 _MOST_KEPT = 200
 # A site's modules and the state of some extensions belong to the process, so one thread parses at a time.
 _parsing = RLock()
 
 
-class SiteParser(Folder):
+class SiteParser(EmbedSource):
     """Pages are parsed as the site's config says, or with instances from the `build` of a running program.
 
     That program has run the site's code already, so its snippets go where they like. Embeds stay in the project.
@@ -49,7 +49,12 @@ class SiteParser(Folder):
     comment: str | None = None
 
     def __init__(
-        self, site: SiteConfig, watch: Watch, trust: bool = False, words: str | None = None, build: Build | None = None
+        self,
+        site: SiteConfig,
+        watch: Watch,
+        trust: bool = False,
+        words: str | None = None,
+        build: MarkdownFactory | None = None,
     ) -> None:
         self.site = site
         self.watch = watch
@@ -67,7 +72,9 @@ class SiteParser(Folder):
         """`prepared` is what a host's plugins have made of its Markdown."""
         dependencies = Dependencies(self.watch)
         dependencies.cacheable = entry.data is None
-        text = decode(dependencies.read(entry.path, entry.shown) if entry.data is None else entry.data, entry.shown)
+        text = decode(
+            dependencies.read(entry.path, entry.display_path) if entry.data is None else entry.data, entry.display_path
+        )
         try:
             with self._parser(entry.file) as parser:
                 is_under_mkdocs = self.site.config_name is not None and self.site.host != "zensical"
@@ -80,7 +87,7 @@ class SiteParser(Folder):
                     page = parser.parse(source, dependencies)
         except MdselError as error:
             if error.file is None:
-                error.file, error.message = entry.shown, f"{entry.shown}: {error.message}"
+                error.file, error.message = entry.display_path, f"{entry.display_path}: {error.message}"
             raise
         dependencies.include(self._extensions.dependencies)
         if self._build is None:
@@ -105,7 +112,7 @@ class SiteParser(Folder):
         path = os.path.normpath(os.path.join(self.site.docs_dir, file))
         return self.parse(Entry(namespace_of(file), path, file, file, self.site))
 
-    def parse_shown(self, source: Source) -> Page:
+    def parse_edited(self, source: Source) -> Page:
         """Of a source with Markdown that was made from HTML, whose headings keep their ids on any site."""
         with _parsing, self._extensions.running():
             parser = self._new_parser(source.file, plain=True, with_ids=True)
@@ -115,7 +122,7 @@ class SiteParser(Folder):
         with _parsing, self._extensions.running():
             source = page.before_generation or page.source
             parser = self._new_parser(page.file, plain=False, with_ids=source.has_made_ids)
-            return Reparsed(page, parser.parse(source, Dependencies(self.watch)))
+            return ReparsedRendering(page, parser.parse(source, Dependencies(self.watch)))
 
     def _supplied(self, page: Page) -> Page:
         return page._replace(provenance=Provenance(self.render, SiteLayout(self.site)))

@@ -13,23 +13,23 @@ from mdsel_ext.files import is_inside, relative_path
 from mdsel_ext.model.page import Page, Provenance, Rendering
 from mdsel_ext.model.record import from_record
 from mdsel_ext.model.source import Source
-from mdsel_ext.selectors.renamed import Former
+from mdsel_ext.selectors.renamed import FormerHeading
 from mdsel_ext.site.config import HOSTS, SiteConfig
 from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.cache import Cache, environment, pack, unpack
-from mdsel_ext.sources.files.discovery import Discovery, beside
+from mdsel_ext.sources.files.discovery import Discovery, display_path_of
 from mdsel_ext.sources.protocol import Entry, PageSource, Revision, Root
 from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.urls import namespace_of
 from mdsel_ext.text.words import MODES, normal_form
 
 if TYPE_CHECKING:
-    from mdsel_ext.sources.files.workers import Parsed, SiteParsers
+    from mdsel_ext.sources.files.workers import ParseResult, SiteParsers
 
 _MOST_FORMER = 100
 
 
-class Reading(NamedTuple):
+class ReadOptions(NamedTuple):
     """How files are read."""
 
     config: str | bool = True  # one config for every path, or whether to look for each one's own
@@ -40,7 +40,7 @@ class Reading(NamedTuple):
 
 
 class FileSource(PageSource):
-    def __init__(self, paths: Sequence[str], cache: Cache, reading: Reading) -> None:
+    def __init__(self, paths: Sequence[str], cache: Cache, reading: ReadOptions) -> None:
         if reading.words:
             check_choice("words", reading.words, MODES)
         if reading.host:
@@ -115,7 +115,7 @@ class FileSource(PageSource):
     def in_project(self, file: str) -> Page | None:
         for root in self.roots:
             path = root.site.path_in_project(file) if root.is_project else None
-            if path and self._watch.look(f"{FILE}:{path}") is not None:
+            if path and self._watch.check(f"{FILE}:{path}") is not None:
                 own = relative_path(path, root.site.docs_dir)
                 if own.startswith("../") or not root.site.excludes(own):
                     return self.page_at(root.site, own)
@@ -129,7 +129,7 @@ class FileSource(PageSource):
                 return self.get(entry.namespace)
             if path not in self._others and os.path.isfile(path) and (self.reading.trust or is_inside(path, site.root)):
                 namespace = namespace_of(relative_path(path, site.root) if file.startswith("../") else file)
-                entry = Entry(namespace, path, beside(self.roots[0].shown, path), file, site)
+                entry = Entry(namespace, path, display_path_of(self.roots[0].display_path, path), file, site)
                 self._others[path] = self._page(entry, self._record(entry))
             return self._others.get(path)
 
@@ -138,22 +138,22 @@ class FileSource(PageSource):
         return self._read_from[page.provenance.file_path or ""]
 
     def was_read_as(self, path: str, data: bytes) -> bool:
-        return self._watch.look(f"{CONTENT}:{path}") == digest(data)
+        return self._watch.check(f"{CONTENT}:{path}") == digest(data)
 
     def whole_site(self, site: SiteConfig) -> "FileSource":
         """Itself, unless its paths have only some of the pages of a site with a config."""
         is_whole = any(root.site.key == site.key and root.is_project for root in self.roots)
         if is_whole or site.config_name is None:
             return self
-        config = beside(self.roots[0].shown, os.path.join(site.root, site.config_name))
+        config = display_path_of(self.roots[0].display_path, os.path.join(site.root, site.config_name))
         return FileSource([config], self._cache, self.reading)
 
-    def former(self, page: Page) -> list[Former]:
+    def former(self, page: Page) -> list[FormerHeading]:
         entry = self._read_from.get(page.provenance.file_path or "")
         packed = entry and self._cache.get(digest(f"former {entry.path}"), self._watch)
-        return [Former(*fields) for fields in unpack(packed)] if packed else []
+        return [FormerHeading(*fields) for fields in unpack(packed)] if packed else []
 
-    def remember(self, entry: Entry, former: Former) -> None:
+    def remember(self, entry: Entry, former: FormerHeading) -> None:
         """For as long as the cache lasts, so that a miss can lead to the new name."""
         key = digest(f"former {entry.path}")
         packed = self._cache.get(key, self._watch)
@@ -174,8 +174,8 @@ class FileSource(PageSource):
     def revisions(self) -> Iterator[Revision]:
         return self._revisions(list(self.entries().values()))
 
-    def parse_shown(self, entry: Entry, source: Source) -> Page:
-        return self._site_parsers().of(entry.site).parse_shown(source)
+    def parse_edited(self, entry: Entry, source: Source) -> Page:
+        return self._site_parsers().of(entry.site).parse_edited(source)
 
     def _site_parsers(self) -> "SiteParsers":
         """Made late, as a cached lookup cannot afford to import Python-Markdown."""
@@ -225,9 +225,11 @@ class FileSource(PageSource):
 
     def _page(self, entry: Entry, packed: bytes) -> Page:
         render, nav_title = partial(self._render, entry), partial(self._nav_title, entry)
-        provenance = Provenance(render, SiteLayout(entry.site), entry.shown, self._version(entry, packed), nav_title)
+        provenance = Provenance(
+            render, SiteLayout(entry.site), entry.display_path, self._version(entry, packed), nav_title
+        )
         page = from_record(unpack(packed), provenance)
-        self._read_from[entry.shown] = entry
+        self._read_from[entry.display_path] = entry
         self._warnings.update(dict.fromkeys(page.all_warnings()))
         return page
 
@@ -246,16 +248,16 @@ class FileSource(PageSource):
         try:
             return self._site_parsers().of(entry.site).render(page)
         finally:
-            self._watch.adopt(self._site_parsers().news())
+            self._watch.adopt(self._site_parsers().take_new_facts())
 
-    def _site(self, path: str, shown: str) -> SiteConfig:
+    def _site(self, path: str, display_path: str) -> SiteConfig:
         key = digest(f"{environment()} {self.reading.trust} {self.reading.host} {path}")
         if packed := self._cache.get(key, self._watch):
             return SiteConfig(*unpack(packed))
         from mdsel_ext.site.config_file import read_config
 
         dependencies = Dependencies(self._watch)
-        site = read_config(path, shown, self.reading.trust, dependencies, self.reading.host)
+        site = read_config(path, display_path, self.reading.trust, dependencies, self.reading.host)
         self._cache.put(key, dependencies.facts, pack(site))
         return site
 
@@ -270,8 +272,8 @@ class FileSource(PageSource):
     def _cached(self, entry: Entry) -> bytes | None:
         return self._cache.get(self._key(entry), self._watch) if entry.data is None else None
 
-    def _store(self, entry: Entry, parsed: "Parsed") -> bytes | None:
-        self._watch.adopt(parsed.news)
+    def _store(self, entry: Entry, parsed: "ParseResult") -> bytes | None:
+        self._watch.adopt(parsed.new_facts)
         if isinstance(parsed.record, MdselError):
             self._failed[entry.namespace] = parsed.record
             return None

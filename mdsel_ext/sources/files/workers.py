@@ -26,10 +26,10 @@ _LOOKAHEAD = 64
 _MOST_PROCESSES = 61
 
 
-class Parsed(NamedTuple):
+class ParseResult(NamedTuple):
     record: bytes | MdselError
     facts: Facts | None  # what the record rests on; None if it must not be cached
-    news: Facts  # all that the parsing process has looked at since its last result
+    new_facts: Facts  # all that the parsing process has looked at since its last result
 
 
 class SiteParsers:
@@ -46,20 +46,22 @@ class SiteParsers:
             self._parsers.setdefault(site.key, SiteParser(site, self._watch, self.trust, self.words))
         return self._parsers[site.key]
 
-    def news(self) -> Facts:
-        return self._watch.news()
+    def take_new_facts(self) -> Facts:
+        return self._watch.take_new_facts()
 
-    def parse(self, entry: Entry) -> Parsed:
+    def parse(self, entry: Entry) -> ParseResult:
         try:
             page, dependencies = self.of(entry.site).parse(entry)
         except MdselError as error:
-            return Parsed(error, None, self.news())
-        return Parsed(pack(to_record(page)), dependencies.facts if dependencies.cacheable else None, self.news())
+            return ParseResult(error, None, self.take_new_facts())
+        return ParseResult(
+            pack(to_record(page)), dependencies.facts if dependencies.cacheable else None, self.take_new_facts()
+        )
 
 
 def parse_ahead(
     parsers: SiteParsers, entries: list[Entry], at_hand: Callable[[Entry], bytes | None], own_program: bool, done: int
-) -> Iterator[tuple[Entry, bytes | Parsed]]:
+) -> Iterator[tuple[Entry, bytes | ParseResult]]:
     """For each entry in order, the record that is at hand, or else what parsing gives. `done` pages came before."""
     results = _in_order(parsers, entries, at_hand, own_program)
     if not (own_program and os.isatty(2)):
@@ -72,8 +74,8 @@ def parse_ahead(
 
 def _in_order(
     parsers: SiteParsers, entries: list[Entry], at_hand: Callable[[Entry], bytes | None], may_spawn: bool
-) -> Iterator[tuple[Entry, bytes | Parsed]]:
-    waiting: deque[tuple[Entry, bytes | Future[Parsed]]] = deque()
+) -> Iterator[tuple[Entry, bytes | ParseResult]]:
+    waiting: deque[tuple[Entry, bytes | Future[ParseResult]]] = deque()
     with closing(_Workers(parsers, may_spawn)) as workers:
         for count, entry in enumerate(entries, 1):
             record = at_hand(entry)
@@ -83,16 +85,16 @@ def _in_order(
                 yield ready, result if isinstance(result, bytes) else _outcome(ready, result)
 
 
-def _is_ready(result: bytes | Future[Parsed]) -> bool:
+def _is_ready(result: bytes | Future[ParseResult]) -> bool:
     return isinstance(result, bytes) or result.done()
 
 
-def _outcome(entry: Entry, future: Future[Parsed]) -> Parsed:
+def _outcome(entry: Entry, future: Future[ParseResult]) -> ParseResult:
     try:
         return future.result()
     except (RuntimeError, MemoryError) as error:
-        message = f"{entry.shown}: the process that was parsing it ended ({type(error).__name__})."
-        return Parsed(MdselError("CONVERSION_FAILED", message, file=entry.shown), None, {})
+        message = f"{entry.display_path}: the process that was parsing it ended ({type(error).__name__})."
+        return ParseResult(MdselError("CONVERSION_FAILED", message, file=entry.display_path), None, {})
 
 
 def process_count() -> int:
@@ -110,7 +112,7 @@ class _Workers:
         self._may_spawn = may_spawn
         self._is_alone = process_count() == 1 or multiprocessing.current_process().daemon
 
-    def submit(self, entry: Entry) -> Future[Parsed]:
+    def submit(self, entry: Entry) -> Future[ParseResult]:
         if not self._is_alone and self._bytes > _BYTES_ALONE:
             try:
                 self._pool = self._pool or self._start()
@@ -118,7 +120,7 @@ class _Workers:
                     return self._pool.submit(_parse_in_worker, entry)
             except (OSError, RuntimeError):  # No more processes, or one was killed.
                 self._is_alone = True
-        future: Future[Parsed] = Future()
+        future: Future[ParseResult] = Future()
         future.set_result(self._parsers.parse(entry))
         self._bytes += 1_000 + (os.path.getsize(entry.path) if os.path.isfile(entry.path) else 0)
         return future
@@ -155,5 +157,5 @@ def _die_with_parent() -> None:
         os._exit(1)
 
 
-def _parse_in_worker(entry: Entry) -> Parsed:
+def _parse_in_worker(entry: Entry) -> ParseResult:
     return _parsers_of_worker.parse(entry)

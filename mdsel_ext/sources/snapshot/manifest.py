@@ -17,7 +17,7 @@ _IS_A_GUESS = (
 )
 
 
-class Item(NamedTuple):
+class ManifestEntry(NamedTuple):
     file: str  # relative to the docs folder
     name: str  # of what has the page, in the store
     digest: str | None = None
@@ -25,8 +25,8 @@ class Item(NamedTuple):
     url: str | None = None  # absolute, or relative to the index
 
 
-class Catalogue(NamedTuple):
-    items: Mapping[str, Item]  # by namespace
+class Manifest(NamedTuple):
+    items: Mapping[str, ManifestEntry]  # by namespace
     warnings: list[str]
     is_snapshot: bool = False  # Otherwise the items are Markdown.
     site_url: str | None = None
@@ -35,31 +35,31 @@ class Catalogue(NamedTuple):
     extensions: Mapping[str, Any] | None = None
 
 
-def read_json(data: bytes, shown: str) -> Any:
+def read_json(data: bytes, display_path: str) -> Any:
     if is_html(data):
-        raise bad_snapshot(shown, "it is an HTML page, where JSON was expected.")
+        raise bad_snapshot(display_path, "it is an HTML page, where JSON was expected.")
     try:
         return json.loads(data)
     except (ValueError, RecursionError) as error:
-        raise bad_snapshot(shown, f"it is damaged, as it is not valid JSON ({error}).") from None
+        raise bad_snapshot(display_path, f"it is damaged, as it is not valid JSON ({error}).") from None
 
 
 def is_html(data: bytes) -> bool:
     return bool(re.match(rb"(?is)(?:\xef\xbb\xbf)?\s*(?:<!--.*?-->\s*)?<(?:!doctype\s+html|html|head|body)\b", data))
 
 
-def from_index(data: bytes, shown: str) -> Catalogue:
-    index = read_json(data, shown)
+def from_index(data: bytes, display_path: str) -> Manifest:
+    index = read_json(data, display_path)
     try:
-        _check_format(index["format"], INDEX_FORMAT, shown)
+        _check_format(index["format"], INDEX_FORMAT, display_path)
         if "snapshot" not in index:
-            return _from_published_markdown(index, shown)
+            return _from_published_markdown(index, display_path)
         snapshot = index["snapshot"]
-        _check_format(snapshot["format"], SNAPSHOT_FORMAT, shown)
+        _check_format(snapshot["format"], SNAPSHOT_FORMAT, display_path)
         items = {
-            _text(document["namespace"]): Item(
+            _text(document["namespace"]): ManifestEntry(
                 _text(document["file_path"]),
-                check_name(document["snapshot"]["path"], shown),
+                check_name(document["snapshot"]["path"], display_path),
                 _text(document["snapshot"]["digest"]),
                 str(document.get("title", "")),
                 str(document.get("url", "")),
@@ -68,13 +68,13 @@ def from_index(data: bytes, shown: str) -> Catalogue:
             if "snapshot" in document
         }
         lacking = [document["file_path"] for document in index["documents"] if "snapshot" not in document]
-        warnings = [f"{shown}: {file} was left out, as it is not in the snapshot." for file in lacking]
+        warnings = [f"{display_path}: {file} was left out, as it is not in the snapshot." for file in lacking]
         site_url, folder = snapshot["site_url"] and _text(snapshot["site_url"]), snapshot["folder"]
         absolute_links, extensions = bool(snapshot["absolute_links"]), dict(snapshot["extensions"])
-        return Catalogue(items, warnings, True, site_url, folder and _text(folder), absolute_links, extensions)
+        return Manifest(items, warnings, True, site_url, folder and _text(folder), absolute_links, extensions)
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         problem = f"it lacks the field {error}" if isinstance(error, KeyError) else "a field is of the wrong type"
-        raise bad_snapshot(shown, f"it is damaged, or is no mdsel.json: {problem}.") from None
+        raise bad_snapshot(display_path, f"it is damaged, or is no mdsel.json: {problem}.") from None
 
 
 def _text(value: object) -> str:
@@ -83,45 +83,49 @@ def _text(value: object) -> str:
     return value
 
 
-def _check_format(format: int, known: int, shown: str) -> None:
+def _check_format(format: int, known: int, display_path: str) -> None:
     if format > known:
-        raise bad_snapshot(shown, f"it has format {format}, and this version reads up to {known}. Upgrade mdsel-ext.")
+        raise bad_snapshot(
+            display_path, f"it has format {format}, and this version reads up to {known}. Upgrade mdsel-ext."
+        )
 
 
-def _from_published_markdown(index: Mapping[str, Any], shown: str) -> Catalogue:
+def _from_published_markdown(index: Mapping[str, Any], display_path: str) -> Manifest:
     """Its URLs may be those of another server, so each page is found by the end of its URL among the listed files."""
     from urllib.parse import unquote
 
     files = index["files"]
     folder = next((posixpath.dirname(name) for name in files if name.endswith(("llms.txt", "llms-full.txt"))), "")
-    items, warnings = {}, [_IS_A_GUESS.format(shown)]
+    items, warnings = {}, [_IS_A_GUESS.format(display_path)]
     for document in index["documents"]:
         parts = unquote(document.get("markdown_url", "")).split("/")
         ends = ("/".join(parts[start:]) for start in range(len(parts)))
         name = next((name for end in ends for name in (posixpath.join(folder, end), end) if name in files), None)
         if name is None:
-            warnings.append(f"{shown}: {document['file_path']} was left out, as its Markdown is not published.")
+            warnings.append(f"{display_path}: {document['file_path']} was left out, as its Markdown is not published.")
         else:
-            own_name = check_name(name.removeprefix(f"{folder}/"), shown)
-            items[_text(document["namespace"])] = Item(_text(document["file_path"]), own_name, _text(files[name]))
+            own_name = check_name(name.removeprefix(f"{folder}/"), display_path)
+            items[_text(document["namespace"])] = ManifestEntry(
+                _text(document["file_path"]), own_name, _text(files[name])
+            )
     if index["documents"] and not items:
-        raise bad_snapshot(shown, "it has no snapshot, and its pages' Markdown is not published.")
-    return Catalogue(items, warnings)
+        raise bad_snapshot(display_path, "it has no snapshot, and its pages' Markdown is not published.")
+    return Manifest(items, warnings)
 
 
-def from_llms_txt(store: Store) -> Catalogue:
+def from_llms_txt(store: Store) -> Manifest:
     from urllib.parse import unquote, urljoin
 
-    shown, folder = store.shown("llms.txt"), store.shown("")
+    display_path, folder = store.display_path("llms.txt"), store.display_path("")
     data = store.read("llms.txt")
     if is_html(data):
-        raise bad_snapshot(shown, "it is an HTML page.")
-    items: dict[str, Item] = {}
+        raise bad_snapshot(display_path, "it is an HTML page.")
+    items: dict[str, ManifestEntry] = {}
     elsewhere = []
-    for link in re.findall(r"(?m)^\s*[-*+]\s+\[.*?\]\(<?([^\s>)#?]+)", decode(data, shown)):
+    for link in re.findall(r"(?m)^\s*[-*+]\s+\[.*?\]\(<?([^\s>)#?]+)", decode(data, display_path)):
         try:
             url = urljoin(folder, link)
-            name = check_name(unquote(url.removeprefix(folder)), shown)
+            name = check_name(unquote(url.removeprefix(folder)), display_path)
         except (ValueError, MdselError):
             url = name = ""
         if not (url.startswith(folder) and is_page(name)):
@@ -131,12 +135,12 @@ def from_llms_txt(store: Store) -> Catalogue:
         short = re.sub(r"(?:/index)?(?:\.html)?$", "", namespace_of(name), count=1)
         if short not in items or items[short].name != name:
             namespace = namespace_of(name) if short in items else short
-            items[namespace] = Item(f"{namespace}.md", name)
+            items[namespace] = ManifestEntry(f"{namespace}.md", name)
     if not items:
-        raise bad_snapshot(shown, f"it lists no Markdown page under {folder}.")
+        raise bad_snapshot(display_path, f"it lists no Markdown page under {folder}.")
     warnings = [_IS_A_GUESS.format(folder)]
     if elsewhere:
         warnings.append(
-            f"{shown}: {len(elsewhere)} of its links, such as {elsewhere[0]}, are no Markdown under {folder}."
+            f"{display_path}: {len(elsewhere)} of its links, such as {elsewhere[0]}, are no Markdown under {folder}."
         )
-    return Catalogue(items, warnings)
+    return Manifest(items, warnings)

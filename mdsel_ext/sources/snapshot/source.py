@@ -19,7 +19,7 @@ from mdsel_ext.snapshot.format import INDEX_NAME
 from mdsel_ext.snapshot.page_format import check_stored, from_stored
 from mdsel_ext.sources.cache import Cache, environment
 from mdsel_ext.sources.protocol import Entry, PageSource, Revision, Root
-from mdsel_ext.sources.snapshot.manifest import Catalogue, Item, from_index, from_llms_txt, is_html, read_json
+from mdsel_ext.sources.snapshot.manifest import Manifest, ManifestEntry, from_index, from_llms_txt, is_html, read_json
 from mdsel_ext.sources.snapshot.store import Store, bad_snapshot
 from mdsel_ext.text.front_matter import header_of
 from mdsel_ext.text.hashing import digest
@@ -57,20 +57,22 @@ class SnapshotSource(PageSource):
         self._failed: dict[str, MdselError] = {}
         self._path_errors: list[MdselError] = []
         self._version: str | None = None  # of the index, if it says which version each page has
-        self._shown = store.shown(name or "")
+        self._display_path = store.display_path(name or "")
         try:
-            self._catalogue = self._read_catalogue()
+            self._manifest = self._read_manifest()
         except MdselError as error:
-            self._catalogue = Catalogue({}, [])
+            self._manifest = Manifest({}, [])
             self._path_errors.append(error)
 
-    def _read_catalogue(self) -> Catalogue:
+    def _read_manifest(self) -> Manifest:
         name = self._name or INDEX_NAME
         try:
             data = self._store.read(name)
             if is_html(data):  # Some servers answer so for whatever they lack.
                 raise MdselError(
-                    "FILE_NOT_FOUND", f"{self._store.shown(name)}: it is an HTML page, not JSON.", file=self._shown
+                    "FILE_NOT_FOUND",
+                    f"{self._store.display_path(name)}: it is an HTML page, not JSON.",
+                    file=self._display_path,
                 )
         except MdselError as error:
             if self._name or error.code != "FILE_NOT_FOUND":
@@ -78,14 +80,16 @@ class SnapshotSource(PageSource):
             try:
                 return from_llms_txt(self._store)
             except MdselError as second:
-                raise MdselError(error.code, f"{error.message} {second.message}", file=self._shown) from None
-        catalogue = from_index(data, self._store.shown(name))
+                raise MdselError(error.code, f"{error.message} {second.message}", file=self._display_path) from None
+        manifest = from_index(data, self._store.display_path(name))
         self._version = digest(data)
-        return catalogue
+        return manifest
 
     @property
     def roots(self) -> list[Root]:
-        return [] if self._path_errors else [Root(self._shown, self._shown, _NO_PROJECT, is_published=True)]
+        return (
+            [] if self._path_errors else [Root(self._display_path, self._display_path, _NO_PROJECT, is_published=True)]
+        )
 
     @property
     def path_errors(self) -> list[MdselError]:
@@ -93,9 +97,9 @@ class SnapshotSource(PageSource):
 
     @property
     def path_warnings(self) -> list[str]:
-        if self._words and self._catalogue.is_snapshot:
-            return [f"{self._shown}: a snapshot's words are counted as its build counted them."]
-        return self._catalogue.warnings
+        if self._words and self._manifest.is_snapshot:
+            return [f"{self._display_path}: a snapshot's words are counted as its build counted them."]
+        return self._manifest.warnings
 
     @property
     def errors(self) -> list[MdselError]:
@@ -111,8 +115,8 @@ class SnapshotSource(PageSource):
     @cached_property
     def _entries(self) -> dict[str, Entry]:
         return {
-            namespace: Entry(namespace, self._store.shown(item.name), item.file, item.file, _NO_PROJECT)
-            for namespace, item in self._catalogue.items.items()
+            namespace: Entry(namespace, self._store.display_path(item.name), item.file, item.file, _NO_PROJECT)
+            for namespace, item in self._manifest.items.items()
         }
 
     def unreadable(self) -> set[str]:
@@ -122,7 +126,7 @@ class SnapshotSource(PageSource):
         self._keeps_pages = True
 
     def index_path(self, kind: str) -> str | None:
-        name = digest(f"{environment()} {self._store.url or os.path.abspath(self._shown)} {self._words}")
+        name = digest(f"{environment()} {self._store.url or os.path.abspath(self._display_path)} {self._words}")
         return self._cache.folder and os.path.join(self._cache.folder, f"{kind}-{name}.sqlite")
 
     def refreshed(self) -> PageSource:
@@ -134,16 +138,16 @@ class SnapshotSource(PageSource):
     def get(self, namespace: str, file: str | None = None) -> Page | None:
         if self._path_errors:
             raise self._path_errors[0]
-        namespace = file if file and file in self._catalogue.items else namespace
-        return self._page(namespace, keep=True) if namespace in self._catalogue.items else None
+        namespace = file if file and file in self._manifest.items else namespace
+        return self._page(namespace, keep=True) if namespace in self._manifest.items else None
 
     def stream(self, entries: Iterable[Entry] | None = None) -> Iterator[Page]:
-        for namespace in self._catalogue.items if entries is None else (entry.namespace for entry in entries):
+        for namespace in self._manifest.items if entries is None else (entry.namespace for entry in entries):
             with suppress(MdselError):
                 yield self._page(namespace, self._keeps_pages)
 
     def revisions(self) -> Iterator[Revision]:
-        for namespace, item in self._catalogue.items.items():
+        for namespace, item in self._manifest.items.items():
             with suppress(MdselError):
                 data = None if item.digest else self._data(namespace)
                 version = _version(item, data or b"")
@@ -158,20 +162,20 @@ class SnapshotSource(PageSource):
 
     @cached_property
     def _by_file(self) -> dict[str, str]:
-        return {item.file: namespace for namespace, item in self._catalogue.items.items()}
+        return {item.file: namespace for namespace, item in self._manifest.items.items()}
 
     @cached_property
     def _by_url(self) -> dict[str, str]:
         """Where the site says that it is, where it was read from, and from the index's own folder."""
         from urllib.parse import urljoin
 
-        top = (self._catalogue.site_url or "") + self._catalogue.folder
-        own = {namespace: item.url.removeprefix(top) for namespace, item in self._catalogue.items.items() if item.url}
-        bases = (top, self._store.url or top, f"/{self._catalogue.folder}")
+        top = (self._manifest.site_url or "") + self._manifest.folder
+        own = {namespace: item.url.removeprefix(top) for namespace, item in self._manifest.items.items() if item.url}
+        bases = (top, self._store.url or top, f"/{self._manifest.folder}")
         return {_page_key(urljoin(base, url)): namespace for namespace, url in own.items() for base in bases}
 
-    def parse_shown(self, entry: Entry, source: Source) -> Page:
-        return self._parser.parse_shown(source)
+    def parse_edited(self, entry: Entry, source: Source) -> Page:
+        return self._parser.parse_edited(source)
 
     def _page(self, namespace: str, keep: bool, data: bytes | None = None) -> Page:
         with self._lock:
@@ -179,7 +183,7 @@ class SnapshotSource(PageSource):
                 return self._held[namespace]
             data = self._data(namespace) if data is None else data
             try:
-                page = (self._stored if self._catalogue.is_snapshot else self._guessed)(namespace, data)
+                page = (self._stored if self._manifest.is_snapshot else self._guessed)(namespace, data)
             except MdselError as error:
                 self._failed[namespace] = error
                 raise
@@ -188,11 +192,11 @@ class SnapshotSource(PageSource):
     def _data(self, namespace: str) -> bytes:
         if namespace in self._failed:
             raise self._failed[namespace].with_traceback(None)
-        item = self._catalogue.items[namespace]
+        item = self._manifest.items[namespace]
         try:
             data = self._store.read(item.name, item.digest)
             if item.digest and digest(data, len(item.digest)) != item.digest:
-                raise bad_snapshot(self._store.shown(item.name), "it is not the file that its index lists.")
+                raise bad_snapshot(self._store.display_path(item.name), "it is not the file that its index lists.")
         except MdselError as error:
             if item.digest and error.code in ("FILE_NOT_FOUND", "BAD_SNAPSHOT"):
                 self._store.forget(self._name or INDEX_NAME)
@@ -202,32 +206,32 @@ class SnapshotSource(PageSource):
         return data
 
     def _stored(self, namespace: str, data: bytes) -> Page:
-        catalogue, item = self._catalogue, self._catalogue.items[namespace]
-        shown = self._store.shown(item.name)
-        stored = read_json(data, shown)
+        manifest, item = self._manifest, self._manifest.items[namespace]
+        display_path = self._store.display_path(item.name)
+        stored = read_json(data, display_path)
         try:
             check_stored(stored)
         except ValueError as error:
-            raise bad_snapshot(shown, f"it is damaged: {error}.") from None
-        site_url = catalogue.site_url or (self._store.url and self._store.url.removesuffix(catalogue.folder))
+            raise bad_snapshot(display_path, f"it is damaged: {error}.") from None
+        site_url = manifest.site_url or (self._store.url and self._store.url.removesuffix(manifest.folder))
         urls = {**dict(stored["links"]), stored["file"]: stored["url"]}
-        layout = _PageLayout(site_url, catalogue.absolute_links, urls)
+        layout = _PageLayout(site_url, manifest.absolute_links, urls)
         provenance = Provenance(self._render, layout, item.file, _version(item, data), lambda: item.title)
         return from_stored({**stored, "namespace": namespace}, provenance)
 
     def _guessed(self, namespace: str, data: bytes) -> Page:
         from urllib.parse import quote
 
-        item = self._catalogue.items[namespace]
-        shown = self._store.shown(item.name)
+        item = self._manifest.items[namespace]
+        display_path = self._store.display_path(item.name)
         if is_html(data):
-            raise bad_snapshot(shown, "it is an HTML page, where Markdown was expected.")
-        text = decode(data, shown)
+            raise bad_snapshot(display_path, "it is an HTML page, where Markdown was expected.")
+        text = decode(data, display_path)
         header = header_of(text, key_values=False)
         try:
             page = self._parser.parse_source(Source.of_text(namespace, item.file, header, text[len(header) :]))
         except MdselError as error:
-            raise MdselError(error.code, f"{shown}: {error.message}", file=shown) from None
+            raise MdselError(error.code, f"{display_path}: {error.message}", file=display_path) from None
         layout = _PageLayout(self._store.url, False, {item.file: quote(item.name)})
         return page._replace(provenance=Provenance(self._render, layout, item.file, _version(item, data)))
 
@@ -240,12 +244,12 @@ class SnapshotSource(PageSource):
         from mdsel_ext.snapshot.extensions import portable_extensions
         from mdsel_ext.sources.files.site_parser import SiteParser
 
-        given = self._catalogue.extensions
-        site = _NO_PROJECT._replace(config_name=self._shown, extensions=given and portable_extensions(given))
+        given = self._manifest.extensions
+        site = _NO_PROJECT._replace(config_name=self._display_path, extensions=given and portable_extensions(given))
         return SiteParser(site, Watch(), words=self._words)
 
 
-def _version(item: Item, data: bytes) -> str:
+def _version(item: ManifestEntry, data: bytes) -> str:
     return f"{item.digest or digest(data)} {item.title or ''}"
 
 

@@ -12,7 +12,7 @@ from mdsel_ext.files import is_inside, read_bytes
 class Store(Protocol):
     url: str | None  # of the folder, if it is on a server
 
-    def shown(self, name: str) -> str:
+    def display_path(self, name: str) -> str:
         """Its path or URL."""
 
     def read(self, name: str, digest: str | None = None) -> bytes:
@@ -22,8 +22,8 @@ class Store(Protocol):
         """Do not rely on any copy of it."""
 
 
-def bad_snapshot(shown: str, problem: str) -> MdselError:
-    return MdselError("BAD_SNAPSHOT", f"{shown}: {problem}", file=shown)
+def bad_snapshot(display_path: str, problem: str) -> MdselError:
+    return MdselError("BAD_SNAPSHOT", f"{display_path}: {problem}", file=display_path)
 
 
 def check_name(name: str, holder: str) -> str:
@@ -35,18 +35,20 @@ def check_name(name: str, holder: str) -> str:
 class FolderStore(Store):
     url: str | None = None
 
-    def __init__(self, shown: str) -> None:
-        self._shown = shown
-        self._folder = os.path.abspath(shown)
+    def __init__(self, display_path: str) -> None:
+        self._display_path = display_path
+        self._folder = os.path.abspath(display_path)
 
-    def shown(self, name: str) -> str:
-        return os.path.join(self._shown, name)
+    def display_path(self, name: str) -> str:
+        return os.path.join(self._display_path, name)
 
     def read(self, name: str, digest: str | None = None) -> bytes:
-        path, shown = os.path.join(self._folder, name), self.shown(name)
+        path, display_path = os.path.join(self._folder, name), self.display_path(name)
         if not is_inside(path, self._folder):
-            raise MdselError("OUTSIDE_PROJECT", f"{shown}: what it links to is outside its folder.", file=shown)
-        return read_bytes(path, shown, limits.SNAPSHOT_BYTES)
+            raise MdselError(
+                "OUTSIDE_PROJECT", f"{display_path}: what it links to is outside its folder.", file=display_path
+            )
+        return read_bytes(path, display_path, limits.SNAPSHOT_BYTES)
 
     def forget(self, name: str) -> None:
         """There are no copies."""

@@ -32,11 +32,11 @@ class WebStore(Store):
         if client := getattr(self, "_client", None):
             client.close()
 
-    def shown(self, name: str) -> str:
+    def display_path(self, name: str) -> str:
         return self._folder + quote(name)
 
     def read(self, name: str, digest: str | None = None) -> bytes:
-        url = self.shown(name)
+        url = self.display_path(name)
         conditions, copy = self._copy(url)
         if copy is not None and digest and digest_of(copy, len(digest)) == digest:
             return copy
@@ -52,7 +52,7 @@ class WebStore(Store):
         return fetched[1]
 
     def forget(self, name: str) -> None:
-        self._keep(self.shown(name), {}, b"")
+        self._keep(self.display_path(name), {}, b"")
 
     def _copy(self, url: str) -> tuple[dict[str, str], bytes | None]:
         """The headers that ask whether the copy still holds, and the copy."""

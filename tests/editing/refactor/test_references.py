@@ -66,10 +66,10 @@ def test_a_rename_mends_embeds_their_pins_and_the_ids_of_their_copies(write):
         ("`[x](b.md)` [y](a.md)", "`[x](b.md)` [y](a.md)"),
     ],
 )
-def test_links_to_a_page_that_moves(write, written, mended):
+def test_links_to_a_page_that_moves(write, written, updated):
     write({"mkdocs.yml": CONFIG, "docs/g/a.md": written, "docs/g/b.md": "# B"})
     assert not mv("g/b.md", "n w/c.md").unmended
-    assert read("docs/g/a.md") == mended and not check(links=True).errors
+    assert read("docs/g/a.md") == updated and not check(links=True).errors
 
 
 def test_a_folder_moves_with_its_images_and_the_config_keeps_its_layout(write):

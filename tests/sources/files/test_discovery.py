@@ -73,7 +73,7 @@ def test_paths_on_two_drives_of_windows(monkeypatch):
     for module in (files, discovery):
         monkeypatch.setattr(module, "os", windows)
     assert files.relative_path("D:\\notes\\a.md", "C:\\site\\docs") == "../D/notes/a.md"
-    assert discovery.beside("a.md", "D:\\notes\\mkdocs.yml") == "D:\\notes\\mkdocs.yml"
+    assert discovery.display_path_of("a.md", "D:\\notes\\mkdocs.yml") == "D:\\notes\\mkdocs.yml"
     assert discovery._common_folder(["C:\\a", "D:\\a"]) == "C:\\"
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from mdsel_ext.mcp.answers import Answers, Failed, Paging
-from mdsel_ext.sources.files.source import Reading
+from mdsel_ext.sources.files.source import ReadOptions
 from mdsel_ext.sources.opening import open_source
 
 
@@ -83,7 +83,7 @@ def test_a_deployment_that_is_rolled_back_is_followed(serve, deploy, mdsel):
 
 
 def test_two_deployments_are_never_mixed(serve, deploy):
-    source = open_source([serve()[0]], Reading(), use_cache=True)
+    source = open_source([serve()[0]], ReadOptions(), use_cache=True)
     assert "one" in source.get("a").text
     deploy("two")
     assert [page.namespace for page in source.stream()] == ["a"] and "deployed anew" in source.errors[0].message
@@ -92,7 +92,7 @@ def test_two_deployments_are_never_mixed(serve, deploy):
 
 def test_a_server_follows_a_deployment_and_opens_no_other_url(serve, deploy):
     (url, _), (other, seen) = serve(), serve()
-    answers = Answers(open_source([url], Reading(), use_cache=True))
+    answers = Answers(open_source([url], ReadOptions(), use_cache=True))
     assert "one" in answers.select([], Paging(), selectors=["b.md"]).window.content
     deploy("two")
     assert "two" in answers.select([], Paging(), selectors=["b.md"]).window.content
