@@ -14,11 +14,11 @@ from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.errors import MdselError
 from mdsel_ext.extension import ATTRIBUTE_MODES, MdselExtension
 from mdsel_ext.hosts.build_files import HostParser
+from mdsel_ext.hosts.mkdocs.conversion_order import Build
 from mdsel_ext.hosts.mkdocs.upstream import mark_modified
 from mdsel_ext.hosts.page import HostPage
 from mdsel_ext.model.page import Page
 from mdsel_ext.plugin import assets
-from mdsel_ext.plugin.conversion_order import Build
 from mdsel_ext.plugin.publishing import publish
 from mdsel_ext.plugin.templates import TemplateFunctions
 from mdsel_ext.publish.output import Output

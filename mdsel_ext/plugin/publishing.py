@@ -7,8 +7,8 @@ from typing import Any
 
 from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.errors import MdselError
+from mdsel_ext.hosts.mkdocs.conversion_order import Build
 from mdsel_ext.plugin.browser_data import add_to_head, write_inspector_data
-from mdsel_ext.plugin.conversion_order import Build
 from mdsel_ext.publish.built_html import contents_of
 from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.output import Output
