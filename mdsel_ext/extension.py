@@ -17,7 +17,7 @@ from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.embeds.lines import MARK
 from mdsel_ext.errors import MdselError, check_choice
 from mdsel_ext.files import with_line_feeds
-from mdsel_ext.hosts.build_files import HostParser
+from mdsel_ext.hosts.build_files import BuildFiles
 from mdsel_ext.hosts.config import markdown_like, site_of
 from mdsel_ext.hosts.page import HostPage, host_page, is_for_a_docstring, is_inside_a_build, written_source
 from mdsel_ext.model.page import Page
@@ -25,6 +25,7 @@ from mdsel_ext.model.source import Source
 from mdsel_ext.parsing.recorder import ALL_HAVE_ONE_LINE, Recorder, Recording
 from mdsel_ext.selectors.lookup import moved_notice
 from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.sources.files.provider import FileProvider
 from mdsel_ext.sources.files.site_parser import SiteParser
 from mdsel_ext.text.urls import namespace_of
 from mdsel_ext.text.words import MODES, normal_form
@@ -56,10 +57,10 @@ class MdselExtension(Extension):
         """Python-Markdown calls this for each instance that lists the extension."""
         if not hasattr(md, "mdsel"):
             options = {**self.getConfigs(), "pins": self._annotates_pins}
-            md.registerExtension(_Binding(md, options, self._parser_of, self._converted))
+            md.registerExtension(_Binding(md, options, self._build_of, self._converted))
 
-    def _parser_of(self, host: HostPage) -> HostParser:
-        return _parser_of_build(host, self.getConfig("words"))
+    def _build_of(self, host: HostPage) -> BuildFiles:
+        return _shared_build(host, self.getConfig("words"))
 
     def _converted(self, page: Page, host: HostPage) -> None:
         """Called for each page of a host."""
@@ -77,13 +78,13 @@ class _Binding(Extension):
         self,
         md: Markdown,
         options: dict[str, Any],
-        parser_of: Callable[[HostPage], HostParser],
+        build_of: Callable[[HostPage], BuildFiles],
         converted: Callable[[Page, HostPage], None],
     ) -> None:
         super().__init__()
         self._md = md
         self._options = options
-        self._parser_of = parser_of
+        self._build_of = build_of
         self._converted = converted
         self._recorder = Recorder(md)
         self._recorder.on_lines(self._expand_embeds, "mdsel_embeds", upstream.EMBEDS)
@@ -119,10 +120,10 @@ class _Binding(Extension):
             _thread.is_converting = False
         page = self._recorder.page_of(recording)
         if host:
-            parser = self._parser_of(host)
-            page = page._replace(provenance=page.provenance._replace(layout=parser.build_layout))
+            build = self._build_of(host)
+            page = page._replace(provenance=page.provenance._replace(layout=build.build_layout))
             if is_page and host.files is not None:
-                parser.keep(page)
+                build.keep(page)
             if is_page:
                 self._converted(page, host)
         self._md.mdsel = Document(page)  # type: ignore[attr-defined]
@@ -145,20 +146,16 @@ class _Binding(Extension):
         return [*recording.meta_lines, *recording.source.lines]
 
     def _site_parser(self) -> SiteParser:
-        host, docs_dir, words = (
-            host_page(self._md),
-            os.fspath(self._options["docs_dir"]),
-            self._options["words"],
-        )
+        host, docs_dir, words = host_page(self._md), os.fspath(self._options["docs_dir"]), self._options["words"]
         if host and not docs_dir:
             # Zensical keeps its config from one build to the next.
-            if host.files is None and self._parser_of(host).watch.has_changed():
+            if host.files is None and self._build_of(host).watch.has_changed():
                 _forget_build()
-            return self._parser_of(host)
+            return self._build_of(host).parser
         if self._parser is None or self._parser.watch.has_changed():
             site = site_of(host.config, docs_dir) if host else SiteConfig.of_folder(os.path.abspath(docs_dir))
             build = partial(markdown_like, host.config) if host else self._clone
-            self._parser = SiteParser(site, Watch(), words=words, build=build)
+            self._parser = SiteParser(FileProvider(site, Watch(), can_trust=False), words, build)
         return self._parser
 
     def _clone(self, file: str) -> Markdown:
@@ -175,13 +172,13 @@ class _Binding(Extension):
 
 
 # Without the plugin, nothing of ours lasts from page to page. All pages of a build share its config.
-_latest_build: tuple[object, object, HostParser] | None = None
+_latest_build: tuple[object, object, BuildFiles] | None = None
 
 
-def _parser_of_build(host: HostPage, words: str) -> HostParser:
+def _shared_build(host: HostPage, words: str) -> BuildFiles:
     global _latest_build
     if _latest_build is None or _latest_build[0] is not host.config or _latest_build[1] is not host.files:
-        _latest_build = host.config, host.files, HostParser(host.config, host.files, words)
+        _latest_build = host.config, host.files, BuildFiles(host.config, host.files, words)
     return _latest_build[2]
 
 

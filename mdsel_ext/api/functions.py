@@ -42,6 +42,7 @@ def parse(
     from markdown import Markdown
 
     from mdsel_ext.site.extensions import DEFAULT_EXTENSIONS
+    from mdsel_ext.sources.files.provider import FileProvider
     from mdsel_ext.sources.files.site_parser import SiteParser
 
     configs = {name: dict(options) for name, options in (extension_configs or {}).items()}
@@ -62,9 +63,8 @@ def parse(
             raise MdselError("BAD_CONFIG", f"an extension cannot be set up: {type(error).__name__}: {error}") from error
 
     site = SiteConfig.of_folder(os.path.abspath(docs_dir or own.get("docs_dir") or "."))
-    parser = SiteParser(
-        site, Watch(), words=check_choice("words", words or own.get("words", "cjk"), MODES), build=build
-    )
+    words = check_choice("words", words or own.get("words", "cjk"), MODES)
+    parser = SiteParser(FileProvider(site, Watch(), can_trust=False), words, build)
     data = source.encode("utf-8", "surrogatepass")
     check_size(len(data), namespace)
     page, _ = parser.parse(Entry(normal_form(namespace), "", namespace, f"{namespace}.md", site, data))

@@ -28,36 +28,44 @@ from mdsel_ext.text.margins import FENCE, MARGIN_CHARS
 from mdsel_ext.text.urls import namespace_of
 
 
-class EmbedSource(Protocol):
-    """The docs folder in which embeds look for pages. What it reads, it adds to the dependencies that it is given."""
+class EmbedFiles(Protocol):
+    """The files in which embeds look for pages. Each method adds the files that it consults to `dependencies`."""
 
-    comment: str | None  # what to write in place of an HTML comment, if it is not to be copied
+    comment: str | None  # The text that replaces an HTML comment in embedded Markdown, or None to copy comments.
 
-    def layout(self, dependencies: Dependencies) -> Layout: ...
+    def layout(self, dependencies: Dependencies) -> Layout:
+        """Return the site's rules for URLs."""
 
-    def has_attr_list(self, file: str) -> bool: ...
+    def namespaces(self) -> Collection[str]:
+        """Return the namespace of every page."""
 
-    def namespaces(self) -> Collection[str]: ...
-
-    def file_of(self, namespace: str, suffix: str, dependencies: Dependencies) -> str | None: ...
+    def file_of(self, namespace: str, suffix: str, dependencies: Dependencies) -> str | None:
+        """Return the path of the page with this namespace, relative to the docs folder, or None if there is none."""
 
     def file_in_project(self, file: str, dependencies: Dependencies) -> str | None:
-        """A file of the project's folder, as a path from the docs folder."""
-
-    def files_with(self, pin: str) -> list[str]:
-        """Those that are likely to have content with this pin."""
-
-    def embedded(self, file: str, dependencies: Dependencies) -> Page:
-        """The parsed page, with its embeds expanded."""
+        """Convert a path relative to the project into one relative to the docs folder, if the file exists."""
 
     def pinned_as_written(self, selector: Selector) -> list[Match]:
-        """For a pin that its pages lack: what they have in place of the block that has it in the files."""
+        """Find a pinned block in the files on disk, and return what a build's plugins have turned it into."""
 
     def embeddable(self, match: Match, host: Page, dependencies: Dependencies) -> list[Match]:
-        """What the host may show of a match. It raises if that is nothing."""
+        """Return the part of `match` that the page `host` may show. Raise an error if it may show nothing."""
+
+
+class EmbedParser(Protocol):
+    """The parsing that embeds need."""
+
+    def has_attr_list(self, file: str) -> bool:
+        """Return whether `{#id}` sets an id in this page."""
+
+    def files_with(self, pin: str) -> list[str]:
+        """Return the files that are likely to have content with this pin."""
+
+    def embedded(self, file: str, dependencies: Dependencies) -> Page:
+        """Return the parsed page of a file, with its own embeds expanded."""
 
     def parse_source(self, source: Source) -> Page:
-        """The page of a source just as it is."""
+        """Parse a source without expanding its snippets or embeds."""
 
 
 class _Unfinished(NamedTuple):
@@ -66,8 +74,8 @@ class _Unfinished(NamedTuple):
 
 
 class Expander:
-    def __init__(self, folder: EmbedSource) -> None:
-        self.folder = folder
+    def __init__(self, parser: EmbedParser, files: EmbedFiles) -> None:
+        self.parser, self.files = parser, files
         self.unfinished: dict[str, _Unfinished] = {}  # by file
         # A miss that took every page's name or pins to explain is explained once.
         self.misses: dict[Selector, SelectorNotFound] = {}
@@ -83,7 +91,7 @@ class Expander:
         if not found:
             return source
         try:
-            host = self.folder.parse_source(source)
+            host = self.parser.parse_source(source)
         except MdselError as error:
             dependencies.cacheable = False
             return source._replace(embeds=[_failure(source, index, line, error) for index, line in found])
@@ -98,11 +106,11 @@ class _Expansion(Pages):
     """That of one page, the host. It is also the folder as the host's selectors see it."""
 
     def __init__(self, expander: Expander, host: Page, dependencies: Dependencies) -> None:
-        self._folder, self._unfinished, self._misses = expander.folder, expander.unfinished, expander.misses
+        self._parser, self._unfinished, self._misses = expander.parser, expander.unfinished, expander.misses
         self._host = host
-        folder = self._folder
+        self._folder = folder = expander.files
         self._dependencies = dependencies
-        self._fitter = Fitter(host, folder.layout(dependencies), folder.has_attr_list(host.file), folder.comment)
+        self._fitter = Fitter(host, folder.layout(dependencies), self._parser.has_attr_list(host.file), folder.comment)
         self._embeds: list[Embed] = []
         self._includes = host.source.includes
         self._characters = 0
@@ -135,7 +143,7 @@ class _Expansion(Pages):
                 self._dependencies.include(dependencies)
                 return page
         found = self._folder.file_of(namespace, posixpath.splitext(file or "")[1] or ".md", self._dependencies)
-        return self._folder.embedded(found, self._dependencies) if found else None
+        return self._parser.embedded(found, self._dependencies) if found else None
 
     def namespaces(self) -> Collection[str]:
         self._dependencies.cacheable = False  # Any new page could change the answer.
@@ -149,7 +157,7 @@ class _Expansion(Pages):
         return self.get(namespace_of(found), found) if found else None
 
     def pages_with_pin(self, pin: str) -> Iterator[Page]:
-        return self._readable((namespace_of(file), file) for file in self._folder.files_with(pin))
+        return self._readable((namespace_of(file), file) for file in self._parser.files_with(pin))
 
     def _readable(self, names: Iterable[tuple[str, str | None]]) -> Iterator[Page]:
         for namespace, file in names:

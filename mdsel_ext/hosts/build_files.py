@@ -9,6 +9,7 @@ from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.hosts.config import markdown_like, site_of
 from mdsel_ext.hosts.counterparts import counterparts_in, evaluated_template
+from mdsel_ext.hosts.mkdocs.conversion_order import ConversionOrder
 from mdsel_ext.hosts.mkdocs.layout import BuildLayout
 from mdsel_ext.hosts.mkdocs.upstream import prepared_markdown
 from mdsel_ext.model.page import Page
@@ -19,37 +20,39 @@ from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.site.layout import Layout
 from mdsel_ext.site.privacy import TEMPLATE, has_branches, templating_plugins
 from mdsel_ext.site.source_layout import SiteLayout
+from mdsel_ext.sources.files.provider import FileProvider
 from mdsel_ext.sources.files.site_parser import SiteParser
 from mdsel_ext.sources.protocol import Entry
 from mdsel_ext.text.urls import namespace_of
 
 
-class HostParser(SiteParser):
-    """A page that the host has converted is taken as it was. Any other is parsed from as much as the host has.
+class BuildFiles(FileProvider):
+    """The files of a running build, with the `parser` that reads them.
 
-    `files` are MkDocs' own, and None under Zensical.
+    A page that the host has converted is used as it is. Any other page is parsed from the latest text that the host
+    has. `files` is MkDocs' list of files, or None under Zensical. Only a build with the plugin has an `order`.
     """
 
     comment = "<!-- -->"
 
-    def __init__(self, config: Any, files: Any, words: str) -> None:
-        super().__init__(site_of(config), Watch(), words=words, build=partial(markdown_like, config))
-        self.converted: dict[str, Page] = {}
+    def __init__(self, config: Any, files: Any, words: str, order: ConversionOrder | None = None) -> None:
+        super().__init__(site_of(config), Watch(), can_trust=False)
+        self.parser = SiteParser(self, words, partial(markdown_like, config))
         self.build_layout = BuildLayout(self.site, files) if files is not None else SiteLayout(self.site)
         self._host_files = files
+        self._order = order
         self._as_written: set[str] = set()
         self._shown: dict[str, BuiltPage] = {}
 
     def keep(self, page: Page) -> None:
-        self.converted[page.file] = self.for_keeping(page)
+        """Record a page that the host has converted, unless a plugin only rendered it again for its own use."""
+        if self._order is None or self._order.is_converting(page.file):
+            self.converted[page.file] = self.for_keeping(page)
 
     def for_keeping(self, page: Page) -> Page:
         """The live tree holds its whole Markdown instance, so it is let go unless it cannot be made again."""
-        render = page.provenance.render if page.before_generation else self.render
+        render = page.provenance.render if page.before_generation else self.parser.render
         return page._replace(provenance=page.provenance._replace(render=render))
-
-    def prepare(self, file: Any) -> None:
-        """Have the plugins see a page before its turn, where that can be done."""
 
     def host_file(self, file: str) -> Any:
         return self._host_files.src_uris.get(file) if self._host_files is not None else None
@@ -69,31 +72,25 @@ class HostParser(SiteParser):
         files = self._host_files.documentation_pages() if self._host_files is not None else ()
         return {namespace_of(file.src_uri): file.src_uri for file in files}
 
-    def embedded(self, file: str, dependencies: Dependencies) -> Page:
-        return self.converted.get(file) or super().embedded(file, dependencies)
-
-    def parse_file(self, file: str) -> tuple[Page, Dependencies]:
-        own = self.host_file(file)
-        if own is None:
+    def entry(self, file: str) -> Entry:
+        entry = super().entry(file)
+        if (own := self.host_file(file)) is not None:
+            if self._order:
+                self._order.prepare(own)
+            entry = entry._replace(path=own.abs_src_path or "", data=own.content_bytes, prepared=prepared_markdown(own))
+        if entry.prepared is None:
             self._as_written.add(file)
-            return super().parse_file(file)
-        self.prepare(own)
-        text = prepared_markdown(own)
-        if text is None:
-            self._as_written.add(file)
-        return self.parse(
-            Entry(namespace_of(file), own.abs_src_path or "", file, file, self.site, own.content_bytes), text
-        )
+        return entry
 
     def pinned_as_written(self, selector: Selector) -> list[Match]:
         """A pin that was taken from the sources names a block there, which plugins may since have rewritten."""
         dependencies = Dependencies(self.watch)
         home = os.path.join(self.site.docs_dir, selector.file or f"{selector.namespace}.md")
-        files = self.files_with(selector.pin or "")
+        files = self.parser.files_with(selector.pin or "")
         for file in sorted(files, key=lambda file: os.path.join(self.site.docs_dir, file) != home):
-            written = self.written_pages.embedded(file, dependencies)
+            written = self.parser.written_pages.embedded(file, dependencies)
             for match in find(OnePage(written), selector._replace(namespace=written.namespace)):
-                built = self.embedded(file, dependencies)
+                built = self.parser.embedded(file, dependencies)
                 found = evaluated_template(match, built) or counterparts_in(match, built)
                 moved = match.moved or written.namespace != selector.namespace
                 return [counterpart._replace(moved=moved) for counterpart in found]
@@ -122,7 +119,7 @@ class HostParser(SiteParser):
             return None
         known = self._shown.get(page.file)
         if known is None or known.built.html != content:
-            known = self._shown[page.file] = BuiltPage(page, contents_of(content, content), self.parse_edited)
+            known = self._shown[page.file] = BuiltPage(page, contents_of(content, content), self.parser.parse_edited)
         return known
 
     def _require_no_template(self, match: Match) -> None:

@@ -13,8 +13,8 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.errors import MdselError
 from mdsel_ext.extension import ATTRIBUTE_MODES, MdselExtension
-from mdsel_ext.hosts.build_files import HostParser
-from mdsel_ext.hosts.mkdocs.conversion_order import Build
+from mdsel_ext.hosts.build_files import BuildFiles
+from mdsel_ext.hosts.mkdocs.conversion_order import ConversionOrder
 from mdsel_ext.hosts.mkdocs.upstream import mark_modified
 from mdsel_ext.hosts.page import HostPage
 from mdsel_ext.model.page import Page
@@ -63,10 +63,10 @@ class MdselConfig(Config):  # type: ignore[no-untyped-call]
 class _PluginsExtension(MdselExtension):
     """Its pages go to the plugin's build."""
 
-    build: Build | None = None
+    build: BuildFiles | None = None
 
-    def _parser_of(self, host: HostPage) -> HostParser:
-        return self.build or super()._parser_of(host)
+    def _build_of(self, host: HostPage) -> BuildFiles:
+        return self.build or super()._build_of(host)
 
 
 class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
@@ -116,11 +116,12 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
             # A page that is not converted stays as it was published. If it was not, nothing says that it may be.
             if not self._output.previous.has(file.src_uri):
                 mark_modified(file)
-        self._build = self._extension.build = Build(config, files, self._extension.getConfig("words"), self._dirty)
+        order = ConversionOrder(config, files, self._dirty)
+        self._build = self._extension.build = BuildFiles(config, files, self._extension.getConfig("words"), order)
 
     def on_env(self, env: Environment, *, config: MkDocsConfig, files: Files) -> None:
         build, names = self._build, [file.src_uri for file in files.documentation_pages()]
-        functions = TemplateFunctions(names, build.build_layout, self._public_page, build.parse_edited, log)
+        functions = TemplateFunctions(names, build.build_layout, self._public_page, build.parser.parse_edited, log)
         env.globals.update(
             mdsel_excerpt=functions.excerpt, mdsel_words=functions.words, mdsel_abstract=functions.abstract
         )
@@ -140,7 +141,7 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
         build = self._build
         dependencies = Dependencies(build.watch)
         try:
-            page = build.embedded(name, dependencies) if build.host_file(name) else None
+            page = build.parser.embedded(name, dependencies) if build.host_file(name) else None
             if page is None or lock_of(build.site, meta_of(build.site, name, page.source.header, dependencies)):
                 return None
         except MdselError as error:

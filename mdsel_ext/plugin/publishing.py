@@ -7,7 +7,7 @@ from typing import Any
 
 from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.errors import MdselError
-from mdsel_ext.hosts.mkdocs.conversion_order import Build
+from mdsel_ext.hosts.build_files import BuildFiles
 from mdsel_ext.plugin.browser_data import add_to_head, write_inspector_data
 from mdsel_ext.publish.built_html import contents_of
 from mdsel_ext.publish.built_page import BuiltPage
@@ -21,7 +21,7 @@ Log = logging.LoggerAdapter[Any]
 
 
 def publish(
-    build: Build,
+    build: BuildFiles,
     files: Any,
     nav: Any,
     options: Mapping[str, Any],
@@ -69,14 +69,16 @@ def publish(
         add_to_head(html, found.original, url, output, inspects, options["copy_button"])
 
 
-def _judge(build: Build, file: Any) -> BuiltPage | None:
+def _judge(build: BuildFiles, file: Any) -> BuiltPage | None:
     page, path = build.converted.get(file.src_uri), Path(file.abs_dest_path)
     if page is None or not path.is_file():
         return None
-    return BuiltPage(page, contents_of(path.read_text("utf-8", "replace"), file.page.content), build.parse_edited)
+    return BuiltPage(
+        page, contents_of(path.read_text("utf-8", "replace"), file.page.content), build.parser.parse_edited
+    )
 
 
-def _meta(build: Build, file: Any) -> Mapping[str, Any]:
+def _meta(build: BuildFiles, file: Any) -> Mapping[str, Any]:
     """Plugins may have added to it, or have taken out what was meant for them."""
     page = build.converted.get(file.src_uri)
     try:

@@ -19,6 +19,7 @@ class Entry(NamedTuple):
     file: str  # relative to the site's docs folder
     site: SiteConfig
     data: bytes | None = None  # its text, if that is not in the file at `path`
+    prepared: str | None = None  # Its Markdown after a host's plugins have changed it.
 
 
 class Root(NamedTuple):

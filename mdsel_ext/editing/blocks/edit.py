@@ -72,7 +72,7 @@ def _first_safe_attempt(
     for attempt in _attempts(editable, node, action):
         data = editable.file.spliced(attempt.splices)
         check_size(len(data), entry.display_path)
-        page, _ = Preview(entry.site, source.reading, {entry.file: data}).parse(entry._replace(data=data))
+        page, _ = Preview(entry.site, source.reading, {entry.file: data}, {}).parser.parse(entry._replace(data=data))
         growth = sum(len(lines) - (stop - start) for start, stop, lines in attempt.splices)
         region = Region(attempt.start + 1, attempt.stop + 1, attempt.stop + 1 + growth)
         try:

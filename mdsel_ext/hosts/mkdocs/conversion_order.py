@@ -6,37 +6,34 @@ from typing import Any
 
 from mdsel_ext.embeds.lines import MARK, embedded_namespace, read_embed_line
 from mdsel_ext.errors import MdselError
-from mdsel_ext.hosts.build_files import HostParser
 from mdsel_ext.hosts.mkdocs.upstream import EarlyPage, current_file, mark_modified, order_pages, prepared_markdown
-from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.syntax import compile_embed
 from mdsel_ext.text.urls import namespace_of
 
 
-class Build(HostParser):
+class ConversionOrder:
     """A page is converted after those that its file embeds, and otherwise in MkDocs' order.
 
     That leaves pages that embed each other, and embed lines that a plugin or a snippet brings in. For those, the
     plugins see the source page's Markdown early, and not again when its turn comes.
     """
 
-    def __init__(self, config: Any, files: Any, words: str, dirty: bool) -> None:
-        super().__init__(config, files, words)
-        self._config = config
+    def __init__(self, config: Any, files: Any, dirty: bool) -> None:
+        self._config, self._files = config, files
         self._dirty = dirty
         self._in_this_build: set[str] = set()
         self._early: dict[str, EarlyPage] = {}
         self._finished: set[str] = set()
         order_pages(files, self._in_order)
 
-    def keep(self, page: Page) -> None:
-        """A plugin that renders a page again, for a use of its own, does not replace it."""
-        if page.file not in self._finished and current_file(self._config) == page.file:
-            super().keep(page)
+    def is_converting(self, file: str) -> bool:
+        """Return whether MkDocs is now converting this page for the first time."""
+        return file not in self._finished and current_file(self._config) == file
 
     def prepare(self, file: Any) -> None:
+        """Run the plugins on a page's Markdown before its turn, because an embed needs the result now."""
         if file.src_uri in self._in_this_build and prepared_markdown(file) is None:
-            self._early[file.src_uri] = EarlyPage(file, self._config, self._host_files)
+            self._early[file.src_uri] = EarlyPage(file, self._config, self._files)
 
     def _in_order(self, files: list[Any]) -> Iterator[Any]:
         """Gives MkDocs each file that it is to convert."""

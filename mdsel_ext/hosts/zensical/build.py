@@ -5,7 +5,6 @@ from typing import Any
 
 from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.extension import MdselExtension
-from mdsel_ext.hosts.build_files import HostParser
 from mdsel_ext.hosts.page import HostPage
 from mdsel_ext.hosts.zensical.layout import ZensicalLayout
 from mdsel_ext.hosts.zensical.upstream import build_with_zensical
@@ -17,17 +16,18 @@ from mdsel_ext.publish.publisher import Publisher, markdown_path
 from mdsel_ext.site.config import OWN_NAMES, SiteConfig, is_own_extension
 from mdsel_ext.site.navigation import listing
 from mdsel_ext.site.privacy import meta_of, opts_out
+from mdsel_ext.sources.files.site_parser import SiteParser
 
 # Zensical takes extensions by name and makes one for each page, so their pages are kept here. A process builds once.
-_collected: dict[str, tuple[Page, HostPage, HostParser]] = {}
+_collected: dict[str, tuple[Page, HostPage, SiteParser]] = {}
 
 
 class Collector(MdselExtension):
     def _converted(self, page: Page, host: HostPage) -> None:
         # A post is converted again for its excerpt.
         if page.file not in _collected or len(page.text) > len(_collected[page.file][0].text):
-            parser = self._parser_of(host)
-            _collected[page.file] = parser.for_keeping(page), host, parser
+            files = self._build_of(host)
+            _collected[page.file] = files.for_keeping(page), host, files.parser
 
 
 def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:

@@ -16,6 +16,7 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.model.record import to_record
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.sources.cache import pack
+from mdsel_ext.sources.files.provider import FileProvider
 from mdsel_ext.sources.files.site_parser import SiteParser
 from mdsel_ext.sources.protocol import Entry
 
@@ -43,7 +44,7 @@ class SiteParsers:
 
     def of(self, site: SiteConfig) -> SiteParser:
         if site.key not in self._parsers:
-            self._parsers.setdefault(site.key, SiteParser(site, self._watch, self.trust, self.words))
+            self._parsers.setdefault(site.key, SiteParser(FileProvider(site, self._watch, self.trust), self.words))
         return self._parsers[site.key]
 
     def take_new_facts(self) -> Facts:

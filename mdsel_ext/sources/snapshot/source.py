@@ -242,11 +242,12 @@ class SnapshotSource(PageSource):
     def _parser(self) -> "SiteParser":
         """Made late, as a lookup cannot afford to import Python-Markdown."""
         from mdsel_ext.snapshot.extensions import portable_extensions
+        from mdsel_ext.sources.files.provider import FileProvider
         from mdsel_ext.sources.files.site_parser import SiteParser
 
         given = self._manifest.extensions
         site = _NO_PROJECT._replace(config_name=self._display_path, extensions=given and portable_extensions(given))
-        return SiteParser(site, Watch(), words=self._words)
+        return SiteParser(FileProvider(site, Watch()), self._words)
 
 
 def _version(item: ManifestEntry, data: bytes) -> str:

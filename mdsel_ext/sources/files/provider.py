@@ -1,0 +1,82 @@
+"""The file provider, which tells a SiteParser which pages exist and what they contain."""
+
+import os
+from collections.abc import Collection
+from functools import cached_property
+
+from mdsel_ext.dependencies import Dependencies, Watch
+from mdsel_ext.embeds.expand import EmbedFiles
+from mdsel_ext.errors import MdselError
+from mdsel_ext.files import is_inside, outside_project, relative_path
+from mdsel_ext.model.page import Page
+from mdsel_ext.selectors.lookup import Match
+from mdsel_ext.selectors.syntax import Selector
+from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.layout import Layout
+from mdsel_ext.site.privacy import lock_of, meta_of
+from mdsel_ext.site.source_layout import SiteLayout
+from mdsel_ext.sources.files.discovery import pages_of_site
+from mdsel_ext.sources.protocol import Entry
+from mdsel_ext.text.urls import namespace_of
+
+
+class FileProvider(EmbedFiles):
+    """A site's files as they are on disk. Subclasses provide the files of a running build or of a pending change.
+
+    Without `trust`, no page outside the project is read. `can_trust` says whether errors may suggest `--trust`.
+    """
+
+    comment: str | None = None
+
+    def __init__(self, site: SiteConfig, watch: Watch, trust: bool = False, can_trust: bool = True) -> None:
+        self.site, self.watch, self.trust, self.can_trust = site, watch, trust, can_trust
+        self.converted: dict[str, Page] = {}  # The pages that a host has already parsed, by file.
+
+    @cached_property
+    def on_disk(self) -> dict[str, str]:
+        """The file of each page in the docs folder, by namespace."""
+        return {entry.namespace: entry.file for entry in pages_of_site(self.site, self.watch, self.trust)}
+
+    def entry(self, file: str) -> Entry:
+        """Return what the parser needs to read the page at this path in the docs folder."""
+        return Entry(
+            namespace_of(file), os.path.normpath(os.path.join(self.site.docs_dir, file)), file, file, self.site
+        )
+
+    def may_reuse(self, page: Page, dependencies: Dependencies) -> bool:
+        """Return whether a page that was parsed for one embed may be kept for later embeds."""
+        return dependencies.cacheable
+
+    def layout(self, dependencies: Dependencies) -> Layout:
+        return SiteLayout(self.site, dependencies.is_file)
+
+    def namespaces(self) -> Collection[str]:
+        return self.on_disk
+
+    def file_of(self, namespace: str, suffix: str, dependencies: Dependencies) -> str | None:
+        file = namespace + suffix
+        path = os.path.join(self.site.docs_dir, file)
+        exists = dependencies.is_file(path)
+        if not self.trust and "\0" not in path and not is_inside(path, self.site.root):
+            raise outside_project(f"The page {file}", can_trust=self.can_trust)
+        if exists:
+            return file
+        dependencies.cacheable = False  # Any new page could change the answer.
+        return self.on_disk.get(namespace)
+
+    def file_in_project(self, file: str, dependencies: Dependencies) -> str | None:
+        path = self.site.path_in_project(file)
+        return relative_path(path, self.site.docs_dir) if path and dependencies.is_file(path) else None
+
+    def pinned_as_written(self, selector: Selector) -> list[Match]:
+        return []
+
+    def embeddable(self, match: Match, host: Page, dependencies: Dependencies) -> list[Match]:
+        def lock(page: Page) -> str | None:
+            return lock_of(self.site, meta_of(self.site, page.file, page.source.header, dependencies))
+
+        if self.site.config_name and lock(match.page) not in (None, lock(host)):
+            raise MdselError(
+                "WITHHELD", f"{match.page.file} has a password that this page lacks, so it is not embedded."
+            )
+        return [match]
