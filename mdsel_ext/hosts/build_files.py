@@ -18,7 +18,8 @@ from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.selectors.lookup import Match, OnePage, find
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.site.layout import Layout
-from mdsel_ext.site.privacy import TEMPLATE, has_branches, templating_plugins
+from mdsel_ext.site.plugins import templating_plugins
+from mdsel_ext.site.privacy import TEMPLATE, has_branches
 from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.files.provider import FileProvider
 from mdsel_ext.sources.files.site_parser import SiteParser

@@ -10,9 +10,7 @@ from mdsel_ext import upstream
 from mdsel_ext.files import is_inside
 from mdsel_ext.hosts.mkdocs.upstream import as_current_file
 from mdsel_ext.site.config import OWN_NAMES, SiteConfig
-
-# These register a page's anchors and objects with the host, which must happen once, for the page itself.
-_STATEFUL = ("mkdocstrings", "autorefs", "zensical.extensions.preview", "zensical.extensions.macros")
+from mdsel_ext.site.plugins import PLUGINS
 
 
 def site_of(config: Any, docs_dir: str = "") -> SiteConfig:
@@ -37,7 +35,8 @@ def site_of(config: Any, docs_dir: str = "") -> SiteConfig:
 def markdown_like(config: Any, file: str) -> Markdown:
     """An instance like the host's own, for the pages that embeds name."""
     names = [name for name in config["markdown_extensions"] if isinstance(name, str) and name not in OWN_NAMES]
-    names = [name for name in names if not any(part in name for part in _STATEFUL)]
+    stateful = [name for name, plugin in PLUGINS.items() if plugin.registers_pages]
+    names = [name for name in names if not any(part in name for part in stateful)]
     with as_current_file(config, file):
         md = Markdown(extensions=names, extension_configs=config["mdx_configs"] or {})
     upstream.run_no_fences(md)

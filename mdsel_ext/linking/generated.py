@@ -1,7 +1,6 @@
 """What a site's build may add, so that reading its sources cannot tell a link to it from a broken one."""
 
 import os
-import posixpath
 import re
 from contextlib import suppress
 from functools import cached_property
@@ -10,24 +9,8 @@ from pathlib import Path
 from mdsel_ext.files import is_inside
 from mdsel_ext.linking.anchors import Anchors
 from mdsel_ext.site.config import SiteConfig
-from mdsel_ext.text.urls import namespace_of, namespaces_at
+from mdsel_ext.site.plugins import enabled, in_family
 
-# By the start of their names: plugins that add files, or that give links another meaning.
-_ADDING_FILES = (
-    *("gen-files", "api-autonav", "mkdocs-autoapi", "mkapi", "mkdoxy", "coverage", "monorepo", "multirepo", "projects"),
-    *("i18n", "autolinks", "ezlinks", "roamlinks", "obsidian", "alias", "site-urls", "simple"),
-)
-_CHANGING_NO_TEXT = (
-    "search",
-    "mdsel",
-    "minify",
-    "offline",
-    "privacy",
-    "social",
-    "redirects",
-    "autorefs",
-    "section-index",
-)
 _OF_EVERY_BUILD = re.compile(
     r"sitemap\.xml(\.gz)?|404\.html|objects\.inv|llms(-full)?\.txt|mdsel\.json|search/search_index\.json"
     r"|feed_(rss|json)_\w+\.(xml|json)"
@@ -41,6 +24,7 @@ _LINE_ANCHOR = re.compile(r".+-\d+-\d+")
 class GeneratedContent:
     def __init__(self, site: SiteConfig) -> None:
         self._site = site
+        self._has_plugin_that_adds_files = any(plugin.adds_files for plugin in in_family(site.plugins))
 
     def may_have_file(self, path: str) -> bool:
         """`path` is from the docs folder, or from the top of the site's URLs."""
@@ -48,12 +32,11 @@ class GeneratedContent:
         of_the_theme = _OF_MATERIAL if site.theme == "material" or site.host == "zensical" else _OF_OTHER_THEMES
         if _OF_EVERY_BUILD.fullmatch(path) or of_the_theme.fullmatch(path) or "on_files" in self._hooks:
             return True
-        if any(name.startswith(_ADDING_FILES) for name in site.plugins):
+        if self._has_plugin_that_adds_files:
             return True
         if site.custom_dir and os.path.isfile(os.path.join(site.root, site.custom_dir, path)):
             return True
-        redirected = site.plugins.get("redirects", {}).get("redirect_maps") or ()
-        return self._may_be_the_blog_s(path) or any(namespace_of(str(old)) in namespaces_at(path) for old in redirected)
+        return any(plugin.adds_url(options, path) for plugin, options in enabled(site) if plugin.adds_url)
 
     def may_have_id(self, anchors: Anchors, id: str) -> bool:
         has_line_anchors = any(
@@ -65,17 +48,7 @@ class GeneratedContent:
 
     @cached_property
     def may_change_text(self) -> bool:
-        return "on_page_" in self._hooks or any(name not in _CHANGING_NO_TEXT for name in self._site.plugins)
-
-    def _may_be_the_blog_s(self, path: str) -> bool:
-        """It puts posts at URLs of its own, and adds pages of archives, categories and authors."""
-        blog = self._site.plugins.get("blog")
-        folder = posixpath.normpath(str((blog or {}).get("blog_dir", "blog")))
-        inside = path if folder == "." else path.removeprefix(f"{folder}/")
-        is_inside_it = blog is not None and (folder == "." or inside != path)
-        return is_inside_it and (
-            not posixpath.splitext(inside)[1] or inside.startswith(("archive/", "category/", "author/"))
-        )
+        return "on_page_" in self._hooks or not all(plugin.keeps_text for plugin, _ in enabled(self._site))
 
     @cached_property
     def _options(self) -> list[set[str]]:

@@ -23,6 +23,7 @@ from mdsel_ext.plugin.publishing import publish
 from mdsel_ext.plugin.templates import TemplateFunctions
 from mdsel_ext.publish.output import Output
 from mdsel_ext.site.config import OWN_NAMES, check_sections, is_own_extension
+from mdsel_ext.site.plugins import traits_of
 from mdsel_ext.site.privacy import lock_of, meta_of
 from mdsel_ext.text.words import MODES
 
@@ -154,6 +155,6 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
 
 
 def _language_folder(config: MkDocsConfig) -> str:
-    i18n: Any = config.plugins.get("i18n")
-    language = getattr(i18n, "current_language", None)
-    return f"{language}/" if language and language != i18n.default_language else ""
+    """Return the subfolder of the site that this build writes, such as `fr/` for one language of several."""
+    finders = ((traits_of(name).output_folder, plugin) for name, plugin in config.plugins.items())
+    return "".join(find(plugin) for find, plugin in finders if find)

@@ -15,12 +15,10 @@ from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publisher import Publisher, PublishResult, markdown_path
 from mdsel_ext.site.navigation import listing
-from mdsel_ext.site.privacy import has_branches, lock_of, meta_of, opts_out, templating_plugins
+from mdsel_ext.site.plugins import templating_plugins, traits_of
+from mdsel_ext.site.privacy import has_branches, lock_of, meta_of, opts_out
 from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.protocol import Entry, PageSource
-
-# These change no page, so nothing is missing for want of them.
-_IDLE_PLUGINS = ("search", "mdsel", "group", "offline", "meta", "exclude")
 
 
 def export(source: PageSource, out: str) -> PublishResult:
@@ -50,7 +48,7 @@ class _Export:
     def run(self) -> PublishResult:
         site, output = self._site, Output(self._out, "", self._is_provided)
         if not self._is_built and (
-            idle := [name for name in (*site.plugins, *site.hooks) if name not in _IDLE_PLUGINS]
+            idle := [name for name in (*site.plugins, *site.hooks) if not traits_of(name).exportable]
         ):
             self._warnings.append(
                 f"These plugins and hooks did not run, so what they add or hide is not known: {', '.join(idle)}. "

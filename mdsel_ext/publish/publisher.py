@@ -21,6 +21,7 @@ from mdsel_ext.publish.previous_run import FULL_NAME
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.layout import Layout, ResolvedLink
 from mdsel_ext.site.navigation import NavEntry, title_from_name
+from mdsel_ext.site.plugins import enabled
 from mdsel_ext.snapshot import writer as snapshot
 from mdsel_ext.snapshot.extensions import has_others
 from mdsel_ext.snapshot.format import INDEX_FORMAT, INDEX_NAME, PAGES_FOLDER
@@ -88,10 +89,8 @@ class Publisher:
 
     def _shows_tags(self, page: Page) -> bool:
         """The plugin `tags` does, unless the page or the plugin's own options hide some."""
-        options = self._site.plugins.get("tags")
-        if options is None or any(name.startswith("shadow") for name in options):
-            return False
-        return "tags" not in header_values(page.source.header, "hide")
+        has_tags = any(plugin.shows_tags(options) for plugin, options in enabled(self._site) if plugin.shows_tags)
+        return has_tags and "tags" not in header_values(page.source.header, "hide")
 
     def publish(self, pages: Iterable[Page | BuiltPage | None]) -> PublishResult:
         """One for each listed file, in order, and let go before the next. None keeps what was published before."""

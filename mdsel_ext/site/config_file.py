@@ -14,6 +14,7 @@ from mdsel_ext.dependencies import VARIABLE, Dependencies
 from mdsel_ext.errors import MdselError, check_choice
 from mdsel_ext.files import decode, is_inside, outside_project
 from mdsel_ext.site.config import OWN_NAMES, SiteConfig, as_list, check_sections, patterns
+from mdsel_ext.site.plugins import traits_of
 from mdsel_ext.text.words import MODES
 
 # A tagged value is kept as {TAG: its tag, "value": what follows it}.
@@ -178,8 +179,9 @@ def _site(values: Any, path: str, host: str) -> SiteConfig:
     for name in ("base_url", "preamble", "description"):
         if plugin.get(name) is not None:
             plugin[name] = text(name, plugin)
-    for pattern in as_list(plugins.get("exclude", {}).get("regex")):
-        re.compile(pattern)
+    for name, options in plugins.items():
+        if excludes := traits_of(name).excludes:
+            excludes(options)  # This reports a bad pattern as an error in the config.
     validation = _mapping(values.get("validation"))
     of_links = _mapping(validation.get("links"))
     for lines in (text("exclude_docs"), text("draft_docs"), "\n".join(plugin.get("exclude") or ())):
@@ -195,7 +197,8 @@ def _site(values: Any, path: str, host: str) -> SiteConfig:
         site_name=text("site_name"),
         site_description=text("site_description"),
         site_url=text("site_url"),
-        use_directory_urls=values.get("use_directory_urls") is not False and "offline" not in plugins,
+        use_directory_urls=values.get("use_directory_urls") is not False
+        and not any(traits_of(name).flat_urls for name in plugins),
         repo_url=text("repo_url"),
         absolute_links=of_links.get("absolute_links", validation.get("absolute_links")) == "relative_to_docs",
         hooks=as_list(values.get("hooks")),
@@ -229,7 +232,7 @@ def _enabled_plugins(listed: Any) -> dict[str, dict[str, Any]]:
     for item in listed if isinstance(listed, list) else [listed]:
         for written, options in _named("plugins", [item] if isinstance(listed, list) else item).items():
             name = written.removeprefix("material/")
-            if name == "group":
+            if traits_of(name).is_group:
                 plugins.update(_enabled_plugins(options.get("plugins")) if options.get("enabled") else {})
             elif options.get("enabled", True) or name == "mdsel":
                 plugins[name] = options

@@ -8,14 +8,9 @@ from typing import Any
 from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.files import decode
 from mdsel_ext.site.config import SiteConfig, patterns
+from mdsel_ext.site.plugins import enabled
 from mdsel_ext.text.front_matter import read_header
 
-# Plugins that are known to evaluate no template in a page.
-_NO_TEMPLATES = (
-    *("search", "mdsel", "meta", "tags", "blog", "social", "offline", "privacy", "optimize", "typeset", "group"),
-    *("autorefs", "mkdocstrings", "i18n", "encryptcontent", "redirects", "minify", "exclude", "section-index"),
-    *("literate-nav", "awesome-nav", "awesome-pages", "glightbox", "llmstxt", "mike", "rss", "markdown-exec"),
-)
 _RAW = re.compile(r"(?s)\{%-?\s*raw\s*-?%\}.*?\{%-?\s*endraw\s*-?%\}")
 _BRANCH = re.compile(r"\{%[-+]?\s*(?:if|for|macro|set|block|call|filter)\b|\{#\s(?s:.*?)#\}")
 TEMPLATE = re.compile(r"\{\{.+?\}\}|\{%(?s:.+?)%\}")
@@ -23,7 +18,10 @@ TEMPLATE = re.compile(r"\{\{.+?\}\}|\{%(?s:.+?)%\}")
 
 def meta_of(site: SiteConfig, file: str, header: str, dependencies: Dependencies) -> dict[str, Any]:
     """A page's front matter, over that of the `.meta.yml` files in the folders above it."""
-    name = site.plugins.get("meta", {}).get("meta_file", ".meta.yml")
+    names = (
+        options[plugin.meta_file_option] for plugin, options in enabled(site) if plugin.meta_file_option in options
+    )
+    name = next(names, ".meta.yml")
     folders = [] if file.startswith("../") else file.split("/")
     meta: dict[str, Any] = {}
     for depth in range(len(folders)):
@@ -45,21 +43,10 @@ def opts_out(options: Mapping[str, Any], file: str, meta: Mapping[str, Any]) -> 
 
 def lock_of(site: SiteConfig, meta: Mapping[str, Any]) -> str | None:
     """What protects the page, by the rules of encryptcontent. Pages that one key opens have the same."""
-    options = site.plugins.get("encryptcontent")
-    if password := meta.get("password", (options or {}).get("global_password")):
-        return f"password {password}"
-    if options is None:
-        return None
-    has_global_level = options.get("password_file") or "_global" in (options.get("password_inventory") or ())
-    if level := meta.get("level", "_global" if has_global_level else None):
-        return f"level {level}"
-    return f"obfuscate {meta['obfuscate']}" if meta.get("obfuscate") else None
-
-
-def templating_plugins(site: SiteConfig) -> list[str]:
-    """The plugins, hooks and extensions that may evaluate templates in its pages."""
-    macros = [name for name in site.extensions or () if name.endswith(".macros")]
-    return [*(name for name in site.plugins if name not in _NO_TEMPLATES), *site.hooks, *macros]
+    for plugin, options in enabled(site):
+        if plugin.lock:
+            return plugin.lock(options, meta)
+    return f"password {meta['password']}" if meta.get("password") else None
 
 
 def has_branches(text: str) -> bool:

@@ -2,13 +2,12 @@
 
 import os
 import posixpath
-import re
 from collections.abc import Callable, Iterator
-from fnmatch import fnmatch
 
 from mdsel_ext.files import relative_path
-from mdsel_ext.site.config import SiteConfig, as_list, patterns
+from mdsel_ext.site.config import SiteConfig, patterns
 from mdsel_ext.site.layout import Layout
+from mdsel_ext.site.plugins import enabled, traits_of
 from mdsel_ext.text.urls import PAGE_SUFFIXES, is_image
 
 
@@ -31,22 +30,13 @@ class SiteLayout(Layout):
         site = self.site
         if site.excludes(file) or (site.draft_docs and patterns(site.draft_docs).match_file(file)):
             return True
-        options = site.plugins.get("exclude", {})
-        globs, expressions = (as_list(options.get(name)) for name in ("glob", "regex"))
-        return any(fnmatch(file, glob) for glob in globs) or any(re.match(pattern, file) for pattern in expressions)
+        return any(plugin.excludes(options)(file) for plugin, options in enabled(site) if plugin.excludes)
 
     def why_url_is_unknown(self, file: str) -> str | None:
         """Why a page is not where `url_of` says, if it is not."""
-        blog, i18n = self.site.plugins.get("blog"), self.site.plugins.get("i18n")
-        if blog is not None:
-            posts = str(blog.get("post_dir", "{blog}/posts")).replace("{blog}", str(blog.get("blog_dir", "blog")))
-            if file.startswith(f"{posixpath.normpath(posts)}/"):
-                return "only the blog plugin knows its URL"
-        if i18n is not None:
-            locales = [str(item.get("locale")) for item in i18n.get("languages") or () if isinstance(item, dict)]
-            in_folders = i18n.get("docs_structure") == "folder"
-            if (file.partition("/")[0] if in_folders else posixpath.splitext(file)[0].rpartition(".")[2]) in locales:
-                return "only the i18n plugin knows its URL"
+        for name in sorted(self.site.plugins):
+            if (moves_page := traits_of(name).moves_page) and moves_page(self.site.plugins[name], file):
+                return f"only the {name} plugin knows its URL"
         owner = max(self._rivals(file), key=_order_of_writing, default=file)
         return None if owner == file else f"it has the same URL as {owner}"
 

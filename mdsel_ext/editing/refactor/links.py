@@ -17,6 +17,7 @@ from mdsel_ext.linking.targets import BROKEN, EXTERNAL, LinkOrigin, LinkResolver
 from mdsel_ext.model.block import Place
 from mdsel_ext.model.page import Page
 from mdsel_ext.parts.links import WrittenUrl, undefined_labels, written_urls
+from mdsel_ext.site.plugins import enabled
 from mdsel_ext.text.margins import MARGIN_CHARS
 
 _URL = re.compile(r"([^?#]*)(\?[^#]*)?(?:#(.*))?", re.DOTALL)
@@ -49,7 +50,7 @@ class LinkUpdater:
                 written = page.source.lines[link.start[0]][link.start[1] : link.end[1]]
                 self._put(page, link.start, written, self._updated(origin, link) or written)
         ids = {old: new for anchors in self._anchors.values() for old, new in anchors.ids.items()}
-        if ids and not {"autorefs", "mkdocstrings"}.isdisjoint(site.plugins):
+        if ids and any(plugin.resolves_references for plugin, _ in enabled(site)):
             for label, start, _ in undefined_labels(page):
                 if label in ids and page.source.origins[start[0]] not in embed_lines:
                     self._put(page, start, label, ids[label])

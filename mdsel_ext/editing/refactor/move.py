@@ -12,12 +12,12 @@ from mdsel_ext.editing.refactor.references import update_references
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.files import is_inside, relative_path
 from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.plugins import PLUGINS
 from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.urls import PAGE_SUFFIXES, is_page, namespaces_at
 
-# Those in which plugins keep a folder's navigation.
-_NAVIGATION_FILES = (".pages", ".nav.yml")
+_NAVIGATION_FILES = [plugin.navigation_file for plugin in PLUGINS.values() if plugin.navigation_file]
 
 
 def move(given: PageSource, old: str, new: str, dry_run: bool) -> Outcome:

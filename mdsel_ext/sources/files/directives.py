@@ -5,19 +5,8 @@ from functools import lru_cache
 
 from mdsel_ext.model.page import Page
 from mdsel_ext.site.config import SiteConfig
-from mdsel_ext.site.privacy import templating_plugins
+from mdsel_ext.site.plugins import in_family, is_macros_extension, templating_plugins
 
-_BLOCK = r"^[>\s]*(?:#{1,6} *)?::: ?\S"
-# By the start of a plugin's or an extension's name. These work in code too.
-_INCLUDES = {
-    "mdx_include": r"(?<!\\)\{![-+<>]?\s*\S.*?!\}",
-    "markdown_include": r"(?<!\\)\{!\s*\S.*?!\}|^\s*\{\*\s*\S.*\*\}",
-    "include-markdown": r"\{%-?\s*include",
-}
-_OUTSIDE_CODE = {
-    **dict.fromkeys(("mkdocstrings", "mkdocs-click", "mkdocs_click", "mkdocs-typer", "mkautodoc"), _BLOCK),
-    "tags": r"^\s*(?:<!--\s*material/tags|\[TAGS\])",
-}
 _TEMPLATE = r"\{\{.+?\}\}|\{%"
 _FENCE_THAT_RUNS = r"""^[>\s]*(?:```|~~~).*\bexec=["']?(?:1|yes|on|true)"""
 _CODE_SPAN = re.compile(r"(`+).+?\1")
@@ -25,7 +14,9 @@ _CODE_SPAN = re.compile(r"(`+).+?\1")
 
 def shows_where_it_acts(extension: str) -> bool:
     """Whether the lines that it would have changed are found here, so that skipping it needs no other warning."""
-    return extension.startswith((*_INCLUDES, *_OUTSIDE_CODE)) or extension.endswith(".macros")
+    return any(plugin.directive or plugin.include for plugin in in_family([extension])) or is_macros_extension(
+        extension
+    )
 
 
 def directives_of(page: Page, site: SiteConfig) -> list[int]:
@@ -43,9 +34,8 @@ def directives_of(page: Page, site: SiteConfig) -> list[int]:
 
 @lru_cache(maxsize=64)
 def _patterns(names: tuple[str, ...], has_templates: bool) -> tuple[re.Pattern[str] | None, re.Pattern[str] | None]:
-    def in_use(patterns: dict[str, str]) -> list[str]:
-        return [pattern for start, pattern in patterns.items() if any(name.startswith(start) for name in names)]
-
-    anywhere = in_use({**_INCLUDES, "markdown-exec": _FENCE_THAT_RUNS})
-    in_prose = in_use(_OUTSIDE_CODE) + ([_TEMPLATE] if has_templates else [])
+    plugins = in_family(names)
+    anywhere = [plugin.include for plugin in plugins if plugin.include]
+    anywhere += [_FENCE_THAT_RUNS for plugin in plugins if plugin.exec_languages]
+    in_prose = [plugin.directive for plugin in plugins if plugin.directive] + ([_TEMPLATE] if has_templates else [])
     return re.compile("|".join(anywhere)) if anywhere else None, re.compile("|".join(in_prose)) if in_prose else None

@@ -21,14 +21,13 @@ from mdsel_ext.files import is_inside, outside_project, relative_path
 from mdsel_ext.site.config import OWN_NAMES, SiteConfig
 from mdsel_ext.site.config_file import FUNCTION_OPTIONS, TAG
 from mdsel_ext.site.extensions import DEFAULT_EXTENSIONS, FACTORIES, FUNCTIONS, HARMLESS, module_of
+from mdsel_ext.site.plugins import enabled, traits_of
 from mdsel_ext.sources.files.directives import shows_where_it_acts
 from mdsel_ext.sources.files.foreign_code import ForeignCode, is_installed_path
 from mdsel_ext.sources.files.icons import with_own_icons
 
 # These read or write files of the config's choosing.
 _FILE_EXTENSIONS = ("pymdownx.b64",)
-# These import and call what a page names.
-_IMPORTING_PACKAGES = ("mkdocs_click", "mkdocs_typer", "mkdocs_typer2", "mkautodoc", "markdown_exec", "mkdocstrings")
 # These work only inside their host, where they change no block and no text.
 _DECORATING = tuple(
     f"{host}.extensions.{name}" for host in ("material", "zensical") for name in ("preview", "glightbox", "autorefs")
@@ -36,8 +35,6 @@ _DECORATING = tuple(
 _HOSTS_PACKAGES = ("material.extensions.", "zensical.extensions.")
 _KNOWN_PACKAGES = ("markdown.extensions.", "pymdownx.")
 _FILE_OPTIONS = ("cssfile", "tagsfile", "pygments_formatter")
-# Those for which the plugin markdown-exec adds a fence.
-_EXEC_LANGUAGES = ("bash", "console", "md", "markdown", "py", "python", "pycon", "pyodide", "sh", "tree")
 _NOT_INSTALLED = "it is not installed."
 
 
@@ -108,7 +105,7 @@ class Extensions:
             raise _Skipped("it works only inside its host; `mdsel build` runs that.")
         if self._trust:
             return
-        if module_of(name).partition(".")[0] in _IMPORTING_PACKAGES:
+        if traits_of(module_of(name).partition(".")[0]).imports_modules:
             raise _Skipped("it imports the modules that pages name; --trust loads it.")
         if any(entry.name == name for entry in get_installed_extensions()):
             return
@@ -137,8 +134,9 @@ class Extensions:
             options["base_path"] = [
                 os.path.join(self._site.root, base) for base in ([bases] if isinstance(bases, str) else bases)
             ]
-        if name.startswith("pymdownx.superfences") and "markdown-exec" in self._site.plugins:
-            fences = [{"name": language, "class": language, "validator": _accepts_exec} for language in _EXEC_LANGUAGES]
+        exec_languages = [language for plugin, _ in enabled(self._site) for language in plugin.exec_languages]
+        if name.startswith("pymdownx.superfences") and exec_languages:
+            fences = [{"name": language, "class": language, "validator": _accepts_exec} for language in exec_languages]
             options["custom_fences"] = [*fences, *(options.get("custom_fences") or ())]
         if name.startswith("pymdownx.emoji"):
             return with_own_icons(options, self._may_read_icon, self.dependencies)

@@ -1,0 +1,65 @@
+"""Functions that interpret the options of one plugin each. The table in `plugins.py` says whose they are."""
+
+import posixpath
+import re
+from collections.abc import Callable, Mapping
+from fnmatch import fnmatch
+from typing import Any
+
+from mdsel_ext.site.config import as_list
+from mdsel_ext.text.urls import namespace_of, namespaces_at
+
+PluginOptions = Mapping[str, Any]
+
+
+def is_blog_post(options: PluginOptions, file: str) -> bool:
+    """Return whether a file is in the blog's folder of posts."""
+    posts = str(options.get("post_dir", "{blog}/posts")).replace("{blog}", str(options.get("blog_dir", "blog")))
+    return file.startswith(f"{posixpath.normpath(posts)}/")
+
+
+def may_be_blog_url(options: PluginOptions, path: str) -> bool:
+    """Return whether the blog may put a post, an archive, a category or an author's page at this path."""
+    folder = posixpath.normpath(str(options.get("blog_dir", "blog")))
+    inside = path if folder == "." else path.removeprefix(f"{folder}/")
+    is_page = not posixpath.splitext(inside)[1] or inside.startswith(("archive/", "category/", "author/"))
+    return is_page and (folder == "." or inside != path)
+
+
+def is_translation(options: PluginOptions, file: str) -> bool:
+    """Return whether a file's folder or suffix names one of the site's languages."""
+    locales = [str(item.get("locale")) for item in options.get("languages") or () if isinstance(item, dict)]
+    in_folders = options.get("docs_structure") == "folder"
+    return (file.partition("/")[0] if in_folders else posixpath.splitext(file)[0].rpartition(".")[2]) in locales
+
+
+def language_folder(plugin: Any) -> str:
+    """Return the folder of the language that the running plugin is building, or "" for the default language."""
+    language = getattr(plugin, "current_language", None)
+    return f"{language}/" if language and language != plugin.default_language else ""
+
+
+def is_redirected(options: PluginOptions, path: str) -> bool:
+    """Return whether `redirect_maps` puts a redirect at this path."""
+    return any(namespace_of(str(old)) in namespaces_at(path) for old in options.get("redirect_maps") or ())
+
+
+def exclusion_test(options: PluginOptions) -> Callable[[str], bool]:
+    """Return a test for the files that the options `glob` and `regex` exclude. A bad pattern raises `re.error`."""
+    globs, patterns = as_list(options.get("glob")), list(map(re.compile, as_list(options.get("regex"))))
+    return lambda file: any(fnmatch(file, glob) for glob in globs) or any(regex.match(file) for regex in patterns)
+
+
+def encryption_key(options: PluginOptions, meta: Mapping[str, Any]) -> str | None:
+    """Return a name for the key that unlocks a page with this front matter, or None if the page is not encrypted."""
+    if password := meta.get("password", options.get("global_password")):
+        return f"password {password}"
+    has_global_level = options.get("password_file") or "_global" in (options.get("password_inventory") or ())
+    if level := meta.get("level", "_global" if has_global_level else None):
+        return f"level {level}"
+    return f"obfuscate {meta['obfuscate']}" if meta.get("obfuscate") else None
+
+
+def has_no_shadow_tags(options: PluginOptions) -> bool:
+    """Return whether no option hides some of the site's tags."""
+    return not any(name.startswith("shadow") for name in options)

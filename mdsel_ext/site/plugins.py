@@ -1,0 +1,110 @@
+"""The one table of what mdsel knows about plugins, and about the Markdown extensions that act like plugins.
+
+Other modules never test a plugin's name. They ask for the plugins that have a trait.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from mdsel_ext.site import plugin_options as read
+from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.plugin_options import PluginOptions
+
+
+class Plugin(NamedTuple):
+    """The traits of a plugin. The defaults describe one that is not in the table."""
+
+    no_templates: bool = False  # It never evaluates a page as a template.
+    keeps_text: bool = False  # It never changes the text or the ids of a page.
+    exportable: bool = False  # `mdsel export` misses nothing by not running it.
+
+    # These three also apply to every name that starts with the plugin's. Read them with `in_family`.
+    adds_files: bool = False  # It adds files that the sources do not show, or gives links another meaning.
+    directive: str = ""  # A pattern for the lines of prose that it expands.
+    include: str = ""  # A pattern for the lines that it expands in code blocks too.
+
+    imports_modules: bool = False  # As an extension, it imports the modules that a page names.
+    registers_pages: bool = False  # As an extension, it tells the host of each page, so it must see a page only once.
+    resolves_references: bool = False  # It turns an undefined `[text][id]` into a link to that id on any page.
+    flat_urls: bool = False  # It turns `use_directory_urls` off.
+    is_group: bool = False  # Its option `plugins` lists more plugins.
+    exec_languages: tuple[str, ...] = ()  # It runs the fences in these languages that have the option `exec`.
+    navigation_file: str = ""  # The name of the file in which it keeps a folder's navigation.
+    meta_file_option: str = ""  # The option that names its files of default front matter.
+
+    # These functions answer from the plugin's options. `plugin_options.py` describes each.
+    excludes: Callable[[PluginOptions], Callable[[str], bool]] | None = None
+    moves_page: Callable[[PluginOptions, str], bool] | None = None
+    adds_url: Callable[[PluginOptions, str], bool] | None = None
+    lock: Callable[[PluginOptions, Mapping[str, Any]], str | None] | None = None
+    shows_tags: Callable[[PluginOptions], bool] | None = None
+    output_folder: Callable[[Any], str] | None = None
+
+
+_COLONS = r"^[>\s]*(?:#{1,6} *)?::: ?\S"
+_TAGS = r"^\s*(?:<!--\s*material/tags|\[TAGS\])"
+_EXEC_LANGUAGES = ("bash", "console", "md", "markdown", "py", "python", "pycon", "pyodide", "sh", "tree")
+_UNKNOWN = Plugin()
+
+PLUGINS: dict[str, Plugin] = {
+    **dict.fromkeys(("search", "mdsel"), Plugin(no_templates=True, keeps_text=True, exportable=True)),
+    **dict.fromkeys(("social", "privacy", "minify", "section-index"), Plugin(no_templates=True, keeps_text=True)),
+    **dict.fromkeys(("optimize", "typeset", "glightbox", "llmstxt", "mike", "rss"), Plugin(no_templates=True)),
+    "offline": Plugin(no_templates=True, keeps_text=True, exportable=True, flat_urls=True),
+    "group": Plugin(no_templates=True, exportable=True, is_group=True),
+    "meta": Plugin(no_templates=True, exportable=True, meta_file_option="meta_file"),
+    "exclude": Plugin(no_templates=True, exportable=True, excludes=read.exclusion_test),
+    "encryptcontent": Plugin(no_templates=True, lock=read.encryption_key),
+    # Navigation and URLs
+    "literate-nav": Plugin(no_templates=True),
+    "awesome-pages": Plugin(no_templates=True, navigation_file=".pages"),
+    "awesome-nav": Plugin(no_templates=True, navigation_file=".nav.yml"),
+    "redirects": Plugin(no_templates=True, keeps_text=True, adds_url=read.is_redirected),
+    "blog": Plugin(no_templates=True, moves_page=read.is_blog_post, adds_url=read.may_be_blog_url),
+    "i18n": Plugin(
+        no_templates=True, adds_files=True, moves_page=read.is_translation, output_folder=read.language_folder
+    ),
+    **dict.fromkeys(("gen-files", "api-autonav", "mkdocs-autoapi", "mkapi", "mkdoxy"), Plugin(adds_files=True)),
+    **dict.fromkeys(("coverage", "monorepo", "multirepo", "projects", "simple"), Plugin(adds_files=True)),
+    **dict.fromkeys(("autolinks", "ezlinks", "roamlinks", "obsidian", "alias", "site-urls"), Plugin(adds_files=True)),
+    "autorefs": Plugin(no_templates=True, keeps_text=True, registers_pages=True, resolves_references=True),
+    # Generated content
+    "mkdocstrings": Plugin(
+        no_templates=True, directive=_COLONS, imports_modules=True, registers_pages=True, resolves_references=True
+    ),
+    "tags": Plugin(no_templates=True, directive=_TAGS, shows_tags=read.has_no_shadow_tags),
+    "markdown-exec": Plugin(no_templates=True, exec_languages=_EXEC_LANGUAGES),
+    **dict.fromkeys(("mkdocs-click", "mkdocs-typer"), Plugin(directive=_COLONS)),
+    **dict.fromkeys(("mkdocs_click", "mkautodoc"), Plugin(directive=_COLONS, imports_modules=True)),
+    **dict.fromkeys(("mkdocs_typer", "mkdocs_typer2", "markdown_exec"), Plugin(imports_modules=True)),
+    "mdx_include": Plugin(include=r"(?<!\\)\{![-+<>]?\s*\S.*?!\}"),
+    "markdown_include": Plugin(include=r"(?<!\\)\{!\s*\S.*?!\}|^\s*\{\*\s*\S.*\*\}"),
+    "include-markdown": Plugin(include=r"\{%-?\s*include"),
+    **dict.fromkeys(("zensical.extensions.preview", "zensical.extensions.macros"), Plugin(registers_pages=True)),
+}
+
+
+def traits_of(name: str) -> Plugin:
+    """Return the traits of the plugin with exactly this name."""
+    return PLUGINS.get(name, _UNKNOWN)
+
+
+def in_family(names: Iterable[str]) -> list[Plugin]:
+    """Return the traits of every plugin in the table whose name is the start of one of `names`."""
+    return [plugin for name in names for start, plugin in PLUGINS.items() if name.startswith(start)]
+
+
+def enabled(site: SiteConfig) -> Iterator[tuple[Plugin, PluginOptions]]:
+    """Yield the traits and the options of each plugin that a site enables."""
+    return ((traits_of(name), options) for name, options in site.plugins.items())
+
+
+def templating_plugins(site: SiteConfig) -> list[str]:
+    """Return the names of the site's plugins, hooks and extensions that may evaluate templates in its pages."""
+    macros = filter(is_macros_extension, site.extensions or ())
+    return [*(name for name in site.plugins if not traits_of(name).no_templates), *site.hooks, *macros]
+
+
+def is_macros_extension(name: str) -> bool:
+    """Return whether a Markdown extension evaluates templates, as Zensical's replacement for mkdocs-macros does."""
+    return name.endswith(".macros")
