@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,8 @@ from mdsel_ext.plugin.browser_data import add_to_head, write_inspector_data
 from mdsel_ext.publish.built_html import contents_of
 from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.output import Output
-from mdsel_ext.publish.publisher import Publisher
-from mdsel_ext.site.navigation import listing
-from mdsel_ext.site.privacy import meta_of, opts_out
+from mdsel_ext.publish.publication import Publication, not_published
+from mdsel_ext.site.privacy import meta_of
 from mdsel_ext.text.front_matter import header_of
 
 Log = logging.LoggerAdapter[Any]
@@ -42,27 +42,20 @@ def publish(
                 "HTML. A search index may still have it: remove the embed."
             )
 
-    pages: dict[str, BuiltPage | None] = {}
-    metas = {}
+    publication = Publication(build.site, options, lambda file, reason: log.info(not_published(file, reason)))
     for name, file in by_name.items():
-        metas[name] = _meta(build, file)
-        if opts_out(options, name, metas[name]):
-            continue
-        if name not in shown:  # A dirty build has left its HTML as it was.
-            if name not in build.converted and output.previous.has(name):
-                pages[name] = None
-        elif shown[name].is_withheld:
-            log.info(f"{name} is not published, as its HTML does not show its text.")
-        else:
-            pages[name] = shown[name]
-            if lines := shown[name].left_out():
-                log.info(f"{name}:{lines[0]}: What its HTML does not show is not published ({len(lines)} in all).")
+        page = shown.get(name)
+        is_unchanged = name not in build.converted and output.previous.has(name)  # A dirty build skipped it.
+        is_public = (page or is_unchanged) and publication.add(name, _meta(build, file), page)
+        if is_public and page and (lines := page.left_out()):
+            log.info(f"{name}:{lines[0]}: What its HTML does not show is not published ({len(lines)} in all).")
 
     if inspects:
-        write_inspector_data(pages, build.build_layout, output, site_dir)
-    listed = [item._replace(is_kept=not pages[item.file]) for item in listing(_as_written(nav.items), pages, metas)]
-    publisher = Publisher(build.site, build.build_layout, options, listed, output)
-    for warning in publisher.publish(pages[item.file] for item in listed).warnings:
+        write_inspector_data(
+            {name: shown.get(name) for name in publication.metas}, build.build_layout, output, site_dir
+        )
+    result = publication.write(_as_written(nav.items), build.build_layout, output, partial(map, shown.__getitem__))
+    for warning in result.warnings:
         log.warning(warning)
     for name, found in shown.items():
         url, html = build.build_layout.url_of(name), Path(by_name[name].abs_dest_path)

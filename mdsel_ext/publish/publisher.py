@@ -41,6 +41,11 @@ def markdown_path(url: str) -> str:
     return f"{path}index.md" if not path or path.endswith("/") else f"{posixpath.splitext(path)[0]}.md"
 
 
+def html_path(url: str) -> str:
+    """Return the path of the HTML file that a page's URL leads to."""
+    return markdown_path(url).removesuffix(".md") + ".html"
+
+
 class Publisher:
     """`options` are those of the plugin."""
 

@@ -1,5 +1,6 @@
 """A build by Zensical. It runs no plugin of ours, so the extension collects the pages, and they are published after."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,10 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.publish.built_html import contents_of
 from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.output import Output
-from mdsel_ext.publish.publisher import Publisher, markdown_path
+from mdsel_ext.publish.publication import Publication, not_published
+from mdsel_ext.publish.publisher import html_path
 from mdsel_ext.site.config import OWN_NAMES, SiteConfig, is_own_extension
-from mdsel_ext.site.navigation import listing
-from mdsel_ext.site.privacy import meta_of, opts_out
+from mdsel_ext.site.privacy import meta_of
 from mdsel_ext.sources.files.site_parser import SiteParser
 
 # Zensical takes extensions by name and makes one for each page, so their pages are kept here. A process builds once.
@@ -50,17 +51,13 @@ def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
 
 def _publish(site: SiteConfig, options: dict[str, Any], site_dir: str) -> list[str]:
     layout = ZensicalLayout(site, {file: host.url.removeprefix("./") for file, (_, host, _) in _collected.items()})
-    warnings, pages, metas = [], {}, {}
+    warnings: list[str] = []
+    pages: dict[str, BuiltPage] = {}
+    publication = Publication(site, options, lambda file, reason: warnings.append(not_published(file, reason)))
     for file, (page, host, parser) in sorted(_collected.items()):
-        metas[file] = {**meta_of(site, file, page.source.header, Dependencies(Watch())), **host.meta}
-        html = Path(site_dir, markdown_path(layout.url_of(file)).removesuffix(".md") + ".html")
-        if opts_out(options, file, metas[file]) or not html.is_file():
-            continue
-        shown = BuiltPage(page, contents_of(html.read_text("utf-8", "replace")), parser.parse_edited)
-        if shown.is_withheld:
-            warnings.append(f"{file} is not published, as its HTML does not show its text.")
-        else:
-            pages[file] = shown
-    listed = listing(site.nav, pages, metas)
-    publisher = Publisher(site, layout, options, listed, Output(site_dir, "", lambda name: False))
-    return warnings + publisher.publish(pages[item.file] for item in listed).warnings
+        meta = {**meta_of(site, file, page.source.header, Dependencies(Watch())), **host.meta}
+        if (html := Path(site_dir, html_path(layout.url_of(file)))).is_file():
+            pages[file] = BuiltPage(page, contents_of(html.read_text("utf-8", "replace")), parser.parse_edited)
+            publication.add(file, meta, pages[file])
+    output = Output(site_dir, "", lambda name: False)
+    return warnings + publication.write(site.nav, layout, output, partial(map, pages.__getitem__)).warnings

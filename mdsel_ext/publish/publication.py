@@ -1,0 +1,74 @@
+"""The one place that decides which pages are published, for the plugin, for Zensical and for `mdsel export`."""
+
+import os
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from mdsel_ext.files import decode, read_bytes
+from mdsel_ext.model.page import Page
+from mdsel_ext.publish.built_page import BuiltPage
+from mdsel_ext.publish.output import Output
+from mdsel_ext.publish.publisher import Publisher, PublishResult
+from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.layout import Layout
+from mdsel_ext.site.navigation import listing
+from mdsel_ext.site.plugins import templating_plugins
+from mdsel_ext.site.privacy import has_branches, lock_of, opts_out
+
+
+class Publication:
+    """Collects the public pages of a site, and then writes the published files.
+
+    `options` are those of the plugin. `report` is called with the file of each page that is left out against the
+    author's apparent wish, and with the reason.
+    """
+
+    def __init__(self, site: SiteConfig, options: Mapping[str, Any], report: Callable[[str, str], None]) -> None:
+        self._site, self._options, self._report = site, options, report
+        self.metas: dict[str, Mapping[str, Any]] = {}  # The front matter of each accepted page, by file.
+        self._kept: set[str] = set()
+
+    def add(self, file: str, meta: Mapping[str, Any], page: Page | BuiltPage | None) -> bool:
+        """Accept a page unless it is private, and return whether it was accepted.
+
+        Pass a BuiltPage where the site's HTML exists, since that shows what is public. Pass None to keep what the
+        previous run published for this file.
+        """
+        if opts_out(self._options, file, meta):
+            return False
+        if page is None:
+            self._kept.add(file)
+        elif reason := self._why_private(page, meta):
+            self._report(file, reason)
+            return False
+        self.metas[file] = meta
+        return True
+
+    def write(
+        self, nav: Any, layout: Layout, output: Output, load: Callable[[list[str]], Iterator[Page | BuiltPage]]
+    ) -> PublishResult:
+        """Publish the accepted pages in the order of `nav`. `load` yields the pages of the files that it is given."""
+        listed = [item._replace(is_kept=item.file in self._kept) for item in listing(nav, self.metas, self.metas)]
+        pages = load([item.file for item in listed if not item.is_kept])
+        publisher = Publisher(self._site, layout, self._options, listed, output)
+        return publisher.publish(None if item.is_kept else next(pages) for item in listed)
+
+    def _why_private(self, page: Page | BuiltPage, meta: Mapping[str, Any]) -> str | None:
+        """Return the reason not to publish a page, or None if there is none."""
+        if isinstance(page, BuiltPage):
+            return "its HTML does not show its text" if page.is_withheld else None
+        if lock_of(self._site, meta):
+            return "it has a password"
+        if (plugins := templating_plugins(self._site)) and self._has_branches(page):
+            return f"it may be a template for {plugins[0]}, which did not run"
+        return None
+
+    def _has_branches(self, page: Page) -> bool:
+        """Return whether a page, or one that it embeds, has template tags that may hide some of its text."""
+        paths = {os.path.join(self._site.docs_dir, file) for embed in page.source.embeds for file in embed.files}
+        return any(map(has_branches, ["\n".join(page.source.lines), *(decode(read_bytes(p, p), p) for p in paths)]))
+
+
+def not_published(path: str, reason: str) -> str:
+    """Return the message for a page that is left out."""
+    return f"{path} is not published, because {reason}."
