@@ -71,8 +71,12 @@ def relative_path(path: str, folder: str) -> str:
 
 
 def outside_project(what: str, file: str | None = None, can_trust: bool = True) -> MdselError:
-    advice = "; --trust allows that" if can_trust else ""
-    return MdselError("OUTSIDE_PROJECT", f"{what} is outside the project's folder{advice}.", file=file)
+    advice = (
+        "Move it into the project, or pass --trust if you trust this site."
+        if can_trust
+        else "Move it into the project."
+    )
+    return MdselError("OUTSIDE_PROJECT", f"{what} is outside the project's folder. {advice}", file=file)
 
 
 @contextmanager

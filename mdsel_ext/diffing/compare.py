@@ -57,9 +57,7 @@ def compare(old: PageSource, new: PageSource) -> list[Change]:
 def _as_published(page: Page | None, counterpart: Page | None) -> Page | None:
     if page is None or counterpart is None:
         return page
-    public = public_page(page, counterpart.title, shows_tags=bool(header_values(counterpart.source.header, "tags")))
-    public.pins.update(page.pins)
-    return public
+    return public_page(page, counterpart.title, shows_tags=bool(header_values(counterpart.source.header, "tags")))
 
 
 def _is_the_same(old: Page | None, new: Page | None) -> bool:

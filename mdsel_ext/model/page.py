@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, cast
@@ -64,6 +64,10 @@ class _PageFields(NamedTuple):
     before_generation: Source | None = None  # what was parsed, if generated Markdown has since replaced lines of it
     directives: Sequence[int] = ()  # the lines that only a build would expand
     inline_rules: Sequence[str] = ()  # those above that its extensions add
+    # The cache stores the front matter's title here, so that a cached lookup need not import PyYAML.
+    stored_header: Mapping[str, str | None] | None = None
+    # Pins that the lines no longer produce, by block number. A snapshot stores them when it removes comments.
+    stored_pins: Mapping[int, str] = {}
     provenance: Provenance = Provenance()
 
 
@@ -92,10 +96,13 @@ class Page(_PageFields):
         return (nav_title and nav_title()) or self._title_or_first("heading")
 
     def _title_or_first(self, type: str) -> str | None:
+        title = self.header_title() if self.stored_header is None else self.stored_header["title"]
+        return next((heading.title for heading in self.blocks_of(type)), None) if title is None else title
+
+    def header_title(self) -> str | None:
+        """Parse the front matter and return its title, or None if it has none."""
         title = header_value(self.source.header, "title")
-        if isinstance(title, str | int | float):
-            return one_line(str(title))
-        return next((heading.title for heading in self.blocks_of(type)), None)
+        return one_line(str(title)) if isinstance(title, str | int | float) else None
 
     @cached_property
     def url(self) -> str | None:
@@ -247,7 +254,7 @@ class Page(_PageFields):
     @cached_property
     def pins(self) -> dict[int, str]:
         """Those that are known so far, by the number of their block."""
-        return {}
+        return dict(self.stored_pins)
 
     @cached_property
     def part_pins(self) -> dict[Block, str]:

@@ -9,8 +9,8 @@ from mdsel_ext.model.source import Embed, Source
 
 def to_record(page: Page) -> dict[str, Any]:
     record = {**page._asdict(), "blocks": [block[2:] for block in page.blocks]}
-    del record["provenance"]
-    return record
+    del record["provenance"], record["stored_pins"]
+    return {**record, "stored_header": {"title": page.header_title()}}
 
 
 def from_record(record: dict[str, Any], provenance: Provenance) -> Page:

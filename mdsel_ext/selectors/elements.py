@@ -74,8 +74,8 @@ class AnnotatedTree:
             path, stop = element.get("data-mdsel", "document"), bisect_left(old_numbers, stop)
             rows.append([type or "document", stop, names, path, text_start, text_end, 0, title, id, lang, kind])
         source = Source.of_text(namespace, f"{namespace}.md", "", "")
-        self.page = Page(source, link_blocks(rows), tree.get("data-mdsel-text", ""))
-        self.page.pins.update({number: fields[4] for number, (fields, _) in enumerate(described)})
+        pins = {number: fields[4] for number, (fields, _) in enumerate(described)}
+        self.page = Page(source, link_blocks(rows), tree.get("data-mdsel-text", ""), stored_pins=pins)
         self.part_elements: dict[str, Element] = {}  # by path
         self._read_parts()
 

@@ -33,8 +33,8 @@ _PAGE: dict[str, Any] = {
 _DEFAULTS = [Block._field_defaults.get(name) for name in OWN_FIELDS]
 
 
-def to_stored(page: Page, url: str, links: Mapping[str, str], pins: Mapping[int, str]) -> dict[str, Any]:
-    """`links` has the URL of each file that it links to. `pins` are those that its lines no longer give."""
+def to_stored(page: Page, url: str, links: Mapping[str, str]) -> dict[str, Any]:
+    """`links` has the URL of each file that it links to."""
     source = page.source
     return {
         **{name: getattr(source, name) for name in ("namespace", "file", "header", "body_stop", "has_made_ids")},
@@ -43,7 +43,7 @@ def to_stored(page: Page, url: str, links: Mapping[str, str], pins: Mapping[int,
         "lines": source.lines,
         "origins": source.origins,
         "embeds": [(embed.line, embed.selector) for embed in source.embeds if not embed.error],
-        "pins": list(pins.items()),
+        "pins": list(page.stored_pins.items()),
         "links": list(links.items()),
         "blocks": [_stored_block(block) for block in page.blocks],
     }
@@ -110,13 +110,12 @@ def from_stored(stored: Mapping[str, Any], provenance: Provenance) -> Page:
         has_made_ids=stored["has_made_ids"],
     )
     rows = ([block.get(name, Block._field_defaults.get(name)) for name in OWN_FIELDS] for block in stored["blocks"])
-    page = Page(
+    return Page(
         source,
         link_blocks(rows),
         **{name: stored[name] for name in ("text", "words", "tab", "has_math")},
         definitions=[Definition(*fields) for fields in stored["definitions"]],
         inline_rules=stored.get("inline_rules", ()),
+        stored_pins=dict(stored["pins"]),
         provenance=provenance,
     )
-    page.pins.update(stored["pins"])
-    return page

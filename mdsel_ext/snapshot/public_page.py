@@ -13,7 +13,7 @@ from mdsel_ext.text.words import one_line
 
 
 def public_page(page: Page, title: str | None, shows_tags: bool = False) -> Page:
-    """It has `title` if it has none of its own. Its `pins` are the old ones of the blocks whose lines were emptied."""
+    """Return a page as it is published. It gets `title` if it has none, and its blocks keep their pins."""
     lines = _without_comments(page)
     unused = _unused_definitions(page, lines)
     for definition in unused:
@@ -21,12 +21,12 @@ def public_page(page: Page, title: str | None, shows_tags: bool = False) -> Page
         lines[definition.first : definition.last + 1] = [margin, *[""] * (definition.last - definition.first)]
     changed = {index for index, line in enumerate(page.source.lines) if line != lines[index]}
     touched = [block for block in page.blocks if changed and not changed.isdisjoint(range(block.first, block.last + 1))]
-    public = page._replace(
+    return page._replace(
         source=page.source._replace(lines=lines, header=_public_header(page, title, shows_tags)),
         definitions=[definition for definition in page.definitions if definition not in unused],
+        stored_header=None,
+        stored_pins={**page.stored_pins, **{block.number: pin_of(page, block) for block in touched}},
     )
-    public.pins.update({block.number: pin_of(page, block) for block in touched})
-    return public
 
 
 def _without_comments(page: Page) -> list[str]:

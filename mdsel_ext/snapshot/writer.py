@@ -41,7 +41,7 @@ def stored_text(
 ) -> str:
     public = public_page(page, title, shows_tags)
     links = _linked_files(page, layout)
-    stored = to_stored(public, layout.url_of(page.file), links, public.pins)
+    stored = to_stored(public, layout.url_of(page.file), links)
     if page.before_generation or (has_other_extensions and _has_other_syntax(page)):
         with suppress(MdselError):  # Then its reader gets the same error.
             stored.update(stored_rendering(page))

@@ -133,3 +133,17 @@ def test_processes_at_once_and_one_killed(write, shell):
 def test_the_folder_is_the_user_s_own_unless_one_is_given(monkeypatch):
     monkeypatch.delenv("MDSEL_CACHE_DIR")
     assert cache.cache_folder() == user_cache_dir("mdsel", appauthor=False)
+
+
+@pytest.mark.parametrize("command", [["select", "a::document"], ["read", "a::document"], ["index"], ["chunks"]])
+def test_a_cached_lookup_imports_neither_parser(write, command):
+    write({"mkdocs.yml": "site_name: s", "docs/a.md": "---\ntitle: From the header\n---\n# Heading\n\nText."})
+
+    def run():
+        arguments = [sys.executable, "-X", "importtime", "-m", "mdsel_ext", *command]
+        done = subprocess.run(arguments, capture_output=True, text=True, check=True)
+        assert "From the header" in done.stdout
+        return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()} & {"yaml", "markdown"}
+
+    assert run() == {"yaml", "markdown"}
+    assert run() == set()
