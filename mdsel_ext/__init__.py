@@ -1,6 +1,6 @@
 """Stable addresses and exact excerpts for every block of a Python-Markdown page."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Unpack
 
 from mdsel_ext._version import __version__ as __version__
 
@@ -9,16 +9,20 @@ if TYPE_CHECKING:
     from mdsel_ext.api.document import Document, Node
     from mdsel_ext.api.editing import edit, mv, rename
     from mdsel_ext.api.functions import check, diff, links, load, parse
+    from mdsel_ext.api.text import count_words, paginate, truncate
+    from mdsel_ext.api.types import ExtensionOptions
     from mdsel_ext.checking import Report
     from mdsel_ext.editing.outcome import Outcome
     from mdsel_ext.errors import MdselError, SelectorNotFound, SelectorSyntaxError
+    from mdsel_ext.excerpts.chunks import Chunk
     from mdsel_ext.excerpts.excerpt import Excerpt, Pagination
+    from mdsel_ext.excerpts.outline import Outline
     from mdsel_ext.excerpts.windows import Window, window
-    from mdsel_ext.excerpts.word_pages import paginate, truncate
-    from mdsel_ext.extension import makeExtension
+    from mdsel_ext.extension import MdselExtension
+    from mdsel_ext.linking.survey import Link
     from mdsel_ext.selectors.elements import select_elements
     from mdsel_ext.selectors.syntax import Selector, compile
-    from mdsel_ext.text.words import count_words, preview
+    from mdsel_ext.text.words import preview
 
 # Imported on first use: a cached lookup cannot afford to import Python-Markdown.
 _MODULES = {
@@ -26,27 +30,32 @@ _MODULES = {
     "checking": ("Report",),
     "api.functions": ("check", "diff", "links", "load", "parse"),
     "api.editing": ("edit", "mv", "rename"),
+    "api.text": ("count_words", "paginate", "truncate"),
     "editing.outcome": ("Outcome",),
     "api.document": ("Document", "Node"),
     "errors": ("MdselError", "SelectorNotFound", "SelectorSyntaxError"),
     "excerpts.excerpt": ("Excerpt", "Pagination"),
     "excerpts.windows": ("Window", "window"),
-    "excerpts.word_pages": ("paginate", "truncate"),
-    "extension": ("makeExtension",),
+    "excerpts.chunks": ("Chunk",),
+    "excerpts.outline": ("Outline",),
+    "linking.survey": ("Link",),
     "selectors.elements": ("select_elements",),
     "selectors.syntax": ("Selector", "compile"),
-    "text.words": ("count_words", "preview"),
+    "text.words": ("preview",),
 }
 
 __all__ = [
+    "Chunk",
     "Collection",
     "Document",
     "Excerpt",
     "Hit",
     "Hits",
+    "Link",
     "MdselError",
     "Node",
     "Outcome",
+    "Outline",
     "Pagination",
     "Report",
     "Selector",
@@ -72,14 +81,35 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
-    from importlib import import_module
+def makeExtension(**options: "Unpack[ExtensionOptions]") -> "MdselExtension":
+    """Create the Python-Markdown extension, which annotates each block, expands embeds and sets `md.mdsel`.
 
-    for module, names in _MODULES.items():
-        if name in names:
-            value = globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
-            return value
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    Args:
+        namespace: The page's name in selectors. The default is its path in a site that is being built, or else "doc".
+        attributes: Which elements get `data-mdsel` attributes: "all" (the default), "headings" or "none".
+        words: How to count words: "cjk" (the default) or "whitespace". See `count_words`.
+        docs_dir: The folder in which embeds look for pages. The default is the docs folder of a site that is being
+            built, or else the current folder.
+
+    Raises:
+        MdselError: `attributes` or `words` is not one of its choices.
+    """
+    from mdsel_ext.extension import MdselExtension
+
+    return MdselExtension(**options)
+
+
+# A type checker that saw this function would accept any name in the package, however misspelled.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        for module, names in _MODULES.items():
+            if name in names:
+                value = globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
+                return value
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

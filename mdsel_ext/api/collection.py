@@ -1,15 +1,15 @@
 """The public view of many pages: Collection and Hit."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple, Unpack
 
 from mdsel_ext.api.document import Document, Node, Queryable
 from mdsel_ext.errors import MdselError
-from mdsel_ext.excerpts.chunks import ChunkSize, chunks
-from mdsel_ext.excerpts.outline import SEARCH_VIEW
-from mdsel_ext.linking.survey import LinkSurvey
+from mdsel_ext.excerpts.chunks import Chunk, ChunkSize, chunks
+from mdsel_ext.excerpts.outline import SEARCH_VIEW, OutlineArguments
+from mdsel_ext.linking.survey import Link, LinkSurvey
 from mdsel_ext.model.page import Page
-from mdsel_ext.search.index import SearchIndex, SearchRequest
+from mdsel_ext.search.index import HitResult, SearchIndex, SearchRequest
 from mdsel_ext.selectors.lookup import Match
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.sources.narrowed import Patterns, by_patterns
@@ -23,7 +23,7 @@ class Hit(NamedTuple):
     node: Node
     score: float
     snippet: str
-    result: dict[str, Any]  # as `mdsel search` gives it
+    result: HitResult  # as `mdsel search` gives it
 
 
 class Hits(list[Hit]):
@@ -91,7 +91,7 @@ class Collection(Queryable, Mapping[str, Document]):
         semantic: bool = False,
         include: Patterns = None,
         exclude: Patterns = None,
-        **options: Any,
+        **options: Unpack[OutlineArguments],
     ) -> Hits:
         """The sections that answer best, as `mdsel search` finds them. `options` are those of `Node.read`."""
         view = SEARCH_VIEW._replace(**options).checked()
@@ -113,13 +113,13 @@ class Collection(Queryable, Mapping[str, Document]):
         portable: bool = False,
         include: Patterns = None,
         exclude: Patterns = None,
-    ) -> Iterator[dict[str, Any]]:
+    ) -> Iterator[Chunk]:
         """What `mdsel chunks` prints, a dictionary for each line. `count_tokens` takes the place of the estimate."""
         size = ChunkSize.checked(max_words, max_tokens, min_tokens, count_tokens)
         pages = by_patterns(self._pages, include, exclude)
         return (chunk for page in pages.stream() for chunk in chunks(page, size, portable))
 
-    def links(self, *, to: str | Selector | None = None, from_: str | Selector | None = None) -> list[dict[str, Any]]:
+    def links(self, *, to: str | Selector | None = None, from_: str | Selector | None = None) -> list[Link]:
         """The `links` of `mdsel links`: those that lead into the node `to`, and that stand in the node `from_`."""
         return [link.data() for link in LinkSurvey(self._pages).links(None, to, from_)]
 

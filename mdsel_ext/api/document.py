@@ -5,12 +5,12 @@ from __future__ import annotations
 import logging
 from functools import cached_property
 from threading import RLock
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 from mdsel_ext.errors import SelectorNotFound
-from mdsel_ext.excerpts.excerpt import Excerpt, ExcerptOptions, excerpt, require_page
+from mdsel_ext.excerpts.excerpt import Boundary, Excerpt, ExcerptFormat, ExcerptOptions, excerpt, require_page
 from mdsel_ext.excerpts.facts import attributes_of, code_of, url_of
-from mdsel_ext.excerpts.outline import OutlineOptions, outline
+from mdsel_ext.excerpts.outline import ContentMode, Outline, OutlineArguments, OutlineOptions, outline
 from mdsel_ext.model.block import Block, Part, SectionBody
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.addresses import read_selector
@@ -88,14 +88,14 @@ class Queryable(Selectable):
         max_words: int | None = None,
         page: int | None = None,
         full: bool = False,
-        boundary: str = "word",
+        boundary: Boundary = "word",
         portable: bool = False,
-        format: str = "markdown",
+        format: ExcerptFormat = "markdown",
     ) -> Excerpt:
         """The excerpt of the first match. `page[i]` and options in the selector beat the arguments."""
         return self._excerpt(selector, ExcerptOptions(max_words, page, full, boundary, portable, format))
 
-    def read(self, selector: str | Selector, **options: Any) -> dict[str, Any]:
+    def read(self, selector: str | Selector, **options: Unpack[OutlineArguments]) -> Outline:
         """The outline of the first match, with the options of `Node.read`."""
         return self.select_one(selector).read(**options)
 
@@ -314,20 +314,20 @@ class Node(Selectable):
         max_words: int | None = None,
         page: int | None = None,
         full: bool = False,
-        boundary: str = "word",
+        boundary: Boundary = "word",
         portable: bool = False,
-        format: str = "markdown",
+        format: ExcerptFormat = "markdown",
     ) -> Excerpt:
         """Its content as `markdown`, `text` or `html`: truncated at `max_words`, one `page` of it, or `full`."""
         return excerpt(self._page, self._block, ExcerptOptions(max_words, page, full, boundary, portable, format))
 
     def read(
         self,
-        include_content: str = "markdown",
+        include_content: ContentMode = "markdown",
         depth: int = 5,
         child_limit: int = 100,
         max_content_length: int = 100_000,
-    ) -> dict[str, Any]:
+    ) -> Outline:
         """Its subtree as an outline, in the shape of one of the matches of `mdsel read`."""
         return outline(
             self._page, self._block, OutlineOptions(include_content, depth, child_limit, max_content_length).checked()

@@ -5,16 +5,18 @@ from __future__ import annotations
 import copy
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from mdsel_ext.api.collection import Collection
 from mdsel_ext.api.document import Document
+from mdsel_ext.api.types import Diff, HostName, LoadOptions, StrPath, WordMode
 from mdsel_ext.checking import Report, verify
 from mdsel_ext.dependencies import Watch
 from mdsel_ext.diffing.compare import as_data, compare
 from mdsel_ext.diffing.revisions import sides_in_git
 from mdsel_ext.errors import MdselError, bad_argument, check_choice
 from mdsel_ext.files import check_size
+from mdsel_ext.linking.survey import Link
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.site.config import OWN_NAMES, SiteConfig, is_own_extension
 from mdsel_ext.sources.files.source import ReadOptions
@@ -26,8 +28,6 @@ if TYPE_CHECKING:
     from markdown import Markdown
     from markdown.extensions import Extension
 
-StrPath = str | os.PathLike[str]
-
 
 def parse(
     source: str,
@@ -35,7 +35,7 @@ def parse(
     extensions: Sequence[str | Extension] | None = None,
     extension_configs: Mapping[str, Mapping[str, Any]] | None = None,
     *,
-    words: str | None = None,
+    words: WordMode | None = None,
     docs_dir: StrPath | None = None,
 ) -> Document:
     """Parse one page, with these extensions or the default set. Embeds look for pages in `docs_dir`."""
@@ -63,8 +63,8 @@ def parse(
             raise MdselError("BAD_CONFIG", f"an extension cannot be set up: {type(error).__name__}: {error}") from error
 
     site = SiteConfig.of_folder(os.path.abspath(docs_dir or own.get("docs_dir") or "."))
-    words = check_choice("words", words or own.get("words", "cjk"), MODES)
-    parser = SiteParser(FileProvider(site, Watch(), can_trust=False), words, build)
+    word_mode = check_choice("words", words or own.get("words", "cjk"), MODES)
+    parser = SiteParser(FileProvider(site, Watch(), can_trust=False), word_mode, build)
     data = source.encode("utf-8", "surrogatepass")
     check_size(len(data), namespace)
     page, _ = parser.parse(Entry(normal_form(namespace), "", namespace, f"{namespace}.md", site, data))
@@ -76,8 +76,8 @@ def load(
     config: StrPath | bool = True,
     trust: bool = False,
     cache: bool = True,
-    words: str | None = None,
-    host: str | None = None,
+    words: WordMode | None = None,
+    host: HostName | None = None,
 ) -> Collection:
     """Open sites, folders and files, or a snapshot or a URL. `config` is one config for all, or False for none.
 
@@ -98,8 +98,8 @@ def diff(
     new: StrPath | Collection | None = None,
     *,
     git: str | None = None,
-    **options: Any,
-) -> dict[str, Any]:
+    **options: Unpack[LoadOptions],
+) -> Diff:
     """The `data` of `mdsel diff`. Paths are opened with the options of `load`. An unreadable page is an error.
 
     With `git`, a revision or two of them, the first argument is the one path to compare.
@@ -109,21 +109,21 @@ def diff(
             changes = compare(sides[0].source, sides[1].source)
             for error in (error for side in sides for error in side.problems()[0]):
                 raise error
-            return as_data(changes)
+            return cast(Diff, as_data(changes))
     if git is not None or old is None or new is None:
         raise bad_argument("give old and new, or git and at most one path.")
     before, after = (side if isinstance(side, Collection) else load(side, **options) for side in (old, new))
     if errors := before.errors + after.errors:
         raise errors[0]
-    return as_data(compare(before._pages, after._pages))
+    return cast(Diff, as_data(compare(before._pages, after._pages)))
 
 
 def links(
     *paths: StrPath | Iterable[StrPath],
     to: str | Selector | None = None,
     from_: str | Selector | None = None,
-    **options: Any,
-) -> list[dict[str, Any]]:
+    **options: Unpack[LoadOptions],
+) -> list[Link]:
     """The `links` of `mdsel links`. Paths are opened with the options of `load`."""
     return load(*paths, **options).links(to=to, from_=from_)
 
@@ -133,7 +133,7 @@ def check(
     selectors: StrPath | None = None,
     update: bool = False,
     links: bool = False,
-    **options: Any,
+    **options: Unpack[LoadOptions],
 ) -> Report:
     """Verify every embed under the paths, every selector in the file `selectors`, and with `links` every link."""
     return verify(load(*paths, **options)._pages, os.fspath(selectors) if selectors else None, update, links)
@@ -143,8 +143,8 @@ def _opener(
     config: StrPath | bool = True,
     trust: bool = False,
     cache: bool = True,
-    words: str | None = None,
-    host: str | None = None,
+    words: WordMode | None = None,
+    host: HostName | None = None,
 ) -> Opener:
     return Opener(
         ReadOptions(config if isinstance(config, bool) else os.fspath(config), trust, words, host=host or ""), cache

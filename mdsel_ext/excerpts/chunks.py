@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, NotRequired, Self, TypedDict
 
 from mdsel_ext import limits
 from mdsel_ext.errors import bad_argument, check_range
@@ -20,6 +20,38 @@ from mdsel_ext.text.words import count_tokens, count_words
 
 _FEWEST_TOKENS = 8
 _DATA_URI = re.compile(r"""(\bdata:[\w/+.;=-]*,)(?:(?<=base64,)[\w+/=%-]{40,}|[^\s)">]{40,})""")
+
+
+class Chunk(TypedDict):
+    """A piece of a page for a vector store, as `Collection.chunks` yields it.
+
+    Attributes:
+        id: A hash of the page's namespace and the content, so edits elsewhere do not change it.
+        selector: The selector of the innermost section (or the root or document) that contains the whole chunk.
+        pin: That node's pin.
+        breadcrumb: The titles that lead to that node, outermost first.
+        url: The URL of the section in which the chunk starts. The key is missing if the URL is unknown.
+        title: The page's title.
+        file: The page's file, as the user would write it.
+        context: The page's title and the breadcrumb, joined by " > ".
+        lines: The chunk's first and last lines in the file, from 1.
+        word_count: The number of words in the content.
+        tokens: The number of tokens in the content.
+        content: The chunk's Markdown.
+    """
+
+    id: str
+    selector: str
+    pin: str
+    breadcrumb: list[str]
+    url: NotRequired[str]
+    title: str | None
+    file: str | None
+    context: str
+    lines: list[int]
+    word_count: int
+    tokens: int
+    content: str
 
 
 class ChunkSize(NamedTuple):
@@ -49,7 +81,7 @@ class _Own(NamedTuple):
     last: int
 
 
-def chunks(page: Page, size: ChunkSize, portable: bool = False) -> Iterator[dict[str, Any]]:
+def chunks(page: Page, size: ChunkSize, portable: bool = False) -> Iterator[Chunk]:
     chunker = _Chunker(page, size, portable)
     seen: Counter[str] = Counter()
     for cut in chunker.cuts():
@@ -64,19 +96,23 @@ def chunks(page: Page, size: ChunkSize, portable: bool = False) -> Iterator[dict
         start, end = chunker.section_at(first), chunker.section_at(last)
         holder = next(up for up in start.lineage() if up in end.lineage())
         titles = [page.listed_title, *holder.breadcrumb()]
-        known = {"url": page.url_of(start), "title": page.listed_title, "file": page.provenance.file_path}
-        yield {
+        chunk: Chunk = {
             "id": identity if seen[identity] == 1 else digest(f"{identity}{seen[identity]}"),
             "selector": page.selector_of(holder),
             "pin": pin_of(page, holder),
             "breadcrumb": holder.breadcrumb(),
-            **{name: value for name, value in known.items() if value or name != "url"},
+            "url": page.url_of(start) or "",
+            "title": page.listed_title,
+            "file": page.provenance.file_path,
             "context": " > ".join(dict.fromkeys(filter(None, titles))),
             "lines": [page.source.origins[first], page.source.origins[last]],
             "word_count": count_words(content, page.words),
             "tokens": tokens,
             "content": content,
         }
+        if not chunk["url"]:
+            del chunk["url"]
+        yield chunk
 
 
 class _Chunker:

@@ -1,20 +1,30 @@
 """Where a node is, for people who are to open or to cite it."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.text.words import plural
 
 
-def citation(page: Page, block: Block) -> dict[str, Any]:
-    known = {"file": page.provenance.file_path, "url": page.url_of(block)}
-    return {
-        "lines": list(block.lines),
-        **{name: value for name, value in known.items() if value},
-        "word_count": block.word_count,
-    }
+class Citation(TypedDict):
+    """The place and size of a node."""
+
+    lines: list[int]  # its first and last lines in the file, from 1
+    file: NotRequired[str]
+    url: NotRequired[str]
+    word_count: int
+
+
+def citation(page: Page, block: Block) -> Citation:
+    file, url = page.provenance.file_path or "", page.url_of(block) or ""
+    cited = Citation(lines=list(block.lines), file=file, url=url, word_count=block.word_count)
+    if not file:
+        del cited["file"]
+    if not url:
+        del cited["url"]
+    return cited
 
 
 def citation_as_text(cited: Mapping[str, Any]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple, Self
+from typing import Literal, NamedTuple, Self, get_args
 
 from mdsel_ext import limits
 from mdsel_ext.errors import SelectorNotFound, check_choice, check_range
@@ -13,8 +13,8 @@ from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.text.urls import Relocate
 from mdsel_ext.text.words import count_words, plural
 
-FORMATS = ("markdown", "text", "html")
-BOUNDARIES = ("word", "block")
+ExcerptFormat = Literal["markdown", "text", "html"]
+Boundary = Literal["word", "block"]
 
 
 class Pagination(NamedTuple):
@@ -67,8 +67,8 @@ class ExcerptOptions(NamedTuple):
 
 def excerpt(page: Page, block: Block, options: ExcerptOptions, relocate: Relocate | None = None) -> Excerpt:
     """`relocate` rewrites the links of a portable excerpt; by default they become absolute where they can."""
-    check_choice("format", options.format, FORMATS)
-    check_choice("boundary", options.boundary, BOUNDARIES)
+    check_choice("format", options.format, get_args(ExcerptFormat))
+    check_choice("boundary", options.boundary, get_args(Boundary))
     index = 0 if options.page is None else check_range("page", options.page, 0)
     pages, finish = _pages(page, block, options, relocate or absolute_links(page))
     if options.portable and not options.full and any(len(finish(text)) > limits.PAGE_CHARACTERS for text in pages):

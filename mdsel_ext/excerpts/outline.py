@@ -1,17 +1,15 @@
 """A block's subtree as an outline of headlines: the one renderer behind `read` and `search`."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, NotRequired, Self, TypedDict, get_args
 
 from mdsel_ext.errors import check_choice, check_range
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.text.words import one_line, preview
 
-CONTENT_MODES = ("none", "markdown", "structured")
+ContentMode = Literal["none", "markdown", "structured"]
 _DELIMITERS = {
     "block:definition": "::",
     "block:admonition": ";;",
@@ -22,14 +20,68 @@ _DELIMITERS = {
 _MOST_COUNTED = 2_000
 
 
+class OutlineEntry(TypedDict):
+    """The description of one node in an outline."""
+
+    selector: str
+    type: str
+    title: str
+    detail: NotRequired[str]
+    headline: str
+
+
+class OutlineChild(OutlineEntry):
+    """A node in an outline's `content_tree`."""
+
+    children: list["OutlineChild"]
+
+
+class ContentProperties(TypedDict):
+    """The counts that show how complete an outline is."""
+
+    children_rendered: int  # the descendants that the outline lists
+    children_total: int  # those that it would list without limits, counted up to 2,000
+    content_truncated: bool  # whether `max_content_length` cut the content
+
+
+class Outline(OutlineEntry):
+    """A node and a summary of what is inside it, as `read` returns it.
+
+    Attributes:
+        selector: The node's stable selector.
+        type: Its type, such as "heading:h2".
+        title: Its title. A node without one has its text, language, kind or type here.
+        detail: The first paragraph of a container, or a preview of a code block or table. Other nodes lack this key.
+        headline: The title and the detail on one line.
+        aliases: Its other names, if it has any.
+        content: The descendants' headlines as a nested list. Only with `include_content="markdown"`.
+        content_tree: The descendants as nested dictionaries. Only with `include_content="structured"`.
+        content_properties: How many descendants are listed. Missing with `include_content="none"`.
+    """
+
+    aliases: NotRequired[list[str]]
+    content: NotRequired[str]
+    content_tree: NotRequired[list[OutlineChild]]
+    content_properties: NotRequired[ContentProperties]
+
+
+class OutlineArguments(TypedDict, total=False):
+    """The keyword arguments of `Node.read`, which `read` and `search` on a collection accept too."""
+
+    include_content: ContentMode
+    depth: int
+    child_limit: int
+    max_content_length: int
+
+
 class OutlineOptions(NamedTuple):
     include_content: str = "markdown"
     depth: int = 5
     child_limit: int = 100
     max_content_length: int = 100_000
 
-    def checked(self) -> OutlineOptions:
-        check_choice("include_content", self.include_content, CONTENT_MODES)
+    def checked(self) -> Self:
+        check_choice("include_content", self.include_content, get_args(ContentMode))
         check_range("depth", self.depth, 0, 10)
         check_range("child_limit", self.child_limit, 1, 1_000)
         check_range("max_content_length", self.max_content_length, 100, 500_000)
@@ -39,13 +91,14 @@ class OutlineOptions(NamedTuple):
 SEARCH_VIEW = OutlineOptions("none", max_content_length=3_000)
 
 
-def outline(page: Page, block: Block, view: OutlineOptions) -> dict[str, Any]:
+def outline(page: Page, block: Block, view: OutlineOptions) -> Outline:
     result = _entry(page, block)
     if block.aliases:
         result["aliases"] = block.aliases
     if view.include_content == "none":
         return result
-    shown = [(level, _entry(page, inner)) for level, inner in islice(_walk(page, block, view.depth), view.child_limit)]
+    descendants = islice(_walk(page, block, view.depth), view.child_limit)
+    shown: list[tuple[int, OutlineEntry]] = [(level, _entry(page, inner)) for level, inner in descendants]
     rendered, clipped = len(shown), False
     if view.include_content == "markdown":
         content = "\n".join(f"{'  ' * level}- {entry['headline']}" for level, entry in shown)
@@ -55,10 +108,11 @@ def outline(page: Page, block: Block, view: OutlineOptions) -> dict[str, Any]:
             rendered = content.count("\n") + 1
         result["content"] = content
     else:
-        lists: list[list[dict[str, Any]]] = [[]]
+        lists: list[list[OutlineChild]] = [[]]
         for level, entry in shown:
-            lists[level].append(entry)
-            lists[level + 1 :] = [entry.setdefault("children", [])]
+            child: OutlineChild = {**entry, "children": []}
+            lists[level].append(child)
+            lists[level + 1 :] = [child["children"]]
         result["content_tree"] = lists[0]
     total = sum(1 for _ in islice(_walk(page, block, len(page.blocks)), _MOST_COUNTED))
     result["content_properties"] = {
@@ -80,7 +134,7 @@ def outline_as_text(result: Mapping[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def _tree_lines(entries: list[dict[str, Any]], indent: str) -> Iterator[str]:
+def _tree_lines(entries: list[OutlineChild], indent: str) -> Iterator[str]:
     for entry in entries:
         yield f"{indent}- {entry['headline']}  <{entry['selector']}>"
         yield from _tree_lines(entry["children"], indent + "  ")
@@ -116,7 +170,7 @@ def _lead(page: Page, block: Block) -> tuple[str, Block | None]:
     return page.text_of(paragraph) if paragraph else "", paragraph
 
 
-def _entry(page: Page, block: Block) -> dict[str, Any]:
+def _entry(page: Page, block: Block) -> Outline:
     title, detail = block.title, one_line(_lead(page, block)[0])
     if block.type == "block:paragraph":
         title = page.text_of(block)
@@ -127,7 +181,8 @@ def _entry(page: Page, block: Block) -> dict[str, Any]:
     elif block.type == "document":
         title = page.title
     title = one_line(title or block.lang or block.kind or "") or block.type.removeprefix("block:").partition(":")[0]
-    entry = {"selector": page.selector_of(block), "type": block.type, "title": title}
-    if detail:
-        return {**entry, "detail": detail, "headline": f"{title} {_DELIMITERS[block.type]} {detail}"}
-    return {**entry, "headline": title}
+    headline = f"{title} {_DELIMITERS[block.type]} {detail}" if detail else title
+    entry = Outline(selector=page.selector_of(block), type=block.type, title=title, detail=detail, headline=headline)
+    if not detail:
+        del entry["detail"]
+    return entry

@@ -1,7 +1,5 @@
 """Mechanical pages: cut between words, and joined again they are exactly the text."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 
 from mdsel_ext import limits
@@ -34,12 +32,6 @@ def paginate(text: str, max_words: int | None = None, words: str = "cjk") -> lis
         pages.append(text[start:end])
         start = end
     return pages
-
-
-def truncate(text: str, max_words: int | None = None, words: str = "cjk") -> str:
-    """The text if it fits one page; else its first page, marked as truncated."""
-    pages = paginate(text, max_words, words)
-    return text if len(pages) == 1 else pages[0].rstrip() + MARKER
 
 
 def _cut_before(text: str, word: int) -> int:

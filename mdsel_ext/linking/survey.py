@@ -4,13 +4,13 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from mdsel_ext.embeds.lines import embedded_namespace
 from mdsel_ext.errors import MdselError
 from mdsel_ext.linking.anchors import NodeRef
 from mdsel_ext.linking.suggestions import Suggestions
-from mdsel_ext.linking.targets import BROKEN, OK, LinkOrigin, LinkResolver, Target
+from mdsel_ext.linking.targets import BROKEN, OK, LinkOrigin, LinkResolver, LinkStatus, Target
 from mdsel_ext.model.block import Part, Place
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Embed
@@ -20,6 +20,33 @@ from mdsel_ext.selectors.lookup import Match, OnePage, Pages, find, require
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.sources.protocol import PageSource
 
+LinkKind = Literal["link", "image", "embed"]
+# A class body cannot declare this key, because `from` is a keyword.
+_WithFrom = TypedDict("_WithFrom", {"from": str})
+
+
+class Link(_WithFrom):
+    """A link, image or embed and where it leads, as `links` returns it.
+
+    Attributes:
+        kind: "link", "image" or "embed".
+        from: The selector of the innermost node that contains the link.
+        file: The file that contains the link, as the user would write it.
+        line: The link's line in that file, from 1.
+        url: The link's destination as written, or an embed's selector.
+        to: The selector of the node that the link leads to. The key is missing if it leads to no node.
+        status: "ok", "broken" or "external".
+        unverified: True if only a build could show whether the link works. Otherwise the key is missing.
+    """
+
+    kind: LinkKind
+    file: str
+    line: int
+    url: str
+    to: NotRequired[str]
+    status: LinkStatus
+    unverified: NotRequired[bool]
+
 
 class WrittenLink(NamedTuple):
     """What is kept of a link, so that its page need not be."""
@@ -27,7 +54,7 @@ class WrittenLink(NamedTuple):
     origin: LinkOrigin
     display_path: str  # its file, as the user would write it
     line: int
-    kind: str
+    kind: LinkKind
     url: str
     holder: NodeRef
     place: Place = (-1, 0)
@@ -41,18 +68,22 @@ class FollowedLink(NamedTuple):
     target: Target
     reached: list[NodeRef]  # An embed can reach several.
 
-    def data(self) -> dict[str, Any]:
+    def data(self) -> Link:
         link, target = self.link, self.target
-        return {
+        data: Link = {
             "kind": link.kind,
             "from": link.holder.selector,
             "file": link.display_path,
             "line": link.line,
             "url": link.url,
-            **({"to": target.node.selector} if target.node else {}),
+            "to": target.node.selector if target.node else "",
             "status": target.status,
-            **({"unverified": True} if target.is_unverified else {}),
         }
+        if not target.node:
+            del data["to"]
+        if target.is_unverified:
+            data["unverified"] = True
+        return data
 
 
 class LinkSurvey:
@@ -103,7 +134,8 @@ class LinkSurvey:
         for link in links_of(page):
             line, url_line = origins[link.start[0]], origins[link.url_start[0]]
             if line not in copies:
-                kind, defined_at = "link" if link.kind == "file" else link.kind, url_line if url_line != line else None
+                kind: LinkKind = "image" if link.kind == "image" else "link"
+                defined_at = url_line if url_line != line else None
                 yield WrittenLink(
                     origin,
                     display_path,

@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Final, Literal, NamedTuple
 from urllib.parse import unquote, urljoin, urlsplit
 
 from mdsel_ext.errors import MdselError
@@ -22,7 +22,10 @@ from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.urls import PAGE_SUFFIXES, is_page, namespaces_at, same_page
 from mdsel_ext.text.words import normal_form
 
-OK, BROKEN, EXTERNAL = "ok", "broken", "external"
+LinkStatus = Literal["ok", "broken", "external"]
+OK: Final = "ok"
+BROKEN: Final = "broken"
+EXTERNAL: Final = "external"
 # How a link names its target.
 BY_FILE, BY_URL = "file", "url"
 
@@ -40,7 +43,7 @@ class LinkOrigin(NamedTuple):
 
 
 class Target(NamedTuple):
-    status: str
+    status: LinkStatus
     file: str | None = None  # from the docs folder; for a broken link, the one that it would be
     named: str = BY_FILE
     node: NodeRef | None = None

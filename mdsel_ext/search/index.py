@@ -8,11 +8,11 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from heapq import nsmallest
 from threading import Event, Lock
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from mdsel_ext.errors import MdselError, bad_argument, check_range
-from mdsel_ext.excerpts.citation import citation
-from mdsel_ext.excerpts.outline import OutlineOptions, outline
+from mdsel_ext.excerpts.citation import Citation, citation
+from mdsel_ext.excerpts.outline import Outline, OutlineOptions, outline
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.search.by_words import Query, with_literal
@@ -31,13 +31,21 @@ _MOST_INDEXES = 8
 _WORD_HITS_FOR_MEANING = 1_000
 
 
+class HitResult(Outline, Citation):
+    """A hit as `mdsel search` prints it: the section's outline and citation, with its score and snippet."""
+
+    score: float
+    breadcrumb: list[str]
+    snippet: str
+
+
 class SectionHit(NamedTuple):
     page: Page
     block: Block
     score: float
     snippet: str
 
-    def result(self, view: OutlineOptions) -> dict[str, Any]:
+    def result(self, view: OutlineOptions) -> HitResult:
         return {
             **outline(self.page, self.block, view),
             "score": self.score,

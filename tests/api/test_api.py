@@ -72,7 +72,7 @@ def test_every_public_name_has_a_docstring_of_its_own():
         members = inspect.getmembers(item) if inspect.isclass(item) else []
         for member in (item, *(value for key, value in members if not key.startswith("_"))):
             function = member.fget if isinstance(member, property) else getattr(member, "func", member)
-            is_ours = getattr(function, "__module__", "").startswith("mdsel_ext")
+            is_ours = str(getattr(function, "__module__", "")).startswith("mdsel_ext")
             # A named tuple without a docstring gets its signature for one.
             if is_ours and (not function.__doc__ or function.__doc__.startswith(f"{name}(")):
                 undocumented.append(function.__qualname__)
