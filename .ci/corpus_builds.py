@@ -1,7 +1,8 @@
 """Build real sites with and without the plugin, and compare.
 
 usage: corpus_builds.py SITE_FOLDER...
-The plugin may add no warning and change no search index, and a link that worked must work when published.
+It fails if the plugin adds a warning or changes the search index, or if a link that works in the HTML is broken in
+the published Markdown.
 """
 
 import contextlib
@@ -62,5 +63,5 @@ if __name__ == "__main__":
     for folder in sys.argv[1:]:
         with tempfile.TemporaryDirectory() as scratch:
             found += faults(Path(folder).resolve(), Path(scratch))
-    print(*found or ["all builds hold"], sep="\n")
+    print(*found or ["All builds passed."], sep="\n")
     sys.exit(bool(found) or len(sys.argv) < 2)
