@@ -55,5 +55,6 @@ nav:
       - reference/input.md
   - About:
       - dialect.md
+      - upgrading.md
       - performance.md
       - architecture.md

@@ -27,7 +27,7 @@ def own_environment(tmp_path_factory, monkeypatch):
 
 @pytest.fixture
 def write(tmp_path, monkeypatch):
-    """Writes files into the working directory, which is empty at first and has a folder to itself above it."""
+    """Return a function that writes files into a new, empty working directory, whose parent is also private."""
     project = tmp_path / "project"
     project.mkdir()
     monkeypatch.chdir(project)
@@ -62,7 +62,7 @@ class Ran(NamedTuple):
 
 @pytest.fixture
 def mdsel(capsys):
-    """Runs the command in this process."""
+    """Return a function that runs the command in this process."""
 
     def mdsel(*arguments):
         try:
@@ -93,7 +93,7 @@ def unused_port():
 
 @pytest.fixture
 def built(write, shell):
-    """Builds a site with MkDocs, and gives the text of every file in it but the theme's, and the log."""
+    """Return a function that builds a site with MkDocs, and returns the log and the text of the built files."""
 
     def built(config, files, options="--strict", status=0):
         root = write({"mkdocs.yml": f"site_name: s\n{config}", **files})

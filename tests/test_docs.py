@@ -50,8 +50,8 @@ def test_python_examples(clone, blocks):
     assert result.attempted and not result.failed
 
 
-def test_the_readme_s_first_command(clone, shell):
-    command = page("README.md").select_one("block:code[0]").text.rpartition(" && ")[2]
+def test_the_first_shell_command_of_the_readme(clone, shell):
+    command = page("README.md").select_one("block:code[lang=sh]").text.rpartition(" && ")[2]
     assert shell(command) == (0, "```sh\nuv tool install tides\n```\n", "")
 
 
@@ -67,6 +67,13 @@ def test_the_table_of_the_dialect():
     for source, types in written:
         nodes = mdsel_ext.parse(source.replace("⏎", "\n")).walk()
         assert [node.type.partition(":")[2] for node in nodes if node.type != "root"] == types.split(), source
+
+
+def test_the_paths_in_the_page_on_architecture_exist():
+    paths = re.findall(r"`([\w/]+/(?:\w+\.py)?)`", (ROOT / "docs/architecture.md").read_text("utf-8"))
+    folders = [ROOT, ROOT / "mdsel_ext", ROOT / "mdsel_ext/editing", ROOT / "mdsel_ext/hosts"]
+    missing = {path for path in paths if not any((folder / path).exists() for folder in folders)}
+    assert missing == {"operations/NAME.py"}
 
 
 def public(kind):

@@ -1,7 +1,11 @@
 import ast
+import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
+
+import mdsel_ext
 
 PACKAGE = Path(__file__).parents[1] / "mdsel_ext"
 # The order of the table in docs/architecture.md. A module may import only from its own layer and from earlier ones.
@@ -55,3 +59,15 @@ def test_imports_point_one_way():
         if LAYERS.index(imported) > LAYERS.index(layer_of(".".join(path.with_suffix("").parts)))
     ]
     assert upward == []
+
+
+def test_no_two_classes_have_the_same_name():
+    code = "".join(path.read_text("utf-8") for path in PACKAGE.rglob("*.py"))
+    counts = Counter(re.findall(r"(?m)^class _?(\w+)", code))
+    assert counts["Page"] == 1
+    assert [name for name, count in counts.items() if count > 1] == []
+
+
+def test_no_module_hides_a_public_name():
+    # Importing `mdsel_ext.diff` as a module would replace the function of that name.
+    assert {path.stem for path in PACKAGE.iterdir()}.isdisjoint(mdsel_ext.__all__)
