@@ -44,18 +44,13 @@ class Revision(NamedTuple):
 class PageSource(Pages, Protocol):
     """Any thread may call any of this. A page that cannot be read is an error of `get`, and missing from streams."""
 
-    @property
-    def roots(self) -> list[Root]: ...
+    roots: list[Root]
+    path_errors: list[MdselError]
+    path_warnings: list[str]
 
     @property
     def errors(self) -> list[MdselError]:
         """Those of the paths, and of the pages read so far."""
-
-    @property
-    def path_errors(self) -> list[MdselError]: ...
-
-    @property
-    def path_warnings(self) -> list[str]: ...
 
     @property
     def warnings(self) -> list[str]:

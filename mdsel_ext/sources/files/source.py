@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from threading import RLock
 from typing import TYPE_CHECKING, NamedTuple
 
 from mdsel_ext.dependencies import CONTENT, FILE, Dependencies, Watch
@@ -16,9 +15,10 @@ from mdsel_ext.model.source import Source
 from mdsel_ext.selectors.renamed import FormerHeading
 from mdsel_ext.site.config import HOSTS, SiteConfig
 from mdsel_ext.site.source_layout import SiteLayout
+from mdsel_ext.sources.base import BaseSource
 from mdsel_ext.sources.cache import Cache, environment, pack, unpack
 from mdsel_ext.sources.files.discovery import Discovery, display_path_of
-from mdsel_ext.sources.protocol import Entry, PageSource, Revision, Root
+from mdsel_ext.sources.protocol import Entry, PageSource, Revision
 from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.urls import namespace_of
 from mdsel_ext.text.words import MODES, normal_form
@@ -39,63 +39,32 @@ class ReadOptions(NamedTuple):
     host: str = ""  # whose rules to parse by, if not those that the config implies
 
 
-class FileSource(PageSource):
+class FileSource(BaseSource):
     def __init__(self, paths: Sequence[str], cache: Cache, reading: ReadOptions) -> None:
         if reading.words:
             check_choice("words", reading.words, MODES)
         if reading.host:
             check_choice("host", reading.host, HOSTS)
+        super().__init__(cache)
         self._paths = paths
-        self._cache = cache
         self.reading = reading
         self._watch = Watch()
-        self._lock = RLock()
         self._parsers: SiteParsers | None = None
         self._site_keys: dict[object, str] = {}
         self._nav_titles: dict[object, dict[str, str]] = {}
-        self._held: dict[str, Page] = {}
         self._by_path: dict[str, Entry] = {}
         self._others: dict[str, Page] = {}  # by path, those that were read and are none of the entries
         self._read_from: dict[str, Entry] = {}  # by the name that the user would write
-        self._keeps_pages = False
-        self._failed: dict[str, MdselError] = {}
-        self._warnings: dict[str, None] = {}
-        self._discovery = Discovery(self._watch, reading.trust, self._site, reading.config, reading.host)
-        self._discovery.open(paths)
-
-    @property
-    def roots(self) -> list[Root]:
-        return self._discovery.roots
-
-    @property
-    def path_errors(self) -> list[MdselError]:
-        return self._discovery.errors
-
-    @property
-    def path_warnings(self) -> list[str]:
-        return self._discovery.warnings
-
-    @property
-    def errors(self) -> list[MdselError]:
-        return list({error.message: error for error in [*self.path_errors, *self._failed.values()]}.values())
-
-    @property
-    def warnings(self) -> list[str]:
-        return [*self.path_warnings, *self._warnings]
+        self._discovery = discovery = Discovery(self._watch, reading.trust, self._site, reading.config, reading.host)
+        discovery.open(paths)
+        self.roots, self.path_errors, self.path_warnings = discovery.roots, discovery.errors, discovery.warnings
 
     def entries(self) -> Mapping[str, Entry]:
         with self._lock:
             return self._discovery.entries()
 
-    def unreadable(self) -> set[str]:
-        return set(self._failed)
-
-    def keep_pages(self) -> None:
-        self._keeps_pages = True
-
-    def index_path(self, kind: str) -> str | None:
-        name = digest(f"{environment()} {self.reading.trust} {[root.path for root in self.roots]}")
-        return self._cache.folder and os.path.join(self._cache.folder, f"{kind}-{name}.sqlite")
+    def _identity(self) -> str:
+        return f"{self.reading.trust} {[root.path for root in self.roots]}"
 
     def refreshed(self) -> PageSource:
         return FileSource(self._paths, self._cache, self.reading) if self._watch.has_changed() else self
@@ -104,8 +73,8 @@ class FileSource(PageSource):
         with self._lock:
             if file and not file.endswith(".md") and file in self.entries():
                 namespace = file  # Where `a.md` and `a.markdown` both exist, the second keeps its suffix.
-            if namespace in self._held:
-                return self._held[namespace]
+            if namespace in self._kept:
+                return self._kept[namespace]
             entry = self._discovery.probe(namespace) or self.entries().get(namespace)
             if entry is None and file:  # A link may also give the path that the file was named by.
                 path = os.path.abspath(file)
@@ -186,10 +155,10 @@ class FileSource(PageSource):
             return self._parsers
 
     def _revisions(self, entries: Collection[Entry]) -> Iterator[Revision]:
-        """A page that is held stays as it is, though its file may have changed since."""
+        """A page that is kept stays as it is, though its file may have changed since."""
         for entry, packed in self._records(entries):
-            held = self._held.get(entry.namespace)
-            version = held.provenance.version if held else self._version(entry, packed)
+            kept = self._kept.get(entry.namespace)
+            version = kept.provenance.version if kept else self._version(entry, packed)
             yield Revision(entry.namespace, version, partial(self._open, entry, packed, self._keeps_pages))
 
     def _records(self, entries: Collection[Entry]) -> Iterator[tuple[Entry, bytes]]:
@@ -214,14 +183,14 @@ class FileSource(PageSource):
                 yield entry, packed
 
     def _at_hand(self, entry: Entry) -> bytes | None:
-        """A page that is held needs no record."""
-        return b"" if entry.namespace in self._held else self._cached(entry)
+        """A page that is kept needs no record."""
+        return b"" if entry.namespace in self._kept else self._cached(entry)
 
     def _open(self, entry: Entry, packed: bytes, keep: bool) -> Page:
-        if held := self._held.get(entry.namespace):
-            return held
+        if kept := self._kept.get(entry.namespace):
+            return kept
         page = self._page(entry, packed)
-        return self._held.setdefault(entry.namespace, page) if keep else page
+        return self._kept.setdefault(entry.namespace, page) if keep else page
 
     def _page(self, entry: Entry, packed: bytes) -> Page:
         render, nav_title = partial(self._render, entry), partial(self._nav_title, entry)
@@ -230,7 +199,7 @@ class FileSource(PageSource):
         )
         page = from_record(unpack(packed), provenance)
         self._read_from[entry.display_path] = entry
-        self._warnings.update(dict.fromkeys(page.all_warnings()))
+        self._page_warnings.update(dict.fromkeys(page.all_warnings()))
         return page
 
     def _version(self, entry: Entry, packed: bytes) -> str:

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
-from threading import RLock
 from typing import TYPE_CHECKING
 
 from mdsel_ext.dependencies import Watch
@@ -17,7 +16,8 @@ from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.layout import Layout
 from mdsel_ext.snapshot.format import INDEX_NAME
 from mdsel_ext.snapshot.page_format import check_stored, from_stored
-from mdsel_ext.sources.cache import Cache, environment
+from mdsel_ext.sources.base import BaseSource
+from mdsel_ext.sources.cache import Cache
 from mdsel_ext.sources.protocol import Entry, PageSource, Revision, Root
 from mdsel_ext.sources.snapshot.manifest import Manifest, ManifestEntry, from_index, from_llms_txt, is_html, read_json
 from mdsel_ext.sources.snapshot.store import Store, bad_snapshot
@@ -46,23 +46,25 @@ class _PageLayout(Layout):
         return self._urls[file]
 
 
-class SnapshotSource(PageSource):
+class SnapshotSource(BaseSource):
     """`name` is that of the index in the store; None for a site that has mdsel.json or else llms.txt."""
 
     def __init__(self, store: Store, name: str | None, cache: Cache, words: str | None) -> None:
-        self._store, self._name, self._cache, self._words = store, name, cache, words
-        self._lock = RLock()
-        self._held: dict[str, Page] = {}
-        self._keeps_pages = False
-        self._failed: dict[str, MdselError] = {}
-        self._path_errors: list[MdselError] = []
+        super().__init__(cache)
+        self._store, self._name, self._words = store, name, words
         self._version: str | None = None  # of the index, if it says which version each page has
         self._display_path = store.display_path(name or "")
         try:
             self._manifest = self._read_manifest()
         except MdselError as error:
             self._manifest = Manifest({}, [])
-            self._path_errors.append(error)
+            self.roots, self.path_errors = [], [error]
+        else:
+            self.roots = [Root(self._display_path, self._display_path, _NO_PROJECT, is_published=True)]
+            self.path_errors = []
+        self.path_warnings = self._manifest.warnings
+        if words and self._manifest.is_snapshot:
+            self.path_warnings = [f"{self._display_path}: a snapshot's words are counted as its build counted them."]
 
     def _read_manifest(self) -> Manifest:
         name = self._name or INDEX_NAME
@@ -85,30 +87,6 @@ class SnapshotSource(PageSource):
         self._version = digest(data)
         return manifest
 
-    @property
-    def roots(self) -> list[Root]:
-        return (
-            [] if self._path_errors else [Root(self._display_path, self._display_path, _NO_PROJECT, is_published=True)]
-        )
-
-    @property
-    def path_errors(self) -> list[MdselError]:
-        return self._path_errors
-
-    @property
-    def path_warnings(self) -> list[str]:
-        if self._words and self._manifest.is_snapshot:
-            return [f"{self._display_path}: a snapshot's words are counted as its build counted them."]
-        return self._manifest.warnings
-
-    @property
-    def errors(self) -> list[MdselError]:
-        return [*self._path_errors, *self._failed.values()]
-
-    @property
-    def warnings(self) -> list[str]:
-        return self.path_warnings
-
     def entries(self) -> Mapping[str, Entry]:
         return self._entries
 
@@ -119,15 +97,8 @@ class SnapshotSource(PageSource):
             for namespace, item in self._manifest.items.items()
         }
 
-    def unreadable(self) -> set[str]:
-        return set(self._failed)
-
-    def keep_pages(self) -> None:
-        self._keeps_pages = True
-
-    def index_path(self, kind: str) -> str | None:
-        name = digest(f"{environment()} {self._store.url or os.path.abspath(self._display_path)} {self._words}")
-        return self._cache.folder and os.path.join(self._cache.folder, f"{kind}-{name}.sqlite")
+    def _identity(self) -> str:
+        return f"{self._store.url or os.path.abspath(self._display_path)} {self._words}"
 
     def refreshed(self) -> PageSource:
         with suppress(MdselError):
@@ -136,8 +107,8 @@ class SnapshotSource(PageSource):
         return SnapshotSource(self._store, self._name, self._cache, self._words)
 
     def get(self, namespace: str, file: str | None = None) -> Page | None:
-        if self._path_errors:
-            raise self._path_errors[0]
+        if self.path_errors:
+            raise self.path_errors[0]
         namespace = file if file and file in self._manifest.items else namespace
         return self._page(namespace, keep=True) if namespace in self._manifest.items else None
 
@@ -179,15 +150,15 @@ class SnapshotSource(PageSource):
 
     def _page(self, namespace: str, keep: bool, data: bytes | None = None) -> Page:
         with self._lock:
-            if namespace in self._held:
-                return self._held[namespace]
+            if namespace in self._kept:
+                return self._kept[namespace]
             data = self._data(namespace) if data is None else data
             try:
                 page = (self._stored if self._manifest.is_snapshot else self._guessed)(namespace, data)
             except MdselError as error:
                 self._failed[namespace] = error
                 raise
-            return self._held.setdefault(namespace, page) if keep else page
+            return self._kept.setdefault(namespace, page) if keep else page
 
     def _data(self, namespace: str) -> bytes:
         if namespace in self._failed:
