@@ -18,10 +18,11 @@ class Plugin(NamedTuple):
     keeps_text: bool = False  # It never changes the text or the ids of a page.
     exportable: bool = False  # `mdsel export` misses nothing by not running it.
 
-    # These three also apply to every name that starts with the plugin's. Read them with `in_family`.
+    # These four also apply to every name that starts with the plugin's. Read them with `in_family`.
     adds_files: bool = False  # It adds files that the sources do not show, or gives links another meaning.
     directive: str = ""  # A pattern for the lines of prose that it expands.
     include: str = ""  # A pattern for the lines that it expands in code blocks too.
+    only_decorates: bool = False  # As an extension, it needs its host and changes no block or text, so it is skipped.
 
     imports_modules: bool = False  # As an extension, it imports the modules that a page names.
     registers_pages: bool = False  # As an extension, it tells the host of each page, so it must see a page only once.
@@ -80,7 +81,11 @@ PLUGINS: dict[str, Plugin] = {
     "mdx_include": Plugin(include=r"(?<!\\)\{![-+<>]?\s*\S.*?!\}"),
     "markdown_include": Plugin(include=r"(?<!\\)\{!\s*\S.*?!\}|^\s*\{\*\s*\S.*\*\}"),
     "include-markdown": Plugin(include=r"\{%-?\s*include"),
-    **dict.fromkeys(("zensical.extensions.preview", "zensical.extensions.macros"), Plugin(registers_pages=True)),
+    # The extensions that come with Material and Zensical
+    **{f"material.extensions.{name}": Plugin(only_decorates=True) for name in ("preview", "glightbox", "autorefs")},
+    **{f"zensical.extensions.{name}": Plugin(only_decorates=True) for name in ("glightbox", "autorefs")},
+    "zensical.extensions.preview": Plugin(only_decorates=True, registers_pages=True),
+    "zensical.extensions.macros": Plugin(registers_pages=True),
 }
 
 

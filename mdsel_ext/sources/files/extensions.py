@@ -21,17 +21,13 @@ from mdsel_ext.files import is_inside, outside_project, relative_path
 from mdsel_ext.site.config import OWN_NAMES, SiteConfig
 from mdsel_ext.site.config_file import FUNCTION_OPTIONS, TAG
 from mdsel_ext.site.extensions import DEFAULT_EXTENSIONS, FACTORIES, FUNCTIONS, HARMLESS, module_of
-from mdsel_ext.site.plugins import enabled, traits_of
+from mdsel_ext.site.plugins import enabled, in_family, traits_of
 from mdsel_ext.sources.files.directives import shows_where_it_acts
 from mdsel_ext.sources.files.foreign_code import ForeignCode, is_installed_path
 from mdsel_ext.sources.files.icons import with_own_icons
 
 # These read or write files of the config's choosing.
 _FILE_EXTENSIONS = ("pymdownx.b64",)
-# These work only inside their host, where they change no block and no text.
-_DECORATING = tuple(
-    f"{host}.extensions.{name}" for host in ("material", "zensical") for name in ("preview", "glightbox", "autorefs")
-)
 _HOSTS_PACKAGES = ("material.extensions.", "zensical.extensions.")
 _KNOWN_PACKAGES = ("markdown.extensions.", "pymdownx.")
 _FILE_OPTIONS = ("cssfile", "tagsfile", "pygments_formatter")
@@ -213,7 +209,7 @@ def _accepts_exec(language: str, inputs: Mapping[str, str], *_: object) -> bool:
 
 
 def _is_wanted(name: str) -> bool:
-    return name not in OWN_NAMES and not name.startswith(_DECORATING)
+    return name not in OWN_NAMES and not any(plugin.only_decorates for plugin in in_family([name]))
 
 
 def _tagged_values(value: object) -> Iterator[dict[str, Any]]:
