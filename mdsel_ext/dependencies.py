@@ -23,7 +23,7 @@ Stamp = tuple[int, int, int, int]
 _CLOCK_STEP_NS = 2_000_000_000
 
 
-def _answer(fact: str) -> str | None:
+def _look_up(fact: str) -> str | None:
     kind, _, subject = fact.partition(":")
     if kind == VARIABLE:
         return digest(os.environ[subject]) if subject in os.environ else None
@@ -32,14 +32,14 @@ def _answer(fact: str) -> str | None:
     try:
         if kind == CONTENT:
             return digest(read_bytes(subject, subject))
-        return digest("/".join(sorted(f"{item.name} {_type_of(item)}" for item in os.scandir(subject))))
+        return digest("/".join(sorted(f"{item.name} {_kind_of(item)}" for item in os.scandir(subject))))
     except MdselError as error:
         return None if error.code == "FILE_NOT_FOUND" else error.code
     except (OSError, ValueError):
         return None
 
 
-def _type_of(item: os.DirEntry[str]) -> str:
+def _kind_of(item: os.DirEntry[str]) -> str:
     return os.readlink(item.path) if item.is_symlink() else str(item.is_dir())
 
 
@@ -50,11 +50,11 @@ class Watch:
         self.facts: Facts = {}
         self._unreported: list[str] = []
         self._settled: dict[str, tuple[bytes, Stamp]] = {}  # the path of each such fact, and its stamp
-        self._is_torn = False
+        self._has_conflict = False
 
     def check(self, fact: str) -> str | None:
         if fact not in self.facts:
-            self.adopt({fact: _answer(fact)})
+            self.adopt({fact: _look_up(fact)})
         return self.facts[fact]
 
     def adopt(self, facts: Facts) -> None:
@@ -63,7 +63,7 @@ class Watch:
             if fact not in self.facts:
                 self._unreported.append(fact)
             if self.facts.setdefault(fact, answer) != answer:
-                self._is_torn = True
+                self._has_conflict = True
 
     def take_new_facts(self) -> Facts:
         """The answers that were found since the last call."""
@@ -79,11 +79,11 @@ class Watch:
         for fact in self.facts.keys() - settled:
             kind, _, subject = fact.partition(":")
             stamp = None if kind == VARIABLE else _stamp(subject)
-            if _answer(fact) != self.facts[fact]:
+            if _look_up(fact) != self.facts[fact]:
                 return True
             if stamp is not None and all(abs(time.time_ns() - moment) > _CLOCK_STEP_NS for moment in stamp[:2]):
                 self._settled[fact] = os.fsencode(subject), stamp
-        return self._is_torn
+        return self._has_conflict
 
 
 def _stamp(path: str | bytes) -> Stamp | None:
@@ -105,7 +105,7 @@ class Dependencies:
     def track(self, kind: str, subject: str) -> str | None:
         """Call this before reading the subject, so that an edit in between shows as a change."""
         fact = f"{kind}:{subject}"
-        return self._note(fact, _answer(fact))
+        return self._record(fact, _look_up(fact))
 
     def is_file(self, path: str) -> bool:
         return self.track(FILE, path) is not None
@@ -116,10 +116,10 @@ class Dependencies:
         except MdselError:
             self.track(CONTENT, path)
             raise
-        self._note(f"{CONTENT}:{path}", digest(data))
+        self._record(f"{CONTENT}:{path}", digest(data))
         return data
 
-    def _note(self, fact: str, answer: str | None) -> str | None:
+    def _record(self, fact: str, answer: str | None) -> str | None:
         self.facts[fact] = answer
         self._watch.adopt({fact: answer})
         return answer

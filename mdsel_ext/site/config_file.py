@@ -1,7 +1,5 @@
 """Reading a site's config into plain data. Nothing here runs any of it."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable
@@ -21,7 +19,7 @@ from mdsel_ext.text.words import MODES
 TAG = "!"
 FUNCTION_OPTIONS = ("emoji_index", "emoji_generator", "format", "validator", "slugify")
 _PYTHON = "tag:yaml.org,2002:python/"
-_MOST_VALUES = 1_000_000
+_MAX_VALUES = 1_000_000
 
 # What Zensical uses when its config names no extensions.
 _ZENSICAL_DEFAULTS: dict[str, Any] = {
@@ -44,32 +42,23 @@ _ZENSICAL_DEFAULTS: dict[str, Any] = {
 
 
 def read_config(path: str, display_path: str, trust: bool, dependencies: Dependencies, host: str = "") -> SiteConfig:
-    root = os.path.dirname(path)
-    reader = _ConfigReader(root, trust, dependencies)
+    reader = _ConfigReader(os.path.dirname(path), trust, dependencies)
+    read = reader.read_toml if path.endswith(".toml") else reader.read_yaml
     try:
-        values = reader.plain(
-            reader.toml(path, display_path) if path.endswith(".toml") else reader.yaml(path, display_path, ())
-        )
-        return _site(values, path, host)
-    except RecursionError:
-        raise MdselError(
-            "BAD_CONFIG", f"{display_path}: it nests too deeply, or contains itself.", file=display_path
-        ) from None
+        return _site_config(reader.plain(read(path, display_path)), path, host)
     # A bad tagged value, such as `!!bool maybe`, raises what its constructor likes.
-    except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError, re.error) as error:
-        raise MdselError(
-            "BAD_CONFIG", f"{display_path}: it is not a valid config: {_problem(error)}", file=display_path
-        ) from None
+    except (RecursionError, yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError, re.error) as error:
+        raise MdselError("BAD_CONFIG", f"{display_path}: {_describe(error)}", file=display_path) from None
 
 
-def _problem(error: Exception) -> str:
-    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
-        return f"{error.problem} ({error.problem_mark.name}, line {error.problem_mark.line + 1})."
-    return (
-        str(error)
-        if isinstance(error, yaml.YAMLError | ValueError | re.error)
-        else f"a value cannot be read ({error})."
-    )
+def _describe(error: Exception) -> str:
+    if isinstance(error, RecursionError):
+        return "it nests too deeply, or contains itself."
+    if isinstance(error, yaml.MarkedYAMLError) and (mark := error.problem_mark):
+        return f"it is not a valid config: {error.problem} ({mark.name}, line {mark.line + 1})."
+    if isinstance(error, yaml.YAMLError | ValueError | re.error):
+        return f"it is not a valid config: {error}"
+    return f"it is not a valid config: a value cannot be read ({error})."
 
 
 class _ConfigReader:
@@ -77,25 +66,25 @@ class _ConfigReader:
         self._dependencies = dependencies
         self._root = root
         self._trust = trust
-        self._values = 0
+        self._value_count = 0
 
-    def _text(self, path: str, display_path: str) -> str:
+    def _read_text(self, path: str, display_path: str) -> str:
         self._dependencies.is_file(path)
         if not self._trust and not is_inside(path, self._root):
             raise outside_project(f"{display_path}: what it links to", display_path)
         return decode(self._dependencies.read(path, display_path), display_path)
 
-    def toml(self, path: str, display_path: str) -> Any:
-        values = tomli.loads(self._text(path, display_path))  # Zensical reads TOML 1.1, and tomllib does not.
+    def read_toml(self, path: str, display_path: str) -> Any:
+        values = tomli.loads(self._read_text(path, display_path))  # Zensical reads TOML 1.1, and tomllib does not.
         return values.get("project", values)
 
-    def yaml(self, path: str, display_path: str, heirs: tuple[str, ...]) -> Any:
+    def read_yaml(self, path: str, display_path: str, inheritors: tuple[str, ...] = ()) -> Any:
         class Loader(yaml.SafeLoader):
             pass
 
-        Loader.add_constructor("!ENV", self._environment)
-        Loader.add_multi_constructor("", _tagged)
-        loader = Loader(self._text(path, display_path))
+        Loader.add_constructor("!ENV", self._construct_env)
+        Loader.add_multi_constructor("", _construct_tagged)
+        loader = Loader(self._read_text(path, display_path))
         loader.name = display_path
         values = self.plain(loader.get_single_data() or {})
         if not isinstance(values, dict) or not (inherit := values.pop("INHERIT", None)):
@@ -105,12 +94,12 @@ class _ConfigReader:
             raise outside_project(f"{display_path}: the file that it inherits, {inherit},", display_path)
         if not self._dependencies.is_file(parent):
             raise ValueError(f"INHERIT names {inherit}, which does not exist.")
-        if os.path.realpath(parent) in heirs:
+        if os.path.realpath(parent) in inheritors:
             raise ValueError(f"INHERIT names {inherit}, which leads back to it.")
         parent_display_path = os.path.normpath(os.path.join(os.path.dirname(display_path), str(inherit)))
-        return _merged(self.yaml(parent, parent_display_path, (*heirs, os.path.realpath(path))), values)
+        return _merge(self.read_yaml(parent, parent_display_path, (*inheritors, os.path.realpath(path))), values)
 
-    def _environment(self, loader: Any, node: Any) -> Any:
+    def _construct_env(self, loader: Any, node: Any) -> Any:
         items = node.value if isinstance(node, yaml.SequenceNode) else [node]
         names, default = (items[:-1], items[-1]) if len(items) > 1 else (items, None)
         for name in map(loader.construct_scalar, names):
@@ -122,9 +111,9 @@ class _ConfigReader:
 
     def plain(self, value: Any) -> Any:
         """A copy that JSON can hold. Anchors can make a small file stand for a vast value, so there is a limit."""
-        self._values += 1
-        if self._values > _MOST_VALUES:
-            raise ValueError(f"it expands to more than the limit of {_MOST_VALUES:,} values.")
+        self._value_count += 1
+        if self._value_count > _MAX_VALUES:
+            raise ValueError(f"it expands to more than the limit of {_MAX_VALUES:,} values.")
         if isinstance(value, dict):
             return {str(key): self.plain(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
@@ -132,45 +121,42 @@ class _ConfigReader:
         return value if value is None or isinstance(value, str | int | float) else str(value)
 
 
-def _tagged(loader: Any, tag: str, node: Any) -> Any:
+def _construct_tagged(loader: Any, tag: str, node: Any) -> Any:
     if isinstance(node, yaml.ScalarNode):
         value = loader.construct_scalar(node)
     else:
         construct = loader.construct_sequence if isinstance(node, yaml.SequenceNode) else loader.construct_mapping
         value = construct(node, deep=True)
-    return (
-        value
-        if tag in (f"{_PYTHON}tuple", f"{_PYTHON}str")
-        else {TAG: tag.replace(_PYTHON, "!!python/"), "value": value}
-    )
+    is_plain = tag in (f"{_PYTHON}tuple", f"{_PYTHON}str")
+    return value if is_plain else {TAG: tag.replace(_PYTHON, "!!python/"), "value": value}
 
 
-def _merged(parent: Any, child: Any) -> Any:
+def _merge(parent: Any, child: Any) -> Any:
     if not (isinstance(parent, dict) and isinstance(child, dict)) or TAG in parent or TAG in child:
         return child
-    return {**parent, **{key: _merged(parent.get(key), value) for key, value in child.items()}}
+    return {**parent, **{key: _merge(parent.get(key), value) for key, value in child.items()}}
 
 
-def _site(values: Any, path: str, host: str) -> SiteConfig:
+def _site_config(values: Any, path: str, host: str) -> SiteConfig:
     root, config_name = os.path.split(path)
     if not isinstance(values, dict):
         raise ValueError("it must be a mapping of settings.")
 
-    def text(name: str, holder: Any = values) -> str | None:
-        value = holder.get(name)
+    def text(name: str, settings: Any = values) -> str | None:
+        value = settings.get(name)
         if isinstance(value, dict | list):
             raise ValueError(f"{name} must be text.")
         return None if value in (None, "") else str(value)
 
     listed = values.get("markdown_extensions")
     is_toml = config_name.endswith(".toml")
-    host = host or _implied_host(config_name, () if is_toml else _named("markdown_extensions", listed))
+    host = host or _implied_host(config_name, () if is_toml else _options_by_name("markdown_extensions", listed))
     builtins = ["toc", "tables", "pymdownx.superfences" if host == "zensical" else "fenced_code"]
     if listed is None and host == "zensical":
         listed = _from_toml(_ZENSICAL_DEFAULTS)
     elif is_toml:
         listed = _from_toml(listed)
-    extensions = {**{name: {} for name in builtins}, **_named("markdown_extensions", listed)}
+    extensions = {**{name: {} for name in builtins}, **_options_by_name("markdown_extensions", listed)}
     plugins = _enabled_plugins(values.get("plugins"))
     plugin = plugins.get("mdsel", {})
     if plugin.get("exclude"):
@@ -183,11 +169,12 @@ def _site(values: Any, path: str, host: str) -> SiteConfig:
         if excludes := traits_of(name).excludes:
             excludes(options)  # This reports a bad pattern as an error in the config.
     validation = _mapping(values.get("validation"))
-    of_links = _mapping(validation.get("links"))
+    link_validation = _mapping(validation.get("links"))
     for lines in (text("exclude_docs"), text("draft_docs"), "\n".join(plugin.get("exclude") or ())):
         patterns(lines or "")  # A bad pattern is the config's fault, so it is met here.
-    own_options = (plugin, *(extensions.get(name, {}) for name in OWN_NAMES))
-    words = next((options["words"] for options in own_options if options.get("words")), "cjk")
+    mdsel_options = (plugin, *(extensions.get(name, {}) for name in OWN_NAMES))
+    words = next((options["words"] for options in mdsel_options if options.get("words")), "cjk")
+    has_flat_urls = any(traits_of(name).flat_urls for name in plugins)
     theme = values.get("theme")
     custom_dir = text("custom_dir", _mapping(theme))
     return SiteConfig(
@@ -197,10 +184,9 @@ def _site(values: Any, path: str, host: str) -> SiteConfig:
         site_name=text("site_name"),
         site_description=text("site_description"),
         site_url=text("site_url"),
-        use_directory_urls=values.get("use_directory_urls") is not False
-        and not any(traits_of(name).flat_urls for name in plugins),
+        use_directory_urls=values.get("use_directory_urls") is not False and not has_flat_urls,
         repo_url=text("repo_url"),
-        absolute_links=of_links.get("absolute_links", validation.get("absolute_links")) == "relative_to_docs",
+        absolute_links=link_validation.get("absolute_links", validation.get("absolute_links")) == "relative_to_docs",
         hooks=as_list(values.get("hooks")),
         exclude_docs=text("exclude_docs"),
         draft_docs=text("draft_docs"),
@@ -230,7 +216,7 @@ def _enabled_plugins(listed: Any) -> dict[str, dict[str, Any]]:
     """With those of Material's groups, which are off unless they say otherwise, and of which there may be several."""
     plugins: dict[str, dict[str, Any]] = {}
     for item in listed if isinstance(listed, list) else [listed]:
-        for written, options in _named("plugins", [item] if isinstance(listed, list) else item).items():
+        for written, options in _options_by_name("plugins", [item] if isinstance(listed, list) else item).items():
             name = written.removeprefix("material/")
             if traits_of(name).is_group:
                 plugins.update(_enabled_plugins(options.get("plugins")) if options.get("enabled") else {})
@@ -239,7 +225,7 @@ def _enabled_plugins(listed: Any) -> dict[str, dict[str, Any]]:
     return plugins
 
 
-def _named(setting: str, listed: Any) -> dict[str, dict[str, Any]]:
+def _options_by_name(setting: str, listed: Any) -> dict[str, dict[str, Any]]:
     """Names with their options, from a mapping or from a list of names and one-item mappings."""
     named: dict[str, dict[str, Any]] = {}
     for item in listed if isinstance(listed, list) else [listed or {}]:
@@ -258,18 +244,18 @@ def _named(setting: str, listed: Any) -> dict[str, dict[str, Any]]:
 def _from_toml(listed: Any, prefix: str = "") -> Any:
     """TOML nests dotted names, and writes a function as its name or as {object, kwds}."""
     if not isinstance(listed, dict):
-        return _functions_tagged(listed)
+        return _tag_functions(listed)
     flat = {}
     for name, options in listed.items():
         is_package = prefix + name in ("pymdownx", "pymdownx.blocks", "zensical", "zensical.extensions")
         if is_package and isinstance(options, dict):
             flat.update(_from_toml(options, f"{prefix}{name}."))
         else:
-            flat[prefix + name] = _functions_tagged(options)
+            flat[prefix + name] = _tag_functions(options)
     return flat
 
 
-def _functions_tagged(value: Any, key: str = "") -> Any:
+def _tag_functions(value: Any, key: str = "") -> Any:
     if key in FUNCTION_OPTIONS:
         if isinstance(value, str):
             return {TAG: f"!!python/name:{value}", "value": ""}
@@ -277,5 +263,5 @@ def _functions_tagged(value: Any, key: str = "") -> Any:
             name = value.get("object", "pymdownx.slugs.slugify" if key == "slugify" else "")
             return {TAG: f"!!python/object/apply:{name}", "value": {"kwds": value.get("kwds", {})}}
     if isinstance(value, dict):
-        return {name: _functions_tagged(item, name) for name, item in value.items()}
-    return [_functions_tagged(item) for item in value] if isinstance(value, list) else value
+        return {name: _tag_functions(item, name) for name, item in value.items()}
+    return [_tag_functions(item) for item in value] if isinstance(value, list) else value

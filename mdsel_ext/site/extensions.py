@@ -4,10 +4,9 @@ from typing import Any
 
 from markdown.util import get_installed_extensions
 
+_BUILT_IN = ("abbr", "admonition", "attr_list", "def_list", "footnotes", "md_in_html", "tables", "toc")
 DEFAULT_EXTENSIONS: dict[str, dict[str, Any]] = {
-    **{
-        name: {} for name in ("abbr", "admonition", "attr_list", "def_list", "footnotes", "md_in_html", "tables", "toc")
-    },
+    **{name: {} for name in _BUILT_IN},
     **{f"pymdownx.{name}": {} for name in ("details", "blocks.admonition", "blocks.details")},
     "pymdownx.superfences": {"relaxed_headers": True},
     "pymdownx.tabbed": {"alternate_style": True},

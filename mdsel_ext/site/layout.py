@@ -78,20 +78,20 @@ class Layout:
         path, tail = parts
         if not path:
             return ResolvedLink(link, self.url_of(file), None if raw else file, tail)
-        named = self._named(path, file)
+        named = self._file_at(path, file)
         may_name_a_file = not raw and (self.absolute_links or not path.startswith("/"))
         # MkDocs does not follow a link that leaves the docs folder, though a README's may come back into it.
-        leaves = _join(posixpath.dirname(file), path).startswith("../") and not file.startswith("../")
-        if may_name_a_file and not (leaves or named.startswith("../")) and self.has(named):
+        leaves_docs = _join(posixpath.dirname(file), path).startswith("../") and not file.startswith("../")
+        if may_name_a_file and not (leaves_docs or named.startswith("../")) and self.has(named):
             return ResolvedLink(link, self.url_of(named), named, tail)
         return ResolvedLink(link, _join(posixpath.dirname(self.url_of(file)), path), None, tail)
 
     def file_named(self, link: str, file: str) -> tuple[str, str] | None:
         """The file that a link of `file` names if it names one, and the link's tail."""
         parts = _path_and_tail(link)
-        return (self._named(parts[0].lstrip("/"), file), parts[1]) if parts and parts[0] else None
+        return (self._file_at(parts[0].lstrip("/"), file), parts[1]) if parts and parts[0] else None
 
-    def _named(self, path: str, file: str) -> str:
+    def _file_at(self, path: str, file: str) -> str:
         """A path may leave the docs folder and come back."""
         from urllib.parse import unquote
 

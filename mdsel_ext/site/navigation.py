@@ -31,38 +31,36 @@ def listing(nav: Any, files: Iterable[str], metas: Mapping[str, Mapping[str, Any
 
 def titles_in(nav: Any) -> dict[str, str]:
     """By file. Of a page that it lists twice, the first."""
-    items = reversed(list(_items(nav, None, None)))
+    items = reversed(list(_flatten(nav)))
     return {normal_form(posixpath.normpath(item.file)): one_line(str(item.title)) for item in items if item.title}
 
 
 def _in_order(nav: Any, files: Iterable[str]) -> list[NavEntry]:
-    ordered = sorted(files, key=_by_folder)
+    ordered = sorted(files, key=_default_order)
     if not nav:
-        return [
-            NavEntry(file, title_from_name(file.partition("/")[0]) if "/" in file else TOP_LEVEL) for file in ordered
-        ]
+        return [NavEntry(file, title_from_name(file.split("/")[0]) if "/" in file else TOP_LEVEL) for file in ordered]
     by_name = {normal_form(file): file for file in ordered}
     listed: dict[str, NavEntry] = {}
-    for item in _items(nav, None, None):
+    for item in _flatten(nav):
         if file := by_name.get(normal_form(posixpath.normpath(item.file))):
             listed.setdefault(file, item._replace(file=file))
     return [*listed.values(), *(NavEntry(file, NOT_IN_NAV) for file in ordered if file not in listed)]
 
 
-def _by_folder(file: str) -> tuple[list[str], bool, str]:
+def _default_order(file: str) -> tuple[list[str], bool, str]:
     *folders, name = file.split("/")
     return folders, posixpath.splitext(name)[0] not in ("index", "README"), name
 
 
-def _items(item: Any, section: str | None, title: str | None) -> Iterator[NavEntry]:
+def _flatten(item: Any, section: str | None = None, title: str | None = None) -> Iterator[NavEntry]:
     if isinstance(item, str):
         yield NavEntry(item, section or TOP_LEVEL, title)
     elif isinstance(item, list):
         for inner in item:
-            yield from _items(inner, section or title, None)
+            yield from _flatten(inner, section or title)
     elif isinstance(item, dict):
         for name, inner in item.items():
-            yield from _items(inner, section or title, name)
+            yield from _flatten(inner, section or title, name)
 
 
 def title_from_name(path: str) -> str:

@@ -18,9 +18,7 @@ TEMPLATE = re.compile(r"\{\{.+?\}\}|\{%(?s:.+?)%\}")
 
 def meta_of(site: SiteConfig, file: str, header: str, dependencies: Dependencies) -> dict[str, Any]:
     """A page's front matter, over that of the `.meta.yml` files in the folders above it."""
-    names = (
-        options[plugin.meta_file_option] for plugin, options in enabled(site) if plugin.meta_file_option in options
-    )
+    names = (options[key] for plugin, options in enabled(site) if (key := plugin.meta_file_option) in options)
     name = next(names, ".meta.yml")
     folders = [] if file.startswith("../") else file.split("/")
     meta: dict[str, Any] = {}

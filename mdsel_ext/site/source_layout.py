@@ -37,10 +37,10 @@ class SiteLayout(Layout):
         for name in sorted(self.site.plugins):
             if (moves_page := traits_of(name).moves_page) and moves_page(self.site.plugins[name], file):
                 return f"only the {name} plugin knows its URL"
-        owner = max(self._rivals(file), key=_order_of_writing, default=file)
-        return None if owner == file else f"it has the same URL as {owner}"
+        winner = max(self._pages_with_same_url(file), key=_precedence, default=file)
+        return None if winner == file else f"it has the same URL as {winner}"
 
-    def _rivals(self, file: str) -> Iterator[str]:
+    def _pages_with_same_url(self, file: str) -> Iterator[str]:
         """The pages with its URL, itself included."""
         stem = posixpath.splitext(file)[0]
         folder, name = posixpath.split(stem)
@@ -65,6 +65,6 @@ class SiteLayout(Layout):
         return f"{self.site.repo_url.rstrip('/')}/{'raw' if is_image(file) else view}/HEAD/{quote(path)}"
 
 
-def _order_of_writing(file: str) -> tuple[int, bool, str]:
+def _precedence(file: str) -> tuple[int, bool, str]:
     """MkDocs drops a README beside an index page. Otherwise the page that it writes last stays."""
     return file.count("/"), not posixpath.basename(file).startswith("README."), file

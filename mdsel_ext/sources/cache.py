@@ -1,7 +1,5 @@
 """The cache of parsed pages and configs. Whatever goes wrong with it costs time and nothing else."""
 
-from __future__ import annotations
-
 import json
 import os
 import sqlite3
@@ -17,8 +15,8 @@ from mdsel_ext._version import __version__
 from mdsel_ext.dependencies import Facts, Watch
 from mdsel_ext.text.hashing import digest
 
-_MOST_BYTES = 256 * 1024 * 1024
-_BATCH = 200
+_MAX_BYTES = 256 * 1024 * 1024
+_BATCH_SIZE = 200
 _DAY = 86_400
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, used INTEGER, facts TEXT, record BLOB);
@@ -28,8 +26,8 @@ _DROP_OLDEST = "DELETE FROM records WHERE key IN (SELECT key FROM records ORDER 
 
 
 def cache_folder() -> str:
-    if given := os.environ.get("MDSEL_CACHE_DIR"):
-        return os.path.abspath(given)
+    if folder := os.environ.get("MDSEL_CACHE_DIR"):
+        return os.path.abspath(folder)
     from platformdirs import user_cache_dir
 
     return user_cache_dir("mdsel", appauthor=False)
@@ -45,8 +43,8 @@ def environment() -> str:
     # An install from a clone changes without a new version: all at once, or file by file if it is editable.
     package = os.path.dirname(os.path.dirname(__file__))
     is_editable = os.path.basename(os.path.dirname(package)) != "site-packages"
-    for folder, inner, names in os.walk(package):
-        inner[:] = [name for name in inner if is_editable and name != "__pycache__"]
+    for folder, subfolders, names in os.walk(package):
+        subfolders[:] = [name for name in subfolders if is_editable and name != "__pycache__"]
         versions.update(f"{name} {os.stat(os.path.join(folder, name)).st_mtime_ns}" for name in names)
     return digest("\n".join(sorted(versions)))
 
@@ -75,8 +73,8 @@ def connect(path: str | None, schema: str) -> sqlite3.Connection:
 
 def discard_if_damaged(path: str | None, error: Exception) -> None:
     """Remove a database, unless all that is wrong is that it is busy or out of reach."""
-    passing = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL")
-    if path and not isinstance(error, OSError) and not getattr(error, "sqlite_errorname", "").startswith(passing):
+    temporary = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL")
+    if path and not isinstance(error, OSError) and not getattr(error, "sqlite_errorname", "").startswith(temporary):
         for file in (path, f"{path}-journal"):
             with suppress(OSError):
                 os.remove(file)
@@ -102,7 +100,7 @@ class Cache:
             self._database = connect(self._path if self._failures < 2 else None, _SCHEMA)
         return self._database
 
-    def _fail(self, error: Exception) -> None:
+    def _handle_failure(self, error: Exception) -> None:
         """After a second failure, go on in memory rather than wait for the file each time."""
         self._failures += 1
         if self._database:
@@ -122,13 +120,13 @@ class Cache:
                     self._unwritten.append((key, int(time.time()), row[1], row[2]))
                 return bytes(row[2])
             except (sqlite3.Error, OSError, zlib.error, ValueError, TypeError, AttributeError) as error:
-                self._fail(error)
+                self._handle_failure(error)
                 return None
 
     def put(self, key: str, facts: Facts, packed: bytes) -> None:
         with self._lock:
             self._unwritten.append((key, int(time.time()), json.dumps(facts), packed))
-            if len(self._unwritten) >= _BATCH:
+            if len(self._unwritten) >= _BATCH_SIZE:
                 self.flush()
 
     def flush(self) -> None:
@@ -140,15 +138,14 @@ class Cache:
                 with self._open() as database:
                     database.execute("BEGIN IMMEDIATE")
                     database.executemany("INSERT OR REPLACE INTO records VALUES (?, ?, ?, ?)", rows)
-                    while _size(database) > _MOST_BYTES:
+                    while _bytes_used(database) > _MAX_BYTES:
                         if not database.execute(_DROP_OLDEST).rowcount:
                             break
             except (sqlite3.Error, OSError) as error:
-                self._fail(error)
+                self._handle_failure(error)
 
 
-def _size(database: sqlite3.Connection) -> int:
-    pages, free, size = (
-        database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "freelist_count", "page_size")
-    )
+def _bytes_used(database: sqlite3.Connection) -> int:
+    pragmas = ("page_count", "freelist_count", "page_size")
+    pages, free, size = (database.execute(f"PRAGMA {name}").fetchone()[0] for name in pragmas)
     return int((pages - free) * size)

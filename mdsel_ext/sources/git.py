@@ -7,7 +7,8 @@ from contextlib import suppress
 from mdsel_ext.errors import MdselError
 from mdsel_ext.text.words import one_line
 
-_HISTORY = 100
+_MAX_COMMITS = 100
+_GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
 
 
 class Repository:
@@ -28,19 +29,17 @@ class Repository:
 
     def check_out(self, revision: str, folder: str, into: str) -> None:
         """What the revision has under a folder of the repository, at the same path under `into`."""
-        own_index = {"GIT_INDEX_FILE": os.path.join(into, ".index"), "GIT_LFS_SKIP_SMUDGE": "1"}
-        self._run(
-            "-c", "core.splitIndex=false", "read-tree", "--no-sparse-checkout", self._commit(revision), **own_index
-        )
-        names = self._run("--literal-pathspecs", "ls-files", "-z", "--", folder, **own_index)
-        self._run("checkout-index", "-z", "--stdin", f"--prefix={into}/", given=names, **own_index)
+        variables = {"GIT_INDEX_FILE": os.path.join(into, ".index"), "GIT_LFS_SKIP_SMUDGE": "1"}
+        commit = self._commit(revision)
+        self._run("-c", "core.splitIndex=false", "read-tree", "--no-sparse-checkout", commit, **variables)
+        names = self._run("--literal-pathspecs", "ls-files", "-z", "--", folder, **variables)
+        self._run("checkout-index", "-z", "--stdin", f"--prefix={into}/", stdin=names, **variables)
 
     def former_lines(self, path: str) -> list[str]:
         """Those that a file has lost, in its latest commits or since."""
         plain = ("--no-color", "--no-ext-diff", "--no-textconv", "-U0")
-        patches = self._run("diff", *plain, "HEAD", "--", path) + self._run(
-            "log", f"-{_HISTORY}", "-p", *plain, "--", path
-        )
+        patches = self._run("diff", *plain, "HEAD", "--", path)
+        patches += self._run("log", f"-{_MAX_COMMITS}", "-p", *plain, "--", path)
         return [line[1:].rstrip("\r") for line in patches.split("\n") if line.startswith("-")]
 
     def _commit(self, revision: str) -> str:
@@ -48,22 +47,12 @@ class Repository:
             return self._run("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").strip()
         raise MdselError("GIT_FAILED", f"git knows no revision {revision}.")
 
-    def _run(self, *arguments: str, given: str = "", **variables: str) -> str:
-        command = [
-            "git",
-            "--no-optional-locks",
-            "-c",
-            "core.fsmonitor=false",
-            "-c",
-            f"core.hooksPath={os.devnull}",
-            *arguments,
-        ]
+    def _run(self, *arguments: str, stdin: str = "", **variables: str) -> str:
+        command, env = [*_GIT, *arguments], os.environ | variables
         try:
-            done = subprocess.run(
-                command, cwd=self.top, env=os.environ | variables, input=os.fsencode(given), capture_output=True
-            )
+            process = subprocess.run(command, cwd=self.top, env=env, input=os.fsencode(stdin), capture_output=True)
         except (OSError, ValueError) as error:
             raise MdselError("GIT_FAILED", f"git cannot be run ({error}).") from None
-        if done.returncode:
-            raise MdselError("GIT_FAILED", f"git failed: {one_line(os.fsdecode(done.stderr))}")
-        return os.fsdecode(done.stdout)
+        if process.returncode:
+            raise MdselError("GIT_FAILED", f"git failed: {one_line(os.fsdecode(process.stderr))}")
+        return os.fsdecode(process.stdout)

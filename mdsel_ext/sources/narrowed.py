@@ -22,8 +22,8 @@ class FilteredPages(Pages):
         if page and page.namespace in self._entries:
             return page
         # Where several sites have a file of one name, its namespace is longer than that.
-        own = [name for name, entry in self._entries.items() if namespace_of(entry.file) == namespace]
-        return self._source.get(own[0]) if len(own) == 1 else None
+        names = [name for name, entry in self._entries.items() if namespace_of(entry.file) == namespace]
+        return self._source.get(names[0]) if len(names) == 1 else None
 
     def namespace_at(self, url: str) -> str | None:
         return self._source.namespace_at(url)
@@ -37,21 +37,18 @@ class FilteredPages(Pages):
 
 def by_patterns(source: PageSource, include: Patterns, exclude: Patterns) -> Pages:
     """As in `.gitignore`, from the docs folder. Without any, it is the source itself."""
-    included, excluded = ("\n".join([given] if isinstance(given, str) else given or ()) for given in (include, exclude))
+    included, excluded = ("\n".join([item] if isinstance(item, str) else item or ()) for item in (include, exclude))
     if not (included or excluded):
         return source
     try:
         wanted, unwanted = patterns(included or "*"), patterns(excluded)
     except ValueError as error:
         raise bad_argument(f"a pattern of pages is not valid: {error}") from None
-    entries = source.entries().values()
-    kept = {
-        entry.namespace: entry
-        for entry in entries
-        if wanted.match_file(entry.file) and not unwanted.match_file(entry.file)
-    }
+    entries = source.entries()
+    kept = {name: entry for name, entry in entries.items() if wanted.match_file(entry.file)}
+    kept = {name: entry for name, entry in kept.items() if not unwanted.match_file(entry.file)}
     if entries and not kept:
-        example = next(iter(entries)).file
+        example = next(iter(entries.values())).file
         raise bad_argument(
             f"the patterns leave no page. They are held against paths from the docs folder, such as {example}."
         )

@@ -101,7 +101,7 @@ def test_a_locked_cache_is_left_alone(write):
 
 
 def test_it_does_not_grow_without_bound(write, monkeypatch):
-    monkeypatch.setattr(cache, "_MOST_BYTES", 40_000)
+    monkeypatch.setattr(cache, "_MAX_BYTES", 40_000)
     write(MANY)
     assert len(load()) == 60
     with closing(sqlite3.connect(cache_files()[0])) as database:

@@ -14,15 +14,10 @@ from mdsel_ext.snapshot.format import INDEX_NAME, PAGES_FOLDER
 from mdsel_ext.sources.protocol import Entry, Root
 from mdsel_ext.text.urls import is_page, namespace_of
 
-CONFIG_NAMES = (
-    "zensical.toml",
-    "properdocs.yml",
-    "properdocs.yaml",
-    "mkdocs.yml",
-    "mkdocs.yaml",
-    "zensical.yml",
-    "zensical.yaml",
-)
+_YAML_NAMES = [f"{host}.{suffix}" for host in ("properdocs", "mkdocs", "zensical") for suffix in ("yml", "yaml")]
+CONFIG_NAMES = ("zensical.toml", *_YAML_NAMES)
+
+ReadConfig = Callable[[str, str], SiteConfig]
 
 
 def pages_of_site(site: SiteConfig, watch: Watch, trust: bool) -> Iterable[Entry]:
@@ -34,14 +29,7 @@ def pages_of_site(site: SiteConfig, watch: Watch, trust: bool) -> Iterable[Entry
 class Discovery:
     """Folders are walked only when `entries` is asked for. `config` is one config for every path, or False for none."""
 
-    def __init__(
-        self,
-        watch: Watch,
-        trust: bool,
-        read_config: Callable[[str, str], SiteConfig],
-        config: str | bool,
-        host: str = "",
-    ) -> None:
+    def __init__(self, watch: Watch, trust: bool, read_config: ReadConfig, config: str | bool, host: str = "") -> None:
         self.roots: list[Root] = []
         self.errors: list[MdselError] = []
         self.warnings: list[str] = []
@@ -51,7 +39,7 @@ class Discovery:
         self._config = config
         # A host's own config comes first, and then the one that they all read.
         preferred = [name for start in (host, "mkdocs") for name in CONFIG_NAMES if host and name.startswith(start)]
-        self._names = list(dict.fromkeys([*preferred, *CONFIG_NAMES]))
+        self._config_names = list(dict.fromkeys([*preferred, *CONFIG_NAMES]))
         self._sites: dict[str, SiteConfig] = {}
         self._entries: dict[str, Entry] | None = None
 
@@ -72,7 +60,7 @@ class Discovery:
         return False
 
     def _config_in(self, folder: str) -> str | None:
-        paths = (os.path.join(folder, name) for name in self._names) if self._config is True else ()
+        paths = (os.path.join(folder, name) for name in self._config_names) if self._config is True else ()
         return next(filter(self._is_file, paths), None)
 
     def _site(self, config: str, display_path: str) -> SiteConfig:
@@ -91,31 +79,30 @@ class Discovery:
 
     def _root(self, display_path: str) -> Root:
         path = os.path.abspath(display_path)
-        given = self._site(os.path.abspath(self._config), self._config) if isinstance(self._config, str) else None
+        configured = self._site(os.path.abspath(self._config), self._config) if isinstance(self._config, str) else None
         if display_path == "-" or display_path.startswith(("/dev/fd/", "/dev/stdin")):
-            site = given or SiteConfig.of_folder(os.getcwd())
-            return Root(
-                path, display_path, site, Entry("stdin", path, display_path, "stdin.md", site, read_pipe(display_path))
-            )
+            site = configured or SiteConfig.of_folder(os.getcwd())
+            page = Entry("stdin", path, display_path, "stdin.md", site, read_pipe(display_path))
+            return Root(path, display_path, site, page)
         if self._is_folder(path):
-            found = given or self._site_above(path, display_path)
-            if found and found.root == path and (not given or os.path.isdir(found.docs_dir)):
-                return self._docs(found, display_path)
+            project = configured or self._site_above(path, display_path)
+            if project and project.root == path and (not configured or os.path.isdir(project.docs_dir)):
+                return self._docs_root(project, display_path)
             if os.path.isfile(os.path.join(path, INDEX_NAME)) and os.path.isdir(os.path.join(path, PAGES_FOLDER)):
                 index = os.path.join(display_path, INDEX_NAME)
                 self.warnings.append(f"{display_path} is read as a folder of sources. For its snapshot, name {index}.")
-            return Root(path, display_path, found or SiteConfig.of_folder(path))
+            return Root(path, display_path, project or SiteConfig.of_folder(path))
         if path.lower().endswith((".yml", ".yaml", ".toml")):
-            return self._docs(self._site(path, display_path), display_path)
+            return self._docs_root(self._site(path, display_path), display_path)
         if not self._is_file(path):
             read_bytes(path, display_path)  # raises the error that says why
         folder = os.path.dirname(path)
-        site = given or self._site_above(folder, display_path) or SiteConfig.of_folder(folder)
+        site = configured or self._site_above(folder, display_path) or SiteConfig.of_folder(folder)
         file = relative_path(path, site.docs_dir)
         namespace = namespace_of(os.path.basename(file) if file.startswith("../") else file)
         return Root(path, display_path, site, Entry(namespace, path, display_path, file, site))
 
-    def _docs(self, site: SiteConfig, display_path: str) -> Root:
+    def _docs_root(self, site: SiteConfig, display_path: str) -> Root:
         docs = display_path_of(display_path, site.docs_dir)
         if not self._is_folder(site.docs_dir):
             message = f"{docs}: the docs folder of {site.config_name} does not exist."
@@ -132,28 +119,20 @@ class Discovery:
         if not (path.startswith(os.path.join(root.path, "")) and self._is_file(path)) or self._skips(site, file):
             return None
         folders = [os.path.join(site.docs_dir, *file.split("/")[:depth]) for depth in range(1, file.count("/") + 1)]
-        if relative_path(path, site.docs_dir) != file or any(
-            self._is_other_project(site, folder) for folder in folders
-        ):
+        if relative_path(path, site.docs_dir) != file or any(self._is_other_project(site, part) for part in folders):
             return None
         if not self._trust and not is_inside(path, site.root):
             return None
-        return Entry(
-            namespace,
-            path,
-            os.path.normpath(os.path.join(root.display_path, os.path.relpath(path, root.path))),
-            file,
-            site,
-        )
+        display_path = os.path.normpath(os.path.join(root.display_path, os.path.relpath(path, root.path)))
+        return Entry(namespace, path, display_path, file, site)
 
     def entries(self) -> dict[str, Entry]:
         if self._entries is None:
-            found = {entry.path: entry for root in self.roots for entry in self._walk(root)}
-            self._entries = self._with_unique_names(list(found.values()))
-            if not found and not self.errors:
-                self.warnings.append(
-                    f"There are no Markdown files in {', '.join(root.display_path for root in self.roots)}."
-                )
+            by_path = {entry.path: entry for root in self.roots for entry in self._walk(root)}
+            self._entries = self._with_unique_names(list(by_path.values()))
+            if not by_path and not self.errors:
+                paths = ", ".join(root.display_path for root in self.roots)
+                self.warnings.append(f"There are no Markdown files in {paths}.")
         return self._entries
 
     def _walk(self, root: Root) -> Iterator[Entry]:
@@ -177,17 +156,17 @@ class Discovery:
                 name = prefix + item.name
                 file = name if base == "." else f"{base}/{name}"
                 is_folder = os.path.isdir(item.path) if item.is_symlink() else item.is_dir()
-                own_name = file if in_docs else name
-                if not (is_folder or is_page(name)) or self._skips(site, f"{own_name}/" if is_folder else own_name):
+                page_name = file if in_docs else name
+                if not (is_folder or is_page(name)) or self._skips(site, f"{page_name}/" if is_folder else page_name):
                     continue
                 display_path = os.path.normpath(os.path.join(root.display_path, name))
                 if item.is_symlink() and not self._trust and not is_inside(item.path, site.root):
                     self.warnings.append(outside_project(f"{display_path} was skipped: what it links to").message)
                 elif not is_folder:
-                    yield Entry(namespace_of(own_name), item.path, display_path, file, site)
+                    yield Entry(namespace_of(page_name), item.path, display_path, file, site)
                 elif self._is_other_project(site, item.path):
                     yield from self._walk_project(item.path, display_path)
-                elif not item.is_symlink() or _is_new(item.path, folder, visited):
+                elif not item.is_symlink() or _should_follow(item.path, folder, visited):
                     folders.append((item.path, f"{name}/"))
             waiting += reversed(folders)
 
@@ -206,9 +185,8 @@ class Discovery:
     def _walk_project(self, folder: str, display_path: str) -> Iterator[Entry]:
         try:
             if config := self._config_in(folder):
-                yield from self._walk(
-                    self._docs(self._site(config, display_path_of(display_path, config)), display_path)
-                )
+                site = self._site(config, display_path_of(display_path, config))
+                yield from self._walk(self._docs_root(site, display_path))
         except MdselError as error:
             self.errors.append(error)
 
@@ -231,7 +209,7 @@ class Discovery:
         return unique
 
 
-def _is_new(link: str, folder: str, visited: set[str]) -> bool:
+def _should_follow(link: str, folder: str, visited: set[str]) -> bool:
     """A symlink to a folder is followed once, and never to a folder that holds it."""
     target = os.path.realpath(link)
     is_new = target not in visited and not is_inside(folder, target)
@@ -240,10 +218,9 @@ def _is_new(link: str, folder: str, visited: set[str]) -> bool:
 
 
 def read_pipe(display_path: str) -> bytes:
+    is_stdin = display_path == "-"
     try:
-        with open(
-            sys.stdin.fileno() if display_path == "-" else display_path, "rb", closefd=display_path != "-"
-        ) as pipe:
+        with open(sys.stdin.fileno() if is_stdin else display_path, "rb", closefd=not is_stdin) as pipe:
             data = pipe.read(limits.FILE_BYTES + 1)
     except OSError as error:
         raise unreadable(error, display_path) from None

@@ -1,7 +1,5 @@
 """Making a Markdown instance from a site's settings, running only code that is known to be harmless."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterator, Mapping
@@ -22,16 +20,15 @@ from mdsel_ext.site.config import OWN_NAMES, SiteConfig
 from mdsel_ext.site.config_file import FUNCTION_OPTIONS, TAG
 from mdsel_ext.site.extensions import DEFAULT_EXTENSIONS, FACTORIES, FUNCTIONS, HARMLESS, module_of
 from mdsel_ext.site.plugins import enabled, in_family, traits_of
-from mdsel_ext.sources.files.directives import shows_where_it_acts
+from mdsel_ext.sources.files.directives import has_known_directives
 from mdsel_ext.sources.files.foreign_code import ForeignCode, is_installed_path
-from mdsel_ext.sources.files.icons import with_own_icons
+from mdsel_ext.sources.files.icons import with_custom_icons
 
 # These read or write files of the config's choosing.
 _FILE_EXTENSIONS = ("pymdownx.b64",)
-_HOSTS_PACKAGES = ("material.extensions.", "zensical.extensions.")
+_HOST_PACKAGES = ("material.extensions.", "zensical.extensions.")
 _KNOWN_PACKAGES = ("markdown.extensions.", "pymdownx.")
 _FILE_OPTIONS = ("cssfile", "tagsfile", "pygments_formatter")
-_NOT_INSTALLED = "it is not installed."
 
 
 class _Skipped(Exception):
@@ -46,15 +43,14 @@ class Extensions:
         self.dependencies = Dependencies(watch)
         self._site = site
         self._trust = trust
-        self._config = site.config_name
+        self._config_name = site.config_name
         self._listed = DEFAULT_EXTENSIONS if site.extensions is None else site.extensions
         tagged = list(_tagged_values(self._listed))
         self.vary_by_folder = any(value[TAG] == "!relative" and not value.get("value") for value in tagged)
         functions = {str(value[TAG]).partition(":")[2] for value in tagged} - {"", *FUNCTIONS, *FACTORIES}
-        modules = [module_of(name) for name in self._listed if _is_wanted(name)]
-        is_known = not (trust and functions) and all(
-            module.startswith(_KNOWN_PACKAGES) and module not in _FILE_EXTENSIONS for module in modules
-        )
+        modules = [module_of(name) for name in self._listed if _should_load(name)]
+        all_known = all(module.startswith(_KNOWN_PACKAGES) and module not in _FILE_EXTENSIONS for module in modules)
+        is_known = all_known and not (trust and functions)
         self._foreign = None if is_known else ForeignCode(site.root, trust, self.dependencies)
         self._page_folder = site.docs_dir
 
@@ -68,36 +64,35 @@ class Extensions:
         md = Markdown()
         for name, options in self._listed.items():
             try:
-                if _is_wanted(name):
+                if _should_load(name):
                     self._check_name(name)
                     md.registerExtensions([name], {name: self._options(name, options)})
-                    self._note_module(module_of(name))
+                    self._track_module(module_of(name))
             except _Skipped as reason:
                 self._skip(name, str(reason))
             except ImportError as error:
-                is_another = error.name and not f"{module_of(name)}.".startswith(f"{error.name}.")
-                self._skip(name, f"it needs {error.name}, which is not installed." if is_another else _NOT_INSTALLED)
+                is_dependency = error.name and not f"{module_of(name)}.".startswith(f"{error.name}.")
+                self._skip(name, _not_installed(f"its dependency {error.name}" if is_dependency else "it"))
             except Exception as error:  # An extension raises what it likes for options that it does not take.
-                cause = (
-                    f"it has no option {error}" if isinstance(error, KeyError) else f"{type(error).__name__}: {error}"
-                )
-                message = f"{self._config}: the extension {name} cannot be set up: {cause}."
-                raise MdselError("BAD_CONFIG", message, file=self._config) from error
+                kind = type(error).__name__
+                cause = f"it has no option {error}" if isinstance(error, KeyError) else f"{kind}: {error}"
+                message = f"{self._config_name}: the extension {name} cannot be set up: {cause}."
+                raise MdselError("BAD_CONFIG", message, file=self._config_name) from error
         return md.reset()
 
     def _skip(self, name: str, reason: str) -> None:
-        self._warn(f"the extension {name}", reason, is_general=not shows_where_it_acts(name))
+        self._warn(f"the extension {name}", reason, is_general=not has_known_directives(name))
 
     def warnings_for(self, has_directives: bool) -> list[str]:
         """Those that can matter to a page."""
         return [warning for warning, is_general in self._warnings.items() if is_general or has_directives]
 
     def _warn(self, what: str, reason: str, is_general: bool = True) -> None:
-        self._warnings[f"{self._config}: {what} was skipped: {reason}"] = is_general
+        self._warnings[f"{self._config_name}: {what} was skipped: {reason}"] = is_general
 
     def _check_name(self, name: str) -> None:
         module, _, attribute = name.partition(":")
-        if module.startswith(_HOSTS_PACKAGES):
+        if module.startswith(_HOST_PACKAGES):
             raise _Skipped("it works only inside its host; `mdsel build` runs that.")
         if self._trust:
             return
@@ -110,9 +105,9 @@ class Extensions:
         if name in HARMLESS and is_installed:
             return
         if not module.startswith(_KNOWN_PACKAGES) or module in _FILE_EXTENSIONS:
-            is_the_sites = PathFinder.find_spec(package, [self._site.root]) is not None
-            if not (is_installed or is_the_sites or (package.isidentifier() and find_spec(package))):
-                raise _Skipped(_NOT_INSTALLED)
+            is_in_project = PathFinder.find_spec(package, [self._site.root]) is not None
+            if not (is_installed or is_in_project or (package.isidentifier() and find_spec(package))):
+                raise _Skipped(_not_installed("it"))
             raise _Skipped("it could run code or read files; --trust loads it.")
         # `module:name` is called, and a module holds whatever it imported.
         named = getattr(import_module(module), attribute, None) if attribute else Extension
@@ -121,21 +116,20 @@ class Extensions:
 
     def _options(self, name: str, written: Mapping[str, Any]) -> dict[str, Any]:
         try:
-            options: dict[str, Any] = self._resolved(written)
+            options: dict[str, Any] = self._resolve(written)
         except _Skipped as reason:
             self._warn(f"the options of {name}", str(reason))
             options = {}
         if name.startswith("pymdownx.snippets"):
             bases = options.get("base_path") or "."
-            options["base_path"] = [
-                os.path.join(self._site.root, base) for base in ([bases] if isinstance(bases, str) else bases)
-            ]
+            bases = [bases] if isinstance(bases, str) else bases
+            options["base_path"] = [os.path.join(self._site.root, base) for base in bases]
         exec_languages = [language for plugin, _ in enabled(self._site) for language in plugin.exec_languages]
         if name.startswith("pymdownx.superfences") and exec_languages:
             fences = [{"name": language, "class": language, "validator": _accepts_exec} for language in exec_languages]
             options["custom_fences"] = [*fences, *(options.get("custom_fences") or ())]
         if name.startswith("pymdownx.emoji"):
-            return with_own_icons(options, self._may_read_icon, self.dependencies)
+            return with_custom_icons(options, self._may_read_icon, self.dependencies)
         return options
 
     def _may_read_icon(self, path: str) -> bool:
@@ -144,9 +138,9 @@ class Extensions:
         self._warn(f"the icon {relative_path(path, self._site.root)}", outside_project("what it links to").message)
         return False
 
-    def _resolved(self, value: Any, key: str = "") -> Any:
+    def _resolve(self, value: Any, key: str = "") -> Any:
         if isinstance(value, dict) and TAG in value:
-            return self._tagged(value[TAG], value.get("value"))
+            return self._resolve_tag(value[TAG], value.get("value"))
         if key in FUNCTION_OPTIONS and value and isinstance(value, str):
             raise _Skipped("it must be a function, given with !!python/name.")
         if key in _FILE_OPTIONS and not self._trust:
@@ -157,7 +151,7 @@ class Extensions:
         for name, item in value.items() if isinstance(value, dict) else enumerate(value):
             label = name if isinstance(name, str) else key
             try:
-                resolved[name] = self._resolved(item, label)
+                resolved[name] = self._resolve(item, label)
             except _Skipped as reason:
                 self._warn(f"the option {label}", str(reason))
                 if name == "validator":
@@ -170,7 +164,7 @@ class Extensions:
             raise _Skipped("it is outside the project's folder; --trust allows that.")
         return path
 
-    def _tagged(self, tag: str, value: Any) -> Any:
+    def _resolve_tag(self, tag: str, value: Any) -> Any:
         kind, _, name = tag.partition(":")
         if tag == "!relative":
             prefix, _, rest = str(value).partition("/")
@@ -187,16 +181,20 @@ class Extensions:
         try:
             function = getattr(import_module(module or "builtins"), attribute)
         except (ImportError, AttributeError):
-            raise _Skipped(f"{name} is not installed.") from None
-        self._note_module(module)
+            raise _Skipped(_not_installed(name)) from None
+        self._track_module(module)
         if kind == "!!python/name":
             return function
-        call = self._resolved(value if isinstance(value, dict) else {"args": value or []})
+        call = self._resolve(value if isinstance(value, dict) else {"args": value or []})
         return function(*call.get("args", ()), **call.get("kwds", {}))
 
-    def _note_module(self, name: str) -> None:
+    def _track_module(self, name: str) -> None:
         if self._foreign:
-            self._foreign.note_module(name)
+            self._foreign.track_module(name)
+
+
+def _not_installed(subject: str) -> str:
+    return f"{subject} is not installed."
 
 
 def _accepts_all(*_: object) -> bool:
@@ -208,7 +206,7 @@ def _accepts_exec(language: str, inputs: Mapping[str, str], *_: object) -> bool:
     return "exec" in inputs
 
 
-def _is_wanted(name: str) -> bool:
+def _should_load(name: str) -> bool:
     return name not in OWN_NAMES and not any(plugin.only_decorates for plugin in in_family([name]))
 
 

@@ -17,7 +17,7 @@ from typing import Any
 
 from mdsel_ext.dependencies import CONTENT, FOLDER, Dependencies
 
-_MOST_FACTS = 1_000
+_MAX_FACTS = 1_000
 # Audit events, as the `sys` module names them.
 _READS = {"open": CONTENT, "os.listdir": FOLDER, "os.scandir": FOLDER}
 
@@ -34,9 +34,9 @@ class ForeignCode:
         self._trust = trust
         self._dependencies = dependencies
         self._modules: dict[str, ModuleType] = {}
-        self._own_paths = [root] if trust else []  # with those that its code adds to `sys.path`
+        self._site_paths = [root] if trust else []  # with those that its code adds to `sys.path`
         self._has_checked_loose = False
-        _listen()
+        _install_audit_hook()
         invalidate_caches()
 
     @contextmanager
@@ -44,15 +44,15 @@ class ForeignCode:
         if getattr(_thread, "code", None) is self:
             yield
             return
-        known, writes_no_bytecode = set(sys.modules), sys.dont_write_bytecode
-        shadowed = {name: sys.modules[name] for name in self._modules.keys() & known}
+        imported_before, writes_no_bytecode = set(sys.modules), sys.dont_write_bytecode
+        shadowed = {name: sys.modules[name] for name in self._modules.keys() & imported_before}
         sys.modules.update(self._modules)
         # Bytecode is told from its source by whole seconds, and would litter the project.
         sys.dont_write_bytecode = True
         # What is installed comes first, and the program's other folders, which may be another site's, last.
-        programs = list(sys.path)
-        installed = [path for path in programs if is_installed_path(path)]
-        sys.path[:] = [*installed, *self._own_paths, *(path for path in programs if path not in installed)]
+        program_paths = list(sys.path)
+        installed = [path for path in program_paths if is_installed_path(path)]
+        sys.path[:] = [*installed, *self._site_paths, *(path for path in program_paths if path not in installed)]
         outer, _thread.code = getattr(_thread, "code", None), self
         try:
             # Include extensions start from the working directory, which under a host is the config's.
@@ -60,45 +60,44 @@ class ForeignCode:
                 yield
         finally:
             _thread.code = None
-            self._own_paths = [path for path in sys.path if path in self._own_paths or path not in programs]
+            self._site_paths = [path for path in sys.path if path in self._site_paths or path not in program_paths]
             sys.dont_write_bytecode = writes_no_bytecode
-            self._take_modules(set(sys.modules) - known - self._modules.keys())
-            sys.path[:] = programs
+            self._unload_site_modules(set(sys.modules) - imported_before - self._modules.keys())
+            sys.path[:] = program_paths
             sys.modules.update(shadowed)
             _thread.code = outer
 
-    def note_module(self, name: str) -> None:
+    def track_module(self, name: str) -> None:
         """One that the program may have imported by itself, before."""
         path = getattr(sys.modules.get(name), "__file__", None)
-        if path and not is_installed_path(path) and not self._is_the_sites(name, path):
-            self._note_loose(path)
+        if path and not is_installed_path(path) and not self._is_site_module(name, path):
+            self._track_loose(path)
 
-    def _take_modules(self, new: set[str]) -> None:
+    def _unload_site_modules(self, new: set[str]) -> None:
         for name in sorted(new):
             module = sys.modules[name]
             # A namespace package has no file.
-            path = getattr(module, "__file__", None) or next(
-                iter(getattr(module, "__dict__", {}).get("__path__", ())), None
-            )
-            if path and self._is_the_sites(name, os.path.abspath(path)):
+            folders = getattr(module, "__dict__", {}).get("__path__", ())
+            path = getattr(module, "__file__", None) or next(iter(folders), None)
+            if path and self._is_site_module(name, os.path.abspath(path)):
                 self._modules[name] = module
                 self._dependencies.track(CONTENT, path)
             else:
-                self.note_module(name)
+                self.track_module(name)
         for name in self._modules:
             sys.modules.pop(name, None)
         for path in () if self._has_checked_loose else list(_loose_modules):
-            self._note_loose(path)
+            self._track_loose(path)
         self._has_checked_loose = True
 
-    def _is_the_sites(self, name: str, path: str) -> bool:
+    def _is_site_module(self, name: str, path: str) -> bool:
         """A compiled module cannot be imported twice."""
         is_source = path.endswith(".py") or os.path.isdir(path)
-        folders = [os.path.join(os.path.abspath(folder), name.partition(".")[0]) for folder in self._own_paths]
-        is_own = any(path in (top, f"{top}.py") or path.startswith(top + os.sep) for top in folders)
-        return is_source and is_own and not is_installed_path(path)
+        folders = [os.path.join(os.path.abspath(folder), name.partition(".")[0]) for folder in self._site_paths]
+        is_in_site = any(path in (top, f"{top}.py") or path.startswith(top + os.sep) for top in folders)
+        return is_source and is_in_site and not is_installed_path(path)
 
-    def _note_loose(self, path: str) -> None:
+    def _track_loose(self, path: str) -> None:
         now = self._dependencies.track(CONTENT, path)
         if _loose_modules.setdefault(path, now) != now:
             self._dependencies.cacheable = False  # The code that runs is older than its file.
@@ -109,15 +108,15 @@ class ForeignCode:
         path = os.path.abspath(arguments[0])
         is_written = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
         # Python lists every folder of its path in search of a module.
-        is_search = event != "open" and path in map(os.path.abspath, sys.path) and path not in self._own_paths
+        is_search = event != "open" and path in map(os.path.abspath, sys.path) and path not in self._site_paths
         if not (is_written or is_search or is_installed_path(path) or path.endswith(".pyc")):
             self._dependencies.track(_READS[event], path)
-        if len(self._dependencies.facts) > _MOST_FACTS:
+        if len(self._dependencies.facts) > _MAX_FACTS:
             self._dependencies.cacheable = False
 
 
 @cache
-def _listen() -> None:
+def _install_audit_hook() -> None:
     """An audit hook cannot be removed, so there is one, which does nothing outside `running`."""
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:

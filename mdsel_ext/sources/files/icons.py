@@ -12,28 +12,28 @@ from mdsel_ext.files import decode
 _THEMES = ("material.", "materialx.", "zensical.")
 
 
-def with_own_icons(
+def with_custom_icons(
     options: dict[str, Any], may_read: Callable[[str], bool], dependencies: Dependencies
 ) -> dict[str, Any]:
     """The options of `pymdownx.emoji`, with functions that get the icons of `custom_icons` as they are now."""
     index, generate = options.get("emoji_index"), options.get("emoji_generator")
-    inner = options.get("options")
-    if not (index and index.__module__.startswith(_THEMES) and isinstance(inner, dict) and inner.get("custom_icons")):
+    nested = options.get("options")
+    if not (index and index.__module__.startswith(_THEMES) and isinstance(nested, dict) and nested.get("custom_icons")):
         return options
     icons: dict[str, str] = {}
-    for folder in inner["custom_icons"]:
+    for folder in nested["custom_icons"]:
         icons = {**_icons_in(folder, may_read, dependencies), **icons}
 
-    def own_index(index_options: dict[str, Any], md: Markdown) -> dict[str, Any]:
-        themes = index(index_options, md)
-        emoji = dict(themes["emoji"])
+    def custom_index(index_options: dict[str, Any], md: Markdown) -> dict[str, Any]:
+        theme_index = index(index_options, md)
+        emoji = dict(theme_index["emoji"])
         for name, path in icons.items():
             # An icon of the site's replaces one of the theme's, but no emoji.
-            if name not in themes["aliases"] and (name not in emoji or "path" in emoji[name]):
+            if name not in theme_index["aliases"] and (name not in emoji or "path" in emoji[name]):
                 emoji[name] = {"name": name, "path": path}
-        return {**themes, "emoji": emoji}
+        return {**theme_index, "emoji": emoji}
 
-    def own_generator(*arguments: Any) -> Any:
+    def custom_generator(*arguments: Any) -> Any:
         assert generate
         element = generate(*arguments)
         _, name, _, code_points, *_, md = arguments
@@ -41,21 +41,21 @@ def with_own_icons(
             element.text = md.htmlStash.store(decode(dependencies.read(icons[name], name), name))
         return element
 
-    own = {"emoji_index": own_index, "options": {**inner, "custom_icons": []}}
+    overrides = {"emoji_index": custom_index, "options": {**nested, "custom_icons": []}}
     if generate and generate.__module__.startswith(_THEMES):
-        own["emoji_generator"] = own_generator
-    return {**options, **own}
+        overrides["emoji_generator"] = custom_generator
+    return {**options, **overrides}
 
 
 def _icons_in(base: str, may_read: Callable[[str], bool], dependencies: Dependencies) -> dict[str, str]:
     icons = {}
     dependencies.track(FOLDER, base)
     visited = {os.path.realpath(base)}
-    for folder, inner, names in os.walk(base, followlinks=True):
-        for name in list(inner):
+    for folder, subfolders, names in os.walk(base, followlinks=True):
+        for name in list(subfolders):
             path = os.path.join(folder, name)
             if name.startswith(".") or os.path.realpath(path) in visited or not may_read(path):
-                inner.remove(name)
+                subfolders.remove(name)
             else:
                 visited.add(os.path.realpath(path))
                 dependencies.track(FOLDER, path)

@@ -39,9 +39,8 @@ class FileProvider(EmbedFiles):
 
     def entry(self, file: str) -> Entry:
         """Return what the parser needs to read the page at this path in the docs folder."""
-        return Entry(
-            namespace_of(file), os.path.normpath(os.path.join(self.site.docs_dir, file)), file, file, self.site
-        )
+        path = os.path.normpath(os.path.join(self.site.docs_dir, file))
+        return Entry(namespace_of(file), path, file, file, self.site)
 
     def may_reuse(self, page: Page, dependencies: Dependencies) -> bool:
         """Return whether a page that was parsed for one embed may be kept for later embeds."""

@@ -29,7 +29,7 @@ from mdsel_ext.text.front_matter import header_of
 # Makes a Markdown instance for the page at this path in the docs folder.
 MarkdownFactory = Callable[[str], Markdown]
 
-_MOST_KEPT = 200
+_MAX_KEPT = 200
 # A site's modules and the state of some extensions belong to the process, so one thread parses at a time.
 _parsing = RLock()
 
@@ -58,9 +58,8 @@ class SiteParser(EmbedParser):
         """Parse a page, and return it with the files and settings that the result depends on."""
         dependencies = Dependencies(self.watch)
         dependencies.cacheable = entry.data is None
-        text = decode(
-            dependencies.read(entry.path, entry.display_path) if entry.data is None else entry.data, entry.display_path
-        )
+        data = dependencies.read(entry.path, entry.display_path) if entry.data is None else entry.data
+        text = decode(data, entry.display_path)
         try:
             with self._parser(entry.file) as parser:
                 is_under_mkdocs = self.site.config_name is not None and self.site.host != "zensical"
@@ -80,25 +79,25 @@ class SiteParser(EmbedParser):
             directives = directives_of(page, self.site)
             warnings = [*self._extensions.warnings_for(bool(directives)), *page.source.warnings]
             page = page._replace(source=page.source._replace(warnings=warnings), directives=directives)
-        return self._supplied(page), dependencies
+        return self._with_provenance(page), dependencies
 
     def expand_embeds(self, source: Source, dependencies: Dependencies) -> Source:
         with _parsing:
             if self._embedded and not self._expander.is_busy:
                 # A page with an embed that failed may have failed only as part of a cycle.
-                kept = [(file, kept) for file, kept in self._embedded.items() if self.files.may_reuse(*kept)]
-                self._embedded = dict(kept[-_MOST_KEPT:])
+                kept = [(file, parsed) for file, parsed in self._embedded.items() if self.files.may_reuse(*parsed)]
+                self._embedded = dict(kept[-_MAX_KEPT:])
             return self._expander.expand(source, dependencies)
 
     def parse_source(self, source: Source) -> Page:
         with self._parser(source.file) as parser, self._extensions.running():
-            return self._supplied(parser.parse(source, Dependencies(self.watch)))
+            return self._with_provenance(parser.parse(source, Dependencies(self.watch)))
 
     def parse_edited(self, source: Source) -> Page:
         """Of a source with Markdown that was made from HTML, whose headings keep their ids on any site."""
         with _parsing, self._extensions.running():
             parser = self._new_parser(source.file, plain=True, with_ids=True)
-            return self._supplied(parser.parse(source, Dependencies(self.watch)))
+            return self._with_provenance(parser.parse(source, Dependencies(self.watch)))
 
     def render(self, page: Page) -> Rendering:
         with _parsing, self._extensions.running():
@@ -106,7 +105,7 @@ class SiteParser(EmbedParser):
             parser = self._new_parser(page.file, plain=False, with_ids=source.has_made_ids)
             return ReparsedRendering(page, parser.parse(source, Dependencies(self.watch)))
 
-    def _supplied(self, page: Page) -> Page:
+    def _with_provenance(self, page: Page) -> Page:
         return page._replace(provenance=Provenance(self.render, SiteLayout(self.site)))
 
     @contextmanager
@@ -136,8 +135,8 @@ class SiteParser(EmbedParser):
             return converted
         if file not in self._embedded:
             self._embedded[file] = self.parse(self.files.entry(file))
-        page, its_own = self._embedded[file]
-        dependencies.include(its_own)
+        page, page_dependencies = self._embedded[file]
+        dependencies.include(page_dependencies)
         return page
 
     def files_with(self, pin: str) -> list[str]:

@@ -26,7 +26,7 @@ from mdsel_ext.text.words import MODES, normal_form
 if TYPE_CHECKING:
     from mdsel_ext.sources.files.workers import ParseResult, SiteParsers
 
-_MOST_FORMER = 100
+_MAX_FORMER_HEADINGS = 100
 
 
 class ReadOptions(NamedTuple):
@@ -53,10 +53,11 @@ class FileSource(BaseSource):
         self._site_keys: dict[object, str] = {}
         self._nav_titles: dict[object, dict[str, str]] = {}
         self._by_path: dict[str, Entry] = {}
-        self._others: dict[str, Page] = {}  # by path, those that were read and are none of the entries
-        self._read_from: dict[str, Entry] = {}  # by the name that the user would write
-        self._discovery = discovery = Discovery(self._watch, reading.trust, self._site, reading.config, reading.host)
+        self._unlisted: dict[str, Page] = {}  # by path, those that were read and are none of the entries
+        self._by_display_path: dict[str, Entry] = {}  # by the name that the user would write
+        discovery = Discovery(self._watch, reading.trust, self._read_config, reading.config, reading.host)
         discovery.open(paths)
+        self._discovery = discovery
         self.roots, self.path_errors, self.path_warnings = discovery.roots, discovery.errors, discovery.warnings
 
     def entries(self) -> Mapping[str, Entry]:
@@ -85,9 +86,9 @@ class FileSource(BaseSource):
         for root in self.roots:
             path = root.site.path_in_project(file) if root.is_project else None
             if path and self._watch.check(f"{FILE}:{path}") is not None:
-                own = relative_path(path, root.site.docs_dir)
-                if own.startswith("../") or not root.site.excludes(own):
-                    return self.page_at(root.site, own)
+                in_docs = relative_path(path, root.site.docs_dir)
+                if in_docs.startswith("../") or not root.site.excludes(in_docs):
+                    return self.page_at(root.site, in_docs)
         return None
 
     def page_at(self, site: SiteConfig, file: str) -> Page | None:
@@ -96,15 +97,19 @@ class FileSource(BaseSource):
             self._by_path = self._by_path or {entry.path: entry for entry in self.entries().values()}
             if entry := self._by_path.get(path):
                 return self.get(entry.namespace)
-            if path not in self._others and os.path.isfile(path) and (self.reading.trust or is_inside(path, site.root)):
+            if (
+                path not in self._unlisted
+                and os.path.isfile(path)
+                and (self.reading.trust or is_inside(path, site.root))
+            ):
                 namespace = namespace_of(relative_path(path, site.root) if file.startswith("../") else file)
                 entry = Entry(namespace, path, display_path_of(self.roots[0].display_path, path), file, site)
-                self._others[path] = self._page(entry, self._record(entry))
-            return self._others.get(path)
+                self._unlisted[path] = self._page(entry, self._record(entry))
+            return self._unlisted.get(path)
 
     def entry_of(self, page: Page) -> Entry:
         """Of a page that it has given. That takes no walk through the site."""
-        return self._read_from[page.provenance.file_path or ""]
+        return self._by_display_path[page.provenance.file_path or ""]
 
     def was_read_as(self, path: str, data: bytes) -> bool:
         return self._watch.check(f"{CONTENT}:{path}") == digest(data)
@@ -118,7 +123,7 @@ class FileSource(BaseSource):
         return FileSource([config], self._cache, self.reading)
 
     def former(self, page: Page) -> list[FormerHeading]:
-        entry = self._read_from.get(page.provenance.file_path or "")
+        entry = self._by_display_path.get(page.provenance.file_path or "")
         packed = entry and self._cache.get(digest(f"former {entry.path}"), self._watch)
         return [FormerHeading(*fields) for fields in unpack(packed)] if packed else []
 
@@ -126,7 +131,7 @@ class FileSource(BaseSource):
         """For as long as the cache lasts, so that a miss can lead to the new name."""
         key = digest(f"former {entry.path}")
         packed = self._cache.get(key, self._watch)
-        self._cache.put(key, {}, pack([former, *(unpack(packed) if packed else ())][:_MOST_FORMER]))
+        self._cache.put(key, {}, pack([former, *(unpack(packed) if packed else ())][:_MAX_FORMER_HEADINGS]))
         self._cache.flush()
 
     def _record(self, entry: Entry) -> bytes:
@@ -166,23 +171,23 @@ class FileSource(BaseSource):
         remaining = iter(entries)
         try:
             for done, entry in enumerate(remaining):
-                if (packed := self._at_hand(entry)) is not None:
+                if (packed := self._available(entry)) is not None:
                     yield entry, packed
                 elif entry.namespace not in self._failed:
-                    yield from self._parsed_ahead([entry, *remaining], done)
+                    yield from self._parse_ahead([entry, *remaining], done)
         finally:
             self._cache.flush()
 
-    def _parsed_ahead(self, entries: list[Entry], done: int) -> Iterator[tuple[Entry, bytes]]:
+    def _parse_ahead(self, entries: list[Entry], done: int) -> Iterator[tuple[Entry, bytes]]:
         from mdsel_ext.sources.files.workers import parse_ahead
 
         wanted = [entry for entry in entries if entry.namespace not in self._failed]
-        for entry, result in parse_ahead(self._site_parsers(), wanted, self._at_hand, self.reading.own_program, done):
+        for entry, result in parse_ahead(self._site_parsers(), wanted, self._available, self.reading.own_program, done):
             packed = result if isinstance(result, bytes) else self._store(entry, result)
             if packed is not None:
                 yield entry, packed
 
-    def _at_hand(self, entry: Entry) -> bytes | None:
+    def _available(self, entry: Entry) -> bytes | None:
         """A page that is kept needs no record."""
         return b"" if entry.namespace in self._kept else self._cached(entry)
 
@@ -194,11 +199,10 @@ class FileSource(BaseSource):
 
     def _page(self, entry: Entry, packed: bytes) -> Page:
         render, nav_title = partial(self._render, entry), partial(self._nav_title, entry)
-        provenance = Provenance(
-            render, SiteLayout(entry.site), entry.display_path, self._version(entry, packed), nav_title
-        )
+        version = self._version(entry, packed)
+        provenance = Provenance(render, SiteLayout(entry.site), entry.display_path, version, nav_title)
         page = from_record(unpack(packed), provenance)
-        self._read_from[entry.display_path] = entry
+        self._by_display_path[entry.display_path] = entry
         self._page_warnings.update(dict.fromkeys(page.all_warnings()))
         return page
 
@@ -217,9 +221,9 @@ class FileSource(BaseSource):
         try:
             return self._site_parsers().of(entry.site).render(page)
         finally:
-            self._watch.adopt(self._site_parsers().take_new_facts())
+            self._watch.adopt(self._site_parsers().watch.take_new_facts())
 
-    def _site(self, path: str, display_path: str) -> SiteConfig:
+    def _read_config(self, path: str, display_path: str) -> SiteConfig:
         key = digest(f"{environment()} {self.reading.trust} {self.reading.host} {path}")
         if packed := self._cache.get(key, self._watch):
             return SiteConfig(*unpack(packed))
@@ -233,9 +237,8 @@ class FileSource(BaseSource):
     def _key(self, entry: Entry) -> str:
         site = entry.site
         if site.key not in self._site_keys:
-            self._site_keys[site.key] = digest(
-                json.dumps([environment(), self.reading.trust, self.reading.words, site])
-            )
+            settings = [environment(), self.reading.trust, self.reading.words, site]
+            self._site_keys[site.key] = digest(json.dumps(settings))
         return digest(f"{self._site_keys[site.key]} {entry.namespace}\n{entry.path}")
 
     def _cached(self, entry: Entry) -> bytes | None:

@@ -21,10 +21,10 @@ from mdsel_ext.sources.files.site_parser import SiteParser
 from mdsel_ext.sources.protocol import Entry
 
 # Below this much source, starting processes would cost more than it saves.
-_BYTES_ALONE = 50_000
+_SERIAL_BYTES = 50_000
 _LOOKAHEAD = 64
 # Windows cannot wait on more.
-_MOST_PROCESSES = 61
+_MAX_PROCESSES = 61
 
 
 class ParseResult(NamedTuple):
@@ -39,32 +39,28 @@ class SiteParsers:
     def __init__(self, trust: bool, words: str | None) -> None:
         self.trust = trust
         self.words = words
-        self._watch = Watch()
+        self.watch = Watch()
         self._parsers: dict[object, SiteParser] = {}
 
     def of(self, site: SiteConfig) -> SiteParser:
         if site.key not in self._parsers:
-            self._parsers.setdefault(site.key, SiteParser(FileProvider(site, self._watch, self.trust), self.words))
+            self._parsers.setdefault(site.key, SiteParser(FileProvider(site, self.watch, self.trust), self.words))
         return self._parsers[site.key]
-
-    def take_new_facts(self) -> Facts:
-        return self._watch.take_new_facts()
 
     def parse(self, entry: Entry) -> ParseResult:
         try:
             page, dependencies = self.of(entry.site).parse(entry)
         except MdselError as error:
-            return ParseResult(error, None, self.take_new_facts())
-        return ParseResult(
-            pack(to_record(page)), dependencies.facts if dependencies.cacheable else None, self.take_new_facts()
-        )
+            return ParseResult(error, None, self.watch.take_new_facts())
+        facts = dependencies.facts if dependencies.cacheable else None
+        return ParseResult(pack(to_record(page)), facts, self.watch.take_new_facts())
 
 
 def parse_ahead(
-    parsers: SiteParsers, entries: list[Entry], at_hand: Callable[[Entry], bytes | None], own_program: bool, done: int
+    parsers: SiteParsers, entries: list[Entry], cached: Callable[[Entry], bytes | None], own_program: bool, done: int
 ) -> Iterator[tuple[Entry, bytes | ParseResult]]:
     """For each entry in order, the record that is at hand, or else what parsing gives. `done` pages came before."""
-    results = _in_order(parsers, entries, at_hand, own_program)
+    results = _in_order(parsers, entries, cached, own_program)
     if not (own_program and os.isatty(2)):
         return results
     from tqdm import tqdm
@@ -74,12 +70,12 @@ def parse_ahead(
 
 
 def _in_order(
-    parsers: SiteParsers, entries: list[Entry], at_hand: Callable[[Entry], bytes | None], may_spawn: bool
+    parsers: SiteParsers, entries: list[Entry], cached: Callable[[Entry], bytes | None], may_spawn: bool
 ) -> Iterator[tuple[Entry, bytes | ParseResult]]:
     waiting: deque[tuple[Entry, bytes | Future[ParseResult]]] = deque()
     with closing(_Workers(parsers, may_spawn)) as workers:
         for count, entry in enumerate(entries, 1):
-            record = at_hand(entry)
+            record = cached(entry)
             waiting.append((entry, workers.submit(entry) if record is None else record))
             while waiting and (len(waiting) > _LOOKAHEAD or count == len(entries) or _is_ready(waiting[0][1])):
                 ready, result = waiting.popleft()
@@ -100,7 +96,7 @@ def _outcome(entry: Entry, future: Future[ParseResult]) -> ParseResult:
 
 def process_count() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, _MOST_PROCESSES)
+    return min(cores, _MAX_PROCESSES)
 
 
 class _Workers:
@@ -111,16 +107,16 @@ class _Workers:
         self._pool: ProcessPoolExecutor | None = None
         self._bytes = 0
         self._may_spawn = may_spawn
-        self._is_alone = process_count() == 1 or multiprocessing.current_process().daemon
+        self._is_serial = process_count() == 1 or multiprocessing.current_process().daemon
 
     def submit(self, entry: Entry) -> Future[ParseResult]:
-        if not self._is_alone and self._bytes > _BYTES_ALONE:
+        if not self._is_serial and self._bytes > _SERIAL_BYTES:
             try:
                 self._pool = self._pool or self._start()
                 if self._pool:
                     return self._pool.submit(_parse_in_worker, entry)
             except (OSError, RuntimeError):  # No more processes, or one was killed.
-                self._is_alone = True
+                self._is_serial = True
         future: Future[ParseResult] = Future()
         future.set_result(self._parsers.parse(entry))
         self._bytes += 1_000 + (os.path.getsize(entry.path) if os.path.isfile(entry.path) else 0)
@@ -141,12 +137,12 @@ class _Workers:
 
 
 # Those of this process, if it is a worker.
-_parsers_of_worker: SiteParsers
+_worker_parsers: SiteParsers
 
 
 def _start_worker(parsers: SiteParsers) -> None:
-    global _parsers_of_worker
-    _parsers_of_worker = parsers
+    global _worker_parsers
+    _worker_parsers = parsers
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_die_with_parent, daemon=True).start()
 
@@ -159,4 +155,4 @@ def _die_with_parent() -> None:
 
 
 def _parse_in_worker(entry: Entry) -> ParseResult:
-    return _parsers_of_worker.parse(entry)
+    return _worker_parsers.parse(entry)

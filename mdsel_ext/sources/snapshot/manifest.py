@@ -12,7 +12,7 @@ from mdsel_ext.snapshot.format import INDEX_FORMAT, SNAPSHOT_FORMAT
 from mdsel_ext.sources.snapshot.store import Store, bad_snapshot, check_name
 from mdsel_ext.text.urls import is_page, namespace_of
 
-_IS_A_GUESS = (
+_NO_SNAPSHOT = (
     "{}: it has no snapshot, so its pages are read from their published Markdown, and their structure is a guess."
 )
 
@@ -57,27 +57,27 @@ def from_index(data: bytes, display_path: str) -> Manifest:
         snapshot = index["snapshot"]
         _check_format(snapshot["format"], SNAPSHOT_FORMAT, display_path)
         items = {
-            _text(document["namespace"]): ManifestEntry(
-                _text(document["file_path"]),
+            _require_text(document["namespace"]): ManifestEntry(
+                _require_text(document["file_path"]),
                 check_name(document["snapshot"]["path"], display_path),
-                _text(document["snapshot"]["digest"]),
+                _require_text(document["snapshot"]["digest"]),
                 str(document.get("title", "")),
                 str(document.get("url", "")),
             )
             for document in index["documents"]
             if "snapshot" in document
         }
-        lacking = [document["file_path"] for document in index["documents"] if "snapshot" not in document]
-        warnings = [f"{display_path}: {file} was left out, as it is not in the snapshot." for file in lacking]
-        site_url, folder = snapshot["site_url"] and _text(snapshot["site_url"]), snapshot["folder"]
+        missing = [document["file_path"] for document in index["documents"] if "snapshot" not in document]
+        warnings = [f"{display_path}: {file} was left out, as it is not in the snapshot." for file in missing]
+        site_url, folder = snapshot["site_url"] and _require_text(snapshot["site_url"]), snapshot["folder"]
         absolute_links, extensions = bool(snapshot["absolute_links"]), dict(snapshot["extensions"])
-        return Manifest(items, warnings, True, site_url, folder and _text(folder), absolute_links, extensions)
+        return Manifest(items, warnings, True, site_url, folder and _require_text(folder), absolute_links, extensions)
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         problem = f"it lacks the field {error}" if isinstance(error, KeyError) else "a field is of the wrong type"
         raise bad_snapshot(display_path, f"it is damaged, or is no mdsel.json: {problem}.") from None
 
 
-def _text(value: object) -> str:
+def _require_text(value: object) -> str:
     if not (isinstance(value, str) and value):
         raise TypeError(value)
     return value
@@ -96,7 +96,7 @@ def _from_published_markdown(index: Mapping[str, Any], display_path: str) -> Man
 
     files = index["files"]
     folder = next((posixpath.dirname(name) for name in files if name.endswith(("llms.txt", "llms-full.txt"))), "")
-    items, warnings = {}, [_IS_A_GUESS.format(display_path)]
+    items, warnings = {}, [_NO_SNAPSHOT.format(display_path)]
     for document in index["documents"]:
         parts = unquote(document.get("markdown_url", "")).split("/")
         ends = ("/".join(parts[start:]) for start in range(len(parts)))
@@ -104,10 +104,9 @@ def _from_published_markdown(index: Mapping[str, Any], display_path: str) -> Man
         if name is None:
             warnings.append(f"{display_path}: {document['file_path']} was left out, as its Markdown is not published.")
         else:
-            own_name = check_name(name.removeprefix(f"{folder}/"), display_path)
-            items[_text(document["namespace"])] = ManifestEntry(
-                _text(document["file_path"]), own_name, _text(files[name])
-            )
+            stored_name = check_name(name.removeprefix(f"{folder}/"), display_path)
+            entry = ManifestEntry(_require_text(document["file_path"]), stored_name, _require_text(files[name]))
+            items[_require_text(document["namespace"])] = entry
     if index["documents"] and not items:
         raise bad_snapshot(display_path, "it has no snapshot, and its pages' Markdown is not published.")
     return Manifest(items, warnings)
@@ -138,7 +137,7 @@ def from_llms_txt(store: Store) -> Manifest:
             items[namespace] = ManifestEntry(f"{namespace}.md", name)
     if not items:
         raise bad_snapshot(display_path, f"it lists no Markdown page under {folder}.")
-    warnings = [_IS_A_GUESS.format(folder)]
+    warnings = [_NO_SNAPSHOT.format(folder)]
     if elsewhere:
         warnings.append(
             f"{display_path}: {len(elsewhere)} of its links, such as {elsewhere[0]}, are no Markdown under {folder}."

@@ -52,16 +52,15 @@ class SnapshotSource(BaseSource):
     def __init__(self, store: Store, name: str | None, cache: Cache, words: str | None) -> None:
         super().__init__(cache)
         self._store, self._name, self._words = store, name, words
-        self._version: str | None = None  # of the index, if it says which version each page has
+        self._index_digest: str | None = None  # of the index, if it says which version each page has
         self._display_path = store.display_path(name or "")
+        self.roots = [Root(self._display_path, self._display_path, _NO_PROJECT, is_published=True)]
+        self.path_errors = []
         try:
             self._manifest = self._read_manifest()
         except MdselError as error:
             self._manifest = Manifest({}, [])
             self.roots, self.path_errors = [], [error]
-        else:
-            self.roots = [Root(self._display_path, self._display_path, _NO_PROJECT, is_published=True)]
-            self.path_errors = []
         self.path_warnings = self._manifest.warnings
         if words and self._manifest.is_snapshot:
             self.path_warnings = [f"{self._display_path}: a snapshot's words are counted as its build counted them."]
@@ -71,20 +70,17 @@ class SnapshotSource(BaseSource):
         try:
             data = self._store.read(name)
             if is_html(data):  # Some servers answer so for whatever they lack.
-                raise MdselError(
-                    "FILE_NOT_FOUND",
-                    f"{self._store.display_path(name)}: it is an HTML page, not JSON.",
-                    file=self._display_path,
-                )
+                message = f"{self._store.display_path(name)}: it is an HTML page, not JSON."
+                raise MdselError("FILE_NOT_FOUND", message, file=self._display_path)
         except MdselError as error:
             if self._name or error.code != "FILE_NOT_FOUND":
                 raise
             try:
                 return from_llms_txt(self._store)
-            except MdselError as second:
-                raise MdselError(error.code, f"{error.message} {second.message}", file=self._display_path) from None
+            except MdselError as fallback:
+                raise MdselError(error.code, f"{error.message} {fallback.message}", file=self._display_path) from None
         manifest = from_index(data, self._store.display_path(name))
-        self._version = digest(data)
+        self._index_digest = digest(data)
         return manifest
 
     def entries(self) -> Mapping[str, Entry]:
@@ -102,7 +98,7 @@ class SnapshotSource(BaseSource):
 
     def refreshed(self) -> PageSource:
         with suppress(MdselError):
-            if not self._failed and digest(self._store.read(self._name or INDEX_NAME)) == self._version:
+            if not self._failed and digest(self._store.read(self._name or INDEX_NAME)) == self._index_digest:
                 return self
         return SnapshotSource(self._store, self._name, self._cache, self._words)
 
@@ -120,7 +116,7 @@ class SnapshotSource(BaseSource):
     def revisions(self) -> Iterator[Revision]:
         for namespace, item in self._manifest.items.items():
             with suppress(MdselError):
-                data = None if item.digest else self._data(namespace)
+                data = None if item.digest else self._read(namespace)
                 version = _version(item, data or b"")
                 yield Revision(namespace, version, partial(self._page, namespace, False, data))
 
@@ -141,9 +137,9 @@ class SnapshotSource(BaseSource):
         from urllib.parse import urljoin
 
         top = (self._manifest.site_url or "") + self._manifest.folder
-        own = {namespace: item.url.removeprefix(top) for namespace, item in self._manifest.items.items() if item.url}
+        urls = {namespace: item.url.removeprefix(top) for namespace, item in self._manifest.items.items() if item.url}
         bases = (top, self._store.url or top, f"/{self._manifest.folder}")
-        return {_page_key(urljoin(base, url)): namespace for namespace, url in own.items() for base in bases}
+        return {_page_key(urljoin(base, url)): namespace for namespace, url in urls.items() for base in bases}
 
     def parse_edited(self, entry: Entry, source: Source) -> Page:
         return self._parser.parse_edited(source)
@@ -152,15 +148,16 @@ class SnapshotSource(BaseSource):
         with self._lock:
             if namespace in self._kept:
                 return self._kept[namespace]
-            data = self._data(namespace) if data is None else data
+            data = self._read(namespace) if data is None else data
+            load = self._page_from_snapshot if self._manifest.is_snapshot else self._page_from_markdown
             try:
-                page = (self._stored if self._manifest.is_snapshot else self._guessed)(namespace, data)
+                page = load(namespace, data)
             except MdselError as error:
                 self._failed[namespace] = error
                 raise
             return self._kept.setdefault(namespace, page) if keep else page
 
-    def _data(self, namespace: str) -> bytes:
+    def _read(self, namespace: str) -> bytes:
         if namespace in self._failed:
             raise self._failed[namespace].with_traceback(None)
         item = self._manifest.items[namespace]
@@ -176,7 +173,7 @@ class SnapshotSource(BaseSource):
             raise
         return data
 
-    def _stored(self, namespace: str, data: bytes) -> Page:
+    def _page_from_snapshot(self, namespace: str, data: bytes) -> Page:
         manifest, item = self._manifest, self._manifest.items[namespace]
         display_path = self._store.display_path(item.name)
         stored = read_json(data, display_path)
@@ -190,7 +187,7 @@ class SnapshotSource(BaseSource):
         provenance = Provenance(self._render, layout, item.file, _version(item, data), lambda: item.title)
         return from_stored({**stored, "namespace": namespace}, provenance)
 
-    def _guessed(self, namespace: str, data: bytes) -> Page:
+    def _page_from_markdown(self, namespace: str, data: bytes) -> Page:
         from urllib.parse import quote
 
         item = self._manifest.items[namespace]
@@ -216,8 +213,8 @@ class SnapshotSource(BaseSource):
         from mdsel_ext.sources.files.provider import FileProvider
         from mdsel_ext.sources.files.site_parser import SiteParser
 
-        given = self._manifest.extensions
-        site = _NO_PROJECT._replace(config_name=self._display_path, extensions=given and portable_extensions(given))
+        listed = self._manifest.extensions
+        site = _NO_PROJECT._replace(config_name=self._display_path, extensions=listed and portable_extensions(listed))
         return SiteParser(FileProvider(site, Watch()), self._words)
 
 

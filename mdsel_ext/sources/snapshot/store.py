@@ -26,9 +26,11 @@ def bad_snapshot(display_path: str, problem: str) -> MdselError:
     return MdselError("BAD_SNAPSHOT", f"{display_path}: {problem}", file=display_path)
 
 
-def check_name(name: str, holder: str) -> str:
+def check_name(name: str, index_path: str) -> str:
     if re.search(r"[\\\x00-\x1f]|^[A-Za-z][\w+.-]*:", name) or {"", ".", ".."} & set(name.split("/")):
-        raise MdselError("OUTSIDE_PROJECT", f"{holder}: it names {name!r}, which is outside its folder.", file=holder)
+        raise MdselError(
+            "OUTSIDE_PROJECT", f"{index_path}: it names {name!r}, which is outside its folder.", file=index_path
+        )
     return name
 
 

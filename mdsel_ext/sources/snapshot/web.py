@@ -16,7 +16,7 @@ from mdsel_ext.sources.cache import Cache
 from mdsel_ext.sources.snapshot.store import Store
 from mdsel_ext.text.hashing import digest as digest_of
 
-_MOST_REDIRECTS = 5
+_MAX_REDIRECTS = 5
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
 
@@ -37,24 +37,24 @@ class WebStore(Store):
 
     def read(self, name: str, digest: str | None = None) -> bytes:
         url = self.display_path(name)
-        conditions, copy = self._copy(url)
+        conditions, copy = self._cached_copy(url)
         if copy is not None and digest and digest_of(copy, len(digest)) == digest:
             return copy
         try:
             fetched = self._fetch(url, {} if digest else conditions)
         except httpx.TimeoutException:
-            raise _failed(url, f"there was no whole reply within {self._seconds} s ($MDSEL_TIMEOUT).") from None
+            raise _fetch_error(url, f"there was no whole reply within {self._seconds} s ($MDSEL_TIMEOUT).") from None
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-            raise _failed(url, f"it cannot be fetched ({error}).") from None
+            raise _fetch_error(url, f"it cannot be fetched ({error}).") from None
         if fetched is None:
             return copy or b""
-        self._keep(url, *fetched)
+        self._save_copy(url, *fetched)
         return fetched[1]
 
     def forget(self, name: str) -> None:
-        self._keep(self.display_path(name), {}, b"")
+        self._save_copy(self.display_path(name), {}, b"")
 
-    def _copy(self, url: str) -> tuple[dict[str, str], bytes | None]:
+    def _cached_copy(self, url: str) -> tuple[dict[str, str], bytes | None]:
         """The headers that ask whether the copy still holds, and the copy."""
         packed = self._cache.get(digest_of(url), Watch())
         if packed is None:
@@ -62,25 +62,27 @@ class WebStore(Store):
         conditions, _, body = zlib.decompress(packed).partition(b"\n")
         return json.loads(conditions), body
 
-    def _keep(self, url: str, conditions: dict[str, str], body: bytes) -> None:
+    def _save_copy(self, url: str, conditions: dict[str, str], body: bytes) -> None:
         self._cache.put(digest_of(url), {}, zlib.compress(json.dumps(conditions).encode() + b"\n" + body, 1))
         self._cache.flush()
 
     def _fetch(self, url: str, conditions: dict[str, str]) -> tuple[dict[str, str], bytes] | None:
         """None if it has not changed."""
         deadline, first = time.monotonic() + self._seconds, httpx.URL(url)
-        place = first
-        for _ in range(_MOST_REDIRECTS + 1):
-            with self._client.stream("GET", place, headers=conditions) as reply:
+        location = first
+        for _ in range(_MAX_REDIRECTS + 1):
+            with self._client.stream("GET", location, headers=conditions) as reply:
                 if reply.status_code == httpx.codes.NOT_MODIFIED and conditions:
-                    return self._fetch(url, {}) if self._was_rolled_back(place, conditions) else None
+                    return self._fetch(url, {}) if self._was_rolled_back(location, conditions) else None
                 if not reply.has_redirect_location:
-                    body = _body(url, reply, deadline)
-                    return {ask: reply.headers[had] for had, ask in _VALIDATORS.items() if had in reply.headers}, body
-                place = place.join(reply.headers["location"])
-            if (place.scheme, place.host, place.port) != (first.scheme, first.host, first.port):
-                raise _failed(url, f"it redirects to {place}, which is another origin. Name that, if you mean it.")
-        raise _failed(url, f"it redirects more than {_MOST_REDIRECTS} times.")
+                    headers = {key: reply.headers[name] for name, key in _VALIDATORS.items() if name in reply.headers}
+                    return headers, _read_body(url, reply, deadline)
+                location = location.join(reply.headers["location"])
+            if (location.scheme, location.host, location.port) != (first.scheme, first.host, first.port):
+                raise _fetch_error(
+                    url, f"it redirects to {location}, which is another origin. Name that, if you mean it."
+                )
+        raise _fetch_error(url, f"it redirects more than {_MAX_REDIRECTS} times.")
 
     def _was_rolled_back(self, url: httpx.URL, conditions: dict[str, str]) -> bool:
         """Asked by date alone, a server says "not modified" of an older file too."""
@@ -90,12 +92,12 @@ class WebStore(Store):
         return bool(self._client.head(url).headers.get("last-modified", date) != date)
 
 
-def _body(url: str, reply: httpx.Response, deadline: float) -> bytes:
+def _read_body(url: str, reply: httpx.Response, deadline: float) -> bytes:
     if reply.status_code != httpx.codes.OK:
         code = "FILE_NOT_FOUND" if reply.status_code in (httpx.codes.NOT_FOUND, httpx.codes.GONE) else "FETCH_FAILED"
         raise MdselError(code, f"{url}: the server answered {reply.status_code} {reply.reason_phrase}.", file=url)
     if len(reply.headers.get_list("content-encoding", split_commas=True)) > 1:
-        raise _failed(url, "it is compressed more than once.")
+        raise _fetch_error(url, "it is compressed more than once.")
     if (length := reply.headers.get("content-length", "")).isdecimal():
         check_size(int(length), url, limits.SNAPSHOT_BYTES)
     body = bytearray()
@@ -107,5 +109,5 @@ def _body(url: str, reply: httpx.Response, deadline: float) -> bytes:
     return bytes(body)
 
 
-def _failed(url: str, problem: str) -> MdselError:
+def _fetch_error(url: str, problem: str) -> MdselError:
     return MdselError("FETCH_FAILED", f"{url}: {problem}", file=url)
