@@ -72,7 +72,7 @@ def check_sections(sections: object) -> None:
     if sections is None:
         return
     if not isinstance(sections, dict) or not all(isinstance(lines, list) for lines in sections.values()):
-        raise ValueError("sections must map each heading to a list of patterns.")
+        raise ValueError("the option sections must map each heading to a list of patterns.")
     for entry in (entry for lines in sections.values() for entry in lines):
         patterns("\n".join(map(str, entry)) if isinstance(entry, dict) else str(entry))
 

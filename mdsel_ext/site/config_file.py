@@ -53,12 +53,12 @@ def read_config(path: str, display_path: str, trust: bool, dependencies: Depende
 
 def _describe(error: Exception) -> str:
     if isinstance(error, RecursionError):
-        return "it nests too deeply, or contains itself."
+        return "the config is nested too deeply, or contains itself through a YAML alias."
     if isinstance(error, yaml.MarkedYAMLError) and (mark := error.problem_mark):
-        return f"it is not a valid config: {error.problem} ({mark.name}, line {mark.line + 1})."
+        return f"the config is not valid: {error.problem} ({mark.name}, line {mark.line + 1})."
     if isinstance(error, yaml.YAMLError | ValueError | re.error):
-        return f"it is not a valid config: {error}"
-    return f"it is not a valid config: a value cannot be read ({error})."
+        return f"the config is not valid: {error}"
+    return f"a value in the config cannot be read ({error}). Check its type and its YAML tag."
 
 
 class _ConfigReader:
@@ -71,7 +71,7 @@ class _ConfigReader:
     def _read_text(self, path: str, display_path: str) -> str:
         self._dependencies.is_file(path)
         if not self._trust and not is_inside(path, self._root):
-            raise outside_project(f"{display_path}: what it links to", display_path)
+            raise outside_project(f"{display_path}: the target of this symlink", display_path)
         return decode(self._dependencies.read(path, display_path), display_path)
 
     def read_toml(self, path: str, display_path: str) -> Any:
@@ -91,11 +91,11 @@ class _ConfigReader:
             return values
         parent = os.path.normpath(os.path.join(os.path.dirname(path), str(inherit)))
         if not self._trust and not is_inside(parent, self._root):
-            raise outside_project(f"{display_path}: the file that it inherits, {inherit},", display_path)
+            raise outside_project(f"{display_path}: the inherited config {inherit}", display_path)
         if not self._dependencies.is_file(parent):
-            raise ValueError(f"INHERIT names {inherit}, which does not exist.")
+            raise ValueError(f"INHERIT names {inherit}, which does not exist. The path is relative to {display_path}.")
         if os.path.realpath(parent) in inheritors:
-            raise ValueError(f"INHERIT names {inherit}, which leads back to it.")
+            raise ValueError(f"INHERIT names {inherit}, which leads back to {display_path}. Remove the cycle.")
         parent_display_path = os.path.normpath(os.path.join(os.path.dirname(display_path), str(inherit)))
         return _merge(self.read_yaml(parent, parent_display_path, (*inheritors, os.path.realpath(path))), values)
 
@@ -113,7 +113,7 @@ class _ConfigReader:
         """A copy that JSON can hold. Anchors can make a small file stand for a vast value, so there is a limit."""
         self._value_count += 1
         if self._value_count > _MAX_VALUES:
-            raise ValueError(f"it expands to more than the limit of {_MAX_VALUES:,} values.")
+            raise ValueError(f"its size exceeds the limit of {_MAX_VALUES:,} values. Use fewer YAML aliases.")
         if isinstance(value, dict):
             return {str(key): self.plain(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
@@ -140,12 +140,12 @@ def _merge(parent: Any, child: Any) -> Any:
 def _site_config(values: Any, path: str, host: str) -> SiteConfig:
     root, config_name = os.path.split(path)
     if not isinstance(values, dict):
-        raise ValueError("it must be a mapping of settings.")
+        raise ValueError("the top level must be a mapping of settings.")
 
     def text(name: str, settings: Any = values) -> str | None:
         value = settings.get(name)
         if isinstance(value, dict | list):
-            raise ValueError(f"{name} must be text.")
+            raise ValueError(f"{name} must be text, not a list or a mapping.")
         return None if value in (None, "") else str(value)
 
     listed = values.get("markdown_extensions")

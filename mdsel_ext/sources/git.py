@@ -45,14 +45,16 @@ class Repository:
     def _commit(self, revision: str) -> str:
         with suppress(MdselError):
             return self._run("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").strip()
-        raise MdselError("GIT_FAILED", f"git knows no revision {revision}.")
+        raise MdselError("GIT_FAILED", f"Git cannot find the revision {revision}. Check its name, or fetch it first.")
 
     def _run(self, *arguments: str, stdin: str = "", **variables: str) -> str:
         command, env = [*_GIT, *arguments], os.environ | variables
         try:
             process = subprocess.run(command, cwd=self.top, env=env, input=os.fsencode(stdin), capture_output=True)
         except (OSError, ValueError) as error:
-            raise MdselError("GIT_FAILED", f"git cannot be run ({error}).") from None
+            raise MdselError(
+                "GIT_FAILED", f"Git could not be started ({error}). Check that git is on the PATH."
+            ) from None
         if process.returncode:
-            raise MdselError("GIT_FAILED", f"git failed: {one_line(os.fsdecode(process.stderr))}")
+            raise MdselError("GIT_FAILED", f"Git failed: {one_line(os.fsdecode(process.stderr))}")
         return os.fsdecode(process.stdout)

@@ -43,13 +43,11 @@ def by_patterns(source: PageSource, include: Patterns, exclude: Patterns) -> Pag
     try:
         wanted, unwanted = patterns(included or "*"), patterns(excluded)
     except ValueError as error:
-        raise bad_argument(f"a pattern of pages is not valid: {error}") from None
+        raise bad_argument(f"An include or exclude pattern is not valid: {error}") from None
     entries = source.entries()
     kept = {name: entry for name, entry in entries.items() if wanted.match_file(entry.file)}
     kept = {name: entry for name, entry in kept.items() if not unwanted.match_file(entry.file)}
     if entries and not kept:
         example = next(iter(entries.values())).file
-        raise bad_argument(
-            f"the patterns leave no page. They are held against paths from the docs folder, such as {example}."
-        )
+        raise bad_argument(f"No page matches the patterns. They are relative to the docs folder, as in {example}.")
     return FilteredPages(source, kept)

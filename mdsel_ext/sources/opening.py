@@ -28,7 +28,7 @@ def open_source(paths: Sequence[str], reading: ReadOptions, use_cache: bool) -> 
     if not published:
         return FileSource(paths, cache, reading)
     if len(paths) > 1:
-        raise bad_argument(f"{published[0]} is a whole site, so it must be the only path.")
+        raise bad_argument(f"The published site {published[0]} cannot be combined with other paths. Pass it alone.")
     from mdsel_ext.sources.snapshot.source import SnapshotSource
     from mdsel_ext.sources.snapshot.store import FolderStore
 

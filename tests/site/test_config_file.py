@@ -101,7 +101,7 @@ def test_a_broken_config_names_the_cause(write, config, cause):
 def test_an_option_that_an_extension_lacks(write):
     write({"mkdocs.yml": "markdown_extensions: [{toc: {colour: red}}]", "docs/a.md": "x", "docs/b.md": "x"})
     assert [error.message for error in load().errors] == [
-        "mkdocs.yml: the extension toc cannot be set up: it has no option 'colour'."
+        "mkdocs.yml: the extension toc cannot be set up (unknown option 'colour'). Check its options."
     ]
 
 
@@ -175,7 +175,7 @@ def test_a_config_or_an_icon_that_links_out_of_the_project_needs_trust(write):
     (root / "mkdocs.yml").unlink()
     (root / "mkdocs.yml").symlink_to("../out.yml")
     assert load(trust=True)["a"]
-    with pytest.raises(MdselError, match=r"mkdocs\.yml: what it links to is outside"):
+    with pytest.raises(MdselError, match=r"mkdocs\.yml: the target of this symlink is outside"):
         load()
 
 

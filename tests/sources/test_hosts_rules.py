@@ -53,11 +53,12 @@ def test_a_site_s_own_module_of_a_harmless_name_does(write, mdsel, monkeypatch):
     monkeypatch.syspath_prepend(
         write({"mkdocs.yml": "markdown_extensions: [mdx_math]", "mdx_math.py": "1/0", "docs/a.md": "a"})
     )
-    assert "--trust loads it" in mdsel("index").json["warnings"][0]
+    assert "could run code or read files. Pass --trust" in mdsel("index").json["warnings"][0]
 
 
 def test_trust_is_not_advised_for_what_is_not_installed(write, mdsel):
     write({"mkdocs.yml": "markdown_extensions: [no_such_kiln]", "docs/a.md": "a", "docs/b.md": "b"})
     assert mdsel("index").json["warnings"] == [
-        "mkdocs.yml: the extension no_such_kiln was skipped: it is not installed."
+        "mkdocs.yml: the extension no_such_kiln was skipped, because it is not installed. "
+        "Install it in the same environment as mdsel."
     ]

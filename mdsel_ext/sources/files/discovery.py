@@ -67,7 +67,7 @@ class Discovery:
         if config not in self._sites:
             site = self._read_config(config, display_path)
             if not self._trust and not is_inside(site.docs_dir, site.root):
-                raise outside_project(f"{display_path}: its docs_dir", display_path)
+                raise outside_project(f"{display_path}: the folder that docs_dir names", display_path)
             self._sites[config] = site
         return self._sites[config]
 
@@ -90,7 +90,7 @@ class Discovery:
                 return self._docs_root(project, display_path)
             if os.path.isfile(os.path.join(path, INDEX_NAME)) and os.path.isdir(os.path.join(path, PAGES_FOLDER)):
                 index = os.path.join(display_path, INDEX_NAME)
-                self.warnings.append(f"{display_path} is read as a folder of sources. For its snapshot, name {index}.")
+                self.warnings.append(f"{display_path} is read as Markdown files. To read its snapshot, pass {index}.")
             return Root(path, display_path, project or SiteConfig.of_folder(path))
         if path.lower().endswith((".yml", ".yaml", ".toml")):
             return self._docs_root(self._site(path, display_path), display_path)
@@ -105,7 +105,7 @@ class Discovery:
     def _docs_root(self, site: SiteConfig, display_path: str) -> Root:
         docs = display_path_of(display_path, site.docs_dir)
         if not self._is_folder(site.docs_dir):
-            message = f"{docs}: the docs folder of {site.config_name} does not exist."
+            message = f"{docs}: the docs folder of {site.config_name} does not exist. Create it, or set docs_dir."
             raise MdselError("FILE_NOT_FOUND", message, file=docs)
         return Root(site.docs_dir, docs, site, is_project=True)
 
@@ -132,7 +132,7 @@ class Discovery:
             self._entries = self._with_unique_names(list(by_path.values()))
             if not by_path and not self.errors:
                 paths = ", ".join(root.display_path for root in self.roots)
-                self.warnings.append(f"There are no Markdown files in {paths}.")
+                self.warnings.append(f"{paths}: no Markdown files were found.")
         return self._entries
 
     def _walk(self, root: Root) -> Iterator[Entry]:
@@ -161,7 +161,7 @@ class Discovery:
                     continue
                 display_path = os.path.normpath(os.path.join(root.display_path, name))
                 if item.is_symlink() and not self._trust and not is_inside(item.path, site.root):
-                    self.warnings.append(outside_project(f"{display_path} was skipped: what it links to").message)
+                    self.warnings.append(outside_project(f"{display_path} was skipped: the symlink's target").message)
                 elif not is_folder:
                     yield Entry(namespace_of(page_name), item.path, display_path, file, site)
                 elif self._is_other_project(site, item.path):
@@ -202,9 +202,8 @@ class Discovery:
                 name = namespace_of(relative_path(entry.path, common).removeprefix("../"))
             while name in unique:
                 name += os.path.splitext(entry.path)[1] or "_"
-                self.warnings.append(
-                    f"{entry.display_path} has the namespace {name}, as another page has {entry.namespace}."
-                )
+                message = f"{entry.display_path} has the namespace {name}, because another page uses {entry.namespace}."
+                self.warnings.append(message)
             unique[name] = entry if name == entry.namespace else entry._replace(namespace=name)
         return unique
 

@@ -29,6 +29,7 @@ _FILE_EXTENSIONS = ("pymdownx.b64",)
 _HOST_PACKAGES = ("material.extensions.", "zensical.extensions.")
 _KNOWN_PACKAGES = ("markdown.extensions.", "pymdownx.")
 _FILE_OPTIONS = ("cssfile", "tagsfile", "pygments_formatter")
+_TRUST_ADVICE = "Pass --trust (trust=True in Python) if you trust this site."
 
 
 class _Skipped(Exception):
@@ -75,8 +76,8 @@ class Extensions:
                 self._skip(name, _not_installed(f"its dependency {error.name}" if is_dependency else "it"))
             except Exception as error:  # An extension raises what it likes for options that it does not take.
                 kind = type(error).__name__
-                cause = f"it has no option {error}" if isinstance(error, KeyError) else f"{kind}: {error}"
-                message = f"{self._config_name}: the extension {name} cannot be set up: {cause}."
+                cause = f"unknown option {error}" if isinstance(error, KeyError) else f"{kind}: {error}"
+                message = f"{self._config_name}: the extension {name} cannot be set up ({cause}). Check its options."
                 raise MdselError("BAD_CONFIG", message, file=self._config_name) from error
         return md.reset()
 
@@ -88,16 +89,16 @@ class Extensions:
         return [warning for warning, is_general in self._warnings.items() if is_general or has_directives]
 
     def _warn(self, what: str, reason: str, is_general: bool = True) -> None:
-        self._warnings[f"{self._config_name}: {what} was skipped: {reason}"] = is_general
+        self._warnings[f"{self._config_name}: {what} was skipped, because {reason}"] = is_general
 
     def _check_name(self, name: str) -> None:
         module, _, attribute = name.partition(":")
         if module.startswith(_HOST_PACKAGES):
-            raise _Skipped("it works only inside its host; `mdsel build` runs that.")
+            raise _Skipped("it works only inside its site generator. Run `mdsel build` to use it.")
         if self._trust:
             return
         if traits_of(module_of(name).partition(".")[0]).imports_modules:
-            raise _Skipped("it imports the modules that pages name; --trust loads it.")
+            raise _Skipped(f"it imports the modules that pages name. {_TRUST_ADVICE}")
         if any(entry.name == name for entry in get_installed_extensions()):
             return
         package = module.partition(".")[0]
@@ -108,17 +109,17 @@ class Extensions:
             is_in_project = PathFinder.find_spec(package, [self._site.root]) is not None
             if not (is_installed or is_in_project or (package.isidentifier() and find_spec(package))):
                 raise _Skipped(_not_installed("it"))
-            raise _Skipped("it could run code or read files; --trust loads it.")
+            raise _Skipped(f"it could run code or read files. {_TRUST_ADVICE}")
         # `module:name` is called, and a module holds whatever it imported.
         named = getattr(import_module(module), attribute, None) if attribute else Extension
         if not (isinstance(named, type) and issubclass(named, Extension)):
-            raise _Skipped("it is no extension class; --trust loads it.")
+            raise _Skipped(f"it is not an extension class. {_TRUST_ADVICE}")
 
     def _options(self, name: str, written: Mapping[str, Any]) -> dict[str, Any]:
         try:
             options: dict[str, Any] = self._resolve(written)
         except _Skipped as reason:
-            self._warn(f"the options of {name}", str(reason))
+            self._warn(f"the configuration of {name}", str(reason))
             options = {}
         if name.startswith("pymdownx.snippets"):
             bases = options.get("base_path") or "."
@@ -135,16 +136,16 @@ class Extensions:
     def _may_read_icon(self, path: str) -> bool:
         if self._trust or not os.path.islink(path) or is_inside(path, self._site.root):
             return True
-        self._warn(f"the icon {relative_path(path, self._site.root)}", outside_project("what it links to").message)
+        self._warn(f"the icon symlink {relative_path(path, self._site.root)}", outside_project("its target").message)
         return False
 
     def _resolve(self, value: Any, key: str = "") -> Any:
         if isinstance(value, dict) and TAG in value:
             return self._resolve_tag(value[TAG], value.get("value"))
         if key in FUNCTION_OPTIONS and value and isinstance(value, str):
-            raise _Skipped("it must be a function, given with !!python/name.")
+            raise _Skipped("its value is not a function. Name the function with the tag !!python/name.")
         if key in _FILE_OPTIONS and not self._trust:
-            raise _Skipped("it could read or write files; --trust allows that.")
+            raise _Skipped(f"it could read or write files. {_TRUST_ADVICE}")
         if not isinstance(value, dict | list):
             return self._icon_folder(value) if key == "custom_icons" else value
         resolved = {}
@@ -161,7 +162,7 @@ class Extensions:
     def _icon_folder(self, folder: object) -> str:
         path = os.path.join(self._site.root, str(folder))
         if not self._trust and not is_inside(path, self._site.root):
-            raise _Skipped("it is outside the project's folder; --trust allows that.")
+            raise _Skipped(f"{folder} is outside the project's folder. {_TRUST_ADVICE}")
         return path
 
     def _resolve_tag(self, tag: str, value: Any) -> Any:
@@ -170,13 +171,13 @@ class Extensions:
             prefix, _, rest = str(value).partition("/")
             bases = {"$config_dir": self._site.root, "$docs_dir": self._site.docs_dir, "": self._page_folder}
             if prefix not in bases:
-                raise _Skipped("!relative takes $config_dir, $docs_dir or nothing.")
+                raise _Skipped("the path after !relative must be empty, or start with $config_dir or $docs_dir.")
             return os.path.join(bases[prefix], rest)
         allowed = {"!!python/name": FUNCTIONS, "!!python/object/apply": FACTORIES, "!!python/object/new": set()}
         if kind not in allowed:
-            raise _Skipped(f"the tag {tag} is not known.")
+            raise _Skipped(f"mdsel does not support the tag {tag}.")
         if not self._trust and name not in allowed[kind]:
-            raise _Skipped(f"{tag} could run code; --trust allows that.")
+            raise _Skipped(f"{tag} could run code. {_TRUST_ADVICE}")
         module, _, attribute = name.rpartition(".")
         try:
             function = getattr(import_module(module or "builtins"), attribute)
@@ -194,7 +195,7 @@ class Extensions:
 
 
 def _not_installed(subject: str) -> str:
-    return f"{subject} is not installed."
+    return f"{subject} is not installed. Install it in the same environment as mdsel."
 
 
 def _accepts_all(*_: object) -> bool:

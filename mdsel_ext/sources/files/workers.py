@@ -90,7 +90,7 @@ def _outcome(entry: Entry, future: Future[ParseResult]) -> ParseResult:
     try:
         return future.result()
     except (RuntimeError, MemoryError) as error:
-        message = f"{entry.display_path}: the process that was parsing it ended ({type(error).__name__})."
+        message = f"{entry.display_path}: the process that was parsing this page stopped ({type(error).__name__})."
         return ParseResult(MdselError("CONVERSION_FAILED", message, file=entry.display_path), None, {})
 
 

@@ -12,9 +12,7 @@ from mdsel_ext.snapshot.format import INDEX_FORMAT, SNAPSHOT_FORMAT
 from mdsel_ext.sources.snapshot.store import Store, bad_snapshot, check_name
 from mdsel_ext.text.urls import is_page, namespace_of
 
-_NO_SNAPSHOT = (
-    "{}: it has no snapshot, so its pages are read from their published Markdown, and their structure is a guess."
-)
+_NO_SNAPSHOT = "{}: the site has no snapshot, so its published Markdown is read and the pages' structure is a guess."
 
 
 class ManifestEntry(NamedTuple):
@@ -37,11 +35,11 @@ class Manifest(NamedTuple):
 
 def read_json(data: bytes, display_path: str) -> Any:
     if is_html(data):
-        raise bad_snapshot(display_path, "it is an HTML page, where JSON was expected.")
+        raise bad_snapshot(display_path, "the file is an HTML page, but JSON was expected.")
     try:
         return json.loads(data)
     except (ValueError, RecursionError) as error:
-        raise bad_snapshot(display_path, f"it is damaged, as it is not valid JSON ({error}).") from None
+        raise bad_snapshot(display_path, f"the file is not valid JSON ({error}). Publish the site again.") from None
 
 
 def is_html(data: bytes) -> bool:
@@ -68,13 +66,13 @@ def from_index(data: bytes, display_path: str) -> Manifest:
             if "snapshot" in document
         }
         missing = [document["file_path"] for document in index["documents"] if "snapshot" not in document]
-        warnings = [f"{display_path}: {file} was left out, as it is not in the snapshot." for file in missing]
+        warnings = [f"{display_path}: {file} was skipped, because it is not in the snapshot." for file in missing]
         site_url, folder = snapshot["site_url"] and _require_text(snapshot["site_url"]), snapshot["folder"]
         absolute_links, extensions = bool(snapshot["absolute_links"]), dict(snapshot["extensions"])
         return Manifest(items, warnings, True, site_url, folder and _require_text(folder), absolute_links, extensions)
     except (LookupError, TypeError, ValueError, AttributeError) as error:
-        problem = f"it lacks the field {error}" if isinstance(error, KeyError) else "a field is of the wrong type"
-        raise bad_snapshot(display_path, f"it is damaged, or is no mdsel.json: {problem}.") from None
+        problem = f"the field {error} is missing" if isinstance(error, KeyError) else "a field has the wrong type"
+        raise bad_snapshot(display_path, f"the file is damaged or is not an mdsel.json: {problem}.") from None
 
 
 def _require_text(value: object) -> str:
@@ -85,9 +83,8 @@ def _require_text(value: object) -> str:
 
 def _check_format(format: int, known: int, display_path: str) -> None:
     if format > known:
-        raise bad_snapshot(
-            display_path, f"it has format {format}, and this version reads up to {known}. Upgrade mdsel-ext."
-        )
+        problem = f"the file has format {format}, but this version reads only up to format {known}. Upgrade mdsel-ext."
+        raise bad_snapshot(display_path, problem)
 
 
 def _from_published_markdown(index: Mapping[str, Any], display_path: str) -> Manifest:
@@ -102,13 +99,15 @@ def _from_published_markdown(index: Mapping[str, Any], display_path: str) -> Man
         ends = ("/".join(parts[start:]) for start in range(len(parts)))
         name = next((name for end in ends for name in (posixpath.join(folder, end), end) if name in files), None)
         if name is None:
-            warnings.append(f"{display_path}: {document['file_path']} was left out, as its Markdown is not published.")
+            warnings.append(f"{display_path}: {document['file_path']} was skipped: its Markdown is not published.")
         else:
             stored_name = check_name(name.removeprefix(f"{folder}/"), display_path)
             entry = ManifestEntry(_require_text(document["file_path"]), stored_name, _require_text(files[name]))
             items[_require_text(document["namespace"])] = entry
     if index["documents"] and not items:
-        raise bad_snapshot(display_path, "it has no snapshot, and its pages' Markdown is not published.")
+        raise bad_snapshot(
+            display_path, "the site publishes neither a snapshot nor Markdown. Read its sources instead."
+        )
     return Manifest(items, warnings)
 
 
@@ -118,7 +117,7 @@ def from_llms_txt(store: Store) -> Manifest:
     display_path, folder = store.display_path("llms.txt"), store.display_path("")
     data = store.read("llms.txt")
     if is_html(data):
-        raise bad_snapshot(display_path, "it is an HTML page.")
+        raise bad_snapshot(display_path, "the file is an HTML page, but a list of links in Markdown was expected.")
     items: dict[str, ManifestEntry] = {}
     elsewhere = []
     for link in re.findall(r"(?m)^\s*[-*+]\s+\[.*?\]\(<?([^\s>)#?]+)", decode(data, display_path)):
@@ -136,10 +135,9 @@ def from_llms_txt(store: Store) -> Manifest:
             namespace = namespace_of(name) if short in items else short
             items[namespace] = ManifestEntry(f"{namespace}.md", name)
     if not items:
-        raise bad_snapshot(display_path, f"it lists no Markdown page under {folder}.")
+        raise bad_snapshot(display_path, f"the file lists no Markdown page under {folder}.")
     warnings = [_NO_SNAPSHOT.format(folder)]
     if elsewhere:
-        warnings.append(
-            f"{display_path}: {len(elsewhere)} of its links, such as {elsewhere[0]}, are no Markdown under {folder}."
-        )
+        skipped = f"{len(elsewhere)} of its links, such as {elsewhere[0]}"
+        warnings.append(f"{display_path}: mdsel skipped {skipped}. Only Markdown pages under {folder} are read.")
     return Manifest(items, warnings)

@@ -63,14 +63,14 @@ class SnapshotSource(BaseSource):
             self.roots, self.path_errors = [], [error]
         self.path_warnings = self._manifest.warnings
         if words and self._manifest.is_snapshot:
-            self.path_warnings = [f"{self._display_path}: a snapshot's words are counted as its build counted them."]
+            self.path_warnings = [f"{self._display_path}: the option words has no effect on a snapshot's word counts."]
 
     def _read_manifest(self) -> Manifest:
         name = self._name or INDEX_NAME
         try:
             data = self._store.read(name)
             if is_html(data):  # Some servers answer so for whatever they lack.
-                message = f"{self._store.display_path(name)}: it is an HTML page, not JSON."
+                message = f"{self._store.display_path(name)}: the file is an HTML page, but JSON was expected."
                 raise MdselError("FILE_NOT_FOUND", message, file=self._display_path)
         except MdselError as error:
             if self._name or error.code != "FILE_NOT_FOUND":
@@ -164,11 +164,11 @@ class SnapshotSource(BaseSource):
         try:
             data = self._store.read(item.name, item.digest)
             if item.digest and digest(data, len(item.digest)) != item.digest:
-                raise bad_snapshot(self._store.display_path(item.name), "it is not the file that its index lists.")
+                raise bad_snapshot(self._store.display_path(item.name), "the file does not match the index's digest.")
         except MdselError as error:
             if item.digest and error.code in ("FILE_NOT_FOUND", "BAD_SNAPSHOT"):
                 self._store.forget(self._name or INDEX_NAME)
-                error.message += f" It has {item.file}. The site is damaged, or was deployed anew meanwhile."
+                error.message += f" {item.file} cannot be read: the site is damaged or was just redeployed. Try again."
             self._failed[namespace] = error
             raise
         return data
@@ -180,7 +180,7 @@ class SnapshotSource(BaseSource):
         try:
             check_stored(stored)
         except ValueError as error:
-            raise bad_snapshot(display_path, f"it is damaged: {error}.") from None
+            raise bad_snapshot(display_path, f"the stored page is damaged: {error}. Publish the site again.") from None
         site_url = manifest.site_url or (self._store.url and self._store.url.removesuffix(manifest.folder))
         urls = {**dict(stored["links"]), stored["file"]: stored["url"]}
         layout = _PageLayout(site_url, manifest.absolute_links, urls)
@@ -193,7 +193,7 @@ class SnapshotSource(BaseSource):
         item = self._manifest.items[namespace]
         display_path = self._store.display_path(item.name)
         if is_html(data):
-            raise bad_snapshot(display_path, "it is an HTML page, where Markdown was expected.")
+            raise bad_snapshot(display_path, "the file is an HTML page, but Markdown was expected.")
         text = decode(data, display_path)
         header = header_of(text, key_values=False)
         try:

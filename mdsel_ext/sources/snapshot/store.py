@@ -28,9 +28,8 @@ def bad_snapshot(display_path: str, problem: str) -> MdselError:
 
 def check_name(name: str, index_path: str) -> str:
     if re.search(r"[\\\x00-\x1f]|^[A-Za-z][\w+.-]*:", name) or {"", ".", ".."} & set(name.split("/")):
-        raise MdselError(
-            "OUTSIDE_PROJECT", f"{index_path}: it names {name!r}, which is outside its folder.", file=index_path
-        )
+        message = f"{index_path}: the listed file {name!r} is outside the site's folder and will not be read."
+        raise MdselError("OUTSIDE_PROJECT", message, file=index_path)
     return name
 
 
@@ -47,9 +46,8 @@ class FolderStore(Store):
     def read(self, name: str, digest: str | None = None) -> bytes:
         path, display_path = os.path.join(self._folder, name), self.display_path(name)
         if not is_inside(path, self._folder):
-            raise MdselError(
-                "OUTSIDE_PROJECT", f"{display_path}: what it links to is outside its folder.", file=display_path
-            )
+            message = f"{display_path}: a symlink leads outside the site's folder. Replace it with a copy."
+            raise MdselError("OUTSIDE_PROJECT", message, file=display_path)
         return read_bytes(path, display_path, limits.SNAPSHOT_BYTES)
 
     def forget(self, name: str) -> None:

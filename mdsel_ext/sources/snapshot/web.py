@@ -43,9 +43,10 @@ class WebStore(Store):
         try:
             fetched = self._fetch(url, {} if digest else conditions)
         except httpx.TimeoutException:
-            raise _fetch_error(url, f"there was no whole reply within {self._seconds} s ($MDSEL_TIMEOUT).") from None
+            problem = f"the download did not finish within {self._seconds} s. Set $MDSEL_TIMEOUT to wait longer."
+            raise _fetch_error(url, problem) from None
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-            raise _fetch_error(url, f"it cannot be fetched ({error}).") from None
+            raise _fetch_error(url, f"the request failed ({error}). Check the URL and the connection.") from None
         if fetched is None:
             return copy or b""
         self._save_copy(url, *fetched)
@@ -79,10 +80,9 @@ class WebStore(Store):
                     return headers, _read_body(url, reply, deadline)
                 location = location.join(reply.headers["location"])
             if (location.scheme, location.host, location.port) != (first.scheme, first.host, first.port):
-                raise _fetch_error(
-                    url, f"it redirects to {location}, which is another origin. Name that, if you mean it."
-                )
-        raise _fetch_error(url, f"it redirects more than {_MAX_REDIRECTS} times.")
+                problem = f"the server redirects to another origin, {location}. Pass that URL if you want to read it."
+                raise _fetch_error(url, problem)
+        raise _fetch_error(url, f"the server redirects more than {_MAX_REDIRECTS} times.")
 
     def _was_rolled_back(self, url: httpx.URL, conditions: dict[str, str]) -> bool:
         """Asked by date alone, a server says "not modified" of an older file too."""
@@ -97,7 +97,7 @@ def _read_body(url: str, reply: httpx.Response, deadline: float) -> bytes:
         code = "FILE_NOT_FOUND" if reply.status_code in (httpx.codes.NOT_FOUND, httpx.codes.GONE) else "FETCH_FAILED"
         raise MdselError(code, f"{url}: the server answered {reply.status_code} {reply.reason_phrase}.", file=url)
     if len(reply.headers.get_list("content-encoding", split_commas=True)) > 1:
-        raise _fetch_error(url, "it is compressed more than once.")
+        raise _fetch_error(url, "the response is compressed more than once, which mdsel does not accept.")
     if (length := reply.headers.get("content-length", "")).isdecimal():
         check_size(int(length), url, limits.SNAPSHOT_BYTES)
     body = bytearray()

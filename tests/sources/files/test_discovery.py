@@ -59,7 +59,7 @@ def test_what_is_not_utf_8(write):
 
 
 def test_an_empty_folder_says_so(write):
-    assert load().warnings == ["There are no Markdown files in .."]
+    assert load().warnings == [".: no Markdown files were found."]
 
 
 @pytest.mark.parametrize("suffix", markdown_extensions)

@@ -90,10 +90,10 @@ def test_an_index_without_a_snapshot_is_read_from_its_markdown(write, mdsel):
     [
         (lambda index: index["snapshot"].update(format=2), "BAD_SNAPSHOT", "Upgrade"),
         (lambda index: index.update(documents=3), "BAD_SNAPSHOT", "wrong type"),
-        (lambda index: index.clear(), "BAD_SNAPSHOT", "lacks the field"),
+        (lambda index: index.clear(), "BAD_SNAPSHOT", "the field 'format' is missing"),
         (lambda index: index["documents"][0]["snapshot"].update(path="../x.json"), "OUTSIDE_PROJECT", "outside"),
         (lambda index: index["documents"][0]["snapshot"].update(path="/x.json"), "OUTSIDE_PROJECT", "outside"),
-        (lambda index: index["documents"][0]["snapshot"].update(digest="0" * 32), "BAD_SNAPSHOT", "not the file"),
+        (lambda index: index["documents"][0]["snapshot"].update(digest="0" * 32), "BAD_SNAPSHOT", "does not match"),
     ],
 )
 def test_a_bad_index_is_named(copy, mdsel, change, code, cause):
@@ -129,4 +129,4 @@ def test_it_must_stand_alone_and_is_not_exported(copy, mdsel):
 
 
 def test_a_folder_that_holds_a_snapshot_says_so(copy, mdsel):
-    assert "For its snapshot, name ./mdsel.json" in mdsel("index", ".").json["warnings"][0]
+    assert "To read its snapshot, pass ./mdsel.json" in mdsel("index", ".").json["warnings"][0]

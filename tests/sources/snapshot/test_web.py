@@ -86,7 +86,7 @@ def test_two_deployments_are_never_mixed(serve, deploy):
     source = open_source([serve()[0]], ReadOptions(), use_cache=True)
     assert "one" in source.get("a").text
     deploy("two")
-    assert [page.namespace for page in source.stream()] == ["a"] and "deployed anew" in source.errors[0].message
+    assert [page.namespace for page in source.stream()] == ["a"] and "redeployed" in source.errors[0].message
     assert [page.text.split()[1] for page in source.refreshed().stream()] == ["two", "two"]
 
 
