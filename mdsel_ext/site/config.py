@@ -17,16 +17,16 @@ HOSTS = ("mkdocs", "properdocs", "zensical")
 
 
 def is_own_extension(item: object) -> bool:
-    """Whether an item of a list of Markdown extensions, a name or an object, is this one."""
+    """Return whether an item in a list of Markdown extensions, either a name or an instance, is mdsel's extension."""
     return item in OWN_NAMES or any(kind.__module__ == "mdsel_ext.extension" for kind in type(item).__mro__)
 
 
 class SiteConfig(NamedTuple):
-    """Only values that JSON can hold, so that it can be cached."""
+    """The settings of one site. All values must be serialisable as JSON, because the config is cached."""
 
-    root: str  # the project's folder
+    root: str  # The project's folder.
     docs_dir: str
-    config_name: str | None = None  # None for a folder without a config
+    config_name: str | None = None  # The config's file name, or None for a folder without a config.
     site_name: str | None = None
     site_description: str | None = None
     site_url: str | None = None
@@ -35,40 +35,47 @@ class SiteConfig(NamedTuple):
     draft_docs: str | None = None
     custom_dir: str | None = None
     repo_url: str | None = None
-    absolute_links: bool = False  # whether they are relative to the docs folder
+    absolute_links: bool = False  # Whether links that start with `/` are relative to the docs folder.
     nav: Any = None
     hooks: Sequence[str] = ()
-    plugins: Mapping[str, Mapping[str, Any]] = {}  # the options of each that is enabled
-    extensions: Mapping[str, Mapping[str, Any]] | None = None  # None for the default set
-    words: str = "cjk"
-    host: str = ""  # if the user or the config says which
+    plugins: Mapping[str, Mapping[str, Any]] = {}  # The options of each enabled plugin, by name.
+    extensions: Mapping[str, Mapping[str, Any]] | None = None  # Options by extension, or None for the default set.
+    words: str = "cjk"  # How words are counted.
+    host: str = ""  # The site generator, or "" if neither the user nor the config names one.
     site_dir: str = ""
     theme: str = "mkdocs"
 
     @classmethod
     def of_folder(cls, folder: str) -> "SiteConfig":
+        """Return the default settings for a folder of pages that has no config file."""
         return cls(folder, folder)
 
     @property
     def key(self) -> tuple[str, str | None]:
-        """What tells it from the other sites of one run."""
+        """A value that distinguishes this site from the other sites of one run."""
         return self.root, self.config_name
 
     def path_in_project(self, file: str) -> str | None:
-        """Of a file that is named from the project's folder. None if it is hidden, or if it leads out of that."""
+        """Return the full path of a file that is given relative to the project's folder.
+
+        Return None if the site has no config, or if the path is hidden or leads outside the project.
+        """
         path = os.path.normpath(os.path.join(self.root, file))
         is_hidden = "/." in f"/{posixpath.normpath(file)}"
         return path if self.config_name and "\0" not in file and not is_hidden and is_inside(path, self.root) else None
 
     def excludes(self, file: str) -> bool:
-        """Whether the site leaves out this file of its docs folder, as MkDocs would."""
+        """Return whether MkDocs' defaults or `exclude_docs` exclude this file of the docs folder."""
         if self.exclude_docs:
             return patterns(f".*\n/templates/\n{self.exclude_docs}").match_file(file)
         return "/." in f"/{file}" or (self.config_name is not None and file.startswith("templates/"))
 
 
 def check_sections(sections: object) -> None:
-    """The plugin's option: each heading with its patterns, of which each may have a description."""
+    """Validate the plugin's option `sections`, and raise ValueError if it is malformed.
+
+    The option maps each heading to a list. Each item is a pattern, or a mapping from a pattern to a description.
+    """
     if sections is None:
         return
     if not isinstance(sections, dict) or not all(isinstance(lines, list) for lines in sections.values()):
@@ -78,11 +85,13 @@ def check_sections(sections: object) -> None:
 
 
 def as_list(value: object) -> list[str]:
+    """Convert a setting that is either a list or multi-line text into a list of strings."""
     return [str(item) for item in value] if isinstance(value, list) else str(value or "").splitlines()
 
 
 @lru_cache(maxsize=64)
 def patterns(lines: str) -> "GitIgnoreSpec":
+    """Compile `.gitignore` patterns, one on each line. An invalid pattern raises ValueError."""
     from pathspec import GitIgnoreSpec
 
     return GitIgnoreSpec.from_lines(lines.splitlines())

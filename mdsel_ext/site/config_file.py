@@ -1,4 +1,4 @@
-"""Reading a site's config into plain data. Nothing here runs any of it."""
+"""Reading a site's config file into plain data, without running any code that it names."""
 
 import os
 import re
@@ -15,13 +15,14 @@ from mdsel_ext.site.config import OWN_NAMES, SiteConfig, as_list, check_sections
 from mdsel_ext.site.plugins import traits_of
 from mdsel_ext.text.words import MODES
 
-# A tagged value is kept as {TAG: its tag, "value": what follows it}.
+# A tagged YAML value is stored as {TAG: the tag, "value": the value after the tag}.
 TAG = "!"
+# The extension options whose value is a Python function.
 FUNCTION_OPTIONS = ("emoji_index", "emoji_generator", "format", "validator", "slugify")
 _PYTHON = "tag:yaml.org,2002:python/"
 _MAX_VALUES = 1_000_000
 
-# What Zensical uses when its config names no extensions.
+# The extensions that Zensical uses when its config lists none, as a TOML config would write them.
 _ZENSICAL_DEFAULTS: dict[str, Any] = {
     **{name: {} for name in ("abbr", "admonition", "attr_list", "def_list", "footnotes", "md_in_html")},
     "toc": {"permalink": True},
@@ -42,16 +43,22 @@ _ZENSICAL_DEFAULTS: dict[str, Any] = {
 
 
 def read_config(path: str, display_path: str, trust: bool, dependencies: Dependencies, host: str = "") -> SiteConfig:
+    """Read a YAML or TOML config, and raise MdselError if it is unreadable or invalid.
+
+    Without `trust`, symlinks and INHERIT must stay inside the config's folder. `host` overrides the site generator that
+    the config implies. The files and environment variables that are read are added to `dependencies`.
+    """
     reader = _ConfigReader(os.path.dirname(path), trust, dependencies)
     read = reader.read_toml if path.endswith(".toml") else reader.read_yaml
     try:
         return _site_config(reader.plain(read(path, display_path)), path, host)
-    # A bad tagged value, such as `!!bool maybe`, raises what its constructor likes.
+    # The constructor of a bad tagged value, such as `!!bool maybe`, can raise almost any kind of exception.
     except (RecursionError, yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError, re.error) as error:
         raise MdselError("BAD_CONFIG", f"{display_path}: {_describe(error)}", file=display_path) from None
 
 
 def _describe(error: Exception) -> str:
+    """Return the message for an exception that was raised while a config was read."""
     if isinstance(error, RecursionError):
         return "the config is nested too deeply, or contains itself through a YAML alias."
     if isinstance(error, yaml.MarkedYAMLError) and (mark := error.problem_mark):
@@ -62,6 +69,8 @@ def _describe(error: Exception) -> str:
 
 
 class _ConfigReader:
+    """A reader for one config and the configs that it inherits from."""
+
     def __init__(self, root: str, trust: bool, dependencies: Dependencies) -> None:
         self._dependencies = dependencies
         self._root = root
@@ -75,12 +84,18 @@ class _ConfigReader:
         return decode(self._dependencies.read(path, display_path), display_path)
 
     def read_toml(self, path: str, display_path: str) -> Any:
+        """Return the settings of a TOML config, which may be inside a `[project]` table."""
         values = tomli.loads(self._read_text(path, display_path))  # Zensical reads TOML 1.1, and tomllib does not.
         return values.get("project", values)
 
     def read_yaml(self, path: str, display_path: str, inheritors: tuple[str, ...] = ()) -> Any:
+        """Return the settings of a YAML config, merged over those of the config that its INHERIT names.
+
+        `inheritors` holds the real paths of the configs that led to this one, so that a cycle is detected.
+        """
+
         class Loader(yaml.SafeLoader):
-            pass
+            """A loader for this file alone, because PyYAML registers constructors on the class."""
 
         Loader.add_constructor("!ENV", self._construct_env)
         Loader.add_multi_constructor("", _construct_tagged)
@@ -100,6 +115,7 @@ class _ConfigReader:
         return _merge(self.read_yaml(parent, parent_display_path, (*inheritors, os.path.realpath(path))), values)
 
     def _construct_env(self, loader: Any, node: Any) -> Any:
+        """Construct the value of `!ENV NAME` or `!ENV [NAME, OTHER_NAME, default]`, as MkDocs does."""
         items = node.value if isinstance(node, yaml.SequenceNode) else [node]
         names, default = (items[:-1], items[-1]) if len(items) > 1 else (items, None)
         for name in map(loader.construct_scalar, names):
@@ -110,7 +126,10 @@ class _ConfigReader:
         return None if default is None else loader.construct_object(default, deep=True)
 
     def plain(self, value: Any) -> Any:
-        """A copy that JSON can hold. Anchors can make a small file stand for a vast value, so there is a limit."""
+        """Return a copy of a value that is serialisable as JSON.
+
+        YAML aliases can make a small file expand into a huge value, so the number of values is limited.
+        """
         self._value_count += 1
         if self._value_count > _MAX_VALUES:
             raise ValueError(f"its size exceeds the limit of {_MAX_VALUES:,} values. Use fewer YAML aliases.")
@@ -122,6 +141,7 @@ class _ConfigReader:
 
 
 def _construct_tagged(loader: Any, tag: str, node: Any) -> Any:
+    """Construct a value with an unknown YAML tag as a `{TAG: ..., "value": ...}` mapping, which runs no code."""
     if isinstance(node, yaml.ScalarNode):
         value = loader.construct_scalar(node)
     else:
@@ -132,17 +152,20 @@ def _construct_tagged(loader: Any, tag: str, node: Any) -> Any:
 
 
 def _merge(parent: Any, child: Any) -> Any:
+    """Merge a config's values over the inherited ones. Mappings are merged recursively, and other values replaced."""
     if not (isinstance(parent, dict) and isinstance(child, dict)) or TAG in parent or TAG in child:
         return child
     return {**parent, **{key: _merge(parent.get(key), value) for key, value in child.items()}}
 
 
 def _site_config(values: Any, path: str, host: str) -> SiteConfig:
+    """Validate the settings of the config at `path`, and build a SiteConfig from them."""
     root, config_name = os.path.split(path)
     if not isinstance(values, dict):
         raise ValueError("the top level must be a mapping of settings.")
 
     def text(name: str, settings: Any = values) -> str | None:
+        """Return a setting as a string, or None if it is missing or empty."""
         value = settings.get(name)
         if isinstance(value, dict | list):
             raise ValueError(f"{name} must be text, not a list or a mapping.")
@@ -171,7 +194,7 @@ def _site_config(values: Any, path: str, host: str) -> SiteConfig:
     validation = _mapping(values.get("validation"))
     link_validation = _mapping(validation.get("links"))
     for lines in (text("exclude_docs"), text("draft_docs"), "\n".join(plugin.get("exclude") or ())):
-        patterns(lines or "")  # A bad pattern is the config's fault, so it is met here.
+        patterns(lines or "")  # This too reports a bad pattern as an error in the config.
     mdsel_options = (plugin, *(extensions.get(name, {}) for name in OWN_NAMES))
     words = next((options["words"] for options in mdsel_options if options.get("words")), "cjk")
     has_flat_urls = any(traits_of(name).flat_urls for name in plugins)
@@ -202,6 +225,7 @@ def _site_config(values: Any, path: str, host: str) -> SiteConfig:
 
 
 def _implied_host(config_name: str, extensions: Iterable[str]) -> str:
+    """Return the site generator that a config's name or extensions imply, or "" if they imply none."""
     is_named = config_name.startswith("zensical") or config_name.endswith(".toml")
     if is_named or any(name.startswith("zensical.") for name in extensions):
         return "zensical"
@@ -213,7 +237,11 @@ def _mapping(value: object) -> dict[str, Any]:
 
 
 def _enabled_plugins(listed: Any) -> dict[str, dict[str, Any]]:
-    """With those of Material's groups, which are off unless they say otherwise, and of which there may be several."""
+    """Return the options of each enabled plugin by name, including the plugins inside Material's groups.
+
+    A config may have several groups, and each is disabled unless it sets `enabled`. The plugin mdsel is returned even
+    if it is disabled.
+    """
     plugins: dict[str, dict[str, Any]] = {}
     for item in listed if isinstance(listed, list) else [listed]:
         for written, options in _options_by_name("plugins", [item] if isinstance(listed, list) else item).items():
@@ -226,7 +254,10 @@ def _enabled_plugins(listed: Any) -> dict[str, dict[str, Any]]:
 
 
 def _options_by_name(setting: str, listed: Any) -> dict[str, dict[str, Any]]:
-    """Names with their options, from a mapping or from a list of names and one-item mappings."""
+    """Normalise the value of `plugins` or `markdown_extensions` into a mapping from each name to its options.
+
+    The value is either such a mapping already, or a list of names and one-item mappings.
+    """
     named: dict[str, dict[str, Any]] = {}
     for item in listed if isinstance(listed, list) else [listed or {}]:
         if not (isinstance(item, dict) or (isinstance(item, str) and isinstance(listed, list))):
@@ -242,7 +273,10 @@ def _options_by_name(setting: str, listed: Any) -> dict[str, dict[str, Any]]:
 
 
 def _from_toml(listed: Any, prefix: str = "") -> Any:
-    """TOML nests dotted names, and writes a function as its name or as {object, kwds}."""
+    """Convert the `markdown_extensions` of a TOML config into the form that a YAML config has.
+
+    TOML nests dotted names, so `pymdownx.blocks.tab` has to be joined again.
+    """
     if not isinstance(listed, dict):
         return _tag_functions(listed)
     flat = {}
@@ -256,6 +290,7 @@ def _from_toml(listed: Any, prefix: str = "") -> Any:
 
 
 def _tag_functions(value: Any, key: str = "") -> Any:
+    """Convert the functions in TOML options into tagged values. TOML writes one as its name or as {object, kwds}."""
     if key in FUNCTION_OPTIONS:
         if isinstance(value, str):
             return {TAG: f"!!python/name:{value}", "value": ""}

@@ -5,6 +5,7 @@ from typing import Any
 from markdown.util import get_installed_extensions
 
 _BUILT_IN = ("abbr", "admonition", "attr_list", "def_list", "footnotes", "md_in_html", "tables", "toc")
+# The extensions for pages that have no config, with their options.
 DEFAULT_EXTENSIONS: dict[str, dict[str, Any]] = {
     **{name: {} for name in _BUILT_IN},
     **{f"pymdownx.{name}": {} for name in ("details", "blocks.admonition", "blocks.details")},
@@ -12,11 +13,13 @@ DEFAULT_EXTENSIONS: dict[str, dict[str, Any]] = {
     "pymdownx.tabbed": {"alternate_style": True},
     "pymdownx.blocks.tab": {"alternate_style": True},
 }
+# The functions that an untrusted config may call with `!!python/object/apply`.
 FACTORIES = {
     "pymdownx.slugs.slugify",
     "pymdownx.arithmatex.arithmatex_fenced_format",
     "pymdownx.arithmatex.arithmatex_inline_format",
 }
+# The functions that an untrusted config may name with `!!python/name`.
 FUNCTIONS = {
     f"{module}.{name}"
     for module, names in {
@@ -32,7 +35,7 @@ FUNCTIONS = {
     }.items()
     for name in names.split()
 }
-# These only change how text is parsed.
+# These third-party extensions only change how text is parsed, so they need no trust.
 HARMLESS = (
     *("mdx_truly_sane_lists", "mdx_breakless_lists", "mdx_math", "mdx_linkify"),
     *("markdown_callouts.callouts", "markdown_callouts.github_callouts"),
@@ -40,5 +43,6 @@ HARMLESS = (
 
 
 def module_of(name: str) -> str:
+    """Return the module of an extension that is named by its entry point, its module or `module:Class`."""
     entry = next((entry for entry in get_installed_extensions() if entry.name == name), None)
     return entry.module if entry else name.partition(":")[0]

@@ -1,4 +1,4 @@
-"""Where a site's files end up, and where the links of its pages lead."""
+"""The URLs of a site's files, and the targets of the links in its pages."""
 
 import os
 import posixpath
@@ -9,16 +9,19 @@ from mdsel_ext.text.urls import Relocate, is_page, relative
 
 
 class ResolvedLink(NamedTuple):
-    """Where a relative link leads."""
+    """The target of a relative link."""
 
-    link: str  # as written
-    url: str  # from the site's root
-    file: str | None  # from the docs folder, if the link names a source file
-    tail: str  # the query and the fragment
+    link: str  # The link as it is written.
+    url: str  # The target's URL, relative to the site's root.
+    file: str | None  # The target's path in the docs folder, if the link names a source file.
+    tail: str  # The link's query and fragment.
 
 
 class Layout:
-    """MkDocs' rules for URLs. The plugin overrides them with what the build really did."""
+    """MkDocs' rules for URLs. Subclasses add what a config, a snapshot or a running build knows.
+
+    Every `file` argument is a path relative to the docs folder, and starts with `../` for a file outside it.
+    """
 
     def __init__(
         self,
@@ -30,32 +33,35 @@ class Layout:
         self.docs_dir = docs_dir
         self.site_url = site_url.rstrip("/") + "/" if site_url else None
         self.directory_urls = directory_urls
-        self.absolute_links = False  # whether a link that starts with `/` can name a file of the docs folder
+        self.absolute_links = False  # Whether a link that starts with `/` can name a file in the docs folder.
         self._is_file = is_file
 
     def has(self, file: str) -> bool:
+        """Return whether a link to this file counts as a link to a source file. Any page is assumed to exist."""
         return is_page(file) or self.exists(file)
 
     def exists(self, file: str) -> bool:
+        """Return whether the file exists in the site's sources."""
         return self._is_file(os.path.join(self.docs_dir, file))
 
     def builds(self, file: str) -> bool:
-        """Whether the site has this file."""
+        """Return whether the built site contains this file."""
         return self.exists(file)
 
     def is_built(self, file: str) -> bool:
-        """Whether this page is known to be at its `url_of`."""
+        """Return whether this page is known to be at the URL that `url_of` returns."""
         return not file.startswith("../")
 
     def in_repository(self, file: str) -> str | None:
-        """The URL of a file of the project on its repository's pages."""
+        """Return the URL of a project file on the repository's website, or None if it is not known."""
         return None
 
     def import_image(self, file: str) -> str | None:
-        """Make an image from outside the docs folder one of the site's files, and return its name as such."""
+        """Add an image from outside the docs folder to the site, and return its path there, or None if that fails."""
         return None
 
     def url_of(self, file: str) -> str:
+        """Return the URL of a file, relative to the site's root."""
         from urllib.parse import quote
 
         if not is_page(file):
@@ -67,10 +73,10 @@ class Layout:
         return quote(posixpath.join(folder, "" if name == "index" else f"{name}/"))
 
     def target(self, link: str, file: str, raw: bool) -> ResolvedLink | None:
-        """Follow a link of the page `file`; None if it has a scheme or a host.
+        """Resolve a link in the page `file`. Return None if the link is empty, malformed or not relative to the site.
 
-        A Markdown link to a source file is relative to that page's file. Any other, and every link in
-        raw HTML, is left to the browser, and so is relative to the page's URL.
+        A Markdown link to a source file is relative to the page's file. MkDocs does not rewrite other links, nor any
+        link in `raw` HTML, so those are relative to the page's URL.
         """
         parts = _path_and_tail(link)
         if parts is None:
@@ -80,19 +86,22 @@ class Layout:
             return ResolvedLink(link, self.url_of(file), None if raw else file, tail)
         named = self._file_at(path, file)
         may_name_a_file = not raw and (self.absolute_links or not path.startswith("/"))
-        # MkDocs does not follow a link that leaves the docs folder, though a README's may come back into it.
+        # MkDocs does not follow a link that leaves the docs folder. A link in the project's README may lead into it.
         leaves_docs = _join(posixpath.dirname(file), path).startswith("../") and not file.startswith("../")
         if may_name_a_file and not (leaves_docs or named.startswith("../")) and self.has(named):
             return ResolvedLink(link, self.url_of(named), named, tail)
         return ResolvedLink(link, _join(posixpath.dirname(self.url_of(file)), path), None, tail)
 
     def file_named(self, link: str, file: str) -> tuple[str, str] | None:
-        """The file that a link of `file` names if it names one, and the link's tail."""
+        """Read a link in the page `file` as a file path, and return that path and the link's query and fragment.
+
+        The file need not exist. Return None if the link has no path, or has a scheme or a host name.
+        """
         parts = _path_and_tail(link)
         return (self._file_at(parts[0].lstrip("/"), file), parts[1]) if parts and parts[0] else None
 
     def _file_at(self, path: str, file: str) -> str:
-        """A path may leave the docs folder and come back."""
+        """Resolve a link's path against the page `file`. The path may leave the docs folder and come back into it."""
         from urllib.parse import unquote
 
         named = _join(posixpath.dirname(file), unquote(path)).lstrip("/")
@@ -102,7 +111,10 @@ class Layout:
         return "" if inside == "." else inside
 
     def relocator(self, file: str, write: Callable[[ResolvedLink], str | None]) -> Relocate:
-        """Rewrites the relative links of the page `file`, but for those for which `write` gives None."""
+        """Return a function that replaces each relative link of the page `file` with the result of `write`.
+
+        A link stays as it is if `write` returns None for it.
+        """
 
         def relocate(link: str, raw: bool) -> str:
             target = self.target(link, file, raw)
@@ -112,7 +124,7 @@ class Layout:
         return relocate
 
     def address(self, url: str, holder: str) -> str:
-        """How the file at the URL `holder` writes a link to `url`: absolute where the site's URL is known."""
+        """Return a link to `url` for use in the file at the URL `holder`. It is absolute if `site_url` is known."""
         from urllib.parse import urljoin
 
         if self.site_url:
@@ -121,7 +133,7 @@ class Layout:
 
 
 def _path_and_tail(link: str) -> tuple[str, str] | None:
-    """None if it has a scheme or a host."""
+    """Split a link into its path and the rest. Return None if it is empty, malformed, or has a scheme or host name."""
     from urllib.parse import urlsplit
 
     try:
@@ -132,6 +144,7 @@ def _path_and_tail(link: str) -> tuple[str, str] | None:
 
 
 def _join(folder: str, path: str) -> str:
+    """Join and normalise two URL paths, and keep the trailing slash if `path` refers to a folder."""
     joined = posixpath.normpath(posixpath.join(folder, path))
     if joined == ".":
         return ""

@@ -1,4 +1,4 @@
-"""What a navigation says of pages: their titles, their order, and the section that each stands in."""
+"""The titles, order and sections that a site's navigation assigns to its pages."""
 
 import posixpath
 import re
@@ -8,19 +8,26 @@ from typing import Any, NamedTuple
 from mdsel_ext.text.urls import is_page
 from mdsel_ext.text.words import normal_form, one_line
 
+# The sections for pages at the top of the navigation, and for pages that it does not list.
 TOP_LEVEL, NOT_IN_NAV = "Pages", "Other pages"
 
 
 class NavEntry(NamedTuple):
+    """A page's place in the navigation."""
+
     file: str
     section: str
     title: str | None = None
     description: str | None = None
-    is_kept: bool = False  # whether it stays as an earlier run published it
+    is_kept: bool = False  # Whether the page stays as an earlier run published it.
 
 
 def listing(nav: Any, files: Iterable[str], metas: Mapping[str, Mapping[str, Any]]) -> list[NavEntry]:
-    """`nav` is as a config writes it: files, lists, and mappings from a title to either."""
+    """Return an entry for each file, in the order of the navigation, with its title and description.
+
+    `nav` is the config's setting: a file, a list, or a mapping from a title to either. `metas` holds each file's front
+    matter, which supplies the description, and the title if the navigation has none.
+    """
     listed = []
     for item in _in_order(nav, files):
         title, description = (metas.get(item.file, {}).get(key) for key in ("title", "description"))
@@ -30,12 +37,16 @@ def listing(nav: Any, files: Iterable[str], metas: Mapping[str, Mapping[str, Any
 
 
 def titles_in(nav: Any) -> dict[str, str]:
-    """By file. Of a page that it lists twice, the first."""
+    """Return the titles in a navigation, by file. If a page has several titles, the first is used."""
     items = reversed(list(_flatten(nav)))
     return {normal_form(posixpath.normpath(item.file)): one_line(str(item.title)) for item in items if item.title}
 
 
 def _in_order(nav: Any, files: Iterable[str]) -> list[NavEntry]:
+    """Return an entry for each file: first the files that `nav` lists, then the rest in MkDocs' default order.
+
+    Without a navigation, each top-level folder becomes a section.
+    """
     ordered = sorted(files, key=_default_order)
     if not nav:
         return [NavEntry(file, title_from_name(file.split("/")[0]) if "/" in file else TOP_LEVEL) for file in ordered]
@@ -48,11 +59,13 @@ def _in_order(nav: Any, files: Iterable[str]) -> list[NavEntry]:
 
 
 def _default_order(file: str) -> tuple[list[str], bool, str]:
+    """Return a sort key that orders files by folder, with each folder's index page first."""
     *folders, name = file.split("/")
     return folders, posixpath.splitext(name)[0] not in ("index", "README"), name
 
 
 def _flatten(item: Any, section: str | None = None, title: str | None = None) -> Iterator[NavEntry]:
+    """Yield an entry for each file or URL in a navigation item. Its section is the outermost one that contains it."""
     if isinstance(item, str):
         yield NavEntry(item, section or TOP_LEVEL, title)
     elif isinstance(item, list):
@@ -64,7 +77,7 @@ def _flatten(item: Any, section: str | None = None, title: str | None = None) ->
 
 
 def title_from_name(path: str) -> str:
-    """What MkDocs calls a page or a folder that has no title."""
+    """Return the title that MkDocs derives from the name of a page or a folder."""
     if path in ("index.md", "README.md"):
         return "Home"
     name = posixpath.basename(posixpath.splitext(path)[0] if is_page(path) else path)

@@ -1,4 +1,7 @@
-"""What a config and front matter say that a site withholds. A built page, where there is one, knows better."""
+"""Deciding from the config and the front matter which content a site keeps private.
+
+Where a page has been built, its HTML is more reliable than these rules.
+"""
 
 import os
 import re
@@ -11,13 +14,16 @@ from mdsel_ext.site.config import SiteConfig, patterns
 from mdsel_ext.site.plugins import enabled
 from mdsel_ext.text.front_matter import read_header
 
+# A `{% raw %}` block, whose content Jinja does not evaluate.
 _RAW = re.compile(r"(?s)\{%-?\s*raw\s*-?%\}.*?\{%-?\s*endraw\s*-?%\}")
+# A Jinja statement that can hide the text inside it, or a Jinja comment.
 _BRANCH = re.compile(r"\{%[-+]?\s*(?:if|for|macro|set|block|call|filter)\b|\{#\s(?s:.*?)#\}")
+# Any Jinja expression or statement.
 TEMPLATE = re.compile(r"\{\{.+?\}\}|\{%(?s:.+?)%\}")
 
 
 def meta_of(site: SiteConfig, file: str, header: str, dependencies: Dependencies) -> dict[str, Any]:
-    """A page's front matter, over that of the `.meta.yml` files in the folders above it."""
+    """Return a page's front matter, merged over the defaults from the `.meta.yml` files in the folders above it."""
     names = (options[key] for plugin, options in enabled(site) if (key := plugin.meta_file_option) in options)
     name = next(names, ".meta.yml")
     folders = [] if file.startswith("../") else file.split("/")
@@ -27,20 +33,23 @@ def meta_of(site: SiteConfig, file: str, header: str, dependencies: Dependencies
         if dependencies.is_file(path):
             text = decode(dependencies.read(path, path), path).removeprefix("---\n")
             values = read_header(f"---\n{text}\n---\n")
-            # One that cannot be read may have been meant to hide its folder.
+            # A file that cannot be parsed may have been meant to hide its folder, so the folder is hidden.
             meta.update(values if values or not re.search(r"(?m)^\s*[^#\s]", text) else {"mdsel": False})
     return {**meta, **read_header(header)}
 
 
 def opts_out(options: Mapping[str, Any], file: str, meta: Mapping[str, Any]) -> bool:
-    """Whether the plugin's options or the page itself keep it out of the published files."""
+    """Return whether a page's front matter or the plugin's option `exclude` keeps it out of the published files."""
     if str(meta.get("mdsel")).lower() == "false" or str(meta.get("draft")).lower() == "true":
         return True
     return bool(options.get("exclude")) and patterns("\n".join(options["exclude"])).match_file(file)
 
 
 def lock_of(site: SiteConfig, meta: Mapping[str, Any]) -> str | None:
-    """What protects the page, by the rules of encryptcontent. Pages that one key opens have the same."""
+    """Return a name for the key that protects a page, by the rules of encryptcontent, or None if it is unprotected.
+
+    Pages that the same key unlocks get the same name.
+    """
     for plugin, options in enabled(site):
         if plugin.lock:
             return plugin.lock(options, meta)
@@ -48,5 +57,5 @@ def lock_of(site: SiteConfig, meta: Mapping[str, Any]) -> str | None:
 
 
 def has_branches(text: str) -> bool:
-    """Whether, as a template, it may leave out some of its own text."""
+    """Return whether a text, when evaluated as a Jinja template, may leave out part of itself."""
     return "{" in text and bool(_BRANCH.search(_RAW.sub("", text)))

@@ -12,7 +12,7 @@ from mdsel_ext.text.urls import PAGE_SUFFIXES, is_image
 
 
 class SiteLayout(Layout):
-    """Where a site's pages are, as far as its config tells."""
+    """A layout that follows the exclusions and the plugins in a site's config."""
 
     def __init__(self, site: SiteConfig, is_file: Callable[[str], bool] = os.path.isfile) -> None:
         super().__init__(site.docs_dir, site.site_url, site.use_directory_urls, is_file)
@@ -26,14 +26,17 @@ class SiteLayout(Layout):
         return super().is_built(file) and not self.is_left_out(file) and self.why_url_is_unknown(file) is None
 
     def is_left_out(self, file: str) -> bool:
-        """Whether the site means not to build it."""
+        """Return whether the config keeps this file out of the build, as an excluded file or a draft."""
         site = self.site
         if site.excludes(file) or (site.draft_docs and patterns(site.draft_docs).match_file(file)):
             return True
         return any(plugin.excludes(options)(file) for plugin, options in enabled(site) if plugin.excludes)
 
     def why_url_is_unknown(self, file: str) -> str | None:
-        """Why a page is not where `url_of` says, if it is not."""
+        """Return the reason why a page is not at the URL that `url_of` returns, or None if it is there.
+
+        The reason is a clause for a message that has already named the page.
+        """
         for name in sorted(self.site.plugins):
             if (moves_page := traits_of(name).moves_page) and moves_page(self.site.plugins[name], file):
                 return f"only the {name} plugin knows its URL"
@@ -41,7 +44,7 @@ class SiteLayout(Layout):
         return None if winner == file else f"it has the same URL as {winner}"
 
     def _pages_with_same_url(self, file: str) -> Iterator[str]:
-        """The pages with its URL, itself included."""
+        """Yield each page that would be built at this page's URL, including the page itself."""
         stem = posixpath.splitext(file)[0]
         folder, name = posixpath.split(stem)
         base = folder if name in ("index", "README") else stem
@@ -66,5 +69,8 @@ class SiteLayout(Layout):
 
 
 def _precedence(file: str) -> tuple[int, bool, str]:
-    """MkDocs drops a README beside an index page. Otherwise the page that it writes last stays."""
+    """Return a sort key that is greatest for the page that MkDocs keeps when several have the same URL.
+
+    MkDocs drops a README that is next to an index page. Otherwise, the page that it writes last remains.
+    """
     return file.count("/"), not posixpath.basename(file).startswith("README."), file

@@ -1,1 +1,1 @@
-"""Where pages come from: one protocol, and what supplies it."""
+"""The sources of pages: the `PageSource` protocol, its implementations, and the cache that they share."""

@@ -1,4 +1,4 @@
-"""The cache of parsed pages and configs. Whatever goes wrong with it costs time and nothing else."""
+"""The cache of parsed pages, configs and downloads. A failure of the cache only slows mdsel down."""
 
 import json
 import os
@@ -26,6 +26,7 @@ _DROP_OLDEST = "DELETE FROM records WHERE key IN (SELECT key FROM records ORDER 
 
 
 def cache_folder() -> str:
+    """Return `$MDSEL_CACHE_DIR`, or else mdsel's folder in the user's cache folder."""
     if folder := os.environ.get("MDSEL_CACHE_DIR"):
         return os.path.abspath(folder)
     from platformdirs import user_cache_dir
@@ -35,12 +36,13 @@ def cache_folder() -> str:
 
 @cache
 def environment() -> str:
-    """A digest of the versions of Python, this package and all that is installed beside it."""
+    """Return a digest of the versions of Python, this package and every other installed package."""
     versions = {sys.version, __version__}
     for folder in sys.path:
         with suppress(OSError):
             versions.update(name for name in os.listdir(folder) if name.endswith(".dist-info"))
-    # An install from a clone changes without a new version: all at once, or file by file if it is editable.
+    # An installation from a clone can change without a new version number, so the times of its files count too.
+    # A regular installation changes all at once, so its top folder is enough. An editable one changes file by file.
     package = os.path.dirname(os.path.dirname(__file__))
     is_editable = os.path.basename(os.path.dirname(package)) != "site-packages"
     for folder, subfolders, names in os.walk(package):
@@ -50,7 +52,7 @@ def environment() -> str:
 
 
 def pack(record: Any) -> bytes:
-    """Compressed, for the size and because zlib's checksum shows damage that SQLite does not see."""
+    """Serialise a record as compressed JSON. This saves space, and the checksum finds damage that SQLite misses."""
     return zlib.compress(json.dumps(record, separators=(",", ":")).encode(), 1)
 
 
@@ -59,7 +61,7 @@ def unpack(packed: bytes) -> Any:
 
 
 def connect(path: str | None, schema: str) -> sqlite3.Connection:
-    """A database in the cache folder, or in memory for None."""
+    """Open the SQLite database at `path`, or one in memory if `path` is None, and apply the schema."""
     if path:
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
     database = sqlite3.connect(path or ":memory:", timeout=2, isolation_level=None, check_same_thread=False)
@@ -72,7 +74,7 @@ def connect(path: str | None, schema: str) -> sqlite3.Connection:
 
 
 def discard_if_damaged(path: str | None, error: Exception) -> None:
-    """Remove a database, unless all that is wrong is that it is busy or out of reach."""
+    """Delete a database after an error, unless it is only busy or inaccessible, or the disk is full."""
     temporary = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL")
     if path and not isinstance(error, OSError) and not getattr(error, "sqlite_errorname", "").startswith(temporary):
         for file in (path, f"{path}-journal"):
@@ -81,7 +83,11 @@ def discard_if_damaged(path: str | None, error: Exception) -> None:
 
 
 class Cache:
-    """In `folder`; or, for None, in memory and for as long as this object lives."""
+    """A store of packed records, each with the facts that it depends on.
+
+    The records are kept in a database in `folder`. If `folder` is None, they are kept in memory for as long as this
+    object lives.
+    """
 
     def __init__(self, folder: str | None) -> None:
         self.folder = folder
@@ -101,7 +107,10 @@ class Cache:
         return self._database
 
     def _handle_failure(self, error: Exception) -> None:
-        """After a second failure, go on in memory rather than wait for the file each time."""
+        """Close the database after an error, and delete it if it is damaged.
+
+        After a second failure, `_open` uses a database in memory, so that mdsel does not wait for the file each time.
+        """
         self._failures += 1
         if self._database:
             self._database.close()
@@ -109,14 +118,14 @@ class Cache:
         discard_if_damaged(self._path, error)
 
     def get(self, key: str, watch: Watch) -> bytes | None:
-        """The packed record, if all that it was made from is unchanged."""
+        """Return the packed record for a key, or None if there is none or one of its facts has changed."""
         with self._lock:
             try:
                 row = self._open().execute("SELECT used, facts, record FROM records WHERE key = ?", (key,)).fetchone()
                 if row is None or not watch.is_current(json.loads(row[1])):
                     return None
-                zlib.decompress(row[2])
-                if row[0] < time.time() - _DAY:
+                zlib.decompress(row[2])  # This verifies the checksum.
+                if row[0] < time.time() - _DAY:  # The time of last use is updated at most once a day.
                     self._unwritten.append((key, int(time.time()), row[1], row[2]))
                 return bytes(row[2])
             except (sqlite3.Error, OSError, zlib.error, ValueError, TypeError, AttributeError) as error:
@@ -124,12 +133,14 @@ class Cache:
                 return None
 
     def put(self, key: str, facts: Facts, packed: bytes) -> None:
+        """Queue a record for writing. `get` does not find it until the queue has been flushed."""
         with self._lock:
             self._unwritten.append((key, int(time.time()), json.dumps(facts), packed))
             if len(self._unwritten) >= _BATCH_SIZE:
                 self.flush()
 
     def flush(self) -> None:
+        """Write the queued records, and drop the least recently used ones while the database is too large."""
         with self._lock:
             rows, self._unwritten = self._unwritten, []
             if not rows:
@@ -146,6 +157,7 @@ class Cache:
 
 
 def _bytes_used(database: sqlite3.Connection) -> int:
+    """Return the size of a database without its free pages."""
     pragmas = ("page_count", "freelist_count", "page_size")
     pages, free, size = (database.execute(f"PRAGMA {name}").fetchone()[0] for name in pragmas)
     return int((pages - free) * size)

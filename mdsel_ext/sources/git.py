@@ -1,4 +1,4 @@
-"""A project's files at a revision, from git itself. Neither its working tree nor its index is touched."""
+"""Reading a project's history with git, without touching the working tree or the index."""
 
 import os
 import subprocess
@@ -8,19 +8,24 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.text.words import one_line
 
 _MAX_COMMITS = 100
+# These options stop git from refreshing the index, and from running the repository's hooks or file monitor.
 _GIT = ("git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-c", f"core.hooksPath={os.devnull}")
 
 
 class Repository:
+    """The git repository that contains a path. `top` is the real path of its top folder."""
+
     def __init__(self, path: str) -> None:
-        """The one that has this path."""
         self.top = os.path.realpath(path)
         while not os.path.isdir(self.top):
             self.top = os.path.dirname(self.top)
         self.top = os.path.realpath(self._run("rev-parse", "--show-toplevel").rstrip("\n"))
 
     def ends_of(self, revisions: str) -> tuple[str, str | None]:
-        """Of REV, REV..REV or REV...REV, as `git diff` takes them. None is the working tree."""
+        """Return the old and the new revision of REV, REV..REV or REV...REV, which mean what they do in `git diff`.
+
+        The new revision is None for the working tree.
+        """
         old, dots, new = revisions.partition("..." if "..." in revisions else "..")
         if not dots:
             return old, None
@@ -28,7 +33,7 @@ class Repository:
         return (self._run("merge-base", self._commit(old), self._commit(new)).strip() if dots == "..." else old), new
 
     def check_out(self, revision: str, folder: str, into: str) -> None:
-        """What the revision has under a folder of the repository, at the same path under `into`."""
+        """Write a revision's files under one folder of the repository to the same relative paths under `into`."""
         variables = {"GIT_INDEX_FILE": os.path.join(into, ".index"), "GIT_LFS_SKIP_SMUDGE": "1"}
         commit = self._commit(revision)
         self._run("-c", "core.splitIndex=false", "read-tree", "--no-sparse-checkout", commit, **variables)
@@ -36,18 +41,20 @@ class Repository:
         self._run("checkout-index", "-z", "--stdin", f"--prefix={into}/", stdin=names, **variables)
 
     def former_lines(self, path: str) -> list[str]:
-        """Those that a file has lost, in its latest commits or since."""
+        """Return the lines that were removed from a file in its latest commits or in uncommitted changes."""
         plain = ("--no-color", "--no-ext-diff", "--no-textconv", "-U0")
         patches = self._run("diff", *plain, "HEAD", "--", path)
         patches += self._run("log", f"-{_MAX_COMMITS}", "-p", *plain, "--", path)
         return [line[1:].rstrip("\r") for line in patches.split("\n") if line.startswith("-")]
 
     def _commit(self, revision: str) -> str:
+        """Return the hash of the commit that a revision names."""
         with suppress(MdselError):
             return self._run("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").strip()
         raise MdselError("GIT_FAILED", f"Git cannot find the revision {revision}. Check its name, or fetch it first.")
 
     def _run(self, *arguments: str, stdin: str = "", **variables: str) -> str:
+        """Run git with extra environment variables, and return its output. Raise MdselError if it fails."""
         command, env = [*_GIT, *arguments], os.environ | variables
         try:
             process = subprocess.run(command, cwd=self.top, env=env, input=os.fsencode(stdin), capture_output=True)

@@ -1,4 +1,4 @@
-"""Some of a source's pages."""
+"""Restricting a source to some of its pages."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
@@ -13,6 +13,8 @@ Patterns = str | Iterable[str] | None
 
 
 class FilteredPages(Pages):
+    """A view of a source that has only the pages in `entries`."""
+
     def __init__(self, source: PageSource, entries: Mapping[str, Entry]) -> None:
         self._source = source
         self._entries = entries
@@ -21,7 +23,7 @@ class FilteredPages(Pages):
         page = self._source.get(namespace, file)
         if page and page.namespace in self._entries:
             return page
-        # Where several sites have a file of one name, its namespace is longer than that.
+        # Where several sites have a file of the same name, its namespace is longer, so look the file's name up too.
         names = [name for name, entry in self._entries.items() if namespace_of(entry.file) == namespace]
         return self._source.get(names[0]) if len(names) == 1 else None
 
@@ -36,7 +38,10 @@ class FilteredPages(Pages):
 
 
 def by_patterns(source: PageSource, include: Patterns, exclude: Patterns) -> Pages:
-    """As in `.gitignore`, from the docs folder. Without any, it is the source itself."""
+    """Return the pages that match `include` and do not match `exclude`, or the source itself if both are empty.
+
+    The patterns have the syntax of `.gitignore`, and are relative to the docs folder.
+    """
     included, excluded = ("\n".join([item] if isinstance(item, str) else item or ()) for item in (include, exclude))
     if not (included or excluded):
         return source

@@ -1,4 +1,4 @@
-"""Choosing the source for what a user names."""
+"""Choosing and opening the right kind of source for the paths or the URL that a user passes."""
 
 import os
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from mdsel_ext.sources.protocol import PageSource
 
 
 class Opener(NamedTuple):
-    """For an operation that decides itself what to open."""
+    """The options for opening sources, for an operation that decides by itself which paths to open."""
 
     reading: ReadOptions
     use_cache: bool
@@ -21,6 +21,7 @@ class Opener(NamedTuple):
 
 
 def open_source(paths: Sequence[str], reading: ReadOptions, use_cache: bool) -> PageSource:
+    """Return a SnapshotSource for a URL or a `.json` file, and a FileSource for any other paths."""
     cache = Cache(cache_folder() if use_cache else None)
     published = [
         path for path in paths if _is_url(path) or (path.lower().endswith(".json") and not os.path.isdir(path))
@@ -46,7 +47,10 @@ def _is_url(path: str) -> bool:
 
 
 def _folder_and_index(url: str) -> tuple[str, str | None]:
-    """A URL names the index, the site's folder, or the home page or llms.txt in it."""
+    """Split a URL into the URL of the site's folder and the name of its index, or None if it names no index.
+
+    The URL may point to the index, to the site's folder, or to the `index.html` or `llms.txt` in that folder.
+    """
     from urllib.parse import unquote, urlsplit
 
     try:

@@ -1,4 +1,4 @@
-"""What the operations ask of any source of pages."""
+"""The interface that operations use to read from any source of pages."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple, Protocol
@@ -15,26 +15,26 @@ class Entry(NamedTuple):
 
     namespace: str
     path: str
-    display_path: str  # the path as the user would write it
-    file: str  # relative to the site's docs folder
+    display_path: str  # The path as the user would write it.
+    file: str  # The path relative to the site's docs folder.
     site: SiteConfig
-    data: bytes | None = None  # its text, if that is not in the file at `path`
-    prepared: str | None = None  # Its Markdown after a host's plugins have changed it.
+    data: bytes | None = None  # The page's content, if it is not to be read from `path`.
+    prepared: str | None = None  # The page's Markdown after a host's plugins have changed it.
 
 
 class Root(NamedTuple):
-    """A path that the user named, and that could be opened."""
+    """A path that the user passed and that could be opened."""
 
     path: str
     display_path: str
     site: SiteConfig
-    page: Entry | None = None  # if it is one page
-    is_published: bool = False  # whether it is a snapshot or a URL
-    is_project: bool = False  # whether it is a whole project, and not just a folder of its pages
+    page: Entry | None = None  # The page, if the path is a single page.
+    is_published: bool = False  # Whether the path is a snapshot or a URL.
+    is_project: bool = False  # Whether the user passed a whole project, and not just a folder of its pages.
 
 
 class Revision(NamedTuple):
-    """A page's version, which costs less to get than the page."""
+    """A page's version, which is cheaper to get than the page, and a function that returns the page."""
 
     namespace: str
     version: str
@@ -42,53 +42,59 @@ class Revision(NamedTuple):
 
 
 class PageSource(Pages, Protocol):
-    """Any thread may call any of this. A page that cannot be read is an error of `get`, and missing from streams."""
+    """A set of pages that are read on demand. All members may be used from any thread.
+
+    If a page cannot be read, `get` raises its error, and streams skip the page.
+    """
 
     roots: list[Root]
-    path_errors: list[MdselError]
-    path_warnings: list[str]
+    path_errors: list[MdselError]  # The errors from opening the paths and listing their pages.
+    path_warnings: list[str]  # The warnings from opening the paths and listing their pages.
 
     @property
     def errors(self) -> list[MdselError]:
-        """Those of the paths, and of the pages read so far."""
+        """The errors of the paths, and of the pages that have been read so far."""
 
     @property
     def warnings(self) -> list[str]:
-        """Those of the paths, and of the pages read so far."""
+        """The warnings about the paths, and about the pages that have been read so far."""
 
     def entries(self) -> Mapping[str, Entry]:
-        """By namespace."""
+        """Return the entry of every page, by namespace."""
 
-    def stream(self, entries: Iterable[Entry] | None = None) -> Iterator[Page]: ...
+    def stream(self, entries: Iterable[Entry] | None = None) -> Iterator[Page]:
+        """Yield the readable pages of `entries` in order, or all readable pages by default."""
 
-    def revisions(self) -> Iterator[Revision]: ...
+    def revisions(self) -> Iterator[Revision]:
+        """Yield the revision of each page, and skip the pages that are found to be unreadable."""
 
     def page_at(self, site: SiteConfig, file: str) -> Page | None:
-        """A page of a site by its path from the docs folder, though it be none of the entries."""
+        """Return a site's page by its path relative to the docs folder, even if it is not one of the entries."""
 
     def parse_edited(self, entry: Entry, source: Source) -> Page:
-        """The page of a source that was made from this one's, by the rules of its site."""
+        """Parse an edited copy of a page's source by the rules of the page's site."""
 
     def unreadable(self) -> set[str]:
-        """The namespaces of the pages that have failed so far."""
+        """Return the namespaces of the pages that have failed to load so far."""
 
     def keep_pages(self) -> None:
-        """From now on, hold on to what is streamed. Otherwise only the pages that `get` gave stay in memory."""
+        """Keep streamed pages in memory from now on. By default, only pages that are requested singly are kept."""
 
     def index_path(self, kind: str) -> str | None:
-        """Where an index of these pages can be kept between runs, if anywhere."""
+        """Return the path at which an index of these pages can be kept between runs, or None if caching is off."""
 
     def refreshed(self) -> "PageSource":
-        """This source if nothing that it has read has changed, and otherwise a new one."""
+        """Return this source if nothing that it has read has changed, and otherwise a new one."""
 
     @property
     def is_published(self) -> bool:
-        """Whether the pages are those of a snapshot or a URL."""
+        """Whether the pages come from a snapshot or a URL."""
         return any(root.is_published for root in self.roots)
 
     def namespaces(self) -> Collection[str]:
         return self.entries()
 
     def readable(self) -> list[str]:
+        """Return the namespaces of the pages that have not failed to load so far."""
         unreadable = self.unreadable()
         return [namespace for namespace in self.entries() if namespace not in unreadable]

@@ -1,1 +1,1 @@
-"""Pages from Markdown files: finding them, their configs, and parsing them."""
+"""The source for Markdown files, which finds the files and their configs, and parses them."""

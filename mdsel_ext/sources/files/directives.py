@@ -1,4 +1,4 @@
-"""Lines that only a build expands, by the plugins and extensions that a site has."""
+"""Finding directives: the lines that a site's plugins or extensions expand only during a build."""
 
 import re
 from functools import lru_cache
@@ -7,19 +7,24 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.plugins import in_family, is_macros_extension, templating_plugins
 
+# A Jinja expression, or the start of a Jinja statement.
 _TEMPLATE = r"\{\{.+?\}\}|\{%"
+# The opening line of a fence whose option `exec` is on.
 _EXEC_FENCE = r"""^[>\s]*(?:```|~~~).*\bexec=["']?(?:1|yes|on|true)"""
 _CODE_SPAN = re.compile(r"(`+).+?\1")
 
 
 def has_known_directives(extension: str) -> bool:
-    """Whether the lines that it would have changed are found here, so that skipping it needs no other warning."""
+    """Return whether `directives_of` finds the lines that an extension would change.
+
+    If such an extension is skipped, only the pages with directives need a warning.
+    """
     has_patterns = any(plugin.directive or plugin.include for plugin in in_family([extension]))
     return has_patterns or is_macros_extension(extension)
 
 
 def directives_of(page: Page, site: SiteConfig) -> list[int]:
-    """Indexes into its source's lines."""
+    """Return the index of each line of a page's source that has a directive."""
     anywhere, in_prose = _patterns((*site.plugins, *(site.extensions or ())), bool(templating_plugins(site)))
     indexes = []
     for index, line in enumerate(page.source.lines if anywhere or in_prose else ()):
@@ -32,6 +37,10 @@ def directives_of(page: Page, site: SiteConfig) -> list[int]:
 
 @lru_cache(maxsize=64)
 def _patterns(names: tuple[str, ...], has_templates: bool) -> tuple[re.Pattern[str] | None, re.Pattern[str] | None]:
+    """Return two patterns for these plugins and extensions: for directives anywhere, and for those only in prose.
+
+    A pattern is None if there are no directives of its kind.
+    """
     plugins = in_family(names)
     anywhere = [plugin.include for plugin in plugins if plugin.include]
     anywhere += [_EXEC_FENCE for plugin in plugins if plugin.exec_languages]

@@ -1,4 +1,4 @@
-"""From the paths that a user names to pages with namespaces."""
+"""Finding the pages under the paths that a user passes, with the config and the namespace of each."""
 
 import os
 import sys
@@ -15,19 +15,25 @@ from mdsel_ext.sources.protocol import Entry, Root
 from mdsel_ext.text.urls import is_page, namespace_of
 
 _YAML_NAMES = [f"{host}.{suffix}" for host in ("properdocs", "mkdocs", "zensical") for suffix in ("yml", "yaml")]
-CONFIG_NAMES = ("zensical.toml", *_YAML_NAMES)
+CONFIG_NAMES = ("zensical.toml", *_YAML_NAMES)  # These are in order of preference.
 
+# Given a config's path and its display path, this returns the site.
 ReadConfig = Callable[[str, str], SiteConfig]
 
 
 def pages_of_site(site: SiteConfig, watch: Watch, trust: bool) -> Iterable[Entry]:
+    """Return an entry for each page in a site's docs folder."""
     discovery = Discovery(watch, trust, lambda path, display_path: site, config=False)
     discovery.roots.append(Root(site.docs_dir, "", site))
     return discovery.entries().values()
 
 
 class Discovery:
-    """Folders are walked only when `entries` is asked for. `config` is one config for every path, or False for none."""
+    """A search for the pages under some paths. Folders are not walked until `entries` is called.
+
+    `config` is the path of one config for all paths, True to look for each path's own config, or False to use none.
+    Without `trust`, symlinks and `docs_dir` must stay inside the project.
+    """
 
     def __init__(self, watch: Watch, trust: bool, read_config: ReadConfig, config: str | bool, host: str = "") -> None:
         self.roots: list[Root] = []
@@ -37,13 +43,14 @@ class Discovery:
         self._trust = trust
         self._read_config = read_config
         self._config = config
-        # A host's own config comes first, and then the one that they all read.
+        # The host's own config is preferred, and then mkdocs.yml, which every host reads.
         preferred = [name for start in (host, "mkdocs") for name in CONFIG_NAMES if host and name.startswith(start)]
         self._config_names = list(dict.fromkeys([*preferred, *CONFIG_NAMES]))
         self._sites: dict[str, SiteConfig] = {}
         self._entries: dict[str, Entry] | None = None
 
     def open(self, paths: Iterable[str]) -> None:
+        """Add a root for each path, or an error if the path cannot be opened."""
         for path in paths:
             try:
                 self.roots.append(self._root(path))
@@ -56,14 +63,16 @@ class Discovery:
     def _is_folder(self, path: str) -> bool:
         if os.path.isdir(path):
             return True
-        self._watch.check(f"{FOLDER}:{path}")  # It may yet appear.
+        self._watch.check(f"{FOLDER}:{path}")  # The watch must notice if the folder appears later.
         return False
 
     def _config_in(self, folder: str) -> str | None:
+        """Return the path of the preferred config in a folder, or None if it has none or configs are not looked for."""
         paths = (os.path.join(folder, name) for name in self._config_names) if self._config is True else ()
         return next(filter(self._is_file, paths), None)
 
     def _site(self, config: str, display_path: str) -> SiteConfig:
+        """Return the site of a config file, which is read only once."""
         if config not in self._sites:
             site = self._read_config(config, display_path)
             if not self._trust and not is_inside(site.docs_dir, site.root):
@@ -72,12 +81,14 @@ class Discovery:
         return self._sites[config]
 
     def _site_above(self, folder: str, display_path: str) -> SiteConfig | None:
+        """Return the site of the nearest config in or above a folder, or None if there is none."""
         if config := self._config_in(folder):
             return self._site(config, display_path_of(display_path, config))
         parent = os.path.dirname(folder)
         return None if parent == folder else self._site_above(parent, display_path)
 
     def _root(self, display_path: str) -> Root:
+        """Return the root for one path, which may be a pipe, a folder, a config file or a page."""
         path = os.path.abspath(display_path)
         configured = self._site(os.path.abspath(self._config), self._config) if isinstance(self._config, str) else None
         if display_path == "-" or display_path.startswith(("/dev/fd/", "/dev/stdin")):
@@ -95,7 +106,7 @@ class Discovery:
         if path.lower().endswith((".yml", ".yaml", ".toml")):
             return self._docs_root(self._site(path, display_path), display_path)
         if not self._is_file(path):
-            read_bytes(path, display_path)  # raises the error that says why
+            read_bytes(path, display_path)  # This raises the error that explains why the path is not a file.
         folder = os.path.dirname(path)
         site = configured or self._site_above(folder, display_path) or SiteConfig.of_folder(folder)
         file = relative_path(path, site.docs_dir)
@@ -103,6 +114,7 @@ class Discovery:
         return Root(path, display_path, site, Entry(namespace, path, display_path, file, site))
 
     def _docs_root(self, site: SiteConfig, display_path: str) -> Root:
+        """Return the root for a whole site, which is its docs folder."""
         docs = display_path_of(display_path, site.docs_dir)
         if not self._is_folder(site.docs_dir):
             message = f"{docs}: the docs folder of {site.config_name} does not exist. Create it, or set docs_dir."
@@ -110,7 +122,10 @@ class Discovery:
         return Root(site.docs_dir, docs, site, is_project=True)
 
     def probe(self, namespace: str) -> Entry | None:
-        """The page with this namespace, if it can be told without walking."""
+        """Return the entry for a namespace if it can be found without walking any folder, and otherwise None.
+
+        None does not mean that the page is missing: only `entries` can establish that.
+        """
         if self._entries is not None or len(self.roots) != 1 or self.roots[0].page:
             return None
         root = self.roots[0]
@@ -127,6 +142,7 @@ class Discovery:
         return Entry(namespace, path, display_path, file, site)
 
     def entries(self) -> dict[str, Entry]:
+        """Return the entry of every page, by namespace. The first call walks the folders."""
         if self._entries is None:
             by_path = {entry.path: entry for root in self.roots for entry in self._walk(root)}
             self._entries = self._with_unique_names(list(by_path.values()))
@@ -136,6 +152,7 @@ class Discovery:
         return self._entries
 
     def _walk(self, root: Root) -> Iterator[Entry]:
+        """Yield an entry for each page under a root. Their namespaces may not be unique yet."""
         if root.page:
             yield root.page
             return
@@ -147,6 +164,7 @@ class Discovery:
             folder, prefix = waiting.pop()
             self._watch.check(f"{FOLDER}:{folder}")
             try:
+                # `a.md` comes before `a.markdown`, so that it gets the namespace `a`.
                 items = sorted(os.scandir(folder), key=lambda item: (not item.name.endswith(".md"), item.name))
             except OSError as error:
                 self.errors.append(unreadable(error, os.path.normpath(os.path.join(root.display_path, prefix))))
@@ -172,17 +190,19 @@ class Discovery:
 
     @staticmethod
     def _skips(site: SiteConfig, file: str) -> bool:
-        # A pattern can bring back a file in an excluded folder, so then folders are walked regardless.
+        """Return whether the walk skips a file, or a folder if the path ends with a slash."""
+        # A `!` pattern can include a file in an excluded folder. If there is one, excluded folders are walked too.
         return site.excludes(file) and not (file.endswith("/") and "!" in (site.exclude_docs or ""))
 
     def _is_other_project(self, site: SiteConfig, folder: str) -> bool:
-        """Under a plain folder: a site of its own, or installed packages."""
+        """Return whether a folder holds a separate site or installed packages, and is not inside a configured site."""
         if site.config_name:
             return False
         is_packages = os.path.basename(folder) == "node_modules" or os.path.exists(os.path.join(folder, "pyvenv.cfg"))
         return is_packages or self._config_in(folder) is not None
 
     def _walk_project(self, folder: str, display_path: str) -> Iterator[Entry]:
+        """Yield the pages of the site in a folder, or nothing if the folder has no config."""
         try:
             if config := self._config_in(folder):
                 site = self._site(config, display_path_of(display_path, config))
@@ -191,6 +211,11 @@ class Discovery:
             self.errors.append(error)
 
     def _with_unique_names(self, entries: list[Entry]) -> dict[str, Entry]:
+        """Return the entries by namespace, after lengthening the namespaces that clash.
+
+        Pages in different folders are named by their paths from the folder that they have in common. If that is not
+        enough, the later page keeps its suffix, as `a.markdown` does next to `a.md`.
+        """
         counts = Counter(entry.namespace for entry in entries)
         clashing = [os.path.dirname(entry.path) for entry in entries if counts[entry.namespace] > 1]
         common = _common_folder(clashing) if len(set(clashing)) > 1 else None
@@ -209,7 +234,10 @@ class Discovery:
 
 
 def _should_follow(link: str, folder: str, visited: set[str]) -> bool:
-    """A symlink to a folder is followed once, and never to a folder that holds it."""
+    """Return whether to follow a symlink to a folder, and add its target to `visited`.
+
+    Each target is followed only once, and never if it contains the symlink.
+    """
     target = os.path.realpath(link)
     is_new = target not in visited and not is_inside(folder, target)
     visited.add(target)
@@ -217,6 +245,7 @@ def _should_follow(link: str, folder: str, visited: set[str]) -> bool:
 
 
 def read_pipe(display_path: str) -> bytes:
+    """Read a pipe such as `/dev/fd/3`, or standard input for `-`, within the size limit for files."""
     is_stdin = display_path == "-"
     try:
         with open(sys.stdin.fileno() if is_stdin else display_path, "rb", closefd=not is_stdin) as pipe:
@@ -228,13 +257,16 @@ def read_pipe(display_path: str) -> bytes:
 
 
 def _common_folder(folders: list[str]) -> str:
-    """On Windows, folders on two drives have none. Then it is the top of the first one's drive."""
+    """Return the deepest folder that contains all of these folders.
+
+    On Windows, folders on different drives have none. In that case, return the root of the first folder's drive.
+    """
     drive = os.path.splitdrive(folders[0])[0]
     on_one_drive = all(os.path.splitdrive(folder)[0] == drive for folder in folders)
     return os.path.commonpath(folders) if on_one_drive else drive + os.sep
 
 
 def display_path_of(display_path: str, path: str) -> str:
-    """An absolute path, written as relative if the user's was."""
+    """Return the absolute `path` in the style of the user's `display_path`: as a relative path if that is one."""
     on_another_drive = os.path.splitdrive(path)[0] != os.path.splitdrive(os.getcwd())[0]
     return path if os.path.isabs(display_path) or on_another_drive else os.path.relpath(path)

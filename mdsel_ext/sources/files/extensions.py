@@ -1,4 +1,4 @@
-"""Making a Markdown instance from a site's settings, running only code that is known to be harmless."""
+"""Building Markdown instances from a site's config. Without trust, whatever is unsafe to load is skipped."""
 
 import os
 import sys
@@ -24,29 +24,34 @@ from mdsel_ext.sources.files.directives import has_known_directives
 from mdsel_ext.sources.files.foreign_code import ForeignCode, is_installed_path
 from mdsel_ext.sources.files.icons import with_custom_icons
 
-# These read or write files of the config's choosing.
+# These extensions read or write any file that the config chooses.
 _FILE_EXTENSIONS = ("pymdownx.b64",)
 _HOST_PACKAGES = ("material.extensions.", "zensical.extensions.")
 _KNOWN_PACKAGES = ("markdown.extensions.", "pymdownx.")
+# These options of the code highlighters can make them read or write files.
 _FILE_OPTIONS = ("cssfile", "tagsfile", "pygments_formatter")
 _TRUST_ADVICE = "Pass --trust (trust=True in Python) if you trust this site."
 
 
 class _Skipped(Exception):
-    """A part of the config that is left out, and why."""
+    """Raised to skip part of the config. The message is the reason, worded to follow "because"."""
 
 
 class Extensions:
-    """Those of one site. Its warnings and `dependencies` grow as its instances are built and used."""
+    """The Markdown extensions of one site.
+
+    The warnings and `dependencies` grow as Markdown instances are built and used.
+    """
 
     def __init__(self, site: SiteConfig, trust: bool, watch: Watch) -> None:
-        self._warnings: dict[str, bool] = {}
+        self._warnings: dict[str, bool] = {}  # For each warning, whether it is relevant to every page.
         self.dependencies = Dependencies(watch)
         self._site = site
         self._trust = trust
         self._config_name = site.config_name
         self._listed = DEFAULT_EXTENSIONS if site.extensions is None else site.extensions
         tagged = list(_tagged_values(self._listed))
+        # A bare `!relative` means the page's folder, so each folder then needs its own Markdown instance.
         self.vary_by_folder = any(value[TAG] == "!relative" and not value.get("value") for value in tagged)
         functions = {str(value[TAG]).partition(":")[2] for value in tagged} - {"", *FUNCTIONS, *FACTORIES}
         modules = [module_of(name) for name in self._listed if _should_load(name)]
@@ -56,11 +61,11 @@ class Extensions:
         self._page_folder = site.docs_dir
 
     def running(self) -> AbstractContextManager[None]:
-        """Its instances are built and used inside this."""
+        """Return the context manager inside which the site's Markdown instances must be built and used."""
         return self._foreign.running() if self._foreign else nullcontext()
 
     def build(self, file: str) -> Markdown:
-        """An instance for the page at this path in the docs folder."""
+        """Return a new Markdown instance for the page at this path in the docs folder."""
         self._page_folder = os.path.dirname(os.path.join(self._site.docs_dir, file))
         md = Markdown()
         for name, options in self._listed.items():
@@ -74,7 +79,7 @@ class Extensions:
             except ImportError as error:
                 is_dependency = error.name and not f"{module_of(name)}.".startswith(f"{error.name}.")
                 self._skip(name, _not_installed(f"its dependency {error.name}" if is_dependency else "it"))
-            except Exception as error:  # An extension raises what it likes for options that it does not take.
+            except Exception as error:  # An extension may raise any exception for options that it does not accept.
                 kind = type(error).__name__
                 cause = f"unknown option {error}" if isinstance(error, KeyError) else f"{kind}: {error}"
                 message = f"{self._config_name}: the extension {name} cannot be set up ({cause}). Check its options."
@@ -85,13 +90,15 @@ class Extensions:
         self._warn(f"the extension {name}", reason, is_general=not has_known_directives(name))
 
     def warnings_for(self, has_directives: bool) -> list[str]:
-        """Those that can matter to a page."""
+        """Return the warnings that are relevant to a page, which depends on whether the page has directives."""
         return [warning for warning, is_general in self._warnings.items() if is_general or has_directives]
 
     def _warn(self, what: str, reason: str, is_general: bool = True) -> None:
+        """Record that part of the config was skipped. Unless it `is_general`, only pages with directives report it."""
         self._warnings[f"{self._config_name}: {what} was skipped, because {reason}"] = is_general
 
     def _check_name(self, name: str) -> None:
+        """Raise `_Skipped` if the extension with this name must not be loaded."""
         module, _, attribute = name.partition(":")
         if module.startswith(_HOST_PACKAGES):
             raise _Skipped("it works only inside its site generator. Run `mdsel build` to use it.")
@@ -110,12 +117,13 @@ class Extensions:
             if not (is_installed or is_in_project or (package.isidentifier() and find_spec(package))):
                 raise _Skipped(_not_installed("it"))
             raise _Skipped(f"it could run code or read files. {_TRUST_ADVICE}")
-        # `module:name` is called, and a module holds whatever it imported.
+        # Python-Markdown calls whatever `module:name` refers to, which could be anything that the module imported.
         named = getattr(import_module(module), attribute, None) if attribute else Extension
         if not (isinstance(named, type) and issubclass(named, Extension)):
             raise _Skipped(f"it is not an extension class. {_TRUST_ADVICE}")
 
     def _options(self, name: str, written: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the options to pass to an extension, given those that are written in the config."""
         try:
             options: dict[str, Any] = self._resolve(written)
         except _Skipped as reason:
@@ -134,12 +142,17 @@ class Extensions:
         return options
 
     def _may_read_icon(self, path: str) -> bool:
+        """Return whether an icon or a folder of icons may be read, and add a warning if it may not."""
         if self._trust or not os.path.islink(path) or is_inside(path, self._site.root):
             return True
         self._warn(f"the icon symlink {relative_path(path, self._site.root)}", outside_project("its target").message)
         return False
 
     def _resolve(self, value: Any, key: str = "") -> Any:
+        """Return the value of the option `key` with its tagged values evaluated, at any depth.
+
+        Raise `_Skipped` if the value itself is refused. A refused item inside it is dropped with a warning.
+        """
         if isinstance(value, dict) and TAG in value:
             return self._resolve_tag(value[TAG], value.get("value"))
         if key in FUNCTION_OPTIONS and value and isinstance(value, str):
@@ -160,12 +173,14 @@ class Extensions:
         return resolved if isinstance(value, dict) else list(resolved.values())
 
     def _icon_folder(self, folder: object) -> str:
+        """Return the full path of a folder in `custom_icons`, or raise `_Skipped` if it may not be read."""
         path = os.path.join(self._site.root, str(folder))
         if not self._trust and not is_inside(path, self._site.root):
             raise _Skipped(f"{folder} is outside the project's folder. {_TRUST_ADVICE}")
         return path
 
     def _resolve_tag(self, tag: str, value: Any) -> Any:
+        """Evaluate a value with the tag `!relative` or `!!python/...`, or raise `_Skipped` if that is not allowed."""
         kind, _, name = tag.partition(":")
         if tag == "!relative":
             prefix, _, rest = str(value).partition("/")
@@ -195,23 +210,30 @@ class Extensions:
 
 
 def _not_installed(subject: str) -> str:
+    """Return the reason for skipping something that cannot be imported."""
     return f"{subject} is not installed. Install it in the same environment as mdsel."
 
 
 def _accepts_all(*_: object) -> bool:
-    """Without its validator, a fence with options would be no fence, and its code would be read as Markdown."""
+    """Accept any fence options, in place of a validator that was skipped.
+
+    Without a validator, a fence with options would not be recognised, and its code would be parsed as Markdown.
+    """
     return True
 
 
 def _accepts_exec(language: str, inputs: Mapping[str, str], *_: object) -> bool:
+    """Accept a fence that has the option `exec`, in place of the validator of the plugin that runs such fences."""
     return "exec" in inputs
 
 
 def _should_load(name: str) -> bool:
+    """Return False for the extensions that are skipped silently: mdsel's own, and those that only decorate."""
     return name not in OWN_NAMES and not any(plugin.only_decorates for plugin in in_family([name]))
 
 
 def _tagged_values(value: object) -> Iterator[dict[str, Any]]:
+    """Yield each tagged value inside a config value, at any depth."""
     if isinstance(value, dict) and TAG in value:
         yield value
     if isinstance(value, dict | list):

@@ -1,6 +1,6 @@
-"""Running extensions that this package does not know: a site's own, or any that is installed.
+"""Running extensions that mdsel does not know, whether they belong to the site or are installed.
 
-They may read what they like, so what they read is noted. This is bookkeeping, and no sandbox.
+Such an extension may read any file, so the files that it reads are recorded as dependencies. This is not a sandbox.
 """
 
 import os
@@ -18,44 +18,50 @@ from typing import Any
 from mdsel_ext.dependencies import CONTENT, FOLDER, Dependencies
 
 _MAX_FACTS = 1_000
-# Audit events, as the `sys` module names them.
+# The kind of fact to record for each audit event that reads from the file system.
 _READS = {"open": CONTENT, "os.listdir": FOLDER, "os.scandir": FOLDER}
 
-_thread = threading.local()
-# Modules that are neither installed for good nor a site's cannot be imported again: their files, as first seen.
+_thread = threading.local()  # Its attribute `code` is the ForeignCode that this thread is running, if any.
+# A loose module is neither installed nor part of a site, and is never imported a second time.
+# This maps the file of each loose module to the digest that it had when it was first seen.
 _loose_modules: dict[str, str | None] = {}
 
 
 class ForeignCode:
-    """The modules in a site's folder are its own: no other site sees them, and a new object imports them anew."""
+    """The context in which one site's unknown extensions run.
+
+    With `trust`, the modules in the site's folder can be imported. No other site sees them, and each new ForeignCode
+    imports them again.
+    """
 
     def __init__(self, root: str, trust: bool, dependencies: Dependencies) -> None:
         self._root = root
         self._trust = trust
         self._dependencies = dependencies
         self._modules: dict[str, ModuleType] = {}
-        self._site_paths = [root] if trust else []  # with those that its code adds to `sys.path`
+        self._site_paths = [root] if trust else []  # This includes the folders that the site adds to `sys.path`.
         self._has_checked_loose = False
         _install_audit_hook()
         invalidate_caches()
 
     @contextmanager
     def running(self) -> Iterator[None]:
+        """Make the site's modules importable and record the files that this thread reads, until the block ends."""
         if getattr(_thread, "code", None) is self:
             yield
             return
         imported_before, writes_no_bytecode = set(sys.modules), sys.dont_write_bytecode
         shadowed = {name: sys.modules[name] for name in self._modules.keys() & imported_before}
         sys.modules.update(self._modules)
-        # Bytecode is told from its source by whole seconds, and would litter the project.
+        # Bytecode would litter the project, and Python can miss an edit that is made within a second of it.
         sys.dont_write_bytecode = True
-        # What is installed comes first, and the program's other folders, which may be another site's, last.
+        # Installed packages come first. The program's other folders come last, as they may belong to another site.
         program_paths = list(sys.path)
         installed = [path for path in program_paths if is_installed_path(path)]
         sys.path[:] = [*installed, *self._site_paths, *(path for path in program_paths if path not in installed)]
         outer, _thread.code = getattr(_thread, "code", None), self
         try:
-            # Include extensions start from the working directory, which under a host is the config's.
+            # Include extensions resolve paths from the working directory. In a build, that is the config's folder.
             with chdir(self._root) if self._trust else nullcontext():
                 yield
         finally:
@@ -68,12 +74,16 @@ class ForeignCode:
             _thread.code = outer
 
     def track_module(self, name: str) -> None:
-        """One that the program may have imported by itself, before."""
+        """Record a module's file as a dependency if the module is loose. The program may have imported it earlier."""
         path = getattr(sys.modules.get(name), "__file__", None)
         if path and not is_installed_path(path) and not self._is_site_module(name, path):
             self._track_loose(path)
 
     def _unload_site_modules(self, new: set[str]) -> None:
+        """Move the site's modules from `sys.modules` into this object, and record the `new` ones as dependencies.
+
+        Loose modules are recorded too: the new ones, and on the first call all that the process has seen.
+        """
         for name in sorted(new):
             module = sys.modules[name]
             # A namespace package has no file.
@@ -91,18 +101,20 @@ class ForeignCode:
         self._has_checked_loose = True
 
     def _is_site_module(self, name: str, path: str) -> bool:
-        """A compiled module cannot be imported twice."""
+        """Return whether a module belongs to the site. A compiled one never does: it cannot be imported twice."""
         is_source = path.endswith(".py") or os.path.isdir(path)
         folders = [os.path.join(os.path.abspath(folder), name.partition(".")[0]) for folder in self._site_paths]
         is_in_site = any(path in (top, f"{top}.py") or path.startswith(top + os.sep) for top in folders)
         return is_source and is_in_site and not is_installed_path(path)
 
     def _track_loose(self, path: str) -> None:
+        """Record a loose module's file as a dependency, and prevent caching if it changed after it was first seen."""
         now = self._dependencies.track(CONTENT, path)
         if _loose_modules.setdefault(path, now) != now:
-            self._dependencies.cacheable = False  # The code that runs is older than its file.
+            self._dependencies.cacheable = False  # The running code is older than its file.
 
     def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
+        """Record the file or folder that an audit event reads, unless it cannot affect the result."""
         if event not in _READS or not isinstance(arguments[0], str | os.PathLike):
             return
         path = os.path.abspath(arguments[0])
@@ -117,12 +129,12 @@ class ForeignCode:
 
 @cache
 def _install_audit_hook() -> None:
-    """An audit hook cannot be removed, so there is one, which does nothing outside `running`."""
+    """Install the audit hook, once for the process, since it cannot be removed. It does nothing outside `running`."""
 
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
         code = getattr(_thread, "code", None)
         if code is not None:
-            _thread.code = None
+            _thread.code = None  # Recording a dependency reads the file, which would trigger this hook again.
             try:
                 code.audit(event, arguments)
             finally:
@@ -132,7 +144,7 @@ def _install_audit_hook() -> None:
 
 
 def is_installed_path(path: str) -> bool:
-    """Whether it is part of Python, of an installed package or of this one. The cache knows their versions."""
+    """Return whether a path is part of Python, an installed package or mdsel. Cache keys cover their versions."""
     return os.path.join(path, "").startswith(_installed_folders()) or f"{os.sep}site-packages{os.sep}" in path
 
 

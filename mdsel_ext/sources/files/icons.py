@@ -1,4 +1,8 @@
-"""A site's own icons. Material and Zensical read them once in a process, for all sites, and follow any symlink."""
+"""Loading a site's custom icons.
+
+Material and Zensical read custom icons only once in a process, share them between all sites, and follow any symlink.
+This module replaces their loading.
+"""
 
 import os
 from collections.abc import Callable
@@ -15,7 +19,10 @@ _THEMES = ("material.", "materialx.", "zensical.")
 def with_custom_icons(
     options: dict[str, Any], may_read: Callable[[str], bool], dependencies: Dependencies
 ) -> dict[str, Any]:
-    """The options of `pymdownx.emoji`, with functions that get the icons of `custom_icons` as they are now."""
+    """Return the options of `pymdownx.emoji`, changed so that the icons in `custom_icons` are read afresh.
+
+    The options are returned unchanged unless they have custom icons and use a theme's emoji index.
+    """
     index, generate = options.get("emoji_index"), options.get("emoji_generator")
     nested = options.get("options")
     if not (index and index.__module__.startswith(_THEMES) and isinstance(nested, dict) and nested.get("custom_icons")):
@@ -25,15 +32,17 @@ def with_custom_icons(
         icons = {**_icons_in(folder, may_read, dependencies), **icons}
 
     def custom_index(index_options: dict[str, Any], md: Markdown) -> dict[str, Any]:
+        """Return the theme's emoji index with the site's icons added."""
         theme_index = index(index_options, md)
         emoji = dict(theme_index["emoji"])
         for name, path in icons.items():
-            # An icon of the site's replaces one of the theme's, but no emoji.
+            # A custom icon replaces a theme's icon of the same name, but never an emoji.
             if name not in theme_index["aliases"] and (name not in emoji or "path" in emoji[name]):
                 emoji[name] = {"name": name, "path": path}
         return {**theme_index, "emoji": emoji}
 
     def custom_generator(*arguments: Any) -> Any:
+        """Return the theme's element for an emoji or icon, with the current content of the file for a custom icon."""
         assert generate
         element = generate(*arguments)
         _, name, _, code_points, *_, md = arguments
@@ -48,6 +57,7 @@ def with_custom_icons(
 
 
 def _icons_in(base: str, may_read: Callable[[str], bool], dependencies: Dependencies) -> dict[str, str]:
+    """Return the path of each SVG file under a folder, by short name: `deep/knot.svg` is `:deep-knot:`."""
     icons = {}
     dependencies.track(FOLDER, base)
     visited = {os.path.realpath(base)}

@@ -1,4 +1,4 @@
-"""The one owner of "parse this page of a site, and the pages that it embeds"."""
+"""Parsing a page of a site together with the snippets and pages that it includes."""
 
 import os
 from collections import defaultdict
@@ -26,18 +26,18 @@ from mdsel_ext.sources.files.provider import FileProvider
 from mdsel_ext.sources.protocol import Entry
 from mdsel_ext.text.front_matter import header_of
 
-# Makes a Markdown instance for the page at this path in the docs folder.
+# Given a page's path in the docs folder, this returns a Markdown instance for the page.
 MarkdownFactory = Callable[[str], Markdown]
 
-_MAX_KEPT = 200
+_MAX_KEPT = 200  # The number of embedded pages that are kept for later pages to embed.
 # A site's modules and the state of some extensions belong to the process, so one thread parses at a time.
 _parsing = RLock()
 
 
 class SiteParser(EmbedParser):
-    """Parses the pages that `files` provides, and expands their snippets and embeds.
+    """A parser for the pages that `files` provides, which also expands their snippets and embeds.
 
-    It makes Markdown instances from the site's config, unless a running program supplies them through `build`. That
+    It builds Markdown instances from the site's config, unless a running program supplies them through `build`. That
     program has already run the site's code, so snippets may then read any file. Embeds still stay in the project.
 
     It keeps the pages that it reads for embeds. Make a new parser once `files.watch` reports a change.
@@ -49,7 +49,7 @@ class SiteParser(EmbedParser):
         self._build = build
         self._extensions = Extensions(files.site, files.trust, files.watch)
         self._expander = Expander(self, files)
-        # By the folder that they are for. A page that embeds another needs a second while the first is busy.
+        # The parsers that are not in use, by folder. An embed needs a second parser while the first is busy.
         self._idle: dict[str, list[Parser]] = defaultdict(list)
         self._embedded: dict[str, tuple[Page, Dependencies]] = {}
         self._files_by_pin: dict[str, list[str]] | None = None
@@ -82,9 +82,10 @@ class SiteParser(EmbedParser):
         return self._with_provenance(page), dependencies
 
     def expand_embeds(self, source: Source, dependencies: Dependencies) -> Source:
+        """Return a source with its embeds expanded, and add the files that they read to `dependencies`."""
         with _parsing:
             if self._embedded and not self._expander.is_busy:
-                # A page with an embed that failed may have failed only as part of a cycle.
+                # A page with a failed embed is not reused, because the embed may have failed only as part of a cycle.
                 kept = [(file, parsed) for file, parsed in self._embedded.items() if self.files.may_reuse(*parsed)]
                 self._embedded = dict(kept[-_MAX_KEPT:])
             return self._expander.expand(source, dependencies)
@@ -94,12 +95,13 @@ class SiteParser(EmbedParser):
             return self._with_provenance(parser.parse(source, Dependencies(self.watch)))
 
     def parse_edited(self, source: Source) -> Page:
-        """Of a source with Markdown that was made from HTML, whose headings keep their ids on any site."""
+        """Parse a source that has Markdown converted from HTML. Its `{#id}` attributes work on any site."""
         with _parsing, self._extensions.running():
             parser = self._new_parser(source.file, plain=True, with_ids=True)
             return self._with_provenance(parser.parse(source, Dependencies(self.watch)))
 
     def render(self, page: Page) -> Rendering:
+        """Parse a page again with all of the site's formatting, and return its HTML rendering."""
         with _parsing, self._extensions.running():
             source = page.before_generation or page.source
             parser = self._new_parser(page.file, plain=False, with_ids=source.has_made_ids)
@@ -110,7 +112,7 @@ class SiteParser(EmbedParser):
 
     @contextmanager
     def _parser(self, file: str) -> Iterator[Parser]:
-        """One that raised is not used again."""
+        """Lend an idle parser that suits this page, or a new one. A parser is not reused after an exception."""
         with _parsing:
             idle = self._idle[os.path.dirname(file) if self._build or self._extensions.vary_by_folder else ""]
             with self._extensions.running():
@@ -120,6 +122,10 @@ class SiteParser(EmbedParser):
             idle.append(parser)
 
     def _new_parser(self, file: str, plain: bool, with_ids: bool = False) -> Parser:
+        """Build a parser for a page. A `plain` one is faster, but its HTML differs from the site's.
+
+        `with_ids` adds the extension attr_list if the site lacks it.
+        """
         folder = None if self.files.trust or self._build else self.site.root
         md = (self._build or self._extensions.build)(file)
         if with_ids and "attr_list" not in md.treeprocessors:
@@ -146,13 +152,14 @@ class SiteParser(EmbedParser):
 
     @cached_property
     def written_pages(self) -> "SiteParser":
-        """A parser of the files as they are, whose own embeds look for no content on other pages."""
+        """A parser for the files as they are on disk. Its embeds do not search other pages for a pin that has moved."""
         on_disk = FileProvider(self.site, self.watch, self.files.trust, self.files.can_trust)
         parser = SiteParser(on_disk, self._words, self._build)
         parser._files_by_pin, parser._extensions = {}, self._extensions
         return parser
 
     def _index_pins(self) -> dict[str, list[str]]:
+        """Return the files that contain each pin on the site. Files that only embed it count if it has no original."""
         originals: dict[str, dict[str, None]] = defaultdict(dict)
         copies: dict[str, dict[str, None]] = defaultdict(dict)
         for file in self.files.on_disk.values():

@@ -1,4 +1,4 @@
-"""The pages under some paths: read as they are asked for, from the cache where it holds."""
+"""The source that reads pages from Markdown files."""
 
 import json
 import os
@@ -30,16 +30,21 @@ _MAX_FORMER_HEADINGS = 100
 
 
 class ReadOptions(NamedTuple):
-    """How files are read."""
+    """The options for reading Markdown files."""
 
-    config: str | bool = True  # one config for every path, or whether to look for each one's own
-    trust: bool = False
-    words: str | None = None
-    own_program: bool = False  # the command and the server may spawn processes and show progress
-    host: str = ""  # whose rules to parse by, if not those that the config implies
+    config: str | bool = True  # The config file for all paths, or whether to look for each path's own.
+    trust: bool = False  # Whether a config may run code and read files outside its folder.
+    words: str | None = None  # How to count words, or None to follow the config.
+    own_program: bool = False  # Whether mdsel is the main program, and so may spawn processes and show progress.
+    host: str = ""  # The site generator whose rules apply, or "" for the one that the config implies.
 
 
 class FileSource(BaseSource):
+    """The pages under some paths. Each is parsed on demand, unless the cache has an up-to-date record of it.
+
+    A record is a parsed page in the packed form that the cache stores and that worker processes return.
+    """
+
     def __init__(self, paths: Sequence[str], cache: Cache, reading: ReadOptions) -> None:
         if reading.words:
             check_choice("words", reading.words, MODES)
@@ -50,11 +55,11 @@ class FileSource(BaseSource):
         self.reading = reading
         self._watch = Watch()
         self._parsers: SiteParsers | None = None
-        self._site_keys: dict[object, str] = {}
+        self._site_keys: dict[object, str] = {}  # Each site's part of its pages' cache keys.
         self._nav_titles: dict[object, dict[str, str]] = {}
         self._by_path: dict[str, Entry] = {}
-        self._unlisted: dict[str, Page] = {}  # by path, those that were read and are none of the entries
-        self._by_display_path: dict[str, Entry] = {}  # by the name that the user would write
+        self._unlisted: dict[str, Page] = {}  # The pages that were read but are not entries, by path.
+        self._by_display_path: dict[str, Entry] = {}  # The entry of each page that has been read.
         discovery = Discovery(self._watch, reading.trust, self._read_config, reading.config, reading.host)
         discovery.open(paths)
         self._discovery = discovery
@@ -77,7 +82,7 @@ class FileSource(BaseSource):
             if namespace in self._kept:
                 return self._kept[namespace]
             entry = self._discovery.probe(namespace) or self.entries().get(namespace)
-            if entry is None and file:  # A link may also give the path that the file was named by.
+            if entry is None and file:  # A link may also use the path by which the user passed the file.
                 path = os.path.abspath(file)
                 entry = next((entry for entry in self.entries().values() if entry.path == path), None)
             return entry and self._open(entry, self._record(entry), keep=True)
@@ -108,14 +113,15 @@ class FileSource(BaseSource):
             return self._unlisted.get(path)
 
     def entry_of(self, page: Page) -> Entry:
-        """Of a page that it has given. That takes no walk through the site."""
+        """Return the entry of a page that this source has returned, without walking the site's folders."""
         return self._by_display_path[page.provenance.file_path or ""]
 
     def was_read_as(self, path: str, data: bytes) -> bool:
+        """Return whether a file had exactly this content when this source first read it."""
         return self._watch.check(f"{CONTENT}:{path}") == digest(data)
 
     def whole_site(self, site: SiteConfig) -> "FileSource":
-        """Itself, unless its paths have only some of the pages of a site with a config."""
+        """Return a source with all pages of a site: this one, unless it covers only part of a site with a config."""
         is_whole = any(root.site.key == site.key and root.is_project for root in self.roots)
         if is_whole or site.config_name is None:
             return self
@@ -128,13 +134,14 @@ class FileSource(BaseSource):
         return [FormerHeading(*fields) for fields in unpack(packed)] if packed else []
 
     def remember(self, entry: Entry, former: FormerHeading) -> None:
-        """For as long as the cache lasts, so that a miss can lead to the new name."""
+        """Store a renamed section's former heading in the cache, so that a failed lookup can suggest the new name."""
         key = digest(f"former {entry.path}")
         packed = self._cache.get(key, self._watch)
         self._cache.put(key, {}, pack([former, *(unpack(packed) if packed else ())][:_MAX_FORMER_HEADINGS]))
         self._cache.flush()
 
     def _record(self, entry: Entry) -> bytes:
+        """Return a page's record from the cache or by parsing the page. Raise the page's error if it is unreadable."""
         packed = self._cached(entry) or self._store(entry, self._site_parsers().parse(entry))
         self._cache.flush()
         if packed is None:
@@ -152,7 +159,7 @@ class FileSource(BaseSource):
         return self._site_parsers().of(entry.site).parse_edited(source)
 
     def _site_parsers(self) -> "SiteParsers":
-        """Made late, as a cached lookup cannot afford to import Python-Markdown."""
+        """Return the parsers. They are created on first use, so that a cached lookup never imports Python-Markdown."""
         from mdsel_ext.sources.files.workers import SiteParsers
 
         with self._lock:
@@ -160,14 +167,14 @@ class FileSource(BaseSource):
             return self._parsers
 
     def _revisions(self, entries: Collection[Entry]) -> Iterator[Revision]:
-        """A page that is kept stays as it is, though its file may have changed since."""
+        """Yield a revision for each readable entry. A page in memory keeps its version, even if its file changed."""
         for entry, packed in self._records(entries):
             kept = self._kept.get(entry.namespace)
             version = kept.provenance.version if kept else self._version(entry, packed)
             yield Revision(entry.namespace, version, partial(self._open, entry, packed, self._keeps_pages))
 
     def _records(self, entries: Collection[Entry]) -> Iterator[tuple[Entry, bytes]]:
-        """Those of the pages that can be read, in order. From the first that is not cached, workers parse ahead."""
+        """Yield each readable entry with its record, in order. From the first cache miss on, workers parse ahead."""
         remaining = iter(entries)
         try:
             for done, entry in enumerate(remaining):
@@ -179,6 +186,7 @@ class FileSource(BaseSource):
             self._cache.flush()
 
     def _parse_ahead(self, entries: list[Entry], done: int) -> Iterator[tuple[Entry, bytes]]:
+        """Yield each readable entry with its record, parsing where needed. `done` counts the pages before these."""
         from mdsel_ext.sources.files.workers import parse_ahead
 
         wanted = [entry for entry in entries if entry.namespace not in self._failed]
@@ -188,16 +196,18 @@ class FileSource(BaseSource):
                 yield entry, packed
 
     def _available(self, entry: Entry) -> bytes | None:
-        """A page that is kept needs no record."""
+        """Return a page's cached record, or None if it must be parsed. A page in memory needs none, and gets `b""`."""
         return b"" if entry.namespace in self._kept else self._cached(entry)
 
     def _open(self, entry: Entry, packed: bytes, keep: bool) -> Page:
+        """Return the page in memory, or else build it from its record, and keep it in memory if `keep` is set."""
         if kept := self._kept.get(entry.namespace):
             return kept
         page = self._page(entry, packed)
         return self._kept.setdefault(entry.namespace, page) if keep else page
 
     def _page(self, entry: Entry, packed: bytes) -> Page:
+        """Build a page from its record, and collect its warnings."""
         render, nav_title = partial(self._render, entry), partial(self._nav_title, entry)
         version = self._version(entry, packed)
         provenance = Provenance(render, SiteLayout(entry.site), entry.display_path, version, nav_title)
@@ -207,7 +217,7 @@ class FileSource(BaseSource):
         return page
 
     def _version(self, entry: Entry, packed: bytes) -> str:
-        """The config is part of it, for the page's title in the navigation."""
+        """Return a page's version. It covers the config too, because the navigation can set the page's title."""
         return digest(self._key(entry).encode() + packed)
 
     def _nav_title(self, entry: Entry) -> str | None:
@@ -218,12 +228,14 @@ class FileSource(BaseSource):
         return self._nav_titles[entry.site.key].get(normal_form(entry.file))
 
     def _render(self, entry: Entry, page: Page) -> Rendering:
+        """Render a page as HTML, and watch the files that rendering reads."""
         try:
             return self._site_parsers().of(entry.site).render(page)
         finally:
             self._watch.adopt(self._site_parsers().watch.take_new_facts())
 
     def _read_config(self, path: str, display_path: str) -> SiteConfig:
+        """Return the site of a config file, from the cache if possible."""
         key = digest(f"{environment()} {self.reading.trust} {self.reading.host} {path}")
         if packed := self._cache.get(key, self._watch):
             return SiteConfig(*unpack(packed))
@@ -235,6 +247,7 @@ class FileSource(BaseSource):
         return site
 
     def _key(self, entry: Entry) -> str:
+        """Return a page's cache key, which covers the installed packages, the read options and the site's config."""
         site = entry.site
         if site.key not in self._site_keys:
             settings = [environment(), self.reading.trust, self.reading.words, site]
@@ -245,6 +258,7 @@ class FileSource(BaseSource):
         return self._cache.get(self._key(entry), self._watch) if entry.data is None else None
 
     def _store(self, entry: Entry, parsed: "ParseResult") -> bytes | None:
+        """Record a parse result, and cache it if allowed. Return its record, or None if parsing failed."""
         self._watch.adopt(parsed.new_facts)
         if isinstance(parsed.record, MdselError):
             self._failed[entry.namespace] = parsed.record

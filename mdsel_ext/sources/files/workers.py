@@ -1,4 +1,4 @@
-"""Parsing pages into records, in this process or on all cores."""
+"""Parsing pages into cache records, either in this process or in one worker process for each core."""
 
 import multiprocessing
 import os
@@ -20,21 +20,23 @@ from mdsel_ext.sources.files.provider import FileProvider
 from mdsel_ext.sources.files.site_parser import SiteParser
 from mdsel_ext.sources.protocol import Entry
 
-# Below this much source, starting processes would cost more than it saves.
+# This many bytes are parsed before workers start. For less, starting them would cost more time than it saves.
 _SERIAL_BYTES = 50_000
 _LOOKAHEAD = 64
-# Windows cannot wait on more.
+# Windows cannot wait on more processes than this.
 _MAX_PROCESSES = 61
 
 
 class ParseResult(NamedTuple):
+    """The outcome of parsing one page, in a form that a worker process can return."""
+
     record: bytes | MdselError
-    facts: Facts | None  # what the record rests on; None if it must not be cached
-    new_facts: Facts  # all that the parsing process has looked at since its last result
+    facts: Facts | None  # The facts that the record depends on, or None if it must not be cached.
+    new_facts: Facts  # All facts that the parsing process has looked up since its last result.
 
 
 class SiteParsers:
-    """One parser for each site."""
+    """A SiteParser for each site, created on first use."""
 
     def __init__(self, trust: bool, words: str | None) -> None:
         self.trust = trust
@@ -43,11 +45,13 @@ class SiteParsers:
         self._parsers: dict[object, SiteParser] = {}
 
     def of(self, site: SiteConfig) -> SiteParser:
+        """Return the parser for a site."""
         if site.key not in self._parsers:
             self._parsers.setdefault(site.key, SiteParser(FileProvider(site, self.watch, self.trust), self.words))
         return self._parsers[site.key]
 
     def parse(self, entry: Entry) -> ParseResult:
+        """Parse a page into a record. An MdselError is returned in the result, not raised."""
         try:
             page, dependencies = self.of(entry.site).parse(entry)
         except MdselError as error:
@@ -59,7 +63,10 @@ class SiteParsers:
 def parse_ahead(
     parsers: SiteParsers, entries: list[Entry], cached: Callable[[Entry], bytes | None], own_program: bool, done: int
 ) -> Iterator[tuple[Entry, bytes | ParseResult]]:
-    """For each entry in order, the record that is at hand, or else what parsing gives. `done` pages came before."""
+    """Return an iterator of each entry, in order, with its record from `cached` or else the result of parsing it.
+
+    If mdsel is the main program and stderr is a terminal, a progress bar is shown. It starts at `done` pages.
+    """
     results = _in_order(parsers, entries, cached, own_program)
     if not (own_program and os.isatty(2)):
         return results
@@ -72,6 +79,7 @@ def parse_ahead(
 def _in_order(
     parsers: SiteParsers, entries: list[Entry], cached: Callable[[Entry], bytes | None], may_spawn: bool
 ) -> Iterator[tuple[Entry, bytes | ParseResult]]:
+    """Yield each entry with its record or parse result, while up to `_LOOKAHEAD` later entries are being parsed."""
     waiting: deque[tuple[Entry, bytes | Future[ParseResult]]] = deque()
     with closing(_Workers(parsers, may_spawn)) as workers:
         for count, entry in enumerate(entries, 1):
@@ -87,6 +95,7 @@ def _is_ready(result: bytes | Future[ParseResult]) -> bool:
 
 
 def _outcome(entry: Entry, future: Future[ParseResult]) -> ParseResult:
+    """Wait for a page's result. If the worker died or ran out of memory, return a result with an error."""
     try:
         return future.result()
     except (RuntimeError, MemoryError) as error:
@@ -95,12 +104,16 @@ def _outcome(entry: Entry, future: Future[ParseResult]) -> ParseResult:
 
 
 def process_count() -> int:
+    """Return the number of worker processes to start."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(cores, _MAX_PROCESSES)
 
 
 class _Workers:
-    """`may_spawn` is for programs of our own: a spawned process imports its parent's main module again."""
+    """A process pool that starts only once there has been enough work. Until then, pages are parsed in this process.
+
+    `may_spawn` is for mdsel's own programs only, because a spawned process imports its parent's main module again.
+    """
 
     def __init__(self, parsers: SiteParsers, may_spawn: bool) -> None:
         self._parsers = parsers
@@ -110,12 +123,13 @@ class _Workers:
         self._is_serial = process_count() == 1 or multiprocessing.current_process().daemon
 
     def submit(self, entry: Entry) -> Future[ParseResult]:
+        """Hand a page to a worker, or parse it at once if no worker is available."""
         if not self._is_serial and self._bytes > _SERIAL_BYTES:
             try:
                 self._pool = self._pool or self._start()
                 if self._pool:
                     return self._pool.submit(_parse_in_worker, entry)
-            except (OSError, RuntimeError):  # No more processes, or one was killed.
+            except (OSError, RuntimeError):  # The system refuses to start a process, or a worker was killed.
                 self._is_serial = True
         future: Future[ParseResult] = Future()
         future.set_result(self._parsers.parse(entry))
@@ -123,8 +137,9 @@ class _Workers:
         return future
 
     def _start(self) -> ProcessPoolExecutor | None:
+        """Start the pool, or return None if forking is unsafe and spawning is not allowed."""
         if sys.platform == "linux" and threading.active_count() == 1:
-            method, parsers = "fork", self._parsers  # with their Markdown instances built
+            method, parsers = "fork", self._parsers  # The workers inherit the Markdown instances built so far.
         elif self._may_spawn:
             method, parsers = "spawn", SiteParsers(self._parsers.trust, self._parsers.words)
         else:
@@ -136,11 +151,12 @@ class _Workers:
             self._pool.shutdown(cancel_futures=True)
 
 
-# Those of this process, if it is a worker.
+# The parsers of this process, if it is a worker.
 _worker_parsers: SiteParsers
 
 
 def _start_worker(parsers: SiteParsers) -> None:
+    """Set up a worker process, so that it ends quietly on Ctrl-C or when its parent ends."""
     global _worker_parsers
     _worker_parsers = parsers
     signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -1,1 +1,1 @@
-"""Published sites as a source of pages: in a folder, or at a URL."""
+"""The source for a published site, either in a folder or at a URL."""

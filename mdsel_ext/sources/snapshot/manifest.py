@@ -1,4 +1,4 @@
-"""Which pages a published site has, from its mdsel.json or else its llms.txt."""
+"""Reading the list of a published site's pages from its mdsel.json, or else from its llms.txt."""
 
 import json
 import posixpath
@@ -16,24 +16,29 @@ _NO_SNAPSHOT = "{}: the site has no snapshot, so its published Markdown is read 
 
 
 class ManifestEntry(NamedTuple):
-    file: str  # relative to the docs folder
-    name: str  # of what has the page, in the store
-    digest: str | None = None
+    """One page of a published site."""
+
+    file: str  # The path of the page's source, relative to the docs folder.
+    name: str  # The name of the published file in the store.
+    digest: str | None = None  # The digest of the published file, if the index has one.
     title: str | None = None
-    url: str | None = None  # absolute, or relative to the index
+    url: str | None = None  # The page's URL, either absolute or relative to the index.
 
 
 class Manifest(NamedTuple):
-    items: Mapping[str, ManifestEntry]  # by namespace
+    """The pages of a published site, and the settings that are needed to read them."""
+
+    items: Mapping[str, ManifestEntry]  # The pages, by namespace.
     warnings: list[str]
-    is_snapshot: bool = False  # Otherwise the items are Markdown.
+    is_snapshot: bool = False  # Whether the published files are parsed pages and not Markdown.
     site_url: str | None = None
-    folder: str = ""  # where in the site it lies: a language's own folder, under i18n
+    folder: str = ""  # The index's folder in the site. With the i18n plugin, each language has its own.
     absolute_links: bool = False
     extensions: Mapping[str, Any] | None = None
 
 
 def read_json(data: bytes, display_path: str) -> Any:
+    """Parse a published JSON file, and raise MdselError if it is not JSON."""
     if is_html(data):
         raise bad_snapshot(display_path, "the file is an HTML page, but JSON was expected.")
     try:
@@ -43,10 +48,13 @@ def read_json(data: bytes, display_path: str) -> Any:
 
 
 def is_html(data: bytes) -> bool:
+    """Return whether the data starts like an HTML document."""
+    # A byte order mark and a comment may come before the doctype or the first tag.
     return bool(re.match(rb"(?is)(?:\xef\xbb\xbf)?\s*(?:<!--.*?-->\s*)?<(?:!doctype\s+html|html|head|body)\b", data))
 
 
 def from_index(data: bytes, display_path: str) -> Manifest:
+    """Build a manifest from an mdsel.json. It lists the snapshot's pages, or else the published Markdown files."""
     index = read_json(data, display_path)
     try:
         _check_format(index["format"], INDEX_FORMAT, display_path)
@@ -76,19 +84,25 @@ def from_index(data: bytes, display_path: str) -> Manifest:
 
 
 def _require_text(value: object) -> str:
+    """Return a value if it is a non-empty string, and otherwise raise TypeError."""
     if not (isinstance(value, str) and value):
         raise TypeError(value)
     return value
 
 
 def _check_format(format: int, known: int, display_path: str) -> None:
+    """Raise MdselError if a format number is newer than the latest `known` one."""
     if format > known:
         problem = f"the file has format {format}, but this version reads only up to format {known}. Upgrade mdsel-ext."
         raise bad_snapshot(display_path, problem)
 
 
 def _from_published_markdown(index: Mapping[str, Any], display_path: str) -> Manifest:
-    """Its URLs may be those of another server, so each page is found by the end of its URL among the listed files."""
+    """Build a manifest from an index that has no snapshot.
+
+    The index's URLs may point to another server, so each page is found by matching the end of its URL against the files
+    that the index lists.
+    """
     from urllib.parse import unquote
 
     files = index["files"]
@@ -112,6 +126,7 @@ def _from_published_markdown(index: Mapping[str, Any], display_path: str) -> Man
 
 
 def from_llms_txt(store: Store) -> Manifest:
+    """Build a manifest from the links in a site's llms.txt that lead to Markdown files in the site's folder."""
     from urllib.parse import unquote, urljoin
 
     display_path, folder = store.display_path("llms.txt"), store.display_path("")
@@ -120,6 +135,7 @@ def from_llms_txt(store: Store) -> Manifest:
         raise bad_snapshot(display_path, "the file is an HTML page, but a list of links in Markdown was expected.")
     items: dict[str, ManifestEntry] = {}
     elsewhere = []
+    # The pattern captures the URL in `- [title](URL)`, without its query and fragment.
     for link in re.findall(r"(?m)^\s*[-*+]\s+\[.*?\]\(<?([^\s>)#?]+)", decode(data, display_path)):
         try:
             url = urljoin(folder, link)
@@ -129,7 +145,7 @@ def from_llms_txt(store: Store) -> Manifest:
         if not (url.startswith(folder) and is_page(name)):
             elsewhere.append(link)
             continue
-        # `guide/index.md` and `guide.html.md` are how the page `guide.md` is published.
+        # The page `guide.md` is published as `guide/index.md` or as `guide.html.md`.
         short = re.sub(r"(?:/index)?(?:\.html)?$", "", namespace_of(name), count=1)
         if short not in items or items[short].name != name:
             namespace = namespace_of(name) if short in items else short

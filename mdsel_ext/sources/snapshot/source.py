@@ -1,4 +1,4 @@
-"""The pages of a published site. Each is read when it is asked for, and held to the digest that its index gives."""
+"""The source that reads pages from a published site."""
 
 import os
 import re
@@ -27,12 +27,12 @@ from mdsel_ext.text.hashing import digest
 if TYPE_CHECKING:
     from mdsel_ext.sources.files.site_parser import SiteParser
 
-# A published page has no project, so nothing can be found in it.
+# A published page has no project folder. With this config, no local file can be found for it.
 _NO_PROJECT = SiteConfig.of_folder(os.devnull)
 
 
 class _PageLayout(Layout):
-    """The part of a site that one page links to."""
+    """A layout that knows only the URLs of one published page and of the files that it links to."""
 
     def __init__(self, site_url: str | None, absolute_links: bool, urls: Mapping[str, str]) -> None:
         super().__init__(os.devnull, site_url)
@@ -47,12 +47,15 @@ class _PageLayout(Layout):
 
 
 class SnapshotSource(BaseSource):
-    """`name` is that of the index in the store; None for a site that has mdsel.json or else llms.txt."""
+    """The pages of a published site. Each is read on demand, and checked against its digest in the index.
+
+    `name` is the name of the index in the store. If it is None, mdsel.json is tried first, and then llms.txt.
+    """
 
     def __init__(self, store: Store, name: str | None, cache: Cache, words: str | None) -> None:
         super().__init__(cache)
         self._store, self._name, self._words = store, name, words
-        self._index_digest: str | None = None  # of the index, if it says which version each page has
+        self._index_digest: str | None = None  # This stays None for llms.txt, which cannot show that a page changed.
         self._display_path = store.display_path(name or "")
         self.roots = [Root(self._display_path, self._display_path, _NO_PROJECT, is_published=True)]
         self.path_errors = []
@@ -66,10 +69,11 @@ class SnapshotSource(BaseSource):
             self.path_warnings = [f"{self._display_path}: the option words has no effect on a snapshot's word counts."]
 
     def _read_manifest(self) -> Manifest:
+        """Read the index, or fall back to llms.txt if the index is missing and the user did not name it."""
         name = self._name or INDEX_NAME
         try:
             data = self._store.read(name)
-            if is_html(data):  # Some servers answer so for whatever they lack.
+            if is_html(data):  # Some servers answer with an HTML page for any missing file.
                 message = f"{self._store.display_path(name)}: the file is an HTML page, but JSON was expected."
                 raise MdselError("FILE_NOT_FOUND", message, file=self._display_path)
         except MdselError as error:
@@ -133,7 +137,11 @@ class SnapshotSource(BaseSource):
 
     @cached_property
     def _by_url(self) -> dict[str, str]:
-        """Where the site says that it is, where it was read from, and from the index's own folder."""
+        """The namespace for each page URL, in the form of `_page_key`.
+
+        Each page has three URLs: under the site's declared URL, under the URL that the site was read from, and as a
+        path from the site's root.
+        """
         from urllib.parse import urljoin
 
         top = (self._manifest.site_url or "") + self._manifest.folder
@@ -145,6 +153,7 @@ class SnapshotSource(BaseSource):
         return self._parser.parse_edited(source)
 
     def _page(self, namespace: str, keep: bool, data: bytes | None = None) -> Page:
+        """Return a page, and keep it in memory if `keep` is set. `data` is its published file, if already read."""
         with self._lock:
             if namespace in self._kept:
                 return self._kept[namespace]
@@ -158,6 +167,7 @@ class SnapshotSource(BaseSource):
             return self._kept.setdefault(namespace, page) if keep else page
 
     def _read(self, namespace: str) -> bytes:
+        """Return the bytes of a page's published file, after checking its digest. A failure is remembered."""
         if namespace in self._failed:
             raise self._failed[namespace].with_traceback(None)
         item = self._manifest.items[namespace]
@@ -174,6 +184,7 @@ class SnapshotSource(BaseSource):
         return data
 
     def _page_from_snapshot(self, namespace: str, data: bytes) -> Page:
+        """Build a page from its file in the snapshot."""
         manifest, item = self._manifest, self._manifest.items[namespace]
         display_path = self._store.display_path(item.name)
         stored = read_json(data, display_path)
@@ -188,6 +199,7 @@ class SnapshotSource(BaseSource):
         return from_stored({**stored, "namespace": namespace}, provenance)
 
     def _page_from_markdown(self, namespace: str, data: bytes) -> Page:
+        """Parse a page's published Markdown with the default extensions."""
         from urllib.parse import quote
 
         item = self._manifest.items[namespace]
@@ -208,7 +220,7 @@ class SnapshotSource(BaseSource):
 
     @cached_property
     def _parser(self) -> "SiteParser":
-        """Made late, as a lookup cannot afford to import Python-Markdown."""
+        """The parser for this site. It is created on first use, so that a lookup never imports Python-Markdown."""
         from mdsel_ext.snapshot.extensions import portable_extensions
         from mdsel_ext.sources.files.provider import FileProvider
         from mdsel_ext.sources.files.site_parser import SiteParser
@@ -219,11 +231,12 @@ class SnapshotSource(BaseSource):
 
 
 def _version(item: ManifestEntry, data: bytes) -> str:
+    """Return a page's version. It covers the title too, because that comes from the index."""
     return f"{item.digest or digest(data)} {item.title or ''}"
 
 
 def _page_key(url: str) -> str:
-    """The same for each way to write the URL of a page, or of its published Markdown."""
+    """Normalise a URL, so that all ways to write the URL of a page or of its published Markdown are equal."""
     from urllib.parse import unquote
 
     return re.sub(r"(?i)^https?:|/(?:index\.(?:html|md))?$|\.(?:html|md)$", "", unquote(url))

@@ -1,4 +1,4 @@
-"""The files of a published site, by their names in its folder."""
+"""Access to the files of a published site: the `Store` protocol, and its implementation for a local folder."""
 
 import os
 import re
@@ -10,23 +10,28 @@ from mdsel_ext.files import is_inside, read_bytes
 
 
 class Store(Protocol):
-    url: str | None  # of the folder, if it is on a server
+    """The files of a published site. Each is named by its path relative to the site's folder."""
+
+    url: str | None  # The URL of the site's folder, or None if it is local.
 
     def display_path(self, name: str) -> str:
-        """Its path or URL."""
+        """Return the path or URL of a file, for use in messages."""
 
     def read(self, name: str, digest: str | None = None) -> bytes:
-        """A file that is known by its digest never changes, so a copy with that digest will do."""
+        """Return the bytes of a file. If `digest` is given, a cached copy with that digest needs no revalidation."""
 
     def forget(self, name: str) -> None:
-        """Do not rely on any copy of it."""
+        """Discard any cached copy of a file."""
 
 
 def bad_snapshot(display_path: str, problem: str) -> MdselError:
+    """Return the error for a published file that cannot be used."""
     return MdselError("BAD_SNAPSHOT", f"{display_path}: {problem}", file=display_path)
 
 
 def check_name(name: str, index_path: str) -> str:
+    """Return a file name from an index, or raise MdselError if it could lead outside the site's folder."""
+    # The pattern matches a backslash, a control character, or a leading URL scheme or drive letter.
     if re.search(r"[\\\x00-\x1f]|^[A-Za-z][\w+.-]*:", name) or {"", ".", ".."} & set(name.split("/")):
         message = f"{index_path}: the listed file {name!r} is outside the site's folder and will not be read."
         raise MdselError("OUTSIDE_PROJECT", message, file=index_path)
@@ -34,6 +39,8 @@ def check_name(name: str, index_path: str) -> str:
 
 
 class FolderStore(Store):
+    """A published site in a local folder."""
+
     url: str | None = None
 
     def __init__(self, display_path: str) -> None:
@@ -51,4 +58,4 @@ class FolderStore(Store):
         return read_bytes(path, display_path, limits.SNAPSHOT_BYTES)
 
     def forget(self, name: str) -> None:
-        """There are no copies."""
+        """Do nothing, because local files are not cached."""

@@ -1,4 +1,4 @@
-"""A published site's files over HTTP, from one origin, within limits, and cached."""
+"""Fetching the files of a published site over HTTP."""
 
 import json
 import time
@@ -17,10 +17,13 @@ from mdsel_ext.sources.snapshot.store import Store
 from mdsel_ext.text.hashing import digest as digest_of
 
 _MAX_REDIRECTS = 5
+# For each validator in a response, this has the request header that sends it back.
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
 
 class WebStore(Store):
+    """A published site on a web server. Requests stay on one origin, have time and size limits, and are cached."""
+
     def __init__(self, folder: str, cache: Cache) -> None:
         self.url = self._folder = folder
         self._cache = cache
@@ -56,7 +59,7 @@ class WebStore(Store):
         self._save_copy(self.display_path(name), {}, b"")
 
     def _cached_copy(self, url: str) -> tuple[dict[str, str], bytes | None]:
-        """The headers that ask whether the copy still holds, and the copy."""
+        """Return the request headers that revalidate a URL's cached copy, and the copy, or None if there is none."""
         packed = self._cache.get(digest_of(url), Watch())
         if packed is None:
             return {}, None
@@ -64,11 +67,15 @@ class WebStore(Store):
         return json.loads(conditions), body
 
     def _save_copy(self, url: str, conditions: dict[str, str], body: bytes) -> None:
+        """Cache the body of a URL, with the request headers that revalidate it."""
         self._cache.put(digest_of(url), {}, zlib.compress(json.dumps(conditions).encode() + b"\n" + body, 1))
         self._cache.flush()
 
     def _fetch(self, url: str, conditions: dict[str, str]) -> tuple[dict[str, str], bytes] | None:
-        """None if it has not changed."""
+        """Download a URL, following redirects within its origin. `conditions` are headers for a conditional request.
+
+        Return the headers for the next conditional request and the body, or None if the file has not changed.
+        """
         deadline, first = time.monotonic() + self._seconds, httpx.URL(url)
         location = first
         for _ in range(_MAX_REDIRECTS + 1):
@@ -85,7 +92,10 @@ class WebStore(Store):
         raise _fetch_error(url, f"the server redirects more than {_MAX_REDIRECTS} times.")
 
     def _was_rolled_back(self, url: httpx.URL, conditions: dict[str, str]) -> bool:
-        """Asked by date alone, a server says "not modified" of an older file too."""
+        """Return whether a file that the server reported as not modified has in fact been replaced by an older one.
+
+        A server that is asked only by date answers "not modified" for an older file too.
+        """
         if _VALIDATORS["etag"] in conditions:
             return False
         date = conditions[_VALIDATORS["last-modified"]]
@@ -93,6 +103,7 @@ class WebStore(Store):
 
 
 def _read_body(url: str, reply: httpx.Response, deadline: float) -> bytes:
+    """Return the body of a successful response, within the size limit and the deadline, or raise an error."""
     if reply.status_code != httpx.codes.OK:
         code = "FILE_NOT_FOUND" if reply.status_code in (httpx.codes.NOT_FOUND, httpx.codes.GONE) else "FETCH_FAILED"
         raise MdselError(code, f"{url}: the server answered {reply.status_code} {reply.reason_phrase}.", file=url)
