@@ -1,4 +1,4 @@
-"""Whatever is edited, the cache and a long-lived source give what a fresh reading gives."""
+"""After any edit, the cache and a long-lived source return the same pages as an uncached read."""
 
 import os
 import tempfile
@@ -21,7 +21,7 @@ CONFIG = """markdown_extensions:
       emoji_generator: !!python/name:material.extensions.emoji.to_svg
       options: {custom_icons: [icons]}
 """
-OWN = """import markdown, os, helper
+SITE_EXTENSION = """import markdown, os, helper
 class Version(markdown.inlinepatterns.InlineProcessor):
     def handleMatch(self, found, data):
         try:
@@ -32,10 +32,10 @@ class Version(markdown.inlinepatterns.InlineProcessor):
 class makeExtension(markdown.Extension):
     def extendMarkdown(self, md): md.inlinePatterns.register(Version("@v@"), "v", 175)
 """
-# The versions of each file, all of one length where they can be. It starts with the first; None is no file.
+# The versions of each file, of equal length where possible. Each starts as its first version. None means no file.
 VERSIONS = {
     "mkdocs.yml": [CONFIG % "no", CONFIG % "on"],
-    "own.py": [OWN % "x", OWN % "y"],
+    "own.py": [SITE_EXTENSION % "x", SITE_EXTENSION % "y"],
     "helper.py": ["V = '1'", "V = '2'", None],
     "SUFFIX": [None, "a", "b"],
     "first/part.txt": [None, "uno"],

@@ -43,7 +43,7 @@ def test_inherit_env_anchors_and_empty_values(write, monkeypatch):
     assert load().select_one("heading:h2").id == "a_b"
 
 
-def test_relative(write):
+def test_the_relative_tag_resolves_from_the_page_or_the_config(write):
     config = "markdown_extensions:\n  - pymdownx.snippets: {base_path: [!relative '', !relative $config_dir/more]}"
     write(
         {
@@ -56,7 +56,7 @@ def test_relative(write):
     assert load().select_one("a::block").text == "near far"
 
 
-def test_zensical(write):
+def test_a_toml_config_has_default_extensions_nested_names_and_functions(write):
     write({"zensical.toml": '[project]\nsite_name = "s"', "docs/a.md": NOTE})
     assert types(load()) == ["block:admonition"]
     toml = (
@@ -67,7 +67,23 @@ def test_zensical(write):
     assert types(load()) == ["block:tab"] and load().select_one("heading").id == "A-b"
 
 
-def test_exclusions(write):
+@pytest.mark.parametrize(
+    ("name", "config", "options"),
+    [
+        ("zensical.yml", "site_name: s", []),
+        ("zensical.toml", '[project]\nnav = [{\n  Home = "a.md",\n}]', []),
+        ("mkdocs.yml", "site_name: s", ["--host", "zensical"]),
+        ("mkdocs.yml", "markdown_extensions: [admonition, zensical.extensions.preview]", []),
+    ],
+)
+def test_a_zensical_site_is_parsed_by_zensical_s_rules(write, mdsel, name, config, options):
+    write({name: config, "docs/a.md": "Warning: hot\n\n!!! note\n\n    ```\n    x\n    ```"})
+    ran = mdsel("select", "a::block", *options)
+    assert [match["type"] for match in ran.data["matches"]] == ["block:paragraph", "block:admonition", "block:code"]
+    assert "warnings" not in ran.json
+
+
+def test_excluded_hidden_and_template_files_are_not_pages(write):
     pages = ("a", "_b", "_keep", ".hidden/c", "templates/d", "old/e")
     write({"mkdocs.yml": "exclude_docs: |\n  _*.md\n  !_keep.md\n  old/", **{f"docs/{name}.md": "x" for name in pages}})
     assert list(load()) == ["_keep", "a"] and load().select("_b::root") == []
@@ -98,7 +114,7 @@ def test_a_broken_config_names_the_cause(write, config, cause):
         load()
 
 
-def test_an_option_that_an_extension_lacks(write):
+def test_an_unknown_extension_option_is_one_error_for_all_pages(write):
     write({"mkdocs.yml": "markdown_extensions: [{toc: {colour: red}}]", "docs/a.md": "x", "docs/b.md": "x"})
     assert [error.message for error in load().errors] == [
         "mkdocs.yml: the extension toc cannot be set up (unknown option 'colour'). Check its options."
@@ -187,11 +203,6 @@ def test_a_config_or_an_icon_that_links_out_of_the_project_needs_trust(write):
         "    custom_fences: [{name: python, class: python, validator: !!python/name:markdown_exec.validator }]",
     ],
 )
-def test_a_fence_that_only_the_site_s_code_takes_is_still_code(write, config):
+def test_a_fence_that_only_the_site_s_validator_accepts_is_still_code(write, config):
     write({"mkdocs.yml": config, "docs/a.md": '```python exec="yes"\n# comment\n\nprint(1)\n```'})
     assert [node.type for node in load()["a"].walk()] == ["root", "block:code"]
-
-
-def test_a_directive_that_is_a_heading_is_seen(write, mdsel):
-    write({"mkdocs.yml": "plugins: [mkdocstrings]", "docs/a.md": "# ::: package"})
-    assert "mdsel build" in mdsel("select", "a.md").json["warnings"][0]

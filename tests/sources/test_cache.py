@@ -62,7 +62,7 @@ def test_only_changed_pages_are_parsed_again(write):
     assert [parser_is_imported("a::root"), parser_is_imported("c::#c")] == [False, True]
 
 
-def test_a_cached_page_is_the_parsed_page(write):
+def test_a_cached_page_equals_a_freshly_parsed_one(write):
     def nodes(**options):
         fields = ("selector", "lines", "markdown", "text", "pin", "rows", "aliases", "word_count", "breadcrumb")
         return [[getattr(node, field) for field in fields] for node in load(**options)["a"].walk()]
@@ -75,7 +75,7 @@ def test_a_cached_page_is_the_parsed_page(write):
 @pytest.mark.parametrize(
     "damage", [lambda data: b"junk" * 999, lambda data: data[:5000], lambda data: data[:-60] + b"\xff" * 60]
 )
-def test_damage_costs_only_time(write, damage):
+def test_a_damaged_cache_does_not_change_results(write, damage):
     write(SITE)
     load().search("included")
     for file in cache_files():
@@ -84,7 +84,7 @@ def test_damage_costs_only_time(write, damage):
         assert [hit.node.selector for hit in load().search("included")] == ["a::root"]
 
 
-def test_a_folder_that_cannot_be_used(write, monkeypatch):
+def test_an_unusable_cache_folder_does_not_change_results(write, monkeypatch):
     monkeypatch.setenv("MDSEL_CACHE_DIR", str(write(SITE) / "mkdocs.yml/cache"))
     assert texts()[0] == "own" and len(load().search("embedded")) == 2
 
@@ -100,7 +100,7 @@ def test_a_locked_cache_is_left_alone(write):
     assert (file.stat().st_ino, file.read_bytes()) == before and not parser_is_imported("a::root")
 
 
-def test_it_does_not_grow_without_bound(write, monkeypatch):
+def test_the_cache_does_not_grow_without_bound(write, monkeypatch):
     monkeypatch.setattr(cache, "_MAX_BYTES", 40_000)
     write(MANY)
     assert len(load()) == 60
@@ -111,9 +111,9 @@ def test_it_does_not_grow_without_bound(write, monkeypatch):
     assert len(cache_files()) == 1 + 8
 
 
-def test_processes_at_once_and_one_killed(write, shell):
+def test_the_cache_survives_a_killed_process_and_concurrent_ones(write, shell):
     write(MANY)
-    # It dies in the middle of the transaction that fills the search index.
+    # This program kills itself in the middle of the transaction that fills the search index.
     program = (
         "import os, signal, mdsel_ext, mdsel_ext.search.tables as index; add = index._add\n"
         "die = lambda: os.kill(os.getpid(), signal.SIGKILL)\n"
@@ -130,7 +130,7 @@ def test_processes_at_once_and_one_killed(write, shell):
     assert ran.status == 0 and len(outputs) == 1 and outputs.pop().count("::#page") == 60
 
 
-def test_the_folder_is_the_user_s_own_unless_one_is_given(monkeypatch):
+def test_the_default_folder_is_in_the_user_s_cache_folder(monkeypatch):
     monkeypatch.delenv("MDSEL_CACHE_DIR")
     assert cache.cache_folder() == user_cache_dir("mdsel", appauthor=False)
 

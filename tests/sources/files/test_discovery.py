@@ -9,7 +9,7 @@ from mdsel_ext import files, load
 from mdsel_ext.sources.files import discovery, workers
 
 
-def test_namespaces(write):
+def test_namespaces_are_normalised_paths_without_a_suffix(write):
     write({"a/index.md": "x", "b/index.MD": "x", "b/my café.markdown": "x", "c/cafe\u0301.md": "x", "c/notes.txt": "x"})
     assert list(load()) == ["a/index", "b/index", "b/my café", "c/café"]
     assert list(load("b")) == ["index", "my café"]
@@ -17,7 +17,7 @@ def test_namespaces(write):
     assert load().select("c/cafe\u0301.md") and load("a/index.md").select("a/index.md")
 
 
-def test_two_files_with_one_stem_both_stay(write):
+def test_two_files_with_the_same_stem_get_different_namespaces(write):
     write({"a.md": "one", "a.markdown": "two"})
     site = load()
     assert {name: doc.select_one("block").text for name, doc in site.items()} == {"a": "one", "a.markdown": "two"}
@@ -37,7 +37,7 @@ def test_a_site_inside_a_folder_keeps_its_own_namespaces(write):
     assert list(load()) == ["notes", "a"] and load().select("app/docs/a::root") == []
 
 
-def test_loops_dead_links_and_pipes_stop_nothing(write):
+def test_symlink_loops_dead_symlinks_and_pipes_do_not_stop_the_walk(write):
     root = write({"sub/a.md": "x"})
     (root / "sub/up").symlink_to("..")
     (root / "self.md").symlink_to("self.md")
@@ -52,18 +52,18 @@ def test_loops_dead_links_and_pipes_stop_nothing(write):
     }
 
 
-def test_what_is_not_utf_8(write):
+def test_a_file_that_is_not_utf_8_is_an_error(write):
     write({"latin.md": b"caf\xe9", "wide.md": "# A".encode("utf-16-le"), "image.md": b"\x89PNG\0"})
     assert all(error.file in error.message and "Save it as UTF-8" in error.message for error in load().errors)
     assert [error.type for error in load().errors] == ["PARSE_ERROR"] * 3
 
 
-def test_an_empty_folder_says_so(write):
+def test_an_empty_folder_gets_a_warning(write):
     assert load().warnings == [".: no Markdown files were found."]
 
 
 @pytest.mark.parametrize("suffix", markdown_extensions)
-def test_a_site_has_every_suffix_of_mkdocs(write, suffix):
+def test_every_markdown_suffix_of_mkdocs_is_a_page(write, suffix):
     write({"mkdocs.yml": "", f"docs/a{suffix}": "# A", "docs/b.md": f'--mdsel-- "a{suffix}#a"'})
     assert [node.selector for node in load().select("#a")] == ["b::#a", "a::#a"][:: -1 if suffix == ".md" else 1]
 

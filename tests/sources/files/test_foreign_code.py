@@ -35,7 +35,7 @@ def test_two_trusted_sites_keep_their_modules_apart(write, monkeypatch, folder):
 
 @pytest.fixture
 def installed(write, shell):
-    """Runs the command with an extension that is installed, outside the project."""
+    """Return a function that runs the command with an extension that is installed outside the project."""
 
     def installed(step, *arguments):
         entry_points = "[markdown.extensions]\nsteered = steered:makeExtension"
@@ -63,7 +63,7 @@ def test_an_installed_extension_may_use_the_machine_s_own_files(installed):
     assert installed(step).out == "image/png\n"
 
 
-def test_a_page_has_no_module_imported_without_trust(write, shell):
+def test_a_page_cannot_import_a_module_without_trust(write, shell):
     write(
         {
             "mkdocs.yml": "markdown_extensions: [mkdocs-click]",

@@ -28,7 +28,7 @@ def copy(write):
     return json.loads(Path("mdsel.json").read_text())
 
 
-def test_format_1_opens_whole():
+def test_a_snapshot_of_format_1_is_still_fully_readable():
     site = mdsel_ext.load(FROZEN / "mdsel.json")
     page = site["guide/glazes"]
     assert page.title == "Glazes" and page.select_one("block:table").rows == [["cone", "heat"], ["6", "1222"]]
@@ -52,7 +52,7 @@ def test_a_stored_page_has_the_same_selectors_pins_and_text(source):
     assert described(from_stored(stored, Provenance())) == described(page)
 
 
-def test_it_fits_its_schemas_and_has_nothing_that_the_html_lacks(write, mdsel):
+def test_a_snapshot_matches_its_schemas_and_has_nothing_that_the_html_lacks(write, mdsel):
     page = "---\nowner: secret\n---\n# A\n\nb <!-- secret --> [c] D\n\n<!--\nsecret\n-->\n\n"
     page += "[c]: /c\n[d]: /secret\n*[E]: secret"
     config = "site_name: s\nmarkdown_extensions: [abbr, {pymdownx.snippets: {url_request_headers: {a: secret}}}]"
@@ -66,7 +66,7 @@ def test_it_fits_its_schemas_and_has_nothing_that_the_html_lacks(write, mdsel):
     assert mdsel("diff", ".", "o/mdsel.json").data["changed"] == []
 
 
-def test_diff_of_two_snapshots_and_outdated_pages_go(write, mdsel):
+def test_two_snapshots_can_be_diffed_and_outdated_page_files_are_removed(write, mdsel):
     write({"docs/a.md": "# A\n\nold words here"})
     mdsel("export", "docs", "--out", "one")
     shutil.copytree("one", "two")
@@ -96,7 +96,7 @@ def test_an_index_without_a_snapshot_is_read_from_its_markdown(write, mdsel):
         (lambda index: index["documents"][0]["snapshot"].update(digest="0" * 32), "BAD_SNAPSHOT", "does not match"),
     ],
 )
-def test_a_bad_index_is_named(copy, mdsel, change, code, cause):
+def test_the_error_for_a_bad_index_names_the_cause(copy, mdsel, change, code, cause):
     change(copy)
     Path("mdsel.json").write_text(json.dumps(copy))
     for command in (["select", "index.md"], ["search", "kiln"], ["index"]):
@@ -105,7 +105,7 @@ def test_a_bad_index_is_named(copy, mdsel, change, code, cause):
 
 
 @pytest.mark.parametrize("change", [{"lines": 1}, {"blocks": []}, {"blocks": [{"type": "document", "stop": 9}]}])
-def test_a_bad_page_is_named(copy, mdsel, change):
+def test_a_malformed_page_is_a_bad_snapshot(copy, mdsel, change):
     entry = copy["documents"][0]["snapshot"]
     text = json.dumps({**json.loads(Path(entry["path"]).read_text()), **change})
     Path(entry["path"]).write_text(text)
@@ -114,7 +114,7 @@ def test_a_bad_page_is_named(copy, mdsel, change):
     assert mdsel("select", "index.md", "mdsel.json").codes == ["BAD_SNAPSHOT"]
 
 
-def test_a_snapshot_chooses_no_code_and_no_file():
+def test_a_snapshot_s_extensions_cannot_run_code_or_read_files():
     named = {
         "pymdownx.b64": {},
         "pymdownx.snippets": {},
@@ -124,9 +124,9 @@ def test_a_snapshot_chooses_no_code_and_no_file():
     assert portable_extensions(named) == {"toc": {"permalink": True}}
 
 
-def test_it_must_stand_alone_and_is_not_exported(copy, mdsel):
+def test_a_snapshot_cannot_be_combined_with_other_paths_or_exported(copy, mdsel):
     assert mdsel("index", "mdsel.json", ".").status == mdsel("export", "mdsel.json", "--out", "o").status == 2
 
 
-def test_a_folder_that_holds_a_snapshot_says_so(copy, mdsel):
+def test_a_folder_with_a_snapshot_gets_a_warning_that_names_the_index(copy, mdsel):
     assert "To read its snapshot, pass ./mdsel.json" in mdsel("index", ".").json["warnings"][0]

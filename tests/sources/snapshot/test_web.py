@@ -15,7 +15,10 @@ from mdsel_ext.sources.opening import open_source
 
 @pytest.fixture
 def serve(write):
-    """Serves the working directory, but for what `answers` has: a status, headers and a body, or None for silence."""
+    """Return a function that serves the working directory, and returns the site's URL and a list of the requests.
+
+    `answers` overrides some paths, each with a status, headers and a body, or with None to never answer.
+    """
     servers, ended = [], threading.Event()
 
     def serve(answers=()):
@@ -114,7 +117,7 @@ def test_a_server_follows_a_deployment_and_opens_no_other_url(serve, deploy):
         ((302, {"Location": "mdsel.json"}, b""), "FETCH_FAILED", "more than 5 times"),
     ],
 )
-def test_a_bad_reply_is_named(serve, mdsel, monkeypatch, answer, code, cause):
+def test_the_error_for_a_bad_response_names_the_cause(serve, mdsel, monkeypatch, answer, code, cause):
     monkeypatch.setenv("MDSEL_TIMEOUT", "1")
     ran = mdsel("index", serve({"/site/mdsel.json": answer})[0])
     assert ran.codes == [code] and cause in ran.json["errors"][0]["message"]
@@ -133,7 +136,7 @@ def test_a_redirect_is_followed_only_within_its_origin(serve, deploy, mdsel):
     assert mdsel("index", serve({"/site/mdsel.json": (302, {"Location": "moved.json"}, b"")})[0]).status == 0
 
 
-def test_a_site_with_only_llms_txt(serve, write, mdsel):
+def test_a_site_with_only_llms_txt_is_read_from_the_pages_in_its_folder(serve, write, mdsel):
     (url, _), (other, seen) = serve(), serve()
     listed = f"# S\n\n## Docs\n\n- [A]({url}g/a/index.md): one\n- [B](b.html.md)\n- [C]({other}c.md)\n- [D](../d.md)"
     write(
