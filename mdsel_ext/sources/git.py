@@ -51,7 +51,9 @@ class Repository:
         """Return the hash of the commit that a revision names."""
         with suppress(MdselError):
             return self._run("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}").strip()
-        raise MdselError("GIT_FAILED", f"Git cannot find the revision {revision}. Check its name, or fetch it first.")
+        raise MdselError(
+            "GIT_FAILED", f"The git repository has no revision {revision}. Check its name, or fetch it first."
+        )
 
     def _run(self, *arguments: str, stdin: str = "", **variables: str) -> str:
         """Run git with extra environment variables, and return its output. Raise MdselError if it fails."""

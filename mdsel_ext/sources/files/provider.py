@@ -75,6 +75,6 @@ class FileProvider(EmbedFiles):
             return lock_of(self.site, meta_of(self.site, page.file, page.source.header, dependencies))
 
         if self.site.config_name and lock(match.page) not in (None, lock(host)):
-            message = f"{match.page.file} is password-protected. Only a page with the same password can embed it."
+            message = f"{match.page.file} has a password. Only a page with the same password can embed it."
             raise MdselError("WITHHELD", message)
         return [match]
