@@ -96,10 +96,9 @@ class Collection(Queryable, Mapping[str, Document]):
         """The sections that answer best, as `mdsel search` finds them. `options` are those of `Node.read`."""
         view = SEARCH_VIEW._replace(**options).checked()
         pages = by_patterns(self._pages, include, exclude)
-        search = SearchRequest(
-            query, max_results, exact, semantic, None if pages is self._pages else pages.namespaces()
-        )
-        found, unmatched, respelled = self._index.search(self._pages, search)
+        only = None if pages is self._pages else pages.namespaces()
+        request = SearchRequest(query, max_results, exact, semantic, only)
+        found, unmatched, respelled = self._index.search(self._pages, request)
         hits = (Hit(self._node(Match(hit.page, hit.block)), hit.score, hit.snippet, hit.result(view)) for hit in found)
         return Hits(hits, unmatched, respelled)
 

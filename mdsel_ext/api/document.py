@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Iterator
 from functools import cached_property
 from threading import RLock
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import Any, Unpack
+from xml.etree.ElementTree import Element
 
 from mdsel_ext.errors import SelectorNotFound
 from mdsel_ext.excerpts.excerpt import Boundary, Excerpt, ExcerptFormat, ExcerptOptions, excerpt, require_page
@@ -20,14 +22,10 @@ from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.text.front_matter import read_header
 
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from xml.etree.ElementTree import Element
-
 log = logging.getLogger("mdsel_ext")
 log.addHandler(logging.NullHandler())
 # All threads must get the same elements.
-_making_a_tree = RLock()
+_tree_lock = RLock()
 
 
 class Selectable:
@@ -45,9 +43,8 @@ class Selectable:
             compiled = read_selector(self._pages, selector)
         except SelectorNotFound:
             return []
-        return self._nodes(
-            compiled, [match for match in find(self._pages, compiled, self._scope) if _has_page(match, compiled)]
-        )
+        matches = find(self._pages, compiled, self._scope)
+        return self._nodes(compiled, [match for match in matches if _has_page(match, compiled)])
 
     def select_one(self, selector: str | Selector) -> Node:
         """The first node that matches, or SelectorNotFound with the reason and suggestions."""
@@ -57,12 +54,6 @@ class Selectable:
         if first is None:
             require_page(matches[0].page, matches[0].block, compiled)
         return self._nodes(compiled, [first or matches[0]])[0]
-
-    def _excerpt(self, selector: str | Selector, options: ExcerptOptions) -> Excerpt:
-        compiled = read_selector(self._pages, selector)
-        match = require(self._pages, compiled, self._scope)[0]
-        self._nodes(compiled, [match])
-        return excerpt(match.page, match.block, options.overridden_by(compiled))
 
     def _nodes(self, selector: Selector, matches: list[Match]) -> list[Node]:
         if matches and matches[0].moved:
@@ -93,7 +84,11 @@ class Queryable(Selectable):
         format: ExcerptFormat = "markdown",
     ) -> Excerpt:
         """The excerpt of the first match. `page[i]` and options in the selector beat the arguments."""
-        return self._excerpt(selector, ExcerptOptions(max_words, page, full, boundary, portable, format))
+        compiled = read_selector(self._pages, selector)
+        match = require(self._pages, compiled, self._scope)[0]
+        self._nodes(compiled, [match])  # This logs a warning if pinned content has moved.
+        options = ExcerptOptions(max_words, page, full, boundary, portable, format).overridden_by(compiled)
+        return excerpt(match.page, match.block, options)
 
     def read(self, selector: str | Selector, **options: Unpack[OutlineArguments]) -> Outline:
         """The outline of the first match, with the options of `Node.read`."""
@@ -106,7 +101,7 @@ class Document(Queryable):
     def __init__(self, page: Page) -> None:
         self._page = page
         self._pages = OnePage(page)
-        self._known: dict[Block, Node] = {}
+        self._nodes_by_block: dict[Block, Node] = {}
         self._tree: Element | None = None
 
     def __repr__(self) -> str:
@@ -150,7 +145,7 @@ class Document(Queryable):
     @property
     def tree(self) -> Element:
         """An annotated copy of the ElementTree, with real elements for what was stashed."""
-        with _making_a_tree:
+        with _tree_lock:
             if self._tree is None:
                 self._tree = self._page.rendering.tree()
                 describe_parts(self._page, self._tree)
@@ -170,9 +165,9 @@ class Document(Queryable):
     def _wrap(self, block: Block) -> Node:
         if isinstance(block, SectionBody):
             return Node(self, block)
-        if block not in self._known:
-            self._known.setdefault(block, Node(self, block))
-        return self._known[block]
+        if block not in self._nodes_by_block:
+            self._nodes_by_block.setdefault(block, Node(self, block))
+        return self._nodes_by_block[block]
 
 
 class Node(Selectable):
@@ -329,6 +324,5 @@ class Node(Selectable):
         max_content_length: int = 100_000,
     ) -> Outline:
         """Its subtree as an outline, in the shape of one of the matches of `mdsel read`."""
-        return outline(
-            self._page, self._block, OutlineOptions(include_content, depth, child_limit, max_content_length).checked()
-        )
+        options = OutlineOptions(include_content, depth, child_limit, max_content_length).checked()
+        return outline(self._page, self._block, options)

@@ -8,8 +8,8 @@ from mdsel_ext.api.functions import load
 from mdsel_ext.api.types import LoadOptions, StrPath
 from mdsel_ext.editing.blocks import edit as editing
 from mdsel_ext.editing.outcome import Outcome
-from mdsel_ext.editing.refactor import move as moving
 from mdsel_ext.editing.refactor import rename as renaming
+from mdsel_ext.editing.refactor.move import move
 from mdsel_ext.selectors.syntax import Selector
 
 
@@ -44,4 +44,4 @@ def mv(
     old: StrPath, new: StrPath, path: StrPath = ".", *, dry_run: bool = False, **options: Unpack[LoadOptions]
 ) -> Outcome:
     """Move a file or a folder within the docs folder, and mend links, embeds and the navigation."""
-    return moving.move(load(path, **options)._pages, fspath(old), fspath(new), dry_run)
+    return move(load(path, **options)._pages, fspath(old), fspath(new), dry_run)

@@ -48,22 +48,19 @@ def parse(
     configs = {name: dict(options) for name, options in (extension_configs or {}).items()}
     if extensions is None:
         extensions = list(DEFAULT_EXTENSIONS)
-        configs = {
-            name: {**DEFAULT_EXTENSIONS.get(name, {}), **configs.get(name, {})}
-            for name in (*DEFAULT_EXTENSIONS, *configs)
-        }
-    own = {key: value for name in OWN_NAMES for key, value in configs.get(name, {}).items()}
-    others = [item for item in extensions if not is_own_extension(item)]
+        configs |= {name: {**defaults, **configs.get(name, {})} for name, defaults in DEFAULT_EXTENSIONS.items()}
+    mdsel_options = {key: value for name in OWN_NAMES for key, value in configs.get(name, {}).items()}
+    other_extensions = [item for item in extensions if not is_own_extension(item)]
 
     def build(file: str) -> Markdown:
         try:
             # An extension object holds the state of its conversion, and one page can need several at once.
-            return Markdown(extensions=copy.deepcopy(others), extension_configs=configs)
+            return Markdown(extensions=copy.deepcopy(other_extensions), extension_configs=configs)
         except (ImportError, KeyError, TypeError, ValueError, AttributeError) as error:
             raise MdselError("BAD_CONFIG", f"an extension cannot be set up: {type(error).__name__}: {error}") from error
 
-    site = SiteConfig.of_folder(os.path.abspath(docs_dir or own.get("docs_dir") or "."))
-    word_mode = check_choice("words", words or own.get("words", "cjk"), MODES)
+    site = SiteConfig.of_folder(os.path.abspath(docs_dir or mdsel_options.get("docs_dir") or "."))
+    word_mode = check_choice("words", words or mdsel_options.get("words", "cjk"), MODES)
     parser = SiteParser(FileProvider(site, Watch(), can_trust=False), word_mode, build)
     data = source.encode("utf-8", "surrogatepass")
     check_size(len(data), namespace)
@@ -84,10 +81,10 @@ def load(
     `host` says whose rules to parse by.
     It raises only if none of the paths can be opened. Otherwise what failed is in `Collection.errors`.
     """
-    named: list[str] = []
+    all_paths: list[str] = []
     for item in paths or ["."]:
-        named += [os.fspath(item)] if isinstance(item, str | os.PathLike) else [os.fspath(path) for path in item]
-    source = _opener(config, trust, cache, words, host).open(named)
+        all_paths += [os.fspath(item)] if isinstance(item, str | os.PathLike) else [os.fspath(path) for path in item]
+    source = _opener(config, trust, cache, words, host).open(all_paths)
     if source.errors and not source.roots:
         raise source.errors[0]
     return Collection(source)
@@ -107,8 +104,8 @@ def diff(
     if git is not None and new is None and not isinstance(old, Collection):
         with sides_in_git(_opener(**options), git, os.fspath(old or ".")) as sides:
             changes = compare(sides[0].source, sides[1].source)
-            for error in (error for side in sides for error in side.problems()[0]):
-                raise error
+            if errors := [error for side in sides for error in side.problems()[0]]:
+                raise errors[0]
             return cast(Diff, as_data(changes))
     if git is not None or old is None or new is None:
         raise bad_argument("give old and new, or git and at most one path.")
@@ -146,6 +143,5 @@ def _opener(
     words: WordMode | None = None,
     host: HostName | None = None,
 ) -> Opener:
-    return Opener(
-        ReadOptions(config if isinstance(config, bool) else os.fspath(config), trust, words, host=host or ""), cache
-    )
+    config = config if isinstance(config, bool) else os.fspath(config)
+    return Opener(ReadOptions(config, trust, words, host=host or ""), cache)

@@ -18,8 +18,10 @@ from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.words import count_tokens, count_words
 
-_FEWEST_TOKENS = 8
+_LOWEST_MAX_TOKENS = 8
 _DATA_URI = re.compile(r"""(\bdata:[\w/+.;=-]*,)(?:(?<=base64,)[\w+/=%-]{40,}|[^\s)">]{40,})""")
+
+TokenCounter = Callable[[str], int]
 
 
 class Chunk(TypedDict):
@@ -58,23 +60,19 @@ class ChunkSize(NamedTuple):
     max_words: int
     max_tokens: int | None
     min_tokens: int
-    count_tokens: Callable[[str], int]
+    count_tokens: TokenCounter
 
     @classmethod
     def checked(
-        cls,
-        max_words: int | None,
-        max_tokens: int | None,
-        min_tokens: int | None,
-        counter: Callable[[str], int] | None = None,
+        cls, max_words: int | None, max_tokens: int | None, min_tokens: int | None, counter: TokenCounter | None = None
     ) -> Self:
         if max_tokens is not None:
-            check_range("max_tokens", max_tokens, _FEWEST_TOKENS)
-        fewest = 0 if min_tokens is None else check_range("min_tokens", min_tokens, 0, max_tokens)
-        return cls(limits.max_words(max_words), max_tokens, fewest, counter or count_tokens)
+            check_range("max_tokens", max_tokens, _LOWEST_MAX_TOKENS)
+        minimum = 0 if min_tokens is None else check_range("min_tokens", min_tokens, 0, max_tokens)
+        return cls(limits.max_words(max_words), max_tokens, minimum, counter or count_tokens)
 
 
-class _Own(NamedTuple):
+class _SectionLines(NamedTuple):
     """A section, and the last of its lines that has text and is no subsection's."""
 
     section: Block
@@ -94,13 +92,13 @@ def chunks(page: Page, size: ChunkSize, portable: bool = False) -> Iterator[Chun
         identity = digest(f"{page.namespace}\n{content}")
         seen[identity] += 1
         start, end = chunker.section_at(first), chunker.section_at(last)
-        holder = next(up for up in start.lineage() if up in end.lineage())
-        titles = [page.listed_title, *holder.breadcrumb()]
+        container = next(ancestor for ancestor in start.lineage() if ancestor in end.lineage())
+        titles = [page.listed_title, *container.breadcrumb()]
         chunk: Chunk = {
             "id": identity if seen[identity] == 1 else digest(f"{identity}{seen[identity]}"),
-            "selector": page.selector_of(holder),
-            "pin": pin_of(page, holder),
-            "breadcrumb": holder.breadcrumb(),
+            "selector": page.selector_of(container),
+            "pin": pin_of(page, container),
+            "breadcrumb": container.breadcrumb(),
             "url": page.url_of(start) or "",
             "title": page.listed_title,
             "file": page.provenance.file_path,
@@ -124,13 +122,13 @@ class _Chunker:
         if self._relinker:
             # Each chunk brings the definitions of links that it needs, so they stand nowhere else.
             lines = self._relinker.rewrite(document.first, lines)
-            for index, found in page.definition_at.items():
-                if found.kind != "footnote" and document.first <= index <= document.last:
+            for index, definition in page.definition_at.items():
+                if definition.kind != "footnote" and document.first <= index <= document.last:
                     lines[index - document.first] = ""
-        lines = [_without_data(line) for line in lines]
+        lines = [_shorten_data_uris(line) for line in lines]
         self._pieces = MarkdownPieces(page, document, lines)
         self._limit = Limit(size.max_words, self._allows, keeps_introductions=True)
-        self._owns = list(_own_lines(page, lines))
+        self._sections = list(_section_lines(page, lines))
 
     def cuts(self) -> list[Cut]:
         cuts: list[Cut] = []
@@ -149,7 +147,8 @@ class _Chunker:
         lines = self._pieces.text[cut.start : cut.end].split("\n")
         first = self._pieces.line_at(cut.start)
         text = cut.opening + close_gaps(self._page.source.lines[first : first + len(lines)], lines) + cut.closing
-        whole = "\n\n".join([text, *filter(self._may_come_along, map(_without_data, self._relinker.needed(text)))])
+        definitions = map(_shorten_data_uris, self._relinker.needed(text))
+        whole = "\n\n".join([text, *filter(self._is_short_enough, definitions)])
         # A word is not cut for the sake of its footnotes.
         is_one_word = count_words(self._pieces.text[cut.start : cut.end], "whitespace") == 1
         return text if is_one_word and not self._is_within_limit(whole) else whole
@@ -158,22 +157,22 @@ class _Chunker:
         return self._pieces.line_at(cut.start), self._pieces.line_at(cut.end)
 
     def section_at(self, index: int) -> Block:
-        return self._owns[bisect_right(self._owns, index, key=lambda own: own.section.first) - 1].section
+        return self._sections[bisect_right(self._sections, index, key=lambda item: item.section.first) - 1].section
 
-    def _groups(self) -> list[list[_Own]]:
+    def _groups(self) -> list[list[_SectionLines]]:
         """A small section goes with those that follow it, unless it is the last under its parent."""
-        groups: list[list[_Own]] = []
+        groups: list[list[_SectionLines]] = []
         is_open = False
-        for own, following in zip(self._owns, [*self._owns[1:], None], strict=False):
-            leads = following and heading_level(following.section.type) >= heading_level(own.section.type)
-            if is_open or (groups and not leads and self._is_small(self._span(own, own))):
-                groups[-1].append(own)
+        for current, following in zip(self._sections, [*self._sections[1:], None], strict=False):
+            has_follower = following and heading_level(following.section.type) >= heading_level(current.section.type)
+            if is_open or (groups and not has_follower and self._is_small(self._span(current, current))):
+                groups[-1].append(current)
             else:
-                groups.append([own])
-            is_open = (is_open or len(groups[-1]) == 1) and self._is_small(self._span(groups[-1][0], own))
+                groups.append([current])
+            is_open = (is_open or len(groups[-1]) == 1) and self._is_small(self._span(groups[-1][0], current))
         return groups
 
-    def _span(self, first: _Own, last: _Own) -> Cut:
+    def _span(self, first: _SectionLines, last: _SectionLines) -> Cut:
         return Cut(*self._pieces.span(first.section.first, last.last), "", "")
 
     def _is_small(self, cut: Cut) -> bool:
@@ -185,12 +184,12 @@ class _Chunker:
     def _is_within_limit(self, text: str) -> bool:
         return self._size.max_tokens is None or self._size.count_tokens(text) <= self._size.max_tokens
 
-    def _may_come_along(self, definition: str) -> bool:
+    def _is_short_enough(self, definition: str) -> bool:
         """A long footnote is in a chunk of its own, where it is written."""
         return self._size.max_tokens is None or 2 * self._size.count_tokens(definition) <= self._size.max_tokens
 
 
-def _own_lines(page: Page, lines: list[str]) -> Iterator[_Own]:
+def _section_lines(page: Page, lines: list[str]) -> Iterator[_SectionLines]:
     """`lines` stand for the document's. A heading inside a tab or a list stays with its container."""
 
     def last_first(parent: Block) -> list[Block]:
@@ -207,8 +206,8 @@ def _own_lines(page: Page, lines: list[str]) -> Iterator[_Own]:
         while last >= section.first and not lines[last - document.first].strip():
             last -= 1
         if last >= section.first:
-            yield _Own(section, last)
+            yield _SectionLines(section, last)
 
 
-def _without_data(text: str) -> str:
+def _shorten_data_uris(text: str) -> str:
     return _DATA_URI.sub(r"\1...", text) if "data:" in text else text

@@ -14,12 +14,12 @@ from mdsel_ext.text.words import count_words, word_starts
 
 SENTENCE_END = r"""(?:[.!?]["'’”)\]*_]*\s+|[。！？][」』）”]*\s*)"""
 # Inline markup that a cut would break.
-_INLINE = (
+_INLINE_MARKUP = (
     r"(?<!`)(`++)(?:[^`]|(?!\1(?!`))`++){1,500}\1|!?\[[^\[\]]*\](?:\([^()]*\)|\[[^\[\]]*\])?|\*\*[^*]+\*\*|<[^<>]+>"
     r"|\*[^*\s][^*]*(?<!\s)\*|\b_[^_]+_\b"
 )
 
-_MARKERS = r"(?:[>\s]|(?:[-*+:]|#+|\d+[.)]|\[\^[^\]]*\]:)\s)*"
+_LEADING_MARKERS = r"(?:[>\s]|(?:[-*+:]|#+|\d+[.)]|\[\^[^\]]*\]:)\s)*"
 _OPENS_A_BLOCK = r"(?<![\n])(?:(?:[-*+:]|\d+[.)])\s|[#>]|!!!|\?\?\?|===|///|```|~~~)"
 
 
@@ -29,8 +29,11 @@ class Piece(NamedTuple):
     parts: Callable[[], Sequence[Piece]] = tuple  # what it is cut between, if it must be
     opening: str = ""  # starts each page that continues it
     closing: str = ""  # ends each page that leaves it unfinished
-    holder_opening: str = ""  # in place of its holder's opening, on a page that starts in it
+    parent_opening: str = ""  # in place of its holder's opening, on a page that starts in it
     introduces: bool = False  # what follows, as a heading or a line that ends in a colon does
+
+
+_Splitter = Callable[[int, int], Sequence[Piece]]
 
 
 class Cut(NamedTuple):
@@ -46,7 +49,7 @@ class Cut(NamedTuple):
         return self._replace(end=following.end, closing=following.closing)
 
 
-class _Waiting(NamedTuple):
+class _PendingPiece(NamedTuple):
     """A piece, with the page that it would make alone, and with what encloses it."""
 
     piece: Piece
@@ -66,106 +69,90 @@ class Limit(NamedTuple):
 class Cutter:
     """`seen` blanks out what has no words in it, such as tags, and keeps the text's length."""
 
-    def __init__(self, text: str, words: str, seen: Callable[[str], str] = str) -> None:
+    def __init__(self, text: str, words: str, mask: Callable[[str], str] = str) -> None:
         self.text = text
         self._words = words
-        self._seen = seen
-        self._starts = list(word_starts(seen(text), words))
+        self._mask = mask
+        self._starts = list(word_starts(mask(text), words))
 
     def cut(self, whole: Piece, limit: Limit) -> list[Cut]:
         pages: list[Cut] = []
         # The pieces at the end of the last page that introduce the next, and that page without them.
         introduction: Cut | None = None
-        without_it: list[Cut] = []
-        waiting = [_Waiting(whole, Cut(whole.start, whole.end, "", ""), "", "")]
+        page_without_it: list[Cut] = []
+        waiting = [_PendingPiece(whole, Cut(whole.start, whole.end, "", ""), "", "")]
         while waiting:
             item = waiting.pop()
             piece, alone = item.piece, item.alone
             before = pages[-1:]
             if pages and self.fits(longer := pages[-1].joined(alone), limit):
                 pages[-1] = longer
-            elif introduction and without_it and self.fits(longer := introduction.joined(alone), limit):
-                pages[-1:], without_it = [*without_it, longer], []
+            elif introduction and page_without_it and self.fits(longer := introduction.joined(alone), limit):
+                pages[-1:], page_without_it = [*page_without_it, longer], []
             elif not introduction and self.fits(alone, limit):
                 pages.append(alone)
                 before = []
             elif parts := piece.parts():
-                waiting += reversed(_apart(item, parts, limit))
+                waiting += reversed(_split_up(item, parts, limit))
                 continue
             else:
-                pages += _sliced(alone, item.opening + piece.opening, item.closing, limit)
+                pages += _cut_by_characters(alone, item.opening + piece.opening, item.closing, limit)
                 introduction = None
                 continue
             if not (limit.keeps_introductions and piece.introduces):
                 introduction = None
             elif not introduction:
-                introduction, without_it = alone, before
+                introduction, page_without_it = alone, before
         return pages
 
     def fits(self, page: Cut, limit: Limit) -> bool:
         if _length(page) > limits.PAGE_CHARACTERS:
             return False
-        repeated = (
-            count_words(self._seen(f"{page.opening} {page.closing}"), self._words)
-            if page.opening or page.closing
-            else 0
-        )
+        repeated = 0
+        if page.opening or page.closing:
+            repeated = count_words(self._mask(f"{page.opening} {page.closing}"), self._words)
         # However much is repeated, a quarter of the page is for what is new.
         room = max(limit.max_words - repeated, (limit.max_words + 3) // 4)
-        return bisect_left(self._starts, page.end) - bisect_left(self._starts, page.start) <= room and limit.allows(
-            page
-        )
+        count = bisect_left(self._starts, page.end) - bisect_left(self._starts, page.start)
+        return count <= room and limit.allows(page)
 
     def prose(self, start: int, end: int, margin: str = "") -> Piece:
         """Running text: cut between sentences, else between words, and inside inline markup only if it must be."""
         return Piece(start, end, partial(self._sentences, start, end, ">" in margin), margin)
 
     def words(self, start: int, end: int) -> list[Piece]:
-        return self._between(start, end, self._word_starts(start, end), False, Piece)
+        return self._between(start, end, self._word_starts(start, end), False, lambda start, end: ())
 
     def _sentences(self, start: int, end: int, quoted: bool) -> list[Piece]:
-        def sentence(start: int, end: int) -> Piece:
-            return Piece(start, end, partial(self._phrases, start, end, quoted))
-
-        ends = (
-            found.end() for found in re.compile(rf"(?<![\s\d]\d){SENTENCE_END}").finditer(self.text, start + 2, end)
-        )
-        return self._between(start, end, self._outside_markup(start, end, ends), quoted, sentence)
+        ends = re.compile(rf"(?<![\s\d]\d){SENTENCE_END}").finditer(self.text, start + 2, end)
+        offsets = self._safe_offsets(start, end, (match.end() for match in ends))
+        return self._between(start, end, offsets, quoted, partial(self._phrases, quoted=quoted))
 
     def _phrases(self, start: int, end: int, quoted: bool) -> list[Piece]:
-        def phrase(start: int, end: int) -> Piece:
-            return Piece(start, end, partial(self.words, start, end))
-
-        return self._between(
-            start, end, self._outside_markup(start, end, self._word_starts(start, end)), quoted, phrase
-        )
+        offsets = self._safe_offsets(start, end, self._word_starts(start, end))
+        return self._between(start, end, offsets, quoted, self.words)
 
     def _word_starts(self, start: int, end: int) -> list[int]:
         return self._starts[bisect_left(self._starts, start) + 1 : bisect_left(self._starts, end)]
 
-    def _outside_markup(self, start: int, end: int, offsets: Iterable[int]) -> list[int]:
-        bounds = [
-            offset
-            for found in re.compile(_INLINE).finditer(self.text, start, end)
-            for offset in (found.start(), found.end() - 1)
-        ]
+    def _safe_offsets(self, start: int, end: int, offsets: Iterable[int]) -> list[int]:
+        markup = re.compile(_INLINE_MARKUP).finditer(self.text, start, end)
+        bounds = [offset for match in markup for offset in (match.start(), match.end() - 1)]
         # Nor may a cut leave a list's marker behind, or start a page with what would read as a marker.
-        marker = re.compile(_MARKERS).match(self.text, start, end)
+        marker = re.compile(_LEADING_MARKERS).match(self.text, start, end)
         floor, opens_a_block = marker.end() if marker else start, re.compile(_OPENS_A_BLOCK).match
-        return [
-            at for at in offsets if at > floor and not bisect_left(bounds, at) % 2 and not opens_a_block(self.text, at)
-        ]
+        outside = (at for at in offsets if bisect_left(bounds, at) % 2 == 0)
+        return [at for at in outside if at > floor and not opens_a_block(self.text, at)]
 
-    def _between(
-        self, start: int, end: int, offsets: Iterable[int], quoted: bool, make: Callable[[int, int], Piece]
-    ) -> list[Piece]:
+    def _between(self, start: int, end: int, offsets: Iterable[int], quoted: bool, split: _Splitter) -> list[Piece]:
         """The pieces between these offsets, less the whitespace and quote margins at their edges."""
         pieces: list[Piece] = []
         for left, right in pairwise([start, *offsets, end]):
             part = self.text[left:right]
             lead = len(part) - len(part.lstrip("> \t\n" if quoted else None)) if pieces else 0
             if part[lead:].strip():
-                pieces.append(make(left + lead, left + len(part.rstrip())))
+                span = left + lead, left + len(part.rstrip())
+                pieces.append(Piece(*span, partial(split, *span)))
         return pieces
 
 
@@ -173,23 +160,23 @@ def _length(page: Cut) -> int:
     return len(page.opening) + page.end - page.start + len(page.closing)
 
 
-def _apart(whole: _Waiting, parts: Sequence[Piece], limit: Limit) -> list[_Waiting]:
+def _split_up(whole: _PendingPiece, parts: Sequence[Piece], limit: Limit) -> list[_PendingPiece]:
     piece, alone = whole.piece, whole.alone
-    openings = [whole.opening + (part.holder_opening or piece.opening) for part in parts]
+    openings = [whole.opening + (part.parent_opening or piece.opening) for part in parts]
     closing = piece.closing + whole.closing
     # What is repeated may take half of a page.
     repeated = Cut(0, 0, 2 * (whole.opening + piece.opening), 2 * closing)
     if _length(repeated) > limits.PAGE_CHARACTERS or not limit.allows(repeated):
         openings, closing = [""] * len(parts), ""
-    cuts = [Cut(part.start, part.end, own, closing) for part, own in zip(parts, openings, strict=True)]
+    cuts = [Cut(part.start, part.end, opening, closing) for part, opening in zip(parts, openings, strict=True)]
     # The piece's own opening and closing lines stay with its first and last parts.
     cuts[0] = cuts[0]._replace(start=alone.start, opening=alone.opening)
     cuts[-1] = cuts[-1]._replace(end=alone.end, closing=alone.closing)
     parts = [*parts[:-1], parts[-1]._replace(introduces=piece.introduces or parts[-1].introduces)]
-    return [_Waiting(part, cut, own, closing) for part, cut, own in zip(parts, cuts, openings, strict=True)]
+    return [_PendingPiece(*fields, closing) for fields in zip(parts, cuts, openings, strict=True)]
 
 
-def _sliced(page: Cut, opening: str, closing: str, limit: Limit) -> list[Cut]:
+def _cut_by_characters(page: Cut, opening: str, closing: str, limit: Limit) -> list[Cut]:
     """The last resort, for one word that is longer than a page."""
 
     def is_too_long(cut: Cut, end: int) -> bool:

@@ -46,10 +46,10 @@ class ExcerptOptions(NamedTuple):
     format: str = "markdown"
 
     def overridden_by(self, selector: Selector) -> Self:
-        given = {name: getattr(selector, name, None) for name in self._fields}
+        overrides = {name: getattr(selector, name, None) for name in self._fields}
         if selector.full is None and (selector.max_words or selector.page is not None):
-            given["full"] = False
-        return self._replace(**{name: value for name, value in given.items() if value is not None})
+            overrides["full"] = False
+        return self._replace(**{name: value for name, value in overrides.items() if value is not None})
 
     def query(self, block: Block) -> str:
         """The options that a selector needs to give the same pages."""
@@ -80,12 +80,12 @@ def excerpt(page: Page, block: Block, options: ExcerptOptions, relocate: Relocat
     content = pages[index]
     if options.page is None and len(pages) == 1:
         return Excerpt(finish(content))
-    seen = content
+    countable = content
     if options.format == "html":
         from mdsel_ext.excerpts.html_pieces import blank_tags
 
-        seen = blank_tags(content)
-    pagination = Pagination(index + 1, len(pages), count_words(seen, page.words), index + 1 < len(pages))
+        countable = blank_tags(content)
+    pagination = Pagination(index + 1, len(pages), count_words(countable, page.words), index + 1 < len(pages))
     if options.page is not None:
         return Excerpt(finish(content), False, pagination)
     # After a closing fence or a table's row, the marker would break the block.

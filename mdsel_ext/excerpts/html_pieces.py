@@ -1,7 +1,5 @@
 """HTML as pieces for the cutter: an element that is cut is closed, and opened again on the next page."""
 
-from __future__ import annotations
-
 import re
 from functools import partial
 
@@ -10,7 +8,7 @@ from mdsel_ext.text.html import TAG, VOID_TAGS, attributes_of
 
 _TOKEN = rf"(?is)<!--.*?-->|<(?P<opaque>script|style|svg)\b.*?</(?P=opaque)>|{TAG}"
 # Text runs on across these, so a word is not cut at their edges.
-_INLINE = ("a", "abbr", "b", "code", "del", "em", "i", "ins", "kbd", "mark", "span", "strong", "sub", "sup")
+_INLINE_TAGS = ("a", "abbr", "b", "code", "del", "em", "i", "ins", "kbd", "mark", "span", "strong", "sub", "sup")
 
 
 def blank_tags(html: str) -> str:
@@ -20,7 +18,7 @@ def blank_tags(html: str) -> str:
         if done < token.start():
             parts.append(html[done : token.start()])
             in_word = not parts[-1][-1].isspace()
-        in_word, done = in_word and (token["name"] or "").lower() in _INLINE, token.end()
+        in_word, done = in_word and (token["name"] or "").lower() in _INLINE_TAGS, token.end()
         parts.append(("_" if in_word else " ") * len(token[0]))
     return "".join([*parts, html[done:]])
 
@@ -40,7 +38,7 @@ def html_pieces(cutter: Cutter, start: int, end: int) -> Piece:
         assert tag
         opening = re.sub(r"""\sid=(?:"[^"]*"|'[^']*')""", "", tag[0])
         if name == "code" and stack[-1][0] == "pre":
-            parts = _lines_of(text, parts)
+            parts = _grouped_by_line(text, parts)
         if name == "pre":  # Pygments starts with an empty span, which must not be a page by itself.
             parts = [part for part in parts if text[part.start : part.end] != "<span></span>"]
         # A table's header, or the title of a container, is repeated with its opening tag.
@@ -84,13 +82,12 @@ def _numbered(text: str, tag: re.Match[str], opening: str, items: list[Piece]) -
     rest = re.sub(r"""\sstart=(?:"[^"]*"|'[^']*'|[^\s>]*)""", "", opening[len("<ol") :])
     numbered = []
     for item in items:
-        own_tag = re.compile(TAG).match(text, item.start)
-        is_item = own_tag is not None and own_tag["name"].lower() == "li"
-        if own_tag and is_item:
-            number = _number(
-                next((value for name, value, _ in attributes_of(own_tag) if name == "value"), None), number
-            )
-        numbered.append(item._replace(holder_opening=f'<ol start="{number}"{rest}'))
+        item_tag = re.compile(TAG).match(text, item.start)
+        is_item = item_tag is not None and item_tag["name"].lower() == "li"
+        if item_tag and is_item:
+            written = next((value for name, value, _ in attributes_of(item_tag) if name == "value"), None)
+            number = _number(written, number)
+        numbered.append(item._replace(parent_opening=f'<ol start="{number}"{rest}'))
         if is_item:
             number += step
     return numbered
@@ -105,7 +102,7 @@ def _line_pieces(cutter: Cutter, start: int, end: int) -> list[Piece]:
     return [Piece(*line.span(), partial(cutter.words, *line.span())) for line in lines]
 
 
-def _lines_of(text: str, tokens: list[Piece]) -> list[Piece]:
+def _grouped_by_line(text: str, tokens: list[Piece]) -> list[Piece]:
     """Highlighted code comes as many spans to a line."""
     lines: list[list[Piece]] = [[]]
     for token in tokens:

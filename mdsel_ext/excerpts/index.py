@@ -1,7 +1,5 @@
 """The index of a page: its root, its headings and how many blocks it has of each type."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from mdsel_ext.excerpts.word_pages import fits
@@ -22,26 +20,23 @@ class SiteIndex:
         self._max_words = max_words
 
     def data(self) -> dict[str, Any]:
-        nodes = sum(
-            len(document["headings"]) + sum(document["blocks"].values()) + (1 if "root" in document else 0)
-            for document in self.documents
-        )
+        nodes = sum(len(doc["headings"]) + sum(doc["blocks"].values()) + int("root" in doc) for doc in self.documents)
         totals = {"total_documents": len(self.documents), "total_nodes": nodes, "total_selectors": nodes}
         return {"documents": self.documents, "summary": totals}
 
     def add(self, page: Page, file_path: str | None) -> dict[str, Any]:
         document: dict[str, Any] = {"namespace": page.namespace, "file_path": file_path}
-        known = {"title": page.listed_title, "url": page.url, "word_count": page.blocks[0].word_count}
-        document.update({name: value for name, value in known.items() if value is not None})
+        optional = {"title": page.listed_title, "url": page.url, "word_count": page.blocks[0].word_count}
+        document.update({name: value for name, value in optional.items() if value is not None})
         if "root" in page.numbers:
             root = page.blocks[1]
-            document["root"] = self._entry(page, root, page.text_of(root), self._truncates(page, root))
+            document["root"] = self._entry(page, root, page.text_of(root), self._is_truncated(page, root))
         document["headings"] = [self._heading(page, heading) for heading in page.blocks_of("heading")]
         document["blocks"] = {name: len(page.numbers.get(f"block:{type}", ())) for type, name in _COUNT_NAMES.items()}
         self.documents.append(document)
         return document
 
-    def _truncates(self, page: Page, block: Block) -> bool:
+    def _is_truncated(self, page: Page, block: Block) -> bool:
         return not fits(page.markdown_of(block), self._max_words, page.words)
 
     @staticmethod
@@ -64,5 +59,5 @@ class SiteIndex:
             "depth": heading_level(block.type),
             "text": title,
             "section_word_count": block.word_count,
-            "section_truncated": self._truncates(page, block),
+            "section_truncated": self._is_truncated(page, block),
         }

@@ -1,7 +1,5 @@
 """A block's Markdown as pieces for the cutter, such that each page is valid Markdown by itself."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
@@ -36,12 +34,10 @@ class MarkdownPieces:
 
     def cut_sections(self, sections: Sequence[tuple[Block, int]], limit: Limit) -> list[Cut]:
         """Of sections that follow each other, each up to a line that has text."""
-        pieces = [
-            self._piece(section, section.first, last, "")._replace(
-                introduces=last < self._page.heading_stop(section) and section.is_section
-            )
-            for section, last in sections
-        ]
+        pieces = []
+        for section, last in sections:
+            is_bare_heading = last < self._page.heading_stop(section) and section.is_section
+            pieces.append(self._piece(section, section.first, last, "")._replace(introduces=is_bare_heading))
         return self.cutter.cut(Piece(pieces[0].start, pieces[-1].end, lambda: pieces), limit)
 
     def line_at(self, offset: int) -> int:
@@ -104,16 +100,15 @@ class MarkdownPieces:
         """The lines that are no child's: a heading, an item's own text, definitions."""
         parts = []
         page = self._page
-        own = block.footnote_start()
+        enclosing_footnote = block.footnote_start()
         while first <= last:
             end, definition = first, page.definition_at.get(first)
-            if definition and definition.first == first and first != own:
+            if definition and definition.first == first and first != enclosing_footnote:
                 end = min(definition.last, last)
                 footnote = self._footnote_at(first) if definition.kind == "footnote" else None
                 if self._line(first).strip():
-                    parts.append(
-                        self._piece(footnote, first, end, margin) if footnote else Piece(*self.span(first, end))
-                    )
+                    piece = self._piece(footnote, first, end, margin) if footnote else Piece(*self.span(first, end))
+                    parts.append(piece)
             elif self._line(first).strip(MARGIN_CHARS):
                 while end < last and self._continues_prose(end + 1) and page.definition_at.get(end + 1) == definition:
                     end += 1
@@ -132,8 +127,8 @@ class MarkdownPieces:
     def _footnote_at(self, index: int) -> Block | None:
         blocks, numbers = self._page.blocks, self._page.numbers.get("block:footnote", [])
         place = bisect_left(numbers, index, key=lambda number: blocks[number].first)
-        found = blocks[numbers[place]] if place < len(numbers) else None
-        return found if found and found.first == index else None
+        footnote = blocks[numbers[place]] if place < len(numbers) else None
+        return footnote if footnote and footnote.first == index else None
 
     def _line_pieces(self, first: int, last: int, margin: str) -> list[Piece]:
         spans = (self.span(index, index) for index in range(first, last + 1))

@@ -17,7 +17,7 @@ _DELIMITERS = {
     "block:code": ">>",
     "block:table": ">>",
 }
-_MOST_COUNTED = 2_000
+_MAX_COUNTED = 2_000
 
 
 class OutlineEntry(TypedDict):
@@ -98,28 +98,25 @@ def outline(page: Page, block: Block, view: OutlineOptions) -> Outline:
     if view.include_content == "none":
         return result
     descendants = islice(_walk(page, block, view.depth), view.child_limit)
-    shown: list[tuple[int, OutlineEntry]] = [(level, _entry(page, inner)) for level, inner in descendants]
-    rendered, clipped = len(shown), False
+    entries: list[tuple[int, OutlineEntry]] = [(level, _entry(page, inner)) for level, inner in descendants]
+    rendered, truncated = len(entries), False
     if view.include_content == "markdown":
-        content = "\n".join(f"{'  ' * level}- {entry['headline']}" for level, entry in shown)
-        clipped = len(content) > view.max_content_length
-        if clipped:
+        content = "\n".join(f"{'  ' * level}- {entry['headline']}" for level, entry in entries)
+        truncated = len(content) > view.max_content_length
+        if truncated:
             content = content[: view.max_content_length - 3].rstrip() + "..."
             rendered = content.count("\n") + 1
         result["content"] = content
     else:
         lists: list[list[OutlineChild]] = [[]]
-        for level, entry in shown:
+        for level, entry in entries:
             child: OutlineChild = {**entry, "children": []}
             lists[level].append(child)
             lists[level + 1 :] = [child["children"]]
         result["content_tree"] = lists[0]
-    total = sum(1 for _ in islice(_walk(page, block, len(page.blocks)), _MOST_COUNTED))
-    result["content_properties"] = {
-        "children_rendered": rendered,
-        "children_total": total,
-        "content_truncated": clipped,
-    }
+    total = sum(1 for _ in islice(_walk(page, block, len(page.blocks)), _MAX_COUNTED))
+    counts = ContentProperties(children_rendered=rendered, children_total=total, content_truncated=truncated)
+    result["content_properties"] = counts
     return result
 
 
@@ -141,7 +138,7 @@ def _tree_lines(entries: list[OutlineChild], indent: str) -> Iterator[str]:
 
 
 def _walk(page: Page, block: Block, depth: int) -> Iterator[tuple[int, Block]]:
-    branches = [_listed(page, block)] if depth else []
+    branches = [_listed_children(page, block)] if depth else []
     while branches:
         child = next(branches[-1], None)
         if child is None:
@@ -149,21 +146,21 @@ def _walk(page: Page, block: Block, depth: int) -> Iterator[tuple[int, Block]]:
         else:
             yield len(branches) - 1, child
             if len(branches) < depth:
-                branches.append(_listed(page, child))
+                branches.append(_listed_children(page, child))
 
 
-def _listed(page: Page, block: Block) -> Iterator[Block]:
-    lead = _lead(page, block)[1]
+def _listed_children(page: Page, block: Block) -> Iterator[Block]:
+    lead = _lead_paragraph(page, block)[1]
     return (child for child in page.children(block) if child is not lead)
 
 
-def _lead(page: Page, block: Block) -> tuple[str, Block | None]:
+def _lead_paragraph(page: Page, block: Block) -> tuple[str, Block | None]:
     """A container's first paragraph, and its block. The text of a tight item or description has none."""
     if block.type in ("block:item", "block:definition"):
-        own = page.own_text(block).split("\n\n")
-        bare = " ".join(own) if block.type == "block:item" else "".join(own[1:2])
-        if bare:
-            return bare, None
+        paragraphs = page.own_text(block).split("\n\n")
+        tight_text = " ".join(paragraphs) if block.type == "block:item" else "".join(paragraphs[1:2])
+        if tight_text:
+            return tight_text, None
     elif block.type not in ("block:admonition", "block:tab", "block:footnote"):
         return "", None
     paragraph = next((child for child in page.children(block) if child.type == "block:paragraph"), None)
@@ -171,7 +168,7 @@ def _lead(page: Page, block: Block) -> tuple[str, Block | None]:
 
 
 def _entry(page: Page, block: Block) -> Outline:
-    title, detail = block.title, one_line(_lead(page, block)[0])
+    title, detail = block.title, one_line(_lead_paragraph(page, block)[0])
     if block.type == "block:paragraph":
         title = page.text_of(block)
     elif block.type in ("block:item", "block:footnote"):

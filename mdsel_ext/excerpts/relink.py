@@ -1,7 +1,5 @@
 """Taking Markdown out of its page: its links are rewritten, and the definitions that it uses come along."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -17,7 +15,7 @@ Edit = tuple[int, int, str]
 
 _SCHEME = re.compile(r"[A-Za-z][\w+.-]*://|mailto:")
 _DEFINITION_START = re.compile(r"\*?\[")
-_OPENING = r"\[[^\[\]]*\] ?:"
+_LABEL_AND_COLON = r"\[[^\[\]]*\] ?:"
 
 
 # Given a line of the source, a link's text and its label if it has one: where a built page has that link lead.
@@ -44,33 +42,33 @@ class Relinker:
         self._relocate = relocate
         self._suffix = suffix
         # The definitions in use, by how the rewritten text refers to them.
-        self._uses: dict[str, Definition] = {}
-        self._inside: set[Definition] = set()  # those among the lines that were rewritten
+        self._by_reference: dict[str, Definition] = {}
+        self._among_lines: set[Definition] = set()  # those among the lines that were rewritten
         self._texts: dict[Definition, str] = {}
 
     def rewrite(self, first: int, lines: list[str]) -> list[str]:
         """Rewrite lines that stand for the source's from index `first`. There are as many afterwards."""
-        self._inside.update(filter(None, map(self._page.definition_at.get, range(first, first + len(lines)))))
+        self._among_lines.update(filter(None, map(self._page.definition_at.get, range(first, first + len(lines)))))
         return self._rewrite(first, lines)
 
     def portable_lines(self, block: Block, keep_footnotes: bool = False) -> list[str]:
         """The block's lines, rewritten. Those of the definitions that it does not use are blank."""
         page = self._page
         lines = self.rewrite(block.first, page.lines_of(block))
-        own = block.footnote_start()
-        held = {
-            index: found
+        enclosing_footnote = block.footnote_start()
+        definitions = {
+            index: definition
             for index in range(block.first, block.last + 1)
-            if (found := page.definition_at.get(index))
-            and found.first != own
-            and not (keep_footnotes and found.kind == "footnote")
+            if (definition := page.definition_at.get(index))
+            and definition.first != enclosing_footnote
+            and not (keep_footnotes and definition.kind == "footnote")
         }
-        rest = "\n".join(line for index, line in enumerate(lines, block.first) if index not in held)
-        used = self._used(rest)
-        for index, found in held.items():
-            if found not in used:
-                self._inside.discard(found)
-                lines[index - block.first] = _margin_of(lines[index - block.first]) if index == found.first else ""
+        rest = "\n".join(line for index, line in enumerate(lines, block.first) if index not in definitions)
+        used = self._used_by(rest)
+        for index, definition in definitions.items():
+            if definition not in used:
+                self._among_lines.discard(definition)
+                lines[index - block.first] = _margin_of(lines[index - block.first]) if index == definition.first else ""
         return lines
 
     def header_of(self, node: Block) -> list[str]:
@@ -93,24 +91,21 @@ class Relinker:
 
         `unless` is given the first and last line of each.
         """
-        needed = self._used(text)
-        openings = set(re.findall(_OPENING, text))
-        held = {
-            found
-            for found in self._inside & needed.keys()
-            if openings.issuperset(re.findall(_OPENING, needed[found])[:1])
-        }
-        wanted = (found for found in needed.keys() - held if not unless(found.first, found.last))
-        return [needed[found] for found in sorted(wanted, key=lambda definition: definition.first)]
+        needed = self._used_by(text)
+        openings = set(re.findall(_LABEL_AND_COLON, text))
+        nearby = self._among_lines & needed.keys()
+        present = {item for item in nearby if openings.issuperset(re.findall(_LABEL_AND_COLON, needed[item])[:1])}
+        wanted = (item for item in needed.keys() - present if not unless(item.first, item.last))
+        return [needed[item] for item in sorted(wanted, key=lambda item: item.first)]
 
-    def _used(self, text: str) -> dict[Definition, str]:
+    def _used_by(self, text: str) -> dict[Definition, str]:
         used: dict[Definition, str] = {}
         searched = [text]
         for part in searched:
             written = re.findall(r"\[[^\[\]]*\]", part) + marks.abbreviations_in(self._page, part)
-            for definition in filter(None, map(self._uses.get, written)):
+            for definition in filter(None, map(self._by_reference.get, written)):
                 if definition not in used:
-                    used[definition] = self._definition(definition)
+                    used[definition] = self._definition_text(definition)
                     if definition.kind == "footnote":
                         searched.append(used[definition])
         return used
@@ -118,7 +113,7 @@ class Relinker:
     def with_definitions(self, text: str) -> str:
         return "\n\n".join([text, *self.needed(text)])
 
-    def _definition(self, definition: Definition) -> str:
+    def _definition_text(self, definition: Definition) -> str:
         if definition not in self._texts:
             lines = self._page.source.lines[definition.first : definition.last + 1]
             width = len(_DEFINITION_START.split(lines[0], maxsplit=1)[0].expandtabs(self._page.tab))
@@ -143,7 +138,7 @@ class Relinker:
             elif mark.definition and (mark.form != marks.REFERENCE or mark.text[1] >= done):
                 yield from self._label_edits(run.text, mark, mark.definition)
                 if mark.form == marks.REFERENCE and mark.span[1] == mark.text[1] + 1 and self._suffix(mark.definition):
-                    yield from _parting_edits(run, mark)
+                    yield from _escape_bracket_before(run, mark)
 
     def _inline_edits(self, run: Run, mark: Mark) -> Iterator[Edit]:
         old = marks.unescaped(run.text[slice(*mark.target)])
@@ -165,33 +160,31 @@ class Relinker:
 
     def _label_edits(self, text: str, mark: Mark, definition: Definition) -> Iterator[Edit]:
         if mark.form == marks.ABBREVIATION:
-            self._uses[definition.label] = definition
+            self._by_reference[definition.label] = definition
         elif mark.form == marks.DEFINITION:
             yield mark.text[1], mark.text[1], self._suffix(definition)
             if definition.kind == "link":
                 yield *mark.target, self._relocate(text[slice(*mark.target)], False)
         elif label := text[slice(*mark.target)]:
-            yield self._use(definition, label, mark.target[1])
+            yield self._use_label(definition, label, mark.target[1])
         else:
-            yield self._use_text(definition, text[slice(*mark.text)], mark.text[1] + 1, mark.span[1])
+            yield self._use_text_as_label(definition, text[slice(*mark.text)], mark.text[1] + 1, mark.span[1])
 
     def _built_link(self, href: str) -> str:
         return percent_encode(self._relocate(href, True), r"[\s()<>]")
 
-    def _use(self, definition: Definition, written: str, end: int) -> Edit:
+    def _use_label(self, definition: Definition, written: str, end: int) -> Edit:
         suffix = self._suffix(definition)
-        self._uses[f"[{written}{suffix}]"] = definition
+        self._by_reference[f"[{written}{suffix}]"] = definition
         return end, end, suffix
 
-    def _use_text(self, definition: Definition, text: str, start: int, end: int) -> Edit:
+    def _use_text_as_label(self, definition: Definition, text: str, start: int, end: int) -> Edit:
         """`[text]` and `[text][]` have no label of their own, so they get one if it must change."""
         suffix = self._suffix(definition)
         label = f"[{definition.label}{suffix}]" if suffix else f"[{text}]"
-        self._uses[label] = definition
-        if not suffix:
-            return start, start, ""
-        # A space may stand before the empty brackets.
-        return max(start, end - len("[]")), end, label
+        self._by_reference[label] = definition
+        # A space may come before the empty brackets.
+        return (max(start, end - len("[]")), end, label) if suffix else (start, start, "")
 
 
 class Labels:
@@ -200,7 +193,7 @@ class Labels:
     def __init__(self, is_taken: Callable[[str], bool] = lambda _: False) -> None:
         self._is_taken = is_taken
         self._suffixes: dict[tuple[str, str], str] = {}
-        self._given: set[str] = set()
+        self._assigned: set[str] = set()
         self._counts: dict[str, int] = {}
 
     def suffix(self, namespace: str, definition: Definition) -> str:
@@ -208,11 +201,11 @@ class Labels:
         if (namespace, label) not in self._suffixes:
             count = self._counts.get(label, 1)
             suffix = f"-{count}" if count > 1 else ""
-            while label + suffix in self._given or self._is_taken(label + suffix):
+            while label + suffix in self._assigned or self._is_taken(label + suffix):
                 count += 1
                 suffix = f"-{count}"
             self._counts[label], self._suffixes[namespace, label] = count, suffix
-            self._given.add(label + suffix)
+            self._assigned.add(label + suffix)
         return self._suffixes[namespace, label]
 
 
@@ -230,24 +223,19 @@ def close_gaps(written: Sequence[str], lines: list[str]) -> str:
 
 def relink_html(markup: str, relocate: Relocate) -> str:
     """Rendered HTML no longer shows which links were raw, so each is first tried as a link to a source file."""
-    edits = [
-        edit
-        for mark in marks.urls_in_tags(markup, markup)
-        for edit in _attribute_edits(markup, mark, lambda link, _: relocate(link, False))
-    ]
+    edits: list[Edit] = []
+    for mark in marks.urls_in_tags(markup, markup):
+        edits += _attribute_edits(markup, mark, lambda link, _: relocate(link, False))
     return apply_edits(markup, edits)
 
 
-def _parting_edits(run: Run, mark: Mark) -> Iterator[Edit]:
+def _escape_bracket_before(run: Run, mark: Mark) -> Iterator[Edit]:
     """`[text]` is to get a label. Brackets just before it that are no link must not take its text for their label."""
     before = len(run.text[: mark.span[0]].removesuffix(" ")) - 1
     follows_brackets = before > 0 and run.text[before] == "]" and run.text[before - 1] != "\\"
     is_a_box = bool(marks.BOX.fullmatch(run.text, 0, before + 1))
-    if (
-        follows_brackets
-        and not is_a_box
-        and not any(other.definition and other.span[1] == before + 1 for other in run.marks)
-    ):
+    references_ending_there = (other.definition and other.span[1] == before + 1 for other in run.marks)
+    if follows_brackets and not is_a_box and not any(references_ending_there):
         yield before, before, "\\"
 
 

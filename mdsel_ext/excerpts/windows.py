@@ -1,7 +1,5 @@
 """Paging any text by characters, for clients with a limit on the size of a reply."""
 
-from __future__ import annotations
-
 import json
 import re
 from bisect import bisect_left
@@ -35,10 +33,8 @@ class Window(NamedTuple):
 
     def metadata(self) -> dict[str, Any]:
         """The fields that have a value, less `content` and `warnings`."""
-        left_out = ("content", "warnings")
-        return {
-            name: value for name, value in self._asdict().items() if name not in left_out and value not in (None, "")
-        }
+        fields = {name: value for name, value in self._asdict().items() if name not in ("content", "warnings")}
+        return {name: value for name, value in fields.items() if value not in (None, "")}
 
 
 def window(
@@ -55,8 +51,8 @@ def window(
         position = _read_cursor(cursor)
         if position is None:
             warnings.append(f"The cursor {cursor[:80]!r} cannot be read, so this starts at 0.")
-        offset, own_limit = position or (0, None)
-        limit = limit if own_limit is None else own_limit
+        offset, cursor_limit = position or (0, None)
+        limit = limit if cursor_limit is None else cursor_limit
     offset = 0 if offset is None else check_range("offset", offset, 0)
     limit = limits.window_limit(limit)
     check_range("overlap", overlap, 0, limits.WINDOW_RANGE[1])
@@ -68,12 +64,12 @@ def window(
         warnings.append(f"The offset {offset} is past the end of the text, which has {len(text)} characters.")
         offset = len(text)
 
-    ends = _ends(text, 0, limit)
-    before = bisect_left(ends, offset) if offset else 0
+    ends = _window_ends(text, 0, limit)
+    earlier = bisect_left(ends, offset)
     if 0 < offset < len(text):
-        before += 1
-    is_on_course = not offset or (before > 0 and ends[before - 1] == offset)
-    ends = ends[before:] if is_on_course else _ends(text, offset, limit)
+        earlier += 1
+    is_aligned = not offset or (earlier > 0 and ends[earlier - 1] == offset)
+    ends = ends[earlier:] if is_aligned else _window_ends(text, offset, limit)
     content, has_more = text[offset : ends[0]], ends[0] < len(text)
     return Window(
         content=content,
@@ -83,8 +79,8 @@ def window(
         limit=limit,
         has_more=has_more,
         next_cursor=f"offset:{ends[0]}" if has_more else None,
-        chunk_index=before + 1,
-        total_chunks=before + len(ends),
+        chunk_index=earlier + 1,
+        total_chunks=earlier + len(ends),
         tokens=count_tokens(content),
         total_tokens=count_tokens(text),
         context_id=identity,
@@ -92,18 +88,18 @@ def window(
     )
 
 
-def _ends(text: str, start: int, limit: int) -> list[int]:
+def _window_ends(text: str, start: int, limit: int) -> list[int]:
     ends = []
     while len(text) - start > limit:
         breaks = (re.compile(pattern).match(text, start, start + limit) for pattern in _BREAKS)
-        start = next((found.end() for found in breaks if found), start + limit)
+        start = next((match.end() for match in breaks if match), start + limit)
         ends.append(start)
     return [*ends, len(text)]
 
 
 def _read_cursor(cursor: str) -> tuple[int, int | None] | None:
-    if found := re.fullmatch(r"\s*offset:([0-9]{1,18})\s*", cursor):
-        return int(found[1]), None
+    if match := re.fullmatch(r"\s*offset:([0-9]{1,18})\s*", cursor):
+        return int(match[1]), None
     try:
         fields = json.loads(cursor)
     except (ValueError, RecursionError):

@@ -34,9 +34,9 @@ def paginate(text: str, max_words: int | None = None, words: str = "cjk") -> lis
     return pages
 
 
-def _cut_before(text: str, word: int) -> int:
+def _cut_before(text: str, word_start: int) -> int:
     """A word that starts a line takes the line's indentation with it."""
-    at = word
+    at = word_start
     while at and text[at - 1] != "\n" and text[at - 1].isspace():
         at -= 1
-    return at if at and text[at - 1] == "\n" else word
+    return at if at and text[at - 1] == "\n" else word_start

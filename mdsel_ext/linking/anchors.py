@@ -28,16 +28,16 @@ class Anchors:
     def __init__(self, page: Page) -> None:
         self.document = NodeRef.of(page, page.blocks[0])
         self.ids: dict[str, NodeRef] = {}
-        self.meant: dict[str, str] = {}  # for each name that only selectors take, its block's id
+        self.id_for_name: dict[str, str] = {}  # for each name that only selectors take, its block's id
         self.has_directives = bool(page.directives)
         prose = "\n".join(line for at, line in enumerate(page.source.lines) if page.line_types.get(at) != "block:code")
         self.has_markers = bool(_MARKER.search(prose))  # of the kinds that hooks and plugins replace
         # An alias of the front matter is in no tag.
-        written = {normal_form("".join(found)) for found in _WRITTEN_ID.findall(prose)}
+        written = {normal_form("".join(groups)) for groups in _WRITTEN_ID.findall(prose)}
         for block in page.blocks:
             for rank, name in block.names:
                 if rank == SLUG or (rank == ALIAS and name not in written):
-                    self.meant.setdefault(name, block.id or "")
+                    self.id_for_name.setdefault(name, block.id or "")
                 else:
                     self.ids.setdefault(name, NodeRef.of(page, block))
         if "block:footnote" in page.numbers:

@@ -11,12 +11,12 @@ from mdsel_ext.linking.anchors import Anchors
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.plugins import enabled, in_family
 
-_OF_EVERY_BUILD = re.compile(
+_COMMON_FILES = re.compile(
     r"sitemap\.xml(\.gz)?|404\.html|objects\.inv|llms(-full)?\.txt|mdsel\.json|search/search_index\.json"
     r"|feed_(rss|json)_\w+\.(xml|json)"
 )
-_OF_MATERIAL = re.compile(r"assets/(images/favicon\.png|(javascripts|stylesheets)/.+\.min\.\w+)")
-_OF_OTHER_THEMES = re.compile(r"img/favicon\.ico|(css|js)/(base|theme)\.\w+")
+_MATERIAL_FILES = re.compile(r"assets/(images/favicon\.png|(javascripts|stylesheets)/.+\.min\.\w+)")
+_OTHER_THEME_FILES = re.compile(r"img/favicon\.ico|(css|js)/(base|theme)\.\w+")
 # Those of a highlighter's lines.
 _LINE_ANCHOR = re.compile(r".+-\d+-\d+")
 
@@ -29,33 +29,31 @@ class GeneratedContent:
     def may_have_file(self, path: str) -> bool:
         """`path` is from the docs folder, or from the top of the site's URLs."""
         site = self._site
-        of_the_theme = _OF_MATERIAL if site.theme == "material" or site.host == "zensical" else _OF_OTHER_THEMES
-        if _OF_EVERY_BUILD.fullmatch(path) or of_the_theme.fullmatch(path) or "on_files" in self._hooks:
+        theme_files = _MATERIAL_FILES if site.theme == "material" or site.host == "zensical" else _OTHER_THEME_FILES
+        if _COMMON_FILES.fullmatch(path) or theme_files.fullmatch(path):
             return True
-        if self._has_plugin_that_adds_files:
+        if "on_files" in self._hook_code or self._has_plugin_that_adds_files:
             return True
         if site.custom_dir and os.path.isfile(os.path.join(site.root, site.custom_dir, path)):
             return True
         return any(plugin.adds_url(options, path) for plugin, options in enabled(site) if plugin.adds_url)
 
     def may_have_id(self, anchors: Anchors, id: str) -> bool:
-        has_line_anchors = any(
-            "line_anchors" in o or "line_spans" in o or "anchor_linenums" in o for o in self._options
-        )
-        if anchors.has_directives or (has_line_anchors and _LINE_ANCHOR.fullmatch(id)):
+        if anchors.has_directives or (self._has_line_anchors and _LINE_ANCHOR.fullmatch(id)):
             return True
         return anchors.has_markers and self.may_change_text
 
     @cached_property
     def may_change_text(self) -> bool:
-        return "on_page_" in self._hooks or not all(plugin.keeps_text for plugin, _ in enabled(self._site))
+        return "on_page_" in self._hook_code or not all(plugin.keeps_text for plugin, _ in enabled(self._site))
 
     @cached_property
-    def _options(self) -> list[set[str]]:
-        return [set(options) for options in (self._site.extensions or {}).values()]
+    def _has_line_anchors(self) -> bool:
+        names = {name for options in (self._site.extensions or {}).values() for name in options}
+        return not names.isdisjoint(("line_anchors", "line_spans", "anchor_linenums"))
 
     @cached_property
-    def _hooks(self) -> str:
+    def _hook_code(self) -> str:
         """Their code, in which the names of the events stand. It is only read."""
         texts = []
         for path in (os.path.join(self._site.root, hook) for hook in self._site.hooks):

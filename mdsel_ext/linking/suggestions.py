@@ -13,76 +13,73 @@ from mdsel_ext.linking.targets import BY_FILE, OK, LinkOrigin, LinkResolver, Tar
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.urls import is_page, namespaces_at, relative
 
-_SUGGESTIONS = 3
+_MAX_SUGGESTIONS = 3
 # Comparing a name with all others is slow, so a site with very many broken links gets it for the first of them.
-_MOST_COMPARISONS = 500_000
+_MAX_COMPARISONS = 500_000
 
 
 class Suggestions:
-    def __init__(self, source: PageSource, targets: LinkResolver) -> None:
-        self._source, self._targets = source, targets
+    def __init__(self, source: PageSource, resolver: LinkResolver) -> None:
+        self._source, self._resolver = source, resolver
         self._files: dict[object, dict[str, list[str]]] = {}
-        self._alike: dict[tuple[object, str], list[str]] = {}
+        self._similar_names: dict[tuple[object, str], list[str]] = {}
         self._comparisons = 0
 
     def for_link(self, origin: LinkOrigin, url: str, is_raw: bool, target: Target) -> list[str]:
         path, _, fragment = url.partition("#")
-        paths = (
-            [path]
-            if target.page
-            else (self._written(origin, file, is_raw) for file in self._meant(origin, path, target))
-        )
+        other_paths = (self._link_to(origin, file, is_raw) for file in self._likely_files(origin, path, target))
+        paths = [path] if target.page else other_paths
         links = (link for path in paths for link in self._with_anchors(origin, path, unquote(fragment), is_raw))
-        return list(dict.fromkeys(islice(links, _SUGGESTIONS)))
+        return list(dict.fromkeys(islice(links, _MAX_SUGGESTIONS)))
 
     def _with_anchors(self, origin: LinkOrigin, path: str, fragment: str, is_raw: bool) -> Iterator[str]:
-        target = self._targets.follow(origin, path or "#", is_raw)
+        target = self._resolver.follow(origin, path or "#", is_raw)
         if target.status != OK or target.is_unverified or target.file is None:
             return
-        anchors = self._targets.anchors(origin.site, target.file)
+        anchors = self._resolver.anchors(origin.site, target.file)
         if not fragment or anchors is None or fragment in anchors.ids:
             ids = [fragment]
         else:
-            meant = [anchors.meant.get(fragment, ""), *self._like(anchors, fragment.lower(), anchors.ids)]
-            ids = [id for id in dict.fromkeys(meant) if id] or [""]
+            candidates = [anchors.id_for_name.get(fragment, ""), *self._similar(anchors, fragment.lower(), anchors.ids)]
+            ids = [id for id in dict.fromkeys(candidates) if id] or [""]
         yield from (f"{path}#{id}".replace(" ", "%20") if id else path or "#" for id in ids)
 
-    def _meant(self, origin: LinkOrigin, written: str, target: Target) -> Iterator[str]:
+    def _likely_files(self, origin: LinkOrigin, written: str, target: Target) -> Iterator[str]:
         """A file that it names in the wrong way, then one of its name elsewhere, and then those with a like name."""
         path = unquote(written.partition("?")[0])
         as_a_file = posixpath.normpath(posixpath.join(posixpath.dirname(origin.file), path)).lstrip("/")
-        as_a_url = self._targets.follow(origin, written, True) if target.named == BY_FILE else target
+        as_a_url = self._resolver.follow(origin, written, True) if target.named == BY_FILE else target
         guesses = [as_a_file, as_a_url.file or "", *(f"{name}.md" for name in namespaces_at(as_a_file))]
-        if known := [file for file in dict.fromkeys(guesses) if file and self._targets.exists(origin, file)]:
-            yield from known
+        if existing := [file for file in dict.fromkeys(guesses) if file and self._resolver.exists(origin, file)]:
+            yield from existing
             return
-        by_name, name = self._by_name(origin), posixpath.basename(as_a_file).lower()
+        by_name, name = self._files_by_name(origin), posixpath.basename(as_a_file).lower()
         name = name if posixpath.splitext(name)[1] not in ("", ".html") else f"{name.removesuffix('.html')}.md"
-        names = [name] if name in by_name else self._like(origin.site.key, name, by_name)
+        names = [name] if name in by_name else self._similar(origin.site.key, name, by_name)
         for files in (by_name[name][:1_000] for name in names):
-            yield from self._like(origin.site.key, as_a_file, files, 0) if len(files) > 1 else files
+            yield from self._similar(origin.site.key, as_a_file, files, 0) if len(files) > 1 else files
 
-    def _like(self, among: object, name: str, names: Iterable[str], cutoff: float = 0.6) -> list[str]:
-        if (among, name) not in self._alike:
-            others = list(names) if self._comparisons < _MOST_COMPARISONS else []
+    def _similar(self, cache_key: object, name: str, names: Iterable[str], cutoff: float = 0.6) -> list[str]:
+        if (cache_key, name) not in self._similar_names:
+            others = list(names) if self._comparisons < _MAX_COMPARISONS else []
             self._comparisons += len(others)
-            self._alike[among, name] = get_close_matches(name[:200], others, _SUGGESTIONS, cutoff)
-        return self._alike[among, name]
+            self._similar_names[cache_key, name] = get_close_matches(name[:200], others, _MAX_SUGGESTIONS, cutoff)
+        return self._similar_names[cache_key, name]
 
-    def _by_name(self, origin: LinkOrigin) -> dict[str, list[str]]:
+    def _files_by_name(self, origin: LinkOrigin) -> dict[str, list[str]]:
         site = origin.site
         if site.key not in self._files:
             pages = (entry.file for entry in self._source.entries().values() if entry.site.key == site.key)
-            others = () if self._targets.is_published else _files_in(site.docs_dir)
+            others = () if self._resolver.is_published else _files_in(site.docs_dir)
             by_name = self._files[site.key] = defaultdict(list)
             for file in dict.fromkeys(chain(pages, others)):
                 by_name[posixpath.basename(file).lower()].append(file)
         return self._files[site.key]
 
-    def _written(self, origin: LinkOrigin, file: str, is_raw: bool) -> str:
-        if not is_raw or self._targets.is_plain(origin):
+    def _link_to(self, origin: LinkOrigin, file: str, is_raw: bool) -> str:
+        if not is_raw or self._resolver.is_plain(origin):
             return quote(relative(file, origin.file))
-        page = self._source.page_at(origin.site, file) if self._targets.is_published and is_page(file) else None
+        page = self._source.page_at(origin.site, file) if self._resolver.is_published and is_page(file) else None
         layout = (page and page.provenance.layout) or origin.layout
         return relative(layout.url_of(file), origin.layout.url_of(origin.file))
 

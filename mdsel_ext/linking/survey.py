@@ -4,6 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Literal, NamedTuple, NotRequired, TypedDict
 
 from mdsel_ext.embeds.lines import embedded_namespace
@@ -89,25 +90,25 @@ class FollowedLink(NamedTuple):
 class LinkSurvey:
     def __init__(self, source: PageSource) -> None:
         self._source = source
-        self.targets = LinkResolver(source)
+        self._resolver = LinkResolver(source)
 
     def links(
         self, pages: Pages | None = None, to: str | Selector | None = None, within: str | Selector | None = None
     ) -> list[FollowedLink]:
         """In the order of files and lines."""
         source = self._source
-        sought = None if to is None else require(source, read_selector(source, to))
+        destinations = None if to is None else require(source, read_selector(source, to))
         scopes = None if within is None else require(source, read_selector(source, within))
         searched = (pages or source).stream() if scopes is None else dict.fromkeys(match.page for match in scopes)
         written = [link for page in searched for link in self._written_in(page)]
         if scopes is not None:
-            written = list(filter(_stands_in(scopes), written))
+            written = list(filter(_is_inside(scopes), written))
         followed = map(self._follow, sorted(written, key=lambda link: (link.display_path, link.line)))
-        return list(followed if sought is None else filter(_leads_into(sought), followed))
+        return list(followed if destinations is None else filter(_leads_into(destinations), followed))
 
     def errors(self, links: Iterable[FollowedLink]) -> Iterator[MdselError]:
         """An embed that fails has an error of its own."""
-        suggestions = Suggestions(self._source, self.targets)
+        suggestions = Suggestions(self._source, self._resolver)
         for link, target, _ in links:
             if target.status == BROKEN and not link.embed:
                 where = f", defined at line {link.defined_at}," if link.defined_at else ""
@@ -122,43 +123,30 @@ class LinkSurvey:
     def _written_in(self, page: Page) -> Iterator[WrittenLink]:
         entry = self._source.entries().get(page.namespace)
         site = entry.site if entry else self._source.roots[0].site
-        origin, display_path, origins = (
-            LinkOrigin.of(page, site),
-            page.provenance.file_path or page.file,
-            page.source.origins,
-        )
-        self.targets.learn(page, site)
+        origin, origins = LinkOrigin.of(page, site), page.source.origins
+        written_link = partial(WrittenLink, origin, page.provenance.file_path or page.file)
+        self._resolver.remember(page, site)
 
         # What an embed brings in is listed where it is written, unless that is in no page.
-        copies = {embed.line for embed in page.source.embeds if not any(file.startswith("../") for file in embed.files)}
+        embeds = page.source.embeds
+        copied_lines = {embed.line for embed in embeds if not any(file.startswith("../") for file in embed.files)}
         for link in links_of(page):
             line, url_line = origins[link.start[0]], origins[link.url_start[0]]
-            if line not in copies:
+            if line not in copied_lines:
                 kind: LinkKind = "image" if link.kind == "image" else "link"
                 defined_at = url_line if url_line != line else None
-                yield WrittenLink(
-                    origin,
-                    display_path,
-                    line,
-                    kind,
-                    link.url,
-                    NodeRef.of(page, link.holder),
-                    link.start,
-                    link.is_raw,
-                    defined_at,
-                )
-        starts = {line: index for index, line in reversed(list(enumerate(origins)))} if page.source.embeds else {}
-        for embed in page.source.embeds:
+                holder = NodeRef.of(page, link.holder)
+                yield written_link(line, kind, link.url, holder, link.start, link.is_raw, defined_at)
+        starts = {line: index for index, line in reversed(list(enumerate(origins)))} if embeds else {}
+        for embed in embeds:
             inner = page.derived(holders_of_lines).get(starts.get(embed.line, -1), page.blocks[0])
-            around = (up for up in inner.lineage() if up.lines[0] < embed.line or not up.parent)
-            holder = inner if embed.error else next(around)
-            yield WrittenLink(
-                origin, display_path, embed.line, "embed", embed.selector, NodeRef.of(page, holder), embed=embed
-            )
+            around = (block for block in inner.lineage() if block.lines[0] < embed.line or not block.parent)
+            holder = NodeRef.of(page, inner if embed.error else next(around))
+            yield written_link(embed.line, "embed", embed.selector, holder, embed=embed)
 
     def _follow(self, link: WrittenLink) -> FollowedLink:
         if link.embed is None:
-            target = self.targets.follow(link.origin, link.url, link.is_raw)
+            target = self._resolver.follow(link.origin, link.url, link.is_raw)
             return FollowedLink(link, target, [node for node in [target.node or target.page] if node])
         matches = embedded_by(self._source, link.origin, link.url)
         nodes = [NodeRef.of(match.page, match.block) for match in matches]
@@ -192,12 +180,10 @@ def _numbers_inside(matches: list[Match]) -> set[tuple[str, int]]:
 
 def _leads_into(matches: list[Match]) -> Callable[[FollowedLink], bool]:
     inside, selectors = _numbers_inside(matches), {match.selector for match in matches}
-    return lambda link: any(
-        (node.namespace, node.number) in inside or node.selector in selectors for node in link.reached
-    )
+    return lambda link: any((to.namespace, to.number) in inside or to.selector in selectors for to in link.reached)
 
 
-def _stands_in(matches: list[Match]) -> Callable[[WrittenLink], bool]:
+def _is_inside(matches: list[Match]) -> Callable[[WrittenLink], bool]:
     inside = _numbers_inside(matches)
     parts: dict[tuple[str, int], list[Part]] = defaultdict(list)  # by line
     for page, part, _ in matches:
@@ -205,9 +191,9 @@ def _stands_in(matches: list[Match]) -> Callable[[WrittenLink], bool]:
             for index in range(part.first, part.last + 1):
                 parts[page.namespace, index].append(part)
 
-    def stands_in(link: WrittenLink) -> bool:
+    def is_inside(link: WrittenLink) -> bool:
         on_its_line = parts.get((link.holder.namespace, link.place[0]), ())
         is_in_a_part = any(part.content.start <= link.place < part.content.end for part in on_its_line)
         return is_in_a_part or (link.holder.namespace, link.holder.number) in inside
 
-    return stands_in
+    return is_inside

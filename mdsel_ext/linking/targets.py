@@ -63,7 +63,7 @@ class LinkResolver:
         self._generated: dict[object, GeneratedContent] = {}
         self._exists: dict[tuple[object, str], bool] = {}
 
-    def learn(self, page: Page, site: SiteConfig) -> None:
+    def remember(self, page: Page, site: SiteConfig) -> None:
         """Then it need not be read again."""
         self._anchors[site.key, page.file] = Anchors(page)
 
@@ -73,7 +73,7 @@ class LinkResolver:
             self._anchors[site.key, file] = None
             with suppress(MdselError):
                 if is_page(file) and (page := self._source.page_at(site, file)):
-                    self.learn(page, site)
+                    self.remember(page, site)
         return self._anchors[site.key, file]
 
     def follow(self, origin: LinkOrigin, url: str, is_raw: bool) -> Target:
@@ -84,10 +84,10 @@ class LinkResolver:
         path, fragment = unquote(parts.path), normal_form(unquote(parts.fragment))
         if parts.scheme or parts.netloc:
             return self._external(origin, url, fragment)
-        if re.search(r"\{[{%]", url) and self._generated_by(origin.site).may_change_text:
+        if re.search(r"\{[{%]", url) and self._generated_content(origin.site).may_change_text:
             return Target(OK, is_unverified=True, can_be_moved=False)
         if not path:
-            return self._arrived(origin, origin.file, BY_FILE, fragment) if url else Target(OK)
+            return self._in_file(origin, origin.file, BY_FILE, fragment) if url else Target(OK)
         file = posixpath.normpath(posixpath.join(posixpath.dirname(origin.file), path)).lstrip("/")
         if self.is_plain(origin):  # A README's link may lead back into the docs folder.
             file = relative_path(os.path.join(origin.site.docs_dir, file), origin.site.docs_dir)
@@ -95,7 +95,7 @@ class LinkResolver:
         is_absolute = path.startswith("/")
         if not is_raw and (origin.layout.absolute_links or not is_absolute):
             if self.exists(origin, file):
-                return self._arrived(origin, file, BY_FILE, fragment)
+                return self._in_file(origin, file, BY_FILE, fragment)
             # MkDocs warns of these, though a browser might find something there.
             if (is_absolute or posixpath.splitext(path)[1]) and not (self.is_published and path.endswith(".html")):
                 return self._missing(origin, file, BY_FILE)
@@ -121,14 +121,10 @@ class LinkResolver:
             with suppress(MdselError):
                 if (page := self._source.get(namespace) if namespace else None) and page.provenance.layout:
                     url = unquote(page.provenance.layout.url_of(page.file))
-                    return (
-                        page.file
-                        if same_page(url, path) or same_page(url, path.removesuffix(".md") + ".html")
-                        else None
-                    )
+                    if same_page(url, path) or same_page(url, path.removesuffix(".md") + ".html"):
+                        return page.file
             return None
-        files = (name + suffix for name in namespaces_at(path) for suffix in PAGE_SUFFIXES)
-        for file in files:
+        for file in (name + suffix for name in namespaces_at(path) for suffix in PAGE_SUFFIXES):
             if self.exists(origin, file) and same_page(unquote(origin.layout.url_of(file)), path):
                 return file
         others = (path, posixpath.join(path, "index.html"))
@@ -140,12 +136,12 @@ class LinkResolver:
         if site_url and url.startswith(site_url):
             file = self.file_at(origin, unquote(urlsplit(url).path).removeprefix(unquote(urlsplit(site_url).path)))
             if file:
-                return self._arrived(origin, file, BY_URL, fragment)._replace(status=EXTERNAL, problem=None)
+                return self._in_file(origin, file, BY_URL, fragment)._replace(status=EXTERNAL, problem=None)
         return Target(EXTERNAL)
 
     def _in_plain_folder(self, origin: LinkOrigin, path: str, file: str, fragment: str) -> Target:
         if "\0" not in file and os.path.exists(os.path.join(origin.site.docs_dir, file)):
-            return self._arrived(origin, file, BY_FILE, fragment)
+            return self._in_file(origin, file, BY_FILE, fragment)
         return Target(EXTERNAL) if path.startswith("/") else Target(BROKEN, file, problem=f"there is no file {file}")
 
     def _by_url(self, origin: LinkOrigin, written: str, fragment: str) -> Target:
@@ -155,31 +151,25 @@ class LinkResolver:
         if not (is_absolute or self.is_published) and SiteLayout(origin.site).why_url_is_unknown(origin.file):
             return Target(OK, is_unverified=True, can_be_moved=False)
         # The folders in front show when a link climbs out of the site.
-        above = "" if is_absolute else "/above" * written.count("..")
-        whole = urljoin(f"http://site{above}{top}{origin.layout.url_of(origin.file)}", written)
-        path = unquote(urlsplit(whole).path)
-        if not f"{path}/".startswith(above + unquote(top)):
-            leaves = "it leads out of the site"
-            return (
-                Target(BROKEN, named=BY_URL, problem=leaves)
-                if site_url and top == "/"
-                else Target(EXTERNAL, named=BY_URL)
-            )
-        path = path[len(above + unquote(top)) :]
+        padding = "" if is_absolute else "/above" * written.count("..")
+        absolute_url = urljoin(f"http://site{padding}{top}{origin.layout.url_of(origin.file)}", written)
+        path = unquote(urlsplit(absolute_url).path)
+        if not f"{path}/".startswith(padding + unquote(top)):
+            if site_url and top == "/":
+                return Target(BROKEN, named=BY_URL, problem="it leads out of the site")
+            return Target(EXTERNAL, named=BY_URL)
+        path = path[len(padding + unquote(top)) :]
         if file := self.file_at(origin, path):
-            return self._arrived(origin, file, BY_URL, fragment)
+            return self._in_file(origin, file, BY_URL, fragment)
         if is_absolute and not site_url and not is_page(path):  # Nothing says that the site is at its host's top.
             return Target(EXTERNAL)
-        if self.is_published and posixpath.splitext(path)[1] not in (
-            "",
-            ".html",
-            ".md",
-        ):  # A snapshot lists only pages.
+        # A snapshot lists only pages.
+        if self.is_published and posixpath.splitext(path)[1] not in ("", ".html", ".md"):
             return Target(OK, is_unverified=True)
         return self._missing(origin, path, BY_URL)
 
     def _missing(self, origin: LinkOrigin, path: str, named: str) -> Target:
-        if self._generated_by(origin.site).may_have_file(path):
+        if self._generated_content(origin.site).may_have_file(path):
             return Target(OK, path if named == BY_FILE else None, named, is_unverified=True)
         if named == BY_URL:
             problem = f"it is left to the browser, and the site has nothing at /{path}"
@@ -191,19 +181,19 @@ class LinkResolver:
             problem = f"there is no file {path}"
         return Target(BROKEN, path, named, problem=problem)
 
-    def _arrived(self, origin: LinkOrigin, file: str, named: str, fragment: str) -> Target:
+    def _in_file(self, origin: LinkOrigin, file: str, named: str, fragment: str) -> Target:
         anchors = self.anchors(origin.site, file)
         if anchors is None:
             return Target(OK, file, named, is_unverified=bool(fragment) and is_page(file))
-        found = Target(OK, file, named, page=anchors.document)
+        target = Target(OK, file, named, page=anchors.document)
         fragment = fragment.partition(":~:")[0]
         if not fragment:
-            return found._replace(node=anchors.document)
+            return target._replace(node=anchors.document)
         if node := anchors.ids.get(fragment) or self._block_linked(origin.site, file, f"#{fragment}"):
-            return found._replace(node=node)
-        if self._generated_by(origin.site).may_have_id(anchors, fragment):
-            return found._replace(is_unverified=True)
-        return found._replace(status=BROKEN, problem=f"the HTML of {file} has no id {fragment}")
+            return target._replace(node=node)
+        if self._generated_content(origin.site).may_have_id(anchors, fragment):
+            return target._replace(is_unverified=True)
+        return target._replace(status=BROKEN, problem=f"the HTML of {file} has no id {fragment}")
 
     def _block_linked(self, site: SiteConfig, file: str, anchor: str) -> NodeRef | None:
         with suppress(MdselError):
@@ -213,7 +203,7 @@ class LinkResolver:
                     return NodeRef.of(page, match.block)
         return None
 
-    def _generated_by(self, site: SiteConfig) -> GeneratedContent:
+    def _generated_content(self, site: SiteConfig) -> GeneratedContent:
         if site.key not in self._generated:
             self._generated[site.key] = GeneratedContent(site)
         return self._generated[site.key]

@@ -20,9 +20,9 @@ from mdsel_ext.text.words import one_line
 
 _PASSAGE_WORDS = 140
 _WEIGHT_OF_WORDS = 0.35
-_BARE_HEADING = 0.8
-_BATCH = 32
-_MOST_VECTORS = 400_000
+_BARE_HEADING_WEIGHT = 0.8
+_BATCH_SIZE = 32
+_MAX_VECTORS = 400_000
 _SCHEMA = "CREATE TABLE IF NOT EXISTS vectors (key TEXT UNIQUE, vector BLOB);"
 
 
@@ -36,21 +36,21 @@ class SemanticIndex:
         self._passages: list[tuple[int, str]] = []  # each with the id of its section
         self._matrix = numpy.zeros((0, 0), numpy.float32)
 
-    def learn(self, sections: Iterable[tuple[int, Section]], is_cancelled: Event) -> None:
-        passages = [(id, text, under) for id, section in sections for text, under in _passages(section)]
-        keys = [digest(f"{self._model.identity} {under}") for _, _, under in passages]
-        texts = {key: under for key, (_, _, under) in zip(keys, passages, strict=True)}
+    def update(self, sections: Iterable[tuple[int, Section]], is_cancelled: Event) -> None:
+        passages = [(id, text, titled) for id, section in sections for text, titled in _passages(section)]
+        keys = [digest(f"{self._model.identity} {titled}") for _, _, titled in passages]
+        texts = {key: titled for key, (_, _, titled) in zip(keys, passages, strict=True)}
         self._vectors = {key: self._vectors[key] for key in texts if key in self._vectors}
         try:
-            self._fill(self._path, texts, is_cancelled)
+            self._load_or_embed(self._path, texts, is_cancelled)
         except (sqlite3.Error, OSError, ValueError) as error:
             discard_if_damaged(self._path, error)
-            self._fill(None, texts, is_cancelled)
+            self._load_or_embed(None, texts, is_cancelled)
         if not is_cancelled.is_set():
             self._passages = [(id, text) for id, text, _ in passages]
             self._matrix = numpy.array([self._vectors[key] for key in keys])
 
-    def _fill(self, path: str | None, texts: dict[str, str], is_cancelled: Event) -> None:
+    def _load_or_embed(self, path: str | None, texts: dict[str, str], is_cancelled: Event) -> None:
         with closing(connect(path, _SCHEMA)) as database:
             for key in texts.keys() - self._vectors.keys():
                 for (stored,) in database.execute("SELECT vector FROM vectors WHERE key = ?", (key,)):
@@ -59,26 +59,23 @@ class SemanticIndex:
             if not missing:
                 return
             every = 0.1 if os.isatty(2) else 5
-            shown = tqdm(None, "Embedding", len(texts), False, initial=len(self._vectors), mininterval=every, delay=0.5)
-            with shown, ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as threads:
-                for start in range(0, len(missing), _BATCH):
+            bar = tqdm(None, "Embedding", len(texts), False, initial=len(self._vectors), mininterval=every, delay=0.5)
+            with bar, ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as threads:
+                for start in range(0, len(missing), _BATCH_SIZE):
                     if is_cancelled.is_set():
                         return
-                    batch = missing[start : start + _BATCH]
-                    self._vectors.update(
-                        zip(batch, threads.map(self._model.embed, [texts[key] for key in batch]), strict=True)
-                    )
+                    batch = missing[start : start + _BATCH_SIZE]
+                    vectors = threads.map(self._model.embed, [texts[key] for key in batch])
+                    self._vectors.update(zip(batch, vectors, strict=True))
                     self._store(database, batch)
-                    shown.update(len(batch))
+                    bar.update(len(batch))
 
     def _store(self, database: sqlite3.Connection, keys: list[str]) -> None:
         with database:
             database.execute("BEGIN IMMEDIATE")
             rows = [(key, self._vectors[key].tobytes()) for key in keys]
             database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
-            database.execute(
-                "DELETE FROM vectors WHERE rowid <= (SELECT max(rowid) FROM vectors) - ?", (_MOST_VECTORS,)
-            )
+            database.execute("DELETE FROM vectors WHERE rowid <= (SELECT max(rowid) FROM vectors) - ?", (_MAX_VECTORS,))
 
     def ranked(self, query: str, by_words: Sequence[Row], only: Sequence[int] | None) -> list[Row]:
         """Every section, in no order."""
@@ -89,9 +86,9 @@ class SemanticIndex:
         for (id, text), cosine in zip(self._passages, (self._matrix @ self._model.embed(query)).tolist(), strict=True):
             if (pages is None or id >> PAGE_SHIFT in pages) and (id not in nearest or cosine > nearest[id][0]):
                 nearest[id] = cosine, text
-        words = {row.id: _WEIGHT_OF_WORDS * row.score / by_words[0].score for row in by_words}
+        word_scores = {row.id: _WEIGHT_OF_WORDS * row.score / by_words[0].score for row in by_words}
         return [
-            Row(id, cosine * (1 if text else _BARE_HEADING) + words.get(id, 0), text)
+            Row(id, cosine * (1 if text else _BARE_HEADING_WEIGHT) + word_scores.get(id, 0), text)
             for id, (cosine, text) in nearest.items()
         ]
 

@@ -25,8 +25,8 @@ ORDER BY score DESC, namespace, words.rowid LIMIT :limit
 """
 # A long question is sure to have ordinary words that a site lacks, so there a spelling must be nearer.
 _LIKE_A_TYPO, _LIKE_A_TYPO_IN_A_QUESTION, _FEW_WORDS = 0.8, 0.9, 3
-_MOST_RESPELLED = 8
-_RANKED_AGAIN = 200
+_MAX_RESPELLED = 8
+_ROWS_TO_RERANK = 200
 
 
 class Query:
@@ -37,28 +37,26 @@ class Query:
         self._only = None if only is None else json.dumps(only)
         words = words_of(text)
         floor = _LIKE_A_TYPO if len(words) <= _FEW_WORDS else _LIKE_A_TYPO_IN_A_QUESTION
-        unmatched = [word for word in words if not self._is_somewhere(word)]
+        unmatched = [word for word in words if not self._is_indexed(word)]
         self.unmatched = [word.written for word in unmatched]
         words = [word for word in words if not word.is_stop_word] or words
-        tried = (
-            (word.written, self._nearest_spelling(word, floor)) for word in unmatched[:_MOST_RESPELLED] if word in words
-        )
-        self.respelled = {written: nearest for written, nearest in tried if nearest}
+        suspects = (word for word in unmatched[:_MAX_RESPELLED] if word in words)
+        self.respelled = {word.written: new for word in suspects if (new := self._nearest_spelling(word, floor))}
         self._words = [word for word in words if word.written not in self.respelled]
         self._words += words_of(" ".join(self.respelled.values()))
         self.phrases = phrases_of(self._words)
-        self._any = _joined("OR", [*self.phrases, *(word.whole for word in self._words if word.whole)])
+        self._any_word = _joined("OR", [*self.phrases, *(word.whole for word in self._words if word.whole)])
 
     def ranked(self, limit: int) -> list[Row]:
         """BM25 lets one word in a short heading win, so a score also goes with how many of the words a section has."""
         if len(self._words) < 2:
-            return self._rows(self._any, limit) if self._words else []
-        rows = self._rows(self._any, max(limit, _RANKED_AGAIN))
-        ids, having = json.dumps([row.id for row in rows]), Counter[int]()
+            return self._rows(self._any_word, limit) if self._words else []
+        rows = self._rows(self._any_word, max(limit, _ROWS_TO_RERANK))
+        ids, matched = json.dumps([row.id for row in rows]), Counter[int]()
         among = "SELECT rowid FROM words WHERE words MATCH ? AND +rowid IN (SELECT value FROM json_each(?))"
         for word in self._words:
-            having.update(id for (id,) in self._database.execute(among, (_joined("OR", phrases_of([word])), ids)))
-        rows = [row._replace(score=row.score * sqrt(having[row.id] / len(self._words))) for row in rows]
+            matched.update(id for (id,) in self._database.execute(among, (_joined("OR", phrases_of([word])), ids)))
+        rows = [row._replace(score=row.score * sqrt(matched[row.id] / len(self._words))) for row in rows]
         return sorted(rows, key=lambda row: -row.score)[:limit]
 
     def with_identifiers(self, limit: int) -> list[list[Row]]:
@@ -69,18 +67,17 @@ class Query:
             return []
         exactly = _joined("AND", (word.whole or word.phrases[0] for word in names))
         as_phrases = _joined("AND", (word.phrases[0] for word in names))
-        return [self._rows(f"({needed}) AND ({self._any})", limit) for needed in dict.fromkeys((exactly, as_phrases))]
+        matches = dict.fromkeys((exactly, as_phrases))
+        return [self._rows(f"({match}) AND ({self._any_word})", limit) for match in matches]
 
     def _rows(self, match: str, limit: int) -> list[Row]:
         every = _joined("AND", (word.phrases[0] for word in self._words))
         values = {"any": match, "all": every, "only": self._only, "limit": limit}
         return [Row(*row) for row in self._database.execute(_RANKED, values)]
 
-    def _is_somewhere(self, word: Word) -> bool:
-        found = self._database.execute(
-            "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1", (_joined("OR", word.phrases),)
-        )
-        return found.fetchone() is not None
+    def _is_indexed(self, word: Word) -> bool:
+        statement = "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1"
+        return self._database.execute(statement, (_joined("OR", word.phrases),)).fetchone() is not None
 
     def _nearest_spelling(self, word: Word, floor: float) -> str | None:
         """The closest, and of those the commonest. It starts with one of the word's first two letters."""
@@ -92,12 +89,12 @@ class Query:
             between = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ? AND abs(length(term) - ?) <= 2"
             for term, pages in self._database.execute(between, (letter, chr(ord(letter) + 1), len(written))):
                 matcher.set_seq1(term)
-                if matcher.quick_ratio() >= floor and (ratio := _likeness(matcher, term, written)) >= floor:
+                if matcher.quick_ratio() >= floor and (ratio := _similarity(matcher, term, written)) >= floor:
                     scored.append((ratio, pages, term))
         return max(scored)[2] if scored else None
 
 
-def _likeness(matcher: SequenceMatcher[str], term: str, written: str) -> float:
+def _similarity(matcher: SequenceMatcher[str], term: str, written: str) -> float:
     """Two letters that changed places are one slip, where difflib sees two."""
     differing = [at for at, (one, other) in enumerate(zip(term, written, strict=False)) if one != other]
     is_a_swap = sorted(term) == sorted(written) and len(differing) == 2 and differing[1] - differing[0] == 1
@@ -110,13 +107,13 @@ def _joined(operator: str, phrases: Iterable[str]) -> str:
 
 def with_literal(database: sqlite3.Connection, literal: str, only: Sequence[int] | None) -> list[Row]:
     """Those that have it in their text or their Markdown: in the title first, then by how often."""
-    wanted, pages = fold(literal), None if only is None else set(only)
-    clue = max(wanted.split(), key=len, default="")
+    folded, pages = fold(literal), None if only is None else set(only)
+    clue = max(folded.split(), key=len, default="")
     rows = []
-    for id, section in stored_sections(database) if wanted else ():
+    for id, section in stored_sections(database) if folded else ():
         texts = (section.title, section.body, section.markdown)
         if (pages is None or id >> PAGE_SHIFT in pages) and any(not t.isascii() or clue in t.lower() for t in texts):
-            in_title, *counts = (fold(text).count(wanted) for text in texts)
+            in_title, *counts = (fold(text).count(folded) for text in texts)
             if count := max(in_title, *counts):
                 rows.append(Row(id, min(in_title, 1) + count / (count + 1)))
     return rows

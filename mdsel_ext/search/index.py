@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_MOST_INDEXES = 8
+_MAX_INDEXES = 8
 _WORD_HITS_FOR_MEANING = 1_000
 
 
@@ -80,27 +80,27 @@ class SearchIndex:
         self._folder = self._path and os.path.dirname(self._path)
         self._lock = Lock()
         self._database: sqlite3.Connection | None = None
-        self._meaning: SemanticIndex | None = None
+        self._semantic: SemanticIndex | None = None
         self._synced: object = None
-        self._learned: object = None
+        self._embedded: object = None
 
     def __del__(self) -> None:
         if self._database:
             self._database.close()
 
     def load_model(self) -> "SemanticIndex":
-        if self._meaning is None:
+        if self._semantic is None:
             try:
                 from mdsel_ext.search.by_meaning import SemanticIndex
             except ImportError as error:
                 advice = "In a clone of mdsel-ext, run: pip install '.[semantic]'"
                 raise MdselError("MISSING_EXTRA", f"Semantic search needs its extra ({error}). {advice}") from None
-            self._meaning = SemanticIndex(self._folder)
-        return self._meaning
+            self._semantic = SemanticIndex(self._folder)
+        return self._semantic
 
     def embed(self, source: PageSource) -> None:
         """Do now what the first semantic search would."""
-        self._with_database(source, self._learn)
+        self._with_database(source, self._embed_all)
 
     def search(self, source: PageSource, search: SearchRequest) -> SearchResults:
         check_range("max_results", search.max_results, 1, 150)
@@ -113,31 +113,28 @@ class SearchIndex:
     def _search(self, database: sqlite3.Connection, source: PageSource, search: SearchRequest) -> SearchResults:
         only = None
         if search.only is not None:
-            named = "SELECT id FROM pages WHERE namespace IN (SELECT value FROM json_each(?))"
-            only = [id for (id,) in database.execute(named, (json.dumps(list(search.only)),))]
+            statement = "SELECT id FROM pages WHERE namespace IN (SELECT value FROM json_each(?))"
+            only = [id for (id,) in database.execute(statement, (json.dumps(list(search.only)),))]
         if search.exact:
             rows = _best(database, with_literal(database, search.query, only), search.max_results)
-            is_nowhere = search.query.strip() and not (
-                rows or (only is not None and with_literal(database, search.query, None))
-            )
-            return SearchResults(
-                _found(database, source, rows, [search.query]), [search.query] if is_nowhere else [], {}
-            )
+            is_somewhere = rows or (only is not None and with_literal(database, search.query, None))
+            unmatched = [search.query] if search.query.strip() and not is_somewhere else []
+            return SearchResults(_hits(database, source, rows, [search.query]), unmatched, {})
         query = Query(database, search.query, only)
         rows = query.ranked(_WORD_HITS_FOR_MEANING if search.semantic else search.max_results)
         if search.semantic and query.phrases:
-            rows = _best(database, self._learn(database).ranked(search.query, rows, only), search.max_results)
+            rows = _best(database, self._embed_all(database).ranked(search.query, rows, only), search.max_results)
         for ahead in reversed(query.with_identifiers(search.max_results)):
-            rows = _in_front(ahead, rows)
-        found = _found(database, source, rows[: search.max_results], query.phrases)
-        return SearchResults(found, query.unmatched, query.respelled)
+            rows = _prepend(ahead, rows)
+        hits = _hits(database, source, rows[: search.max_results], query.phrases)
+        return SearchResults(hits, query.unmatched, query.respelled)
 
-    def _learn(self, database: sqlite3.Connection) -> "SemanticIndex":
-        meaning = self.load_model()
-        if self._learned is not self._synced:
-            meaning.learn(stored_sections(database), self.is_cancelled)
-            self._learned = self._synced
-        return meaning
+    def _embed_all(self, database: sqlite3.Connection) -> "SemanticIndex":
+        semantic = self.load_model()
+        if self._embedded is not self._synced:
+            semantic.update(stored_sections(database), self.is_cancelled)
+            self._embedded = self._synced
+        return semantic
 
     def _with_database(self, source: PageSource, use: Callable[[sqlite3.Connection], T]) -> T:
         """If its file cannot be used, the index is made again in memory."""
@@ -166,12 +163,9 @@ class SearchIndex:
         with suppress(OSError):
             if self._path:
                 os.utime(self._path)
-                indexes = [
-                    item
-                    for item in os.scandir(os.path.dirname(self._path))
-                    if re.fullmatch(r"search-\w{32}\.sqlite", item.name)
-                ]
-                for item in sorted(indexes, key=lambda item: item.stat().st_mtime_ns)[:-_MOST_INDEXES]:
+                files = os.scandir(os.path.dirname(self._path))
+                indexes = [item for item in files if re.fullmatch(r"search-\w{32}\.sqlite", item.name)]
+                for item in sorted(indexes, key=lambda item: item.stat().st_mtime_ns)[:-_MAX_INDEXES]:
                     os.remove(item.path)
 
 
@@ -181,7 +175,7 @@ def _best(database: sqlite3.Connection, rows: list[Row], count: int) -> list[Row
     return nsmallest(count, rows, key=lambda row: (-row.score, names.get(row.id >> PAGE_SHIFT, ""), row.id))
 
 
-def _in_front(ahead: list[Row], rows: list[Row]) -> list[Row]:
+def _prepend(ahead: list[Row], rows: list[Row]) -> list[Row]:
     """Scores still fall from each row to the next."""
     taken = {row.id for row in ahead}
     rest = [row for row in rows if row.id not in taken]
@@ -189,16 +183,15 @@ def _in_front(ahead: list[Row], rows: list[Row]) -> list[Row]:
     return [*(row._replace(score=floor + row.score) for row in ahead), *rest]
 
 
-def _found(database: sqlite3.Connection, source: PageSource, rows: list[Row], phrases: list[str]) -> list[SectionHit]:
-    found = []
+def _hits(database: sqlite3.Connection, source: PageSource, rows: list[Row], phrases: list[str]) -> list[SectionHit]:
+    hits = []
+    statement = "SELECT namespace, version FROM pages WHERE id = ?"
     for id, score, passage in rows:
-        for namespace, version in database.execute(
-            "SELECT namespace, version FROM pages WHERE id = ?", (id >> PAGE_SHIFT,)
-        ):
+        for namespace, version in database.execute(statement, (id >> PAGE_SHIFT,)):
             # A page that was saved this very moment no longer has the block that was indexed.
             with suppress(MdselError):
                 if (page := source.get(namespace)) and page.provenance.version == version:
                     block = page.blocks[block_number(id)]
                     text = passage or own_text(page, block)
-                    found.append(SectionHit(page, block, float(f"{score:.5g}"), snippet(text, phrases)))
-    return found
+                    hits.append(SectionHit(page, block, float(f"{score:.5g}"), snippet(text, phrases)))
+    return hits

@@ -16,7 +16,7 @@ from mdsel_ext.text.words import one_line
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _TOKENIZER = ("tokenizer.json",)
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
-_MOST_TOKENS = 256
+_MAX_TOKENS = 256
 
 Vector = NDArray[numpy.float32]
 
@@ -37,16 +37,16 @@ class Model:
             self._session = InferenceSession(paths[1], options, providers=["CPUExecutionProvider"])
         except Exception as error:  # Those of onnxruntime have no base of their own.
             raise self._unusable(f"it cannot be loaded ({one_line(str(error))}).") from None
-        self._inputs = [given.name for given in self._session.get_inputs()]
+        self._inputs = [item.name for item in self._session.get_inputs()]
         self.size = len(self.embed(""))
 
     def embed(self, text: str) -> Vector:
         """Of length 1. It takes one text, as a quantized model gives a text another vector in another batch."""
         text = text.encode("utf-8", "replace").decode()
-        encoded = self._tokenizer.encode(text, padding=None, truncation=Truncation(_MOST_TOKENS))
-        given = {"input_ids": encoded.ids, "attention_mask": encoded.attention_mask, "token_type_ids": encoded.type_ids}
+        encoded = self._tokenizer.encode(text, padding=None, truncation=Truncation(_MAX_TOKENS))
+        feed = {"input_ids": encoded.ids, "attention_mask": encoded.attention_mask, "token_type_ids": encoded.type_ids}
         try:
-            output = self._session.run(None, {name: numpy.array([given[name]], "int64") for name in self._inputs})[0][0]
+            output = self._session.run(None, {name: numpy.array([feed[name]], "int64") for name in self._inputs})[0][0]
         except Exception as error:
             raise self._unusable(f"it is no sentence model ({one_line(str(error))}).") from None
         vector = output.mean(axis=0) if output.ndim == 2 else output

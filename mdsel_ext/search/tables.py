@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Page
 from mdsel_ext.search.sections import Section, sections_of
-from mdsel_ext.search.terms import indexed, wholes_in
+from mdsel_ext.search.terms import identifier_tokens, indexed
 from mdsel_ext.sources.protocol import PageSource
 
 _LETTERS = "unicode61 remove_diacritics 2 categories 'L* N* M*'"
@@ -74,12 +74,11 @@ def _add(database: sqlite3.Connection, page: Page) -> None:
         section = Section(*(text.encode("utf-8", "replace").decode() for text in section))
         id = number << PAGE_SHIFT | block.number << 1 | (not section.body)
         database.execute("INSERT INTO sections VALUES (?, ?, ?, ?, ?)", (id, *section))
-        database.execute(
-            "INSERT INTO words (rowid, title, context, body) VALUES (?, ?, ?, ?)", (id, *_columns(section))
-        )
+        insert = "INSERT INTO words (rowid, title, context, body) VALUES (?, ?, ?, ?)"
+        database.execute(insert, (id, *_columns(section)))
         spellings.update(re.findall(r"[^\W\d_]{3,40}", f"{section.title} {section.body}"))
     database.execute("INSERT INTO spellings (rowid, words) VALUES (?, ?)", (number, " ".join(spellings)))
 
 
 def _columns(section: Section) -> list[str]:
-    return [f"{indexed(text)} {wholes_in(text)}" for text in (section.title, section.context, section.body)]
+    return [f"{indexed(text)} {identifier_tokens(text)}" for text in (section.title, section.context, section.body)]

@@ -10,22 +10,18 @@ from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.words import HAN_AND_KANA, normal_form, one_line
 
 _SNIPPET_CHARACTERS = 200
-_MOST_WORDS = 64
+_MAX_WORDS = 64
 # Scripts without spaces between words. A pair of characters is taken for a word, or three where they are letters.
 _SYLLABIC = f"{HAN_AND_KANA}\uac00-\ud7a3"
 _ALPHABETIC = "\u0e01-\u0e4e\u0e81-\u0ecf\u1000-\u103f\u1780-\u17d3"  # Thai, Lao, Burmese and Khmer
-_JOINT = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CASE_CHANGE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _CAMEL_CASE = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z0-9]*(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}))[A-Za-z0-9]+")
 _COMPOUND = re.compile(r"(?<![\w-])(?:--\w++(?:[-.]\w++)*+|\w++(?:(?:[-.]|::)\w++)++|(?=[^\W_]*+_)\w++)")
 _LANGUAGE_SIGN = re.compile(r"(?<=[A-Za-z])\+\+(?![^\W\d])|(?<=\b[A-Za-z])#(?![^\W\d])")
-_STOP_WORDS = frozenset(
-    re.findall(
-        r"\w+",
-        """a about am an and any are as at be been but by can could did do does for from get had has have how i if in
-        into is it its just me my of on or our should so some than that the their them then there these they this to
-        too us want was we were what when where which who why will with would you your s t m re ve d ll""",
-    )
-)
+_COMMON_ENGLISH = """a about am an and any are as at be been but by can could did do does for from get had has have how
+    i if in into is it its just me my of on or our should so some than that the their them then there these they this to
+    too us want was we were what when where which who why will with would you your s t m re ve d ll"""
+_STOP_WORDS = frozenset(_COMMON_ENGLISH.split())
 
 
 class Word(NamedTuple):
@@ -50,10 +46,10 @@ def indexed(text: str) -> str:
     text = _spelled_out(normal_form(text))
     if _may_be_unspaced(text):
         text = re.sub(f"[{_SYLLABIC}{_ALPHABETIC}]", r" \g<0> ", text)
-    return " ".join([text, *(_JOINT.sub(" ", name) for name in _CAMEL_CASE.findall(text))])
+    return " ".join([text, *(_CASE_CHANGE.sub(" ", name) for name in _CAMEL_CASE.findall(text))])
 
 
-def wholes_in(text: str) -> str:
+def identifier_tokens(text: str) -> str:
     """A token for each name that the tokenizer would take apart."""
     return " ".join(map(_token, _COMPOUND.findall(_spaced(normal_form(text)))))
 
@@ -71,7 +67,7 @@ def words_of(query: str) -> list[Word]:
                     words.append(Word(compound[0], [" ".join(parts)], parts, _token(compound[0])))
                 done = compound.end()
         words += map(_word, _runs(chunk[done:]))
-    return list({word.written.lower(): word for word in words}.values())[:_MOST_WORDS]
+    return list({word.written.lower(): word for word in words}.values())[:_MAX_WORDS]
 
 
 def phrases_of(words: list[Word]) -> list[str]:
@@ -89,8 +85,8 @@ def _word(run: str) -> Word:
     if _may_be_unspaced(run) and re.match(f"[{_SYLLABIC}{_ALPHABETIC}]", run):
         size = 3 if re.match(f"[{_ALPHABETIC}]", run) else 2
         groups = [" ".join(run[at : at + size]) for at in range(max(len(run) - size + 1, 1))]
-        return Word(run, [" ".join(run[:_MOST_WORDS]), *groups[:_MOST_WORDS]], [])
-    parts = _JOINT.sub(" ", run).lower().split()
+        return Word(run, [" ".join(run[:_MAX_WORDS]), *groups[:_MAX_WORDS]], [])
+    parts = _CASE_CHANGE.sub(" ", run).lower().split()
     return Word(run, [_phrase(run)], [" ".join(parts)] if len(parts) > 1 else [])
 
 
