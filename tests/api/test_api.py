@@ -42,7 +42,7 @@ def test_a_cached_page_renders_what_was_read_not_what_is_on_disk(write):
     assert '<span class="n">old</span>' in doc.excerpt("block:code", format="html").content
 
 
-def test_parse_takes_extension_objects_and_options():
+def test_parse_accepts_extension_objects_and_options():
     doc = mdsel_ext.parse("# A b", "n", [TocExtension(separator="_"), "mdsel"], {"mdsel": {"words": "whitespace"}})
     assert doc.select_one("n::#a-b").id == "a_b" == doc.tree[0].get("id")
     with pytest.raises(mdsel_ext.MdselError, match="no_such"):
@@ -72,14 +72,14 @@ def test_every_public_name_has_a_docstring_of_its_own():
         members = inspect.getmembers(item) if inspect.isclass(item) else []
         for member in (item, *(value for key, value in members if not key.startswith("_"))):
             function = member.fget if isinstance(member, property) else getattr(member, "func", member)
-            is_ours = str(getattr(function, "__module__", "")).startswith("mdsel_ext")
-            # A named tuple without a docstring gets its signature for one.
-            if is_ours and (not function.__doc__ or function.__doc__.startswith(f"{name}(")):
+            is_from_the_package = str(getattr(function, "__module__", "")).startswith("mdsel_ext")
+            # A named tuple without a docstring gets its signature as its docstring.
+            if is_from_the_package and (not function.__doc__ or function.__doc__.startswith(f"{name}(")):
                 undocumented.append(function.__qualname__)
     assert undocumented == []
 
 
-def test_what_functions_return_is_exported(write):
+def test_the_types_of_results_are_exported(write):
     write({"a.md": "one two"})
     part = mdsel_ext.load().excerpt("block", max_words=1)
     results = [part, part.pagination, mdsel_ext.check(), mdsel_ext.compile("root"), mdsel_ext.window("x")]

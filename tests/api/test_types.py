@@ -112,7 +112,8 @@ PAGE = """\
 
 
 def test_mypy_accepts_right_calls_and_rejects_wrong_ones(write):
-    write({"program.py": PROGRAM})
+    every_name = "".join(f"mdsel_ext.{name}\n" for name in mdsel_ext.__all__)
+    write({"program.py": PROGRAM + every_name})
     environment = {**os.environ, "MYPYPATH": str(Path(mdsel_ext.__file__).parents[1])}
     # As for an installed package, errors inside the package are not the program's concern.
     command = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent", "program.py"]

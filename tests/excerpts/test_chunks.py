@@ -64,7 +64,7 @@ def test_a_line_that_introduces_a_block_stays_with_it(max_words, made):
     assert contents("One two three four.\n\nRun **this:**\n\n```\na b\nc d\n```", max_words) == made
 
 
-def test_a_portable_chunk_has_its_own_definitions_and_no_data():
+def test_a_portable_chunk_has_its_own_definitions_and_short_data_uris():
     source = f"# A\n\n[a][r]\n\n[r]: /u\n[i]: data:image/png;base64,{'A' * 99}\n\nEnd.\n\n# B\n\n![b][i]"
     assert contents(source, portable=True) == [
         "# A\n\n[a][r]\n\nEnd.\n\n[r]: /u",
@@ -72,7 +72,7 @@ def test_a_portable_chunk_has_its_own_definitions_and_no_data():
     ]
 
 
-def test_limits_that_cannot_be_kept_are_errors():
+def test_impossible_limits_are_errors():
     with pytest.raises(MdselError, match="min_tokens"):
         contents("a", max_tokens=10, min_tokens=11)
     with pytest.raises(MdselError, match=r"too small for doc\.md:1"):

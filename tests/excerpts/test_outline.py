@@ -8,7 +8,7 @@ NODE = parse(
 ).select_one("#a")
 
 
-def test_headlines():
+def test_each_type_of_block_has_its_headline():
     read = NODE.read()
     assert read["content"].split("\n") == [
         *(
@@ -28,7 +28,7 @@ def test_headlines():
     assert read["content_properties"] == {"children_rendered": 15, "children_total": 15, "content_truncated": False}
 
 
-def test_limits():
+def test_an_outline_keeps_to_its_limits():
     assert NODE.read(depth=0)["content"] == "" and "content" not in NODE.read("none")
     tree = NODE.read("structured", depth=2, child_limit=4)["content_tree"]
     assert [(entry["title"], len(entry["children"])) for entry in tree] == [("One two.", 0), ("list", 1), ("and", 0)]

@@ -41,12 +41,12 @@ def test_no_page_is_over_the_character_limit(text, boundary):
     assert max(map(len, parts)) <= 25_000 and "".join("".join(parts).split()) == "".join(text.split())
 
 
-def test_a_fence_stays_closed_around_one_vast_line():
+def test_a_fence_stays_closed_around_a_line_longer_than_a_page():
     parts = pages_of(parse(f"```\n{'x' * 60_000}\n```").select_one("block"), boundary="block")
     assert "".join(parse(part).select_one("block:code").text for part in parts) == "x" * 60_000
 
 
-def test_options(monkeypatch):
+def test_selector_options_override_arguments_and_bad_values_are_errors(monkeypatch):
     doc = parse("one two three")
     assert tuple(doc.excerpt("block", max_words=2)) == ("one two [truncated]", True, (1, 2, 2, True))
     assert tuple(doc.excerpt("block/page[1]?max_words=2", max_words=1, full=True)) == ("three", False, (2, 2, 1, False))
@@ -77,7 +77,7 @@ def test_options(monkeypatch):
         ("<div>\n<p>a b</p>\n<p>c d</p>\n</div>", 4, ["<div>\n<p>a b</p></div>", "<div><p>c d</p>\n</div>"]),
     ],
 )
-def test_block_pages(source, size, expected):
+def test_each_page_cut_between_blocks_is_valid_markdown(source, size, expected):
     assert pages_of(parse(source).select_one("root"), max_words=size, boundary="block") == expected
 
 
@@ -98,8 +98,8 @@ def test_block_pages_lose_nothing_and_keep_code_as_code(source, size):
 @example("[^n]: foot\n    ===\n    a b c d e")
 def test_block_pages_of_any_text_keep_its_words_in_order(source):
     node = parse(f"Start.\n\n{source}").select_one("document")
-    given_back = iter(re.findall(r"\w+", " ".join(pages_of(node, max_words=3, boundary="block"))))
-    assert all(word in given_back for word in re.findall(r"\w+", node.markdown))
+    returned = iter(re.findall(r"\w+", " ".join(pages_of(node, max_words=3, boundary="block"))))
+    assert all(word in returned for word in re.findall(r"\w+", node.markdown))
 
 
 @given(pages, st.integers(5, 40))
@@ -118,12 +118,12 @@ def test_html_pages_are_well_formed_and_lose_nothing(source, size):
         ("<ol reversed><li>a</li><li>b</li><li>c</li></ol>", ["", "2", "1"]),
     ],
 )
-def test_an_html_page_goes_on_with_its_list_s_numbers(source, starts):
+def test_an_html_page_continues_the_numbers_of_its_list(source, starts):
     parts = pages_of(parse(source).select_one("block"), format="html", max_words=1)
     assert ["".join(re.findall(r'start="?(\d+)', part)) for part in parts] == starts
 
 
-def test_formats():
+def test_html_and_text_excerpts_and_the_marker_after_a_fence():
     doc = parse("# A\n\n*b* c\n\n| h |\n|---|\n| 1 |\n| 2 |")
     assert doc.excerpt("block", format="html").content == "<p><em>b</em> c</p>"
     assert pages_of(doc.select_one("#a"), format="text", boundary="block", max_words=3) == ["A\n\nb c", "h\n1\n2"]

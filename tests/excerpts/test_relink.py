@@ -16,7 +16,7 @@ def test_an_excerpt_gets_the_definitions_it_uses_and_no_others():
     assert doc.excerpt("#a/page[0]?portable=true&max_words=3").content == "# A\n\n[a][One] \n\n[one]: /1"
 
 
-def test_definitions_that_stand_in_it_and_that_it_does_not_use_are_left_out():
+def test_unused_definitions_inside_an_excerpt_are_left_out():
     doc = parse(
         "# A\n\n[a][^m]\n[b]: /b\nmore\n\n[a]: /a\n[c]: /c\n\n[^n]: No.\n\n[^m]: See [c].\n\n*[X]: y\n\n- [d]: /d"
     )
@@ -26,7 +26,7 @@ def test_definitions_that_stand_in_it_and_that_it_does_not_use_are_left_out():
     assert doc.excerpt("block:footnote[0]?portable=true").content == "[^n]: No."
 
 
-def test_code_that_looks_like_a_definition_is_none():
+def test_code_that_looks_like_a_definition_does_not_count_as_one():
     assert (
         parse("# A\n\n[a]\n\n```\n[a]: u\n```\n\n# B\n\n[a]: u")
         .excerpt("#a?portable=true")
@@ -39,7 +39,7 @@ def test_a_long_footnote_is_paged_too():
     assert part.truncated and part.content.startswith("x[^1]\n\n[^1]: word") and len(part.content) < 25_000
 
 
-def test_maths_holds_no_links(write):
+def test_link_syntax_in_maths_is_not_rewritten(write):
     write(
         {
             "mkdocs.yml": "site_url: https://example.org/\nmarkdown_extensions: [pymdownx.arithmatex]",
@@ -77,7 +77,7 @@ def test_links_become_absolute(write, written, expected):
     assert content == "# T\n\n" + (expected or written).replace("SITE", "https://example.org/docs")
 
 
-def test_html_and_flat_urls(write):
+def test_portable_html_respects_flat_urls(write):
     write({"mkdocs.yml": "site_url: https://example.org/\nuse_directory_urls: false", "docs/a.md": "[b](b.md)"})
     assert (
         load(".").excerpt("block", portable=True, format="html").content

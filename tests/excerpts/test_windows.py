@@ -22,11 +22,11 @@ def test_windows_join_to_the_text_for_any_limit(text, limit):
 
 
 @pytest.mark.parametrize(("start", "end"), [("a\n\nb. c ", 3), ("a. b c", 3), ("a b", 2), ("", 1000)])
-def test_where_a_window_ends(start, end):
+def test_a_window_ends_at_the_best_break_within_its_limit(start, end):
     assert window(start + "x" * 2000, limit=1000).next_cursor == f"offset:{end}"
 
 
-def test_cursors(monkeypatch):
+def test_cursor_offset_and_environment_set_the_range(monkeypatch):
     text = "x" * 5000
     assert window(text, cursor='{"offset": 500, "limit": 1000}')[3:9] == (500, 1000, True, "offset:1500", 2, 6)
     assert window(text, offset=9000).content == "" and "past the end" in window(text, offset=9000).warnings[0]
@@ -45,7 +45,7 @@ def test_an_unreadable_cursor_starts_at_zero_with_a_warning(cursor):
     assert (part.content, len(part.warnings)) == ("some text", 1)
 
 
-def test_a_context_id_never_splices_two_versions():
+def test_a_context_id_of_another_text_is_an_error():
     with pytest.raises(MdselError) as caught:
         window("new", context_id=window("old").context_id)
     assert caught.value.code == "STALE_CONTEXT"

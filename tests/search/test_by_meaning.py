@@ -1,4 +1,4 @@
-"""With the real model."""
+"""Semantic search, run with the real model."""
 
 import os
 import shutil
@@ -16,7 +16,7 @@ PAGE = "# Help\n\n## Payment\n\nInvoices are due monthly.\n\n## Knots\n\nTie a r
 
 @pytest.fixture
 def embedded(monkeypatch):
-    """The passages that the model is given. `KeyboardInterrupt` comes once there are 50."""
+    """Record the passages that the model embeds, and raise `KeyboardInterrupt` at the 50th."""
     texts, embed = [], Model.embed
 
     def watched(self, text):
@@ -39,7 +39,7 @@ def test_other_words_find_the_answer_and_an_edit_embeds_only_what_changed(write,
     assert embedded == ["Help > Payment\nInvoices are due weekly."]
 
 
-def test_an_interrupted_run_goes_on_where_it_was(write, embedded):
+def test_an_interrupted_run_resumes_after_its_last_batch(write, embedded):
     write({"a.md": "".join(f"## Part {number}\n\nText.\n\n" for number in range(70))})
     with pytest.raises(KeyboardInterrupt):
         load().search("text", semantic=True)
@@ -47,14 +47,14 @@ def test_an_interrupted_run_goes_on_where_it_was(write, embedded):
     assert len(load().search("text", 150, semantic=True)) == 70 and len(embedded) - before == 70 - 32
 
 
-def test_damaged_vectors_only_cost_time(write):
+def test_a_damaged_vector_cache_does_not_change_the_scores(write):
     write({"a.md": PAGE})
     before = [hit.score for hit in load().search("bills", semantic=True)]
     Path(os.environ["MDSEL_CACHE_DIR"], "vectors.sqlite").write_bytes(b"x" * 9_999)
     assert [hit.score for hit in load().search("bills", semantic=True)] == before
 
 
-def test_a_model_in_a_folder(write, monkeypatch):
+def test_a_model_in_a_folder_needs_a_tokenizer_and_valid_weights(write, monkeypatch):
     write({"a.md": PAGE, "model/model.onnx": "damaged"})
     monkeypatch.setenv("MDSEL_MODEL", "model")
     with pytest.raises(MdselError, match=r"no tokenizer\.json"):

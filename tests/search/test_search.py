@@ -34,7 +34,7 @@ The depth is at its max. It is.
         ("", []),
     ],
 )
-def test_search(write, query, names):
+def test_a_query_finds_its_sections_in_order(write, query, names):
     write({"a.md": PAGE})
     assert [hit.node.selector for hit in load().search(query)] == [f"a::#{name}" for name in names]
 
@@ -55,7 +55,7 @@ def test_a_collection_is_searched_as_it_was_read(write):
     assert load().search("rope") and [hit.node for hit in site.search("anchor")] == [node]
 
 
-def test_a_hit(write):
+def test_a_hit_has_a_score_a_snippet_and_an_outline(write):
     write({"a.md": "# A\n\n" + "filler " * 99 + "the anchor holds " + "filler " * 99})
     (hit,) = load().search("anchors", include_content="markdown", max_content_length=100)
     assert hit.score > 0 and "the anchor holds" in hit.snippet and len(hit.snippet) < 210
@@ -89,7 +89,7 @@ def first(query, **options):
         ("backups", "a::#how"),
     ],
 )
-def test_what_comes_first(write, query, selector):
+def test_the_best_hit_comes_first(write, query, selector):
     sections = {
         "Pictures": '![A grey *heron*](h.png) <img src="o.png" alt="An otter">',
         "C": "A header.",
@@ -112,7 +112,7 @@ def test_what_comes_first(write, query, selector):
     assert first(query) == selector
 
 
-def test_a_title_in_the_navigation_is_followed(write):
+def test_the_index_follows_a_changed_navigation_title(write):
     write({"mkdocs.yml": "nav: [{Heron: a.md}]", "docs/a.md": "# A"})
     assert first("heron") == "a::#a"
     write({"mkdocs.yml": "nav: [{Otter: a.md}]"})
@@ -139,7 +139,7 @@ def test_a_snapshot_is_searched_by_its_titles_and_the_tags_that_its_site_shows(w
         ("the lockfile pins versions, and relics", ["relics"], {}),
     ],
 )
-def test_words_that_are_nowhere(write, query, unmatched, respelled):
+def test_unknown_words_are_reported_and_respelled(write, query, unmatched, respelled):
     write({"a.md": "# A\n\nThe lockfile pins versions, and relies on it."})
     hits = load().search(query)
     assert (len(hits), hits.unmatched_terms, hits.respelled) == (1, unmatched, respelled)
