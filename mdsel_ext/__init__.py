@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from mdsel_ext.selectors.syntax import Selector, compile
     from mdsel_ext.text.words import preview
 
-# Imported on first use: a cached lookup cannot afford to import Python-Markdown.
+# The public names, by module. Each is imported on first use, so that a cached lookup never imports Python-Markdown.
 _MODULES = {
     "api.collection": ("Collection", "Hit", "Hits"),
     "checking": ("Report",),
@@ -93,6 +93,7 @@ def makeExtension(**options: "Unpack[ExtensionOptions]") -> "MdselExtension":
 
     Raises:
         MdselError: `attributes` or `words` is not one of its choices.
+        KeyError: An option is unknown.
     """
     from mdsel_ext.extension import MdselExtension
 

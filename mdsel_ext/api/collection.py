@@ -1,4 +1,4 @@
-"""The public view of many pages: Collection and Hit."""
+"""`Collection`, the public view of many pages, and the results of searching it."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple, Unpack
@@ -18,16 +18,28 @@ from mdsel_ext.text.words import normal_form
 
 
 class Hit(NamedTuple):
-    """A section that a search found."""
+    """A section, root or footnote that `Collection.search` found.
+
+    Attributes:
+        node: The node that was found.
+        score: How well it matches the query. Higher is better.
+        snippet: About 200 characters of its text, around the query's words.
+        result: The hit as a dictionary, as `mdsel search` prints it.
+    """
 
     node: Node
     score: float
     snippet: str
-    result: HitResult  # as `mdsel search` gives it
+    result: HitResult
 
 
 class Hits(list[Hit]):
-    """The best first. `unmatched_terms` are the query's words that no page has, and `respelled` what was tried."""
+    """The list of hits that `Collection.search` returns, best first.
+
+    Attributes:
+        unmatched_terms: The words of the query that no page has.
+        respelled: For some of those words, the similar spelling that was searched for instead.
+    """
 
     def __init__(self, hits: Iterable[Hit], unmatched_terms: list[str], respelled: dict[str, str]) -> None:
         super().__init__(hits)
@@ -36,9 +48,10 @@ class Hits(list[Hit]):
 
 
 class Collection(Queryable, Mapping[str, Document]):
-    """Namespace to Document. A page is read when it is first needed, and then kept as it was.
+    """A read-only mapping of namespaces to documents, as `load` returns it.
 
-    Threads may share it.
+    Each page is read when it is first needed and is never read again, so call `load` again to see edits. Pages that
+    cannot be read are left out, and `errors` says why. Threads may share a collection.
     """
 
     _pages: PageSource
@@ -72,13 +85,13 @@ class Collection(Queryable, Mapping[str, Document]):
 
     @property
     def errors(self) -> list[MdselError]:
-        """Why a path or a page is missing from the collection. Asking reads every page."""
+        """An error for each path or page that could not be read. Accessing this reads every page."""
         len(self)
         return self._pages.errors
 
     @property
     def warnings(self) -> list[str]:
-        """Those of the paths and of all pages. Asking reads every page."""
+        """The warnings about the paths and about all pages. Accessing this reads every page."""
         len(self)
         return self._pages.warnings
 
@@ -93,7 +106,26 @@ class Collection(Queryable, Mapping[str, Document]):
         exclude: Patterns = None,
         **options: Unpack[OutlineArguments],
     ) -> Hits:
-        """The sections that answer best, as `mdsel search` finds them. `options` are those of `Node.read`."""
+        """Return the sections that best match a query, as `mdsel search` does.
+
+        Args:
+            query: The words to search for. No character has a special meaning.
+            max_results: The most hits to return, from 1 to 150.
+            exact: Search for the query as one string, ignoring case and differences in whitespace.
+            semantic: Rank by meaning as well as by words. This needs the `semantic` extra, and downloads a model on
+                first use.
+            include: One or more `.gitignore` patterns, relative to the docs folder. Only matching pages are searched.
+            exclude: Patterns of the same kind for pages to skip.
+            **options: The arguments of `Node.read`, which shape each hit's `result`. Here `include_content` defaults to
+                "none", and `max_content_length` to 3,000.
+
+        Returns:
+            A list of `Hit`s, best first.
+
+        Raises:
+            MdselError: An argument is outside its range or choices, `exact` and `semantic` are both set, the patterns
+                match no page, or the extra or the model for `semantic` is unavailable.
+        """
         view = SEARCH_VIEW._replace(**options).checked()
         pages = by_patterns(self._pages, include, exclude)
         only = None if pages is self._pages else pages.namespaces()
@@ -113,16 +145,49 @@ class Collection(Queryable, Mapping[str, Document]):
         include: Patterns = None,
         exclude: Patterns = None,
     ) -> Iterator[Chunk]:
-        """What `mdsel chunks` prints, a dictionary for each line. `count_tokens` takes the place of the estimate."""
+        """Cut the pages into chunks for a vector store, as `mdsel chunks` does.
+
+        A chunk is a section's own lines, without its subsections. A section that is too long is cut between blocks.
+
+        Args:
+            max_words: The most words in a chunk. The default is `MDSEL_MAX_WORDS` from the environment, or 500.
+            max_tokens: The most tokens in a chunk, at least 8. It applies together with `max_words`.
+            min_tokens: Join a chunk with fewer tokens to a neighbour on its page, if the two fit those limits.
+            count_tokens: A function that counts the tokens in a text, to use instead of the built-in estimate.
+            portable: Add to each chunk the definitions that it uses, and make its links absolute if the site's URL is
+                known.
+            include: One or more `.gitignore` patterns, relative to the docs folder. Only matching pages are cut.
+            exclude: Patterns of the same kind for pages to skip.
+
+        Returns:
+            An iterator of `Chunk` dictionaries. It reads the pages as it advances.
+
+        Raises:
+            MdselError: A limit is outside its range, or the patterns match no page. The iterator also raises this if
+                some text cannot be cut to fit `max_tokens`.
+        """
         size = ChunkSize.checked(max_words, max_tokens, min_tokens, count_tokens)
         pages = by_patterns(self._pages, include, exclude)
         return (chunk for page in pages.stream() for chunk in chunks(page, size, portable))
 
     def links(self, *, to: str | Selector | None = None, from_: str | Selector | None = None) -> list[Link]:
-        """The `links` of `mdsel links`: those that lead into the node `to`, and that stand in the node `from_`."""
+        """List the links, images and embeds of the pages with where each leads, as `mdsel links` does.
+
+        Args:
+            to: A selector. Keep only the links that lead to a matching node or into it.
+            from_: A selector. Keep only the links that are written inside a matching node.
+
+        Returns:
+            `Link` dictionaries, ordered by file and line. External links are never fetched.
+
+        Raises:
+            SelectorNotFound: `to` or `from_` matches nothing.
+            SelectorSyntaxError: `to` or `from_` is not a valid selector.
+        """
         return [link.data() for link in LinkSurvey(self._pages).links(None, to, from_)]
 
     def _document(self, page: Page) -> Document:
+        """Return the `Document` for a page, which is the same object each time and in every thread."""
         if page not in self._documents:
             self._documents.setdefault(page, Document(page))
         return self._documents[page]

@@ -1,4 +1,4 @@
-"""The public view of a page: Document and Node."""
+"""`Document` and `Node`, the public view of a parsed page."""
 
 from __future__ import annotations
 
@@ -24,21 +24,33 @@ from mdsel_ext.text.front_matter import read_header
 
 log = logging.getLogger("mdsel_ext")
 log.addHandler(logging.NullHandler())
-# All threads must get the same elements.
+# Only one thread may build a document's tree, so that all threads get the same elements.
 _tree_lock = RLock()
 
 
 class Selectable:
-    """Selecting, for documents, nodes and collections alike."""
+    """The base class that gives documents, nodes and collections `select` and `select_one`."""
 
     _pages: Pages
-    _scope: Block | None = None
+    _scope: Block | None = None  # the block whose descendants are searched, or None for whole pages
 
     def _node(self, match: Match) -> Node:
+        """Return the public `Node` for a match."""
         raise NotImplementedError
 
     def select(self, selector: str | Selector) -> list[Node]:
-        """The nodes that match, in source order; none for any miss."""
+        """Return all the nodes that match a selector, in source order.
+
+        Args:
+            selector: A selector such as "#install/block:code", as a string or compiled.
+
+        Returns:
+            The matching nodes. The list is empty if nothing matches. Use `select_one` to learn the reason.
+
+        Raises:
+            SelectorSyntaxError: The selector is not valid.
+            MdselError: The selector names a page that cannot be read.
+        """
         try:
             compiled = read_selector(self._pages, selector)
         except SelectorNotFound:
@@ -47,7 +59,17 @@ class Selectable:
         return self._nodes(compiled, [match for match in matches if _has_page(match, compiled)])
 
     def select_one(self, selector: str | Selector) -> Node:
-        """The first node that matches, or SelectorNotFound with the reason and suggestions."""
+        """Return the first node that matches a selector.
+
+        Args:
+            selector: A selector such as "#install/block:code", as a string or compiled.
+
+        Raises:
+            SelectorNotFound: Nothing matches. The error has the reason, and its `suggestions` are selectors that do
+                match.
+            SelectorSyntaxError: The selector is not valid.
+            MdselError: The selector names a page that cannot be read.
+        """
         compiled = read_selector(self._pages, selector)
         matches = require(self._pages, compiled, self._scope)
         first = next((match for match in matches if _has_page(match, compiled)), None)
@@ -56,12 +78,14 @@ class Selectable:
         return self._nodes(compiled, [first or matches[0]])[0]
 
     def _nodes(self, selector: Selector, matches: list[Match]) -> list[Node]:
+        """Return the nodes for some matches, and log a warning if the selector's pinned content has moved."""
         if matches and matches[0].moved:
             log.warning(moved_notice(selector.text, matches[0].selector))
         return [self._node(match) for match in matches]
 
 
 def _has_page(match: Match, selector: Selector) -> bool:
+    """Return False if the selector ends in a `page[i]` that is past the end of the match."""
     try:
         require_page(match.page, match.block, selector)
     except SelectorNotFound:
@@ -70,7 +94,7 @@ def _has_page(match: Match, selector: Selector) -> bool:
 
 
 class Queryable(Selectable):
-    """What documents and collections share."""
+    """The base class that gives documents and collections `excerpt` and `read`."""
 
     def excerpt(
         self,
@@ -83,7 +107,16 @@ class Queryable(Selectable):
         portable: bool = False,
         format: ExcerptFormat = "markdown",
     ) -> Excerpt:
-        """The excerpt of the first match. `page[i]` and options in the selector beat the arguments."""
+        """Return the content of the first node that matches a selector.
+
+        The other arguments are those of `Node.excerpt`. A `page[i]` or an option in the selector, such as
+        `?max_words=50`, overrides the corresponding argument.
+
+        Raises:
+            SelectorNotFound: Nothing matches, or the requested page is past the end.
+            SelectorSyntaxError: The selector is not valid.
+            MdselError: An argument is outside its range or choices.
+        """
         compiled = read_selector(self._pages, selector)
         match = require(self._pages, compiled, self._scope)[0]
         self._nodes(compiled, [match])  # This logs a warning if pinned content has moved.
@@ -91,12 +124,22 @@ class Queryable(Selectable):
         return excerpt(match.page, match.block, options)
 
     def read(self, selector: str | Selector, **options: Unpack[OutlineArguments]) -> Outline:
-        """The outline of the first match, with the options of `Node.read`."""
+        """Return the outline of the first node that matches a selector.
+
+        Args:
+            selector: A selector, as a string or compiled.
+            **options: The arguments of `Node.read`: `include_content`, `depth`, `child_limit` and `max_content_length`.
+
+        Raises:
+            SelectorNotFound: Nothing matches.
+            SelectorSyntaxError: The selector is not valid.
+            MdselError: An option is outside its range or choices.
+        """
         return self.select_one(selector).read(**options)
 
 
 class Document(Queryable):
-    """One parsed page."""
+    """One parsed page. Get one from `parse`, from a `Collection`, or from `md.mdsel` after a conversion."""
 
     def __init__(self, page: Page) -> None:
         self._page = page
@@ -109,42 +152,46 @@ class Document(Queryable):
 
     @property
     def namespace(self) -> str:
-        """The first part of its selectors."""
+        """The page's name in selectors, such as "guide/install"."""
         return self._page.namespace
 
     @property
     def file_path(self) -> str | None:
-        """Its file, as the user would write it; None if it is not from a Collection."""
+        """The page's file as the user would write it, or None if the page is not from a `Collection`."""
         return self._page.provenance.file_path
 
     @property
     def title(self) -> str | None:
-        """From its front matter, else its first top-level heading."""
+        """The title in the front matter, or else the first level 1 heading. None if the page has neither."""
         return self._page.title
 
     @property
     def url(self) -> str | None:
-        """Where its site has it, if that is known."""
+        """The page's URL on its site, or None if that is unknown (for example, without `site_url`)."""
         return self._page.url
 
     @property
     def word_count(self) -> int:
-        """The number of words that a reader sees."""
+        """The number of words that a reader sees on the page."""
         return self._page.blocks[0].word_count
 
     @cached_property
     def meta(self) -> dict[str, Any]:
-        """The front matter."""
+        """The page's front matter, as a dictionary."""
         return read_header(self._page.source.header)
 
     @property
     def warnings(self) -> list[str]:
-        """What was skipped or not found, and each embed that failed."""
+        """The warnings from parsing the page: what was skipped or not found, and each embed that failed."""
         return self._page.all_warnings()
 
     @property
     def tree(self) -> Element:
-        """An annotated copy of the ElementTree, with real elements for what was stashed."""
+        """A copy of the page's ElementTree, annotated with `data-mdsel` attributes.
+
+        Content that Python-Markdown replaces with placeholders, such as fenced code and raw HTML, appears as real
+        elements. `select_elements` accepts this tree.
+        """
         with _tree_lock:
             if self._tree is None:
                 self._tree = self._page.rendering.tree()
@@ -153,16 +200,18 @@ class Document(Queryable):
 
     @cached_property
     def _annotated(self) -> AnnotatedTree:
+        """The index that finds each node's elements in `tree`."""
         return AnnotatedTree(self.tree)
 
     def walk(self) -> Iterator[Node]:
-        """Every node below the document, in tree order."""
+        """Iterate over the page's root, sections and blocks in tree order, without the document node itself."""
         return map(self._wrap, self._page.blocks[1:])
 
     def _node(self, match: Match) -> Node:
         return self._wrap(match.block)
 
     def _wrap(self, block: Block) -> Node:
+        """Return the `Node` for a block, which is the same object each time except for a section's body."""
         if isinstance(block, SectionBody):
             return Node(self, block)
         if block not in self._nodes_by_block:
@@ -171,7 +220,10 @@ class Document(Queryable):
 
 
 class Node(Selectable):
-    """One section, block or part. `select` and `select_one` look among its descendants."""
+    """A section, a block or a part (a row, cell, link or image) of a page.
+
+    On a node, `select` and `select_one` search only its descendants.
+    """
 
     def __init__(self, document: Document, block: Block) -> None:
         self._document = document
@@ -188,103 +240,103 @@ class Node(Selectable):
 
     @property
     def selector(self) -> str:
-        """The stable selector."""
+        """The node's stable selector, which uses names where it can, such as "install::#pip/block:code[0]"."""
         return self._page.selector_of(self._block)
 
     @property
     def ordinal(self) -> str:
-        """The selector by position alone."""
+        """The node's selector by position alone, such as "install::block:code[3]"."""
         return self._page.ordinal_of(self._block)
 
     @property
     def type(self) -> str:
-        """Such as `heading:h2` or `block:code`."""
+        """The node's type, such as "heading:h2" or "block:code"."""
         return self._block.type
 
     @property
     def title(self) -> str | None:
-        """That of a section, an admonition, a tab, a code block or a definition."""
+        """The title of a document, section, admonition, tab, code block or definition, or None if it has none."""
         return self._block.title if self._block.parent else self._document.title
 
     @property
     def id(self) -> str | None:
-        """Its id in the HTML."""
+        """The node's id in the HTML, or None if it has none."""
         return self._block.id
 
     @property
     def aliases(self) -> list[str]:
-        """Its other names: anchors beside its heading, and those of the front matter."""
+        """The node's other names: the anchors beside its heading, and its aliases in the front matter."""
         return self._block.aliases
 
     @property
     def lang(self) -> str | None:
-        """A code block's language."""
+        """A code block's language, or None."""
         return self._block.lang
 
     @property
     def kind(self) -> str | None:
-        """An admonition's kind, such as `note`; or an item's, `todo` or `done`."""
+        """An admonition's kind, such as "note", or a task item's, "todo" or "done". None for other nodes."""
         return self._block.kind
 
     @property
     def file(self) -> str | None:
-        """Its page's `file_path`."""
+        """The `file_path` of the node's document."""
         return self._document.file_path
 
     @property
     def url(self) -> str | None:
-        """A link's or an image's destination; for any other node, where its site has it, if that is known."""
+        """A link's or an image's destination. For any other node, its URL on the site, or None if that is unknown."""
         return url_of(self._page, self._block)
 
     @property
     def code(self) -> str | None:
-        """A code block's body."""
+        """The code inside a code block, or None for other nodes."""
         return code_of(self._page, self._block)
 
     @property
     def attributes(self) -> dict[str, str] | None:
-        """Those of a code block's fence."""
+        """The attributes on a code block's opening fence, such as `title`. None if the node has no fence."""
         return attributes_of(self._page, self._block)
 
     @property
     def text(self) -> str:
-        """What a reader sees."""
+        """The plain text that a reader sees."""
         return self._page.text_of(self._block)
 
     @property
     def markdown(self) -> str:
-        """The author's own lines, less the margins of the containers around them."""
+        """The node's Markdown as the author wrote it, without the indentation and markers of its containers."""
         return self._page.markdown_of(self._block)
 
     @property
     def word_count(self) -> int:
-        """The number of words in its `text`."""
+        """The number of words in the node's `text`."""
         return self._block.word_count
 
     @property
     def lines(self) -> tuple[int, int]:
-        """Its first and last lines in the file, from 1."""
+        """The node's first and last line numbers in the file, from 1."""
         first, last = self._block.lines
         return first, last
 
     @property
     def pin(self) -> str:
-        """A short hash of its content, for `SELECTOR?pin=`."""
+        """A short hash of the node's content. Add it to a selector as `?pin=` to detect edits and follow moves."""
         return pin_of(self._page, self._block)
 
     @property
     def parent(self) -> Node | None:
-        """None for the document."""
+        """The node that contains this one, or None for the document node."""
         return self._document._wrap(self._block.parent) if self._block.parent else None
 
     @property
     def children(self) -> list[Node]:
-        """The nodes directly inside it."""
+        """The nodes directly inside this one."""
         return [self._document._wrap(child) for child in self._page.children(self._block)]
 
     @property
     def elements(self) -> list[Element]:
-        """Its elements in `Document.tree`."""
+        """The node's elements in `Document.tree`."""
         annotated = self._document._annotated
         if isinstance(self._block, Part):
             element = annotated.part_elements.get(self._block.path)
@@ -295,12 +347,12 @@ class Node(Selectable):
 
     @property
     def breadcrumb(self) -> list[str]:
-        """The titles of the nodes around it, outermost first, and then its own."""
+        """The titles of the node's ancestors, outermost first, followed by its own title."""
         return self._block.breadcrumb()
 
     @property
     def rows(self) -> list[list[str]] | None:
-        """The text of a table's cells, header first."""
+        """The text of a table's cells, row by row with the header first. None for other nodes."""
         rows = self._block.rows
         return None if rows is None else [list(row) for row in rows]
 
@@ -313,7 +365,27 @@ class Node(Selectable):
         portable: bool = False,
         format: ExcerptFormat = "markdown",
     ) -> Excerpt:
-        """Its content as `markdown`, `text` or `html`: truncated at `max_words`, one `page` of it, or `full`."""
+        """Return the node's content, truncated to its first page unless `page` or `full` is passed.
+
+        Args:
+            max_words: The most words on a page. The default is `MDSEL_MAX_WORDS` from the environment, or 500. A page
+                is also limited to 25,000 characters.
+            page: The index of the page to return, from 0. Without it, content that needs several pages is cut after the
+                first and ends in " [truncated]".
+            full: Return all the content, however long it is.
+            boundary: Where pages may end. With "word", they end between any two words. With "block", they end between
+                blocks where possible, and each is valid Markdown. HTML is always cut between blocks.
+            portable: Add the link, footnote and abbreviation definitions that the content uses, and make its links
+                absolute if the site's URL is known.
+            format: "markdown", "text" or "html".
+
+        Returns:
+            An `Excerpt`, whose `content` is the text.
+
+        Raises:
+            SelectorNotFound: `page` is past the end.
+            MdselError: An argument is outside its range or choices.
+        """
         return excerpt(self._page, self._block, ExcerptOptions(max_words, page, full, boundary, portable, format))
 
     def read(
@@ -323,6 +395,20 @@ class Node(Selectable):
         child_limit: int = 100,
         max_content_length: int = 100_000,
     ) -> Outline:
-        """Its subtree as an outline, in the shape of one of the matches of `mdsel read`."""
+        """Return an outline of the node, with one headline for each descendant.
+
+        Args:
+            include_content: How to list the descendants: "markdown" for a nested list in `content`, "structured" for
+                nested dictionaries in `content_tree`, or "none".
+            depth: The number of levels to list, from 0 to 10.
+            child_limit: The most descendants to list across all levels, from 1 to 1,000.
+            max_content_length: The most characters in `content`, from 100 to 500,000.
+
+        Returns:
+            An `Outline`: a dictionary like a match of `mdsel read`, without the node's location and word count.
+
+        Raises:
+            MdselError: An argument is outside its range or choices.
+        """
         options = OutlineOptions(include_content, depth, child_limit, max_content_length).checked()
         return outline(self._page, self._block, options)

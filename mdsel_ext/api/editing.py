@@ -1,4 +1,4 @@
-"""The public functions that change files. Their `options` are those of `load`."""
+"""The public functions that change files."""
 
 from collections.abc import Iterable
 from os import fspath
@@ -24,7 +24,30 @@ def edit(
     dry_run: bool = False,
     **options: Unpack[LoadOptions],
 ) -> Outcome:
-    """Change the one node that the selector matches, in one of five ways."""
+    """Change the one section, block, row or cell that a selector matches, as `mdsel edit` does.
+
+    Pass exactly one of `replace`, `before`, `after`, `append` and `delete`. Write the Markdown without the indentation
+    and markers of the node's containers, which are added for you.
+
+    Args:
+        selector: A selector that matches exactly one node. Add `?pin=` to refuse the edit if the node has changed.
+        *paths: The paths to open, as for `load`.
+        replace: Markdown to put in the node's place.
+        before: Markdown to insert before the node, in the same container.
+        after: Markdown to insert after the node, in the same container.
+        append: Markdown to add as the node's last child or row.
+        delete: Remove the node. A cell is emptied instead.
+        dry_run: Return the outcome without writing any file.
+        **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words` and `host`.
+
+    Returns:
+        An `Outcome` with the changed files, a unified patch, and the new node's selector and pin.
+
+    Raises:
+        SelectorNotFound: Nothing matches, or the pin is stale.
+        MdselError: Several nodes match, the node cannot be edited, the edit would change how nearby blocks parse, or
+            the file cannot be written.
+    """
     action = editing.Action.one_of(delete, replace=replace, before=before, after=after, append=append)
     return editing.edit(load(*paths, **options)._pages, selector, action, dry_run)
 
@@ -36,12 +59,46 @@ def rename(
     dry_run: bool = False,
     **options: Unpack[LoadOptions],
 ) -> Outcome:
-    """Give a section a new title, and mend the links and embeds that lead to it."""
+    """Change a section's title and update the links and embeds that lead to it, as `mdsel rename` does.
+
+    Args:
+        selector: A selector that matches exactly one section.
+        title: The new title, as Markdown.
+        *paths: The paths to open, as for `load`. If they are in a site, the whole site is updated.
+        dry_run: Return the outcome without writing any file.
+        **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words` and `host`.
+
+    Returns:
+        An `Outcome` with the changed files, a unified patch, and the section's new selector and pin. Its `unmended`
+        lists the references that could not be updated.
+
+    Raises:
+        SelectorNotFound: Nothing matches, or the pin is stale.
+        MdselError: The selector does not match exactly one section, the heading cannot be edited, or a file cannot be
+            written.
+    """
     return renaming.rename(load(*paths, **options)._pages, selector, title, dry_run)
 
 
 def mv(
     old: StrPath, new: StrPath, path: StrPath = ".", *, dry_run: bool = False, **options: Unpack[LoadOptions]
 ) -> Outcome:
-    """Move a file or a folder within the docs folder, and mend links, embeds and the navigation."""
+    """Move a file or folder within the docs folder and update the references to it, as `mdsel mv` does.
+
+    Links, embeds, snippets and paths in the config, such as the navigation, are all updated.
+
+    Args:
+        old: The file or folder to move, relative to the docs folder.
+        new: Its new path, relative to the docs folder. If this is a folder or ends in "/", a file is moved into it.
+        path: The site or folder to open, as for `load`.
+        dry_run: Return the outcome without writing any file.
+        **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words` and `host`.
+
+    Returns:
+        An `Outcome` with the changed files and a unified patch. Its `unmended` lists the references that could not be
+        updated.
+
+    Raises:
+        MdselError: `old` does not exist, `new` or its URL is already in use, or a file cannot be written.
+    """
     return move(load(path, **options)._pages, fspath(old), fspath(new), dry_run)

@@ -1,4 +1,4 @@
-"""The public functions that parse text and load sites."""
+"""The public functions that parse text, and that load, compare and check sites."""
 
 from __future__ import annotations
 
@@ -38,7 +38,23 @@ def parse(
     words: WordMode | None = None,
     docs_dir: StrPath | None = None,
 ) -> Document:
-    """Parse one page, with these extensions or the default set. Embeds look for pages in `docs_dir`."""
+    """Parse a string of Markdown as one page.
+
+    Args:
+        source: The Markdown, with or without front matter.
+        namespace: The page's name in selectors.
+        extensions: Python-Markdown extensions, as names or objects, to use instead of the default set.
+        extension_configs: The options of each extension, by its name, as for `markdown.Markdown`.
+        words: How to count words: "cjk" (the default) or "whitespace". See `count_words`.
+        docs_dir: The folder in which embeds look for pages. The default is the current folder.
+
+    Returns:
+        The parsed page. An embed that fails is not an error: it appears in `Document.warnings`.
+
+    Raises:
+        MdselError: An extension cannot be set up, `words` is not one of its choices, or the page cannot be parsed (for
+            example, because it is too large).
+    """
     from markdown import Markdown
 
     from mdsel_ext.site.extensions import DEFAULT_EXTENSIONS
@@ -53,11 +69,13 @@ def parse(
     other_extensions = [item for item in extensions if not is_own_extension(item)]
 
     def build(file: str) -> Markdown:
+        """Create a Markdown instance. The extensions are the same for every file."""
         try:
-            # An extension object holds the state of its conversion, and one page can need several at once.
+            # Extensions keep state during a conversion, and embeds nest conversions, so each instance gets copies.
             return Markdown(extensions=copy.deepcopy(other_extensions), extension_configs=configs)
         except (ImportError, KeyError, TypeError, ValueError, AttributeError) as error:
-            raise MdselError("BAD_CONFIG", f"an extension cannot be set up: {type(error).__name__}: {error}") from error
+            problem = f"A Markdown extension cannot be set up ({type(error).__name__}: {error})."
+            raise MdselError("BAD_CONFIG", f"{problem} Check `extensions` and `extension_configs`.") from error
 
     site = SiteConfig.of_folder(os.path.abspath(docs_dir or mdsel_options.get("docs_dir") or "."))
     word_mode = check_choice("words", words or mdsel_options.get("words", "cjk"), MODES)
@@ -76,10 +94,25 @@ def load(
     words: WordMode | None = None,
     host: HostName | None = None,
 ) -> Collection:
-    """Open sites, folders and files, or a snapshot or a URL. `config` is one config for all, or False for none.
+    """Open sites, folders or files, or one published site, as a collection of pages.
 
-    `host` says whose rules to parse by.
-    It raises only if none of the paths can be opened. Otherwise what failed is in `Collection.errors`.
+    Args:
+        *paths: Config files, folders and Markdown files, or iterables of them. A snapshot's `mdsel.json` or a site's
+            URL must be the only path. The default is the current folder.
+        config: True to look for each path's own site config, the path of one config to use for all, or False to use
+            none.
+        trust: Let a config load any extension, run its own code, and read files outside its project's folder. Set this
+            only for a site that you would build.
+        cache: Keep parsed pages and search indexes on disk between runs.
+        words: How to count words: "cjk" or "whitespace". The default is the site's own setting, or else "cjk".
+        host: The site generator whose rules to parse by: "mkdocs", "properdocs" or "zensical". By default the config
+            decides.
+
+    Returns:
+        A `Collection`. Its `errors` lists the paths and pages that could not be read.
+
+    Raises:
+        MdselError: None of the paths can be opened, or an argument is not valid.
     """
     all_paths: list[str] = []
     for item in paths or ["."]:
@@ -97,9 +130,23 @@ def diff(
     git: str | None = None,
     **options: Unpack[LoadOptions],
 ) -> Diff:
-    """The `data` of `mdsel diff`. Paths are opened with the options of `load`. An unreadable page is an error.
+    """Compare two versions of some pages, as `mdsel diff` does.
 
-    With `git`, a revision or two of them, the first argument is the one path to compare.
+    Call it as `diff(old, new)`, or as `diff(path, git="REV")`.
+
+    Args:
+        old: The old version, as a path or a `Collection`. With `git`, the one path to compare, which defaults to the
+            current folder.
+        new: The new version, as a path or a `Collection`. Omit it with `git`.
+        git: A revision to compare with the working tree, or two revisions as "A..B" or "A...B".
+        **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words` and `host`.
+
+    Returns:
+        A dictionary with the lists `added`, `removed`, `changed` and `moved`. Each entry has a node's `type`, and its
+        selector as `old`, as `new` or as both.
+
+    Raises:
+        MdselError: A path or a page cannot be read, git fails, or the arguments fit neither form.
     """
     if git is not None and new is None and not isinstance(old, Collection):
         with sides_in_git(_opener(**options), git, os.fspath(old or ".")) as sides:
@@ -108,7 +155,7 @@ def diff(
                 raise errors[0]
             return cast(Diff, as_data(changes))
     if git is not None or old is None or new is None:
-        raise bad_argument("give old and new, or git and at most one path.")
+        raise bad_argument("diff needs two versions. Pass both `old` and `new`, or pass `git` and at most one path.")
     before, after = (side if isinstance(side, Collection) else load(side, **options) for side in (old, new))
     if errors := before.errors + after.errors:
         raise errors[0]
@@ -121,7 +168,20 @@ def links(
     from_: str | Selector | None = None,
     **options: Unpack[LoadOptions],
 ) -> list[Link]:
-    """The `links` of `mdsel links`. Paths are opened with the options of `load`."""
+    """List the links, images and embeds under some paths. This is short for `load(*paths).links()`.
+
+    Args:
+        *paths: The paths to open, as for `load`.
+        to: A selector. Keep only the links that lead to a matching node or into it.
+        from_: A selector. Keep only the links that are written inside a matching node.
+        **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words` and `host`.
+
+    Returns:
+        `Link` dictionaries, ordered by file and line.
+
+    Raises:
+        MdselError: None of the paths can be opened, or `to` or `from_` is not valid or matches nothing.
+    """
     return load(*paths, **options).links(to=to, from_=from_)
 
 
@@ -132,7 +192,21 @@ def check(
     links: bool = False,
     **options: Unpack[LoadOptions],
 ) -> Report:
-    """Verify every embed under the paths, every selector in the file `selectors`, and with `links` every link."""
+    """Verify every embed under some paths, as `mdsel check` does.
+
+    Args:
+        *paths: The paths to open, as for `load`.
+        selectors: A file with one selector on each line, to verify too.
+        update: Rewrite the selectors whose pinned content has moved or whose heading was renamed. This changes files.
+        links: Verify every link and image too. External links are never fetched.
+        **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words` and `host`.
+
+    Returns:
+        A `Report`. The problems that were found are in its `errors`, and are not raised.
+
+    Raises:
+        MdselError: None of the paths can be opened.
+    """
     return verify(load(*paths, **options)._pages, os.fspath(selectors) if selectors else None, update, links)
 
 
@@ -143,5 +217,6 @@ def _opener(
     words: WordMode | None = None,
     host: HostName | None = None,
 ) -> Opener:
+    """Return an `Opener` for the keyword arguments of `load`."""
     config = config if isinstance(config, bool) else os.fspath(config)
     return Opener(ReadOptions(config, trust, words, host=host or ""), cache)

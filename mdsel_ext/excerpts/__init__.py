@@ -1,1 +1,1 @@
-"""What is returned for a block: pages, windows, chunks, outlines and portable Markdown."""
+"""The forms in which a node's content is returned: excerpts, windows, chunks, outlines and portable Markdown."""

@@ -1,4 +1,4 @@
-"""A page as chunks for retrieval: each section's own lines, cut between blocks."""
+"""Cutting a page into chunks for a vector store. A chunk is a section's own lines, cut between blocks if too long."""
 
 import re
 from bisect import bisect_right
@@ -19,6 +19,7 @@ from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.words import count_tokens, count_words
 
 _LOWEST_MAX_TOKENS = 8
+# A `data:` URI with a payload of 40 characters or more. The group is everything before the payload.
 _DATA_URI = re.compile(r"""(\bdata:[\w/+.;=-]*,)(?:(?<=base64,)[\w+/=%-]{40,}|[^\s)">]{40,})""")
 
 TokenCounter = Callable[[str], int]
@@ -57,6 +58,8 @@ class Chunk(TypedDict):
 
 
 class ChunkSize(NamedTuple):
+    """The limits on a chunk's size, and the function that counts tokens."""
+
     max_words: int
     max_tokens: int | None
     min_tokens: int
@@ -66,6 +69,7 @@ class ChunkSize(NamedTuple):
     def checked(
         cls, max_words: int | None, max_tokens: int | None, min_tokens: int | None, counter: TokenCounter | None = None
     ) -> Self:
+        """Validate the user's limits and fill in the defaults."""
         if max_tokens is not None:
             check_range("max_tokens", max_tokens, _LOWEST_MAX_TOKENS)
         minimum = 0 if min_tokens is None else check_range("min_tokens", min_tokens, 0, max_tokens)
@@ -73,13 +77,14 @@ class ChunkSize(NamedTuple):
 
 
 class _SectionLines(NamedTuple):
-    """A section, and the last of its lines that has text and is no subsection's."""
+    """A section (or the root) and the extent of its own lines, which end before its first subsection."""
 
     section: Block
-    last: int
+    last: int  # the index of its last own line that is not blank
 
 
 def chunks(page: Page, size: ChunkSize, portable: bool = False) -> Iterator[Chunk]:
+    """Yield the chunks of a page in order, or raise BadArgument if some text cannot be cut to fit `max_tokens`."""
     chunker = _Chunker(page, size, portable)
     seen: Counter[str] = Counter()
     for cut in chunker.cuts():
@@ -87,7 +92,8 @@ def chunks(page: Page, size: ChunkSize, portable: bool = False) -> Iterator[Chun
         tokens = size.count_tokens(content)
         if size.max_tokens and tokens > size.max_tokens:
             place = f"{page.file}:{page.source.origins[first]}"
-            raise bad_argument(f"max_tokens is too small for {place}, whose smallest piece has {tokens}.")
+            problem = f"max_tokens is too small for {place}, where the smallest possible chunk has {tokens} tokens."
+            raise bad_argument(f"{problem} Raise max_tokens.")
         # The id depends on the chunk alone, so no edit elsewhere can change it.
         identity = digest(f"{page.namespace}\n{content}")
         seen[identity] += 1
@@ -114,13 +120,15 @@ def chunks(page: Page, size: ChunkSize, portable: bool = False) -> Iterator[Chun
 
 
 class _Chunker:
+    """The state that is needed to cut one page into chunks."""
+
     def __init__(self, page: Page, size: ChunkSize, portable: bool) -> None:
         self._page, self._size = page, size
         document = page.blocks[0]
         lines = page.lines_of(document)
         self._relinker = Relinker(page, absolute_links(page)) if portable else None
         if self._relinker:
-            # Each chunk brings the definitions of links that it needs, so they stand nowhere else.
+            # Each chunk gets the link and abbreviation definitions that it uses, so the originals are blanked.
             lines = self._relinker.rewrite(document.first, lines)
             for index, definition in page.definition_at.items():
                 if definition.kind != "footnote" and document.first <= index <= document.last:
@@ -131,6 +139,7 @@ class _Chunker:
         self._sections = list(_section_lines(page, lines))
 
     def cuts(self) -> list[Cut]:
+        """Return one cut for each chunk. A chunk under `min_tokens` joins its neighbour if the two fit the limits."""
         cuts: list[Cut] = []
         for group in self._groups():
             for cut in self._pieces.cut_sections(group, self._limit):
@@ -142,6 +151,7 @@ class _Chunker:
         return [cut for cut in cuts if self._pieces.text[cut.start : cut.end].strip()]
 
     def content(self, cut: Cut) -> str:
+        """Return a chunk's Markdown. A portable chunk is followed by the definitions that it uses."""
         if not self._relinker:
             return cut.content(self._pieces.text)
         lines = self._pieces.text[cut.start : cut.end].split("\n")
@@ -149,20 +159,26 @@ class _Chunker:
         text = cut.opening + close_gaps(self._page.source.lines[first : first + len(lines)], lines) + cut.closing
         definitions = map(_shorten_data_uris, self._relinker.needed(text))
         whole = "\n\n".join([text, *filter(self._is_short_enough, definitions)])
-        # A word is not cut for the sake of its footnotes.
+        # Drop the definitions rather than cut a single word in two to make room for them.
         is_one_word = count_words(self._pieces.text[cut.start : cut.end], "whitespace") == 1
         return text if is_one_word and not self._is_within_limit(whole) else whole
 
     def lines(self, cut: Cut) -> tuple[int, int]:
+        """Return the indexes of a cut's first and last source lines."""
         return self._pieces.line_at(cut.start), self._pieces.line_at(cut.end)
 
     def section_at(self, index: int) -> Block:
+        """Return the section whose own lines include the source line at `index`."""
         return self._sections[bisect_right(self._sections, index, key=lambda item: item.section.first) - 1].section
 
     def _groups(self) -> list[list[_SectionLines]]:
-        """A small section goes with those that follow it, unless it is the last under its parent."""
+        """Group the sections so that those under `min_tokens` are cut together with a neighbour.
+
+        A small section joins the sections that follow it. If it is the last under its parent, it joins the previous
+        group instead.
+        """
         groups: list[list[_SectionLines]] = []
-        is_open = False
+        is_open = False  # whether the last group is still too small, and so takes in the next section
         for current, following in zip(self._sections, [*self._sections[1:], None], strict=False):
             has_follower = following and heading_level(following.section.type) >= heading_level(current.section.type)
             if is_open or (groups and not has_follower and self._is_small(self._span(current, current))):
@@ -173,26 +189,37 @@ class _Chunker:
         return groups
 
     def _span(self, first: _SectionLines, last: _SectionLines) -> Cut:
+        """Return the cut that runs from the start of `first` to the end of `last`."""
         return Cut(*self._pieces.span(first.section.first, last.last), "", "")
 
     def _is_small(self, cut: Cut) -> bool:
+        """Return whether a cut's content has fewer than `min_tokens` tokens."""
         return self._size.min_tokens > 0 and self._size.count_tokens(self.content(cut)) < self._size.min_tokens
 
     def _allows(self, cut: Cut) -> bool:
+        """Return whether a cut's content fits `max_tokens`. Without that limit, skip building the content."""
         return self._size.max_tokens is None or self._is_within_limit(self.content(cut))
 
     def _is_within_limit(self, text: str) -> bool:
         return self._size.max_tokens is None or self._size.count_tokens(text) <= self._size.max_tokens
 
     def _is_short_enough(self, definition: str) -> bool:
-        """A long footnote is in a chunk of its own, where it is written."""
+        """Return whether a definition may be added to a chunk that uses it: it may fill half of `max_tokens`.
+
+        A longer footnote still appears in a chunk of its own, where it is written.
+        """
         return self._size.max_tokens is None or 2 * self._size.count_tokens(definition) <= self._size.max_tokens
 
 
 def _section_lines(page: Page, lines: list[str]) -> Iterator[_SectionLines]:
-    """`lines` stand for the document's. A heading inside a tab or a list stays with its container."""
+    """Yield the root and each section that has text of its own, in source order.
+
+    `lines` replace the document's source lines one for one. A heading inside a tab or a list is not yielded, and stays
+    with its container.
+    """
 
     def last_first(parent: Block) -> list[Block]:
+        """Return the root and sections directly under `parent`, reversed for use as a stack."""
         children = page.children(parent)
         return [child for child in children if child.placed and (child.is_section or child.type == "root")][::-1]
 
@@ -210,4 +237,5 @@ def _section_lines(page: Page, lines: list[str]) -> Iterator[_SectionLines]:
 
 
 def _shorten_data_uris(text: str) -> str:
+    """Replace the payload of each long `data:` URI with `...`."""
     return _DATA_URI.sub(r"\1...", text) if "data:" in text else text

@@ -1,4 +1,4 @@
-"""Where a node is, for people who are to open or to cite it."""
+"""A node's file, lines and URL, for readers who want to open or cite it."""
 
 from collections.abc import Mapping
 from typing import Any, NotRequired, TypedDict
@@ -9,7 +9,7 @@ from mdsel_ext.text.words import plural
 
 
 class Citation(TypedDict):
-    """The place and size of a node."""
+    """The location and size of a node."""
 
     lines: list[int]  # its first and last lines in the file, from 1
     file: NotRequired[str]
@@ -18,6 +18,7 @@ class Citation(TypedDict):
 
 
 def citation(page: Page, block: Block) -> Citation:
+    """Return a node's citation, leaving out the file and the URL if they are unknown."""
     file, url = page.provenance.file_path or "", page.url_of(block) or ""
     cited = Citation(lines=list(block.lines), file=file, url=url, word_count=block.word_count)
     if not file:
@@ -28,6 +29,7 @@ def citation(page: Page, block: Block) -> Citation:
 
 
 def citation_as_text(cited: Mapping[str, Any]) -> str:
+    """Format a citation on one line, such as `docs/a.md:3-9  42 words  https://example.org/a/`."""
     first, last = cited["lines"]
     site = f"[{cited['site']}] " if "site" in cited else ""
     place = f"{site}{cited.get('file', '')}:{first}" + (f"-{last}" if last > first else "")

@@ -1,4 +1,8 @@
-"""Pages that end between blocks. It cuts any text that can be described as pieces within pieces."""
+"""Cutting a text into pages that end between blocks.
+
+The caller describes the text as a tree of `Piece`s. The cutter fills each page with whole pieces, and splits a piece
+into its parts only if it fits on no page. Markdown, HTML and plain text differ only in how they build that tree.
+"""
 
 from __future__ import annotations
 
@@ -12,62 +16,74 @@ from typing import NamedTuple
 from mdsel_ext import limits
 from mdsel_ext.text.words import count_words, word_starts
 
+# The end of a sentence, with any closing quotes, brackets or emphasis and the whitespace after it.
 SENTENCE_END = r"""(?:[.!?]["'’”)\]*_]*\s+|[。！？][」』）”]*\s*)"""
-# Inline markup that a cut would break.
+# Inline markup that a cut would break: code spans, links and images, tags, and emphasis.
 _INLINE_MARKUP = (
     r"(?<!`)(`++)(?:[^`]|(?!\1(?!`))`++){1,500}\1|!?\[[^\[\]]*\](?:\([^()]*\)|\[[^\[\]]*\])?|\*\*[^*]+\*\*|<[^<>]+>"
     r"|\*[^*\s][^*]*(?<!\s)\*|\b_[^_]+_\b"
 )
-
+# The markers of quotes, items, descriptions, headings and footnotes at the start of a block.
 _LEADING_MARKERS = r"(?:[>\s]|(?:[-*+:]|#+|\d+[.)]|\[\^[^\]]*\]:)\s)*"
+# Text in the middle of a line that would open a block if a cut moved it to the start of one.
 _OPENS_A_BLOCK = r"(?<![\n])(?:(?:[-*+:]|\d+[.)])\s|[#>]|!!!|\?\?\?|===|///|```|~~~)"
 
 
 class Piece(NamedTuple):
+    """A range of the text that is kept on one page if possible."""
+
     start: int
     end: int
-    parts: Callable[[], Sequence[Piece]] = tuple  # what it is cut between, if it must be
-    opening: str = ""  # starts each page that continues it
-    closing: str = ""  # ends each page that leaves it unfinished
-    parent_opening: str = ""  # in place of its holder's opening, on a page that starts in it
-    introduces: bool = False  # what follows, as a heading or a line that ends in a colon does
+    parts: Callable[[], Sequence[Piece]] = tuple  # returns the smaller pieces that it splits into
+    opening: str = ""  # the text that starts each page that continues this piece
+    closing: str = ""  # the text that ends each page that leaves this piece unfinished
+    parent_opening: str = ""  # replaces the parent's opening on a page that starts in this piece
+    introduces: bool = False  # whether it introduces the next piece, like a heading or a line that ends in a colon
 
 
 _Splitter = Callable[[int, int], Sequence[Piece]]
 
 
 class Cut(NamedTuple):
+    """One page: a range of the text, with the markup that must go before and after it to make it valid."""
+
     start: int
     end: int
     opening: str
     closing: str
 
     def content(self, text: str) -> str:
+        """Return the page's text, including its opening and closing."""
         return self.opening + text[self.start : self.end] + self.closing
 
     def joined(self, following: Cut) -> Cut:
+        """Return this cut extended to the end of `following`."""
         return self._replace(end=following.end, closing=following.closing)
 
 
 class _PendingPiece(NamedTuple):
-    """A piece, with the page that it would make alone, and with what encloses it."""
+    """A piece that has not been placed on a page yet."""
 
     piece: Piece
-    alone: Cut
-    opening: str
-    closing: str
+    alone: Cut  # the page that it would make by itself
+    opening: str  # the openings of the pieces around it, outermost first
+    closing: str  # their closings, innermost first
 
 
 class Limit(NamedTuple):
-    """What a page may hold."""
+    """The rules for what one page may contain."""
 
     max_words: int
-    allows: Callable[[Cut], bool] = lambda _: True
-    keeps_introductions: bool = False  # whether a piece that introduces stays on the page of what follows
+    allows: Callable[[Cut], bool] = lambda _: True  # an extra test that each page must pass
+    keeps_introductions: bool = False  # whether an introduction stays on the same page as what follows it
 
 
 class Cutter:
-    """`seen` blanks out what has no words in it, such as tags, and keeps the text's length."""
+    """A text and the positions of its words, ready to be cut into pages.
+
+    `words` is the mode of counting words. `mask` blanks out whatever must not count as words, such as HTML tags,
+    without changing the text's length.
+    """
 
     def __init__(self, text: str, words: str, mask: Callable[[str], str] = str) -> None:
         self.text = text
@@ -76,8 +92,14 @@ class Cutter:
         self._starts = list(word_starts(mask(text), words))
 
     def cut(self, whole: Piece, limit: Limit) -> list[Cut]:
+        """Cut a piece into pages within the limit.
+
+        Each piece goes on the current page if it fits there, or else on a new page. If it fits on neither, its parts
+        are placed in the same way. A piece without parts is cut between characters.
+        """
         pages: list[Cut] = []
-        # The pieces at the end of the last page that introduce the next, and that page without them.
+        # If the last page ends in an introduction, it may have to move to the next page. These hold the introduction,
+        # and the last page without it (or nothing, if the introduction is the whole page).
         introduction: Cut | None = None
         page_without_it: list[Cut] = []
         waiting = [_PendingPiece(whole, Cut(whole.start, whole.end, "", ""), "", "")]
@@ -106,46 +128,59 @@ class Cutter:
         return pages
 
     def fits(self, page: Cut, limit: Limit) -> bool:
+        """Return whether a page, including its opening and closing, is within the limit."""
         if _length(page) > limits.PAGE_CHARACTERS:
             return False
         repeated = 0
         if page.opening or page.closing:
             repeated = count_words(self._mask(f"{page.opening} {page.closing}"), self._words)
-        # However much is repeated, a quarter of the page is for what is new.
+        # However many words the opening and closing repeat, a quarter of `max_words` is left for new text.
         room = max(limit.max_words - repeated, (limit.max_words + 3) // 4)
         count = bisect_left(self._starts, page.end) - bisect_left(self._starts, page.start)
         return count <= room and limit.allows(page)
 
     def prose(self, start: int, end: int, margin: str = "") -> Piece:
-        """Running text: cut between sentences, else between words, and inside inline markup only if it must be."""
+        """Return a piece for running text, whose continuation pages start with `margin`.
+
+        The piece splits between sentences, then between words, and inside inline markup only as a last resort.
+        """
         return Piece(start, end, partial(self._sentences, start, end, ">" in margin), margin)
 
     def words(self, start: int, end: int) -> list[Piece]:
+        """Split a range into one piece for each word."""
         return self._between(start, end, self._word_starts(start, end), False, lambda start, end: ())
 
     def _sentences(self, start: int, end: int, quoted: bool) -> list[Piece]:
+        """Split a range into sentences. A period after a number, as in `1.`, does not end a sentence."""
         ends = re.compile(rf"(?<![\s\d]\d){SENTENCE_END}").finditer(self.text, start + 2, end)
         offsets = self._safe_offsets(start, end, (match.end() for match in ends))
         return self._between(start, end, offsets, quoted, partial(self._phrases, quoted=quoted))
 
     def _phrases(self, start: int, end: int, quoted: bool) -> list[Piece]:
+        """Split a range between words, keeping inline markup such as a link in one piece."""
         offsets = self._safe_offsets(start, end, self._word_starts(start, end))
         return self._between(start, end, offsets, quoted, self.words)
 
     def _word_starts(self, start: int, end: int) -> list[int]:
+        """Return the offset of each word in a range, except the first."""
         return self._starts[bisect_left(self._starts, start) + 1 : bisect_left(self._starts, end)]
 
     def _safe_offsets(self, start: int, end: int, offsets: Iterable[int]) -> list[int]:
+        """Return the offsets at which a cut would not change what the Markdown means."""
         markup = re.compile(_INLINE_MARKUP).finditer(self.text, start, end)
         bounds = [offset for match in markup for offset in (match.start(), match.end() - 1)]
-        # Nor may a cut leave a list's marker behind, or start a page with what would read as a marker.
+        # A cut must not separate a marker from its text, or start a page with text that would parse as a marker.
         marker = re.compile(_LEADING_MARKERS).match(self.text, start, end)
         floor, opens_a_block = marker.end() if marker else start, re.compile(_OPENS_A_BLOCK).match
+        # An offset is inside markup if an odd number of bounds come before it.
         outside = (at for at in offsets if bisect_left(bounds, at) % 2 == 0)
         return [at for at in outside if at > floor and not opens_a_block(self.text, at)]
 
     def _between(self, start: int, end: int, offsets: Iterable[int], quoted: bool, split: _Splitter) -> list[Piece]:
-        """The pieces between these offsets, less the whitespace and quote margins at their edges."""
+        """Split a range at the offsets, trimming whitespace and (if `quoted`) quote markers from around each cut.
+
+        `split` is how each resulting piece is split further.
+        """
         pieces: list[Piece] = []
         for left, right in pairwise([start, *offsets, end]):
             part = self.text[left:right]
@@ -157,14 +192,16 @@ class Cutter:
 
 
 def _length(page: Cut) -> int:
+    """Return the number of characters on a page, including its opening and closing."""
     return len(page.opening) + page.end - page.start + len(page.closing)
 
 
 def _split_up(whole: _PendingPiece, parts: Sequence[Piece], limit: Limit) -> list[_PendingPiece]:
+    """Replace a piece by its parts, each with the opening and closing that it needs on a page of its own."""
     piece, alone = whole.piece, whole.alone
     openings = [whole.opening + (part.parent_opening or piece.opening) for part in parts]
     closing = piece.closing + whole.closing
-    # What is repeated may take half of a page.
+    # The opening and closing are dropped if they would fill more than half of a page.
     repeated = Cut(0, 0, 2 * (whole.opening + piece.opening), 2 * closing)
     if _length(repeated) > limits.PAGE_CHARACTERS or not limit.allows(repeated):
         openings, closing = [""] * len(parts), ""
@@ -177,7 +214,10 @@ def _split_up(whole: _PendingPiece, parts: Sequence[Piece], limit: Limit) -> lis
 
 
 def _cut_by_characters(page: Cut, opening: str, closing: str, limit: Limit) -> list[Cut]:
-    """The last resort, for one word that is longer than a page."""
+    """Cut a page between characters. This is the last resort, for a word that is longer than a page.
+
+    `opening` and `closing` are added at each new cut, unless they would leave no room for text.
+    """
 
     def is_too_long(cut: Cut, end: int) -> bool:
         cut = cut._replace(end=end)
@@ -198,7 +238,7 @@ def _cut_by_characters(page: Cut, opening: str, closing: str, limit: Limit) -> l
 
 
 def text_pieces(cutter: Cutter) -> Piece:
-    """Plain text, as blocks between blank lines, and lines within them."""
+    """Describe plain text as a piece that splits at blank lines, then between lines, and then as prose."""
 
     def lines(start: int, end: int) -> list[Piece]:
         return [cutter.prose(*line.span()) for line in re.compile(r".*\S").finditer(cutter.text, start, end)]

@@ -1,4 +1,4 @@
-"""A block as Markdown, text or HTML, whole or a page at a time."""
+"""Rendering a node as Markdown, text or HTML, either whole or one page at a time."""
 
 import re
 from collections.abc import Callable
@@ -18,7 +18,14 @@ Boundary = Literal["word", "block"]
 
 
 class Pagination(NamedTuple):
-    """Which page an excerpt is, from 1, and how many words that page has."""
+    """The position of an excerpt among the pages of a node's content.
+
+    Attributes:
+        current_page: The page's number, from 1. (`page=` and `page[i]` count from 0.)
+        total_pages: The number of pages.
+        word_count: The number of words on this page.
+        has_more: Whether another page follows.
+    """
 
     current_page: int
     total_pages: int
@@ -27,7 +34,13 @@ class Pagination(NamedTuple):
 
 
 class Excerpt(NamedTuple):
-    """A node's content, or one page of it. `pagination` is None for content that is whole."""
+    """A node's content, or one page of it. `str(excerpt)` is its `content`.
+
+    Attributes:
+        content: The Markdown, text or HTML.
+        truncated: Whether the content was cut short and ends in " [truncated]". False if a page was requested.
+        pagination: Which page this is. None if the content is whole and no page was requested.
+    """
 
     content: str
     truncated: bool = False
@@ -38,6 +51,8 @@ class Excerpt(NamedTuple):
 
 
 class ExcerptOptions(NamedTuple):
+    """The arguments of `Node.excerpt`, not yet validated."""
+
     max_words: int | None = None
     page: int | None = None
     full: bool = False
@@ -46,13 +61,17 @@ class ExcerptOptions(NamedTuple):
     format: str = "markdown"
 
     def overridden_by(self, selector: Selector) -> Self:
+        """Return these options with the selector's own `page[i]` and options applied on top.
+
+        A selector that asks for a page or for `max_words` also turns `full` off, unless it sets `full` itself.
+        """
         overrides = {name: getattr(selector, name, None) for name in self._fields}
         if selector.full is None and (selector.max_words or selector.page is not None):
             overrides["full"] = False
         return self._replace(**{name: value for name, value in overrides.items() if value is not None})
 
     def query(self, block: Block) -> str:
-        """The options that a selector needs to give the same pages."""
+        """Return the query string, such as `?max_words=50`, that makes a selector produce the same pages."""
         options = []
         if self.max_words is not None:
             options.append(f"max_words={self.max_words}")
@@ -66,13 +85,16 @@ class ExcerptOptions(NamedTuple):
 
 
 def excerpt(page: Page, block: Block, options: ExcerptOptions, relocate: Relocate | None = None) -> Excerpt:
-    """`relocate` rewrites the links of a portable excerpt; by default they become absolute where they can."""
+    """Return a node's excerpt, or raise SelectorNotFound if the requested page is past the end.
+
+    `relocate` rewrites the links of a portable excerpt. By default they become absolute if the site's URL is known.
+    """
     check_choice("format", options.format, get_args(ExcerptFormat))
     check_choice("boundary", options.boundary, get_args(Boundary))
     index = 0 if options.page is None else check_range("page", options.page, 0)
     pages, finish = _pages(page, block, options, relocate or absolute_links(page))
     if options.portable and not options.full and any(len(finish(text)) > limits.PAGE_CHARACTERS for text in pages):
-        # Definitions too long to go with a page are paged themselves, after the text.
+        # The definitions are too long to add to a page, so put them after the text and paginate both together.
         whole = excerpt(page, block, options._replace(full=True, page=None), relocate).content
         pages, finish = paginate(whole, options.max_words, page.words), str
     if index >= len(pages):
@@ -95,17 +117,22 @@ def excerpt(page: Page, block: Block, options: ExcerptOptions, relocate: Relocat
 
 
 def require_page(page: Page, block: Block, selector: Selector) -> None:
-    """A `page[i]` past the end is a miss, even where no excerpt is asked for."""
+    """Raise SelectorNotFound if the selector ends in a `page[i]` that is past the end of the node.
+
+    Callers that return no excerpt use this, so that such a selector is a miss for them too.
+    """
     if selector.page is not None:
         excerpt(page, block, ExcerptOptions().overridden_by(selector))
 
 
 def page_out_of_range(selector: str, count: int, query: str) -> SelectorNotFound:
-    message = f"{selector} has {plural(count, 'page')}, so the last is page[{count - 1}]."
+    """Return the error for a page past the last of `count` pages. It suggests the last page's selector."""
+    message = f"{selector} has {plural(count, 'page')}. Pages are numbered from 0, so the last is page[{count - 1}]."
     return SelectorNotFound("PAGE_OUT_OF_RANGE", message, suggestions=[f"{selector}/page[{count - 1}]{query}"])
 
 
 def _needs_a_line_end(content: str) -> bool:
+    """Return whether the last line is a closing fence, a table row or the like, which appended text would break."""
     line = content.rstrip().rpartition("\n")[2]
     return line.endswith(("```", "~~~", "///", "$$", "\\]", "}")) or "|" in line
 
@@ -113,7 +140,7 @@ def _needs_a_line_end(content: str) -> bool:
 def _pages(
     page: Page, block: Block, options: ExcerptOptions, relocate: Relocate
 ) -> tuple[list[str], Callable[[str], str]]:
-    """The pages, and what completes each."""
+    """Return a node's pages, and a function that appends to a page the definitions that it needs, if any."""
     max_words = limits.max_words(options.max_words)
     finish: Callable[[str], str] = str
     if options.format == "markdown":
@@ -153,6 +180,7 @@ def _pages(
 
 
 def _html(page: Page, block: Block) -> str:
+    """Return a node's HTML. For a section's body, remove the heading."""
     if isinstance(block, Part):
         from mdsel_ext.parts.in_tree import html_of
 
@@ -162,6 +190,7 @@ def _html(page: Page, block: Block) -> str:
 
 
 def absolute_links(page: Page) -> Relocate:
+    """Return a function that makes the page's links absolute, or leaves them alone if the site's URL is unknown."""
     layout = page.provenance.layout
     if not (layout and layout.site_url):
         return lambda link, raw: link

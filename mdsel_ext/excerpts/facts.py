@@ -1,4 +1,4 @@
-"""What a node is, besides its content: the fields that only some types have."""
+"""The fields that describe a node apart from its content, most of which only some types have."""
 
 import re
 from typing import Any
@@ -8,10 +8,12 @@ from mdsel_ext.model.block import Block, Part
 from mdsel_ext.model.page import Page
 from mdsel_ext.text.margins import MARGIN_CHARS
 
+# `.class`, `#id`, `name` or `name=value`. The groups are the sign, the name, and three ways to quote the value.
 _ATTRIBUTE = re.compile(r"""([.#]?)([^\s{}="']+)(?:=(?:"([^"]*)"|'([^']*)'|([^\s}]*)))?""")
 
 
 def facts_of(page: Page, block: Block) -> dict[str, Any]:
+    """Return a node's citation and whichever of the type-specific fields it has."""
     fields = {
         **citation(page, block),
         "url": url_of(page, block),
@@ -26,16 +28,20 @@ def facts_of(page: Page, block: Block) -> dict[str, Any]:
 
 
 def url_of(page: Page, block: Block) -> str | None:
-    """A link's or an image's is its destination."""
+    """Return a link's or an image's destination, or any other node's URL on its site."""
     return block.content.url if isinstance(block, Part) and block.content.url is not None else page.url_of(block)
 
 
 def code_of(page: Page, block: Block) -> str | None:
+    """Return the code inside a code block, or None for other nodes."""
     return page.text_of(block) if block.type == "block:code" else None
 
 
 def attributes_of(page: Page, block: Block) -> dict[str, str] | None:
-    """Those after a fence, but for its language. A name alone has the empty value."""
+    """Return the attributes on a code block's opening fence, or None if the node has no fence.
+
+    The language is left out. `.name` adds to `class`, `#name` sets `id`, and a bare name has an empty value.
+    """
     if not (block.fenced and block.placed):
         return None
     attributes: dict[str, str] = {}

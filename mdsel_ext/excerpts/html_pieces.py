@@ -1,4 +1,4 @@
-"""HTML as pieces for the cutter: an element that is cut is closed, and opened again on the next page."""
+"""Describing HTML as pieces for the cutter. An element that is cut is closed, and reopened on the next page."""
 
 import re
 from functools import partial
@@ -6,13 +6,18 @@ from functools import partial
 from mdsel_ext.excerpts.cutter import Cutter, Piece
 from mdsel_ext.text.html import TAG, VOID_TAGS, attributes_of
 
+# A comment, a whole `script`, `style` or `svg` element, or a single tag.
 _TOKEN = rf"(?is)<!--.*?-->|<(?P<opaque>script|style|svg)\b.*?</(?P=opaque)>|{TAG}"
-# Text runs on across these, so a word is not cut at their edges.
+# A word can continue across these tags.
 _INLINE_TAGS = ("a", "abbr", "b", "code", "del", "em", "i", "ins", "kbd", "mark", "span", "strong", "sub", "sup")
 
 
 def blank_tags(html: str) -> str:
-    """The HTML with its markup blanked out. An inline tag that touches a word stays part of that word."""
+    """Replace the markup in some HTML with filler of the same length, so that only its text counts as words.
+
+    The filler is spaces, but underscores for an inline tag that directly follows text, so that the tag does not split a
+    word.
+    """
     parts, done, in_word = [], 0, False
     for token in re.finditer(_TOKEN, html):
         if done < token.start():
@@ -24,16 +29,20 @@ def blank_tags(html: str) -> str:
 
 
 def html_pieces(cutter: Cutter, start: int, end: int) -> Piece:
+    """Describe a range of the cutter's text, which is HTML, as a piece whose parts follow its elements."""
     text = cutter.text
+    # The open elements, each with its name, its opening tag and its parts so far. The first is the range itself.
     stack: list[tuple[str, re.Match[str] | None, list[Piece]]] = [("", None, [])]
 
     def add_text(left: int, right: int) -> None:
+        """Add the text between two tags to the open element: as lines inside `pre`, and otherwise as prose."""
         if any(name == "pre" for name, _, _ in stack):
             stack[-1][2].extend(_line_pieces(cutter, left, right))
         elif text[left:right].strip():
             stack[-1][2].append(cutter.prose(left, right))
 
     def close(at: int) -> None:
+        """End the innermost open element at the offset `at`, and add it to its parent as one piece."""
         name, tag, parts = stack.pop()
         assert tag
         opening = re.sub(r"""\sid=(?:"[^"]*"|'[^']*')""", "", tag[0])
@@ -57,7 +66,7 @@ def html_pieces(cutter: Cutter, start: int, end: int) -> Piece:
             while stack[-1][0] != name:
                 close(token.start())
             close(done)
-        elif not name:  # A comment, script, style or drawing is cut between its lines.
+        elif not name:  # A comment, script, style or SVG image is cut between its lines.
             opening, closing = "<!--", "-->"
             if token["opaque"]:
                 opening, closing = token[0][: token[0].index(">") + 1], f"</{token['opaque']}>"
@@ -74,7 +83,7 @@ def html_pieces(cutter: Cutter, start: int, end: int) -> Piece:
 
 
 def _numbered(text: str, tag: re.Match[str], opening: str, items: list[Piece]) -> list[Piece]:
-    """The items of an ordered list, each with the tag that opens the list again at its number."""
+    """Return an ordered list's items, each with an `<ol start=...>` tag that reopens the list at its number."""
     attributes = {name.lower(): value for name, value, _ in attributes_of(tag)}
     count = sum(text.startswith("<li", item.start) for item in items)
     step = -1 if "reversed" in attributes else 1
@@ -94,16 +103,18 @@ def _numbered(text: str, tag: re.Match[str], opening: str, items: list[Piece]) -
 
 
 def _number(written: str | None, default: int) -> int:
+    """Parse an attribute's value as an integer, or return `default` if it is missing or not valid."""
     return int(written) if written and re.fullmatch(r"-?[0-9]{1,9}", written) else default
 
 
 def _line_pieces(cutter: Cutter, start: int, end: int) -> list[Piece]:
+    """Split a range into lines, each of which splits into words."""
     lines = re.compile(r".*\n|.+").finditer(cutter.text, start, end)
     return [Piece(*line.span(), partial(cutter.words, *line.span())) for line in lines]
 
 
 def _grouped_by_line(text: str, tokens: list[Piece]) -> list[Piece]:
-    """Highlighted code comes as many spans to a line."""
+    """Group the pieces of highlighted code, which has many spans on each line, into one piece per line."""
     lines: list[list[Piece]] = [[]]
     for token in tokens:
         lines[-1].append(token)

@@ -1,4 +1,4 @@
-"""The index of a page: its root, its headings and how many blocks it has of each type."""
+"""The index of a site: each page's root, its headings, and its number of blocks of each type."""
 
 from typing import Any
 
@@ -7,24 +7,27 @@ from mdsel_ext.model.block import BLOCK_TYPES, Block, heading_level
 from mdsel_ext.model.page import Page
 from mdsel_ext.text.words import count_words, preview
 
+# The key under which each block type is counted, such as `paragraphs` or `code_blocks`.
 _COUNT_NAMES = {
     type: f"{type}_blocks" if type in ("code", "math", "html", "other") else f"{type}s" for type in BLOCK_TYPES
 }
 
 
 class SiteIndex:
-    """The `data` of `mdsel index`, built up a page at a time."""
+    """The `data` of `mdsel index`, built one page at a time."""
 
     def __init__(self, max_words: int) -> None:
         self.documents: list[dict[str, Any]] = []
         self._max_words = max_words
 
     def data(self) -> dict[str, Any]:
+        """Return the entries of all the pages added so far, with their totals."""
         nodes = sum(len(doc["headings"]) + sum(doc["blocks"].values()) + int("root" in doc) for doc in self.documents)
         totals = {"total_documents": len(self.documents), "total_nodes": nodes, "total_selectors": nodes}
         return {"documents": self.documents, "summary": totals}
 
     def add(self, page: Page, file_path: str | None) -> dict[str, Any]:
+        """Add a page to the index and return its entry."""
         document: dict[str, Any] = {"namespace": page.namespace, "file_path": file_path}
         optional = {"title": page.listed_title, "url": page.url, "word_count": page.blocks[0].word_count}
         document.update({name: value for name, value in optional.items() if value is not None})
@@ -37,10 +40,12 @@ class SiteIndex:
         return document
 
     def _is_truncated(self, page: Page, block: Block) -> bool:
+        """Return whether the block's Markdown is too long for one page of an excerpt."""
         return not fits(page.markdown_of(block), self._max_words, page.words)
 
     @staticmethod
     def _entry(page: Page, block: Block, text: str, truncated: bool) -> dict[str, Any]:
+        """Return the fields that roots and headings share. `text` is what to preview and count."""
         return {
             "selector": page.selector_of(block),
             "type": block.type,
@@ -51,6 +56,7 @@ class SiteIndex:
         }
 
     def _heading(self, page: Page, block: Block) -> dict[str, Any]:
+        """Return a heading's entry. The `section_` fields describe its whole section."""
         title = block.title or ""
         return {
             **self._entry(page, block, title, not fits(title, self._max_words, page.words)),

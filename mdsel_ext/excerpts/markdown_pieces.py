@@ -1,4 +1,4 @@
-"""A block's Markdown as pieces for the cutter, such that each page is valid Markdown by itself."""
+"""Describing a block's Markdown as pieces for the cutter, so that each page is valid Markdown by itself."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -12,11 +12,16 @@ from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.text.margins import DEFINE, ITEM, MARGIN_CHARS, QUOTE
 
+# The first and last lines, joined by a newline, of a `///` block, an HTML element, or `$$` or `\[` maths.
 _OPENING_AND_CLOSING = r"(?s)(/{3,}) *\w.*\n\1|<([A-Za-z][\w-]*)[^\n]*>\n</\2>|\$\$\n\$\$|\\\[\n\\\]"
 
 
 class MarkdownPieces:
-    """`lines` stand for the block's source lines one for one, and may stop short of its end."""
+    """A block's Markdown and the cutter for it.
+
+    `lines` replace the block's source lines one for one, and may stop before its end. The methods' `first` and `last`
+    are indexes into the page's source lines, and both are inclusive.
+    """
 
     def __init__(self, page: Page, block: Block, lines: list[str]) -> None:
         self._page = page
@@ -27,13 +32,14 @@ class MarkdownPieces:
         self.cutter = Cutter(self.text, page.words)
 
     def cut(self, max_words: int) -> list[Cut]:
+        """Cut the block into pages of at most `max_words` words. There is always at least one page."""
         filled = [index for index, line in enumerate(self._lines, self._block.first) if line.strip()]
         if not filled:
             return [Cut(0, 0, "", "")]
         return self.cutter.cut(self._piece(self._block, filled[0], filled[-1], ""), Limit(max_words))
 
     def cut_sections(self, sections: Sequence[tuple[Block, int]], limit: Limit) -> list[Cut]:
-        """Of sections that follow each other, each up to a line that has text."""
+        """Cut consecutive sections into pages. Each section comes with the last non-blank line to include."""
         pieces = []
         for section, last in sections:
             is_bare_heading = last < self._page.heading_stop(section) and section.is_section
@@ -41,17 +47,21 @@ class MarkdownPieces:
         return self.cutter.cut(Piece(pieces[0].start, pieces[-1].end, lambda: pieces), limit)
 
     def line_at(self, offset: int) -> int:
-        """The index in the source of the line that has this offset of the text."""
+        """Return the index of the source line that contains an offset into `text`."""
         return self._block.first + bisect_right(self._offsets, offset) - 1
 
     def _line(self, index: int) -> str:
         return self._lines[index - self._block.first]
 
     def span(self, first: int, last: int) -> tuple[int, int]:
+        """Return the start and end offsets in `text` of a range of source lines."""
         return self._offsets[first - self._block.first], self._offsets[last + 1 - self._block.first] - 1
 
     def _piece(self, block: Block, first: int, last: int, margin: str) -> Piece:
-        """`margin` is what a new line needs at its left to stand beside this block."""
+        """Return the piece for some lines of a block, with the markup that reopens and closes it at a cut.
+
+        `margin` is the margin of the containers around the block, which each continuation page must repeat.
+        """
         span, top, bottom = self.span(first, last), self._line(first), self._line(last)
         if block.fenced and last > first:
             return Piece(*span, partial(self._line_pieces, first + 1, last - 1, margin), f"{top}\n", f"\n{bottom}")
@@ -78,7 +88,7 @@ class MarkdownPieces:
         elif block.margin == DEFINE and first not in self._page.line_types:
             opening, first = f"{top}\n{margin}:   {blank}", first + 1
         elif block.margin == ITEM:
-            # Its first line is content too, so only the marker is repeated.
+            # An item's first line has content too, so only its marker is repeated.
             marker = re.match(r"[> \t]*(?:\[\^[^\]]*\]:|\S+)", top)
             opening = f"{marker[0]} {blank}" if marker else ""
         elif block.type in ("block:admonition", "block:tab") and last > first:
@@ -86,6 +96,7 @@ class MarkdownPieces:
         return Piece(*span, partial(self._parts, block, first, last, inner), opening, closing)
 
     def _parts(self, block: Block, first: int, last: int, margin: str) -> list[Piece]:
+        """Split some lines of a container into its child blocks and the lines between them."""
         parts: list[Piece] = []
         for child in self._page.children(block):
             if child.placed and child.type != "block:footnote" and first <= child.last and child.first <= last:
@@ -97,7 +108,7 @@ class MarkdownPieces:
         return parts + self._loose_lines(block, first, last, margin)
 
     def _loose_lines(self, block: Block, first: int, last: int, margin: str) -> list[Piece]:
-        """The lines that are no child's: a heading, an item's own text, definitions."""
+        """Return pieces for lines that belong to no child block: a heading, an item's own text, or definitions."""
         parts = []
         page = self._page
         enclosing_footnote = block.footnote_start()
@@ -117,19 +128,23 @@ class MarkdownPieces:
         return parts
 
     def _prose(self, first: int, last: int, margin: str, is_heading: bool = False) -> Piece:
+        """Return a piece for lines of running text. It introduces what follows if it is a heading or ends in `:`."""
         introduces = is_heading or self._line(last).rstrip("*_ \t").endswith((":", "："))
         return self.cutter.prose(*self.span(first, last), margin)._replace(introduces=introduces)
 
     def _continues_prose(self, index: int) -> bool:
+        """Return whether a line continues the text above it: it is not blank and does not start a description."""
         line = self._line(index).strip(MARGIN_CHARS)
         return bool(line) and not line.startswith(": ")
 
     def _footnote_at(self, index: int) -> Block | None:
+        """Return the footnote block that starts at a source line, if there is one."""
         blocks, numbers = self._page.blocks, self._page.numbers.get("block:footnote", [])
         place = bisect_left(numbers, index, key=lambda number: blocks[number].first)
         footnote = blocks[numbers[place]] if place < len(numbers) else None
         return footnote if footnote and footnote.first == index else None
 
     def _line_pieces(self, first: int, last: int, margin: str) -> list[Piece]:
+        """Return one piece for each line of code or table row. Each splits into words."""
         spans = (self.span(index, index) for index in range(first, last + 1))
         return [Piece(*span, partial(self.cutter.words, *span), margin) for span in spans]

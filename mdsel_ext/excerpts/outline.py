@@ -1,4 +1,4 @@
-"""A block's subtree as an outline of headlines: the one renderer behind `read` and `search`."""
+"""Summarising a node's subtree as an outline of headlines. Both `read` and `search` use this."""
 
 from collections.abc import Iterator, Mapping
 from itertools import islice
@@ -10,6 +10,7 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.text.words import one_line, preview
 
 ContentMode = Literal["none", "markdown", "structured"]
+# The separator between the title and the detail in a headline.
 _DELIMITERS = {
     "block:definition": "::",
     "block:admonition": ";;",
@@ -17,7 +18,7 @@ _DELIMITERS = {
     "block:code": ">>",
     "block:table": ">>",
 }
-_MAX_COUNTED = 2_000
+_MAX_COUNTED = 2_000  # the limit of `children_total`
 
 
 class OutlineEntry(TypedDict):
@@ -75,12 +76,15 @@ class OutlineArguments(TypedDict, total=False):
 
 
 class OutlineOptions(NamedTuple):
+    """The arguments of `Node.read`, with their defaults."""
+
     include_content: str = "markdown"
     depth: int = 5
     child_limit: int = 100
     max_content_length: int = 100_000
 
     def checked(self) -> Self:
+        """Return these options, or raise BadArgument if one is outside its range or choices."""
         check_choice("include_content", self.include_content, get_args(ContentMode))
         check_range("depth", self.depth, 0, 10)
         check_range("child_limit", self.child_limit, 1, 1_000)
@@ -88,10 +92,12 @@ class OutlineOptions(NamedTuple):
         return self
 
 
+# The defaults for the outline of a search hit.
 SEARCH_VIEW = OutlineOptions("none", max_content_length=3_000)
 
 
 def outline(page: Page, block: Block, view: OutlineOptions) -> Outline:
+    """Return a node's outline. The options must already have been checked."""
     result = _entry(page, block)
     if block.aliases:
         result["aliases"] = block.aliases
@@ -108,6 +114,7 @@ def outline(page: Page, block: Block, view: OutlineOptions) -> Outline:
             rendered = content.count("\n") + 1
         result["content"] = content
     else:
+        # `lists[level]` is the list to which the next entry at that level belongs.
         lists: list[list[OutlineChild]] = [[]]
         for level, entry in entries:
             child: OutlineChild = {**entry, "children": []}
@@ -121,6 +128,7 @@ def outline(page: Page, block: Block, view: OutlineOptions) -> Outline:
 
 
 def outline_as_text(result: Mapping[str, Any]) -> str:
+    """Format an outline or a search hit as plain text."""
     lines = [" > ".join(result["breadcrumb"]) if result.get("breadcrumb") else result["headline"], result["selector"]]
     if "aliases" in result:
         lines.append(f"Aliases: {', '.join(result['aliases'])}")
@@ -132,12 +140,14 @@ def outline_as_text(result: Mapping[str, Any]) -> str:
 
 
 def _tree_lines(entries: list[OutlineChild], indent: str) -> Iterator[str]:
+    """Yield a `content_tree` as the lines of a nested list, each with its selector."""
     for entry in entries:
         yield f"{indent}- {entry['headline']}  <{entry['selector']}>"
         yield from _tree_lines(entry["children"], indent + "  ")
 
 
 def _walk(page: Page, block: Block, depth: int) -> Iterator[tuple[int, Block]]:
+    """Yield the descendants that an outline lists, to `depth` levels, in tree order. Children have level 0."""
     branches = [_listed_children(page, block)] if depth else []
     while branches:
         child = next(branches[-1], None)
@@ -150,12 +160,16 @@ def _walk(page: Page, block: Block, depth: int) -> Iterator[tuple[int, Block]]:
 
 
 def _listed_children(page: Page, block: Block) -> Iterator[Block]:
+    """Iterate over a block's children, except the paragraph that its own headline already shows."""
     lead = _lead_paragraph(page, block)[1]
     return (child for child in page.children(block) if child is not lead)
 
 
 def _lead_paragraph(page: Page, block: Block) -> tuple[str, Block | None]:
-    """A container's first paragraph, and its block. The text of a tight item or description has none."""
+    """Return the text and the block of the first paragraph in a container whose headline shows it.
+
+    The text of a tight item or description is not a block, so its block is None. Other nodes return `("", None)`.
+    """
     if block.type in ("block:item", "block:definition"):
         paragraphs = page.own_text(block).split("\n\n")
         tight_text = " ".join(paragraphs) if block.type == "block:item" else "".join(paragraphs[1:2])
@@ -168,6 +182,7 @@ def _lead_paragraph(page: Page, block: Block) -> tuple[str, Block | None]:
 
 
 def _entry(page: Page, block: Block) -> Outline:
+    """Return the fields that describe one node, without its descendants."""
     title, detail = block.title, one_line(_lead_paragraph(page, block)[0])
     if block.type == "block:paragraph":
         title = page.text_of(block)

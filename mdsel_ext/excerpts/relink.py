@@ -1,4 +1,4 @@
-"""Taking Markdown out of its page: its links are rewritten, and the definitions that it uses come along."""
+"""Making Markdown work outside its page, by rewriting its links and adding the definitions that it uses."""
 
 import html
 import re
@@ -11,21 +11,29 @@ from mdsel_ext.parts.marks import Mark, Run
 from mdsel_ext.text.margins import MARGIN_CHARS, strip_columns
 from mdsel_ext.text.urls import Relocate, percent_encode
 
-Edit = tuple[int, int, str]
+Edit = tuple[int, int, str]  # the start and end of a range, and the text that replaces it
 
 _SCHEME = re.compile(r"[A-Za-z][\w+.-]*://|mailto:")
 _DEFINITION_START = re.compile(r"\*?\[")
 _LABEL_AND_COLON = r"\[[^\[\]]*\] ?:"
 
 
-# Given a line of the source, a link's text and its label if it has one: where a built page has that link lead.
+# Takes a source line's index, a link's text and, for an undefined reference, its label. Returns the link's `href` in
+# the built HTML, "" if the HTML has only the reference's text, or None if that is unknown.
 Destination = Callable[[int, str, str | None], str | None]
 
 
 class Relinker:
-    """`suffix` gives what to add to a definition's label, where the label is taken at the destination.
+    """A rewriter of one page's links, which remembers the definitions that the rewritten text refers to.
 
-    `comment` is what to write in place of each HTML comment, if they are not to stay.
+    Call `rewrite` or `portable_lines` first, and then `needed` or `with_definitions` on the result or on part of it.
+
+    Args:
+        page: The page that the Markdown comes from.
+        relocate: Returns the URL to write in place of each link.
+        suffix: Returns what to append to a definition's label, if that label is already in use at the destination.
+        comment: The text to write in place of each HTML comment, or None to keep comments.
+        destination: Looks up a link in the page's built HTML, where a plugin may have resolved it.
     """
 
     def __init__(
@@ -41,18 +49,21 @@ class Relinker:
         self._page = page
         self._relocate = relocate
         self._suffix = suffix
-        # The definitions in use, by how the rewritten text refers to them.
+        # The definitions in use, by the `[label]` or abbreviation that refers to each in the rewritten text.
         self._by_reference: dict[str, Definition] = {}
-        self._among_lines: set[Definition] = set()  # those among the lines that were rewritten
+        self._among_lines: set[Definition] = set()  # the definitions written in the rewritten lines
         self._texts: dict[Definition, str] = {}
 
     def rewrite(self, first: int, lines: list[str]) -> list[str]:
-        """Rewrite lines that stand for the source's from index `first`. There are as many afterwards."""
+        """Rewrite the links in `lines`, which replace the source's lines from index `first`, keeping their number."""
         self._among_lines.update(filter(None, map(self._page.definition_at.get, range(first, first + len(lines)))))
         return self._rewrite(first, lines)
 
     def portable_lines(self, block: Block, keep_footnotes: bool = False) -> list[str]:
-        """The block's lines, rewritten. Those of the definitions that it does not use are blank."""
+        """Return a block's rewritten lines, with the definitions that the block does not use blanked out.
+
+        With `keep_footnotes`, unused footnotes stay.
+        """
         page = self._page
         lines = self.rewrite(block.first, page.lines_of(block))
         enclosing_footnote = block.footnote_start()
@@ -72,12 +83,13 @@ class Relinker:
         return lines
 
     def header_of(self, node: Block) -> list[str]:
-        """For a row, the two lines that it needs above it to be a table."""
+        """Return the rewritten header and delimiter lines that make a row a table. Other nodes need none."""
         if node.type != "row" or node.parent is None:
             return []
         return self._rewrite(node.parent.first, self._page.lines_of(node.parent._replace(last=node.parent.first + 1)))
 
     def _rewrite(self, first: int, lines: list[str]) -> list[str]:
+        """Rewrite lines as `rewrite` does, but without recording the definitions among them."""
         rewritten = list(lines)
         for run in marks.marked_runs(self._page, first, lines):
             if edits := list(self._edits(run)):
@@ -87,9 +99,10 @@ class Relinker:
         return rewritten
 
     def needed(self, text: str, unless: Callable[[int, int], bool] = lambda first, last: False) -> list[str]:
-        """The definitions that some rewritten text uses, directly or through footnotes, and does not hold.
+        """Return the definitions that some rewritten text uses but does not contain, in source order.
 
-        `unless` is given the first and last line of each.
+        This includes the definitions that its footnotes use. `unless` receives a definition's first and last line
+        indexes, and returns True to leave it out.
         """
         needed = self._used_by(text)
         openings = set(re.findall(_LABEL_AND_COLON, text))
@@ -99,9 +112,10 @@ class Relinker:
         return [needed[item] for item in sorted(wanted, key=lambda item: item.first)]
 
     def _used_by(self, text: str) -> dict[Definition, str]:
+        """Return the rewritten text of each definition that `text` uses, directly or through footnotes."""
         used: dict[Definition, str] = {}
         searched = [text]
-        for part in searched:
+        for part in searched:  # The list grows as footnotes are found.
             written = re.findall(r"\[[^\[\]]*\]", part) + marks.abbreviations_in(self._page, part)
             for definition in filter(None, map(self._by_reference.get, written)):
                 if definition not in used:
@@ -111,9 +125,11 @@ class Relinker:
         return used
 
     def with_definitions(self, text: str) -> str:
+        """Return some rewritten text followed by the definitions that it needs."""
         return "\n\n".join([text, *self.needed(text)])
 
     def _definition_text(self, definition: Definition) -> str:
+        """Return a definition's rewritten Markdown, without the margin of its containers."""
         if definition not in self._texts:
             lines = self._page.source.lines[definition.first : definition.last + 1]
             width = len(_DEFINITION_START.split(lines[0], maxsplit=1)[0].expandtabs(self._page.tab))
@@ -123,7 +139,8 @@ class Relinker:
         return self._texts[definition]
 
     def _edits(self, run: Run) -> Iterator[Edit]:
-        done = 0  # What a plugin made a link of is nothing else.
+        """Yield the edits for all the links, labels and comments in a run of lines."""
+        done = 0  # the end of the last undefined reference that was handled, inside which no other is looked for
         for mark in run.marks:
             if mark.form == marks.COMMENT:
                 yield from [] if self._comment is None else [(*mark.span, self._comment)]
@@ -141,6 +158,7 @@ class Relinker:
                     yield from _escape_bracket_before(run, mark)
 
     def _inline_edits(self, run: Run, mark: Mark) -> Iterator[Edit]:
+        """Yield the edit that relocates the URL of `[text](url)`, preferring the URL in the built HTML."""
         old = marks.unescaped(run.text[slice(*mark.target)])
         may_be_rewritten = not (mark.is_image or _SCHEME.match(old))
         built = self._destination(run.first, run.text[slice(*mark.text)], None) if may_be_rewritten else None
@@ -149,7 +167,11 @@ class Relinker:
             yield *mark.target, new
 
     def _undefined_edits(self, run: Run, mark: Mark) -> list[Edit] | None:
-        """None if the built page has it as it is written."""
+        """Return the edits that make an undefined reference, `[text][label]`, match the built HTML.
+
+        If a plugin resolved the reference, it becomes an inline link. If the HTML shows only its text, the brackets are
+        removed. Return None to leave it to the usual rules: the HTML shows it as written, or `[text]` is defined.
+        """
         (opening, closing), end = mark.text, mark.span[1]
         built = self._destination(run.first, run.text[opening:closing], run.text[slice(*mark.target)])
         if built:
@@ -159,6 +181,7 @@ class Relinker:
         return [(opening - 1, opening, ""), (closing, end, "")] if mark.target[0] == closing + 2 else []
 
     def _label_edits(self, text: str, mark: Mark, definition: Definition) -> Iterator[Edit]:
+        """Yield the edits for a definition or a use of one: add the label's suffix, and relocate a defined URL."""
         if mark.form == marks.ABBREVIATION:
             self._by_reference[definition.label] = definition
         elif mark.form == marks.DEFINITION:
@@ -171,15 +194,17 @@ class Relinker:
             yield self._use_text_as_label(definition, text[slice(*mark.text)], mark.text[1] + 1, mark.span[1])
 
     def _built_link(self, href: str) -> str:
+        """Relocate an `href` from the built HTML, and encode the characters that would end a Markdown link."""
         return percent_encode(self._relocate(href, True), r"[\s()<>]")
 
     def _use_label(self, definition: Definition, written: str, end: int) -> Edit:
+        """Record a reference that has a label, and return the edit that appends the suffix to the label."""
         suffix = self._suffix(definition)
         self._by_reference[f"[{written}{suffix}]"] = definition
         return end, end, suffix
 
     def _use_text_as_label(self, definition: Definition, text: str, start: int, end: int) -> Edit:
-        """`[text]` and `[text][]` have no label of their own, so they get one if it must change."""
+        """Record a `[text]` or `[text][]` reference, and return the edit that adds a label if a suffix is needed."""
         suffix = self._suffix(definition)
         label = f"[{definition.label}{suffix}]" if suffix else f"[{text}]"
         self._by_reference[label] = definition
@@ -188,7 +213,10 @@ class Relinker:
 
 
 class Labels:
-    """Gives out label suffixes, so that the definitions of many pages can share one document."""
+    """A registry of label suffixes, so that the definitions of many pages can share one document.
+
+    `is_taken` reports the labels that the document already uses.
+    """
 
     def __init__(self, is_taken: Callable[[str], bool] = lambda _: False) -> None:
         self._is_taken = is_taken
@@ -197,6 +225,7 @@ class Labels:
         self._counts: dict[str, int] = {}
 
     def suffix(self, namespace: str, definition: Definition) -> str:
+        """Return the suffix ("", "-2", "-3"...) that makes a page's label unique. Repeated calls return the same."""
         label = f"^{definition.label}" if definition.kind == "footnote" else definition.label
         if (namespace, label) not in self._suffixes:
             count = self._counts.get(label, 1)
@@ -210,7 +239,10 @@ class Labels:
 
 
 def close_gaps(written: Sequence[str], lines: list[str]) -> str:
-    """Join the lines of `portable_lines`, with at most one blank line where definitions were left out."""
+    """Join the lines from `portable_lines`, leaving at most one blank line where definitions were removed.
+
+    `written` is the same lines before they were rewritten.
+    """
     kept: list[str] = []
     in_gap = False
     for before, line in zip(written, lines, strict=True):
@@ -222,7 +254,10 @@ def close_gaps(written: Sequence[str], lines: list[str]) -> str:
 
 
 def relink_html(markup: str, relocate: Relocate) -> str:
-    """Rendered HTML no longer shows which links were raw, so each is first tried as a link to a source file."""
+    """Relocate the URLs in rendered HTML.
+
+    The HTML no longer shows which links were written as raw HTML, so each is first tried as a link to a source file.
+    """
     edits: list[Edit] = []
     for mark in marks.urls_in_tags(markup, markup):
         edits += _attribute_edits(markup, mark, lambda link, _: relocate(link, False))
@@ -230,7 +265,11 @@ def relink_html(markup: str, relocate: Relocate) -> str:
 
 
 def _escape_bracket_before(run: Run, mark: Mark) -> Iterator[Edit]:
-    """`[text]` is to get a label. Brackets just before it that are no link must not take its text for their label."""
+    """Yield an edit that escapes the `]` just before a `[text]` reference that is about to get a label.
+
+    Otherwise `[a] [text][label]` would parse as a link from `a` with the label `text`. No escape is needed if the
+    earlier brackets are a reference themselves, or a task's checkbox.
+    """
     before = len(run.text[: mark.span[0]].removesuffix(" ")) - 1
     follows_brackets = before > 0 and run.text[before] == "]" and run.text[before - 1] != "\\"
     is_a_box = bool(marks.BOX.fullmatch(run.text, 0, before + 1))
@@ -240,17 +279,19 @@ def _escape_bracket_before(run: Run, mark: Mark) -> Iterator[Edit]:
 
 
 def _attribute_edits(text: str, mark: Mark, relocate: Relocate) -> Iterator[Edit]:
+    """Yield the edit that relocates the URL in an HTML attribute, if the URL changes."""
     old = html.unescape(text[slice(*mark.target)])
     if (new := relocate(old, True)) != old:
         yield *mark.target, html.escape(new)
 
 
 def _margin_of(definition_line: str) -> str:
-    """What stands left of a definition: a list's marker or a quote's must stay."""
+    """Return the margin to the left of a definition, whose list or quote markers must stay when it is removed."""
     return _DEFINITION_START.split(definition_line, maxsplit=1)[0].rstrip()
 
 
 def apply_edits(text: str, edits: list[Edit]) -> str:
+    """Apply edits to a text in order of position, skipping any that overlaps an earlier one."""
     parts, done = list[str](), 0
     for start, end, new in sorted(edits):
         if start >= done:

@@ -1,4 +1,4 @@
-"""Paging any text by characters, for clients with a limit on the size of a reply."""
+"""Reading any text in windows of a limited number of characters, for clients that limit the size of a reply."""
 
 import json
 import re
@@ -11,11 +11,28 @@ from mdsel_ext.excerpts.cutter import SENTENCE_END
 from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.words import count_tokens
 
+# The places at which a window may end, best first: the last blank line, sentence end or whitespace.
 _BREAKS = (r"(?s).*\n[ \t]*\n", rf"(?s).*{SENTENCE_END}", r"(?s).*\s")
 
 
 class Window(NamedTuple):
-    """Part of a text, with its place in the whole and the way to the next part."""
+    """A range of a text, as `window` returns it.
+
+    Attributes:
+        content: The text in the window.
+        context_before: Up to `overlap` characters that come just before it.
+        total: The number of characters in the whole text.
+        offset: The position at which the window starts.
+        limit: The most characters that the window could have had.
+        has_more: Whether more text follows.
+        next_cursor: The `cursor` for the next window, or None if this is the last.
+        chunk_index: The window's number, from 1.
+        total_chunks: The number of windows.
+        tokens: An estimate of the tokens in `content`.
+        total_tokens: An estimate of the tokens in the whole text.
+        context_id: A hash of the whole text. Pass it to the next call to detect a change.
+        warnings: Messages about a cursor that is not valid or an offset past the end.
+    """
 
     content: str
     context_before: str
@@ -32,7 +49,7 @@ class Window(NamedTuple):
     warnings: tuple[str, ...]
 
     def metadata(self) -> dict[str, Any]:
-        """The fields that have a value, less `content` and `warnings`."""
+        """Return the fields as a dictionary, without `content`, `warnings`, and any that is None or ""."""
         fields = {name: value for name, value in self._asdict().items() if name not in ("content", "warnings")}
         return {name: value for name, value in fields.items() if value not in (None, "")}
 
@@ -45,12 +62,29 @@ def window(
     overlap: int = 200,
     context_id: str | None = None,
 ) -> Window:
-    """Part of the text. Following `next_cursor` gives each character once."""
+    """Return one window of a long text. Following `next_cursor` to the end returns each character exactly once.
+
+    A window ends at the last paragraph break within the limit. Failing that, it ends after a sentence, at whitespace,
+    or at the limit itself.
+
+    Args:
+        text: Any text.
+        offset: The position at which to start. The default is 0.
+        limit: The most characters to return, from 1,000 to 100,000. The default is `MDSEL_LIMIT` from the environment,
+            or 25,000.
+        cursor: The previous window's `next_cursor`, or a JSON object with `offset` and `limit`. It overrides those
+            arguments. If it is not valid, the window starts at 0 and has a warning.
+        overlap: The most characters in `context_before`.
+        context_id: The previous window's `context_id`, to make sure that the text is still the same.
+
+    Raises:
+        MdselError: The text does not match `context_id` (code `STALE_CONTEXT`), or a number is outside its range.
+    """
     warnings = []
     if cursor:
         position = _read_cursor(cursor)
         if position is None:
-            warnings.append(f"The cursor {cursor[:80]!r} cannot be read, so this starts at 0.")
+            warnings.append(f"The cursor {cursor[:80]!r} is not valid, so the window starts at offset 0.")
         offset, cursor_limit = position or (0, None)
         limit = limit if cursor_limit is None else cursor_limit
     offset = 0 if offset is None else check_range("offset", offset, 0)
@@ -58,12 +92,13 @@ def window(
     check_range("overlap", overlap, 0, limits.WINDOW_RANGE[1])
     identity = digest(text, 16)
     if context_id and context_id != identity:
-        message = f"The text has changed since context_id {context_id[:40]} was given out. Start again without it."
+        message = f"The text has changed since context_id {context_id[:40]} was issued. Start again without it."
         raise MdselError("STALE_CONTEXT", message)
     if offset > len(text):
         warnings.append(f"The offset {offset} is past the end of the text, which has {len(text)} characters.")
         offset = len(text)
 
+    # Windows are numbered as if the text were read from 0. From an offset between two such ends, the rest is cut anew.
     ends = _window_ends(text, 0, limit)
     earlier = bisect_left(ends, offset)
     if 0 < offset < len(text):
@@ -89,6 +124,7 @@ def window(
 
 
 def _window_ends(text: str, start: int, limit: int) -> list[int]:
+    """Return the end offset of each window, for a reader that begins at `start`."""
     ends = []
     while len(text) - start > limit:
         breaks = (re.compile(pattern).match(text, start, start + limit) for pattern in _BREAKS)
@@ -98,6 +134,7 @@ def _window_ends(text: str, start: int, limit: int) -> list[int]:
 
 
 def _read_cursor(cursor: str) -> tuple[int, int | None] | None:
+    """Parse `offset:N` or a JSON cursor into an offset and an optional limit. Return None if it is not valid."""
     if match := re.fullmatch(r"\s*offset:([0-9]{1,18})\s*", cursor):
         return int(match[1]), None
     try:

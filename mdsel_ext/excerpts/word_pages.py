@@ -1,4 +1,4 @@
-"""Mechanical pages: cut between words, and joined again they are exactly the text."""
+"""Cutting a text into pages between words, regardless of markup. Concatenating the pages restores the text exactly."""
 
 from bisect import bisect_right
 
@@ -9,18 +9,19 @@ MARKER = " [truncated]"
 
 
 def fits(text: str, max_words: int, words: str) -> bool:
+    """Return whether a text fits on one page. `words` is the mode of counting words."""
     return len(text) <= limits.PAGE_CHARACTERS and count_words(text, words) <= max_words
 
 
 def paginate(text: str, max_words: int | None = None, words: str = "cjk") -> list[str]:
-    """Pages of at most `max_words` words and 25,000 characters. There is always at least one."""
+    """Split a text into pages of at most `max_words` words and 25,000 characters. There is always at least one."""
     max_words = limits.max_words(max_words)
     if fits(text, max_words, words):
         return [text]
     starts = list(word_starts(text, words))
     pages, start = [], 0
     while start < len(text):
-        # The word that the page starts with, or in the middle of.
+        # Find the index of the page's first word. The page may start in the middle of it.
         word = bisect_right(starts, start)
         if word and not text[start].isspace():
             word -= 1
@@ -35,7 +36,7 @@ def paginate(text: str, max_words: int | None = None, words: str = "cjk") -> lis
 
 
 def _cut_before(text: str, word_start: int) -> int:
-    """A word that starts a line takes the line's indentation with it."""
+    """Return the offset at which to cut before a word. A word that starts a line keeps the line's indentation."""
     at = word_start
     while at and text[at - 1] != "\n" and text[at - 1].isspace():
         at -= 1

@@ -1,1 +1,1 @@
-"""Where the links of a site lead, and which are broken."""
+"""Finding where the links of a site lead, and which of them are broken."""

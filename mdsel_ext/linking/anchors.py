@@ -1,4 +1,4 @@
-"""The ids that a page's HTML has. Selectors take more names than these."""
+"""The ids in a page's HTML. A link can use only these, although a selector accepts other names too."""
 
 import re
 from typing import NamedTuple
@@ -8,12 +8,13 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.parts import marks
 from mdsel_ext.text.words import normal_form
 
+# An id in the source: `{#id}`, or the value of an `id` or `name` attribute.
 _WRITTEN_ID = re.compile(r"""\{[^{}]*?#([^\s{}]+)|\b(?:id|name)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>}]+))""")
 _MARKER = re.compile(r"<!--|\{\{|\{%")
 
 
 class NodeRef(NamedTuple):
-    """What is kept of a link's target, so that its page need not be."""
+    """A reference to a node that does not keep the node's page in memory."""
 
     namespace: str
     number: int
@@ -25,14 +26,24 @@ class NodeRef(NamedTuple):
 
 
 class Anchors:
+    """What is needed to check the `#fragment` of a link to one page.
+
+    Attributes:
+        document: The page's document node.
+        ids: The node for each id in the HTML.
+        id_for_name: For each name that only selectors accept, the id of its block, or "" if the block has none.
+        has_directives: Whether the page has lines that only a build expands, such as `::: module`.
+        has_markers: Whether the page has comments or template tags, which a hook or plugin may replace.
+    """
+
     def __init__(self, page: Page) -> None:
         self.document = NodeRef.of(page, page.blocks[0])
         self.ids: dict[str, NodeRef] = {}
-        self.id_for_name: dict[str, str] = {}  # for each name that only selectors take, its block's id
+        self.id_for_name: dict[str, str] = {}
         self.has_directives = bool(page.directives)
         prose = "\n".join(line for at, line in enumerate(page.source.lines) if page.line_types.get(at) != "block:code")
-        self.has_markers = bool(_MARKER.search(prose))  # of the kinds that hooks and plugins replace
-        # An alias of the front matter is in no tag.
+        self.has_markers = bool(_MARKER.search(prose))
+        # An alias is an id only if the page's body has it. One from the front matter never reaches the HTML.
         written = {normal_form("".join(groups)) for groups in _WRITTEN_ID.findall(prose)}
         for block in page.blocks:
             for rank, name in block.names:
@@ -45,6 +56,7 @@ class Anchors:
 
 
 def _footnote_references(page: Page) -> list[str]:
+    """Return the `fnref:` id of each footnote reference in a page."""
     runs = marks.marked_runs(page, 0, page.source.lines)
     used = (mark.definition for run in runs for mark in run.marks if mark.form == marks.FOOTNOTE)
     return [f"fnref:{footnote.label}" for footnote in used if footnote]

@@ -1,4 +1,4 @@
-"""What to write in place of a broken link. Each suggestion has been followed, and works."""
+"""Suggesting replacements for broken links. Each suggestion is followed first, to make sure that it works."""
 
 import os
 import posixpath
@@ -14,11 +14,13 @@ from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.urls import is_page, namespaces_at, relative
 
 _MAX_SUGGESTIONS = 3
-# Comparing a name with all others is slow, so a site with very many broken links gets it for the first of them.
+# Fuzzy matching is slow, so it stops after this many comparisons. Later links get only the other suggestions.
 _MAX_COMPARISONS = 500_000
 
 
 class Suggestions:
+    """A finder of replacements for the broken links of one source, which caches its lists of names."""
+
     def __init__(self, source: PageSource, resolver: LinkResolver) -> None:
         self._source, self._resolver = source, resolver
         self._files: dict[object, dict[str, list[str]]] = {}
@@ -26,6 +28,7 @@ class Suggestions:
         self._comparisons = 0
 
     def for_link(self, origin: LinkOrigin, url: str, is_raw: bool, target: Target) -> list[str]:
+        """Return up to three working links that the author may have meant. `target` is where `url` leads now."""
         path, _, fragment = url.partition("#")
         other_paths = (self._link_to(origin, file, is_raw) for file in self._likely_files(origin, path, target))
         paths = [path] if target.page else other_paths
@@ -33,6 +36,7 @@ class Suggestions:
         return list(dict.fromkeys(islice(links, _MAX_SUGGESTIONS)))
 
     def _with_anchors(self, origin: LinkOrigin, path: str, fragment: str, is_raw: bool) -> Iterator[str]:
+        """Yield links to `path` with `fragment`, or else with similar ids. Yield nothing unless `path` works."""
         target = self._resolver.follow(origin, path or "#", is_raw)
         if target.status != OK or target.is_unverified or target.file is None:
             return
@@ -45,7 +49,11 @@ class Suggestions:
         yield from (f"{path}#{id}".replace(" ", "%20") if id else path or "#" for id in ids)
 
     def _likely_files(self, origin: LinkOrigin, written: str, target: Target) -> Iterator[str]:
-        """A file that it names in the wrong way, then one of its name elsewhere, and then those with a like name."""
+        """Yield the files that a broken path may have been meant to name.
+
+        Prefer a file that it names in the wrong form, such as a URL in place of a file's path. Failing that, yield
+        files with the same name in other folders, or else files with similar names.
+        """
         path = unquote(written.partition("?")[0])
         as_a_file = posixpath.normpath(posixpath.join(posixpath.dirname(origin.file), path)).lstrip("/")
         as_a_url = self._resolver.follow(origin, written, True) if target.named == BY_FILE else target
@@ -60,6 +68,7 @@ class Suggestions:
             yield from self._similar(origin.site.key, as_a_file, files, 0) if len(files) > 1 else files
 
     def _similar(self, cache_key: object, name: str, names: Iterable[str], cutoff: float = 0.6) -> list[str]:
+        """Return the `names` closest to `name`. `cache_key` identifies the set of names."""
         if (cache_key, name) not in self._similar_names:
             others = list(names) if self._comparisons < _MAX_COMPARISONS else []
             self._comparisons += len(others)
@@ -67,6 +76,7 @@ class Suggestions:
         return self._similar_names[cache_key, name]
 
     def _files_by_name(self, origin: LinkOrigin) -> dict[str, list[str]]:
+        """Return the site's files, grouped by their lower-case base name."""
         site = origin.site
         if site.key not in self._files:
             pages = (entry.file for entry in self._source.entries().values() if entry.site.key == site.key)
@@ -77,6 +87,7 @@ class Suggestions:
         return self._files[site.key]
 
     def _link_to(self, origin: LinkOrigin, file: str, is_raw: bool) -> str:
+        """Return the link from `origin` to a file: by URL in a site's raw HTML, and otherwise by path."""
         if not is_raw or self._resolver.is_plain(origin):
             return quote(relative(file, origin.file))
         page = self._source.page_at(origin.site, file) if self._resolver.is_published and is_page(file) else None
@@ -85,6 +96,7 @@ class Suggestions:
 
 
 def _files_in(docs_dir: str) -> Iterator[str]:
+    """Yield the path of each file in the docs folder, skipping hidden folders and `node_modules`."""
     for folder, inner, names in os.walk(docs_dir):
         inner[:] = sorted(name for name in inner if not name.startswith(".") and name != "node_modules")
         yield from (relative_path(os.path.join(folder, name), docs_dir) for name in sorted(names))

@@ -1,4 +1,4 @@
-"""All the links, images and embeds of some pages, with where each leads."""
+"""Listing the links, images and embeds of some pages, with where each leads."""
 
 import posixpath
 from collections import defaultdict
@@ -31,7 +31,7 @@ class Link(_WithFrom):
 
     Attributes:
         kind: "link", "image" or "embed".
-        from: The selector of the innermost node that contains the link.
+        from: The selector of the innermost block that contains the link.
         file: The file that contains the link, as the user would write it.
         line: The link's line in that file, from 1.
         url: The link's destination as written, or an embed's selector.
@@ -50,26 +50,29 @@ class Link(_WithFrom):
 
 
 class WrittenLink(NamedTuple):
-    """What is kept of a link, so that its page need not be."""
+    """A link, image or embed as it is written. It does not keep its page in memory."""
 
     origin: LinkOrigin
     display_path: str  # its file, as the user would write it
     line: int
     kind: LinkKind
     url: str
-    holder: NodeRef
-    place: Place = (-1, 0)
-    is_raw: bool = False
-    defined_at: int | None = None  # the line that has its URL, if that is another
+    holder: NodeRef  # the innermost block that contains it
+    place: Place = (-1, 0)  # where it starts in the page's source
+    is_raw: bool = False  # whether it is written as HTML
+    defined_at: int | None = None  # the line of its URL, if that differs from `line`, as for a reference
     embed: Embed | None = None
 
 
 class FollowedLink(NamedTuple):
+    """A link together with the result of following it."""
+
     link: WrittenLink
     target: Target
-    reached: list[NodeRef]  # An embed can reach several.
+    reached: list[NodeRef]  # the nodes that it leads to, of which an embed can have several
 
     def data(self) -> Link:
+        """Return the link as the dictionary that users get."""
         link, target = self.link, self.target
         data: Link = {
             "kind": link.kind,
@@ -88,6 +91,8 @@ class FollowedLink(NamedTuple):
 
 
 class LinkSurvey:
+    """A lister and checker of the links in one source of pages."""
+
     def __init__(self, source: PageSource) -> None:
         self._source = source
         self._resolver = LinkResolver(source)
@@ -95,7 +100,11 @@ class LinkSurvey:
     def links(
         self, pages: Pages | None = None, to: str | Selector | None = None, within: str | Selector | None = None
     ) -> list[FollowedLink]:
-        """In the order of files and lines."""
+        """Follow the links of `pages` (by default all pages), and return them ordered by file and line.
+
+        `to` keeps only the links that lead into its matches. `within` keeps only those written inside its matches, and
+        overrides `pages`.
+        """
         source = self._source
         destinations = None if to is None else require(source, read_selector(source, to))
         scopes = None if within is None else require(source, read_selector(source, within))
@@ -107,7 +116,7 @@ class LinkSurvey:
         return list(followed if destinations is None else filter(_leads_into(destinations), followed))
 
     def errors(self, links: Iterable[FollowedLink]) -> Iterator[MdselError]:
-        """An embed that fails has an error of its own."""
+        """Yield an error with suggestions for each broken link. Failed embeds are skipped: they have their own."""
         suggestions = Suggestions(self._source, self._resolver)
         for link, target, _ in links:
             if target.status == BROKEN and not link.embed:
@@ -121,13 +130,14 @@ class LinkSurvey:
                 )
 
     def _written_in(self, page: Page) -> Iterator[WrittenLink]:
+        """Yield a page's links and images, and then its embeds."""
         entry = self._source.entries().get(page.namespace)
         site = entry.site if entry else self._source.roots[0].site
         origin, origins = LinkOrigin.of(page, site), page.source.origins
         written_link = partial(WrittenLink, origin, page.provenance.file_path or page.file)
         self._resolver.remember(page, site)
 
-        # What an embed brings in is listed where it is written, unless that is in no page.
+        # Links in embedded content are listed under their own page, unless that file is outside the docs folder.
         embeds = page.source.embeds
         copied_lines = {embed.line for embed in embeds if not any(file.startswith("../") for file in embed.files)}
         for link in links_of(page):
@@ -145,6 +155,7 @@ class LinkSurvey:
             yield written_link(embed.line, "embed", embed.selector, holder, embed=embed)
 
     def _follow(self, link: WrittenLink) -> FollowedLink:
+        """Find where a link or an embed leads."""
         if link.embed is None:
             target = self._resolver.follow(link.origin, link.url, link.is_raw)
             return FollowedLink(link, target, [node for node in [target.node or target.page] if node])
@@ -155,6 +166,7 @@ class LinkSurvey:
 
 
 def embedded_by(source: PageSource, origin: LinkOrigin, written: str) -> list[Match]:
+    """Return the nodes that an embed's selector matches from the page `origin`, or [] if the selector fails."""
     with suppress(MdselError):
         selector = read_selector(source, written, in_embed=True)._replace(heading=None)
         namespace = embedded_namespace(selector, origin.file)
@@ -165,27 +177,31 @@ def embedded_by(source: PageSource, origin: LinkOrigin, written: str) -> list[Ma
 
 
 def unverified_warnings(links: Iterable[FollowedLink]) -> list[str]:
+    """Return one warning that covers all the unverified links, or no warning if there are none."""
     places = [f"{link.display_path}:{link.line}" for link, target, _ in links if target.is_unverified]
     if not places:
         return []
     return [
-        f"{places[0]}: this link may lead to what only a build makes, and was not verified ({len(places)} in all). "
-        "A snapshot of `mdsel build` has the pages and the ids that plugins add."
+        f"{places[0]}: This link was not verified, because only a build may create its target ({len(places)} in all). "
+        "To verify links to the pages and ids that plugins add, run `mdsel build` and check its snapshot."
     ]
 
 
 def _numbers_inside(matches: list[Match]) -> set[tuple[str, int]]:
+    """Return the namespace and block number of each matched block and of all its descendants."""
     return {(page.namespace, number) for page, block, _ in matches for number in range(block.number, block.stop)}
 
 
 def _leads_into(matches: list[Match]) -> Callable[[FollowedLink], bool]:
+    """Return a test for whether a link leads to one of the matches or to a descendant of one."""
     inside, selectors = _numbers_inside(matches), {match.selector for match in matches}
     return lambda link: any((to.namespace, to.number) in inside or to.selector in selectors for to in link.reached)
 
 
 def _is_inside(matches: list[Match]) -> Callable[[WrittenLink], bool]:
+    """Return a test for whether a link is written inside one of the matches, which may be rows or other parts."""
     inside = _numbers_inside(matches)
-    parts: dict[tuple[str, int], list[Part]] = defaultdict(list)  # by line
+    parts: dict[tuple[str, int], list[Part]] = defaultdict(list)  # by namespace and line index
     for page, part, _ in matches:
         if isinstance(part, Part):
             for index in range(part.first, part.last + 1):

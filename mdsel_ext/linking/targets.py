@@ -26,12 +26,12 @@ LinkStatus = Literal["ok", "broken", "external"]
 OK: Final = "ok"
 BROKEN: Final = "broken"
 EXTERNAL: Final = "external"
-# How a link names its target.
+# How a link names its target: by the path of a source file, or by a URL of the built site.
 BY_FILE, BY_URL = "file", "url"
 
 
 class LinkOrigin(NamedTuple):
-    """The page that a link stands in."""
+    """The page that contains a link, with the site and the URL layout that give the link its meaning."""
 
     site: SiteConfig
     file: str
@@ -43,18 +43,20 @@ class LinkOrigin(NamedTuple):
 
 
 class Target(NamedTuple):
+    """The result of following a link."""
+
     status: LinkStatus
-    file: str | None = None  # from the docs folder; for a broken link, the one that it would be
-    named: str = BY_FILE
-    node: NodeRef | None = None
-    page: NodeRef | None = None  # its document, though the anchor be missing
-    problem: str | None = None
-    is_unverified: bool = False  # whether only a build can tell
-    can_be_moved: bool = True  # False if it is not known what the link is relative to
+    file: str | None = None  # the path from the docs folder, which for a broken link may not exist
+    named: str = BY_FILE  # BY_FILE or BY_URL
+    node: NodeRef | None = None  # the node that the link leads to
+    page: NodeRef | None = None  # the target page's document node, even if the anchor is missing
+    problem: str | None = None  # why the link is broken, as a clause for the error message
+    is_unverified: bool = False  # whether only a build could show that the link works
+    can_be_moved: bool = True  # False if the link cannot be rewritten, because its base is unknown
 
 
 class LinkResolver:
-    """It takes the files to be as they were when it first looked."""
+    """A follower of the links in one source. It caches what it finds, so it never sees later changes to files."""
 
     def __init__(self, source: PageSource) -> None:
         self._source = source
@@ -64,11 +66,11 @@ class LinkResolver:
         self._exists: dict[tuple[object, str], bool] = {}
 
     def remember(self, page: Page, site: SiteConfig) -> None:
-        """Then it need not be read again."""
+        """Store a page's anchors, so that following a link to it does not read the page again."""
         self._anchors[site.key, page.file] = Anchors(page)
 
     def anchors(self, site: SiteConfig, file: str) -> Anchors | None:
-        """None for what is no page, or cannot be read."""
+        """Return a file's anchors, or None if the file is not a page or cannot be read."""
         if (site.key, file) not in self._anchors:
             self._anchors[site.key, file] = None
             with suppress(MdselError):
@@ -77,6 +79,11 @@ class LinkResolver:
         return self._anchors[site.key, file]
 
     def follow(self, origin: LinkOrigin, url: str, is_raw: bool) -> Target:
+        """Return where a link leads from the page `origin`. `is_raw` says that the link is written as HTML.
+
+        A Markdown link is first tried as the path of a source file. If it names no file and has no suffix, it is
+        resolved against the page's URL. So is every raw link and, by default, every link that starts with `/`.
+        """
         try:
             parts = urlsplit(url.strip())
         except ValueError:
@@ -84,29 +91,30 @@ class LinkResolver:
         path, fragment = unquote(parts.path), normal_form(unquote(parts.fragment))
         if parts.scheme or parts.netloc:
             return self._external(origin, url, fragment)
+        # A plugin may replace `{{ ... }}` or `{% ... %}` with anything.
         if re.search(r"\{[{%]", url) and self._generated_content(origin.site).may_change_text:
             return Target(OK, is_unverified=True, can_be_moved=False)
         if not path:
             return self._in_file(origin, origin.file, BY_FILE, fragment) if url else Target(OK)
         file = posixpath.normpath(posixpath.join(posixpath.dirname(origin.file), path)).lstrip("/")
-        if self.is_plain(origin):  # A README's link may lead back into the docs folder.
+        if self.is_plain(origin):  # The path is normalised again, as a README's link may lead into the docs folder.
             file = relative_path(os.path.join(origin.site.docs_dir, file), origin.site.docs_dir)
             return self._in_plain_folder(origin, path, file, fragment)
         is_absolute = path.startswith("/")
         if not is_raw and (origin.layout.absolute_links or not is_absolute):
             if self.exists(origin, file):
                 return self._in_file(origin, file, BY_FILE, fragment)
-            # MkDocs warns of these, though a browser might find something there.
+            # MkDocs warns about such a link, even if a browser would find something at that URL.
             if (is_absolute or posixpath.splitext(path)[1]) and not (self.is_published and path.endswith(".html")):
                 return self._missing(origin, file, BY_FILE)
         return self._by_url(origin, parts.path, fragment)
 
     def is_plain(self, origin: LinkOrigin) -> bool:
-        """Outside a site, as on a repository's pages, every link names a file."""
+        """Return whether the page is outside any site. There, as on GitHub, every link is the path of a file."""
         return not self.is_published and (origin.site.config_name is None or origin.file.startswith("../"))
 
     def exists(self, origin: LinkOrigin, file: str) -> bool:
-        """Whether the site has it."""
+        """Return whether the built site includes a file, given its path from the docs folder."""
         if self.is_published:
             return origin.layout.has(file) or self.anchors(origin.site, file) is not None
         key = origin.site.key, file
@@ -115,7 +123,7 @@ class LinkResolver:
         return self._exists[key]
 
     def file_at(self, origin: LinkOrigin, path: str) -> str | None:
-        """The file that is built to this path of the site's URLs."""
+        """Return the source file that is published at a path relative to the site's URL, or None."""
         if self.is_published:
             namespace = self._source.namespace_at(f"/{path}")
             with suppress(MdselError):
@@ -131,7 +139,10 @@ class LinkResolver:
         return next((file for file in others if not is_page(file) and self.exists(origin, file)), None)
 
     def _external(self, origin: LinkOrigin, url: str, fragment: str) -> Target:
-        """It is never fetched. If it is the URL of one of the site's own files, it still has a target."""
+        """Return the target of a link with a scheme or a domain, which is never fetched.
+
+        If the link starts with the site's own URL, the target still has its file and node.
+        """
         site_url = origin.layout.site_url
         if site_url and url.startswith(site_url):
             file = self.file_at(origin, unquote(urlsplit(url).path).removeprefix(unquote(urlsplit(site_url).path)))
@@ -140,41 +151,45 @@ class LinkResolver:
         return Target(EXTERNAL)
 
     def _in_plain_folder(self, origin: LinkOrigin, path: str, file: str, fragment: str) -> Target:
+        """Follow a link outside any site. A missing path that starts with `/` counts as external."""
         if "\0" not in file and os.path.exists(os.path.join(origin.site.docs_dir, file)):
             return self._in_file(origin, file, BY_FILE, fragment)
         return Target(EXTERNAL) if path.startswith("/") else Target(BROKEN, file, problem=f"there is no file {file}")
 
     def _by_url(self, origin: LinkOrigin, written: str, fragment: str) -> Target:
+        """Follow a link as a browser would, from the URL of the page that contains it."""
         site_url = origin.layout.site_url
         top = urlsplit(site_url).path if site_url else "/"
         is_absolute = written.startswith("/")
         if not (is_absolute or self.is_published) and SiteLayout(origin.site).why_url_is_unknown(origin.file):
             return Target(OK, is_unverified=True, can_be_moved=False)
-        # The folders in front show when a link climbs out of the site.
+        # `urljoin` ignores a `..` above the root, so dummy folders are added to detect a link that leaves the site.
         padding = "" if is_absolute else "/above" * written.count("..")
         absolute_url = urljoin(f"http://site{padding}{top}{origin.layout.url_of(origin.file)}", written)
         path = unquote(urlsplit(absolute_url).path)
         if not f"{path}/".startswith(padding + unquote(top)):
             if site_url and top == "/":
-                return Target(BROKEN, named=BY_URL, problem="it leads out of the site")
+                return Target(BROKEN, named=BY_URL, problem="the URL leads out of the site")
             return Target(EXTERNAL, named=BY_URL)
         path = path[len(padding + unquote(top)) :]
         if file := self.file_at(origin, path):
             return self._in_file(origin, file, BY_URL, fragment)
-        if is_absolute and not site_url and not is_page(path):  # Nothing says that the site is at its host's top.
+        # Without `site_url`, the site may not be at the root of its domain.
+        if is_absolute and not site_url and not is_page(path):
             return Target(EXTERNAL)
-        # A snapshot lists only pages.
+        # A snapshot lists only pages, so it cannot confirm a link to any other file.
         if self.is_published and posixpath.splitext(path)[1] not in ("", ".html", ".md"):
             return Target(OK, is_unverified=True)
         return self._missing(origin, path, BY_URL)
 
     def _missing(self, origin: LinkOrigin, path: str, named: str) -> Target:
+        """Return the target for a path that the site lacks: unverified if a build may create it, or else broken."""
         if self._generated_content(origin.site).may_have_file(path):
             return Target(OK, path if named == BY_FILE else None, named, is_unverified=True)
         if named == BY_URL:
-            problem = f"it is left to the browser, and the site has nothing at /{path}"
+            problem = f"no page or file exists at /{path}, where a browser would look for it"
         elif path.startswith("../"):
-            problem = "it leads out of the docs folder"
+            problem = "the path leads out of the docs folder"
         elif not self.is_published and "\0" not in path and origin.layout.exists(path):
             problem = f"{path} is left out of the built site"
         else:
@@ -182,11 +197,12 @@ class LinkResolver:
         return Target(BROKEN, path, named, problem=problem)
 
     def _in_file(self, origin: LinkOrigin, file: str, named: str, fragment: str) -> Target:
+        """Return the target for a link to a file that exists, checking the fragment if the file is a page."""
         anchors = self.anchors(origin.site, file)
         if anchors is None:
             return Target(OK, file, named, is_unverified=bool(fragment) and is_page(file))
         target = Target(OK, file, named, page=anchors.document)
-        fragment = fragment.partition(":~:")[0]
+        fragment = fragment.partition(":~:")[0]  # What follows `:~:` is a text for the browser to highlight.
         if not fragment:
             return target._replace(node=anchors.document)
         if node := anchors.ids.get(fragment) or self._block_linked(origin.site, file, f"#{fragment}"):
@@ -196,6 +212,7 @@ class LinkResolver:
         return target._replace(status=BROKEN, problem=f"the HTML of {file} has no id {fragment}")
 
     def _block_linked(self, site: SiteConfig, file: str, anchor: str) -> NodeRef | None:
+        """Return the node that a block link (`#mdsel=SELECTOR`) selects, or None for any other anchor or a miss."""
         with suppress(MdselError):
             if anchor.startswith(BLOCK_LINK) and (page := self._source.page_at(site, file)):
                 selector = compile(anchor.removeprefix(BLOCK_LINK))._replace(namespace=None)

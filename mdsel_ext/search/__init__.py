@@ -1,1 +1,1 @@
-"""Finding sections by their words."""
+"""Finding sections by their words or by their meaning."""

@@ -1,4 +1,4 @@
-"""Ranking sections by meaning: a section is as near to a query as its nearest passage."""
+"""Ranking sections by meaning. A section's score is that of its passage that is most similar to the query."""
 
 import os
 import sqlite3
@@ -19,24 +19,32 @@ from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.words import one_line
 
 _PASSAGE_WORDS = 140
-_WEIGHT_OF_WORDS = 0.35
-_BARE_HEADING_WEIGHT = 0.8
+_WEIGHT_OF_WORDS = 0.35  # what the best match by words adds to its cosine
+_BARE_HEADING_WEIGHT = 0.8  # for a section with no text of its own
 _BATCH_SIZE = 32
 _MAX_VECTORS = 400_000
 _SCHEMA = "CREATE TABLE IF NOT EXISTS vectors (key TEXT UNIQUE, vector BLOB);"
 
 
 class SemanticIndex:
-    """Vectors are kept in `folder` by their passage and their model, a batch at a time, so that no work is lost."""
+    """The vectors of the passages of all sections.
+
+    Vectors are cached in `folder` by passage and model. Each batch is saved as it is made, so an interrupted run loses
+    little work.
+    """
 
     def __init__(self, folder: str | None) -> None:
         self._path = folder and os.path.join(folder, "vectors.sqlite")
         self._model = Model()
         self._vectors: dict[str, Vector] = {}
-        self._passages: list[tuple[int, str]] = []  # each with the id of its section
+        self._passages: list[tuple[int, str]] = []  # the section's id and the passage, for each row of the matrix
         self._matrix = numpy.zeros((0, 0), numpy.float32)
 
     def update(self, sections: Iterable[tuple[int, Section]], is_cancelled: Event) -> None:
+        """Make the index cover exactly these sections, each with its id, embedding the passages that are new.
+
+        If the cache cannot be used, work in memory. If `is_cancelled` is set meanwhile, keep the old passages.
+        """
         passages = [(id, text, titled) for id, section in sections for text, titled in _passages(section)]
         keys = [digest(f"{self._model.identity} {titled}") for _, _, titled in passages]
         texts = {key: titled for key, (_, _, titled) in zip(keys, passages, strict=True)}
@@ -51,6 +59,7 @@ class SemanticIndex:
             self._matrix = numpy.array([self._vectors[key] for key in keys])
 
     def _load_or_embed(self, path: str | None, texts: dict[str, str], is_cancelled: Event) -> None:
+        """Get a vector for each text by its key: from memory, from the database at `path`, or from the model."""
         with closing(connect(path, _SCHEMA)) as database:
             for key in texts.keys() - self._vectors.keys():
                 for (stored,) in database.execute("SELECT vector FROM vectors WHERE key = ?", (key,)):
@@ -71,6 +80,7 @@ class SemanticIndex:
                     bar.update(len(batch))
 
     def _store(self, database: sqlite3.Connection, keys: list[str]) -> None:
+        """Save some vectors, and delete the oldest beyond `_MAX_VECTORS`."""
         with database:
             database.execute("BEGIN IMMEDIATE")
             rows = [(key, self._vectors[key].tobytes()) for key in keys]
@@ -78,7 +88,10 @@ class SemanticIndex:
             database.execute("DELETE FROM vectors WHERE rowid <= (SELECT max(rowid) FROM vectors) - ?", (_MAX_VECTORS,))
 
     def ranked(self, query: str, by_words: Sequence[Row], only: Sequence[int] | None) -> list[Row]:
-        """Every section, in no order."""
+        """Score every section by similarity to the query, plus a share of its score in `by_words`.
+
+        `by_words` must be sorted best first, and the result is unsorted. `only` limits it to the pages with those ids.
+        """
         if not self._passages:
             return []
         pages = None if only is None else set(only)
@@ -94,7 +107,7 @@ class SemanticIndex:
 
 
 def _passages(section: Section) -> Iterator[tuple[str, str]]:
-    """Each alone, and under its headings."""
+    """Yield each passage of a section twice: by itself, and after the section's headings, as it is embedded."""
     headings = " > ".join(filter(None, (section.context, one_line(section.title))))
     for text in paginate(one_line(section.body), _PASSAGE_WORDS):
         yield text, f"{headings}\n{text}"

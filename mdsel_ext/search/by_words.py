@@ -12,8 +12,10 @@ from mdsel_ext.search.tables import PAGE_SHIFT, Row, stored_sections
 from mdsel_ext.search.terms import Word, phrases_of, words_of
 from mdsel_ext.selectors.resolve import fold
 
+# Factors of a section's score: if it has no text of its own, and if its title has every word of the query.
 _BARE_HEADING = 0.5
 _TITLE_WITH_EVERY_WORD = 1.5
+# BM25 weighs the title, context and body 3:2:1. The lowest bit of a section's id marks a bare heading.
 _RANKED = f"""
 SELECT words.rowid, -bm25(words, 3, 2, 1)
     * CASE WHEN words.rowid & 1 THEN {_BARE_HEADING} ELSE 1 END
@@ -23,14 +25,23 @@ FROM words CROSS JOIN pages ON pages.id = words.rowid >> {PAGE_SHIFT}
 WHERE words MATCH :any AND (:only IS NULL OR pages.id IN (SELECT value FROM json_each(:only)))
 ORDER BY score DESC, namespace, words.rowid LIMIT :limit
 """
-# A long question is sure to have ordinary words that a site lacks, so there a spelling must be nearer.
+# The similarity that a respelling needs. A long question often has correctly spelled words that the site lacks, so a
+# query of more than a few words needs a closer one.
 _LIKE_A_TYPO, _LIKE_A_TYPO_IN_A_QUESTION, _FEW_WORDS = 0.8, 0.9, 3
 _MAX_RESPELLED = 8
 _ROWS_TO_RERANK = 200
 
 
 class Query:
-    """A query's words, as far as the index has them. `only` has the ids of the pages to search."""
+    """A query's words, looked up in the index, with unknown words respelled where possible.
+
+    `only` limits the search to the pages with those ids.
+
+    Attributes:
+        unmatched: The words that no page has, as written.
+        respelled: For some of those, the indexed spelling that is searched for instead.
+        phrases: All the phrases that are searched for.
+    """
 
     def __init__(self, database: sqlite3.Connection, text: str, only: Sequence[int] | None) -> None:
         self._database = database
@@ -48,7 +59,11 @@ class Query:
         self._any_word = _joined("OR", [*self.phrases, *(word.whole for word in self._words if word.whole)])
 
     def ranked(self, limit: int) -> list[Row]:
-        """BM25 lets one word in a short heading win, so a score also goes with how many of the words a section has."""
+        """Return the best `limit` sections, best first.
+
+        BM25 alone lets one word in a short heading win, so each score is scaled by the square root of the share of the
+        query's words that the section has.
+        """
         if len(self._words) < 2:
             return self._rows(self._any_word, limit) if self._words else []
         rows = self._rows(self._any_word, max(limit, _ROWS_TO_RERANK))
@@ -60,9 +75,13 @@ class Query:
         return sorted(rows, key=lambda row: -row.score)[:limit]
 
     def with_identifiers(self, limit: int) -> list[list[Row]]:
-        """The sections that go before all others: those with the query's identifiers, and then with their phrases."""
+        """Return the groups of sections that rank above all others if the query is mostly identifiers.
+
+        The first group has every identifier exactly. The second, if it could differ, has each as a phrase: `max depth`
+        for `max_depth`.
+        """
         names = [word for word in self._words if word.is_identifier]
-        # A question is about more than the names in it.
+        # A question that is mostly ordinary words is about more than its identifiers.
         if not names or len(self._words) > 2 * len(names):
             return []
         exactly = _joined("AND", (word.whole or word.phrases[0] for word in names))
@@ -71,16 +90,22 @@ class Query:
         return [self._rows(f"({match}) AND ({self._any_word})", limit) for match in matches]
 
     def _rows(self, match: str, limit: int) -> list[Row]:
+        """Return the best `limit` sections that match an FTS5 expression."""
         every = _joined("AND", (word.phrases[0] for word in self._words))
         values = {"any": match, "all": every, "only": self._only, "limit": limit}
         return [Row(*row) for row in self._database.execute(_RANKED, values)]
 
     def _is_indexed(self, word: Word) -> bool:
+        """Return whether any page has the word, including the pages that `only` leaves out."""
         statement = "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1"
         return self._database.execute(statement, (_joined("OR", word.phrases),)).fetchone() is not None
 
     def _nearest_spelling(self, word: Word, floor: float) -> str | None:
-        """The closest, and of those the commonest. It starts with one of the word's first two letters."""
+        """Return the indexed word most similar to `word`, or None if none has a similarity of `floor` or more.
+
+        A tie goes to the word that is on most pages. Only words that start with one of its first two letters are tried,
+        and only for a word of 4 to 40 letters.
+        """
         written = word.written.lower()
         if not re.fullmatch(r"[^\W\d_]{4,40}", written) or len(word.phrases) > 1:
             return None
@@ -95,19 +120,27 @@ class Query:
 
 
 def _similarity(matcher: SequenceMatcher[str], term: str, written: str) -> float:
-    """Two letters that changed places are one slip, where difflib sees two."""
+    """Return the similarity of two words, from 0 to 1.
+
+    Two swapped neighbouring letters count as one typo, although difflib sees two.
+    """
     differing = [at for at, (one, other) in enumerate(zip(term, written, strict=False)) if one != other]
     is_a_swap = sorted(term) == sorted(written) and len(differing) == 2 and differing[1] - differing[0] == 1
     return 1 - 0.5 / len(term) if is_a_swap else matcher.ratio()
 
 
 def _joined(operator: str, phrases: Iterable[str]) -> str:
+    """Quote the phrases and join them with an FTS5 operator."""
     return f" {operator} ".join(f'"{phrase}"' for phrase in phrases)
 
 
 def with_literal(database: sqlite3.Connection, literal: str, only: Sequence[int] | None) -> list[Row]:
-    """Those that have it in their text or their Markdown: in the title first, then by how often."""
+    """Return the sections whose text or Markdown contains a string, ignoring case and differences in whitespace.
+
+    A match in the title scores highest, and then the number of matches counts. The result is unsorted.
+    """
     folded, pages = fold(literal), None if only is None else set(only)
+    # Folding is slow, so an ASCII text is skipped unless it has the longest word.
     clue = max(folded.split(), key=len, default="")
     rows = []
     for id, section in stored_sections(database) if folded else ():

@@ -1,4 +1,4 @@
-"""Searching a source: its index is brought up to date, and the best rows become blocks."""
+"""Searching a source of pages: updating its index, running the query, and turning the best rows into blocks."""
 
 import json
 import os
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _MAX_INDEXES = 8
-_WORD_HITS_FOR_MEANING = 1_000
+_WORD_HITS_FOR_MEANING = 1_000  # how many of the best matches by words add to a semantic score
 
 
 class HitResult(Outline, Citation):
@@ -40,12 +40,15 @@ class HitResult(Outline, Citation):
 
 
 class SectionHit(NamedTuple):
+    """A block that a search found, with its score and snippet."""
+
     page: Page
     block: Block
     score: float
     snippet: str
 
     def result(self, view: OutlineOptions) -> HitResult:
+        """Return the hit as `mdsel search` prints it, with an outline shaped by `view`."""
         return {
             **outline(self.page, self.block, view),
             "score": self.score,
@@ -56,61 +59,67 @@ class SectionHit(NamedTuple):
 
 
 class SearchRequest(NamedTuple):
-    """`only` narrows it to these namespaces."""
+    """A query and the options that decide how it is run."""
 
     query: str
     max_results: int = 50
     exact: bool = False
     semantic: bool = False
-    only: Collection[str] | None = None
+    only: Collection[str] | None = None  # the namespaces to search, or None for all
 
 
 class SearchResults(NamedTuple):
+    """The hits of a search, best first, and what became of the query's unknown words."""
+
     found: list[SectionHit]
-    unmatched: list[str]  # the query's words that are nowhere
-    respelled: dict[str, str]  # what was tried in place of some of them
+    unmatched: list[str]  # the query's words that no page has
+    respelled: dict[str, str]  # for some of those, the spelling that was searched for instead
 
 
 class SearchIndex:
-    """It is kept in the cache folder, one file for each set of paths."""
+    """The search index of a source. It is stored in the cache folder, with one file for each set of paths."""
 
     def __init__(self, source: PageSource) -> None:
-        self.is_cancelled = Event()  # Set, it ends the embedding that another thread is doing.
+        self.is_cancelled = Event()  # Set this to stop the embedding that another thread is doing.
         self._path = source.index_path("search")
         self._folder = self._path and os.path.dirname(self._path)
         self._lock = Lock()
         self._database: sqlite3.Connection | None = None
         self._semantic: SemanticIndex | None = None
-        self._synced: object = None
-        self._embedded: object = None
+        self._synced: object = None  # the source and the database's version at the last update
+        self._embedded: object = None  # the value of `_synced` when the passages were last embedded
 
     def __del__(self) -> None:
         if self._database:
             self._database.close()
 
     def load_model(self) -> "SemanticIndex":
+        """Load the sentence model on first use and return the semantic index, or raise MdselError if it cannot."""
         if self._semantic is None:
             try:
                 from mdsel_ext.search.by_meaning import SemanticIndex
             except ImportError as error:
-                advice = "In a clone of mdsel-ext, run: pip install '.[semantic]'"
-                raise MdselError("MISSING_EXTRA", f"Semantic search needs its extra ({error}). {advice}") from None
+                problem = f"Semantic search needs the `semantic` extra ({error})."
+                advice = "To install it, run this in a clone of mdsel-ext: pip install '.[semantic]'"
+                raise MdselError("MISSING_EXTRA", f"{problem} {advice}") from None
             self._semantic = SemanticIndex(self._folder)
         return self._semantic
 
     def embed(self, source: PageSource) -> None:
-        """Do now what the first semantic search would."""
+        """Embed all the passages now, so that the first semantic search does not have to."""
         self._with_database(source, self._embed_all)
 
     def search(self, source: PageSource, search: SearchRequest) -> SearchResults:
+        """Validate the request, bring the index up to date with the source, and run the search."""
         check_range("max_results", search.max_results, 1, 150)
         if search.exact and search.semantic:
-            raise bad_argument("exact and semantic cannot go together.")
+            raise bad_argument("A search cannot be both exact and semantic. Choose one of the two options.")
         if search.semantic:
             self.load_model()
         return self._with_database(source, lambda database: self._search(database, source, search))
 
     def _search(self, database: sqlite3.Connection, source: PageSource, search: SearchRequest) -> SearchResults:
+        """Run a search on a database that is up to date."""
         only = None
         if search.only is not None:
             statement = "SELECT id FROM pages WHERE namespace IN (SELECT value FROM json_each(?))"
@@ -130,6 +139,7 @@ class SearchIndex:
         return SearchResults(hits, query.unmatched, query.respelled)
 
     def _embed_all(self, database: sqlite3.Connection) -> "SemanticIndex":
+        """Return the semantic index, after updating it if the database has changed since the last time."""
         semantic = self.load_model()
         if self._embedded is not self._synced:
             semantic.update(stored_sections(database), self.is_cancelled)
@@ -137,7 +147,7 @@ class SearchIndex:
         return semantic
 
     def _with_database(self, source: PageSource, use: Callable[[sqlite3.Connection], T]) -> T:
-        """If its file cannot be used, the index is made again in memory."""
+        """Call `use` with the up-to-date database, under the lock. If its file fails, rebuild it in memory."""
         with self._lock:
             try:
                 return use(self._up_to_date(source))
@@ -149,6 +159,7 @@ class SearchIndex:
                 return use(self._up_to_date(source))
 
     def _up_to_date(self, source: PageSource) -> sqlite3.Connection:
+        """Open the database if necessary, and update it if the source is new or another process wrote to it."""
         if self._database is None:
             self._database = connect(self._path, SCHEMA)
             self._drop_old_indexes()
@@ -160,6 +171,7 @@ class SearchIndex:
         return self._database
 
     def _drop_old_indexes(self) -> None:
+        """Mark this index's file as just used, and delete all but the `_MAX_INDEXES` most recently used."""
         with suppress(OSError):
             if self._path:
                 os.utime(self._path)
@@ -170,13 +182,16 @@ class SearchIndex:
 
 
 def _best(database: sqlite3.Connection, rows: list[Row], count: int) -> list[Row]:
-    """Equal scores go by namespace and place, so that the order does not depend on which page was indexed first."""
+    """Return the best `count` rows, best first.
+
+    Ties are ordered by namespace and position, so that the result does not depend on which page was indexed first.
+    """
     names = dict(database.execute("SELECT id, namespace FROM pages"))
     return nsmallest(count, rows, key=lambda row: (-row.score, names.get(row.id >> PAGE_SHIFT, ""), row.id))
 
 
 def _prepend(ahead: list[Row], rows: list[Row]) -> list[Row]:
-    """Scores still fall from each row to the next."""
+    """Move the rows of `ahead` to the front, raising their scores so that scores still descend."""
     taken = {row.id for row in ahead}
     rest = [row for row in rows if row.id not in taken]
     floor = max(rest[0].score, 0) if rest else 0
@@ -184,11 +199,12 @@ def _prepend(ahead: list[Row], rows: list[Row]) -> list[Row]:
 
 
 def _hits(database: sqlite3.Connection, source: PageSource, rows: list[Row], phrases: list[str]) -> list[SectionHit]:
+    """Look up each row's block and make its snippet, skipping the rows whose page has changed."""
     hits = []
     statement = "SELECT namespace, version FROM pages WHERE id = ?"
     for id, score, passage in rows:
         for namespace, version in database.execute(statement, (id >> PAGE_SHIFT,)):
-            # A page that was saved this very moment no longer has the block that was indexed.
+            # A page that was saved after the index was updated may be unreadable, or lack the indexed block.
             with suppress(MdselError):
                 if (page := source.get(namespace)) and page.provenance.version == version:
                     block = page.blocks[block_number(id)]

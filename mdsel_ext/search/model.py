@@ -1,4 +1,4 @@
-"""A sentence model, run by onnxruntime. Importing this needs the extra `semantic`."""
+"""A sentence embedding model, run by onnxruntime. Importing this module needs the `semantic` extra."""
 
 import os
 from contextlib import suppress
@@ -22,43 +22,51 @@ Vector = NDArray[numpy.float32]
 
 
 class Model:
-    """The one that `MDSEL_MODEL` names, as a folder or on the hub. `identity` differs whenever its files do."""
+    """The model that `MDSEL_MODEL` names (a folder, or a name on the Hugging Face Hub), or else the default.
+
+    Attributes:
+        identity: A hash that changes whenever the model's files do.
+        size: The number of dimensions of its vectors.
+    """
 
     def __init__(self) -> None:
         self._name = os.environ.get("MDSEL_MODEL") or DEFAULT_MODEL
         paths = [os.path.realpath(self._file(names)) for names in (_TOKENIZER, _WEIGHTS)]
         self.identity = digest(str([(path, os.path.getsize(path), os.path.getmtime(path)) for path in paths]))
         options = SessionOptions()
-        options.log_severity_level = 4  # What goes wrong is raised.
-        # Passages are embedded side by side, which is faster than one at a time on all cores.
+        options.log_severity_level = 4  # Errors are raised, so onnxruntime need not log them too.
+        # Embedding several passages in parallel is faster than spreading each over all cores.
         options.intra_op_num_threads = 1
         try:
             self._tokenizer = Tokenizer.from_file(paths[0]).compile()
             self._session = InferenceSession(paths[1], options, providers=["CPUExecutionProvider"])
-        except Exception as error:  # Those of onnxruntime have no base of their own.
-            raise self._unusable(f"it cannot be loaded ({one_line(str(error))}).") from None
+        except Exception as error:  # The exceptions of onnxruntime have no common base class.
+            raise self._unusable(f"its files cannot be loaded ({one_line(str(error))}).") from None
         self._inputs = [item.name for item in self._session.get_inputs()]
         self.size = len(self.embed(""))
 
     def embed(self, text: str) -> Vector:
-        """Of length 1. It takes one text, as a quantized model gives a text another vector in another batch."""
+        """Return a text's vector, scaled to length 1.
+
+        Texts are never batched, because a quantized model's vector for a text depends on the rest of its batch.
+        """
         text = text.encode("utf-8", "replace").decode()
         encoded = self._tokenizer.encode(text, padding=None, truncation=Truncation(_MAX_TOKENS))
         feed = {"input_ids": encoded.ids, "attention_mask": encoded.attention_mask, "token_type_ids": encoded.type_ids}
         try:
             output = self._session.run(None, {name: numpy.array([feed[name]], "int64") for name in self._inputs})[0][0]
         except Exception as error:
-            raise self._unusable(f"it is no sentence model ({one_line(str(error))}).") from None
+            raise self._unusable(f"the ONNX file does not run as a sentence model ({one_line(str(error))}).") from None
         vector = output.mean(axis=0) if output.ndim == 2 else output
         return numpy.asarray(vector / numpy.linalg.norm(vector), numpy.float32)
 
     def _file(self, names: tuple[str, ...]) -> str:
-        """The first of these that the model has. The hub is asked only for what has not been downloaded."""
+        """Return the path of the first of these files that the model has, downloading one only if none is cached."""
         if os.path.isdir(self._name):
             for path in (os.path.join(self._name, name) for name in names):
                 if os.path.isfile(path):
                     return path
-            raise self._unusable(f"that folder has no {' or '.join(names)}.")
+            raise self._unusable(f"the folder has no {' or '.join(names)}.")
         problems = []
         for name in names:
             with suppress(OSError, ValueError):
@@ -66,10 +74,11 @@ class Model:
         for name in names:
             try:
                 return hf_hub_download(self._name, name)
-            except Exception as error:  # The hub's client lets through those of its HTTP library.
+            except Exception as error:  # The hub's client also raises its HTTP library's exceptions.
                 problems.append(one_line(str(error)))
-        raise self._unusable(f"it is no folder, and its {names[0]} cannot be fetched from the hub ({problems[0]}).")
+        raise self._unusable(f"no such folder exists, and downloading {names[0]} failed ({problems[0]}).")
 
     def _unusable(self, problem: str) -> MdselError:
-        advice = "MDSEL_MODEL names a model on the hub, or a folder, with tokenizer.json and an ONNX file."
+        """Return the error for a model that cannot be used."""
+        advice = "Set MDSEL_MODEL to a folder or a Hugging Face model that has tokenizer.json and an ONNX file."
         return MdselError("MODEL_UNAVAILABLE", f"The model {self._name} cannot be used: {problem} {advice}")

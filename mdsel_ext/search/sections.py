@@ -1,4 +1,4 @@
-"""What is searched: each section, root and footnote, with its own text and what stands above it."""
+"""Extracting the text to search from a page: each section, root and footnote, with the headings above it."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,14 +11,20 @@ from mdsel_ext.text.front_matter import header_values
 
 
 class Section(NamedTuple):
-    title: str  # with its other names
+    """The searchable text of one section, root or footnote."""
+
+    title: str  # its title and aliases, one on each line
     context: str  # the page's title, and the headings above
     body: str  # what a reader sees, and the descriptions of images
-    markdown: str
+    markdown: str  # its own source lines, for exact search
 
 
 def sections_of(page: Page) -> Iterator[tuple[Block, Section]]:
-    """The first stands for the page too, and has its titles, its description and its tags."""
+    """Yield each searchable block of a page with its text.
+
+    The first level 1 section, or else the first block, also represents the page. It gets the page's titles, description
+    and tags.
+    """
     blocks = [block for block in page.blocks if _is_searched(block)] or [page.blocks[0]]
     first = next((block for block in blocks if block.type == "heading:h1"), blocks[0])
     descriptions, page_title = _image_descriptions(page), page.listed_title
@@ -35,7 +41,7 @@ def sections_of(page: Page) -> Iterator[tuple[Block, Section]]:
 
 
 def own_text(page: Page, block: Block) -> str:
-    """Its text, less its title and the sections at any depth inside it."""
+    """Return a block's text without its title and without the sections inside it, at any depth."""
     parts, start = [], block.text_start + len(block.title or "")
     for inner in _inner_sections(page, block):
         if inner.text_start < inner.text_end:
@@ -45,6 +51,7 @@ def own_text(page: Page, block: Block) -> str:
 
 
 def _own_markdown(page: Page, block: Block) -> str:
+    """Return a block's source lines without the sections inside it, or "" if its lines are unknown."""
     lines, start = list[str](), block.first
     for inner in _inner_sections(page, block):
         if inner.placed:
@@ -54,6 +61,7 @@ def _own_markdown(page: Page, block: Block) -> str:
 
 
 def _inner_sections(page: Page, block: Block) -> Iterator[Block]:
+    """Yield the outermost sections inside a block, including those in containers such as tabs."""
     number = block.number + 1
     while number < block.stop:
         inner = page.blocks[number]
@@ -67,6 +75,7 @@ def _is_searched(block: Block) -> bool:
 
 
 def _image_descriptions(page: Page) -> dict[Block | None, list[str]]:
+    """Return the alt texts of a page's images, by the innermost searchable block that contains each."""
     descriptions = defaultdict(list)
     has_images = any("![" in line or "alt=" in line for line in page.source.lines)
     for link in links_of(page) if has_images else ():

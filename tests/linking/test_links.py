@@ -33,7 +33,7 @@ def site(write, text, config="", **files):
         ("<a@example.org>", "external", None),
     ],
 )
-def test_a_link_that_works(write, mdsel, written, status, to):
+def test_a_working_link_has_the_same_target_in_sources_and_snapshot(write, mdsel, written, status, to):
     site(write, written)
     mdsel("export", "--out", "out")
     for path in (".", "docs/g/a.md", "out/mdsel.json"):
@@ -48,16 +48,16 @@ def test_a_link_that_works(write, mdsel, written, status, to):
         ("[x](b.md#Setup)", "has no id Setup", "b.md#setup"),
         ("[x][r]\n\n[r]: ../b.md#setpu", "defined at line 3", "b.md#setup"),
         ("[x](B.md)", "no file g/B.md", "b.md"),
-        ("[x](../h/)", "nothing at /g/h/", "../h/index.md"),
+        ("[x](../h/)", "no page or file exists at /g/h/", "../h/index.md"),
         ("[x](../old.md)", "left out", None),
         ("[x](../../mkdocs.yml)", "out of the docs folder", None),
         ("![x](../../img/p.png)", "out of the docs folder", "../img/p.png"),
-        ('<a href="b.md">x</a>', "nothing at /g/a/b.md", "../b/"),
-        ('<img src="../img/p.png">', "nothing at /g/img/p.png", "../../img/p.png"),
+        ('<a href="b.md">x</a>', "no page or file exists at /g/a/b.md", "../b/"),
+        ('<img src="../img/p.png">', "no page or file exists at /g/img/p.png", "../../img/p.png"),
         ("[x](a%00b.md)", "no file", "b.md"),
     ],
 )
-def test_a_broken_link(write, written, cause, suggestion):
+def test_a_broken_link_has_a_cause_and_a_suggestion(write, written, cause, suggestion):
     site(write, written)
     (error,) = check(links=True).errors
     assert (error.code, error.file, error.line) == ("BROKEN_LINK", "docs/g/a.md", 1) and cause in error.message
@@ -75,7 +75,7 @@ def test_a_broken_link(write, written, cause, suggestion):
         ("hooks: [hook.py]", "[x](api.md#made)"),
     ],
 )
-def test_what_only_a_build_can_resolve_is_not_broken(write, config, written):
+def test_a_link_that_only_a_build_can_resolve_is_unverified(write, config, written):
     files = {"docs/g/api.md": "::: package\n\n<!-- made -->", "hook.py": "def on_page_markdown(text, **_): ..."}
     site(write, written, config, **files)
     report = check(links=True)
@@ -85,7 +85,7 @@ def test_what_only_a_build_can_resolve_is_not_broken(write, config, written):
 
 
 @pytest.mark.host
-def test_a_snapshot_knows_what_the_build_made(write, shell, mdsel):
+def test_a_snapshot_verifies_links_to_generated_ids(write, shell, mdsel):
     hook = "def on_page_markdown(text, **_):\n    return text.replace('<!-- made -->', '## Made')"
     files = {"hook.py": hook, "docs/g/api.md": "<!-- made -->"}
     site(
@@ -104,7 +104,7 @@ def test_outside_a_site_every_link_names_a_file(write):
     assert [link["status"] for link in load("README.md").links()] == ["ok", "ok", "ok", "ok", "broken"]
 
 
-def test_to_and_from(write):
+def test_to_and_from_filter_the_links(write):
     table = "| k |\n|---|\n| [1](b.md#setup) |\n| [2](b.md#note) |"
     site(
         write,
