@@ -57,7 +57,7 @@ class MdselExtension(Extension):
         """Python-Markdown calls this for each instance that lists the extension."""
         if not hasattr(md, "mdsel"):
             options = {**self.getConfigs(), "pins": self._annotates_pins}
-            md.registerExtension(_Binding(md, options, self._build_of, self._converted))
+            md.registerExtension(_Binding(md, self, options))
 
     def _build_of(self, host: HostPage) -> BuildFiles:
         return _shared_build(host, self.getConfig("words"))
@@ -74,18 +74,11 @@ def makeExtension(**options: Any) -> MdselExtension:
 class _Binding(Extension):
     """The extension's part in one Markdown instance. An extension object may serve many."""
 
-    def __init__(
-        self,
-        md: Markdown,
-        options: dict[str, Any],
-        build_of: Callable[[HostPage], BuildFiles],
-        converted: Callable[[Page, HostPage], None],
-    ) -> None:
+    def __init__(self, md: Markdown, extension: MdselExtension, options: dict[str, Any]) -> None:
         super().__init__()
         self._md = md
+        self._extension = extension
         self._options = options
-        self._build_of = build_of
-        self._converted = converted
         self._recorder = Recorder(md)
         self._recorder.on_lines(self._expand_embeds, "mdsel_embeds", upstream.EMBEDS)
         self._parser: SiteParser | None = None
@@ -109,9 +102,8 @@ class _Binding(Extension):
         # Nor is a post in a list of posts, or a hook's fragment, though they have their embeds and `md.mdsel`.
         is_page = not host.is_excerpt if host else bool(self._options["namespace"]) or not is_inside_a_build()
         attributes = self._options["attributes"] if is_page else "none"
-        recording = Recording(
-            self._source(host, text), self._options["words"], attributes, with_pins=self._options["pins"]
-        )
+        source = self._source(host, text)
+        recording = Recording(source, self._options["words"], attributes, with_pins=self._options["pins"])
         _thread.is_converting = True
         try:
             with self._recorder.recording(recording):
@@ -120,12 +112,12 @@ class _Binding(Extension):
             _thread.is_converting = False
         page = self._recorder.page_of(recording)
         if host:
-            build = self._build_of(host)
+            build = self._extension._build_of(host)
             page = page._replace(provenance=page.provenance._replace(layout=build.build_layout))
             if is_page and host.files is not None:
                 build.keep(page)
             if is_page:
-                self._converted(page, host)
+                self._extension._converted(page, host)
         self._md.mdsel = Document(page)  # type: ignore[attr-defined]
         if is_page:
             _report(page, host)
@@ -149,9 +141,9 @@ class _Binding(Extension):
         host, docs_dir, words = host_page(self._md), os.fspath(self._options["docs_dir"]), self._options["words"]
         if host and not docs_dir:
             # Zensical keeps its config from one build to the next.
-            if host.files is None and self._build_of(host).watch.has_changed():
+            if host.files is None and self._extension._build_of(host).watch.has_changed():
                 _forget_build()
-            return self._build_of(host).parser
+            return self._extension._build_of(host).parser
         if self._parser is None or self._parser.watch.has_changed():
             site = site_of(host.config, docs_dir) if host else SiteConfig.of_folder(os.path.abspath(docs_dir))
             build = partial(markdown_like, host.config) if host else self._clone

@@ -13,7 +13,6 @@ from mdsel_ext.hosts.mkdocs.conversion_order import ConversionOrder
 from mdsel_ext.hosts.mkdocs.layout import BuildLayout
 from mdsel_ext.hosts.mkdocs.upstream import prepared_markdown
 from mdsel_ext.model.page import Page
-from mdsel_ext.publish.built_html import contents_of
 from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.selectors.lookup import Match, OnePage, find
 from mdsel_ext.selectors.syntax import Selector
@@ -107,9 +106,8 @@ class BuildFiles(FileProvider):
             return [match]
         found = [] if shown.is_withheld else counterparts_in(match, shown.page)
         if not found:
-            raise MdselError(
-                "WITHHELD", f"The built page {page.file} does not show {block.path}, so it is not embedded."
-            )
+            message = f"The built page {page.file} does not show {block.path}, so it is not embedded."
+            raise MdselError("WITHHELD", message)
         return found
 
     def shown(self, page: Page) -> BuiltPage | None:
@@ -120,7 +118,7 @@ class BuildFiles(FileProvider):
             return None
         known = self._shown.get(page.file)
         if known is None or known.built.html != content:
-            known = self._shown[page.file] = BuiltPage(page, contents_of(content, content), self.parser.parse_edited)
+            known = self._shown[page.file] = BuiltPage(page, content, self.parser.parse_edited, content)
         return known
 
     def _require_no_template(self, match: Match) -> None:

@@ -48,9 +48,7 @@ def markdown_plugins(config: Any) -> dict[str, Any]:
     plugins = {}
     for name, plugin in config["plugins"].items():
         options = plugin.get("config", {}) if isinstance(plugin, dict) else getattr(plugin, "config", {})
-        is_heard = (
-            isinstance(plugin, dict) or hasattr(plugin, "on_page_markdown") or hasattr(plugin, "on_page_read_source")
-        )
-        if is_heard and isinstance(options, Mapping) and options.get("enabled", True):
+        has_event = hasattr(plugin, "on_page_markdown") or hasattr(plugin, "on_page_read_source")
+        if (has_event or isinstance(plugin, dict)) and isinstance(options, Mapping) and options.get("enabled", True):
             plugins[name.removeprefix("material/").partition(" #")[0]] = options
     return plugins

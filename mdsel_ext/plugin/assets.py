@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-_FOLDER = "assets/mdsel"
 # A feature's scripts share one scope, and may use what is in those before them.
 _SCRIPTS = {
     "inspector": ("common", "blocks", "dock", "links", "inspector"),
@@ -10,12 +9,8 @@ _SCRIPTS = {
 }
 
 
-def script_name(feature: str) -> str:
-    return f"{_FOLDER}/{feature}.js"
-
-
-def style_name(feature: str) -> str:
-    return f"{_FOLDER}/{feature}.css"
+def path_of(feature: str, suffix: str) -> str:
+    return f"assets/mdsel/{feature}.{suffix}"
 
 
 def contents(feature: str) -> dict[str, str]:
@@ -23,7 +18,7 @@ def contents(feature: str) -> dict[str, str]:
     code = "\n".join(_read(f"{name}.js") for name in _SCRIPTS[feature])
     once = f'if (window["mdsel-{feature}"]) return;\nwindow["mdsel-{feature}"] = true;'
     script = f'(() => {{\n"use strict";\n{once}\n\n{code}}})();\n'
-    return {script_name(feature): script, style_name(feature): _read(f"{feature}.css")}
+    return {path_of(feature, "js"): script, path_of(feature, "css"): _read(f"{feature}.css")}
 
 
 def _read(name: str) -> str:

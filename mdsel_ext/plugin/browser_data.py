@@ -14,7 +14,7 @@ from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.output import Output
-from mdsel_ext.publish.publisher import markdown_path
+from mdsel_ext.publish.publisher import inspector_data_path, markdown_path
 from mdsel_ext.selectors.lookup import is_copy
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.site.layout import Layout
@@ -26,17 +26,17 @@ _SOME_SITE = "https://site.invalid/"
 _END_OF_HEAD = re.compile(rb"(?i)</head\s*>|<body\b")
 
 
-def write_inspector_data(pages: Mapping[str, BuiltPage | None], layout: Layout, output: Output, site_dir: str) -> None:
+def write_inspector_data(pages: Mapping[str, BuiltPage | None], layout: Layout, output: Output) -> None:
     """For each published page, by its file. None is one that stays as an earlier build published it."""
     previous: dict[str, str] = {}
     with suppress(OSError, ValueError):
-        previous = json.loads(Path(site_dir, output.prefix + _PINS).read_bytes()) if None in pages.values() else {}
+        previous = json.loads(Path(output.folder, output.prefix + _PINS).read_bytes()) if None in pages.values() else {}
     pins = {}
     for file, shown in pages.items():
         url = layout.url_of(file).removeprefix(output.prefix)
         if shown:
             blocks = [block for block in shown.original.blocks[1:] if not shown.changes(block)]
-            output.write(_data_path(layout.url_of(file)), _markdown_of(shown, blocks, layout))
+            output.write(inspector_data_path(layout.url_of(file)), _markdown_of(shown, blocks, layout))
             own = (block for block in blocks if not is_copy(shown.original, block))
             pins[url] = " ".join(dict.fromkeys(pin_of(shown.original, block) for block in own))
         elif url in previous:
@@ -54,16 +54,12 @@ def add_to_head(html: Path, page: Page, url: str, output: Output, inspects: bool
     if inspects:
         tags.append(f'<meta name="mdsel-prefix" content="{escape(_prefix_of(page))}">')
         tags.append(f'<meta name="mdsel-pins" content="{link_to(output.prefix + _PINS)}">')
-        if _data_path(url) in output.written:
-            tags.append(f'<meta name="mdsel-markdown" content="{link_to(_data_path(url))}">')
+        if inspector_data_path(url) in output.written:
+            tags.append(f'<meta name="mdsel-markdown" content="{link_to(inspector_data_path(url))}">')
     if copies and markdown_path(url) in output.written:
         tags.append(f'<link rel="alternate" type="text/markdown" href="{link_to(markdown_path(url))}">')
     if tags and (end := _END_OF_HEAD.search(data := html.read_bytes())):
         html.write_bytes(data[: end.start()] + "".join(tags).encode() + data[end.start() :])
-
-
-def _data_path(url: str) -> str:
-    return markdown_path(url).removesuffix(".md") + ".mdsel.json"
 
 
 def _prefix_of(page: Page) -> str:
@@ -83,6 +79,5 @@ def _markdown_of(shown: BuiltPage, blocks: list[Block], layout: Layout) -> str:
         return "\n\n".join([text, *relinker.needed(text, unless=shown.changes_lines)])
 
     site = {} if layout.site_url else {"site": _SOME_SITE}
-    return json.dumps(
-        {"prefix": _prefix_of(page), **site, "markdown": {block.path: portable(block) for block in blocks}}
-    )
+    markdown = {block.path: portable(block) for block in blocks}
+    return json.dumps({"prefix": _prefix_of(page), **site, "markdown": markdown})

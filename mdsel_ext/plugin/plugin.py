@@ -7,32 +7,27 @@ from typing import TYPE_CHECKING, Any
 from mkdocs.config import config_options as options
 from mkdocs.config.base import BaseConfigOption, Config, ValidationError
 from mkdocs.exceptions import PluginError
-from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
+from mkdocs.plugins import BasePlugin, event_priority
 from mkdocs.structure.files import File, Files, InclusionLevel
 
-from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.errors import MdselError
 from mdsel_ext.extension import ATTRIBUTE_MODES, MdselExtension
 from mdsel_ext.hosts.build_files import BuildFiles
 from mdsel_ext.hosts.mkdocs.conversion_order import ConversionOrder
 from mdsel_ext.hosts.mkdocs.upstream import mark_modified
 from mdsel_ext.hosts.page import HostPage
-from mdsel_ext.model.page import Page
 from mdsel_ext.plugin import assets
 from mdsel_ext.plugin.publishing import publish
 from mdsel_ext.plugin.templates import TemplateFunctions
 from mdsel_ext.publish.output import Output
 from mdsel_ext.site.config import OWN_NAMES, check_sections, is_own_extension
 from mdsel_ext.site.plugins import traits_of
-from mdsel_ext.site.privacy import lock_of, meta_of
 from mdsel_ext.text.words import MODES
 
 if TYPE_CHECKING:
     from jinja2 import Environment
     from mkdocs.config.defaults import MkDocsConfig
     from mkdocs.structure.nav import Navigation
-
-log = get_plugin_logger("mdsel")
 
 
 class _Sections(BaseConfigOption[dict[str, list[Any]] | None]):
@@ -97,9 +92,9 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
         if self.config.copy_button and not self.config.markdown:
             raise PluginError("mdsel: copy_button needs each page's Markdown, so `markdown` cannot be false.")
         for feature in self._features:
-            if assets.script_name(feature) not in config.extra_javascript:
-                config.extra_javascript.append(assets.script_name(feature))
-                config.extra_css.append(assets.style_name(feature))
+            if assets.path_of(feature, "js") not in config.extra_javascript:
+                config.extra_javascript.append(assets.path_of(feature, "js"))
+                config.extra_css.append(assets.path_of(feature, "css"))
 
     def on_files(self, files: Files, *, config: MkDocsConfig) -> None:
         for feature in self._features:
@@ -121,37 +116,16 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
         self._build = self._extension.build = BuildFiles(config, files, self._extension.getConfig("words"), order)
 
     def on_env(self, env: Environment, *, config: MkDocsConfig, files: Files) -> None:
-        build, names = self._build, [file.src_uri for file in files.documentation_pages()]
-        functions = TemplateFunctions(names, build.build_layout, self._public_page, build.parser.parse_edited, log)
-        env.globals.update(
-            mdsel_excerpt=functions.excerpt, mdsel_words=functions.words, mdsel_abstract=functions.abstract
-        )
+        funcs = TemplateFunctions(self._build, files)
+        env.globals.update(mdsel_excerpt=funcs.excerpt, mdsel_words=funcs.words, mdsel_abstract=funcs.abstract)
 
     # After the plugins that may write the same files, and before i18n (-100) builds the next language.
     @event_priority(-90)
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         try:
-            publish(
-                self._build, self._files, self._nav, self.config, self._output, config.site_dir, self._inspects, log
-            )
+            publish(self._build, self._files, self._nav, self.config, self._output, self._inspects)
         except MdselError as error:
             raise PluginError(str(error)) from error
-
-    def _public_page(self, name: str) -> Page | None:
-        """For templates, which put its text where anyone can read it."""
-        build = self._build
-        dependencies = Dependencies(build.watch)
-        try:
-            page = build.parser.embedded(name, dependencies) if build.host_file(name) else None
-            if page is None or lock_of(build.site, meta_of(build.site, name, page.source.header, dependencies)):
-                return None
-        except MdselError as error:
-            log.warning(str(error))
-            return None
-        shown = build.shown(page)
-        if shown is None:
-            return page
-        return None if shown.is_withheld else shown.page
 
 
 def _language_folder(config: MkDocsConfig) -> str:

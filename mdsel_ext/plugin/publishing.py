@@ -1,37 +1,31 @@
 """What the plugin does once the site is written: it holds each page to its HTML, and publishes it."""
 
-import logging
 from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from mkdocs.plugins import get_plugin_logger
+
 from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.errors import MdselError
 from mdsel_ext.hosts.build_files import BuildFiles
 from mdsel_ext.plugin.browser_data import add_to_head, write_inspector_data
-from mdsel_ext.publish.built_html import contents_of
 from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publication import Publication, not_published
 from mdsel_ext.site.privacy import meta_of
 from mdsel_ext.text.front_matter import header_of
 
-Log = logging.LoggerAdapter[Any]
+log = get_plugin_logger("mdsel")
 
 
 def publish(
-    build: BuildFiles,
-    files: Any,
-    nav: Any,
-    options: Mapping[str, Any],
-    output: Output,
-    site_dir: str,
-    inspects: bool,
-    log: Log,
+    build: BuildFiles, files: Any, nav: Any, options: Mapping[str, Any], output: Output, inspects: bool
 ) -> None:
+    layout = build.build_layout
     # Of two pages with one URL, the later one wrote the HTML.
-    built = {file.dest_uri: file for file in files.documentation_pages() if build.build_layout.is_built(file.src_uri)}
+    built = {file.dest_uri: file for file in files.documentation_pages() if layout.is_built(file.src_uri)}
     by_name = {file.src_uri: file for file in built.values()}
     shown = {name: found for name, file in by_name.items() if (found := _judge(build, file))}
     for name in [name for name, found in shown.items() if found.original.source.embeds]:
@@ -51,14 +45,12 @@ def publish(
             log.info(f"{name}:{lines[0]}: What its HTML does not show is not published ({len(lines)} in all).")
 
     if inspects:
-        write_inspector_data(
-            {name: shown.get(name) for name in publication.metas}, build.build_layout, output, site_dir
-        )
-    result = publication.write(_as_written(nav.items), build.build_layout, output, partial(map, shown.__getitem__))
+        write_inspector_data({name: shown.get(name) for name in publication.metas}, layout, output)
+    result = publication.write(_as_written(nav.items), layout, output, partial(map, shown.__getitem__))
     for warning in result.warnings:
         log.warning(warning)
     for name, found in shown.items():
-        url, html = build.build_layout.url_of(name), Path(by_name[name].abs_dest_path)
+        url, html = layout.url_of(name), Path(by_name[name].abs_dest_path)
         add_to_head(html, found.original, url, output, inspects, options["copy_button"])
 
 
@@ -66,9 +58,7 @@ def _judge(build: BuildFiles, file: Any) -> BuiltPage | None:
     page, path = build.converted.get(file.src_uri), Path(file.abs_dest_path)
     if page is None or not path.is_file():
         return None
-    return BuiltPage(
-        page, contents_of(path.read_text("utf-8", "replace"), file.page.content), build.parser.parse_edited
-    )
+    return BuiltPage(page, path.read_text("utf-8", "replace"), build.parser.parse_edited, file.page.content)
 
 
 def _meta(build: BuildFiles, file: Any) -> Mapping[str, Any]:

@@ -1,26 +1,29 @@
 """The functions that theme templates get: excerpts, word counts and abstracts."""
 
-from __future__ import annotations
-
-import logging
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from jinja2 import pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup, escape
+from mkdocs.plugins import get_plugin_logger
 
+from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.errors import MdselError, SelectorNotFound
 from mdsel_ext.excerpts.excerpt import ExcerptOptions, excerpt
 from mdsel_ext.excerpts.word_pages import MARKER
+from mdsel_ext.hosts.build_files import BuildFiles
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, OnePage, Pages, find, require
-from mdsel_ext.site.layout import Layout, ResolvedLink
+from mdsel_ext.site.layout import ResolvedLink
+from mdsel_ext.site.privacy import lock_of, meta_of
 from mdsel_ext.text.urls import namespace_of, relative
+
+log = get_plugin_logger("mdsel")
 
 _MORE = re.compile(r"<!--\s*more\s*-->")
 
@@ -28,28 +31,18 @@ _MORE = re.compile(r"<!--\s*more\s*-->")
 class TemplateFunctions(Pages):
     """`page_of` gives the Page of a source file, and `parse` that of a Source."""
 
-    def __init__(
-        self,
-        files: list[str],
-        layout: Layout,
-        page_of: Callable[[str], Page | None],
-        parse: Callable[[Source], Page],
-        log: logging.LoggerAdapter[Any],
-    ) -> None:
-        self._files = {namespace_of(file): file for file in files}
-        self._layout = layout
-        self._page_of = page_of
-        self._parse = parse
-        self._log = log
+    def __init__(self, build: BuildFiles, files: Any) -> None:
+        self._build = build
+        self._files = {namespace_of(file.src_uri): file.src_uri for file in files.documentation_pages()}
 
     def get(self, namespace: str, file: str | None = None) -> Page | None:
-        return self._page_of(self._files[namespace]) if namespace in self._files else None
+        return self._public_page(self._files[namespace]) if namespace in self._files else None
 
     def namespaces(self) -> Collection[str]:
         return self._files
 
     def stream(self) -> Iterator[Page]:
-        return filter(None, map(self._page_of, self._files.values()))
+        return filter(None, map(self._public_page, self._files.values()))
 
     @pass_context
     def excerpt(
@@ -67,11 +60,9 @@ class TemplateFunctions(Pages):
 
     @pass_context
     def words(self, context: Context, selector: str = "document", page: Any = None) -> int:
-        matches = self._find(context, selector, page)
-        blocks = {match.block for match in matches}
-        return sum(
-            block.word_count for block in blocks if blocks.isdisjoint(up for up in block.lineage() if up is not block)
-        )
+        blocks = {match.block for match in self._find(context, selector, page)}
+        outermost = (block for block in blocks if blocks.intersection(block.lineage()) == {block})
+        return sum(block.word_count for block in outermost)
 
     @pass_context
     def abstract(
@@ -80,12 +71,28 @@ class TemplateFunctions(Pages):
         """What stands between the title and `<!-- more -->`, or else the first paragraph."""
         for whole, _, _ in self._find(context, "document", page):
             if opening := _opening(whole):
-                parsed = self._parse(opening)
+                parsed = self._build.parser.parse_edited(opening)
                 return self._render(context, parsed, parsed.blocks[0], ExcerptOptions(max_words, format=format))
             paragraphs = whole.blocks_of("block:paragraph")
             for paragraph in (block for block in paragraphs if block.word_count and not block.margins()):
                 return self._render(context, whole, paragraph, ExcerptOptions(max_words, format=format))
         return Markup()
+
+    def _public_page(self, file: str) -> Page | None:
+        """For templates, which put its text where anyone can read it."""
+        build = self._build
+        dependencies = Dependencies(build.watch)
+        try:
+            page = build.parser.embedded(file, dependencies) if build.host_file(file) else None
+            if page is None or lock_of(build.site, meta_of(build.site, file, page.source.header, dependencies)):
+                return None
+        except MdselError as error:
+            log.warning(str(error))
+            return None
+        shown = build.shown(page)
+        if shown is None:
+            return page
+        return None if shown.is_withheld else shown.page
 
     def _find(self, context: Context, text: str, page: Any) -> list[Match]:
         """A template serves every page, so a miss is no fault unless the selector names its page."""
@@ -94,31 +101,27 @@ class TemplateFunctions(Pages):
             if selector.namespace is not None:
                 return require(self, selector)
         except MdselError as error:
-            self._log.warning(f"{context.name}: {error}")
+            log.warning(f"{context.name}: {error}")
             return []
         page = page or context.get("page")
-        own = self._page_of(page.file.src_uri) if page else None
+        own = self._public_page(page.file.src_uri) if page else None
         return find(OnePage(own), selector) if own else []
 
     def _render(self, context: Context, page: Page, block: Block, options: ExcerptOptions) -> Markup:
-        shown_on = context.get("page")
+        shown_on, layout, is_html = context.get("page"), self._build.build_layout, options.format == "html"
 
         def write(target: ResolvedLink) -> str:
-            url = relative(target.url, shown_on.url) if shown_on else self._layout.address(target.url, "")
+            url = relative(target.url, shown_on.url) if shown_on else layout.address(target.url, "")
             return url + target.tail
 
-        relocate = self._layout.relocator(page.file, write)
+        options = options._replace(portable=options.portable or is_html)
         try:
-            part = excerpt(
-                page, block, options._replace(portable=options.portable or options.format == "html"), relocate
-            )
+            part = excerpt(page, block, options, layout.relocator(page.file, write))
         except SelectorNotFound:
             return Markup()
-        content = (
-            part.content.replace(MARKER, "" if options.format == "html" else "…") if part.truncated else part.content
-        )
+        content = part.content.replace(MARKER, "" if is_html else "…") if part.truncated else part.content
         # MkDocs' templates do not escape by themselves.
-        return Markup(content) if options.format == "html" else escape(content)
+        return Markup(content) if is_html else escape(content)
 
 
 def _opening(page: Page) -> Source | None:

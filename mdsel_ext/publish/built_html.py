@@ -4,6 +4,7 @@ import html
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import accumulate
 
 from mdsel_ext.text.html import TAG, attributes_of, element_end, without_asides
 
@@ -48,9 +49,7 @@ class BuiltHtml:
                 keys.append(key)
             done = end
         self._text = "".join(keys)
-        self._starts = [0]
-        for key in keys:
-            self._starts.append(self._starts[-1] + len(key))
+        self._starts = [0, *accumulate(map(len, keys))]
 
     def places(self, key: str, first: int = 0, stop: int | None = None) -> Iterator[range]:
         """Each stretch of whole runs, among those from `first` to `stop`, that has just this text."""

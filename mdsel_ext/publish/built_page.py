@@ -6,7 +6,7 @@ its place is converted to Markdown.
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
 from mdsel_ext.parts.tables import table_lines
-from mdsel_ext.publish.built_html import BuiltHtml, key_of, links_in
+from mdsel_ext.publish.built_html import contents_of, key_of, links_in
 from mdsel_ext.publish.hidden_markup import HiddenMarkup
 from mdsel_ext.publish.matching import Passage, best_match, match
 from mdsel_ext.text.html import TAG
@@ -41,14 +41,23 @@ class _LineEdit(NamedTuple):
         return any(line.strip(MARGIN_CHARS) for line in self.lines)
 
 
+class _Gap(NamedTuple):
+    runs: range
+    before: Passage | None
+    after: Passage | None
+    replaces: Block | None
+
+
 class BuiltPage:
     """`candidates` are the parts of the HTML that may be its content. `parse` makes the page of an edited source."""
 
-    def __init__(self, original: Page, candidates: Iterable[BuiltHtml], parse: Callable[[Source], Page]) -> None:
+    def __init__(self, original: Page, html: str, parse: Callable[[Source], Page], content: str | None = None) -> None:
         self.original = original
         self._parse = parse
-        self.built, self.passages = best_match(original, candidates)
+        self.built, self.passages = best_match(original, contents_of(html, content))
         self._unseen = HiddenMarkup(original, self.built)
+        self._links: dict[str, list[tuple[str, str]]] = {}
+        self._converted: dict[range, str] = {}
 
     @cached_property
     def is_withheld(self) -> bool:
@@ -57,10 +66,8 @@ class BuiltPage:
         rest = [passage for passage in self.passages if passage.block is not title and not passage.is_label]
         if any(passage.runs and not passage.block.is_section for passage in rest):
             return False
-        asks_for_a_password = _PASSWORD_FIELD.search(self.built.html) and not any(
-            map(_PASSWORD_FIELD.search, self.original.source.lines)
-        )
-        if asks_for_a_password and self._lost:
+        has_password_field = _PASSWORD_FIELD.search(self.built.html)
+        if has_password_field and not any(map(_PASSWORD_FIELD.search, self.original.source.lines)) and self._lost:
             return True
         if any(passage.runs for passage in rest) and not self._lacks_prose:
             return False
@@ -85,12 +92,9 @@ class BuiltPage:
         origins: list[int] = []
         done = 0
         for first, stop, new in self.edits:
+            neighbours = [*source.lines[first - 1 : first], *source.lines[stop : stop + 1]]
             # Where nothing takes its place, one of the blank lines around it goes too.
-            if (
-                not new
-                and stop < source.body_stop
-                and not "".join([*source.lines[first - 1 : first], source.lines[stop]]).strip()
-            ):
+            if not new and stop < source.body_stop and not "".join(neighbours).strip():
                 stop += 1
             lines += [*source.lines[done:first], *new]
             origins += [*source.origins[done:first], *[source.origins[max(min(first, stop - 1), 0)]] * len(new)]
@@ -109,11 +113,8 @@ class BuiltPage:
     def hidden_passages(self) -> list[Passage]:
         """Those that the HTML has nothing in place of."""
         gone = {edit.first for edit in self.edits if not edit.has_text}
-        return [
-            passage
-            for passage in self.passages
-            if not passage.runs and (self.is_withheld or any(up.first in gone for up in passage.block.lineage()))
-        ]
+        missing = [passage for passage in self.passages if not passage.runs]
+        return [p for p in missing if self.is_withheld or any(up.first in gone for up in p.block.lineage())]
 
     def changes(self, block: Block) -> bool:
         return self.changes_lines(block.first, block.last)
@@ -142,10 +143,6 @@ class BuiltPage:
         return None if is_as_written else ""
 
     @cached_property
-    def _links(self) -> dict[str, list[tuple[str, str]]]:
-        return {}
-
-    @cached_property
     def _html_by_line(self) -> dict[int, str]:
         own_html: dict[Block, str] = {}
         for passage in match(self.page, self.built) if self.edits else self.passages:
@@ -159,8 +156,7 @@ class BuiltPage:
     def _lost(self) -> set[Block]:
         """The blocks that the HTML does not have as they are. Of a section, that is its heading alone."""
         page = self.original
-        lost = {passage.block for passage in self.passages if not passage.runs and not passage.is_label}
-        lost.update(p.block for p in self.passages if not p.runs and p.block.type == "block:tab")
+        lost = {p.block for p in self.passages if not p.runs and (not p.is_label or p.block.type == "block:tab")}
         skipped = set(page.skipped_lines)
         with_text = {passage.block for passage in self.passages}
         for block in page.blocks:
@@ -207,7 +203,7 @@ class BuiltPage:
             edits += [_LineEdit(index, index + 1, [""]) for index in range(found.first, found.last + 1)]
         return sorted(edits, key=lambda edit: (edit.first, edit.first < edit.stop, -edit.stop))
 
-    def _gaps(self, lost: set[Block]) -> Iterator["_Gap"]:
+    def _gaps(self, lost: set[Block]) -> Iterator[_Gap]:
         """The stretches of the HTML that no kept block accounts for."""
         owners: list[Passage | None] = [None] * len(self.built.spans)
         lost_after: dict[Passage | None, Block] = {}
@@ -230,11 +226,10 @@ class BuiltPage:
             before = owners[runs[0] - 1] if runs[0] else None
             after = owners[runs[-1] + 1] if runs[-1] + 1 < len(owners) else None
             if is_free and (self.built.has_known_edges or (before and after)):
-                yield _Gap(
-                    range(runs[0], runs[-1] + 1), before, after, lost_after.get(before) or lost_before.get(after)
-                )
+                replaces = lost_after.get(before) or lost_before.get(after)
+                yield _Gap(range(runs[0], runs[-1] + 1), before, after, replaces)
 
-    def _markdown(self, gap: "_Gap") -> str:
+    def _markdown(self, gap: _Gap) -> str:
         from mdsel_ext.parsing.from_html import to_markdown
 
         if gap.runs not in self._converted:
@@ -245,10 +240,6 @@ class BuiltPage:
                 markup = _ARTICLE.sub("", markup)  # The theme's list of other pages.
             self._converted[gap.runs] = to_markdown(markup)
         return self._converted[gap.runs]
-
-    @cached_property
-    def _converted(self) -> dict[range, str]:
-        return {}
 
     def _replacement(self, block: Block, markdown: str) -> _LineEdit:
         page, stop = self.original, _own_stop(self.original, block)
@@ -274,13 +265,6 @@ class BuiltPage:
         margin, stop = _margin_before(page, before.block), _own_stop(page, before.block)
         lines = [(margin + line).rstrip() for line in markdown.split("\n")]
         return _LineEdit(stop, stop, _set_apart(page, stop, stop, lines, margin))
-
-
-class _Gap(NamedTuple):
-    runs: range
-    before: Passage | None
-    after: Passage | None
-    replaces: Block | None
 
 
 def _without_surplus_cells(page: Page, table: Block) -> list[_LineEdit]:

@@ -9,7 +9,6 @@ from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.files import is_inside
 from mdsel_ext.model.page import Page
-from mdsel_ext.publish.built_html import contents_of
 from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publication import Publication, not_published
@@ -46,20 +45,18 @@ class _Export:
 
     def run(self) -> PublishResult:
         site, output = self._site, Output(self._out, "", self._is_provided)
-        if not self._is_built and (
-            idle := [name for name in (*site.plugins, *site.hooks) if not traits_of(name).exportable]
-        ):
+        skipped = [name for name in (*site.plugins, *site.hooks) if not traits_of(name).exportable]
+        if skipped and not self._is_built:
             self._warnings.append(
-                f"These plugins and hooks did not run, so what they add or hide is not known: {', '.join(idle)}. "
+                f"These plugins and hooks did not run, so what they add or hide is not known: {', '.join(skipped)}. "
                 "Export into the built site, or use the plugin mdsel."
             )
         # Links need to know every published page before the first is written.
         candidates = [entry for entry in self._entries.values() if self._has_a_place(entry)]
         publication = Publication(site, self._options, self._leave_out)
         for page in self._source.stream(candidates):
-            publication.add(
-                page.file, meta_of(site, page.file, page.source.header, Dependencies(Watch())), self._with_html(page)
-            )
+            meta = meta_of(site, page.file, page.source.header, Dependencies(Watch()))
+            publication.add(page.file, meta, self._with_html(page))
         unreadable = self._source.unreadable()
         for entry in candidates:
             if entry.namespace in unreadable and self._may_keep(entry, output):
@@ -107,8 +104,8 @@ class _Export:
         """Pair a page with its HTML, if the output folder has a built site."""
         if not self._is_built:
             return page
-        built = contents_of(self._html_path(page.file).read_text("utf-8", "replace"))
-        return BuiltPage(page, built, partial(self._source.parse_edited, self._entries[page.file]))
+        html = self._html_path(page.file).read_text("utf-8", "replace")
+        return BuiltPage(page, html, partial(self._source.parse_edited, self._entries[page.file]))
 
     def _is_provided(self, name: str) -> bool:
         folders = [folder for folder in (self._site.docs_dir, self._site.custom_dir) if folder]

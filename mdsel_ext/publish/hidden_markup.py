@@ -35,34 +35,31 @@ class HiddenMarkup:
         lines = self._page.source.lines[block.first : block.last + 1]
         own = (line for index, line in enumerate(lines, block.first) if not self._defines_a_link(index))
         markdown = _COMMENT.sub("", "\n".join(own))
-        return (
-            # An embedded API reference has these, until autorefs has made links of them.
-            ("<autoref " in markdown and "&lt;autoref " not in self._built.html)
-            or self._has_unseen_url(block, markdown)
-            or self._has_unseen_attribute(block, markdown)
-            or self._has_unseen_mark(block, markdown)
-            or not (has_text or all(map(self._is_in_the_html, _what_it_shows(markdown))))
-        )
+        # An embedded API reference has these, until autorefs has made links of them.
+        if "<autoref " in markdown and "&lt;autoref " not in self._built.html:
+            return True
+        suspects = [*self._missing_urls(markdown), *self._missing_attributes(markdown), *_critic_texts(markdown)]
+        # In code, a URL or a label is text, which highlighting may have cut up.
+        if any(key_of(suspect) not in key_of(self._page.text_of(block)) for suspect in suspects):
+            return True
+        return not (has_text or all(map(self._is_in_the_html, _what_it_shows(markdown))))
 
     def _defines_a_link(self, index: int) -> bool:
         definition = self._page.definition_at.get(index)
         return definition is not None and definition.kind == "link"
 
-    def _has_unseen_url(self, block: Block, markdown: str) -> bool:
+    def _missing_urls(self, markdown: str) -> list[str]:
         urls = _URL.findall(markdown)
         if self._defined_urls:
             labels = (one_line(label).lower() for label in LABEL.findall(markdown))
             urls += [url for label in labels for url in self._defined_urls.get(label, ())]
-        missing = (url for url in urls if url not in self._urls and not self._is_in_the_html(url))
-        # In code, a URL or a label is text, which highlighting may have cut up.
-        return any(key_of(url) not in key_of(self._page.text_of(block)) for url in missing)
+        return [url for url in urls if url not in self._urls and not self._is_in_the_html(url)]
 
-    def _has_unseen_attribute(self, block: Block, markdown: str) -> bool:
+    def _missing_attributes(self, markdown: str) -> list[str]:
         """In a tag, or in an attribute list."""
         written = _ATTRIBUTE.findall(markdown) if "=" in markdown else ()
         values = (double or single for name, double, single in written if name not in (*_REWRITTEN_ATTRIBUTES, "src"))
-        missing = (value for value in values if value not in self._built.html and not self._is_in_the_html(value))
-        return any(key_of(value) not in key_of(self._page.text_of(block)) for value in missing)
+        return [value for value in values if value not in self._built.html and not self._is_in_the_html(value)]
 
     def abbreviations(self) -> Iterator[Definition]:
         """Those that the HTML explains in other words."""
@@ -73,20 +70,12 @@ class HiddenMarkup:
             if f">{label}</abbr>" in self._built.html and not self._is_in_the_html(meaning):
                 yield found
 
-    def _has_unseen_mark(self, block: Block, markdown: str) -> bool:
-        """Critic's comments and deletions are in the Markdown, though they may not be in the text."""
-        marked = [part for found in _CRITIC_MARK.findall(markdown) for part in found.split("~>")]
-        return any(key_of(part) not in key_of(self._page.text_of(block)) for part in marked)
-
     @cached_property
     def _defined_urls(self) -> dict[str, list[str]]:
         """By label, those that are not in the HTML just as they are written."""
         lines = self._page.source.lines
-        defined = {
-            found.label: [url for url in _URL.findall(lines[found.first]) if url not in self._urls]
-            for found in self._page.definitions
-            if found.kind == "link"
-        }
+        links = (definition for definition in self._page.definitions if definition.kind == "link")
+        defined = {link.label: [u for u in _URL.findall(lines[link.first]) if u not in self._urls] for link in links}
         return {label: urls for label, urls in defined.items() if urls}
 
     @cached_property
@@ -103,6 +92,10 @@ class HiddenMarkup:
 
 def _plain_key(text: str) -> str:
     return key_of(unquote(unescape(text)))
+
+
+def _critic_texts(markdown: str) -> list[str]:
+    return [part for mark in _CRITIC_MARK.findall(markdown) for part in mark.split("~>")]
 
 
 def _what_it_shows(markdown: str) -> Iterator[str]:

@@ -124,9 +124,8 @@ def _content(page: Page, block: Block) -> Iterator[Block | Passage]:
     for child in (*(child for child in page.children(block) if child.text_start < child.text_end), None):
         for part in filter(None, page.text[done : child.text_start if child else block.text_end].strip().split("\n\n")):
             is_title = " ".join(part.split()) == block.title
-            yield Passage(
-                block, key_of(part), is_title and block.type == "block:tab", is_heading=is_title and block.is_section
-            )
+            is_label = is_title and block.type == "block:tab"
+            yield Passage(block, key_of(part), is_label, is_heading=is_title and block.is_section)
         if child:
             yield child
             done = child.text_end

@@ -33,16 +33,14 @@ class Output:
         self.prefix = prefix  # the folder of the site-wide files, which is a language's own under i18n
         self.written: dict[str, str] = {}
         self.warnings: list[str] = []
-        self._folder = Path(folder)
-        self._journal, self._drafts = (self._folder / prefix / name for name in (_JOURNAL, _DRAFTS))
+        self.folder = Path(folder)
+        self._journal, self._drafts = (self.folder / prefix / name for name in (_JOURNAL, _DRAFTS))
         self._is_provided = is_provided
         self._ours: dict[str, set[str]] = defaultdict(set)
         with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-            index = self._folder / prefix / INDEX_NAME
-            for name, digest in {
-                **json.loads(index.read_bytes())["files"],
-                prefix + INDEX_NAME: _digest(index),
-            }.items():
+            index = self.folder / prefix / INDEX_NAME
+            listed = {**json.loads(index.read_bytes())["files"], prefix + INDEX_NAME: _digest(index)}
+            for name, digest in listed.items():
                 self._ours[name].add(digest)
         with suppress(OSError):
             for line in self._journal.read_text("utf-8", "replace").split("\n"):
@@ -52,18 +50,18 @@ class Output:
         self.previous = PreviousRun(self._read_own, prefix)
 
     def _is_ours(self, name: str) -> bool:
-        path = self._folder / name
+        path = self.folder / name
         with suppress(OSError, ValueError):
-            return name in self._ours and is_inside(str(path), str(self._folder)) and _digest(path) in self._ours[name]
+            return name in self._ours and is_inside(str(path), str(self.folder)) and _digest(path) in self._ours[name]
         return False
 
     def _read_own(self, name: str) -> str | None:
-        return (self._folder / name).read_text("utf-8") if self._is_ours(name) else None
+        return (self.folder / name).read_text("utf-8") if self._is_ours(name) else None
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[str]]:
         """The file appears whole, or not at all."""
-        path = self._folder / name
+        path = self.folder / name
         try:
             self._drafts.mkdir(parents=True, exist_ok=True)
             with suppress(_NotWritten), replacing(str(path), drafts=str(self._drafts)) as file:
@@ -77,7 +75,7 @@ class Output:
             raise unwritable(error, str(path)) from None
 
     def _claim(self, name: str, digest: str) -> None:
-        path = self._folder / name
+        path = self.folder / name
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             is_taken = (path.is_symlink() or path.exists()) and not self._is_ours(name)
@@ -103,7 +101,7 @@ class Output:
     def keep(self, name: str) -> bool:
         """Leave a file of an earlier run in place, if there is one."""
         if self._is_ours(name):
-            self.written[name] = _digest(self._folder / name)
+            self.written[name] = _digest(self.folder / name)
         return name in self.written
 
     def finish(self) -> None:
@@ -111,7 +109,7 @@ class Output:
         try:
             for name in self._ours.keys() - self.written.keys():
                 if self._is_ours(name):
-                    (self._folder / name).unlink()
+                    (self.folder / name).unlink()
             if self.prefix + INDEX_NAME in self.written or not self.written:
                 self._journal.unlink(missing_ok=True)
             else:

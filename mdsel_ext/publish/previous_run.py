@@ -27,12 +27,8 @@ class PreviousRun:
     def has(self, file: str) -> bool:
         return file in self.documents
 
-    def full_text(self, link: str) -> str | None:
-        """The part of llms-full.txt for the page with this link."""
-        return self._parts.get(link)
-
     @cached_property
-    def _parts(self) -> dict[str, str]:
+    def full_texts(self) -> dict[str, str]:
         # Published pages have no comments of their own, but for those in code.
         _, *parts = re.split(r"\n<!-- (\S+) -->\n\n(?=# |.*\n=+\n)", self._read(self._prefix + FULL_NAME) or "")
         return dict(zip(parts[::2], parts[1::2], strict=True))

@@ -28,6 +28,8 @@ from mdsel_ext.snapshot.format import INDEX_FORMAT, INDEX_NAME, PAGES_FOLDER
 from mdsel_ext.text.front_matter import header_values
 from mdsel_ext.text.hashing import digest
 
+_DEFINED_LABEL = re.compile(r"(?m)^[> ]*\[([^\]]+)\]:")
+
 
 class PublishResult(NamedTuple):
     files: list[str]
@@ -44,6 +46,10 @@ def markdown_path(url: str) -> str:
 def html_path(url: str) -> str:
     """Return the path of the HTML file that a page's URL leads to."""
     return markdown_path(url).removesuffix(".md") + ".html"
+
+
+def inspector_data_path(url: str) -> str:
+    return markdown_path(url).removesuffix(".md") + ".mdsel.json"
 
 
 class Publisher:
@@ -67,21 +73,14 @@ class Publisher:
         self._labels = Labels(self._kept_labels.__contains__)
         self._markdown: dict[str, str] = {}  # for each URL that leads to a published page, that of its Markdown
         for url in (layout.url_of(item.file) for item in listed) if self._wants("markdown") else ():
-            markdown = quote(markdown_path(url))
-            self._markdown.update(
-                dict.fromkeys((url, url.rstrip("/"), markdown.removesuffix(".md") + ".html"), markdown)
-            )
+            spellings = (url, url.rstrip("/"), quote(html_path(url)))
+            self._markdown.update(dict.fromkeys(spellings, quote(markdown_path(url))))
 
     def _wants(self, name: str) -> bool:
         if name == "snapshot":
             is_asked_for = self._options.get(name)
             return self._wants("index") and (self._wants("markdown") if is_asked_for is None else bool(is_asked_for))
         return self._options.get(name) is not False
-
-    def _snapshot_head(self) -> dict[str, Any]:
-        if not self._wants("snapshot"):
-            return {}
-        return {"snapshot": snapshot.head(self._site, self._layout, self._output.prefix)}
 
     def _store(self, page: Page, title: str) -> dict[str, str]:
         """A page is named by its digest, so that no cache can take one deployment's for another's."""
@@ -102,10 +101,8 @@ class Publisher:
         output, items = self._output, []
         for listed in self._listed:
             if listed.is_kept:
-                labels = re.findall(
-                    r"(?m)^[> ]*\[([^\]]+)\]:", output.previous.full_text(self._link(listed.file)) or ""
-                )
-                self._kept_labels.update(label.lower() for label in labels)
+                text = output.previous.full_texts.get(self._link(listed.file), "")
+                self._kept_labels.update(label.lower() for label in _DEFINED_LABEL.findall(text))
         with output.open(self._full_name) if self._wants("llms_full_txt") else nullcontext() as full:
             if full:
                 full.write(head(self._site, self._options))
@@ -115,8 +112,10 @@ class Publisher:
         if self._wants("llms_txt"):
             output.write(f"{output.prefix}llms.txt", llms_txt(self._site, self._options, items, output.warnings))
         if self._wants("index"):
-            files = dict(sorted(output.written.items()))
-            index = {"format": INDEX_FORMAT, **self._index.data(), **self._snapshot_head(), "files": files}
+            index = {"format": INDEX_FORMAT, **self._index.data()}
+            if self._wants("snapshot"):
+                index["snapshot"] = snapshot.head(self._site, self._layout, output.prefix)
+            index["files"] = dict(sorted(output.written.items()))
             output.write(output.prefix + INDEX_NAME, json.dumps(index, ensure_ascii=False))
         output.finish()
         done = {listed.file for listed in self._listed if not listed.is_kept}
@@ -154,16 +153,16 @@ class Publisher:
 
     def _keep(self, listed: NavEntry, full: IO[str] | None) -> tuple[str, str]:
         previous, link = self._output.previous, self._link(listed.file)
-        name = markdown_path(self._layout.url_of(listed.file))
-        for kept in (name, name.removesuffix(".md") + ".mdsel.json"):
-            self._output.keep(kept)
+        url = self._layout.url_of(listed.file)
+        self._output.keep(markdown_path(url))
+        self._output.keep(inspector_data_path(url))
         document = previous.documents.get(listed.file)
         if document:
             stored = document.get("snapshot")
             if stored and not (self._wants("snapshot") and self._output.keep(self._output.prefix + stored["path"])):
                 del document["snapshot"]
             self._index.documents.append(document)
-        if full and (text := previous.full_text(link)):
+        if full and (text := previous.full_texts.get(link)):
             full.write(f"\n<!-- {link} -->\n\n{text}")
         return listed.title or (document or {}).get("title") or title_from_name(listed.file), link
 

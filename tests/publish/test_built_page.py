@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mdsel_ext import parse
-from mdsel_ext.publish.built_html import contents_of
 from mdsel_ext.publish.built_page import BuiltPage
 from tests.generate import EXTENSIONS, blocks, joined, pages
 
@@ -19,8 +18,8 @@ def shown(source, change=str, **configs):
     def page_of(text):
         return parse(text, extensions=EXTENSIONS, extension_configs=configs)._page
 
-    built = contents_of(f"<nav><p>tide</p></nav><article>{html}</article><footer>rope</footer>")
-    return BuiltPage(page_of(source), built, lambda source: page_of("\n".join(source.lines)))
+    whole = f"<nav><p>tide</p></nav><article>{html}</article><footer>rope</footer>"
+    return BuiltPage(page_of(source), whole, lambda source: page_of("\n".join(source.lines)))
 
 
 def published(source, change, **configs):
@@ -95,7 +94,7 @@ def test_a_reference_whose_url_was_changed_is_as_the_reader_sees_it():
     ],
 )
 def test_an_article_is_not_always_the_page(source, main):
-    judged = BuiltPage(parse(source)._page, contents_of(f"<main>{main}</main>"), parse)
+    judged = BuiltPage(parse(source)._page, f"<main>{main}</main>", parse)
     assert not judged.is_withheld and judged.page is judged.original
 
 

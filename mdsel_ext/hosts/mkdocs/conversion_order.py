@@ -38,10 +38,8 @@ class ConversionOrder:
     def _in_order(self, files: list[Any]) -> Iterator[Any]:
         """Gives MkDocs each file that it is to convert."""
         self._in_this_build = {file.src_uri for file in files}
-        by_namespace = {namespace_of(file.src_uri): file for file in files}
-        sources = {
-            file.src_uri: [by_namespace[name] for name in _embedded_by(file) if name in by_namespace] for file in files
-        }
+        by_name = {namespace_of(file.src_uri): file for file in files}
+        sources = {file.src_uri: [by_name[name] for name in _embedded_by(file) if name in by_name] for file in files}
         for file in files if self._dirty else ():
             # What a page embeds can change while its own file does not.
             for needed in (file, *sources[file.src_uri]) if MARK.encode() in _content(file) else ():

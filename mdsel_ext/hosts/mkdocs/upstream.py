@@ -64,9 +64,8 @@ class EarlyPage:
     def __init__(self, file: Any, config: Any, files: Any) -> None:
         self._config, self._files = config, files
         interrupted = config._current_page
-        page = file.page or import_module(f"{type(config).__module__.partition('.')[0]}.structure.pages").Page(
-            None, file, config
-        )
+        host = type(config).__module__.partition(".")[0]
+        page = file.page or import_module(f"{host}.structure.pages").Page(None, file, config)
         held = self._held(interrupted)
         with _as_current(config, page):
             self._page = page = config.plugins.on_pre_page(page, config=config, files=files)
@@ -74,11 +73,11 @@ class EarlyPage:
             page.markdown = config.plugins.on_page_markdown(page.markdown, page=page, config=config, files=files)
         file.mdsel_is_early = True
         self._its_own = self._held(page)
-        self._hold(held)
+        _restore(held)
 
     def finish(self) -> None:
         page, config = self._page, self._config
-        self._hold(self._its_own)
+        _restore(self._its_own)
         with _as_current(config, page):
             page.render(config, self._files)
             page.content = config.plugins.on_page_content(page.content, page=page, config=config, files=self._files)
@@ -92,7 +91,7 @@ class EarlyPage:
             and (value is page or value is page.file or (isinstance(value, str) and value and value == page.url))
         ]
 
-    @staticmethod
-    def _hold(held: list[tuple[Any, str, Any]]) -> None:
-        for plugin, name, value in held:
-            setattr(plugin, name, value)
+
+def _restore(references: list[tuple[Any, str, Any]]) -> None:
+    for plugin, name, value in references:
+        setattr(plugin, name, value)

@@ -10,7 +10,6 @@ from mdsel_ext.hosts.page import HostPage
 from mdsel_ext.hosts.zensical.layout import ZensicalLayout
 from mdsel_ext.hosts.zensical.upstream import build_with_zensical
 from mdsel_ext.model.page import Page
-from mdsel_ext.publish.built_html import contents_of
 from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publication import Publication, not_published
@@ -57,7 +56,7 @@ def _publish(site: SiteConfig, options: dict[str, Any], site_dir: str) -> list[s
     for file, (page, host, parser) in sorted(_collected.items()):
         meta = {**meta_of(site, file, page.source.header, Dependencies(Watch())), **host.meta}
         if (html := Path(site_dir, html_path(layout.url_of(file)))).is_file():
-            pages[file] = BuiltPage(page, contents_of(html.read_text("utf-8", "replace")), parser.parse_edited)
+            pages[file] = BuiltPage(page, html.read_text("utf-8", "replace"), parser.parse_edited)
             publication.add(file, meta, pages[file])
     output = Output(site_dir, "", lambda name: False)
     return warnings + publication.write(site.nav, layout, output, partial(map, pages.__getitem__)).warnings
