@@ -59,10 +59,10 @@ class MdselExtension(Extension):
             options = {**self.getConfigs(), "pins": self._annotates_pins}
             md.registerExtension(_Binding(md, self, options))
 
-    def _build_of(self, host: HostPage) -> BuildFiles:
+    def _build_files(self, host: HostPage) -> BuildFiles:
         return _shared_build(host, self.getConfig("words"))
 
-    def _converted(self, page: Page, host: HostPage) -> None:
+    def _on_page_converted(self, page: Page, host: HostPage) -> None:
         """Called for each page of a host."""
 
 
@@ -112,15 +112,15 @@ class _Binding(Extension):
             _thread.is_converting = False
         page = self._recorder.page_of(recording)
         if host:
-            build = self._extension._build_of(host)
+            build = self._extension._build_files(host)
             page = page._replace(provenance=page.provenance._replace(layout=build.build_layout))
             if is_page and host.files is not None:
                 build.keep(page)
             if is_page:
-                self._extension._converted(page, host)
+                self._extension._on_page_converted(page, host)
         self._md.mdsel = Document(page)  # type: ignore[attr-defined]
         if is_page:
-            _report(page, host)
+            _log_problems(page, host)
         return html
 
     def _source(self, host: HostPage | None, text: str) -> Source:
@@ -141,26 +141,26 @@ class _Binding(Extension):
         host, docs_dir, words = host_page(self._md), os.fspath(self._options["docs_dir"]), self._options["words"]
         if host and not docs_dir:
             # Zensical keeps its config from one build to the next.
-            if host.files is None and self._extension._build_of(host).watch.has_changed():
+            if host.files is None and self._extension._build_files(host).watch.has_changed():
                 _forget_build()
-            return self._extension._build_of(host).parser
+            return self._extension._build_files(host).parser
         if self._parser is None or self._parser.watch.has_changed():
             site = site_of(host.config, docs_dir) if host else SiteConfig.of_folder(os.path.abspath(docs_dir))
-            build = partial(markdown_like, host.config) if host else self._clone
-            self._parser = SiteParser(FileProvider(site, Watch(), can_trust=False), words, build)
+            make_markdown = partial(markdown_like, host.config) if host else self._clone
+            self._parser = SiteParser(FileProvider(site, Watch(), can_trust=False), words, make_markdown)
         return self._parser
 
     def _clone(self, file: str) -> Markdown:
         """An instance with the same extensions, of which a plain instance keeps no list."""
         try:
             with self._recorder.recording(None):
-                twin = copy.deepcopy(self._md, {id(self): Extension(), id(self._recorder): Recorder(Markdown())})
+                clone = copy.deepcopy(self._md, {id(self): Extension(), id(self._recorder): Recorder(Markdown())})
         except (TypeError, copy.Error) as error:
             message = f"An extension in use cannot be copied for embeds: {error}."
             raise MdselError("CONVERSION_FAILED", message) from error
-        twin.preprocessors.deregister("mdsel_embeds")
-        upstream.forget_convert(twin)
-        return twin
+        clone.preprocessors.deregister("mdsel_embeds")
+        upstream.forget_convert(clone)
+        return clone
 
 
 # Without the plugin, nothing of ours lasts from page to page. All pages of a build share its config.
@@ -179,7 +179,7 @@ def _forget_build() -> None:
     _latest_build = None
 
 
-def _report(page: Page, host: HostPage | None) -> None:
+def _log_problems(page: Page, host: HostPage | None) -> None:
     """`--strict` counts only the warnings of the host's own loggers."""
     log = logging.getLogger(f"{host.host}.plugins.mdsel" if host else "MARKDOWN.mdsel")
     for embed in page.source.embeds:

@@ -25,26 +25,28 @@ class BuildResult(NamedTuple):
 
 def build(site: SiteConfig, out: str | None) -> BuildResult:
     """`out` gets the published files alone. Without it, the site's own folder gets the whole site."""
-    host = _host_of(site)
+    host = _choose_host(site)
     folder = out or site.site_dir
     is_among_pages = is_inside(folder, site.docs_dir) and site.docs_dir != site.root
     if is_among_pages or is_inside(site.docs_dir, folder) or is_inside(site.root, folder):
         raise bad_argument(f"{folder} holds the site's sources; give another folder with --out.")
     with TemporaryDirectory(prefix="mdsel-") as scratch:
-        built = Path(scratch, "site")
-        warnings = _run_host(host, site, built, Path(scratch, "outcome.json"))
-        indexes = _indexes(built)
+        temp_site = Path(scratch, "site")
+        warnings = _run_host(host, site, temp_site, Path(scratch, "outcome.json"))
+        published = _published_files(temp_site)
         if out:
-            files = [name for prefix, names in indexes.items() for name in _copy(built, prefix, names, out, warnings)]
+            files = []
+            for prefix, names in published.items():
+                files += _copy_published(temp_site, prefix, names, out, warnings)
         else:
-            _replace(built, Path(folder))
-            files = [name for names in indexes.values() for name in names]
+            _replace_site(temp_site, Path(folder))
+            files = [name for names in published.values() for name in names]
     if INDEX_NAME not in files:
         raise MdselError("WRITE_FAILED", f"{folder} has a {INDEX_NAME} that is not ours, so there is no snapshot.")
     return BuildResult(files, os.path.join(folder, INDEX_NAME), warnings)
 
 
-def _host_of(site: SiteConfig) -> str:
+def _choose_host(site: SiteConfig) -> str:
     host = site.host or next((name for name in HOSTS if find_spec(name)), HOSTS[0])
     if not find_spec(host):
         message = f"{site.config_name} is built by {host}, which is not installed beside mdsel. Run: pip install {host}"
@@ -52,53 +54,53 @@ def _host_of(site: SiteConfig) -> str:
     return host
 
 
-def _run_host(host: str, site: SiteConfig, built: Path, outcome: Path) -> list[str]:
+def _run_host(host: str, site: SiteConfig, site_dir: Path, report: Path) -> list[str]:
     """What it prints goes to standard error. Returns the warnings that it did not print."""
     config = os.path.join(site.root, site.config_name or "")
     # As under the host's own command, the project is not on Python's path. Nor is it to get bytecode.
-    command = [sys.executable, "-P", "-B", "-m", "mdsel_ext.hosts.worker", host, config, str(built), str(outcome)]
+    command = [sys.executable, "-P", "-B", "-m", "mdsel_ext.hosts.worker", host, config, str(site_dir), str(report)]
     status = subprocess.run(command, cwd=site.root, stdin=subprocess.DEVNULL, stdout=2).returncode
-    said = json.loads(outcome.read_bytes()) if outcome.exists() else {"error": f"it ended with status {status}."}
-    if said.get("error"):
-        message = f"{site.config_name}: the build by {host} failed, and nothing was changed: {said['error']}"
+    outcome = json.loads(report.read_bytes()) if report.exists() else {"error": f"it ended with status {status}."}
+    if outcome.get("error"):
+        message = f"{site.config_name}: the build by {host} failed, and nothing was changed: {outcome['error']}"
         raise MdselError("BUILD_FAILED", message, file=site.config_name)
-    return list(said["warnings"])
+    return list(outcome["warnings"])
 
 
-def _indexes(built: Path) -> dict[str, list[str]]:
+def _published_files(temp_site: Path) -> dict[str, list[str]]:
     """The published files of each folder that has an index, itself last. Under i18n each language has one."""
-    found = {}
-    for path in (*sorted(built.glob(f"*/{INDEX_NAME}")), built / INDEX_NAME):
-        name = path.relative_to(built).as_posix()
+    files = {}
+    for path in (*sorted(temp_site.glob(f"*/{INDEX_NAME}")), temp_site / INDEX_NAME):
+        name = path.relative_to(temp_site).as_posix()
         prefix = name.removesuffix(INDEX_NAME)
         try:
             index = json.loads(path.read_bytes())
             if index["snapshot"]["folder"] == prefix:
-                found[prefix] = [*index["files"], name]
+                files[prefix] = [*index["files"], name]
         except (OSError, ValueError, LookupError, TypeError):  # A file of the site's own.
             continue
-    if "" not in found:
+    if "" not in files:
         raise MdselError("BUILD_FAILED", f"The build wrote no snapshot. Does the site have a {INDEX_NAME} of its own?")
-    return found
+    return files
 
 
-def _copy(built: Path, prefix: str, names: list[str], out: str, warnings: list[str]) -> list[str]:
+def _copy_published(temp_site: Path, prefix: str, names: list[str], out: str, warnings: list[str]) -> list[str]:
     output = Output(out, prefix, lambda name: False)
     for name in names[:-1]:
-        output.write(name, (built / name).read_bytes().decode())
-    index = {**json.loads((built / names[-1]).read_bytes()), "files": output.written}
+        output.write(name, (temp_site / name).read_bytes().decode())
+    index = {**json.loads((temp_site / names[-1]).read_bytes()), "files": output.written}
     output.write(names[-1], json.dumps(index, ensure_ascii=False))
     output.finish()
     warnings += output.warnings
     return list(output.written)
 
 
-def _replace(built: Path, folder: Path) -> None:
+def _replace_site(temp_site: Path, folder: Path) -> None:
     """As the hosts do, it empties the folder but for hidden files. The old site goes only once the new is beside it."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".mdsel-", dir=folder) as beside:
-            new, old = Path(shutil.move(built, beside)), Path(beside, "old")
+        with TemporaryDirectory(prefix=".mdsel-", dir=folder) as staging:
+            new, old = Path(shutil.move(temp_site, staging)), Path(staging, "old")
             old.mkdir()
             for path in list(folder.iterdir()):
                 if not path.name.startswith(".") or (new / path.name).exists():

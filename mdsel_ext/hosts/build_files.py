@@ -41,15 +41,15 @@ class BuildFiles(FileProvider):
         self.build_layout = BuildLayout(self.site, files) if files is not None else SiteLayout(self.site)
         self._host_files = files
         self._order = order
-        self._as_written: set[str] = set()
-        self._shown: dict[str, BuiltPage] = {}
+        self._unprepared: set[str] = set()
+        self._built_pages: dict[str, BuiltPage] = {}
 
     def keep(self, page: Page) -> None:
         """Record a page that the host has converted, unless a plugin only rendered it again for its own use."""
         if self._order is None or self._order.is_converting(page.file):
-            self.converted[page.file] = self.for_keeping(page)
+            self.converted[page.file] = self.without_live_tree(page)
 
-    def for_keeping(self, page: Page) -> Page:
+    def without_live_tree(self, page: Page) -> Page:
         """The live tree holds its whole Markdown instance, so it is let go unless it cannot be made again."""
         render = page.provenance.render if page.before_generation else self.parser.render
         return page._replace(provenance=page.provenance._replace(render=render))
@@ -61,67 +61,68 @@ class BuildFiles(FileProvider):
         return self.build_layout
 
     def namespaces(self) -> Collection[str]:
-        return {*super().namespaces(), *self._generated()}
+        return {*super().namespaces(), *self._host_pages()}
 
     def file_of(self, namespace: str, suffix: str, dependencies: Dependencies) -> str | None:
         if self.host_file(namespace + suffix):
             return namespace + suffix
-        return super().file_of(namespace, suffix, dependencies) or self._generated().get(namespace)
+        return super().file_of(namespace, suffix, dependencies) or self._host_pages().get(namespace)
 
-    def _generated(self) -> dict[str, str]:
+    def _host_pages(self) -> dict[str, str]:
         files = self._host_files.documentation_pages() if self._host_files is not None else ()
         return {namespace_of(file.src_uri): file.src_uri for file in files}
 
     def entry(self, file: str) -> Entry:
         entry = super().entry(file)
-        if (own := self.host_file(file)) is not None:
+        if (host_file := self.host_file(file)) is not None:
             if self._order:
-                self._order.prepare(own)
-            entry = entry._replace(path=own.abs_src_path or "", data=own.content_bytes, prepared=prepared_markdown(own))
+                self._order.prepare(host_file)
+            path = host_file.abs_src_path or ""
+            entry = entry._replace(path=path, data=host_file.content_bytes, prepared=prepared_markdown(host_file))
         if entry.prepared is None:
-            self._as_written.add(file)
+            self._unprepared.add(file)
         return entry
 
     def pinned_as_written(self, selector: Selector) -> list[Match]:
         """A pin that was taken from the sources names a block there, which plugins may since have rewritten."""
         dependencies = Dependencies(self.watch)
-        home = os.path.join(self.site.docs_dir, selector.file or f"{selector.namespace}.md")
+        named_path = os.path.join(self.site.docs_dir, selector.file or f"{selector.namespace}.md")
         files = self.parser.files_with(selector.pin or "")
-        for file in sorted(files, key=lambda file: os.path.join(self.site.docs_dir, file) != home):
+        for file in sorted(files, key=lambda file: os.path.join(self.site.docs_dir, file) != named_path):
             written = self.parser.written_pages.embedded(file, dependencies)
             for match in find(OnePage(written), selector._replace(namespace=written.namespace)):
-                built = self.parser.embedded(file, dependencies)
-                found = evaluated_template(match, built) or counterparts_in(match, built)
+                current = self.parser.embedded(file, dependencies)
+                counterparts = evaluated_template(match, current) or counterparts_in(match, current)
                 moved = match.moved or written.namespace != selector.namespace
-                return [counterpart._replace(moved=moved) for counterpart in found]
+                return [counterpart._replace(moved=moved) for counterpart in counterparts]
         return []
 
-    def embeddable(self, match: Match, host: Page, dependencies: Dependencies) -> list[Match]:
-        super().embeddable(match, host, dependencies)
+    def embeddable(self, match: Match, embedding_page: Page, dependencies: Dependencies) -> list[Match]:
+        super().embeddable(match, embedding_page, dependencies)
         page, block = match.page, match.block
-        if page.file in self._as_written and page is not self.converted.get(page.file) and page is not host:
-            self._require_no_template(match)
-        shown = self.shown(page)
-        if shown is None or not shown.changes(block):
+        if page.file in self._unprepared and page is not self.converted.get(page.file) and page is not embedding_page:
+            self._refuse_template(match)
+        built_page = self.built_page(page)
+        if built_page is None or not built_page.changes(block):
             return [match]
-        found = [] if shown.is_withheld else counterparts_in(match, shown.page)
-        if not found:
+        counterparts = [] if built_page.is_withheld else counterparts_in(match, built_page.page)
+        if not counterparts:
             message = f"The built page {page.file} does not show {block.path}, so it is not embedded."
             raise MdselError("WITHHELD", message)
-        return found
+        return counterparts
 
-    def shown(self, page: Page) -> BuiltPage | None:
+    def built_page(self, page: Page) -> BuiltPage | None:
         """As far as the build has got with the page's HTML."""
-        own = self.host_file(page.file)
-        content = getattr(getattr(own, "page", None), "content", None)
+        host_file = self.host_file(page.file)
+        content = getattr(getattr(host_file, "page", None), "content", None)
         if content is None or page is not self.converted.get(page.file):
             return None
-        known = self._shown.get(page.file)
-        if known is None or known.built.html != content:
-            known = self._shown[page.file] = BuiltPage(page, content, self.parser.parse_edited, content)
-        return known
+        cached = self._built_pages.get(page.file)
+        if cached is None or cached.built_html.html != content:
+            cached = self._built_pages[page.file] = BuiltPage(page, content, self.parser.parse_edited, content)
+        return cached
 
-    def _require_no_template(self, match: Match) -> None:
+    def _refuse_template(self, match: Match) -> None:
         page, plugins = match.page, templating_plugins(self.site)
         if plugins and (has_branches("\n".join(page.source.lines)) or TEMPLATE.search(page.markdown_of(match.block))):
             message = (

@@ -9,18 +9,18 @@ from mdsel_ext.site.privacy import TEMPLATE
 
 def evaluated_template(match: Match, other: Page) -> list[Match]:
     """The one block that this one can have become, if it is a template. Its line may have been lost on the way."""
-    parts = TEMPLATE.split(match.page.markdown_of(match.block))
+    literals = TEMPLATE.split(match.page.markdown_of(match.block))
 
-    def has_its_text(block: Block) -> bool:
-        markdown, at = other.markdown_of(block), 0
-        for part in map(str.strip, parts):
-            at = markdown.find(part, at)
-            if at < 0:
+    def has_literals(block: Block) -> bool:
+        markdown, offset = other.markdown_of(block), 0
+        for literal in map(str.strip, literals):
+            offset = markdown.find(literal, offset)
+            if offset < 0:
                 return False
-            at += len(part)
+            offset += len(literal)
         return True
 
-    fitting = list(filter(has_its_text, other.blocks_of(match.block.type))) if "".join(parts).strip() else []
+    fitting = list(filter(has_literals, other.blocks_of(match.block.type))) if "".join(literals).strip() else []
     return [Match(other, fitting[0], match.moved)] if len(fitting) == 1 else []
 
 
@@ -30,15 +30,15 @@ def counterparts_in(match: Match, other: Page) -> list[Match]:
     if block.parent is None:
         return [Match(other, other.blocks[0], match.moved)]
     if isinstance(block, Part):
-        alike = (own for own in parts_of(other, block.type).all if own.lines[0] <= last)
-        shown = [own for own in alike if (own.title, own.content.text) == (block.title, block.content.text)]
-        return [Match(other, own, match.moved) for own in shown[-1:]]
-    same_start = [own for own in match.page.blocks_of(block.type) if own.lines[0] == first]
-    rivals = [own for own in other.blocks_of(block.type) if own.lines[0] == first]
-    if len(rivals) == len(same_start) and not block.fenced:
-        return [Match(other, rivals[same_start.index(block)], match.moved)]
-    if len(same_start) > 1:  # Included text has one line for all of it, so the blocks there cannot be told apart.
+        earlier = (part for part in parts_of(other, block.type).all if part.lines[0] <= last)
+        equal = [part for part in earlier if (part.title, part.content.text) == (block.title, block.content.text)]
+        return [Match(other, part, match.moved) for part in equal[-1:]]
+    same_start = [old for old in match.page.blocks_of(block.type) if old.lines[0] == first]
+    candidates = [new for new in other.blocks_of(block.type) if new.lines[0] == first]
+    if len(candidates) == len(same_start) and not block.fenced:
+        return [Match(other, candidates[same_start.index(block)], match.moved)]
+    if len(same_start) > 1:  # All included text has the include's line number, so only the text identifies a block.
         text = match.page.text_of(block)
-        return [Match(other, own, match.moved) for own in rivals if other.text_of(own) == text][:1]
-    inside = {own for own in other.blocks[1:] if own.type != "root" and first <= own.lines[0] <= own.lines[1] <= last}
-    return [Match(other, own, match.moved) for own in other.blocks if own in inside and own.parent not in inside]
+        return [Match(other, new, match.moved) for new in candidates if other.text_of(new) == text][:1]
+    inside = {new for new in other.blocks[1:] if new.type != "root" and first <= new.lines[0] <= new.lines[1] <= last}
+    return [Match(other, new, match.moved) for new in other.blocks if new in inside and new.parent not in inside]

@@ -24,7 +24,7 @@ class HostPage(NamedTuple):
     host: str
     config: Any
     file: str  # relative to the docs folder
-    own_file: Any = None  # MkDocs' object for it, where the host has one
+    host_file: Any = None  # MkDocs' object for it, where the host has one
     files: Any = None  # and for all files
     is_excerpt: bool = False  # Material's blog converts each post again, for its lists of posts
     url: str = ""  # under Zensical, which has no files to ask
@@ -62,8 +62,8 @@ def written_source(page: HostPage, namespace: str, converted: str) -> Source:
 
 def _file_text(page: HostPage) -> str | None:
     with suppress(OSError, ValueError, MdselError):
-        if page.own_file is not None:
-            return str(page.own_file.content_string)
+        if page.host_file is not None:
+            return str(page.host_file.content_string)
         path = os.path.join(site_of(page.config).docs_dir, page.file)
         return decode(read_bytes(path, path), path)
     return None

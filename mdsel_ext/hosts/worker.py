@@ -13,13 +13,13 @@ from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.site.config_file import read_config
 
-_IS_MISSING = re.compile(
+_MISSING_PACKAGE = re.compile(
     r"is not installed|No module named|Unrecognised theme|Failed loading extension|cannot find module"
 )
 _REMEDY = "Install the site's packages into the environment that has mdsel."
 
 
-class _Errors(logging.Handler):
+class _ErrorCollector(logging.Handler):
     """A host logs what is wrong with a config, and then raises only that something is."""
 
     def __init__(self) -> None:
@@ -37,9 +37,9 @@ def _sentence(message: str) -> str:
 
 
 def main(host: str, config: str, site_dir: str, outcome: str) -> None:
-    log, errors, shown = logging.getLogger(host), _Errors(), logging.StreamHandler()
-    shown.setFormatter(logging.Formatter("%(levelname)-7s -  %(message)s"))
-    log.addHandler(shown)
+    log, errors, console = logging.getLogger(host), _ErrorCollector(), logging.StreamHandler()
+    console.setFormatter(logging.Formatter("%(levelname)-7s -  %(message)s"))
+    log.addHandler(console)
     log.addHandler(errors)
     log.setLevel(logging.INFO)
     log.propagate = False
@@ -50,9 +50,9 @@ def main(host: str, config: str, site_dir: str, outcome: str) -> None:
         runner = import_module(f"mdsel_ext.hosts.{'zensical' if host == 'zensical' else 'mkdocs'}.build")
         result = {"warnings": runner.build(site, config, site_dir)}
     except (Exception, SystemExit) as error:  # Plugins raise what they like.
-        said = [*errors.messages, getattr(error, "message", None) or f"{type(error).__name__}: {error}"]
-        cause = " ".join(map(_sentence, said))
-        if _IS_MISSING.search(cause):
+        messages = [*errors.messages, getattr(error, "message", None) or f"{type(error).__name__}: {error}"]
+        cause = " ".join(map(_sentence, messages))
+        if _MISSING_PACKAGE.search(cause):
             cause += f" {_REMEDY}" if host == "zensical" else f" {_REMEDY} `mkdocs get-deps` lists most."
         elif not (isinstance(error, MdselError) or type(error).__module__.startswith(host)):
             traceback.print_exc()

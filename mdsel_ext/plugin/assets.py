@@ -16,8 +16,8 @@ def path_of(feature: str, suffix: str) -> str:
 def contents(feature: str) -> dict[str, str]:
     """By their names in the site. Instant navigation may run a script again, and then it does nothing."""
     code = "\n".join(_read(f"{name}.js") for name in _SCRIPTS[feature])
-    once = f'if (window["mdsel-{feature}"]) return;\nwindow["mdsel-{feature}"] = true;'
-    script = f'(() => {{\n"use strict";\n{once}\n\n{code}}})();\n'
+    guard = f'if (window["mdsel-{feature}"]) return;\nwindow["mdsel-{feature}"] = true;'
+    script = f'(() => {{\n"use strict";\n{guard}\n\n{code}}})();\n'
     return {path_of(feature, "js"): script, path_of(feature, "css"): _read(f"{feature}.css")}
 
 

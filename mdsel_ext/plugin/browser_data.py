@@ -22,23 +22,24 @@ from mdsel_ext.text.urls import relative
 
 _PINS = "mdsel-pins.json"
 # Where a site has no URL, the inspector puts the one that it is read at in place of this.
-_SOME_SITE = "https://site.invalid/"
+_PLACEHOLDER_URL = "https://site.invalid/"
 _END_OF_HEAD = re.compile(rb"(?i)</head\s*>|<body\b")
 
 
-def write_inspector_data(pages: Mapping[str, BuiltPage | None], layout: Layout, output: Output) -> None:
+def write_inspector_data(built_pages: Mapping[str, BuiltPage | None], layout: Layout, output: Output) -> None:
     """For each published page, by its file. None is one that stays as an earlier build published it."""
     previous: dict[str, str] = {}
-    with suppress(OSError, ValueError):
-        previous = json.loads(Path(output.folder, output.prefix + _PINS).read_bytes()) if None in pages.values() else {}
+    if None in built_pages.values():
+        with suppress(OSError, ValueError):
+            previous = json.loads(Path(output.folder, output.prefix + _PINS).read_bytes())
     pins = {}
-    for file, shown in pages.items():
+    for file, built_page in built_pages.items():
         url = layout.url_of(file).removeprefix(output.prefix)
-        if shown:
-            blocks = [block for block in shown.original.blocks[1:] if not shown.changes(block)]
-            output.write(inspector_data_path(layout.url_of(file)), _markdown_of(shown, blocks, layout))
-            own = (block for block in blocks if not is_copy(shown.original, block))
-            pins[url] = " ".join(dict.fromkeys(pin_of(shown.original, block) for block in own))
+        if built_page:
+            blocks = [block for block in built_page.original.blocks[1:] if not built_page.changes(block)]
+            output.write(inspector_data_path(layout.url_of(file)), _data_json(built_page, blocks, layout))
+            originals = (block for block in blocks if not is_copy(built_page.original, block))
+            pins[url] = " ".join(dict.fromkeys(pin_of(built_page.original, block) for block in originals))
         elif url in previous:
             pins[url] = previous[url]
     output.write(output.prefix + _PINS, json.dumps(pins))
@@ -66,18 +67,19 @@ def _prefix_of(page: Page) -> str:
     return page.selector_of(page.blocks[0]).removesuffix(page.blocks[0].path)
 
 
-def _markdown_of(shown: BuiltPage, blocks: list[Block], layout: Layout) -> str:
+def _data_json(built_page: BuiltPage, blocks: list[Block], layout: Layout) -> str:
     """Blocks go by the selectors in the HTML. Each is portable, and without its comments."""
-    page, absolute = shown.original, copy.copy(layout)
-    absolute.site_url = layout.site_url or _SOME_SITE
+    page, absolute = built_page.original, copy.copy(layout)
+    absolute.site_url = layout.site_url or _PLACEHOLDER_URL
     relocate = absolute.relocator(page.file, lambda target: absolute.address(target.url, "") + target.tail)
 
     def portable(block: Block) -> str:
-        relinker = Relinker(page, relocate, comment="", destination=None if shown.edits else shown.destination)
+        destination = None if built_page.edits else built_page.destination
+        relinker = Relinker(page, relocate, comment="", destination=destination)
         text = close_gaps(page.lines_of(block), relinker.portable_lines(block)).strip("\n")
         # A footnote may be withheld, though the text that refers to it is not.
-        return "\n\n".join([text, *relinker.needed(text, unless=shown.changes_lines)])
+        return "\n\n".join([text, *relinker.needed(text, unless=built_page.changes_lines)])
 
-    site = {} if layout.site_url else {"site": _SOME_SITE}
+    site = {} if layout.site_url else {"site": _PLACEHOLDER_URL}
     markdown = {block.path: portable(block) for block in blocks}
     return json.dumps({"prefix": _prefix_of(page), **site, "markdown": markdown})

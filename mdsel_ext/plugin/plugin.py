@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from mkdocs.structure.nav import Navigation
 
 
-class _Sections(BaseConfigOption[dict[str, list[Any]] | None]):
+class _SectionsOption(BaseConfigOption[dict[str, list[Any]] | None]):
     def run_validation(self, value: Any) -> Any:
         try:
             check_sections(value)
@@ -48,7 +48,7 @@ class MdselConfig(Config):  # type: ignore[no-untyped-call]
     exclude = options.ListOfItems(options.Type(str), default=[])
     description = options.Optional(options.Type(str))
     preamble = options.Optional(options.Type(str))
-    sections = _Sections()
+    sections = _SectionsOption()
     base_url = options.Optional(options.URL(is_dir=True))
     inspector = options.Optional(options.Type(bool))
     copy_button = options.Type(bool, default=False)
@@ -56,13 +56,13 @@ class MdselConfig(Config):  # type: ignore[no-untyped-call]
     words = options.Optional(options.Choice(MODES))
 
 
-class _PluginsExtension(MdselExtension):
+class _PluginExtension(MdselExtension):
     """Its pages go to the plugin's build."""
 
     build: BuildFiles | None = None
 
-    def _build_of(self, host: HostPage) -> BuildFiles:
-        return self.build or super()._build_of(host)
+    def _build_files(self, host: HostPage) -> BuildFiles:
+        return self.build or super()._build_files(host)
 
 
 class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
@@ -84,9 +84,9 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
     def on_config(self, config: MkDocsConfig) -> None:
         # This runs again for each language under i18n, on the same config.
         listed: list[Any] = config.markdown_extensions
-        written = {key: value for name in OWN_NAMES for key, value in config.mdx_configs.get(name, {}).items()}
-        given = {name: self.config[name] for name in ("attributes", "words") if self.config[name]}
-        self._extension = _PluginsExtension(**{**written, **given, "namespace": ""})
+        settings = {key: value for name in OWN_NAMES for key, value in config.mdx_configs.get(name, {}).items()}
+        overrides = {name: self.config[name] for name in ("attributes", "words") if self.config[name]}
+        self._extension = _PluginExtension(**{**settings, **overrides, "namespace": ""})
         listed[:] = [*(item for item in listed if not is_own_extension(item)), self._extension]
         self._extension._annotates_pins = self._inspects
         if self.config.copy_button and not self.config.markdown:

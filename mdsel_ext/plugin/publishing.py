@@ -25,12 +25,12 @@ def publish(
 ) -> None:
     layout = build.build_layout
     # Of two pages with one URL, the later one wrote the HTML.
-    built = {file.dest_uri: file for file in files.documentation_pages() if layout.is_built(file.src_uri)}
-    by_name = {file.src_uri: file for file in built.values()}
-    shown = {name: found for name, file in by_name.items() if (found := _judge(build, file))}
-    for name in [name for name, found in shown.items() if found.original.source.embeds]:
-        if lines := _take_back_embeds(shown[name], shown, Path(by_name[name].abs_dest_path)):
-            shown[name] = _judge(build, by_name[name]) or shown[name]
+    by_destination = {file.dest_uri: file for file in files.documentation_pages() if layout.is_built(file.src_uri)}
+    by_name = {file.src_uri: file for file in by_destination.values()}
+    built_pages = {name: built_page for name, file in by_name.items() if (built_page := _built_page(build, file))}
+    for name in [name for name, built_page in built_pages.items() if built_page.original.source.embeds]:
+        if lines := _remove_hidden_embeds(built_pages[name], built_pages, Path(by_name[name].abs_dest_path)):
+            built_pages[name] = _built_page(build, by_name[name]) or built_pages[name]
             log.warning(
                 f"{name}:{lines[0]}: The built source page withholds this embed's text, so it was taken out of the "
                 "HTML. A search index may still have it: remove the embed."
@@ -38,23 +38,23 @@ def publish(
 
     publication = Publication(build.site, options, lambda file, reason: log.info(not_published(file, reason)))
     for name, file in by_name.items():
-        page = shown.get(name)
+        built_page = built_pages.get(name)
         is_unchanged = name not in build.converted and output.previous.has(name)  # A dirty build skipped it.
-        is_public = (page or is_unchanged) and publication.add(name, _meta(build, file), page)
-        if is_public and page and (lines := page.left_out()):
+        is_public = (built_page or is_unchanged) and publication.add(name, _meta(build, file), built_page)
+        if is_public and built_page and (lines := built_page.left_out_lines()):
             log.info(f"{name}:{lines[0]}: What its HTML does not show is not published ({len(lines)} in all).")
 
     if inspects:
-        write_inspector_data({name: shown.get(name) for name in publication.metas}, layout, output)
-    result = publication.write(_as_written(nav.items), layout, output, partial(map, shown.__getitem__))
+        write_inspector_data({name: built_pages.get(name) for name in publication.metas}, layout, output)
+    result = publication.write(_nav_as_config(nav.items), layout, output, partial(map, built_pages.__getitem__))
     for warning in result.warnings:
         log.warning(warning)
-    for name, found in shown.items():
+    for name, built_page in built_pages.items():
         url, html = layout.url_of(name), Path(by_name[name].abs_dest_path)
-        add_to_head(html, found.original, url, output, inspects, options["copy_button"])
+        add_to_head(html, built_page.original, url, output, inspects, options["copy_button"])
 
 
-def _judge(build: BuildFiles, file: Any) -> BuiltPage | None:
+def _built_page(build: BuildFiles, file: Any) -> BuiltPage | None:
     page, path = build.converted.get(file.src_uri), Path(file.abs_dest_path)
     if page is None or not path.is_file():
         return None
@@ -72,27 +72,27 @@ def _meta(build: BuildFiles, file: Any) -> Mapping[str, Any]:
     return {**written, **(getattr(file.page, "meta", None) or {})}
 
 
-def _take_back_embeds(host: BuiltPage, shown: Mapping[str, BuiltPage], path: Path) -> list[int]:
+def _remove_hidden_embeds(embedding: BuiltPage, built_pages: Mapping[str, BuiltPage], path: Path) -> list[int]:
     """A hook can hide a page after another has embedded it. Returns the lines of the embeds that were emptied."""
-    hidden = {
-        embed.line: {passage.key for file in embed.files if file in shown for passage in shown[file].hidden_passages()}
-        for embed in host.original.source.embeds
-    }
-    leaks = [p for p in host.passages if p.runs and p.key in hidden.get(p.block.lines[0], ())]
+    hidden: dict[int, set[str]] = {}
+    for embed in embedding.original.source.embeds:
+        sources = (built_pages[file] for file in embed.files if file in built_pages)
+        hidden[embed.line] = {passage.key for source in sources for passage in source.hidden_passages()}
+    leaks = [p for p in embedding.passages if p.runs and p.key in hidden.get(p.block.lines[0], ())]
     if leaks:
-        html = path.read_text("utf-8", "replace")
-        for start, end in sorted((host.built.spans[run] for leak in leaks for run in leak.runs or ()), reverse=True):
-            html = html[: host.built.offset + start] + html[host.built.offset + end :]
+        html, region = path.read_text("utf-8", "replace"), embedding.built_html
+        for start, end in sorted((region.spans[run] for leak in leaks for run in leak.runs or ()), reverse=True):
+            html = html[: region.offset + start] + html[region.offset + end :]
         path.write_text(html, "utf-8")
     return sorted({leak.block.lines[0] for leak in leaks})
 
 
-def _as_written(items: Iterable[Any]) -> list[Any]:
+def _nav_as_config(items: Iterable[Any]) -> list[Any]:
     """The navigation, in the form that a config gives it."""
-    written: list[Any] = []
+    nav: list[Any] = []
     for item in items:
         # A page's `title` falls back on its content. Only one that the navigation gave is set on it.
-        own = [{vars(item).get("title"): item.file.src_uri}] if item.is_page else []
+        link = [{vars(item).get("title"): item.file.src_uri}] if item.is_page else []
         # A plugin can make a page the head of a section.
-        written += own if item.children is None else [{item.title: [*own, *_as_written(item.children)]}]
-    return written
+        nav += link if item.children is None else [{item.title: [*link, *_nav_as_config(item.children)]}]
+    return nav

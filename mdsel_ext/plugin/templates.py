@@ -70,8 +70,8 @@ class TemplateFunctions(Pages):
     ) -> Markup:
         """What stands between the title and `<!-- more -->`, or else the first paragraph."""
         for whole, _, _ in self._find(context, "document", page):
-            if opening := _opening(whole):
-                parsed = self._build.parser.parse_edited(opening)
+            if introduction := _introduction(whole):
+                parsed = self._build.parser.parse_edited(introduction)
                 return self._render(context, parsed, parsed.blocks[0], ExcerptOptions(max_words, format=format))
             paragraphs = whole.blocks_of("block:paragraph")
             for paragraph in (block for block in paragraphs if block.word_count and not block.margins()):
@@ -89,10 +89,10 @@ class TemplateFunctions(Pages):
         except MdselError as error:
             log.warning(str(error))
             return None
-        shown = build.shown(page)
-        if shown is None:
+        built_page = build.built_page(page)
+        if built_page is None:
             return page
-        return None if shown.is_withheld else shown.page
+        return None if built_page.is_withheld else built_page.page
 
     def _find(self, context: Context, text: str, page: Any) -> list[Match]:
         """A template serves every page, so a miss is no fault unless the selector names its page."""
@@ -104,14 +104,14 @@ class TemplateFunctions(Pages):
             log.warning(f"{context.name}: {error}")
             return []
         page = page or context.get("page")
-        own = self._public_page(page.file.src_uri) if page else None
-        return find(OnePage(own), selector) if own else []
+        current = self._public_page(page.file.src_uri) if page else None
+        return find(OnePage(current), selector) if current else []
 
     def _render(self, context: Context, page: Page, block: Block, options: ExcerptOptions) -> Markup:
-        shown_on, layout, is_html = context.get("page"), self._build.build_layout, options.format == "html"
+        current, layout, is_html = context.get("page"), self._build.build_layout, options.format == "html"
 
         def write(target: ResolvedLink) -> str:
-            url = relative(target.url, shown_on.url) if shown_on else layout.address(target.url, "")
+            url = relative(target.url, current.url) if current else layout.address(target.url, "")
             return url + target.tail
 
         options = options._replace(portable=options.portable or is_html)
@@ -124,7 +124,7 @@ class TemplateFunctions(Pages):
         return Markup(content) if is_html else escape(content)
 
 
-def _opening(page: Page) -> Source | None:
+def _introduction(page: Page) -> Source | None:
     """The source from after the title to the marker, with the page's link definitions appended."""
     for last, line in enumerate(page.source.lines[: page.source.body_stop]):
         marker = _MORE.search(line)
@@ -138,8 +138,8 @@ def _opening(page: Page) -> Source | None:
         first = title.first + (1 if page.source.lines[title.first].lstrip().startswith("#") else 2)
     lines = [*page.source.lines[first:last], line[: marker.start()]]
     body_stop = len(lines)
-    for found in page.definitions:
-        if found.first > last:
-            lines += ["", *page.source.lines[found.first : found.last + 1]]
+    for definition in page.definitions:
+        if definition.first > last:
+            lines += ["", *page.source.lines[definition.first : definition.last + 1]]
     origins = [*page.source.origins[first : last + 1], *[0] * (len(lines) - body_stop)]
     return Source(page.namespace, page.file, "", lines, origins, body_stop)

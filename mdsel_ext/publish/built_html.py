@@ -20,7 +20,7 @@ _LINK = re.compile(rf"(?is)(?=<a\s){TAG}(?P<text>.*?)</a\s*>")
 # A reference that is resolved late shows its label on one side only.
 _NOT_COMPARED = re.compile(r"\]\[[^\[\]]*\]|[^\w\]]+|[\]_]")
 # Where themes put a page's content, from the most telling on.
-_HOLDERS = (r"<(article)\b(?![^<>]*excerpt)", r"""<(\w+)\b[^<>]*\srole=["']?main\b""", r"<(main)\b")
+_CONTENT_ELEMENTS = (r"<(article)\b(?![^<>]*excerpt)", r"""<(\w+)\b[^<>]*\srole=["']?main\b""", r"<(main)\b")
 
 
 def key_of(text: str) -> str:
@@ -41,9 +41,9 @@ class BuiltHtml:
         self.html = whole[self.offset : end]
         self.spans: list[tuple[int, int]] = []
         keys = []
-        seen, done = without_asides(self.html, keep_length=True), 0
-        for start, end in [*(tag.span() for tag in _BREAK.finditer(seen)), (len(seen), len(seen))]:
-            text = seen[done:start]
+        visible, done = without_asides(self.html, keep_length=True), 0
+        for start, end in [*(tag.span() for tag in _BREAK.finditer(visible)), (len(visible), len(visible))]:
+            text = visible[done:start]
             if not text.isspace() and (key := _key_of_html(text)):
                 self.spans.append((done, start))
                 keys.append(key)
@@ -51,21 +51,21 @@ class BuiltHtml:
         self._text = "".join(keys)
         self._starts = [0, *accumulate(map(len, keys))]
 
-    def places(self, key: str, first: int = 0, stop: int | None = None) -> Iterator[range]:
+    def find_all(self, key: str, first: int = 0, stop: int | None = None) -> Iterator[range]:
         """Each stretch of whole runs, among those from `first` to `stop`, that has just this text."""
         limit = self._starts[len(self.spans) if stop is None else stop]
-        at = self._text.find(key, self._starts[first], limit)
-        while at >= 0:
-            yield from self._at(at, key)
-            at = self._text.find(key, self._starts[bisect_left(self._starts, at + 1)], limit)
+        offset = self._text.find(key, self._starts[first], limit)
+        while offset >= 0:
+            yield from self._runs_at(offset, key)
+            offset = self._text.find(key, self._starts[bisect_left(self._starts, offset + 1)], limit)
 
     def starting_at(self, run: int, key: str) -> list[range]:
-        return self._at(self._starts[run], key)
+        return self._runs_at(self._starts[run], key)
 
     def ending_at(self, stop: int, key: str) -> list[range]:
-        return self._at(self._starts[stop] - len(key), key)
+        return self._runs_at(self._starts[stop] - len(key), key)
 
-    def _at(self, offset: int, key: str) -> list[range]:
+    def _runs_at(self, offset: int, key: str) -> list[range]:
         """The stretch of whole runs that has this text at this offset, if there is one."""
         if offset < 0 or not self._text.startswith(key, offset):
             return []
@@ -85,13 +85,13 @@ class BuiltHtml:
         return self.html[start : self.spans[runs.stop][0] if runs.stop < len(self.spans) else None]
 
 
-def contents_of(whole: str, content: str | None = None) -> Iterator[BuiltHtml]:
+def content_candidates(whole: str, content: str | None = None) -> Iterator[BuiltHtml]:
     """What may be a file's content. The host's own idea of it is taken if the file has that unchanged."""
     start = whole.find(content) if content else -1
     if content and start >= 0:
         yield BuiltHtml(whole, (start, start + len(content)), is_exact=True)
         return
-    regions = _holders(whole)
+    regions = _content_regions(whole)
     yield BuiltHtml(whole, next(regions, None))
     yield from (BuiltHtml(whole, region) for region in regions)
 
@@ -108,8 +108,8 @@ def _key_of_html(markup: str) -> str:
     return key_of(html.unescape(_TAG.sub("", markup) if "<" in markup else markup))
 
 
-def _holders(whole: str) -> Iterator[tuple[int, int]]:
-    for pattern in _HOLDERS:
+def _content_regions(whole: str) -> Iterator[tuple[int, int]]:
+    for pattern in _CONTENT_ELEMENTS:
         opening = re.search(pattern, whole)
         if opening and (closing := element_end(whole, opening.start(), opening[1])):
             yield whole.index(">", opening.start()) + 1, closing.start()

@@ -16,7 +16,7 @@ from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
 from mdsel_ext.parts.tables import table_lines
-from mdsel_ext.publish.built_html import contents_of, key_of, links_in
+from mdsel_ext.publish.built_html import content_candidates, key_of, links_in
 from mdsel_ext.publish.hidden_markup import HiddenMarkup
 from mdsel_ext.publish.matching import Passage, best_match, match
 from mdsel_ext.text.html import TAG
@@ -25,7 +25,7 @@ from mdsel_ext.text.margins import ITEM_MARKER, MARGIN_CHARS, strip_margins
 # What stands for content, and is none itself.
 _DIRECTIVE = re.compile(r":::|\{[{%!*]|-+8<-|<!--")
 _PASSWORD_FIELD = re.compile(r"""<input\b[^<>]*type=["']?password""")
-_TITLE_OF_THE_THEME = re.compile(r"""(?s)<h1(?: id=["']?__\w+["']?)?>.*?</h1>""")
+_THEME_TITLE = re.compile(r"""(?s)<h1(?: id=["']?__\w+["']?)?>.*?</h1>""")
 _ARTICLE = re.compile(r"(?s)<article\b.*?</article>")
 
 
@@ -54,10 +54,10 @@ class BuiltPage:
     def __init__(self, original: Page, html: str, parse: Callable[[Source], Page], content: str | None = None) -> None:
         self.original = original
         self._parse = parse
-        self.built, self.passages = best_match(original, contents_of(html, content))
-        self._unseen = HiddenMarkup(original, self.built)
+        self.built_html, self.passages = best_match(original, content_candidates(html, content))
+        self._hidden_markup = HiddenMarkup(original, self.built_html)
         self._links: dict[str, list[tuple[str, str]]] = {}
-        self._converted: dict[range, str] = {}
+        self._gap_markdown: dict[range, str] = {}
 
     @cached_property
     def is_withheld(self) -> bool:
@@ -66,22 +66,22 @@ class BuiltPage:
         rest = [passage for passage in self.passages if passage.block is not title and not passage.is_label]
         if any(passage.runs and not passage.block.is_section for passage in rest):
             return False
-        has_password_field = _PASSWORD_FIELD.search(self.built.html)
-        if has_password_field and not any(map(_PASSWORD_FIELD.search, self.original.source.lines)) and self._lost:
+        has_password_field = _PASSWORD_FIELD.search(self.built_html.html)
+        if has_password_field and not any(map(_PASSWORD_FIELD.search, self.original.source.lines)) and self._missing:
             return True
         if any(passage.runs for passage in rest) and not self._lacks_prose:
             return False
-        return self._lacks_prose or (bool(self._lost) and not any(edit.has_text for edit in self.edits))
+        return self._lacks_prose or (bool(self._missing) and not any(edit.has_text for edit in self.edits))
 
     @cached_property
     def _lacks_prose(self) -> bool:
         """Prose of which the HTML has most words was only reworded."""
-        page, missing = self.original, {passage.block for passage in self.passages if not passage.runs}
-        prose = (block for block in missing if not block.is_section and block.type != "block:code")
+        page, unmatched = self.original, {passage.block for passage in self.passages if not passage.runs}
+        prose = (block for block in unmatched if not block.is_section and block.type != "block:code")
         written = [page.text_of(block) for block in prose if not _DIRECTIVE.match(page.markdown_of(block).lstrip())]
         words = set(re.findall(r"\w+", " ".join(written)))
-        shown = re.findall(r"\w+", re.sub(TAG, " ", self.built.html)) if words else ()
-        return bool(written) and 2 * len(words.intersection(shown)) <= len(words)
+        html_words = re.findall(r"\w+", re.sub(TAG, " ", self.built_html.html)) if words else ()
+        return bool(written) and 2 * len(words.intersection(html_words)) <= len(words)
 
     @cached_property
     def page(self) -> Page:
@@ -104,17 +104,18 @@ class BuiltPage:
         page = self._parse(source._replace(lines=lines, origins=origins, body_stop=body_stop, has_made_ids=True))
         return page._replace(provenance=page.provenance._replace(layout=self.original.provenance.layout))
 
-    def left_out(self) -> list[int]:
+    def left_out_lines(self) -> list[int]:
         """The file's lines at which something was left out with nothing in its place."""
-        gone = {edit.first for edit in self.edits if not edit.has_text}
-        blocks = [*(passage.block for passage in self.hidden_passages()), *(b for b in self._lost if b.first in gone)]
+        deleted = {edit.first for edit in self.edits if not edit.has_text}
+        blocks = {block for block in self._missing if block.first in deleted}
+        blocks.update(passage.block for passage in self.hidden_passages())
         return sorted({block.lines[0] for block in blocks})
 
     def hidden_passages(self) -> list[Passage]:
         """Those that the HTML has nothing in place of."""
-        gone = {edit.first for edit in self.edits if not edit.has_text}
-        missing = [passage for passage in self.passages if not passage.runs]
-        return [p for p in missing if self.is_withheld or any(up.first in gone for up in p.block.lineage())]
+        deleted = {edit.first for edit in self.edits if not edit.has_text}
+        unmatched = [passage for passage in self.passages if not passage.runs]
+        return [p for p in unmatched if self.is_withheld or any(outer.first in deleted for outer in p.block.lineage())]
 
     def changes(self, block: Block) -> bool:
         return self.changes_lines(block.first, block.last)
@@ -133,138 +134,140 @@ class BuiltPage:
         if markup not in self._links:
             self._links[markup] = list(links_in(markup))
         key = key_of(re.sub(TAG + r"|:[\w+-]+:", "", text))
-        found = list(dict.fromkeys(href for other, href in self._links[markup] if other == key))
+        hrefs = list(dict.fromkeys(href for other, href in self._links[markup] if other == key))
         if label is None:
-            return found[0] if key and len(found) == 1 else None
-        if found:
+            return hrefs[0] if key and len(hrefs) == 1 else None
+        if hrefs:
             wanted = key_of(label or text).lower()
-            return max(found, key=lambda href: _shared_end(key_of(unquote(href)).lower(), wanted))
+            return max(hrefs, key=lambda href: _common_suffix_length(key_of(unquote(href)).lower(), wanted))
         is_as_written = re.search(rf"\]\[{re.escape(label)}\]|\]\[\]", markup) or (not label and "][" in markup)
         return None if is_as_written else ""
 
     @cached_property
     def _html_by_line(self) -> dict[int, str]:
-        own_html: dict[Block, str] = {}
-        for passage in match(self.page, self.built) if self.edits else self.passages:
+        block_html: dict[Block, str] = {}
+        for passage in match(self.page, self.built_html) if self.edits else self.passages:
             if passage.runs:
-                own_html[passage.block] = own_html.get(passage.block, "") + self.built.inside(passage.runs)
+                block_html[passage.block] = block_html.get(passage.block, "") + self.built_html.inside(passage.runs)
         # Inner blocks come later, and take their lines from the outer ones.
-        ordered = sorted(own_html, key=lambda block: block.number)
-        return {index: own_html[block] for block in ordered for index in range(block.first, block.last + 1)}
+        ordered = sorted(block_html, key=lambda block: block.number)
+        return {index: block_html[block] for block in ordered for index in range(block.first, block.last + 1)}
 
     @cached_property
-    def _lost(self) -> set[Block]:
+    def _missing(self) -> set[Block]:
         """The blocks that the HTML does not have as they are. Of a section, that is its heading alone."""
         page = self.original
-        lost = {p.block for p in self.passages if not p.runs and (not p.is_label or p.block.type == "block:tab")}
+        missing = {p.block for p in self.passages if not p.runs and (not p.is_label or p.block.type == "block:tab")}
         skipped = set(page.skipped_lines)
         with_text = {passage.block for passage in self.passages}
         for block in page.blocks:
             if block.placed and block.stop == block.number + 1 and block.type.startswith("block"):
                 has_skipped_lines = skipped and not skipped.isdisjoint(range(block.first, block.last + 1))
-                if has_skipped_lines or self._unseen.is_in(block, block in with_text):
-                    lost.add(block)
-        return self._with_holders(lost)
+                if has_skipped_lines or self._hidden_markup.is_in(block, block in with_text):
+                    missing.add(block)
+        return self._with_containers(missing)
 
-    def _with_holders(self, lost: set[Block]) -> set[Block]:
+    def _with_containers(self, missing: set[Block]) -> set[Block]:
         """A container goes with its first line, and with the last of its content."""
         page = self.original
-        for block in reversed(page.blocks) if lost else ():
+        for block in reversed(page.blocks) if missing else ():
             if block.type.startswith("block") and block.stop > block.number + 1:
                 children = list(page.children(block))
                 shares_a_line = children[0].first == block.first and block.type != "block:list"
-                if (children[0] in lost and shares_a_line) or (lost.issuperset(children) and not page.own_text(block)):
-                    lost.add(block)
-        return {block for block in lost if block.type.startswith(("block", "heading"))}
+                is_emptied = missing.issuperset(children) and not page.own_text(block)
+                if is_emptied or (shares_a_line and children[0] in missing):
+                    missing.add(block)
+        return {block for block in missing if block.type.startswith(("block", "heading"))}
 
     @cached_property
     def edits(self) -> list[_LineEdit]:
-        lost = set(self._lost)
+        missing = set(self._missing)
         # What a fence printed may stand beside its source. Then the HTML has both as the reader sees them.
-        for gap in self._gaps(lost):
+        for gap in self._gaps(missing):
             if not gap.replaces:
                 beside = (passage.block for passage in (gap.before, gap.after) if passage and passage.block.fenced)
-                lost.update(list(beside)[:1] if self._markdown(gap) else ())
-        lost = self._with_holders(lost)
-        written: dict[Block, list[str]] = {}
+                missing.update(list(beside)[:1] if self._markdown(gap) else ())
+        missing = self._with_containers(missing)
+        replacements: dict[Block, list[str]] = {}
         edits = []
-        for gap in self._gaps(lost):
+        for gap in self._gaps(missing):
             if markdown := self._markdown(gap):
                 if gap.replaces:
-                    written.setdefault(gap.replaces, []).append(markdown)
+                    replacements.setdefault(gap.replaces, []).append(markdown)
                 else:
                     edits.append(self._insertion(gap.before, markdown))
-        outermost = [block for block in lost if _lost_holder(block, lost) is block]
-        edits += [self._replacement(block, "\n\n".join(written.get(block, ()))) for block in outermost]
+        outermost = [block for block in missing if _missing_container(block, missing) is block]
+        edits += [self._replacement(block, "\n\n".join(replacements.get(block, ()))) for block in outermost]
         edits += [_LineEdit(index, index + 1, []) for index in self.original.skipped_lines]
         for table in self.original.blocks_of("block:table"):
-            edits += [] if _lost_holder(table, lost) else _without_surplus_cells(self.original, table)
-        for found in self._unseen.abbreviations():
-            edits += [_LineEdit(index, index + 1, [""]) for index in range(found.first, found.last + 1)]
+            edits += [] if _missing_container(table, missing) else _without_surplus_cells(self.original, table)
+        for definition in self._hidden_markup.changed_abbreviations():
+            edits += [_LineEdit(index, index + 1, [""]) for index in range(definition.first, definition.last + 1)]
         return sorted(edits, key=lambda edit: (edit.first, edit.first < edit.stop, -edit.stop))
 
-    def _gaps(self, lost: set[Block]) -> Iterator[_Gap]:
+    def _gaps(self, missing: set[Block]) -> Iterator[_Gap]:
         """The stretches of the HTML that no kept block accounts for."""
-        owners: list[Passage | None] = [None] * len(self.built.spans)
-        lost_after: dict[Passage | None, Block] = {}
-        lost_before: dict[Passage | None, Block] = {}
+        owners: list[Passage | None] = [None] * len(self.built_html.spans)
+        missing_after: dict[Passage | None, Block] = {}
+        missing_before: dict[Passage | None, Block] = {}
         latest, waiting = None, None
         for passage in self.passages:
-            if holder := _lost_holder(passage.block, lost):
-                lost_after.setdefault(latest, holder)
-                waiting = waiting or holder
+            if container := _missing_container(passage.block, missing):
+                missing_after.setdefault(latest, container)
+                waiting = waiting or container
             elif passage.runs:
                 owners[passage.runs.start : passage.runs.stop] = [passage] * len(passage.runs)
                 if not passage.is_label:
                     if waiting:
-                        lost_before[passage] = waiting
+                        missing_before[passage] = waiting
                     latest, waiting = passage, None
         if waiting:
-            lost_before[None] = waiting
+            missing_before[None] = waiting
         for is_free, group in groupby(range(len(owners)), lambda run: owners[run] is None):
             runs = list(group)
             before = owners[runs[0] - 1] if runs[0] else None
             after = owners[runs[-1] + 1] if runs[-1] + 1 < len(owners) else None
-            if is_free and (self.built.has_known_edges or (before and after)):
-                replaces = lost_after.get(before) or lost_before.get(after)
+            if is_free and (self.built_html.has_known_edges or (before and after)):
+                replaces = missing_after.get(before) or missing_before.get(after)
                 yield _Gap(range(runs[0], runs[-1] + 1), before, after, replaces)
 
     def _markdown(self, gap: _Gap) -> str:
         from mdsel_ext.parsing.from_html import to_markdown
 
-        if gap.runs not in self._converted:
-            markup = self.built.around(gap.runs)
+        if gap.runs not in self._gap_markdown:
+            markup = self.built_html.around(gap.runs)
             if gap.before is None and not (gap.replaces and gap.replaces.type == "heading:h1"):
-                markup = _TITLE_OF_THE_THEME.sub("", markup, count=1)
-            if not (gap.replaces or self.built.is_exact):
+                markup = _THEME_TITLE.sub("", markup, count=1)
+            if not (gap.replaces or self.built_html.is_exact):
                 markup = _ARTICLE.sub("", markup)  # The theme's list of other pages.
-            self._converted[gap.runs] = to_markdown(markup)
-        return self._converted[gap.runs]
+            self._gap_markdown[gap.runs] = to_markdown(markup)
+        return self._gap_markdown[gap.runs]
 
     def _replacement(self, block: Block, markdown: str) -> _LineEdit:
-        page, stop = self.original, _own_stop(self.original, block)
+        page, stop = self.original, _stop_of(self.original, block)
         lines = markdown.split("\n") if markdown else []
         if lines and block.type == "block:footnote":
             label = re.match(ITEM_MARKER, page.source.lines[block.first].lstrip("> "))
             first = re.sub(r"^(?:-+\n+)?(?:-|\d+\.) ", "", markdown)
             lines = f"{label[0] if label else ''}{first}".split("\n")
         # Other blocks may use the definitions among its lines.
-        for found in page.definitions:
-            if block.first < found.first < stop and found.kind != "footnote":
-                lines += ["", *(line.lstrip(MARGIN_CHARS) for line in page.source.lines[found.first : found.last + 1])]
+        for definition in page.definitions:
+            if block.first < definition.first < stop and definition.kind != "footnote":
+                kept = page.source.lines[definition.first : definition.last + 1]
+                lines += ["", *(line.lstrip(MARGIN_CHARS) for line in kept)]
         margin = _margin_before(page, block)
         lines = [(margin + line).rstrip() for line in lines]
         if block.type != "block:item":
-            lines = _set_apart(page, block.first, stop, lines, margin)
+            lines = _with_blank_lines(page, block.first, stop, lines, margin)
         return _LineEdit(block.first, stop, lines)
 
     def _insertion(self, before: Passage | None, markdown: str) -> _LineEdit:
         page = self.original
         if before is None:
             return _LineEdit(0, 0, [*markdown.split("\n"), ""])
-        margin, stop = _margin_before(page, before.block), _own_stop(page, before.block)
+        margin, stop = _margin_before(page, before.block), _stop_of(page, before.block)
         lines = [(margin + line).rstrip() for line in markdown.split("\n")]
-        return _LineEdit(stop, stop, _set_apart(page, stop, stop, lines, margin))
+        return _LineEdit(stop, stop, _with_blank_lines(page, stop, stop, lines, margin))
 
 
 def _without_surplus_cells(page: Page, table: Block) -> list[_LineEdit]:
@@ -279,18 +282,18 @@ def _without_surplus_cells(page: Page, table: Block) -> list[_LineEdit]:
     return edits
 
 
-def _lost_holder(block: Block, lost: set[Block]) -> Block | None:
+def _missing_container(block: Block, missing: set[Block]) -> Block | None:
     """The outermost lost block that it is, or is in."""
-    holders = [up for up in block.lineage() if up in lost and (up is block or not up.is_section)] if lost else []
-    return holders[-1] if holders else None
+    chain = [b for b in block.lineage() if b in missing and (b is block or not b.is_section)] if missing else []
+    return chain[-1] if chain else None
 
 
-def _own_stop(page: Page, block: Block) -> int:
+def _stop_of(page: Page, block: Block) -> int:
     """The line after it; for a section, after its heading."""
     return page.heading_stop(block) if block.is_section else block.last + 1
 
 
-def _set_apart(page: Page, first: int, stop: int, lines: list[str], margin: str) -> list[str]:
+def _with_blank_lines(page: Page, first: int, stop: int, lines: list[str], margin: str) -> list[str]:
     """With a blank line towards each neighbour that has none."""
     source, blank = page.source.lines, [margin.rstrip()]
     before = blank if first > 0 and source[first - 1].strip(MARGIN_CHARS) else []
@@ -305,5 +308,5 @@ def _margin_before(page: Page, block: Block) -> str:
     return re.sub(r"[^>\s]", " ", line[: max(len(line) - len(inside), 0)])
 
 
-def _shared_end(one: str, other: str) -> int:
+def _common_suffix_length(one: str, other: str) -> int:
     return len(posixpath.commonprefix([one[::-1], other[::-1]]))

@@ -52,7 +52,7 @@ class _Export:
                 "Export into the built site, or use the plugin mdsel."
             )
         # Links need to know every published page before the first is written.
-        candidates = [entry for entry in self._entries.values() if self._has_a_place(entry)]
+        candidates = [entry for entry in self._entries.values() if self._is_candidate(entry)]
         publication = Publication(site, self._options, self._leave_out)
         for page in self._source.stream(candidates):
             meta = meta_of(site, page.file, page.source.header, Dependencies(Watch()))
@@ -62,9 +62,11 @@ class _Export:
             if entry.namespace in unreadable and self._may_keep(entry, output):
                 publication.add(entry.file, {}, None)
 
-        gone = sorted(output.previous.documents.keys() - publication.metas.keys())
-        if any(self._layout.why_url_is_unknown(file) for file in gone):
-            self._warnings.append(f"What was published for {', '.join(gone)} is taken down. Build to publish it again.")
+        removed = sorted(output.previous.documents.keys() - publication.metas.keys())
+        if any(self._layout.why_url_is_unknown(file) for file in removed):
+            self._warnings.append(
+                f"What was published for {', '.join(removed)} is taken down. Build to publish it again."
+            )
         published = publication.write(site.nav, self._layout, output, self._load)
         return published._replace(warnings=self._warnings + published.warnings)
 
@@ -80,7 +82,7 @@ class _Export:
     def _leave_out(self, file: str, reason: str) -> None:
         self._warnings.append(not_published(self._entries[file].display_path, reason))
 
-    def _has_a_place(self, entry: Entry) -> bool:
+    def _is_candidate(self, entry: Entry) -> bool:
         if opts_out(self._options, entry.file, {}) or self._layout.is_left_out(entry.file):
             return False
         reason = self._layout.why_url_is_unknown(entry.file)

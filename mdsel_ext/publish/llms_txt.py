@@ -28,7 +28,7 @@ def llms_txt(site: SiteConfig, options: Mapping[str, Any], items: list[LlmsEntry
     preamble = re.sub(r"(?m)^#{2,} *(.*?)[ #]*$", r"**\1**", (options.get("preamble") or "").strip())
     parts = [head(site, options), f"\n{preamble or 'Each link leads to one page of the documentation.'}\n"]
     sections: dict[str, list[LlmsEntry]] = {}
-    for item in _curated(options["sections"], items, warnings) if options.get("sections") else items:
+    for item in _by_patterns(options["sections"], items, warnings) if options.get("sections") else items:
         sections.setdefault(as_text(item.section) or "Pages", []).append(item)
     for section, listed in sections.items():
         parts.append(f"\n## {section}\n\n")
@@ -38,12 +38,12 @@ def llms_txt(site: SiteConfig, options: Mapping[str, Any], items: list[LlmsEntry
     return "".join(parts)
 
 
-def _curated(sections: Mapping[str, list[Any]], items: list[LlmsEntry], warnings: list[str]) -> Iterator[LlmsEntry]:
+def _by_patterns(sections: Mapping[str, list[Any]], items: list[LlmsEntry], warnings: list[str]) -> Iterator[LlmsEntry]:
     """A page stands in the first section that takes it, by the first pattern that matches it."""
     remaining = {item.file for item in items}
-    for section, written in sections.items():
-        notes = {line: note for entry in written for line, note in _with_notes(entry)}
-        whole = patterns("\n".join(notes))
+    for section, entries in sections.items():
+        notes = {line: note for entry in entries for line, note in _with_notes(entry)}
+        section_patterns = patterns("\n".join(notes))
         for line, note in notes.items():
             if line.startswith("!"):
                 continue
@@ -51,7 +51,7 @@ def _curated(sections: Mapping[str, list[Any]], items: list[LlmsEntry], warnings
             if not matching:
                 warnings.append(f"No published page matches {line}, in the section {section} of llms.txt.")
             for item in matching:
-                if whole.match_file(item.file) and item.file in remaining:
+                if section_patterns.match_file(item.file) and item.file in remaining:
                     remaining.remove(item.file)
                     yield item._replace(section=section, description=note or item.description)
 

@@ -36,27 +36,27 @@ class Output:
         self.folder = Path(folder)
         self._journal, self._drafts = (self.folder / prefix / name for name in (_JOURNAL, _DRAFTS))
         self._is_provided = is_provided
-        self._ours: dict[str, set[str]] = defaultdict(set)
+        self._owned: dict[str, set[str]] = defaultdict(set)
         with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
             index = self.folder / prefix / INDEX_NAME
             listed = {**json.loads(index.read_bytes())["files"], prefix + INDEX_NAME: _digest(index)}
             for name, digest in listed.items():
-                self._ours[name].add(digest)
+                self._owned[name].add(digest)
         with suppress(OSError):
             for line in self._journal.read_text("utf-8", "replace").split("\n"):
                 with suppress(ValueError, TypeError):  # A run may have been killed in the middle of it.
                     name, digest = json.loads(line)
-                    self._ours[name].add(digest)
-        self.previous = PreviousRun(self._read_own, prefix)
+                    self._owned[name].add(digest)
+        self.previous = PreviousRun(self._read_owned, prefix)
 
-    def _is_ours(self, name: str) -> bool:
+    def _is_owned(self, name: str) -> bool:
         path = self.folder / name
         with suppress(OSError, ValueError):
-            return name in self._ours and is_inside(str(path), str(self.folder)) and _digest(path) in self._ours[name]
+            return name in self._owned and is_inside(str(path), str(self.folder)) and _digest(path) in self._owned[name]
         return False
 
-    def _read_own(self, name: str) -> str | None:
-        return (self.folder / name).read_text("utf-8") if self._is_ours(name) else None
+    def _read_owned(self, name: str) -> str | None:
+        return (self.folder / name).read_text("utf-8") if self._is_owned(name) else None
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[str]]:
@@ -78,7 +78,7 @@ class Output:
         path = self.folder / name
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            is_taken = (path.is_symlink() or path.exists()) and not self._is_ours(name)
+            is_taken = (path.is_symlink() or path.exists()) and not self._is_owned(name)
         except OSError as error:
             if error.errno != errno.ENAMETOOLONG:
                 raise
@@ -89,7 +89,7 @@ class Output:
             raise _NotWritten
         with self._journal.open("a", encoding="utf-8") as journal:
             journal.write("\n" + json.dumps([name, digest]))
-        self._ours[name].add(digest)
+        self._owned[name].add(digest)
         self.written[name] = digest
 
     def write(self, name: str, text: str) -> bool:
@@ -100,15 +100,15 @@ class Output:
 
     def keep(self, name: str) -> bool:
         """Leave a file of an earlier run in place, if there is one."""
-        if self._is_ours(name):
+        if self._is_owned(name):
             self.written[name] = _digest(self.folder / name)
         return name in self.written
 
     def finish(self) -> None:
         """Take down what an earlier run wrote and this one did not, such as a page that has since been made private."""
         try:
-            for name in self._ours.keys() - self.written.keys():
-                if self._is_ours(name):
+            for name in self._owned.keys() - self.written.keys():
+                if self._is_owned(name):
                     (self.folder / name).unlink()
             if self.prefix + INDEX_NAME in self.written or not self.written:
                 self._journal.unlink(missing_ok=True)

@@ -71,10 +71,10 @@ class Publisher:
         self._kept_labels: set[str] = set()
         self._addresses: dict[tuple[str, str], str] = {}
         self._labels = Labels(self._kept_labels.__contains__)
-        self._markdown: dict[str, str] = {}  # for each URL that leads to a published page, that of its Markdown
+        self._markdown_urls: dict[str, str] = {}  # for each URL that leads to a published page, that of its Markdown
         for url in (layout.url_of(item.file) for item in listed) if self._wants("markdown") else ():
             spellings = (url, url.rstrip("/"), quote(html_path(url)))
-            self._markdown.update(dict.fromkeys(spellings, quote(markdown_path(url))))
+            self._markdown_urls.update(dict.fromkeys(spellings, quote(markdown_path(url))))
 
     def _wants(self, name: str) -> bool:
         if name == "snapshot":
@@ -107,7 +107,7 @@ class Publisher:
             if full:
                 full.write(head(self._site, self._options))
             for listed, page in zip(self._listed, pages, strict=True):
-                title, link = self._publish(listed, page, full) if page else self._keep(listed, full)
+                title, link = self._publish_page(listed, page, full) if page else self._keep_page(listed, full)
                 items.append(LlmsEntry(listed.file, listed.section, title, link, listed.description))
         if self._wants("llms_txt"):
             output.write(f"{output.prefix}llms.txt", llms_txt(self._site, self._options, items, output.warnings))
@@ -125,16 +125,16 @@ class Publisher:
     def _link(self, file: str) -> str:
         """The site-wide files lie side by side, so a link reads the same in each."""
         url = self._layout.url_of(file)
-        return self._layout.address(self._markdown.get(url, url), self._full_name)
+        return self._layout.address(self._markdown_urls.get(url, url), self._full_name)
 
-    def _address(self, url: str, holder: str) -> str:
-        key = url, "" if self._layout.site_url else holder
+    def _address(self, url: str, at_url: str) -> str:
+        key = url, "" if self._layout.site_url else at_url
         if key not in self._addresses:
-            self._addresses[key] = self._layout.address(url, holder)
+            self._addresses[key] = self._layout.address(url, at_url)
         return self._addresses[key]
 
-    def _publish(self, listed: NavEntry, given: Page | BuiltPage, full: IO[str] | None) -> tuple[str, str]:
-        page = given.page if isinstance(given, BuiltPage) else given
+    def _publish_page(self, listed: NavEntry, content: Page | BuiltPage, full: IO[str] | None) -> tuple[str, str]:
+        page = content.page if isinstance(content, BuiltPage) else content
         url, link = self._layout.url_of(page.file), self._link(page.file)
         title = listed.title or page.title or title_from_name(page.file)
         document = self._index.add(page, page.file)
@@ -142,16 +142,17 @@ class Publisher:
         if self._wants("snapshot"):
             document["snapshot"] = self._store(page, title)
         if self._wants("markdown"):
-            if self._output.write(markdown_path(url), self._text(given, title, self._markdown[url], lambda _: "")):
+            text = self._markdown(content, title, self._markdown_urls[url], lambda _: "")
+            if self._output.write(markdown_path(url), text):
                 document["markdown_url"] = link
             else:
                 link = document["url"]
         if full:
-            text = self._text(given, title, self._full_name, partial(self._labels.suffix, page.namespace))
+            text = self._markdown(content, title, self._full_name, partial(self._labels.suffix, page.namespace))
             full.write(f"\n<!-- {link} -->\n\n{text}")
         return title, link
 
-    def _keep(self, listed: NavEntry, full: IO[str] | None) -> tuple[str, str]:
+    def _keep_page(self, listed: NavEntry, full: IO[str] | None) -> tuple[str, str]:
         previous, link = self._output.previous, self._link(listed.file)
         url = self._layout.url_of(listed.file)
         self._output.keep(markdown_path(url))
@@ -166,16 +167,16 @@ class Publisher:
             full.write(f"\n<!-- {link} -->\n\n{text}")
         return listed.title or (document or {}).get("title") or title_from_name(listed.file), link
 
-    def _text(self, given: Page | BuiltPage, title: str, holder: str, suffix: Callable[[Definition], str]) -> str:
+    def _markdown(self, content: Page | BuiltPage, title: str, at_url: str, suffix: Callable[[Definition], str]) -> str:
         """The page's Markdown, for the file at the URL `holder`."""
 
         def write(target: ResolvedLink) -> str | None:
-            url = self._markdown.get(target.url) or self._markdown.get(quote(target.url), target.url)
-            if url == holder and target.link.startswith("#"):
+            url = self._markdown_urls.get(target.url) or self._markdown_urls.get(quote(target.url), target.url)
+            if url == at_url and target.link.startswith("#"):
                 return None
-            return self._address(url, holder) + target.tail
+            return self._address(url, at_url) + target.tail
 
-        page, destination = (given.page, given.destination) if isinstance(given, BuiltPage) else (given, None)
+        page, destination = (content.page, content.destination) if isinstance(content, BuiltPage) else (content, None)
         relinker = Relinker(page, self._layout.relocator(page.file, write), suffix, "", destination)
         document = page.blocks[0]
         written, lines = page.lines_of(document), relinker.portable_lines(document, keep_footnotes=True)
@@ -183,7 +184,7 @@ class Publisher:
         heading = [f"# {as_text(title)}"]
         if top and top.type == "heading:h1" and top.placed and not page.source.lines[top.first].startswith("<"):
             # Whatever stands above the title, such as a logo, goes below it.
-            own = slice(top.first - document.first, page.heading_stop(top) - document.first)
-            heading, lines[own] = lines[own], [""] * (own.stop - own.start)
+            title_lines = slice(top.first - document.first, page.heading_stop(top) - document.first)
+            heading, lines[title_lines] = lines[title_lines], [""] * (title_lines.stop - title_lines.start)
         body = close_gaps(written, lines).lstrip("\n")
         return relinker.with_definitions("\n".join([*heading, "", body]).rstrip("\n")) + "\n"

@@ -12,7 +12,7 @@ from mdsel_ext.publish.built_page import BuiltPage
 from tests.generate import EXTENSIONS, blocks, joined, pages
 
 
-def shown(source, change=str, **configs):
+def built_page_of(source, change=str, **configs):
     html = change(markdown.markdown(source, extensions=EXTENSIONS, extension_configs=configs))
 
     def page_of(text):
@@ -23,19 +23,19 @@ def shown(source, change=str, **configs):
 
 
 def published(source, change, **configs):
-    page = shown(source, change, **configs).page
+    page = built_page_of(source, change, **configs).page
     return page.markdown_of(page.blocks[0])
 
 
 @given(pages)
 def test_a_page_that_the_html_has_is_left_as_it_is(source):
-    judged = shown(source, toc={"permalink": "link"}, **{"pymdownx.highlight": {"linenums": True}})
-    assert not judged.is_withheld and judged.page is judged.original
+    built_page = built_page_of(source, toc={"permalink": "link"}, **{"pymdownx.highlight": {"linenums": True}})
+    assert not built_page.is_withheld and built_page.page is built_page.original
 
 
 @given(blocks, st.integers(0))
-def test_a_word_that_the_html_lacks_is_never_published(built, place):
-    source = f"Start.\n\n{joined(built)}"
+def test_a_word_that_the_html_lacks_is_never_published(page_blocks, place):
+    source = f"Start.\n\n{joined(page_blocks)}"
     words = list(re.finditer(r"\b(?:tide|rope)\b", source))
     if words:
         word = words[place % len(words)]
@@ -94,13 +94,13 @@ def test_a_reference_whose_url_was_changed_is_as_the_reader_sees_it():
     ],
 )
 def test_an_article_is_not_always_the_page(source, main):
-    judged = BuiltPage(parse(source)._page, f"<main>{main}</main>", parse)
-    assert not judged.is_withheld and judged.page is judged.original
+    built_page = BuiltPage(parse(source)._page, f"<main>{main}</main>", parse)
+    assert not built_page.is_withheld and built_page.page is built_page.original
 
 
 @pytest.mark.parametrize("name", ["Boat.__init__", "_Boat.in_", "row_fast"])
 def test_a_heading_that_is_taken_from_the_html_keeps_its_id(name):
-    page = shown("a", lambda html: f'{html}<h2 id="{name}">{name}</h2>').page
+    page = built_page_of("a", lambda html: f'{html}<h2 id="{name}">{name}</h2>').page
     assert [(heading.id, heading.title) for heading in page.blocks_of("heading")] == [(name, name)]
 
 
@@ -127,12 +127,12 @@ def test_what_critic_took_out_stays_out():
     ],
 )
 def test_when_a_whole_page_is_withheld(source, html, is_withheld):
-    assert shown(source, lambda _: html).is_withheld is is_withheld
+    assert built_page_of(source, lambda _: html).is_withheld is is_withheld
 
 
 def test_a_label_that_holds_code_is_no_link_and_no_change():
     source = "# A\n\nSee [it][ref] and [the `x` tool].\n\n[ref]: http://a.org\n[the `x` tool]: http://b.org"
-    assert shown(source).edits == []
+    assert built_page_of(source).edits == []
 
 
 def test_a_surplus_cell_goes_and_the_rest_of_its_table_stays():

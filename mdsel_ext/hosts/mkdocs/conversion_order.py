@@ -45,10 +45,10 @@ class ConversionOrder:
             for needed in (file, *sources[file.src_uri]) if MARK.encode() in _content(file) else ():
                 mark_modified(needed)
         seen: set[str] = set()
-        waiting = [(file, False) for file in reversed(files)]
-        while waiting:
-            file, has_sources = waiting.pop()
-            if has_sources:
+        stack = [(file, False) for file in reversed(files)]
+        while stack:
+            file, is_ready = stack.pop()
+            if is_ready:
                 if early := self._early.get(file.src_uri):
                     mark_modified(file)
                     early.finish()
@@ -57,7 +57,7 @@ class ConversionOrder:
                 self._finished.add(file.src_uri)
             elif file.src_uri not in seen:
                 seen.add(file.src_uri)
-                waiting += [(file, True), *((source, False) for source in reversed(sources[file.src_uri]))]
+                stack += [(file, True), *((source, False) for source in reversed(sources[file.src_uri]))]
 
 
 def _content(file: Any) -> bytes:

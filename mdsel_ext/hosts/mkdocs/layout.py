@@ -7,7 +7,7 @@ from mdsel_ext.files import is_inside, relative_path
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.source_layout import SiteLayout
 
-_IMPORTED = "assets/mdsel/project"
+_IMPORTED_IMAGES = "assets/mdsel/project"
 
 
 class BuildLayout(SiteLayout):
@@ -27,20 +27,20 @@ class BuildLayout(SiteLayout):
         return self.is_built(file)
 
     def is_built(self, file: str) -> bool:
-        found = self._file(file)
-        return found is not None and found.inclusion.is_included()
+        host_file = self._file(file)
+        return host_file is not None and host_file.inclusion.is_included()
 
     def url_of(self, file: str) -> str:
-        found = self._file(file)
-        if found is None:
+        host_file = self._file(file)
+        if host_file is None:
             return super().url_of(file)
-        return "" if found.url in (".", "./") else str(found.url)
+        return "" if host_file.url in (".", "./") else str(host_file.url)
 
     def import_image(self, file: str) -> str | None:
         path = os.path.normpath(os.path.join(self.docs_dir, file))
         if not (os.path.isfile(path) and is_inside(path, self.site.root)):
             return None
-        name = f"{_IMPORTED}/{relative_path(path, self.site.root)}"
+        name = f"{_IMPORTED_IMAGES}/{relative_path(path, self.site.root)}"
         if name not in self._files.src_uris:
             from mkdocs.structure.files import File, InclusionLevel
 

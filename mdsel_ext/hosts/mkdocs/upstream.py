@@ -20,11 +20,11 @@ def current_file(config: Any) -> str | None:
 
 @contextmanager
 def _as_current(config: Any, page: Any) -> Iterator[None]:
-    before, config._current_page = config._current_page, page
+    previous, config._current_page = config._current_page, page
     try:
         yield
     finally:
-        config._current_page = before
+        config._current_page = previous
 
 
 def as_current_file(config: Any, file: str) -> AbstractContextManager[None]:
@@ -66,23 +66,23 @@ class EarlyPage:
         interrupted = config._current_page
         host = type(config).__module__.partition(".")[0]
         page = file.page or import_module(f"{host}.structure.pages").Page(None, file, config)
-        held = self._held(interrupted)
+        saved = self._references_to(interrupted)
         with _as_current(config, page):
             self._page = page = config.plugins.on_pre_page(page, config=config, files=files)
             page.read_source(config)
             page.markdown = config.plugins.on_page_markdown(page.markdown, page=page, config=config, files=files)
         file.mdsel_is_early = True
-        self._its_own = self._held(page)
-        _restore(held)
+        self._references = self._references_to(page)
+        _restore(saved)
 
     def finish(self) -> None:
         page, config = self._page, self._config
-        _restore(self._its_own)
+        _restore(self._references)
         with _as_current(config, page):
             page.render(config, self._files)
             page.content = config.plugins.on_page_content(page.content, page=page, config=config, files=self._files)
 
-    def _held(self, page: Any) -> list[tuple[Any, str, Any]]:
+    def _references_to(self, page: Any) -> list[tuple[Any, str, Any]]:
         return [
             (plugin, name, value)
             for plugin in self._config.plugins.values()

@@ -23,26 +23,26 @@ _collected: dict[str, tuple[Page, HostPage, SiteParser]] = {}
 
 
 class Collector(MdselExtension):
-    def _converted(self, page: Page, host: HostPage) -> None:
+    def _on_page_converted(self, page: Page, host: HostPage) -> None:
         # A post is converted again for its excerpt.
         if page.file not in _collected or len(page.text) > len(_collected[page.file][0].text):
-            files = self._build_of(host)
-            _collected[page.file] = files.for_keeping(page), host, files.parser
+            files = self._build_files(host)
+            _collected[page.file] = files.without_live_tree(page), host, files.parser
 
 
 def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
     """Returns the warnings."""
     options = {**site.plugins.get("mdsel", {}), "index": True, "snapshot": True}
     listed = [name for name in OWN_NAMES if name in (site.extensions or ())]
-    own = {key: value for name in listed for key, value in (site.extensions or {})[name].items()}
-    own = {**own, "words": site.words, "namespace": "", **({} if listed else {"attributes": "none"})}
+    settings = {key: value for name in listed for key, value in (site.extensions or {})[name].items()}
+    settings = {**settings, "words": site.words, "namespace": "", **({} if listed else {"attributes": "none"})}
     collector = f"{__name__}:{Collector.__name__}"
 
     def adjust(config: dict[str, Any]) -> None:
         config["site_dir"] = site_dir
         others = [item for item in config["markdown_extensions"] if not is_own_extension(item)]
         config["markdown_extensions"] = [*others, collector]
-        config["mdx_configs"][collector] = own
+        config["mdx_configs"][collector] = settings
 
     build_with_zensical(config_file, adjust)
     return _publish(site, options, site_dir)
@@ -51,12 +51,12 @@ def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
 def _publish(site: SiteConfig, options: dict[str, Any], site_dir: str) -> list[str]:
     layout = ZensicalLayout(site, {file: host.url.removeprefix("./") for file, (_, host, _) in _collected.items()})
     warnings: list[str] = []
-    pages: dict[str, BuiltPage] = {}
+    built_pages: dict[str, BuiltPage] = {}
     publication = Publication(site, options, lambda file, reason: warnings.append(not_published(file, reason)))
     for file, (page, host, parser) in sorted(_collected.items()):
         meta = {**meta_of(site, file, page.source.header, Dependencies(Watch())), **host.meta}
         if (html := Path(site_dir, html_path(layout.url_of(file)))).is_file():
-            pages[file] = BuiltPage(page, html.read_text("utf-8", "replace"), parser.parse_edited)
-            publication.add(file, meta, pages[file])
+            built_pages[file] = BuiltPage(page, html.read_text("utf-8", "replace"), parser.parse_edited)
+            publication.add(file, meta, built_pages[file])
     output = Output(site_dir, "", lambda name: False)
-    return warnings + publication.write(site.nav, layout, output, partial(map, pages.__getitem__)).warnings
+    return warnings + publication.write(site.nav, layout, output, partial(map, built_pages.__getitem__)).warnings
