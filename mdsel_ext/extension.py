@@ -44,10 +44,10 @@ class MdselExtension(Extension):
 
     def __init__(self, **options: Any) -> None:
         self.config = {
-            "namespace": ["", "The page's namespace: by default its path under a host such as MkDocs, else 'doc'."],
+            "namespace": ["", "The page's name in selectors. Default: its path under MkDocs or Zensical, else 'doc'."],
             "attributes": ["all", "Which elements get data-mdsel attributes: all, headings or none."],
-            "words": ["cjk", "How words are counted: cjk, or whitespace."],
-            "docs_dir": ["", "The folder in which embeds look for pages: by default the host's, else the current one."],
+            "words": ["cjk", "How words are counted: cjk or whitespace."],
+            "docs_dir": ["", "Where embeds look for pages. Default: the site's docs folder, else the current folder."],
         }
         super().__init__(**{name: value for name, value in options.items() if value is not None})
         check_choice("attributes", self.getConfig("attributes"), ATTRIBUTE_MODES)
@@ -156,7 +156,7 @@ class _Binding(Extension):
             with self._recorder.recording(None):
                 clone = copy.deepcopy(self._md, {id(self): Extension(), id(self._recorder): Recorder(Markdown())})
         except (TypeError, copy.Error) as error:
-            message = f"An extension in use cannot be copied for embeds: {error}."
+            message = f"Cannot expand embeds, because one of the Markdown extensions cannot be copied: {error}."
             raise MdselError("CONVERSION_FAILED", message) from error
         clone.preprocessors.deregister("mdsel_embeds")
         upstream.forget_convert(clone)
@@ -187,7 +187,7 @@ def _log_problems(page: Page, host: HostPage | None) -> None:
             log.warning("%s", MdselError(**embed.error))
         elif embed.moved_to:
             notice = moved_notice(embed.selector, embed.moved_to)
-            log.info("%s:%s: %s `mdsel check --update` rewrites it.", page.file, embed.line, notice)
+            log.info("%s:%s: %s Run `mdsel check --update` to fix the embed.", page.file, embed.line, notice)
     for warning in page.parse_warnings():
         # A site's plugins rewrite lines on many pages, and its readers need no line numbers.
         log.log(logging.DEBUG if warning.endswith(ALL_HAVE_ONE_LINE) else logging.INFO, "%s", warning)

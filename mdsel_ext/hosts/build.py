@@ -29,7 +29,7 @@ def build(site: SiteConfig, out: str | None) -> BuildResult:
     folder = out or site.site_dir
     is_among_pages = is_inside(folder, site.docs_dir) and site.docs_dir != site.root
     if is_among_pages or is_inside(site.docs_dir, folder) or is_inside(site.root, folder):
-        raise bad_argument(f"{folder} holds the site's sources; give another folder with --out.")
+        raise bad_argument(f"Cannot build into {folder}, which overlaps the site's sources. Choose another with --out.")
     with TemporaryDirectory(prefix="mdsel-") as scratch:
         temp_site = Path(scratch, "site")
         warnings = _run_host(host, site, temp_site, Path(scratch, "outcome.json"))
@@ -42,15 +42,16 @@ def build(site: SiteConfig, out: str | None) -> BuildResult:
             _replace_site(temp_site, Path(folder))
             files = [name for names in published.values() for name in names]
     if INDEX_NAME not in files:
-        raise MdselError("WRITE_FAILED", f"{folder} has a {INDEX_NAME} that is not ours, so there is no snapshot.")
+        message = f"Cannot write the snapshot: {folder} has a {INDEX_NAME} that mdsel did not write."
+        raise MdselError("WRITE_FAILED", f"{message} Remove that file, or choose another folder with --out.")
     return BuildResult(files, os.path.join(folder, INDEX_NAME), warnings)
 
 
 def _choose_host(site: SiteConfig) -> str:
     host = site.host or next((name for name in HOSTS if find_spec(name)), HOSTS[0])
     if not find_spec(host):
-        message = f"{site.config_name} is built by {host}, which is not installed beside mdsel. Run: pip install {host}"
-        raise MdselError("MISSING_EXTRA", message)
+        message = f"{site.config_name} needs {host}, which is not installed in mdsel's environment."
+        raise MdselError("MISSING_EXTRA", f"{message} Run: pip install {host}")
     return host
 
 
@@ -60,9 +61,9 @@ def _run_host(host: str, site: SiteConfig, site_dir: Path, report: Path) -> list
     # As under the host's own command, the project is not on Python's path. Nor is it to get bytecode.
     command = [sys.executable, "-P", "-B", "-m", "mdsel_ext.hosts.worker", host, config, str(site_dir), str(report)]
     status = subprocess.run(command, cwd=site.root, stdin=subprocess.DEVNULL, stdout=2).returncode
-    outcome = json.loads(report.read_bytes()) if report.exists() else {"error": f"it ended with status {status}."}
+    outcome = json.loads(report.read_bytes()) if report.exists() else {"error": f"The exit status was {status}."}
     if outcome.get("error"):
-        message = f"{site.config_name}: the build by {host} failed, and nothing was changed: {outcome['error']}"
+        message = f"{site.config_name}: The {host} build failed, and nothing was changed. {outcome['error']}"
         raise MdselError("BUILD_FAILED", message, file=site.config_name)
     return list(outcome["warnings"])
 
@@ -80,7 +81,7 @@ def _published_files(temp_site: Path) -> dict[str, list[str]]:
         except (OSError, ValueError, LookupError, TypeError):  # A file of the site's own.
             continue
     if "" not in files:
-        raise MdselError("BUILD_FAILED", f"The build wrote no snapshot. Does the site have a {INDEX_NAME} of its own?")
+        raise MdselError("BUILD_FAILED", f"The build wrote no snapshot. If the site has a {INDEX_NAME}, rename it.")
     return files
 
 

@@ -107,8 +107,8 @@ class BuildFiles(FileProvider):
             return [match]
         counterparts = [] if built_page.is_withheld else counterparts_in(match, built_page.page)
         if not counterparts:
-            message = f"The built page {page.file} does not show {block.path}, so it is not embedded."
-            raise MdselError("WITHHELD", message)
+            message = f"Cannot embed {block.path}, because the built page {page.file} does not show it."
+            raise MdselError("WITHHELD", f"{message} Remove the embed, or select other content.")
         return counterparts
 
     def built_page(self, page: Page) -> BuiltPage | None:
@@ -126,7 +126,7 @@ class BuildFiles(FileProvider):
         page, plugins = match.page, templating_plugins(self.site)
         if plugins and (has_branches("\n".join(page.source.lines)) or TEMPLATE.search(page.markdown_of(match.block))):
             message = (
-                f"{page.file} may be a template for {plugins[0]}, and the build does not give it evaluated, "
-                "so it is not embedded. That takes the plugin mdsel under MkDocs, and a page that is built."
+                f"{page.file} may be a template for {plugins[0]}, and this build has no evaluated text for it. "
+                "To embed the file, use the mdsel plugin under MkDocs, and include the file in the build."
             )
             raise MdselError("WITHHELD", message)

@@ -53,7 +53,7 @@ def main(host: str, config: str, site_dir: str, outcome: str) -> None:
         messages = [*errors.messages, getattr(error, "message", None) or f"{type(error).__name__}: {error}"]
         cause = " ".join(map(_sentence, messages))
         if _MISSING_PACKAGE.search(cause):
-            cause += f" {_REMEDY}" if host == "zensical" else f" {_REMEDY} `mkdocs get-deps` lists most."
+            cause += f" {_REMEDY}" if host == "zensical" else f" {_REMEDY} `mkdocs get-deps` lists most of them."
         elif not (isinstance(error, MdselError) or type(error).__module__.startswith(host)):
             traceback.print_exc()
         result = {"error": cause}

@@ -90,7 +90,7 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
         listed[:] = [*(item for item in listed if not is_own_extension(item)), self._extension]
         self._extension._annotates_pins = self._inspects
         if self.config.copy_button and not self.config.markdown:
-            raise PluginError("mdsel: copy_button needs each page's Markdown, so `markdown` cannot be false.")
+            raise PluginError("mdsel: `copy_button` needs each page's Markdown. Set `markdown` to true.")
         for feature in self._features:
             if assets.path_of(feature, "js") not in config.extra_javascript:
                 config.extra_javascript.append(assets.path_of(feature, "js"))

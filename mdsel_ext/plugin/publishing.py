@@ -32,8 +32,8 @@ def publish(
         if lines := _remove_hidden_embeds(built_pages[name], built_pages, Path(by_name[name].abs_dest_path)):
             built_pages[name] = _built_page(build, by_name[name]) or built_pages[name]
             log.warning(
-                f"{name}:{lines[0]}: The built source page withholds this embed's text, so it was taken out of the "
-                "HTML. A search index may still have it: remove the embed."
+                f"{name}:{lines[0]}: This embed's text was removed from the HTML, because the built source page "
+                "hides it. The search index may still contain the text, so remove the embed."
             )
 
     publication = Publication(build.site, options, lambda file, reason: log.info(not_published(file, reason)))
@@ -42,7 +42,7 @@ def publish(
         is_unchanged = name not in build.converted and output.previous.has(name)  # A dirty build skipped it.
         is_public = (built_page or is_unchanged) and publication.add(name, _meta(build, file), built_page)
         if is_public and built_page and (lines := built_page.left_out_lines()):
-            log.info(f"{name}:{lines[0]}: What its HTML does not show is not published ({len(lines)} in all).")
+            log.info(f"{name}:{lines[0]}: Blocks that the built HTML lacks are not published ({len(lines)} in all).")
 
     if inspects:
         write_inspector_data({name: built_pages.get(name) for name in publication.metas}, layout, output)

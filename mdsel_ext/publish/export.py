@@ -21,13 +21,13 @@ from mdsel_ext.sources.protocol import Entry, PageSource
 
 def export(source: PageSource, out: str) -> PublishResult:
     if source.roots[0].is_published:
-        raise bad_argument("export takes a site's sources, and this is published already.")
+        raise bad_argument("Cannot export a snapshot or a URL. Pass the site's config or docs folder.")
     entries = [entry for entry in source.entries().values() if not is_inside(entry.path, out)]
     site = source.roots[0].site
     if len(source.roots) > 1 or any(entry.site.key != site.key or entry.file.startswith("../") for entry in entries):
-        raise bad_argument("export takes one site, or one folder of pages.")
+        raise bad_argument("Cannot export these paths together. Pass one site, or one folder of pages.")
     if is_inside(site.docs_dir, out):
-        raise bad_argument("--out holds the pages themselves; give another folder.")
+        raise bad_argument(f"Cannot export into {out}, which contains the source pages. Choose another --out.")
     return _Export(source, out, entries).run()
 
 
@@ -48,8 +48,8 @@ class _Export:
         skipped = [name for name in (*site.plugins, *site.hooks) if not traits_of(name).exportable]
         if skipped and not self._is_built:
             self._warnings.append(
-                f"These plugins and hooks did not run, so what they add or hide is not known: {', '.join(skipped)}. "
-                "Export into the built site, or use the plugin mdsel."
+                f"These plugins and hooks did not run, so their changes are unknown: {', '.join(skipped)}. "
+                "To apply them, export into the built site's folder, or build with the mdsel plugin."
             )
         # Links need to know every published page before the first is written.
         candidates = [entry for entry in self._entries.values() if self._is_candidate(entry)]
@@ -64,9 +64,8 @@ class _Export:
 
         removed = sorted(output.previous.documents.keys() - publication.metas.keys())
         if any(self._layout.why_url_is_unknown(file) for file in removed):
-            self._warnings.append(
-                f"What was published for {', '.join(removed)} is taken down. Build to publish it again."
-            )
+            names = ", ".join(removed)
+            self._warnings.append(f"The export removed the published files of {names}. Run a build to restore them.")
         published = publication.write(site.nav, self._layout, output, self._load)
         return published._replace(warnings=self._warnings + published.warnings)
 
@@ -76,7 +75,7 @@ class _Export:
         for file in files:
             page = next(stream, None)
             if page is None or page.file != file:
-                raise MdselError("UNREADABLE", f"{file}: it changed during the export.", file=file)
+                raise MdselError("UNREADABLE", f"{file} changed during the export. Run the export again.", file=file)
             yield self._with_html(page)
 
     def _leave_out(self, file: str, reason: str) -> None:

@@ -49,7 +49,7 @@ def _by_patterns(sections: Mapping[str, list[Any]], items: list[LlmsEntry], warn
                 continue
             matching = [item for item in items if patterns(line).match_file(item.file)]
             if not matching:
-                warnings.append(f"No published page matches {line}, in the section {section} of llms.txt.")
+                warnings.append(f"The llms.txt section {section} lists {line}, which matches no published page.")
             for item in matching:
                 if section_patterns.match_file(item.file) and item.file in remaining:
                     remaining.remove(item.file)

@@ -82,10 +82,10 @@ class Output:
         except OSError as error:
             if error.errno != errno.ENAMETOOLONG:
                 raise
-            self.warnings.append(f"{name} was not written, as its name is too long for the file system.")
+            self.warnings.append(f"{name} was not written, because its path is too long for the file system.")
             raise _NotWritten from None
         if is_taken or self._is_provided(name):
-            self.warnings.append(f"{name} was not written, as the site has a file of that name.")
+            self.warnings.append(f"{name} was not written, because the site has its own file with that name.")
             raise _NotWritten
         with self._journal.open("a", encoding="utf-8") as journal:
             journal.write("\n" + json.dumps([name, digest]))

@@ -34,7 +34,7 @@ def test_what_a_hook_hides_is_in_no_file(built, event):
     site = built("hooks: [h.py]\nplugins: [{mdsel: {inspector: true}}]", files, "")
     assert holding(site, "secret plan") == [] and holding(site, "secret") == ["index.html"]
     assert site["z/index.md"] == "# Z\n\nopen\n" and "open" in site["index.md"]
-    assert ("taken out of the HTML" in site["log"]) is (event == "post_page")
+    assert ("removed from the HTML" in site["log"]) is (event == "post_page")
 
 
 def test_a_hook_still_finds_the_author_s_tag(built):

@@ -47,7 +47,7 @@ def test_without_a_built_site_it_honours_what_it_can_read(write, mdsel, config, 
 def test_it_names_the_plugins_that_did_not_run(write, mdsel):
     write({"mkdocs.yml": "plugins: [search, macros, {group: {plugins: [off]}}]\nhooks: [h.py]", "docs/a.md": "a"})
     (warning,) = mdsel("export", "--out", "out").json["warnings"]
-    assert "not known: macros, h.py." in warning
+    assert "are unknown: macros, h.py." in warning
 
 
 def test_a_built_site_judges_each_page(write, shell):

@@ -24,7 +24,7 @@ def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
             plugin = MdselPlugin()
             errors, _ = plugin.load_config(options, config_file)
             for name, error in errors:
-                raise MdselError("BAD_CONFIG", f"the option {name} of the plugin mdsel: {error}")
+                raise MdselError("BAD_CONFIG", f"The mdsel plugin's option {name} is invalid: {error}")
             config.plugins["mdsel"] = plugin
         plugin.config.index = plugin.config.snapshot = True
         import_module(f"{site.host}.commands.build").build(config)

@@ -59,7 +59,7 @@ async function followLink() {
   if (!location.hash.startsWith(LINK)) return notice.hidden || say();
   const address = location.href;
   const [, prefix, path, pin] = linked() ?? [];
-  if (!path) return say("This link's selector was not understood. It takes one as the inspector copies it.");
+  if (!path) return say("This link's selector was not understood. Copy the link from the inspector.");
   const isHere = !prefix || prefix === pageSetting("prefix");
   const inItsPlace = isHere ? blockCalled(path) : undefined;
   const block = pin ? nearestWith(pin, path) : inItsPlace;
@@ -73,14 +73,14 @@ async function followLink() {
   if (page && !new URLSearchParams(location.search).has(MOVED))
     return location.replace(`${page}?${MOVED}${location.hash}`);
   if (inItsPlace) {
-    say("The linked block has changed or is gone. This is what stands in its place now.");
+    say("The linked block has changed or is gone. This block is in its place now.");
     return mark(inItsPlace);
   }
-  if (!isHere) return say(`This link is to a block of another page, ${prefix.slice(0, -2)}.`);
+  if (!isHere) return say(`This link points to a block on another page, ${prefix.slice(0, -2)}.`);
   if (path === "document" || path === "root") return say();
   const steps = path.split("/");
   const holder = steps.map((_, at) => blockCalled(steps.slice(0, at).join("/"))).findLast(Boolean);
-  say(`The linked block is gone.${holder ? " It stood in this part of the page." : ""}`);
+  say(`The linked block is gone.${holder ? " It was in this part of the page." : ""}`);
   if (holder) setTimeout(() => reveal(holder, innerHeight, true), 50);
 }
 
