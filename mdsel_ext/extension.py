@@ -1,4 +1,4 @@
-"""The Python-Markdown extension."""
+"""The Python-Markdown extension, which records each conversion and exposes the result as `md.mdsel`."""
 
 import copy
 import logging
@@ -33,14 +33,17 @@ from mdsel_ext.text.words import MODES, normal_form
 ATTRIBUTE_MODES = ("all", "headings", "none")
 
 
-# Whether this thread is converting a page.
+# `is_converting` is set while this thread converts a page, so that nested conversions can be recognised.
 _thread = threading.local()
 
 
 class MdselExtension(Extension):
-    """Annotates each block with its selector and word count, expands embeds, and sets `md.mdsel` to a Document."""
+    """The extension that adds selector and word count attributes, expands embeds, and sets `md.mdsel`.
 
-    _annotates_pins = False  # The plugin's inspector needs them in the HTML.
+    After each conversion, `md.mdsel` is the Document of the converted page.
+    """
+
+    _annotates_pins = False  # The plugin sets this when its inspector needs the pins in the HTML.
 
     def __init__(self, **options: Any) -> None:
         self.config = {
@@ -54,25 +57,26 @@ class MdselExtension(Extension):
         check_choice("words", self.getConfig("words"), MODES)
 
     def extendMarkdown(self, md: Markdown) -> None:
-        """Python-Markdown calls this for each instance that lists the extension."""
+        """Attach the extension to a Markdown instance, unless that instance already has it."""
         if not hasattr(md, "mdsel"):
             options = {**self.getConfigs(), "pins": self._annotates_pins}
             md.registerExtension(_Binding(md, self, options))
 
     def _build_files(self, host: HostPage) -> BuildFiles:
+        """Return the files of the build that is converting this page."""
         return _shared_build(host, self.getConfig("words"))
 
     def _on_page_converted(self, page: Page, host: HostPage) -> None:
-        """Called for each page of a host."""
+        """Receive each page that a host has converted. Subclasses override this to collect the pages."""
 
 
 def makeExtension(**options: Any) -> MdselExtension:
-    """The extension, with the options `namespace`, `attributes`, `words` and `docs_dir`."""
+    """Return the extension. Its options are `namespace`, `attributes`, `words` and `docs_dir`."""
     return MdselExtension(**options)
 
 
 class _Binding(Extension):
-    """The extension's part in one Markdown instance. An extension object may serve many."""
+    """The extension's state for one Markdown instance. One extension object may serve many instances."""
 
     def __init__(self, md: Markdown, extension: MdselExtension, options: dict[str, Any]) -> None:
         super().__init__()
@@ -86,20 +90,21 @@ class _Binding(Extension):
         self.reset()
 
     def extendMarkdown(self, md: Markdown) -> None:
-        """An instance that is made from the registered extensions of another converts only parts of its page."""
+        """Do nothing: an instance built from another's registered extensions only converts fragments of its page."""
 
     def reset(self) -> None:
         self._md.mdsel = None  # type: ignore[attr-defined]
 
     def _convert(self, convert: Callable[[str], str], text: str) -> str:
+        """Run the original `md.convert` while recording it, and set `md.mdsel` to the resulting Document."""
         host = host_page(self._md)
-        # A docstring, or a part of a page that some extension converts by itself, is no page.
+        # Do not record a docstring, or a fragment that another extension converts in the middle of a page.
         if getattr(_thread, "is_converting", False) or is_for_a_docstring(self._md):
             with self._recorder.recording(None):
                 return convert(text)
 
         self.reset()
-        # Nor is a post in a list of posts, or a hook's fragment, though they have their embeds and `md.mdsel`.
+        # A blog excerpt or a hook's fragment is not a page either, but it still gets its embeds and `md.mdsel`.
         is_page = not host.is_excerpt if host else bool(self._options["namespace"]) or not is_inside_a_build()
         attributes = self._options["attributes"] if is_page else "none"
         source = self._source(host, text)
@@ -124,6 +129,7 @@ class _Binding(Extension):
         return html
 
     def _source(self, host: HostPage | None, text: str) -> Source:
+        """Return the Source for the text being converted. Under a host, that is the page's file as written."""
         namespace = normal_form(self._options["namespace"])
         if host:
             return written_source(host, namespace or namespace_of(host.file), text)
@@ -131,6 +137,7 @@ class _Binding(Extension):
         return Source.of_text(namespace, f"{namespace}.md", "", with_line_feeds(text))
 
     def _expand_embeds(self, recording: Recording, lines: list[str]) -> list[str]:
+        """Return the page's lines with its embeds expanded, and update the recording's source to match."""
         if not any(MARK in line for line in lines):
             return lines
         parser = self._site_parser()
@@ -138,9 +145,10 @@ class _Binding(Extension):
         return [*recording.meta_lines, *recording.source.lines]
 
     def _site_parser(self) -> SiteParser:
+        """Return the parser for the pages that embeds refer to. Outside MkDocs, renew it if a file has changed."""
         host, docs_dir, words = host_page(self._md), os.fspath(self._options["docs_dir"]), self._options["words"]
         if host and not docs_dir:
-            # Zensical keeps its config from one build to the next.
+            # Zensical reuses its config object, so only a changed file reveals that a new build has started.
             if host.files is None and self._extension._build_files(host).watch.has_changed():
                 _forget_build()
             return self._extension._build_files(host).parser
@@ -151,7 +159,10 @@ class _Binding(Extension):
         return self._parser
 
     def _clone(self, file: str) -> Markdown:
-        """An instance with the same extensions, of which a plain instance keeps no list."""
+        """Return a new Markdown instance with the same extensions, for parsing an embedded page.
+
+        A Markdown instance keeps no list of its extensions, so it has to be deep-copied.
+        """
         try:
             with self._recorder.recording(None):
                 clone = copy.deepcopy(self._md, {id(self): Extension(), id(self._recorder): Recorder(Markdown())})
@@ -163,11 +174,13 @@ class _Binding(Extension):
         return clone
 
 
-# Without the plugin, nothing of ours lasts from page to page. All pages of a build share its config.
+# The host's config, the host's files and the BuildFiles for the latest build. Without the plugin, no mdsel object
+# lasts from one page to the next, so a build is recognised by the objects that all of its pages share.
 _latest_build: tuple[object, object, BuildFiles] | None = None
 
 
 def _shared_build(host: HostPage, words: str) -> BuildFiles:
+    """Return the BuildFiles that all pages of the current build share, creating it on first use."""
     global _latest_build
     if _latest_build is None or _latest_build[0] is not host.config or _latest_build[1] is not host.files:
         _latest_build = host.config, host.files, BuildFiles(host.config, host.files, words)
@@ -180,7 +193,10 @@ def _forget_build() -> None:
 
 
 def _log_problems(page: Page, host: HostPage | None) -> None:
-    """`--strict` counts only the warnings of the host's own loggers."""
+    """Log the page's broken embeds, moved embeds and parse warnings.
+
+    Under a host this uses a child of the host's logger, because `--strict` counts only those warnings.
+    """
     log = logging.getLogger(f"{host.host}.plugins.mdsel" if host else "MARKDOWN.mdsel")
     for embed in page.source.embeds:
         if embed.error:
@@ -189,5 +205,5 @@ def _log_problems(page: Page, host: HostPage | None) -> None:
             notice = moved_notice(embed.selector, embed.moved_to)
             log.info("%s:%s: %s Run `mdsel check --update` to fix the embed.", page.file, embed.line, notice)
     for warning in page.parse_warnings():
-        # A site's plugins rewrite lines on many pages, and its readers need no line numbers.
+        # Lost line numbers are only a debug message: plugins cause them on many pages, and readers are not affected.
         log.log(logging.DEBUG if warning.endswith(ALL_HAVE_ONE_LINE) else logging.INFO, "%s", warning)

@@ -7,7 +7,7 @@ from hypothesis import example, given
 import mdsel_ext
 from tests.generate import EXTENSIONS, pages, soup
 
-OURS = re.compile(r' data-mdsel(?:-words)?="[^"]*"')
+MDSEL_ATTRIBUTES = re.compile(r' data-mdsel(?:-words)?="[^"]*"')
 
 
 def convert(source, extensions=EXTENSIONS, **options):
@@ -19,8 +19,8 @@ def convert(source, extensions=EXTENSIONS, **options):
 @example("{++\n\nnew\n\n++}\n\n{==\n\nmarked\n\n==}")
 @example('<div\nclass="a">x</div>\n\n&copy;\n\n<hr/>\n\n<!-- c -->')
 @example("[TOC]\n\n[TOC]\n\n# A")
-def test_the_html_is_unchanged_but_for_our_attributes(source):
-    assert OURS.sub("", convert(source)[0]) == markdown.markdown(source, extensions=EXTENSIONS)
+def test_the_html_is_unchanged_except_for_the_mdsel_attributes(source):
+    assert MDSEL_ATTRIBUTES.sub("", convert(source)[0]) == markdown.markdown(source, extensions=EXTENSIONS)
 
 
 @given(pages)
@@ -39,7 +39,7 @@ def test_parse_agrees_with_a_live_conversion(source):
     assert nodes(mdsel_ext.parse(source, extensions=EXTENSIONS)) == nodes(convert(source)[1])
 
 
-def test_options():
+def test_the_attributes_words_and_namespace_options():
     source = "# 地図\n\nText."
     assert convert(source, [], attributes="none")[0] == "<h1>地図</h1>\n<p>Text.</p>"
     html, doc = convert(source, [], attributes="headings", words="whitespace", namespace="a/b")
@@ -71,7 +71,7 @@ def test_an_extension_may_convert_part_of_the_page_by_itself():
     assert [node.title for node in md.mdsel.select("heading")] == ["Outer"]
 
 
-def test_inside_a_build_it_refuses_nothing():
+def test_the_extension_accepts_very_deep_nesting():
     assert len(convert("> " * 150 + "deep", [])[1].select("block:blockquote")) == 150
 
 

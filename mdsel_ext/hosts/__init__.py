@@ -1,1 +1,1 @@
-"""The programs that build sites: MkDocs, ProperDocs and Zensical."""
+"""Support for the site generators (hosts): MkDocs, ProperDocs and Zensical."""

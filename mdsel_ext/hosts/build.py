@@ -1,4 +1,4 @@
-"""Building a site aside, and putting what it published in place only once all of it has worked."""
+"""The work of `mdsel build`: run the host in a temporary folder, and install its output only if it succeeds."""
 
 import json
 import os
@@ -18,13 +18,19 @@ from mdsel_ext.snapshot.format import INDEX_NAME
 
 
 class BuildResult(NamedTuple):
-    files: list[str]
-    snapshot: str
+    """The outcome of a successful build."""
+
+    files: list[str]  # The published files, relative to the output folder.
+    snapshot: str  # The path of mdsel.json.
     warnings: list[str]
 
 
 def build(site: SiteConfig, out: str | None) -> BuildResult:
-    """`out` gets the published files alone. Without it, the site's own folder gets the whole site."""
+    """Build a site and publish it with a snapshot.
+
+    With `out`, only the published files are copied to that folder. Without it, the whole built site replaces the
+    contents of the site's `site_dir`.
+    """
     host = _choose_host(site)
     folder = out or site.site_dir
     is_among_pages = is_inside(folder, site.docs_dir) and site.docs_dir != site.root
@@ -48,6 +54,7 @@ def build(site: SiteConfig, out: str | None) -> BuildResult:
 
 
 def _choose_host(site: SiteConfig) -> str:
+    """Return the site's host, or else the first host that is installed. Raise an error if it is not installed."""
     host = site.host or next((name for name in HOSTS if find_spec(name)), HOSTS[0])
     if not find_spec(host):
         message = f"{site.config_name} needs {host}, which is not installed in mdsel's environment."
@@ -56,9 +63,12 @@ def _choose_host(site: SiteConfig) -> str:
 
 
 def _run_host(host: str, site: SiteConfig, site_dir: Path, report: Path) -> list[str]:
-    """What it prints goes to standard error. Returns the warnings that it did not print."""
+    """Run the host in a subprocess, and return the warnings that it did not print.
+
+    The host's output goes to standard error. The subprocess writes its outcome to the JSON file `report`.
+    """
     config = os.path.join(site.root, site.config_name or "")
-    # As under the host's own command, the project is not on Python's path. Nor is it to get bytecode.
+    # -P keeps the project off Python's path, as the host's own command does. -B keeps bytecode out of the project.
     command = [sys.executable, "-P", "-B", "-m", "mdsel_ext.hosts.worker", host, config, str(site_dir), str(report)]
     status = subprocess.run(command, cwd=site.root, stdin=subprocess.DEVNULL, stdout=2).returncode
     outcome = json.loads(report.read_bytes()) if report.exists() else {"error": f"The exit status was {status}."}
@@ -69,7 +79,10 @@ def _run_host(host: str, site: SiteConfig, site_dir: Path, report: Path) -> list
 
 
 def _published_files(temp_site: Path) -> dict[str, list[str]]:
-    """The published files of each folder that has an index, itself last. Under i18n each language has one."""
+    """Return the published files of a built site, grouped by the folder prefix of the index that lists them.
+
+    Each list ends with the index itself. With the i18n plugin, each language has its own index.
+    """
     files = {}
     for path in (*sorted(temp_site.glob(f"*/{INDEX_NAME}")), temp_site / INDEX_NAME):
         name = path.relative_to(temp_site).as_posix()
@@ -78,7 +91,7 @@ def _published_files(temp_site: Path) -> dict[str, list[str]]:
             index = json.loads(path.read_bytes())
             if index["snapshot"]["folder"] == prefix:
                 files[prefix] = [*index["files"], name]
-        except (OSError, ValueError, LookupError, TypeError):  # A file of the site's own.
+        except (OSError, ValueError, LookupError, TypeError):  # The site has an unrelated file with this name.
             continue
     if "" not in files:
         raise MdselError("BUILD_FAILED", f"The build wrote no snapshot. If the site has a {INDEX_NAME}, rename it.")
@@ -86,6 +99,11 @@ def _published_files(temp_site: Path) -> dict[str, list[str]]:
 
 
 def _copy_published(temp_site: Path, prefix: str, names: list[str], out: str, warnings: list[str]) -> list[str]:
+    """Copy one index and its files to `out`, and return the names that were written.
+
+    The index is the last of `names`. It is rewritten to list only the files that could be written. A warning about each
+    of the others is appended to `warnings`.
+    """
     output = Output(out, prefix, lambda name: False)
     for name in names[:-1]:
         output.write(name, (temp_site / name).read_bytes().decode())
@@ -97,7 +115,10 @@ def _copy_published(temp_site: Path, prefix: str, names: list[str], out: str, wa
 
 
 def _replace_site(temp_site: Path, folder: Path) -> None:
-    """As the hosts do, it empties the folder but for hidden files. The old site goes only once the new is beside it."""
+    """Replace the contents of `folder` with the built site, but keep hidden files, as the hosts do.
+
+    The old site is removed only after the new one has been moved onto the same file system.
+    """
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".mdsel-", dir=folder) as staging:

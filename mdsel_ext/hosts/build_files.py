@@ -1,4 +1,4 @@
-"""The pages that embeds name, as a running build has them."""
+"""The file provider for a running build, from which embeds and template functions get their pages."""
 
 import os
 from collections.abc import Collection
@@ -41,7 +41,7 @@ class BuildFiles(FileProvider):
         self.build_layout = BuildLayout(self.site, files) if files is not None else SiteLayout(self.site)
         self._host_files = files
         self._order = order
-        self._unprepared: set[str] = set()
+        self._unprepared: set[str] = set()  # Files that were parsed without the host's plugins having run on them.
         self._built_pages: dict[str, BuiltPage] = {}
 
     def keep(self, page: Page) -> None:
@@ -50,11 +50,16 @@ class BuildFiles(FileProvider):
             self.converted[page.file] = self.without_live_tree(page)
 
     def without_live_tree(self, page: Page) -> Page:
-        """The live tree holds its whole Markdown instance, so it is let go unless it cannot be made again."""
+        """Return a copy of the page that renders by parsing again, so that the page can be kept cheaply.
+
+        The tree of the live conversion keeps its whole Markdown instance in memory. A page with generated content keeps
+        that tree anyway, because parsing again would not reproduce it.
+        """
         render = page.provenance.render if page.before_generation else self.parser.render
         return page._replace(provenance=page.provenance._replace(render=render))
 
     def host_file(self, file: str) -> Any:
+        """Return MkDocs' File object for a path in the docs folder, or None if there is none."""
         return self._host_files.src_uris.get(file) if self._host_files is not None else None
 
     def layout(self, dependencies: Dependencies) -> Layout:
@@ -69,10 +74,12 @@ class BuildFiles(FileProvider):
         return super().file_of(namespace, suffix, dependencies) or self._host_pages().get(namespace)
 
     def _host_pages(self) -> dict[str, str]:
+        """Return the file of each page that MkDocs knows, including generated pages, by namespace."""
         files = self._host_files.documentation_pages() if self._host_files is not None else ()
         return {namespace_of(file.src_uri): file.src_uri for file in files}
 
     def entry(self, file: str) -> Entry:
+        """Return the page's entry, with the host's content and the Markdown that plugins made of it, if any."""
         entry = super().entry(file)
         if (host_file := self.host_file(file)) is not None:
             if self._order:
@@ -84,7 +91,11 @@ class BuildFiles(FileProvider):
         return entry
 
     def pinned_as_written(self, selector: Selector) -> list[Match]:
-        """A pin that was taken from the sources names a block there, which plugins may since have rewritten."""
+        """Find a pinned block in the files on disk, and return what the build's plugins have turned it into.
+
+        A pin that was computed from the sources no longer matches once a plugin has rewritten its block. The page that
+        the selector names is tried first.
+        """
         dependencies = Dependencies(self.watch)
         named_path = os.path.join(self.site.docs_dir, selector.file or f"{selector.namespace}.md")
         files = self.parser.files_with(selector.pin or "")
@@ -98,6 +109,7 @@ class BuildFiles(FileProvider):
         return []
 
     def embeddable(self, match: Match, embedding_page: Page, dependencies: Dependencies) -> list[Match]:
+        """Return the match as its built page shows it. Raise WITHHELD if it is hidden or may be a raw template."""
         super().embeddable(match, embedding_page, dependencies)
         page, block = match.page, match.block
         if page.file in self._unprepared and page is not self.converted.get(page.file) and page is not embedding_page:
@@ -112,7 +124,7 @@ class BuildFiles(FileProvider):
         return counterparts
 
     def built_page(self, page: Page) -> BuiltPage | None:
-        """As far as the build has got with the page's HTML."""
+        """Pair a page with the HTML that MkDocs has for it so far. Return None if it has not been converted."""
         host_file = self.host_file(page.file)
         content = getattr(getattr(host_file, "page", None), "content", None)
         if content is None or page is not self.converted.get(page.file):
@@ -123,6 +135,7 @@ class BuildFiles(FileProvider):
         return cached
 
     def _refuse_template(self, match: Match) -> None:
+        """Raise WITHHELD if the match may contain template code that a plugin would have evaluated."""
         page, plugins = match.page, templating_plugins(self.site)
         if plugins and (has_branches("\n".join(page.source.lines)) or TEMPLATE.search(page.markdown_of(match.block))):
             message = (

@@ -1,4 +1,4 @@
-"""What a Markdown instance can tell about the program that made it: MkDocs, ProperDocs, Zensical, or none."""
+"""Reading the live config object of a running host: its site settings, Markdown extensions and plugins."""
 
 import os
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ from mdsel_ext.site.plugins import PLUGINS
 
 
 def site_of(config: Any, docs_dir: str = "") -> SiteConfig:
-    """From a host's own config."""
+    """Return the SiteConfig for a host's config object. `docs_dir`, if set, overrides the host's docs folder."""
     config_file = config.get("config_file_path") or "mkdocs.yml"
     root = os.path.abspath(config.get("root_dir") or os.path.dirname(config_file))
     docs_dir = os.path.normpath(os.path.join(root, docs_dir or config["docs_dir"]))
@@ -33,7 +33,10 @@ def site_of(config: Any, docs_dir: str = "") -> SiteConfig:
 
 
 def markdown_like(config: Any, file: str) -> Markdown:
-    """An instance like the host's own, for the pages that embeds name."""
+    """Return a new Markdown instance that is configured like the host's, for parsing the embedded page `file`.
+
+    It omits mdsel itself and the extensions that register pages with a plugin, and it runs no third-party fences.
+    """
     names = [name for name in config["markdown_extensions"] if isinstance(name, str) and name not in OWN_NAMES]
     stateful = [name for name, plugin in PLUGINS.items() if plugin.registers_pages]
     names = [name for name in names if not any(part in name for part in stateful)]
@@ -44,7 +47,10 @@ def markdown_like(config: Any, file: str) -> Markdown:
 
 
 def markdown_plugins(config: Any) -> dict[str, Any]:
-    """The options of a host's plugins and hooks that can change a page's Markdown."""
+    """Return the options of each enabled plugin or hook that can change a page's Markdown, by name.
+
+    Zensical's plugins are plain dictionaries that reveal no events, so all of them count.
+    """
     plugins = {}
     for name, plugin in config["plugins"].items():
         options = plugin.get("config", {}) if isinstance(plugin, dict) else getattr(plugin, "config", {})

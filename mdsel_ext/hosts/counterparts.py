@@ -8,7 +8,11 @@ from mdsel_ext.site.privacy import TEMPLATE
 
 
 def evaluated_template(match: Match, other: Page) -> list[Match]:
-    """The one block that this one can have become, if it is a template. Its line may have been lost on the way."""
+    """Return the block of `other` that a templated block has become, if exactly one block fits.
+
+    A block fits if it has the same type and contains the text between the template tags, in order. Line numbers are not
+    used, because evaluating the template may have lost them.
+    """
     literals = TEMPLATE.split(match.page.markdown_of(match.block))
 
     def has_literals(block: Block) -> bool:
@@ -25,7 +29,11 @@ def evaluated_template(match: Match, other: Page) -> list[Match]:
 
 
 def counterparts_in(match: Match, other: Page) -> list[Match]:
-    """What another version of the page has for the block: one of its type that starts there, or all on its lines."""
+    """Return what corresponds to the matched block in `other`, which is another version of its page.
+
+    The counterpart is the block of the same type that starts on the same line, or else the outermost blocks within the
+    block's lines. A part, such as a row or a link, is found by its title and text.
+    """
     block, (first, last) = match.block, match.block.lines
     if block.parent is None:
         return [Match(other, other.blocks[0], match.moved)]

@@ -1,4 +1,4 @@
-"""Which page of which host a Markdown instance converts. No host documents how to tell this."""
+"""Detecting which host, and which of its pages, a Markdown instance is converting. No host documents this."""
 
 import inspect
 import os
@@ -15,23 +15,25 @@ from mdsel_ext.model.source import Source
 from mdsel_ext.text.front_matter import header_of
 from mdsel_ext.upstream import registered
 
+# The modules from which the hosts convert their pages.
 _BUILDERS = ("mkdocs.commands.build", "properdocs.commands.build", "zensical.markdown.render")
 
 
 class HostPage(NamedTuple):
     """The page that a host made a Markdown instance for."""
 
-    host: str
-    config: Any
-    file: str  # relative to the docs folder
-    host_file: Any = None  # MkDocs' object for it, where the host has one
-    files: Any = None  # and for all files
-    is_excerpt: bool = False  # Material's blog converts each post again, for its lists of posts
-    url: str = ""  # under Zensical, which has no files to ask
-    meta: Mapping[str, Any] = {}
+    host: str  # "mkdocs", "properdocs" or "zensical".
+    config: Any  # The host's config object.
+    file: str  # The page's path, relative to the docs folder.
+    host_file: Any = None  # MkDocs' File object for the page. None under Zensical.
+    files: Any = None  # MkDocs' collection of all files. None under Zensical.
+    is_excerpt: bool = False  # True when Material's blog converts a post again for a list of posts.
+    url: str = ""  # The page's URL. Set only under Zensical, which has no File objects.
+    meta: Mapping[str, Any] = {}  # The page's metadata. Set only under Zensical.
 
 
 def host_page(md: Markdown) -> HostPage | None:
+    """Return the page that a host is converting with this instance, or None if no host made the instance."""
     links = registered(md.treeprocessors, "relpath")
     if hasattr(links, "config"):
         host = type(links).__module__.partition(".")[0]
@@ -42,11 +44,15 @@ def host_page(md: Markdown) -> HostPage | None:
 
 
 def is_for_a_docstring(md: Markdown) -> bool:
+    """Return whether mkdocstrings made this instance to convert docstrings."""
     return "mkdocstrings_headings" in md.treeprocessors
 
 
 def is_inside_a_build() -> bool:
-    """Whether a host is further up the stack. A hook's own Markdown instance has no other sign of it."""
+    """Return whether a host's build is on the call stack.
+
+    A Markdown instance that a hook creates shows no other sign of running inside a build.
+    """
     frame = inspect.currentframe()
     while frame and frame.f_globals.get("__name__") not in _BUILDERS:
         frame = frame.f_back
@@ -54,13 +60,17 @@ def is_inside_a_build() -> bool:
 
 
 def written_source(page: HostPage, namespace: str, converted: str) -> Source:
-    """The page as its file has it. The host converts it less its front matter, and perhaps as plugins changed it."""
+    """Return the page's Source as it is written in its file, or as `converted` if the file cannot be read.
+
+    `converted` is the text that the host converts. It has no front matter, and plugins may have changed it.
+    """
     text, converted = clean_text(_file_text(page) or converted), with_line_feeds(converted)
     header = text[: len(text) - len(converted)] if text.endswith(converted) else header_of(text, key_values=True)
     return Source.of_text(namespace, page.file, header, text[len(header) :])
 
 
 def _file_text(page: HostPage) -> str | None:
+    """Return the text of the page's file, or None if it cannot be read."""
     with suppress(OSError, ValueError, MdselError):
         if page.host_file is not None:
             return str(page.host_file.content_string)

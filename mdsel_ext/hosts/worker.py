@@ -1,4 +1,7 @@
-"""The process in which a host builds: `worker HOST CONFIG SITE_DIR OUTCOME`. It writes how that went, as JSON."""
+"""The subprocess in which `mdsel build` runs a host.
+
+Usage: `python -m mdsel_ext.hosts.worker HOST CONFIG SITE_DIR OUTCOME`.
+"""
 
 import json
 import logging
@@ -13,6 +16,7 @@ from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.site.config_file import read_config
 
+# The phrases with which the hosts report a plugin, theme or extension that is not installed.
 _MISSING_PACKAGE = re.compile(
     r"is not installed|No module named|Unrecognised theme|Failed loading extension|cannot find module"
 )
@@ -20,7 +24,7 @@ _REMEDY = "Install the site's packages into the environment that has mdsel."
 
 
 class _ErrorCollector(logging.Handler):
-    """A host logs what is wrong with a config, and then raises only that something is."""
+    """A log handler that collects errors, since a host logs a config's faults and then raises a generic error."""
 
     def __init__(self) -> None:
         super().__init__(logging.ERROR)
@@ -31,12 +35,13 @@ class _ErrorCollector(logging.Handler):
 
 
 def _sentence(message: str) -> str:
-    """Zensical's errors end in a traceback."""
+    """Return a message that ends in a full stop, without the traceback that Zensical appends to its errors."""
     message = message.partition("\nTraceback (most recent call last)")[0].strip()
     return message.rstrip(".!") + "."
 
 
 def main(host: str, config: str, site_dir: str, outcome: str) -> None:
+    """Build the site, and write `{"warnings": [...]}` or `{"error": "..."}` to the file `outcome`."""
     log, errors, console = logging.getLogger(host), _ErrorCollector(), logging.StreamHandler()
     console.setFormatter(logging.Formatter("%(levelname)-7s -  %(message)s"))
     log.addHandler(console)
@@ -49,7 +54,7 @@ def main(host: str, config: str, site_dir: str, outcome: str) -> None:
         site = read_config(config, os.path.basename(config), True, Dependencies(Watch()), host)
         runner = import_module(f"mdsel_ext.hosts.{'zensical' if host == 'zensical' else 'mkdocs'}.build")
         result = {"warnings": runner.build(site, config, site_dir)}
-    except (Exception, SystemExit) as error:  # Plugins raise what they like.
+    except (Exception, SystemExit) as error:  # A plugin may raise anything, or even exit.
         messages = [*errors.messages, getattr(error, "message", None) or f"{type(error).__name__}: {error}"]
         cause = " ".join(map(_sentence, messages))
         if _MISSING_PACKAGE.search(cause):

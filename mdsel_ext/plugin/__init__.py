@@ -1,1 +1,1 @@
-"""The MkDocs plugin, with its template functions and its inspector."""
+"""The MkDocs plugin, with its template functions, its inspector and its copy button."""

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-# A feature's scripts share one scope, and may use what is in those before them.
+# The scripts of each feature. They are joined into one scope, so each may use the names that earlier ones define.
 _SCRIPTS = {
     "inspector": ("common", "blocks", "dock", "links", "inspector"),
     "copy-page": ("common", "copy-page"),
@@ -10,11 +10,15 @@ _SCRIPTS = {
 
 
 def path_of(feature: str, suffix: str) -> str:
+    """Return the path in the site of a feature's script ("js") or style sheet ("css")."""
     return f"assets/mdsel/{feature}.{suffix}"
 
 
 def contents(feature: str) -> dict[str, str]:
-    """By their names in the site. Instant navigation may run a script again, and then it does nothing."""
+    """Return the text of a feature's script and style sheet, by their paths in the site.
+
+    Material's instant navigation may run a script again, so a guard makes later runs do nothing.
+    """
     code = "\n".join(_read(f"{name}.js") for name in _SCRIPTS[feature])
     guard = f'if (window["mdsel-{feature}"]) return;\nwindow["mdsel-{feature}"] = true;'
     script = f'(() => {{\n"use strict";\n{guard}\n\n{code}}})();\n'

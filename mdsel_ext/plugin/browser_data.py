@@ -1,4 +1,4 @@
-"""What the inspector and the copy button need in a built site: a few tags in each page's head, and their data."""
+"""The data files and `<head>` tags that the inspector and the copy button need in a built site."""
 
 import copy
 import json
@@ -21,13 +21,17 @@ from mdsel_ext.site.layout import Layout
 from mdsel_ext.text.urls import relative
 
 _PINS = "mdsel-pins.json"
-# Where a site has no URL, the inspector puts the one that it is read at in place of this.
+# Links start with this if the site has no `site_url`. The inspector replaces it with the URL that serves the site.
 _PLACEHOLDER_URL = "https://site.invalid/"
 _END_OF_HEAD = re.compile(rb"(?i)</head\s*>|<body\b")
 
 
 def write_inspector_data(built_pages: Mapping[str, BuiltPage | None], layout: Layout, output: Output) -> None:
-    """For each published page, by its file. None is one that stays as an earlier build published it."""
+    """Write a file of block Markdown for each published page, and one file with the pins of all pages.
+
+    `built_pages` has the published pages by file. A value of None means that a dirty build skipped the page, which then
+    keeps its earlier pins.
+    """
     previous: dict[str, str] = {}
     if None in built_pages.values():
         with suppress(OSError, ValueError):
@@ -46,7 +50,10 @@ def write_inspector_data(built_pages: Mapping[str, BuiltPage | None], layout: La
 
 
 def add_to_head(html: Path, page: Page, url: str, output: Output, inspects: bool, copies: bool) -> None:
-    """Only now is it known whether the page is published."""
+    """Add the tags for the inspector (`inspects`) and the copy button (`copies`) to a page's HTML file.
+
+    This edits the finished file, because only then is it known whether the page was published.
+    """
 
     def link_to(path: str) -> str:
         return escape(relative(quote(path), url))
@@ -64,20 +71,22 @@ def add_to_head(html: Path, page: Page, url: str, output: Output, inspects: bool
 
 
 def _prefix_of(page: Page) -> str:
+    """Return the `namespace::` prefix of the page's selectors."""
     return page.selector_of(page.blocks[0]).removesuffix(page.blocks[0].path)
 
 
 def _data_json(built_page: BuiltPage, blocks: list[Block], layout: Layout) -> str:
-    """Blocks go by the selectors in the HTML. Each is portable, and without its comments."""
+    """Return the inspector's JSON for a page: the Markdown of each of `blocks`, by its selector in the HTML."""
     page, absolute = built_page.original, copy.copy(layout)
     absolute.site_url = layout.site_url or _PLACEHOLDER_URL
     relocate = absolute.relocator(page.file, lambda target: absolute.address(target.url, "") + target.tail)
 
     def portable(block: Block) -> str:
+        """Return a block's Markdown with absolute links, with the definitions that it uses, and without comments."""
         destination = None if built_page.edits else built_page.destination
         relinker = Relinker(page, relocate, comment="", destination=destination)
         text = close_gaps(page.lines_of(block), relinker.portable_lines(block)).strip("\n")
-        # A footnote may be withheld, though the text that refers to it is not.
+        # The site may hide a footnote even though it shows the text that refers to it.
         return "\n\n".join([text, *relinker.needed(text, unless=built_page.changes_lines)])
 
     site = {} if layout.site_url else {"site": _PLACEHOLDER_URL}

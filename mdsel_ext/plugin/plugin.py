@@ -1,4 +1,4 @@
-"""The MkDocs plugin. It collects the Pages of the build's own conversions, and publishes them."""
+"""The MkDocs plugin, which collects the pages that the build converts and then publishes them."""
 
 from __future__ import annotations
 
@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 
 
 class _SectionsOption(BaseConfigOption[dict[str, list[Any]] | None]):
+    """The `sections` option, which maps each llms.txt heading to a list of patterns."""
+
     def run_validation(self, value: Any) -> Any:
         try:
             check_sections(value)
@@ -40,6 +42,8 @@ class _SectionsOption(BaseConfigOption[dict[str, list[Any]] | None]):
 
 
 class MdselConfig(Config):  # type: ignore[no-untyped-call]
+    """The plugin's options. They are documented in docs/reference/sites.md."""
+
     index = options.Type(bool, default=True)
     markdown = options.Type(bool, default=True)
     snapshot = options.Optional(options.Type(bool))
@@ -57,7 +61,7 @@ class MdselConfig(Config):  # type: ignore[no-untyped-call]
 
 
 class _PluginExtension(MdselExtension):
-    """Its pages go to the plugin's build."""
+    """The Markdown extension that the plugin installs. It records pages in the plugin's BuildFiles."""
 
     build: BuildFiles | None = None
 
@@ -66,6 +70,8 @@ class _PluginExtension(MdselExtension):
 
 
 class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
+    """The `mdsel` plugin for MkDocs and ProperDocs."""
+
     _serving = False
     _dirty = False
 
@@ -74,15 +80,18 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
 
     @property
     def _inspects(self) -> bool:
+        """Whether the inspector is on. By default it is on only under `mkdocs serve`."""
         return self._serving if self.config.inspector is None else self.config.inspector
 
     @property
     def _features(self) -> list[str]:
+        """The names of the enabled browser features."""
         wanted = {"inspector": self._inspects, "copy-page": self.config.copy_button}
         return [feature for feature, is_wanted in wanted.items() if is_wanted]
 
     def on_config(self, config: MkDocsConfig) -> None:
-        # This runs again for each language under i18n, on the same config.
+        """Install the Markdown extension in place of any that the config lists, and link the browser assets."""
+        # The i18n plugin runs this again for each language, on the same config, so it must be safe to repeat.
         listed: list[Any] = config.markdown_extensions
         settings = {key: value for name in OWN_NAMES for key, value in config.mdx_configs.get(name, {}).items()}
         overrides = {name: self.config[name] for name in ("attributes", "words") if self.config[name]}
@@ -97,31 +106,35 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
                 config.extra_css.append(assets.path_of(feature, "css"))
 
     def on_files(self, files: Files, *, config: MkDocsConfig) -> None:
+        """Add the scripts and style sheets to the site, unless it has its own files at those paths."""
         for feature in self._features:
             for name, content in assets.contents(feature).items():
                 if name not in files.src_uris:
                     files.append(File.generated(config, name, content=content))
 
-    # The very last, as the pages are converted next.
+    # This must run after all other plugins, because ConversionOrder intercepts the next request for the pages.
     @event_priority(-1000)
     def on_nav(self, nav: Navigation, *, config: MkDocsConfig, files: Files) -> None:
+        """Set up the state of this build: its output, its conversion order and its file provider."""
         self._nav, self._files = nav, files
         provided = {file.dest_uri for file in files if file.inclusion.value > InclusionLevel.DRAFT.value}
         self._output = Output(config.site_dir, _language_folder(config), provided.__contains__)
         for file in files.documentation_pages() if self._dirty else ():
-            # A page that is not converted stays as it was published. If it was not, nothing says that it may be.
+            # A skipped page keeps its published files. A page without any must be converted to learn if it is public.
             if not self._output.previous.has(file.src_uri):
                 mark_modified(file)
         order = ConversionOrder(config, files, self._dirty)
         self._build = self._extension.build = BuildFiles(config, files, self._extension.getConfig("words"), order)
 
     def on_env(self, env: Environment, *, config: MkDocsConfig, files: Files) -> None:
+        """Register the template functions."""
         funcs = TemplateFunctions(self._build, files)
         env.globals.update(mdsel_excerpt=funcs.excerpt, mdsel_words=funcs.words, mdsel_abstract=funcs.abstract)
 
-    # After the plugins that may write the same files, and before i18n (-100) builds the next language.
+    # This runs after the plugins that may write the same files, and before i18n (-100) builds the next language.
     @event_priority(-90)
     def on_post_build(self, *, config: MkDocsConfig) -> None:
+        """Write the published files into the finished site."""
         try:
             publish(self._build, self._files, self._nav, self.config, self._output, self._inspects)
         except MdselError as error:

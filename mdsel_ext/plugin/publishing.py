@@ -1,4 +1,4 @@
-"""What the plugin does once the site is written: it holds each page to its HTML, and publishes it."""
+"""The plugin's work after MkDocs has written the site: compare each page with its HTML, and publish it."""
 
 from collections.abc import Iterable, Mapping
 from functools import partial
@@ -23,8 +23,12 @@ log = get_plugin_logger("mdsel")
 def publish(
     build: BuildFiles, files: Any, nav: Any, options: Mapping[str, Any], output: Output, inspects: bool
 ) -> None:
+    """Write the published files of a finished build, and the inspector's data if `inspects` is true.
+
+    `files` and `nav` are MkDocs' objects, and `options` are the plugin's.
+    """
     layout = build.build_layout
-    # Of two pages with one URL, the later one wrote the HTML.
+    # If two pages have the same URL, the HTML is that of the later one.
     by_destination = {file.dest_uri: file for file in files.documentation_pages() if layout.is_built(file.src_uri)}
     by_name = {file.src_uri: file for file in by_destination.values()}
     built_pages = {name: built_page for name, file in by_name.items() if (built_page := _built_page(build, file))}
@@ -55,6 +59,7 @@ def publish(
 
 
 def _built_page(build: BuildFiles, file: Any) -> BuiltPage | None:
+    """Pair a file's page with its final HTML. Return None if this build did not convert it, or wrote no HTML."""
     page, path = build.converted.get(file.src_uri), Path(file.abs_dest_path)
     if page is None or not path.is_file():
         return None
@@ -62,7 +67,11 @@ def _built_page(build: BuildFiles, file: Any) -> BuiltPage | None:
 
 
 def _meta(build: BuildFiles, file: Any) -> Mapping[str, Any]:
-    """Plugins may have added to it, or have taken out what was meant for them."""
+    """Return a page's front matter as written, overlaid with MkDocs' `page.meta`.
+
+    Both are needed, because plugins may add values to `page.meta` or remove those meant for them. A page whose front
+    matter cannot be read is marked as private.
+    """
     page = build.converted.get(file.src_uri)
     try:
         header = page.source.header if page else header_of(file.content_string, key_values=True)
@@ -73,8 +82,11 @@ def _meta(build: BuildFiles, file: Any) -> Mapping[str, Any]:
 
 
 def _remove_hidden_embeds(embedding: BuiltPage, built_pages: Mapping[str, BuiltPage], path: Path) -> list[int]:
-    """A hook can hide a page after another has embedded it. Returns the lines of the embeds that were emptied."""
-    hidden: dict[int, set[str]] = {}
+    """Delete embedded text that its source page hides from the HTML file at `path`.
+
+    A hook can hide text after another page has embedded it. Return the line numbers of the affected embeds.
+    """
+    hidden: dict[int, set[str]] = {}  # The keys of the hidden passages, by the embed's line number.
     for embed in embedding.original.source.embeds:
         sources = (built_pages[file] for file in embed.files if file in built_pages)
         hidden[embed.line] = {passage.key for source in sources for passage in source.hidden_passages()}
@@ -88,10 +100,10 @@ def _remove_hidden_embeds(embedding: BuiltPage, built_pages: Mapping[str, BuiltP
 
 
 def _nav_as_config(items: Iterable[Any]) -> list[Any]:
-    """The navigation, in the form that a config gives it."""
+    """Convert MkDocs' navigation objects to the lists and mappings of a config's `nav`."""
     nav: list[Any] = []
     for item in items:
-        # A page's `title` falls back on its content. Only one that the navigation gave is set on it.
+        # `item.title` falls back to the page's content. Only a title from the navigation is in `vars(item)`.
         link = [{vars(item).get("title"): item.file.src_uri}] if item.is_page else []
         # A plugin can make a page the head of a section.
         nav += link if item.children is None else [{item.title: [*link, *_nav_as_config(item.children)]}]

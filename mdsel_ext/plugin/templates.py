@@ -1,4 +1,4 @@
-"""The functions that theme templates get: excerpts, word counts and abstracts."""
+"""The functions for theme templates: `mdsel_excerpt`, `mdsel_words` and `mdsel_abstract`."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -29,7 +29,10 @@ _MORE = re.compile(r"<!--\s*more\s*-->")
 
 
 class TemplateFunctions(Pages):
-    """`page_of` gives the Page of a source file, and `parse` that of a Source."""
+    """The template functions of one build, and the public pages that their selectors can reach.
+
+    Each function's `page` argument is a MkDocs page. It defaults to the page being rendered.
+    """
 
     def __init__(self, build: BuildFiles, files: Any) -> None:
         self._build = build
@@ -53,6 +56,7 @@ class TemplateFunctions(Pages):
         max_words: int | None = None,
         format: str = "text",
     ) -> Markup:
+        """Return an excerpt of the selector's first match, or nothing if there is no match."""
         for match in self._find(context, selector, page)[:1]:
             options = ExcerptOptions(max_words, format=format).overridden_by(read_selector(self, selector))
             return self._render(context, match.page, match.block, options)
@@ -60,6 +64,7 @@ class TemplateFunctions(Pages):
 
     @pass_context
     def words(self, context: Context, selector: str = "document", page: Any = None) -> int:
+        """Return the total word count of the selector's matches, counting nested matches only once."""
         blocks = {match.block for match in self._find(context, selector, page)}
         outermost = (block for block in blocks if blocks.intersection(block.lineage()) == {block})
         return sum(block.word_count for block in outermost)
@@ -68,7 +73,7 @@ class TemplateFunctions(Pages):
     def abstract(
         self, context: Context, page: Any = None, max_words: int | None = None, format: str = "text"
     ) -> Markup:
-        """What stands between the title and `<!-- more -->`, or else the first paragraph."""
+        """Return the content between the page's title and `<!-- more -->`, or else its first paragraph."""
         for whole, _, _ in self._find(context, "document", page):
             if introduction := _introduction(whole):
                 parsed = self._build.parser.parse_edited(introduction)
@@ -79,7 +84,10 @@ class TemplateFunctions(Pages):
         return Markup()
 
     def _public_page(self, file: str) -> Page | None:
-        """For templates, which put its text where anyone can read it."""
+        """Return a page as the site shows it, or None if it is missing, unreadable, withheld or has a password.
+
+        Templates put the text where anyone can read it.
+        """
         build = self._build
         dependencies = Dependencies(build.watch)
         try:
@@ -95,7 +103,10 @@ class TemplateFunctions(Pages):
         return None if built_page.is_withheld else built_page.page
 
     def _find(self, context: Context, text: str, page: Any) -> list[Match]:
-        """A template serves every page, so a miss is no fault unless the selector names its page."""
+        """Return the matches of the selector `text`.
+
+        One template serves every page, so a miss is logged as a warning only if the selector names its page.
+        """
         try:
             selector = read_selector(self, text)
             if selector.namespace is not None:
@@ -108,6 +119,7 @@ class TemplateFunctions(Pages):
         return find(OnePage(current), selector) if current else []
 
     def _render(self, context: Context, page: Page, block: Block, options: ExcerptOptions) -> Markup:
+        """Return a block's excerpt as safe markup, with links relative to the page being rendered."""
         current, layout, is_html = context.get("page"), self._build.build_layout, options.format == "html"
 
         def write(target: ResolvedLink) -> str:
@@ -120,14 +132,18 @@ class TemplateFunctions(Pages):
         except SelectorNotFound:
             return Markup()
         content = part.content.replace(MARKER, "" if is_html else "…") if part.truncated else part.content
-        # MkDocs' templates do not escape by themselves.
+        # MkDocs does not turn on Jinja's autoescaping.
         return Markup(content) if is_html else escape(content)
 
 
 def _introduction(page: Page) -> Source | None:
-    """The source from after the title to the marker, with the page's link definitions appended."""
+    """Return the source between the title and `<!-- more -->`, or None if the page has no such marker.
+
+    The definitions that follow the marker are appended, so that references still resolve.
+    """
     for last, line in enumerate(page.source.lines[: page.source.body_stop]):
         marker = _MORE.search(line)
+        # Ignore a marker in a code block, maths or a table, and one in a code span (after an odd number of backticks).
         if marker and last not in page.line_types and line.count("`", 0, marker.start()) % 2 == 0:
             break
     else:

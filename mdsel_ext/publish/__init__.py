@@ -1,1 +1,1 @@
-"""The files that are published beside a built site."""
+"""Writing the files that mdsel adds to a site: Markdown pages, llms.txt, the index and the snapshot."""

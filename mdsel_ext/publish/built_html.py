@@ -1,4 +1,4 @@
-"""The content of a built page, as runs of text in which a page's blocks can be looked for."""
+"""The content region of a built HTML page, split into runs of text that can be searched for a page's blocks."""
 
 import html
 import re
@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from mdsel_ext.text.html import TAG, attributes_of, element_end, without_asides
 
+# The block-level tags. Each opening or closing tag of these (`_BREAK`) ends a run of text.
 _BREAKING_TAGS = (
     "address|article|aside|blockquote|body|canvas|center|dd|details|div|dl|dt|fieldset|figcaption|figure|footer|form|"
     "h[1-6]|header|hgroup|hr|iframe|label|legend|li|main|map|math|menu|nav|noscript|object|ol|option|output|p|pre|"
@@ -17,21 +18,24 @@ _BREAK = re.compile(rf"""</?(?:{_BREAKING_TAGS})(?=[\s/>])(?:"[^"]*+"|'[^']*+'|[
 _HEADING = re.compile(r"(?i)<h[1-6]")
 _TAG = re.compile(TAG)
 _LINK = re.compile(rf"(?is)(?=<a\s){TAG}(?P<text>.*?)</a\s*>")
-# A reference that is resolved late shows its label on one side only.
+# Everything except letters and digits, and also the `][label]` of a reference link. A plugin may resolve a reference
+# after the conversion, which leaves the label in the page's text but not in the HTML.
 _NOT_COMPARED = re.compile(r"\]\[[^\[\]]*\]|[^\w\]]+|[\]_]")
-# Where themes put a page's content, from the most telling on.
+# The opening tags of the elements in which themes put a page's content, most reliable first.
 _CONTENT_ELEMENTS = (r"<(article)\b(?![^<>]*excerpt)", r"""<(\w+)\b[^<>]*\srole=["']?main\b""", r"<(main)\b")
 
 
 def key_of(text: str) -> str:
-    """What two texts are compared by: their letters and digits."""
+    """Return the key by which texts are compared, which is their letters and digits."""
     return _NOT_COMPARED.sub("", text)
 
 
 class BuiltHtml:
-    """A region of a file. `is_exact` says that it is just what the host has as the page's content.
+    """The region of an HTML file that contains a page's content, indexed by runs of text.
 
-    A run is the text between two tags of blocks. Runs without a letter or a digit do not count.
+    A run is the text between two block-level tags. Runs are numbered in order, skipping those without a letter or a
+    digit. `region` is a start and an end offset in `whole`, or None to use the whole file. `is_exact` says that the
+    region is exactly the content that the host rendered, with nothing of the theme.
     """
 
     def __init__(self, whole: str, region: tuple[int, int] | None, is_exact: bool = False) -> None:
@@ -39,7 +43,7 @@ class BuiltHtml:
         self.has_known_edges = region is not None
         self.offset, end = region or (0, len(whole))
         self.html = whole[self.offset : end]
-        self.spans: list[tuple[int, int]] = []
+        self.spans: list[tuple[int, int]] = []  # The start and end of each run in `self.html`.
         keys = []
         visible, done = without_asides(self.html, keep_length=True), 0
         for start, end in [*(tag.span() for tag in _BREAK.finditer(visible)), (len(visible), len(visible))]:
@@ -49,10 +53,10 @@ class BuiltHtml:
                 keys.append(key)
             done = end
         self._text = "".join(keys)
-        self._starts = [0, *accumulate(map(len, keys))]
+        self._starts = [0, *accumulate(map(len, keys))]  # The offset of each run's key in `_text`, then the end.
 
     def find_all(self, key: str, first: int = 0, stop: int | None = None) -> Iterator[range]:
-        """Each stretch of whole runs, among those from `first` to `stop`, that has just this text."""
+        """Yield each range of whole runs, between the runs `first` and `stop`, whose text has exactly this key."""
         limit = self._starts[len(self.spans) if stop is None else stop]
         offset = self._text.find(key, self._starts[first], limit)
         while offset >= 0:
@@ -60,33 +64,41 @@ class BuiltHtml:
             offset = self._text.find(key, self._starts[bisect_left(self._starts, offset + 1)], limit)
 
     def starting_at(self, run: int, key: str) -> list[range]:
+        """Return the range of runs that starts at `run` and has this key, as a list of at most one range."""
         return self._runs_at(self._starts[run], key)
 
     def ending_at(self, stop: int, key: str) -> list[range]:
+        """Return the range of runs that ends just before `stop` and has this key, as a list of at most one range."""
         return self._runs_at(self._starts[stop] - len(key), key)
 
     def _runs_at(self, offset: int, key: str) -> list[range]:
-        """The stretch of whole runs that has this text at this offset, if there is one."""
+        """Return the range of whole runs that has this key at this offset in `_text`, or an empty list."""
         if offset < 0 or not self._text.startswith(key, offset):
             return []
         start, stop = bisect_left(self._starts, offset), bisect_left(self._starts, offset + len(key))
         return [range(start, stop)] if (self._starts[start], self._starts[stop]) == (offset, offset + len(key)) else []
 
     def is_heading(self, run: int) -> bool:
+        """Return whether a run directly follows the opening tag of a heading."""
         opening = self.html.rfind("<", 0, self.spans[run][0])
         return bool(_HEADING.match(self.html, max(opening, 0)))
 
     def inside(self, runs: range) -> str:
+        """Return the HTML from the start of the first of these runs to the end of the last."""
         return self.html[self.spans[runs.start][0] : self.spans[runs.stop - 1][1]]
 
     def around(self, runs: range) -> str:
-        """The HTML between the runs before and after these."""
+        """Return the HTML of these runs with their surrounding tags, up to the previous and the next run."""
         start = self.spans[runs.start - 1][1] if runs.start else 0
         return self.html[start : self.spans[runs.stop][0] if runs.stop < len(self.spans) else None]
 
 
 def content_candidates(whole: str, content: str | None = None) -> Iterator[BuiltHtml]:
-    """What may be a file's content. The host's own idea of it is taken if the file has that unchanged."""
+    """Yield the regions of an HTML file that may be the page's content, most likely first.
+
+    `content` is the HTML that the host rendered for the page. If the file contains it unchanged, it is the only
+    candidate. If no content element is found either, the only candidate is the whole file.
+    """
     start = whole.find(content) if content else -1
     if content and start >= 0:
         yield BuiltHtml(whole, (start, start + len(content)), is_exact=True)
@@ -97,7 +109,7 @@ def content_candidates(whole: str, content: str | None = None) -> Iterator[Built
 
 
 def links_in(markup: str) -> Iterator[tuple[str, str]]:
-    """The key of each link's text, and its destination."""
+    """Yield the key of each link's text, together with the link's destination."""
     for link in _LINK.finditer(markup):
         href = next((value for name, value, _ in attributes_of(link) if name.lower() == "href"), None)
         if href:
@@ -109,6 +121,7 @@ def _key_of_html(markup: str) -> str:
 
 
 def _content_regions(whole: str) -> Iterator[tuple[int, int]]:
+    """Yield the inner start and end offsets of the first element that matches each of `_CONTENT_ELEMENTS`."""
     for pattern in _CONTENT_ELEMENTS:
         opening = re.search(pattern, whole)
         if opening and (closing := element_end(whole, opening.start(), opening[1])):

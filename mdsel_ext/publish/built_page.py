@@ -1,6 +1,6 @@
-"""A page as its built HTML shows it. The HTML is the judge of what is public, whichever plugin made it so.
+"""Editing a page's Markdown to match its built HTML, which decides what is public whichever plugins ran.
 
-A block whose text the HTML has keeps its author's Markdown. Any other is left out, and what the HTML has in
+A block whose text is in the HTML keeps its author's Markdown. Any other block is left out, and whatever the HTML has in
 its place is converted to Markdown.
 """
 
@@ -22,15 +22,16 @@ from mdsel_ext.publish.matching import Passage, best_match, match
 from mdsel_ext.text.html import TAG
 from mdsel_ext.text.margins import ITEM_MARKER, MARGIN_CHARS, strip_margins
 
-# What stands for content, and is none itself.
+# The start of a directive, template tag, snippet or comment. These are placeholders for content, not prose.
 _DIRECTIVE = re.compile(r":::|\{[{%!*]|-+8<-|<!--")
 _PASSWORD_FIELD = re.compile(r"""<input\b[^<>]*type=["']?password""")
+# The h1 that a theme adds to a page without one. It has no id, or one such as Material's `__skip`.
 _THEME_TITLE = re.compile(r"""(?s)<h1(?: id=["']?__\w+["']?)?>.*?</h1>""")
 _ARTICLE = re.compile(r"(?s)<article\b.*?</article>")
 
 
 class _LineEdit(NamedTuple):
-    """These lines stand in place of the source's from `first` up to `stop`."""
+    """A replacement of the source lines from index `first` up to, but not including, `stop`."""
 
     first: int
     stop: int
@@ -38,30 +39,37 @@ class _LineEdit(NamedTuple):
 
     @property
     def has_text(self) -> bool:
+        """Whether the new lines contain anything besides margins."""
         return any(line.strip(MARGIN_CHARS) for line in self.lines)
 
 
 class _Gap(NamedTuple):
+    """A range of runs in the HTML that belongs to none of the blocks that are kept."""
+
     runs: range
-    before: Passage | None
-    after: Passage | None
-    replaces: Block | None
+    before: Passage | None  # The passage just before the gap, or None at the start.
+    after: Passage | None  # The passage just after the gap, or None at the end.
+    replaces: Block | None  # The missing block whose place the gap occupies, if any.
 
 
 class BuiltPage:
-    """`candidates` are the parts of the HTML that may be its content. `parse` makes the page of an edited source."""
+    """A parsed page paired with its built HTML. `original` is the page as parsed, and `page` is what is public.
+
+    `html` is the text of the built file, and `parse` parses an edited source. `content` is the HTML that the host
+    rendered for the page, if known. It helps to find the page's content within the theme.
+    """
 
     def __init__(self, original: Page, html: str, parse: Callable[[Source], Page], content: str | None = None) -> None:
         self.original = original
         self._parse = parse
         self.built_html, self.passages = best_match(original, content_candidates(html, content))
         self._hidden_markup = HiddenMarkup(original, self.built_html)
-        self._links: dict[str, list[tuple[str, str]]] = {}
-        self._gap_markdown: dict[range, str] = {}
+        self._links: dict[str, list[tuple[str, str]]] = {}  # The results of `links_in`, by markup.
+        self._gap_markdown: dict[range, str] = {}  # The results of `_markdown`, by the gap's runs.
 
     @cached_property
     def is_withheld(self) -> bool:
-        """Whether the HTML has nothing of the page but its title."""
+        """Whether the site hides the whole page, so that its HTML has nothing of the page except perhaps headings."""
         title = next(self.original.blocks_of("heading:h1"), None)
         rest = [passage for passage in self.passages if passage.block is not title and not passage.is_label]
         if any(passage.runs and not passage.block.is_section for passage in rest):
@@ -75,7 +83,10 @@ class BuiltPage:
 
     @cached_property
     def _lacks_prose(self) -> bool:
-        """Prose of which the HTML has most words was only reworded."""
+        """Whether some prose was not found, and at least half of its distinct words are absent from the HTML.
+
+        If the HTML has most of the words, the prose was only reworded.
+        """
         page, unmatched = self.original, {passage.block for passage in self.passages if not passage.runs}
         prose = (block for block in unmatched if not block.is_section and block.type != "block:code")
         written = [page.text_of(block) for block in prose if not _DIRECTIVE.match(page.markdown_of(block).lstrip())]
@@ -85,6 +96,7 @@ class BuiltPage:
 
     @cached_property
     def page(self) -> Page:
+        """The page as the site shows it: the original with `edits` applied, parsed again."""
         if not self.edits:
             return self.original
         source = self.original.source
@@ -93,7 +105,7 @@ class BuiltPage:
         done = 0
         for first, stop, new in self.edits:
             neighbours = [*source.lines[first - 1 : first], *source.lines[stop : stop + 1]]
-            # Where nothing takes its place, one of the blank lines around it goes too.
+            # When lines between two blank lines are deleted, delete one of the blank lines too.
             if not new and stop < source.body_stop and not "".join(neighbours).strip():
                 stop += 1
             lines += [*source.lines[done:first], *new]
@@ -105,39 +117,45 @@ class BuiltPage:
         return page._replace(provenance=page.provenance._replace(layout=self.original.provenance.layout))
 
     def left_out_lines(self) -> list[int]:
-        """The file's lines at which something was left out with nothing in its place."""
+        """Return the line numbers in the file at which a block was left out with no replacement."""
         deleted = {edit.first for edit in self.edits if not edit.has_text}
         blocks = {block for block in self._missing if block.first in deleted}
         blocks.update(passage.block for passage in self.hidden_passages())
         return sorted({block.lines[0] for block in blocks})
 
     def hidden_passages(self) -> list[Passage]:
-        """Those that the HTML has nothing in place of."""
+        """Return the passages that are not in the HTML, and that nothing in the HTML replaces."""
         deleted = {edit.first for edit in self.edits if not edit.has_text}
         unmatched = [passage for passage in self.passages if not passage.runs]
         return [p for p in unmatched if self.is_withheld or any(outer.first in deleted for outer in p.block.lineage())]
 
     def changes(self, block: Block) -> bool:
+        """Return whether any edit affects this block of the original page."""
         return self.changes_lines(block.first, block.last)
 
     def changes_lines(self, first: int, last: int) -> bool:
+        """Return whether any edit affects the original source lines from index `first` to `last`, inclusive."""
         return any(edit.first <= last and first < edit.stop for edit in self.edits)
 
     def destination(self, index: int, text: str, label: str | None) -> str | None:
-        """Where the HTML's link with this text leads, in the block at this line of `page`.
+        """Return the `href` that the HTML has for the link with this text, in the block at line `index` of `page`.
 
-        With a label it is a reference that the page does not define. Then "" says that the HTML has the text alone.
+        Return None if the HTML does not settle the question, in which case the link is treated as written. Pass a
+        `label` for a reference link that the page does not define. The result is then "" if the HTML shows the text
+        without a link.
         """
         markup = self._html_by_line.get(index)
         if markup is None:
             return None
         if markup not in self._links:
             self._links[markup] = list(links_in(markup))
+        # Tags and `:emoji:` codes in the link's Markdown are not part of its text in the HTML.
         key = key_of(re.sub(TAG + r"|:[\w+-]+:", "", text))
         hrefs = list(dict.fromkeys(href for other, href in self._links[markup] if other == key))
         if label is None:
             return hrefs[0] if key and len(hrefs) == 1 else None
         if hrefs:
+            # Of several links with this text, choose the one whose URL ends most like the label.
             wanted = key_of(label or text).lower()
             return max(hrefs, key=lambda href: _common_suffix_length(key_of(unquote(href)).lower(), wanted))
         is_as_written = re.search(rf"\]\[{re.escape(label)}\]|\]\[\]", markup) or (not label and "][" in markup)
@@ -145,17 +163,18 @@ class BuiltPage:
 
     @cached_property
     def _html_by_line(self) -> dict[int, str]:
+        """The HTML of the innermost matched block at each line index of `page`."""
         block_html: dict[Block, str] = {}
         for passage in match(self.page, self.built_html) if self.edits else self.passages:
             if passage.runs:
                 block_html[passage.block] = block_html.get(passage.block, "") + self.built_html.inside(passage.runs)
-        # Inner blocks come later, and take their lines from the outer ones.
+        # Inner blocks come later, so they overwrite the entries of the outer ones.
         ordered = sorted(block_html, key=lambda block: block.number)
         return {index: block_html[block] for block in ordered for index in range(block.first, block.last + 1)}
 
     @cached_property
     def _missing(self) -> set[Block]:
-        """The blocks that the HTML does not have as they are. Of a section, that is its heading alone."""
+        """The blocks that the HTML does not show as written. A section here means only its heading."""
         page = self.original
         missing = {p.block for p in self.passages if not p.runs and (not p.is_label or p.block.type == "block:tab")}
         skipped = set(page.skipped_lines)
@@ -168,7 +187,10 @@ class BuiltPage:
         return self._with_containers(missing)
 
     def _with_containers(self, missing: set[Block]) -> set[Block]:
-        """A container goes with its first line, and with the last of its content."""
+        """Add the containers that cannot stay without the `missing` blocks, and return the blocks and sections.
+
+        A container goes if its first line belongs to a missing child, or if none of its content is left.
+        """
         page = self.original
         for block in reversed(page.blocks) if missing else ():
             if block.type.startswith("block") and block.stop > block.number + 1:
@@ -181,8 +203,9 @@ class BuiltPage:
 
     @cached_property
     def edits(self) -> list[_LineEdit]:
+        """The edits that turn the original source into what the HTML shows, in source order."""
         missing = set(self._missing)
-        # What a fence printed may stand beside its source. Then the HTML has both as the reader sees them.
+        # An executed fence may have its output next to its source. Take both from the HTML, as the reader sees them.
         for gap in self._gaps(missing):
             if not gap.replaces:
                 beside = (passage.block for passage in (gap.before, gap.after) if passage and passage.block.fenced)
@@ -206,8 +229,12 @@ class BuiltPage:
         return sorted(edits, key=lambda edit: (edit.first, edit.first < edit.stop, -edit.stop))
 
     def _gaps(self, missing: set[Block]) -> Iterator[_Gap]:
-        """The stretches of the HTML that no kept block accounts for."""
+        """Yield the ranges of the HTML that no kept block accounts for.
+
+        If the edges of the content are unknown, gaps at the start and the end are skipped, as they may be the theme's.
+        """
         owners: list[Passage | None] = [None] * len(self.built_html.spans)
+        # The first missing block in the gap that follows, or precedes, each kept passage. None means the page's edge.
         missing_after: dict[Passage | None, Block] = {}
         missing_before: dict[Passage | None, Block] = {}
         latest, waiting = None, None
@@ -232,6 +259,7 @@ class BuiltPage:
                 yield _Gap(range(runs[0], runs[-1] + 1), before, after, replaces)
 
     def _markdown(self, gap: _Gap) -> str:
+        """Convert a gap's HTML to Markdown, without the parts that the theme added."""
         from mdsel_ext.parsing.from_html import to_markdown
 
         if gap.runs not in self._gap_markdown:
@@ -239,18 +267,20 @@ class BuiltPage:
             if gap.before is None and not (gap.replaces and gap.replaces.type == "heading:h1"):
                 markup = _THEME_TITLE.sub("", markup, count=1)
             if not (gap.replaces or self.built_html.is_exact):
-                markup = _ARTICLE.sub("", markup)  # The theme's list of other pages.
+                markup = _ARTICLE.sub("", markup)  # These are the theme's list of other pages.
             self._gap_markdown[gap.runs] = to_markdown(markup)
         return self._gap_markdown[gap.runs]
 
     def _replacement(self, block: Block, markdown: str) -> _LineEdit:
+        """Return the edit that replaces a missing block with `markdown`, or deletes it if that is empty."""
         page, stop = self.original, _stop_of(self.original, block)
         lines = markdown.split("\n") if markdown else []
         if lines and block.type == "block:footnote":
             label = re.match(ITEM_MARKER, page.source.lines[block.first].lstrip("> "))
+            # In the HTML, footnotes are list items below a rule. Swap that markup for the footnote's label.
             first = re.sub(r"^(?:-+\n+)?(?:-|\d+\.) ", "", markdown)
             lines = f"{label[0] if label else ''}{first}".split("\n")
-        # Other blocks may use the definitions among its lines.
+        # Keep the definitions inside the block, because other blocks may use them.
         for definition in page.definitions:
             if block.first < definition.first < stop and definition.kind != "footnote":
                 kept = page.source.lines[definition.first : definition.last + 1]
@@ -262,6 +292,7 @@ class BuiltPage:
         return _LineEdit(block.first, stop, lines)
 
     def _insertion(self, before: Passage | None, markdown: str) -> _LineEdit:
+        """Return the edit that inserts `markdown` after the block of `before`, or at the top if that is None."""
         page = self.original
         if before is None:
             return _LineEdit(0, 0, [*markdown.split("\n"), ""])
@@ -271,7 +302,7 @@ class BuiltPage:
 
 
 def _without_surplus_cells(page: Page, table: Block) -> list[_LineEdit]:
-    """Python-Markdown drops the cells that the header has no column for."""
+    """Return the edits that remove the cells beyond the header's last column, which Python-Markdown drops."""
     lines = table_lines(page, table)
     edits = []
     for line in lines:
@@ -283,18 +314,21 @@ def _without_surplus_cells(page: Page, table: Block) -> list[_LineEdit]:
 
 
 def _missing_container(block: Block, missing: set[Block]) -> Block | None:
-    """The outermost lost block that it is, or is in."""
+    """Return the outermost missing block that is `block` or contains it, not counting enclosing sections."""
     chain = [b for b in block.lineage() if b in missing and (b is block or not b.is_section)] if missing else []
     return chain[-1] if chain else None
 
 
 def _stop_of(page: Page, block: Block) -> int:
-    """The line after it; for a section, after its heading."""
+    """Return the index of the line after a block, or after the heading of a section."""
     return page.heading_stop(block) if block.is_section else block.last + 1
 
 
 def _with_blank_lines(page: Page, first: int, stop: int, lines: list[str], margin: str) -> list[str]:
-    """With a blank line towards each neighbour that has none."""
+    """Pad the lines that replace `first` to `stop` with a blank line on each side that lacks one.
+
+    If `lines` is empty, return a blank line only if the two neighbours would otherwise touch.
+    """
     source, blank = page.source.lines, [margin.rstrip()]
     before = blank if first > 0 and source[first - 1].strip(MARGIN_CHARS) else []
     after = blank if stop < len(source) and source[stop].strip(MARGIN_CHARS) else []
@@ -302,7 +336,7 @@ def _with_blank_lines(page: Page, first: int, stop: int, lines: list[str], margi
 
 
 def _margin_before(page: Page, block: Block) -> str:
-    """What a line needs at its left to stand where the block does."""
+    """Return the margin that puts a new line in the same containers as the block, with list markers as spaces."""
     line = page.source.lines[block.first]
     inside = strip_margins(line, block.first, block.margins(), page.tab)
     return re.sub(r"[^>\s]", " ", line[: max(len(line) - len(inside), 0)])

@@ -1,4 +1,7 @@
-"""Publishing from the command line, where no plugin runs. A site that is built in the folder judges each page."""
+"""The work of `mdsel export`: publish a site's pages without running its host or its plugins.
+
+If the output folder contains a built site, each page's HTML decides what is public.
+"""
 
 import os
 from collections.abc import Iterator
@@ -20,6 +23,7 @@ from mdsel_ext.sources.protocol import Entry, PageSource
 
 
 def export(source: PageSource, out: str) -> PublishResult:
+    """Write the published files for one site, or one folder of pages, into the folder `out`."""
     if source.roots[0].is_published:
         raise bad_argument("Cannot export a snapshot or a URL. Pass the site's config or docs folder.")
     entries = [entry for entry in source.entries().values() if not is_inside(entry.path, out)]
@@ -32,6 +36,8 @@ def export(source: PageSource, out: str) -> PublishResult:
 
 
 class _Export:
+    """The state of one export."""
+
     def __init__(self, source: PageSource, out: str, entries: list[Entry]) -> None:
         self._source = source
         self._out = out
@@ -40,10 +46,12 @@ class _Export:
         self._layout: SiteLayout = SiteLayout(self._site)
         self._options = self._site.plugins.get("mdsel", {})
         self._warnings: list[str] = []
+        # Any one of these files shows that the output folder contains a built site.
         signs = [*map(self._html_path, self._entries), *(Path(out, name) for name in ("404.html", "sitemap.xml"))]
         self._is_built = self._site.config_name is not None and any(map(os.path.isfile, signs))
 
     def run(self) -> PublishResult:
+        """Decide which pages are public, write their files, and return the result with all warnings."""
         site, output = self._site, Output(self._out, "", self._is_provided)
         skipped = [name for name in (*site.plugins, *site.hooks) if not traits_of(name).exportable]
         if skipped and not self._is_built:
@@ -51,7 +59,7 @@ class _Export:
                 f"These plugins and hooks did not run, so their changes are unknown: {', '.join(skipped)}. "
                 "To apply them, export into the built site's folder, or build with the mdsel plugin."
             )
-        # Links need to know every published page before the first is written.
+        # Links depend on which pages are published, so decide that for all pages before writing any.
         candidates = [entry for entry in self._entries.values() if self._is_candidate(entry)]
         publication = Publication(site, self._options, self._leave_out)
         for page in self._source.stream(candidates):
@@ -79,9 +87,14 @@ class _Export:
             yield self._with_html(page)
 
     def _leave_out(self, file: str, reason: str) -> None:
+        """Add a warning that a page is not published."""
         self._warnings.append(not_published(self._entries[file].display_path, reason))
 
     def _is_candidate(self, entry: Entry) -> bool:
+        """Return whether the config includes a page and its URL is known. Warn if it is included but has no URL.
+
+        In a built site, the page must also have an HTML file.
+        """
         if opts_out(self._options, entry.file, {}) or self._layout.is_left_out(entry.file):
             return False
         reason = self._layout.why_url_is_unknown(entry.file)
@@ -92,7 +105,10 @@ class _Export:
         return reason is None
 
     def _may_keep(self, entry: Entry, output: Output) -> bool:
-        """A page that cannot be read stays as it was last published, unless its folder has been made private."""
+        """Keep the published files of an unreadable page, and return whether it has any.
+
+        Nothing is kept if the config or a `.meta.yml` has since made the page private.
+        """
         meta = meta_of(self._site, entry.file, "", Dependencies(Watch()))
         if opts_out(self._options, entry.file, meta) or lock_of(self._site, meta):
             return False
@@ -109,5 +125,6 @@ class _Export:
         return BuiltPage(page, html, partial(self._source.parse_edited, self._entries[page.file]))
 
     def _is_provided(self, name: str) -> bool:
+        """Return whether the docs folder or the theme has a file that the host would copy to this name."""
         folders = [folder for folder in (self._site.docs_dir, self._site.custom_dir) if folder]
         return not name.endswith(".md") and any(os.path.exists(os.path.join(folder, name)) for folder in folders)

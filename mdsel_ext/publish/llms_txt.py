@@ -1,4 +1,4 @@
-"""llms.txt, in the format of llmstxt.org, and such that its reference parser loses no page."""
+"""Writing llms.txt in the format of llmstxt.org, in such a way that its reference parser finds every page."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -10,6 +10,8 @@ from mdsel_ext.text.words import one_line
 
 
 class LlmsEntry(NamedTuple):
+    """One page's line in llms.txt, with the section that lists it."""
+
     file: str
     section: str
     title: str
@@ -18,13 +20,15 @@ class LlmsEntry(NamedTuple):
 
 
 def head(site: SiteConfig, options: Mapping[str, Any]) -> str:
+    """Return the site's title and summary, with which both llms.txt and llms-full.txt start."""
     title = f"# {as_text(site.site_name or 'Documentation')}\n"
     description = options.get("description") or site.site_description
     return f"{title}\n> {as_text(description)}\n" if description else title
 
 
 def llms_txt(site: SiteConfig, options: Mapping[str, Any], items: list[LlmsEntry], warnings: list[str]) -> str:
-    # The parser needs text after the summary, and takes any heading there for a section of links.
+    """Return the text of llms.txt. Append a warning to `warnings` for each pattern that matches no page."""
+    # The parser needs text after the summary. It reads any heading there as a section of links, so make those bold.
     preamble = re.sub(r"(?m)^#{2,} *(.*?)[ #]*$", r"**\1**", (options.get("preamble") or "").strip())
     parts = [head(site, options), f"\n{preamble or 'Each link leads to one page of the documentation.'}\n"]
     sections: dict[str, list[LlmsEntry]] = {}
@@ -39,7 +43,10 @@ def llms_txt(site: SiteConfig, options: Mapping[str, Any], items: list[LlmsEntry
 
 
 def _by_patterns(sections: Mapping[str, list[Any]], items: list[LlmsEntry], warnings: list[str]) -> Iterator[LlmsEntry]:
-    """A page stands in the first section that takes it, by the first pattern that matches it."""
+    """Yield the pages in the order of the `sections` option, with the section and description that it assigns.
+
+    A page goes in the first section that includes it, at the first pattern that matches it.
+    """
     remaining = {item.file for item in items}
     for section, entries in sections.items():
         notes = {line: note for entry in entries for line, note in _with_notes(entry)}
@@ -57,10 +64,14 @@ def _by_patterns(sections: Mapping[str, list[Any]], items: list[LlmsEntry], warn
 
 
 def _with_notes(entry: Any) -> list[tuple[str, str | None]]:
+    """Return the `(pattern, description)` pairs of one item in a section, which is a pattern or a mapping."""
     return [(str(line), note) for line, note in entry.items()] if isinstance(entry, dict) else [(str(entry), None)]
 
 
 def as_text(text: object) -> str:
-    """Markdown for plain text. Brackets are entities, as the parser ends a title at any `]`."""
+    """Escape plain text as one line of Markdown.
+
+    Brackets become entities, because the reference parser ends a title at any `]`, even an escaped one.
+    """
     escaped = re.sub(r"[\\`*]|(?<!\w)_", r"\\\g<0>", one_line(str(text)))
     return re.sub(r"&(?=#?\w+;)", "&amp;", escaped).replace("<", "&lt;").replace("[", "&#91;").replace("]", "&#93;")

@@ -12,17 +12,17 @@ from mdsel_ext.publish.built_html import BuiltHtml, key_of
 
 @dataclass(eq=False, slots=True)
 class Passage:
-    """Text of a block that is none of its children's."""
+    """A piece of a block's own text, as opposed to its children's, and its position in the HTML."""
 
     block: Block
-    key: str
-    is_label: bool = False  # A tab's or a code block's title, which need not stand beside its content.
-    runs: range | None = None  # where the HTML has it
-    is_heading: bool = False
+    key: str  # The text's letters and digits.
+    is_label: bool = False  # True for the title of a tab or a code block, which the HTML may put elsewhere.
+    runs: range | None = None  # The runs of the HTML that have this text, or None if it was not found.
+    is_heading: bool = False  # True for the title of a section.
 
 
 def best_match(page: Page, candidates: Iterable[BuiltHtml]) -> tuple[BuiltHtml, list[Passage]]:
-    """The first of the candidates that have the most of the page's text."""
+    """Return the candidate in which the most passages are found, with the passages. The first wins a tie."""
     tried = []
     for built_html in candidates:
         passages = match(page, built_html)
@@ -33,29 +33,35 @@ def best_match(page: Page, candidates: Iterable[BuiltHtml]) -> tuple[BuiltHtml, 
 
 
 def match(page: Page, built_html: BuiltHtml) -> list[Passage]:
-    """In the page's order. Text can stand twice on either side, so the surest places are taken first."""
+    """Return the page's passages in order, each with its position in the HTML if it was found.
+
+    The same text can occur more than once in the page or in the HTML, so the most certain matches are made first.
+    """
     passages = [passage for passage in _passages(page) if passage.key]
     in_order = [passage for passage in passages if not passage.is_label]
     matcher = _Matcher(built_html)
     matcher.follow(in_order)
     matcher.follow_backwards(in_order)
     matcher.fill_between(in_order)
-    # Labels, footnotes and captions stand elsewhere in the HTML than in the source.
+    # Labels, footnotes and captions can be at a different position in the HTML than in the source.
     matcher.find_anywhere([passage for passage in passages if not passage.runs and _may_be_moved(passage)])
     return passages
 
 
 def _may_be_moved(passage: Passage) -> bool:
+    """Return whether the HTML may have a passage out of source order."""
     return passage.is_label or any(block.type in ("block:footnote", "block:html") for block in passage.block.lineage())
 
 
 class _Matcher:
+    """The passes that assign runs of the HTML to passages. Each run goes to at most one passage."""
+
     def __init__(self, built_html: BuiltHtml) -> None:
         self._built_html = built_html
         self._is_taken = [False] * len(built_html.spans)
 
     def follow(self, passages: list[Passage]) -> None:
-        """Each that stands right after the one before it, or once on both sides."""
+        """Match each passage that directly follows the previous match, or that is unique in both page and HTML."""
         counts = Counter(passage.key for passage in passages)
         expected: int | None = 0
         for passage in passages:
@@ -67,11 +73,13 @@ class _Matcher:
             expected = passage.runs.stop if passage.runs else None
 
     def follow_backwards(self, passages: list[Passage]) -> None:
+        """Match each remaining passage that directly precedes the next passage's match."""
         for after, passage in pairwise(reversed(passages)):
             if after.runs and not passage.runs:
                 self._assign(passage, self._built_html.ending_at(after.runs.start, passage.key))
 
     def fill_between(self, passages: list[Passage]) -> None:
+        """Match each remaining passage to its first free occurrence between its matched neighbours."""
         stops, stop = [], len(self._built_html.spans)
         for passage in reversed(passages):
             stops.append(stop)
@@ -83,6 +91,7 @@ class _Matcher:
             first = passage.runs.stop if passage.runs else first
 
     def find_anywhere(self, passages: list[Passage]) -> None:
+        """Match each passage to its first free occurrence in the HTML, keeping equal passages in order."""
         latest: dict[str, int] = {}
         for passage in passages:
             self._assign(passage, self._built_html.find_all(passage.key, latest.get(passage.key, 0)))
@@ -90,7 +99,11 @@ class _Matcher:
                 latest[passage.key] = passage.runs.stop
 
     def _available(self, passage: Passage, places: Iterable[range]) -> Iterator[range]:
-        # Raw HTML may be anything, and a theme may make a heading of a title.
+        """Yield the places that are still free and that suit the passage.
+
+        A heading needs a heading, and a paragraph needs anything else.
+        """
+        # Other blocks accept both: raw HTML can contain anything, and a theme may render a title as a heading.
         may_be_either = not passage.is_heading and passage.block.type != "block:paragraph"
         for runs in places:
             is_same_kind = may_be_either or passage.is_heading == self._built_html.is_heading(runs.start)
@@ -98,13 +111,17 @@ class _Matcher:
                 yield runs
 
     def _assign(self, passage: Passage, places: Iterable[range]) -> None:
+        """Assign the first available place, if there is one, to the passage."""
         passage.runs = next(self._available(passage, places), None)
         for run in passage.runs or ():
             self._is_taken[run] = True
 
 
 def _passages(page: Page) -> Iterator[Passage]:
-    """A block whose source is not known has none, so it is taken from the HTML."""
+    """Yield the page's passages in order.
+
+    A block whose source lines are unknown yields none, so its content is later taken from the HTML.
+    """
     stack: list[Block | Passage] = [page.blocks[0]]
     while stack:
         item = stack.pop()
@@ -115,7 +132,7 @@ def _passages(page: Page) -> Iterator[Passage]:
 
 
 def _content(page: Page, block: Block) -> Iterator[Block | Passage]:
-    """Its own passages and its children, in order."""
+    """Yield a block's own passages and its children that have text, in order."""
     if block.type == "block:code":
         yield Passage(block, key_of(block.title or ""), is_label=True)
         yield Passage(block, key_of(page.text_of(block)))

@@ -1,4 +1,4 @@
-"""Writing into a built site without overwriting anything that is not ours."""
+"""Writing files into a built site without overwriting any file that mdsel did not write."""
 
 import errno
 import json
@@ -14,29 +14,31 @@ from mdsel_ext.files import is_inside, replacing, unwritable
 from mdsel_ext.publish.previous_run import PreviousRun
 from mdsel_ext.snapshot.format import INDEX_NAME
 
-# A line for each file, written before the file itself. It stays only where there is no index to list them.
+# The journal gets each file's name and digest before the file is put in place, so a killed run leaves a record.
+# It is deleted at the end, unless there is no index to list the files.
 _JOURNAL = ".mdsel-written"
-_DRAFTS = ".mdsel-drafts"
+_DRAFTS = ".mdsel-drafts"  # The folder for files that are still being written.
 
 
 class _NotWritten(Exception):
-    pass
+    """The signal to discard a draft, because the file may not or cannot be written."""
 
 
 class Output:
-    """A file is ours if an earlier run listed it with the digest that it still has.
+    """The folder that receives the published files.
 
-    `is_provided` says whether the site itself has a file of this name.
+    A file is owned if this run or an earlier one recorded it with the digest that it still has. Only owned files are
+    overwritten or deleted. `is_provided` returns whether the site itself supplies a file with a given name.
     """
 
     def __init__(self, folder: str, prefix: str, is_provided: Callable[[str], bool]) -> None:
-        self.prefix = prefix  # the folder of the site-wide files, which is a language's own under i18n
-        self.written: dict[str, str] = {}
+        self.prefix = prefix  # The subfolder for the site-wide files, such as "fr/" under i18n, or "".
+        self.written: dict[str, str] = {}  # The digest of each file that this run has written or kept, by name.
         self.warnings: list[str] = []
         self.folder = Path(folder)
         self._journal, self._drafts = (self.folder / prefix / name for name in (_JOURNAL, _DRAFTS))
         self._is_provided = is_provided
-        self._owned: dict[str, set[str]] = defaultdict(set)
+        self._owned: dict[str, set[str]] = defaultdict(set)  # The recorded digests of each file, by name.
         with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
             index = self.folder / prefix / INDEX_NAME
             listed = {**json.loads(index.read_bytes())["files"], prefix + INDEX_NAME: _digest(index)}
@@ -44,23 +46,28 @@ class Output:
                 self._owned[name].add(digest)
         with suppress(OSError):
             for line in self._journal.read_text("utf-8", "replace").split("\n"):
-                with suppress(ValueError, TypeError):  # A run may have been killed in the middle of it.
+                with suppress(ValueError, TypeError):  # A killed run may have left half a line.
                     name, digest = json.loads(line)
                     self._owned[name].add(digest)
         self.previous = PreviousRun(self._read_owned, prefix)
 
     def _is_owned(self, name: str) -> bool:
+        """Return whether a file is inside the folder and still has a digest that mdsel recorded for it."""
         path = self.folder / name
         with suppress(OSError, ValueError):
             return name in self._owned and is_inside(str(path), str(self.folder)) and _digest(path) in self._owned[name]
         return False
 
     def _read_owned(self, name: str) -> str | None:
+        """Return the text of an owned file, or None for any other file."""
         return (self.folder / name).read_text("utf-8") if self._is_owned(name) else None
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[str]]:
-        """The file appears whole, or not at all."""
+        """Open a file for writing, so that it appears complete or not at all.
+
+        If the name belongs to another file or is too long, the text is discarded and a warning is added.
+        """
         path = self.folder / name
         try:
             self._drafts.mkdir(parents=True, exist_ok=True)
@@ -75,6 +82,7 @@ class Output:
             raise unwritable(error, str(path)) from None
 
     def _claim(self, name: str, digest: str) -> None:
+        """Record a file as owned just before it is put in place, or add a warning and raise _NotWritten."""
         path = self.folder / name
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -93,19 +101,22 @@ class Output:
         self.written[name] = digest
 
     def write(self, name: str, text: str) -> bool:
-        """Whether it was written."""
+        """Write a file, and return whether it was written."""
         with self.open(name) as file:
             file.write(text)
         return name in self.written
 
     def keep(self, name: str) -> bool:
-        """Leave a file of an earlier run in place, if there is one."""
+        """Keep a file from an earlier run, and return whether the file is now part of this run's output."""
         if self._is_owned(name):
             self.written[name] = _digest(self.folder / name)
         return name in self.written
 
     def finish(self) -> None:
-        """Take down what an earlier run wrote and this one did not, such as a page that has since been made private."""
+        """Delete the owned files that this run did not write or keep, and clean up the journal and the drafts.
+
+        This is what removes a page that has been made private since the last run.
+        """
         try:
             for name in self._owned.keys() - self.written.keys():
                 if self._is_owned(name):
@@ -118,7 +129,7 @@ class Output:
         except OSError as error:
             raise unwritable(error, str(error.filename)) from None
         with suppress(OSError):
-            for draft in self._drafts.glob(".mdsel-*"):  # A killed run leaves one.
+            for draft in self._drafts.glob(".mdsel-*"):  # A killed run leaves its draft behind.
                 draft.unlink()
             self._drafts.rmdir()
 

@@ -1,4 +1,4 @@
-"""The published files: each page's Markdown, llms.txt, llms-full.txt and mdsel.json."""
+"""Writing the published files: each page's Markdown, llms.txt, llms-full.txt, mdsel.json and the snapshot."""
 
 import copy
 import json
@@ -28,17 +28,20 @@ from mdsel_ext.snapshot.format import INDEX_FORMAT, INDEX_NAME, PAGES_FOLDER
 from mdsel_ext.text.front_matter import header_values
 from mdsel_ext.text.hashing import digest
 
+# The label of a link or footnote definition.
 _DEFINED_LABEL = re.compile(r"(?m)^[> ]*\[([^\]]+)\]:")
 
 
 class PublishResult(NamedTuple):
-    files: list[str]
-    namespaces: list[str]
+    """The outcome of publishing a site."""
+
+    files: list[str]  # The files that were written or kept, relative to the output folder.
+    namespaces: list[str]  # The pages that were published anew.
     warnings: list[str]
 
 
 def markdown_path(url: str) -> str:
-    """Beside the HTML file that this URL leads to."""
+    """Return the path of a page's published Markdown, which is next to the HTML file that its URL leads to."""
     path = unquote(url)
     return f"{path}index.md" if not path or path.endswith("/") else f"{posixpath.splitext(path)[0]}.md"
 
@@ -49,11 +52,12 @@ def html_path(url: str) -> str:
 
 
 def inspector_data_path(url: str) -> str:
+    """Return the path of the JSON file with the inspector's data for the page at this URL."""
     return markdown_path(url).removesuffix(".md") + ".mdsel.json"
 
 
 class Publisher:
-    """`options` are those of the plugin."""
+    """The writer of the published files for the pages in `listed`. `options` are those of the plugin."""
 
     def __init__(
         self, site: SiteConfig, layout: Layout, options: Mapping[str, Any], listed: list[NavEntry], output: Output
@@ -68,22 +72,26 @@ class Publisher:
         self._full_name = output.prefix + FULL_NAME
         self._index = SiteIndex(limits.max_words(None))
         self._has_other_extensions = has_others(site.extensions or ())
-        self._kept_labels: set[str] = set()
-        self._addresses: dict[tuple[str, str], str] = {}
+        self._kept_labels: set[str] = set()  # The labels that kept pages already define in llms-full.txt.
+        self._addresses: dict[tuple[str, str], str] = {}  # The cache of `_address`.
         self._labels = Labels(self._kept_labels.__contains__)
-        self._markdown_urls: dict[str, str] = {}  # for each URL that leads to a published page, that of its Markdown
+        self._markdown_urls: dict[str, str] = {}  # Maps each URL of a published page to the URL of its Markdown.
         for url in (layout.url_of(item.file) for item in listed) if self._wants("markdown") else ():
             spellings = (url, url.rstrip("/"), quote(html_path(url)))
             self._markdown_urls.update(dict.fromkeys(spellings, quote(markdown_path(url))))
 
     def _wants(self, name: str) -> bool:
+        """Return whether an output option is on. "snapshot" needs "index", and by default follows "markdown"."""
         if name == "snapshot":
             is_asked_for = self._options.get(name)
             return self._wants("index") and (self._wants("markdown") if is_asked_for is None else bool(is_asked_for))
         return self._options.get(name) is not False
 
     def _store(self, page: Page, title: str) -> dict[str, str]:
-        """A page is named by its digest, so that no cache can take one deployment's for another's."""
+        """Write a page's snapshot file, and return its path and digest for the index.
+
+        The file is named after its digest, so that no cache can confuse the pages of two deployments.
+        """
         text = snapshot.stored_text(page, self._layout, title, self._has_other_extensions, self._shows_tags(page))
         data = text.encode("utf-8", "backslashreplace")
         page_digest = digest(data)
@@ -92,12 +100,19 @@ class Publisher:
         return {"path": path, "digest": page_digest}
 
     def _shows_tags(self, page: Page) -> bool:
-        """The plugin `tags` does, unless the page or the plugin's own options hide some."""
+        """Return whether the site shows all of a page's tags.
+
+        The `tags` plugin shows them, unless the page or the plugin's options hide some.
+        """
         has_tags = any(plugin.shows_tags(options) for plugin, options in enabled(self._site) if plugin.shows_tags)
         return has_tags and "tags" not in header_values(page.source.header, "hide")
 
     def publish(self, pages: Iterable[Page | BuiltPage | None]) -> PublishResult:
-        """One for each listed file, in order, and let go before the next. None keeps what was published before."""
+        """Write all the published files, and delete those that are out of date.
+
+        `pages` has one item for each listed page, in order. None keeps what the previous run published for that page.
+        Pages are processed one at a time, so they need not all be in memory.
+        """
         output, items = self._output, []
         for listed in self._listed:
             if listed.is_kept:
@@ -123,17 +138,22 @@ class Publisher:
         return PublishResult(list(output.written), namespaces, output.warnings)
 
     def _link(self, file: str) -> str:
-        """The site-wide files lie side by side, so a link reads the same in each."""
+        """Return the link to a page's Markdown, or to its HTML if no Markdown is published.
+
+        The site-wide files are all in one folder, so the same link works in each of them.
+        """
         url = self._layout.url_of(file)
         return self._layout.address(self._markdown_urls.get(url, url), self._full_name)
 
     def _address(self, url: str, at_url: str) -> str:
+        """Return the link to `url` as it is written in the file at `at_url`."""
         key = url, "" if self._layout.site_url else at_url
         if key not in self._addresses:
             self._addresses[key] = self._layout.address(url, at_url)
         return self._addresses[key]
 
     def _publish_page(self, listed: NavEntry, content: Page | BuiltPage, full: IO[str] | None) -> tuple[str, str]:
+        """Write one page's files, add it to the index and to llms-full.txt (`full`), and return its title and link."""
         page = content.page if isinstance(content, BuiltPage) else content
         url, link = self._layout.url_of(page.file), self._link(page.file)
         title = listed.title or page.title or title_from_name(page.file)
@@ -153,6 +173,7 @@ class Publisher:
         return title, link
 
     def _keep_page(self, listed: NavEntry, full: IO[str] | None) -> tuple[str, str]:
+        """Carry over what the previous run published for one page, and return its title and link."""
         previous, link = self._output.previous, self._link(listed.file)
         url = self._layout.url_of(listed.file)
         self._output.keep(markdown_path(url))
@@ -168,9 +189,13 @@ class Publisher:
         return listed.title or (document or {}).get("title") or title_from_name(listed.file), link
 
     def _markdown(self, content: Page | BuiltPage, title: str, at_url: str, suffix: Callable[[Definition], str]) -> str:
-        """The page's Markdown, for the file at the URL `holder`."""
+        """Return a page's portable Markdown, starting with its title, with links for the file at `at_url`.
+
+        `suffix` returns the text to append to a definition's label, which keeps labels unique in llms-full.txt.
+        """
 
         def write(target: ResolvedLink) -> str | None:
+            """Return the new destination of a link, or None to keep an anchor link within the same file."""
             url = self._markdown_urls.get(target.url) or self._markdown_urls.get(quote(target.url), target.url)
             if url == at_url and target.link.startswith("#"):
                 return None
@@ -183,7 +208,7 @@ class Publisher:
         top = next((child for child in page.children(document) if child.is_section), None)
         heading = [f"# {as_text(title)}"]
         if top and top.type == "heading:h1" and top.placed and not page.source.lines[top.first].startswith("<"):
-            # Whatever stands above the title, such as a logo, goes below it.
+            # Move the title to the top, above anything that precedes it, such as a logo.
             title_lines = slice(top.first - document.first, page.heading_stop(top) - document.first)
             heading, lines[title_lines] = lines[title_lines], [""] * (title_lines.stop - title_lines.start)
         body = close_gaps(written, lines).lstrip("\n")

@@ -24,7 +24,7 @@ def files_in(folder):
 
 
 @pytest.mark.parametrize("host", ["mkdocs", "properdocs", "zensical"])
-def test_each_host_gives_a_snapshot_and_changes_no_file(write, shell, host):
+def test_each_host_writes_a_snapshot_and_changes_no_file(write, shell, host):
     write(FILES)
     before = files_in(".")
     ran = shell(f"mdsel build --host {host} --out ../o")
@@ -34,7 +34,7 @@ def test_each_host_gives_a_snapshot_and_changes_no_file(write, shell, host):
     assert files_in(".") == before
 
 
-def test_a_failed_build_leaves_the_last_site_whole(write, shell):
+def test_a_failed_build_leaves_the_previous_site_intact(write, shell):
     write(
         {
             **FILES,
@@ -62,7 +62,7 @@ def test_a_missing_plugin_is_named_with_its_remedy(write, shell):
     assert "no-such-kiln" in message and "Install the site's packages" in message
 
 
-def test_a_plugin_that_is_switched_off_publishes_nothing_but_still_says_what_is_private(built, shell):
+def test_a_disabled_plugin_publishes_nothing_but_its_exclude_option_still_applies(built, shell):
     site = built("plugins: [{mdsel: {enabled: false, exclude: [b.md]}}]", {"docs/a.md": "# A", "docs/b.md": "# B"})
     assert "mdsel.json" not in site and "data-mdsel" not in site["a/index.html"]
     assert shell("mdsel build >/dev/null && mdsel index site/mdsel.json").data["summary"]["total_documents"] == 1

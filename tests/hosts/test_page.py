@@ -6,7 +6,7 @@ import pytest
 
 @pytest.mark.host
 @pytest.mark.parametrize("host", ["mkdocs", "properdocs", "zensical"])
-def test_each_host_tells_which_page_it_converts(write, shell, host):
+def test_the_page_being_converted_is_detected_under_each_host(write, shell, host):
     spy = """import json, markdown
 from mdsel_ext.hosts.page import host_page, is_for_a_docstring
 class Spy(markdown.preprocessors.Preprocessor):

@@ -220,7 +220,7 @@ def test_template_functions(build):
     assert "main.html: a has no node named #b" in ran.err
 
 
-def test_serve_shows_an_edit_of_the_source_on_the_host_page(write, unused_port):
+def test_serve_shows_an_edit_of_the_source_on_the_embedding_page(write, unused_port):
     write({"mkdocs.yml": CONFIG + "plugins: [mdsel]", **PAGES})
 
     def wait_for(path, text):

@@ -8,11 +8,11 @@ def on_{event}(html, page, **_):
 """
 
 
-def holding(site, word):
+def files_with(site, word):
     return sorted(name for name, text in site.items() if word in text and name != "log")
 
 
-def test_a_page_with_a_password_is_not_published_embedded_or_summed_up(built):
+def test_a_page_with_a_password_is_not_published_embedded_or_summarised(built):
     files = {
         "docs/quiz.md": "---\npassword: made-up-for-a-test-9921\n---\n# Quiz\n\nmarmalade",
         "docs/index.md": '# Home\n\n--mdsel-- "quiz.md#quiz"',
@@ -20,7 +20,7 @@ def test_a_page_with_a_password_is_not_published_embedded_or_summed_up(built):
     }
     config = "theme: {name: mkdocs, custom_dir: theme}\nplugins: [encryptcontent, {mdsel: {inspector: true}}]"
     site = built(config, files, "")
-    assert holding(site, "marmalade") == [] and "quiz" not in site["llms.txt"] and "quiz/index.md" not in site
+    assert files_with(site, "marmalade") == [] and "quiz" not in site["llms.txt"] and "quiz/index.md" not in site
     assert "quiz.md is not published" in site["log"] and "index.md:3: quiz.md has a password" in site["log"]
 
 
@@ -32,7 +32,7 @@ def test_what_a_hook_hides_is_in_no_file(built, event):
         "docs/z.md": "# Z\n\nopen\n\nsecret plan",
     }
     site = built("hooks: [h.py]\nplugins: [{mdsel: {inspector: true}}]", files, "")
-    assert holding(site, "secret plan") == [] and holding(site, "secret") == ["index.html"]
+    assert files_with(site, "secret plan") == [] and files_with(site, "secret") == ["index.html"]
     assert site["z/index.md"] == "# Z\n\nopen\n" and "open" in site["index.md"]
     assert ("removed from the HTML" in site["log"]) is (event == "post_page")
 
@@ -40,7 +40,7 @@ def test_what_a_hook_hides_is_in_no_file(built, event):
 def test_a_hook_still_finds_the_author_s_tag(built):
     hook = """import re\ndef on_page_content(html, **_):\n    return re.sub('<div class="staff".*?</div>', "", html)"""
     files = {"h.py": hook, "docs/index.md": '# Home\n\nopen\n\n<div class="staff">marmalade</div>'}
-    assert holding(built("hooks: [h.py]\nplugins: [mdsel]", files), "marmalade") == []
+    assert files_with(built("hooks: [h.py]\nplugins: [mdsel]", files), "marmalade") == []
 
 
 def test_an_embedded_api_reference_has_the_links_that_its_own_page_has(built):
@@ -72,7 +72,7 @@ def test_references_that_are_resolved_late_become_links(built):
         "[`it`](api/index.md#boat.row) and [`it`](api/index.md#boat.Oar), but `a[0][1]` and [b][c d].\n"
     )
     assert "| `oar` | [`Oar`](#boat.Oar) \\| None | See [home](../index.md#home). |" in site["api/index.md"]
-    assert "Source code" in site["api/index.html"] and holding(site, "Source code in") == ["api/index.html"]
+    assert "Source code" in site["api/index.html"] and files_with(site, "Source code in") == ["api/index.html"]
 
 
 def test_a_fence_runs_once_and_what_it_printed_is_published_and_embedded(built, write):
@@ -97,7 +97,7 @@ def test_a_tag_index_is_a_list_of_links(built):
 
 
 @pytest.mark.parametrize("use", ["plugins: [mdsel]", "markdown_extensions: [mdsel]"])
-def test_a_hook_s_fragment_is_no_page(built, use):
+def test_a_hook_s_fragment_is_not_a_page(built, use):
     hook = """import markdown
 def on_page_content(html, config, **_):
     return html + markdown.markdown("A footer", extensions=config.markdown_extensions)
@@ -110,7 +110,7 @@ def on_page_content(html, config, **_):
     assert site.get("doc/index.md", "# Real").startswith("# Real")
 
 
-def test_a_dirty_build_keeps_what_it_skips_and_takes_down_what_became_private(built):
+def test_a_dirty_build_keeps_what_it_skips_and_removes_what_became_private(built):
     config = "theme: material\nplugins: [meta, macros, section-index, mdsel]\nnav: [{Staff: [s/index.md, s/a.md]}]"
     clean = built(config, {"docs/index.md": "{{ 6 * 7 }}", "docs/s/index.md": "# S", "docs/s/a.md": "# Rota"})
     assert "## Staff\n\n- [Staff](s/index.md)\n- [Rota](s/a/index.md)" in clean["llms.txt"]

@@ -1,4 +1,4 @@
-"""Pages are held to HTML that was changed after their conversion."""
+"""BuiltPage edits a page to match HTML that was changed after the conversion."""
 
 import re
 
@@ -130,11 +130,11 @@ def test_when_a_whole_page_is_withheld(source, html, is_withheld):
     assert built_page_of(source, lambda _: html).is_withheld is is_withheld
 
 
-def test_a_label_that_holds_code_is_no_link_and_no_change():
+def test_a_label_that_contains_code_is_not_a_link_and_causes_no_edit():
     source = "# A\n\nSee [it][ref] and [the `x` tool].\n\n[ref]: http://a.org\n[the `x` tool]: http://b.org"
     assert built_page_of(source).edits == []
 
 
-def test_a_surplus_cell_goes_and_the_rest_of_its_table_stays():
+def test_a_surplus_cell_is_removed_and_the_rest_of_its_table_stays():
     table = "| k | v |\n|-|-|\n| a | x | secret |\n| b | ![pic](a.png) |"
     assert published(table, str) == table.replace(" secret |", "")

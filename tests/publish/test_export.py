@@ -38,19 +38,19 @@ def everything(folder="out"):
         ),
     ],
 )
-def test_without_a_built_site_it_honours_what_it_can_read(write, mdsel, config, files):
+def test_without_a_built_site_private_content_is_detected_from_the_sources(write, mdsel, config, files):
     write({"mkdocs.yml": config, "docs/index.md": "---\npassword: ''\n---\nopen `<!-- code -->`", **files})
     assert mdsel("export", "--out", "out").status == 0
     assert "secret" not in "".join(everything().values()) and "open `<!-- code -->`" in everything()["index.md"]
 
 
-def test_it_names_the_plugins_that_did_not_run(write, mdsel):
+def test_a_warning_names_the_plugins_that_did_not_run(write, mdsel):
     write({"mkdocs.yml": "plugins: [search, macros, {group: {plugins: [off]}}]\nhooks: [h.py]", "docs/a.md": "a"})
     (warning,) = mdsel("export", "--out", "out").json["warnings"]
     assert "are unknown: macros, h.py." in warning
 
 
-def test_a_built_site_judges_each_page(write, shell):
+def test_a_built_site_s_html_decides_what_is_published(write, shell):
     config = '[project]\nsite_name = "s"\n[project.plugins.macros]\n[project.plugins.exclude]\nregex = ["^b"]'
     page = "# A\n\nSum {{ 6 * 7 }}.\n\n{% if false %}\nsecret\n{% endif %}\n\n*Kept*  as written."
     write({"zensical.toml": config, "docs/index.md": page, "docs/b.md": "secret"})
@@ -127,7 +127,7 @@ def test_sections_take_the_place_of_the_navigation(write, mdsel):
     )
 
 
-def test_without_an_index_it_still_knows_its_own_files_from_the_user_s(write, mdsel):
+def test_without_an_index_export_still_distinguishes_its_files_from_the_user_s(write, mdsel):
     write(
         {"mkdocs.yml": "plugins: [{mdsel: {index: false}}]", "docs/index.md": "x", "docs/a.md": "old", "docs/b.md": "b"}
     )
@@ -149,7 +149,7 @@ def test_a_page_that_fails_stays_as_it_was_published(write, mdsel):
     assert mdsel("export", "docs", "--out", "out").status == 4 and everything() == before
 
 
-def test_what_a_killed_run_wrote_is_updated_and_taken_down(write, mdsel):
+def test_what_a_killed_run_wrote_is_updated_or_removed(write, mdsel):
     write({f"docs/{name}.md": "secret" for name in "abc"})
     program = (
         "import os, signal, mdsel_ext.publish.publisher as p, mdsel_ext.cli.main as cli\n"

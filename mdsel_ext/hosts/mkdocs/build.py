@@ -1,4 +1,4 @@
-"""A build by MkDocs or ProperDocs, with the plugin added to its config in memory."""
+"""Building a site with MkDocs or ProperDocs, with the mdsel plugin added to the config in memory."""
 
 from importlib import import_module
 
@@ -8,7 +8,7 @@ from mdsel_ext.site.config import SiteConfig, is_own_extension
 
 
 def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
-    """It has no warnings to return, as the host prints them."""
+    """Build the site into `site_dir` with a snapshot. Return no warnings, because the host prints them itself."""
     prepare_host(site.host)
     from mdsel_ext.plugin.plugin import MdselPlugin
 
@@ -17,10 +17,10 @@ def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
     try:
         plugin = next((plugin for plugin in config.plugins.values() if isinstance(plugin, MdselPlugin)), None)
         if plugin is None:
-            # Its options still say what is private, if it is only switched off.
+            # If the config lists the plugin but disables it, its options still say which pages are private.
             options = {name: value for name, value in site.plugins.get("mdsel", {}).items() if name != "enabled"}
             if not any(map(is_own_extension, config.markdown_extensions)):
-                options["attributes"] = "none"  # The site is built as it would be without us.
+                options["attributes"] = "none"  # Keep the HTML as it would be without mdsel.
             plugin = MdselPlugin()
             errors, _ = plugin.load_config(options, config_file)
             for name, error in errors:

@@ -1,4 +1,4 @@
-"""One build under the plugin: the order in which its pages are converted, so that embeds get them finished."""
+"""Reordering MkDocs' page conversions, so that each embed gets the finished version of its source page."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,10 +12,10 @@ from mdsel_ext.text.urls import namespace_of
 
 
 class ConversionOrder:
-    """A page is converted after those that its file embeds, and otherwise in MkDocs' order.
+    """The order in which one build converts its pages: embedded pages first, and otherwise MkDocs' order.
 
-    That leaves pages that embed each other, and embed lines that a plugin or a snippet brings in. For those, the
-    plugins see the source page's Markdown early, and not again when its turn comes.
+    No order works for pages that embed each other, or for embed lines that a plugin or a snippet adds. In those cases
+    the plugins process the source page's Markdown early, and not again when its turn comes.
     """
 
     def __init__(self, config: Any, files: Any, dirty: bool) -> None:
@@ -36,15 +36,19 @@ class ConversionOrder:
             self._early[file.src_uri] = EarlyPage(file, self._config, self._files)
 
     def _in_order(self, files: list[Any]) -> Iterator[Any]:
-        """Gives MkDocs each file that it is to convert."""
+        """Yield the files for MkDocs to convert, each after the pages that it embeds.
+
+        A page that was prepared early is finished here instead of being yielded.
+        """
         self._in_this_build = {file.src_uri for file in files}
         by_name = {namespace_of(file.src_uri): file for file in files}
         sources = {file.src_uri: [by_name[name] for name in _embedded_by(file) if name in by_name] for file in files}
         for file in files if self._dirty else ():
-            # What a page embeds can change while its own file does not.
+            # Embedded content can change while the embedding file does not, so a dirty build must convert both.
             for needed in (file, *sources[file.src_uri]) if MARK.encode() in _content(file) else ():
                 mark_modified(needed)
         seen: set[str] = set()
+        # This is a depth-first search. A file is pushed a second time, as ready, below the pages that it embeds.
         stack = [(file, False) for file in reversed(files)]
         while stack:
             file, is_ready = stack.pop()
@@ -61,13 +65,17 @@ class ConversionOrder:
 
 
 def _content(file: Any) -> bytes:
-    """MkDocs reports a file that cannot be read, unless a plugin has its text."""
+    """Return a file's bytes, or no bytes if it cannot be read.
+
+    MkDocs reports an unreadable file itself, unless a plugin supplies the text.
+    """
     with suppress(OSError, ValueError, AssertionError):
         return bytes(file.content_bytes)
     return b""
 
 
 def _embedded_by(file: Any) -> Iterator[str]:
+    """Yield the namespace that each embed line in a file refers to, skipping invalid lines."""
     content = _content(file)
     for text in content.decode("utf-8", "replace").splitlines() if MARK.encode() in content else ():
         with suppress(MdselError):

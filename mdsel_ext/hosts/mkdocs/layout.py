@@ -1,4 +1,4 @@
-"""Where a running build puts its files."""
+"""The URLs of the files in a running MkDocs build."""
 
 import os
 from typing import Any
@@ -7,17 +7,19 @@ from mdsel_ext.files import is_inside, relative_path
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.source_layout import SiteLayout
 
+# The folder in the site that receives embedded images from outside the docs folder.
 _IMPORTED_IMAGES = "assets/mdsel/project"
 
 
 class BuildLayout(SiteLayout):
-    """Plugins move pages, so MkDocs' own `files` are asked."""
+    """A layout that looks URLs up in MkDocs' own `files`, because plugins can move pages."""
 
     def __init__(self, site: SiteConfig, files: Any) -> None:
         super().__init__(site)
         self._files = files
 
     def _file(self, file: str) -> Any:
+        """Return MkDocs' File object for a path in the docs folder, or None if there is none."""
         return self._files.src_uris.get(file) or self._files.get_file_from_path(file)
 
     def has(self, file: str) -> bool:

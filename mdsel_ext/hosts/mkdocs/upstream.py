@@ -8,18 +8,20 @@ from typing import Any
 
 
 def prepare_host(host: str) -> None:
-    """ProperDocs stands in for the package `mkdocs`, which plugins import, once it has been told to."""
+    """Under ProperDocs, redirect imports of `mkdocs` to it, because plugins import that package by name."""
     if host == "properdocs":
         import_module("properdocs.replacement")
 
 
 def current_file(config: Any) -> str | None:
+    """Return the file of the page that MkDocs is converting, or None between pages."""
     page = getattr(config, "_current_page", None)
     return page and page.file.src_uri
 
 
 @contextmanager
 def _as_current(config: Any, page: Any) -> Iterator[None]:
+    """Make `page` MkDocs' current page inside the `with` block."""
     previous, config._current_page = config._current_page, page
     try:
         yield
@@ -28,13 +30,17 @@ def _as_current(config: Any, page: Any) -> Iterator[None]:
 
 
 def as_current_file(config: Any, file: str) -> AbstractContextManager[None]:
-    """Inside this, `!relative` is the folder of that file."""
+    """Return a context manager in which the config's `!relative` tag resolves to the folder of `file`."""
     page = SimpleNamespace(file=SimpleNamespace(src_uri=file, src_path=file))
     return _as_current(config, page) if hasattr(config, "_current_page") else nullcontext()
 
 
 def order_pages(files: Any, order: Callable[[list[Any]], Iterator[Any]]) -> None:
-    """The next to ask for the pages after `on_nav` is the loop that converts them. It gets them from `order`."""
+    """Make MkDocs convert its pages in the order in which `order` yields them.
+
+    Call this at the end of `on_nav`. It intercepts only the next call of `files.documentation_pages`, which comes from
+    the loop that converts the pages.
+    """
 
     def once(**options: Any) -> Iterator[Any]:
         del files.documentation_pages
@@ -44,21 +50,23 @@ def order_pages(files: Any, order: Callable[[list[Any]], Iterator[Any]]) -> None
 
 
 def mark_modified(file: Any) -> None:
-    """So that a dirty build converts it."""
+    """Make a dirty build convert this file even if it has not changed."""
     file.is_modified = lambda: True
 
 
 def prepared_markdown(file: Any) -> str | None:
-    """The page's Markdown, once the plugins have seen it."""
+    """Return the page's Markdown after the plugins have processed it, or None if they have not yet."""
     page = file.page
     is_prepared = page is not None and (page.content is not None or getattr(file, "mdsel_is_early", False))
     return page.markdown if is_prepared else None
 
 
 class EarlyPage:
-    """MkDocs' `_populate_page` in two halves: up to `on_page_markdown` at once, and the rest in `finish`.
+    """A page whose Markdown the plugins process before its turn, because an embed needs it.
 
-    A plugin may keep the page that it saw last. That is the page being converted again after each half.
+    This splits MkDocs' `_populate_page` in two. The constructor runs it up to `on_page_markdown`, and `finish` runs the
+    rest. Some plugins remember the page that they saw last, so their attributes are pointed back at the interrupted
+    page after the first half, and at this page before the second.
     """
 
     def __init__(self, file: Any, config: Any, files: Any) -> None:
@@ -76,6 +84,7 @@ class EarlyPage:
         _restore(saved)
 
     def finish(self) -> None:
+        """Convert the page to HTML, and run the plugins' `on_page_content`."""
         page, config = self._page, self._config
         _restore(self._references)
         with _as_current(config, page):
@@ -83,6 +92,7 @@ class EarlyPage:
             page.content = config.plugins.on_page_content(page.content, page=page, config=config, files=self._files)
 
     def _references_to(self, page: Any) -> list[tuple[Any, str, Any]]:
+        """Return `(plugin, attribute, value)` for each plugin attribute that holds the page, its file or its URL."""
         return [
             (plugin, name, value)
             for plugin in self._config.plugins.values()
@@ -93,5 +103,6 @@ class EarlyPage:
 
 
 def _restore(references: list[tuple[Any, str, Any]]) -> None:
+    """Set each plugin attribute back to its saved value."""
     for plugin, name, value in references:
         setattr(plugin, name, value)

@@ -1,4 +1,7 @@
-"""A build by Zensical. It runs no plugin of ours, so the extension collects the pages, and they are published after."""
+"""Building a site with Zensical.
+
+Zensical does not run the mdsel plugin, so an extension collects the pages and they are published after the build.
+"""
 
 from functools import partial
 from pathlib import Path
@@ -18,20 +21,23 @@ from mdsel_ext.site.config import OWN_NAMES, SiteConfig, is_own_extension
 from mdsel_ext.site.privacy import meta_of
 from mdsel_ext.sources.files.site_parser import SiteParser
 
-# Zensical takes extensions by name and makes one for each page, so their pages are kept here. A process builds once.
+# The converted pages, by file. Zensical loads extensions by name and creates one for each page, so this has to be
+# global. That is safe because each process builds only once.
 _collected: dict[str, tuple[Page, HostPage, SiteParser]] = {}
 
 
 class Collector(MdselExtension):
+    """The mdsel extension, extended to keep each converted page in `_collected`."""
+
     def _on_page_converted(self, page: Page, host: HostPage) -> None:
-        # A post is converted again for its excerpt.
+        # A blog post is converted a second time for its excerpt, so keep the longer version.
         if page.file not in _collected or len(page.text) > len(_collected[page.file][0].text):
             files = self._build_files(host)
             _collected[page.file] = files.without_live_tree(page), host, files.parser
 
 
 def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
-    """Returns the warnings."""
+    """Build the site into `site_dir`, publish it with a snapshot, and return the warnings."""
     options = {**site.plugins.get("mdsel", {}), "index": True, "snapshot": True}
     listed = [name for name in OWN_NAMES if name in (site.extensions or ())]
     settings = {key: value for name in listed for key, value in (site.extensions or {})[name].items()}
@@ -39,6 +45,7 @@ def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
     collector = f"{__name__}:{Collector.__name__}"
 
     def adjust(config: dict[str, Any]) -> None:
+        """Redirect Zensical's output, and list the Collector in place of the mdsel extension."""
         config["site_dir"] = site_dir
         others = [item for item in config["markdown_extensions"] if not is_own_extension(item)]
         config["markdown_extensions"] = [*others, collector]
@@ -49,6 +56,7 @@ def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
 
 
 def _publish(site: SiteConfig, options: dict[str, Any], site_dir: str) -> list[str]:
+    """Publish the collected pages into the built site, and return the warnings."""
     layout = ZensicalLayout(site, {file: host.url.removeprefix("./") for file, (_, host, _) in _collected.items()})
     warnings: list[str] = []
     built_pages: dict[str, BuiltPage] = {}

@@ -5,6 +5,8 @@ from mdsel_ext.site.source_layout import SiteLayout
 
 
 class ZensicalLayout(SiteLayout):
+    """A layout that prefers the page URLs that Zensical reported (`urls`, by file) to those the config implies."""
+
     def __init__(self, site: SiteConfig, urls: dict[str, str]) -> None:
         super().__init__(site)
         self._urls = urls

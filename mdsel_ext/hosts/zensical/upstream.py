@@ -6,7 +6,11 @@ from typing import Any
 
 
 def build_with_zensical(config_file: str, adjust: Callable[[dict[str, Any]], None]) -> None:
-    """Zensical takes no config but a file, which it has this function read. Its cache would skip conversions."""
+    """Run a clean Zensical build, and let `adjust` modify the parsed config first.
+
+    Zensical accepts a config only as a file, so this patches the function that reads the file. The build must be clean
+    because Zensical does not convert cached pages.
+    """
     zensical, reader = import_module("zensical"), import_module("zensical.config")
     parse = reader.parse_config
 

@@ -1,20 +1,22 @@
-// The blocks of the page: which one an element is in, what belongs to it, and how to bring it into view.
+// Helpers that find the block of an element, measure a block, and scroll it into view.
 
 const blocks = () => [...document.querySelectorAll("[data-mdsel]")];
 const pageSetting = (name) => document.querySelector(`meta[name="mdsel-${name}"]`)?.content;
 
-// A tab's label and its radio button lie outside its content, in the same order.
+// A tab set keeps its labels and radio buttons outside the tabs' contents, but in the same order.
 const contentsOf = (set) =>
   set.classList.contains("tabbed-alternate")
     ? [...set.querySelectorAll(":scope > .tabbed-content > .tabbed-block")]
     : [...set.querySelectorAll(":scope > .tabbed-content")];
 const inputsOf = (set) => [...set.querySelectorAll(":scope > input")];
 
+// Return the radio button that selects a tab, or undefined if the element is not a tab's content.
 function inputOf(element) {
   const set = element.matches(".tabbed-block, .tabbed-content") && element.closest(".tabbed-set");
   return set ? inputsOf(set)[contentsOf(set).indexOf(element)] : undefined;
 }
 
+// Return the innermost block that an element belongs to, or null. An open tab's label belongs to that tab.
 function blockAt(element) {
   const input = element.closest?.("label")?.control ?? element;
   if (input.matches?.(".tabbed-set > input")) {
@@ -27,10 +29,11 @@ function blockAt(element) {
   return found ?? null;
 }
 
+// Return a section's heading level, or 0 for any other element.
 const levelOf = (element) =>
   element.dataset.mdsel && /^H[1-6]$/.test(element.tagName) ? Number(element.tagName[1]) : 0;
 
-// A section and a definition go on in the elements after their own.
+// Return all elements of a block. A section or a definition includes later siblings, and a tab includes its label.
 function elementsOf(block) {
   const elements = [block];
   const isEnd = (next) =>
@@ -45,6 +48,7 @@ function elementsOf(block) {
   return [...elements, ...(inputOf(block)?.labels ?? [])];
 }
 
+// Return the bounding box of the visible elements, or null if none is visible.
 function boxOf(elements) {
   const boxes = elements.map((element) => element.getBoundingClientRect()).filter((box) => box.width || box.height);
   if (!boxes.length) return null;
@@ -57,13 +61,14 @@ function boxOf(elements) {
   };
 }
 
+// Return the innermost block that contains this one.
 function holderOf(block) {
   const all = blocks();
   const holds = (other) => elementsOf(other).some((element) => element.contains(block));
   return all.slice(0, all.indexOf(block)).findLast(holds);
 }
 
-// The lower edge of whatever the theme keeps at the top of the window.
+// Return the lower edge of the theme's fixed or sticky header, or 0 if there is none.
 function headerBottom() {
   const staysThere = (element) => ["fixed", "sticky"].includes(getComputedStyle(element).position);
   const bottoms = document
@@ -73,7 +78,8 @@ function headerBottom() {
   return Math.max(0, ...bottoms.filter((bottom) => bottom < innerHeight / 2));
 }
 
-// Opens the tabs and details around it, and scrolls it between the header and `floor`.
+// Open the tabs and details around a block, and scroll it to between the header and the y coordinate `floor`.
+// A block that is already in view is scrolled only if `always` is true.
 function reveal(block, floor = innerHeight, always = false) {
   for (let element = block; element; element = element.parentElement) {
     if (element.tagName === "DETAILS" && element !== block) element.open = true;
@@ -88,7 +94,8 @@ function reveal(block, floor = innerHeight, always = false) {
   }
 }
 
-// Material gives whatever has the focus a class, and styles only the tables that have none.
+// Focus a block. For a table, focus its first cell: Material adds a class to the focused element, and it styles
+// only tables without a class.
 function focusOn(block) {
   const element = (block.tagName === "TABLE" && block.querySelector("th, td")) || block;
   if (element.tabIndex < 0) element.tabIndex = -1;

@@ -1,10 +1,11 @@
-// "Copy page" and "View as Markdown", on each page whose head links to its Markdown.
+// Adds "Copy page" and "View as Markdown" to each page whose head links to its Markdown.
 
 const ICONS = {
   copy: "M9 9h11v12H9zM5 16H4V3h11v2",
   view: "M6 3h8l5 5v13H6zM14 3v5h5M9 13h7M9 17h7",
 };
 
+// Fill an element with an icon and a label, and return the label.
 function withIcon(element, icon, text) {
   element.innerHTML = `<svg viewBox="0 0 24 24" aria-hidden="true"><path d="${ICONS[icon]}"/></svg>`;
   return make("span", { textContent: text }, element);
@@ -12,7 +13,7 @@ function withIcon(element, icon, text) {
 
 async function markdownAt(url) {
   const response = await fetched(url);
-  // Some servers answer with a page of their own for whatever they lack.
+  // Some servers answer with an HTML page instead of an error when a file is missing.
   if (response.headers.get("content-type")?.includes("html")) throw new Error(`no Markdown at ${url}`);
   return response.text();
 }
@@ -32,7 +33,7 @@ function addButtons() {
   label.ariaLive = "polite";
   content.prepend(row);
 
-  // Safari lets only a click itself copy, so the text is asked for before that.
+  // Safari allows copying only in direct response to a click, so fetch the text before the click.
   let text = null;
   const load = () => (text ??= markdownAt(url).catch(() => (text = null)));
   for (const name of ["pointerenter", "focus"]) copy.addEventListener(name, load);
@@ -51,5 +52,5 @@ function addButtons() {
   });
 }
 
-// Not as late as the images, which would shift the page under its reader.
+// Do not wait for the images to load. Adding the buttons that late would shift the page while it is being read.
 onEachPage(addButtons, "DOMContentLoaded");

@@ -1,9 +1,9 @@
-// The foot of the window, where the bar and notices stand. It covers nothing while it is empty.
+// The dock at the bottom of the window, which contains the toolbar and notices. It covers nothing while it is empty.
 
 const dock = make("div", { className: "mdsel-ui mdsel-dock" });
 const notice = make("div", { className: "mdsel-notice", role: "status", hidden: true }, dock);
 
-// On a phone, a page that is too wide or is zoomed has more window than can be seen.
+// Attach the dock to the visual viewport, which on a phone is smaller than the window of a zoomed or wide page.
 function showDock() {
   if (!dock.isConnected) document.body.append(dock);
   const { offsetLeft, offsetTop, width, height } = visualViewport;
@@ -21,7 +21,7 @@ function button(parent, text, label, action) {
   return element;
 }
 
-// Without a text, it takes the notice away.
+// Show a notice, or hide it if there is no text. `choice` is the text, label and action of an optional button.
 function say(text, ...choice) {
   showDock();
   notice.hidden = !text;

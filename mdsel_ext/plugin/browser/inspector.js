@@ -1,4 +1,5 @@
-// At rest, a handle in the margin marks the block that is pointed at. It opens a bar that copies that block's addresses.
+// The inspector. A handle in the margin marks the block under the pointer. Clicking the handle opens a toolbar that
+// copies the block's selector, embed line, link or Markdown.
 
 const OFF = "mdsel-inspector-off";
 const handle = make("button", { type: "button", className: "mdsel-ui mdsel-handle", tabIndex: -1, hidden: true });
@@ -10,18 +11,19 @@ const selectorLabel = make("span", { className: "mdsel-selector" }, labels);
 const wordsLabel = make("span", { className: "mdsel-words", ariaLive: "polite" }, labels);
 const actions = make("div", { className: "mdsel-actions" }, bar);
 
-let pointed = null; // the block that has the handle
-let chosen = null; // the block that the bar is about, or last was
-let pageData = null; // a promise of its blocks' Markdown
-let markdown = null; // that of the chosen block
+let pointed = null; // The block that has the handle.
+let chosen = null; // The block that the toolbar shows, or showed last.
+let pageData = null; // A promise of the page's data file, which has the Markdown of its blocks.
+let markdown = null; // The Markdown of the chosen block.
 let isOff = remembered();
 
+// Return whether the reader has turned the inspector off. If `value` is passed, store it first.
 function remembered(value) {
   try {
     if (value !== undefined) localStorage.setItem(OFF, value ? "1" : "");
     return Boolean(localStorage.getItem(OFF));
   } catch {
-    return Boolean(value); // The reader allows no storage.
+    return Boolean(value); // The browser blocks local storage.
   }
 }
 
@@ -50,7 +52,7 @@ async function copy(text) {
   }
 }
 
-// A page that is not published has none. Nor has a block that the site shows in other words.
+// Return a block's Markdown. There is none if the page is not published, or if the build changed the block's text.
 async function markdownOf(block) {
   const url = pageSetting("markdown");
   pageData ??=
@@ -63,6 +65,7 @@ async function markdownOf(block) {
   return data?.site ? text?.replaceAll(data.site, SITE) : text;
 }
 
+// Show the toolbar for a block.
 function open(block) {
   if (!block) return;
   chosen = block;
@@ -87,15 +90,17 @@ function close() {
   place();
 }
 
+// Turn the inspector on or off, remember the choice, and tell the reader.
 function turn(isOn) {
   isOff = remembered(!isOn);
   pointed = null;
   close();
-  const wayBack = "Alt+Shift+I turns it on, and so does ?mdsel=on after the page's address.";
+  const wayBack = "To turn it on, press Alt+Shift+I or add ?mdsel=on to the page's address.";
   if (isOn) say("The inspector is on.");
   else say(`The inspector is off. ${wayBack}`, "Undo", "Undo", () => turn(true));
 }
 
+// Position an overlay element at `box`, or hide it if there is no box.
 function put(element, box) {
   element.hidden = !box;
   if (!box) return;
@@ -103,10 +108,12 @@ function put(element, box) {
   for (const [side, pixels] of Object.entries(box)) element.style[side] = `${pixels}px`;
 }
 
+// Return the position and size of a frame around a box.
 function around({ left, top, right, bottom }) {
   return { left: left - 4, top: top - 4, width: right - left + 8, height: bottom - top + 8 };
 }
 
+// Update the positions of the frame and the handle.
 function place() {
   const framed = bar.hidden ? handle.matches(":hover") && pointed : chosen;
   const whole = framed && boxOf(elementsOf(framed));
@@ -115,23 +122,25 @@ function place() {
   put(handle, pointed && handleBox(pointed));
 }
 
-// Left of the text's column, level with the top of what can be seen of the block.
+// Return the handle's position, left of the text and level with the block's visible top, or null if out of view.
 function handleBox(block) {
   const box = boxOf([block, ...(block.tagName === "DT" ? elementsOf(block) : [])]);
   const column = blocks()[0]?.getBoundingClientRect().left;
   const top = box && Math.max(box.top, headerBottom() + 2);
   if (!box || top > Math.min(box.bottom, innerHeight) - 8) return null;
-  // Where there is room, some is left for starting a selection beside the text.
+  // If there is room, leave a gap in which the reader can start selecting text.
   const gap = column > 40 ? 10 : 0;
   const width = gap ? 14 : Math.max(12, Math.min(20, column));
   return { left: Math.max(0, column - gap - width), top, width };
 }
 
+// Move the handle to a block, or hide it if the block is null.
 function point(block) {
   pointed = isOff ? null : block;
   place();
 }
 
+// Open the toolbar for the next (1) or the previous (-1) block.
 function step(direction) {
   const all = blocks();
   const focused = blockAt(document.activeElement);
@@ -147,19 +156,19 @@ function step(direction) {
 
 handle.addEventListener("click", () => {
   open(pointed);
-  // The bar is not to hide its own block.
+  // Scroll if the toolbar would cover its own block.
   const box = boxOf([chosen]);
   const hidden = Math.min(box.bottom + 12 - dock.getBoundingClientRect().top, box.top - headerBottom() - 12);
   if (hidden > 0) scrollBy({ top: hidden, behavior: "instant" });
 });
-// A click on the handle takes neither the focus nor the reader's selection.
+// A click on the handle must not move the focus or clear the reader's selection.
 handle.addEventListener("mousedown", (event) => event.preventDefault());
 
 document.addEventListener("pointermove", ({ target, buttons: held, clientX, clientY, pointerType }) => {
   if (pointerType === "touch" || dock.contains(target)) return;
   if (target === handle) return place();
   if (held) return point(null);
-  // On its way to the handle, the pointer crosses the margins of the blocks around.
+  // Keep the handle in place while the pointer crosses the margins of enclosing blocks on its way there.
   const box = pointed && boxOf(pointed.tagName === "DT" ? elementsOf(pointed) : [pointed]);
   const block = blockAt(target);
   const isBeside =
@@ -196,7 +205,7 @@ document.addEventListener("keydown", (event) => {
 });
 addEventListener("scroll", place, { capture: true, passive: true });
 addEventListener("resize", place);
-addEventListener("click", () => setTimeout(place)); // It may have opened a tab or details.
+addEventListener("click", () => setTimeout(place)); // The click may have opened a tab or details.
 
 onEachPage(() => {
   pointed = chosen = pageData = null;

@@ -1,9 +1,10 @@
-// Follows links of the form #mdsel=SELECTOR. One with a pin finds its block after a move, and says if it has changed.
+// Follows links of the form #mdsel=SELECTOR. A pinned link finds its block after a move, and reports a change.
 
 const LINK = "#mdsel=";
 const MOVED = "mdsel-moved";
 const NAME = String.raw`#[^/?#\[\]]+(?:\[\d+\])?`;
 const STEP = String.raw`(?:${NAME}|(?:block|heading):\w+\[\d+\])`;
+// A stable selector, capturing its page prefix, its path and its pin.
 const STABLE = new RegExp(String.raw`^([^#]+?::)?((?:document|root|${NAME})(?:/${STEP})*)(?:\?pin=(\w+))?$`);
 const SITE = new URL("../../", document.currentScript.src);
 
@@ -11,29 +12,31 @@ const linkTo = (block) => location.origin + location.pathname + LINK + encodeURI
 const pinned = ({ dataset }) => dataset.mdsel + (dataset.mdselPin ? `?pin=${dataset.mdselPin}` : "");
 const blockCalled = (path) => blocks().find(({ dataset }) => dataset.mdsel === path);
 
-// A link may have been written with its selector encoded, or as it is.
+// Return the match of STABLE for the selector in the address, which may or may not be percent-encoded.
 function linked() {
   const written = location.hash.slice(LINK.length);
   const forms = [written];
   try {
     forms.unshift(decodeURIComponent(written));
   } catch {
-    // A stray percent sign.
+    // The selector has a stray percent sign, so it is not encoded.
   }
   const read = forms.map((form) => STABLE.exec(form)).filter(Boolean);
   return read.find(([, , path]) => blockCalled(path)) ?? read[0];
 }
 
+// Highlight the linked block, scroll to it and focus it.
 function mark(block) {
-  // Not a class, as Material styles only the tables that have none.
+  // Use an attribute, because Material styles only tables without a class.
   block.dataset.mdselTarget = "";
-  // After the theme has restored its own scroll position.
+  // Wait until the theme has restored its own scroll position.
   setTimeout(() => {
     reveal(block, innerHeight - dock.offsetHeight, true);
     focusOn(block);
   }, 50);
 }
 
+// Return the block with this pin whose selector shares the longest prefix with `path`.
 function nearestWith(pin, path) {
   const shared = ({ dataset }) => [...`${path}\n`].findIndex((character, at) => dataset.mdsel[at] !== character);
   const alike = blocks().filter(({ dataset }) => dataset.mdselPin === pin);
@@ -42,6 +45,7 @@ function nearestWith(pin, path) {
   );
 }
 
+// Return the URL of the other page that has this pin, or null.
 async function otherPageWith(pin) {
   const index = new URL(pageSetting("pins") ?? new URL("mdsel-pins.json", SITE), location.href);
   const pages = await fetched(index)
@@ -50,10 +54,11 @@ async function otherPageWith(pin) {
   const urls = Object.keys(pages)
     .filter((url) => pages[url].includes(pin))
     .map((url) => new URL(url || "./", index));
-  // With several, none is known to be the one that was meant.
+  // If several pages have the pin, there is no way to know which one was meant.
   return urls.length === 1 && urls[0].pathname !== location.pathname ? urls[0] : null;
 }
 
+// Go to the block that the address links to, and show a notice if it has moved, changed or gone.
 async function followLink() {
   for (const block of document.querySelectorAll("[data-mdsel-target]")) delete block.dataset.mdselTarget;
   if (!location.hash.startsWith(LINK)) return notice.hidden || say();
@@ -90,5 +95,5 @@ onEachPage(() => {
   followLink();
 });
 addEventListener("hashchange", followLink);
-// Instant navigation follows a link within the page without an event too.
+// Material's instant navigation does not fire `hashchange` for a link within the page.
 window.location$?.subscribe((url) => setTimeout(() => url.pathname === shownPath && followLink()));

@@ -1,4 +1,4 @@
-"""Embeds in real builds take their source page as the build has it."""
+"""In a real build, an embed gets its source page as the plugins have processed it."""
 
 from pathlib import Path
 
@@ -54,7 +54,7 @@ def on_files(files, config):
     )
 
 
-def test_a_pin_from_the_sources_holds_for_what_a_plugin_makes_of_its_block(built):
+def test_a_pin_from_the_sources_still_matches_after_a_plugin_rewrites_its_block(built):
     source = "# Z\n\n{% if false %}\n\ngone\n\n{% endif %}\n\nIt is {{ 6 * 7 }}.\n\nEnd."
     node = parse(source, "z").select_one("block[text*=It is]")
     site = built(
@@ -93,7 +93,7 @@ def test_under_zensical_a_template_is_not_copied(write, shell):
     assert "may be a template" in ran.out + ran.err and "secret" not in Path("site/index.html").read_text()
 
 
-def test_relative_is_the_source_page_s_folder_even_if_it_is_not_built(built):
+def test_the_relative_tag_is_the_source_page_s_folder_even_if_it_is_not_built(built):
     config = (
         "plugins: [mdsel]\nexclude_docs: _*\nmarkdown_extensions:\n  - pymdownx.snippets:\n      base_path: !relative"
     )

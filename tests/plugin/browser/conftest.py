@@ -1,4 +1,4 @@
-"""A site in each theme, on a loopback server, in Chromium."""
+"""Fixtures that build a site in each theme, serve it on loopback, and open it in Chromium."""
 
 import shutil
 import subprocess

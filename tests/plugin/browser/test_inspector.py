@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 CLIPBOARD = "navigator.clipboard.readText()"
-# What the handle lies on, of all that a reader can read or click.
+# Returns the readable or clickable elements that the handle covers.
 COVERED = """() => {
     const box = document.querySelector('.mdsel-handle').getBoundingClientRect();
     return document.elementsFromPoint(box.right - 1, box.top + 5).filter(e => e.closest('[data-mdsel], a, header'));
@@ -10,7 +10,7 @@ COVERED = """() => {
 
 
 def inspect(page, text):
-    """The pointer crosses the margins on its way to the handle."""
+    """Open the toolbar for a text's block, moving the pointer across the margins as a reader would."""
     page.get_by_text(text).first.hover()
     box = page.locator(".mdsel-handle").bounding_box()
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 10, steps=20)
@@ -48,7 +48,7 @@ def test_the_bar_copies_and_shifts_nothing(page, site):
     expect(page.locator(".mdsel-bar")).to_be_hidden()
 
 
-def test_the_frame_has_all_of_a_definition_and_of_a_section(page):
+def test_the_frame_surrounds_all_of_a_definition_and_of_a_section(page):
     page.goto("guide/")
     for pointed, selector, last in (
         ("Its description", "definition[0]", "Its description"),
@@ -62,7 +62,7 @@ def test_the_frame_has_all_of_a_definition_and_of_a_section(page):
         assert frame["y"] < end["y"] and end["y"] + end["height"] < frame["y"] + frame["height"] < end["y"] + 60
 
 
-def test_at_rest_it_takes_no_click(page, site):
+def test_the_closed_inspector_intercepts_no_click(page, site):
     page.goto("guide/")
     page.get_by_text("first code").hover()
     assert page.evaluate(COVERED) == []
@@ -125,7 +125,7 @@ def test_a_table_keeps_its_style(page):
     assert table.evaluate(style) == plain
 
 
-def test_on_a_phone(phone):
+def test_on_a_phone_a_tap_opens_a_bar_that_fits_and_blocks_nothing(phone):
     phone.goto("guide/")
     phone.evaluate("navigator.clipboard.writeText('mine')")
     phone.get_by_text("The last item").tap()
@@ -150,7 +150,7 @@ def test_on_a_phone_the_bar_is_in_view_though_the_page_is_too_wide(phone):
     assert box["x"] + box["width"] <= seen[0] and box["y"] + box["height"] <= seen[1]
 
 
-def test_it_stays_off_until_it_is_turned_on(page):
+def test_the_inspector_stays_off_until_it_is_turned_on(page):
     page.goto("guide/")
     inspect(page, "first.")
     page.get_by_role("button", name="Turn off").click()
