@@ -83,7 +83,7 @@ class _Export:
         for file in files:
             page = next(stream, None)
             if page is None or page.file != file:
-                raise MdselError("UNREADABLE", f"{file} changed during the export. Run the export again.", file=file)
+                raise MdselError("UNREADABLE", f"{file}: The file changed during the export. Try again.", file=file)
             yield self._with_html(page)
 
     def _leave_out(self, file: str, reason: str) -> None:
