@@ -2,18 +2,18 @@
 
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 
-from mdsel_ext.operations.table import OPERATIONS, SEMANTIC, Operation
+from mdsel_ext.operations.table import OPERATIONS, SEMANTIC, Operation, switch
 from mdsel_ext.site.config import HOSTS
 
 COMMANDS = {
     **OPERATIONS,
     "serve": Operation(
-        "mdsel_ext.mcp.serve",
         "[PATH...]",
         "Serve the pages to agents over MCP, on stdio.",
         ("serve path/to/mkdocs.yml",),
-        (SEMANTIC, (("--allow-edits",), {"action": "store_true", "help": "add the tool mdsel_edit"})),
+        (SEMANTIC, switch("--allow-edits", "add the tool mdsel_edit")),
         formats=(),
+        package="mdsel_ext.mcp",
     ),
 }
 _PATH = "a file, a folder, a site's config, a snapshot's mdsel.json, a URL, or - for standard input (default: .)"
@@ -42,7 +42,7 @@ def parser_for(command: str) -> ArgumentParser:
     add = parser.add_argument
     for flags, settings in operation.arguments:
         add(*flags, **settings)
-    if not operation.opens_its_own:
+    if not operation.opens_own_sources:
         add("paths", metavar="PATH", nargs="*", help=_PATH)
     if operation.formats:
         meaning = "the JSON envelope (default), or the content alone"

@@ -1,7 +1,5 @@
 """The `mdsel` command. It passes arguments to the operations and prints what they return."""
 
-from __future__ import annotations
-
 import io
 import json
 import os
@@ -22,7 +20,7 @@ def run(argv: Sequence[str]) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     try:
-        status = _run(list(argv))
+        status = _run_command(list(argv))
         sys.stdout.flush()
     except OSError as error:
         # Otherwise Python would try to flush again on its way out, and complain.
@@ -34,7 +32,7 @@ def run(argv: Sequence[str]) -> int:
     return status
 
 
-def _run(argv: list[str]) -> int:
+def _run_command(argv: list[str]) -> int:
     command = argv[0] if argv else ""
     if command in ("-h", "--help", "--version"):
         print(f"mdsel {__version__}" if command == "--version" else overview())
@@ -50,7 +48,7 @@ def _run(argv: list[str]) -> int:
     arguments = vars(parse(argv[1:]))
     format, is_quiet = arguments.pop("format", None), arguments.pop("quiet")
     try:
-        reply = _perform(command, arguments, format)
+        reply = _run_operation(command, arguments, format)
     except BadArgument as error:
         parser.error(error.message)
     except MdselError as error:
@@ -65,18 +63,18 @@ def _run(argv: list[str]) -> int:
     return reply.status
 
 
-def _perform(command: str, arguments: dict[str, Any], format: str | None) -> Reply:
+def _run_operation(command: str, arguments: dict[str, Any], format: str | None) -> Reply:
     operation = COMMANDS[command]
     if command == "serve" and "-" in arguments["paths"]:
         raise bad_argument("the server cannot read a page from standard input, which carries the protocol.")
     arguments["trust"] |= operation.runs_code
-    opener = _opener(arguments)
-    if operation.opens_its_own:
-        return operation.load()(opener, **arguments)
+    opener = _pop_opener(arguments)
+    if operation.opens_own_sources:
+        return operation.load(command)(opener, **arguments)
     source = opener.open(arguments.pop("paths") or ["."])
     if "selector" in arguments:
-        given = [arguments.pop("selector"), *(arguments["selectors"] or ())]
-        arguments["selectors"] = [selector for selector in given if selector is not None]
+        selectors = [arguments.pop("selector"), *(arguments["selectors"] or ())]
+        arguments["selectors"] = [selector for selector in selectors if selector is not None]
         if not arguments["selectors"]:
             raise bad_argument("the following arguments are required: SELECTOR")
         if len(arguments["selectors"]) > 1:
@@ -84,27 +82,26 @@ def _perform(command: str, arguments: dict[str, Any], format: str | None) -> Rep
     if "html" in operation.formats and format != "json":  # Then the format is that of the content.
         arguments.update(format=format, content_only=True)
 
-    reply = operation.load()(source, **arguments) if source.roots else Reply()
+    reply = operation.load(command)(source, **arguments) if source.roots else Reply()
     for line in reply.lines:
-        _print_line(line)
+        _print_json_line(line)
     if not reply.is_a_report:
         reply.add_problems(source.errors, source.warnings)
     return reply
 
 
-def _opener(arguments: dict[str, Any]) -> Opener:
+def _pop_opener(arguments: dict[str, Any]) -> Opener:
     """Takes what it uses out of the arguments."""
     config, no_config = arguments.pop("config"), arguments.pop("no_config")
     if config and no_config:
         raise bad_argument("--config and --no-config cannot go together.")
     trust, words, host = (arguments.pop(name) for name in ("trust", "words", "host"))
-    reading = ReadOptions(config or not no_config, trust, words, own_program=True, host=host)
-    return Opener(reading, use_cache=not arguments.pop("no_cache"))
+    options = ReadOptions(config or not no_config, trust, words, own_program=True, host=host)
+    return Opener(options, use_cache=not arguments.pop("no_cache"))
 
 
 def _print_text(reply: Reply) -> None:
-    text = reply.text()
-    if text:
+    if text := reply.text():
         print(text)
     for warning in reply.warnings:
         print(f"warning: {warning}", file=sys.stderr)
@@ -114,7 +111,7 @@ def _print_text(reply: Reply) -> None:
             print(f"  {problem.selector}\n  {' ' * problem.position}^", file=sys.stderr)
 
 
-def _print_line(value: dict[str, Any]) -> None:
+def _print_json_line(value: dict[str, Any]) -> None:
     # These are line ends to some readers of JSON Lines.
     line = json.dumps(value, ensure_ascii=False).translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)})
     print(line, flush=True)

@@ -5,6 +5,7 @@ that is itself still being expanded is taken as written, and then the embeds ins
 are followed one by one. So pages may embed parts of each other, and only a true cycle is refused.
 """
 
+import itertools
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -87,17 +88,17 @@ class Expander:
     def expand(self, source: Source, dependencies: Dependencies) -> Source:
         """An embed that fails stays as it is, and `embeds` says why."""
         body = source.lines[: source.body_stop]
-        found = [(index, line) for index, text in enumerate(body) if MARK in text and (line := read_embed_line(text))]
-        if not found:
+        embeds = [(index, line) for index, text in enumerate(body) if MARK in text and (line := read_embed_line(text))]
+        if not embeds:
             return source
         try:
-            host = self.parser.parse_source(source)
+            page = self.parser.parse_source(source)
         except MdselError as error:
             dependencies.cacheable = False
-            return source._replace(embeds=[_failure(source, index, line, error) for index, line in found])
-        self.unfinished[source.file] = _Unfinished(host, dependencies)
+            return source._replace(embeds=[_failed_embed(source, index, line, error) for index, line in embeds])
+        self.unfinished[source.file] = _Unfinished(page, dependencies)
         try:
-            return _Expansion(self, host, dependencies).expanded(source)
+            return _Expansion(self, page, dependencies).expanded(source)
         finally:
             del self.unfinished[source.file]
 
@@ -105,23 +106,23 @@ class Expander:
 class _Expansion(Pages):
     """That of one page, the host. It is also the folder as the host's selectors see it."""
 
-    def __init__(self, expander: Expander, host: Page, dependencies: Dependencies) -> None:
+    def __init__(self, expander: Expander, page: Page, dependencies: Dependencies) -> None:
         self._parser, self._unfinished, self._misses = expander.parser, expander.unfinished, expander.misses
-        self._host = host
-        self._folder = folder = expander.files
+        self._embedding = page
+        self._files = files = expander.files
         self._dependencies = dependencies
-        self._fitter = Fitter(host, folder.layout(dependencies), self._parser.has_attr_list(host.file), folder.comment)
+        self._fitter = Fitter(page, files.layout(dependencies), self._parser.has_attr_list(page.file), files.comment)
         self._embeds: list[Embed] = []
-        self._includes = host.source.includes
+        self._includes = page.source.includes
         self._characters = 0
         self._inherited_error: MdselError | None = None  # of an embed inside what the current one brings in
-        self._files: dict[str, None] = {}  # those that the current one has taken text from
+        self._source_files: dict[str, None] = {}  # those that the current one has taken text from
 
     def expanded(self, source: Source) -> Source:
-        replacements = {index: self._replacement(index, line) for index, line in embed_lines(self._host)}
-        _lengthen_fences(self._host, replacements)
-        if self._host.before_generation:
-            replacements = _moved_back(replacements, self._host.source, source)
+        replacements = {index: self._replacement(index, line) for index, line in embed_lines(self._embedding)}
+        _lengthen_fences(self._embedding, replacements)
+        if self._embedding.before_generation:
+            replacements = _reindex(replacements, self._embedding.source, source)
         lines: list[str] = []
         origins: list[int] = []
         for index, origin in enumerate(source.origins):
@@ -142,18 +143,18 @@ class _Expansion(Pages):
             if namespace_of(page.file) == namespace:
                 self._dependencies.include(dependencies)
                 return page
-        found = self._folder.file_of(namespace, posixpath.splitext(file or "")[1] or ".md", self._dependencies)
+        found = self._files.file_of(namespace, posixpath.splitext(file or "")[1] or ".md", self._dependencies)
         return self._parser.embedded(found, self._dependencies) if found else None
 
     def namespaces(self) -> Collection[str]:
         self._dependencies.cacheable = False  # Any new page could change the answer.
-        return self._folder.namespaces()
+        return self._files.namespaces()
 
     def stream(self) -> Iterator[Page]:
         return self._readable((namespace, None) for namespace in self.namespaces())
 
     def in_project(self, file: str) -> Page | None:
-        found = self._folder.file_in_project(file, self._dependencies)
+        found = self._files.file_in_project(file, self._dependencies)
         return self.get(namespace_of(found), found) if found else None
 
     def pages_with_pin(self, pin: str) -> Iterator[Page]:
@@ -166,21 +167,21 @@ class _Expansion(Pages):
                     yield page
 
     def _replacement(self, index: int, line: EmbedLine) -> list[str]:
-        host, source = self._host, self._host.source
+        page, source = self._embedding, self._embedding.source
         if line.escaped:
             return [source.lines[index].replace(";", "", 1)]
-        self._inherited_error, self._files = None, {}
+        self._inherited_error, self._source_files = None, {}
         try:
-            lines, moved_to = self._content(index, host, line, [f"{host.file}:{source.origins[index]}"])
+            lines, moved_to = self._content(index, page, line, [f"{page.file}:{source.origins[index]}"])
         except MdselError as error:
-            self._embeds.append(_failure(source, index, line, error))
+            self._embeds.append(_failed_embed(source, index, line, error))
             return [source.lines[index]]
         if self._inherited_error:
-            embed = _failure(source, index, line, self._inherited_error)
+            embed = _failed_embed(source, index, line, self._inherited_error)
         else:
             embed = Embed(source.origins[index], line.selector, None, moved_to)
-        self._embeds.append(embed._replace(files=list(self._files)))
-        if host.line_types.get(index) != "block:code":
+        self._embeds.append(embed._replace(files=list(self._source_files)))
+        if page.line_types.get(index) != "block:code":
             # Blank lines keep the excerpt's blocks apart from their neighbours.
             if index > 0 and source.lines[index - 1].strip(MARGIN_CHARS):
                 lines.insert(0, "")
@@ -188,34 +189,33 @@ class _Expansion(Pages):
                 lines.append("")
         return _indented(lines, line.margin)
 
-    def _content(self, index: int, holder: Page, line: EmbedLine, chain: list[str]) -> tuple[list[str], str | None]:
-        """The lines for an embed of `holder`, fitted to the host's line `index`; and its new selector, if it moved."""
+    def _content(self, index: int, written_in: Page, line: EmbedLine, chain: list[str]) -> tuple[list[str], str | None]:
+        """The lines for an embed, fitted to the host's line `index`; and its new selector, if it moved."""
         if len(chain) + len(self._unfinished) > limits.EMBED_DEPTH + 1:
             raise MdselError("TOO_MANY_INCLUDES", f"Embeds are nested deeper than the limit of {limits.EMBED_DEPTH}.")
         self._count(1, 0)
-        written = self._read(line)
-        selector = written._replace(namespace=embedded_namespace(written, holder.file))
+        written = self._read_selector(line)
+        selector = written._replace(namespace=embedded_namespace(written, written_in.file))
         matches = self._require(selector._replace(heading=None))
         lines: list[str] = []
         table = None  # the one whose row came last
-        for match in (
-            part for whole in matches for part in self._folder.embeddable(whole, self._host, self._dependencies)
-        ):
-            self._files[match.page.file] = None
+        allowed = (self._files.embeddable(match, self._embedding, self._dependencies) for match in matches)
+        for match in itertools.chain.from_iterable(allowed):
+            self._source_files[match.page.file] = None
             fitted = self._fitter.fit(match.page, match.block, selector, index)
             if any(match.page is page for page, _ in self._unfinished.values()):
-                fitted = self._follow(index, match, selector, fitted, chain)
+                fitted = self._expand_nested(index, match, selector, fitted, chain)
             else:
-                self._inherit(match)
+                self._inherit_embeds(match)
             self._count(0, sum(map(len, fitted)) + len(fitted))
             if table and table is match.block.parent:
                 lines += fitted[-1:]
             else:
                 lines += ["", *fitted] if lines else fitted
             table = match.block.parent if match.block.type == "row" else None
-        return lines, readdressed(written, matches[0], holder.file) if matches[0].moved else None
+        return lines, readdressed(written, matches[0], written_in.file) if matches[0].moved else None
 
-    def _read(self, line: EmbedLine) -> Selector:
+    def _read_selector(self, line: EmbedLine) -> Selector:
         if not line.closed:
             message = f'The selector needs an opening and a closing quote, and nothing after them: {MARK} "SELECTOR".'
             raise SelectorSyntaxError("INVALID_SYNTAX", message, position=len(line.selector))
@@ -228,13 +228,15 @@ class _Expansion(Pages):
         try:
             return require(self, selector)
         except SelectorNotFound as miss:
-            if selector.pin and (found := self._folder.pinned_as_written(selector)):
+            if selector.pin and (found := self._files.pinned_as_written(selector)):
                 return found
             if not is_unfinished:
                 self._misses[selector] = miss
             raise
 
-    def _follow(self, index: int, match: Match, selector: Selector, fitted: list[str], chain: list[str]) -> list[str]:
+    def _expand_nested(
+        self, index: int, match: Match, selector: Selector, fitted: list[str], chain: list[str]
+    ) -> list[str]:
         """Expand the embeds inside a block of a page that is taken as written."""
         page, block = match.page, match.block
         first = selector.segments[0]
@@ -259,11 +261,11 @@ class _Expansion(Pages):
                 lines += _indented(inner, line.margin)
         return lines
 
-    def _inherit(self, match: Match) -> None:
+    def _inherit_embeds(self, match: Match) -> None:
         """Take on the includes inside a match, and their failures. A cycle or a limit met there is met here too."""
         source, (first, last) = match.page.source, match.block.lines
         inside = [embed for embed in source.embeds if first <= embed.line <= last]
-        self._files.update({file: None for embed in inside for file in embed.files})
+        self._source_files.update({file: None for embed in inside for file in embed.files})
         for error in (MdselError(**embed.error) for embed in inside if embed.error):
             if error.code in ("EMBED_CYCLE", "TOO_MANY_INCLUDES"):
                 raise error
@@ -278,7 +280,7 @@ class _Expansion(Pages):
             raise too_many_includes()
 
 
-def _moved_back(replacements: dict[int, list[str]], generated: Source, written: Source) -> dict[int, list[str]]:
+def _reindex(replacements: dict[int, list[str]], generated: Source, written: Source) -> dict[int, list[str]]:
     """Replacements for lines of a source in which an extension generated Markdown, for the source before that."""
     places: dict[tuple[int, str], list[int]] = {}
     for index, line in enumerate(zip(written.origins, written.lines, strict=True)):
@@ -291,22 +293,21 @@ def _moved_back(replacements: dict[int, list[str]], generated: Source, written: 
     return moved
 
 
-def _lengthen_fences(host: Page, replacements: dict[int, list[str]]) -> None:
+def _lengthen_fences(page: Page, replacements: dict[int, list[str]]) -> None:
     """A fence in what is embedded must not close the host's fence around it."""
-    lines = host.source.lines
-    for block in host.blocks:
+    lines = page.source.lines
+    for block in page.blocks:
         if block.fenced and (opening := re.match(FENCE, lines[block.first])):
             fence = opening[1]
-            inside = [
-                line.strip(MARGIN_CHARS) for at in range(block.first, block.last) for line in replacements.get(at, ())
-            ]
+            content = (line for at in range(block.first, block.last) for line in replacements.get(at, ()))
+            inside = [line.strip(MARGIN_CHARS) for line in content]
             if fence in inside:
                 longer = fence[0] * (max(len(line) - len(line.lstrip(fence[0])) for line in inside) + 1)
                 for at in (block.first, block.last):
                     replacements[at] = [lines[at].replace(fence, longer, 1)]
 
 
-def _failure(source: Source, index: int, line: EmbedLine, error: MdselError) -> Embed:
+def _failed_embed(source: Source, index: int, line: EmbedLine, error: MdselError) -> Embed:
     number = source.origins[index]
     fields = {**error_fields(error), "file": source.file, "line": number, "selector": line.selector}
     return Embed(number, line.selector, fields, None)

@@ -1,7 +1,5 @@
 """Fitting an excerpt to the page that embeds it: heading levels, ids, links and labels."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -18,35 +16,36 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.site.layout import Layout
 from mdsel_ext.text.margins import MARGIN_CHARS
+from mdsel_ext.text.words import one_line
 
 _HASHES = re.compile(r"((?:[> \t]|[-*+:] |\d+\. )*)(#{1,6})")
+_UNDERLINE = re.compile(r"[> \t]*(?:(=+)|-+) *")
 _BLOCK_MARKER = re.compile(r"^(?:\d+(?=[.)] )|(?=[#>]|[-+*] |[-*_ ]{3,}$|!!!))")
 
 
 class Fitter:
     """`host` is the page parsed with its embed lines as they are. `has_attr_list`: whether `{#id}` works there."""
 
-    def __init__(self, host: Page, layout: Layout, has_attr_list: bool, comment: str | None) -> None:
+    def __init__(self, embedding: Page, layout: Layout, has_attr_list: bool, comment: str | None) -> None:
         self._comment = comment
         self.definitions: dict[str, int] = {}  # to append to the page, each with the line that needs it
-        self._host = host
+        self._embedding = embedding
         self._layout = layout
         self._has_attr_list = has_attr_list
-        written = {
-            " ".join(label.lower().split()) for label in re.findall(r"\[([^\[\]]+)\]", "\n".join(host.source.lines))
-        }
-        self._labels = Labels(lambda label: label.lower() in written)
-        self._abbreviations = {f"*[{found.label}]" for found in host.definitions if found.kind == "abbreviation"}
-        self._ids = set(host.named)
-        self._headings = list(host.blocks_of("heading"))
+        bracketed = re.findall(r"\[([^\[\]]+)\]", "\n".join(embedding.source.lines))
+        taken_labels = {one_line(label.lower()) for label in bracketed}
+        self._labels = Labels(lambda label: label.lower() in taken_labels)
+        self._abbreviations = {f"*[{item.label}]" for item in embedding.definitions if item.kind == "abbreviation"}
+        self._ids = set(embedding.named)
+        self._headings = list(embedding.blocks_of("heading"))
 
     def fit(self, page: Page, block: Block, selector: Selector, index: int) -> list[str]:
         """The block's lines, as they should stand in place of the host's line `index`."""
         lines = page.lines_of(block)
-        if self._host.line_types.get(index) == "block:code":
+        if self._embedding.line_types.get(index) == "block:code":
             return page.text_of(block).split("\n") if block.type == "block:code" else lines
 
-        relocate = EmbeddedLinks(self._layout, page, block, self._host.file).relocate
+        relocate = EmbeddedLinks(self._layout, page, block, self._embedding.file).relocate
         relinker = Relinker(page, relocate, partial(self._labels.suffix, page.namespace), self._comment)
         lines = relinker.rewrite(block.first, lines)
         if block.type == "cell":  # Its text is inline, whatever it starts with.
@@ -61,7 +60,7 @@ class Fitter:
             text = self._cut(page, block, lines, selector)
         for definition in relinker.needed(text):
             if definition.partition(":")[0] not in self._abbreviations:
-                self.definitions.setdefault(definition, self._host.source.origins[index])
+                self.definitions.setdefault(definition, self._embedding.source.origins[index])
         return text.split("\n")
 
     def _cut(self, page: Page, block: Block, lines: list[str], selector: Selector) -> str:
@@ -72,9 +71,9 @@ class Fitter:
         text = cuts[number].content(pieces.text)
         if number + 1 == len(cuts):
             return text
-        anchor = next((f"#{quote(up.id)}" for up in block.lineage() if up.is_section and up.id), "")
-        whole = EmbeddedLinks(self._layout, page, block, self._host.file).to_its_page()
-        return f"{text}\n\n[Read more]({whole}{anchor})" if whole else text
+        anchor = next((f"#{quote(outer.id)}" for outer in block.lineage() if outer.is_section and outer.id), "")
+        source_url = EmbeddedLinks(self._layout, page, block, self._embedding.file).to_source_page()
+        return f"{text}\n\n[Read more]({source_url}{anchor})" if source_url else text
 
     def _fit_headings(self, page: Page, block: Block, lines: list[str], mode: str, index: int) -> None:
         headings = [inner for inner in page.blocks[block.number : block.stop] if inner.is_section and inner.placed]
@@ -85,7 +84,7 @@ class Fitter:
         above = bisect_right(self._headings, index, key=lambda heading: heading.first)
         current = next((heading for heading in reversed(self._headings[:above]) if heading.last >= index), None)
         if mode != "keep" and current and any(levels):
-            shift = _level(self._host.source.lines, current.first) + 1 - min(filter(None, levels))
+            shift = _level(self._embedding.source.lines, current.first) + 1 - min(filter(None, levels))
             for heading, level in zip(headings, levels, strict=True):
                 if level and shift:
                     _set_level(lines, heading.first - block.first, min(level + shift, 6))
@@ -93,10 +92,10 @@ class Fitter:
     def _fit_ids(self, page: Page, block: Block, lines: list[str]) -> None:
         """An id that the host has stays the host's, so that links to it keep their target."""
         for inner in page.blocks[block.number : block.stop]:
+            first = inner.first - block.first
             if inner.is_section and page.source.has_made_ids and inner.lines[0] == inner.lines[1]:
                 # The id was made for a heading that has no source, and names its object on its own page alone.
-                at = inner.first - block.first
-                lines[at] = re.sub(r" \{#[^\s{}]+\}$", "", lines[at])
+                lines[first] = re.sub(r" \{#[^\s{}]+\}$", "", lines[first])
                 continue
             rank, name = min(inner.names, default=(None, ""))
             if rank not in (GIVEN_ID, SLUG) or not inner.placed:
@@ -108,11 +107,10 @@ class Fitter:
             self._ids.add(new)
             if new == name:
                 continue
-            first = inner.first - block.first
             if rank == GIVEN_ID:
-                given = re.compile(rf"""((?:\{{[^{{}}]*#|\sid=["']?){re.escape(name)})(?=[\s}}"'>])""")
+                id_attribute = re.compile(rf"""((?:\{{[^{{}}]*#|\sid=["']?){re.escape(name)})(?=[\s}}"'>])""")
                 for at in {first, first if inner.is_section else inner.last - block.first}:
-                    lines[at] = given.sub(rf"\g<1>-{count}", lines[at], count=1)
+                    lines[at] = id_attribute.sub(rf"\g<1>-{count}", lines[at], count=1)
             elif self._has_attr_list and _level(lines, first):
                 line = re.sub(r"\s+#+\s*$", "", lines[first]).rstrip()
                 lines[first] = f"{line[:-1]} #{new}}}" if re.search(r" \{[^{}]+\}$", line) else f"{line} {{#{new}}}"
@@ -120,19 +118,16 @@ class Fitter:
 
 def _level(lines: Sequence[str], at: int) -> int:
     """A heading's level as written; 0 for one that is neither `#` nor underlined."""
-    underline = re.fullmatch(r"[> \t]*(?:(=+)|-+) *", lines[at + 1]) if at + 1 < len(lines) else None
-    hashes = _HASHES.match(lines[at])
-    if hashes:
+    if hashes := _HASHES.match(lines[at]):
         return len(hashes[2])
-    if underline:
+    if at + 1 < len(lines) and (underline := _UNDERLINE.fullmatch(lines[at + 1])):
         return 1 if underline[1] else 2
     return 0
 
 
 def _set_level(lines: list[str], at: int, level: int | None) -> None:
     """None takes the heading away. The number of lines stays the same."""
-    hashes = _HASHES.match(lines[at])
-    if hashes:
+    if hashes := _HASHES.match(lines[at]):
         margin, title = hashes[1], lines[at][hashes.end() :]
     else:
         title = lines[at].lstrip(MARGIN_CHARS)

@@ -1,7 +1,5 @@
 """The syntax of an embed line."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from typing import NamedTuple
@@ -23,28 +21,28 @@ class EmbedLine(NamedTuple):
 
 
 def read_embed_line(line: str) -> EmbedLine | None:
-    found = _LINE.fullmatch(line.rstrip()) if MARK in line else None
-    if not found:
+    match = _LINE.fullmatch(line.rstrip()) if MARK in line else None
+    if not match:
         return None
-    quoted = found[3]
+    margin, semicolons, quoted = match.groups()
     closed = len(quoted) > 1 and quoted[-1] == quoted[0] in "\"'"
-    return EmbedLine(found[1], bool(found[2]), quoted[1:-1] if closed else quoted, closed)
+    return EmbedLine(margin, bool(semicolons), quoted[1:-1] if closed else quoted, closed)
 
 
 def embed_lines(page: Page) -> list[tuple[int, EmbedLine]]:
     """Those of a parsed page, each with its index in the source. One that is commented out is none."""
-    found, in_comment = [], False
+    embeds, in_comment = [], False
     for index, text in enumerate(page.source.lines[: page.source.body_stop]):
         in_comment = in_comment or (text.lstrip(MARGIN_CHARS).startswith("<!--") and index not in page.line_types)
         in_comment = in_comment and "-->" not in text
         if not in_comment and (line := read_embed_line(text)):
-            found.append((index, line))
-    return found
+            embeds.append((index, line))
+    return embeds
 
 
-def embedded_namespace(selector: Selector, holder: str) -> str:
-    """That of the page which an embed in the file `holder` names."""
+def embedded_namespace(selector: Selector, embedding_file: str) -> str:
+    """That of the page which an embed in the file `embedding_file` names."""
     if selector.namespace is None:
-        return namespace_of(holder)
-    folder = posixpath.dirname(holder) if selector.namespace.startswith(("./", "../")) else ""
+        return namespace_of(embedding_file)
+    folder = posixpath.dirname(embedding_file) if selector.namespace.startswith(("./", "../")) else ""
     return posixpath.normpath(posixpath.join(folder, selector.namespace.lstrip("/")))

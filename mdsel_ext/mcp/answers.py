@@ -5,6 +5,7 @@ import re
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 from mdsel_ext.editing.blocks.edit import Action, edit
@@ -12,14 +13,16 @@ from mdsel_ext.editing.outcome import Outcome
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.excerpts.windows import Window, window
 from mdsel_ext.mcp.sites import Sites
-from mdsel_ext.mcp.texts import Failed, Fields, Text, Texts, Writer
+from mdsel_ext.mcp.texts import Failed, Fields, PagedText, ToolText, ToolTextWriter
 from mdsel_ext.search.index import SearchIndex
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.hashing import digest
 
-_MOST_TEXTS = 16
+_CACHED_TEXTS = 16
 _PAGE_CURSOR = re.compile(r"\s*page:([0-9]{1,9})(?:,(.+))?\s*")
+
+_Write = Callable[[ToolTextWriter], PagedText]
 
 
 class Paging(NamedTuple):
@@ -31,13 +34,13 @@ class Paging(NamedTuple):
     @property
     def page(self) -> int | None:
         """A cursor names its page if the reply has several."""
-        found = _PAGE_CURSOR.fullmatch(self.cursor or "")
-        return int(found[1]) if found else None
+        match = _PAGE_CURSOR.fullmatch(self.cursor or "")
+        return int(match[1]) if match else None
 
     @property
     def cursor_in_page(self) -> str | None:
-        found = _PAGE_CURSOR.fullmatch(self.cursor or "")
-        return found[2] if found else self.cursor
+        match = _PAGE_CURSOR.fullmatch(self.cursor or "")
+        return match[2] if match else self.cursor
 
 
 class Answer(NamedTuple):
@@ -57,111 +60,103 @@ class Answers:
         self.sites = Sites(source)
         self._source = source
         self._semantic = semantic
-        self._kept: OrderedDict[tuple[str, str, bool], Texts] = OrderedDict()
+        self._cache: OrderedDict[tuple[str, str, bool], PagedText] = OrderedDict()
         self._lock = threading.Lock()
 
     def index(self, paths: list[str], paging: Paging) -> Answer:
-        return self._answer(["index"], paths, paging, Writer.index)
+        return self._answer(["index"], paths, paging, ToolTextWriter.index)
 
     def select(self, paths: list[str], paging: Paging, full: bool = False, **options: Any) -> Answer:
         is_windowed = paging != Paging() and paging.page is None
-
-        def write(writer: Writer) -> Texts:
-            return writer.select(is_windowed=is_windowed, full=full, **options)
-
+        write = partial(ToolTextWriter.select, is_windowed=is_windowed, full=full, **options)
         return self._answer(["select", options], paths, paging, write)
 
     def read(self, paths: list[str], paging: Paging, **options: Any) -> Answer:
-        return self._answer(["read", options], paths, paging, lambda writer: writer.read(**options))
+        return self._answer(["read", options], paths, paging, partial(ToolTextWriter.read, **options))
 
     def search(self, paths: list[str], paging: Paging, exact: bool = False, **options: Any) -> Answer:
         options.update(exact=exact, semantic=self._semantic and not exact)
-        return self._answer(
-            ["search", options], paths, paging, lambda writer: writer.search(self.search_index, **options)
-        )
+        write = partial(ToolTextWriter.search, search_index=self.search_index, **options)
+        return self._answer(["search", options], paths, paging, write)
 
     def links(self, paths: list[str], paging: Paging, **options: Any) -> Answer:
-        return self._answer(["links", options], paths, paging, lambda writer: writer.links(**options))
+        return self._answer(["links", options], paths, paging, partial(ToolTextWriter.links, **options))
 
     def edit(self, selector: str, pin: str, dry_run: bool, delete: bool, **texts: str | None) -> Outcome:
         with self._lock:
             try:
                 self._refresh()
-                read = read_selector(self._source, selector)
-                if not (pin or read.pin):
+                parsed = read_selector(self._source, selector)
+                if not (pin or parsed.pin):
                     raise bad_argument("an edit needs the node's pin, which mdsel_select gives.")
-                pinned = read._replace(pin=pin.lower() or read.pin)
+                pinned = parsed._replace(pin=pin.lower() or parsed.pin)
                 return edit(self._source, pinned, Action.one_of(delete, **texts), dry_run, only_entries=True)
             except MdselError as error:
                 raise Failed([error]) from None
 
-    def _answer(self, request: list[Any], paths: list[str], paging: Paging, write: Callable[[Writer], Texts]) -> Answer:
-        asked = json.dumps([*request, paths], sort_keys=True)
+    def _answer(self, request: list[Any], paths: list[str], paging: Paging, write: _Write) -> Answer:
+        call = json.dumps([*request, paths], sort_keys=True)
         with self._lock:
             try:
-                texts = self._kept.get((asked, paging.context_id or "", paging.page is not None)) or self._fresh(
-                    paths, write
-                )
-                context_id = digest(f"{asked} {texts.version}", 16)
+                paged = self._cache.get((call, paging.context_id or "", paging.page is not None))
+                if paged is None:
+                    self._refresh()
+                    paged = write(ToolTextWriter(self._source, self.sites.narrowed(paths), self.sites))
+                context_id = digest(f"{call} {paged.version}", 16)
                 if paging.context_id not in (None, context_id):
                     problem = "is from a call with other arguments, or its text has changed. Start again without it."
                     raise MdselError("STALE_CONTEXT", f"The context_id {str(paging.context_id)[:40]} {problem}")
-                self._keep((asked, context_id, texts.pages > 1), texts)
-                return _answer(texts, paging, context_id)
+                self._remember((call, context_id, paged.pages > 1), paged)
+                return _cut_window(paged, paging, context_id)
             except MdselError as error:
                 raise Failed([error]) from None
-
-    def _fresh(self, paths: list[str], write: Callable[[Writer], Texts]) -> Texts:
-        self._refresh()
-        return write(Writer(self._source, self.sites.narrowed(paths), self.sites))
 
     def _refresh(self) -> None:
         if (source := self._source.refreshed()) is not self._source:
             self._source, self.sites = source, Sites(source)
 
-    def _keep(self, key: tuple[str, str, bool], texts: Texts) -> None:
-        self._kept[key] = texts
-        self._kept.move_to_end(key)
-        while len(self._kept) > _MOST_TEXTS:
-            self._kept.popitem(last=False)
+    def _remember(self, key: tuple[str, str, bool], paged: PagedText) -> None:
+        self._cache[key] = paged
+        self._cache.move_to_end(key)
+        while len(self._cache) > _CACHED_TEXTS:
+            self._cache.popitem(last=False)
 
 
-def _answer(texts: Texts, paging: Paging, context_id: str) -> Answer:
+def _cut_window(paged: PagedText, paging: Paging, context_id: str) -> Answer:
     number = paging.page or 0
-    if number >= texts.pages:
+    if number >= paged.pages:
         raise MdselError("PAGE_OUT_OF_RANGE", "The cursor is past the end. Start again without it.")
-    text = texts.page(number)
+    text = paged.page(number)
     part = window(text.content, paging.offset, paging.limit, paging.cursor_in_page)
     cursor = part.next_cursor
-    if cursor and texts.pages > 1:
+    if cursor and paged.pages > 1:
         cursor = f"page:{number},{cursor}"
-    elif number + 1 < texts.pages:
+    elif number + 1 < paged.pages:
         cursor = f"page:{number + 1}"
-    if texts.pages > 1 and part.total_chunks == 1:
-        part = part._replace(chunk_index=number + 1, total_chunks=texts.pages)
+    if paged.pages > 1 and part.total_chunks == 1:
+        part = part._replace(chunk_index=number + 1, total_chunks=paged.pages)
     part = part._replace(has_more=cursor is not None, next_cursor=cursor, context_id=context_id)
-    tree = None if text.tree is None else _pruned(text.tree, part.limit)
+    tree = None if text.tree is None else _prune_tree(text.tree, part.limit)
     return Answer(part, [*part.warnings, *text.notes], _cited_in(text, part), tree)
 
 
-def _cited_in(text: Text, part: Window) -> list[Fields]:
+def _cited_in(text: ToolText, part: Window) -> list[Fields]:
     ends = [*(start for start, _ in text.cited[1:]), len(text.content) + 1]
     stop = part.offset + max(len(part.content), 1)
-    return [
-        fields for (start, fields), end in zip(text.cited, ends, strict=False) if start < stop and end > part.offset
-    ]
+    spans = zip(text.cited, ends, strict=False)
+    return [fields for (start, fields), end in spans if start < stop and end > part.offset]
 
 
-def _pruned(tree: list[Fields], limit: int) -> list[Fields]:
+def _prune_tree(tree: list[Fields], limit: int) -> list[Fields]:
     """As much of the tree, from the top, as fits the limit as JSON."""
     room = limit - 2
 
-    def kept(entries: list[Fields]) -> Iterator[Fields]:
+    def fitting(entries: list[Fields]) -> Iterator[Fields]:
         nonlocal room
         for entry in entries:
             room -= len(json.dumps({**entry, "children": []})) + 2
             if room < 0:
                 return
-            yield {**entry, "children": list(kept(entry["children"]))}
+            yield {**entry, "children": list(fitting(entry["children"]))}
 
-    return list(kept(tree))
+    return list(fitting(tree))

@@ -10,10 +10,10 @@ from mdsel_ext.mcp.texts import Failed
 
 
 def add_edit_tool(server: LeanServer, answers: Answers) -> None:
+    hints = ToolAnnotations(read_only_hint=False, destructive_hint=True, idempotent_hint=False, open_world_hint=False)
+
     @server.tool(
-        annotations=ToolAnnotations(
-            read_only_hint=False, destructive_hint=True, idempotent_hint=False, open_world_hint=False
-        ),
+        annotations=hints,
         description="Change one section, block, row or cell, given its pin from mdsel_select. Give one of replace, "
         "before, after, append (Markdown, without its containers' indentation) and delete. With ?heading=omit a "
         "section keeps its heading. dry_run only shows the patch.",
@@ -28,8 +28,8 @@ def add_edit_tool(server: LeanServer, answers: Answers) -> None:
         delete: bool = False,
         dry_run: bool = False,
     ) -> CallToolResult:
-        given = {"replace": replace, "before": before, "after": after, "append": append}
-        texts = {name: text for name, text in given.items() if text}
+        arguments = {"replace": replace, "before": before, "after": after, "append": append}
+        texts = {name: text for name, text in arguments.items() if text}
         try:
             outcome = answers.edit(selector, pin, dry_run, delete, **texts)
         except Failed as error:

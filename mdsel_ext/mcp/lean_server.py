@@ -8,13 +8,13 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import Tool
 
-_OUTPUT = {
+_OUTPUT_SCHEMA = {
     "type": "object",
     "properties": {"content": {"type": "string"}, "window": {"type": "object"}},
     "required": ["content"],
 }
 # What agents write for an argument, where that is not like its name.
-_MEANT = {
+_SYNONYMS = {
     **dict.fromkeys(("q", "text", "term", "terms", "search", "keywords", "question", "pattern"), "query"),
     **dict.fromkeys(("page", "file", "files", "site", "sites", "folder", "include"), "paths"),
     **dict.fromkeys(("n", "k", "top_k", "count", "num_results"), "max_results"),
@@ -28,7 +28,7 @@ class LeanServer(MCPServer[Any]):
 
     async def list_tools(self) -> list[Tool]:
         return [
-            tool.model_copy(update={"input_schema": _lean(tool.input_schema), "output_schema": _OUTPUT})
+            tool.model_copy(update={"input_schema": _shorten(tool.input_schema), "output_schema": _OUTPUT_SCHEMA})
             for tool in await super().list_tools()
         ]
 
@@ -36,24 +36,23 @@ class LeanServer(MCPServer[Any]):
         if name not in self._arguments:
             self._arguments = {tool.name: list(tool.input_schema["properties"]) for tool in await super().list_tools()}
         known = self._arguments.get(name)
-        if known and (unknown := [given for given in arguments if given not in known]):
-            raise ToolError(_explained(name, unknown[0][:80], known))
+        if known and (unknown := [argument for argument in arguments if argument not in known]):
+            raise ToolError(_explain_unknown(name, unknown[0][:80], known))
         return await super().call_tool(name, arguments, context)
 
 
-def _explained(tool: str, given: str, known: list[str]) -> str:
-    meant = [_MEANT[given]] if _MEANT.get(given) in known else get_close_matches(given, known, 1)
-    hint = f" Did you mean {meant[0]}?" if meant else ""
-    return f"BAD_ARGUMENT: {tool} has no argument {given}.{hint} It takes {', '.join(known)}."
+def _explain_unknown(tool: str, argument: str, known: list[str]) -> str:
+    guesses = [_SYNONYMS[argument]] if _SYNONYMS.get(argument) in known else get_close_matches(argument, known, 1)
+    hint = f" Did you mean {guesses[0]}?" if guesses else ""
+    return f"BAD_ARGUMENT: {tool} has no argument {argument}.{hint} It takes {', '.join(known)}."
 
 
-def _lean(schema: dict[str, Any]) -> dict[str, Any]:
+def _shorten(schema: dict[str, Any]) -> dict[str, Any]:
     """Less the titles and the empty defaults, and with the first of each argument's types."""
     properties = {}
     for name, fields in schema["properties"].items():
         fields = {**fields.get("anyOf", [{}])[0], **fields}
-        properties[name] = {
-            key: value for key, value in fields.items() if key not in ("title", "anyOf") and (value or key != "default")
-        }
+        omitted = ("title", "anyOf") if fields.get("default") else ("title", "anyOf", "default")
+        properties[name] = {key: value for key, value in fields.items() if key not in omitted}
     required = {"required": schema["required"]} if "required" in schema else {}
     return {"type": "object", "properties": properties, **required}

@@ -22,7 +22,7 @@ def run(source: PageSource, *, semantic: bool, allow_edits: bool) -> Reply:
     answers = Answers(source, semantic)
     if semantic:
         answers.search_index.load_model()
-        Thread(target=_embed, args=(answers.search_index, source)).start()
+        Thread(target=_compute_embeddings, args=(answers.search_index, source)).start()
     try:
         build_server(answers, allow_edits).run()
     finally:
@@ -32,6 +32,6 @@ def run(source: PageSource, *, semantic: bool, allow_edits: bool) -> Reply:
     return reply
 
 
-def _embed(index: SearchIndex, source: PageSource) -> None:
+def _compute_embeddings(index: SearchIndex, source: PageSource) -> None:
     with suppress(MdselError):  # The first search reports it.
         index.embed(source)

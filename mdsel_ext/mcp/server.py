@@ -17,7 +17,7 @@ from mdsel_ext.mcp.lean_server import LeanServer
 from mdsel_ext.mcp.texts import NEXT_PAGE, Failed
 from mdsel_ext.text.words import plural
 
-_SELECTORS = """
+_SELECTOR_HELP = """
 A selector is PAGE::PATH, a link such as guide/install.md#pip, or a URL of the site. \
 Without a page it looks in every page: block:code[lang=sql]. Each step of a path looks inside the one before: \
 #name (a section), document, \
@@ -59,12 +59,12 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
         context_id: str = "",
     ) -> CallToolResult:
         paging = _paging(offset, limit, cursor, context_id)
-        return _result(answers.index, [namespace] if namespace else paths, paging)
+        return _call(answers.index, [namespace] if namespace else paths, paging)
 
     @server.tool(
         annotations=hints,
         description="Get the exact Markdown of sections or blocks, with the file, lines and URL to cite. "
-        "It comes in pages of max_words (500), unless full." + _SELECTORS,
+        "It comes in pages of max_words (500), unless full." + _SELECTOR_HELP,
     )
     def mdsel_select(
         selector: str = "",
@@ -82,7 +82,7 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
     ) -> CallToolResult:
         options = {"full": full, "max_words": max_words, "boundary": boundary, "portable": portable, "format": format}
         paging = _paging(offset, limit, cursor, context_id)
-        return _result(answers.select, paths, paging, "matches", selectors=_all_of(selector, selectors), **options)
+        return _call(answers.select, paths, paging, "matches", selectors=_selector_list(selector, selectors), **options)
 
     @server.tool(
         annotations=hints,
@@ -104,7 +104,7 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
     ) -> CallToolResult:
         view = OutlineOptions(include_content, depth, child_limit, max_content_length)._asdict()
         paging = _paging(offset, limit, cursor, context_id)
-        return _result(answers.read, paths, paging, selectors=_all_of(selector, selectors), **view)
+        return _call(answers.read, paths, paging, selectors=_selector_list(selector, selectors), **view)
 
     @server.tool(
         annotations=hints,
@@ -128,9 +128,8 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
     ) -> CallToolResult:
         view = OutlineOptions(include_content, depth, child_limit, max_content_length)._asdict()
         paging = _paging(offset, limit, cursor, context_id)
-        return _result(
-            answers.search, paths, paging, "results", query=query, exact=exact, max_results=max_results, **view
-        )
+        options = {"query": query, "exact": exact, "max_results": max_results, **view}
+        return _call(answers.search, paths, paging, "results", **options)
 
     @server.tool(
         annotations=hints,
@@ -148,7 +147,7 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
         context_id: str = "",
     ) -> CallToolResult:
         paging = _paging(offset, limit, cursor, context_id)
-        return _result(answers.links, paths, paging, "links", to=to or None, from_=from_ or None, status=status)
+        return _call(answers.links, paths, paging, "links", to=to or None, from_=from_ or None, status=status)
 
     if allow_edits:
         add_edit_tool(server, answers)
@@ -158,18 +157,16 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
 def _instructions(answers: Answers) -> str:
     counts = answers.sites.page_counts()
     sites = ", ".join(f'"{name}" ({plural(count, "page")})' for name, count in counts.most_common(_MOST_SITES_NAMED))
-    subject = (
-        f"several sites: {sites}. Each hit names its site, and `paths` takes that name."
-        if len(counts) > 1
-        else f"documentation: {sites}."
-    )
+    subject = f"documentation: {sites}."
+    if len(counts) > 1:
+        subject = f"several sites: {sites}. Each hit names its site, and `paths` takes that name."
     return (
         f"Reads {subject} Find a section with mdsel_search, then get it or one of its blocks with mdsel_select. "
         "If a reply has `next`, there is more: repeat the call with those arguments added."
     )
 
 
-def _all_of(selector: str, selectors: list[str] | None) -> list[str]:
+def _selector_list(selector: str, selectors: list[str] | None) -> list[str]:
     if not (selector or selectors):
         raise ToolError("BAD_ARGUMENT: give selector, or selectors.")
     return [*([selector] if selector else []), *(selectors or [])]
@@ -179,7 +176,7 @@ def _paging(offset: int | None, limit: int | None, cursor: str | dict[str, Any] 
     return Paging(offset, limit, json.dumps(cursor) if isinstance(cursor, dict) else cursor or None, context_id or None)
 
 
-def _result(
+def _call(
     operation: Callable[..., Answer], paths: list[str] | None, paging: Paging, cited_as: str = "matches", **options: Any
 ) -> CallToolResult:
     try:
@@ -187,21 +184,18 @@ def _result(
     except Failed as error:
         raise ToolError(str(error)) from None
     part = answer.window
-    onward = {"cursor": part.next_cursor, "context_id": part.context_id} if part.has_more else None
-    optional = {
-        cited_as: answer.cited or None,
-        "next": onward,
-        "notes": answer.notes or None,
-        "content_tree": answer.tree,
-    }
-    given = {name: value for name, value in optional.items() if value is not None}
-    structured = {"content": part.content, "window": part.metadata(), **given}
+    next_call = {"cursor": part.next_cursor, "context_id": part.context_id} if part.has_more else None
+    optional = {cited_as: answer.cited, "next": next_call, "notes": answer.notes}
+    structured = {"content": part.content, "window": part.metadata()}
+    structured.update((name, value) for name, value in optional.items() if value)
+    if answer.tree is not None:
+        structured["content_tree"] = answer.tree
     notes = [note for note in answer.notes if not note.startswith(NEXT_PAGE)]
-    text = "\n".join([part.content, "", *notes, _status(part)])
+    text = "\n".join([part.content, "", *notes, _status_line(part)])
     return CallToolResult(content=[TextContent(type="text", text=text)], structured_content=structured)
 
 
-def _status(part: Window) -> str:
+def _status_line(part: Window) -> str:
     size = f"Part {part.chunk_index} of {part.total_chunks}, {part.tokens} tokens."
     onward = f'Go on with the same arguments, cursor="{part.next_cursor}" and context_id="{part.context_id}".'
     return f"[{size} {onward if part.has_more else 'This is the end.'}]"

@@ -39,22 +39,23 @@ class Sites:
         if not paths:
             return self._source
         entries = self._source.entries()
-        return FilteredPages(self._source, {name: entries[name] for path in paths for name in self._under(path)})
+        return FilteredPages(
+            self._source, {name: entries[name] for path in paths for name in self._namespaces_in(path)}
+        )
 
-    def _under(self, path: str) -> list[str]:
+    def _namespaces_in(self, path: str) -> list[str]:
         entries = self._source.entries()
         name = namespace_of(path) if is_page(path) else path.removesuffix("::document").rstrip("/")
-        in_site = [
-            namespace for namespace, entry in entries.items() if len(self._names) > 1 and self._is_site(entry, path)
-        ]
+        has_several_sites = len(self._names) > 1
+        in_site = [key for key, entry in entries.items() if has_several_sites and self._is_in_site(entry, path)]
         if in_site or name in entries:
             return in_site or [name]
-        full = os.path.join(os.path.abspath(path), "")
+        absolute = os.path.join(os.path.abspath(path), "")
         in_folder = [
             namespace
             for namespace, entry in entries.items()
-            if any(own.startswith(f"{name}/") for own in (namespace, entry.file))
-            or os.path.join(entry.path, "").startswith(full)
+            if any(relative.startswith(f"{name}/") for relative in (namespace, entry.file))
+            or os.path.join(entry.path, "").startswith(absolute)
         ]
         if in_folder:
             return in_folder
@@ -62,11 +63,11 @@ class Sites:
         try:
             return [require(self._source, selector)[0].page.namespace]
         except SelectorNotFound as miss:
-            sites = f" The sites are {', '.join(self._names.values())}." if len(self._names) > 1 else ""
+            sites = f" The sites are {', '.join(self._names.values())}." if has_several_sites else ""
             miss.message += f" Nor is there such a folder or site.{sites}" if miss.code == "UNKNOWN_NAMESPACE" else ""
             raise
 
-    def _is_site(self, entry: Entry, path: str) -> bool:
+    def _is_in_site(self, entry: Entry, path: str) -> bool:
         site = entry.site
         names = (self._names[site.key], os.path.basename(site.root))
         config = os.path.join(site.root, site.config_name or "")

@@ -11,6 +11,4 @@ def run(source: PageSource, *, out: str | None) -> Reply:
     if len(source.roots) > 1 or root.site.config_name is None:
         raise bad_argument("build takes one site: its config, or the folder that has it.")
     built = build(root.site, out)
-    reply = Reply({"files": built.files, "snapshot": built.snapshot}, lambda: built.snapshot)
-    reply.warnings = built.warnings
-    return reply
+    return Reply({"files": built.files, "snapshot": built.snapshot}, lambda: built.snapshot, built.warnings)

@@ -6,7 +6,7 @@ from mdsel_ext.editing.outcome import Outcome
 from mdsel_ext.operations.reply import Reply
 
 
-def reply_of(change: Callable[[], Outcome], *fields: str) -> Reply:
+def run_change(change: Callable[[], Outcome], *fields: str) -> Reply:
     try:
         outcome = change()
     except KeyboardInterrupt as interrupt:

@@ -20,18 +20,16 @@ def run(
     include: Patterns = None,
     exclude: Patterns = None,
 ) -> Reply:
-    size, pages, reply = (
-        ChunkSize.checked(max_words, max_tokens, min_tokens),
-        by_patterns(source, include, exclude),
-        Reply(),
-    )
+    size = ChunkSize.checked(max_words, max_tokens, min_tokens)
+    pages = by_patterns(source, include, exclude)
+    reply = Reply()
 
     def lines() -> Iterator[dict[str, Any]]:
         build_only = BuildOnlyLines()
         for page in pages.stream():
             yield from chunks(page, size, portable)
             reply.done.append(page.namespace)
-            build_only.note(page, page.blocks[0])
+            build_only.add(page, page.blocks[0])
         reply.warnings += build_only.warnings()
 
     reply.lines = lines()

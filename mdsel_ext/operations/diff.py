@@ -11,13 +11,13 @@ from mdsel_ext.sources.opening import Opener
 def run(opener: Opener, *, old: str | None, new: str | None, git: str | None) -> Reply:
     if git is not None and new is None:
         with sides_in_git(opener, git, old or ".") as sides:
-            return _compared(*sides)
+            return _compare_sides(*sides)
     if git is not None or old is None or new is None:
         raise bad_argument("give OLD and NEW, or --git REV and at most one PATH.")
-    return _compared(DiffSide(opener.open([old])), DiffSide(opener.open([new])))
+    return _compare_sides(DiffSide(opener.open([old])), DiffSide(opener.open([new])))
 
 
-def _compared(before: DiffSide, after: DiffSide) -> Reply:
+def _compare_sides(before: DiffSide, after: DiffSide) -> Reply:
     old, new, reply = before.source, after.source, Reply()
     # Were one side not to open, every page of the other would look added or removed.
     if old.roots and new.roots:

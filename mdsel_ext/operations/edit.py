@@ -2,7 +2,7 @@
 
 from mdsel_ext.editing.blocks.edit import Action, edit
 from mdsel_ext.files import decode
-from mdsel_ext.operations.changing import reply_of
+from mdsel_ext.operations.changing import run_change
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.sources.files.discovery import read_pipe
 from mdsel_ext.sources.protocol import PageSource
@@ -11,4 +11,4 @@ from mdsel_ext.sources.protocol import PageSource
 def run(source: PageSource, *, target: str, delete: bool, dry_run: bool, **texts: str | None) -> Reply:
     """A text that is `-` is read from standard input."""
     texts = {name: decode(read_pipe("-"), "standard input") if text == "-" else text for name, text in texts.items()}
-    return reply_of(lambda: edit(source, target, Action.one_of(delete, **texts), dry_run), "selector", "pin")
+    return run_change(lambda: edit(source, target, Action.one_of(delete, **texts), dry_run), "selector", "pin")

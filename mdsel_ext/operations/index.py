@@ -16,15 +16,17 @@ from mdsel_ext.text.words import plural
 def run(
     source: PageSource, *, max_words: int | None = None, include: Patterns = None, exclude: Patterns = None
 ) -> Reply:
-    return with_headings(by_patterns(source, include, exclude), max_words)
+    return outline_pages(by_patterns(source, include, exclude), max_words)
 
 
-def with_headings(pages: Pages, max_words: int | None = None) -> Reply:
+def outline_pages(pages: Pages, max_words: int | None = None) -> Reply:
     index, build_only = SiteIndex(limits.max_words(max_words)), BuildOnlyLines()
     for page in pages.stream():
         index.add(page, page.provenance.file_path)
-        build_only.note(page, page.blocks[0])
-    reply = Reply(index.data(), lambda: "\n\n".join("\n".join(_lines(document)) for document in index.documents))
+        build_only.add(page, page.blocks[0])
+    reply = Reply(
+        index.data(), lambda: "\n\n".join("\n".join(_outline_lines(document)) for document in index.documents)
+    )
     reply.done = [document["namespace"] for document in index.documents]
     reply.warnings = build_only.warnings()
     return reply
@@ -40,7 +42,7 @@ def list_pages(pages: Pages, site_of: Callable[[str], str | None]) -> Reply:
     return reply
 
 
-def _lines(document: dict[str, Any]) -> Iterator[str]:
+def _outline_lines(document: dict[str, Any]) -> Iterator[str]:
     counts = ", ".join(f"{name.replace('_', ' ')}: {count}" for name, count in document["blocks"].items() if count)
     yield f"{document['namespace']}  ({'; '.join(filter(None, (document['file_path'], counts)))})"
     if root := document.get("root"):

@@ -13,9 +13,8 @@ def run(source: PageSource, *, to: str | None = None, from_: str | None = None, 
     """A server may look in only some `pages`."""
     followed = LinkSurvey(source).links(pages, to, from_)
     links = [link.data() for link in followed]
-    reply = Reply({"links": links}, lambda: "\n".join(map(as_text, links)))
+    reply = Reply({"links": links}, lambda: "\n".join(map(as_text, links)), unverified_warnings(followed))
     reply.done = source.readable() if source.errors else []
-    reply.warnings = unverified_warnings(followed)
     return reply
 
 

@@ -7,16 +7,16 @@ from mdsel_ext.excerpts.citation import citation
 from mdsel_ext.excerpts.excerpt import require_page
 from mdsel_ext.excerpts.outline import OutlineOptions, outline, outline_as_text
 from mdsel_ext.operations.reply import Reply
-from mdsel_ext.operations.resolving import Described, resolve_all
+from mdsel_ext.operations.resolving import MatchData, resolve_all
 from mdsel_ext.selectors.lookup import Match, Pages
 from mdsel_ext.selectors.syntax import Selector
 
 
-def run(pages: Pages, *, selectors: Sequence[str], **view_options: Any) -> Reply:
-    view = OutlineOptions(**view_options).checked()
+def run(pages: Pages, *, selectors: Sequence[str], **outline_options: Any) -> Reply:
+    options = OutlineOptions(**outline_options).checked()
 
-    def describe(match: Match, selector: Selector) -> Described:
+    def describe(match: Match, selector: Selector) -> MatchData:
         require_page(match.page, match.block, selector)
-        return {**outline(match.page, match.block, view), **citation(match.page, match.block)}
+        return {**outline(match.page, match.block, options), **citation(match.page, match.block)}
 
     return resolve_all(pages, selectors, describe, outline_as_text)[0]

@@ -1,10 +1,10 @@
 """`rename`: a heading's new title, and all that leads to it."""
 
 from mdsel_ext.editing.refactor.rename import rename
-from mdsel_ext.operations.changing import reply_of
+from mdsel_ext.operations.changing import run_change
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.sources.protocol import PageSource
 
 
 def run(source: PageSource, *, target: str, title: str, dry_run: bool) -> Reply:
-    return reply_of(lambda: rename(source, target, title, dry_run), "selector", "pin", "unmended")
+    return run_change(lambda: rename(source, target, title, dry_run), "selector", "pin", "unmended")

@@ -13,7 +13,9 @@ ALL_DONE, NOTHING_DONE, WRONG_USAGE, PARTLY_DONE = 0, 1, 2, 4
 class Reply:
     """`text` gives the data as plain text, for people and for agents."""
 
-    def __init__(self, data: dict[str, Any] | None = None, text: Callable[[], str] = str) -> None:
+    def __init__(
+        self, data: dict[str, Any] | None = None, text: Callable[[], str] = str, warnings: Iterable[str] = ()
+    ) -> None:
         self.data = data
         self.text = text
         self.lines: Iterable[dict[str, Any]] = ()  # output in place of `data`; the rest is known once this is read
@@ -21,7 +23,7 @@ class Reply:
         self.matches: list[Match] = []  # the node of each match or result in `data`
         self.unresolved: list[str] = []
         self.errors: list[MdselError] = []
-        self.warnings: list[str] = []
+        self.warnings = list(warnings)
         self.is_a_report = False  # whether it accounts for its sources' problems itself, in its text too
 
     def add_problems(self, errors: Iterable[MdselError], warnings: Iterable[str]) -> None:

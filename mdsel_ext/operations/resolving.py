@@ -10,39 +10,38 @@ from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, Pages, moved_notice, require
 from mdsel_ext.selectors.syntax import Selector
 
-Described = dict[str, Any]
-Describe = Callable[[Match, Selector], Described]
+MatchData = dict[str, Any]
+Describe = Callable[[Match, Selector], MatchData]
 
 
 def resolve_all(
-    pages: Pages, selectors: Sequence[str | Selector], describe: Describe, as_text: Callable[[Described], str]
-) -> tuple[Reply, list[Described]]:
+    pages: Pages, selectors: Sequence[str | Selector], describe: Describe, as_text: Callable[[MatchData], str]
+) -> tuple[Reply, list[MatchData]]:
     """The reply, and its matches."""
-    matches: list[Described] = []
-    unresolved: list[Described] = []
+    matches: list[MatchData] = []
+    unresolved: list[MatchData] = []
     reply = Reply({"matches": matches, "unresolved": unresolved}, lambda: "\n\n".join(map(as_text, matches)))
-    build_only = BuildOnlyLines()
-    for given in selectors:
-        text = str(given)
+    resolved: list[Match] = []
+    for requested in selectors:
+        text = str(requested)
         try:
-            selector = read_selector(pages, given)
+            selector = read_selector(pages, requested)
             found = require(pages, selector)
-            matches += _described(found, selector, describe, reply)
-            for match in found:
-                build_only.note(match.page, match.block)
+            matches += _describe_matches(found, selector, describe, reply)
+            resolved += found
             reply.done.append(text)
         except MdselError as error:
-            shown = error.selector or text
+            failed = error.selector or text
             if error.file is None:
-                error.selector = shown
+                error.selector = failed
             reply.errors.append(error)
-            reply.unresolved.append(shown)
-            unresolved.append({"selector": shown, "reason": error.message, "suggestions": error.suggestions})
-    reply.warnings += build_only.warnings()
+            reply.unresolved.append(failed)
+            unresolved.append({"selector": failed, "reason": error.message, "suggestions": error.suggestions})
+    reply.warnings += BuildOnlyLines(resolved).warnings()
     return reply, matches
 
 
-def _described(found: list[Match], selector: Selector, describe: Describe, reply: Reply) -> list[Described]:
+def _describe_matches(found: list[Match], selector: Selector, describe: Describe, reply: Reply) -> list[MatchData]:
     """Of several matches, those that lack the page asked for are left out. If all do, that is a miss."""
     described, misses = [], []
     for match in found:

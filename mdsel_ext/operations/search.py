@@ -23,22 +23,19 @@ def run(
     exclude: Patterns = None,
     index: SearchIndex | None = None,
     pages: Pages | None = None,
-    **view_options: Any,
+    **outline_options: Any,
 ) -> Reply:
     """A server keeps its `index` from call to call, and has its own way to choose `pages`."""
-    view = OutlineOptions(**view_options).checked()
+    options = OutlineOptions(**outline_options).checked()
     pages = pages or by_patterns(source, include, exclude)
-    search = SearchRequest(query, max_results, exact, semantic, None if pages is source else pages.namespaces())
-    findings = (index or SearchIndex(source)).search(source, search)
-    results = [hit.result(view) for hit in findings.found]
+    request = SearchRequest(query, max_results, exact, semantic, None if pages is source else pages.namespaces())
+    findings = (index or SearchIndex(source)).search(source, request)
+    results = [hit.result(options) for hit in findings.found]
     data = {"results": results, "unmatched_terms": findings.unmatched, "respelled": findings.respelled}
     reply = Reply(data, lambda: "\n\n".join(map(outline_as_text, results)))
     reply.done = source.readable() if source.errors else []
     reply.matches = [Match(hit.page, hit.block) for hit in findings.found]
-    build_only = BuildOnlyLines()
-    for hit in findings.found:
-        build_only.note(hit.page, hit.block)
-    reply.warnings = [*unmatched_warnings(data), *build_only.warnings()]
+    reply.warnings = [*unmatched_warnings(data), *BuildOnlyLines(reply.matches).warnings()]
     return reply
 
 

@@ -9,7 +9,7 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.excerpts.excerpt import ExcerptOptions, excerpt
 from mdsel_ext.excerpts.facts import facts_of
 from mdsel_ext.operations.reply import Reply
-from mdsel_ext.operations.resolving import Described, resolve_all
+from mdsel_ext.operations.resolving import MatchData, resolve_all
 from mdsel_ext.selectors.lookup import Match, Pages
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.syntax import Selector
@@ -37,17 +37,18 @@ def run(
     limits.max_words(max_words)
     options = ExcerptOptions(max_words, None, full, boundary, portable, format)
     is_windowed = any(value is not None for value in (offset, limit, cursor, context_id))
-    cuts: list[str] = []  # Without the JSON, nothing else would tell a script of them.
+    truncated: list[str] = []  # Without the JSON, nothing else would tell a script of them.
 
-    def describe(match: Match, selector: Selector) -> Described:
+    def describe(match: Match, selector: Selector) -> MatchData:
         chosen = options.overridden_by(selector)
         if is_windowed and chosen.page is None:
             chosen = chosen._replace(full=True)
         if content_only:
             part = excerpt(match.page, match.block, chosen)
-            cuts.extend([match.selector] if part.truncated else [])
+            if part.truncated:
+                truncated.append(match.selector)
             return {"selector": match.selector, "content": part.content}
-        return _selected(match, selector, chosen)
+        return _match_data(match, selector, chosen)
 
     reply, matches = resolve_all(pages, selectors, describe, itemgetter("content"))
     if is_windowed and matches:
@@ -63,17 +64,17 @@ def run(
             reply.warnings.append(
                 f"The window ends before the text does. Go on with --cursor {part.next_cursor}, or use --full alone."
             )
-    if cuts:
-        others = f" ({len(cuts)} matches in all)" if len(cuts) > 1 else ""
-        reply.warnings.append(f"{cuts[0]} was cut{others}. --full gives all of it.")
+    if truncated:
+        others = f" ({len(truncated)} matches in all)" if len(truncated) > 1 else ""
+        reply.warnings.append(f"{truncated[0]} was cut{others}. --full gives all of it.")
     return reply
 
 
-def _selected(match: Match, selector: Selector, options: ExcerptOptions) -> Described:
+def _match_data(match: Match, selector: Selector, options: ExcerptOptions) -> MatchData:
     page, block, _ = match
     part = excerpt(page, block, options)
     type = "section" if selector.segments[-1].kind == "section" and block.is_section else block.type
-    result: Described = {
+    result: MatchData = {
         "selector": match.selector,
         "ordinal": page.ordinal_of(block),
         "type": type if options.page is None else "page",

@@ -10,7 +10,7 @@ from mdsel_ext.snapshot.rendering import StoredRendering
 from mdsel_ext.text.words import MODES
 
 # A shape is a type; a list of one shape, for any number of those; or a tuple, for just those in a row.
-_BLOCK: dict[str, Any] = {
+_BLOCK_SHAPES: dict[str, Any] = {
     **dict.fromkeys(("type", "path", "title", "id", "lang", "kind", "margin"), str),
     **dict.fromkeys(("stop", "text_start", "text_end", "word_count", "first", "last"), int),
     **dict.fromkeys(("placed", "fenced"), bool),
@@ -18,7 +18,7 @@ _BLOCK: dict[str, Any] = {
     "lines": (int, int),
     "rows": [[str]],
 }
-_PAGE: dict[str, Any] = {
+_PAGE_SHAPES: dict[str, Any] = {
     **dict.fromkeys(("namespace", "file", "header", "text", "words", "url"), str),
     **dict.fromkeys(("body_stop", "tab"), int),
     **dict.fromkeys(("has_math", "has_made_ids"), bool),
@@ -50,23 +50,22 @@ def to_stored(page: Page, url: str, links: Mapping[str, str]) -> dict[str, Any]:
 
 
 def _stored_block(block: Block) -> dict[str, Any]:
-    fields = zip(OWN_FIELDS, block[2:], _DEFAULTS, strict=True)
-    # The cache gives lists where a parse gives tuples.
-    return {name: value for name, value, default in fields if value != default and not _is_as_list(value, default)}
-
-
-def _is_as_list(value: object, default: object) -> bool:
-    return type(value) is list and tuple(value) == default
+    return {
+        name: value
+        for name, value, default in zip(OWN_FIELDS, block[2:], _DEFAULTS, strict=True)
+        # The cache gives lists where a parse gives tuples.
+        if (tuple(value) if type(value) is list else value) != default
+    }
 
 
 def check_stored(stored: Any) -> None:
     """Raises a ValueError that says what is wrong."""
     if not isinstance(stored, dict):
         raise ValueError("it is no JSON object")
-    for name, shape in _PAGE.items():
-        if not _fits(stored.get(name), shape):
+    for name, shape in _PAGE_SHAPES.items():
+        if not _has_shape(stored.get(name), shape):
             raise ValueError(f"its field {name} is missing or of the wrong type")
-    if not _fits(stored.get("inline_rules", []), [str]):
+    if not _has_shape(stored.get("inline_rules", []), [str]):
         raise ValueError("its field inline_rules is of the wrong type")
     blocks, count = stored["blocks"], len(stored["lines"])
     if not blocks or len(stored["origins"]) != count or stored["words"] not in MODES or not 0 < stored["tab"] < 100:
@@ -74,16 +73,16 @@ def check_stored(stored: Any) -> None:
     if not all(0 <= first <= last < count for _, _, first, last in stored["definitions"]):
         raise ValueError("a definition lies outside the page")
     if "html" in stored and not (
-        _fits([stored["html"], stored.get("tree")], ([str], [(int, str, [(str, str)], str, str)]))
+        _has_shape([stored["html"], stored.get("tree")], ([str], [(int, str, [(str, str)], str, str)]))
         and len(stored["html"]) == len(blocks)
         and stored["tree"]
         and all(-1 <= row[0] < number for number, row in enumerate(stored["tree"]))
     ):
         raise ValueError("its HTML or its tree is not valid")
     for number, block in enumerate(blocks):
-        is_whole = "type" in block and all(_fits(block[name], _BLOCK[name]) for name in block.keys() & _BLOCK.keys())
         if not (
-            is_whole
+            "type" in block
+            and all(_has_shape(block[name], shape) for name, shape in _BLOCK_SHAPES.items() if name in block)
             and number < block.get("stop", 0) <= blocks[0].get("stop", 0) == len(blocks)
             and 0 <= block.get("first", 0) <= count > block.get("last", -1)
             and all(0 <= rank <= ALIAS for rank, _ in block.get("names", ()))
@@ -91,14 +90,14 @@ def check_stored(stored: Any) -> None:
             raise ValueError(f"its block {number} is not valid")
 
 
-def _fits(value: Any, shape: Any) -> bool:
+def _has_shape(value: Any, shape: Any) -> bool:
     if isinstance(shape, type):
         return type(value) is shape
     if not isinstance(value, list):
         return False
     if isinstance(shape, tuple):
-        return len(value) == len(shape) and all(map(_fits, value, shape))
-    return all(_fits(item, shape[0]) for item in value)
+        return len(value) == len(shape) and all(map(_has_shape, value, shape))
+    return all(_has_shape(item, shape[0]) for item in value)
 
 
 def from_stored(stored: Mapping[str, Any], provenance: Provenance) -> Page:
@@ -109,7 +108,7 @@ def from_stored(stored: Mapping[str, Any], provenance: Provenance) -> Page:
         embeds=[Embed(line, selector, None, None) for line, selector in stored["embeds"]],
         has_made_ids=stored["has_made_ids"],
     )
-    rows = ([block.get(name, Block._field_defaults.get(name)) for name in OWN_FIELDS] for block in stored["blocks"])
+    rows = (list(map(block.get, OWN_FIELDS, _DEFAULTS)) for block in stored["blocks"])
     return Page(
         source,
         link_blocks(rows),

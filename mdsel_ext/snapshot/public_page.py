@@ -46,7 +46,7 @@ def _unused_definitions(page: Page, lines: list[str]) -> set[Definition]:
     )
     labels = {one_line(label).lower() for label in LABEL.findall(prose)}
     in_force = {(definition.kind, definition.label): definition for definition in page.definitions}
-    used = (found for found in in_force.values() if found.label in (labels if found.kind == "link" else prose))
+    used = (item for item in in_force.values() if item.label in (labels if item.kind == "link" else prose))
     return candidates.difference(used)
 
 
@@ -54,8 +54,8 @@ def _public_header(page: Page, title: str | None, shows_tags: bool) -> str:
     """A site shows no other front matter for certain."""
     values = {name: header_value(page.source.header, name) for name in ("title", "description")}
     values["title"] = values["title"] or (None if page.title else title)
-    shown: dict[str, object] = {name: value for name, value in values.items() if isinstance(value, str | int | float)}
+    public: dict[str, object] = {name: value for name, value in values.items() if isinstance(value, str | int | float)}
     if shows_tags and (tags := header_values(page.source.header, "tags")):
-        shown["tags"] = tags
-    lines = [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in shown.items()]
+        public["tags"] = tags
+    lines = [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in public.items()]
     return "\n".join(["---", *lines, "---", ""]) if lines else ""

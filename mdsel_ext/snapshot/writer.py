@@ -40,8 +40,7 @@ def stored_text(
     page: Page, layout: Layout, title: str, has_other_extensions: bool = False, shows_tags: bool = False
 ) -> str:
     public = public_page(page, title, shows_tags)
-    links = _linked_files(page, layout)
-    stored = to_stored(public, layout.url_of(page.file), links)
+    stored = to_stored(public, layout.url_of(page.file), _linked_files(page, layout))
     if page.before_generation or (has_other_extensions and _has_other_syntax(page)):
         with suppress(MdselError):  # Then its reader gets the same error.
             stored.update(stored_rendering(page))
