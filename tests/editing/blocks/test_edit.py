@@ -129,22 +129,51 @@ def test_replacing_a_node_by_itself_changes_no_byte(text, number, end):
         assert Path("docs/a.md").read_bytes() == text.encode()
 
 
-@given(pages, st.integers(0, 999), st.sampled_from(["replace", "before", "after", "append"]), st.data())
-def test_an_accepted_edit_changes_no_other_node(text, number, action, data):
-    new = data.draw(st.sampled_from(["Zz", "Zz\n\nZz", "```\nZz", "- Zz", "    Zz", "> Zz", "## Zz", "<div>Zz"]))
+NEW_TEXTS = ["Zz", "Zz\n\nZz", "```\nZz", "- Zz", "    Zz", "> Zz", "## Zz", "<div>Zz"]
+
+
+def try_edit(text, nodes, node, action, new):
+    """Return whether the edit is accepted. Assert that it changes no other node, or no byte if it is refused."""
 
     def leaves(nodes):
-        is_a_leaf = ("block:paragraph", "block:code", "block:table", "block:math")
-        return [(node.type, node.markdown) for node in nodes if node.type in is_a_leaf and "Zz" not in node.markdown]
-
-    with site_of(text) as nodes:
-        node = nodes[number % len(nodes)]
-        try:
-            edit(node.selector, **{action: new})
-        except MdselError:
-            assert Path("docs/a.md").read_text() == text
-            return
-        gone = [node, *node.select("block")] if action == "replace" else []
+        leaf_types = ("block:paragraph", "block:code", "block:table", "block:math")
         # An item's own text is a paragraph only while its list is loose.
-        kept = [leaf for leaf in leaves(n for n in nodes if n not in gone) if leaf[1] != "item"]
-        assert [leaf for leaf in leaves(load()["a"].walk()) if leaf[1] != "item"] == kept
+        others = (node for node in nodes if "Zz" not in node.markdown and node.markdown != "item")
+        return [(node.type, node.markdown) for node in others if node.type in leaf_types]
+
+    Path("docs/a.md").write_text(text)
+    try:
+        edit(node.selector, **{action: new})
+    except MdselError:
+        assert Path("docs/a.md").read_text() == text
+        return False
+    assert "Zz" in Path("docs/a.md").read_text()
+    replaced = [node, *node.select("block")] if action == "replace" else []
+    assert leaves(load()["a"].walk()) == leaves(other for other in nodes if other not in replaced)
+    return True
+
+
+def test_an_accepted_edit_changes_no_other_node():
+    # Each share is about half of what a long run measures, so that no seed falls below it by chance.
+    least_shares = {"replace": 0.3, "before": 0.3, "after": 0.3, "append": 0.2}
+    results = {action: [] for action in least_shares}
+
+    @given(pages, st.integers(0, 999), st.sampled_from(NEW_TEXTS))
+    def run(text, number, new):
+        with site_of(text) as nodes:
+            for action, accepted in results.items():
+                accepted.append(try_edit(text, nodes, nodes[number % len(nodes)], action, new))
+
+    run()
+    shares = {action: sum(accepted) / len(accepted) for action, accepted in results.items()}
+    print(shares)
+    assert all(shares[action] >= least for action, least in least_shares.items()), shares
+
+
+@given(pages, st.integers(0, 999), st.sampled_from(["replace", "before", "after", "append"]))
+def test_a_plain_paragraph_is_always_accepted(text, number, action):
+    """It can replace any paragraph, go beside any paragraph, and be appended to any section."""
+    text = f"# Top\n\nFirst.\n\n{text}"
+    with site_of(text) as nodes:
+        suitable = [node for node in nodes if node.type.startswith("heading" if action == "append" else "block:para")]
+        assert try_edit(text, nodes, suitable[number % len(suitable)], action, "Zz")

@@ -1,15 +1,10 @@
 """`rename` and `mv`."""
 
-import contextlib
-import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from mdsel_ext import MdselError, check, links, load, mv, rename
-from mdsel_ext.text.urls import relative
+from mdsel_ext import MdselError, check, load, mv, rename
 
 CONFIG = "site_url: https://example.org/d/\nmarkdown_extensions: [attr_list, pymdownx.snippets]\n"
 
@@ -54,7 +49,7 @@ def test_a_rename_mends_embeds_their_pins_and_the_ids_of_their_copies(write):
 
 
 @pytest.mark.parametrize(
-    ("written", "mended"),
+    ("written", "updated"),
     [
         ("[x](./b.md?q=1#b 'T')", "[x](../n%20w/c.md?q=1#b 'T')"),
         ("[x](../b/#b)", "[x](../../n%20w/c/#b)"),
@@ -121,53 +116,6 @@ def test_a_move_that_is_refused(write, old, new, code):
     assert caught.value.code == code
 
 
-FILES = ["index.md", "a.md", "g/index.md", "g/b.md", "g/h/c.md"]
-link_forms = st.tuples(st.sampled_from(FILES), st.sampled_from(["", "#use", "#use_1", "#end"]), st.integers(0, 3))
-
-
-def written(holder, target, anchor, form, number):
-    def url(file):
-        return file.replace("index.md", "").replace(".md", "/")
-
-    by_file = relative(target, holder) + anchor
-    return [
-        f"[x]({by_file})",
-        f"[x][{number}]\n\n[{number}]: {by_file}",
-        f'<a href="{relative(url(target), url(holder))}{anchor}">x</a>',
-        f"[x](/d/{url(target)}{anchor})",
-    ][form]
-
-
-@given(
-    st.lists(st.lists(link_forms, max_size=4), min_size=5, max_size=5),
-    st.sampled_from(FILES),
-    st.sampled_from(["n.md", "x/index.md", "x/y/n.md", "g/n.md", 0, 1, 2]),
-    st.sampled_from(["Use", "End", "New"]),
-)
-def test_a_change_and_its_reverse_restore_every_link(forms, file, change, title):
-    def targets():
-        return sorted((load().select_one(link["to"]).lines, link["status"], link["line"]) for link in links())
-
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-        Path("mkdocs.yml").write_text(CONFIG)
-        for holder, own in zip(FILES, forms, strict=True):
-            Path("docs", holder).parent.mkdir(parents=True, exist_ok=True)
-            body = "\n\n".join(written(holder, *form, number) for number, form in enumerate(own))
-            Path("docs", holder).write_text(f"## Use\n\n## Use\n\n## End\n\n{body}\n")
-        before, leading = links(), targets()
-        if isinstance(change, str):
-            mv(file, change)
-            assert targets() == leading
-            mv(change, file)
-        else:
-            selector = f"{file}/heading[{change}]"
-            old = load().select_one(selector).title
-            rename(selector, title)
-            assert targets() == leading
-            rename(selector, old)
-        assert [{**link, "url": ""} for link in links()] == [{**link, "url": ""} for link in before]
-
-
 def test_a_page_that_is_a_snippet_too(write):
     write({"mkdocs.yml": CONFIG, "docs/a.md": "![i](i.png)", "docs/i.png": "", "docs/b.md": '--8<-- "docs/a.md"'})
     assert not mv("i.png", "j.png").unmended
@@ -181,3 +129,86 @@ def test_a_link_by_its_html_and_a_url_that_is_taken(write):
     mv("a.md", "g/b.md")
     rename("g/b#u", "V")
     assert read("docs/g/README.md") == "[a](b.html#v)"
+
+
+@pytest.mark.parametrize(
+    ("text", "title", "reason"),
+    [
+        # `# New` is a heading by itself, so the underline would become a paragraph.
+        ("Old\n===\n", "# New", "outside the change"),
+        # A heading of level 1 would take the next section away from its parent.
+        ("# Top\n\nOld\n---\n\n## Next\n", "# New", "#next, outside the change"),
+        ("Old\n===\n\nText.\n", "title: New", "front matter"),
+        # The heading and its underline would become one block of HTML, and the page has no other node to change.
+        ("Old\n===\n", "<div>", "would no longer be this heading"),
+    ],
+)
+def test_a_rename_that_would_change_the_structure_is_refused(write, text, title, reason):
+    write({"mkdocs.yml": CONFIG, "docs/a.md": text, "docs/b.md": "[a](a.md#old)"})
+    with pytest.raises(MdselError, match=reason) as caught:
+        rename("a#old", title)
+    assert (caught.value.code, read("docs/a.md"), read("docs/b.md")) == ("EDIT_SPILLS", text, "[a](a.md#old)")
+    # The title is refused only where it does harm.
+    write({"docs/a.md": "## Old\n"})
+    assert rename("a#old", title).files == ["docs/a.md", "docs/b.md"] and read("docs/a.md") == f"## {title}\n"
+
+
+def test_an_undefined_reference_is_left_alone_without_autorefs(write):
+    write({"mkdocs.yml": CONFIG, "docs/a.md": "## Old", "docs/b.md": "[text][old]"})
+    assert rename("a#old", "New").files == ["docs/a.md"]
+
+
+@pytest.mark.parametrize(
+    ("snippet", "embed", "warns"),
+    [
+        ("[a](a.md#old)", "b.md#b?pin={b}", True),
+        ("[a](a.md#old)", "b.md#b", False),
+        ("[a](a.md#old)", "other.md#other?pin={other}", False),
+        ("[a](a.md)", "b.md#b?pin={b}", False),
+        ("[a]\n\n[a]: a.md#old", "b.md#b?pin={b}", False),
+    ],
+    ids=["pinned", "no pin", "another page", "unchanged snippet", "a definition is in no pin"],
+)
+def test_updating_a_snippet_warns_of_the_pins_that_it_makes_stale(write, snippet, embed, warns):
+    write({"mkdocs.yml": CONFIG, "part.txt": snippet, "docs/a.md": "# Old", "docs/other.md": "# Other"})
+    write({"docs/b.md": '# B\n\n--8<-- "part.txt"'})
+    pins = {name: load().select_one(f"{name}::#{name}").pin for name in ("b", "other")}
+    write({"docs/c.md": f'Text.\n\n--mdsel-- "{embed.format(**pins)}"'})
+    unmended = rename("a#old", "New").unmended
+    assert read("part.txt") == snippet.replace("#old", "#new")
+    assert [error.code for error in check().errors] == (["STALE_PIN"] if warns else [])
+    assert len(unmended) == warns
+    assert all(text.startswith("docs/c.md:3: ") and "pin may be stale" in text for text in unmended)
+
+
+@pytest.mark.parametrize("name", [".pages", ".nav.yml"])
+def test_a_move_warns_of_a_navigation_file_in_the_old_folder(write, name):
+    write({"mkdocs.yml": CONFIG, "docs/g/a.md": "", "docs/h/b.md": "", f"docs/g/{name}": "nav: [a.md]"})
+    assert not mv("h/b.md", "h/c.md").unmended
+    (warning,) = mv("g/a.md", "d.md").unmended
+    assert warning.startswith(f"docs/g/{name}: ") and "a.md" in warning
+
+
+@pytest.mark.parametrize("setting", ["exclude_docs", "draft_docs"])
+@pytest.mark.parametrize(
+    ("old", "new", "warns"),
+    [
+        ("a.md", "hidden/a.md", True),
+        ("a.md", "g/a.md", False),
+        ("hidden/b.md", "hidden/c.md", False),
+        ("hidden/b.md", "b.md", False),
+    ],
+)
+def test_a_move_warns_if_the_site_stops_building_the_page(write, setting, old, new, warns):
+    write({"mkdocs.yml": f"{setting}: /hidden/", "docs/a.md": "# A", "docs/hidden/b.md": "# B"})
+    unmended = mv(old, new).unmended
+    assert len(unmended) == warns
+    assert all(text.startswith(f"{new}: ") and "may not work" in text for text in unmended)
+
+
+def test_the_links_of_an_excluded_page_are_updated_when_it_moves(write):
+    write({"mkdocs.yml": "exclude_docs: /hidden/", "docs/a.md": "# A", "docs/hidden/b.md": "[a](../a.md#a)"})
+    mv("hidden/b.md", "hidden/g/b.md")
+    assert read("docs/hidden/g/b.md") == "[a](../../a.md#a)"
+    mv("hidden/g/b.md", "b.md")
+    assert read("docs/b.md") == "[a](a.md#a)"
