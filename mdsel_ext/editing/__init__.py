@@ -1,1 +1,1 @@
-"""Changing users' files: edit, rename and mv. Each plans its change, parses the result, and only then writes."""
+"""The commands that change users' files: `edit`, `rename` and `mv`. Each plans its whole change before it writes."""

@@ -1,7 +1,6 @@
-"""A page beside its file: which of its lines are written there, and which come from elsewhere."""
+"""Deciding what may be edited: which sources, which node, and which lines of a page."""
 
 from collections import Counter
-from functools import cached_property
 
 from mdsel_ext.editing.plan import changed_meanwhile
 from mdsel_ext.editing.text_file import TextFile
@@ -15,72 +14,79 @@ from mdsel_ext.selectors.syntax import Segment, Selector
 from mdsel_ext.sources.files.source import FileSource
 from mdsel_ext.sources.protocol import PageSource
 
-_SUGGESTIONS = 5
+_MAX_SUGGESTIONS = 5
 
 
 class EditablePage:
+    """A parsed page together with its file.
+
+    The page's source has its snippets and embeds expanded, so its lines differ from the file's. In this package an
+    `index` counts the lines of the source, and a `line` counts those of the file.
+    """
+
     def __init__(self, source: FileSource, page: Page) -> None:
         self.page = page
         self.entry = source.entry_of(page)
         self.file = TextFile(self.entry.path, self.entry.display_path)
         if not source.was_read_as(self.entry.path, self.file.data):
             raise changed_meanwhile(self.entry.display_path)
+        self._origin_counts = Counter(page.source.origins)
 
     def line_of(self, index: int) -> int:
-        """The file's line, from 0, that a line of the source is or came of."""
+        """Return the file's line, from 0, that a source line comes from, or -1 if an extension appended it."""
         return self.page.source.origins[index] - 1
 
     def is_written_here(self, index: int) -> bool:
+        """Return whether a source line is written in the page's own file, and not included or generated."""
         line = self.line_of(index)
         written = self.file.lines[line] if 0 <= line < len(self.file.lines) else ""
-        return line >= 0 and self._counts[line + 1] == 1 and written == self.page.source.lines[index]
+        return line >= 0 and self._origin_counts[line + 1] == 1 and written == self.page.source.lines[index]
 
     def require_written_here(self, index: int) -> None:
+        """Raise NOT_EDITABLE if a source line is included or generated."""
         if not self.is_written_here(index):
             raise self.not_editable(index)
 
     def not_editable(self, index: int) -> MdselError:
+        """Return the error that says where an included or generated source line comes from."""
         line, display_path = self.line_of(index), self.entry.display_path
         files = next((embed.files for embed in self.page.source.embeds if embed.line == line + 1), ())
-        cause = f"comes of the line `{self.file.lines[line].strip()}`" if line >= 0 else "is appended by an extension"
-        advice = f"Edit it in {files[0]}." if files else "Edit it where it is written."
-        return MdselError("NOT_EDITABLE", f"This text {cause}. {advice}", file=display_path, line=line + 1 or None)
-
-    @cached_property
-    def _counts(self) -> Counter[int]:
-        return Counter(self.page.source.origins)
+        cause = f"comes from the line `{self.file.lines[line].strip()}`" if line >= 0 else "is appended by an extension"
+        message = f"This text {cause}. Edit it in {files[0] if files else 'the file where it is written'}."
+        return MdselError("NOT_EDITABLE", message, file=display_path, line=line + 1 or None)
 
 
 def writable(source: PageSource) -> FileSource:
+    """Return the source if its pages are files on disk, and raise NOT_EDITABLE otherwise."""
     if not isinstance(source, FileSource):
-        raise MdselError("NOT_EDITABLE", "A snapshot and a URL are read-only. Name the site's sources.")
+        raise MdselError("NOT_EDITABLE", "Snapshots and URLs are read-only. Pass the site's source files instead.")
     if any(root.page and root.page.data is not None for root in source.roots):
-        raise MdselError("NOT_EDITABLE", "Standard input is read-only. Name a file.")
+        raise MdselError("NOT_EDITABLE", "Standard input is read-only. Pass the path of a file instead.")
     return source
 
 
-def the_one_match(source: FileSource, given: str | Selector) -> Match:
-    """Pinned content is followed only within its page, and only if no twin could be meant."""
-    selector = read_selector(source, given)
-    home = page_named(source, selector)
-    matches = (find(OnePage(home), selector._replace(namespace=home.namespace)) if home else []) or require(
-        source, selector
-    )
-    suggestions = [match.selector for match in matches[:_SUGGESTIONS]]
+def single_match(source: FileSource, target: str | Selector) -> Match:
+    """Return the one node that a selector matches, or raise an error if it is unclear which text to change.
+
+    Pinned content that has moved is followed only within its page, and only if that page has no copy of it.
+    """
+    selector = read_selector(source, target)
+    named_page = page_named(source, selector)
+    matches = find(OnePage(named_page), selector._replace(namespace=named_page.namespace)) if named_page else []
+    matches = matches or require(source, selector)
+    suggestions = [match.selector for match in matches[:_MAX_SUGGESTIONS]]
     if len(matches) > 1 or selector.page is not None:
-        problem = f"has {len(matches)} matches" if len(matches) > 1 else "names a page of an excerpt"
-        message = f"A change needs exactly one whole node, and {selector.text} {problem}."
+        problem = f"has {len(matches)} matches" if len(matches) > 1 else "selects one page of an excerpt"
+        message = f"{selector.text} {problem}. To make a change, select exactly one whole node."
         raise MdselError("NOT_ONE_MATCH", message, selector=selector.text, suggestions=suggestions)
     page, block, moved = matches[0]
-    alike = candidates(page, Segment(block.type), page.blocks[0]) if moved else []
-    if moved and (
-        (selector.namespace and page is not home) or sum(pin_of(page, node) == selector.pin for node in alike) > 1
-    ):
-        message = (
-            f"The content pinned as {selector.pin} is no longer at {selector.path}, and what is like it may be a copy."
-        )
+    same_type = candidates(page, Segment(block.type), page.blocks[0]) if moved else []
+    has_copy = sum(pin_of(page, node) == selector.pin for node in same_type) > 1
+    if has_copy or (moved and selector.namespace and page is not named_page):
+        message = f"The content pinned as {selector.pin} is no longer at {selector.path}, and the same content "
+        message += "elsewhere may be a copy. Select the node that you mean again."
         raise SelectorNotFound("STALE_PIN", message, selector=selector.text, suggestions=suggestions)
     if not block.placed:
-        message = f"The source of {block.path} was not found for certain."
+        message = f"The source lines of {block.path} could not be located for certain. Edit the file directly."
         raise MdselError("NOT_EDITABLE", message, file=page.provenance.file_path, line=block.lines[0])
     return matches[0]

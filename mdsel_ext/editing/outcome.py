@@ -1,13 +1,14 @@
-"""What a change gives."""
+"""The result of `edit`, `rename` and `mv`."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 
 class Outcome(NamedTuple):
-    """The files that a change wrote, or in a dry run would write, and the change as a unified patch.
+    """The files that a change wrote, or would write in a dry run, and the change as a unified patch.
 
-    `selector` and `pin` are those of the new node. `unmended` names what it broke and could not mend.
+    `selector` and `pin` identify the new node. `unmended` describes each reference that the change may have broken
+    and could not update.
     """
 
     files: list[str]

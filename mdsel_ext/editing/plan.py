@@ -1,4 +1,4 @@
-"""A change to several files, as a patch, and written all at once or not at all."""
+"""Showing a change to several files as a patch, and writing either all of it or none of it."""
 
 import os
 import signal
@@ -16,80 +16,79 @@ from mdsel_ext.files import is_inside, outside_project, read_bytes, replacing
 
 
 class Rewrite(NamedTuple):
+    """A file as it was read, and its new content."""
+
     file: TextFile
     data: bytes
 
 
 class Move(NamedTuple):
-    """Of a file or a folder, from one path to another."""
+    """The move of a file or a folder from the path `old` to the path `new`."""
 
     old: str
     new: str
-    display_path: Mapping[str, str]  # the new name of each file in it, as the user would write both
+    new_names: Mapping[str, str]  # The new display path of each file that moves, by its old one.
 
 
 class Plan:
-    """Nothing outside the folder `project` is written, whatever the trust."""
+    """The rewrites, and at most one move, that make up a change.
+
+    A plan refuses to write outside the folder `project`, even if the site is trusted.
+    """
 
     def __init__(self, project: str, rewrites: Sequence[Rewrite], move: Move | None = None) -> None:
-        self._rewrites = sorted(
-            (item for item in rewrites if item.data != item.file.data), key=lambda item: item.file.display_path
-        )
+        changed = (rewrite for rewrite in rewrites if rewrite.data != rewrite.file.data)
+        self._rewrites = sorted(changed, key=lambda rewrite: rewrite.file.display_path)
         self._move = move
-        self._new_names = move.display_path if move else {}
-        paths = [(rewrite.file.path, rewrite.file.display_path) for rewrite in self._rewrites]
-        for path, display_path in (*paths, *([(move.old, move.old), (move.new, move.new)] if move else ())):
+        self._new_names = move.new_names if move else {}
+        paths = [(file.path, file.display_path) for file, _ in self._rewrites]
+        paths += [(move.old, move.old), (move.new, move.new)] if move else []
+        for path, display_path in paths:
             if not is_inside(path, project):
-                raise outside_project(
-                    f"Nothing was changed, as {display_path}, or what it links to,", display_path, can_trust=False
-                )
+                subject = f"No file was changed, because {display_path}, or what it links to,"
+                raise outside_project(subject, display_path, can_trust=False)
 
     @property
     def files(self) -> list[str]:
-        """Those that it changes or makes."""
-        rewritten = (
-            self._new_names.get(rewrite.file.display_path, rewrite.file.display_path) for rewrite in self._rewrites
-        )
+        """The display paths of the files that the plan rewrites or moves, as they are after the move."""
+        rewritten = (self._new_names.get(file.display_path, file.display_path) for file, _ in self._rewrites)
         return sorted({*rewritten, *self._new_names.values()})
 
     @property
     def patch(self) -> str:
-        """As `git apply` takes it."""
-        rewrites = {rewrite.file.display_path: rewrite for rewrite in self._rewrites}
+        """The change as a unified patch that `git apply` accepts."""
+        contents = {file.display_path: (file.data, data) for file, data in self._rewrites}
         parts = []
-        for display_path in sorted({*rewrites, *self._new_names}):
-            old, new = (
-                name.replace(os.sep, "/").lstrip("/")
-                for name in (display_path, self._new_names.get(display_path, display_path))
-            )
-            parts.append(
-                f"diff --git a/{old} b/{new}\n" + (f"rename from {old}\nrename to {new}\n" if old != new else "")
-            )
-            if display_path in rewrites:
-                before, after = (
-                    _lines(data) for data in (rewrites[display_path].file.data, rewrites[display_path].data)
-                )
+        for name in sorted({*contents, *self._new_names}):
+            old, new = (path.replace(os.sep, "/").lstrip("/") for path in (name, self._new_names.get(name, name)))
+            parts.append(f"diff --git a/{old} b/{new}\n")
+            if old != new:
+                parts.append(f"rename from {old}\nrename to {new}\n")
+            if name in contents:
+                before, after = map(_patch_lines, contents[name])
                 lines = unified_diff(before, after, f"a/{old}", f"b/{new}")
                 parts += (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
         return "".join(parts)
 
     def write(self) -> None:
-        """An error, and Ctrl-C, say what state the files are in."""
-        paths = [os.path.realpath(rewrite.file.path) for rewrite in self._rewrites]
+        """Apply the plan. The message of an error or a KeyboardInterrupt says which state the files are in."""
+        paths = [os.path.realpath(file.path) for file, _ in self._rewrites]
         is_written = False
         try:
-            with _locked(paths + ([self._move.old] if self._move else [])), _interrupts_put_off():
-                self._write(paths)
+            with _locked(paths + ([self._move.old] if self._move else [])), _interrupts_deferred():
+                self._write(list(zip(paths, self._rewrites, strict=True)))
                 is_written = True
         except KeyboardInterrupt:
             raise KeyboardInterrupt("All the files were written." if is_written else "No file was changed.") from None
 
-    def _write(self, paths: list[str]) -> None:
-        place = ""
+    def _write(self, rewrites: list[tuple[str, Rewrite]]) -> None:
+        """Write each rewrite to its real path, then make the move. Roll back if a step fails."""
+        current = ""  # The file to name in an error.
         try:
+            # The drafts replace their files only when this block ends, after all of them have been written.
             with ExitStack() as drafts:
-                for path, (file, data) in zip(paths, self._rewrites, strict=True):
-                    place = file.display_path
+                for path, (file, data) in rewrites:
+                    current = file.display_path
                     _require_writable(path)
                     draft = drafts.enter_context(replacing(path))
                     draft.write(data)
@@ -97,64 +96,66 @@ class Plan:
                     os.fsync(draft.fileno())
                 self._require_unchanged()
             if self._move:
-                place = self._move.new
+                current = self._move.new
                 _rename(self._move.old, self._move.new)
         except (OSError, KeyboardInterrupt) as error:
-            left = [
-                rewrite.file.display_path
-                for path, rewrite in zip(paths, self._rewrites, strict=True)
-                if not _undo(path, rewrite)
-            ]
-            state = (
-                f"These are wholly new, and the others as they were: {', '.join(left)}."
-                if left
-                else "No file was changed."
-            )
-            if isinstance(error, KeyboardInterrupt) and not left:
+            modified = ", ".join(rewrite.file.display_path for path, rewrite in rewrites if not _undo(path, rewrite))
+            if isinstance(error, KeyboardInterrupt) and not modified:
                 raise
             cause = getattr(error, "strerror", None) or "interrupted"
-            raise MdselError("WRITE_FAILED", f"{place}: it cannot be written ({cause}). {state}", file=place) from None
+            state = f"Rollback failed. These files remain modified: {modified}." if modified else "No file was changed."
+            message = f"{current}: The file cannot be written ({cause}). {state}"
+            raise MdselError("WRITE_FAILED", message, file=current) from None
 
     def _require_unchanged(self) -> None:
+        """Raise EDIT_CONFLICT if a file has changed since it was read, or the move's destination now exists."""
         for file, _ in self._rewrites:
-            if not _has(file.path, file.data):
+            if not _has_content(file.path, file.data):
                 raise changed_meanwhile(file.display_path)
         if self._move and not is_free(self._move.new, self._move.old):
-            raise MdselError("EDIT_CONFLICT", f"{self._move.new} exists. No file was changed.")
+            raise MdselError("EDIT_CONFLICT", f"No file was changed, because {self._move.new} already exists.")
 
 
 def changed_meanwhile(display_path: str) -> MdselError:
-    return MdselError(
-        "EDIT_CONFLICT", f"{display_path} changed meanwhile. No file was changed: try again.", file=display_path
-    )
+    """Return the error for a file that something else modified after it was read."""
+    message = f"No file was changed, because {display_path} was modified after it was read. Try again."
+    return MdselError("EDIT_CONFLICT", message, file=display_path)
 
 
 def is_free(new: str, old: str) -> bool:
-    """Where letter case does not count, a file's name in another case is its own."""
+    """Return whether `old` can move to `new` without overwriting another file.
+
+    On a case-insensitive file system, `new` may exist only because it is `old` in a different letter case.
+    """
     return not os.path.lexists(new) or (old != new and old.lower() == new.lower() and os.path.samefile(old, new))
 
 
-def _lines(data: bytes) -> list[str]:
+def _patch_lines(data: bytes) -> list[str]:
+    """Split a file into lines with their endings. As in git, only a line feed ends a line."""
     *whole, last = data.decode().split("\n")
     return [*(f"{line}\n" for line in whole), *filter(None, [last])]
 
 
-def _has(path: str, data: bytes) -> bool:
+def _has_content(path: str, data: bytes) -> bool:
+    """Return whether the file can be read and has exactly these bytes."""
     with suppress(MdselError):
         return read_bytes(path, path) == data
     return False
 
 
 def _require_writable(path: str) -> None:
-    """Its folder would let it be replaced, and root may write any file."""
+    """Raise PermissionError for a read-only file.
+
+    The system would not refuse: replacing a file needs only a writable folder, and root may write any file.
+    """
     if not (os.access(path, os.W_OK) and os.stat(path).st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)):
         raise PermissionError(13, "it is read-only")
 
 
 def _undo(path: str, rewrite: Rewrite) -> bool:
-    """Whether the file has none of the change."""
+    """Restore the file's old content if it has been rewritten. Return False if that fails."""
     with suppress(OSError):
-        if _has(path, rewrite.data):
+        if _has_content(path, rewrite.data):
             with replacing(path, durable=True) as file:
                 file.write(rewrite.file.data)
         return True
@@ -162,13 +163,13 @@ def _undo(path: str, rewrite: Rewrite) -> bool:
 
 
 def _rename(old: str, new: str) -> None:
-    """It makes the folders that it needs, and takes away those that it empties."""
-    made = [folder for folder in Path(new).parents if not folder.exists()]
+    """Move a file or a folder. Create the folders that it needs, and remove those that it leaves empty."""
+    created = [folder for folder in Path(new).parents if not folder.exists()]
     try:
         Path(new).parent.mkdir(parents=True, exist_ok=True)
         os.rename(old, new)
     except OSError:
-        for folder in made:
+        for folder in created:
             with suppress(OSError):
                 folder.rmdir()
         raise
@@ -178,26 +179,27 @@ def _rename(old: str, new: str) -> None:
 
 @contextmanager
 def _locked(paths: list[str]) -> Iterator[None]:
-    """Their folders, against other writers of our own. That writes no file. Windows has no such lock."""
-    with ExitStack() as held:
+    """Lock each file's folder against other mdsel processes. This needs no lock file, and does nothing on Windows."""
+    with ExitStack() as locks:
         if sys.platform != "win32":
             import fcntl
 
             for folder in sorted({os.path.realpath(os.path.dirname(path)) for path in paths}):
-                with suppress(OSError):  # Some file systems have none either.
+                with suppress(OSError):  # Some file systems do not support locks.
                     descriptor = os.open(folder, os.O_RDONLY)
-                    held.callback(os.close, descriptor)
+                    locks.callback(os.close, descriptor)
                     fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield
 
 
 @contextmanager
-def _interrupts_put_off() -> Iterator[None]:
+def _interrupts_deferred() -> Iterator[None]:
+    """Delay Ctrl-C, SIGTERM and SIGHUP until the block ends. This does nothing on Windows."""
     if sys.platform == "win32":
         yield
         return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
+    old_mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
     try:
         yield
     finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        signal.pthread_sigmask(signal.SIG_SETMASK, old_mask)

@@ -32,7 +32,7 @@ class PendingFiles(FileProvider):
         return super().entry(file)._replace(path=super().entry(old).path, data=self._texts.get(old))
 
     def may_reuse(self, page: Page, dependencies: Dependencies) -> bool:
-        # These files never change. But an embed may have failed only because it was reached through a cycle.
+        # These files never change, so a page stays valid, unless an embed failed: a cycle may have been the only cause.
         return not any(embed.error for embed in page.source.embeds)
 
     def file_of(self, namespace: str, suffix: str, dependencies: Dependencies) -> str | None:
@@ -54,7 +54,7 @@ class PendingFiles(FileProvider):
 
 
 class Preview:
-    """Parses pages as they would be after a change. `texts` and `moves` are those of `PendingFiles`."""
+    """A parser for pages as they would be after a change. See `PendingFiles` for `texts` and `moves`."""
 
     def __init__(
         self, site: SiteConfig, reading: ReadOptions, texts: Mapping[str, bytes], moves: Mapping[str, str]

@@ -1,4 +1,4 @@
-"""Whether a change left all that is outside it as it was."""
+"""Refusing a change that would alter how the rest of its page parses."""
 
 from collections.abc import Iterator
 from itertools import zip_longest
@@ -13,98 +13,115 @@ from mdsel_ext.text.words import one_line
 
 
 class Region(NamedTuple):
-    """The file's lines that a change covers, from 1. Each `stop` is the line after them."""
+    """The file's lines that a change covers, counted from 1."""
 
     start: int
-    old_stop: int
-    new_stop: int
+    old_stop: int  # The first line after the region, before the change.
+    new_stop: int  # The number of that line after the change.
 
-    def moved(self, line: int) -> int:
+    def shifted(self, line: int) -> int:
+        """Return the number that a line outside the region has after the change."""
         return line + self.new_stop - self.old_stop if line >= self.old_stop else line
+
+    def new_blocks(self, page: Page) -> Iterator[Block]:
+        """Yield the sections and blocks of the changed page that start in the region."""
+        blocks = (block for block in page.blocks[1:] if block.type != "root")
+        return (block for block in blocks if self.start <= _written_lines(page, block)[0] < self.new_stop)
+
+
+def side_effect(reason: str, advice: str, file: str | None = None, line: int | None = None) -> MdselError:
+    """Return the error for a change that would have a side effect. `reason` is a clause that follows "because"."""
+    return MdselError("EDIT_SPILLS", f"No file was changed, because {reason}. {advice}", file=file, line=line)
 
 
 def require_no_side_effects(
-    old: Page, new: Page, region: Region, holder: Block, display_path: str, is_a_rename: bool = False
+    old: Page, new: Page, region: Region, enclosing: Block, display_path: str, is_a_rename: bool = False
 ) -> None:
-    """Each node that starts outside the region keeps its type, its lines, its text and its containers.
+    """Raise EDIT_SPILLS unless each node that starts outside the region keeps its type, lines, text and ancestors.
 
-    `holder` is the innermost node that the change is made in. It and those around it are held to their start alone.
+    `enclosing` is the innermost node of `old` that contains the change. That node, its ancestors and all sections
+    may grow or shrink, so their last line and their text are not compared. In a rename, its title may change too.
     """
     if old.source.header != new.source.header:
-        raise MdselError(
-            "EDIT_SPILLS", "No file was changed, as the text would be read as front matter.", file=display_path
-        )
-    holders = set(holder.lineage())
-    counterparts: dict[Block, Block] = {}
+        raise side_effect("the text would be read as front matter", "Put other text before it.", display_path)
+    around_change = set(enclosing.lineage())
+    counterparts: dict[Block, Block] = {}  # The blocks that have been paired, in both directions.
 
-    def is_same(one: Block, other: Block) -> bool:
-        (first, last), (new_first, new_last) = written_lines(old, one), written_lines(new, other)
-        if (one.type, region.moved(first)) != (other.type, new_first):
+    def is_unchanged(one: Block, other: Block) -> bool:
+        """Return whether the old block `one` has become the new block `other` without a side effect."""
+        (first, last), (new_first, new_last) = _written_lines(old, one), _written_lines(new, other)
+        if (one.type, region.shifted(first)) != (other.type, new_first):
             return False
-        is_whole = (
-            one in holders or one.is_section or (region.moved(last), _text(old, one)) == (new_last, _text(new, other))
-        )
-        return is_whole and all(is_in_its_place(*pair) for pair in zip_longest(_lineage(one), _lineage(other)))
+        may_differ = one in around_change or one.is_section
+        if not may_differ and (region.shifted(last), _text(old, one)) != (new_last, _text(new, other)):
+            return False
+        return all(pair_up(*pair) for pair in zip_longest(_lineage(one), _lineage(other)))
 
-    def is_in_its_place(one: Block | None, other: Block | None) -> bool:
-        """So no two lists become one, and no heading takes over what follows the change."""
+    def pair_up(one: Block | None, other: Block | None) -> bool:
+        """Pair an old block with a new one. Return False if their types or titles differ, or either has another pair.
+
+        This detects two lists that merge, and a new heading that takes over the blocks after the change.
+        """
         if one is None or other is None or one.type != other.type:
             return False
-        has_its_title = one.title == other.title or (is_a_rename and one is holder)
-        return (
-            has_its_title
-            and counterparts.setdefault(one, other) is other
-            and counterparts.setdefault(other, one) is one
-        )
+        if one.title != other.title and not (is_a_rename and one is enclosing):
+            return False
+        return counterparts.setdefault(one, other) is other and counterparts.setdefault(other, one) is one
 
-    for one, other in zip_longest(
-        _outside(old, region.start, region.old_stop), _outside(new, region.start, region.new_stop)
-    ):
-        if one is None or other is None or not is_same(one, other):
-            message = f"No file was changed, as {(one or other).path}, outside the change, would parse differently."
-            raise MdselError("EDIT_SPILLS", message, file=display_path, line=one and one.lines[0])
-    _require_in_its_container(old, new, region, holder, display_path)
+    before, after = _outside(old, region.start, region.old_stop), _outside(new, region.start, region.new_stop)
+    for one, other in zip_longest(before, after):
+        if one is None or other is None or not is_unchanged(one, other):
+            reason = f"{(one or other).path}, outside the change, would parse differently"
+            advice = "If you intend that, replace a node that contains it as well."
+            raise side_effect(reason, advice, display_path, one and one.lines[0])
 
-
-def _require_in_its_container(old: Page, new: Page, region: Region, holder: Block, display_path: str) -> None:
-    """New text must neither leave its container nor fall into the one before it. A footnote is in none."""
-
-    def container(page: Page, block: Block) -> tuple[str, int] | None:
-        around = ((up.type, written_lines(page, up)[0]) for up in block.lineage() if up.type.startswith("block"))
-        return next((found for found in around if found[1] < region.start), None)
-
-    expected = container(old, holder)
-    for block in new.blocks[1:]:
-        is_new = region.start <= written_lines(new, block)[0] < region.new_stop and block.type != "root"
-        if is_new and block.placed and block.footnote_start() is None and container(new, block) != expected:
-            message = f"No file was changed, as the text would not stay in {holder.path}, but become {block.path}."
-            raise MdselError("EDIT_SPILLS", message, file=display_path)
+    # New text must neither leave its container nor join the container before it. A footnote belongs to no container.
+    expected = _container(old, enclosing, region)
+    for block in region.new_blocks(new):
+        if block.placed and block.footnote_start() is None and _container(new, block, region) != expected:
+            reason = f"the text would become {block.path} instead of staying directly in {enclosing.path}"
+            raise side_effect(reason, "Check its indentation and its markers.", display_path)
 
 
-def written_lines(page: Page, block: Block) -> tuple[int, int]:
-    """Its `lines` may also cover the markers of snippets."""
+def _container(page: Page, block: Block, region: Region) -> tuple[str, int] | None:
+    """Return the type and first line of the innermost block, at or above this one, that starts before the region."""
+    starts = ((node.type, _written_lines(page, node)[0]) for node in block.lineage() if node.type.startswith("block"))
+    return next(((type, line) for type, line in starts if line < region.start), None)
+
+
+def _written_lines(page: Page, block: Block) -> tuple[int, int]:
+    """Return a block's first and last line in the file. Unlike `block.lines`, they exclude the markers of snippets."""
     origins = page.source.origins
     return (origins[block.first], origins[block.last]) if block.first <= block.last else block.lines
 
 
 def _outside(page: Page, start: int, stop: int) -> Iterator[Block]:
-    """An embed of the page's own text follows the change."""
+    """Yield the blocks that start outside these lines of the file, and so must not change.
+
+    Embedded blocks are skipped, because a page may embed the very text that is being changed.
+    """
     for block in page.blocks[1:]:
-        is_inside = start <= written_lines(page, block)[0] < stop
-        if block.placed and not (is_inside or _only_groups(page, block) or is_copy(page, block)):
+        is_inside = start <= _written_lines(page, block)[0] < stop
+        if block.placed and not (is_inside or _is_implicit(page, block) or is_copy(page, block)):
             yield block
 
 
 def _text(page: Page, block: Block) -> str:
-    if block.type == "block:other" or any(
-        block.lines[0] <= embed.line <= block.lines[1] for embed in page.source.embeds
-    ):
-        return ""  # A table of contents follows the headings.
+    """Return the text by which to compare a block, or "" if its text may rightly follow the change.
+
+    That is so for a block with an embed, and for `block:other`, which may be a table of contents.
+    """
+    first, last = block.lines
+    if block.type == "block:other" or any(first <= embed.line <= last for embed in page.source.embeds):
+        return ""
     return page.text_of(block) if block.type == "block:code" else one_line(page.text_of(block))
 
 
-def _only_groups(page: Page, block: Block) -> bool:
-    """These come and go with their content: the root, a list, a quote, and the paragraph of a loose item's own text."""
+def _is_implicit(page: Page, block: Block) -> bool:
+    """Return whether a block only wraps its content, and so appears and disappears with it.
+
+    These are the root, a list, a quote, and the paragraph around the first text of a loose item or description.
+    """
     parent = block.parent
     if block.type != "block:paragraph" or parent is None:
         return block.type in ("root", "block:list", "block:blockquote")
@@ -115,4 +132,5 @@ def _only_groups(page: Page, block: Block) -> bool:
 
 
 def _lineage(block: Block) -> Iterator[Block]:
-    return (up for up in block.lineage() if up.type != "root")
+    """Yield the block and its ancestors, except the root, which an edit may add or remove."""
+    return (node for node in block.lineage() if node.type != "root")

@@ -1,4 +1,4 @@
-"""A user's file as lines, such that every byte outside a change stays as it is."""
+"""Replacing lines of a user's file while keeping every other byte."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from mdsel_ext.files import decode, read_bytes
 
-_LINE = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
+_LINE_AND_ENDING = re.compile(r"([^\r\n]*)(\r\n|\r|\n|\Z)")
 
 
 class Splice(NamedTuple):
-    """These lines stand in place of the file's from `start` up to `stop`, counted from 0."""
+    """New lines that replace a file's lines from `start` up to `stop`, counted from 0."""
 
     start: int
     stop: int
@@ -18,25 +18,30 @@ class Splice(NamedTuple):
 
 
 class TextFile:
+    """A UTF-8 file as it was when read: its bytes in `data`, and its `lines` without their endings."""
+
     def __init__(self, path: str, display_path: str) -> None:
         self.path, self.display_path = path, display_path
         self.data = read_bytes(path, display_path)
-        decode(self.data, display_path)  # raises the error that says why it is no text
+        decode(self.data, display_path)  # This raises NOT_UTF8 if the file is not text.
         text = self.data.decode()
         self._bom = "\ufeff" if text.startswith("\ufeff") else ""
-        found = _LINE.findall(text.removeprefix("\ufeff"))[:-1]
-        self.lines: list[str] = [line for line, _ in found]
-        self._ends: list[str] = [end for _, end in found]
+        pairs = _LINE_AND_ENDING.findall(text.removeprefix("\ufeff"))[:-1]  # The last match is always empty.
+        self.lines: list[str] = [line for line, _ in pairs]
+        self._ends: list[str] = [end for _, end in pairs]
 
     def spliced(self, splices: Iterable[Splice]) -> bytes:
-        """A new line ends as the one in its place did."""
-        usual = self._ends[0] if self._ends and self._ends[0] else "\n"
-        ends = [end or usual for end in self._ends]
+        """Return the file's bytes with the splices applied.
+
+        New lines get the ending of the line at the splice's start. A file without a final line ending gets none.
+        """
+        default_end = self._ends[0] if self._ends and self._ends[0] else "\n"
+        ends = [end or default_end for end in self._ends]
         parts: list[tuple[str, str]] = []
         done = 0
         for start, stop, lines in sorted(splices, key=lambda splice: splice[:2]):
             parts += zip(self.lines[done:start], ends[done:start], strict=True)
-            parts += ((line, ends[min(start, len(ends) - 1)] if ends else usual) for line in lines)
+            parts += ((line, ends[min(start, len(ends) - 1)] if ends else default_end) for line in lines)
             done = max(done, stop)
         parts += zip(self.lines[done:], ends[done:], strict=True)
         if parts and self._ends and not self._ends[-1]:

@@ -1,4 +1,4 @@
-"""Nothing is lost, whatever goes wrong while files are written."""
+"""Tests that no content is lost, whatever goes wrong while files are written."""
 
 import os
 import signal
@@ -18,22 +18,22 @@ def files():
     return {str(path): path.read_text() for path in Path().rglob("*") if path.is_file()}
 
 
-def test_a_full_disk(write, shell):
+def test_a_full_disk_changes_no_file(write, shell):
     write(SITE)
-    # Coverage would have no room for its data either.
+    # Coverage is turned off, because the size limit would also stop it from writing its data.
     ran = shell("unset ${!COVERAGE_*}; trap '' XFSZ; ulimit -f 4; mdsel rename a.md#a New --no-cache")
     assert ran.codes == ["WRITE_FAILED"] and "No file was changed" in ran.out and files() == SITE
 
 
-def test_a_read_only_file(write):
+def test_a_read_only_file_stops_the_whole_change(write):
     write(SITE)
     os.chmod("docs/b.md", 0o444)
-    with pytest.raises(MdselError, match=r"b\.md: it cannot be written \(it is read-only\)"):
+    with pytest.raises(MdselError, match=r"b\.md: The file cannot be written \(it is read-only\)"):
         mv("a.md", "g/a.md")
     assert files() == SITE and not Path("docs/g").exists()
 
 
-def test_a_move_that_fails_takes_back_the_mended_links(write):
+def test_a_failed_move_rolls_back_the_updated_links(write):
     write({**SITE, "docs/g": "a file"})
     with pytest.raises(MdselError, match="No file was changed"):
         mv("a.md", "g/a.md")
@@ -53,16 +53,16 @@ def test_ctrl_c_waits_for_the_last_file(write, monkeypatch):
     assert files()["docs/a.md"] == "# New\n" and "a.md#new" in files()["docs/b.md"]
 
 
-def test_a_file_that_changed_meanwhile(write):
+def test_a_file_that_was_modified_after_reading_is_not_overwritten(write):
     root = write({"a.md": "one", "b.md": "one"})
     plan = Plan(str(root), [Rewrite(TextFile(name, name), b"ours") for name in ("a.md", "b.md")])
     write({"b.md": "theirs"})
-    with pytest.raises(MdselError, match=r"b\.md changed meanwhile"):
+    with pytest.raises(MdselError, match=r"b\.md was modified after it was read"):
         plan.write()
     assert files() == {"a.md": "one", "b.md": "theirs"}
 
 
-def test_writers_at_one_moment_lose_no_edit_that_they_report(write):
+def test_concurrent_writers_lose_no_accepted_edit(write):
     write({"a.md": "- start\n"})
     command = ["mdsel", "edit", "block:list", "a.md", "--append"]
     writers = {f"w{n}": subprocess.Popen([*command, f"w{n}"], stdout=subprocess.PIPE, text=True) for n in range(6)}

@@ -1,4 +1,4 @@
-"""The definitions in a node that must outlive it, as the rest of the page or the new text uses them."""
+"""Keeping the link, footnote and abbreviation definitions of a replaced or deleted node if they are still used."""
 
 import re
 from collections.abc import Sequence
@@ -9,50 +9,49 @@ from mdsel_ext.parts import marks
 from mdsel_ext.text.margins import MARGIN_CHARS, strip_columns
 from mdsel_ext.text.words import one_line
 
-_DEFINED = re.compile(r"(?m)^[> \t]*(\*?)\[([^\[\]]+)\] ?:")
+# The start of a definition: `[label]:`, `[^label]:` or `*[label]:`. The groups are the star and the label.
+_DEFINITION_START = re.compile(r"(?m)^[> \t]*(\*?)\[([^\[\]]+)\] ?:")
 
 
 def with_kept_definitions(page: Page, block: Block, lines: Sequence[str]) -> list[str]:
-    """`lines` are to take the block's place."""
-    text, own = "\n".join(lines), block.footnote_start()
-    redefined = {star + one_line(label).lower() for star, label in _DEFINED.findall(text)}
-    inside = [
-        found
-        for found in page.definitions
-        if block.first <= found.first <= block.last and found.first != own and _key(found) not in redefined
-    ]
+    """Return the lines that replace a block, followed by those of its definitions that are still needed.
+
+    A definition is needed if the new lines or the rest of the page use it, and the new lines do not redefine it.
+    """
+    text, span = "\n".join(lines), range(block.first, block.last + 1)
+    redefined = {star + one_line(label).lower() for star, label in _DEFINITION_START.findall(text)}
+    # The footnote that is itself being edited is not a candidate.
+    inside = [item for item in page.definitions if item.first in span and item.first != block.footnote_start()]
+    inside = [item for item in inside if _key(item) not in redefined]
     if not inside:
         return list(lines)
     labels = {one_line(label).lower() for label in marks.LABEL.findall(text)}
-    kept = {
-        found for found in inside if _key(found) in labels or (found.kind == "abbreviation" and found.label in text)
-    }
+    kept = {item for item in inside if _key(item) in labels or (item.kind == "abbreviation" and item.label in text)}
     runs = marks.marked_runs(page, 0, page.source.lines)
     uses = [(run.first, mark.definition) for run in runs for mark in run.marks if mark.form != marks.DEFINITION]
-    # A footnote that stays may use more.
+    # A footnote that is kept may use further definitions, so this repeats until it finds no more.
     while more := {
         used
         for index, used in uses
-        if used in inside
-        and used not in kept
-        and (not block.first <= index <= block.last or page.definition_at.get(index) in kept)
+        if used in inside and used not in kept and (index not in span or page.definition_at.get(index) in kept)
     }:
         kept |= more
     result, last = list(lines), -2
-    for found in (found for found in inside if found in kept):
-        if found.first > last:
-            result += [""] if result and found.first > last + 1 else []
-            result += _lines_of(page, block, found)
-            last = found.last
+    for definition in inside:
+        if definition in kept and definition.first > last:
+            result += [""] if result and definition.first > last + 1 else []
+            result += _lines_of(page, block, definition)
+            last = definition.last
     return result
 
 
 def _key(definition: Definition) -> str:
+    """Return a definition's label in lower case, after `^` for a footnote or `*` for an abbreviation."""
     return {"footnote": "^", "abbreviation": "*"}.get(definition.kind, "") + definition.label.lower()
 
 
 def _lines_of(page: Page, block: Block, definition: Definition) -> list[str]:
-    """Less the margins of the containers that go."""
+    """Return a definition's lines without the margins of the containers that are removed with `block`."""
     lines = page.lines_of(block)[definition.first - block.first : definition.last + 1 - block.first]
     margin = re.split(r"\*?\[", lines[0], maxsplit=1)[0]
     if re.fullmatch(" {0,3}", margin):

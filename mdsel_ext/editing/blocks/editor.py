@@ -1,20 +1,21 @@
-"""The lines that replacing, inserting and deleting change, for sections and blocks."""
+"""Working out which lines of a file to change in order to replace, insert or delete a section or a block."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from mdsel_ext.editing.blocks.definitions import with_kept_definitions
 from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.margins import Margin, as_item, inner_margin, margin_of, starts_an_item
+from mdsel_ext.editing.side_effects import side_effect
 from mdsel_ext.editing.text_file import Splice
-from mdsel_ext.errors import MdselError, bad_argument
+from mdsel_ext.errors import bad_argument
 from mdsel_ext.model.block import Block, SectionBody, heading_level
 from mdsel_ext.text.margins import MARGIN_CHARS
 from mdsel_ext.text.sequences import equal_pairs
 
-_LEAVES = ("block:paragraph", "block:code", "block:math", "block:other")
+_LEAF_TYPES = ("block:paragraph", "block:code", "block:math", "block:other")
 
 
 class Attempt(NamedTuple):
@@ -23,11 +24,15 @@ class Attempt(NamedTuple):
     splices: list[Splice]
     start: int
     stop: int
-    holder: Block  # the innermost node that it is made in
+    enclosing: Block  # The innermost node that contains the change.
 
 
 class BlockEditor:
-    """Each method gives the ways to try, those that change the fewest lines first."""
+    """The edits of one page's sections and blocks.
+
+    Only a parse shows whether new text needs blank lines around it. So each public method returns several attempts,
+    starting with the one that changes the fewest lines. Only `append` and `delete` accept a node that has no lines.
+    """
 
     def __init__(self, editable: EditablePage) -> None:
         self._editable = editable
@@ -35,89 +40,90 @@ class BlockEditor:
         self._lines = editable.page.source.lines
 
     def replace(self, block: Block, text: Sequence[str]) -> Iterator[Attempt]:
-        if block.first > block.last:
-            return self.append(self._page.blocks[block.number], text)
+        """Return the attempts to put the text in the block's place."""
         text = as_item(self._page, text, block, 0) if block.type == "block:item" else text
         return self._rewrite(block, with_kept_definitions(self._page, block, text))
 
     def before(self, block: Block, text: Sequence[str]) -> Iterator[Attempt]:
-        if block.first > block.last:
-            return self.append(self._page.blocks[block.number], text)
+        """Return the attempts to insert the text before the block, in the same container."""
         margin, is_item = margin_of(self._page, block), block.type == "block:item"
         text = as_item(self._page, text, block, 0) if is_item else text
         gap = [] if is_item and self._is_tight(block) else [""]
-        if margin.first != margin.rest:  # The new text takes over its container's marker.
+        if margin.first != margin.rest:  # The container's marker must move to the new text.
             return self._rewrite(block, [*text, *gap, *self._page.lines_of(block)])
-        return self._insert(block.first, text, margin, self._holder(block), may_touch=not gap)
+        return self._insert(block.first, text, margin, self._enclosing(block), may_touch=not gap)
 
     def after(self, block: Block, text: Sequence[str]) -> Iterator[Attempt]:
-        if block.first > block.last:
-            return self.append(self._page.blocks[block.number], text)
-        is_item = block.type == "block:item"
+        """Return the attempts to insert the text after the block, in the same container."""
+        margin, is_item = margin_of(self._page, block), block.type == "block:item"
         text = as_item(self._page, text, block, 1) if is_item else text
-        margin, may_touch = margin_of(self._page, block), is_item and self._is_tight(block)
-        return self._insert(block.last + 1, text, margin, self._holder(block), may_touch)
+        return self._insert(block.last + 1, text, margin, self._enclosing(block), is_item and self._is_tight(block))
 
     def append(self, block: Block, text: Sequence[str]) -> Iterator[Attempt]:
-        page, block = self._page, self._page.blocks[block.number]
+        """Return the attempts to add the text as the block's last child."""
+        page, block = self._page, self._page.blocks[block.number]  # This turns a section's body into the section.
         children = [child for child in page.children(block) if child.placed and child.type != "block:footnote"]
-        if block.type in _LEAVES or (block.type == "block:html" and not children):
-            raise bad_argument(f"{block.path} holds no blocks, so nothing can be appended. Use --after or --replace.")
+        if block.type in _LEAF_TYPES or (block.type == "block:html" and not children):
+            raise bad_argument(f"{block.path} has no child blocks to append to. Use `after` or `replace`.")
         if block.type == "block:list" and children:
             return self.after(children[-1], text)
         ends_in_a_list = children and children[-1].type == "block:list" and children[-1].last == block.last
         if ends_in_a_list and not block.is_section and starts_an_item(text[0]):
             return self.append(children[-1], text)
-        level = re.match("#*", text[0])
-        if block.is_section and level and 0 < len(level[0]) <= heading_level(block.type):
-            raise MdselError(
-                "EDIT_SPILLS", f"No file was changed, as this heading would end {block.path}. Use --after."
-            )
+        hashes = re.match("#+", text[0])
+        if block.is_section and hashes and len(hashes[0]) <= heading_level(block.type):
+            raise side_effect(f"the new heading would end {block.path}", "Use `after`, or a deeper heading.")
         stop = block.last + 1
-        if block.is_section and not _starts_with_a_heading(text):  # After a subsection, it would be that one's.
+        if block.is_section and not _starts_with_a_heading(text):  # Text after a subsection would belong to it.
             stop = next((self._above_blanks(child.first) for child in children if child.is_section), stop)
-        elif block.type.startswith("block") and not block.margin:  # It has a closing line.
+        elif block.type.startswith("block") and not block.margin:  # The block has a closing line, such as `///`.
             stop = children[-1].last + 1 if children else block.last
         margin = margin_of(page, block) if block.is_section else inner_margin(page, block)
         return self._insert(stop, text, margin if block.parent else Margin("", ""), block, may_touch=False)
 
-    def delete(self, block: Block) -> Iterator[Attempt]:
+    def delete(self, block: Block) -> Iterable[Attempt]:
+        """Return the attempts to remove the block, with the blank lines on one side of it."""
         if block.first > block.last:
-            return iter([Attempt([], 0, 0, block)])
+            return [Attempt([], 0, 0, block)]
         if kept := with_kept_definitions(self._page, block, []):
             return self._rewrite(block, kept, drops_includes=True)
-        holder, margin = self._holder(block), margin_of(self._page, block)
-        # Its container goes with it, if that has nothing else.
-        outer = next(up for up in holder.lineage() if not up.parent or up.first < block.first or up.last > block.last)
+        parent, margin = self._enclosing(block), margin_of(self._page, block)
         first, stop = block.first, block.last + 1
         following = self._below_blanks(stop)
-        goes_on = following <= outer.last
         if margin.first != margin.rest and block.type != "block:item":
-            # What follows takes over its container's marker.
-            heir = [margin.first + self._lines[following][len(margin.rest) :]] if following <= holder.last else []
-            return iter(
-                [self._removal(first, following + 1 if heir else stop, heir or [margin.first.rstrip()], holder)]
-            )
-        if goes_on and (first == outer.first or self._above_blanks(first) < first or block.type == "block:item"):
-            stop = following
-        elif not goes_on:
+            # The container's marker is on the block's first line. It moves to the next block, or remains alone.
+            if following > parent.last:
+                return [self._replacement(first, stop, [margin.first.rstrip()], parent)]
+            marked = margin.first + self._lines[following][len(margin.rest) :]
+            return [self._replacement(first, following + 1, [marked], parent)]
+        # A container that has nothing else disappears with the block. `outer` is the innermost one that remains.
+        outer = next(node for node in parent.lineage() if not node.parent or node.first < first or node.last >= stop)
+        if following > outer.last:
             first = self._above_blanks(first)
-        # A blank line keeps its neighbours apart, if they would join.
-        return iter([self._removal(first, stop, gap, holder) for gap in ([], [margin.applied("")])])
+        elif first == outer.first or self._above_blanks(first) < first or block.type == "block:item":
+            stop = following
+        # The second attempt leaves a blank line, in case the block's neighbours would merge.
+        return [self._replacement(first, stop, gap, parent) for gap in ([], [margin.applied("")])]
 
     def _rewrite(self, block: Block, new: Sequence[str], drops_includes: bool = False) -> Iterator[Attempt]:
-        """A line that stays keeps its bytes, and so does an include whose text stays."""
+        """Yield the attempts to replace a block's lines: as they are, and then with blank lines around them.
+
+        A line that `new` repeats keeps its bytes, and so does a snippet or an embed whose text it repeats. A change to
+        included text is an error, unless `drops_includes` is set: then all the lines go, including those that include.
+        """
         editable, old, margin = self._editable, self._page.lines_of(block), margin_of(self._page, block)
         lines = [margin.first + new[0], *map(margin.applied, new[1:])]
-        same = [] if drops_includes else _same_lines(old, new, first_differs=margin.first != margin.rest)
+        same = [] if drops_includes else equal_pairs(old, new)
+        if margin.first != margin.rest:  # The first line has a marker, so it can be kept only as the first line.
+            same = [(left, right) for left, right in same if (left == 0) == (right == 0)]
         splices = []
         for (left, right), (next_left, next_right) in pairwise([(-1, -1), *same, (len(old), len(new))]):
             first, stop, added = block.first + left + 1, block.first + next_left, lines[right + 1 : next_right]
             for index in () if drops_includes else range(first, stop):
                 editable.require_written_here(index)
-            splices += self._removal(first, stop, added, block).splices if first < stop or added else []
+            splices += self._replacement(first, stop, added, block).splices if first < stop or added else []
         start, stop = editable.line_of(block.first), editable.line_of(block.last) + 1
-        attempt = Attempt(splices, start, stop, self._holder(block))
+        attempt = Attempt(splices, start, stop, self._enclosing(block))
         yield attempt
         blank = [margin.applied("")]
         needs_a_gap = margin.first == margin.rest and self._has_text(block.first - 1, margin)
@@ -127,24 +133,30 @@ class BlockEditor:
             yield attempt._replace(splices=[*above, *splices, *below])
 
     def _insert(
-        self, index: int, text: Sequence[str], margin: Margin, holder: Block, may_touch: bool
+        self, index: int, text: Sequence[str], margin: Margin, enclosing: Block, may_touch: bool
     ) -> Iterator[Attempt]:
-        """Before this line of the source."""
+        """Yield the attempts to insert text before a source line. With `may_touch`, first try without blank lines."""
         start = self._boundary(index, after_previous=self._has_text(index - 1, margin))
-        above, below = ([""] if self._has_text(at, margin) else [] for at in (index - 1, index))
+        above, below = ([""] if self._has_text(neighbour, margin) else [] for neighbour in (index - 1, index))
         for lines in [*([text] if may_touch else []), [*above, *text, *below]]:
-            yield Attempt([Splice(start, start, list(map(margin.applied, lines)))], start, start, holder)
+            yield Attempt([Splice(start, start, list(map(margin.applied, lines)))], start, start, enclosing)
 
-    def _removal(self, first: int, stop: int, added: Sequence[str], holder: Block) -> Attempt:
-        """Of the source's lines. Those of the file that left nothing, such as a snippet's markers, stay."""
+    def _replacement(self, first: int, stop: int, added: Sequence[str], enclosing: Block) -> Attempt:
+        """Return the attempt that replaces the source lines from `first` up to `stop` with `added`.
+
+        Lines of the file that are absent from the source, such as a snippet's markers, are kept.
+        """
         start = self._boundary(first, after_previous=first == stop)
-        self._boundary(stop, after_previous=True)
-        gone = sorted({self._editable.line_of(index) for index in range(first, stop)})
-        splices = [Splice(start, start, added), *(Splice(line, line + 1, ()) for line in gone)]
-        return Attempt(splices, start, max([start, *(line + 1 for line in gone)]), holder)
+        self._boundary(stop, after_previous=True)  # This raises an error if the range ends inside included text.
+        removed = sorted({self._editable.line_of(index) for index in range(first, stop)})
+        splices = [Splice(start, start, added), *(Splice(line, line + 1, ()) for line in removed)]
+        return Attempt(splices, start, max([start, *(line + 1 for line in removed)]), enclosing)
 
     def _boundary(self, index: int, after_previous: bool) -> int:
-        """The place in the file that is before this line of the source. An include has none inside it."""
+        """Return the position in the file just before a source line. Raise NOT_EDITABLE inside included text.
+
+        The file may have more lines there, such as a snippet's markers. `after_previous` picks the position above them.
+        """
         editable, stop = self._editable, self._page.source.body_stop
         if 0 < index < stop and editable.line_of(index - 1) == editable.line_of(index):
             raise editable.not_editable(index)
@@ -152,34 +164,36 @@ class BlockEditor:
             return min(editable.line_of(min(index, stop) - 1) + 1, len(editable.file.lines))
         return min(editable.line_of(index), len(editable.file.lines)) if index < stop else len(editable.file.lines)
 
-    def _holder(self, block: Block) -> Block:
+    def _enclosing(self, block: Block) -> Block:
+        """Return a block's parent, the section of a section's body, or the document itself."""
         return self._page.blocks[block.number] if isinstance(block, SectionBody) else block.parent or block
 
     def _has_text(self, index: int, margin: Margin | None = None) -> bool:
-        """A line that has only `>` is blank within its quote, and is part of that quote for what stands outside it."""
+        """Return whether a source line exists and is not blank, as seen from a block with this margin.
+
+        A line with only `>` is blank inside its quote. Seen from outside, it is part of that quote.
+        """
         line = self._lines[index] if 0 <= index < self._page.source.body_stop else ""
         return bool(line.strip(MARGIN_CHARS)) or (margin is not None and line.count(">") > margin.rest.count(">"))
 
     def _above_blanks(self, index: int) -> int:
+        """Return the first of the blank lines directly above a source line, or that line if there are none."""
         while index > 0 and not self._has_text(index - 1):
             index -= 1
         return index
 
     def _below_blanks(self, index: int) -> int:
+        """Return the first source line from `index` on that has text, or the end of the page."""
         while index < self._page.source.body_stop and not self._has_text(index):
             index += 1
         return index
 
     def _is_tight(self, item: Block) -> bool:
+        """Return whether no blank line separates an item from its neighbour or, for a lone item, occurs inside it."""
         items = list(self._page.children(item.parent)) if item.parent else [item]
         if len(items) > 1:
             return self._has_text(items[max(items.index(item), 1)].first - 1)
         return all(map(self._has_text, range(item.first, item.last + 1)))
-
-
-def _same_lines(old: Sequence[str], new: Sequence[str], first_differs: bool) -> list[tuple[int, int]]:
-    """Where the first line has another margin than the rest, it can stay only as the first."""
-    return [(left, right) for left, right in equal_pairs(old, new) if not first_differs or (left == 0) == (right == 0)]
 
 
 def _starts_with_a_heading(text: Sequence[str]) -> bool:

@@ -1,4 +1,4 @@
-"""The anchors that a rename changes."""
+"""Updating a link's fragment after a rename."""
 
 import re
 from typing import NamedTuple
@@ -11,11 +11,12 @@ from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.text.urls import percent_encode
 from mdsel_ext.text.words import normal_form
 
+# A fragment that links to a block by its selector. The groups are the namespace with its `::`, the path and the pin.
 _BLOCK_LINK = re.compile(rf"{BLOCK_LINK}([^#]+?::)?([^?]+)(?:\?pin=(\w+))?")
 
 
 class NewAnchors(NamedTuple):
-    """Those of one page, each by its old one."""
+    """The new ids, stable paths and section pins of one page after a rename, each keyed by its old value."""
 
     ids: dict[str, str]
     paths: dict[str, str]
@@ -23,6 +24,7 @@ class NewAnchors(NamedTuple):
 
     @classmethod
     def between(cls, before: Page, after: Page) -> "NewAnchors":
+        """Compare a page before and after a rename."""
         pairs = counterparts(before, after).items()
         return cls(
             {old.id: new.id for old, new in pairs if old.id and new.id and old.id != new.id},
@@ -31,6 +33,7 @@ class NewAnchors(NamedTuple):
         )
 
     def updated(self, fragment: str) -> str:
+        """Return the fragment, without `#`, that leads to the same place after the rename."""
         name = normal_form(unquote(fragment))
         if name in self.ids:
             return quote(self.ids[name]) if name != fragment else percent_encode(self.ids[name], r"[\s%()<>\"']")

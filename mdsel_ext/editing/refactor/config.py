@@ -1,45 +1,51 @@
-"""Mending the paths in a site's config, so that its comments and its layout stay."""
+"""Updating the paths in a site's config in place, so that its comments and its layout are kept."""
 
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 import yaml
 
 from mdsel_ext.editing.refactor.anchors import NewAnchors
 from mdsel_ext.editing.refactor.pending import PendingChange
 from mdsel_ext.editing.text_file import TextFile
-from mdsel_ext.model.block import Place
-from mdsel_ext.site.config import SiteConfig
 
-# The settings whose values may be paths from the docs folder.
+# The settings whose values may be paths relative to the docs folder.
 _SETTINGS = ("nav", "extra_css", "extra_javascript", "theme", "plugins")
-_TOML_STRING = re.compile(r"""#.*|"((?:[^"\\]|\\.)*)"(?P<key>\s*=)?|'([^']*)'(?P<other_key>\s*=)?""")
+# A comment, or a string in either kind of quotes. A string that is followed by `=` is a key.
+_TOML_TOKEN = re.compile(r"""#.*|(?:"(?:[^"\\]|\\.)*"|'[^']*')(?P<key>\s*=)?""")
+# A path, perhaps with an anchor, that needs no quotes in YAML.
 _PLAIN_YAML = re.compile(r"[\w./][\w ./()+-]*(?:#[\w.-]+)?")
 
-# Where a value is written, quotes and all, and the value.
-Value = tuple[Place, Place, str]
+
+class _ConfigValue(NamedTuple):
+    """A string in a config file, and where it is written."""
+
+    line: int  # Counted from 0.
+    span: tuple[int, int]  # The columns of the string, including its quotes.
+    text: str
 
 
 def update_config(pending: PendingChange, anchors: Mapping[str, NewAnchors]) -> None:
-    for file, values in _config_files(pending.site, pending.display_path):
-        updated = set()
-        for (line, start), (_, end), value in values:
-            new = _updated(value, pending.moves, anchors)
-            if new != value:
-                pending.put(file, line, (start, end), _quoted_like(file.lines[line][start:end], new))
-                updated.add(line)
-        for number, text in enumerate(file.lines):
-            words = re.findall(r"[\w./-]+", re.split(r"(?:^|\s)#", text)[0]) if number not in updated else ()
-            for word in (word for word in words if _is_like_a_path(word) and word.strip("/") in pending.moves):
-                pending.report_unmended(
-                    f"{file.display_path}:{number + 1}", f"it names {word}, which may need to be changed."
-                )
+    """Update the paths and anchors in the site's config, and report any other mention of a path that moves."""
+    for file, values in _config_files(pending):
+        updated_lines = set()
+        for line, span, old in values:
+            if (new := _updated(old, pending.moves, anchors)) != old:
+                pending.put(file, line, span, _quoted_like(file.lines[line][slice(*span)], new))
+                updated_lines.add(line)
+        for line, text in enumerate(file.lines):
+            before_comment = re.split(r"(?:^|\s)#", text)[0]
+            for word in re.findall(r"[\w./-]+", before_comment) if line not in updated_lines else ():
+                if _is_like_a_path(word) and word.strip("/") in pending.moves:
+                    problem = f"This line mentions {word}. Update it if it means the path that moved."
+                    pending.report_unmended(file.display_path, line + 1, problem)
 
 
 def _updated(value: str, moves: Mapping[str, str], anchors: Mapping[str, NewAnchors]) -> str:
+    """Return a value such as `a.md#use` with its new path and anchor. Any other value is returned unchanged."""
     path, mark, anchor = value.partition("#")
     name = posixpath.normpath(path).lstrip("/")
     if name in moves and _is_like_a_path(path):
@@ -48,29 +54,30 @@ def _updated(value: str, moves: Mapping[str, str], anchors: Mapping[str, NewAnch
 
 
 def _is_like_a_path(text: str) -> bool:
-    """A folder's bare name may be any word."""
+    """Return whether the text has a dot or a slash. A folder's bare name could be any ordinary word."""
     return "." in text or "/" in text
 
 
-def _config_files(site: SiteConfig, display_path: Callable[[str], str]) -> Iterator[tuple[TextFile, list[Value]]]:
-    """The config, and those that it inherits."""
-    path, seen = os.path.join(site.root, site.config_name) if site.config_name else None, set()
+def _config_files(pending: PendingChange) -> Iterator[tuple[TextFile, list[_ConfigValue]]]:
+    """Yield the site's config and each file that it inherits from, with the values that may be paths."""
+    site, seen = pending.site, set()
+    path = os.path.join(site.root, site.config_name) if site.config_name else None
     while path and path not in seen:
         seen.add(path)
-        file = TextFile(path, display_path(path))
+        file = TextFile(path, pending.display_path(path))
         if path.endswith(".toml"):
             yield file, list(_toml_values(file))
             return
         top = yaml.compose("\n".join(file.lines), yaml.SafeLoader)
         settings = {key.value: value for key, value in top.value if isinstance(key, yaml.ScalarNode)} if top else {}
-        nodes = {id(node): node for name in _SETTINGS for node in _scalars(settings.get(name), set())}
-        yield file, [value for node in nodes.values() for value in _yaml_value(file, node)]
+        visited: set[int] = set()
+        yield file, [value for name in _SETTINGS for value in _yaml_values(file, settings.get(name), visited)]
         inherited = settings.get("INHERIT")
         path = inherited and os.path.normpath(os.path.join(os.path.dirname(path), inherited.value))
 
 
 def _quoted_like(written: str, value: str) -> str:
-    """With quotes only if the old value had them, or the new one needs them."""
+    """Return the value as it should replace `written`: in quotes only if that had them, or the value needs them."""
     if written.startswith("'") and "'" not in value:
         return f"'{value}'"
     if written[0] not in "'\"" and _PLAIN_YAML.fullmatch(value):
@@ -78,26 +85,23 @@ def _quoted_like(written: str, value: str) -> str:
     return '"{}"'.format(value.replace("\\", "\\\\").replace('"', '\\"'))
 
 
-def _scalars(node: Any, seen: set[int]) -> Iterator[Any]:
-    """The values, and not the keys."""
-    if isinstance(node, yaml.ScalarNode):
-        yield node
-    elif node is not None and id(node) not in seen:
-        seen.add(id(node))
+def _yaml_values(file: TextFile, node: Any, visited: set[int]) -> Iterator[_ConfigValue]:
+    """Yield the one-line scalars at or below a YAML node, except keys. A node with aliases is visited only once."""
+    if node is None or id(node) in visited:
+        return
+    visited.add(id(node))
+    if not isinstance(node, yaml.ScalarNode):
         for item in node.value:
-            yield from _scalars(item[1] if isinstance(node, yaml.MappingNode) else item, seen)
+            yield from _yaml_values(file, item[1] if isinstance(node, yaml.MappingNode) else item, visited)
+    elif node.start_mark.line == node.end_mark.line and node.value:
+        line, start, end = node.start_mark.line, node.start_mark.column, node.end_mark.column
+        anchors_and_tags = re.match(r"(?:[&!]\S*\s+)+", file.lines[line][start:end])
+        yield _ConfigValue(line, (start + (anchors_and_tags.end() if anchors_and_tags else 0), end), node.value)
 
 
-def _yaml_value(file: TextFile, node: Any) -> Iterator[Value]:
-    line, end = node.end_mark.line, node.end_mark.column
-    if node.start_mark.line == line and node.value:
-        # An anchor or a tag may stand before it.
-        marks = re.match(r"(?:[&!]\S*\s+)*", file.lines[line][node.start_mark.column : end])
-        yield (line, node.start_mark.column + len(marks[0] if marks else "")), (line, end), node.value
-
-
-def _toml_values(file: TextFile) -> Iterator[Value]:
-    for number, line in enumerate(file.lines):
-        for found in _TOML_STRING.finditer(line):
-            if not (found[0].startswith("#") or found["key"] or found["other_key"]):
-                yield (number, found.start()), (number, found.end()), found[0][1:-1]
+def _toml_values(file: TextFile) -> Iterator[_ConfigValue]:
+    """Yield the one-line strings of a TOML file, except keys."""
+    for line, text in enumerate(file.lines):
+        for token in _TOML_TOKEN.finditer(text):
+            if not (token[0].startswith("#") or token["key"]):
+                yield _ConfigValue(line, token.span(), token[0][1:-1])

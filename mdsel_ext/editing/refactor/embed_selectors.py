@@ -1,4 +1,4 @@
-"""An embed's selector after a rename or a move, written as its author wrote it."""
+"""Rewriting an embed's selector after a rename or a move, in the style that its author chose."""
 
 import posixpath
 import re
@@ -14,87 +14,94 @@ from mdsel_ext.selectors.resolve import resolve
 from mdsel_ext.selectors.syntax import Selector, compile, repinned_tail
 from mdsel_ext.text.urls import namespace_of, percent_encode, relative
 
-_NAME = re.compile(r"#([^/?#\[\]]+)")
-_TITLE = re.compile(r"""\[title=(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^\]]*)\]""")
+_NAME_SEGMENT = re.compile(r"#([^/?#\[\]]+)")
+# `[title=...]`, with the value in double quotes, in single quotes or bare.
+_TITLE_FILTER = re.compile(r"""\[title=(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^\]]*)\]""")
 
 
 def counterparts(old: Page, new: Page) -> dict[Block, Block]:
-    """For a change that moves no line. Nodes that start on one line go by their order."""
-    waiting: dict[tuple[int, str], list[Block]] = {}
+    """Map each block of `old` to the block of `new` with the same type and first line, if there is one.
+
+    The change must not have moved any line. Blocks of one type that start on the same line are paired in order.
+    """
+    unpaired: dict[tuple[int, str], list[Block]] = {}
     for block in reversed(new.blocks):
-        waiting.setdefault((block.lines[0], block.type), []).append(block)
-    return {block: alike.pop() for block in old.blocks if (alike := waiting.get((block.lines[0], block.type)))}
+        unpaired.setdefault((block.lines[0], block.type), []).append(block)
+    return {block: alike.pop() for block in old.blocks if (alike := unpaired.get((block.lines[0], block.type)))}
 
 
 def updated_selector(
-    selector: Selector, holder: str, old: Page, nodes: list[Block], new: Page, moves: Mapping[str, str]
+    selector: Selector, embedding_file: str, old: Page, nodes: list[Block], new: Page, moves: Mapping[str, str]
 ) -> str | None:
-    """It picked `nodes` of the page `old`. None if no selector picks just those of `new`."""
+    """Return a selector for the same nodes after the change, or None if no selector matches exactly those.
+
+    `selector` is written in `embedding_file`, and matched `nodes` in the page `old`, which becomes `new`.
+    """
     pairs = counterparts(old, new)
     wanted = [_counterpart(node, pairs, new) for node in nodes]
-    path = next((path for path in _paths(selector, pairs, wanted) if _picks(new, selector, path, wanted)), None)
+    paths = _candidate_paths(selector, pairs, wanted)
+    path = next((path for path in paths if _matches(new, selector, path, wanted)), None)
     if path is None or wanted[0] is None:
         return None
+    # The selector's text is the page's name, a separator, the path and the tail. Each of them may be absent.
     head = selector.text.removesuffix(selector.tail)
-    if (
-        head.endswith(selector.path) and head.removesuffix(selector.path)[-1:] in ("", ":", "/")
-    ) or selector.path.startswith("#"):
-        page = head.removesuffix(selector.path)
-    else:
-        page, path = head, "" if path == "document" else path  # It names the page alone.
-    separator = re.search(r"(?:::|/)?$", page)
-    name = page[: separator.start()] if separator else page
-    name = _page_name(name, selector, holder, old.file, moves)
-    glue = "::" if page.endswith("::") else "" if not name or not path or path.startswith("#") else "/"
-    tail = repinned_tail(selector, pin_of(new, wanted[0]))
-    return name + glue + path + tail
+    page = head.removesuffix(selector.path)
+    has_path = selector.path.startswith("#") or (head.endswith(selector.path) and page[-1:] in ("", ":", "/"))
+    if not has_path:
+        page, path = head, "" if path == "document" else path
+    name = page.removesuffix("::" if page.endswith("::") else "/")
+    name = _new_page_name(name, selector, embedding_file, old.file, moves)
+    separator = "::" if page.endswith("::") else "" if not name or not path or path.startswith("#") else "/"
+    return name + separator + path + repinned_tail(selector, pin_of(new, wanted[0]))
 
 
 def _counterpart(node: Block, pairs: Mapping[Block, Block], new: Page) -> Block | None:
+    """Return the node of `new` that an old node becomes. A part is looked up by its path within its block."""
     if not isinstance(node, Part):
         return pairs.get(node)
-    holder = next(up for up in node.lineage() if not isinstance(up, Part))
-    segments = compile(node.path.removeprefix(f"{holder.path}/")).segments
-    return next(iter(resolve(new, segments, pairs[holder])), None) if holder in pairs else None
+    block = next(ancestor for ancestor in node.lineage() if not isinstance(ancestor, Part))
+    segments = compile(node.path.removeprefix(f"{block.path}/")).segments
+    return next(iter(resolve(new, segments, pairs[block])), None) if block in pairs else None
 
 
-def _paths(selector: Selector, pairs: Mapping[Block, Block], wanted: list[Block | None]) -> Iterator[str]:
-    """As it is; with the new names; with the new title; and last the stable one."""
+def _candidate_paths(selector: Selector, pairs: Mapping[Block, Block], wanted: list[Block | None]) -> Iterator[str]:
+    """Yield the paths to try: the selector's own, then with new names, then with a new title, then the stable path."""
     yield selector.path
     changed = [(old, new) for old, new in pairs.items() if list(map(tuple, old.names)) != list(map(tuple, new.names))]
     names = {name: dict(new.names).get(rank, name) for old, new in reversed(changed) for rank, name in old.names}
 
-    def renamed(found: re.Match[str]) -> str:
-        name = names.get(unquote(found[1]))
-        return found[0] if name is None else "#" + percent_encode(name, r"[/?#\[\]%&\s]")
+    def with_new_name(segment: re.Match[str]) -> str:
+        name = names.get(unquote(segment[1]))
+        return segment[0] if name is None else "#" + percent_encode(name, r"[/?#\[\]%&\s]")
 
-    yield _NAME.sub(renamed, selector.path)
+    yield _NAME_SEGMENT.sub(with_new_name, selector.path)
     for title in (new.title or "" for old, new in changed if old.title != new.title):
+        # A title with a bracket or a quote must be quoted and escaped.
         value = "'{}'".format(re.sub(r"['\\]", r"\\\g<0>", title)) if re.search(r"""[\]'"]""", title) else title
-        yield from (
-            selector.path[: found.start()] + f"[title={value}]" + selector.path[found.end() :]
-            for found in _TITLE.finditer(selector.path)
-        )
+        for match in _TITLE_FILTER.finditer(selector.path):
+            yield selector.path[: match.start()] + f"[title={value}]" + selector.path[match.end() :]
     if len(wanted) == 1 and wanted[0]:
         yield wanted[0].path
 
 
-def _picks(page: Page, selector: Selector, path: str, wanted: list[Block | None]) -> bool:
+def _matches(page: Page, selector: Selector, path: str, wanted: list[Block | None]) -> bool:
+    """Return whether a path matches exactly the wanted nodes. If the selector has a pin, it may match more."""
     with suppress(MdselError):
-        picked = resolve(page, compile(path).segments)
-        return picked == wanted or bool(selector.pin and wanted[0] in picked)
+        matched = resolve(page, compile(path).segments)
+        return matched == wanted or bool(selector.pin and wanted[0] in matched)
     return False
 
 
-def _page_name(name: str, selector: Selector, holder: str, file: str, moves: Mapping[str, str]) -> str:
+def _new_page_name(name: str, selector: Selector, embedding_file: str, file: str, moves: Mapping[str, str]) -> str:
+    """Return how a selector must name the page `file` after the moves. `name` is how it names the page now."""
     is_relative = name.startswith(("./", "../"))
-    if not name or not (file in moves or (is_relative and holder in moves)):
+    if not name or not (file in moves or (is_relative and embedding_file in moves)):
         return name
     new = moves.get(file, file)
     if is_relative:
-        new = relative(new, moves.get(holder, holder))
+        new = relative(new, moves.get(embedding_file, embedding_file))
         new = new if new.startswith("../") else f"./{new}"
     elif "/" not in name and "/" in file and posixpath.basename(new) == posixpath.basename(file) and "/" in new:
-        return name  # A bare stem finds it in any folder.
+        return name  # A bare stem finds the page in any folder.
     new = f"/{new}" if name.startswith("/") else new
     return percent_encode(new if selector.file else namespace_of(new), r"""[?#\[\]%&:"']""")

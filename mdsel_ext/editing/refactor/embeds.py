@@ -1,4 +1,4 @@
-"""Mending the embeds of a site."""
+"""Updating a site's embeds after a rename or a move."""
 
 from mdsel_ext import limits
 from mdsel_ext.editing.preview import Preview
@@ -13,49 +13,49 @@ from mdsel_ext.selectors.addresses import read_selector
 
 
 def update_embeds(pending: PendingChange) -> None:
-    """An embed's pin can rest on other embeds, so this goes on until nothing changes."""
-    written: dict[tuple[Page, int], str] = {}
+    """Update the selector and the pin of each embed that the change affects, and report those that cannot be updated.
+
+    An embed's pin can depend on other embeds, so this repeats until nothing changes.
+    """
+    written: dict[tuple[Page, int], str] = {}  # The latest selector of each updated embed, by its page and line.
     for _ in range(limits.EMBED_DEPTH + 1):
         touched, preview = {*pending.moves, *pending.changed_pages()}, pending.preview()
-        updated = [
-            (page, embed, _updated(pending, page, embed, preview))
-            for page in pending.hosts
+        affected = [
+            (page, embed, _new_selector(pending, page, embed, preview))
+            for page in pending.embedding_pages
             for embed in page.source.embeds
             if not embed.error and not touched.isdisjoint([page.file, *embed.files])
         ]
-        news = [
-            (page, embed, new)
-            for page, embed, new in updated
-            if new and new != written.get((page, embed.line), embed.selector)
-        ]
-        for page, embed, new in news:
-            written[page, embed.line] = new
-            _put(pending, page, embed, new)
-        if not news:
+        previous = dict(written)
+        for page, embed, selector in affected:
+            if selector and selector != previous.get((page, embed.line), embed.selector):
+                written[page, embed.line] = selector
+                _put_selector(pending, page, embed, selector)
+        if written == previous:
             break
-    for page, embed, _ in (item for item in updated if item[2] is None):
-        pending.report_unmended(
-            f"{page.provenance.file_path}:{embed.line}", f"the embed {embed.selector} picks other nodes now."
-        )
+    for page, embed, _ in (item for item in affected if item[2] is None):
+        problem = f"The embed {embed.selector} no longer selects the same nodes. Update its selector."
+        pending.report_unmended(page.provenance.file_path, embed.line, problem)
 
 
-def _updated(pending: PendingChange, page: Page, embed: Embed, preview: Preview) -> str | None:
-    written = embed.moved_to or embed.selector
-    matches = embedded_by(pending.source, LinkOrigin.of(page, pending.site), written)
+def _new_selector(pending: PendingChange, page: Page, embed: Embed, preview: Preview) -> str | None:
+    """Return the selector that an embed needs after the change, or None if no selector matches the same nodes."""
+    current = embed.moved_to or embed.selector
+    matches = embedded_by(pending.source, LinkOrigin.of(page, pending.site), current)
     if not matches:
         return embed.selector
-    selector, old = read_selector(pending.source, written, in_embed=True), matches[0].page
+    selector, old = read_selector(pending.source, current, in_embed=True), matches[0].page
     nodes = [match.block for match in matches]
     return updated_selector(selector, page.file, old, nodes, preview.page(old.file), pending.moves)
 
 
-def _put(pending: PendingChange, page: Page, embed: Embed, selector: str) -> None:
+def _put_selector(pending: PendingChange, page: Page, embed: Embed, selector: str) -> None:
+    """Replace an embed's selector in the page's file, or report the embed if it comes from an included file."""
     file = pending.editable(page).file
     line = file.lines[embed.line - 1]
     start = line.find(embed.selector, line.find(MARK) + len(MARK)) if MARK in line else -1
     if start >= 0:
         pending.put(file, embed.line - 1, (start, start + len(embed.selector)), selector)
     else:
-        pending.report_unmended(
-            f"{file.display_path}:{embed.line}", f"the included embed {embed.selector} should be {selector}."
-        )
+        problem = f"The file that this line includes has the embed {embed.selector}. Change it there to {selector}."
+        pending.report_unmended(file.display_path, embed.line, problem)

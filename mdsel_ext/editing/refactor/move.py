@@ -1,4 +1,4 @@
-"""`mv`: a page, a folder or another file at a new path, and all that leads to it or from it."""
+"""The `mv` command, which moves a page, a folder or another file, and updates the references to it and in it."""
 
 import os
 from collections.abc import Iterator
@@ -20,87 +20,89 @@ from mdsel_ext.text.urls import PAGE_SUFFIXES, is_page, namespaces_at
 _NAVIGATION_FILES = [plugin.navigation_file for plugin in PLUGINS.values() if plugin.navigation_file]
 
 
-def move(given: PageSource, old: str, new: str, dry_run: bool) -> Outcome:
-    named = writable(given)
-    if len(named.roots) != 1:
-        raise bad_argument("mv takes one site or folder.")
-    site = named.roots[0].site
-    old_path, new_path = _paths(site, old, new)
-    pairs = {
-        path: os.path.normpath(os.path.join(new_path, os.path.relpath(path, old_path))) for path in _all_in(old_path)
+def move(pages: PageSource, old: str, new: str, dry_run: bool) -> Outcome:
+    """Move a file or a folder within the docs folder, and update the references in the whole site."""
+    source = writable(pages)
+    if len(source.roots) != 1:
+        raise bad_argument("mv needs exactly one site or folder to work in.")
+    site = source.roots[0].site
+    old_path, new_path = _checked_paths(site, old, new)
+    paths = {
+        path: os.path.normpath(os.path.join(new_path, os.path.relpath(path, old_path))) for path in _tree(old_path)
     }
-    moves = {relative_path(one, site.docs_dir): relative_path(other, site.docs_dir) for one, other in pairs.items()}
-
+    moves = {relative_path(one, site.docs_dir): relative_path(other, site.docs_dir) for one, other in paths.items()}
     _require_free_urls(site, moves)
 
-    pending = PendingChange(named.whole_site(site), site, moves)
+    pending = PendingChange(source.whole_site(site), site, moves)
     update_references(pending)
     display_path = pending.display_path
-    files = {display_path(one): display_path(other) for one, other in pairs.items() if not os.path.isdir(one)}
-    plan = Plan(site.root, pending.rewrites(), Move(old_path, new_path, files))
+    new_names = {display_path(one): display_path(other) for one, other in paths.items() if not os.path.isdir(one)}
+    plan = Plan(site.root, pending.rewrites(), Move(old_path, new_path, new_names))
     unmended = [*pending.unmended, *_left_out(site, moves)]
-    for path in (os.path.join(os.path.dirname(old_path), name) for name in _NAVIGATION_FILES):
-        unmended += [f"{display_path(path)}: it may name {os.path.basename(old_path)}."] if os.path.isfile(path) else []
+    folder, name = os.path.split(old_path)
+    for path in filter(os.path.isfile, (os.path.join(folder, file) for file in _NAVIGATION_FILES)):
+        unmended.append(f"{display_path(path)}: This navigation file may list {name}. If it does, update it.")
     if not dry_run:
         plan.write()
     return Outcome(plan.files, plan.patch, unmended=unmended)
 
 
-def _paths(site: SiteConfig, old: str, new: str) -> tuple[str, str]:
-    """They are from the docs folder; or, as a shell completes them, from the working directory."""
+def _checked_paths(site: SiteConfig, old: str, new: str) -> tuple[str, str]:
+    """Return the absolute paths of a move, or raise an error if the move is not possible.
+
+    Both arguments are relative to the docs folder. If `old` is found only from the working directory, as when a shell
+    has completed it, both are relative to that instead.
+    """
     if "\0" in old + new or not (old and new):
-        raise bad_argument("OLD and NEW must be paths.")
-    is_completed = (
-        not os.path.lexists(os.path.join(site.docs_dir, old)) and os.path.lexists(old) and is_inside(old, site.docs_dir)
-    )
-    old_path, new_path = (
-        os.path.normpath(os.path.join(os.getcwd() if is_completed else site.docs_dir, path)) for path in (old, new)
-    )
-    if (new.endswith(("/", os.sep)) and not os.path.isdir(old_path)) or (
-        os.path.isdir(new_path) and not os.path.isdir(old_path)
-    ):
+        raise bad_argument("The old and the new path must not be empty or contain a NUL character.")
+    is_from_docs = os.path.lexists(os.path.join(site.docs_dir, old))
+    base = os.getcwd() if not is_from_docs and os.path.lexists(old) and is_inside(old, site.docs_dir) else site.docs_dir
+    old_path, new_path = (os.path.normpath(os.path.join(base, path)) for path in (old, new))
+    if not os.path.isdir(old_path) and (new.endswith(("/", os.sep)) or os.path.isdir(new_path)):
         new_path = os.path.join(new_path, os.path.basename(old_path))
-    for path, display_path in ((old_path, old), (new_path, new)):
+    for path, argument in ((old_path, old), (new_path, new)):
         if relative_path(path, site.docs_dir).partition("/")[0] in (".", "..") or not is_inside(path, site.root):
-            raise MdselError("OUTSIDE_PROJECT", f"{display_path} is not inside the docs folder. No file was changed.")
+            raise MdselError("OUTSIDE_PROJECT", f"{argument} is not inside the docs folder, and mv works only there.")
     if not os.path.exists(old_path):
-        raise MdselError("FILE_NOT_FOUND", f"{old}: the docs folder has no such file or folder.", file=old)
+        raise MdselError("FILE_NOT_FOUND", f"{old}: The docs folder has no such file or folder.", file=old)
     if os.path.islink(old_path):
-        raise MdselError("NOT_EDITABLE", f"{old} is a symlink, which would lead elsewhere after a move.", file=old)
+        raise MdselError("NOT_EDITABLE", f"{old} cannot be moved, because it is a symlink and could break.", file=old)
     if not is_free(new_path, old_path):
-        raise MdselError(
-            "EDIT_CONFLICT", f"{relative_path(new_path, site.docs_dir)} exists. No file was changed.", file=new
-        )
+        message = f"{relative_path(new_path, site.docs_dir)} already exists. Choose another path, or remove it first."
+        raise MdselError("EDIT_CONFLICT", message, file=new)
     if new_path.startswith(os.path.join(old_path, "")):
         raise bad_argument(f"{old} cannot be moved into itself.")
     if os.path.isfile(old_path) and is_page(old_path) != is_page(new_path):
-        raise bad_argument(
-            "a page must stay a page, with a suffix such as .md. To move it into a folder, end NEW with /."
-        )
+        raise bad_argument("A move cannot add or drop a page suffix such as .md. For a folder, end the path with /.")
     return old_path, new_path
 
 
 def _require_free_urls(site: SiteConfig, moves: dict[str, str]) -> None:
+    """Raise EDIT_CONFLICT if a moved page would get another page's URL, as `a/index.md` would next to `a.md`."""
     layout = SiteLayout(site)
     for new in filter(is_page, moves.values()) if site.config_name else ():
         url = layout.url_of(new)
         for other in (name + suffix for name in namespaces_at(unquote(url)) for suffix in PAGE_SUFFIXES):
             if other not in moves and layout.builds(other) and layout.url_of(other) == url:
-                raise MdselError("EDIT_CONFLICT", f"{new} would have the same URL as {other}. No file was changed.")
+                raise MdselError("EDIT_CONFLICT", f"{new} would have the same URL as {other}. Choose another path.")
 
 
-def _all_in(path: str) -> Iterator[str]:
+def _tree(path: str) -> Iterator[str]:
+    """Yield the path, and every file and folder below it."""
     yield path
     for folder, folders, files in os.walk(path):
         yield from (os.path.join(folder, name) for name in (*folders, *files))
 
 
 def _left_out(site: SiteConfig, moves: dict[str, str]) -> Iterator[str]:
-    def is_file(path: str) -> bool:
+    """Yield a warning for each page that the site would no longer build, or would build at an unknown URL."""
+
+    def exists_after_move(path: str) -> bool:
         file = relative_path(path, site.docs_dir)
         return file in moves.values() or (file not in moves and os.path.isfile(path))
 
-    before, after = SiteLayout(site), SiteLayout(site, is_file)
+    before, after = SiteLayout(site), SiteLayout(site, exists_after_move)
     for old, new in moves.items() if site.config_name else ():
         if is_page(old) and before.is_built(old) and not after.is_built(new):
-            yield f"{new}: {after.why_url_is_unknown(new) or 'the site leaves it out'}, so links to it may not work."
+            reason = after.why_url_is_unknown(new) or "the site's config excludes it from the build"
+            yield f"{new}: Links to this page may not work, because {reason}."

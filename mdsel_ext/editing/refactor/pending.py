@@ -1,4 +1,4 @@
-"""A rename or a move while it is worked out: the replacements so far. None adds a line or takes one away."""
+"""Collecting the replacements of a rename or a move before any file is written."""
 
 import os
 from collections import defaultdict
@@ -9,7 +9,6 @@ from mdsel_ext.editing.plan import Rewrite
 from mdsel_ext.editing.preview import Preview
 from mdsel_ext.editing.text_file import Splice, TextFile
 from mdsel_ext.excerpts.relink import apply_edits
-from mdsel_ext.model.block import Place
 from mdsel_ext.model.page import Page
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.sources.files.discovery import display_path_of
@@ -17,60 +16,72 @@ from mdsel_ext.sources.files.source import FileSource
 
 
 class PendingChange:
-    """`source` has all the pages of the site. `moves` are paths from its docs folder."""
+    """The replacements that a rename or a move has made so far, and the references that it could not update.
+
+    Each replacement is within one line, so line numbers never change. `source` has all the pages of the site.
+    `moves` maps old paths to new ones, both relative to the docs folder.
+    """
 
     def __init__(self, source: FileSource, site: SiteConfig, moves: Mapping[str, str]) -> None:
         self.source, self.site, self.moves = source, site, moves
         self.entries = [entry for entry in source.entries().values() if entry.site.key == site.key]
-        self.hosts = [page for page in source.stream(self.entries) if page.source.embeds]
-        self._unmended: dict[str, None] = {}
+        self.embedding_pages = [page for page in source.stream(self.entries) if page.source.embeds]
+        self._unmended: dict[str, None] = {}  # The keys are an ordered set of messages.
         self._editables: dict[str, EditablePage] = {}
-        # Both go by a file's real path. A replacement goes by its line and its span in that.
+        # Both are keyed by a file's real path. Its replacements are keyed by line, and then by span.
         self._files: dict[str, TextFile] = {}
         self._replacements: dict[str, dict[int, dict[tuple[int, int], str]]] = {}
 
     def editable(self, page: Page) -> EditablePage:
+        """Return the page together with its file, which is read only once."""
         if page.file not in self._editables:
             self._editables[page.file] = EditablePage(self.source, page)
         return self._editables[page.file]
 
     def display_path(self, path: str) -> str:
+        """Return a path as messages and patches show it."""
         return display_path_of(self.source.roots[0].display_path, path)
 
     def put(self, file: TextFile, line: int, span: tuple[int, int], text: str) -> None:
+        """Replace a span of a file's line, counted from 0. This overrides an earlier replacement of the same span."""
         path = os.path.realpath(file.path)
         self._files.setdefault(path, file)
         self._replacements.setdefault(path, defaultdict(dict))[line][span] = text
 
-    def put_in_page(self, page: Page, start: Place, end: Place, text: str) -> None:
-        """The places are in the page's source."""
+    def put_in_page(self, page: Page, index: int, span: tuple[int, int], text: str) -> None:
+        """Replace a span of a page's source line. Raise NOT_EDITABLE if that line is included or generated."""
         editable = self.editable(page)
-        editable.require_written_here(start[0])
-        self.put(editable.file, editable.line_of(start[0]), (start[1], end[1]), text)
+        editable.require_written_here(index)
+        self.put(editable.file, editable.line_of(index), span, text)
 
-    def report_unmended(self, place: str, problem: str) -> None:
-        self._unmended[f"{place}: {problem}"] = None
+    def report_unmended(self, display_path: str | None, line: int | None, problem: str) -> None:
+        """Record a reference that could not be updated. `line` is counted from 1."""
+        self._unmended[f"{display_path}:{line}: {problem}" if line else f"{display_path}: {problem}"] = None
 
     @property
     def unmended(self) -> list[str]:
-        unread = (f"{error.message} So its links were not looked at." for error in self.source.errors)
+        """A message for each reference that could not be updated, and for each page that could not be read."""
+        unread = (f"{error.message} The links in this file were not updated." for error in self.source.errors)
         return [*self._unmended, *unread]
 
-    def data_of(self, path: str) -> bytes | None:
-        """None for a file that stays as it is."""
+    def new_content(self, path: str) -> bytes | None:
+        """Return a file's content with its replacements applied, or None if it has none."""
         file = self._files.get(os.path.realpath(path))
         if file is None:
             return None
         return file.spliced(
-            Splice(at, at + 1, [apply_edits(file.lines[at], [(*span, text) for span, text in spans.items()])])
-            for at, spans in self._replacements[os.path.realpath(path)].items()
+            Splice(line, line + 1, [apply_edits(file.lines[line], [(*span, text) for span, text in spans.items()])])
+            for line, spans in self._replacements[os.path.realpath(path)].items()
         )
 
     def changed_pages(self) -> dict[str, bytes]:
-        return {file: data for file, own in self._editables.items() if (data := self.data_of(own.file.path))}
+        """Return the new content of each page that has replacements, by its path in the docs folder."""
+        return {file: data for file, page in self._editables.items() if (data := self.new_content(page.file.path))}
 
     def preview(self) -> Preview:
+        """Return a parser for the pages as they would be with the replacements so far."""
         return Preview(self.site, self.source.reading, self.changed_pages(), self.moves)
 
     def rewrites(self) -> list[Rewrite]:
-        return [Rewrite(file, self.data_of(path) or b"") for path, file in self._files.items()]
+        """Return the new content of every file that has replacements, for a `Plan`."""
+        return [Rewrite(file, self.new_content(path) or b"") for path, file in self._files.items()]

@@ -1,4 +1,4 @@
-"""Mending a site after a rename or a move: its links, its snippets, its config and its embeds."""
+"""Updating a whole site for a rename or a move: its links, snippets, config and embeds."""
 
 import os
 from collections.abc import Iterator
@@ -17,10 +17,13 @@ from mdsel_ext.text.urls import is_page
 
 
 def update_references(pending: PendingChange, renamed: Page | None = None) -> None:
-    """`renamed` is the page whose heading has its new title in `pending` already."""
+    """Add to `pending` the update of every reference that its moves or its rename affect.
+
+    For a rename, `renamed` is the page with the heading, and `pending` must already have the new title.
+    """
     anchors = _new_anchors(pending, renamed) if renamed else {}
     links = LinkUpdater(pending, anchors)
-    for page in _pages(pending):
+    for page in _pages_to_update(pending):
         links.update(page)
         update_snippet_lines(pending, page)
     links.update_included()
@@ -29,22 +32,22 @@ def update_references(pending: PendingChange, renamed: Page | None = None) -> No
 
 
 def _new_anchors(pending: PendingChange, renamed: Page) -> dict[str, NewAnchors]:
-    """A heading's new id is also in the pages that embed it."""
-    update_embeds(pending)
+    """Return the changed anchors of the renamed page and of the pages that embed it, by their files."""
+    update_embeds(pending)  # Otherwise the embeds of the renamed section would fail in the preview.
     preview = pending.preview()
-    hosts = (page for page in pending.hosts if any(renamed.file in embed.files for embed in page.source.embeds))
-    return {page.file: NewAnchors.between(page, preview.page(page.file)) for page in (renamed, *hosts)}
+    pages = (page for page in pending.embedding_pages if any(renamed.file in item.files for item in page.source.embeds))
+    return {page.file: NewAnchors.between(page, preview.page(page.file)) for page in (renamed, *pages)}
 
 
-def _pages(pending: PendingChange) -> Iterator[Page]:
-    """The project's README links into the site too."""
+def _pages_to_update(pending: PendingChange) -> Iterator[Page]:
+    """Yield the site's pages, the project's README, other embedded files, and the excluded pages that move."""
     site = pending.site
     yield from pending.source.stream(pending.entries)
-    embedded = (file for page in pending.hosts for embed in page.source.embeds for file in embed.files)
+    embedded = (file for page in pending.embedding_pages for embed in page.source.embeds for file in embed.files)
     readme = relative_path(os.path.join(site.root, "README.md"), site.docs_dir)
     outside = (file for file in (readme, *embedded) if file.startswith("../"))
     excluded = (file for file in pending.moves if is_page(file) and site.excludes(file))
     for file in dict.fromkeys([*outside, *excluded]):
-        with suppress(MdselError):  # Its source reports it.
+        with suppress(MdselError):  # The source records the error, and `pending.unmended` reports it.
             if page := pending.source.page_at(site, file):
                 yield page

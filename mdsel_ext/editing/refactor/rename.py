@@ -1,15 +1,15 @@
-"""`rename`: a heading's new title, and all that leads to it."""
+"""The `rename` command, which gives a heading a new title and updates the references to it."""
 
 import re
 
-from mdsel_ext.editing.editable import the_one_match, writable
+from mdsel_ext.editing.editable import single_match, writable
 from mdsel_ext.editing.margins import margin_of
 from mdsel_ext.editing.outcome import Outcome
 from mdsel_ext.editing.plan import Plan
 from mdsel_ext.editing.refactor.embed_selectors import counterparts
 from mdsel_ext.editing.refactor.pending import PendingChange
 from mdsel_ext.editing.refactor.references import update_references
-from mdsel_ext.editing.side_effects import Region, require_no_side_effects
+from mdsel_ext.editing.side_effects import Region, require_no_side_effects, side_effect
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
@@ -18,34 +18,33 @@ from mdsel_ext.selectors.renamed import FormerHeading
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.sources.protocol import PageSource
 
+# An empty element that only carries an id: `<a id="x"></a>`, `<span id="x"></span>` or `[](){#x}`.
 _ANCHOR = r"(?:<(?:a|span)\s[^<>]*>\s*</(?:a|span)>|\[\]\(#?\)\{[^{}]*\})"
-# The author's own ids stay: anchors at either end, and a list of attributes.
 _ATTRIBUTES = r"(?: +\{[^{}]*\})?"
+# A heading's line. `title` excludes the attribute list and the anchors at either end, so the author's ids are kept.
 _HEADING = re.compile(
     rf"(?:#{{1,6}})?[ \t]*(?:{_ANCHOR}[ \t]*)*(?P<title>.*?)(?:[ \t]*{_ANCHOR})*"
     rf"{_ATTRIBUTES}[ \t]*(?P<closing>(?<!\\)#*){_ATTRIBUTES}[ \t]*"
 )
 
 
-def rename(given: PageSource, selector: str | Selector, title: str, dry_run: bool) -> Outcome:
+def rename(pages: PageSource, selector: str | Selector, title: str, dry_run: bool) -> Outcome:
+    """Give the section that the selector matches a new title, and update the references in the whole site."""
     title = title.strip()
     if not title or re.search(r"[\0\r\n\ud800-\udfff]", title):
-        raise bad_argument("the title must be one line of text.")
-    named = writable(given)
-    match = the_one_match(named, selector)
+        raise bad_argument("The new title must be one line of UTF-8 text, and must not be empty.")
+    source = writable(pages)
+    match = single_match(source, selector)
     if not match.block.is_section:
-        message = f"{match.selector} is no section, so it has no heading to rename."
-        raise MdselError(
-            "NOT_EDITABLE",
-            message,
-            suggestions=[match.page.selector_of(s) for s in list(match.page.blocks_of("heading"))[:1]],
-        )
-    entry = named.entry_of(match.page)
-    source = named.whole_site(entry.site)
-    page = source.page_at(entry.site, entry.file) or match.page
+        message = f"{match.selector} is not a section, so it has no heading to rename."
+        sections = [match.page.selector_of(section) for section in match.page.blocks_of("heading")]
+        raise MdselError("NOT_EDITABLE", message, suggestions=sections[:1])
+    entry = source.entry_of(match.page)
+    whole_site = source.whole_site(entry.site)
+    page = whole_site.page_at(entry.site, entry.file) or match.page
     section = page.blocks[match.block.number]
 
-    pending = PendingChange(source, entry.site, {})
+    pending = PendingChange(whole_site, entry.site, {})
     _put_title(pending, page, section, title)
     update_references(pending, page)
     new = pending.preview().page(page.file)
@@ -53,36 +52,31 @@ def rename(given: PageSource, selector: str | Selector, title: str, dry_run: boo
     require_no_side_effects(page, new, Region(line, line + 1, line + 1), section, entry.display_path, is_a_rename=True)
     renamed = counterparts(page, new).get(section)
     if renamed is None:
-        raise MdselError(
-            "EDIT_SPILLS", "No file was changed, as the line would no longer be this heading.", file=entry.display_path
-        )
+        raise side_effect("the line would no longer be this heading", "Choose another title.", entry.display_path)
     plan = Plan(entry.site.root, pending.rewrites())
     if not dry_run:
         plan.write()
         heading = page.lines_of(section)[: page.heading_stop(section) - section.first]
-        named.remember(entry, FormerHeading([name for _, name in section.names], "\n".join(heading), renamed.path))
+        source.remember(entry, FormerHeading([name for _, name in section.names], "\n".join(heading), renamed.path))
     return Outcome(plan.files, plan.patch, match.page.selector_of(renamed), pin_of(new, renamed), pending.unmended)
 
 
 def _put_title(pending: PendingChange, page: Page, section: Block, title: str) -> None:
+    """Add the replacement of the heading's title to the pending change."""
     index, margin = section.first, margin_of(page, section).first
     line = page.source.lines[index]
     is_underlined = page.heading_stop(section) == index + 2
-    found = _HEADING.fullmatch(line, len(margin))
-    if not found or not (is_underlined or line.startswith("#", len(margin))):
-        message = "This heading is not written with # or with an underline. Edit its section."
+    heading = _HEADING.fullmatch(line, len(margin))
+    if not heading or not (is_underlined or line.startswith("#", len(margin))):
+        message = "Only a heading that is written with # or an underline can be renamed. Edit this section instead."
         raise MdselError("NOT_EDITABLE", message, file=page.provenance.file_path, line=section.lines[0])
-    start, end = found.span("title")
+    start, end = heading.span("title")
     if is_underlined:
-        end = max(end, found.end("closing")) if found["closing"] else end
+        end = max(end, heading.end("closing")) if heading["closing"] else end  # Here a final # is part of the title.
         underline = page.source.lines[index + 1].rstrip()
-        length = len(underline) - len(underline.rstrip("=-"))
-        if length == end - start:  # It is as long as the title, and stays so.
-            pending.put_in_page(
-                page, (index + 1, len(underline) - length), (index + 1, len(underline)), underline[-1] * len(title)
-            )
+        indent = len(underline.rstrip("=-"))
+        if len(underline) - indent == end - start:  # An underline that is as long as the title stays so.
+            pending.put_in_page(page, index + 1, (indent, len(underline)), underline[-1] * len(title))
     else:
-        title = re.sub(r"(?<!\\)#$", r"\\#", title)  # The parser would take it for a closing mark.
-    pending.put_in_page(
-        page, (index, start), (index, end), title if start < end or line[start - 1].isspace() else f" {title}"
-    )
+        title = re.sub(r"(?<!\\)#$", r"\\#", title)  # The parser would read a final # as a closing mark.
+    pending.put_in_page(page, index, (start, end), title if start < end or line[start - 1].isspace() else f" {title}")

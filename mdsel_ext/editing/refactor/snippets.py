@@ -1,4 +1,4 @@
-"""The snippets that a page's file names, and mending those names."""
+"""Finding the snippets that a page includes, and updating their paths after a move."""
 
 import os
 import re
@@ -11,30 +11,36 @@ from mdsel_ext.files import relative_path
 from mdsel_ext.model.page import Page
 from mdsel_ext.site.config import SiteConfig, as_list
 
-_NAME = re.compile(r"""\s*(?:-+8<-+\s+["'])?([^"':]+)""")
+# The file name in `--8<-- "name:section"`, or on a line between two bare `--8<--` markers.
+_SNIPPET_NAME = re.compile(r"""\s*(?:-+8<-+\s+["'])?([^"':]+)""")
 
 
 class Snippet(NamedTuple):
-    line: int  # from 0
-    span: tuple[int, int]  # of its name
-    base: str  # the folder that its name is relative to
-    path: str
+    """A line that includes a file through pymdownx.snippets."""
+
+    line: int  # Counted from 0.
+    span: tuple[int, int]  # The columns of the file's name.
+    base: str  # The folder that the name is relative to.
+    path: str  # The included file.
 
 
 def snippets_in(file: TextFile, site: SiteConfig) -> Iterator[Snippet]:
+    """Yield each snippet that a file includes directly, if the included file exists."""
     in_block = False
     for number, line in enumerate(file.lines):
         if "8<-" in line and re.fullmatch(r"\s*-+8<-+", line):
             in_block = not in_block
-        elif (in_block or "8<-" in line) and (named := _NAME.match(line)):
-            yield from (Snippet(number, named.span(1), *found) for found in _found(named[1], site))
+        elif (in_block or "8<-" in line) and (name := _SNIPPET_NAME.match(line)):
+            yield from (Snippet(number, name.span(1), base, path) for base, path in _locate(name[1], site))
 
 
 def appended_snippets(site: SiteConfig) -> list[str]:
-    return [path for name in as_list(_options(site).get("auto_append")) for _, path in _found(name, site)]
+    """Return the paths of the files that the option `auto_append` adds to every page."""
+    return [path for name in as_list(_options(site).get("auto_append")) for _, path in _locate(name, site)]
 
 
 def update_snippet_lines(pending: PendingChange, page: Page) -> None:
+    """Update the lines of a page that include a file that moves."""
     site = pending.site
     if pending.moves and "pymdownx.snippets" in (site.extensions or ()):
         file = pending.editable(page).file
@@ -44,11 +50,12 @@ def update_snippet_lines(pending: PendingChange, page: Page) -> None:
 
 
 def _options(site: SiteConfig) -> Mapping[str, Any]:
+    """Return the site's options for pymdownx.snippets."""
     return (site.extensions or {}).get("pymdownx.snippets", {})
 
 
-def _found(name: str, site: SiteConfig) -> list[tuple[str, str]]:
-    """The first folder that has it and its path there, if one does."""
+def _locate(name: str, site: SiteConfig) -> list[tuple[str, str]]:
+    """Return the first folder of `base_path` that has this file, and the file's path, as a list of one pair or none."""
     bases = (os.path.join(site.root, base) for base in as_list(_options(site).get("base_path") or "."))
     places = ((base, os.path.normpath(os.path.join(base, name))) for base in bases)
     return [(base, path) for base, path in places if os.path.isfile(path)][:1]

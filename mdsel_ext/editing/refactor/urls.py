@@ -1,4 +1,4 @@
-"""A link's URL after files have moved, written as its author wrote it."""
+"""Rewriting a link's URL after a move, in the style that its author chose."""
 
 import os
 import posixpath
@@ -11,33 +11,38 @@ from mdsel_ext.text.urls import is_page, percent_encode, relative
 
 
 def moved_path(origin: LinkOrigin, path: str, target: Target, moves: Mapping[str, str]) -> str:
-    """`path` is the URL less its query and its fragment. It stays as it is if it still leads there."""
-    holder = moves.get(origin.file, origin.file)
+    """Return the path that a link needs in order to reach the same target after the moves.
+
+    `path` is the link's URL without its query and its fragment. It is returned unchanged if it still works.
+    """
+    new_origin = moves.get(origin.file, origin.file)
     is_absolute = path.startswith("/") or bool(urlsplit(path).scheme)
-    if target.file not in moves and (is_absolute or holder == origin.file):
+    if target.file not in moves and (is_absolute or new_origin == origin.file):
         return path
     old = unquote(path)
-    if origin.file.startswith("../") and target.file:  # It never moves itself.
-        folder, file = (
-            os.path.join(origin.site.docs_dir, name) for name in (os.path.dirname(holder), moves[target.file])
-        )
+    if origin.file.startswith("../") and target.file:  # A page outside the docs folder never moves, so the target did.
+        folder = os.path.join(origin.site.docs_dir, os.path.dirname(new_origin))
+        file = os.path.join(origin.site.docs_dir, moves[target.file])
         new = relative_path(file, folder) + ("/" if old.endswith("/") else "")
     elif target.named == BY_FILE:
         file = _joined(origin.file, old)
         file = moves.get(file.rstrip("/"), file)
-        new = f"/{file}" if is_absolute else old if _joined(holder, old) == file else relative(file, holder)
+        new = f"/{file}" if is_absolute else old if _joined(new_origin, old) == file else relative(file, new_origin)
     else:
-        new = _by_url(origin, old, target, moves, is_absolute)
+        new = _moved_url(origin, old, target, moves, is_absolute)
     if new == old:
         return path
     if old.startswith("./") and not new.startswith(("./", "../")):
         new = f"./{new}"
+    # Spaces and non-ASCII letters are percent-encoded or not, as they were in the old path.
     encodes_letters = old != path and path.isascii() and not old.isascii()
     spaces = "" if " " in path else r"\s"
     return percent_encode(new, rf"[{spaces}%#?()<>\"'\\]" + (r"|[^\x00-\x7f]" if encodes_letters else ""))
 
 
-def _by_url(origin: LinkOrigin, old: str, target: Target, moves: Mapping[str, str], is_absolute: bool) -> str:
+def _moved_url(origin: LinkOrigin, old: str, target: Target, moves: Mapping[str, str], is_absolute: bool) -> str:
+    """Return the new, unquoted path of a link that names its target by the built URL, and not by the source file."""
+
     def url_of(file: str) -> str:
         return unquote(origin.layout.url_of(file))
 
@@ -49,11 +54,12 @@ def _by_url(origin: LinkOrigin, old: str, target: Target, moves: Mapping[str, st
     if is_absolute:
         site_url = unquote(origin.layout.site_url or "/")
         return (urlsplit(site_url).path if old.startswith("/") else site_url) + url
-    holder = url_of(moves.get(origin.file, origin.file))
-    return old if _joined(holder, old) == url else relative(url, holder)
+    origin_url = url_of(moves.get(origin.file, origin.file))
+    return old if _joined(origin_url, old) == url else relative(url, origin_url)
 
 
-def _joined(holder: str, path: str) -> str:
-    joined = posixpath.normpath(posixpath.join(posixpath.dirname(holder), path)).lstrip("/")
+def _joined(base: str, path: str) -> str:
+    """Resolve a path against the file or URL `base`. The result has no leading slash, and a folder keeps its last."""
+    joined = posixpath.normpath(posixpath.join(posixpath.dirname(base), path)).lstrip("/")
     is_a_folder = posixpath.basename(path) in ("", ".", "..")
     return "" if joined == "." else f"{joined}/" if is_a_folder else joined

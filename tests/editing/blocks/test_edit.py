@@ -1,3 +1,5 @@
+"""Tests of `edit`."""
+
 import contextlib
 import os
 import tempfile
@@ -53,7 +55,7 @@ TABLE = "> k | v | w\n> -|-|-\n> a | 1 | x\n> b |\n"
         ('a\n\n# A\n\n--mdsel-- "b.md"\n', "#a", {"delete": True}, "a\n"),
     ],
 )
-def test_an_edit(write, before, selector, change, after):
+def test_an_edit_writes_the_expected_text(write, before, selector, change, after):
     write({"a.md": before, "b.md": "Other."})
     outcome = edit(selector, "a.md", **change)
     assert Path("a.md").read_bytes().decode() == after and outcome.files == ["a.md"]
@@ -88,7 +90,7 @@ def test_a_refusal_changes_nothing(write, text, selector, change, code):
     assert (caught.value.code, Path("a.md").read_text()) == (code, text)
 
 
-def test_a_pin_is_followed_within_its_page_but_not_to_a_twin(write):
+def test_a_pin_is_followed_within_its_page_but_not_to_a_copy(write):
     write({"a.md": "one\n\ntwo\n", "b.md": "one\n"})
     pinned = "a::block[0]?pin=" + load().select_one("a::block[0]").pin
     write({"a.md": "new\n\none\n"})
@@ -97,12 +99,12 @@ def test_a_pin_is_followed_within_its_page_but_not_to_a_twin(write):
         edit(pinned, delete=True)
 
 
-def test_an_id_that_shifts_is_told(write):
+def test_an_edit_warns_if_another_heading_gets_a_new_id(write):
     write({"a.md": "## One\n\n## Usage\n"})
     assert "is now usage_1" in edit("#one", after="## Usage").warnings[0]
 
 
-def test_what_is_read_only(write, mdsel, shell):
+def test_snapshots_and_standard_input_are_read_only(write, mdsel, shell):
     write({"docs/a.md": "a\n"})
     mdsel("export", "docs", "--out", "out")
     assert mdsel("edit", "block", "out/mdsel.json", "--delete").codes == ["NOT_EDITABLE"]
@@ -111,6 +113,7 @@ def test_what_is_read_only(write, mdsel, shell):
 
 @contextlib.contextmanager
 def site_of(text):
+    """Enter a temporary site whose only page has this text, and yield the page's nodes."""
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         os.mkdir("docs")
         Path("mkdocs.yml").write_text(f"markdown_extensions: {EXTENSIONS}")
@@ -148,14 +151,15 @@ def try_edit(text, nodes, node, action, new):
         assert Path("docs/a.md").read_text() == text
         return False
     assert "Zz" in Path("docs/a.md").read_text()
-    replaced = [node, *node.select("block")] if action == "replace" else []
-    assert leaves(load()["a"].walk()) == leaves(other for other in nodes if other not in replaced)
+    is_changed = action == "replace" or (action, node.type) == ("append", "block:table")
+    changed = [node, *node.select("block")] if is_changed else []
+    assert leaves(load()["a"].walk()) == leaves(other for other in nodes if other not in changed)
     return True
 
 
 def test_an_accepted_edit_changes_no_other_node():
-    # Each share is about half of what a long run measures, so that no seed falls below it by chance.
-    least_shares = {"replace": 0.3, "before": 0.3, "after": 0.3, "append": 0.2}
+    # Long runs accept over 80% of these edits, and over 70% of appends. The limits leave room for an unlucky short run.
+    least_shares = {"replace": 0.5, "before": 0.5, "after": 0.5, "append": 0.35}
     results = {action: [] for action in least_shares}
 
     @given(pages, st.integers(0, 999), st.sampled_from(NEW_TEXTS))
@@ -166,7 +170,6 @@ def test_an_accepted_edit_changes_no_other_node():
 
     run()
     shares = {action: sum(accepted) / len(accepted) for action, accepted in results.items()}
-    print(shares)
     assert all(shares[action] >= least for action, least in least_shares.items()), shares
 
 

@@ -1,4 +1,4 @@
-"""`rename` and `mv`."""
+"""Tests of how `rename` and `mv` update references, and of what they refuse or report."""
 
 from pathlib import Path
 
@@ -36,7 +36,7 @@ def test_a_rename_within_a_page(write, before, title, after):
     assert read("docs/a.md") == after and load().select_one(outcome.selector).title == title
 
 
-def test_a_rename_mends_embeds_their_pins_and_the_ids_of_their_copies(write):
+def test_a_rename_updates_embeds_their_pins_and_links_to_embedded_headings(write):
     write({"mkdocs.yml": CONFIG, "docs/a.md": "## Old\n\nText.\n\n## See\n\n[a](#old)"})
     pins = [load().select_one(f"a::#{name}").pin for name in ("old", "see")]
     embeds = [f"a.md#old?pin={pins[0]}", f"a::#see?pin={pins[1]}", "a::section[title=old]/block", "./a.md#old/block[0]"]
@@ -61,7 +61,7 @@ def test_a_rename_mends_embeds_their_pins_and_the_ids_of_their_copies(write):
         ("`[x](b.md)` [y](a.md)", "`[x](b.md)` [y](a.md)"),
     ],
 )
-def test_links_to_a_page_that_moves(write, written, updated):
+def test_a_move_updates_each_link_in_its_own_style(write, written, updated):
     write({"mkdocs.yml": CONFIG, "docs/g/a.md": written, "docs/g/b.md": "# B"})
     assert not mv("g/b.md", "n w/c.md").unmended
     assert read("docs/g/a.md") == updated and not check(links=True).errors
@@ -81,26 +81,29 @@ def test_a_folder_moves_with_its_images_and_the_config_keeps_its_layout(write):
         }
     )
     outcome = mv("docs/g", "docs/x/y")
-    assert read("base.yml") == nav.replace("g/", "x/y/", 3) and "base.yml:6: it names /g/b.md" in outcome.unmended[0]
+    assert (
+        read("base.yml") == nav.replace("g/", "x/y/", 3)
+        and "base.yml:6: This line mentions /g/b.md" in outcome.unmended[0]
+    )
     assert read("docs/x/y/a.md") == page.replace("(../", "(../../").replace(": ../", ": ../../")
     assert (read("README.md"), read("docs/index.md")) == ("[a](docs/x/y/a.md)", "![p](x/y/p.png)")
 
 
-def test_the_navigation_of_zensical(write):
+def test_a_move_updates_the_values_but_not_the_keys_of_a_toml_config(write):
     config = '[project]\nnav = [{"a.md" = "a.md"}]  # "a.md"\n'
     write({"zensical.toml": config, "docs/a.md": "# A"})
     mv("a.md", "g/")
     assert read("zensical.toml") == config.replace('= "a.md"', '= "g/a.md"')
 
 
-def test_a_snippet_is_mended_if_all_its_pages_agree_and_is_listed_otherwise(write, mdsel):
+def test_a_snippet_is_updated_if_all_its_pages_agree_and_is_reported_otherwise(write, mdsel):
     config = "markdown_extensions: [{pymdownx.snippets: {auto_append: [links.txt]}}]"
     write({"mkdocs.yml": config, "part.txt": "> [a](a.md#a)\r\n", "links.txt": "[a]: a.md#a", "docs/a.md": "# A"})
     write({"docs/b.md": '--8<-- "part.txt"', "docs/c.md": '- c\n\n    --8<-- "part.txt"'})
     assert mdsel("rename", "a#a", "New", "docs/a.md").data["unmended"] == []
     assert (read("part.txt"), read("links.txt")) == ("> [a](a.md#new)\r\n", "[a]: a.md#new")
     ran = mdsel("mv", "b.md", "g/b.md")
-    assert "docs/b.md:1: this page needs ../a.md#new" in "".join(ran.data["unmended"]) and "part.txt" in "".join(
+    assert "docs/b.md:1: This page needs ../a.md#new" in "".join(ran.data["unmended"]) and "part.txt" in "".join(
         ran.json["warnings"]
     )
 
@@ -116,13 +119,13 @@ def test_a_move_that_is_refused(write, old, new, code):
     assert caught.value.code == code
 
 
-def test_a_page_that_is_a_snippet_too(write):
+def test_a_page_that_is_also_a_snippet_is_updated_for_its_own_location(write):
     write({"mkdocs.yml": CONFIG, "docs/a.md": "![i](i.png)", "docs/i.png": "", "docs/b.md": '--8<-- "docs/a.md"'})
     assert not mv("i.png", "j.png").unmended
-    assert "docs/b.md:1: this page needs j.png" in mv("a.md", "g/a.md").unmended[0]
+    assert "docs/b.md:1: This page needs j.png" in mv("a.md", "g/a.md").unmended[0]
 
 
-def test_a_link_by_its_html_and_a_url_that_is_taken(write):
+def test_a_link_to_an_html_file_is_updated_and_a_url_collision_is_refused(write):
     write({"mkdocs.yml": "use_directory_urls: false", "docs/a.md": "## U", "docs/g/README.md": "[a](../a.html#u)"})
     with pytest.raises(MdselError, match=r"same URL as g/README\.md"):
         mv("a.md", "g/index.md")
