@@ -1,3 +1,5 @@
+"""Tests of `check` and `check --update`."""
+
 import os
 from unittest.mock import Mock
 

@@ -1,1 +1,1 @@
-"""What changed: diffs, and checks of stored selectors."""
+"""The `diff` command, which compares two versions of a page or a site, node by node."""

@@ -1,4 +1,4 @@
-"""The two sides of `diff --git`, each with its own config and snippets."""
+"""Opening the two sides of `diff --git`, each with the config and the snippets of its own revision."""
 
 import os
 from collections.abc import Iterator
@@ -14,44 +14,52 @@ from mdsel_ext.sources.protocol import PageSource
 
 
 class DiffSide(NamedTuple):
+    """One of the two versions that a diff compares."""
+
     source: PageSource
-    folder: str = ""  # where a revision was checked out
+    folder: str = ""  # The folder in which the revision is checked out, if this side is a revision.
     revision: str = ""
 
     def problems(self) -> tuple[list[MdselError], list[str]]:
-        """They name a revision's files as git would."""
+        """Return the side's errors and warnings. They name a revision's files as git does, such as `v1:docs/a.md`."""
 
-        def named(text: str) -> str:
+        def git_style(text: str) -> str:
             return text.replace(self.folder + os.sep, f"{self.revision}:") if self.folder else text
 
         for error in self.source.errors:
-            error.message, error.file = named(error.message), error.file and named(error.file)
-        return self.source.errors, list(map(named, self.source.warnings))
+            error.message, error.file = git_style(error.message), error.file and git_style(error.file)
+        return self.source.errors, list(map(git_style, self.source.warnings))
 
 
 @contextmanager
 def sides_in_git(opener: Opener, revisions: str, path: str) -> Iterator[tuple[DiffSide, DiffSide]]:
-    present = opener.open([path])
-    if path == "-" or present.is_published:
-        raise bad_argument("--git compares sources, so its PATH is a file, a folder or a site.")
+    """Yield the old and the new version of `path`. `revisions` is REV, REV..REV or REV...REV, as in `git diff`.
+
+    Each revision is checked out into a temporary folder, which lasts until the context ends.
+    """
+    working_tree = opener.open([path])
+    if path == "-" or working_tree.is_published:
+        raise bad_argument("Git revisions have only source files. Pass the path of a file, a folder or a site.")
     repository = Repository(path)
     old, new = repository.ends_of(revisions)
-    # Only with trust can a site reach outside its own folder.
-    project = next((root.site.root for root in present.roots), repository.top)
+    # Only a trusted site can read files outside its own folder, so only that needs the whole repository.
+    project = next((root.site.root for root in working_tree.roots), repository.top)
     project = project if is_inside(project, repository.top) and not opener.reading.trust else repository.top
     with TemporaryDirectory(prefix="mdsel-") as scratch:
 
-        def side(revision: str, name: str) -> DiffSide:
+        def open_revision(revision: str, name: str) -> DiffSide:
+            """Check a revision out into the temporary folder `name`, and open it."""
             folder = os.path.join(os.path.realpath(scratch), name)
 
-            def there(own: str) -> str:
-                return os.path.normpath(os.path.join(folder, relative_path(os.path.realpath(own), repository.top)))
+            def checked_out(file: str) -> str:
+                """Return the path in the checkout that corresponds to a path in the working tree."""
+                return os.path.normpath(os.path.join(folder, relative_path(os.path.realpath(file), repository.top)))
 
-            os.makedirs(there(project))
+            os.makedirs(checked_out(project))
             repository.check_out(revision, relative_path(os.path.realpath(project), repository.top), folder)
             reading = opener.reading
-            if isinstance(reading.config, str) and os.path.exists(there(reading.config)):
-                reading = reading._replace(config=there(reading.config))
-            return DiffSide(Opener(reading, use_cache=False).open([there(path)]), folder, revision)
+            if isinstance(reading.config, str) and os.path.exists(checked_out(reading.config)):
+                reading = reading._replace(config=checked_out(reading.config))
+            return DiffSide(Opener(reading, use_cache=False).open([checked_out(path)]), folder, revision)
 
-        yield side(old, "old"), side(new, "new") if new else DiffSide(present)
+        yield open_revision(old, "old"), open_revision(new, "new") if new else DiffSide(working_tree)

@@ -1,6 +1,4 @@
-"""A diff as text to review, with the changed words marked as `git diff --word-diff` does."""
-
-from __future__ import annotations
+"""Formatting a diff as text, with the changed words marked as in `git diff --word-diff`."""
 
 from difflib import SequenceMatcher
 from itertools import pairwise
@@ -10,63 +8,60 @@ from mdsel_ext.selectors.lookup import Match
 from mdsel_ext.text.sequences import equal_pairs
 from mdsel_ext.text.words import preview, split_words
 
-_LINES_SHOWN = 8
-# difflib finds the finer difference, but its time grows with the square of the words.
-_MOST_WORDS_FOR_DIFFLIB = 1_000
+_LINES_SHOWN = 8  # An added or removed node is cut off after this many lines.
+# difflib finds finer differences than `equal_pairs`, but its time grows with the square of the number of words.
+_MAX_WORDS_FOR_DIFFLIB = 1_000
 
 
 def word_diff(changes: list[Change]) -> str:
+    """Return the changes as text, ordered by page and line, and followed by the count of each kind."""
     counts = ", ".join(f"{sum(change.kind == kind for change in changes)} {kind}" for kind in KINDS)
-    by_page = sorted(changes, key=_place)
-    return "\n\n".join([*map(_entry, by_page), f"{counts}."]) if changes else "No differences."
+    by_page = sorted(changes, key=lambda change: (change.sides[-1].page.namespace, change.sides[-1].block.lines[0]))
+    return "\n\n".join([*map(_format_change, by_page), f"{counts}."]) if changes else "No differences."
 
 
-def _place(change: Change) -> tuple[str, int]:
-    page, block, _ = change.sides[-1]
-    return page.namespace, block.lines[0]
-
-
-def _entry(change: Change) -> str:
+def _format_change(change: Change) -> str:
+    """Return one change as a line with its kind and selectors, followed by its indented text."""
     kind, old, new = change
-    sides = change.sides
-    page, block, _ = sides[-1]
+    page, block, _ = change.sides[-1]
     if kind == "moved":
         body = preview(page.text_of(block))
     elif old and new:
-        body = _marked(_own(old), _own(new))
+        body = _marked(_own_text(old), _own_text(new))
     else:
         lines = page.lines_of(block)
         more = [f"... and {len(lines) - _LINES_SHOWN} more lines"] if len(lines) > _LINES_SHOWN else []
         body = "\n".join([*(f"{'+' if new else '-'} {line}" for line in lines[:_LINES_SHOWN]), *more])
-    selectors = " -> ".join(dict.fromkeys(match.selector for match in sides))
-    return "\n".join(
-        [f"{kind} {selectors}  (line {block.lines[0]})", *(f"    {line}".rstrip() for line in body.split("\n"))]
-    )
+    selectors = " -> ".join(dict.fromkeys(match.selector for match in change.sides))
+    indented = "\n".join(f"    {line}".rstrip() for line in body.split("\n"))
+    return f"{kind} {selectors}  (line {block.lines[0]})\n{indented}"
 
 
-def _own(match: Match) -> str:
+def _own_text(match: Match) -> str:
+    """Return a node's Markdown without that of its children. For a document, this includes the front matter."""
     header = "" if match.block.parent else match.page.source.header
     return (header + "\n".join(line for _, line in own_lines(match) if line.strip() or match.block.fenced)).rstrip()
 
 
 def _marked(old: str, new: str) -> str:
+    """Merge two texts into one, in which removed words are marked `[-so-]` and added words `{+so+}`."""
     before, after = split_words(old), split_words(new)
     keys = [word.strip() for word in before], [word.strip() for word in after]
-    if keys[0] == keys[1]:  # Only whitespace differs, as it may in code.
+    if keys[0] == keys[1]:  # Only whitespace differs, which matters in code.
         keys = before, after
-    if len(before) + len(after) > _MOST_WORDS_FOR_DIFFLIB:
+    if len(before) + len(after) > _MAX_WORDS_FOR_DIFFLIB:
         same = equal_pairs(*keys)
     else:
         runs = SequenceMatcher(None, *keys, autojunk=False).get_matching_blocks()
         same = [(run.a + step, run.b + step) for run in runs for step in range(run.size)]
     parts = []
     for (left, right), (next_left, next_right) in pairwise([(-1, -1), *same, (len(before), len(after))]):
-        gone, come = "".join(before[left + 1 : next_left]), "".join(after[right + 1 : next_right])
-        if gone:
-            parts.append(f"[-{gone.rstrip()}-]")
-        if come:
-            parts.append(f"{{+{come.rstrip()}+}}")
-        last = come or gone
+        removed, added = "".join(before[left + 1 : next_left]), "".join(after[right + 1 : next_right])
+        if removed:
+            parts.append(f"[-{removed.rstrip()}-]")
+        if added:
+            parts.append(f"{{+{added.rstrip()}+}}")
+        last = added or removed
         parts.append(last[len(last.rstrip()) :])
         parts += after[next_right : next_right + 1]
     return "".join(parts)

@@ -1,3 +1,5 @@
+"""Tests of `diff` between files and between folders."""
+
 import pytest
 
 from mdsel_ext import MdselError, diff
@@ -35,7 +37,7 @@ LONG = "Coil the rope and hang it on its peg."
         ("---\na: 1\n---\nx", "---\na: 2\n---\nx", [("changed", "document", "document")]),
     ],
 )
-def test_the_smallest_node_that_explains_it(write, old, new, expected):
+def test_a_change_is_reported_at_the_smallest_node_that_explains_it(write, old, new, expected):
     write({"old.md": old, "new.md": new})
     found = [
         (kind, *(change[side].partition("::")[2] if side in change else None for side in ("old", "new")))
@@ -45,7 +47,7 @@ def test_the_smallest_node_that_explains_it(write, old, new, expected):
     assert found == expected
 
 
-def test_pages(write):
+def test_whole_pages_are_added_removed_and_moved(write):
     write({"old/a.md": "# A\n\none", "old/gone.md": "# Gone", "new/b.md": "# A\n\none", "new/fresh.md": "# Fresh"})
     assert diff("old", "new") == {
         "added": [{"type": "document", "new": "fresh::document"}],
@@ -55,7 +57,7 @@ def test_pages(write):
     }
 
 
-def test_an_unreadable_page_is_not_taken_for_a_removed_one(write, mdsel):
+def test_an_unreadable_page_is_not_reported_as_removed(write, mdsel):
     write({"old/a.md": "# A", "old/b.md": "# B", "new/a.md": b"\xff", "new/b.md": "# B"})
     ran = mdsel("diff", "old", "new")
     assert (ran.status, ran.data["removed"], ran.codes) == (4, [], ["NOT_UTF8"])
@@ -64,7 +66,7 @@ def test_an_unreadable_page_is_not_taken_for_a_removed_one(write, mdsel):
         diff("old", "new")
 
 
-def test_the_review_marks_words(write, mdsel):
+def test_the_text_format_marks_changed_words(write, mdsel):
     write(
         {
             "old/a.md": "# A\n\nTake 5 ml daily.\n\n```\na b\n```\n\n## B",

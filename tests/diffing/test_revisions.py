@@ -1,4 +1,4 @@
-"""What rests on git."""
+"""Tests of `diff --git`, and of following a renamed heading with or without git's history."""
 
 from pathlib import Path
 
@@ -34,11 +34,11 @@ def test_each_revision_has_its_own_config_and_snippets(history, mdsel, shell):
     ("arguments", "words"),
     [(["--git=--help"], "no revision --help"), (["--git", "v1", "s/new/b.md"], "v1:s/new/b.md: there is no such")],
 )
-def test_what_git_lacks_is_named(history, mdsel, arguments, words):
+def test_the_error_names_a_missing_revision_or_file(history, mdsel, arguments, words):
     assert words in mdsel("diff", *arguments).json["errors"][0]["message"]
 
 
-def test_outside_a_repository(write, mdsel, monkeypatch):
+def test_diff_needs_a_repository_or_two_paths(write, mdsel, monkeypatch):
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(write({"a.md": ""}).parent))
     assert mdsel("diff", "--git", "HEAD").codes == ["GIT_FAILED"] and mdsel("diff", "a.md").status == 2
 
