@@ -153,9 +153,8 @@ class _PlainHighlight(Highlight):  # type: ignore[misc]
 
 def run_no_fences(md: Markdown) -> None:
     """In an instance of our own, make plain code of the fences that a third party's function would run or draw."""
-    for fence in getattr(
-        getattr(registered(md.preprocessors, "fenced_code_block"), "extension", None), "superfences", ()
-    ):
+    extension = getattr(registered(md.preprocessors, "fenced_code_block"), "extension", None)
+    for fence in getattr(extension, "superfences", ()):
         function = getattr(fence["formatter"], "keywords", {}).get("_fmt")
         if function and not getattr(getattr(function, "func", function), "__module__", "").startswith("pymdownx."):
             fence["formatter"] = partial(fence["formatter"], _fmt=_plain_fence)

@@ -1,7 +1,5 @@
 """The body, language and title of a code block. Highlighters lose these, so they come from the source."""
 
-from __future__ import annotations
-
 import re
 
 from mdsel_ext.assembling.draft import Draft

@@ -1,7 +1,5 @@
 """Step four of finding source lines: a block ends before the next thing starts, and sections follow from that."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_right
 from itertools import pairwise
@@ -34,7 +32,7 @@ class _Placement:
             for draft in reversed(top.with_descendants()):
                 if draft.type in _MARKED and not draft.from_html:
                     draft.margin = _MARKED[draft.type]
-                self._take_starts_from_children(draft)
+                _take_starts_from_children(draft)
 
         document.first = next((index for index in range(source.body_stop) if self._lines[index].strip()), 0)
         document.last = self._trim(document.first - 1, source.body_stop - 1, ())
@@ -52,42 +50,21 @@ class _Placement:
         self._add_root(document, document.first, document.last)
         document.content += footnotes
 
-    @staticmethod
-    def _take_starts_from_children(draft: Draft) -> None:
-        """A wrapper can be made after what it wraps, as a caption's figure is."""
-        draft.latest = max(-1 if draft.first is None else draft.first, draft.stops[-1] if draft.stops else -1)
-        for child in draft.content:
-            if not isinstance(child, str) and child.first is not None:
-                draft.first = child.first if draft.first is None else min(draft.first, child.first)
-                draft.latest = max(draft.latest, child.latest)
-
     def _place_children(self, parent: Draft, children: list[Draft], first: int, last: int) -> list[Draft]:
         stops = sorted(parent.stops)
         if None in map(_FIRST, children):
-            self._use_vacant_stops(children, stops)
+            _use_vacant_stops(children, stops)
         beside_lost = _beside_lost(children) if self._skipped_lines else set()
-        placed = [child for child in children if child.first is not None and child.first <= last]
-        if len(placed) < len(children):  # What starts past the end was appended to the page, and is no block.
-            parent.content = [item for item in parent.content if isinstance(item, str) or (item.first or 0) <= last]
-        if placed != (ordered := sorted(placed, key=_FIRST)):
-            in_order, moved = iter(ordered), set(placed)
-            parent.content = [next(in_order) if item in moved else item for item in parent.content]
+        ordered = _sort_children(parent, children, last)
 
-        # A title stands on its container's opening line. Any other child there means that there is no such line.
-        has_opening = parent.title is not None or not ordered or ordered[0].first != first
-        opening = self._line(first, parent.margins).lstrip() if has_opening and not parent.margin else ""
-        slashes = (
-            _SLASHES.match(opening) if has_opening and parent.type not in ("document", "block:definition") else None
-        )
-        if has_opening and not (parent.margin or slashes or parent.from_html or parent.type in _WITHOUT_MARGIN):
-            parent.margin = QUOTE if opening.startswith(">") else INDENT
+        slashes = self._read_opening_line(parent, ordered, first)
         for child in children if slashes else ():
             if child.is_added and child.first is None:  # A caption's prefix comes of the line that opens the caption.
                 child.first = child.last = first
         margins = (*parent.margins, (parent.margin, first)) if parent.margin else parent.margins
         if parent.inner_last is not None:
             last = min(last, parent.inner_last)
-        elif slashes and self._line(last, margins).strip() == slashes[1]:
+        elif slashes and self._line(last, margins).strip() == slashes:
             last -= 1
 
         for index, child in enumerate(ordered):
@@ -115,19 +92,19 @@ class _Placement:
             self._gather_sections(parent, last, margins)
         return blocks
 
+    def _read_opening_line(self, parent: Draft, ordered: list[Draft], first: int) -> str | None:
+        has_opening = parent.title is not None or not ordered or ordered[0].first != first
+        if parent.margin or not has_opening:
+            return None
+        opening = self._line(first, parent.margins).lstrip()
+        if parent.type not in ("document", "block:definition") and (slashes := _SLASHES.match(opening)):
+            return slashes[1]
+        if not parent.from_html and parent.type not in _WITHOUT_MARGIN:
+            parent.margin = QUOTE if opening.startswith(">") else INDENT
+        return None
+
     def _is_comment(self, draft: Draft) -> bool:
         return draft.content == [""] and self._lines[draft.first or 0].lstrip().startswith("<!--")
-
-    @staticmethod
-    def _use_vacant_stops(children: list[Draft], stops: list[int]) -> None:
-        """An element that replaced another, as a table of contents does its marker, takes over its line."""
-        taken = {child.first for child in children}
-        latest = -1
-        for child in children:
-            vacant = bisect_right(stops, latest)
-            if child.first is None and vacant < len(stops) and stops[vacant] not in taken and not child.children():
-                child.first = child.latest = stops[vacant]
-            latest = max(latest, child.latest)
 
     def _gather_sections(self, parent: Draft, last: int, margins: Margins) -> None:
         for section, next_heading in nest_sections(parent, parent.content):
@@ -137,10 +114,11 @@ class _Placement:
 
     def _add_root(self, document: Draft, first: int, last: int) -> None:
         content = document.content
-        sections = [i for i, item in enumerate(content) if isinstance(item, Draft) and item.level]
-        count, start = next(
-            ((i, at) for i in sections if (at := _first_of(content[i])) is not None), (len(content), last + 1)
-        )
+        count, start = len(content), last + 1
+        for index, item in enumerate(content):
+            if isinstance(item, Draft) and item.level and item.first is not None:
+                count, start = index, item.first
+                break
         if count or start > first:
             root = Draft("root", content=content[:count], first=first, last=self._trim(first, start - 1, ()))
             document.content = [root, *content[count:]]
@@ -162,6 +140,36 @@ class _Placement:
         return max(last, floor)
 
 
+def _take_starts_from_children(draft: Draft) -> None:
+    """A wrapper can be made after what it wraps, as a caption's figure is."""
+    draft.latest = max(-1 if draft.first is None else draft.first, draft.stops[-1] if draft.stops else -1)
+    for child in draft.content:
+        if not isinstance(child, str) and child.first is not None:
+            draft.first = child.first if draft.first is None else min(draft.first, child.first)
+            draft.latest = max(draft.latest, child.latest)
+
+
+def _use_vacant_stops(children: list[Draft], stops: list[int]) -> None:
+    """An element that replaced another, as a table of contents does its marker, takes over its line."""
+    taken = {child.first for child in children}
+    latest = -1
+    for child in children:
+        vacant = bisect_right(stops, latest)
+        if child.first is None and vacant < len(stops) and stops[vacant] not in taken and not child.children():
+            child.first = child.latest = stops[vacant]
+        latest = max(latest, child.latest)
+
+
+def _sort_children(parent: Draft, children: list[Draft], last: int) -> list[Draft]:
+    placed = [child for child in children if child.first is not None and child.first <= last]
+    if len(placed) < len(children):  # What starts past the end was appended to the page, and is no block.
+        parent.content = [item for item in parent.content if isinstance(item, str) or (item.first or 0) <= last]
+    if placed != (ordered := sorted(placed, key=_FIRST)):
+        in_order, moved = iter(ordered), set(placed)
+        parent.content = [next(in_order) if item in moved else item for item in parent.content]
+    return ordered
+
+
 def _beside_lost(siblings: list[Draft]) -> set[Draft]:
     """Those that may be followed by the lines of a block whose source was not found."""
 
@@ -171,7 +179,3 @@ def _beside_lost(siblings: list[Draft]) -> set[Draft]:
     if any(map(is_lost, siblings)):
         return set(siblings)
     return {draft for draft, after in pairwise(siblings) if any(map(is_lost, after.with_descendants()))}
-
-
-def _first_of(item: str | Draft) -> int | None:
-    return None if isinstance(item, str) else item.first

@@ -5,8 +5,6 @@ with its spaces and tabs taken out, and each placeholder is read as what it repl
 preprocessor rewrote the text, `detours.py` brings the reading back on course.
 """
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
@@ -95,33 +93,34 @@ class Alignment:
         start = self._text.find(key, self._at, reach)
         return start if start >= 0 and self._text.find(key, start + 1, reach) < 0 else None
 
+    def _is_next(self, tag: str) -> bool:
+        return self._text[self._at : self._at + len(tag)].lower() == tag
+
     def _read(self, text: ParserInput) -> LineSpan | None:
         for line in text.lines:
-            if not line:
-                text.spans.append(None)
-                continue
-            # Most lines are the source's next, as they were written.
-            number = bisect_right(self._starts, self._at) - 1
-            is_as_written = number < len(self._source) and line == self._source[number] and "\x02" not in line
-            if is_as_written and self._at == self._starts[number] and not self._is_lost:
-                self._at = self._starts[number + 1]
-                text.spans.append((number, number))
-                continue
-            if "\x02" not in line:
-                text.spans.append(self._line(line, text is self.page))
-                continue
-            parts = HTML_PLACEHOLDER_RE.split(CRITIC_PLACEHOLDER.sub(critic.MARK, line) if self._critic else line)
-            spans = []
-            for index, part in enumerate(parts):
-                spans.append(self._placeholder(int(part)) if index % 2 else self._literal(_squeezed(part)))
-            text.spans.append(_cover(spans))
+            span = self._read_with_placeholders(line) if "\x02" in line else self._line(line, text is self.page)
+            text.spans.append(span)
         return _cover(text.spans)
 
+    def _read_with_placeholders(self, line: str) -> LineSpan | None:
+        parts = HTML_PLACEHOLDER_RE.split(CRITIC_PLACEHOLDER.sub(critic.MARK, line) if self._critic else line)
+        spans = []
+        for index, part in enumerate(parts):
+            spans.append(self._placeholder(int(part)) if index % 2 else self._literal(_squeezed(part)))
+        return _cover(spans)
+
     def _line(self, line: str, is_of_the_page: bool) -> LineSpan | None:
+        if not line:
+            return None
+        expected = self._line_at(self._at)
+        is_as_written = expected < len(self._source) and line == self._source[expected]
+        if is_as_written and self._at == self._starts[expected] and not self._is_lost:
+            self._at = self._starts[expected + 1]
+            return expected, expected
         key = _squeezed(line)
         if not key:
             return None
-        reading, expected = len(self.page.spans), bisect_right(self._starts, self._at) - 1
+        reading = len(self.page.spans)
         is_expected = not (self._is_lost and is_of_the_page) and self._text.startswith(key, self._at)
         if is_expected and self._at + len(key) == self._starts[expected + 1]:
             self._at += len(key)
@@ -141,7 +140,7 @@ class Alignment:
             self._is_lost = False
             return self._literal(key)
         self.has_foreign_text = True
-        if self._is_lost or self._detours.rewritten(key, reading, expected) is None:
+        if self._is_lost or not self._detours.is_rewritten(key, reading, expected):
             self._is_lost = is_of_the_page or self._is_lost
             return None
         self._at = self._starts[expected + 1]
@@ -170,9 +169,9 @@ class Alignment:
         key = _squeezed_lines([stashed[:60].partition("\x02")[0]])[0]
         if self._text.startswith(key or "<", self._at):
             span = self._read(ParserInput(stashed.split("\n")))
-        elif stashed.startswith("<hr") and self._text[self._at : self._at + 3].lower() == "<hr":
+        elif stashed.startswith("<hr") and self._is_next("<hr"):
             span = self._opening_tag("hr")  # md_in_html writes it anew, without the attribute `markdown`.
-        elif key and not self._at_fence() and self._only_place(key) is not None:
+        elif key and not self._text.startswith(("```", "~~~"), self._at) and self._only_place(key) is not None:
             span = self._read(ParserInput(stashed.split("\n")))
         else:
             span = self._fence(stashed)
@@ -182,9 +181,6 @@ class Alignment:
         if not self._in_verbatim:
             self.raw_html[slot] = span
         return span
-
-    def _at_fence(self) -> bool:
-        return self._text.startswith(("```", "~~~"), self._at)
 
     def _fence(self, html: str) -> LineSpan | None:
         """The fence on the next line, or else the only one within reach whose body is in this HTML."""
@@ -220,8 +216,7 @@ class Alignment:
 
     def _opening_tag(self, name: str) -> LineSpan | None:
         tag = f"<{name}"
-        is_next = self._text[self._at : self._at + len(tag)].lower() == tag
-        start = self._at if is_next else self._only_place(tag)
+        start = self._at if self._is_next(tag) else self._only_place(tag)
         opening = None if start is None else _TAG_REST.match(self._text, start)
         if not opening:
             self.has_foreign_text = True
@@ -244,7 +239,7 @@ class Alignment:
             self._read(ParserInput((child.tail or "").split("\n")))
         self._in_verbatim = outer
         closing = f"</{element.tag}>"
-        if self._text[self._at : self._at + len(closing)].lower() == closing:
+        if self._is_next(closing):
             self._at += len(closing)
         self.elements[element] = opening[0], self._line_at(self._at - 1)
         return self.elements[element]

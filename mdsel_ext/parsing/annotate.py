@@ -1,7 +1,5 @@
 """Putting the `data-mdsel` attributes on the live tree and the stashed HTML, and changing nothing else."""
 
-from __future__ import annotations
-
 import html
 import re
 

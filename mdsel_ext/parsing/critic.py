@@ -1,7 +1,5 @@
 """What `pymdownx.critic` does to the source before the parser sees it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 
@@ -24,12 +22,11 @@ def as_parsed(lines: Sequence[str], mode: str) -> list[str]:
         if end < 0:
             unclosed.add(kind)
             continue
-        edits = (
-            [("{--", text[start:middle]), ("{++", text[middle + 2 : end])]
-            if kind == "{~~"
-            else [(kind, text[start:end])]
-        )
-        parts += [text[done : opening.start()], *(_edited(*edit, mode) for edit in edits)]
+        parts.append(text[done : opening.start()])
+        if kind == "{~~":
+            parts += _edited("{--", text[start:middle], mode), _edited("{++", text[middle + 2 : end], mode)
+        else:
+            parts.append(_edited(kind, text[start:end], mode))
         done = end + 3
     return "".join([*parts, text[done:]]).split("\n")
 

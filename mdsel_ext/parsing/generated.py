@@ -3,11 +3,9 @@
 Their HTML is converted to Markdown, which then stands in for the directive as a snippet's text would.
 """
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 from mdsel_ext.assembling.draft import Draft, nest_sections
@@ -25,7 +23,7 @@ def expand_generated(page: Page, document: Draft, stash: Stash, text: TextReader
     source, drafts = page.source, document.with_descendants()
     lines: list[str] = []
     origins: list[int] = []
-    ends, growth = [], []
+    ends, shifts = [], [0]
     done = 0
     for draft in sorted((draft for draft in drafts if draft.generated), key=lambda draft: draft.first or 0):
         if draft.first is None or draft.last is None or draft.slot is None or draft.first < done:
@@ -38,9 +36,8 @@ def expand_generated(page: Page, document: Draft, stash: Stash, text: TextReader
         lines += [(margin + line).rstrip() for line in generated]
         origins += [*source.origins[done : draft.first], *[source.origins[draft.first]] * len(generated)]
         ends.append(draft.last)
-        growth.append(len(generated) - (draft.last + 1 - draft.first))
         done = draft.last + 1
-    shifts = [0, *accumulate(growth)]
+        shifts.append(len(lines) - done)
 
     def moved(first: int, last: int) -> tuple[int, int]:
         return first + shifts[bisect_left(ends, first)], last + shifts[bisect_left(ends, last + 1)]
@@ -85,12 +82,8 @@ def _read(draft: Draft, slot: int, first: int, stash: Stash, text: TextReader) -
         part.content = [text.of_html(markup, part.anchors)]
         heading = re.match(TAG, markup) if index % 2 else None
         if heading:
-            part.type, part.title, part.slot, part.offset = (
-                f"heading:{heading['name']}",
-                str(part.content[0]),
-                slot,
-                start,
-            )
+            part.type, part.title = f"heading:{heading['name']}", str(part.content[0])
+            part.slot, part.offset = slot, start
             part.level = heading_level(part.type)
             part.id = next((unescape(value) for name, value, _ in attributes_of(heading) if name == "id"), None)
         if lines:

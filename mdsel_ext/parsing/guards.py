@@ -1,10 +1,7 @@
 """The limits on a page that this package parses itself. Inside someone else's build they do not apply."""
 
-from __future__ import annotations
-
 import os
 import re
-from typing import NoReturn
 from xml.etree.ElementTree import Element
 
 from markdown import Markdown
@@ -25,8 +22,8 @@ def _is_level(element: Element) -> bool:
     return element.tag in ("li", "dd", "blockquote", "details", "figure", "section", "article", "aside")
 
 
-def _too_deep() -> NoReturn:
-    raise MdselError("TOO_DEEP", f"it nests blocks deeper than the limit of {limits.NESTING} levels.")
+def too_deep() -> MdselError:
+    return MdselError("TOO_DEEP", f"it nests blocks deeper than the limit of {limits.NESTING} levels.")
 
 
 def check_staircase(md: Markdown, lines: list[str]) -> None:
@@ -38,18 +35,17 @@ def check_staircase(md: Markdown, lines: list[str]) -> None:
         if level <= depth and _OPENING.match(text):
             depth = level + 1
             if depth > limits.NESTING:
-                _too_deep()
+                raise too_deep()
         elif text:
             depth = min(depth, level)
 
 
 def check_descent(parents: list[Element]) -> None:
     """Stop the block parser on its way down, before it runs out of stack."""
-    if (
-        len(parents) > limits.NESTING
-        and len({parent for parent in parents[1:] if parent.tag not in ("ul", "ol")}) > limits.NESTING
-    ):
-        _too_deep()
+    if len(parents) > limits.NESTING:
+        containers = {parent for parent in parents[1:] if parent.tag not in ("ul", "ol")}
+        if len(containers) > limits.NESTING:
+            raise too_deep()
 
 
 def check_blocks(md: Markdown, root: Element) -> None:
@@ -61,7 +57,7 @@ def check_blocks(md: Markdown, root: Element) -> None:
             depth += 1
         waiting += [(child, depth) for child in element]
         if depth > limits.NESTING:
-            _too_deep()
+            raise too_deep()
         for text in (element.text, element.tail):
             if text and len(text) > limits.LINKS_IN_A_PARAGRAPH and type(text) is str:
                 labels = _LINK.findall(text)

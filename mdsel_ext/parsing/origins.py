@@ -80,9 +80,8 @@ class SnippetTracker:
         lines, origins = self._with_origins(expanded)
         written = dict(zip(self._origins, self._lines, strict=True)) if self._has_directives else {}
         unused = sorted(number for number in written.keys() - set(origins) if written[number].strip())
-        return source._replace(
-            lines=lines, origins=origins, body_stop=len(lines) - origins.count(0), unused_lines=unused
-        )
+        body_stop = len(lines) - origins.count(0)
+        return source._replace(lines=lines, origins=origins, body_stop=body_stop, unused_lines=unused)
 
     def _with_origins(self, expanded: list[str]) -> tuple[list[str], list[int]]:
         """What `auto_append` added has the origin 0."""

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from markdown import Markdown
 from markdown.preprocessors import Preprocessor
 
-from mdsel_ext import limits, upstream
+from mdsel_ext import upstream
 from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
-from mdsel_ext.parsing.guards import SnippetGuard, check_blocks, check_descent, check_staircase
+from mdsel_ext.parsing.guards import SnippetGuard, check_blocks, check_descent, check_staircase, too_deep
 from mdsel_ext.parsing.recorder import SOURCE_HOOK, Recorder, Recording
 
 
@@ -46,10 +46,8 @@ class Parser:
         recording = Recording(source, self._words)
         if self._snippets:
             self._snippets.start(dependencies)
-        with self._converting(recording):
+        with self._converting(recording, dependencies):
             self._preprocess(self._preprocessors()[0], list(source.lines) if text is None else text.split("\n"))
-        if recording.has_foreign_text:
-            dependencies.cacheable = False
         return self._snippets.finish(recording.source) if self._snippets else recording.source
 
     def parse(self, source: Source, dependencies: Dependencies) -> Page:
@@ -57,7 +55,7 @@ class Parser:
         md, recording = self._md, Recording(source, self._words, on_descent=check_descent)
         if _is_blank(source) and not (source.unused_lines or source.includes or source.embeds):
             return self._recorder.page_of(recording)
-        with self._converting(recording):
+        with self._converting(recording, dependencies):
             lines = self._preprocess(self._preprocessors()[1], list(source.lines))
             check_staircase(md, lines)
             md.parser.parseDocument(lines)
@@ -65,8 +63,6 @@ class Parser:
             for treeprocessor in md.treeprocessors:
                 replaced = treeprocessor.run(root)
                 root = root if replaced is None else replaced
-        if recording.has_foreign_text:
-            dependencies.cacheable = False
         return self._recorder.page_of(recording)
 
     def _preprocessors(self) -> tuple[list[Preprocessor], list[Preprocessor]]:
@@ -83,16 +79,18 @@ class Parser:
         return lines
 
     @contextmanager
-    def _converting(self, recording: Recording) -> Iterator[None]:
+    def _converting(self, recording: Recording, dependencies: Dependencies) -> Iterator[None]:
         try:
             with self._recorder.recording(recording):
                 yield
         except MdselError:
             raise
         except RecursionError:
-            raise MdselError("TOO_DEEP", f"it nests deeper than the limit of {limits.NESTING} levels.") from None
+            raise too_deep() from None
         except Exception as error:  # Extensions raise what they like, and one page must not stop the others.
             raise MdselError("CONVERSION_FAILED", f"its conversion failed: {type(error).__name__}: {error}") from error
+        if recording.has_foreign_text:
+            dependencies.cacheable = False
 
 
 def _is_blank(source: Source) -> bool:

@@ -1,7 +1,5 @@
 """The table of block types: which element is which block, and what is to be read from it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple, Protocol
@@ -57,9 +55,8 @@ def _table(reader: TreeReader, draft: Draft, element: Element) -> None:
 
 def _admonition(reader: TreeReader, draft: Draft, element: Element) -> None:
     draft.kind = next((name for name in classes_of(element) if name != "admonition"), None)
-    title = next(
-        (child for child in element[:1] if child.tag == "summary" or "admonition-title" in classes_of(child)), None
-    )
+    titles = (child for child in element[:1] if child.tag == "summary" or "admonition-title" in classes_of(child))
+    title = next(titles, None)
     if title is not None:
         draft.title = reader.text.inside(title, [])
     draft.content = reader.content(element, draft, title if title is not None and title.tag == "p" else None)
@@ -142,11 +139,8 @@ def recognise(element: Element) -> Recogniser:
 @lru_cache(maxsize=256)
 def _recognise(tag: str, class_attribute: str) -> Recogniser:
     classes = class_attribute.split()
-    return next(
-        entry
-        for entry in RECOGNISERS
-        if (tag in entry.tags or not entry.tags) and (entry.needs_class is None or entry.needs_class in classes)
-    )
+    for_tag = (row for row in RECOGNISERS if tag in row.tags or not row.tags)
+    return next(row for row in for_tag if row.needs_class is None or row.needs_class in classes)
 
 
 def classes_of(element: Element) -> list[str]:

@@ -1,7 +1,5 @@
 """What a conversion rendered, on demand: the HTML of one block, and a copy of the tree for queries."""
 
-from __future__ import annotations
-
 import copy
 import re
 from collections.abc import Iterator
@@ -15,6 +13,7 @@ from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.parsing.annotate import ATTRIBUTES
 from mdsel_ext.parsing.stash import Stash, placeholder
+from mdsel_ext.parsing.structure import SplitParagraphs
 from mdsel_ext.selectors.elements import describe
 from mdsel_ext.text.html import TAG, VOID_TAGS, attributes_of, escape, unescape
 from mdsel_ext.upstream import PLACEHOLDER
@@ -25,13 +24,7 @@ _Step = Iterator["_Step"]
 
 class LiveRendering:
     def __init__(
-        self,
-        md: Markdown,
-        root: Element,
-        stash: Stash,
-        drafts: list[Draft],
-        splits: dict[Element, list[Draft]],
-        page: Page,
+        self, md: Markdown, root: Element, stash: Stash, drafts: list[Draft], splits: SplitParagraphs, page: Page
     ) -> None:
         self._serialize = md.serializer
         self._postprocessors = list(md.postprocessors)
@@ -80,7 +73,7 @@ class LiveRendering:
 class _TreeCopy:
     """Copies the live tree, with real elements for placeholders. Unbalanced raw HTML stays inside its holder."""
 
-    def __init__(self, stash: Stash, page: Page, drafts: list[Draft], splits: dict[Element, list[Draft]]) -> None:
+    def __init__(self, stash: Stash, page: Page, drafts: list[Draft], splits: SplitParagraphs) -> None:
         self.firsts: dict[int, Element] = {}
         self._stash = stash
         self._page = page

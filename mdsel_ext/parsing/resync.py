@@ -49,15 +49,14 @@ class Resync:
         places = self._source_places[key]
         return places[bisect_left(places, source_line)]
 
-    def rewritten(self, key: str, parsed_line: int, source_line: int) -> int | None:
+    def is_rewritten(self, key: str, parsed_line: int, source_line: int) -> bool:
         """The next source line, if as many lines in a row differ on both sides, and `key` is most like that one."""
         parsed_stop, source_stop = self.next_anchor(parsed_line)
         surplus = partial(self._surplus, parsed_line=parsed_line, source_line=source_line)
         missing = list(takewhile(lambda line: surplus(line) > 0, _next_lines(self._source, source_line, source_stop)))
         added = list(takewhile(lambda line: surplus(line) < 0, _next_lines(self._parsed, parsed_line, parsed_stop)))
         likeness = [SequenceMatcher(None, key[:80].lower(), line[:80].lower()).ratio() for line in missing]
-        is_in_place = len(missing) == len(added) > 0 and likeness[0] == max(likeness) >= _ALIKE
-        return source_line if is_in_place else None
+        return len(missing) == len(added) > 0 and likeness[0] == max(likeness) >= _ALIKE
 
     def _surplus(self, key: str, parsed_line: int, source_line: int) -> int:
         """How many more of this line the source has than the parser gets, in the stretch."""

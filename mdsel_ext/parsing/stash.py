@@ -1,7 +1,5 @@
 """The placeholders that extensions leave in the tree's text, and the HTML that they stand for."""
 
-from __future__ import annotations
-
 import re
 from xml.etree.ElementTree import Element
 

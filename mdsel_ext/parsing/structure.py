@@ -1,7 +1,5 @@
 """Reading the finished tree into drafts. Which element is which block is the recognisers' business."""
 
-from __future__ import annotations
-
 import copy
 import re
 from collections.abc import Iterator
@@ -16,10 +14,11 @@ from mdsel_ext.parsing.align import Alignment
 from mdsel_ext.parsing.recognisers import Read, classes_of, recognise
 from mdsel_ext.parsing.stash import Stash, placeholder
 from mdsel_ext.parsing.trace import Trace
-from mdsel_ext.parsing.visible import TextReader
+from mdsel_ext.parsing.visible import TextReader, pieces_of
 from mdsel_ext.text.html import HEADING_TAGS, without_unseen
 
 InlineRun = list[Element | str]
+SplitParagraphs = dict[Element, list[Draft]]
 
 _RAW_CODE = re.compile(r"(?is)<pre\b[^<>]*>\s*<code\b([^<>]*)>(?:(?!</pre>).)*</pre>\s*")
 
@@ -30,7 +29,7 @@ class Structure:
     ) -> None:
         self.text = TextReader(stash, upstream.permalink_class(md))
         self.footnotes: list[Draft] = []
-        self.split_paragraphs: dict[Element, list[Draft]] = {}
+        self.split_paragraphs: SplitParagraphs = {}
         self._md = md
         self._stash = stash
         self._alignment = alignment
@@ -73,16 +72,11 @@ class Structure:
         return content
 
     def block(self, element: Element) -> list[Draft]:
-        trace = self._trace
         has_placeholders = upstream.STASH_OPENING in (element.text or "") or (
             element.tag == "p" and any(upstream.STASH_OPENING in (child.tail or "") for child in element)
         )
-        if (
-            has_placeholders
-            or element.tag == "pre"
-            or element not in trace.starts
-            or element in self._alignment.verbatim
-        ):
+        is_traced = element in self._trace.starts
+        if has_placeholders or element.tag == "pre" or not is_traced or element in self._alignment.verbatim:
             return self._unusual_block(element)
         return [self._recognised(element)]
 
@@ -123,10 +117,7 @@ class Structure:
     def _parts(self, element: Element, title: Element | None = None) -> Iterator[InlineRun | Element | Draft]:
         """Runs of inline content, block elements, and drafts of the stashed blocks in the text."""
         run: InlineRun = []
-        pieces: list[Element | str | None] = [element.text]
-        for child in element:
-            pieces += child, child.tail
-        for piece in pieces:
+        for piece in pieces_of(element):
             if isinstance(piece, Element):
                 if piece is title:
                     yield [piece]
@@ -153,9 +144,8 @@ class Structure:
 
     def _holds_blocks(self, element: Element) -> bool:
         slots = HTML_PLACEHOLDER_RE.findall("".join(element.itertext()))
-        return any(int(slot) in self._alignment.fences for slot in slots) or any(
-            e.tag in HEADING_TAGS for e in element.iter()
-        )
+        has_fence = any(int(slot) in self._alignment.fences for slot in slots)
+        return has_fence or any(inner.tag in HEADING_TAGS for inner in element.iter())
 
     def _stashed(self, slot: int, holder: Element | None = None) -> Draft:
         alignment, html = self._alignment, self._stash.html(slot)
@@ -181,10 +171,8 @@ class Structure:
         done = 0
         for found in HTML_PLACEHOLDER_RE.finditer(html):
             if int(found[1]) in self._alignment.fences:
-                draft.content += [
-                    self.text.of_html(html[done : found.start()], draft.anchors),
-                    self._stashed(int(found[1])),
-                ]
+                draft.content.append(self.text.of_html(html[done : found.start()], draft.anchors))
+                draft.content.append(self._stashed(int(found[1])))
                 done = found.end()
         draft.content.append(self.text.of_html(html[done:], draft.anchors))
         if draft.anchors and not draft.id:

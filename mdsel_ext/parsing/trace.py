@@ -4,8 +4,6 @@ Every text that the parser is handed is a run of lines of a ParserInput, less th
 blocks are found in order, each from where the last one ended, so identical blocks are never confused.
 """
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict, deque
 from collections.abc import Callable
@@ -54,6 +52,15 @@ class _Call:
         self.pending: list[_TracedBlock] = []  # the blocks still to parse, last first
         self.found = True
 
+    def queue(self, blocks: list[str], first_is_title: bool) -> None:
+        floor = self.cursor
+        for text in blocks:
+            is_title = first_is_title and not self.pending
+            self.pending.append(_TracedBlock(text, floor, floor + 1, True) if is_title else self.locate(text, floor))
+            floor = self.pending[-1].stop
+        self.pending.reverse()
+        self.end = max(self.end, floor)
+
     def locate(self, text: str, floor: int) -> _TracedBlock:
         body = text.strip()
         if not body:
@@ -70,11 +77,14 @@ class _Call:
                 return _TracedBlock(text, at, at + size, True)
             elif loosely is None:
                 loosely = at
-        return (
-            _TracedBlock(text, floor, floor, False)
-            if loosely is None
-            else _TracedBlock(text, loosely, loosely + size, True)
-        )
+        if loosely is None:
+            return _TracedBlock(text, floor, floor, False)
+        return _TracedBlock(text, loosely, loosely + size, True)
+
+    def begin_block(self) -> None:
+        if self.pending:
+            block = self.pending[-1]
+            self.cursor, self.found, self.input = block.start, block.found, block.input or self.own_input
 
     def content_from(self, at: int) -> int:
         lines = self.input.lines
@@ -85,6 +95,10 @@ class _Call:
     def span(self, at: int) -> LineSpan | None:
         spans = self.input.spans
         return spans[at] if self.found and 0 <= at < len(spans) else None
+
+    def source_line(self, at: int) -> int | None:
+        span = self.span(at)
+        return span[0] if span else None
 
 
 def _ends_with(line: str, head: str) -> bool:
@@ -121,19 +135,13 @@ class Trace:
 
     def enter(self, parent: Element, blocks: list[str]) -> None:
         call = self._inner(parent, blocks, self._calls[-1]) if self._calls else self._outermost(parent, blocks)
-        if not len(parent) and parent in self._alignment.inputs:
+        is_new_html_wrapper = not len(parent) and parent in self._alignment.inputs
+        if is_new_html_wrapper:
             call = _Call(parent, self._alignment.inputs[parent], 0)
-        floor = call.cursor
-        is_callout = parent.get("data-alert") and not len(parent)
-        for text in blocks:
-            is_its_title = is_callout and not call.pending
-            block = _TracedBlock(text, floor, floor + 1, True) if is_its_title else call.locate(text, floor)
-            call.pending.append(block)
-            floor = block.stop
-        call.pending.reverse()
-        call.end = max(call.end, floor)
+        is_new_callout = not len(parent) and bool(parent.get("data-alert"))
+        call.queue(blocks, first_is_title=is_new_callout)
         self._calls.append(call)
-        self._begin(call)
+        call.begin_block()
         if self._on_descent:
             self._on_descent([call.parent for call in self._calls])
 
@@ -153,7 +161,7 @@ class Trace:
             made = self._claim(call, call.content_from(call.cursor))
             if processor is self._paragraph:
                 self._note_paragraph(call, current, made)
-        self._begin(call)
+        call.begin_block()
 
     def _follow_changes(
         self, call: _Call, blocks: list[str], processor: BlockProcessor
@@ -181,12 +189,6 @@ class Trace:
         elif self._calls[-1].input is call.own_input:
             self._calls[-1].cursor = call.end
 
-    @staticmethod
-    def _begin(call: _Call) -> None:
-        if call.pending:
-            block = call.pending[-1]
-            call.cursor, call.found, call.input = block.start, block.found, block.input or call.own_input
-
     def _inner(self, parent: Element, blocks: list[str], outer: _Call) -> _Call:
         call = _Call(parent, outer.input, outer.cursor)
         call.found = outer.found
@@ -200,7 +202,7 @@ class Trace:
                 call.cursor += 1
         self._claim(outer, call.content_from(outer.cursor))
         if parent is not outer.parent:
-            self.starts.setdefault(parent, _first(call.span(at)))
+            self.starts.setdefault(parent, call.source_line(at))
         return call
 
     def _outermost(self, parent: Element, blocks: list[str]) -> _Call:
@@ -231,7 +233,7 @@ class Trace:
 
     def _claim(self, call: _Call, at: int) -> Element | None:
         """Give this line to the new elements, which are all at the tree's growing end. Returns the outermost."""
-        start, starts = _first(call.span(at)), self.starts
+        start, starts = call.source_line(at), self.starts
         made = None
         parent: Element | None = call.parent
         while parent is not None:
@@ -265,7 +267,7 @@ class Trace:
         lines, holder, block = call.input.lines, outer.parent, outer.pending[-1]
         marker = _DESCRIPTION.search(block.text)
         at = block.start + (block.text[: marker.start()].lstrip().count("\n") if marker else 0)
-        self.starts[call.parent] = _first(call.span(at))
+        self.starts[call.parent] = call.source_line(at)
         # Terms that a blank line parts from their description were first parsed as a paragraph.
         above = at if at > block.start else self._paragraph_stop
         for term in reversed(holder[-1] if len(holder) else holder):
@@ -273,7 +275,7 @@ class Trace:
                 if term.tag != "dt" or term in self.starts:
                     break
                 above = next((up for up in range(min(above, len(lines)) - 1, -1, -1) if lines[up].strip()), above)
-                self.starts[term] = _first(call.span(above))
+                self.starts[term] = call.source_line(above)
         return at
 
     def _note_paragraph(self, call: _Call, block: _TracedBlock, made: Element | None) -> None:
@@ -310,11 +312,11 @@ class Trace:
             line, span = call.input.lines[at], call.span(at)
             found = _DEFINITION.search(line)
             if span and found and _MARKERS.fullmatch(line, 0, found.start()):
-                is_footnote = bool(found[2]) and not found[1] and found[3] in footnote_texts(self._md)
+                star, caret, name = found.groups()
+                is_footnote = bool(caret) and not star and name in footnote_texts(self._md)
                 if is_footnote or not in_footnote:
-                    label = found[3] if is_footnote or found[1] else (found[2] + found[3]).strip().lower()
-                    kind = "abbreviation" if found[1] else "link"
-                    kind = "footnote" if is_footnote else kind
+                    label = name if is_footnote or star else (caret + name).strip().lower()
+                    kind = "footnote" if is_footnote else "abbreviation" if star else "link"
                     self.definitions.append(Definition(kind, label, *span))
                     is_open, in_footnote = True, is_footnote
                     if is_footnote:
@@ -322,7 +324,3 @@ class Trace:
                     continue
             if span and is_open and line.strip("> "):
                 self.definitions[-1] = self.definitions[-1]._replace(last=span[1])
-
-
-def _first(span: LineSpan | None) -> int | None:
-    return span[0] if span else None

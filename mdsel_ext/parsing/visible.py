@@ -1,7 +1,5 @@
 """The text that a reader sees in a piece of the tree or of raw HTML, and the anchors in it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from xml.etree.ElementTree import Element
@@ -28,19 +26,11 @@ class TextReader:
                 parts.append(piece)
             else:
                 self._collect(piece, parts, anchors)
-        return self._of_text("".join(parts), anchors)
-
-    def _of_text(self, text: str, anchors: list[str]) -> str:
-        if "\x02" in text:
-            return self.of_html(escape(text), anchors)
-        return _collapse(unescape(text))
+        text = "".join(parts)
+        return self.of_html(escape(text), anchors) if "\x02" in text else _collapse(unescape(text))
 
     def inside(self, element: Element, anchors: list[str]) -> str:
-        parts = [element.text or ""]
-        for child in element:
-            self._collect(child, parts, anchors)
-            parts.append(child.tail or "")
-        return self._of_text("".join(parts), anchors)
+        return self.of_tree(pieces_of(element), anchors)
 
     def of_html(self, markup: str, anchors: list[str]) -> str:
         def replace(tag: re.Match[str]) -> str:
@@ -89,6 +79,13 @@ class TextReader:
             self._collect(child, parts, anchors)
             parts.append(child.tail or "")
         parts.append(gap.strip(_BREAK))
+
+
+def pieces_of(element: Element) -> list[Element | str]:
+    pieces: list[Element | str] = [element.text or ""]
+    for child in element:
+        pieces += child, child.tail or ""
+    return pieces
 
 
 def _collapse(text: str) -> str:
