@@ -72,8 +72,8 @@ class BlockLoop(BlockProcessor):
     def watch(self, watcher: BlockWatcher | None) -> BlockWatcher | None:
         """Returns the watcher that it replaces."""
         self._others = [other for other in self.parser.blockprocessors if other is not self]
-        before, self._watcher = self._watcher, watcher
-        return before
+        previous, self._watcher = self._watcher, watcher
+        return previous
 
     def test(self, parent: Element, block: str) -> bool:
         return self._watcher is not None
@@ -123,9 +123,9 @@ def has_math(md: Markdown) -> bool:
 
 
 def inline_rules(md: Markdown) -> list[str]:
-    has = {BARE_LINKS: "magic-link" in md.inlinePatterns, TASKS: "task-list" in md.treeprocessors}
-    has[ATTRIBUTE_LISTS] = "attr_list" in md.treeprocessors
-    return [rule for rule, is_there in has.items() if is_there]
+    enabled = {BARE_LINKS: "magic-link" in md.inlinePatterns, TASKS: "task-list" in md.treeprocessors}
+    enabled[ATTRIBUTE_LISTS] = "attr_list" in md.treeprocessors
+    return [rule for rule, is_enabled in enabled.items() if is_enabled]
 
 
 class Snippets:

@@ -48,17 +48,17 @@ def assemble(page: Page, document: Draft, code_text: Callable[[Draft], str]) -> 
     source = page.source
     if source.unused_lines and _needs_empty_root(source, document):
         document.content.insert(0, Draft("root", first=0, last=-1))
-    blocks, text = _number(page, document, code_text)
-    _cover(blocks, source.unused_lines)
+    blocks, text = _number_blocks(page, document, code_text)
+    _cover_unused_lines(blocks, source.unused_lines)
 
     # Names and paths are worked out on the bare tree.
-    def bare() -> Page:
+    def skeleton() -> Page:
         return page._replace(blocks=link_blocks((block.draft.type, block.stop, block.names) for block in blocks))
 
     warnings = []
     if aliases := header_value(source.header, "aliases"):
-        warnings = _add_aliases(bare(), blocks, aliases)
-    for block, path in zip(blocks, stable_paths(bare()), strict=True):
+        warnings = _add_aliases(skeleton(), blocks, aliases)
+    for block, path in zip(blocks, stable_paths(skeleton()), strict=True):
         block.path = path
     warnings += [
         f"{page.file}: the source of {block.path} was not found, so it has the lines of {block.parent.path}."
@@ -69,7 +69,7 @@ def assemble(page: Page, document: Draft, code_text: Callable[[Draft], str]) -> 
     return finished, [block.draft for block in blocks]
 
 
-def _number(page: Page, document: Draft, code_text: Callable[[Draft], str]) -> tuple[list[_Numbered], str]:
+def _number_blocks(page: Page, document: Draft, code_text: Callable[[Draft], str]) -> tuple[list[_Numbered], str]:
     """The blocks in tree order, and the page's text."""
     blocks: list[_Numbered] = []
     parts: list[str] = []
@@ -99,12 +99,12 @@ def _number(page: Page, document: Draft, code_text: Callable[[Draft], str]) -> t
                 if item.type == "block:code":
                     item.content = [code_text(item)]
                 elif item.type == "block:item":
-                    item.kind = _kind_of_task(page, item)
+                    item.kind = _task_kind(page, item)
                     separator = separator[:1] if parent and _continues_a_list(parent, blocks[-1]) else separator
                 parent = _Numbered(item, parent, words)
-                _give_lines(page.source, parent)
+                _set_lines(page.source, parent)
                 if item.id or item.anchors or item.title is not None:
-                    _give_names(page.source, parent, blocks)
+                    _set_names(page.source, parent, blocks)
                 blocks.append(parent)
                 without_text.append(parent)
                 waiting.append(parent)
@@ -112,19 +112,19 @@ def _number(page: Page, document: Draft, code_text: Callable[[Draft], str]) -> t
     return blocks, "".join(parts)
 
 
-def _kind_of_task(page: Page, item: Draft) -> str | None:
+def _task_kind(page: Page, item: Draft) -> str | None:
     if item.first is None or "[" not in page.source.lines[item.first]:
         return None
     task = _TASK.match(strip_margins(page.source.lines[item.first], item.first, item.margins, page.tab))
     return task and ("todo" if task[1] == " " else "done")
 
 
-def _continues_a_list(holder: _Numbered, latest: _Numbered) -> bool:
+def _continues_a_list(the_list: _Numbered, latest: _Numbered) -> bool:
     """Whether the next item of this list follows another item, of its own list or of the one around it."""
-    return holder is not latest or (holder.parent is not None and holder.parent.draft.type == "block:item")
+    return the_list is not latest or (the_list.parent is not None and the_list.parent.draft.type == "block:item")
 
 
-def _give_lines(source: Source, block: _Numbered) -> None:
+def _set_lines(source: Source, block: _Numbered) -> None:
     draft, parent = block.draft, block.parent
     if draft.first is not None and draft.last is not None:
         block.first, block.last = draft.first, draft.last
@@ -134,7 +134,7 @@ def _give_lines(source: Source, block: _Numbered) -> None:
         block.first, block.last, block.lines, block.placed = parent.first, parent.last, parent.lines, False
 
 
-def _give_names(source: Source, block: _Numbered, earlier: list[_Numbered]) -> None:
+def _set_names(source: Source, block: _Numbered, earlier: list[_Numbered]) -> None:
     draft = block.draft
     names = [(ALIAS if draft.level else OTHER_ID, anchor) for anchor in draft.anchors if anchor != draft.id]
     if draft.id:
@@ -167,7 +167,7 @@ def _needs_empty_root(source: Source, document: Draft) -> bool:
     return first is None or (first.type != "root" and source.unused_lines[0] < source.origins[first.first or 0])
 
 
-def _cover(blocks: list[_Numbered], unused_lines: Sequence[int]) -> None:
+def _cover_unused_lines(blocks: list[_Numbered], unused_lines: Sequence[int]) -> None:
     """Stretch the root and the sections over the lines that left nothing in the source."""
     if not unused_lines:
         return
@@ -181,10 +181,10 @@ def _cover(blocks: list[_Numbered], unused_lines: Sequence[int]) -> None:
             block.lines = unused_lines[0], unused_lines[0]
     starts = [top.lines[0] for top in tops]
     for line in unused_lines:
-        holder: _Numbered | None = tops[max(bisect_right(starts, line) - 1, 0)]
-        while holder:
-            holder.lines = min(holder.lines[0], line), max(holder.lines[1], line)
-            holder = holder.parent
+        ancestor: _Numbered | None = tops[max(bisect_right(starts, line) - 1, 0)]
+        while ancestor:
+            ancestor.lines = min(ancestor.lines[0], line), max(ancestor.lines[1], line)
+            ancestor = ancestor.parent
 
 
 def _add_aliases(page: Page, blocks: list[_Numbered], aliases: object) -> list[str]:
@@ -194,9 +194,9 @@ def _add_aliases(page: Page, blocks: list[_Numbered], aliases: object) -> list[s
     warnings = []
     for old, current in aliases.items():
         name = normal_form(str(current)).lstrip("#") if _is_name(current) else ""
-        found = resolve(page, [Segment("#", name)]) or resolve(page, [Segment("#", slug(name))])
-        if current is None or found:
-            block = blocks[found[0].number if found else 0]
+        matches = resolve(page, [Segment("#", name)]) or resolve(page, [Segment("#", slug(name))])
+        if current is None or matches:
+            block = blocks[matches[0].number if matches else 0]
             block.names = [*block.names, (ALIAS, normal_form(str(old)).lstrip("#"))]
         else:
             warnings.append(f"{page.file}: the alias {old} is for #{name}, which the page does not have.")

@@ -22,9 +22,9 @@ def read_code(page: Page, draft: Draft, codehilite: bool) -> str | None:
         fence = strip_fence_margin(lines, page.tab)
         if fence is None:
             return None
-        bare = re.sub(_QUOTED, '""', fence[0])
-        draft.title, draft.lang = _first_group(_TITLE.search(fence[0])), _first_group(_LANGUAGE.match(bare))
-        draft.id = _first_group(_ID.search(bare)) or draft.id
+        unquoted = re.sub(_QUOTED, '""', fence[0])
+        draft.title, draft.lang = _first_group(_TITLE.search(fence[0])), _first_group(_LANGUAGE.match(unquoted))
+        draft.id = _first_group(_ID.search(unquoted)) or draft.id
         return "\n".join(fence[1:-1])
     lines = [strip_margins(line, index, draft.margins, page.tab) for index, line in enumerate(lines, draft.first)]
     lines = [strip_columns(line, page.tab, page.tab) for line in lines]
@@ -33,5 +33,5 @@ def read_code(page: Page, draft: Draft, codehilite: bool) -> str | None:
     return "\n".join(lines)
 
 
-def _first_group(found: re.Match[str] | None) -> str | None:
-    return next(filter(None, found.groups()), None) if found else None
+def _first_group(match: re.Match[str] | None) -> str | None:
+    return next(filter(None, match.groups()), None) if match else None

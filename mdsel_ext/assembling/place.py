@@ -12,7 +12,7 @@ from mdsel_ext.text.margins import DEFINE, INDENT, ITEM, MARGIN_CHARS, QUOTE, Ma
 _SLASHES = re.compile(r"(/{3,}) *[\w-]")
 _FIRST = attrgetter("first")
 _WITHOUT_MARGIN = (GROUP, "document", "block:list", "block:table")
-_MARKED = {"block:item": ITEM, "block:footnote": ITEM, "block:definition": DEFINE, "block:blockquote": QUOTE}
+_MARGIN_BY_TYPE = {"block:item": ITEM, "block:footnote": ITEM, "block:definition": DEFINE, "block:blockquote": QUOTE}
 
 
 def place(page: Page, document: Draft, footnotes: list[Draft]) -> None:
@@ -30,8 +30,8 @@ class _Placement:
         source = self._page.source
         for top in (document, *footnotes):
             for draft in reversed(top.with_descendants()):
-                if draft.type in _MARKED and not draft.from_html:
-                    draft.margin = _MARKED[draft.type]
+                if draft.type in _MARGIN_BY_TYPE and not draft.from_html:
+                    draft.margin = _MARGIN_BY_TYPE[draft.type]
                 _take_starts_from_children(draft)
 
         document.first = next((index for index in range(source.body_stop) if self._lines[index].strip()), 0)
@@ -64,7 +64,7 @@ class _Placement:
         margins = (*parent.margins, (parent.margin, first)) if parent.margin else parent.margins
         if parent.inner_last is not None:
             last = min(last, parent.inner_last)
-        elif slashes and self._line(last, margins).strip() == slashes:
+        elif slashes and self._inner_line(last, margins).strip() == slashes:
             last -= 1
 
         for index, child in enumerate(ordered):
@@ -83,10 +83,10 @@ class _Placement:
                     child.last = self._trim(floor, child.last - 1, margins, definitions=True)
             child.last = max(start, min(child.last, last))
         # A comment at the start of a paragraph's line is split off by the parser, but is that paragraph's.
-        shared = len(ordered) > 1 and {a for a, b in pairwise(ordered) if a.last == b.first and self._is_comment(a)}
-        if shared:
-            parent.content = [item for item in parent.content if item not in shared]
-        children = parent.children() if shared or ordered != children else children
+        comments = len(ordered) > 1 and {a for a, b in pairwise(ordered) if a.last == b.first and self._is_comment(a)}
+        if comments:
+            parent.content = [item for item in parent.content if item not in comments]
+        children = parent.children() if comments or ordered != children else children
         blocks = [child for child in children if not child.level]
         if len(blocks) < len(children):
             self._gather_sections(parent, last, margins)
@@ -96,7 +96,7 @@ class _Placement:
         has_opening = parent.title is not None or not ordered or ordered[0].first != first
         if parent.margin or not has_opening:
             return None
-        opening = self._line(first, parent.margins).lstrip()
+        opening = self._inner_line(first, parent.margins).lstrip()
         if parent.type not in ("document", "block:definition") and (slashes := _SLASHES.match(opening)):
             return slashes[1]
         if not parent.from_html and parent.type not in _WITHOUT_MARGIN:
@@ -123,7 +123,7 @@ class _Placement:
             root = Draft("root", content=content[:count], first=first, last=self._trim(first, start - 1, ()))
             document.content = [root, *content[count:]]
 
-    def _line(self, index: int, margins: Margins) -> str:
+    def _inner_line(self, index: int, margins: Margins) -> str:
         return strip_margins(self._lines[index], index, margins, self._page.tab)
 
     def _trim(self, floor: int, last: int, margins: Margins, definitions: bool = False) -> int:
@@ -133,7 +133,7 @@ class _Placement:
             definition = self._page.definition_at.get(last) if definitions else None
             if definition and definition.first > floor:
                 last = definition.first - 1
-            elif source[last].strip(MARGIN_CHARS) or (">" in source[last] and self._line(last, margins).strip()):
+            elif source[last].strip(MARGIN_CHARS) or (">" in source[last] and self._inner_line(last, margins).strip()):
                 break
             else:
                 last -= 1

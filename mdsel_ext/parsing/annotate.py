@@ -31,8 +31,8 @@ def annotate(md: Markdown, stash: Stash, page: Page, drafts: list[Draft], headin
             if len(element) or element.tag != "p" or not _only_critic_marks(element.text):
                 element.attrib.update(values)
         elif draft.slot is not None and isinstance(before := slots[draft.slot], str):
-            is_generated = any(drafts[up.number].generated for up in block.lineage())
-            place = _place_for_attributes(before, draft.offset, is_generated)
+            is_generated = any(drafts[ancestor.number].generated for ancestor in block.lineage())
+            place = _insertion_offset(before, draft.offset, is_generated)
             if place is not None:
                 attributes = "".join(f' {name}="{html.escape(value)}"' for name, value in values.items())
                 after = "".join((before[:place], attributes, before[place:]))
@@ -40,11 +40,11 @@ def annotate(md: Markdown, stash: Stash, page: Page, drafts: list[Draft], headin
                     slots[draft.slot] = after
 
 
-def _place_for_attributes(markup: str, offset: int, is_generated: bool) -> int | None:
+def _insertion_offset(markup: str, offset: int, is_generated: bool) -> int | None:
     """After the author's own if they end in a quote, so that a hook's pattern for `<div class="x"` still fits."""
     tag = None if is_generated else _OPENING.match(markup, offset)
-    if tag and (own := tag["attributes"].removesuffix("/").rstrip()).endswith(("'", '"')):
-        return tag.start("attributes") + len(own)
+    if tag and (existing := tag["attributes"].removesuffix("/").rstrip()).endswith(("'", '"')):
+        return tag.start("attributes") + len(existing)
     name = _TAG_NAME.match(markup, offset)
     return name.end() if name else None
 

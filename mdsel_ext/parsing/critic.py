@@ -24,14 +24,14 @@ def as_parsed(lines: Sequence[str], mode: str) -> list[str]:
             continue
         parts.append(text[done : opening.start()])
         if kind == "{~~":
-            parts += _edited("{--", text[start:middle], mode), _edited("{++", text[middle + 2 : end], mode)
+            parts += _apply_edit("{--", text[start:middle], mode), _apply_edit("{++", text[middle + 2 : end], mode)
         else:
-            parts.append(_edited(kind, text[start:end], mode))
+            parts.append(_apply_edit(kind, text[start:end], mode))
         done = end + 3
     return "".join([*parts, text[done:]]).split("\n")
 
 
-def _edited(kind: str, content: str, mode: str) -> str:
+def _apply_edit(kind: str, content: str, mode: str) -> str:
     line_ends = "\n" * content.count("\n")
     if mode != "view":
         return content if kind in ("{==", "{++" if mode == "accept" else "{--") else line_ends

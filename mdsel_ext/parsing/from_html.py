@@ -84,7 +84,7 @@ def _language(pre: Any) -> str:
     return next((str(name).removeprefix("language-") for name in classes if name.startswith("language-")), "")
 
 
-def _without_emphasis(name: str) -> str:
+def _escape_underscores(name: str) -> str:
     """Inline syntax is read before attribute lists are, so `Boat.__init__` would be no id."""
     return name.replace("_", "\\_") if re.search(r"(?<![^\W_])_.+_(?![^\W_])", name) else name
 
@@ -107,7 +107,7 @@ class _Converter(MarkdownConverter):
     def convert_hN(self, n: int, el: Any, text: str, parent_tags: set[str]) -> str:
         heading = str(super().convert_hN(n, el, text, parent_tags))  # type: ignore[misc]
         keeps_id = heading.lstrip().startswith("#") and re.fullmatch(r"[^\s{}]+", el.get("id") or "")
-        return f"{heading.rstrip()} {{#{_without_emphasis(el['id'])}}}\n\n" if keeps_id else heading
+        return f"{heading.rstrip()} {{#{_escape_underscores(el['id'])}}}\n\n" if keeps_id else heading
 
     def convert_p(self, el: Any, text: str, parent_tags: set[str]) -> str:
         if "admonition-title" in el.get_attribute_list("class"):

@@ -32,7 +32,7 @@ def expand_generated(page: Page, document: Draft, stash: Stash, text: TextReader
         lines += source.lines[done : draft.first]
         directive = source.lines[draft.first]
         margin = re.split(r"[^> \t]", directive, maxsplit=1)[0]
-        generated = _read(draft, draft.slot, len(lines), stash, text) or [directive[len(margin) :]]
+        generated = _convert_generated(draft, draft.slot, len(lines), stash, text) or [directive[len(margin) :]]
         lines += [(margin + line).rstrip() for line in generated]
         origins += [*source.origins[done : draft.first], *[source.origins[draft.first]] * len(generated)]
         ends.append(draft.last)
@@ -53,7 +53,7 @@ def expand_generated(page: Page, document: Draft, stash: Stash, text: TextReader
     return page._replace(source=expanded, definitions=definitions, skipped_lines=skipped, before_generation=source)
 
 
-class _Balanced:
+class _BalancedHtml:
     """A part is cut out of nested elements. They are closed only if its HTML is asked for."""
 
     def __init__(self, markup: str) -> None:
@@ -65,7 +65,7 @@ class _Balanced:
         return str(BeautifulSoup(self._markup, "html.parser"))
 
 
-def _read(draft: Draft, slot: int, first: int, stash: Stash, text: TextReader) -> list[str]:
+def _convert_generated(draft: Draft, slot: int, first: int, stash: Stash, text: TextReader) -> list[str]:
     from mdsel_ext.parsing.from_html import to_markdown
 
     html = stash.html(slot)
@@ -78,7 +78,7 @@ def _read(draft: Draft, slot: int, first: int, stash: Stash, text: TextReader) -
         if not markdown:
             continue
         markup = without_asides(markup)
-        part = Draft("block:html", [placeholder(stash.add(_Balanced(markup)))], from_html=True)
+        part = Draft("block:html", [placeholder(stash.add(_BalancedHtml(markup)))], from_html=True)
         part.content = [text.of_html(markup, part.anchors)]
         heading = re.match(TAG, markup) if index % 2 else None
         if heading:
@@ -94,7 +94,7 @@ def _read(draft: Draft, slot: int, first: int, stash: Stash, text: TextReader) -
         parts.append(part)
     for section, _ in nest_sections(draft, list(parts)):
         section.last = (section.children() or [section])[-1].last
-    holder = Element("div")
-    holder.text = "".join(str(part.markup[0]) for part in parts)
-    draft.markup = [holder]
+    wrapper = Element("div")
+    wrapper.text = "".join(str(part.markup[0]) for part in parts)
+    draft.markup = [wrapper]
     return lines

@@ -12,11 +12,11 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.files import is_inside, outside_project
 from mdsel_ext.model.source import Source
 
-_OPENING = re.compile(r"(?:[-*+]|\d+\.|!!!|\?\?\?\+?|===) ")
+_CONTAINER_OPENING = re.compile(r"(?:[-*+]|\d+\.|!!!|\?\?\?\+?|===) ")
 _LINK = re.compile(r"\]\(|\]\[|<(?:https?|ftps?|mailto):|<[^\s<>@]+@|(?<!\])\[([^\[\]]+)\](?![(\[])")
 
 
-def _is_level(element: Element) -> bool:
+def _is_nesting_level(element: Element) -> bool:
     if element.tag == "div":
         return not (element.get("class") or "").startswith(("tabbed-set", "tabbed-labels", "tabbed-content"))
     return element.tag in ("li", "dd", "blockquote", "details", "figure", "section", "article", "aside")
@@ -26,13 +26,13 @@ def too_deep() -> MdselError:
     return MdselError("TOO_DEEP", f"it nests blocks deeper than the limit of {limits.NESTING} levels.")
 
 
-def check_staircase(md: Markdown, lines: list[str]) -> None:
+def check_indentation(md: Markdown, lines: list[str]) -> None:
     """Refuse nesting by indentation at a glance. The parser would go through all the text again at each level."""
     depth = 0
     for line in lines:
         text = line.lstrip(" ")
         level = (len(line) - len(text)) // md.tab_length
-        if level <= depth and _OPENING.match(text):
+        if level <= depth and _CONTAINER_OPENING.match(text):
             depth = level + 1
             if depth > limits.NESTING:
                 raise too_deep()
@@ -40,7 +40,7 @@ def check_staircase(md: Markdown, lines: list[str]) -> None:
             depth = min(depth, level)
 
 
-def check_descent(parents: list[Element]) -> None:
+def check_parser_depth(parents: list[Element]) -> None:
     """Stop the block parser on its way down, before it runs out of stack."""
     if len(parents) > limits.NESTING:
         containers = {parent for parent in parents[1:] if parent.tag not in ("ul", "ol")}
@@ -53,7 +53,7 @@ def check_blocks(md: Markdown, root: Element) -> None:
     waiting = [(child, 0) for child in root]
     while waiting:
         element, depth = waiting.pop()
-        if _is_level(element):
+        if _is_nesting_level(element):
             depth += 1
         waiting += [(child, depth) for child in element]
         if depth > limits.NESTING:
@@ -101,18 +101,18 @@ class SnippetGuard:
             path = os.path.join(os.path.dirname(base) if os.path.isfile(base) else base, name)
             if self._dependencies.is_file(path) and self._may_read(path):
                 self._dependencies.track(CONTENT, path)
-        found = self._snippets.find(name)
-        if found is None:
+        resolved = self._snippets.find(name)
+        if resolved is None:
             self._warnings.append(f"the snippet {name} was not found.")
-        elif not self._may_read(found):
+        elif not self._may_read(resolved):
             self._warnings.append(outside_project(f"the snippet {name}").message)
             return os.devnull
-        elif not os.path.isfile(found):
+        elif not os.path.isfile(resolved):
             raise MdselError("UNREADABLE", f"its snippet {name} is not a regular file.")
-        elif os.path.getsize(found) > limits.FILE_BYTES:
+        elif os.path.getsize(resolved) > limits.FILE_BYTES:
             raise too_many_includes()
-        self._latest = name
-        return found
+        self._latest_name = name
+        return resolved
 
     def _may_read(self, path: str) -> bool:
         return self._folder is None or is_inside(path, self._folder)

@@ -14,16 +14,16 @@ def number_lines(written: Sequence[str], lines: Sequence[str]) -> tuple[list[int
     """
     indexes: list[int] = []
     guesses = []
-    replaced = 0
+    gap_start = 0
     for old, new in [*_kept_lines(written, lines), (len(written), len(lines))]:
-        filled = [index for index in range(replaced, old) if written[index].strip()]
-        if old - replaced == new - len(indexes):
-            indexes += range(replaced, old)
-        elif len(filled) > 1 and any(line.strip() for line in lines[len(indexes) : new]):
-            guesses.append(range(filled[0], filled[-1] + 1))
-        indexes += [filled[0] if filled else max(replaced - 1, 0)] * (new - len(indexes))
+        non_blank = [index for index in range(gap_start, old) if written[index].strip()]
+        if old - gap_start == new - len(indexes):
+            indexes += range(gap_start, old)
+        elif len(non_blank) > 1 and any(line.strip() for line in lines[len(indexes) : new]):
+            guesses.append(range(non_blank[0], non_blank[-1] + 1))
+        indexes += [non_blank[0] if non_blank else max(gap_start - 1, 0)] * (new - len(indexes))
         indexes.append(old)
-        replaced = old + 1
+        gap_start = old + 1
     return indexes[:-1], guesses
 
 
@@ -40,16 +40,16 @@ def _kept_lines(written: Sequence[str], lines: Sequence[str]) -> list[tuple[int,
     return pairs[:-1]
 
 
-class _Tagged(str):
+class _TaggedLine(str):
     """A line that remembers its place. `pymdownx.snippets` hands on the very lines that it does not replace."""
 
-    place: int
+    position: int
     is_divider = False
 
 
-def _tag(line: str, place: int, is_divider: bool = False) -> _Tagged:
-    tagged = _Tagged(line)
-    tagged.place, tagged.is_divider = place, is_divider
+def _tag(line: str, position: int, is_divider: bool = False) -> _TaggedLine:
+    tagged = _TaggedLine(line)
+    tagged.position, tagged.is_divider = position, is_divider
     return tagged
 
 
@@ -66,14 +66,14 @@ class SnippetTracker:
             return list(self._lines)
         tagged: list[str] = []
         in_block = False
-        for place, line in enumerate(self._lines):
+        for position, line in enumerate(self._lines):
             if "8<-" in line:
                 # Inside the block form, an empty line would end up in the output.
                 if not in_block:
-                    tagged.append(_tag("", place, is_divider=True))
+                    tagged.append(_tag("", position, is_divider=True))
                 if re.fullmatch(r"[ \t]*-+8<-+", line):
                     in_block = not in_block
-            tagged.append(_tag(line, place))
+            tagged.append(_tag(line, position))
         return tagged if in_block else [*tagged, _tag("", len(self._lines), is_divider=True)]
 
     def untag(self, source: Source, expanded: list[str]) -> Source:
@@ -87,18 +87,18 @@ class SnippetTracker:
         """What `auto_append` added has the origin 0."""
         if not self._has_directives and expanded[: len(self._lines)] == self._lines:
             return expanded, [*self._origins, *[0] * (len(expanded) - len(self._lines))]
-        if not any(isinstance(line, _Tagged) for line in expanded):
+        if not any(isinstance(line, _TaggedLine) for line in expanded):
             return expanded, [self._origins[index] for index in number_lines(self._lines, expanded)[0]]
         lines, origins = [], []
         including = 0
         for line in expanded:
-            if not isinstance(line, _Tagged):
+            if not isinstance(line, _TaggedLine):
                 lines.append(line)
                 origins.append(self._origins[including] if including < len(self._lines) else 0)
             elif line.is_divider:
-                including = line.place
+                including = line.position
             else:
-                lines.append(self._lines[line.place])
-                origins.append(self._origins[line.place])
-                including = line.place + 1
+                lines.append(self._lines[line.position])
+                origins.append(self._origins[line.position])
+                including = line.position + 1
         return lines, origins

@@ -11,7 +11,7 @@ from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
-from mdsel_ext.parsing.guards import SnippetGuard, check_blocks, check_descent, check_staircase, too_deep
+from mdsel_ext.parsing.guards import SnippetGuard, check_blocks, check_indentation, check_parser_depth, too_deep
 from mdsel_ext.parsing.recorder import SOURCE_HOOK, Recorder, Recording
 
 
@@ -52,12 +52,12 @@ class Parser:
 
     def parse(self, source: Source, dependencies: Dependencies) -> Page:
         """Step two."""
-        md, recording = self._md, Recording(source, self._words, on_descent=check_descent)
+        md, recording = self._md, Recording(source, self._words, on_descent=check_parser_depth)
         if _is_blank(source) and not (source.unused_lines or source.includes or source.embeds):
             return self._recorder.page_of(recording)
         with self._converting(recording, dependencies):
             lines = self._preprocess(self._preprocessors()[1], list(source.lines))
-            check_staircase(md, lines)
+            check_indentation(md, lines)
             md.parser.parseDocument(lines)
             root = md.parser.root
             for treeprocessor in md.treeprocessors:

@@ -26,34 +26,34 @@ class TreeReader(Protocol):
 Read = Callable[[TreeReader, Draft, Element], None]
 
 
-def _leaf(reader: TreeReader, draft: Draft, element: Element) -> None:
+def _read_leaf(reader: TreeReader, draft: Draft, element: Element) -> None:
     draft.content = [reader.text.inside(element, draft.anchors)]
 
 
-def _container(reader: TreeReader, draft: Draft, element: Element) -> None:
+def _read_container(reader: TreeReader, draft: Draft, element: Element) -> None:
     draft.content += reader.content(element, draft)
 
 
-def _unseen(reader: TreeReader, draft: Draft, element: Element) -> None:
+def _read_nothing(reader: TreeReader, draft: Draft, element: Element) -> None:
     pass
 
 
-def _heading(reader: TreeReader, draft: Draft, element: Element) -> None:
+def _read_heading(reader: TreeReader, draft: Draft, element: Element) -> None:
     draft.type, draft.level = f"heading:{element.tag}", int(element.tag[1])
     draft.title = " ".join(reader.text.inside(element, draft.anchors).split())
     draft.content = [draft.title]
 
 
-def _table(reader: TreeReader, draft: Draft, element: Element) -> None:
+def _read_table(reader: TreeReader, draft: Draft, element: Element) -> None:
     rows = [row for part in element for row in ([part] if part.tag == "tr" else part) if row.tag == "tr"]
     draft.rows = [[reader.text.inside(cell, draft.anchors) for cell in row] for row in rows]
     if draft.from_html:
-        _container(reader, draft, element)
+        _read_container(reader, draft, element)
     else:
         draft.content = ["\n".join("\t".join(row) for row in draft.rows).strip()]
 
 
-def _admonition(reader: TreeReader, draft: Draft, element: Element) -> None:
+def _read_admonition(reader: TreeReader, draft: Draft, element: Element) -> None:
     draft.kind = next((name for name in classes_of(element) if name != "admonition"), None)
     titles = (child for child in element[:1] if child.tag == "summary" or "admonition-title" in classes_of(child))
     title = next(titles, None)
@@ -62,16 +62,16 @@ def _admonition(reader: TreeReader, draft: Draft, element: Element) -> None:
     draft.content = reader.content(element, draft, title if title is not None and title.tag == "p" else None)
 
 
-def _tab_set(reader: TreeReader, draft: Draft, element: Element) -> None:
+def _read_tab_set(reader: TreeReader, draft: Draft, element: Element) -> None:
     parts = [(child, classes_of(child)) for child in element]
     labels = [child for child, classes in parts if "tabbed-labels" in classes] or [element]
     bodies = [child for child, classes in parts if "tabbed-content" in classes]
     if "tabbed-alternate" in classes_of(element):
-        bodies = [body for holder in bodies for body in holder]
+        bodies = [body for wrapper in bodies for body in wrapper]
     titles = labels[0].findall("label")
     if len(titles) != len(bodies) or not bodies:
         draft.type = "block:html"
-        _container(reader, draft, element)
+        _read_container(reader, draft, element)
         return
     for label, body in zip(titles, bodies, strict=True):
         tab = reader.draft("block:tab", body)
@@ -82,19 +82,19 @@ def _tab_set(reader: TreeReader, draft: Draft, element: Element) -> None:
         draft.content.append(tab)
 
 
-def _definitions(reader: TreeReader, draft: Draft, element: Element) -> None:
-    definition, terms, described = None, list[str](), False
+def _read_definitions(reader: TreeReader, draft: Draft, element: Element) -> None:
+    definition, terms, has_description = None, list[str](), False
     for child in element:
         if definition is None and child.tag not in ("dt", "dd"):
             draft.content += reader.block(child)
             continue
-        if definition is None or (child.tag == "dt" and described):
+        if definition is None or (child.tag == "dt" and has_description):
             definition, terms = reader.draft("block:definition", child), []
             definition.markup, definition.content, definition.last, definition.stops = [], [""], None, []
             definition.inner_last = None
             draft.content.append(definition)
         definition.markup.append(child)
-        described = child.tag != "dt"
+        has_description = child.tag != "dt"
         if child.tag == "dt":
             # A fence just above a term is taken for one more term.
             parts = reader.content(child, definition)
@@ -114,21 +114,21 @@ class Recogniser(NamedTuple):
 
 # The first that fits an element decides.
 RECOGNISERS = (
-    Recogniser("block:math", _leaf, needs_class="arithmatex"),
-    Recogniser("block:paragraph", _leaf, ("p",)),
-    Recogniser("block:item", _container, ("li",)),
-    Recogniser("block:list", _container, ("ul", "ol")),
-    Recogniser("heading", _heading, HEADING_TAGS),
-    Recogniser("block:table", _table, ("table",)),
-    Recogniser("block:blockquote", _container, ("blockquote",)),
-    Recogniser("block:admonition", _admonition, ("details",)),
-    Recogniser("block:admonition", _admonition, ("div",), "admonition"),
-    Recogniser(GROUP, _tab_set, ("div",), "tabbed-set"),
-    Recogniser(GROUP, _definitions, ("dl",)),
-    Recogniser(GROUP, _container, ("dd", "summary", "figcaption", "thead", "tbody", "tfoot", "tr", "th", "td")),
-    Recogniser("block:other", _leaf, ("hr",)),
-    Recogniser("block:html", _unseen, ("script", "style")),
-    Recogniser("block:html", _container),
+    Recogniser("block:math", _read_leaf, needs_class="arithmatex"),
+    Recogniser("block:paragraph", _read_leaf, ("p",)),
+    Recogniser("block:item", _read_container, ("li",)),
+    Recogniser("block:list", _read_container, ("ul", "ol")),
+    Recogniser("heading", _read_heading, HEADING_TAGS),
+    Recogniser("block:table", _read_table, ("table",)),
+    Recogniser("block:blockquote", _read_container, ("blockquote",)),
+    Recogniser("block:admonition", _read_admonition, ("details",)),
+    Recogniser("block:admonition", _read_admonition, ("div",), "admonition"),
+    Recogniser(GROUP, _read_tab_set, ("div",), "tabbed-set"),
+    Recogniser(GROUP, _read_definitions, ("dl",)),
+    Recogniser(GROUP, _read_container, ("dd", "summary", "figcaption", "thead", "tbody", "tfoot", "tr", "th", "td")),
+    Recogniser("block:other", _read_leaf, ("hr",)),
+    Recogniser("block:html", _read_nothing, ("script", "style")),
+    Recogniser("block:html", _read_container),
 )
 
 

@@ -120,7 +120,7 @@ class Recorder:
             lines = with_line_feeds(text).split("\n")
         if problem := broken_header(text):
             source = source.with_warnings(problem)
-        recording.source = _rewritten(recording, source, lines)
+        recording.source = _with_rewritten_lines(recording, source, lines)
         if "snippet" not in self._md.preprocessors:
             return lines
         recording.snippets = SnippetTracker(recording.source)
@@ -130,7 +130,7 @@ class Recorder:
         if recording.snippets:
             source = recording.snippets.untag(recording.source, lines)
         else:
-            source = _rewritten(recording, recording.source, lines)
+            source = _with_rewritten_lines(recording, recording.source, lines)
         if "meta" in self._md.preprocessors:
             count = len(source.lines) - len(self._md.preprocessors["meta"].run(list(source.lines)))
             recording.meta_lines = list(source.lines[:count])
@@ -187,7 +187,7 @@ class Recorder:
         return code_text
 
 
-def _rewritten(recording: Recording, source: Source, lines: list[str]) -> Source:
+def _with_rewritten_lines(recording: Recording, source: Source, lines: list[str]) -> Source:
     """The source, after whatever plugins, macros or unknown preprocessors made these lines of it."""
     if lines == source.lines:
         return source

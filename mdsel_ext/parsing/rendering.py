@@ -18,8 +18,8 @@ from mdsel_ext.selectors.elements import describe
 from mdsel_ext.text.html import TAG, VOID_TAGS, attributes_of, escape, unescape
 from mdsel_ext.upstream import PLACEHOLDER
 
-_RAW = re.compile(rf"(?s){TAG}|<!--.*?(?:-->|\Z)|<[!?][^<>]*>")
-_Step = Iterator["_Step"]
+_MARKUP = re.compile(rf"(?s){TAG}|<!--.*?(?:-->|\Z)|<[!?][^<>]*>")
+_CopyStep = Iterator["_CopyStep"]
 
 
 class LiveRendering:
@@ -42,7 +42,7 @@ class LiveRendering:
             if isinstance(draft, str):
                 parts.append(escape(draft))
                 continue
-            parts += [self._html(piece) for piece in draft.markup]
+            parts += [self._piece_html(piece) for piece in draft.markup]
             if draft.type in ("document", "root") or draft.level:
                 waiting += reversed(draft.content if draft.title is None else draft.content[1:])
         html = self._stash.restore(self._unwrap("\n".join(parts)))
@@ -50,7 +50,7 @@ class LiveRendering:
             html = postprocessor.run(html)
         return ATTRIBUTES.sub("", html).strip()
 
-    def _html(self, piece: Element | str) -> str:
+    def _piece_html(self, piece: Element | str) -> str:
         if isinstance(piece, str):
             return piece
         alone = copy.copy(piece)
@@ -58,15 +58,15 @@ class LiveRendering:
         return self._serialize(alone)
 
     def _unwrap(self, html: str) -> str:
-        def unwrapped(found: re.Match[str]) -> str:
-            return found[1] if self._stash.is_block(self._stash.restore(found[1])) else found[0]
+        def unwrapped(match: re.Match[str]) -> str:
+            return match[1] if self._stash.is_block(self._stash.restore(match[1])) else match[0]
 
         return re.sub(f"<p>({HTML_PLACEHOLDER_RE.pattern})</p>", unwrapped, html)
 
     def tree(self) -> Element:
         builder = _TreeCopy(self._stash, self._page, self._drafts, self._splits)
         tree = builder.copy(self._root)
-        describe(self._page, tree, builder.firsts)
+        describe(self._page, tree, builder.block_elements)
         return tree
 
 
@@ -74,7 +74,7 @@ class _TreeCopy:
     """Copies the live tree, with real elements for placeholders. Unbalanced raw HTML stays inside its holder."""
 
     def __init__(self, stash: Stash, page: Page, drafts: list[Draft], splits: SplitParagraphs) -> None:
-        self.firsts: dict[int, Element] = {}
+        self.block_elements: dict[int, Element] = {}
         self._stash = stash
         self._page = page
         self._splits = splits
@@ -95,7 +95,7 @@ class _TreeCopy:
     def copy(self, root: Element) -> Element:
         top = Element("top")
         self._open = [top]
-        steps = [self._element(root)]
+        steps = [self._copy_element(root)]
         while steps:
             step = next(steps[-1], None)
             if step is None:
@@ -105,62 +105,63 @@ class _TreeCopy:
         return top[0]
 
     # Each of these yields the steps that it needs done, in place of recursing.
-    def _element(self, element: Element) -> _Step:
+    def _copy_element(self, element: Element) -> _CopyStep:
         numbers = self._by_element.get(element)
         number = numbers.pop(0) if numbers else None
         if element in self._splits:
             for piece in (piece for draft in self._splits[element] for piece in draft.markup):
-                yield self._text(piece) if isinstance(piece, str) else self._element(piece)
+                yield self._copy_text(piece) if isinstance(piece, str) else self._copy_element(piece)
         elif number is not None and self._page.blocks[number].type == "block:code":
-            self._code(number)
+            self._add_code(number)
         elif number is None and not len(element) and self._is_stashed_block(element.text):
-            yield self._text(element.text or "")
+            yield self._copy_text(element.text or "")
         elif isinstance(element.tag, str):
             attributes = {name: unescape(self._stash.restore(value or "")) for name, value in element.items()}
             outer = self._begin(element.tag, attributes, number)
-            yield self._text(element.text or "")
+            yield self._copy_text(element.text or "")
             for child in element:
-                yield self._element(child)
-                yield self._text(child.tail or "")
+                yield self._copy_element(child)
+                yield self._copy_text(child.tail or "")
             self._end(outer)
 
     def _is_stashed_block(self, text: str | None) -> bool:
         return text in self._by_placeholder or text in self._substitutes
 
-    def _text(self, text: str, raw: bool = False) -> _Step:
+    def _copy_text(self, text: str, raw: bool = False) -> _CopyStep:
         done = 0
-        for found in PLACEHOLDER.finditer(text):
-            if self._is_stashed_block(found[0]):
-                self._raw(text[done : found.start()] if raw else escape(text[done : found.start()]))
-                yield self._stashed_block(found[0], int(found[1]))
-                done = found.end()
-        self._raw(text[done:] if raw else escape(text[done:]))
+        for match in PLACEHOLDER.finditer(text):
+            if self._is_stashed_block(match[0]):
+                self._add_html(text[done : match.start()] if raw else escape(text[done : match.start()]))
+                yield self._copy_stashed_block(match[0], int(match[1]))
+                done = match.end()
+        self._add_html(text[done:] if raw else escape(text[done:]))
 
-    def _stashed_block(self, mark: str, slot: int) -> _Step:
+    def _copy_stashed_block(self, mark: str, slot: int) -> _CopyStep:
         if mark in self._substitutes:
-            yield self._element(self._substitutes[mark])
+            yield self._copy_element(self._substitutes[mark])
             return
         number = self._by_placeholder[mark]
         if self._page.blocks[number].type == "block:code":
-            self._code(number)
+            self._add_code(number)
             return
         outer = self._begin("div", {}, number)
-        yield self._text(self._stash.html(slot).strip(), raw=True)
+        yield self._copy_text(self._stash.html(slot).strip(), raw=True)
         self._end(outer)
-        holder = self.firsts[number]
-        if len(holder) == 1 and not holder.text and not holder[0].tail and holder[0] is not self.firsts.get(number + 1):
-            self.firsts[number] = self._open[-1][-1] = holder[0]
+        wrapper = self.block_elements[number]
+        has_one_element = len(wrapper) == 1 and not wrapper.text and not wrapper[0].tail
+        if has_one_element and wrapper[0] is not self.block_elements.get(number + 1):
+            self.block_elements[number] = self._open[-1][-1] = wrapper[0]
 
-    def _code(self, number: int) -> None:
+    def _add_code(self, number: int) -> None:
         block = self._page.blocks[number]
-        self.firsts[number] = SubElement(self._open[-1], "pre", {"id": block.id} if block.id else {})
-        code = SubElement(self.firsts[number], "code", {"class": f"language-{block.lang}"} if block.lang else {})
+        pre = self.block_elements[number] = SubElement(self._open[-1], "pre", {"id": block.id} if block.id else {})
+        code = SubElement(pre, "code", {"class": f"language-{block.lang}"} if block.lang else {})
         code.text = self._page.text_of(block)
 
     def _begin(self, tag: str, attributes: dict[str, str], number: int | None) -> int:
         self._open.append(SubElement(self._open[-1], tag, attributes))
         if number is not None:
-            self.firsts[number] = self._open[-1]
+            self.block_elements[number] = self._open[-1]
         outer, self._floor = self._floor, len(self._open)
         return outer
 
@@ -168,16 +169,16 @@ class _TreeCopy:
         del self._open[self._floor - 1 :]
         self._floor = outer
 
-    def _raw(self, html: str) -> None:
+    def _add_html(self, html: str) -> None:
         html, done = self._stash.restore(html), 0
-        for found in _RAW.finditer(html):
-            self._add_text(html[done : found.start()])
-            done = found.end()
-            tag = (found["name"] or "").lower()
-            if tag and not found["slash"]:
-                attributes = {name: unescape(value) for name, value, _ in attributes_of(found)}
+        for match in _MARKUP.finditer(html):
+            self._add_text(html[done : match.start()])
+            done = match.end()
+            tag = (match["name"] or "").lower()
+            if tag and not match["slash"]:
+                attributes = {name: unescape(value) for name, value, _ in attributes_of(match)}
                 element = SubElement(self._open[-1], tag, attributes)
-                if tag not in VOID_TAGS and not found["attributes"].endswith("/"):
+                if tag not in VOID_TAGS and not match["attributes"].endswith("/"):
                     self._open.append(element)
             elif tag:
                 depths = range(len(self._open) - 1, self._floor - 1, -1)
@@ -185,8 +186,8 @@ class _TreeCopy:
         self._add_text(html[done:])
 
     def _add_text(self, html: str) -> None:
-        holder = self._open[-1]
-        if html and len(holder):
-            holder[-1].tail = (holder[-1].tail or "") + unescape(html)
+        parent = self._open[-1]
+        if html and len(parent):
+            parent[-1].tail = (parent[-1].tail or "") + unescape(html)
         elif html:
-            holder.text = (holder.text or "") + unescape(html)
+            parent.text = (parent.text or "") + unescape(html)

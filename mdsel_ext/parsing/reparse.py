@@ -14,12 +14,12 @@ class ReparsedRendering:
     def __init__(self, page: Page, second: Page) -> None:
         self._page = page
         self._second = second
-        theirs = _by_place(second)
+        reparsed = _by_position(second)
         self._counterparts = {
             block: counterpart
-            for place, blocks in _by_place(page).items()
-            if len(blocks) == len(theirs[place])
-            for block, counterpart in zip(blocks, theirs[place], strict=True)
+            for position, blocks in _by_position(page).items()
+            if len(blocks) == len(reparsed[position])
+            for block, counterpart in zip(blocks, reparsed[position], strict=True)
         }
 
     def html(self, block: Block) -> str:
@@ -29,24 +29,24 @@ class ReparsedRendering:
     def tree(self) -> Element:
         self._require(list(self._page.blocks))
         if [self._counterparts[block] for block in self._page.blocks] != list(self._second.blocks):
-            raise self._differs(self._page.blocks[0])
+            raise self._mismatch_error(self._page.blocks[0])
         return self._second.rendering.tree()
 
     def _require(self, blocks: list[Block]) -> None:
         for block in blocks:
             if block not in self._counterparts:
-                raise self._differs(block)
+                raise self._mismatch_error(block)
 
-    def _differs(self, block: Block) -> MdselError:
+    def _mismatch_error(self, block: Block) -> MdselError:
         selector = self._page.selector_of(block)
         message = f"{selector} cannot be rendered, as the site's extensions parsed it differently a second time."
         return MdselError("CONVERSION_FAILED", message, selector=selector)
 
 
-def _by_place(page: Page) -> dict[tuple[str, int, int], list[Block]]:
+def _by_position(page: Page) -> dict[tuple[str, int, int], list[Block]]:
     """Not by where they end: a snapshot's lines lack the definitions that nothing uses."""
-    places = defaultdict(list)
+    positions = defaultdict(list)
     for block in page.blocks:
         first = 0 if block.type in ("document", "root") else block.first
-        places[block.type, first, block.stop - block.number].append(block)
-    return places
+        positions[block.type, first, block.stop - block.number].append(block)
+    return positions

@@ -14,10 +14,10 @@ from markdown.util import HTML_PLACEHOLDER
 
 from mdsel_ext.text.sequences import anchors
 
-_ALIKE = 0.5
+_MIN_SIMILARITY = 0.5
 # How many lines of the source a rewritten one is compared with.
-_RIVALS = 4
-_STASHED = ("```", "~~~", "<", HTML_PLACEHOLDER.strip("\x02").partition("%")[0])
+_COMPARED_LINES = 4
+_STASHED_OPENINGS = ("```", "~~~", "<", HTML_PLACEHOLDER.strip("\x02").partition("%")[0])
 
 
 class Resync:
@@ -37,7 +37,7 @@ class Resync:
         """Its line on each side. The end counts as one."""
         return self._anchors[bisect_left(self._anchors, (parsed_line, 0))]
 
-    def original(self, key: str, parsed_line: int, source_line: int) -> int | None:
+    def find_in_source(self, key: str, parsed_line: int, source_line: int) -> int | None:
         """The source line that is this parsed one, if the stretch has it as often on both sides."""
         parsed_stop, source_stop = self.next_anchor(parsed_line)
         if parsed_stop == parsed_line:
@@ -55,8 +55,8 @@ class Resync:
         surplus = partial(self._surplus, parsed_line=parsed_line, source_line=source_line)
         missing = list(takewhile(lambda line: surplus(line) > 0, _next_lines(self._source, source_line, source_stop)))
         added = list(takewhile(lambda line: surplus(line) < 0, _next_lines(self._parsed, parsed_line, parsed_stop)))
-        likeness = [SequenceMatcher(None, key[:80].lower(), line[:80].lower()).ratio() for line in missing]
-        return len(missing) == len(added) > 0 and likeness[0] == max(likeness) >= _ALIKE
+        similarity = [SequenceMatcher(None, key[:80].lower(), line[:80].lower()).ratio() for line in missing]
+        return len(missing) == len(added) > 0 and similarity[0] == max(similarity) >= _MIN_SIMILARITY
 
     def _surplus(self, key: str, parsed_line: int, source_line: int) -> int:
         """How many more of this line the source has than the parser gets, in the stretch."""
@@ -67,9 +67,9 @@ class Resync:
 
 def _next_lines(lines: list[str], start: int, stop: int) -> Iterator[str]:
     """A few that are not blank, up to any fence or raw HTML, which is one placeholder on the parser's side."""
-    filled = (lines[index] for index in range(start, stop) if lines[index])
-    yield from islice(filled, 1)
-    yield from takewhile(lambda line: not line.startswith(_STASHED), islice(filled, _RIVALS - 1))
+    non_blank = (lines[index] for index in range(start, stop) if lines[index])
+    yield from islice(non_blank, 1)
+    yield from takewhile(lambda line: not line.startswith(_STASHED_OPENINGS), islice(non_blank, _COMPARED_LINES - 1))
 
 
 def _places(lines: list[str]) -> dict[str, list[int]]:

@@ -35,7 +35,7 @@ class Structure:
         self._alignment = alignment
         self._trace = trace
         self._with_ids = with_ids
-        self._made: dict[Element, Draft] = {}
+        self._added: dict[Element, Draft] = {}
         self._unread: list[tuple[Read, Draft, Element]] = []
 
         self.document = Draft("document", stops=trace.stops.get(root, []))
@@ -48,8 +48,8 @@ class Structure:
         trace = self._trace
         draft = Draft(type, [element], [], element, trace.starts.get(element), trace.ends.get(element))
         draft.stops = trace.stops.get(element, ())
-        if given := element.get("id"):
-            draft.id, draft.id_is_given = self.text.of_attribute(given), element in self._with_ids
+        if element_id := element.get("id"):
+            draft.id, draft.id_is_given = self.text.of_attribute(element_id), element in self._with_ids
         if inside := self._alignment.inputs.get(element):
             draft.from_html = True
             draft.inner_last = next((span[1] for span in reversed(inside.spans) if span), None)
@@ -95,16 +95,16 @@ class Structure:
         if element in trace.indented_code or (element.tag == "pre" and element.find("code") is not None):
             return [self._code_element(element, slot)]
         if slot is not None and (slot in trace.generated or (element.tag == "p" and self._is_block(slot, alone=True))):
-            return [self._stashed(slot, element)]
-        if element.tag == "p" and (pieces := self._split(element)):
+            return [self._stashed_block(slot, element)]
+        if element.tag == "p" and (pieces := self._split_paragraph(element)):
             return pieces
         if element not in trace.starts:
             if "footnote" in classes_of(element):
                 self._read_footnotes(element)
                 return []
             if not any(inner in trace.starts for inner in element.iter()):
-                return self._made_by_a_treeprocessor(element)
-        if element in self._alignment.verbatim and not self._holds_blocks(element):
+                return self._added_block(element)
+        if element in self._alignment.verbatim and not self._has_inner_blocks(element):
             draft = self.draft("block:html", element)
             draft.content = [self.text.of_tree([element], draft.anchors)]
             return [draft]
@@ -128,11 +128,11 @@ class Structure:
                     run.append(piece)
             elif piece and (run or not piece.isspace()):
                 done = 0
-                for found in HTML_PLACEHOLDER_RE.finditer(piece):
-                    if self._is_block(int(found[1])):
-                        yield [*run, piece[done : found.start()]]
-                        yield self._stashed(int(found[1]))
-                        run, done = [], found.end()
+                for match in HTML_PLACEHOLDER_RE.finditer(piece):
+                    if self._is_block(int(match[1])):
+                        yield [*run, piece[done : match.start()]]
+                        yield self._stashed_block(int(match[1]))
+                        run, done = [], match.end()
                 run.append(piece[done:])
         if run:
             yield run
@@ -142,18 +142,18 @@ class Structure:
             return True
         return (alone or slot in self._alignment.raw_html) and self._stash.is_block(self._stash.html(slot))
 
-    def _holds_blocks(self, element: Element) -> bool:
+    def _has_inner_blocks(self, element: Element) -> bool:
         slots = HTML_PLACEHOLDER_RE.findall("".join(element.itertext()))
         has_fence = any(int(slot) in self._alignment.fences for slot in slots)
         return has_fence or any(inner.tag in HEADING_TAGS for inner in element.iter())
 
-    def _stashed(self, slot: int, holder: Element | None = None) -> Draft:
+    def _stashed_block(self, slot: int, wrapper: Element | None = None) -> Draft:
         alignment, html = self._alignment, self._stash.html(slot)
         draft = Draft("block:html", [placeholder(slot)], slot=slot, from_html=True)
-        if holder is not None:
-            draft.first, draft.last = self._trace.starts.get(holder), self._trace.ends.get(holder)
-            if holder.tag == "p" and (holder.attrib or not self._stash.is_block(html)):
-                draft.element, draft.slot, draft.markup, draft.id = holder, None, [holder], holder.get("id")
+        if wrapper is not None:
+            draft.first, draft.last = self._trace.starts.get(wrapper), self._trace.ends.get(wrapper)
+            if wrapper.tag == "p" and (wrapper.attrib or not self._stash.is_block(html)):
+                draft.element, draft.slot, draft.markup, draft.id = wrapper, None, [wrapper], wrapper.get("id")
         elif span := alignment.fences.get(slot) or alignment.raw_html.get(slot):
             draft.first, draft.last = span
 
@@ -169,11 +169,11 @@ class Structure:
 
     def _read_raw_html(self, draft: Draft, html: str) -> None:
         done = 0
-        for found in HTML_PLACEHOLDER_RE.finditer(html):
-            if int(found[1]) in self._alignment.fences:
-                draft.content.append(self.text.of_html(html[done : found.start()], draft.anchors))
-                draft.content.append(self._stashed(int(found[1])))
-                done = found.end()
+        for match in HTML_PLACEHOLDER_RE.finditer(html):
+            if int(match[1]) in self._alignment.fences:
+                draft.content.append(self.text.of_html(html[done : match.start()], draft.anchors))
+                draft.content.append(self._stashed_block(int(match[1])))
+                done = match.end()
         draft.content.append(self.text.of_html(html[done:], draft.anchors))
         if draft.anchors and not draft.id:
             outermost: list[str] = []
@@ -189,7 +189,7 @@ class Structure:
             draft.lang = _language(" ".join(name for inner in element.iter() for name in classes_of(inner)))
         return draft
 
-    def _split(self, paragraph: Element) -> list[Draft]:
+    def _split_paragraph(self, paragraph: Element) -> list[Draft]:
         """A fence with no blank line beside it shares a `<p>` with its neighbours, but is a block of its own."""
         parts = list(self._parts(paragraph))
         if not any(isinstance(part, Draft) for part in parts):
@@ -213,13 +213,13 @@ class Structure:
         self.split_paragraphs[paragraph] = pieces
         return pieces
 
-    def _made_by_a_treeprocessor(self, element: Element) -> list[Draft]:
+    def _added_block(self, element: Element) -> list[Draft]:
         """Such as a table of contents. One with nothing to see, such as a footnote's back link, is no block."""
         recogniser = recognise(element)
         draft = self.draft("block:other", element)
         draft.is_added = True
         # One table of contents stands for every marker, and cannot carry several selectors.
-        if (earlier := self._made.setdefault(element, draft)) is not draft:
+        if (earlier := self._added.setdefault(element, draft)) is not draft:
             earlier.element = draft.element = None
         if recogniser.type == "heading":
             recogniser.read(self, draft, element)
@@ -227,10 +227,10 @@ class Structure:
             draft.content = [self.text.inside(element, [])]
         return [draft] if draft.content[0] or element.tag != "p" else []
 
-    def _read_footnotes(self, holder: Element) -> None:
-        footnotes = (found for found in self._trace.definitions if found.kind == "footnote")
-        written = {upstream.footnote_id(self._md, found.label): found for found in footnotes}
-        for item in holder.findall("ol/li"):
+    def _read_footnotes(self, footnote_div: Element) -> None:
+        footnotes = (entry for entry in self._trace.definitions if entry.kind == "footnote")
+        written = {upstream.footnote_id(self._md, entry.label): entry for entry in footnotes}
+        for item in footnote_div.findall("ol/li"):
             # An instance that was not reset still renders the footnotes of earlier pages.
             if definition := written.get(item.get("id", "")):
                 draft = self.draft("block:footnote", item)
@@ -240,8 +240,8 @@ class Structure:
 
 
 def _language(classes: str) -> str | None:
-    found = re.search(r"\blanguage-([\w#.+-]+)", classes)
-    return found[1] if found else None
+    match = re.search(r"\blanguage-([\w#.+-]+)", classes)
+    return match[1] if match else None
 
 
 def _paragraph_of(run: InlineRun) -> Element:

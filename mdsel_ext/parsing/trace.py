@@ -19,14 +19,14 @@ from mdsel_ext.model.page import Definition
 from mdsel_ext.parsing.align import Alignment, LineSpan, ParserInput
 from mdsel_ext.upstream import footnote_texts
 
-_MARKERS = re.compile(r"(?:[\s>]|(?:[-*+:]|[\w#]+[.)])(?=\s)|\[\^[^\]]*\]:)*+")
+_MARGIN = re.compile(r"(?:[\s>]|(?:[-*+:]|[\w#]+[.)])(?=\s)|\[\^[^\]]*\]:)*+")
 _DESCRIPTION = re.compile(r"(?m)^ {0,3}: ")
-_OPENINGS = ("!!!", "???", "===", "///")
+_CONTAINER_OPENINGS = ("!!!", "???", "===", "///")
 _DEFINITION = re.compile(r"(\*?)\[(\^?)([^\]]*)\] ?:")
 # Only opening and closing lines can stand between one block and the next.
-_REACH = 200
+_LOOKAHEAD = 200
 # pymdownx.blocks goes round for ever on some unclosed blocks.
-_MOST_IDLE_STEPS = 100
+_MAX_IDLE_STEPS = 100
 
 
 @dataclass(slots=True)
@@ -34,14 +34,14 @@ class _TracedBlock:
     text: str
     start: int  # its first and past-the-last lines in the parser input, blank ones aside
     stop: int
-    found: bool
+    is_found: bool
     input: ParserInput | None = None  # if not its call's
 
 
 class _Call:
     """One call of `parseBlocks`."""
 
-    __slots__ = ("cursor", "end", "found", "idle_steps", "input", "own_input", "parent", "pending")
+    __slots__ = ("cursor", "end", "idle_steps", "input", "is_found", "own_input", "parent", "pending")
 
     def __init__(self, parent: Element, text: ParserInput, cursor: int) -> None:
         self.parent = parent
@@ -50,7 +50,7 @@ class _Call:
         self.end = cursor
         self.idle_steps = 0
         self.pending: list[_TracedBlock] = []  # the blocks still to parse, last first
-        self.found = True
+        self.is_found = True
 
     def queue(self, blocks: list[str], first_is_title: bool) -> None:
         floor = self.cursor
@@ -65,28 +65,28 @@ class _Call:
         body = text.strip()
         if not body:
             return _TracedBlock(text, floor, floor, True)
-        lines, size, loosely, misses = self.input.lines, body.count("\n") + 1, None, 0
+        lines, size, partial_match, misses = self.input.lines, body.count("\n") + 1, None, 0
         head = body.partition("\n")[0].rstrip() if size > 1 else body
         for at in range(floor, len(lines)):
             line = lines[at]
             if head not in line:
                 misses += 1 if line else 0
-                if misses > _REACH:
+                if misses > _LOOKAHEAD:
                     break
-            elif line.lstrip() == head or _ends_with(line, head):
+            elif line.lstrip() == head or _is_after_margin(line, head):
                 return _TracedBlock(text, at, at + size, True)
-            elif loosely is None:
-                loosely = at
-        if loosely is None:
+            elif partial_match is None:
+                partial_match = at
+        if partial_match is None:
             return _TracedBlock(text, floor, floor, False)
-        return _TracedBlock(text, loosely, loosely + size, True)
+        return _TracedBlock(text, partial_match, partial_match + size, True)
 
     def begin_block(self) -> None:
         if self.pending:
             block = self.pending[-1]
-            self.cursor, self.found, self.input = block.start, block.found, block.input or self.own_input
+            self.cursor, self.is_found, self.input = block.start, block.is_found, block.input or self.own_input
 
-    def content_from(self, at: int) -> int:
+    def next_non_blank(self, at: int) -> int:
         lines = self.input.lines
         while at < len(lines) and not lines[at].strip():
             at += 1
@@ -94,17 +94,17 @@ class _Call:
 
     def span(self, at: int) -> LineSpan | None:
         spans = self.input.spans
-        return spans[at] if self.found and 0 <= at < len(spans) else None
+        return spans[at] if self.is_found and 0 <= at < len(spans) else None
 
     def source_line(self, at: int) -> int | None:
         span = self.span(at)
         return span[0] if span else None
 
 
-def _ends_with(line: str, head: str) -> bool:
+def _is_after_margin(line: str, head: str) -> bool:
     """Whether the line is `head` behind nothing but margins."""
     line = line.rstrip()
-    return line.endswith(head) and (len(line) == len(head) or bool(_MARKERS.fullmatch(line, 0, len(line) - len(head))))
+    return line.endswith(head) and (len(line) == len(head) or bool(_MARGIN.fullmatch(line, 0, len(line) - len(head))))
 
 
 class Trace:
@@ -134,7 +134,12 @@ class Trace:
         self._bare_text: dict[tuple[Element, Element | None], tuple[str, int]] = {}
 
     def enter(self, parent: Element, blocks: list[str]) -> None:
-        call = self._inner(parent, blocks, self._calls[-1]) if self._calls else self._outermost(parent, blocks)
+        if self._calls:
+            call = self._nested_call(parent, blocks, self._calls[-1])
+        elif parent is self._md.parser.root:
+            call = _Call(parent, self._alignment.page, 0)
+        else:
+            call = self._footnote_call(parent, blocks)
         is_new_html_wrapper = not len(parent) and parent in self._alignment.inputs
         if is_new_html_wrapper:
             call = _Call(parent, self._alignment.inputs[parent], 0)
@@ -153,23 +158,22 @@ class Trace:
         if len(blocks) == len(pending) - 1 and (not blocks or blocks[0] is pending[-2].text):
             call.idle_steps, stop = 0, pending.pop().stop  # It took that block, and no more.
         else:
-            stop, returned = self._follow_changes(call, blocks, processor)
+            stop, returned = self._update_pending(blocks, processor)
 
         if processor in self._definers:
             self._note_definitions(call, current.start, stop, returned)
-        elif current.stop > current.start or not current.found:
-            made = self._claim(call, call.content_from(call.cursor))
+        elif current.stop > current.start or not current.is_found:
+            created = self._mark_new_elements(call, call.next_non_blank(call.cursor))
             if processor is self._paragraph:
-                self._note_paragraph(call, current, made)
+                self._note_paragraph(call, current, created)
         call.begin_block()
 
-    def _follow_changes(
-        self, call: _Call, blocks: list[str], processor: BlockProcessor
-    ) -> tuple[int, list[_TracedBlock]]:
+    def _update_pending(self, blocks: list[str], processor: BlockProcessor) -> tuple[int, list[_TracedBlock]]:
         """The line up to which a processor took blocks, and what it handed back."""
+        call = self._calls[-1]
         pending, current = call.pending, call.pending[-1]
         call.idle_steps = call.idle_steps + 1 if len(blocks) == len(pending) and blocks[0] is current.text else 0
-        if call.idle_steps > _MOST_IDLE_STEPS:
+        if call.idle_steps > _MAX_IDLE_STEPS:
             module, start = type(processor).__module__, current.text.strip()[:40]
             raise MdselError("CONVERSION_FAILED", f"{module} never gets past {start!r}. Is a block left unclosed?")
         kept = min(len(blocks), len(pending) - 1)
@@ -189,26 +193,23 @@ class Trace:
         elif self._calls[-1].input is call.own_input:
             self._calls[-1].cursor = call.end
 
-    def _inner(self, parent: Element, blocks: list[str], outer: _Call) -> _Call:
+    def _nested_call(self, parent: Element, blocks: list[str], outer: _Call) -> _Call:
         call = _Call(parent, outer.input, outer.cursor)
-        call.found = outer.found
-        at = call.content_from(call.cursor)
+        call.is_found = outer.is_found
+        at = call.next_non_blank(call.cursor)
         if parent is not outer.parent and parent not in self.starts:
             if parent.tag == "dd":
-                at = self._claim_terms(call, outer)
+                at = self._mark_terms(call, outer)
             call.cursor, call.end = at, at + 1
             # A container that starts with its own like must not be found in its opening line.
-            if parent.tag not in ("li", "dd", "blockquote") and blocks[0].lstrip().startswith(_OPENINGS):
+            if parent.tag not in ("li", "dd", "blockquote") and blocks[0].lstrip().startswith(_CONTAINER_OPENINGS):
                 call.cursor += 1
-        self._claim(outer, call.content_from(outer.cursor))
+        self._mark_new_elements(outer, call.next_non_blank(outer.cursor))
         if parent is not outer.parent:
             self.starts.setdefault(parent, call.source_line(at))
         return call
 
-    def _outermost(self, parent: Element, blocks: list[str]) -> _Call:
-        if parent is self._md.parser.root:
-            return _Call(parent, self._alignment.page, 0)
-        # Footnotes are parsed after the page, from the text that their extension kept.
+    def _footnote_call(self, parent: Element, blocks: list[str]) -> _Call:
         if self._footnotes_by_text is None:
             self._footnotes_by_text = defaultdict(deque)
             for label, text in footnote_texts(self._md).items():
@@ -222,39 +223,40 @@ class Trace:
         body = texts[-1].strip()
         head, size = body.partition("\n")[0].rstrip(), body.count("\n") + 1
         last = call.span(stop - 1)
-        if call.cursor <= stop - size < len(call.input.lines) and _ends_with(call.input.lines[stop - size], head):
+        lines = call.input.lines
+        if call.cursor <= stop - size < len(lines) and _is_after_margin(lines[stop - size], head):
             located.append(_TracedBlock(texts[-1], stop - size, stop, True))
         elif last and by_code and (written := self._alignment.source_lines(last[1] + 1 - size, last[1])):
             # Indented code puts back the fences that follow it, as they were written.
-            return [*located, _TracedBlock(texts[-1], 0, size, _ends_with(written.lines[0], head), written)]
+            return [*located, _TracedBlock(texts[-1], 0, size, _is_after_margin(written.lines[0], head), written)]
         else:
             located.append(call.locate(texts[-1], call.cursor))
         return [replace(block, input=call.input) for block in located]
 
-    def _claim(self, call: _Call, at: int) -> Element | None:
+    def _mark_new_elements(self, call: _Call, at: int) -> Element | None:
         """Give this line to the new elements, which are all at the tree's growing end. Returns the outermost."""
         start, starts = call.source_line(at), self.starts
-        made = None
+        created = None
         parent: Element | None = call.parent
         while parent is not None:
-            holder, parent = parent, None
-            for child in reversed(holder):
+            container, parent = parent, None
+            for child in reversed(container):
                 if child in starts:
                     parent = child if child.tag != "table" else None
                     break
-                made = child if made is None else made
+                created = child if created is None else created
                 if start is not None:
-                    self.stops[holder].append(start)
+                    self.stops[container].append(start)
                 fresh = [child]
                 for element in fresh:
                     starts[element] = start
                     if len(element) and element.tag != "table":
                         fresh += [inner for inner in element if inner not in starts]
                 if child.tag in ("pre", "div"):
-                    self._note_kind(child, start, call.input.lines[at] if start is not None else "")
-        return made
+                    self._classify(child, start, call.input.lines[at] if start is not None else "")
+        return created
 
-    def _note_kind(self, element: Element, start: int | None, line: str) -> None:
+    def _classify(self, element: Element, start: int | None, line: str) -> None:
         if element.tag == "pre" and not element.attrib and len(element) == 1 and element[0].tag == "code":
             (self.indented_code if (element[0].text or "").strip() else self.empty_code).add(element)
         elif element.tag == "div" and "///" not in line:
@@ -262,27 +264,27 @@ class Trace:
             if stashed and int(stashed[1]) >= self._first_free_slot:
                 self.generated[int(stashed[1])] = start
 
-    def _claim_terms(self, call: _Call, outer: _Call) -> int:
+    def _mark_terms(self, call: _Call, outer: _Call) -> int:
         """A description is parsed after its terms, which are the lines above its `:`. Returns that line."""
-        lines, holder, block = call.input.lines, outer.parent, outer.pending[-1]
+        lines, container, block = call.input.lines, outer.parent, outer.pending[-1]
         marker = _DESCRIPTION.search(block.text)
         at = block.start + (block.text[: marker.start()].lstrip().count("\n") if marker else 0)
         self.starts[call.parent] = call.source_line(at)
         # Terms that a blank line parts from their description were first parsed as a paragraph.
         above = at if at > block.start else self._paragraph_stop
-        for term in reversed(holder[-1] if len(holder) else holder):
+        for term in reversed(container[-1] if len(container) else container):
             if term is not call.parent:
                 if term.tag != "dt" or term in self.starts:
                     break
-                above = next((up for up in range(min(above, len(lines)) - 1, -1, -1) if lines[up].strip()), above)
+                above = next((row for row in range(min(above, len(lines)) - 1, -1, -1) if lines[row].strip()), above)
                 self.starts[term] = call.source_line(above)
         return at
 
-    def _note_paragraph(self, call: _Call, block: _TracedBlock, made: Element | None) -> None:
+    def _note_paragraph(self, call: _Call, block: _TracedBlock, created: Element | None) -> None:
         first, last = call.span(block.start), call.span(block.stop - 1)
-        if made is not None and last:
-            self.ends[made], self._paragraph_stop = last[1], block.stop
-        elif made is None and first:
+        if created is not None and last:
+            self.ends[created], self._paragraph_stop = last[1], block.stop
+        elif created is None and first:
             # In a tight list the text goes into the item itself.
             sibling = call.parent[-1] if len(call.parent) else None
             known = self._bare_text.get((call.parent, sibling))
@@ -307,20 +309,20 @@ class Trace:
                 start = max(start, block.stop)
             else:
                 stop = min(stop, block.start)
-        is_open, in_footnote = False, False
+        in_definition, in_footnote = False, False
         for at in range(start, min(stop, len(call.input.lines))):
             line, span = call.input.lines[at], call.span(at)
-            found = _DEFINITION.search(line)
-            if span and found and _MARKERS.fullmatch(line, 0, found.start()):
-                star, caret, name = found.groups()
+            match = _DEFINITION.search(line)
+            if span and match and _MARGIN.fullmatch(line, 0, match.start()):
+                star, caret, name = match.groups()
                 is_footnote = bool(caret) and not star and name in footnote_texts(self._md)
                 if is_footnote or not in_footnote:
                     label = name if is_footnote or star else (caret + name).strip().lower()
                     kind = "footnote" if is_footnote else "abbreviation" if star else "link"
                     self.definitions.append(Definition(kind, label, *span))
-                    is_open, in_footnote = True, is_footnote
+                    in_definition, in_footnote = True, is_footnote
                     if is_footnote:
                         self._footnotes[label] = call.input, at
                     continue
-            if span and is_open and line.strip("> "):
+            if span and in_definition and line.strip("> "):
                 self.definitions[-1] = self.definitions[-1]._replace(last=span[1])
