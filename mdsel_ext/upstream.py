@@ -1,7 +1,7 @@
-"""All that relies on what Python-Markdown, pymdown-extensions or a host does not document.
+"""Everything that relies on undocumented parts of Python-Markdown or pymdown-extensions.
 
-tests/test_upstream.py holds these against the real thing, and real builds in tests/plugin and tests/building do so
-for the parts of a host.
+tests/test_upstream.py checks these assumptions against the installed packages. The equivalent code for the hosts is in
+`hosts/mkdocs/upstream.py` and `hosts/zensical/upstream.py`.
 """
 
 import html
@@ -19,37 +19,49 @@ from mdsel_ext.model.page import ATTRIBUTE_LISTS, BARE_LINKS, TASKS
 
 # Priorities of preprocessors. Snippets run at 32, and critic, the first to rewrite what the author wrote, at 31.1.
 BEFORE_INCLUDES, AFTER_INCLUDES, EMBEDS, BEFORE_BLOCKS = 32.01, 31.9, 31.8, -1000
-# Priorities of treeprocessors. The first is after attr_list (8), and before toc (5) makes up ids. The second is
-# after toc, tab slugs (4) and unescape (0): mkdocstrings breaks if our attributes appear any earlier.
+# Priorities of treeprocessors. BEFORE_TOC is after attr_list (8), and before toc (5) generates ids. AFTER_TREE is after
+# toc, tab slugs (4) and unescape (0), because mkdocstrings breaks if the `data-mdsel` attributes appear earlier.
 BEFORE_TOC, AFTER_TREE = 5.5, -1
 BEFORE_INLINE = 20.0001
 
-# A slot of the HTML stash, an escaped character, or any other extension's placeholder.
+# Matches a slot of the HTML stash (group 1), an escaped character (group 2), or any other extension's placeholder.
 PLACEHOLDER = re.compile("\x02(?:wzxhzdk:([0-9]+)|([0-9]+)|[^\x02\x03]*)\x03")
-STASH_OPENING = "\x02w"
+STASH_OPENING = "\x02w"  # the start of a placeholder for the HTML stash
 CRITIC_PLACEHOLDER = re.compile("\x02(czjqqkd:[0-9]+)\x03")
 
 
 def registered(registry: Any, name: str) -> Any:
+    """Return the item with this name in a Python-Markdown registry, or None."""
     return registry[name] if name in registry else None
 
 
 def around_convert(md: Markdown, wrapper: Callable[[Callable[[str], str], str], str]) -> None:
-    """No processor runs on a blank page, or can tell a conversion from one that it starts itself."""
+    """Make `md.convert(text)` call `wrapper(original_convert, text)`.
+
+    A processor cannot do this job: none runs on a blank page, and none can distinguish a page's conversion from one
+    nested inside it.
+    """
     convert = md.convert
     md.convert = lambda source: wrapper(convert, source)  # type: ignore[method-assign]
 
 
 def forget_convert(md: Markdown) -> None:
+    """Undo `around_convert`."""
     vars(md).pop("convert", None)
 
 
 def set_lines(md: Markdown, lines: list[str]) -> None:
-    """As `convert` does after each preprocessor."""
+    """Set `md.lines`, as `Markdown.convert` does after each preprocessor."""
     md.lines = lines  # type: ignore[attr-defined]
 
 
 class BlockWatcher(Protocol):
+    """An observer of the block parser.
+
+    `enter` and `leave` surround each call of `parseBlocks`. `step` follows each run of a processor, and receives the
+    blocks that remain.
+    """
+
     def enter(self, parent: Element, blocks: list[str]) -> None: ...
 
     def step(self, blocks: list[str], processor: BlockProcessor) -> None: ...
@@ -58,9 +70,10 @@ class BlockWatcher(Protocol):
 
 
 class BlockLoop(BlockProcessor):
-    """Comes before every other block processor, and runs the loop of `BlockParser.parseBlocks` for a watcher.
+    """A block processor that runs the loop of `BlockParser.parseBlocks` itself, and reports each step to a watcher.
 
-    So the parser's own method stays in place, with whatever other extensions have wrapped around it.
+    It has the highest priority, so it takes over every call while a watcher is set. The parser's own method is not
+    replaced, so other extensions' wrappers around that method keep working.
     """
 
     def __init__(self, md: Markdown) -> None:
@@ -70,7 +83,7 @@ class BlockLoop(BlockProcessor):
         md.parser.blockprocessors.register(self, "mdsel", float("inf"))
 
     def watch(self, watcher: BlockWatcher | None) -> BlockWatcher | None:
-        """Returns the watcher that it replaces."""
+        """Set the watcher, or None for no watcher, and return the previous one."""
         self._others = [other for other in self.parser.blockprocessors if other is not self]
         previous, self._watcher = self._watcher, watcher
         return previous
@@ -91,26 +104,30 @@ class BlockLoop(BlockProcessor):
 
 
 def critic_mode(md: Markdown) -> str | None:
+    """Return the `mode` option of `pymdownx.critic`, or None if that extension is not enabled."""
     critic = registered(md.preprocessors, "critic")
     return str(critic.config["mode"]) if critic else None
 
 
 def critic_marks(md: Markdown) -> dict[str, str]:
-    """The HTML for each of critic's placeholders."""
+    """Return the HTML for each of critic's placeholders."""
     critic = registered(md.preprocessors, "critic")
     return {f"\x02{key}\x03": mark for key, mark in critic.critic_stash.stash.items()} if critic else {}
 
 
 def footnote_texts(md: Markdown) -> dict[str, str]:
+    """Return the Markdown of each footnote, by label."""
     extension = getattr(registered(md.treeprocessors, "footnote"), "footnotes", None)
     return getattr(extension, "footnotes", {})
 
 
 def footnote_id(md: Markdown, label: str) -> str:
+    """Return the HTML id of the footnote with this label."""
     return str(registered(md.treeprocessors, "footnote").footnotes.makeFootnoteId(label))
 
 
 def permalink_class(md: Markdown) -> str:
+    """Return the toc extension's `permalink_class` option, or "" without that extension."""
     return getattr(registered(md.treeprocessors, "toc"), "permalink_class", "")
 
 
@@ -123,13 +140,17 @@ def has_math(md: Markdown) -> bool:
 
 
 def inline_rules(md: Markdown) -> list[str]:
+    """Return the optional inline syntaxes that are enabled, as values for `Page.inline_rules`."""
     enabled = {BARE_LINKS: "magic-link" in md.inlinePatterns, TASKS: "task-list" in md.treeprocessors}
     enabled[ATTRIBUTE_LISTS] = "attr_list" in md.treeprocessors
     return [rule for rule, is_enabled in enabled.items() if is_enabled]
 
 
 class Snippets:
-    """`pymdownx.snippets`, with `find` and `expand` put before its own ways to find a file and to expand its lines."""
+    """Hooks in `pymdownx.snippets`, which will call `find` to locate a file and `expand` to expand lines.
+
+    The attributes `find` and `expand` are the extension's original methods, for the hooks to call.
+    """
 
     def __init__(self, md: Markdown, find: Callable[[str], str | None], expand: Callable[..., list[str]]) -> None:
         self._processor = registered(md.preprocessors, "snippet")
@@ -144,6 +165,8 @@ class Snippets:
 
 
 class _PlainHighlight(Highlight):  # type: ignore[misc]
+    """A pymdownx highlighter that never uses Pygments."""
+
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **{**options, "use_pygments": False})
 
@@ -152,7 +175,10 @@ class _PlainHighlight(Highlight):  # type: ignore[misc]
 
 
 def run_no_fences(md: Markdown) -> None:
-    """In an instance of our own, make plain code of the fences that a third party's function would run or draw."""
+    """Render custom fences as plain code if a third party's function would run or draw them.
+
+    Use this only on a Markdown instance that mdsel created.
+    """
     extension = getattr(registered(md.preprocessors, "fenced_code_block"), "extension", None)
     for fence in getattr(extension, "superfences", ()):
         function = getattr(fence["formatter"], "keywords", {}).get("_fmt")
@@ -165,9 +191,10 @@ def _plain_fence(source: str, *args: Any, **options: Any) -> str:
 
 
 def skip_decoration(md: Markdown) -> None:
-    """In an instance of our own, turn off what is slow and changes neither structure nor text.
+    """Turn off highlighting and other slow work that changes neither structure nor text.
 
-    The option `use_pygments` would not do for superfences, where it also decides which headers open a fence.
+    Use this only on a Markdown instance that mdsel created. Turning off `use_pygments` instead would not work, because
+    in superfences that option also decides which headers open a fence.
     """
     run_no_fences(md)
     for name in ("indent-highlight", "hilite", "abbr"):
@@ -180,4 +207,5 @@ def skip_decoration(md: Markdown) -> None:
             getattr(processor, prepare)()
             processor.highlighter = _PlainHighlight
         elif hasattr(processor, "checked_for_deps"):
+            # This stops fenced_code from discovering codehilite.
             processor.checked_for_deps = True

@@ -1,4 +1,4 @@
-"""Random pages whose right answers are known: every block is built with its own Markdown at hand."""
+"""Hypothesis strategies for random pages. Each block records its own Markdown, so the expected result is known."""
 
 from dataclasses import dataclass, field
 
@@ -10,8 +10,8 @@ EXTENSIONS = [
     *("pymdownx.blocks.admonition", "pymdownx.highlight", "pymdownx.critic"),
 ]
 
-# Few words, so that identical blocks are common.
-# The parser completes `&#60`, and so makes a twin of `&#60;`.
+# There are few words, so that identical blocks are common. The parser completes `&#60`, which makes it identical to
+# `&#60;`.
 WORDS = ["tide", "note", "rope", "帆", "`a  b`", "*sail*", "&copy;", "`&#60`", "`&#60;`"]
 words = st.lists(st.sampled_from(WORDS), min_size=1, max_size=6)
 line = words.map(" ".join)
@@ -20,11 +20,14 @@ prose = st.lists(line, min_size=1, max_size=3).map("\n".join)
 
 @dataclass
 class Built:
+    """A generated block, with the type and Markdown that the parser should report for it."""
+
     type: str
     markdown: str
     children: list = field(default_factory=list)
 
     def flat(self):
+        """Yield the type and Markdown of this block and its descendants, in tree order."""
         yield self.type, self.markdown
         for child in self.children:
             yield from child.flat()
@@ -49,7 +52,7 @@ leaves = st.one_of(
 
 
 def apart(blocks):
-    """Neighbouring lists and quotes would merge, so a paragraph goes between containers."""
+    """Insert a paragraph after each container that another block follows, as adjacent lists or quotes would merge."""
     spaced = []
     for block in blocks:
         spaced += [Built("block:paragraph", "and")] * bool(spaced and spaced[-1].children) + [block]
@@ -57,6 +60,7 @@ def apart(blocks):
 
 
 def containers(inner):
+    """Return a strategy for containers whose content is drawn from `inner`."""
     body = st.lists(inner, min_size=1, max_size=3).map(apart)
 
     def opened_by(type, opening):
@@ -97,7 +101,7 @@ pages = st.lists(heading | blocks.map(joined), min_size=1, max_size=8).map("\n\n
 
 @st.composite
 def pages_with_snippets(draw):
-    """A page, the files that it includes, and its Markdown once they are expanded."""
+    """Draw a page, the files that it includes, and its Markdown after they are expanded."""
     parts = draw(st.lists(heading | blocks.map(joined), min_size=1, max_size=5))
     files, written = {}, []
     for number, part in enumerate(parts):

@@ -13,7 +13,7 @@ def priorities(registry):
     return {item.name: item.priority for item in registry._priority}
 
 
-def test_our_processors_stand_between_the_right_ones():
+def test_priorities_put_each_hook_between_the_right_processors():
     extensions = ["attr_list", "toc", "meta", "pymdownx.snippets", "pymdownx.critic", "pymdownx.superfences"]
     md = markdown.Markdown(
         extensions=[*extensions, "pymdownx.tabbed"], extension_configs={"pymdownx.tabbed": {"slugify": str}}
@@ -26,7 +26,7 @@ def test_our_processors_stand_between_the_right_ones():
     assert "tab_slugs" in tree and min(tree.values()) > upstream.AFTER_TREE
 
 
-def test_the_block_loop_asks_the_processors_what_the_parser_s_own_would():
+def test_the_block_loop_calls_processors_as_parse_blocks_does():
     class Watcher:
         enter = step = leave = lambda *arguments: None
 
@@ -53,7 +53,7 @@ def test_placeholders():
     assert HTML_PLACEHOLDER.startswith(upstream.STASH_OPENING)
 
 
-def test_what_extensions_keep():
+def test_the_state_of_extensions_can_be_read():
     extensions = ["footnotes", "toc", "codehilite", "pymdownx.arithmatex"]
     md = markdown.Markdown(extensions=extensions, extension_configs={"toc": {"permalink_class": "own"}})
     html = md.convert("a[^n]\n\n[^n]: Note.")
@@ -61,7 +61,7 @@ def test_what_extensions_keep():
     assert (upstream.permalink_class(md), upstream.has_codehilite(md), upstream.has_math(md)) == ("own", True, True)
 
 
-def test_every_snippet_goes_through_our_functions(write):
+def test_every_snippet_goes_through_the_hooks(write):
     write({"a.txt": '--8<-- "b.txt"', "b.txt": "end"})
     md, seen = markdown.Markdown(extensions=["pymdownx.snippets"]), []
     snippets = upstream.Snippets(

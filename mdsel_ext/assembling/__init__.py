@@ -1,1 +1,1 @@
-"""From drafts of blocks to a Page: their last lines, sections, text and names. No parser is known here."""
+"""Turn drafts of blocks into a Page, with their last lines, sections, text and names, whatever parser made them."""

@@ -1,4 +1,4 @@
-"""From placed drafts to the numbered blocks of a Page, with their text, word counts and names."""
+"""Turn placed drafts into the numbered blocks of a Page, with their text, word counts and names."""
 
 import re
 from bisect import bisect_right
@@ -18,20 +18,22 @@ from mdsel_ext.text.margins import strip_margins
 from mdsel_ext.text.words import count_words, normal_form
 
 _MAY_BE_AN_ANCHOR = re.compile(r"</?(?:a|span|div)\b|\[\]\(")
+# A list marker followed by `[ ]` or `[x]`.
 _TASK = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+\[([ xX])\](?!\S)")
+# A line that is blank, or has only `<a>`, `<span>` and `<div>` tags and `[](){#id}` anchors.
 _ONLY_ANCHORS = re.compile(r"[\s>]*(?:(?:<(?:a|span|div)\s[^<>]*>|</(?:a|span|div)>|\[\]\(#?\)\{[^{}]*\})\s*)*")
-# These fields of a Block are its draft's. The others are worked out here.
+# A Block copies these fields from its draft, and the others from its _Numbered.
 _DRAFTED = ("type", "title", "id", "lang", "kind", "margin", "fenced", "rows")
 _own_fields = attrgetter(*(f"draft.{name}" if name in _DRAFTED else name for name in OWN_FIELDS))
 
 
 @dataclass(eq=False, slots=True)
 class _Numbered:
-    """A draft with what its Block will have besides."""
+    """A draft, with the fields of its Block that are computed here. `Block` documents them."""
 
     draft: Draft
     parent: "_Numbered | None"
-    word_count: int  # until it is closed, the words before it
+    word_count: int  # while the block is open, the number of words before it
     stop: int = 0
     path: str = ""
     text_start: int = 0
@@ -44,15 +46,18 @@ class _Numbered:
 
 
 def assemble(page: Page, document: Draft, code_text: Callable[[Draft], str]) -> tuple[Page, list[Draft]]:
-    """Given a page that has no blocks yet: the finished page, and the draft of each of its blocks."""
+    """Return `page` with its blocks and text filled in, and the draft of each block.
+
+    `code_text` returns the text of a code block's draft.
+    """
     source = page.source
     if source.unused_lines and _needs_empty_root(source, document):
         document.content.insert(0, Draft("root", first=0, last=-1))
     blocks, text = _number_blocks(page, document, code_text)
     _cover_unused_lines(blocks, source.unused_lines)
 
-    # Names and paths are worked out on the bare tree.
     def skeleton() -> Page:
+        """Return the page with only its blocks' types, nesting and names, which is enough to resolve selectors."""
         return page._replace(blocks=link_blocks((block.draft.type, block.stop, block.names) for block in blocks))
 
     warnings = []
@@ -70,11 +75,14 @@ def assemble(page: Page, document: Draft, code_text: Callable[[Draft], str]) -> 
 
 
 def _number_blocks(page: Page, document: Draft, code_text: Callable[[Draft], str]) -> tuple[list[_Numbered], str]:
-    """The blocks in tree order, and the page's text."""
+    """Return the blocks in tree order, and the page's visible text.
+
+    The walk uses a stack. A string on it is text to append, a Draft opens a block, and a _Numbered closes one.
+    """
     blocks: list[_Numbered] = []
     parts: list[str] = []
     length = words = 0
-    without_text: list[_Numbered] = []  # open blocks whose text has not begun
+    without_text: list[_Numbered] = []  # the open blocks whose text has not begun
     separator = ""
     parent: _Numbered | None = None
     waiting: list[str | Draft | _Numbered] = [document]
@@ -100,6 +108,7 @@ def _number_blocks(page: Page, document: Draft, code_text: Callable[[Draft], str
                     item.content = [code_text(item)]
                 elif item.type == "block:item":
                     item.kind = _task_kind(page, item)
+                    # The items of a list are separated by one newline instead of two.
                     separator = separator[:1] if parent and _continues_a_list(parent, blocks[-1]) else separator
                 parent = _Numbered(item, parent, words)
                 _set_lines(page.source, parent)
@@ -113,6 +122,7 @@ def _number_blocks(page: Page, document: Draft, code_text: Callable[[Draft], str
 
 
 def _task_kind(page: Page, item: Draft) -> str | None:
+    """Return "todo" or "done" for a task list item, and None for any other item."""
     if item.first is None or "[" not in page.source.lines[item.first]:
         return None
     task = _TASK.match(strip_margins(page.source.lines[item.first], item.first, item.margins, page.tab))
@@ -120,11 +130,15 @@ def _task_kind(page: Page, item: Draft) -> str | None:
 
 
 def _continues_a_list(the_list: _Numbered, latest: _Numbered) -> bool:
-    """Whether the next item of this list follows another item, of its own list or of the one around it."""
+    """Return whether the list's next item follows another item, of this list or of the enclosing one.
+
+    `latest` is the most recently opened block.
+    """
     return the_list is not latest or (the_list.parent is not None and the_list.parent.draft.type == "block:item")
 
 
 def _set_lines(source: Source, block: _Numbered) -> None:
+    """Set the block's lines from its draft. If its source was not found, use its parent's lines."""
     draft, parent = block.draft, block.parent
     if draft.first is not None and draft.last is not None:
         block.first, block.last = draft.first, draft.last
@@ -135,6 +149,7 @@ def _set_lines(source: Source, block: _Numbered) -> None:
 
 
 def _set_names(source: Source, block: _Numbered, earlier: list[_Numbered]) -> None:
+    """Set the names by which `#name` finds the block: its id, its anchors, and a heading's slug."""
     draft = block.draft
     names = [(ALIAS if draft.level else OTHER_ID, anchor) for anchor in draft.anchors if anchor != draft.id]
     if draft.id:
@@ -146,7 +161,10 @@ def _set_names(source: Source, block: _Numbered, earlier: list[_Numbered]) -> No
 
 
 def _take_anchors_above(lines: Sequence[str], heading: _Numbered, earlier: list[_Numbered]) -> list[str]:
-    """Anchors on the lines just before a heading name the heading, not the block that holds them."""
+    """Remove the anchors written just above a heading from the blocks that contain them, and return them.
+
+    An anchor such as `<a id="old"></a>` in that position is meant as a name for the heading.
+    """
     top = heading.first
     if not _MAY_BE_AN_ANCHOR.search("".join(lines[max(top - 4, 0) : top])):
         return []
@@ -163,12 +181,20 @@ def _take_anchors_above(lines: Sequence[str], heading: _Numbered, earlier: list[
 
 
 def _needs_empty_root(source: Source, document: Draft) -> bool:
+    """Return whether the page needs a root only for its unused lines.
+
+    It does if it has no blocks except footnotes, or if an unused line comes before its first section and it has no
+    root.
+    """
     first = next((child for child in document.children() if child.type != "block:footnote"), None)
     return first is None or (first.type != "root" and source.unused_lines[0] < source.origins[first.first or 0])
 
 
 def _cover_unused_lines(blocks: list[_Numbered], unused_lines: Sequence[int]) -> None:
-    """Stretch the root and the sections over the lines that left nothing in the source."""
+    """Extend the line ranges of the document, root and sections over the file's lines that produced nothing.
+
+    A snippet's section marker is such a line.
+    """
     if not unused_lines:
         return
     outside_containers = {blocks[0]: None}
@@ -188,7 +214,10 @@ def _cover_unused_lines(blocks: list[_Numbered], unused_lines: Sequence[int]) ->
 
 
 def _add_aliases(page: Page, blocks: list[_Numbered], aliases: object) -> list[str]:
-    """Those of the front matter. Returns a warning for each that leads nowhere."""
+    """Add the front matter's `aliases` to the blocks' names. Return a warning for each whose target is missing.
+
+    `aliases` is a name or a list of names for the page, or a mapping from old names to current ones.
+    """
     if not isinstance(aliases, dict):
         aliases = dict.fromkeys(filter(_is_name, aliases if isinstance(aliases, list) else [aliases]))
     warnings = []

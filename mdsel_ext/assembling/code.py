@@ -1,4 +1,4 @@
-"""The body, language and title of a code block. Highlighters lose these, so they come from the source."""
+"""Read a code block's body, language and title from the source, because highlighters lose them."""
 
 import re
 
@@ -7,14 +7,16 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.text.margins import strip_columns, strip_fence_margin, strip_margins
 
 _QUOTED = r"""(?:"([^"]*)"|'([^']*)')"""
+# These three match parts of a fence's opening line: `title="a.py"`, then `py` or `{ .py }`, then `{ #id }`.
 _TITLE = re.compile(rf"(?<![\w-])title=(?:{_QUOTED}|([^\s}}]+))")
 _LANGUAGE = re.compile(r"[`~]+\s*(?:\.?([\w#.+-]++)(?!=)|\{(?:[^}]*?\s)??\.([\w#.+-]+))")
 _ID = re.compile(r"\{(?:[^}]*\s)?#([^\s}]+)")
+# A first line such as `:::python` or `#!python` in indented code.
 _CODEHILITE_LANGUAGE = re.compile(r"(?:::+|#!)([\w#.+-]+)(?: +hl_lines=.*)? *")
 
 
 def read_code(page: Page, draft: Draft, codehilite: bool) -> str | None:
-    """Fill in the draft's language, title and id, and return its body; None if the source does not show it."""
+    """Fill in the draft's language, title and id, and return its body. Return None if the source does not show it."""
     if draft.first is None or draft.last is None or draft.from_html:
         return None
     lines = page.source.lines[draft.first : draft.last + 1]
@@ -34,4 +36,5 @@ def read_code(page: Page, draft: Draft, codehilite: bool) -> str | None:
 
 
 def _first_group(match: re.Match[str] | None) -> str | None:
+    """Return the first non-empty group of a match, or None."""
     return next(filter(None, match.groups()), None) if match else None

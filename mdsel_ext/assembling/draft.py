@@ -1,4 +1,4 @@
-"""A block while it is being worked out: still tied to the live tree, and not yet numbered."""
+"""The mutable form of a block, used while a page is being parsed."""
 
 from __future__ import annotations
 
@@ -8,48 +8,51 @@ from xml.etree.ElementTree import Element
 
 from mdsel_ext.text.margins import Margins
 
-# The type of what groups or bounds blocks but is none itself: a set of tabs, a description, a cell.
+# The type of a draft that groups or bounds blocks but is not a block itself, such as a tab set, a description or a
+# cell.
 GROUP = "group"
 
 
 @dataclass(eq=False, slots=True)
 class Draft:
+    """A block under construction. It still refers to the conversion's tree, and has no number or selector yet."""
+
     type: str
-    # What it renders as: elements (without their tails) and text of the tree.
+    # The parts of the tree that it renders as: elements (without their tails) and text.
     markup: list[Element | str] = field(default_factory=list)
-    # What it holds: runs of visible text, and blocks.
+    # What it contains: runs of visible text, and other drafts.
     content: list[str | Draft] = field(default_factory=list)
-    element: Element | None = None  # the element of the live tree that takes its attributes
-    first: int | None = None
+    element: Element | None = None  # the element of the tree that gets its `data-mdsel` attributes
+    first: int | None = None  # its first and last source lines; None if unknown
     last: int | None = None
-    # With no such element, they go on the tag at this offset of this stash slot.
+    # If `element` is None, the attributes go on the tag at `offset` in this stash slot.
     slot: int | None = None
     offset: int = 0
 
     latest: int = -1  # the last line at which anything inside it starts
-    inner_last: int | None = None  # the last line before a closing tag
+    inner_last: int | None = None  # the last line of its content, before a closing HTML tag
     stops: Sequence[int] = ()  # the lines at which anything starts directly inside it
-    margin: str = ""
-    margins: Margins = ()
+    margin: str = ""  # the kind of margin that it puts before its content
+    margins: Margins = ()  # the margins of the containers around it
 
-    level: int = 0  # a heading's
+    level: int = 0  # from 1 to 6 for a heading
     title: str | None = None
     id: str | None = None
-    id_is_given: bool = True
+    id_is_given: bool = True  # False if an extension generated the id
     lang: str | None = None
     kind: str | None = None
     rows: list[list[str]] | None = None
-    anchors: list[str] = field(default_factory=list)
+    anchors: list[str] = field(default_factory=list)  # the ids found in its text
     fenced: bool = False
     from_html: bool = False  # written as raw HTML
     generated: bool = False  # made by an extension from no Markdown source
-    is_added: bool = False  # put into the tree after parsing, as a table of contents is
+    is_added: bool = False  # added to the tree after parsing, like a table of contents
 
     def children(self) -> list[Draft]:
         return [item for item in self.content if not isinstance(item, str)]
 
     def with_descendants(self) -> list[Draft]:
-        """Each comes before its children."""
+        """Return this draft and all its descendants, each before its children."""
         drafts = [self]
         for draft in drafts:
             drafts += draft.children()
@@ -57,9 +60,9 @@ class Draft:
 
 
 def nest_sections(parent: Draft, content: list[str | Draft]) -> list[tuple[Draft, int | None]]:
-    """Make this the parent's content, with all that follows a heading inside it.
+    """Make `content` the parent's content, moving what follows each heading into that heading's section.
 
-    Returns each section, inner ones first, with the first line of the heading that ends it, if one does.
+    Return each section, inner ones first, with the first line of the heading that ends it, or None if no heading does.
     """
     parent.content = []
     open_sections: list[Draft] = []

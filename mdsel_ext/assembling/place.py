@@ -1,4 +1,17 @@
-"""Step four of finding source lines: a block ends before the next thing starts, and sections follow from that."""
+"""Step four of finding source lines: work out where each block ends, and group the blocks into sections.
+
+Most drafts arrive with only a first line. A block ends before the next thing in its parent starts, or where its parent
+ends. Blank lines and definitions at its end are then trimmed. For example:
+
+    0  - a          The list starts at line 0, and the paragraph at line 5. So the list ends by line 4.
+    1  - b          Trimming the blank lines and the definition ends it at line 1.
+    2
+    3  [r]: /url
+    4
+    5  Text
+
+Parents are placed before their children. A draft whose source was not found is "lost", and has no first line.
+"""
 
 import re
 from bisect import bisect_right
@@ -9,6 +22,7 @@ from mdsel_ext.assembling.draft import GROUP, Draft, nest_sections
 from mdsel_ext.model.page import Page
 from mdsel_ext.text.margins import DEFINE, INDENT, ITEM, MARGIN_CHARS, QUOTE, Margins, strip_margins
 
+# The opening line of a pymdownx.blocks block, such as `/// note`.
 _SLASHES = re.compile(r"(/{3,}) *[\w-]")
 _FIRST = attrgetter("first")
 _WITHOUT_MARGIN = (GROUP, "document", "block:list", "block:table")
@@ -16,11 +30,13 @@ _MARGIN_BY_TYPE = {"block:item": ITEM, "block:footnote": ITEM, "block:definition
 
 
 def place(page: Page, document: Draft, footnotes: list[Draft]) -> None:
-    """Give every draft its last line and its margin, and gather the blocks after each heading under it."""
+    """Set every draft's last line and margins, and nest the blocks after each heading under it."""
     _Placement(page).place(document, footnotes)
 
 
 class _Placement:
+    """The steps of `place` that need the page's source lines."""
+
     def __init__(self, page: Page) -> None:
         self._page = page
         self._lines = page.source.lines
@@ -51,6 +67,10 @@ class _Placement:
         document.content += footnotes
 
     def _place_children(self, parent: Draft, children: list[Draft], first: int, last: int) -> list[Draft]:
+        """Set the last line and margins of each child of `parent`, which spans the lines from `first` to `last`.
+
+        Return the children that are not headings, whose own children are still to be placed.
+        """
         stops = sorted(parent.stops)
         if None in map(_FIRST, children):
             _use_vacant_stops(children, stops)
@@ -59,7 +79,7 @@ class _Placement:
 
         slashes = self._read_opening_line(parent, ordered, first)
         for child in children if slashes else ():
-            if child.is_added and child.first is None:  # A caption's prefix comes of the line that opens the caption.
+            if child.is_added and child.first is None:  # A caption's prefix belongs to the caption's opening line.
                 child.first = child.last = first
         margins = (*parent.margins, (parent.margin, first)) if parent.margin else parent.margins
         if parent.inner_last is not None:
@@ -78,11 +98,11 @@ class _Placement:
                     bound = min(bound, (ordered[index + 1].first or 0) - 1)
                 floor = child.latest if start <= child.latest <= bound else start
                 child.last = self._trim(floor, bound, margins, definitions=True)
-                # Lines that the parser never got as they are may be those of the block whose source was not found.
+                # Lines that the parser never received unchanged may belong to the lost block, so leave them out.
                 while child in beside_lost and child.last > floor and child.last in self._skipped_lines:
                     child.last = self._trim(floor, child.last - 1, margins, definitions=True)
             child.last = max(start, min(child.last, last))
-        # A comment at the start of a paragraph's line is split off by the parser, but is that paragraph's.
+        # The parser splits off a comment at the start of a paragraph's line, but it belongs to that paragraph.
         comments = len(ordered) > 1 and {a for a, b in pairwise(ordered) if a.last == b.first and self._is_comment(a)}
         if comments:
             parent.content = [item for item in parent.content if item not in comments]
@@ -93,6 +113,11 @@ class _Placement:
         return blocks
 
     def _read_opening_line(self, parent: Draft, ordered: list[Draft], first: int) -> str | None:
+        """Set the parent's margin from its opening line, such as `!!! note`, if it has one.
+
+        A `/// name` block has no margin. For such a block, return the slashes that close it.
+        """
+        # A title is written on its container's opening line. If another child starts there, there is no opening line.
         has_opening = parent.title is not None or not ordered or ordered[0].first != first
         if parent.margin or not has_opening:
             return None
@@ -107,12 +132,14 @@ class _Placement:
         return draft.content == [""] and self._lines[draft.first or 0].lstrip().startswith("<!--")
 
     def _gather_sections(self, parent: Draft, last: int, margins: Margins) -> None:
+        """Nest the parent's content under its headings, and end each section before the heading that closes it."""
         for section, next_heading in nest_sections(parent, parent.content):
             inner = [child.last for child in section.children() if child.last is not None]
             end = last if next_heading is None else next_heading - 1
             section.last = self._trim(max([section.first or 0, *inner[-1:]]), end, margins)
 
     def _add_root(self, document: Draft, first: int, last: int) -> None:
+        """Wrap everything before the first heading in a root draft, if there is anything."""
         content = document.content
         count, start = len(content), last + 1
         for index, item in enumerate(content):
@@ -124,10 +151,11 @@ class _Placement:
             document.content = [root, *content[count:]]
 
     def _inner_line(self, index: int, margins: Margins) -> str:
+        """Return a source line without these margins."""
         return strip_margins(self._lines[index], index, margins, self._page.tab)
 
     def _trim(self, floor: int, last: int, margins: Margins, definitions: bool = False) -> int:
-        """Step back over blank lines, and over definitions if asked, but not past `floor`."""
+        """Move `last` back over blank lines, and optionally definitions, but not before `floor`. Return the result."""
         source = self._lines
         while last > floor:
             definition = self._page.definition_at.get(last) if definitions else None
@@ -141,7 +169,10 @@ class _Placement:
 
 
 def _take_starts_from_children(draft: Draft) -> None:
-    """A wrapper can be made after what it wraps, as a caption's figure is."""
+    """Update the draft's `first` and `latest` from its children.
+
+    A wrapper can be created after its content, as a caption's figure is, and so be traced to too late a line.
+    """
     draft.latest = max(-1 if draft.first is None else draft.first, draft.stops[-1] if draft.stops else -1)
     for child in draft.content:
         if not isinstance(child, str) and child.first is not None:
@@ -150,7 +181,10 @@ def _take_starts_from_children(draft: Draft) -> None:
 
 
 def _use_vacant_stops(children: list[Draft], stops: list[int]) -> None:
-    """An element that replaced another, as a table of contents does its marker, takes over its line."""
+    """Give each childless draft without a first line the next stop, unless a sibling starts there.
+
+    Such an element replaced the one that started there, as a table of contents replaces `[TOC]`.
+    """
     taken = {child.first for child in children}
     latest = -1
     for child in children:
@@ -161,8 +195,12 @@ def _use_vacant_stops(children: list[Draft], stops: list[int]) -> None:
 
 
 def _sort_children(parent: Draft, children: list[Draft], last: int) -> list[Draft]:
+    """Put the parent's children in source order, and return those that have a first line.
+
+    Remove the children that start after line `last`. They were appended to the page, and are not blocks.
+    """
     placed = [child for child in children if child.first is not None and child.first <= last]
-    if len(placed) < len(children):  # What starts past the end was appended to the page, and is no block.
+    if len(placed) < len(children):
         parent.content = [item for item in parent.content if isinstance(item, str) or (item.first or 0) <= last]
     if placed != (ordered := sorted(placed, key=_FIRST)):
         in_order, moved = iter(ordered), set(placed)
@@ -171,7 +209,7 @@ def _sort_children(parent: Draft, children: list[Draft], last: int) -> list[Draf
 
 
 def _beside_lost(siblings: list[Draft]) -> set[Draft]:
-    """Those that may be followed by the lines of a block whose source was not found."""
+    """Return the siblings that may be followed by the lines of a lost block."""
 
     def is_lost(draft: Draft) -> bool:
         return draft.first is None and not draft.is_added

@@ -1,4 +1,4 @@
-"""Putting the `data-mdsel` attributes on the live tree and the stashed HTML, and changing nothing else."""
+"""Add the `data-mdsel` attributes to a conversion's tree and stashed HTML, and change nothing else."""
 
 import html
 import re
@@ -18,8 +18,9 @@ _TAG_NAME = re.compile(r"\s*<[A-Za-z][^\s/>]*(?=[\s/>])")
 
 
 def annotate(md: Markdown, stash: Stash, page: Page, drafts: list[Draft], headings_only: bool, with_pins: bool) -> None:
+    """Add each block's selector, word count and optionally its pin to the block's element or stashed HTML."""
     slots = md.htmlStash.rawHtmlBlocks
-    # Backwards, so that an insertion leaves the offsets before it alone.
+    # Go backwards, so that an insertion does not shift the offsets that are still needed.
     for block, draft in zip(reversed(page.blocks), reversed(drafts), strict=True):
         if headings_only and not block.is_section:
             continue
@@ -27,7 +28,7 @@ def annotate(md: Markdown, stash: Stash, page: Page, drafts: list[Draft], headin
         if with_pins:
             values["data-mdsel-pin"] = pin_of(page, block)
         if element is not None:
-            # Critic finds its block marks by a bare `<p>` around them.
+            # pymdownx.critic recognises its block marks only inside a `<p>` without attributes.
             if len(element) or element.tag != "p" or not _only_critic_marks(element.text):
                 element.attrib.update(values)
         elif draft.slot is not None and isinstance(before := slots[draft.slot], str):
@@ -36,12 +37,17 @@ def annotate(md: Markdown, stash: Stash, page: Page, drafts: list[Draft], headin
             if place is not None:
                 attributes = "".join(f' {name}="{html.escape(value)}"' for name, value in values.items())
                 after = "".join((before[:place], attributes, before[place:]))
+                # The attributes must not change whether Python-Markdown keeps a `<p>` around this HTML.
                 if stash.is_block(after) == stash.is_block(before):
                     slots[draft.slot] = after
 
 
 def _insertion_offset(markup: str, offset: int, is_generated: bool) -> int | None:
-    """After the author's own if they end in a quote, so that a hook's pattern for `<div class="x"` still fits."""
+    """Return where to insert attributes into the tag at `offset`, or None if no tag opens there.
+
+    They go after the author's attributes if those end in a quote, so that a hook's pattern for `<div class="x"` still
+    matches. Otherwise they go straight after the tag's name.
+    """
     tag = None if is_generated else _OPENING.match(markup, offset)
     if tag and (existing := tag["attributes"].removesuffix("/").rstrip()).endswith(("'", '"')):
         return tag.start("attributes") + len(existing)

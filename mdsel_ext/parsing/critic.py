@@ -1,15 +1,18 @@
-"""What `pymdownx.critic` does to the source before the parser sees it."""
+"""Reproduce what `pymdownx.critic` does to the source, so that the source can be aligned with the parser's input."""
 
 import re
 from collections.abc import Sequence
 
-MARK = "\x05"
+MARK = "\x05"  # represents any of critic's placeholders
 OPENING = re.compile(r"\{(?:\+\+|--|==|>>|~~)")
 _CLOSING = {"{++": "++}", "{--": "--}", "{==": "==}", "{>>": "<<}", "{~~": "~~}"}
 
 
 def as_parsed(lines: Sequence[str], mode: str) -> list[str]:
-    """The lines as critic leaves them, with MARK for each of its placeholders, and as many lines as before."""
+    """Return the lines as critic leaves them, with MARK for each of its placeholders.
+
+    The number of lines does not change. `mode` is critic's option: "view", "accept" or "reject".
+    """
     text = "\n".join(lines)
     parts, done, unclosed = [], 0, set()
     for opening in OPENING.finditer(text):
@@ -23,6 +26,7 @@ def as_parsed(lines: Sequence[str], mode: str) -> list[str]:
             unclosed.add(kind)
             continue
         parts.append(text[done : opening.start()])
+        # A substitution, `{~~old~>new~~}`, is a deletion followed by an insertion.
         if kind == "{~~":
             parts += _apply_edit("{--", text[start:middle], mode), _apply_edit("{++", text[middle + 2 : end], mode)
         else:
@@ -32,6 +36,7 @@ def as_parsed(lines: Sequence[str], mode: str) -> list[str]:
 
 
 def _apply_edit(kind: str, content: str, mode: str) -> str:
+    """Return what critic leaves of one edit, keeping its line breaks. `kind` is the opening mark, such as `{++`."""
     line_ends = "\n" * content.count("\n")
     if mode != "view":
         return content if kind in ("{==", "{++" if mode == "accept" else "{--") else line_ends

@@ -1,4 +1,4 @@
-"""Markdown for HTML that has no source of its own, such as an API reference or what a fence printed."""
+"""Convert HTML that has no Markdown source, such as an API reference or a fence's output, to Markdown."""
 
 import re
 from html import escape
@@ -9,7 +9,7 @@ from markdownify import MarkdownConverter
 
 from mdsel_ext.text.html import HEADING_TAGS, without_asides
 
-# Controls, and what a theme or a plugin puts around the content.
+# Controls, and the elements that a theme or plugin puts around the content.
 _NOT_CONTENT = ("nav", "aside", "form", "footer", "button", "input")
 _NEEDS_CONTENT = ("ul", "ol", "li", "blockquote", "table", "dl", *HEADING_TAGS)
 _PRE = re.compile(r"(?s)<pre\b.*?</pre>")
@@ -18,7 +18,7 @@ _SHOWN_WITHOUT_TEXT = ("img", "hr")
 
 
 def to_markdown(html: str) -> str:
-    """The HTML may be a slice that opens or closes elements of which it has no content."""
+    """Convert HTML to Markdown. The HTML may be a slice with unbalanced tags."""
     soup = BeautifulSoup(_PRE.sub(_without_highlighting, without_asides(html)), "html.parser")
     for tag in soup.find_all(True):
         if not tag.decomposed:
@@ -27,11 +27,12 @@ def to_markdown(html: str) -> str:
 
 
 def _without_highlighting(pre: re.Match[str]) -> str:
-    """Those are most of an API reference's tags, and the slowest part of reading it."""
+    """Remove the spans and links from a `<pre>`. They are most of an API reference's tags, and slow to parse."""
     return _INSIDE_CODE.sub("", pre[0])
 
 
 def _prepare(tag: Tag) -> None:
+    """Remove the tag if it is not content, or reshape it into something that Markdown can express."""
     classes = tag.get_attribute_list("class")
     is_hidden = tag.has_attr("hidden") or "display:none" in str(tag.get("style", "")).replace(" ", "")
     is_empty = tag.name in _NEEDS_CONTENT and not (any(tag.stripped_strings) or tag.find(_SHOWN_WITHOUT_TEXT))
@@ -48,7 +49,7 @@ def _prepare(tag: Tag) -> None:
 
 
 def _label_tabs(tabs: Tag) -> None:
-    """Each label goes above its content."""
+    """Move each tab's label to the top of the tab's content."""
     labels = tabs.select(":scope > .tabbed-labels > label, :scope > label")
     bodies = tabs.select(":scope > .tabbed-content > .tabbed-block") or tabs.select(":scope > .tabbed-content")
     for label, body in zip(labels, bodies, strict=False):
@@ -57,7 +58,10 @@ def _label_tabs(tabs: Tag) -> None:
 
 
 def _join_description(description: Tag) -> None:
-    """mkdocstrings parts a name from its description by a dash, and leaves it to its style to put them on one line."""
+    """Put a mkdocstrings description on the same line as its name, as mkdocstrings' style sheet does.
+
+    A dash separates the two. If the description is empty, remove the dash.
+    """
     dash = description.previous_sibling
     first = description.find("p", recursive=False)
     if not description.get_text(strip=True) and isinstance(dash, str):
@@ -68,7 +72,10 @@ def _join_description(description: Tag) -> None:
 
 
 def _link_around_code(code: Tag) -> None:
-    """Markdown has no links in code, so where code has links, only their text is code."""
+    """Turn links inside `<code>` into code inside links, because Markdown has no links in code.
+
+    Text outside the links is no longer code.
+    """
     if code.find_parent("pre") or not code.find(("a", "autoref")):
         return
     for link in code.find_all(("a", "autoref")):
@@ -80,31 +87,38 @@ def _link_around_code(code: Tag) -> None:
 
 
 def _language(pre: Any) -> str:
+    """Return the language from a `language-` class on the `<pre>`, its `<code>` or an ancestor, or "" if none."""
     classes = [name for tag in (pre, pre.code, *pre.parents) if tag for name in tag.get("class") or ()]
     return next((str(name).removeprefix("language-") for name in classes if name.startswith("language-")), "")
 
 
 def _escape_underscores(name: str) -> str:
-    """Inline syntax is read before attribute lists are, so `Boat.__init__` would be no id."""
+    """Escape the underscores of an id such as `Boat.__init__`, which would otherwise be parsed as emphasis.
+
+    Python-Markdown parses inline syntax before attribute lists.
+    """
     return name.replace("_", "\\_") if re.search(r"(?<![^\W_])_.+_(?![^\W_])", name) else name
 
 
 class _Converter(MarkdownConverter):
+    """A markdownify converter whose output is valid for Python-Markdown."""
+
     def convert_a(self, el: Any, text: str, parent_tags: set[str]) -> str:
-        el.attrs.pop("title", None)  # A tooltip, which autorefs fills with HTML.
+        el.attrs.pop("title", None)  # The title is a tooltip, which autorefs fills with HTML.
         if el.get("href"):
             el["href"] = el["href"].replace(" ", "%20").replace("(", "%28").replace(")", "%29")
         return str(super().convert_a(el, text, parent_tags))  # type: ignore[misc]
 
     def convert_autoref(self, el: Any, text: str, parent_tags: set[str]) -> str:
-        """A link that autorefs has yet to resolve."""
+        """Convert a link that autorefs has not resolved yet."""
         name = el.get("identifier", "")
-        if el.has_attr("optional") and "_noformat" not in parent_tags:  # Markdown has no way to say so.
+        if el.has_attr("optional") and "_noformat" not in parent_tags:  # Markdown has no optional links.
             return f'<autoref identifier="{escape(name)}" optional>{text}</autoref>'
         is_writable = text.strip() and not re.search(r"[\[\]]", name) and "_noformat" not in parent_tags
         return f"[{text}][{name}]" if is_writable else text
 
     def convert_hN(self, n: int, el: Any, text: str, parent_tags: set[str]) -> str:
+        """Convert a heading, and keep its id as `{#id}`."""
         heading = str(super().convert_hN(n, el, text, parent_tags))  # type: ignore[misc]
         keeps_id = heading.lstrip().startswith("#") and re.fullmatch(r"[^\s{}]+", el.get("id") or "")
         return f"{heading.rstrip()} {{#{_escape_underscores(el['id'])}}}\n\n" if keeps_id else heading
@@ -123,7 +137,7 @@ class _Converter(MarkdownConverter):
         return f"\n\n{fence}{_language(el)}\n{body}\n{fence}\n\n" if body.strip() else ""
 
     def convert_li(self, el: Any, text: str, parent_tags: set[str]) -> str:
-        """Python-Markdown needs four spaces before what goes on in an item."""
+        """Convert a list item, indenting its later lines by the four spaces that Python-Markdown needs."""
         first, *rest = text.strip().split("\n")
         marker = "-"
         if el.parent is not None and el.parent.name == "ol":
@@ -133,12 +147,12 @@ class _Converter(MarkdownConverter):
         return "\n".join(lines) + ("\n\n" if "" in rest else "\n")
 
     def escape(self, text: str, parent_tags: set[str]) -> str:
-        """Text stays text. An underscore inside a word marks nothing up."""
+        """Escape text so that it is not parsed as markup. An underscore inside a word needs no escape."""
         text = re.sub(r"[*\[\]]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text).replace("<", "&lt;")
         return text.replace("|", "\\|") if "td" in parent_tags or "th" in parent_tags else text
 
 
-# Lines of prose are joined: templates break them anywhere.
+# The wrap options join each paragraph into one line, because templates break lines anywhere.
 _CONVERTER = _Converter(
     keep_inline_images_in=["td", "th"], heading_style="atx", bullets="-", autolinks=False, wrap=True, wrap_width=None
 )

@@ -1,6 +1,6 @@
-"""Blocks that an extension makes from no Markdown source, such as mkdocstrings' API reference.
+"""Expand the blocks that an extension generates without Markdown source, such as mkdocstrings' API reference.
 
-Their HTML is converted to Markdown, which then stands in for the directive as a snippet's text would.
+Their HTML is converted to Markdown. That Markdown replaces the directive in the source, as a snippet's text would.
 """
 
 import re
@@ -19,10 +19,14 @@ _HEADING = re.compile(r"(?s)<(h[1-6])\b[^<>]*>.*?</\1>")
 
 
 def expand_generated(page: Page, document: Draft, stash: Stash, text: TextReader) -> Page:
-    """Replace the lines of each generated draft, give it sections, and move all later positions to match."""
+    """Return the page with each directive replaced by the Markdown that it generated.
+
+    The drafts are updated in place: generated ones get sections, and all later positions are shifted to match.
+    """
     source, drafts = page.source, document.with_descendants()
     lines: list[str] = []
     origins: list[int] = []
+    # `ends` has the last line of each directive. `shifts[n]` is how far the lines after the first n directives move.
     ends, shifts = [], [0]
     done = 0
     for draft in sorted((draft for draft in drafts if draft.generated), key=lambda draft: draft.first or 0):
@@ -40,8 +44,10 @@ def expand_generated(page: Page, document: Draft, stash: Stash, text: TextReader
         shifts.append(len(lines) - done)
 
     def moved(first: int, last: int) -> tuple[int, int]:
+        """Translate a span of the old source into the expanded source."""
         return first + shifts[bisect_left(ends, first)], last + shifts[bisect_left(ends, last + 1)]
 
+    # `drafts` was listed before the new parts were made, and those already have their final positions.
     for draft in drafts:
         if draft.first is not None and draft.last is not None:
             draft.first, draft.last = moved(draft.first, draft.last)
@@ -54,7 +60,7 @@ def expand_generated(page: Page, document: Draft, stash: Stash, text: TextReader
 
 
 class _BalancedHtml:
-    """A part is cut out of nested elements. They are closed only if its HTML is asked for."""
+    """A slice of HTML whose tags are balanced only when it is converted to a string, as few slices ever are."""
 
     def __init__(self, markup: str) -> None:
         self._markup = markup
@@ -66,6 +72,11 @@ class _BalancedHtml:
 
 
 def _convert_generated(draft: Draft, slot: int, first: int, stash: Stash, text: TextReader) -> list[str]:
+    """Return the Markdown lines for the HTML in `slot`, and make its parts the content of `draft`.
+
+    Each heading is one part, and so is the HTML between two headings. `first` is the index that the first returned line
+    will have in the expanded source.
+    """
     from mdsel_ext.parsing.from_html import to_markdown
 
     html = stash.html(slot)
@@ -80,6 +91,7 @@ def _convert_generated(draft: Draft, slot: int, first: int, stash: Stash, text: 
         markup = without_asides(markup)
         part = Draft("block:html", [placeholder(stash.add(_BalancedHtml(markup)))], from_html=True)
         part.content = [text.of_html(markup, part.anchors)]
+        # Every second slice is a heading.
         heading = re.match(TAG, markup) if index % 2 else None
         if heading:
             part.type, part.title = f"heading:{heading['name']}", str(part.content[0])

@@ -1,4 +1,4 @@
-"""The limits on a page that this package parses itself. Inside someone else's build they do not apply."""
+"""Enforce the limits on pages that mdsel parses itself. They do not apply to a host's own conversions."""
 
 import os
 import re
@@ -12,22 +12,29 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.files import is_inside, outside_project
 from mdsel_ext.model.source import Source
 
+# The start of a list item, an admonition or a tab.
 _CONTAINER_OPENING = re.compile(r"(?:[-*+]|\d+\.|!!!|\?\?\?\+?|===) ")
+# An inline link, a reference link, an autolink, or a bare `[label]`. Only the last has a group, for its label.
 _LINK = re.compile(r"\]\(|\]\[|<(?:https?|ftps?|mailto):|<[^\s<>@]+@|(?<!\])\[([^\[\]]+)\](?![(\[])")
 
 
 def _is_nesting_level(element: Element) -> bool:
+    """Return whether the element counts towards the nesting limit. The wrappers around tabs do not."""
     if element.tag == "div":
         return not (element.get("class") or "").startswith(("tabbed-set", "tabbed-labels", "tabbed-content"))
     return element.tag in ("li", "dd", "blockquote", "details", "figure", "section", "article", "aside")
 
 
 def too_deep() -> MdselError:
+    """Return the error for a page that exceeds the nesting limit."""
     return MdselError("TOO_DEEP", f"it nests blocks deeper than the limit of {limits.NESTING} levels.")
 
 
 def check_indentation(md: Markdown, lines: list[str]) -> None:
-    """Refuse nesting by indentation at a glance. The parser would go through all the text again at each level."""
+    """Raise TOO_DEEP if the indentation alone shows that containers are nested too deeply.
+
+    This quick check runs before the parser, which would go through all the text again at each level.
+    """
     depth = 0
     for line in lines:
         text = line.lstrip(" ")
@@ -41,7 +48,7 @@ def check_indentation(md: Markdown, lines: list[str]) -> None:
 
 
 def check_parser_depth(parents: list[Element]) -> None:
-    """Stop the block parser on its way down, before it runs out of stack."""
+    """Raise TOO_DEEP before the block parser runs out of stack. `parents` has the parent of each open call."""
     if len(parents) > limits.NESTING:
         containers = {parent for parent in parents[1:] if parent.tag not in ("ul", "ol")}
         if len(containers) > limits.NESTING:
@@ -49,7 +56,10 @@ def check_parser_depth(parents: list[Element]) -> None:
 
 
 def check_blocks(md: Markdown, root: Element) -> None:
-    """Look over the tree before inline parsing, whose time grows with the square of a paragraph's links."""
+    """Raise an error if the tree is nested too deeply, or a paragraph has too many links.
+
+    This runs before inline parsing, whose time grows with the square of the number of links in a paragraph.
+    """
     waiting = [(child, 0) for child in root]
     while waiting:
         element, depth = waiting.pop()
@@ -68,6 +78,7 @@ def check_blocks(md: Markdown, root: Element) -> None:
 
 
 def too_many_includes() -> MdselError:
+    """Return the error for a page whose snippets and embeds exceed the limits."""
     return MdselError(
         "TOO_MANY_INCLUDES",
         f"The page's includes and embeds pass the limit of {limits.INCLUDES:,}, "
@@ -76,7 +87,10 @@ def too_many_includes() -> MdselError:
 
 
 class SnippetGuard:
-    """Notes the files that `pymdownx.snippets` looks for, and holds it to the limits and to `folder`, if given."""
+    """A wrapper around `pymdownx.snippets` that enforces the limits and records the files that it looks for.
+
+    If `folder` is given, snippets must be inside it, and none are downloaded.
+    """
 
     def __init__(self, md: Markdown, folder: str | None) -> None:
         self._snippets = upstream.Snippets(md, self._find, self._expand)
@@ -85,18 +99,21 @@ class SnippetGuard:
             self._snippets.forbid_downloads()
 
     def start(self, dependencies: Dependencies) -> None:
+        """Reset the counts for a new page, whose snippet files will be recorded in `dependencies`."""
         self._dependencies = dependencies
         self._warnings: list[str] = []
         self._includes = self._characters = 0
 
     def finish(self, source: Source) -> Source:
+        """Return `source` with the page's snippet count and warnings."""
         return source._replace(includes=self._includes).with_warnings(*self._warnings)
 
     def _find(self, name: str) -> str | None:
+        """Return a snippet's path, None if it is missing, or the null device if it may not be read."""
         if self._snippets.downloads and name.lower().startswith(("http://", "https://")):
             self._warnings.append(f"the snippet {name} was not downloaded; --trust allows that.")
             return os.devnull
-        # Each candidate is noted before it is read. One that appears later would change the page too.
+        # Record every candidate before it is read, even a missing one: creating that file later would change the page.
         for base in self._snippets.base_paths:
             path = os.path.join(os.path.dirname(base) if os.path.isfile(base) else base, name)
             if self._dependencies.is_file(path) and self._may_read(path):
@@ -118,6 +135,7 @@ class SnippetGuard:
         return self._folder is None or is_inside(path, self._folder)
 
     def _expand(self, lines: list[str], file_name: str | None = None, **options: bool) -> list[str]:
+        """Expand the snippets in `lines`. If the lines are themselves a snippet, count them towards the limits."""
         if file_name:
             self._includes += 1
             self._characters += sum(map(len, lines)) + len(lines)

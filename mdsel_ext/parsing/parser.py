@@ -1,4 +1,4 @@
-"""Parsing pages outside any build: within the limits, and highlighting nothing until HTML is asked for."""
+"""Parse pages outside a build, within the limits, and without highlighting code unless HTML is needed."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,9 +16,10 @@ from mdsel_ext.parsing.recorder import SOURCE_HOOK, Recorder, Recording
 
 
 class Parser:
-    """A Markdown instance of our own, which converts a page in two steps so that embeds can be expanded between.
+    """A private Markdown instance that converts a page in two steps, so that embeds can be expanded in between.
 
-    Snippets stay inside `folder`, if given. A `plain` parser is quicker, but its HTML is not the site's.
+    Call `expand_includes` and then `parse`. If `folder` is given, snippets must be inside it. A `plain` parser is
+    faster, but its HTML differs from the site's.
     """
 
     def __init__(self, md: Markdown, words: str, folder: str | None, plain: bool) -> None:
@@ -37,9 +38,9 @@ class Parser:
         self._md.reset()
 
     def expand_includes(self, source: Source, dependencies: Dependencies, text: str | None = None) -> Source:
-        """Step one: the source as it is after snippets, and after all else that comes before them.
+        """Run snippets and the preprocessors before them, and return the resulting source.
 
-        `text` is what a host's plugins have made of it.
+        `text` is the page's Markdown after a host's plugins changed it, if they did.
         """
         if _is_blank(source) and not text:
             return source
@@ -51,7 +52,7 @@ class Parser:
         return self._snippets.finish(recording.source) if self._snippets else recording.source
 
     def parse(self, source: Source, dependencies: Dependencies) -> Page:
-        """Step two."""
+        """Run the rest of the conversion on a source from `expand_includes`, and return the page."""
         md, recording = self._md, Recording(source, self._words, on_descent=check_parser_depth)
         if _is_blank(source) and not (source.unused_lines or source.includes or source.embeds):
             return self._recorder.page_of(recording)
@@ -66,7 +67,7 @@ class Parser:
         return self._recorder.page_of(recording)
 
     def _preprocessors(self) -> tuple[list[Preprocessor], list[Preprocessor]]:
-        """Those of each step."""
+        """Return the preprocessors that `expand_includes` runs, and those that `parse` runs."""
         preprocessors = list(self._md.preprocessors)
         count = self._md.preprocessors.get_index_for_name(SOURCE_HOOK) + 1
         return preprocessors[:count], preprocessors[count:]
@@ -80,6 +81,10 @@ class Parser:
 
     @contextmanager
     def _converting(self, recording: Recording, dependencies: Dependencies) -> Iterator[None]:
+        """Record one step of a conversion, and turn any exception into an MdselError.
+
+        If an unknown extension added text, mark the result as not cacheable.
+        """
         try:
             with self._recorder.recording(recording):
                 yield
@@ -87,7 +92,7 @@ class Parser:
             raise
         except RecursionError:
             raise too_deep() from None
-        except Exception as error:  # Extensions raise what they like, and one page must not stop the others.
+        except Exception as error:  # An extension can raise anything, and one page must not stop the others.
             raise MdselError("CONVERSION_FAILED", f"its conversion failed: {type(error).__name__}: {error}") from error
         if recording.has_foreign_text:
             dependencies.cacheable = False

@@ -1,4 +1,4 @@
-"""The table of block types: which element is which block, and what is to be read from it."""
+"""The table that maps HTML elements to block types, and the functions that read each type into a draft."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -11,31 +11,35 @@ from mdsel_ext.text.html import HEADING_TAGS
 
 
 class TreeReader(Protocol):
+    """The methods of `structure.Structure` that the read functions use."""
+
     text: TextReader
 
     def draft(self, type: str, element: Element) -> Draft:
-        """A draft of this element, with its source position and nothing in it."""
+        """Return an empty draft for the element, with its source position."""
 
     def content(self, element: Element, draft: Draft, title: Element | None = None) -> list[str | Draft]:
-        """The text and the blocks in an element. The child `title` is text, though it be a block element."""
+        """Return the text and blocks inside the element. The child `title` is read as text, not as a block."""
 
     def block(self, element: Element) -> list[Draft]:
-        """What an element turns out to be. It is read later."""
+        """Return the drafts for a block element. Their content may be filled in later."""
 
 
 Read = Callable[[TreeReader, Draft, Element], None]
 
 
 def _read_leaf(reader: TreeReader, draft: Draft, element: Element) -> None:
+    """Read an element that contains only text."""
     draft.content = [reader.text.inside(element, draft.anchors)]
 
 
 def _read_container(reader: TreeReader, draft: Draft, element: Element) -> None:
+    """Read an element that can contain both text and blocks."""
     draft.content += reader.content(element, draft)
 
 
 def _read_nothing(reader: TreeReader, draft: Draft, element: Element) -> None:
-    pass
+    """Leave the draft empty, because the element has no visible text."""
 
 
 def _read_heading(reader: TreeReader, draft: Draft, element: Element) -> None:
@@ -63,6 +67,7 @@ def _read_admonition(reader: TreeReader, draft: Draft, element: Element) -> None
 
 
 def _read_tab_set(reader: TreeReader, draft: Draft, element: Element) -> None:
+    """Read each tab of a set as a block. If the labels do not pair up with the bodies, read the set as HTML."""
     parts = [(child, classes_of(child)) for child in element]
     labels = [child for child, classes in parts if "tabbed-labels" in classes] or [element]
     bodies = [child for child, classes in parts if "tabbed-content" in classes]
@@ -83,6 +88,7 @@ def _read_tab_set(reader: TreeReader, draft: Draft, element: Element) -> None:
 
 
 def _read_definitions(reader: TreeReader, draft: Draft, element: Element) -> None:
+    """Read a `<dl>`, making one block from each run of terms and the descriptions after them."""
     definition, terms, has_description = None, list[str](), False
     for child in element:
         if definition is None and child.tag not in ("dt", "dd"):
@@ -96,7 +102,7 @@ def _read_definitions(reader: TreeReader, draft: Draft, element: Element) -> Non
         definition.markup.append(child)
         has_description = child.tag != "dt"
         if child.tag == "dt":
-            # A fence just above a term is taken for one more term.
+            # The parser treats a fence just above a term as another term, so a term can contain blocks.
             parts = reader.content(child, definition)
             terms += [part for part in parts if isinstance(part, str)]
             definition.content += [part for part in parts if not isinstance(part, str)]
@@ -106,13 +112,15 @@ def _read_definitions(reader: TreeReader, draft: Draft, element: Element) -> Non
 
 
 class Recogniser(NamedTuple):
+    """A rule that gives matching elements a block type and a function that reads them."""
+
     type: str
     read: Read
-    tags: tuple[str, ...] = ()  # any tag, if empty
+    tags: tuple[str, ...] = ()  # the tags that it matches; empty for any tag
     needs_class: str | None = None
 
 
-# The first that fits an element decides.
+# The first matching row wins, and the last row matches every element.
 RECOGNISERS = (
     Recogniser("block:math", _read_leaf, needs_class="arithmatex"),
     Recogniser("block:paragraph", _read_leaf, ("p",)),
@@ -133,6 +141,7 @@ RECOGNISERS = (
 
 
 def recognise(element: Element) -> Recogniser:
+    """Return the first recogniser that matches the element."""
     return _recognise(element.tag, element.get("class") or "")
 
 

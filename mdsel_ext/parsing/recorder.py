@@ -1,4 +1,12 @@
-"""The hooks in a Markdown instance that watch a conversion, and the Page that comes of it."""
+"""Watch a conversion through hooks in the Markdown instance, and build a Page from what they see.
+
+The hooks run in this order:
+
+1. `_before_includes` and `_after_includes` work out the source and its line numbers (`origins.py`).
+2. `_before_blocks` aligns the parser's input with the source (`align.py`), and starts tracing the parser (`trace.py`).
+3. `_before_toc` notes which elements have ids before the toc extension generates more.
+4. `_finish` reads the tree into drafts (`structure.py`), and turns them into the Page (`assembling/`).
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -30,31 +38,34 @@ from mdsel_ext.parsing.trace import Trace
 from mdsel_ext.text.front_matter import broken_header
 from mdsel_ext.text.html import escape
 
-# The name of the preprocessor after which the source is complete, but for its embeds.
+# The name of the preprocessor after which the source is complete, except for its embeds.
 SOURCE_HOOK = "mdsel_source"
+# The end of the warning about rewritten lines. The extension recognises it, and logs that warning at a lower level.
 ALL_HAVE_ONE_LINE = "so all that they became has the first one's number."
 
 
 @dataclass
 class Recording:
-    """One conversion: its source so far, and in the end its page, which renders from the live tree."""
+    """The options and state of one conversion. It ends with a `page` that renders from the conversion's tree."""
 
     source: Source
-    words: str
-    attributes: str = "none"
-    on_descent: Callable[[list[Element]], None] | None = None  # given the parents of the open `parseBlocks` calls
-    with_pins: bool = False  # whether they are among the attributes
+    words: str  # how words are counted
+    attributes: str = "none"  # which blocks get `data-mdsel` attributes: "all", "headings" or "none"
+    on_descent: Callable[[list[Element]], None] | None = None  # called with the parents of the open `parseBlocks` calls
+    with_pins: bool = False  # whether the attributes include pins
 
     page: Page | None = None
-    has_foreign_text: bool = False  # from an unknown extension, and so perhaps from files that no one tracks
-    meta_lines: list[str] = field(default_factory=list)  # those that the extension `meta` has yet to take
+    has_foreign_text: bool = False  # whether an unknown extension changed the text, perhaps from untracked files
+    meta_lines: list[str] = field(default_factory=list)  # the lines that the `meta` extension will remove
     snippets: SnippetTracker | None = None
     alignment: Alignment | None = None
     trace: Trace | None = None
-    with_ids: set[Element] = field(default_factory=set)
+    with_ids: set[Element] = field(default_factory=set)  # the elements that had an id before toc ran
 
 
 class _OnLines(Preprocessor):
+    """A preprocessor that calls a hook while a conversion is being recorded."""
+
     def __init__(self, recorder: "Recorder", hook: Callable[[Recording, list[str]], list[str]]) -> None:
         self._recorder, self._hook = recorder, hook
 
@@ -65,6 +76,8 @@ class _OnLines(Preprocessor):
 
 
 class _OnTree(Treeprocessor):
+    """A treeprocessor that calls a hook while a conversion is being recorded."""
+
     def __init__(self, recorder: "Recorder", hook: Callable[[Recording, Element], None]) -> None:
         self._recorder, self._hook = recorder, hook
 
@@ -75,7 +88,7 @@ class _OnTree(Treeprocessor):
 
 
 class Recorder:
-    """It does nothing outside `recording`."""
+    """The hooks in one Markdown instance. They do nothing outside a `with recorder.recording(...)` block."""
 
     def __init__(self, md: Markdown) -> None:
         self.current: Recording | None = None
@@ -88,14 +101,16 @@ class Recorder:
         self.on_tree(self._finish, "mdsel", upstream.AFTER_TREE)
 
     def on_lines(self, hook: Callable[[Recording, list[str]], list[str]], name: str, priority: float) -> None:
+        """Register a hook as a preprocessor."""
         self._md.preprocessors.register(_OnLines(self, hook), name, priority)
 
     def on_tree(self, hook: Callable[[Recording, Element], None], name: str, priority: float) -> None:
+        """Register a hook as a treeprocessor."""
         self._md.treeprocessors.register(_OnTree(self, hook), name, priority)
 
     @contextmanager
     def recording(self, recording: Recording | None) -> Iterator[None]:
-        """None leaves a conversion unrecorded, even inside another."""
+        """Record the conversion inside the `with` block. Pass None to leave it unrecorded, even inside another."""
         outer, self.current = self.current, recording
         outer_watcher = self._blocks.watch(None)
         try:
@@ -105,7 +120,7 @@ class Recorder:
             self._blocks.watch(outer_watcher)
 
     def page_of(self, recording: Recording) -> Page:
-        """Python-Markdown runs no processor on a blank page, so that is made here."""
+        """Return the recorded page. Build an empty one if the text was blank, as no hook runs in that case."""
         if recording.page:
             return recording.page
         source = recording.source._replace(lines=[], origins=[], body_stop=0)
@@ -115,6 +130,7 @@ class Recorder:
         return page._replace(provenance=Provenance(render))
 
     def _before_includes(self, recording: Recording, lines: list[str]) -> list[str]:
+        """Update the source with any earlier rewriting, and tag the lines for `pymdownx.snippets`."""
         source, text = recording.source, "\n".join(lines)
         if "\r" in text:
             lines = with_line_feeds(text).split("\n")
@@ -127,6 +143,7 @@ class Recorder:
         return recording.snippets.tag()
 
     def _after_includes(self, recording: Recording, lines: list[str]) -> list[str]:
+        """Update the source with the expanded snippets, and move the `meta` extension's lines into its header."""
         if recording.snippets:
             source = recording.snippets.untag(recording.source, lines)
         else:
@@ -144,6 +161,7 @@ class Recorder:
         return [*recording.meta_lines, *source.lines]
 
     def _before_blocks(self, recording: Recording, lines: list[str]) -> list[str]:
+        """Align the preprocessed lines with the source, and start tracing the block parser."""
         md = self._md
         stash, critic_mode = md.htmlStash.rawHtmlBlocks, upstream.critic_mode(md)
         recording.alignment = Alignment(recording.source.lines, lines, stash, critic_mode, md.tab_length)
@@ -155,6 +173,7 @@ class Recorder:
         recording.with_ids = set(root.iterfind(".//*[@id]"))
 
     def _finish(self, recording: Recording, root: Element) -> None:
+        """Build the page from the finished tree, and add the `data-mdsel` attributes if they are wanted."""
         md, alignment, trace = self._md, recording.alignment, recording.trace
         if alignment is None or trace is None:
             return
@@ -175,6 +194,10 @@ class Recorder:
             annotate(md, stash, page, drafts, recording.attributes == "headings", recording.with_pins)
 
     def _code_reader(self, page: Page, structure: Structure) -> Callable[[Draft], str]:
+        """Return a function that returns a code block's text.
+
+        The text comes from the source. If the source does not show it, or critic edited it, it comes from the HTML.
+        """
         has_critic, has_codehilite = upstream.critic_mode(self._md) is not None, upstream.has_codehilite(self._md)
 
         def code_text(draft: Draft) -> str:
@@ -188,7 +211,10 @@ class Recorder:
 
 
 def _with_rewritten_lines(recording: Recording, source: Source, lines: list[str]) -> Source:
-    """The source, after whatever plugins, macros or unknown preprocessors made these lines of it."""
+    """Return `source` with `lines`, which plugins, macros or unknown preprocessors may have rewritten.
+
+    Add a warning for each range of lines whose new line numbers are a guess.
+    """
     if lines == source.lines:
         return source
     recording.has_foreign_text = True

@@ -1,4 +1,4 @@
-"""What a conversion rendered, on demand: the HTML of one block, and a copy of the tree for queries."""
+"""Render a conversion's result on demand, as the HTML of one block or as a copy of the tree for queries."""
 
 import copy
 import re
@@ -18,11 +18,14 @@ from mdsel_ext.selectors.elements import describe
 from mdsel_ext.text.html import TAG, VOID_TAGS, attributes_of, escape, unescape
 from mdsel_ext.upstream import PLACEHOLDER
 
+# A tag, a comment, a declaration or a processing instruction.
 _MARKUP = re.compile(rf"(?s){TAG}|<!--.*?(?:-->|\Z)|<[!?][^<>]*>")
 _CopyStep = Iterator["_CopyStep"]
 
 
 class LiveRendering:
+    """A page's rendering that is based on the live tree, which is the tree that its conversion built."""
+
     def __init__(
         self, md: Markdown, root: Element, stash: Stash, drafts: list[Draft], splits: SplitParagraphs, page: Page
     ) -> None:
@@ -35,6 +38,7 @@ class LiveRendering:
         self._splits = splits
 
     def html(self, block: Block) -> str:
+        """Return the block's final HTML, without the `data-mdsel` attributes."""
         parts = []
         waiting: list[str | Draft] = [self._drafts[block.number]]
         while waiting:
@@ -51,6 +55,7 @@ class LiveRendering:
         return ATTRIBUTES.sub("", html).strip()
 
     def _piece_html(self, piece: Element | str) -> str:
+        """Serialise an element without its tail. A string is returned as it is."""
         if isinstance(piece, str):
             return piece
         alone = copy.copy(piece)
@@ -58,12 +63,15 @@ class LiveRendering:
         return self._serialize(alone)
 
     def _unwrap(self, html: str) -> str:
+        """Remove each `<p>` that contains only a placeholder for block-level HTML, as Python-Markdown does."""
+
         def unwrapped(match: re.Match[str]) -> str:
             return match[1] if self._stash.is_block(self._stash.restore(match[1])) else match[0]
 
         return re.sub(f"<p>({HTML_PLACEHOLDER_RE.pattern})</p>", unwrapped, html)
 
     def tree(self) -> Element:
+        """Return a copy of the tree in which each block's element has attributes that describe the block."""
         builder = _TreeCopy(self._stash, self._page, self._drafts, self._splits)
         tree = builder.copy(self._root)
         describe(self._page, tree, builder.block_elements)
@@ -71,16 +79,22 @@ class LiveRendering:
 
 
 class _TreeCopy:
-    """Copies the live tree, with real elements for placeholders. Unbalanced raw HTML stays inside its holder."""
+    """A builder that copies the live tree, and replaces its placeholders with real elements.
+
+    Unbalanced raw HTML cannot affect anything outside the element that contains it.
+
+    To avoid recursion, each `_copy_...` method is a generator. It yields another generator where it would make a
+    recursive call, and `copy` runs them on a stack.
+    """
 
     def __init__(self, stash: Stash, page: Page, drafts: list[Draft], splits: SplitParagraphs) -> None:
-        self.block_elements: dict[int, Element] = {}
+        self.block_elements: dict[int, Element] = {}  # the first copied element of each block, by block number
         self._stash = stash
         self._page = page
         self._splits = splits
-        self._by_element: dict[Element, list[int]] = {}
-        self._by_placeholder: dict[str, int] = {}
-        self._substitutes: dict[str, Element] = {}
+        self._by_element: dict[Element, list[int]] = {}  # the numbers of the blocks that start with each element
+        self._by_placeholder: dict[str, int] = {}  # the number of the block that starts with each placeholder
+        self._substitutes: dict[str, Element] = {}  # the element to copy in place of each generated placeholder
         for number, draft in enumerate(drafts):
             first = draft.markup[-1 if draft.type == "block:tab" else 0] if draft.markup else None
             if isinstance(first, str):
@@ -89,8 +103,8 @@ class _TreeCopy:
                 self._by_element.setdefault(first, []).append(number)
                 if draft.generated and draft.slot is not None:
                     self._substitutes[placeholder(draft.slot)] = first
-        self._open: list[Element] = []
-        self._floor = 0  # raw HTML may close only the elements from here on
+        self._open: list[Element] = []  # the open elements of the copy, outermost first
+        self._floor = 0  # raw HTML may close only the elements of `_open` from this index on
 
     def copy(self, root: Element) -> Element:
         top = Element("top")
@@ -104,7 +118,6 @@ class _TreeCopy:
                 steps.append(step)
         return top[0]
 
-    # Each of these yields the steps that it needs done, in place of recursing.
     def _copy_element(self, element: Element) -> _CopyStep:
         numbers = self._by_element.get(element)
         number = numbers.pop(0) if numbers else None
@@ -125,9 +138,11 @@ class _TreeCopy:
             self._end(outer)
 
     def _is_stashed_block(self, text: str | None) -> bool:
+        """Return whether the text is exactly the placeholder of a block."""
         return text in self._by_placeholder or text in self._substitutes
 
     def _copy_text(self, text: str, raw: bool = False) -> _CopyStep:
+        """Copy text and the stashed blocks in it. With `raw`, the text is HTML and is not escaped."""
         done = 0
         for match in PLACEHOLDER.finditer(text):
             if self._is_stashed_block(match[0]):
@@ -137,6 +152,10 @@ class _TreeCopy:
         self._add_html(text[done:] if raw else escape(text[done:]))
 
     def _copy_stashed_block(self, mark: str, slot: int) -> _CopyStep:
+        """Copy the block that the placeholder `mark` represents.
+
+        Raw HTML is wrapped in a `<div>`, unless it is a single element that is not also the next block's element.
+        """
         if mark in self._substitutes:
             yield self._copy_element(self._substitutes[mark])
             return
@@ -153,12 +172,14 @@ class _TreeCopy:
             self.block_elements[number] = self._open[-1][-1] = wrapper[0]
 
     def _add_code(self, number: int) -> None:
+        """Add a code block as plain `<pre><code>`, without highlighting."""
         block = self._page.blocks[number]
         pre = self.block_elements[number] = SubElement(self._open[-1], "pre", {"id": block.id} if block.id else {})
         code = SubElement(pre, "code", {"class": f"language-{block.lang}"} if block.lang else {})
         code.text = self._page.text_of(block)
 
     def _begin(self, tag: str, attributes: dict[str, str], number: int | None) -> int:
+        """Open an element, for block `number` if given. Return the previous `_floor`, to pass to `_end`."""
         self._open.append(SubElement(self._open[-1], tag, attributes))
         if number is not None:
             self.block_elements[number] = self._open[-1]
@@ -166,10 +187,12 @@ class _TreeCopy:
         return outer
 
     def _end(self, outer: int) -> None:
+        """Close the element that `_begin` opened, and any raw HTML left open inside it."""
         del self._open[self._floor - 1 :]
         self._floor = outer
 
     def _add_html(self, html: str) -> None:
+        """Parse raw HTML into the open element, dropping comments and declarations."""
         html, done = self._stash.restore(html), 0
         for match in _MARKUP.finditer(html):
             self._add_text(html[done : match.start()])
@@ -186,6 +209,7 @@ class _TreeCopy:
         self._add_text(html[done:])
 
     def _add_text(self, html: str) -> None:
+        """Unescape text and append it to the open element."""
         parent = self._open[-1]
         if html and len(parent):
             parent[-1].tail = (parent[-1].tail or "") + unescape(html)

@@ -1,4 +1,4 @@
-"""Rendering a page whose tree was not kept, by way of a second parse of its source."""
+"""Render a page whose tree was not kept, using a second parse of its source."""
 
 from collections import defaultdict
 from xml.etree.ElementTree import Element
@@ -9,7 +9,10 @@ from mdsel_ext.model.page import Page
 
 
 class ReparsedRendering:
-    """An extension need not do the same twice. So a block is rendered only if the second parse has it too."""
+    """A page's rendering that is taken from a second parse.
+
+    An extension may behave differently the second time, so a block is rendered only if both parses have it.
+    """
 
     def __init__(self, page: Page, second: Page) -> None:
         self._page = page
@@ -33,6 +36,7 @@ class ReparsedRendering:
         return self._second.rendering.tree()
 
     def _require(self, blocks: list[Block]) -> None:
+        """Raise an error unless the second parse has a counterpart for each block."""
         for block in blocks:
             if block not in self._counterparts:
                 raise self._mismatch_error(block)
@@ -44,7 +48,10 @@ class ReparsedRendering:
 
 
 def _by_position(page: Page) -> dict[tuple[str, int, int], list[Block]]:
-    """Not by where they end: a snapshot's lines lack the definitions that nothing uses."""
+    """Group the page's blocks by type, first line and number of descendants.
+
+    The last line is not compared, because a snapshot omits unused definitions from its lines.
+    """
     positions = defaultdict(list)
     for block in page.blocks:
         first = 0 if block.type in ("document", "root") else block.first

@@ -1,6 +1,16 @@
-"""Finding the way back into the source after a preprocessor added, removed or rewrote text.
+"""Find the position in the source again after a preprocessor added, removed or rewrote text.
 
-A guess is made only where nothing else could be meant. Otherwise there is no answer, and the node is marked.
+A line that occurs exactly once in both the source and the parser input is an "anchor". Each decision looks only at the
+"stretch" from the current line on each side to the next anchor. For example:
+
+    source      parser input
+    colour      color           rewritten: one line differs on each side, and the two are similar
+    same        same            found: the stretch has this line equally often on both sides
+    same        same
+    End         End             the anchor
+
+A line is matched only if no other match is plausible. Otherwise it gets no position. Its block then uses the lines of
+its parent, and the page gets a warning.
 """
 
 from bisect import bisect_left
@@ -15,30 +25,29 @@ from markdown.util import HTML_PLACEHOLDER
 from mdsel_ext.text.sequences import anchors
 
 _MIN_SIMILARITY = 0.5
-# How many lines of the source a rewritten one is compared with.
+# How many source lines a rewritten line is compared with.
 _COMPARED_LINES = 4
 _STASHED_OPENINGS = ("```", "~~~", "<", HTML_PLACEHOLDER.strip("\x02").partition("%")[0])
 
 
 class Resync:
-    """Both sides are lines without their whitespace: those that the block parser gets, and the source's.
-
-    Lines that are unique on both sides are anchors. Each question is about the stretch from a line of each
-    side to the next anchor.
-    """
+    """A comparison of the parser input (`parsed`) with the source. Both are lists of lines without whitespace."""
 
     def __init__(self, parsed: list[str], source: list[str]) -> None:
         self._parsed, self._source = parsed, source
         self._anchors = [*anchors(parsed, source), (len(parsed), len(source))]
         self._parsed_places, self._source_places = _places(parsed), _places(source)
-        self._ambiguous: set[tuple[str, int]] = set()
+        self._ambiguous: set[tuple[str, int]] = set()  # the keys that cannot be matched, each with its stretch's end
 
     def next_anchor(self, parsed_line: int) -> tuple[int, int]:
-        """Its line on each side. The end counts as one."""
+        """Return the parsed and source indexes of the next anchor. The end of the texts counts as an anchor."""
         return self._anchors[bisect_left(self._anchors, (parsed_line, 0))]
 
     def find_in_source(self, key: str, parsed_line: int, source_line: int) -> int | None:
-        """The source line that is this parsed one, if the stretch has it as often on both sides."""
+        """Return the index of the source line that equals the parsed line `key`, searching from `source_line`.
+
+        Return None unless the stretch has that line equally often on both sides.
+        """
         parsed_stop, source_stop = self.next_anchor(parsed_line)
         if parsed_stop == parsed_line:
             return source_stop if source_stop >= source_line else None
@@ -50,7 +59,11 @@ class Resync:
         return places[bisect_left(places, source_line)]
 
     def is_rewritten(self, key: str, parsed_line: int, source_line: int) -> bool:
-        """The next source line, if as many lines in a row differ on both sides, and `key` is most like that one."""
+        """Return whether the parsed line `key` is a rewrite of the next source line.
+
+        It is if the same number of consecutive lines differ on both sides, and `key` is most similar to the first of
+        those source lines.
+        """
         parsed_stop, source_stop = self.next_anchor(parsed_line)
         surplus = partial(self._surplus, parsed_line=parsed_line, source_line=source_line)
         missing = list(takewhile(lambda line: surplus(line) > 0, _next_lines(self._source, source_line, source_stop)))
@@ -59,20 +72,24 @@ class Resync:
         return len(missing) == len(added) > 0 and similarity[0] == max(similarity) >= _MIN_SIMILARITY
 
     def _surplus(self, key: str, parsed_line: int, source_line: int) -> int:
-        """How many more of this line the source has than the parser gets, in the stretch."""
+        """Return how many more times `key` occurs in the source's stretch than in the parser's."""
         parsed_stop, source_stop = self.next_anchor(parsed_line)
         in_source = _count(self._source_places.get(key, []), source_line, source_stop)
         return in_source - _count(self._parsed_places.get(key, []), parsed_line, parsed_stop)
 
 
 def _next_lines(lines: list[str], start: int, stop: int) -> Iterator[str]:
-    """A few that are not blank, up to any fence or raw HTML, which is one placeholder on the parser's side."""
+    """Yield the next few non-blank lines. After the first, stop at a fence, raw HTML or a placeholder.
+
+    A fence or raw HTML is a single placeholder in the parser input, so the two sides cannot be compared beyond it.
+    """
     non_blank = (lines[index] for index in range(start, stop) if lines[index])
     yield from islice(non_blank, 1)
     yield from takewhile(lambda line: not line.startswith(_STASHED_OPENINGS), islice(non_blank, _COMPARED_LINES - 1))
 
 
 def _places(lines: list[str]) -> dict[str, list[int]]:
+    """Map each distinct line to the indexes at which it occurs."""
     places = defaultdict(list)
     for index, line in enumerate(lines):
         places[line].append(index)
@@ -80,4 +97,5 @@ def _places(lines: list[str]) -> dict[str, list[int]]:
 
 
 def _count(places: list[int], start: int, stop: int) -> int:
+    """Count the sorted indexes that are in `range(start, stop)`."""
     return max(bisect_left(places, stop) - bisect_left(places, start), 0)

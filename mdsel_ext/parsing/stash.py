@@ -1,4 +1,4 @@
-"""The placeholders that extensions leave in the tree's text, and the HTML that they stand for."""
+"""Resolve the placeholders that extensions leave in the tree's text to the HTML that they represent."""
 
 import re
 from xml.etree.ElementTree import Element
@@ -11,7 +11,7 @@ from mdsel_ext.upstream import PLACEHOLDER, critic_marks
 
 
 class Stash:
-    """One conversion's stashes, as they were before any attribute went in. It outlives `reset()`."""
+    """A copy of one conversion's stashed HTML, taken before attributes are added. It survives `Markdown.reset()`."""
 
     def __init__(self, md: Markdown) -> None:
         self._slots: list[object] = list(md.htmlStash.rawHtmlBlocks)
@@ -21,11 +21,12 @@ class Stash:
         self._others.update(critic_marks(md))
 
     def html(self, slot: int) -> str:
+        """Return a slot's HTML, which may contain more placeholders. An unknown slot is empty."""
         stashed = self._slots[slot] if slot < len(self._slots) else ""
         return self._serialize(stashed) if isinstance(stashed, Element) else str(stashed)
 
     def add(self, html: object) -> int:
-        """Anything whose `str` is HTML."""
+        """Store any object whose `str()` is HTML, and return its slot."""
         self._slots.append(html)
         return len(self._slots) - 1
 
@@ -33,11 +34,12 @@ class Stash:
         return tag in self._block_tags
 
     def is_block(self, html: str) -> bool:
-        """Whether Python-Markdown drops a `<p>` that holds only this."""
+        """Return whether the HTML is block-level, so that Python-Markdown removes a `<p>` that contains only it."""
         tag = re.match(r"</?([^ >]+)", html)
         return tag is not None and (tag[1][0] in "!?@%" or tag[1].lower().rstrip("/") in self._block_tags)
 
     def restore(self, html: str) -> str:
+        """Replace every placeholder with its HTML, recursively. Unknown placeholders are removed."""
         return PLACEHOLDER.sub(self._restored, html) if "\x02" in html else html
 
     def _restored(self, placeholder: re.Match[str]) -> str:
@@ -47,4 +49,5 @@ class Stash:
 
 
 def placeholder(slot: int) -> str:
+    """Return the placeholder for a slot of the stash."""
     return HTML_PLACEHOLDER % slot

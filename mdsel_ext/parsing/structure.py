@@ -1,4 +1,8 @@
-"""Reading the finished tree into drafts. Which element is which block is the recognisers' business."""
+"""Read a conversion's finished tree into drafts.
+
+`recognisers.py` decides the type of an ordinary element. This module handles the rest: code, stashed HTML, footnotes,
+and elements that treeprocessors added.
+"""
 
 import copy
 import re
@@ -18,12 +22,18 @@ from mdsel_ext.parsing.visible import TextReader, pieces_of
 from mdsel_ext.text.html import HEADING_TAGS, without_unseen
 
 InlineRun = list[Element | str]
-SplitParagraphs = dict[Element, list[Draft]]
+SplitParagraphs = dict[Element, list[Draft]]  # the drafts that each split `<p>` became
 
+# Raw HTML that is exactly one `<pre><code>` block. The group is the attributes of `<code>`.
 _RAW_CODE = re.compile(r"(?is)<pre\b[^<>]*>\s*<code\b([^<>]*)>(?:(?!</pre>).)*</pre>\s*")
 
 
 class Structure:
+    """The drafts of one conversion: `document` and `footnotes`. The constructor reads the whole tree.
+
+    It implements `recognisers.TreeReader`, which documents `draft`, `content` and `block`.
+    """
+
     def __init__(
         self, md: Markdown, root: Element, stash: Stash, alignment: Alignment, trace: Trace, with_ids: set[Element]
     ) -> None:
@@ -35,8 +45,8 @@ class Structure:
         self._alignment = alignment
         self._trace = trace
         self._with_ids = with_ids
-        self._added: dict[Element, Draft] = {}
-        self._unread: list[tuple[Read, Draft, Element]] = []
+        self._added: dict[Element, Draft] = {}  # the first draft of each element that a treeprocessor added
+        self._unread: list[tuple[Read, Draft, Element]] = []  # a work list, which avoids recursion
 
         self.document = Draft("document", stops=trace.stops.get(root, []))
         self.document.content = self.content(root, self.document)
@@ -81,12 +91,14 @@ class Structure:
         return [self._recognised(element)]
 
     def _recognised(self, element: Element) -> Draft:
+        """Return a draft of the element's recognised type, and queue its content to be read."""
         recogniser = recognise(element)
         draft = self.draft(recogniser.type, element)
         self._unread.append((recogniser.read, draft, element))
         return draft
 
     def _unusual_block(self, element: Element) -> list[Draft]:
+        """Return the drafts for a `<pre>`, an element with placeholders, verbatim HTML, or an untraced element."""
         trace = self._trace
         if element in trace.empty_code:
             return []
@@ -111,11 +123,11 @@ class Structure:
         draft = self._recognised(element)
         opening = HTML_PLACEHOLDER_RE.match(element.text or "") if element.tag == "p" else None
         if opening and self._stash.is_block(self._stash.html(int(opening[1]))):
-            draft.type = "block:html"  # Indented raw HTML gets here as a paragraph of inline tags.
+            draft.type = "block:html"  # The parser treats indented raw HTML as a paragraph of inline tags.
         return [draft]
 
     def _parts(self, element: Element, title: Element | None = None) -> Iterator[InlineRun | Element | Draft]:
-        """Runs of inline content, block elements, and drafts of the stashed blocks in the text."""
+        """Yield the element's content as runs of inline content, block elements, and drafts of stashed blocks."""
         run: InlineRun = []
         for piece in pieces_of(element):
             if isinstance(piece, Element):
@@ -138,16 +150,19 @@ class Structure:
             yield run
 
     def _is_block(self, slot: int, alone: bool = False) -> bool:
+        """Return whether a stash slot is a block. `alone` says that its placeholder fills a whole paragraph."""
         if slot in self._alignment.fences or slot in self._trace.generated:
             return True
         return (alone or slot in self._alignment.raw_html) and self._stash.is_block(self._stash.html(slot))
 
     def _has_inner_blocks(self, element: Element) -> bool:
+        """Return whether verbatim HTML contains a fence or a heading, which are blocks of their own."""
         slots = HTML_PLACEHOLDER_RE.findall("".join(element.itertext()))
         has_fence = any(int(slot) in self._alignment.fences for slot in slots)
         return has_fence or any(inner.tag in HEADING_TAGS for inner in element.iter())
 
     def _stashed_block(self, slot: int, wrapper: Element | None = None) -> Draft:
+        """Return the draft for a stashed block. `wrapper` is the element that contains only its placeholder, if any."""
         alignment, html = self._alignment, self._stash.html(slot)
         draft = Draft("block:html", [placeholder(slot)], slot=slot, from_html=True)
         if wrapper is not None:
@@ -168,6 +183,7 @@ class Structure:
         return draft
 
     def _read_raw_html(self, draft: Draft, html: str) -> None:
+        """Fill in a draft from raw HTML: its text, the fences inside it, and the id of its first tag."""
         done = 0
         for match in HTML_PLACEHOLDER_RE.finditer(html):
             if int(match[1]) in self._alignment.fences:
@@ -181,8 +197,9 @@ class Structure:
             draft.id = next(iter(outermost), None)
 
     def _code_element(self, element: Element, slot: int | None) -> Draft:
+        """Return the draft for indented code, or for a `<pre><code>` that was written as HTML."""
         draft = self.draft("block:code", element)
-        if slot is not None:  # A highlighter has put a placeholder in its place.
+        if slot is not None:  # A highlighter has replaced the code with a placeholder.
             draft.element, draft.slot, draft.markup = None, slot, [placeholder(slot)]
         elif element not in self._trace.indented_code:
             draft.from_html = True
@@ -190,7 +207,10 @@ class Structure:
         return draft
 
     def _split_paragraph(self, paragraph: Element) -> list[Draft]:
-        """A fence with no blank line beside it shares a `<p>` with its neighbours, but is a block of its own."""
+        """Split a paragraph around the stashed blocks in it. Return an empty list if it has none.
+
+        A fence with no blank line beside it shares a `<p>` with the neighbouring text, but is a block of its own.
+        """
         parts = list(self._parts(paragraph))
         if not any(isinstance(part, Draft) for part in parts):
             return []
@@ -214,11 +234,14 @@ class Structure:
         return pieces
 
     def _added_block(self, element: Element) -> list[Draft]:
-        """Such as a table of contents. One with nothing to see, such as a footnote's back link, is no block."""
+        """Return the draft for an element that a treeprocessor added, such as a table of contents.
+
+        A paragraph without visible text, such as a footnote's back link, gets no draft.
+        """
         recogniser = recognise(element)
         draft = self.draft("block:other", element)
         draft.is_added = True
-        # One table of contents stands for every marker, and cannot carry several selectors.
+        # Every `[TOC]` marker is replaced by the same element, which cannot carry several selectors.
         if (earlier := self._added.setdefault(element, draft)) is not draft:
             earlier.element = draft.element = None
         if recogniser.type == "heading":
@@ -228,6 +251,7 @@ class Structure:
         return [draft] if draft.content[0] or element.tag != "p" else []
 
     def _read_footnotes(self, footnote_div: Element) -> None:
+        """Add a draft to `footnotes` for each listed footnote that this page defines."""
         footnotes = (entry for entry in self._trace.definitions if entry.kind == "footnote")
         written = {upstream.footnote_id(self._md, entry.label): entry for entry in footnotes}
         for item in footnote_div.findall("ol/li"):
@@ -240,11 +264,13 @@ class Structure:
 
 
 def _language(classes: str) -> str | None:
+    """Return the name in the first `language-` class, or None."""
     match = re.search(r"\blanguage-([\w#.+-]+)", classes)
     return match[1] if match else None
 
 
 def _paragraph_of(run: InlineRun) -> Element:
+    """Return a new `<p>` that contains a copy of the run."""
     paragraph = Element("p")
     for piece in run:
         if isinstance(piece, Element):

@@ -1,7 +1,23 @@
-"""Step three of finding source lines: the line at which the block parser was when it made each element.
+"""Step three of finding source lines: record the line at which the block parser creates each element.
 
-Every text that the parser is handed is a run of lines of a ParserInput, less their containers' margins. Its
-blocks are found in order, each from where the last one ended, so identical blocks are never confused.
+Python-Markdown splits its input at blank lines into strings, which it calls blocks, and passes them to `parseBlocks`. A
+processor for a container removes the container's margin and calls `parseBlocks` again. So every block is a run of lines
+of a ParserInput (see `align.py`), without the margins around it. For example:
+
+    parser input    calls                               result
+    0  > a          parseBlocks(root, ["> a", "a"])     <blockquote> starts at line 0
+    1                 parseBlocks(blockquote, ["a"])    its <p> starts at line 0
+    2  a                                                the second <p> starts at line 2
+
+`upstream.BlockLoop` reports the progress of each call to a Trace:
+
+1. `enter` locates the call's blocks in the input. Each search starts where the previous block ended, so identical
+   blocks are never confused.
+2. `step` runs after a processor has handled a block. Every element that is new in the tree starts at that block.
+3. `leave` moves the enclosing call past the lines that this call parsed.
+
+The ParserInput's spans translate its lines into source lines. Most elements get only a start here.
+`assembling/place.py` works out where they end.
 """
 
 import re
@@ -19,40 +35,49 @@ from mdsel_ext.model.page import Definition
 from mdsel_ext.parsing.align import Alignment, LineSpan, ParserInput
 from mdsel_ext.upstream import footnote_texts
 
+# Any run of whitespace, `>` marks, list markers, `:` markers and footnote labels.
 _MARGIN = re.compile(r"(?:[\s>]|(?:[-*+:]|[\w#]+[.)])(?=\s)|\[\^[^\]]*\]:)*+")
+# The `:` marker that starts a description in a definition list.
 _DESCRIPTION = re.compile(r"(?m)^ {0,3}: ")
 _CONTAINER_OPENINGS = ("!!!", "???", "===", "///")
+# The start of `[link]: url`, `[^footnote]: text` or `*[abbreviation]: text`.
 _DEFINITION = re.compile(r"(\*?)\[(\^?)([^\]]*)\] ?:")
-# Only opening and closing lines can stand between one block and the next.
+# How many non-blank lines a search may pass. Only opening and closing lines can separate one block from the next.
 _LOOKAHEAD = 200
-# pymdownx.blocks goes round for ever on some unclosed blocks.
+# pymdownx.blocks loops forever on some unclosed blocks.
 _MAX_IDLE_STEPS = 100
 
 
 @dataclass(slots=True)
 class _TracedBlock:
+    """A string passed to `parseBlocks`, and its position in the parser input."""
+
     text: str
-    start: int  # its first and past-the-last lines in the parser input, blank ones aside
-    stop: int
+    start: int  # its first non-blank line
+    stop: int  # the line after its last non-blank line
     is_found: bool
-    input: ParserInput | None = None  # if not its call's
+    input: ParserInput | None = None  # the input that `start` and `stop` refer to; None for the call's own
 
 
 class _Call:
-    """One call of `parseBlocks`."""
+    """The state of one call of `parseBlocks`. Its line numbers are indexes into `input.lines`."""
 
     __slots__ = ("cursor", "end", "idle_steps", "input", "is_found", "own_input", "parent", "pending")
 
     def __init__(self, parent: Element, text: ParserInput, cursor: int) -> None:
         self.parent = parent
-        self.input = self.own_input = text
+        self.input = self.own_input = text  # `input` differs while a block with another input is current
         self.cursor = cursor  # everything before this line has been parsed
-        self.end = cursor
-        self.idle_steps = 0
-        self.pending: list[_TracedBlock] = []  # the blocks still to parse, last first
-        self.is_found = True
+        self.end = cursor  # the line after the call's last block
+        self.idle_steps = 0  # how many steps in a row left the blocks unchanged
+        self.pending: list[_TracedBlock] = []  # the blocks still to parse, in reverse order
+        self.is_found = True  # whether the current block was found in the input
 
     def queue(self, blocks: list[str], first_is_title: bool) -> None:
+        """Locate the call's blocks, each after the previous one, and make them pending.
+
+        With `first_is_title`, the first block is not searched for, and is assumed to be the line at the cursor.
+        """
         floor = self.cursor
         for text in blocks:
             is_title = first_is_title and not self.pending
@@ -62,6 +87,10 @@ class _Call:
         self.end = max(self.end, floor)
 
     def locate(self, text: str, floor: int) -> _TracedBlock:
+        """Find a block by searching for its first line, from line `floor` on.
+
+        Prefer a line that has only a margin before that text. Failing that, accept the first line that contains it.
+        """
         body = text.strip()
         if not body:
             return _TracedBlock(text, floor, floor, True)
@@ -82,6 +111,7 @@ class _Call:
         return _TracedBlock(text, partial_match, partial_match + size, True)
 
     def begin_block(self) -> None:
+        """Move the cursor to the next pending block, if there is one."""
         if self.pending:
             block = self.pending[-1]
             self.cursor, self.is_found, self.input = block.start, block.is_found, block.input or self.own_input
@@ -93,31 +123,33 @@ class _Call:
         return at
 
     def span(self, at: int) -> LineSpan | None:
+        """Return the source span of input line `at`, or None if it is unknown."""
         spans = self.input.spans
         return spans[at] if self.is_found and 0 <= at < len(spans) else None
 
     def source_line(self, at: int) -> int | None:
+        """Return the source line at which input line `at` starts, or None if it is unknown."""
         span = self.span(at)
         return span[0] if span else None
 
 
 def _is_after_margin(line: str, head: str) -> bool:
-    """Whether the line is `head` behind nothing but margins."""
+    """Return whether `line` consists of an optional margin followed by `head`."""
     line = line.rstrip()
     return line.endswith(head) and (len(line) == len(head) or bool(_MARGIN.fullmatch(line, 0, len(line) - len(head))))
 
 
 class Trace:
-    """What one conversion's block parsing showed. All positions are indexes into the source."""
+    """A record of one conversion's block parsing. The positions in its public attributes are source lines."""
 
     def __init__(self, md: Markdown, alignment: Alignment, on_descent: Callable[[list[Element]], None] | None) -> None:
         self.starts: dict[Element, int | None] = {element: span[0] for element, span in alignment.elements.items()}
         self.ends: dict[Element, int] = {element: span[1] for element, span in alignment.elements.items()}
-        # Where anything began in each element, even what a treeprocessor later replaces.
+        # The lines at which anything starts directly inside each element, even if a treeprocessor later replaces it.
         self.stops: dict[Element, list[int]] = defaultdict(list)
         self.indented_code: set[Element] = set()
-        self.empty_code: set[Element] = set()  # what a first line of spaces is taken for
-        self.generated: dict[int, int | None] = {}  # stash slots that a block processor filled, with their start
+        self.empty_code: set[Element] = set()  # the empty code blocks made from a first line of only spaces
+        self.generated: dict[int, int | None] = {}  # the start of each stash slot that a block processor filled
         self.definitions: list[Definition] = []
 
         self._md = md
@@ -127,22 +159,26 @@ class Trace:
         processors = md.parser.blockprocessors
         self._definers = [processors[name] for name in ("reference", "footnote", "abbr") if name in processors]
         self._paragraph = processors["paragraph"] if "paragraph" in processors else None
-        self._paragraph_stop = 0
-        self._calls: list[_Call] = []
-        self._footnotes: dict[str, tuple[ParserInput, int]] = {}
-        self._footnotes_by_text: dict[str, deque[str]] | None = None
+        self._paragraph_stop = 0  # the input line after the latest paragraph
+        self._calls: list[_Call] = []  # the open calls, outermost first
+        self._footnotes: dict[str, tuple[ParserInput, int]] = {}  # where each footnote is defined, by label
+        self._footnotes_by_text: dict[str, deque[str]] | None = None  # the labels of the footnotes not yet parsed
+        # Text that got no `<p>`, and its start line. The key is its parent and the element that it follows, if any.
         self._bare_text: dict[tuple[Element, Element | None], tuple[str, int]] = {}
 
     def enter(self, parent: Element, blocks: list[str]) -> None:
+        """Start following a call of `parseBlocks`: choose the input that its blocks come from, and locate them."""
         if self._calls:
             call = self._nested_call(parent, blocks, self._calls[-1])
         elif parent is self._md.parser.root:
             call = _Call(parent, self._alignment.page, 0)
         else:
             call = self._footnote_call(parent, blocks)
+        # md_in_html stashed the content of `<div markdown>`, so that content is an input of its own.
         is_new_html_wrapper = not len(parent) and parent in self._alignment.inputs
         if is_new_html_wrapper:
             call = _Call(parent, self._alignment.inputs[parent], 0)
+        # pymdownx.quotes replaces `[!tip]` with the title "Tip", which a search would not find.
         is_new_callout = not len(parent) and bool(parent.get("data-alert"))
         call.queue(blocks, first_is_title=is_new_callout)
         self._calls.append(call)
@@ -151,12 +187,12 @@ class Trace:
             self._on_descent([call.parent for call in self._calls])
 
     def step(self, blocks: list[str], processor: BlockProcessor) -> None:
-        """A processor has dealt with the first of the blocks, and these are left."""
+        """Record what `processor` did with the current block. `blocks` are the blocks that remain."""
         call = self._calls[-1]
         pending, current = call.pending, call.pending[-1]
         returned: list[_TracedBlock] = []
         if len(blocks) == len(pending) - 1 and (not blocks or blocks[0] is pending[-2].text):
-            call.idle_steps, stop = 0, pending.pop().stop  # It took that block, and no more.
+            call.idle_steps, stop = 0, pending.pop().stop  # The processor consumed exactly that block.
         else:
             stop, returned = self._update_pending(blocks, processor)
 
@@ -169,13 +205,18 @@ class Trace:
         call.begin_block()
 
     def _update_pending(self, blocks: list[str], processor: BlockProcessor) -> tuple[int, list[_TracedBlock]]:
-        """The line up to which a processor took blocks, and what it handed back."""
+        """Update the pending blocks after a processor consumed several blocks, or put text back.
+
+        Return the input line at which the consumed blocks stop, and the blocks that were put back. Raise an error if
+        the parser has stopped making progress.
+        """
         call = self._calls[-1]
         pending, current = call.pending, call.pending[-1]
         call.idle_steps = call.idle_steps + 1 if len(blocks) == len(pending) and blocks[0] is current.text else 0
         if call.idle_steps > _MAX_IDLE_STEPS:
             module, start = type(processor).__module__, current.text.strip()[:40]
             raise MdselError("CONVERSION_FAILED", f"{module} never gets past {start!r}. Is a block left unclosed?")
+        # Count the blocks at the end of the list that the processor did not touch.
         kept = min(len(blocks), len(pending) - 1)
         while kept and pending[kept - 1].text is not blocks[len(blocks) - kept]:
             kept -= 1
@@ -187,6 +228,7 @@ class Trace:
         return stop, returned
 
     def leave(self) -> None:
+        """Finish the current call, and move the enclosing call's cursor past its lines."""
         call = self._calls.pop()
         if not self._calls:
             self._place_wrapped_text()
@@ -194,6 +236,11 @@ class Trace:
             self._calls[-1].cursor = call.end
 
     def _nested_call(self, parent: Element, blocks: list[str], outer: _Call) -> _Call:
+        """Return the state for a call that a processor makes while `outer` is running.
+
+        `parent` can be a new container, a container that is being continued, or `outer.parent` itself. The last happens
+        when a processor first parses the lines above its own syntax, such as the text above a heading.
+        """
         call = _Call(parent, outer.input, outer.cursor)
         call.is_found = outer.is_found
         at = call.next_non_blank(call.cursor)
@@ -201,7 +248,8 @@ class Trace:
             if parent.tag == "dd":
                 at = self._mark_terms(call, outer)
             call.cursor, call.end = at, at + 1
-            # A container that starts with its own like must not be found in its opening line.
+            # If the content starts with another `!!! note` or the like, it must not match this container's opening
+            # line.
             if parent.tag not in ("li", "dd", "blockquote") and blocks[0].lstrip().startswith(_CONTAINER_OPENINGS):
                 call.cursor += 1
         self._mark_new_elements(outer, call.next_non_blank(outer.cursor))
@@ -210,6 +258,11 @@ class Trace:
         return call
 
     def _footnote_call(self, parent: Element, blocks: list[str]) -> _Call:
+        """Return the state for a call that parses a footnote's text.
+
+        Footnotes are parsed after the page, from text that their extension stored. That text identifies the footnote,
+        and so the line of its definition. If no footnote has this text, the call's input is empty.
+        """
         if self._footnotes_by_text is None:
             self._footnotes_by_text = defaultdict(deque)
             for label, text in footnote_texts(self._md).items():
@@ -218,7 +271,11 @@ class Trace:
         return _Call(parent, *self._footnotes.get(labels.popleft() if labels else "", (ParserInput([]), 0)))
 
     def _locate_returned(self, call: _Call, texts: list[str], stop: int, by_code: bool) -> list[_TracedBlock]:
-        """Find what a processor handed back. That is mostly the end of its block."""
+        """Locate the blocks that a processor put back.
+
+        The last one is usually the end of what the processor consumed, so it should end at input line `stop`. `by_code`
+        says whether the processor was the one for indented code.
+        """
         located = [call.locate(text, call.cursor) for text in texts[:-1]]
         body = texts[-1].strip()
         head, size = body.partition("\n")[0].rstrip(), body.count("\n") + 1
@@ -227,14 +284,18 @@ class Trace:
         if call.cursor <= stop - size < len(lines) and _is_after_margin(lines[stop - size], head):
             located.append(_TracedBlock(texts[-1], stop - size, stop, True))
         elif last and by_code and (written := self._alignment.source_lines(last[1] + 1 - size, last[1])):
-            # Indented code puts back the fences that follow it, as they were written.
+            # superfences restores the text of the fences after indented code, so that text is only in the source.
             return [*located, _TracedBlock(texts[-1], 0, size, _is_after_margin(written.lines[0], head), written)]
         else:
             located.append(call.locate(texts[-1], call.cursor))
         return [replace(block, input=call.input) for block in located]
 
     def _mark_new_elements(self, call: _Call, at: int) -> Element | None:
-        """Give this line to the new elements, which are all at the tree's growing end. Returns the outermost."""
+        """Record input line `at` as the start of every new element, and return the outermost one.
+
+        The parser only appends, so new elements are the last children of `call.parent`, or of its last known child, and
+        so on down. Tables are not entered.
+        """
         start, starts = call.source_line(at), self.starts
         created = None
         parent: Element | None = call.parent
@@ -257,20 +318,25 @@ class Trace:
         return created
 
     def _classify(self, element: Element, start: int | None, line: str) -> None:
+        """Record whether a new element is indented code, or HTML that an extension generated."""
         if element.tag == "pre" and not element.attrib and len(element) == 1 and element[0].tag == "code":
             (self.indented_code if (element[0].text or "").strip() else self.empty_code).add(element)
         elif element.tag == "div" and "///" not in line:
+            # The `<div>` is generated if it holds only HTML that was stashed during block parsing.
             stashed = HTML_PLACEHOLDER_RE.fullmatch(element.text or "")
             if stashed and int(stashed[1]) >= self._first_free_slot:
                 self.generated[int(stashed[1])] = start
 
     def _mark_terms(self, call: _Call, outer: _Call) -> int:
-        """A description is parsed after its terms, which are the lines above its `:`. Returns that line."""
+        """Record the starts of a new `<dd>` and of its terms, and return the input line of its `:` marker.
+
+        The terms are the lines above that marker. They are already in the tree when the description is parsed.
+        """
         lines, container, block = call.input.lines, outer.parent, outer.pending[-1]
         marker = _DESCRIPTION.search(block.text)
         at = block.start + (block.text[: marker.start()].lstrip().count("\n") if marker else 0)
         self.starts[call.parent] = call.source_line(at)
-        # Terms that a blank line parts from their description were first parsed as a paragraph.
+        # If a blank line separates the terms from their description, they were first parsed as a paragraph.
         above = at if at > block.start else self._paragraph_stop
         for term in reversed(container[-1] if len(container) else container):
             if term is not call.parent:
@@ -281,11 +347,12 @@ class Trace:
         return at
 
     def _note_paragraph(self, call: _Call, block: _TracedBlock, created: Element | None) -> None:
+        """Record the last line of a new paragraph, or the start of text that got no `<p>`."""
         first, last = call.span(block.start), call.span(block.stop - 1)
         if created is not None and last:
             self.ends[created], self._paragraph_stop = last[1], block.stop
         elif created is None and first:
-            # In a tight list the text goes into the item itself.
+            # In a tight list, the text goes directly into the item.
             sibling = call.parent[-1] if len(call.parent) else None
             known = self._bare_text.get((call.parent, sibling))
             if not known:
@@ -294,7 +361,10 @@ class Trace:
             self._bare_text[call.parent, sibling] = (text or "", known[1] if known else first[0])
 
     def _place_wrapped_text(self) -> None:
-        """When a list turns out to be loose, its items' text is moved into paragraphs."""
+        """Correct the start of each `<p>` that was wrapped around an item's text afterwards.
+
+        The parser does that when a list that began as a tight list turns out to be loose.
+        """
         for (parent, sibling), (text, start) in self._bare_text.items():
             if not (parent.text if sibling is None else sibling.tail):
                 for child in parent:
@@ -304,6 +374,10 @@ class Trace:
         self._bare_text.clear()
 
     def _note_definitions(self, call: _Call, start: int, stop: int, returned: list[_TracedBlock]) -> None:
+        """Record the link, footnote and abbreviation definitions in the input lines from `start` to `stop`.
+
+        `returned` is the text before and after the definitions, which the processor put back.
+        """
         for block in returned:
             if block.start <= start:
                 start = max(start, block.stop)
@@ -316,6 +390,7 @@ class Trace:
             if span and match and _MARGIN.fullmatch(line, 0, match.start()):
                 star, caret, name = match.groups()
                 is_footnote = bool(caret) and not star and name in footnote_texts(self._md)
+                # Other definitions inside a footnote are recorded later, when the footnote's text is parsed.
                 if is_footnote or not in_footnote:
                     label = name if is_footnote or star else (caret + name).strip().lower()
                     kind = "footnote" if is_footnote else "abbreviation" if star else "link"
@@ -324,5 +399,6 @@ class Trace:
                     if is_footnote:
                         self._footnotes[label] = call.input, at
                     continue
+            # Any other non-blank line continues the latest definition.
             if span and in_definition and line.strip("> "):
                 self.definitions[-1] = self.definitions[-1]._replace(last=span[1])

@@ -1,4 +1,4 @@
-"""The text that a reader sees in a piece of the tree or of raw HTML, and the anchors in it."""
+"""Extract the visible text and the anchors from a part of the tree, or from raw HTML."""
 
 import re
 from collections.abc import Iterable
@@ -10,16 +10,18 @@ from mdsel_ext.text.html import TAG, attributes_of, escape, unescape, without_un
 _TAG = re.compile(TAG)
 _UNSEEN_CLASSES = frozenset({"headerlink", "footnote-ref", "footnote-backref", "linenos"})
 _EMOJI_CLASSES = frozenset({"twemoji", "emojione", "gemoji"})
-_BREAK = "\x04"
+_BREAK = "\x04"  # marks a `<br>` while whitespace is collapsed
 
 
 class TextReader:
+    """A reader of visible text. A method that accepts `anchors` appends the ids that it finds to that list."""
+
     def __init__(self, stash: Stash, permalink_class: str) -> None:
         self._stash = stash
         self._unseen_classes = _UNSEEN_CLASSES.union(permalink_class.split()[:1])
 
     def of_tree(self, pieces: Iterable[Element | str], anchors: list[str]) -> str:
-        """The text of elements (without their tails) and strings. Ids found inside are added to `anchors`."""
+        """Return the text of a sequence of strings and elements, ignoring the elements' tails."""
         parts: list[str] = []
         for piece in pieces:
             if isinstance(piece, str):
@@ -30,10 +32,14 @@ class TextReader:
         return self.of_html(escape(text), anchors) if "\x02" in text else _collapse(unescape(text))
 
     def inside(self, element: Element, anchors: list[str]) -> str:
+        """Return the text inside an element, without recording the element's own id."""
         return self.of_tree(pieces_of(element), anchors)
 
     def of_html(self, markup: str, anchors: list[str]) -> str:
+        """Return the text of raw HTML."""
+
         def replace(tag: re.Match[str]) -> str:
+            """Record the tag's anchors, and return the whitespace that replaces the tag."""
             name = tag["name"].lower()
             for attribute, value, _ in attributes_of(tag):
                 if value and attribute.lower() in (("id", "name") if name == "a" else ("id",)):
@@ -46,21 +52,24 @@ class TextReader:
         return _collapse(unescape(_TAG.sub(replace, markup)))
 
     def of_attribute(self, value: str) -> str:
+        """Return an attribute's value with its placeholders and entities resolved."""
         return unescape(self._stash.restore(value))
 
     def of_code(self, markup: str) -> str:
-        """The body of a rendered code block, with its whitespace."""
+        """Return the body of a rendered code block, keeping its whitespace."""
         markup = self._stash.restore(markup)
         body = markup[max(markup.rfind("<pre"), 0) :]
         body = re.sub(r'<span class="linenos[^"]*">[^<]*</span>', "", body)
         return unescape(_TAG.sub("", body)).strip("\n")
 
     def _gap(self, tag: str) -> str:
+        """Return the separator that a tag puts in the text: a line break, a space or nothing."""
         if tag == "br":
             return _BREAK
         return " " if self._stash.is_block_tag(tag) else ""
 
     def _collect(self, element: Element, parts: list[str], anchors: list[str]) -> None:
+        """Append the element's visible text to `parts`, and its ids to `anchors`."""
         tag = element.tag
         if element.attrib:
             classes = (element.get("class") or "").split()
@@ -82,6 +91,7 @@ class TextReader:
 
 
 def pieces_of(element: Element) -> list[Element | str]:
+    """Return the element's text, children and children's tails, in document order."""
     pieces: list[Element | str] = [element.text or ""]
     for child in element:
         pieces += child, child.tail or ""
@@ -89,6 +99,7 @@ def pieces_of(element: Element) -> list[Element | str]:
 
 
 def _collapse(text: str) -> str:
+    """Collapse runs of whitespace, remove placeholder delimiters, and turn each `_BREAK` into a newline."""
     text = " ".join(text.split())
     if text.isprintable():
         return text

@@ -20,7 +20,7 @@ def code_of(source, **options):
 
 
 @pytest.mark.parametrize("nest", NESTINGS.values(), ids=NESTINGS)
-def test_nesting(nest):
+def test_the_nesting_limit(nest):
     doc = parse(nest(100))
     deepest = list(doc.walk())[-1]
     assert deepest.text == "x" and doc.select(deepest.selector) == [deepest] and deepest.elements
@@ -28,7 +28,7 @@ def test_nesting(nest):
 
 
 @pytest.mark.parametrize("link", ["[a](b) ", "[r], ", "<https://a.example> "])
-def test_links_in_a_paragraph(link):
+def test_too_many_links_in_a_paragraph_are_an_error(link):
     assert code_of(link * 1001 + "\n\n[r]: /u") == "TOO_MANY_LINKS"
 
 
@@ -36,7 +36,7 @@ def test_links_up_to_the_limit():
     assert parse("<https://a.example> " * 1000).select_one("block").word_count == 1000
 
 
-def test_links_in_code_or_in_many_blocks_are_no_burden():
+def test_links_in_code_or_in_separate_blocks_do_not_reach_the_limit():
     assert len(parse("- [a](b)\n" * 1001 + "\n```\n" + "[a](b) " * 1001 + "\n```").select("block:item")) == 1001
 
 
@@ -46,13 +46,13 @@ def test_a_parser_that_would_never_finish_is_stopped(source):
         parse(source)
 
 
-def test_size():
+def test_the_file_size_limit():
     fence = "```\n{}\n```"
     assert parse(fence.format("x" * (20 * 2**20 - 8))).select_one("block").word_count == 1
     assert code_of(fence.format("x" * (20 * 2**20 - 7))) == "FILE_TOO_LARGE"
 
 
-def test_snippets_that_multiply(write):
+def test_too_many_or_undecodable_snippets_are_errors(write):
     write({"0.txt": "x\n", "latin.txt": b"\xe9", **{f"{n}.txt": f'--8<-- "{n - 1}.txt"\n' * 10 for n in range(1, 9)}})
     snippets = {"extensions": ["pymdownx.snippets"]}
     assert parse('--8<-- "0.txt"\n' * 1000, **snippets).select_one("document").word_count == 1000

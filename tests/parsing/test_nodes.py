@@ -36,7 +36,7 @@ def test_permalinks_are_not_text_and_emoji_are():
         (' { .yaml .copy #cfg title="a #b" }', ("yaml", "a #b", "cfg")),
     ],
 )
-def test_a_fence_s_header(header, expected):
+def test_a_fence_header_sets_language_title_and_id(header, expected):
     code = parse(f"```{header}\nx\n```").select_one("block:code")
     assert (code.lang, code.title, code.id) == expected
 
@@ -72,7 +72,7 @@ def test_definitions_are_in_a_section_s_markdown_only():
         str.rstrip,
     ],
 )
-def test_text_as_people_save_it(saved):
+def test_byte_order_marks_and_line_endings_do_not_change_the_result(saved):
     clean = "---\ntitle: T\n---\n# A\n\n```\nx\n```\n"
     doc = parse(saved(clean) if callable(saved) else saved.format(clean))
     assert (doc.meta, doc.select_one("#a").lines, doc.select_one("#a").markdown) == (

@@ -36,7 +36,7 @@ def test_html_and_elements_are_those_of_the_live_conversion(generated):
         assert " ".join("".join(node.elements[0].itertext()).split()) == node.text
 
 
-def test_a_block_that_a_second_parse_lacks_is_an_error_and_the_others_are_themselves():
+def test_only_a_block_missing_from_the_second_parse_fails_to_render():
     runs = []
 
     class Fickle(markdown.Extension, Treeprocessor):

@@ -15,14 +15,14 @@ def spans(doc):
 
 
 @given(blocks)
-def test_each_block_gives_back_the_markdown_it_was_built_from(built):
+def test_each_block_returns_the_markdown_it_was_built_from(built):
     doc = parse(joined(built), extensions=EXTENSIONS)
     assert [(node.type, node.markdown) for node in doc.walk()][1:] == [pair for block in built for pair in block.flat()]
     assert doc.warnings == []
 
 
 @given(soup)
-def test_no_line_is_out_of_reach(source):
+def test_every_non_blank_line_belongs_to_a_node(source):
     source = f"Start.\n\n{source}"
     covered = {
         n for top in parse(source).select_one("document").children for n in range(top.lines[0], top.lines[1] + 1)
@@ -102,7 +102,7 @@ def test_callouts_captions_and_defined_terms():
     assert doc.select_one("block:admonition[kind=tip]/block").markdown == "a\na"
 
 
-def test_a_caption_s_prefix_comes_of_its_opening_line():
+def test_a_caption_prefix_belongs_to_the_opening_line():
     doc = parse("![i](i.png)\n/// figure-caption\n- a\n///", extensions=["pymdownx.blocks.caption"])
     prefix = doc.select_one("block:other")
     assert (prefix.text, prefix.lines, doc.warnings) == ("Figure 1.", (2, 2), [])
@@ -139,6 +139,8 @@ def test_included_text_reports_the_line_that_included_it(write):
 
 
 def rewritten(source, priority, rewrite):
+    """Convert `source` with a preprocessor that applies `rewrite` at this priority, and return the document."""
+
     class Rewrite(Preprocessor):
         def run(self, lines):
             return rewrite("\n".join(lines)).split("\n")
@@ -159,7 +161,7 @@ def test_a_macro_expands_like_a_snippet():
     ]
 
 
-def test_macros_in_a_row_are_marked():
+def test_consecutive_macros_cause_a_warning():
     doc = rewritten("a\n\nONE\n\nTWO\n\nb", 40, lambda text: text.replace("ONE", "x\n\ny").replace("TWO", "z"))
     assert doc.warnings == [
         "doc.md: lines 3 to 5 were rewritten together, so all that they became has the first one's number."
@@ -188,19 +190,19 @@ ITEMS = ["tide", "tides", "rope", "a long rope", "sail"]
     st.none() | st.sampled_from(ITEMS),
     st.integers(0),
 )
-def test_whatever_a_preprocessor_rewrites_each_item_is_right_or_marked(items, twin, place):
-    if twin:  # Then it is the only change. With others it could pass for a reordering, which nothing can tell.
+def test_after_any_rewrite_each_item_has_the_right_line_or_a_warning(items, twin, place):
+    if twin:  # Make this the only change. With other changes, it could be indistinguishable from a reordering.
         items = [(written, twin if index == place % len(items) else None) for index, (written, _) in enumerate(items)]
     source = "\n".join(f"- {written}" for written, _ in items)
     doc = rewritten(source, 22, lambda text: "\n".join(f"- {new or written}" for written, new in items) + "\n\n")
     marked = re.findall(r"the source of (\S+) was not found", " ".join(doc.warnings))
     for number, (node, (written, new)) in enumerate(zip(doc.select("block:item"), items, strict=True), 1):
         if not node.selector.removeprefix("doc::").startswith(tuple(marked)):
-            # A line that now reads just as another does cannot be told from it.
+            # A line that was rewritten to equal another line cannot be distinguished from it.
             assert node.lines == (number, number) or node.markdown == f"- {new or written}"
 
 
-def test_a_rewritten_line_does_not_take_the_place_of_a_later_twin():
+def test_a_rewritten_line_is_not_matched_with_a_later_identical_line():
     doc = rewritten("- colour\n- a\n- a\n- color\n- a", 22, lambda text: text.replace("colour", "color"))
     assert ([node.lines[0] for node in doc.select("block:item")], doc.warnings) == ([1, 2, 3, 4, 5], [])
 
