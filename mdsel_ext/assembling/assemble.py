@@ -66,7 +66,8 @@ def assemble(page: Page, document: Draft, code_text: Callable[[Draft], str]) -> 
     for block, path in zip(blocks, stable_paths(skeleton()), strict=True):
         block.path = path
     warnings += [
-        f"{page.file}: the source of {block.path} was not found, so it has the lines of {block.parent.path}."
+        f"{page.file}: the source of {block.path} was not found, probably because an extension rewrote it. "
+        f"The lines of {block.parent.path} are used instead."
         for block in blocks
         if block.parent and block.parent.placed and not block.placed
     ]
@@ -228,7 +229,8 @@ def _add_aliases(page: Page, blocks: list[_Numbered], aliases: object) -> list[s
             block = blocks[matches[0].number if matches else 0]
             block.names = [*block.names, (ALIAS, normal_form(str(old)).lstrip("#"))]
         else:
-            warnings.append(f"{page.file}: the alias {old} is for #{name}, which the page does not have.")
+            problem = f"the alias {old} points to #{name}, which the page does not have."
+            warnings.append(f"{page.file}: {problem} Correct or remove the alias in the front matter.")
     return warnings
 
 

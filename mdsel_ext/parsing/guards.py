@@ -27,7 +27,7 @@ def _is_nesting_level(element: Element) -> bool:
 
 def too_deep() -> MdselError:
     """Return the error for a page that exceeds the nesting limit."""
-    return MdselError("TOO_DEEP", f"it nests blocks deeper than the limit of {limits.NESTING} levels.")
+    return MdselError("TOO_DEEP", f"the page exceeds the limit of {limits.NESTING} levels of nesting. Flatten it.")
 
 
 def check_indentation(md: Markdown, lines: list[str]) -> None:
@@ -73,16 +73,16 @@ def check_blocks(md: Markdown, root: Element) -> None:
                 labels = _LINK.findall(text)
                 links = [label for label in labels if not label or label[0] == "^" or label.lower() in md.references]
                 if len(links) > limits.LINKS_IN_A_PARAGRAPH:
-                    limit = f"{limits.LINKS_IN_A_PARAGRAPH:,}"
-                    raise MdselError("TOO_MANY_LINKS", f"a paragraph has more than the limit of {limit} links.")
+                    problem = f"a paragraph has more than the limit of {limits.LINKS_IN_A_PARAGRAPH:,} links."
+                    raise MdselError("TOO_MANY_LINKS", f"{problem} Split it into shorter paragraphs.")
 
 
 def too_many_includes() -> MdselError:
     """Return the error for a page whose snippets and embeds exceed the limits."""
     return MdselError(
         "TOO_MANY_INCLUDES",
-        f"The page's includes and embeds pass the limit of {limits.INCLUDES:,}, "
-        f"or of {limits.INCLUDED_CHARACTERS:,} characters in all.",
+        f"The page exceeds the limit of {limits.INCLUDES:,} snippets and embeds, "
+        f"or of {limits.INCLUDED_CHARACTERS:,} included characters. Include less, or split the page.",
     )
 
 
@@ -111,7 +111,7 @@ class SnippetGuard:
     def _find(self, name: str) -> str | None:
         """Return a snippet's path, None if it is missing, or the null device if it may not be read."""
         if self._snippets.downloads and name.lower().startswith(("http://", "https://")):
-            self._warnings.append(f"the snippet {name} was not downloaded; --trust allows that.")
+            self._warnings.append(f"the snippet {name} was not downloaded. Pass --trust if you trust this site.")
             return os.devnull
         # Record every candidate before it is read, even a missing one: creating that file later would change the page.
         for base in self._snippets.base_paths:
@@ -120,12 +120,12 @@ class SnippetGuard:
                 self._dependencies.track(CONTENT, path)
         resolved = self._snippets.find(name)
         if resolved is None:
-            self._warnings.append(f"the snippet {name} was not found.")
+            self._warnings.append(f"the snippet {name} was not found. Check its path and the snippets' base_path.")
         elif not self._may_read(resolved):
             self._warnings.append(outside_project(f"the snippet {name}").message)
             return os.devnull
         elif not os.path.isfile(resolved):
-            raise MdselError("UNREADABLE", f"its snippet {name} is not a regular file.")
+            raise MdselError("UNREADABLE", f"the snippet {name} is not a regular file. Check its path.")
         elif os.path.getsize(resolved) > limits.FILE_BYTES:
             raise too_many_includes()
         self._latest_name = name
@@ -146,4 +146,5 @@ class SnippetGuard:
         try:
             return list(self._snippets.expand(lines, file_name, **options))
         except UnicodeDecodeError:
-            raise MdselError("NOT_UTF8", f"its snippet {self._latest} is not UTF-8 text. Save it as UTF-8.") from None
+            message = f"the snippet {self._latest_name} is not UTF-8 text. Save it as UTF-8."
+            raise MdselError("NOT_UTF8", message) from None

@@ -93,7 +93,8 @@ class Parser:
         except RecursionError:
             raise too_deep() from None
         except Exception as error:  # An extension can raise anything, and one page must not stop the others.
-            raise MdselError("CONVERSION_FAILED", f"its conversion failed: {type(error).__name__}: {error}") from error
+            message = f"Python-Markdown or an extension could not convert the page: {type(error).__name__}: {error}"
+            raise MdselError("CONVERSION_FAILED", message) from error
         if recording.has_foreign_text:
             dependencies.cacheable = False
 

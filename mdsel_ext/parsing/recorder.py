@@ -41,7 +41,7 @@ from mdsel_ext.text.html import escape
 # The name of the preprocessor after which the source is complete, except for its embeds.
 SOURCE_HOOK = "mdsel_source"
 # The end of the warning about rewritten lines. The extension recognises it, and logs that warning at a lower level.
-ALL_HAVE_ONE_LINE = "so all that they became has the first one's number."
+ALL_HAVE_ONE_LINE = "so all of the result is reported at the first of those lines."
 
 
 @dataclass
@@ -221,5 +221,5 @@ def _with_rewritten_lines(recording: Recording, source: Source, lines: list[str]
     indexes, guesses = number_lines(source.lines, lines)
     origins = [source.origins[index] for index in indexes]
     for first, last in ((source.origins[guess[0]], source.origins[guess[-1]]) for guess in guesses):
-        source = source.with_warnings(f"lines {first} to {last} were rewritten together, {ALL_HAVE_ONE_LINE}")
+        source = source.with_warnings(f"a plugin or macro rewrote lines {first} to {last}, {ALL_HAVE_ONE_LINE}")
     return source._replace(lines=lines, origins=origins, body_stop=len(lines))

@@ -43,8 +43,8 @@ class ReparsedRendering:
 
     def _mismatch_error(self, block: Block) -> MdselError:
         selector = self._page.selector_of(block)
-        message = f"{selector} cannot be rendered, as the site's extensions parsed it differently a second time."
-        return MdselError("CONVERSION_FAILED", message, selector=selector)
+        problem = f"{selector} cannot be rendered, because the site's extensions parsed it differently a second time."
+        return MdselError("CONVERSION_FAILED", f"{problem} Use its Markdown or text instead.", selector=selector)
 
 
 def _by_position(page: Page) -> dict[tuple[str, int, int], list[Block]]:

@@ -215,7 +215,7 @@ class Trace:
         call.idle_steps = call.idle_steps + 1 if len(blocks) == len(pending) and blocks[0] is current.text else 0
         if call.idle_steps > _MAX_IDLE_STEPS:
             module, start = type(processor).__module__, current.text.strip()[:40]
-            raise MdselError("CONVERSION_FAILED", f"{module} never gets past {start!r}. Is a block left unclosed?")
+            raise MdselError("CONVERSION_FAILED", f"{module} never gets past {start!r}. Look for an unclosed block.")
         # Count the blocks at the end of the list that the processor did not touch.
         kept = min(len(blocks), len(pending) - 1)
         while kept and pending[kept - 1].text is not blocks[len(blocks) - kept]:

@@ -135,7 +135,7 @@ def test_included_text_reports_the_line_that_included_it(write):
     ]
     assert doc.select_one("root").lines == (1, 1)
     assert doc.excerpt("#two?portable=true").content == "## Two\n\n\nsame [r]\n\n[r]: /u"
-    assert doc.warnings == ["doc.md: the snippet gone.txt was not found."]
+    assert doc.warnings == ["doc.md: the snippet gone.txt was not found. Check its path and the snippets' base_path."]
 
 
 def rewritten(source, priority, rewrite):
@@ -164,7 +164,7 @@ def test_a_macro_expands_like_a_snippet():
 def test_consecutive_macros_cause_a_warning():
     doc = rewritten("a\n\nONE\n\nTWO\n\nb", 40, lambda text: text.replace("ONE", "x\n\ny").replace("TWO", "z"))
     assert doc.warnings == [
-        "doc.md: lines 3 to 5 were rewritten together, so all that they became has the first one's number."
+        "doc.md: a plugin or macro rewrote lines 3 to 5, so all of the result is reported at the first of those lines."
     ]
 
 
@@ -175,7 +175,10 @@ def test_an_unknown_rewrite_stays_local_and_warns():
         lambda t: t.replace("colour", "color").replace("@@", "foreign words"),
     )
     assert [node.lines for node in doc.select("block")] == [(3, 3), (5, 5), (1, 11), (9, 9), (11, 11)]
-    assert doc.warnings == ["doc.md: the source of #h/block:paragraph[2] was not found, so it has the lines of #h."]
+    assert doc.warnings == [
+        "doc.md: the source of #h/block:paragraph[2] was not found, probably because an extension rewrote it. "
+        "The lines of #h are used instead."
+    ]
 
 
 ITEMS = ["tide", "tides", "rope", "a long rope", "sail"]
