@@ -4,10 +4,12 @@ Python-Markdown splits its input at blank lines into strings, which it calls blo
 processor for a container removes the container's margin and calls `parseBlocks` again. So every block is a run of lines
 of a ParserInput (see `align.py`), without the margins around it. For example:
 
-    parser input    calls                               result
-    0  > a          parseBlocks(root, ["> a", "a"])     <blockquote> starts at line 0
-    1                 parseBlocks(blockquote, ["a"])    its <p> starts at line 0
-    2  a                                                the second <p> starts at line 2
+    0  > a
+    1
+    2  a
+
+    parseBlocks(root, ["> a", "a"])     The blocks are at lines 0 and 2, so the <blockquote> starts at line 0.
+        parseBlocks(blockquote, ["a"])  The search starts at line 0, and finds "a" there after the margin "> ".
 
 `upstream.BlockLoop` reports the progress of each call to a Trace:
 
