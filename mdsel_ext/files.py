@@ -14,31 +14,32 @@ def read_bytes(path: str, display_path: str, limit: int | None = None) -> bytes:
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
-            raise MdselError("UNREADABLE", f"{display_path}: it is not a regular file.", file=display_path)
+            raise _file_error("UNREADABLE", display_path, "it is not a regular file.")
         check_size(status.st_size, display_path, limit)
         with open(path, "rb") as file:
             return file.read()
     except (FileNotFoundError, NotADirectoryError, ValueError):
-        raise MdselError(
-            "FILE_NOT_FOUND", f"{display_path}: there is no such file or folder.", file=display_path
-        ) from None
+        raise _file_error("FILE_NOT_FOUND", display_path, "there is no such file or folder.") from None
     except OSError as error:
         raise unreadable(error, display_path) from None
 
 
 def unreadable(error: OSError, display_path: str) -> MdselError:
-    return MdselError("UNREADABLE", f"{display_path}: it cannot be read ({error.strerror}).", file=display_path)
+    return _file_error("UNREADABLE", display_path, f"it cannot be read ({error.strerror}).")
 
 
 def unwritable(error: OSError, display_path: str) -> MdselError:
-    return MdselError("WRITE_FAILED", f"{display_path}: it cannot be written ({error.strerror}).", file=display_path)
+    return _file_error("WRITE_FAILED", display_path, f"it cannot be written ({error.strerror}).")
+
+
+def _file_error(code: str, display_path: str, problem: str) -> MdselError:
+    return MdselError(code, f"{display_path}: {problem}", file=display_path)
 
 
 def check_size(size: int, display_path: str, limit: int | None = None) -> None:
     limit = limit or limits.FILE_BYTES
     if size > limit:
-        message = f"{display_path}: it is over the limit of {limit >> 20} MB."
-        raise MdselError("FILE_TOO_LARGE", message, file=display_path)
+        raise _file_error("FILE_TOO_LARGE", display_path, f"it is over the limit of {limit >> 20} MB.")
 
 
 def decode(data: bytes, display_path: str) -> str:
@@ -46,7 +47,7 @@ def decode(data: bytes, display_path: str) -> str:
     if b"\0" not in data:
         with suppress(UnicodeDecodeError):
             return clean_text(data.decode("utf-8"))
-    raise MdselError("NOT_UTF8", f"{display_path}: it is not UTF-8 text. Save it as UTF-8.", file=display_path)
+    raise _file_error("NOT_UTF8", display_path, "it is not UTF-8 text. Save it as UTF-8.")
 
 
 def clean_text(text: str) -> str:
@@ -71,11 +72,7 @@ def relative_path(path: str, folder: str) -> str:
 
 
 def outside_project(what: str, file: str | None = None, can_trust: bool = True) -> MdselError:
-    advice = (
-        "Move it into the project, or pass --trust if you trust this site."
-        if can_trust
-        else "Move it into the project."
-    )
+    advice = "Move it into the project" + (", or pass --trust if you trust this site." if can_trust else ".")
     return MdselError("OUTSIDE_PROJECT", f"{what} is outside the project's folder. {advice}", file=file)
 
 
@@ -85,32 +82,32 @@ def replacing(path: str, durable: bool = False, drafts: str | None = None) -> It
 
     It keeps its mode and its owner. Only root can give a file away, so another's file is overwritten from the draft.
     """
-    draft = os.path.join(drafts or os.path.dirname(path), f".mdsel-{os.urandom(8).hex()}")
+    temporary = os.path.join(drafts or os.path.dirname(path), f".mdsel-{os.urandom(8).hex()}")
     try:
-        with open(draft, "xb") as file:
-            has_its_access = not os.path.exists(path) or _copy_access(os.stat(path), draft)
+        with open(temporary, "xb") as file:
+            has_same_owner = not os.path.exists(path) or _copy_access(os.stat(path), temporary)
             yield file
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        if has_its_access:
-            os.replace(draft, path)
+        if has_same_owner:
+            os.replace(temporary, path)
         else:
-            with open(draft, "rb") as file, open(path, "r+b") as original:
+            with open(temporary, "rb") as file, open(path, "r+b") as original:
                 original.write(file.read())
                 original.truncate()
     finally:
         with suppress(OSError):
-            os.remove(draft)
+            os.remove(temporary)
 
 
-def _copy_access(original: os.stat_result, draft: str) -> bool:
-    made = os.stat(draft)
+def _copy_access(original: os.stat_result, temporary: str) -> bool:
+    status = os.stat(temporary)
     try:
-        if (made.st_uid, made.st_gid) != (original.st_uid, original.st_gid):
-            os.chown(draft, original.st_uid, original.st_gid)
+        if (status.st_uid, status.st_gid) != (original.st_uid, original.st_gid):
+            os.chown(temporary, original.st_uid, original.st_gid)
     except PermissionError:
         return False
     finally:
-        os.chmod(draft, stat.S_IMODE(original.st_mode))
+        os.chmod(temporary, stat.S_IMODE(original.st_mode))
     return True

@@ -1,10 +1,8 @@
 """Limits on input and output, and the defaults that the environment may change."""
 
-from __future__ import annotations
-
 import os
 
-from mdsel_ext.errors import BadArgument, check_range
+from mdsel_ext.errors import bad_argument, check_range
 
 FILE_BYTES = 20 * 1024 * 1024
 SNAPSHOT_BYTES = 100 * 1024 * 1024  # for each of its files
@@ -32,12 +30,12 @@ def fetch_seconds() -> int:
     return _setting("timeout", None, "MDSEL_TIMEOUT", 30, 1, None)
 
 
-def _setting(name: str, given: int | None, variable: str, default: int, low: int, high: int | None) -> int:
-    if given is not None:
-        return check_range(name, given, low, high)
+def _setting(name: str, argument: int | None, variable: str, default: int, low: int, high: int | None) -> int:
+    if argument is not None:
+        return check_range(name, argument, low, high)
     text = os.environ.get(variable)
     try:
         value = int(text) if text else default
     except ValueError:
-        raise BadArgument("BAD_ARGUMENT", f"{variable} must be a whole number, not {text!r}.") from None
+        raise bad_argument(f"{variable} must be a whole number, not {text!r}.") from None
     return check_range(variable, value, low, high)

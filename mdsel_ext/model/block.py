@@ -69,14 +69,14 @@ class Block(_BlockFields):
 
     def footnote_start(self) -> int | None:
         """The first line of the footnote that it is, or is in."""
-        return next((up.first for up in self.lineage() if up.type == "block:footnote"), None)
+        return next((block.first for block in self.lineage() if block.type == "block:footnote"), None)
 
     def breadcrumb(self) -> list[str]:
         return [block.title for block in self.lineage() if block.title and block.parent][::-1]
 
     def margins(self) -> list[tuple[str, int]]:
         """Those of the containers around it."""
-        return [(up.margin, up.first) for up in self.lineage() if up.margin and up is not self][::-1]
+        return [(block.margin, block.first) for block in self.lineage() if block.margin and block is not self][::-1]
 
 
 class SectionBody(Block):
@@ -99,7 +99,7 @@ class Part(Block):
     content: PartContent
     ordinal: int  # its place among the page's parts of its type
 
-    def holding(self, content: PartContent, ordinal: int) -> "Part":
+    def with_content(self, content: PartContent, ordinal: int) -> "Part":
         self.content, self.ordinal = content, ordinal
         return self
 

@@ -112,7 +112,7 @@ class Page(_PageFields):
 
     def url_of(self, block: Block) -> str | None:
         """With the nearest anchor at or above it."""
-        anchor = next((up.id for up in block.lineage() if up.id), None)
+        anchor = next((node.id for node in block.lineage() if node.id), None)
         if not (self.url and anchor):
             return self.url
         from urllib.parse import quote
@@ -209,7 +209,7 @@ class Page(_PageFields):
         for block in self.blocks:
             numbers.setdefault(block.type, []).append(block.number)
         for family in ("heading", "block"):
-            members = [own for type, own in numbers.items() if type.startswith(f"{family}:")]
+            members = [of_type for type, of_type in numbers.items() if type.startswith(f"{family}:")]
             if members:
                 numbers[family] = sorted(chain.from_iterable(members))
         return numbers
@@ -244,12 +244,12 @@ class Page(_PageFields):
 
     @cached_property
     def link_labels(self) -> set[str]:
-        return {found.label for found in self.definitions if found.kind == "link"}
+        return {definition.label for definition in self.definitions if definition.kind == "link"}
 
     @cached_property
     def definition_at(self) -> dict[int, Definition]:
         """For each source line that is part of a definition, the innermost one."""
-        return {index: found for found in self.definitions for index in range(found.first, found.last + 1)}
+        return {index: entry for entry in self.definitions for index in range(entry.first, entry.last + 1)}
 
     @cached_property
     def pins(self) -> dict[int, str]:

@@ -14,15 +14,15 @@ def to_record(page: Page) -> dict[str, Any]:
 
 
 def from_record(record: dict[str, Any], provenance: Provenance) -> Page:
-    parts = {
-        "source": _source(record["source"]),
-        "before_generation": record["before_generation"] and _source(record["before_generation"]),
+    decoded = {
+        "source": _source_from_fields(record["source"]),
+        "before_generation": record["before_generation"] and _source_from_fields(record["before_generation"]),
         "blocks": link_blocks(record["blocks"]),
         "definitions": [Definition(*fields) for fields in record["definitions"]],
     }
-    return Page(**{**record, **parts}, provenance=provenance)
+    return Page(**{**record, **decoded}, provenance=provenance)
 
 
-def _source(fields: list[Any]) -> Source:
+def _source_from_fields(fields: list[Any]) -> Source:
     source = Source(*fields)
     return source._replace(embeds=[Embed(*embed) for embed in source.embeds])

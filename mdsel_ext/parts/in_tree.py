@@ -11,7 +11,7 @@ from mdsel_ext.model.block import Block, Part
 from mdsel_ext.model.page import Page
 from mdsel_ext.parts.index import parts_of
 
-_MADE_BY_EXTENSIONS = frozenset({"headerlink", "toclink", "footnote-ref", "footnote-backref"})
+_GENERATED_LINK_CLASSES = frozenset({"headerlink", "toclink", "footnote-ref", "footnote-backref"})
 _URL_ATTRIBUTES = {"a": "href", "img": "src"}
 
 
@@ -21,47 +21,46 @@ def elements_of_parts(page: Page, tree: Element) -> dict[Part, Element]:
     elements: dict[Part, Element] = {}
     for table in page.blocks_of("block:table"):
         body = numbered[table.number].iterfind(".//tbody/tr") if table.number in numbered else ()
-        for row, element in zip(_under(page, "row", table), body, strict=False):
+        for row, element in zip(_parts_under(page, "row", table), body, strict=False):
             elements[row] = element
-            elements.update(zip(_under(page, "cell", row), element, strict=False))
+            elements.update(zip(_parts_under(page, "cell", row), element, strict=False))
     # Footnotes stand in another order in the tree, so each is looked through apart from the rest.
-    footnotes = {
-        numbered[note.number]: note.first for note in page.blocks_of("block:footnote") if note.number in numbered
-    }
-    waiting: dict[tuple[str, str, int | None], deque[Element]] = defaultdict(deque)
-    for element, footnote in _with_urls(tree, footnotes):
-        waiting[element.tag, element.get(_URL_ATTRIBUTES[element.tag], ""), footnote].append(element)
+    notes = page.blocks_of("block:footnote")
+    footnotes = {numbered[note.number]: note.first for note in notes if note.number in numbered}
+    unmatched: dict[tuple[str, str, int | None], deque[Element]] = defaultdict(deque)
+    for element, footnote in _link_elements(tree, footnotes):
+        unmatched[element.tag, element.get(_URL_ATTRIBUTES[element.tag], ""), footnote].append(element)
     for type, tag in (("link", "a"), ("image", "img")):
         for part in sorted(parts_of(page, type).all, key=lambda part: part.content.start):
-            if alike := waiting[tag, part.content.url or "", part.footnote_start()]:
-                elements[part] = alike.popleft()
+            if candidates := unmatched[tag, part.content.url or "", part.footnote_start()]:
+                elements[part] = candidates.popleft()
     return elements
 
 
 def html_of(page: Page, part: Part) -> str:
-    element = page.derived(_own_elements).get(part)
+    element = page.derived(_rendered_elements).get(part)
     if element is None:
         raise MdselError("CONVERSION_FAILED", f"{page.selector_of(part)} has no HTML: an extension has rewritten it.")
-    alone = copy.deepcopy(element)
-    alone.tail = None
-    return tostring(alone, "unicode", method="html")
+    detached = copy.deepcopy(element)
+    detached.tail = None
+    return tostring(detached, "unicode", method="html")
 
 
-def _own_elements(page: Page) -> dict[Part, Element]:
+def _rendered_elements(page: Page) -> dict[Part, Element]:
     return elements_of_parts(page, page.rendering.tree())
 
 
-def _under(page: Page, type: str, scope: Block) -> Iterator[Part]:
-    parts, places = parts_of(page, type).under(scope)
-    return (parts[place] for place in places)
+def _parts_under(page: Page, type: str, scope: Block) -> Iterator[Part]:
+    parts, indexes = parts_of(page, type).under(scope)
+    return (parts[index] for index in indexes)
 
 
-def _with_urls(tree: Element, footnotes: dict[Element, int]) -> Iterator[tuple[Element, int | None]]:
-    waiting: list[tuple[Element, int | None]] = [(tree, None)]
-    while waiting:
-        element, footnote = waiting.pop()
+def _link_elements(tree: Element, footnotes: dict[Element, int]) -> Iterator[tuple[Element, int | None]]:
+    stack: list[tuple[Element, int | None]] = [(tree, None)]
+    while stack:
+        element, footnote = stack.pop()
         footnote, classes = footnotes.get(element, footnote), element.get("class", "").split()
-        if element.tag in _URL_ATTRIBUTES and _MADE_BY_EXTENSIONS.isdisjoint(classes):
+        if element.tag in _URL_ATTRIBUTES and _GENERATED_LINK_CLASSES.isdisjoint(classes):
             yield element, footnote
         if "toc" not in classes:
-            waiting += ((child, footnote) for child in reversed(element))
+            stack += ((child, footnote) for child in reversed(element))

@@ -2,13 +2,13 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from threading import RLock
 
 from mdsel_ext.model.block import Block, Part, PartContent, Place, order_of
 from mdsel_ext.model.page import Page
 from mdsel_ext.parts.links import Link, links_of
-from mdsel_ext.parts.tables import Line, table_lines, trimmed
+from mdsel_ext.parts.tables import TableLine, table_lines, trimmed
 from mdsel_ext.text.margins import strip_margins
 from mdsel_ext.text.words import count_words
 
@@ -16,25 +16,23 @@ from mdsel_ext.text.words import count_words
 class PartList:
     """In the order of the blocks that hold them, and then of the source."""
 
-    def __init__(self, parts: Iterable[Part] = ()) -> None:
+    def __init__(self) -> None:
         self.all: list[Part] = []
-        self._in_part: dict[Block, list[Part]] = defaultdict(list)
-        for part in parts:
-            self.add(part)
+        self._inside_part: dict[Block, list[Part]] = defaultdict(list)
 
     def add(self, part: Part) -> None:
         self.all.append(part)
-        holder = part.parent
-        while isinstance(holder, Part):
-            self._in_part[holder].append(part)
-            holder = holder.parent
+        ancestor = part.parent
+        while isinstance(ancestor, Part):
+            self._inside_part[ancestor].append(part)
+            ancestor = ancestor.parent
 
     def under(self, scope: Block) -> tuple[Sequence[Part], range]:
         """A list, and the places in it of those that are inside the scope."""
         if isinstance(scope, Part):
-            inside = self._in_part.get(scope, [])
+            inside = self._inside_part.get(scope, [])
             return inside, range(len(inside))
-        start, stop = (bisect_left(self.all, number, key=_number) for number in (scope.number, scope.stop))
+        start, stop = (bisect_left(self.all, edge, key=lambda part: part.number) for edge in (scope.number, scope.stop))
         return self.all, range(start, stop)
 
 
@@ -42,19 +40,19 @@ class PartIndex:
     def __init__(self, page: Page) -> None:
         self.known: dict[str, PartList] = {}
         self._page = page
-        self._lines: dict[Block, list[Line]] = {}
+        self._lines: dict[Block, list[TableLine]] = {}
         self._lock = RLock()
 
     def of(self, type: str) -> PartList:
         with self._lock:
             if type not in self.known:
-                found = PartList()
+                parts = PartList()
                 finders = {"row": self._rows, "cell": self._cells, "link": self._links, "image": self._images}
-                finders[type](found)
-                self.known[type] = found
+                finders[type](parts)
+                self.known[type] = parts
             return self.known[type]
 
-    def lines_of(self, table: Block) -> list[Line]:
+    def lines_of(self, table: Block) -> list[TableLine]:
         if table not in self._lines:
             self._lines[table] = table_lines(self._page, table)
         return self._lines[table]
@@ -70,66 +68,59 @@ class PartIndex:
             table = self._page.blocks[row.number]
             line, texts = self.lines_of(table)[row.first - table.first], table.rows or ()
             for column, (heading, text) in enumerate(zip(texts[0], texts[row.first - table.first - 1], strict=False)):
-                start, end = (
-                    trimmed(line.text, line.cells[column]) if column < len(line.cells) else [len(line.text)] * 2
-                )
+                is_written = column < len(line.cells)
+                start, end = trimmed(line.text, line.cells[column]) if is_written else [len(line.text)] * 2
                 places = (line.number, line.shift + start), (line.number, line.shift + end)
                 self._add(cells, "cell", row, heading, PartContent(line.text[start:end], text, *places))
 
     def _links(self, links: PartList) -> None:
         for link in self._of_kind("link"):
-            self._add_link(links, link, self._around("cell", link) or link.holder)
+            self._add_link(links, link, self._enclosing("cell", link) or link.holder)
 
     def _images(self, images: PartList) -> None:
         for image in self._of_kind("image"):
-            self._add_link(images, image, self._around("link", image) or self._around("cell", image) or image.holder)
+            parent = self._enclosing("link", image) or self._enclosing("cell", image) or image.holder
+            self._add_link(images, image, parent)
 
     def _of_kind(self, kind: str) -> list[Link]:
         return sorted((link for link in links_of(self._page) if link.kind == kind), key=lambda link: link.holder.number)
 
-    def _around(self, type: str, link: Link) -> Part | None:
+    def _enclosing(self, type: str, link: Link) -> Part | None:
         if type == "cell" and link.holder.type != "block:table":
             return None
         parts = self.of(type).all
-        place = bisect_right(parts, (link.holder.number, link.start), key=order_of) - 1
-        is_inside = place >= 0 and parts[place].number == link.holder.number and link.end <= parts[place].content.end
-        return parts[place] if is_inside else None
+        index = bisect_right(parts, (link.holder.number, link.start), key=order_of) - 1
+        is_inside = index >= 0 and parts[index].number == link.holder.number and link.end <= parts[index].content.end
+        return parts[index] if is_inside else None
 
-    def _add_link(self, found: PartList, link: Link, parent: Block) -> None:
-        content = PartContent(
-            self._written(link.holder, link.start, link.end), link.text, link.start, link.end, link.url
-        )
-        self._add(found, link.kind, parent, link.text, content)
+    def _add_link(self, parts: PartList, link: Link, parent: Block) -> None:
+        markdown = self._markdown_between(link.holder, link.start, link.end)
+        self._add(parts, link.kind, parent, link.text, PartContent(markdown, link.text, link.start, link.end, link.url))
 
-    def _written(self, holder: Block, start: Place, end: Place) -> str:
+    def _markdown_between(self, holder: Block, start: Place, end: Place) -> str:
         lines = list(self._page.source.lines[start[0] : end[0] + 1])
         lines[-1] = lines[-1][: end[1]]
         margins = [*holder.margins(), *([(holder.margin, holder.first)] if holder.margin else [])]
-        rest = (
-            strip_margins(line, index, margins, self._page.tab) for index, line in enumerate(lines[1:], start[0] + 1)
-        )
+        later_lines = enumerate(lines[1:], start[0] + 1)
+        rest = (strip_margins(line, index, margins, self._page.tab) for index, line in later_lines)
         return "\n".join([lines[0][start[1] :], *rest])
 
-    def _add(self, found: PartList, type: str, parent: Block, title: str, content: PartContent) -> None:
+    def _add(self, parts: PartList, type: str, parent: Block, title: str, content: PartContent) -> None:
         origins, first, last = self._page.source.origins, content.start[0], content.end[0]
         part = Part(
             parent.number,
             parent,
             type,
             stop=parent.number,
-            path=f"{parent.path}/{type}[{len(found.under(parent)[1])}]",
+            path=f"{parent.path}/{type}[{len(parts.under(parent)[1])}]",
             word_count=count_words(content.text, self._page.words),
             title=title,
             first=first,
             last=last,
             lines=(origins[first], origins[last]),
         )
-        found.add(part.holding(content, len(found.all)))
+        parts.add(part.with_content(content, len(parts.all)))
 
 
 def parts_of(page: Page, type: str) -> PartList:
     return page.derived(PartIndex).of(type)
-
-
-def _number(part: Part) -> int:
-    return part.number

@@ -19,6 +19,9 @@ _TAG = re.compile(TAG)
 _ATTRIBUTE_LIST = re.compile(r"\{:? *[^{}\n ][^{}\n]*\}")
 _END_OF_ANCHOR = re.compile(r"(?i)</a\s*>|(?=<a[\s>])")
 
+# A URL, and the places in the source where it starts and ends.
+_UrlAndPlaces = tuple[str, Place, Place]
+
 
 class Link(NamedTuple):
     kind: str  # `link`, `image`, or `file` for what a tag such as `script` loads
@@ -41,29 +44,29 @@ class WrittenUrl(NamedTuple):
 
 def links_of(page: Page) -> Sequence[Link]:
     """In the order of the source."""
-    return page.derived(_find)
+    return page.derived(_find_links)
 
 
 def written_urls(page: Page) -> list[WrittenUrl]:
     """Each once, with those of the definitions that nothing uses."""
     urls = {link.url_start: WrittenUrl(link.url, link.url_start, link.url_end, link.is_raw) for link in links_of(page)}
-    for placed, mark in _marks_of(page, marks.DEFINITION):
+    for located, mark in _marks_of(page, marks.DEFINITION):
         if mark.definition and mark.definition.kind == "link":
-            url = WrittenUrl(*placed.url(mark), False)
+            url = WrittenUrl(*located.url(mark), False)
             urls[url.start] = url
     return list(urls.values())
 
 
 def undefined_labels(page: Page) -> list[tuple[str, Place, Place]]:
     """Those of references, which a plugin may know."""
-    return [placed.url(mark) for placed, mark in _marks_of(page, marks.UNDEFINED)]
+    return [located.url(mark) for located, mark in _marks_of(page, marks.UNDEFINED)]
 
 
-def _marks_of(page: Page, form: str) -> Iterator[tuple["_Placed", Mark]]:
+def _marks_of(page: Page, form: str) -> Iterator[tuple["_LocatedRun", Mark]]:
     for run in marks.marked_runs(page, 0, page.source.lines):
-        if found := [mark for mark in run.marks if mark.form == form]:
-            placed = _Placed(run)
-            yield from ((placed, mark) for mark in found)
+        if matching := [mark for mark in run.marks if mark.form == form]:
+            located = _LocatedRun(run)
+            yield from ((located, mark) for mark in matching)
 
 
 def holders_of_lines(page: Page) -> dict[int, Block]:
@@ -71,7 +74,7 @@ def holders_of_lines(page: Page) -> dict[int, Block]:
     return {index: block for block in page.blocks if block.placed for index in range(block.first, block.last + 1)}
 
 
-class _Placed:
+class _LocatedRun:
     """A run, and where its offsets are in the source."""
 
     def __init__(self, run: Run) -> None:
@@ -82,30 +85,30 @@ class _Placed:
         line = bisect_right(self._starts, offset) - 1
         return self.run.first + line, offset - self._starts[line]
 
-    def url(self, mark: Mark) -> tuple[str, Place, Place]:
+    def url(self, mark: Mark) -> _UrlAndPlaces:
         written = self.run.text[slice(*mark.target)]
         url = unescape(written if mark.form == marks.ATTRIBUTE else marks.unescaped(written))
         return url, self.place(mark.target[0]), self.place(mark.target[1])
 
 
-def _find(page: Page) -> list[Link]:
-    runs = [_Placed(run) for run in marks.marked_runs(page, 0, page.source.lines)]
+def _find_links(page: Page) -> list[Link]:
+    runs = [_LocatedRun(run) for run in marks.marked_runs(page, 0, page.source.lines)]
     defined = {
-        mark.definition: placed.url(mark)
-        for placed in runs
-        for mark in placed.run.marks
+        mark.definition: located.url(mark)
+        for located in runs
+        for mark in located.run.marks
         if mark.form == marks.DEFINITION
     }
     holders, skipped = page.derived(holders_of_lines), set(page.skipped_lines)
     links, row_ends = [], _ends_of_long_rows(page)
-    has_lists = ATTRIBUTE_LISTS in page.inline_rules
-    for placed in runs:
-        for kind, (start, end), text, url, is_raw in _in_run(placed, defined):
-            first = placed.place(start)
-            if has_lists and not is_raw and (attributes := _ATTRIBUTE_LIST.match(placed.run.text, end)):
+    has_attribute_lists = ATTRIBUTE_LISTS in page.inline_rules
+    for located in runs:
+        for kind, (start, end), text, url, is_raw in _links_in_run(located, defined):
+            first = located.place(start)
+            if has_attribute_lists and not is_raw and (attributes := _ATTRIBUTE_LIST.match(located.run.text, end)):
                 end = attributes.end()
             if first[0] in holders and first[0] not in skipped and first[1] < row_ends.get(first[0], inf):
-                links.append(Link(kind, holders[first[0]], first, placed.place(end), text, *url, is_raw))
+                links.append(Link(kind, holders[first[0]], first, located.place(end), text, *url, is_raw))
     return sorted(links, key=lambda link: link.start)
 
 
@@ -119,34 +122,29 @@ def _ends_of_long_rows(page: Page) -> dict[int, int]:
     }
 
 
-def _in_run(
-    placed: _Placed, defined: dict[Definition | None, tuple[str, Place, Place]]
-) -> Iterator[tuple[str, marks.Span, str, tuple[str, Place, Place], bool]]:
-    text = placed.run.text
-    for mark in placed.run.marks:
+def _links_in_run(
+    located: _LocatedRun, defined: dict[Definition | None, _UrlAndPlaces]
+) -> Iterator[tuple[str, marks.Span, str, _UrlAndPlaces, bool]]:
+    text = located.run.text
+    for mark in located.run.marks:
         kind, inside = "image" if mark.is_image else "link", text[slice(*mark.text)]
         if mark.form == marks.INLINE:
-            yield kind, mark.span, plain_text(inside), placed.url(mark), False
+            yield kind, mark.span, plain_text(inside), located.url(mark), False
         elif mark.form == marks.REFERENCE and mark.definition in defined:
             yield kind, mark.span, plain_text(inside), defined[mark.definition], False
         elif mark.form == marks.AUTOMATIC:
-            _, *places = placed.url(mark)
-            yield kind, mark.span, inside.removeprefix("mailto:"), (_with_scheme(inside), places[0], places[1]), False
+            _, url_start, url_end = located.url(mark)
+            yield kind, mark.span, inside.removeprefix("mailto:"), (_with_scheme(inside), url_start, url_end), False
         elif mark.form == marks.ATTRIBUTE and inside.lower() == "a":
             closing = _END_OF_ANCHOR.search(text, mark.span[1])
             start, end = closing.span() if closing else (len(text), len(text))
-            yield kind, (mark.span[0], end), plain_text(text[mark.span[1] : start]), placed.url(mark), True
+            yield kind, (mark.span[0], end), plain_text(text[mark.span[1] : start]), located.url(mark), True
         elif mark.form == marks.ATTRIBUTE:
             tag = _TAG.match(text, *mark.span)
             values = {name.lower(): (value, offset) for name, value, offset in attributes_of(tag)} if tag else {}
             is_image = inside.lower() == "img" and values.get("src", ("", 0))[1] == mark.target[0]
-            yield (
-                "image" if is_image else "file",
-                mark.span,
-                unescape(values.get("alt", ("", 0))[0]),
-                placed.url(mark),
-                True,
-            )
+            description = unescape(values.get("alt", ("", 0))[0])
+            yield "image" if is_image else "file", mark.span, description, located.url(mark), True
 
 
 def _with_scheme(address: str) -> str:

@@ -14,7 +14,7 @@ from mdsel_ext.parts.marks import Span
 _TOKEN = re.compile(r"\\[\\|]|\\?`+|\|")
 
 
-class Line(NamedTuple):
+class TableLine(NamedTuple):
     """One of a table, less the margins of its containers."""
 
     number: int  # its index in the source
@@ -23,7 +23,7 @@ class Line(NamedTuple):
     cells: list[Span]  # untrimmed; there may be more or fewer than the table has columns
 
 
-def table_lines(page: Page, table: Block) -> list[Line]:
+def table_lines(page: Page, table: Block) -> list[TableLine]:
     """The header, the rule and the rows. None if the table is written as HTML, or its source was not found."""
     texts = page.lines_of(table)
     if not (table.placed and table.rows and len(texts) > 1 and re.fullmatch(r"[|: \t-]+", texts[1])):
@@ -33,7 +33,7 @@ def table_lines(page: Page, table: Block) -> list[Line]:
     header = texts[0].strip(" \t")
     has_border = header.startswith("|") or _ends_in_a_pipe(header)
     return [
-        Line(index, text, len(page.source.lines[index]) - len(text), cell_spans(text, has_border))
+        TableLine(index, text, len(page.source.lines[index]) - len(text), cell_spans(text, has_border))
         for index, text in enumerate(texts, table.first)
     ]
 

@@ -16,9 +16,9 @@ BLOCK_LINK = "#mdsel="
 
 _URL = re.compile(r"(?i)https?://")
 # What a site or a browser adds to a URL: a query before the fragment, words to highlight, a campaign.
-_NOISE = re.compile(r"\?[^#]*(?=#)|\?(?:h|q|utm_\w+)=[^#]*$|#?:~:.*|#$")
-_THIS_MACHINE = ("localhost", "127.0.0.1", "0.0.0.0", "::1")
-_MOST_SEGMENTS = 16
+_URL_NOISE = re.compile(r"\?[^#]*(?=#)|\?(?:h|q|utm_\w+)=[^#]*$|#?:~:.*|#$")
+_LOCAL_HOSTS = ("localhost", "127.0.0.1", "0.0.0.0", "::1")
+_MAX_PAGE_NAMES = 16
 
 
 def read_selector(pages: Pages, given: str | Selector, in_embed: bool = False) -> Selector:
@@ -30,47 +30,48 @@ def read_selector(pages: Pages, given: str | Selector, in_embed: bool = False) -
     except SelectorSyntaxError as error:
         if error.code != "INVALID_SYNTAX" or ("::" in given and not _URL.match(given)):
             raise
-        found = _address(pages, given, in_embed)
-        if found is None and not _URL.match(given):
-            error.suggestions = _like(pages, given)
+        addressed = _read_address(pages, given, in_embed)
+        if addressed is None and not _URL.match(given):
+            error.suggestions = _similar_pages(pages, given)
             raise
     else:
         if not _URL.match(given):
             return selector
-        found = _address(pages, given, in_embed)
-    if found is None:
+        addressed = _read_address(pages, given, in_embed)
+    if addressed is None:
         message = f"No page is known to be at {given.partition('#')[0]}. A site's URLs come from its site_url."
         raise SelectorNotFound("UNKNOWN_NAMESPACE", message, selector=given)
-    return found
+    return addressed
 
 
-def _address(pages: Pages, given: str, in_embed: bool) -> Selector | None:
+def _read_address(pages: Pages, address: str, in_embed: bool) -> Selector | None:
     from urllib.parse import unquote
 
-    is_url = _URL.match(given)
-    text = _NOISE.sub("", given) if is_url else given
+    is_url = _URL.match(address)
+    find_page = _page_at if is_url else _page_called
+    text = _URL_NOISE.sub("", address) if is_url else address
     text, _, block_link = text.partition(BLOCK_LINK)
-    for name in _names_in(text):
+    for name in _possible_page_names(text):
         try:
             selector = compile_after(text, len(name), in_embed)
         except SelectorSyntaxError:
-            if text[len(name)] in "#?" and (_page_at(pages, name) if is_url else _page_called(pages, name)):
+            if text[len(name)] in "#?" and find_page(pages, name):
                 raise
             continue
-        if page := _page_at(pages, name) if is_url else _page_called(pages, name):
+        if page := find_page(pages, name):
             if block_link:
                 selector = compile(unquote(block_link))
             elif is_url:
-                selector = _by_id(page, selector)
-            return selector._replace(text=given, namespace=page.namespace, file=None)
+                selector = _prefer_html_id(page, selector)
+            return selector._replace(text=address, namespace=page.namespace, file=None)
     return None
 
 
-def _names_in(text: str) -> Iterator[str]:
+def _possible_page_names(text: str) -> Iterator[str]:
     """Each start of it that may be the page, with a path after it; the longest first."""
     head = re.split(r"[#?\[]", text, maxsplit=1)[0]
     ends = [len(head), *(slash.start() for slash in reversed(list(re.finditer("/", head))))]
-    return (head[:end] for end in ends[:_MOST_SEGMENTS] if end)
+    return (head[:end] for end in ends[:_MAX_PAGE_NAMES] if end)
 
 
 def _page_called(pages: Pages, name: str) -> Page | None:
@@ -97,23 +98,23 @@ def _page_at(pages: Pages, url: str) -> Page | None:
         folders = (namespace_of(path) + ".html" if is_page(path) else path).split("/")[1:]
         for start in range(len(folders) + 1):
             for page in filter(None, map(pages.get, namespaces_at("/".join(folders[start:])))):
-                own = urlsplit(page.url or f"http://localhost/{'/'.join(folders[start:])}")
-                is_its_host = parts.hostname in (own.hostname, *_THIS_MACHINE)
-                if is_its_host and same_page("/".join(["", *folders]), normal_form(unquote(own.path))):
+                page_url = urlsplit(page.url or f"http://localhost/{'/'.join(folders[start:])}")
+                host_matches = parts.hostname in (page_url.hostname, *_LOCAL_HOSTS)
+                if host_matches and same_page("/".join(["", *folders]), normal_form(unquote(page_url.path))):
                     return page
     return None
 
 
-def _by_id(page: Page, selector: Selector) -> Selector:
+def _prefer_html_id(page: Page, selector: Selector) -> Selector:
     """In a URL, a name is an id of the HTML before it is a slug."""
     first = selector.segments[0]
     block = next((block for block in page.blocks if first == Segment("#", block.id or "")), None)
     return selector._replace(segments=(*compile(block.path).segments, *selector.segments[1:])) if block else selector
 
 
-def _like(pages: Pages, given: str) -> list[str]:
+def _similar_pages(pages: Pages, address: str) -> list[str]:
     from mdsel_ext.selectors.misses import best, similarity
 
-    name = given.partition("#")[0]
-    alike = [(similarity(name, namespace), namespace) for namespace in pages.namespaces()] if "[" not in name else []
-    return [f"{namespace}::document" for namespace in best(pair for pair in alike if pair[0] >= 0.8)]
+    name = address.partition("#")[0]
+    scored = [(similarity(name, namespace), namespace) for namespace in pages.namespaces()] if "[" not in name else []
+    return [f"{namespace}::document" for namespace in best(pair for pair in scored if pair[0] >= 0.8)]

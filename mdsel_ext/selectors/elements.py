@@ -27,9 +27,8 @@ def describe(page: Page, tree: Element, elements: dict[int, Element]) -> None:
     for number, element in elements.items():
         block = page.blocks[number]
         element.attrib.update({"data-mdsel": block.path, "data-mdsel-words": str(block.word_count)})
-        element.attrib.update(
-            {f"data-mdsel-{f}": getattr(block, f) for f in _PLAIN_FIELDS if getattr(block, f) is not None}
-        )
+        values = {field: getattr(block, field) for field in _PLAIN_FIELDS}
+        element.attrib.update({f"data-mdsel-{field}": value for field, value in values.items() if value is not None})
         element.set("data-mdsel-node", _pack(page, block))
     tree.set("data-mdsel-namespace", page.namespace)
     tree.set("data-mdsel-text", page.text)
@@ -58,7 +57,7 @@ class AnnotatedTree:
         if namespace is None:
             raise bad_argument("This tree has no selectors. Pass the `tree` of a Document, whole.")
         self.tree = tree
-        self._places = {child: (parent, index) for parent in tree.iter() for index, child in enumerate(parent)}
+        self._positions = {child: (parent, index) for parent in tree.iter() for index, child in enumerate(parent)}
         described = [(json.loads(text), element) for element in tree.iter() if (text := element.get("data-mdsel-node"))]
         if root := tree.get("data-mdsel-root"):
             described.append((json.loads(root), Element("root", {"data-mdsel-type": "root", "data-mdsel": "root"})))
@@ -85,11 +84,11 @@ class AnnotatedTree:
         known = self.page.derived(PartIndex).known
         known.update({type: PartList() for type in PART_TYPES})
         parts: dict[str, Part] = {}
-        for (type, ordinal, holder, path, title, pin, text, start, end, url), element in described:
-            if (number := self.numbers.get(holder)) is not None:
+        for (type, ordinal, block_number, path, title, pin, text, start, end, url), element in described:
+            if (number := self.numbers.get(block_number)) is not None:
                 parent = parts.get(path.rpartition("/")[0]) or self.page.blocks[number]
                 part = parts[path] = Part(number, parent, type, number, path=path, title=title)
-                known[type].add(part.holding(PartContent("", text, tuple(start), tuple(end), url), ordinal))
+                known[type].add(part.with_content(PartContent("", text, tuple(start), tuple(end), url), ordinal))
                 self.page.part_pins[part], self.part_elements[path] = pin, element
 
     def elements(self, number: int) -> list[Element]:
@@ -98,14 +97,14 @@ class AnnotatedTree:
         if block.type == "document":
             return list(self.tree)
         if block.type == "root":
-            return _until(self.tree, "heading:h6")
+            return _leading_members(self.tree, "heading:h6")
         if not (block.is_section or block.type == "block:definition"):
             return [element]
-        parent, index = self._places[element]
-        return [element, *_until((parent[at] for at in range(index + 1, len(parent))), block.type)]
+        parent, index = self._positions[element]
+        return [element, *_leading_members((parent[at] for at in range(index + 1, len(parent))), block.type)]
 
 
-def _until(siblings: Iterable[Element], type: str) -> list[Element]:
+def _leading_members(siblings: Iterable[Element], type: str) -> list[Element]:
     def belongs(element: Element) -> bool:
         other = element.get("data-mdsel-type", "")
         if type == "block:definition":
@@ -122,8 +121,8 @@ def select_elements(tree: Element | ElementTree[Element], selector: str | Select
     selector = read_selector(pages, selector)
     elements = []
     for _, node, _ in find(pages, selector._replace(heading=None)):
-        own = [annotated.part_elements[node.path]] if isinstance(node, Part) else annotated.elements(node.number)
-        elements += without_heading(own) if selector.heading else own
+        of_node = [annotated.part_elements[node.path]] if isinstance(node, Part) else annotated.elements(node.number)
+        elements += without_heading(of_node) if selector.heading else of_node
     return list(dict.fromkeys(elements))
 
 

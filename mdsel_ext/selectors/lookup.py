@@ -84,10 +84,10 @@ def _find(pages: Pages, selector: Selector, scope: Block | None) -> list[Match]:
     for match in matches:
         if pin_of(match.page, match.block) == pin:
             return [match]
-    moved = _with_pin([home] if home else [], selector, scope)
+    moved = _nodes_with_pin([home] if home else [], selector, scope)
     if not moved:
         others = pages.stream() if selector.segments[-1].kind in PART_TYPES else pages.pages_with_pin(pin)
-        moved = _with_pin(others, selector, scope)
+        moved = _nodes_with_pin(others, selector, scope)
     return [min(moved, key=_Nearness(selector, home, scope))] if moved else []
 
 
@@ -133,23 +133,22 @@ def page_named(pages: Pages, selector: Selector) -> Page | None:
         return None
     if page := pages.get(posixpath.normpath(selector.namespace), selector.file):
         return page
-    alike = _same_stem(pages, selector.namespace)
-    return pages.get(alike[0]) if len(alike) == 1 else pages.in_project(selector.file or f"{selector.namespace}.md")
+    names = _same_stem(pages, selector.namespace)
+    return pages.get(names[0]) if len(names) == 1 else pages.in_project(selector.file or f"{selector.namespace}.md")
 
 
 def _same_stem(pages: Pages, stem: str) -> list[str]:
     return [namespace for namespace in pages.namespaces() if posixpath.basename(namespace) == stem]
 
 
-def _with_pin(pages: Iterable[Page], selector: Selector, scope: Block | None) -> list[Match]:
+def _nodes_with_pin(pages: Iterable[Page], selector: Selector, scope: Block | None) -> list[Match]:
     def nodes(page: Page) -> Iterable[Block]:
         if (type := selector.segments[-1].kind) in PART_TYPES:
             return candidates(page, Segment(type), scope or page.blocks[0])
         return page.descendants(scope) if scope else page.blocks
 
-    return [
-        Match(page, node, moved=True) for page in pages for node in nodes(page) if pin_of(page, node) == selector.pin
-    ]
+    pin = selector.pin
+    return [Match(page, node, moved=True) for page in pages for node in nodes(page) if pin_of(page, node) == pin]
 
 
 class _Nearness:
@@ -159,28 +158,28 @@ class _Nearness:
         self._selector = selector
         self._home = home
         self._parent: Block | None = None
-        self._place: Block | None = None
+        self._old_node: Block | None = None
         if home:
             picked, followed = follow(home, selector.segments, scope)
             if followed == len(selector.segments):
-                self._parent, self._place = picked[0].parent, picked[0]
+                self._parent, self._old_node = picked[0].parent, picked[0]
             elif followed or selector.segments[0].kind != "#":
                 # An index that is now too high was near the last of its kind.
                 others = candidates(home, selector.segments[followed], picked[0])
-                self._parent, self._place = picked[0], others[-1] if others else picked[0]
+                self._parent, self._old_node = picked[0], others[-1] if others else picked[0]
 
     def __call__(self, match: Match) -> tuple[float, ...]:
         from difflib import SequenceMatcher
 
-        if match.page is self._home and self._place is not None:
-            section = next((up for up in (self._parent or match.block).lineage() if up.is_section), None)
+        if match.page is self._home and self._old_node is not None:
+            section = next((node for node in (self._parent or match.block).lineage() if node.is_section), None)
             lineage = list(match.block.lineage())
             return (
                 match.block.parent is not self._parent,
                 self._parent not in lineage,
                 section not in lineage,
-                abs(match.block.number - self._place.number),
-                abs(match.block.first - self._place.first),
+                abs(match.block.number - self._old_node.number),
+                abs(match.block.first - self._old_node.first),
             )
         return (
             is_copy(match.page, match.block),
@@ -193,9 +192,9 @@ def _after_a_rename(page: Page, selector: Selector, formers: list[FormerHeading]
     if section := renamed_section(page, selector, (former.heading for former in formers)):
         return [section]
     for former in formers:
-        for place, segment in enumerate(selector.segments):
+        for index, segment in enumerate(selector.segments):
             if segment.kind == "#" and segment.name in former.names:
-                return resolve(page, [*compile(former.path).segments, *selector.segments[place + 1 :]])[:1]
+                return resolve(page, [*compile(former.path).segments, *selector.segments[index + 1 :]])[:1]
     return []
 
 
@@ -203,17 +202,17 @@ def _explain(pages: Pages, selector: Selector, scope: Block | None) -> tuple[str
     from mdsel_ext.selectors.misses import SUGGESTIONS, Miss, best, explain, similarity
 
     def diagnose(page: Page) -> Miss:
-        found = resolve(page, selector.segments, scope)[:SUGGESTIONS]
-        if not found:
+        current = resolve(page, selector.segments, scope)[:SUGGESTIONS]
+        if not current:
             return explain(page, selector, scope)
         # It is the pin or the namespace that failed. What is at the address now is the likeliest successor.
-        parent = found[0].parent or found[0]
-        alike = sorted(
-            (block for block in page.children(parent) if block.type == found[0].type),
-            key=lambda block: abs(block.number - found[0].number),
+        parent = current[0].parent or current[0]
+        siblings = sorted(
+            (block for block in page.children(parent) if block.type == current[0].type),
+            key=lambda block: abs(block.number - current[0].number),
         )
-        guesses = [(2.0, block) for block in found] + [(0.5, block) for block in alike[:SUGGESTIONS]]
-        reason = f"{page.selector_of(found[0])} now has the pin {pin_of(page, found[0])}."
+        guesses = [(2.0, block) for block in current] + [(0.5, block) for block in siblings[:SUGGESTIONS]]
+        reason = f"{page.selector_of(current[0])} now has the pin {pin_of(page, current[0])}."
         return Miss(len(selector.segments), reason, [(score, page.selector_of(block)) for score, block in guesses])
 
     if home := page_named(pages, selector):
@@ -226,17 +225,14 @@ def _explain(pages: Pages, selector: Selector, scope: Block | None) -> tuple[str
         reason = furthest.reason
         if len(misses) > 1 and not furthest.followed:
             reason = f"None of the {len(misses)} pages has a match for {selector.path}."
-        return (
-            "NO_MATCH",
-            reason,
-            best(g for miss in misses if miss.followed == furthest.followed for g in miss.guesses),
-        )
+        guesses = (guess for miss in misses if miss.followed == furthest.followed for guess in miss.guesses)
+        return "NO_MATCH", reason, best(guesses)
 
     wanted = selector.namespace
-    rivals = _same_stem(pages, wanted)
+    same_stem = _same_stem(pages, wanted)
     scored = [
         (max(similarity(wanted, name), similarity(posixpath.basename(wanted), posixpath.basename(name)) - 0.01), name)
-        for name in rivals or pages.namespaces()
+        for name in same_stem or pages.namespaces()
     ]
     suggestions = []
     for namespace in best([pair for pair in scored if pair[0] > 0] or scored):
@@ -246,6 +242,6 @@ def _explain(pages: Pages, selector: Selector, scope: Block | None) -> tuple[str
             continue
         if page:
             suggestions.append(page.selector_of(follow(page, selector.segments)[0][0]))
-    if rivals:
-        return "AMBIGUOUS_NAMESPACE", f"{len(rivals)} pages are called {wanted}; give the folder too.", suggestions
+    if same_stem:
+        return "AMBIGUOUS_NAMESPACE", f"{len(same_stem)} pages are called {wanted}; give the folder too.", suggestions
     return "UNKNOWN_NAMESPACE", f"There is no page {selector.file or wanted}.", suggestions

@@ -1,7 +1,5 @@
 """Why a selector matched nothing, and what its author may have meant."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 from heapq import nlargest
@@ -16,8 +14,8 @@ from mdsel_ext.text.words import plural, preview
 SUGGESTIONS = 5
 _ALIKE = 0.6
 _COMPARED_CHARACTERS = 100
-_MOST_COMPARED = 20_000
-_MOST_NAMED = 12
+_MAX_COMPARED = 20_000
+_MAX_LISTED = 12
 
 
 class Miss(NamedTuple):
@@ -48,22 +46,21 @@ def explain(page: Page, selector: Selector, scope: Block | None = None) -> Miss:
     if len(picked) > 1:
         where += f", the first of {len(picked)} places that were searched"
     matches = candidates(page, segment, under)
+    reason = f"{page.namespace} has {_describe(segment, len(matches))}{where}."
     scored: Iterable[tuple[float, Block]]
     if matches:
-        reason = f"{page.namespace} has {_describe(segment, len(matches))}{where}."
         start = segment.pick[0] if isinstance(segment.pick, tuple) else segment.pick
         nearest = matches[::-1] if start and start > 0 else matches
         scored = [(0.5, block) for block in nearest[:SUGGESTIONS]]
     else:
-        reason = f"{page.namespace} has {_describe(segment, 0)}{where}."
         scored = _like_name(page, segment.name, under) if segment.kind == "#" else _like_kind(page, segment, under)
     if segment.kind in PART_TYPES:
-        reason += _what_there_is(page, segment, under)
-    near = [(0.0, child) for child in page.children(under)] or [(0.0, under)]
+        reason += _list_parts(page, segment, under)
+    fallback = [(0.0, child) for child in page.children(under)] or [(0.0, under)]
     rest = selector.segments[followed + 1 :]
     guesses = [
         (score, page.selector_of((resolve(page, rest, block) or [block])[0]))
-        for score, block in nlargest(SUGGESTIONS, list(scored) or near, key=lambda pair: pair[0])
+        for score, block in nlargest(SUGGESTIONS, list(scored) or fallback, key=lambda pair: pair[0])
     ]
     return Miss(followed, reason, guesses)
 
@@ -82,27 +79,27 @@ def _like_name(page: Page, name: str, under: Block) -> list[tuple[float, Block]]
 def _like_kind(page: Page, segment: Segment, under: Block) -> list[tuple[float, Block]]:
     """The same kind without the filters, else the same family, else the same kind elsewhere on the page."""
     bare = Segment(segment.kind)
-    alike = (
+    nodes = (
         candidates(page, bare, under)
         or (candidates(page, Segment("heading"), under) if segment.kind.startswith("heading") else [])
         or sorted(candidates(page, bare, page.blocks[0]), key=lambda block: abs(block.number - under.number))
     )
     return [
         (0.1 + sum(similarity(value, field_of(page, block, field) or "") for field, _, value in segment.filters), block)
-        for block in alike[:_MOST_COMPARED]
+        for block in nodes[:_MAX_COMPARED]
     ]
 
 
-def _what_there_is(page: Page, segment: Segment, under: Block) -> str:
+def _list_parts(page: Page, segment: Segment, under: Block) -> str:
     by_url = any(field == "url" for field, _, _ in segment.filters)
     parts = candidates(page, Segment(segment.kind), under)
     names = list(dict.fromkeys(field_of(page, part, "url") if by_url else part.title for part in parts))
     if not names:
         is_in_a_table = segment.kind in ("row", "cell") and under.type == "block:table"
         return " A table that is written as HTML has no rows to select." if is_in_a_table else ""
-    more = f", and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    more = f", and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
     noun = "columns" if segment.kind == "cell" else f"{segment.kind}s"
-    return f" The {noun} there are {', '.join(repr(preview(name or '')) for name in names[:_MOST_NAMED])}{more}."
+    return f" The {noun} there are {', '.join(repr(preview(name or '')) for name in names[:_MAX_LISTED])}{more}."
 
 
 def _describe(segment: Segment, count: int) -> str:

@@ -1,7 +1,5 @@
 """Stable selectors: each block is anchored to the nearest name that an edit elsewhere leaves alone."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from unicodedata import category, normalize

@@ -1,7 +1,5 @@
 """Pins: short hashes of content. Users store them, so nothing here may change a pin's value."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 

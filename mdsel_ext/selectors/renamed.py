@@ -12,8 +12,8 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.pins import pins_under_headings
 from mdsel_ext.selectors.syntax import Selector
 
-_MOST_GUESSES = 200
-_MOST_CHARACTERS = 100_000_000  # to hash for one pin
+_MAX_GUESSES = 200
+_MAX_HASHED_CHARACTERS = 100_000_000  # to hash for one pin
 
 
 class FormerHeading(NamedTuple):
@@ -26,28 +26,24 @@ class FormerHeading(NamedTuple):
 
 def renamed_section(page: Page, selector: Selector, known: Iterable[str] = ()) -> Block | None:
     """`known` are headings that the page has had, as they were written. More are guessed from the selector."""
-    known, titles = list(known), list(islice(_titles(selector), _MOST_GUESSES))
-    budget = _MOST_CHARACTERS
+    known, titles = list(known), list(islice(_guess_titles(selector), _MAX_GUESSES))
+    budget = _MAX_HASHED_CHARACTERS
     for section in page.blocks_of("heading") if selector.pin and (known or titles) else ():
         lines = page.lines_of(section)
         attributes = lines[0][lines[0].rfind(" {") :] if lines[0].endswith("}") else ""
         if page.heading_stop(section) == section.first + 2:
-            guessed = [
-                f"{title}{attributes}\n{rule}" for title in titles for rule in (lines[1], lines[1][0] * len(title))
-            ]
+            rule = lines[1]
+            guessed = [f"{title}{attributes}\n{line}" for title in titles for line in (rule, rule[0] * len(title))]
         else:
             guessed = [f"{'#' * heading_level(section.type)} {title}{attributes}" for title in titles]
         budget -= (len(known) + len(guessed)) * sum(map(len, lines))
-        if (
-            budget > 0
-            and section.placed
-            and str(selector.pin) in pins_under_headings(page, section, [*known, *guessed])
-        ):
+        pins = pins_under_headings(page, section, [*known, *guessed])
+        if budget > 0 and section.placed and str(selector.pin) in pins:
             return section
     return None
 
 
-def _titles(selector: Selector) -> Iterator[str]:
+def _guess_titles(selector: Selector) -> Iterator[str]:
     """Those that the selector's last name can be the slug of, the likeliest first."""
     last = selector.segments[-1]
     yield from (value for field, _, value in last.filters if field == "title")

@@ -1,7 +1,5 @@
 """Following a selector's segments through one page."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
@@ -21,10 +19,10 @@ def follow(page: Page, segments: Sequence[Segment], scope: Block | None = None) 
     """The last blocks that were picked, and how many of the segments led to them."""
     picked = [scope or page.blocks[0]]
     for followed, segment in enumerate(segments):
-        found = dict.fromkeys(node for block in picked for node in _pick(page, segment, block))
-        if not found:
+        matches = dict.fromkeys(node for block in picked for node in _pick(page, segment, block))
+        if not matches:
             return picked, followed
-        picked = sorted(found, key=order_of)
+        picked = sorted(matches, key=order_of)
     return picked, len(segments)
 
 
@@ -90,11 +88,11 @@ def _runs(page: Page, segment: Segment, scope: Block) -> list[tuple[Callable[[in
         node_at, places = among(numbers), within(numbers, scope)
     for field, operator, value in segment.filters:
         wanted = fold(value)
-        places = [place for place in places if _holds(field_of(page, node_at(place), field), operator, wanted)]
+        places = [place for place in places if _passes_filter(field_of(page, node_at(place), field), operator, wanted)]
     return [(node_at, places)]
 
 
-def _holds(value: str | None, operator: str, wanted: str) -> bool:
+def _passes_filter(value: str | None, operator: str, wanted: str) -> bool:
     if operator == "!=":
         return value != wanted
     if value is None:

@@ -59,18 +59,16 @@ def compile(selector: str | Selector) -> Selector:
 
 @lru_cache(maxsize=1024)
 def _compile(text: str) -> Selector:
-    return _SelectorParser(text).selector(_OPTIONS)
+    return _SelectorParser(text).selector()
 
 
 def compile_embed(text: str) -> Selector:
-    return _SelectorParser(text).selector(_EMBED_OPTIONS)
+    return _SelectorParser(text, in_embed=True).selector()
 
 
 def compile_after(text: str, start: int, in_embed: bool) -> Selector:
     """What follows the name of a page, which ends at `start`. The selector has no page yet."""
-    reader = _SelectorParser(text)
-    reader.at = start
-    return reader.after_page(None, None, _EMBED_OPTIONS if in_embed else _OPTIONS, is_link=True)
+    return _SelectorParser(text, in_embed, start).after_page(None, None, is_link=True)
 
 
 def repinned_tail(selector: Selector, pin: str) -> str:
@@ -87,13 +85,14 @@ def _decode(text: str) -> str:
 
 
 class _SelectorParser:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, in_embed: bool = False, start: int = 0) -> None:
         if len(text) > limits.SELECTOR_CHARACTERS:
             limit = limits.SELECTOR_CHARACTERS
             message = f"The selector is over the limit of {limit:,} characters."
             raise SelectorSyntaxError("SELECTOR_TOO_LONG", message, selector=text[:80] + "...", position=limit)
         self.text = text
-        self.at = 0
+        self.at = start
+        self.allowed = _EMBED_OPTIONS if in_embed else _OPTIONS
 
     def fail(self, expected: str, at: int | None = None) -> NoReturn:
         at = self.at if at is None else at
@@ -101,10 +100,10 @@ class _SelectorParser:
         message = f"Invalid selector {self.text!r}: expected {expected} at position {at}, but found {found}."
         raise SelectorSyntaxError("INVALID_SYNTAX", message, selector=self.text, position=at)
 
-    def take(self, pattern: str) -> str:
-        found = re.compile(pattern).match(self.text, self.at)
-        self.at = found.end() if found else self.at
-        return found[0] if found else ""
+    def consume(self, pattern: str) -> str:
+        match = re.compile(pattern).match(self.text, self.at)
+        self.at = match.end() if match else self.at
+        return match[0] if match else ""
 
     def skip(self, literal: str) -> bool:
         present = self.text.startswith(literal, self.at)
@@ -118,18 +117,16 @@ class _SelectorParser:
 
     def word(self, choices: tuple[str, ...], expected: str = "") -> str:
         start = self.at
-        word = self.take(r"\w*")
+        word = self.consume(r"\w*")
         if word not in choices:
             self.fail(expected or f"one of {', '.join(choices)}", start)
         return word
 
-    def selector(self, allowed: dict[str, tuple[str, str]]) -> Selector:
+    def selector(self) -> Selector:
         namespace, file = self.document()
-        return self.after_page(namespace, file, allowed, is_link=file is not None)
+        return self.after_page(namespace, file, is_link=file is not None)
 
-    def after_page(
-        self, namespace: str | None, file: str | None, allowed: dict[str, tuple[str, str]], is_link: bool
-    ) -> Selector:
+    def after_page(self, namespace: str | None, file: str | None, is_link: bool) -> Selector:
         segments: list[Segment] = []
         page = None
         more = not is_link or self.text.startswith("#", self.at) or self.skip("/")
@@ -145,13 +142,12 @@ class _SelectorParser:
             end = self.at
             more = self.skip("/")
         tail = ("" if page is None else f"/page[{page}]") + self.text[self.at :]
-        options = self.options(allowed) if self.skip("?") else {}
+        options = self.options() if self.skip("?") else {}
         if self.at < len(self.text):
             self.fail("'/', '?' or the end" if page is None else "'?' or the end, as page[N] comes last")
         path = self.text[start:end] or "document"
-        return Selector(
-            self.text, namespace, file, path, tuple(segments or [Segment("document")]), page, tail, **options
-        )
+        segments = segments or [Segment("document")]
+        return Selector(self.text, namespace, file, path, tuple(segments), page, tail, **options)
 
     def document(self) -> tuple[str | None, str | None]:
         """The namespace, and the file if the selector is a link."""
@@ -162,12 +158,12 @@ class _SelectorParser:
                 self.fail("a namespace before '::'")
             self.at = len(namespace) + 2
             return _decode(namespace), None
-        file = _decode(self.take(rf"[^#\[?]+(?i:{'|'.join(map(re.escape, PAGE_SUFFIXES))})(?![^#/?])"))
+        file = _decode(self.consume(rf"[^#\[?]+(?i:{'|'.join(map(re.escape, PAGE_SUFFIXES))})(?![^#/?])"))
         return (file.rpartition(".")[0], file) if file else (None, None)
 
     def segment(self, first: bool) -> Segment:
         if self.skip("#"):
-            name = self.take(r"[^/?#\[\]]*")
+            name = self.consume(r"[^/?#\[\]]*")
             if not name:
                 self.fail("a name after '#'")
             return Segment("#", _decode(name), pick=self.pick())
@@ -178,19 +174,19 @@ class _SelectorParser:
         if kind in _SUBTYPES and self.skip(":"):
             kind += ":" + self.word(_SUBTYPES[kind])
         filters = []
-        while self.take(r"\[(?=[A-Za-z])"):
+        while self.consume(r"\[(?=[A-Za-z])"):
             filters.append(self.filter())
         return Segment(kind, filters=tuple(filters), pick=self.pick())
 
     def filter(self) -> tuple[str, str, str]:
         field = self.word(_FIELDS, f"an index or one of {', '.join(_FIELDS)}")
-        operator = self.take(r"[*!^$~]?=") or self.fail("one of = *= != ^= $= ~=")
-        quote = self.take("[\"']")
+        operator = self.consume(r"[*!^$~]?=") or self.fail("one of = *= != ^= $= ~=")
+        quote = self.consume("[\"']")
         if quote:
-            value = re.sub(r"(?s)\\(.)", r"\1", self.take(rf"(?s)(?:[^\\{quote}]|\\.)*"))
+            value = re.sub(r"(?s)\\(.)", r"\1", self.consume(rf"(?s)(?:[^\\{quote}]|\\.)*"))
             self.expect(quote)
         else:
-            value = self.take(r"[^\]]*") or self.fail("a value")
+            value = self.consume(r"[^\]]*") or self.fail("a value")
         self.expect("]")
         return field, operator, value
 
@@ -205,17 +201,17 @@ class _SelectorParser:
         return pick
 
     def number(self, pattern: str = "-?[0-9]{1,18}") -> int | None:
-        digits = self.take(pattern)
+        digits = self.consume(pattern)
         return int(digits) if digits else None
 
-    def options(self, allowed: dict[str, tuple[str, str]]) -> dict[str, Any]:
+    def options(self) -> dict[str, Any]:
         options: dict[str, Any] = {}
         while not options or self.skip("&"):
-            left = tuple(name for name in allowed if name not in options)
-            name = self.word(left, f"an option ({', '.join(left)})")
+            unused = tuple(name for name in self.allowed if name not in options)
+            name = self.word(unused, f"an option ({', '.join(unused)})")
             self.expect("=")
-            pattern, expected = allowed[name]
-            value = self.take(f"(?:{pattern})(?![^&])") or self.fail(expected)
+            pattern, expected = self.allowed[name]
+            value = self.consume(f"(?:{pattern})(?![^&])") or self.fail(expected)
             if name == "max_words":
                 options[name] = int(value.lstrip("0"))
             else:

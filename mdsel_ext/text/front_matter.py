@@ -11,29 +11,29 @@ _STARTS_WITH_A_KEY = r"(?:[ \t]*#.*\n)*[ \t]*[\w\"'.-]+[ \t]*:(?!//)"
 
 def header_of(text: str, key_values: bool) -> str:
     """The start of the text that is front matter. As in MkDocs, what is no YAML mapping is part of the page."""
-    if found := re.match(_YAML, text):
-        values, _ = _load_yaml(found[1] or "")
-        return "" if values is None else found[0]
-    found = re.match(_KEY_VALUES, text) if key_values else None
-    return found[0] if found else ""
+    if match := re.match(_YAML, text):
+        values, _ = _load_yaml(match[1] or "")
+        return "" if values is None else match[0]
+    match = re.match(_KEY_VALUES, text) if key_values else None
+    return match[0] if match else ""
 
 
 def broken_header(body: str) -> str | None:
     """What is wrong, if a page's body starts with what was meant as front matter."""
-    found = re.match(_YAML, body) if body.startswith("---") else None
-    if found and found[1] and re.match(_STARTS_WITH_A_KEY, found[1]):
-        return _load_yaml(found[1])[1]
+    match = re.match(_YAML, body) if body.startswith("---") else None
+    if match and match[1] and re.match(_STARTS_WITH_A_KEY, match[1]):
+        return _load_yaml(match[1])[1]
     return None
 
 
 def read_header(header: str) -> dict[str, Any]:
-    if found := re.match(_YAML, header):
-        return _load_yaml(found[1] or "")[0] or {}
+    if match := re.match(_YAML, header):
+        return _load_yaml(match[1] or "")[0] or {}
     values: dict[str, str] = {}
     key = ""
     for line in header.split("\n"):
-        if found := re.match(_KEY, line):
-            key, line = found[1].lower(), line[found.end() :]
+        if match := re.match(_KEY, line):
+            key, line = match[1].lower(), line[match.end() :]
         if key:
             values[key] = f"{values.get(key, '')} {line.strip()}".strip()
     return values

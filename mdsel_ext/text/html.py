@@ -22,12 +22,9 @@ _ASIDE = re.compile(
 
 def attributes_of(tag: re.Match[str]) -> Iterator[tuple[str, str, int]]:
     """Of a match of TAG: each attribute's name, its value as written, and that value's offset in the text."""
-    for found in _ATTRIBUTE.finditer(tag.string, *tag.span("attributes")):
-        value = found.lastindex or 1
-        if value == 1:
-            yield found[1], "", found.end()
-        else:
-            yield found[1], found[value], found.start(value)
+    for match in _ATTRIBUTE.finditer(tag.string, *tag.span("attributes")):
+        group = match.lastindex or 1
+        yield (match[1], match[group], match.start(group)) if group > 1 else (match[1], "", match.end())
 
 
 def escape(text: str) -> str:
@@ -46,12 +43,12 @@ def without_unseen(markup: str) -> str:
 
 def without_asides(markup: str, keep_length: bool = False) -> str:
     """Less what is unseen, and what is no part of the text: permalinks, line numbers, backlinks, listings of source."""
-    parts, done = list[str](), 0
-    while aside := _ASIDE.search(markup, done):
+    parts, position = list[str](), 0
+    while aside := _ASIDE.search(markup, position):
         end = (element_end(markup, aside.start(), "div") or aside).end() if aside["backlinks"] else aside.end()
-        parts += markup[done : aside.start()], " " * (end - aside.start()) if keep_length else ""
-        done = end
-    return "".join([*parts, markup[done:]])
+        parts += markup[position : aside.start()], " " * (end - aside.start()) if keep_length else ""
+        position = end
+    return "".join([*parts, markup[position:]])
 
 
 def element_end(markup: str, start: int, name: str) -> re.Match[str] | None:

@@ -9,21 +9,21 @@ from mdsel_ext.text.words import one_line
 _LITERAL = re.compile(r"\\(?P<escaped>[^\w\s]|_)|(?<!`)(`++)(?P<code>.+?)(?<!`)\2(?!`)", re.DOTALL)
 _IMAGE = re.compile(r"!\[([^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])(?:\{[^{}]*\})?")
 _EMPHASIS = re.compile(r"(\*{1,3}|\b_{1,3}|==|~~|\^\^)(?=\S)(.+?)(?<=\S)\1(?!(?<=_)\w)")
-_SET_ASIDE = "\x02"
+_PLACEHOLDER = "\x02"
 
 
 def plain_text(markdown: str) -> str:
     """An image stands for its description."""
     literals: list[str] = []
 
-    def set_aside(found: re.Match[str]) -> str:
-        literals.append(found["escaped"] or found["code"].strip())
-        return _SET_ASIDE
+    def to_placeholder(match: re.Match[str]) -> str:
+        literals.append(match["escaped"] or match["code"].strip())
+        return _PLACEHOLDER
 
-    text = re.sub(r"\n[> \t]*", " ", markdown.replace(_SET_ASIDE, ""))
-    text = _LITERAL.sub(set_aside, text)
-    text = re.sub(TAG, lambda tag: _SET_ASIDE * tag[0].count(_SET_ASIDE), _IMAGE.sub(r"\1", text))
+    text = re.sub(r"\n[> \t]*", " ", markdown.replace(_PLACEHOLDER, ""))
+    text = _LITERAL.sub(to_placeholder, text)
+    text = re.sub(TAG, lambda tag: _PLACEHOLDER * tag[0].count(_PLACEHOLDER), _IMAGE.sub(r"\1", text))
     # Twice, for emphasis inside emphasis.
     text = html.unescape(_EMPHASIS.sub(r"\2", _EMPHASIS.sub(r"\2", text)))
     restored = iter(literals)
-    return one_line(re.sub(_SET_ASIDE, lambda _: next(restored), text))
+    return one_line(re.sub(_PLACEHOLDER, lambda _: next(restored), text))

@@ -1,7 +1,5 @@
 """What a container puts to the left of its content, and how to take it off a line."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 
@@ -37,8 +35,6 @@ def strip_columns(line: str, width: int, tab: int, characters: str = " \t") -> s
     """Take up to `width` columns of these characters off the line."""
     if line.startswith(" " * width):
         return line[width:]
-    if not line:
-        return line
     column = 0
     for offset, character in enumerate(line):
         if column >= width or character not in characters:

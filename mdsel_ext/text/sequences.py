@@ -1,7 +1,5 @@
 """Matching two sequences in about linear time, by the items that occur once in each."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Sequence
@@ -17,17 +15,17 @@ def anchors(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int,
 def in_order(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
     """The longest run of pairs whose second numbers rise too."""
     ends: list[int] = []
-    before: list[int | None] = []
+    previous: list[int | None] = []
     for index, (_, value) in enumerate(pairs):
         length = bisect_left(ends, value, key=lambda end: pairs[end][1])
-        before.append(ends[length - 1] if length else None)
+        previous.append(ends[length - 1] if length else None)
         ends[length : length + 1] = [index]
-    run = []
-    at = ends[-1] if ends else None
-    while at is not None:
-        run.append(pairs[at])
-        at = before[at]
-    return run[::-1]
+    rising = []
+    position = ends[-1] if ends else None
+    while position is not None:
+        rising.append(pairs[position])
+        position = previous[position]
+    return rising[::-1]
 
 
 def equal_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:

@@ -39,7 +39,7 @@ def same_page(one: str, other: str) -> bool:
 
 def percent_encode(text: str, characters: str) -> str:
     """Encode what the pattern `characters` matches."""
-    return re.sub(characters, lambda found: "".join(f"%{byte:02X}" for byte in found[0].encode()), text)
+    return re.sub(characters, lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), text)
 
 
 def relative(path: str, holder: str) -> str:

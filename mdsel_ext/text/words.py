@@ -1,7 +1,5 @@
 """Words, tokens and previews of plain text."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import pairwise
@@ -39,19 +37,19 @@ def word_starts(text: str, words: str) -> Iterator[int]:
 
 
 def _cjk_word_starts(text: str) -> Iterator[int]:
-    opening = None
+    punctuation_start = None
     for word in re.finditer(_WORD, text):
         start, end = word.span()
         if word[1]:
-            yield start if opening is None else opening
-            opening = None
+            yield start if punctuation_start is None else punctuation_start
+            punctuation_start = None
             continue
         # Whatever touches a run of other characters is Han or kana.
-        follows, leads = text[max(start - 1, 0) : start].strip(), text[end : end + 1].strip()
-        if not (follows or leads) or not _is_punctuation(word[0]):
+        after_cjk, before_cjk = text[max(start - 1, 0) : start].strip(), text[end : end + 1].strip()
+        if not (after_cjk or before_cjk) or not _is_punctuation(word[0]):
             yield start
-        elif not follows:
-            opening = start
+        elif not after_cjk:
+            punctuation_start = start
 
 
 def _is_punctuation(run: str) -> bool:
