@@ -1,4 +1,4 @@
-"""The errors of the package. Each has a `code` that the manual lists."""
+"""The package's exceptions, and helpers that check arguments. The manual lists every error `code`."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -23,7 +23,19 @@ TYPES = {code: type for type, codes in _CODES_BY_TYPE.items() for code in codes}
 
 
 class MdselError(Exception):
-    """The base of every error that this package raises."""
+    """The base class of every error that this package raises.
+
+    `str(error)` is the message, preceded by the file and line if there is a line, and followed by any suggestions.
+
+    Attributes:
+        code: What went wrong, as a constant such as `NO_MATCH`. Test this rather than the message.
+        message: An explanation for people. Its wording may change between releases.
+        file: The file that the error concerns, if any.
+        line: The line number in `file`, counted from 1, if known.
+        selector: The selector that failed, if any.
+        position: The offset of a syntax error in the selector, counted from 0.
+        suggestions: Selectors or links that may have been meant, the likeliest first.
+    """
 
     def __init__(
         self,
@@ -47,7 +59,7 @@ class MdselError(Exception):
 
     @property
     def type(self) -> str:
-        """The family of its `code`."""
+        """The broad category of the error's `code`, such as `SELECTOR_NOT_FOUND` for `NO_MATCH`."""
         return TYPES[self.code]
 
     def __str__(self) -> str:
@@ -57,29 +69,32 @@ class MdselError(Exception):
 
 
 class SelectorSyntaxError(MdselError, ValueError):
-    """A selector that breaks the grammar; `position` counts characters from 0."""
+    """An error for a selector that cannot be parsed. `position` is the offset of the problem, counted from 0."""
 
 
 class SelectorNotFound(MdselError, LookupError):
-    """A selector that matches nothing; `suggestions` are selectors that do."""
+    """An error for a selector that matches nothing. `suggestions` lists similar selectors that do match."""
 
 
 class BadArgument(MdselError, ValueError):
-    """An argument outside its range or its choices."""
+    """An error for an argument that cannot be used, such as a number that is out of range."""
 
 
 def bad_argument(message: str) -> BadArgument:
-    """The error for an argument that cannot be used."""
+    """Return a BadArgument error with this message, for the caller to raise."""
     return BadArgument("BAD_ARGUMENT", message)
 
 
 def error_fields(error: MdselError) -> dict[str, Any]:
-    """The arguments that make this error again, less the empty ones."""
+    """Return the error's non-empty attributes. `MdselError(**fields)` recreates the error from them."""
     return {key: value for key, value in vars(error).items() if value is not None and value != []}
 
 
 def check_range(name: str, value: int, low: int, high: int | None = None) -> int:
-    """The value, or BadArgument if it is no whole number in the range."""
+    """Return `value` if it is an integer from `low` to `high` inclusive. Otherwise raise BadArgument.
+
+    `name` is the argument's name for the message. If `high` is None, there is no upper limit.
+    """
     if type(value) is not int or value < low or (high is not None and value > high):
         allowed = f"of {low} or more" if high is None else f"from {low:,} to {high:,}"
         raise bad_argument(f"{name} must be a whole number {allowed}, not {value!r}.")
@@ -87,7 +102,7 @@ def check_range(name: str, value: int, low: int, high: int | None = None) -> int
 
 
 def check_choice(name: str, value: str, choices: tuple[str, ...]) -> str:
-    """The value, or BadArgument if it is none of the choices."""
+    """Return `value` if it is one of `choices`. Otherwise raise BadArgument, calling the argument `name`."""
     if value not in choices:
         raise bad_argument(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
     return value

@@ -1,4 +1,4 @@
-"""Reading and writing users' files."""
+"""Reading and writing users' files. A `display_path` is a file's path as error messages should show it."""
 
 import os
 import stat
@@ -11,6 +11,7 @@ from mdsel_ext.errors import MdselError
 
 
 def read_bytes(path: str, display_path: str, limit: int | None = None) -> bytes:
+    """Return the content of a regular file, or raise MdselError. `limit` is as for `check_size`."""
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
@@ -25,10 +26,12 @@ def read_bytes(path: str, display_path: str, limit: int | None = None) -> bytes:
 
 
 def unreadable(error: OSError, display_path: str) -> MdselError:
+    """Return the error to report when a file or folder cannot be read."""
     return _file_error("UNREADABLE", display_path, f"it cannot be read ({error.strerror}).")
 
 
 def unwritable(error: OSError, display_path: str) -> MdselError:
+    """Return the error to report when a file or folder cannot be written."""
     return _file_error("WRITE_FAILED", display_path, f"it cannot be written ({error.strerror}).")
 
 
@@ -37,12 +40,14 @@ def _file_error(code: str, display_path: str, problem: str) -> MdselError:
 
 
 def check_size(size: int, display_path: str, limit: int | None = None) -> None:
+    """Raise FILE_TOO_LARGE if `size` is more than `limit` bytes. The default limit is `limits.FILE_BYTES`."""
     limit = limit or limits.FILE_BYTES
     if size > limit:
         raise _file_error("FILE_TOO_LARGE", display_path, f"it is over the limit of {limit >> 20} MB.")
 
 
 def decode(data: bytes, display_path: str) -> str:
+    """Decode a file as UTF-8 and normalise it with `clean_text`. Raise NOT_UTF8 if it is not UTF-8 text."""
     # A NUL is valid UTF-8, but only binary files and UTF-16 have one.
     if b"\0" not in data:
         with suppress(UnicodeDecodeError):
@@ -51,20 +56,26 @@ def decode(data: bytes, display_path: str) -> str:
 
 
 def clean_text(text: str) -> str:
+    """Remove a byte order mark, and convert all line endings to LF."""
     return with_line_feeds(text.removeprefix("\ufeff"))
 
 
 def with_line_feeds(text: str) -> str:
+    """Convert CRLF and CR line endings to LF."""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def is_inside(path: str, folder: str) -> bool:
-    """Whether the path is in the folder, once symlinks are followed."""
+    """Return whether `path` is `folder` or lies inside it, after resolving symlinks."""
     return os.path.join(os.path.realpath(path), "").startswith(os.path.join(os.path.realpath(folder), ""))
 
 
 def relative_path(path: str, folder: str) -> str:
-    """With slashes. On Windows no relative path leads to another drive, so there it only says that it is outside."""
+    """Return `path` relative to `folder`, with forward slashes.
+
+    On Windows, no relative path leads to another drive. The result for such a path starts with `../` to show that it
+    is outside the folder, but cannot be opened.
+    """
     try:
         return os.path.relpath(path, folder).replace(os.sep, "/")
     except ValueError:
@@ -72,15 +83,23 @@ def relative_path(path: str, folder: str) -> str:
 
 
 def outside_project(what: str, file: str | None = None, can_trust: bool = True) -> MdselError:
+    """Return the error for a file outside the project's folder.
+
+    `what` is the subject of the message's first sentence. `can_trust` says whether the message may suggest `--trust`.
+    """
     advice = "Move it into the project" + (", or pass --trust if you trust this site." if can_trust else ".")
     return MdselError("OUTSIDE_PROJECT", f"{what} is outside the project's folder. {advice}", file=file)
 
 
 @contextmanager
 def replacing(path: str, durable: bool = False, drafts: str | None = None) -> Iterator[BinaryIO]:
-    """Write a file all at once or not at all, by way of a draft beside it or in `drafts`. `durable` waits for the disk.
+    """Open a temporary file for writing, and replace `path` with it if the `with` block succeeds.
 
-    It keeps its mode and its owner. Only root can give a file away, so another's file is overwritten from the draft.
+    The temporary file is created beside `path`, or in the folder `drafts`. With `durable`, it is flushed to the disk
+    before it replaces `path`.
+
+    An existing file keeps its mode and owner. Replacement is atomic, with one exception: only root can change a file's
+    owner, so a file that belongs to another user is overwritten in place from the temporary file.
     """
     temporary = os.path.join(drafts or os.path.dirname(path), f".mdsel-{os.urandom(8).hex()}")
     try:
@@ -102,6 +121,7 @@ def replacing(path: str, durable: bool = False, drafts: str | None = None) -> It
 
 
 def _copy_access(original: os.stat_result, temporary: str) -> bool:
+    """Give the temporary file the original's mode, owner and group. Return False if only the mode could be set."""
     status = os.stat(temporary)
     try:
         if (status.st_uid, status.st_gid) != (original.st_uid, original.st_gid):

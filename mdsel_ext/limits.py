@@ -1,36 +1,43 @@
-"""Limits on input and output, and the defaults that the environment may change."""
+"""Limits on input and output, and the defaults that environment variables can change."""
 
 import os
 
 from mdsel_ext.errors import bad_argument, check_range
 
-FILE_BYTES = 20 * 1024 * 1024
-SNAPSHOT_BYTES = 100 * 1024 * 1024  # for each of its files
-NESTING = 100
+FILE_BYTES = 20 * 1024 * 1024  # The size of one input file.
+SNAPSHOT_BYTES = 100 * 1024 * 1024  # The size of one file of a snapshot, or of one download.
+NESTING = 100  # The depth to which blocks may nest.
 LINKS_IN_A_PARAGRAPH = 1_000
 SELECTOR_CHARACTERS = 4_096
-# For one page, counting what its includes and embeds bring in themselves.
+# These three limit the snippets and embeds of one page, including nested ones.
 INCLUDES = 1_000
 INCLUDED_CHARACTERS = 5_000_000
 EMBED_DEPTH = 20
 
-PAGE_CHARACTERS = 25_000
-WINDOW_RANGE = (1_000, 100_000)
+PAGE_CHARACTERS = 25_000  # The length of one page of a paginated excerpt.
+WINDOW_RANGE = (1_000, 100_000)  # The smallest and largest allowed size of a window, in characters.
 
 
 def max_words(given: int | None) -> int:
+    """Return the word limit of an excerpt: `given`, or else `MDSEL_MAX_WORDS`, or else the default."""
     return _setting("max_words", given, "MDSEL_MAX_WORDS", 500, 1, None)
 
 
 def window_limit(given: int | None) -> int:
+    """Return the size of a window in characters: `given`, or else `MDSEL_LIMIT`, or else the default."""
     return _setting("limit", given, "MDSEL_LIMIT", 25_000, *WINDOW_RANGE)
 
 
 def fetch_seconds() -> int:
+    """Return the time limit for one download: `MDSEL_TIMEOUT`, or else the default."""
     return _setting("timeout", None, "MDSEL_TIMEOUT", 30, 1, None)
 
 
 def _setting(name: str, argument: int | None, variable: str, default: int, low: int, high: int | None) -> int:
+    """Return `argument`, or else the value of the environment variable, or else `default`.
+
+    Raise BadArgument if the value is not an integer from `low` to `high`. `name` is the argument's name in that error.
+    """
     if argument is not None:
         return check_range(name, argument, low, high)
     text = os.environ.get(variable)

@@ -1,4 +1,4 @@
-"""One node of a page."""
+"""The nodes of a page: blocks, and the smaller parts inside them."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -9,43 +9,64 @@ BLOCK_TYPES = (
 )
 PART_TYPES = ("row", "cell", "link", "image")
 
-# A line's index in the source, and an offset in that line.
+# A position in a page: an index into `Source.lines`, and a character offset in that line.
 Place = tuple[int, int]
 
-# The kinds of name that `#name` matches, strongest first.
+# The ranks of the names that `#name` matches, strongest first: an id that the author wrote, the slug of a heading's
+# title, any other id in the HTML, and an alias (an anchor at a heading, or an entry of `aliases` in the front matter).
 GIVEN_ID, SLUG, OTHER_ID, ALIAS = range(4)
 
 
 def heading_level(type: str) -> int:
-    """From 1 to 6 for the type of a section, and 0 for any other."""
+    """Return the level, from 1 to 6, of a section's type such as `heading:h2`. Return 0 for any other type."""
     return int(type[-1]) if type.startswith("heading:") else 0
 
 
 class _BlockFields(NamedTuple):
-    number: int  # its place in `Page.blocks`
-    parent: Any
-    type: str
-    stop: int  # its descendants are the blocks up to this number
-    names: Sequence[tuple[int, str]] = ()  # each with its kind
-    path: str = ""  # the stable selector, without the namespace
-    text_start: int = 0  # offsets into `Page.text`
+    """The fields of `Block`. Snapshots store their names, so they must not be renamed."""
+
+    # The position in the tree. A block's descendants are `page.blocks[number + 1 : stop]`.
+    number: int  # The block's index in `Page.blocks`. The document is 0.
+    parent: Any  # The enclosing Block, or None for the document. `Block` declares the real type.
+    type: str  # `document`, `root`, `heading:h1` to `heading:h6`, `block:` plus one of BLOCK_TYPES, or a part's type.
+    stop: int  # The number of the first block after this block's descendants.
+
+    # How selectors address the block.
+    names: Sequence[tuple[int, str]] = ()  # The (rank, name) pairs that `#name` matches. See GIVEN_ID for the ranks.
+    path: str = ""  # The stable selector without the namespace, such as `#pip/block:code[0]`.
+
+    # The visible text, including that of descendants, is `page.text[text_start:text_end]`.
+    text_start: int = 0
     text_end: int = 0
-    word_count: int = 0
-    title: str | None = None
-    id: str | None = None
-    lang: str | None = None
-    kind: str | None = None
-    first: int = 0  # indexes into the source's lines
+    word_count: int = 0  # The number of words in that text.
+
+    # Attributes that only some blocks have.
+    title: str | None = None  # The title of a section, tab, admonition or code block, or a definition's term.
+    id: str | None = None  # The id of the block's HTML element.
+    lang: str | None = None  # A code block's language.
+    kind: str | None = None  # An admonition's kind, such as `note`, or `todo` or `done` for a task item.
+
+    # The Markdown is `page.source.lines[first : last + 1]`. A block without lines has `last < first`.
+    first: int = 0
     last: int = -1
-    lines: tuple[int, int] = (1, 1)  # line numbers in the file
-    placed: bool = True  # False if its source was not found, and it has its parent's span
-    margin: str = ""  # what it puts to the left of its content
-    fenced: bool = False
-    rows: Sequence[Sequence[str]] | None = None
+    # The first and last line numbers in the file, counted from 1, for showing to users. Unlike `first` and `last`,
+    # they count the front matter, and included text has the number of the line that included it.
+    lines: tuple[int, int] = (1, 1)
+    placed: bool = True  # False if the block's source was not found. It then has its parent's lines.
+    margin: str = ""  # The kind of margin that a container puts left of its content (see `text.margins`), or "".
+    fenced: bool = False  # Whether the block is written between code fences.
+    rows: Sequence[Sequence[str]] | None = None  # The visible text of a table's cells, by row, including the header.
 
 
 class Block(_BlockFields):
-    """Two blocks are equal only if they are the same one."""
+    """One node in a page's tree: the document, the root, a section, or a block such as a paragraph or a list.
+
+    The document is the whole page, and the root is the content before the first heading. A section is a heading with
+    everything under it, and has a type such as `heading:h2`.
+
+    A block holds positions rather than content, so ask its `Page` for its text, Markdown or children. The fields are
+    described in `_BlockFields`. Blocks compare and hash by identity.
+    """
 
     parent: "Block | None"
 
@@ -58,62 +79,76 @@ class Block(_BlockFields):
 
     @property
     def aliases(self) -> list[str]:
+        """The block's names that have the rank ALIAS."""
         return [name for rank, name in self.names if rank == ALIAS]
 
     def lineage(self) -> Iterator["Block"]:
-        """This block, then its ancestors up to the document."""
+        """Yield this block and then its ancestors, ending with the document."""
         block: Block | None = self
         while block:
             yield block
             block = block.parent
 
     def footnote_start(self) -> int | None:
-        """The first line of the footnote that it is, or is in."""
+        """Return the first line index of the footnote that is or contains this block, or None if there is none."""
         return next((block.first for block in self.lineage() if block.type == "block:footnote"), None)
 
     def breadcrumb(self) -> list[str]:
+        """Return the titles of this block's ancestors and of the block itself, outermost first."""
         return [block.title for block in self.lineage() if block.title and block.parent][::-1]
 
     def margins(self) -> list[tuple[str, int]]:
-        """Those of the containers around it."""
+        """Return the kind of margin and the first line index of each enclosing container, outermost first."""
         return [(block.margin, block.first) for block in self.lineage() if block.margin and block is not self][::-1]
 
 
 class SectionBody(Block):
-    """A section less its heading. It has the section's number, selector and pin."""
+    """A section without its heading, as `heading=omit` selects it. It keeps the section's number, selector and pin."""
 
     __slots__ = ()
 
 
 class PartContent(NamedTuple):
-    markdown: str
-    text: str
+    """The content of a `Part` and its position in the source."""
+
+    markdown: str  # The part as written, without the margins of its containers.
+    text: str  # The text that a reader sees.
     start: Place
-    end: Place
-    url: str | None = None
+    end: Place  # The position just after the part's last character.
+    url: str | None = None  # The destination of a link or image.
 
 
 class Part(Block):
-    """A node that is smaller than a block. It has the number of the block that holds it, and no blocks inside."""
+    """A node that is smaller than a block: a row, cell, link or image.
+
+    Parts are found on demand (see `parts.index`) and are not in `Page.blocks`. A part has the `number` of the block
+    that contains it, and contains no blocks itself. Its `parent` is that block or another part. Its `title` is a
+    row's first cell, a cell's column heading, a link's text or an image's description.
+    """
 
     content: PartContent
-    ordinal: int  # its place among the page's parts of its type
+    ordinal: int  # The part's index among all of the page's parts of the same type.
 
     def with_content(self, content: PartContent, ordinal: int) -> "Part":
+        """Set the two attributes that are not tuple fields, and return this same part."""
         self.content, self.ordinal = content, ordinal
         return self
 
 
 def order_of(node: Block) -> tuple[int, Place]:
+    """Return a sort key that puts nodes in tree order, with a block's parts after it in source order."""
     return node.number, node.content.start if isinstance(node, Part) else (-1, 0)
 
 
-# The fields that are left once `link_blocks` can work out the others.
+# The fields that must be stored for a block. `link_blocks` works out the other two, `number` and `parent`.
 OWN_FIELDS: tuple[str, ...] = Block._fields[2:]
 
 
 def link_blocks(rows: Iterable[Sequence[Any]]) -> tuple[Block, ...]:
-    """Blocks from the values of their OWN_FIELDS, in tree order."""
+    """Build a page's blocks, giving each its number and parent.
+
+    `rows` has the values of OWN_FIELDS for each block, in tree order.
+    """
     blocks: list[Block] = []
     parent: Block | None = None
     for number, row in enumerate(rows):

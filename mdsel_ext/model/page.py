@@ -1,4 +1,4 @@
-"""A parsed page. It never changes; what is cached on it follows from its fields."""
+"""A parsed page, and the lookups that are derived from it."""
 
 import re
 from bisect import bisect_left
@@ -21,81 +21,103 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-BARE_LINKS = "bare_links"  # A URL in the text is a link by itself.
-ATTRIBUTE_LISTS = "attribute_lists"  # `{...}` right after a link is part of it.
-TASKS = "tasks"  # `[x]` at the start of an item is a box, and no link's text.
+# The values of `Page.inline_rules`. Each is a rule that an extension adds, and that changes what counts as a link.
+BARE_LINKS = "bare_links"  # A plain URL in the text is a link.
+ATTRIBUTE_LISTS = "attribute_lists"  # `{...}` directly after a link is part of the link.
+TASKS = "tasks"  # `[x]` at the start of a list item is a checkbox, not a link.
 
 
 class Definition(NamedTuple):
-    """A link, footnote or abbreviation definition, and its lines in the source."""
+    """A link, footnote or abbreviation definition, such as `[label]: URL`."""
 
-    kind: str
-    label: str
-    first: int
+    kind: str  # `link`, `footnote` or `abbreviation`.
+    label: str  # The name in the brackets: in lower case for a link, and without the `^` for a footnote.
+    first: int  # The indexes in `Source.lines` of the definition's first and last lines.
     last: int
 
 
 class Rendering(Protocol):
-    def html(self, block: Block) -> str: ...
+    """The HTML of a page."""
 
-    def tree(self) -> "Element": ...
+    def html(self, block: Block) -> str:
+        """Return the HTML of one block."""
+
+    def tree(self) -> "Element":
+        """Return the page's element tree, with the `data-mdsel` attributes that describe its blocks."""
 
 
 class Provenance(NamedTuple):
-    """What the supplier of a page knows about it, and parsing does not."""
+    """Facts about a page that come from its supplier (a folder, a snapshot or a build) rather than from parsing."""
 
-    render: Callable[["Page"], Rendering] | None = None
-    layout: Layout | None = None  # of its site
-    file_path: str | None = None  # as the user would write it
-    version: str = ""  # differs whenever the page does
-    nav_title: Callable[[], str | None] | None = None
+    render: Callable[["Page"], Rendering] | None = None  # Makes the page's HTML, which may need a second parse.
+    layout: Layout | None = None  # Maps the files of the page's site to URLs.
+    file_path: str | None = None  # The file's path as the user would write it, for messages and results.
+    version: str = ""  # An opaque value that changes whenever the page does.
+    nav_title: Callable[[], str | None] | None = None  # Looks up the page's title in the site's navigation.
 
 
 class _PageFields(NamedTuple):
-    source: Source
-    blocks: Sequence[Block]  # in tree order, from the document on
-    text: str  # what a reader sees
-    words: str = "cjk"  # how they are counted
-    tab: int = 4
-    definitions: Sequence[Definition] = ()
-    has_math: bool = False  # whether `$...$` is maths
-    warnings: Sequence[str] = ()  # besides those of its source
-    skipped_lines: Sequence[int] = ()  # those that a preprocessor kept from the parser
-    before_generation: Source | None = None  # what was parsed, if generated Markdown has since replaced lines of it
-    directives: Sequence[int] = ()  # the lines that only a build would expand
-    inline_rules: Sequence[str] = ()  # those above that its extensions add
-    # The cache stores the front matter's title here, so that a cached lookup need not import PyYAML.
+    """The fields of `Page`. Snapshots store their names, so they must not be renamed."""
+
+    source: Source  # The page's Markdown, with snippets and embeds expanded.
+    blocks: Sequence[Block]  # Every block in tree order (parents before children). `blocks[0]` is the document.
+    text: str  # The text that a reader sees, without markup. Each block's text is a slice of it.
+    words: str = "cjk"  # How words are counted: `cjk` or `whitespace` (see `count_words`).
+    tab: int = 4  # The parser's `tab_length`: the width of one level of indentation.
+    definitions: Sequence[Definition] = ()  # The link, footnote and abbreviation definitions.
+    has_math: bool = False  # Whether an extension reads `$...$` as maths.
+    warnings: Sequence[str] = ()  # Warnings from assembling the blocks. `source.warnings` has the earlier ones.
+    # The indexes of the source lines that a preprocessor removed or rewrote, so that the parser never saw them.
+    skipped_lines: Sequence[int] = ()
+    # An extension such as mkdocstrings generates HTML from a directive, and `source` has that HTML as Markdown in
+    # the directive's place. This field then holds the source that was really parsed. Otherwise it is None.
+    before_generation: Source | None = None
+    directives: Sequence[int] = ()  # The indexes of the source lines that only a build would expand, such as macros.
+    inline_rules: Sequence[str] = ()  # Which of BARE_LINKS, ATTRIBUTE_LISTS and TASKS the page's extensions enable.
+    # A mapping with the one key "title", or None if the front matter has not been read. The key's value is None if
+    # the front matter has no title. The cache stores this so that a cached lookup need not import PyYAML.
     stored_header: Mapping[str, str | None] | None = None
-    # Pins that the lines no longer produce, by block number. A snapshot stores them when it removes comments.
+    # Pins that cannot be computed from `source`, by block number. A snapshot stores them for the blocks whose comments
+    # or unused definitions it removes, and a page that is rebuilt from an element tree has no source lines at all.
     stored_pins: Mapping[int, str] = {}
-    provenance: Provenance = Provenance()
+    provenance: Provenance = Provenance()  # What the page's supplier knows about it. This is never stored.
 
 
 class Page(_PageFields):
-    """Two pages are equal only if they are the same one."""
+    """A parsed page: its Markdown (`source`), its visible `text`, and the `blocks` that point into both.
+
+    The tree of blocks is stored flat, in tree order. Use `children` and `descendants` to walk it, and `text_of` and
+    `markdown_of` to read a block. The fields are described in `_PageFields`.
+
+    A page never changes, so anything computed from its fields can be cached on it. `_replace` returns a new page with
+    empty caches. Pages compare and hash by identity.
+    """
 
     __eq__, __ne__, __hash__ = object.__eq__, object.__ne__, object.__hash__
 
     @property
     def namespace(self) -> str:
+        """The page's name in selectors."""
         return self.source.namespace
 
     @property
     def file(self) -> str:
+        """The page's path relative to the docs folder."""
         return self.source.file
 
     @property
     def title(self) -> str | None:
-        """From its front matter, else its first top-level heading."""
+        """The title in the front matter, or else that of the first level 1 heading."""
         return self._title_or_first("heading:h1")
 
     @cached_property
     def listed_title(self) -> str | None:
-        """From its site's navigation, else its front matter, else its first heading."""
+        """The title for listings: from the site's navigation, or else the front matter, or else the first heading."""
         nav_title = self.provenance.nav_title
         return (nav_title and nav_title()) or self._title_or_first("heading")
 
     def _title_or_first(self, type: str) -> str | None:
+        """Return the title in the front matter, or else that of the first heading of this type."""
         title = self.header_title() if self.stored_header is None else self.stored_header["title"]
         return next((heading.title for heading in self.blocks_of(type)), None) if title is None else title
 
@@ -106,12 +128,13 @@ class Page(_PageFields):
 
     @cached_property
     def url(self) -> str | None:
+        """The page's absolute URL, or None if the site has no `site_url` or the page's place in it is unknown."""
         layout = self.provenance.layout
         is_known = layout and layout.site_url and layout.is_built(self.file)
         return layout.address(layout.url_of(self.file), "") if layout and is_known else None
 
     def url_of(self, block: Block) -> str | None:
-        """With the nearest anchor at or above it."""
+        """Return the page's URL, with the id of the block or of its nearest ancestor that has one as the fragment."""
         anchor = next((node.id for node in block.lineage() if node.id), None)
         if not (self.url and anchor):
             return self.url
@@ -121,11 +144,15 @@ class Page(_PageFields):
 
     @cached_property
     def rendering(self) -> Rendering:
-        assert self.provenance.render, "whoever supplies a page says how it is rendered"
+        """The page's HTML, which is rendered on first use."""
+        assert self.provenance.render, "The page's supplier must set provenance.render."
         return self.provenance.render(self)
 
     def derived(self, make: Callable[["Page"], T]) -> T:
-        """What another layer works out from the page. That is done once."""
+        """Return `make(page)`, cached on the page with `make` as the key.
+
+        This lets higher layers cache their own data, such as the page's links, without the model importing them.
+        """
         if make not in self._derived:
             self._derived.setdefault(make, make(self))
         return cast(T, self._derived[make])
@@ -135,15 +162,16 @@ class Page(_PageFields):
         return {}
 
     def parse_warnings(self) -> list[str]:
+        """Return the warnings from reading and parsing the page."""
         return [*self.source.warnings, *self.warnings]
 
     def all_warnings(self) -> list[str]:
-        """Those of parsing, and one for each embed that failed."""
+        """Return the parse warnings, followed by one warning for each embed that failed."""
         failed = (MdselError(**embed.error) for embed in self.source.embeds if embed.error)
         return [*self.parse_warnings(), *map(str, failed)]
 
     def blocks_of(self, type: str) -> Iterator[Block]:
-        """Those of a type, or of a family (`heading`, `block`)."""
+        """Yield the blocks of one type (`block:code`) or one family (`heading`, `block`), in tree order."""
         return (self.blocks[number] for number in self.numbers.get(type, ()))
 
     def children(self, block: Block) -> Iterator[Block]:
@@ -156,10 +184,11 @@ class Page(_PageFields):
         return self.blocks[block.number + 1 : block.stop]
 
     def text_of(self, block: Block) -> str:
+        """Return the node's visible text, including that of its descendants."""
         return block.content.text if isinstance(block, Part) else self.text[block.text_start : block.text_end]
 
     def own_text(self, block: Block) -> str:
-        """Its text less that of its children."""
+        """Return the block's visible text without that of its children."""
         parts, start = [], block.text_start
         for child in self.children(block):
             if child.text_start < child.text_end:
@@ -168,7 +197,7 @@ class Page(_PageFields):
         return "".join([*parts, self.text[start : block.text_end]]).strip()
 
     def lines_of(self, block: Block) -> list[str]:
-        """One entry for each of its source lines, less the margins of the containers around it."""
+        """Return the node's source lines, one for one, without the margins of the containers around it."""
         if isinstance(block, Part):
             return block.content.markdown.split("\n")
         lines = list(self.source.lines[block.first : block.last + 1])
@@ -180,18 +209,21 @@ class Page(_PageFields):
         return [strip_margins(line, index, margins, self.tab) for index, line in enumerate(lines, block.first)]
 
     def heading_stop(self, section: Block) -> int:
-        """The line after its heading, which may be underlined."""
+        """Return the index of the line after a section's heading. An underlined heading has two lines."""
         lines = self.lines_of(section._replace(last=min(section.first + 1, section.last)))
         is_underlined = len(lines) > 1 and not lines[0].startswith("#") and re.fullmatch(r"[=-]+ *", lines[1])
         return section.first + (2 if is_underlined else 1)
 
     def markdown_of(self, block: Block) -> str:
+        """Return the node's Markdown without the margins of the containers around it."""
         return "\n".join(self.lines_of(block))
 
     def selector_of(self, block: Block) -> str:
+        """Return the node's stable selector, such as `install::#pip/block:code[0]`."""
         return f"{self._prefix}{block.path}"
 
     def ordinal_of(self, block: Block) -> str:
+        """Return the node's ordinal selector, which counts through the whole page, as in `install::block:code[7]`."""
         if isinstance(block, Part):
             return f"{self._prefix}{block.type}[{block.ordinal}]"
         if ":" not in block.type:
@@ -200,11 +232,12 @@ class Page(_PageFields):
 
     @cached_property
     def _prefix(self) -> str:
+        """The `namespace::` that starts the page's selectors, percent-encoded where it would be read as syntax."""
         return percent_encode(self.namespace, r"[?#\[\]%&\x00-\x1f]|:(?=:|$)|^\s") + "::"
 
     @cached_property
     def numbers(self) -> dict[str, list[int]]:
-        """The blocks of each type, and of each family (`heading`, `block`)."""
+        """The ascending block numbers of each type, and of each family (`heading`, `block`), that the page has."""
         numbers: dict[str, list[int]] = {}
         for block in self.blocks:
             numbers.setdefault(block.type, []).append(block.number)
@@ -216,7 +249,10 @@ class Page(_PageFields):
 
     @cached_property
     def named(self) -> dict[str, list[list[int]]]:
-        """For each name, its blocks at each rank. A block stands once, at its strongest rank."""
+        """For each name, four lists of the numbers of the blocks with that name: one list for each rank.
+
+        A block that has the same name at several ranks is listed only at the strongest.
+        """
         named: dict[str, list[list[int]]] = {}
         for block in self.blocks:
             if block.names:
@@ -226,11 +262,12 @@ class Page(_PageFields):
 
     @cached_property
     def line_types(self) -> dict[int, str]:
+        """The block type for each line index in `line_blocks`."""
         return {index: block.type for index, block in self.line_blocks.items()}
 
     @cached_property
     def line_blocks(self) -> dict[int, Block]:
-        """The source lines whose line breaks mean something, with their block."""
+        """The block for each source line of code, maths or a table, by index. Line breaks are significant there."""
         return {
             index: block
             for block in self.blocks
@@ -240,27 +277,30 @@ class Page(_PageFields):
 
     @cached_property
     def block_starts(self) -> set[int]:
+        """The indexes of the source lines on which a block starts."""
         return {block.first for block in self.blocks}
 
     @cached_property
     def link_labels(self) -> set[str]:
+        """The labels of the page's link definitions, in lower case."""
         return {definition.label for definition in self.definitions if definition.kind == "link"}
 
     @cached_property
     def definition_at(self) -> dict[int, Definition]:
-        """For each source line that is part of a definition, the innermost one."""
+        """The innermost definition for each source line that is part of one, by line index."""
         return {index: entry for entry in self.definitions for index in range(entry.first, entry.last + 1)}
 
     @cached_property
     def pins(self) -> dict[int, str]:
-        """Those that are known so far, by the number of their block."""
+        """The pins that are known so far, by block number. Call `pin_of`, which fills this cache, to get a pin."""
         return dict(self.stored_pins)
 
     @cached_property
     def part_pins(self) -> dict[Block, str]:
+        """Pins of parts that `pin_of` must not compute, because the page was rebuilt from a tree without Markdown."""
         return {}
 
     @cached_property
     def pins_by_span(self) -> dict[object, str]:
-        """The same, so that blocks which share their lines are hashed once."""
+        """A cache for `pin_of`, keyed by type and lines, so that blocks which share their lines are hashed once."""
         return {}

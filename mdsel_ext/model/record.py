@@ -1,4 +1,4 @@
-"""A page as data that JSON can hold."""
+"""Conversion of a page to and from the JSON-compatible record that the cache stores."""
 
 from typing import Any
 
@@ -8,12 +8,14 @@ from mdsel_ext.model.source import Embed, Source
 
 
 def to_record(page: Page) -> dict[str, Any]:
+    """Return the page as a record, which includes the front matter's title but no provenance or stored pins."""
     record = {**page._asdict(), "blocks": [block[2:] for block in page.blocks]}
     del record["provenance"], record["stored_pins"]
     return {**record, "stored_header": {"title": page.header_title()}}
 
 
 def from_record(record: dict[str, Any], provenance: Provenance) -> Page:
+    """Rebuild a page from a record that `to_record` made."""
     decoded = {
         "source": _source_from_fields(record["source"]),
         "before_generation": record["before_generation"] and _source_from_fields(record["before_generation"]),

@@ -1,1 +1,1 @@
-"""What is smaller than a block, and is found only on demand: rows, cells, links and images."""
+"""Parts: the rows, cells, links and images inside blocks. They are found only on demand."""

@@ -1,4 +1,4 @@
-"""The elements of a page's parts, in its annotated tree."""
+"""Matching a page's parts with their elements in the page's annotated HTML tree."""
 
 import copy
 import json
@@ -16,7 +16,10 @@ _URL_ATTRIBUTES = {"a": "href", "img": "src"}
 
 
 def elements_of_parts(page: Page, tree: Element) -> dict[Part, Element]:
-    """A part is missing if an extension has made something else of it."""
+    """Return the element of each part. A part is left out if an extension has turned it into something else.
+
+    Rows and cells are matched by position. Links and images are matched by URL, in order.
+    """
     numbered = {json.loads(text)[0]: element for element in tree.iter() if (text := element.get("data-mdsel-node"))}
     elements: dict[Part, Element] = {}
     for table in page.blocks_of("block:table"):
@@ -24,7 +27,7 @@ def elements_of_parts(page: Page, tree: Element) -> dict[Part, Element]:
         for row, element in zip(_parts_under(page, "row", table), body, strict=False):
             elements[row] = element
             elements.update(zip(_parts_under(page, "cell", row), element, strict=False))
-    # Footnotes stand in another order in the tree, so each is looked through apart from the rest.
+    # The tree does not keep footnotes in source order, so the links in each footnote are matched separately.
     notes = page.blocks_of("block:footnote")
     footnotes = {numbered[note.number]: note.first for note in notes if note.number in numbered}
     unmatched: dict[tuple[str, str, int | None], deque[Element]] = defaultdict(deque)
@@ -38,6 +41,7 @@ def elements_of_parts(page: Page, tree: Element) -> dict[Part, Element]:
 
 
 def html_of(page: Page, part: Part) -> str:
+    """Return the HTML of a part, or raise CONVERSION_FAILED if the tree has no element for it."""
     element = page.derived(_rendered_elements).get(part)
     if element is None:
         raise MdselError("CONVERSION_FAILED", f"{page.selector_of(part)} has no HTML: an extension has rewritten it.")
@@ -56,6 +60,10 @@ def _parts_under(page: Page, type: str, scope: Block) -> Iterator[Part]:
 
 
 def _link_elements(tree: Element, footnotes: dict[Element, int]) -> Iterator[tuple[Element, int | None]]:
+    """Yield each link and image element in document order, with the first line index of its footnote or None.
+
+    Links that extensions generate, such as permalinks and the table of contents, are skipped.
+    """
     stack: list[tuple[Element, int | None]] = [(tree, None)]
     while stack:
         element, footnote = stack.pop()

@@ -1,4 +1,4 @@
-"""A page's parts as nodes. Those of a type are found when that type is first asked for."""
+"""A page's parts as nodes. The parts of each type are found when that type is first requested."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -14,10 +14,11 @@ from mdsel_ext.text.words import count_words
 
 
 class PartList:
-    """In the order of the blocks that hold them, and then of the source."""
+    """A page's parts of one type, ordered by the number of their block and then by position in the source."""
 
     def __init__(self) -> None:
         self.all: list[Part] = []
+        # For each part, the members of this list that are nested in it.
         self._inside_part: dict[Block, list[Part]] = defaultdict(list)
 
     def add(self, part: Part) -> None:
@@ -28,7 +29,10 @@ class PartList:
             ancestor = ancestor.parent
 
     def under(self, scope: Block) -> tuple[Sequence[Part], range]:
-        """A list, and the places in it of those that are inside the scope."""
+        """Return a list of parts, and the range of indexes in that list of the parts inside `scope`.
+
+        Returning a range avoids copying the list.
+        """
         if isinstance(scope, Part):
             inside = self._inside_part.get(scope, [])
             return inside, range(len(inside))
@@ -37,13 +41,16 @@ class PartList:
 
 
 class PartIndex:
+    """A thread-safe cache of one page's parts. Use it through `parts_of`."""
+
     def __init__(self, page: Page) -> None:
-        self.known: dict[str, PartList] = {}
+        self.known: dict[str, PartList] = {}  # The parts that have been found so far, by type.
         self._page = page
         self._lines: dict[Block, list[TableLine]] = {}
         self._lock = RLock()
 
     def of(self, type: str) -> PartList:
+        """Return the page's parts of one type, finding them on first use."""
         with self._lock:
             if type not in self.known:
                 parts = PartList()
@@ -53,17 +60,20 @@ class PartIndex:
             return self.known[type]
 
     def lines_of(self, table: Block) -> list[TableLine]:
+        """Return the cached result of `table_lines` for a table."""
         if table not in self._lines:
             self._lines[table] = table_lines(self._page, table)
         return self._lines[table]
 
     def _rows(self, rows: PartList) -> None:
+        """Add the body rows of every table to `rows`."""
         for table in self._page.blocks_of("block:table"):
             for line, texts in zip(self.lines_of(table)[2:], (table.rows or ())[1:], strict=False):
                 start, end = (line.number, max(line.shift, 0)), (line.number, line.shift + len(line.text))
                 self._add(rows, "row", table, texts[0], PartContent(line.text, "\t".join(texts).strip(), start, end))
 
     def _cells(self, cells: PartList) -> None:
+        """Add one cell for each column of each row to `cells`. A short row gets empty cells at its end."""
         for row in self.of("row").all:
             table = self._page.blocks[row.number]
             line, texts = self.lines_of(table)[row.first - table.first], table.rows or ()
@@ -74,18 +84,22 @@ class PartIndex:
                 self._add(cells, "cell", row, heading, PartContent(line.text[start:end], text, *places))
 
     def _links(self, links: PartList) -> None:
+        """Add every link to `links`, as a child of its cell or else of its block."""
         for link in self._of_kind("link"):
             self._add_link(links, link, self._enclosing("cell", link) or link.holder)
 
     def _images(self, images: PartList) -> None:
+        """Add every image to `images`, as a child of the innermost link, cell or block around it."""
         for image in self._of_kind("image"):
             parent = self._enclosing("link", image) or self._enclosing("cell", image) or image.holder
             self._add_link(images, image, parent)
 
     def _of_kind(self, kind: str) -> list[Link]:
+        """Return the page's links or its images, in the order that a PartList needs."""
         return sorted((link for link in links_of(self._page) if link.kind == kind), key=lambda link: link.holder.number)
 
     def _enclosing(self, type: str, link: Link) -> Part | None:
+        """Return the part of this type that contains the link or image, if any."""
         if type == "cell" and link.holder.type != "block:table":
             return None
         parts = self.of(type).all
@@ -98,6 +112,7 @@ class PartIndex:
         self._add(parts, link.kind, parent, link.text, PartContent(markdown, link.text, link.start, link.end, link.url))
 
     def _markdown_between(self, holder: Block, start: Place, end: Place) -> str:
+        """Return the source from `start` to `end`, without the margins of `holder` and its containers."""
         lines = list(self._page.source.lines[start[0] : end[0] + 1])
         lines[-1] = lines[-1][: end[1]]
         margins = [*holder.margins(), *([(holder.margin, holder.first)] if holder.margin else [])]
@@ -106,6 +121,7 @@ class PartIndex:
         return "\n".join([lines[0][start[1] :], *rest])
 
     def _add(self, parts: PartList, type: str, parent: Block, title: str, content: PartContent) -> None:
+        """Create a part under `parent`, and append it to `parts`."""
         origins, first, last = self._page.source.origins, content.start[0], content.end[0]
         part = Part(
             parent.number,
@@ -123,4 +139,5 @@ class PartIndex:
 
 
 def parts_of(page: Page, type: str) -> PartList:
+    """Return the page's parts of one type: `row`, `cell`, `link` or `image`."""
     return page.derived(PartIndex).of(type)

@@ -1,4 +1,4 @@
-"""The links and images of a page, each with its block and with the place where its URL is written."""
+"""The links and images of a page, each with its block and the position where its URL is written."""
 
 import re
 from bisect import bisect_right
@@ -17,6 +17,7 @@ from mdsel_ext.text.inline import plain_text
 
 _TAG = re.compile(TAG)
 _ATTRIBUTE_LIST = re.compile(r"\{:? *[^{}\n ][^{}\n]*\}")
+# An `<a>` element ends at its closing tag, or where the next one opens.
 _END_OF_ANCHOR = re.compile(r"(?i)</a\s*>|(?=<a[\s>])")
 
 # A URL, and the places in the source where it starts and ends.
@@ -24,18 +25,22 @@ _UrlAndPlaces = tuple[str, Place, Place]
 
 
 class Link(NamedTuple):
-    kind: str  # `link`, `image`, or `file` for what a tag such as `script` loads
-    holder: Block  # the innermost
+    """A link, an image or another reference to a file in a page's source."""
+
+    kind: str  # `link`, `image`, or `file` for a resource that a tag such as `<script>` loads.
+    holder: Block  # The innermost block that contains the link.
     start: Place
     end: Place
-    text: str  # as a reader sees it; an image's description
-    url: str
-    url_start: Place  # in its definition, if it has one
+    text: str  # The text that a reader sees, or an image's description.
+    url: str  # The destination, with escapes and entities decoded.
+    url_start: Place  # Where the URL is written. For a reference link, that is in its definition.
     url_end: Place
-    is_raw: bool  # whether it is HTML, so that its URL is left to the browser
+    is_raw: bool  # Whether the link is raw HTML, whose URL MkDocs does not rewrite.
 
 
 class WrittenUrl(NamedTuple):
+    """A URL and the position where it is written in the source. The fields have the same meaning as in `Link`."""
+
     url: str
     start: Place
     end: Place
@@ -43,12 +48,15 @@ class WrittenUrl(NamedTuple):
 
 
 def links_of(page: Page) -> Sequence[Link]:
-    """In the order of the source."""
+    """Return the page's links, images and other file references, in source order."""
     return page.derived(_find_links)
 
 
 def written_urls(page: Page) -> list[WrittenUrl]:
-    """Each once, with those of the definitions that nothing uses."""
+    """Return each place where the page has a URL, including link definitions that nothing uses.
+
+    A definition is listed once, however many links use it.
+    """
     urls = {link.url_start: WrittenUrl(link.url, link.url_start, link.url_end, link.is_raw) for link in links_of(page)}
     for located, mark in _marks_of(page, marks.DEFINITION):
         if mark.definition and mark.definition.kind == "link":
@@ -58,11 +66,12 @@ def written_urls(page: Page) -> list[WrittenUrl]:
 
 
 def undefined_labels(page: Page) -> list[tuple[str, Place, Place]]:
-    """Those of references, which a plugin may know."""
+    """Return (label, start, end) for each reference whose label the page does not define. A plugin may define it."""
     return [located.url(mark) for located, mark in _marks_of(page, marks.UNDEFINED)]
 
 
 def _marks_of(page: Page, form: str) -> Iterator[tuple["_LocatedRun", Mark]]:
+    """Yield each of the page's marks of one form, together with its run."""
     for run in marks.marked_runs(page, 0, page.source.lines):
         if matching := [mark for mark in run.marks if mark.form == form]:
             located = _LocatedRun(run)
@@ -70,28 +79,31 @@ def _marks_of(page: Page, form: str) -> Iterator[tuple["_LocatedRun", Mark]]:
 
 
 def holders_of_lines(page: Page) -> dict[int, Block]:
-    """For each line of the source, the innermost block that has it."""
+    """Return the innermost block that contains each source line, by line index."""
     return {index: block for block in page.blocks if block.placed for index in range(block.first, block.last + 1)}
 
 
 class _LocatedRun:
-    """A run, and where its offsets are in the source."""
+    """A run, with the means to convert offsets in its text to positions in the source."""
 
     def __init__(self, run: Run) -> None:
         self.run = run
         self._starts = [0, *accumulate(len(line) + 1 for line in run.text.split("\n"))]
 
     def place(self, offset: int) -> Place:
+        """Return the source position of an offset in the run's text."""
         line = bisect_right(self._starts, offset) - 1
         return self.run.first + line, offset - self._starts[line]
 
     def url(self, mark: Mark) -> _UrlAndPlaces:
+        """Return a mark's target with escapes and entities decoded, and the positions of its start and end."""
         written = self.run.text[slice(*mark.target)]
         url = unescape(written if mark.form == marks.ATTRIBUTE else marks.unescaped(written))
         return url, self.place(mark.target[0]), self.place(mark.target[1])
 
 
 def _find_links(page: Page) -> list[Link]:
+    """Scan the page for links, leaving out those in text that is not rendered."""
     runs = [_LocatedRun(run) for run in marks.marked_runs(page, 0, page.source.lines)]
     defined = {
         mark.definition: located.url(mark)
@@ -113,7 +125,10 @@ def _find_links(page: Page) -> list[Link]:
 
 
 def _ends_of_long_rows(page: Page) -> dict[int, int]:
-    """The parser drops the cells that the header has no column for."""
+    """Return the offset at which the last column ends in each row that has too many cells, by line index.
+
+    The parser drops the extra cells, so the links in them are not rendered.
+    """
     return {
         line.number: line.shift + line.cells[len(lines[0].cells) - 1][1]
         for lines in (table_lines(page, table) for table in page.blocks_of("block:table"))
@@ -125,6 +140,10 @@ def _ends_of_long_rows(page: Page) -> dict[int, int]:
 def _links_in_run(
     located: _LocatedRun, defined: dict[Definition | None, _UrlAndPlaces]
 ) -> Iterator[tuple[str, marks.Span, str, _UrlAndPlaces, bool]]:
+    """Yield (kind, span, text, URL with its position, is_raw) for each link in a run.
+
+    `defined` has the URL of each of the page's definitions.
+    """
     text = located.run.text
     for mark in located.run.marks:
         kind, inside = "image" if mark.is_image else "link", text[slice(*mark.text)]
@@ -148,6 +167,7 @@ def _links_in_run(
 
 
 def _with_scheme(address: str) -> str:
+    """Return an automatic link's URL, adding `http://` to a `www.` address and `mailto:` to an email address."""
     if "://" in address or address.startswith("mailto:"):
         return address
     return f"http://{address}" if address.lower().startswith("www.") else f"mailto:{address}"

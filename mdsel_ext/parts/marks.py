@@ -1,4 +1,8 @@
-"""Where links, images, references and comments stand in a page's Markdown. Nothing in code is one."""
+"""A scanner for the links, images, references and comments in a page's Markdown. Code is skipped.
+
+Each construct that it finds is a `Mark`. The scanner works on masked text, a copy in which code and other literal text
+is replaced by NUL characters. The copy has the same length, so offsets in it are valid in the original.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -8,35 +12,48 @@ from mdsel_ext.model.page import BARE_LINKS, TASKS, Definition, Page
 from mdsel_ext.text.html import TAG, attributes_of
 from mdsel_ext.text.words import one_line
 
+# Start and end offsets in a string, as in a slice.
 Span = tuple[int, int]
 
+# The values of `Mark.form`.
 INLINE = "inline"  # [text](URL)
 REFERENCE = "reference"  # [text][label], [text][] or [text]
-UNDEFINED = "undefined"  # [text][label] with a label that the page lacks, and that a plugin may know
-AUTOMATIC = "automatic"  # <URL>, or a bare URL where an extension makes a link of that
-ATTRIBUTE = "attribute"  # a URL in a tag
+UNDEFINED = "undefined"  # [text][label] with a label that the page does not define, although a plugin may.
+AUTOMATIC = "automatic"  # <URL>, or a bare URL if an extension turns those into links.
+ATTRIBUTE = "attribute"  # A URL in an attribute of an HTML tag.
 FOOTNOTE = "footnote"  # [^label]
-DEFINITION = "definition"  # the start of a link's or a footnote's
-ABBREVIATION = "abbreviation"
-COMMENT = "comment"
+DEFINITION = "definition"  # The start of a link or footnote definition.
+ABBREVIATION = "abbreviation"  # A use of an abbreviation that the page defines. Its position is not recorded.
+COMMENT = "comment"  # <!-- text -->
 
-# What could be a link's label. The parser has put code aside by the time that it looks one up.
+# Brackets that could hold a link's label. The parser replaces code spans before it looks up a label, so a label that
+# contains one never matches.
 LABEL = re.compile(r"\[(?![^\[\]`]*`[^\[\]`]*`)([^\[\]]+)\]")
 
+# Text that is not scanned for links: escapes, code spans, comments, and code, pre and script elements.
 _LITERAL = r"\\.|(?<!`)(`++).+?(?<!`)\1(?!`)|<!--(?:(?!<!--).)*?-->|<(code|pre|script)\b.*?</\2>"
+# Inline maths. This ends in `|` because it is prepended to _LITERAL.
 _MATH = r"\$(?!\s)[^$]+(?<!\s)\$|\\\(.+?\\\)|"
 _MAY_BE_LITERAL = re.compile(r"[\\`<$]")
+# A task item's checkbox, with the margin and list marker before it.
 BOX = re.compile(r"\A(?:[>\s]|[-*+:] |\d+[.)] )+\[[ xX]\]")
+# A tag without the `markdown` attribute, so that its content is not parsed as Markdown.
 _RAW_HTML_START = re.compile(r"<(?![^>]*\smarkdown\b)")
 _BRACKET = re.compile(r"[\[\]]")
+# The `(URL "title")` of an inline link. The URL is group 1 if it is in angle brackets, and otherwise group 2.
 _DESTINATION = re.compile(
     r"""\(\s*(?:<([^<>\n]*)>|((?:[^()\s]|\([^()]*\)| +(?![ "')]))*+))\s*(?:["'][^\n]*?["']\s*)?\)"""
 )
+# An HTML comment. Scripts and styles are matched too, so that a `<!--` inside one is skipped.
 _COMMENT = re.compile(r"(?is)<(script|style)\b.*?</\1>|<!--.*?(?:--!?>|\Z)")
+# The `[label]` of `[text][label]`.
 _SECOND_BRACKETS = re.compile(r"\s?\[([^\[\]]*)\]")
+# `[label]: URL`, with the label as group 1 and the URL as group 2.
 _DEFINITION = re.compile(r"\[([^\]]*)\]:\s*<?([^\s>]*)")
+# The lookbehind in these two patterns skips the `<URL>` of `[text](<URL>)`.
 _TAG = re.compile(rf"(?<!\]\(){TAG}")
 _AUTOLINK = re.compile(r"(?i)(?<!\]\()<((?:f|ht)tps?://[^<>\0]*|[^<> !\0]+@[^@<> \0]+)>")
+# A plain URL without its trailing punctuation, or an email address, as pymdownx.magiclink links them.
 _BARE_LINK = re.compile(
     r"""(?i)(?<![^\s*_~^\[('"\0])(?:(?:ht|f)tps?://|www\.)[^\W_](?:[^\s<\0()\[\]]|\([^\s<\0()]*\)|\[[^\s<\0\[\]]*\])*"""
     r"""(?<![?!.,:;*_~^'"])|(?<![\w/+@.-])[\w+-]+(?:\.[\w+-]+)*@(?:[\w-]+\.)+[a-z]+\b(?![@-])"""
@@ -46,35 +63,42 @@ _URL_ATTRIBUTES = ("href", "src", "srcset", "poster", "data")
 
 
 class Mark(NamedTuple):
-    """Its spans are offsets into the text of its run."""
+    """A link, image, reference, definition or comment. Its spans are offsets into the text of its `Run`."""
 
-    form: str
-    span: Span
-    text: Span = (0, 0)  # between its first brackets; for an attribute, the tag's name
-    target: Span = (0, 0)  # its URL or its label, as written
+    form: str  # INLINE, REFERENCE or another of the constants above.
+    span: Span  # The whole construct. For an attribute, this is the whole tag.
+    text: Span = (0, 0)  # The content of the first brackets. For an attribute, this is the tag's name.
+    target: Span = (0, 0)  # The URL or the label, as written.
     is_image: bool = False
-    definition: Definition | None = None
+    definition: Definition | None = None  # The definition that the mark uses or starts.
 
 
 class Run(NamedTuple):
-    """Lines that the parser reads as one text. Marks in brackets come in the order in which they close."""
+    """Consecutive lines that the parser reads as one piece of inline text, such as a paragraph, and their marks."""
 
-    first: int
-    text: str
-    marks: Sequence[Mark]
+    first: int  # The source index of the first line.
+    text: str  # The lines, joined with line feeds.
+    marks: Sequence[Mark]  # Bracketed marks are in the order in which they close, so nested ones come first.
 
 
 def marked_runs(page: Page, first: int, lines: Sequence[str]) -> Iterator[Run]:
-    """Those with marks, among lines that stand for the source's from index `first`."""
+    """Split `lines` into runs, and yield the runs that have marks.
+
+    `lines` must correspond one for one to the page's source lines from index `first`. Their text may differ, for
+    example because margins were removed.
+    """
     return page.derived(_MarkScanner).runs(first, lines)
 
 
 def abbreviations_in(page: Page, text: str) -> list[str]:
+    """Return each occurrence in `text` of an abbreviation that the page defines."""
     pattern = page.derived(_MarkScanner).abbreviations
     return pattern.findall(text) if pattern else []
 
 
 class _MarkScanner:
+    """The scanner for one page. It knows which lines are code or raw HTML, and caches the marks of each run."""
+
     def __init__(self, page: Page) -> None:
         self._definition_at = page.definition_at
         self._defined = {(entry.kind, entry.label): entry for entry in page.definitions}
@@ -82,7 +106,7 @@ class _MarkScanner:
         self.abbreviations = re.compile(rf"\b(?:{'|'.join(map(re.escape, labels))})\b") if labels else None
         self._literal = re.compile(_MATH + _LITERAL if page.has_math else _LITERAL, re.DOTALL)
         self._not_markdown = {index for index, type in page.line_types.items() if type != "block:table"}
-        # Text after a closing tag, on its line, is Markdown again.
+        # Text that follows a closing tag on the same line is Markdown again, so such a block is not wholly raw.
         paragraphs = {block.first for block in page.blocks_of("block:paragraph") if block.placed}
         raw_blocks = [
             block
@@ -90,6 +114,7 @@ class _MarkScanner:
             if block.placed and _RAW_HTML_START.match(page.source.lines[block.first]) and block.first not in paragraphs
         ]
         self._raw_html = {index for block in raw_blocks for index in range(block.first, block.last + 1)}
+        # These are the indexes of the lines on which a new run starts, apart from blank lines.
         self._starts = (page.block_starts | page.line_types.keys()) - self._raw_html
         self._starts.update(edge for block in raw_blocks for edge in (block.first, block.last + 1))
         self._starts.update(edge for entry in page.definitions for edge in (entry.first, entry.last + 1))
@@ -101,6 +126,7 @@ class _MarkScanner:
         self._cached_marks: dict[tuple[int, str], Sequence[Mark]] = {}
 
     def runs(self, first: int, lines: Sequence[str]) -> Iterator[Run]:
+        """Yield the runs that have marks. See `marked_runs`."""
         starts = [index for index, line in enumerate(lines, first) if index == first or self._starts_a_run(index, line)]
         for start, stop in zip(starts, [*starts[1:], first + len(lines)], strict=False):
             text = "" if start in self._not_markdown else "\n".join(lines[start - first : stop - first])
@@ -115,6 +141,7 @@ class _MarkScanner:
         return (is_blank or index in self._starts) and index not in self._in_comments
 
     def _marks(self, index: int, text: str) -> Iterator[Mark]:
+        """Yield the marks in the run that starts at source line `index` and has this text."""
         definition = self._definition_at.get(index)
         if definition and definition.kind == "abbreviation":
             return
@@ -143,6 +170,7 @@ class _MarkScanner:
                 yield Mark(ABBREVIATION, (0, 0), definition=self._defined["abbreviation", label])
 
     def _comments(self, index: int, text: str) -> Iterator[Mark]:
+        """Yield a mark for each HTML comment in a run, except inside code, scripts and styles."""
         in_tags = (literal.span() for literal in self._literal.finditer(text) if literal[0].startswith("<"))
         for span in [(0, len(text))] if index in self._raw_html else in_tags:
             for match in _COMMENT.finditer(text, *span):
@@ -150,9 +178,10 @@ class _MarkScanner:
                     yield Mark(COMMENT, match.span())
 
     def _brackets(self, text: str, masked: str) -> Iterator[Mark]:
-        opened: list[int] = []
-        link_end = 0
-        label_end = 0  # The second brackets of a reference, even of one that failed, are not the first of another.
+        """Yield the marks that use square brackets: links, images, references and footnote references."""
+        opened: list[int] = []  # The offsets of the `[` that are still open.
+        link_end = 0  # Brackets before this offset belong to a link that was already yielded.
+        label_end = 0  # A reference's second brackets cannot start another `[text][label]`, even if it is undefined.
         for bracket in _BRACKET.finditer(masked):
             at = bracket.start()
             if at >= link_end and bracket[0] == "[":
@@ -182,15 +211,20 @@ class _MarkScanner:
                 yield Mark(REFERENCE, (start, at + 1), inside, (at + 1, at + 1), is_image, link)
 
     def _link_definition(self, label: str) -> Definition | None:
+        """Return the page's link definition for a label, ignoring case and line wrapping."""
         if len(label) >= 1000 or ("`" in label and not LABEL.match(f"[{label}]")):
             return None
-        # In a quote, a label that is wrapped has the next line's margin in it.
+        # In a blockquote, a label that wraps onto the next line contains that line's margin.
         unquoted = re.sub(r"\n[> \t]*", " ", label) if "\n" in label else label
         return self._defined.get(("link", one_line(unquoted).lower()))
 
 
 def _comment_lines(page: Page, accounted_for: set[int]) -> Iterator[int]:
-    """The later lines of each comment that is no block, as text follows it on its last line."""
+    """Yield the indexes of the lines that continue a multi-line comment which is not a block of its own.
+
+    That happens when text follows the comment on its last line. Comments that open on a line in `accounted_for`
+    are ignored.
+    """
     opening = None
     for index, line in enumerate(page.source.lines):
         if "-->" in line:
@@ -201,6 +235,7 @@ def _comment_lines(page: Page, accounted_for: set[int]) -> Iterator[int]:
 
 
 def _bare_links(masked: str, bracketed: list[Mark]) -> Iterator[Mark]:
+    """Yield a mark for each plain URL or email address that is not already inside a bracketed link."""
     characters = list(masked)
     for start, end in (mark.span for mark in bracketed if mark.form != UNDEFINED):
         characters[start:end] = "\0" * (end - start)
@@ -209,7 +244,10 @@ def _bare_links(masked: str, bracketed: list[Mark]) -> Iterator[Mark]:
 
 
 def urls_in_tags(text: str, masked: str) -> Iterator[Mark]:
-    """`masked` is the text with what is to be passed over blanked out."""
+    """Yield a mark for each URL in the attributes of the HTML tags in `text`.
+
+    `masked` is a copy of `text` of the same length, in which everything that should be skipped is blanked out.
+    """
     for tag in _TAG.finditer(masked):
         original = _TAG.match(text, *tag.span())
         for name, value, offset in attributes_of(original) if original else ():
@@ -221,8 +259,10 @@ def urls_in_tags(text: str, masked: str) -> Iterator[Mark]:
 
 
 def unescaped(destination: str) -> str:
+    """Remove the backslash escapes from a link's destination."""
     return re.sub(r"\\([^\w\s]|_)", r"\1", destination) if "\\" in destination else destination
 
 
 def _mask(match: re.Match[str]) -> str:
+    """Return as many NUL characters as the match is long."""
     return "\0" * len(match[0])

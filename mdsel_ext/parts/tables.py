@@ -1,4 +1,4 @@
-"""The rows and cells of a table, split as Python-Markdown's extension `tables` splits them."""
+"""The rows and cells of a table, split in the same way as by Python-Markdown's `tables` extension."""
 
 import re
 from bisect import bisect_right
@@ -11,20 +11,24 @@ from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.parts.marks import Span
 
+# An escaped backslash or pipe, a run of backticks whose first may be escaped, or a pipe.
 _TOKEN = re.compile(r"\\[\\|]|\\?`+|\|")
 
 
 class TableLine(NamedTuple):
-    """One of a table, less the margins of its containers."""
+    """One source line of a table, split into cells."""
 
-    number: int  # its index in the source
-    text: str
-    shift: int  # from an offset in the text to the same place in the source's line
-    cells: list[Span]  # untrimmed; there may be more or fewer than the table has columns
+    number: int  # The line's index in `Source.lines`.
+    text: str  # The line without the margins of the table's containers.
+    shift: int  # Add this to an offset in `text` to get the offset in the source line.
+    cells: list[Span]  # The untrimmed cells in `text`. There may be more or fewer than the table has columns.
 
 
 def table_lines(page: Page, table: Block) -> list[TableLine]:
-    """The header, the rule and the rows. None if the table is written as HTML, or its source was not found."""
+    """Return a table's lines: the header, the separator and then the rows.
+
+    The list is empty if the table is written as HTML, or if its source was not found or does not match its rows.
+    """
     texts = page.lines_of(table)
     if not (table.placed and table.rows and len(texts) > 1 and re.fullmatch(r"[|: \t-]+", texts[1])):
         return []
@@ -39,7 +43,10 @@ def table_lines(page: Page, table: Block) -> list[TableLine]:
 
 
 def cell_spans(row: str, has_border: bool) -> list[Span]:
-    """The outer pipes count only in a table whose header has one."""
+    """Return the span of each cell in a row, including its padding.
+
+    `has_border` says whether the table's header has an outer pipe. Only then are a row's outer pipes left out.
+    """
     start, end = len(row) - len(row.lstrip(" \t")), len(row.rstrip(" \t"))
     if has_border and row.startswith("|", start):
         start += 1
@@ -50,7 +57,7 @@ def cell_spans(row: str, has_border: bool) -> list[Span]:
 
 
 def dividing_pipes(row: str, start: int, end: int) -> Iterator[int]:
-    """Those that are neither escaped nor in code."""
+    """Yield the offsets of the pipes in `row[start:end]` that divide cells: those not escaped or in code spans."""
     tokens = list(_TOKEN.finditer(row, start, end))
     runs: dict[int, list[int]] = defaultdict(list)
     for number, token in enumerate(tokens):
@@ -61,18 +68,20 @@ def dividing_pipes(row: str, start: int, end: int) -> Iterator[int]:
             continue
         if token[0] == "|":
             yield token.start()
-        # An escaped backtick opens nothing, though it can close.
+        # An escaped backtick cannot open a code span, although it can close one.
         elif (length := token[0].count("`") - token[0].count("\\")) > 0:
             closing = bisect_right(runs[length], number)
             code_stop = runs[length][closing] + 1 if closing < len(runs[length]) else code_stop
 
 
 def trimmed(text: str, span: Span) -> Span:
+    """Return the span without its leading and trailing spaces and tabs."""
     cell = text[slice(*span)]
     start = span[0] + len(cell) - len(cell.lstrip(" \t"))
     return start, start + len(cell.strip(" \t"))
 
 
 def _ends_in_a_pipe(text: str) -> bool:
+    """Return whether the text ends in a pipe that is not escaped."""
     before = text[:-1]
     return text.endswith("|") and (len(before) - len(before.rstrip("\\"))) % 2 == 0

@@ -1,1 +1,1 @@
-"""The selector language: its grammar, resolving, stable names, pins and explained misses."""
+"""The selector language: parsing, resolving, stable names, pins, and explanations of failed matches."""

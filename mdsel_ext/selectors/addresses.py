@@ -1,4 +1,4 @@
-"""Addresses as people type and paste them: a page's name or URL where the grammar wants a namespace."""
+"""Addresses as people type and paste them: a page's name or URL, such as `guide/install#pip`, used as a selector."""
 
 import posixpath
 import re
@@ -12,17 +12,23 @@ from mdsel_ext.selectors.syntax import Segment, Selector, compile, compile_after
 from mdsel_ext.text.urls import is_page, namespace_of, namespaces_at, same_page
 from mdsel_ext.text.words import normal_form
 
+# In a link to a block, this is followed by the percent-encoded selector.
 BLOCK_LINK = "#mdsel="
 
 _URL = re.compile(r"(?i)https?://")
-# What a site or a browser adds to a URL: a query before the fragment, words to highlight, a campaign.
+# What a site or a browser adds to a URL: a query before the fragment, search words to highlight, tracking parameters,
+# a text fragment (`:~:`), or an empty fragment.
 _URL_NOISE = re.compile(r"\?[^#]*(?=#)|\?(?:h|q|utm_\w+)=[^#]*$|#?:~:.*|#$")
 _LOCAL_HOSTS = ("localhost", "127.0.0.1", "0.0.0.0", "::1")
 _MAX_PAGE_NAMES = 16
 
 
 def read_selector(pages: Pages, given: str | Selector, in_embed: bool = False) -> Selector:
-    """What breaks the grammar is tried as an address. If no page has that, the syntax error stands."""
+    """Parse a selector, or else interpret the text as a page's name or URL followed by an optional path.
+
+    If no page matches either, raise the original SelectorSyntaxError, or SelectorNotFound for a URL. `in_embed`
+    allows the options that only embeds have.
+    """
     if isinstance(given, Selector):
         return given
     try:
@@ -45,6 +51,7 @@ def read_selector(pages: Pages, given: str | Selector, in_embed: bool = False) -
 
 
 def _read_address(pages: Pages, address: str, in_embed: bool) -> Selector | None:
+    """Return the selector for an address that starts with a page's name or URL, or None if no page matches."""
     from urllib.parse import unquote
 
     is_url = _URL.match(address)
@@ -68,13 +75,14 @@ def _read_address(pages: Pages, address: str, in_embed: bool) -> Selector | None
 
 
 def _possible_page_names(text: str) -> Iterator[str]:
-    """Each start of it that may be the page, with a path after it; the longest first."""
+    """Yield each prefix of the text that could name a page, longest first. The rest would be the path in the page."""
     head = re.split(r"[#?\[]", text, maxsplit=1)[0]
     ends = [len(head), *(slash.start() for slash in reversed(list(re.finditer("/", head))))]
     return (head[:end] for end in ends[:_MAX_PAGE_NAMES] if end)
 
 
 def _page_called(pages: Pages, name: str) -> Page | None:
+    """Return the page that a typed name refers to, such as `guide/install`, `/guide/install/` or `install.html`."""
     from urllib.parse import unquote
 
     path = normal_form(unquote(name)).strip().lstrip("/")
@@ -87,7 +95,10 @@ def _page_called(pages: Pages, name: str) -> Page | None:
 
 
 def _page_at(pages: Pages, url: str) -> Page | None:
-    """A site that is served on this machine has its own paths under another host."""
+    """Return the page that is published at a URL, or None. The URL is never fetched.
+
+    A local host name is accepted in place of the site's own, because `mkdocs serve` uses the same paths.
+    """
     from urllib.parse import unquote, urlsplit
 
     with suppress(ValueError):
@@ -106,13 +117,17 @@ def _page_at(pages: Pages, url: str) -> Page | None:
 
 
 def _prefer_html_id(page: Page, selector: Selector) -> Selector:
-    """In a URL, a name is an id of the HTML before it is a slug."""
+    """If the selector starts with `#name` and a block has that HTML id, replace the name with that block's path.
+
+    A URL's fragment is an id, but in an ordinary selector another heading's slug could win over that id.
+    """
     first = selector.segments[0]
     block = next((block for block in page.blocks if first == Segment("#", block.id or "")), None)
     return selector._replace(segments=(*compile(block.path).segments, *selector.segments[1:])) if block else selector
 
 
 def _similar_pages(pages: Pages, address: str) -> list[str]:
+    """Return selectors for the pages whose namespaces are closest to a mistyped address."""
     from mdsel_ext.selectors.misses import best, similarity
 
     name = address.partition("#")[0]

@@ -1,4 +1,4 @@
-"""Selectors on a bare ElementTree, by way of the attributes that describe each block."""
+"""Running selectors on an ElementTree without its page, using `data-mdsel` attributes that describe each node."""
 
 from __future__ import annotations
 
@@ -23,7 +23,10 @@ _PLAIN_FIELDS = ("type", "title", "id", "lang", "kind")
 
 
 def describe(page: Page, tree: Element, elements: dict[int, Element]) -> None:
-    """Give a tree the attributes that `AnnotatedTree` reads. `elements` has the first element of each block."""
+    """Add the attributes that `AnnotatedTree` reads to a page's tree.
+
+    `elements` maps block numbers to each block's first element.
+    """
     for number, element in elements.items():
         block = page.blocks[number]
         element.attrib.update({"data-mdsel": block.path, "data-mdsel-words": str(block.word_count)})
@@ -38,19 +41,23 @@ def describe(page: Page, tree: Element, elements: dict[int, Element]) -> None:
 
 
 def describe_parts(page: Page, tree: Element) -> None:
-    """The same for rows, cells, links and images, in a tree that has been described."""
+    """Add attributes for rows, cells, links and images to a tree that `describe` has already annotated."""
     for part, element in elements_of_parts(page, tree).items():
         fields = [part.type, part.ordinal, part.number, part.path, part.title, pin_of(page, part), *part.content[1:]]
         element.set("data-mdsel-part", json.dumps(fields, ensure_ascii=False))
 
 
 def _pack(page: Page, block: Block) -> str:
+    """Return the JSON for a block's `data-mdsel-node` attribute."""
     fields = [block.number, block.stop, block.text_start, block.text_end, pin_of(page, block), block.names]
     return json.dumps(fields, ensure_ascii=False)
 
 
 class AnnotatedTree:
-    """The blocks of a page, read back from a tree alone."""
+    """A page rebuilt from nothing but the attributes of its tree, with the element of each node.
+
+    `page` has blocks, text and pins, which is enough to resolve selectors, but it has no Markdown.
+    """
 
     def __init__(self, tree: Element) -> None:
         namespace = tree.get("data-mdsel-namespace")
@@ -62,10 +69,11 @@ class AnnotatedTree:
         if root := tree.get("data-mdsel-root"):
             described.append((json.loads(root), Element("root", {"data-mdsel-type": "root", "data-mdsel": "root"})))
         described.sort(key=lambda pair: pair[0][0])
-        self.numbers = {fields[0]: number for number, (fields, _) in enumerate(described)}  # from the page's to ours
+        # This maps each block's number in the original page to its number in `self.page`.
+        self.numbers = {fields[0]: number for number, (fields, _) in enumerate(described)}
         self._elements = [element for _, element in described]
 
-        # Blocks are numbered afresh, as the tree's owner may have removed some.
+        # Blocks are renumbered because the caller may have removed some elements from the tree.
         old_numbers = list(self.numbers)
         rows = []
         for (_, stop, text_start, text_end, _, names), element in described:
@@ -75,10 +83,11 @@ class AnnotatedTree:
         source = Source.of_text(namespace, f"{namespace}.md", "", "")
         pins = {number: fields[4] for number, (fields, _) in enumerate(described)}
         self.page = Page(source, link_blocks(rows), tree.get("data-mdsel-text", ""), stored_pins=pins)
-        self.part_elements: dict[str, Element] = {}  # by path
+        self.part_elements: dict[str, Element] = {}  # The element of each part, by the part's path.
         self._read_parts()
 
     def _read_parts(self) -> None:
+        """Fill the page's part index from the tree's attributes, since there is no Markdown to scan."""
         described = [(json.loads(text), e) for e in self.tree.iter() if (text := e.get("data-mdsel-part"))]
         described.sort(key=lambda pair: (PART_TYPES.index(pair[0][0]), pair[0][1]))
         known = self.page.derived(PartIndex).known
@@ -92,7 +101,10 @@ class AnnotatedTree:
                 self.page.part_pins[part], self.part_elements[path] = pin, element
 
     def elements(self, number: int) -> list[Element]:
-        """A block's own element, and the siblings that belong to it."""
+        """Return the elements of the block with this number in `self.page`.
+
+        A section or definition consists of its first element and some of the siblings that follow it.
+        """
         block, element = self.page.blocks[number], self._elements[number]
         if block.type == "document":
             return list(self.tree)
@@ -105,6 +117,12 @@ class AnnotatedTree:
 
 
 def _leading_members(siblings: Iterable[Element], type: str) -> list[Element]:
+    """Return the leading siblings that belong to a section or definition of this type.
+
+    A section ends at the next heading of the same or a higher level, and a definition at the next definition. The
+    generated list of footnotes belongs to neither.
+    """
+
     def belongs(element: Element) -> bool:
         other = element.get("data-mdsel-type", "")
         if type == "block:definition":
@@ -115,7 +133,10 @@ def _leading_members(siblings: Iterable[Element], type: str) -> list[Element]:
 
 
 def select_elements(tree: Element | ElementTree[Element], selector: str | Selector) -> list[Element]:
-    """The elements of the nodes that the selector matches, from `Document.tree` or a copy of it."""
+    """Return the elements of the nodes that the selector matches.
+
+    `tree` must be the `tree` of a Document, or a copy of it.
+    """
     annotated = AnnotatedTree(tree.getroot() if isinstance(tree, ElementTree) else tree)
     pages = OnePage(annotated.page)
     selector = read_selector(pages, selector)
@@ -127,4 +148,5 @@ def select_elements(tree: Element | ElementTree[Element], selector: str | Select
 
 
 def without_heading(elements: list[Element]) -> list[Element]:
+    """Return the elements without the first one, if that is a heading."""
     return elements[1:] if elements and heading_level(elements[0].get("data-mdsel-type", "")) else elements

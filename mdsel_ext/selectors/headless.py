@@ -1,4 +1,4 @@
-"""`heading=omit`: a section without its heading."""
+"""The option `heading=omit`, which selects a section without its heading."""
 
 from mdsel_ext.model.block import Block, SectionBody
 from mdsel_ext.model.page import Page
@@ -7,7 +7,10 @@ from mdsel_ext.text.words import count_words
 
 
 def without_heading(page: Page, block: Block) -> Block:
-    """A document that starts with a heading loses that. Any other node stays as it is."""
+    """Return a section without its heading, or a document without the heading that it starts with.
+
+    Any other node is returned unchanged.
+    """
     section = block if block.parent else next(page.children(block), block)
     if not (section.is_section and section.placed and section.first == block.first):
         return block

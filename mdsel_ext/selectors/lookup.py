@@ -1,4 +1,4 @@
-"""Resolving a selector over any number of pages: namespaces, pins, and the error for a miss."""
+"""Resolving a selector across pages: finding the page, following a pin, and explaining why nothing matched."""
 
 import posixpath
 from collections.abc import Collection, Iterable, Iterator
@@ -15,32 +15,40 @@ from mdsel_ext.text.urls import namespace_of, percent_encode, relative
 
 
 class Pages(Protocol):
-    def get(self, namespace: str, file: str | None = None) -> Page | None:
-        """The page with exactly this namespace, or else that a link to `file` means. It reads no other."""
+    """A set of pages that selectors can be resolved against."""
 
-    def namespaces(self) -> Collection[str]: ...
+    def get(self, namespace: str, file: str | None = None) -> Page | None:
+        """Return the page with exactly this namespace, or else the page that a link to `file` refers to.
+
+        No other page is read.
+        """
+
+    def namespaces(self) -> Collection[str]:
+        """Return the namespace of every page."""
 
     def stream(self) -> Iterator[Page]:
-        """Every page that can be read."""
+        """Yield every page that can be read."""
 
     def pages_with_pin(self, pin: str) -> Iterator[Page]:
-        """The pages in which to look for pinned content that has left its own."""
+        """Yield the pages to search for pinned content that is no longer on its original page."""
         return self.stream()
 
     def in_project(self, file: str) -> Page | None:
-        """A file of the project's folder that is no page, such as its README."""
+        """Return a Markdown file that is in the project's folder but not a page of the site, such as the README."""
         return None
 
     def former(self, page: Page) -> list[FormerHeading]:
-        """What is remembered of the renames in it, the latest first."""
+        """Return the recorded renames of the page's headings, the latest first."""
         return []
 
     def namespace_at(self, url: str) -> str | None:
-        """Of the page at this URL, where plugins may have put it."""
+        """Return the namespace of the page at this URL, if known. Plugins can give a page an unusual URL."""
         return None
 
 
 class OnePage(Pages):
+    """A set of pages that contains a single page."""
+
     def __init__(self, page: Page) -> None:
         self._page = page
 
@@ -55,17 +63,24 @@ class OnePage(Pages):
 
 
 class Match(NamedTuple):
+    """A node that a selector matched, and its page."""
+
     page: Page
     block: Block
-    moved: bool = False
+    moved: bool = False  # Whether the node was found by its pin, somewhere other than the selector's address.
 
     @property
     def selector(self) -> str:
+        """The node's stable selector."""
         return self.page.selector_of(self.block)
 
 
 def find(pages: Pages, selector: Selector, scope: Block | None = None) -> list[Match]:
-    """The matches, in order; none for a miss. `scope` is a block of the only page."""
+    """Return the selector's matches in order, or an empty list.
+
+    A selector with a pin has at most one match. `scope` limits the search to one block's descendants, and may be
+    given only when `pages` has a single page.
+    """
     matches = _find(pages, selector, scope)
     if selector.heading == "omit":
         from mdsel_ext.selectors.headless import without_heading
@@ -75,6 +90,10 @@ def find(pages: Pages, selector: Selector, scope: Block | None = None) -> list[M
 
 
 def _find(pages: Pages, selector: Selector, scope: Block | None) -> list[Match]:
+    """Return the matches, without applying `heading=omit`.
+
+    Pinned content is looked for at the selector's address, then elsewhere on that page, and then on other pages.
+    """
     home = page_named(pages, selector)
     searched: Iterable[Page] = pages.stream() if selector.namespace is None else [home] if home else []
     matches = [Match(page, block) for page in searched for block in resolve(page, selector.segments, scope)]
@@ -92,7 +111,7 @@ def _find(pages: Pages, selector: Selector, scope: Block | None) -> list[Match]:
 
 
 def require(pages: Pages, selector: Selector, scope: Block | None = None) -> list[Match]:
-    """As `find`, but a miss is an error that explains itself."""
+    """Return the matches as `find` does, but raise SelectorNotFound, with suggestions, if there are none."""
     if matches := find(pages, selector, scope):
         return matches
     code, reason, suggestions = _explain(pages, selector, scope)
@@ -102,17 +121,22 @@ def require(pages: Pages, selector: Selector, scope: Block | None = None) -> lis
 
 
 def is_copy(page: Page, block: Block) -> bool:
-    """Whether an embed brought it in."""
+    """Return whether an embed brought the block into the page."""
     first, last = block.lines
     return first == last and any(embed.line == first for embed in page.source.embeds)
 
 
 def moved_notice(selector: str, new_selector: str) -> str:
+    """Return the warning for pinned content that was found at a new address."""
     return f"The content of {selector} has moved to {new_selector}."
 
 
 def readdressed(selector: Selector, match: Match, holder: str = "") -> str:
-    """The selector for the match's new address, written the way the old one was."""
+    """Return a selector for the match's current address, in the same style and with the same options as `selector`.
+
+    `holder` is the file in which the selector is written. Relative links start from it, and a selector that names no
+    page stays that way if the match is in that file.
+    """
     page, path = match.page, match.block.path
     if selector.namespace is None and page.file == holder:
         return path + selector.tail
@@ -129,6 +153,10 @@ def readdressed(selector: Selector, match: Match, holder: str = "") -> str:
 
 
 def page_named(pages: Pages, selector: Selector) -> Page | None:
+    """Return the page that the selector names, or None if it names none or the page does not exist.
+
+    The exact namespace is tried first, then the only page with that file stem, and then a file in the project's folder.
+    """
     if selector.namespace is None:
         return None
     if page := pages.get(posixpath.normpath(selector.namespace), selector.file):
@@ -138,10 +166,13 @@ def page_named(pages: Pages, selector: Selector) -> Page | None:
 
 
 def _same_stem(pages: Pages, stem: str) -> list[str]:
+    """Return the namespaces whose last component is `stem`."""
     return [namespace for namespace in pages.namespaces() if posixpath.basename(namespace) == stem]
 
 
 def _nodes_with_pin(pages: Iterable[Page], selector: Selector, scope: Block | None) -> list[Match]:
+    """Return every node in these pages that has the selector's pin, marked as moved."""
+
     def nodes(page: Page) -> Iterable[Block]:
         if (type := selector.segments[-1].kind) in PART_TYPES:
             return candidates(page, Segment(type), scope or page.blocks[0])
@@ -152,19 +183,23 @@ def _nodes_with_pin(pages: Iterable[Page], selector: Selector, scope: Block | No
 
 
 class _Nearness:
-    """A sort key for identical blocks: the one nearest to the selector's old address comes first."""
+    """A sort key for nodes with the same pin, which puts the one nearest to the selector's old address first.
+
+    On `home`, the page that the selector names, nearness is measured in the tree if the old position can be estimated.
+    Otherwise an original comes before an embedded copy, and then the most similar path and namespace win.
+    """
 
     def __init__(self, selector: Selector, home: Page | None, scope: Block | None) -> None:
         self._selector = selector
         self._home = home
-        self._parent: Block | None = None
-        self._old_node: Block | None = None
+        self._parent: Block | None = None  # The node that probably contained the pinned content.
+        self._old_node: Block | None = None  # The node that is now at, or nearest to, the old address.
         if home:
             picked, followed = follow(home, selector.segments, scope)
             if followed == len(selector.segments):
                 self._parent, self._old_node = picked[0].parent, picked[0]
             elif followed or selector.segments[0].kind != "#":
-                # An index that is now too high was near the last of its kind.
+                # If the index is now out of range, the old position was near the last node of that kind.
                 others = candidates(home, selector.segments[followed], picked[0])
                 self._parent, self._old_node = picked[0], others[-1] if others else picked[0]
 
@@ -189,6 +224,7 @@ class _Nearness:
 
 
 def _after_a_rename(page: Page, selector: Selector, formers: list[FormerHeading]) -> list[Block]:
+    """Return the node that the selector probably meant before a heading was renamed, as a list of at most one."""
     if section := renamed_section(page, selector, (former.heading for former in formers)):
         return [section]
     for former in formers:
@@ -199,13 +235,15 @@ def _after_a_rename(page: Page, selector: Selector, formers: list[FormerHeading]
 
 
 def _explain(pages: Pages, selector: Selector, scope: Block | None) -> tuple[str, str, list[str]]:
+    """Return the error code, the message and the suggestions for a selector that matched nothing."""
     from mdsel_ext.selectors.misses import SUGGESTIONS, Miss, best, explain, similarity
 
     def diagnose(page: Page) -> Miss:
+        """Explain why the selector has no match on one page."""
         current = resolve(page, selector.segments, scope)[:SUGGESTIONS]
         if not current:
             return explain(page, selector, scope)
-        # It is the pin or the namespace that failed. What is at the address now is the likeliest successor.
+        # The path matches, so the pin or namespace failed. The node now at that path is the likeliest successor.
         parent = current[0].parent or current[0]
         siblings = sorted(
             (block for block in page.children(parent) if block.type == current[0].type),

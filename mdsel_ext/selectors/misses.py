@@ -1,4 +1,4 @@
-"""Why a selector matched nothing, and what its author may have meant."""
+"""Explaining why a selector matched nothing on a page, and suggesting what may have been meant."""
 
 from collections.abc import Iterable
 from difflib import SequenceMatcher
@@ -11,21 +11,26 @@ from mdsel_ext.selectors.resolve import candidates, field_of, fold, follow, reso
 from mdsel_ext.selectors.syntax import Segment, Selector
 from mdsel_ext.text.words import plural, preview
 
-SUGGESTIONS = 5
-_ALIKE = 0.6
-_COMPARED_CHARACTERS = 100
-_MAX_COMPARED = 20_000
-_MAX_LISTED = 12
+SUGGESTIONS = 5  # The most suggestions that an error has.
+_ALIKE = 0.6  # The lowest similarity at which two texts count as alike.
+_COMPARED_CHARACTERS = 100  # Only this much of each text is compared.
+_MAX_COMPARED = 20_000  # The most nodes that are compared with a segment's filters.
+_MAX_LISTED = 12  # The most parts that a message lists by name.
 
 
 class Miss(NamedTuple):
-    followed: int  # how many segments did match
-    reason: str
-    guesses: list[tuple[float, str]]  # stable selectors, and how likely each is
+    """The explanation of a failed match on one page."""
+
+    followed: int  # The number of leading segments that did match.
+    reason: str  # The explanation, as complete sentences.
+    guesses: list[tuple[float, str]]  # Suggestions as (score, stable selector). A higher score is likelier.
 
 
 def similarity(one: str, other: str) -> float:
-    """From 0 to 1, and 0 for texts that are not alike. Containing the other counts as alike."""
+    """Return how similar two texts are, from 0 to 1, ignoring case.
+
+    Any score below _ALIKE becomes 0. Texts of three or more characters score at least _ALIKE if one contains the other.
+    """
     one, other = fold(one[:_COMPARED_CHARACTERS]), fold(other[:_COMPARED_CHARACTERS])
     matcher = SequenceMatcher(None, one, other)
     if min(len(one), len(other)) > 2 and (one in other or other in one):
@@ -35,11 +40,13 @@ def similarity(one: str, other: str) -> float:
 
 
 def best(guesses: Iterable[tuple[float, str]]) -> list[str]:
+    """Return the highest-scoring distinct suggestions from (score, suggestion) pairs, the best first."""
     ranked = sorted(guesses, key=lambda guess: -guess[0])
     return list(dict.fromkeys(selector for _, selector in ranked))[:SUGGESTIONS]
 
 
 def explain(page: Page, selector: Selector, scope: Block | None = None) -> Miss:
+    """Describe the first segment that matches nothing on the page, and suggest nodes. There must be such a segment."""
     picked, followed = follow(page, selector.segments, scope)
     segment, under = selector.segments[followed], picked[0]
     where = f" under {under.path}" if under.parent else ""
@@ -66,6 +73,10 @@ def explain(page: Page, selector: Selector, scope: Block | None = None) -> Miss:
 
 
 def _like_name(page: Page, name: str, under: Block) -> list[tuple[float, Block]]:
+    """Score the nodes whose names resemble `name`, favouring those inside `under`.
+
+    If there are none, return the sections inside `under` with a low score.
+    """
     scored = [
         (score + 0.05 if under.number < number < under.stop else score, page.blocks[number])
         for known, ranks in page.named.items()
@@ -77,7 +88,11 @@ def _like_name(page: Page, name: str, under: Block) -> list[tuple[float, Block]]
 
 
 def _like_kind(page: Page, segment: Segment, under: Block) -> list[tuple[float, Block]]:
-    """The same kind without the filters, else the same family, else the same kind elsewhere on the page."""
+    """Score the nodes that nearly match a segment, by how similar they are to its filters.
+
+    The candidates are the nodes of the segment's kind inside `under`. Failing that, they are its headings of any level
+    (for a heading segment), or else the nodes of that kind anywhere on the page.
+    """
     bare = Segment(segment.kind)
     nodes = (
         candidates(page, bare, under)
@@ -91,6 +106,7 @@ def _like_kind(page: Page, segment: Segment, under: Block) -> list[tuple[float, 
 
 
 def _list_parts(page: Page, segment: Segment, under: Block) -> str:
+    """Return a sentence, with a leading space, that lists the parts of the segment's kind inside `under`, or ""."""
     by_url = any(field == "url" for field, _, _ in segment.filters)
     parts = candidates(page, Segment(segment.kind), under)
     names = list(dict.fromkeys(field_of(page, part, "url") if by_url else part.title for part in parts))
@@ -103,6 +119,7 @@ def _list_parts(page: Page, segment: Segment, under: Block) -> str:
 
 
 def _describe(segment: Segment, count: int) -> str:
+    """Return a phrase for `count` matches of a segment, such as `2 code blocks` or `no node named #pip`."""
     family, _, subtype = segment.kind.partition(":")
     if family == "#":
         noun = "node"

@@ -1,4 +1,7 @@
-"""Stable selectors: each block is anchored to the nearest name that an edit elsewhere leaves alone."""
+"""Stable selectors, which address each block from the nearest named section so that edits elsewhere keep them valid.
+
+Users store these selectors, so nothing here may change their values.
+"""
 
 import re
 from bisect import bisect_left
@@ -9,15 +12,20 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.resolve import within
 from mdsel_ext.text.urls import percent_encode
 
-# A longer name is not used, so that every stable selector stays under the limit on selectors.
+# Longer names are not used, so that every stable selector stays within `limits.SELECTOR_CHARACTERS`.
 _LONGEST_NAME = 300
 
 
 def slug(title: str) -> str:
+    """Return the name that a heading with this title has in selectors, or "" if the title yields none.
+
+    For example, `Hello, World!` becomes `hello-world`. The result does not depend on the toc extension.
+    """
     title = normalize("NFC", title.lower())
     if title.replace(" ", "").isalnum():
         return "-".join(title.split())
-    # Combining marks are parts of letters, though `\w` leaves them out. Those of emoji are not.
+    # Remove punctuation and symbols. Combining marks after a letter are kept, although `\w` does not match them,
+    # but the variation selectors of emoji are not.
     title = re.sub(
         r"(?<=\w)([^\w\s\x00-\x7f]+)|[^\w\s.-]",
         lambda found: "".join(
@@ -25,13 +33,14 @@ def slug(title: str) -> str:
         ),
         title,
     )
+    # A dot is kept only inside a word, as in `1.2`.
     title = re.sub(r"(?<![^\s.-])\.|\.(?![^\s.-])", "", title)
     title = re.sub(r"[\s-]+", "-", title.strip())
     return title if title.strip("-") else ""
 
 
 def stable_paths(page: Page) -> list[str]:
-    """One for each block. The page's own blocks need not have theirs yet."""
+    """Return the stable path of each block, in order. The blocks' own `path` fields need not be set yet."""
     paths: list[str] = []
     of_each_type = page.numbers
     for block in page.blocks:
@@ -47,6 +56,11 @@ def stable_paths(page: Page) -> list[str]:
 
 
 def _named_path(page: Page, section: Block, paths: list[str]) -> str | None:
+    """Return a path that addresses a section by name, or None if it has no usable id or slug.
+
+    A name that is not unique gets an ancestor's path before it (`#2.0/#fixed`), and an index if that is not enough.
+    `paths` has the paths of all earlier blocks.
+    """
     rank, name = min(section.names, default=(SLUG, ""))
     step = "#" + percent_encode(name, r"[/?#\[\]%&\s\x00-\x1f]")
     if rank not in (GIVEN_ID, SLUG) or not name or len(step) > _LONGEST_NAME:
@@ -56,11 +70,13 @@ def _named_path(page: Page, section: Block, paths: list[str]) -> str | None:
         return step
 
     def count(scope: Block) -> int:
+        """Count the blocks inside `scope` that have the name at the same or a stronger rank."""
         return sum(len(within(numbers, scope)) for numbers in rivals)
 
     everywhere = count(page.blocks[0])
     ancestors = [up for up in section.lineage() if up.is_section and up is not section and count(up) < everywhere]
-    # The nearest that settles it and has no index itself, else the nearest that narrows it at all.
+    # Prefer the nearest ancestor in which the name is unique and whose own path has no index. Failing that, use the
+    # nearest one that excludes at least one other node with the name.
     settling = (up for up in ancestors if count(up) == 1 and "[" not in paths[up.number])
     scope = next(settling, ancestors[0] if ancestors else page.blocks[0])
     index = count(scope) - (within(rivals[rank], scope).stop - bisect_left(rivals[rank], section.number))

@@ -1,4 +1,7 @@
-"""Pins: short hashes of content. Users store them, so nothing here may change a pin's value."""
+"""Pins: short hashes of a node's content. Users store them, so nothing here may change a pin's value.
+
+The algorithm is specified in docs/reference/selectors.md, under "How a pin is computed".
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -9,16 +12,18 @@ from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.margins import MARGIN_CHARS, strip_margins
 
 _LENGTH = 12
+# The label of a reference link (group 2). Code spans and escapes are matched first so that they are skipped.
 _REFERENCE = r"(`++).+?\1|\\.|\[([^\[\]^][^\[\]]*)\](?!\(|\[[^\]])"
-# Scripts that are wrapped without spaces, with their punctuation.
+# The scripts, with their punctuation, in which a line break does not represent a space.
 _UNSPACED = "\u3001-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff01-\uff9f\U00020000-\U000323af"
 
 
 def pin_of(page: Page, block: Block) -> str:
+    """Return a node's pin: a hash of its type and its Markdown in canonical form. Blocks' pins are cached."""
     if isinstance(block, Part):
         return page.part_pins.get(block) or digest(f"{block.type}\n{_form_of_part(block)}", _LENGTH)
     if block.number not in page.pins:
-        block = page.blocks[block.number]  # A section has one pin, with or without its heading.
+        block = page.blocks[block.number]  # A section has the same pin with or without its heading.
         span = (
             block.type,
             block.first,
@@ -36,7 +41,7 @@ def pin_of(page: Page, block: Block) -> str:
 
 
 def pins_under_headings(page: Page, section: Block, headings: Iterable[str]) -> Iterator[str]:
-    """The pin that a section would have under each of these headings, as they are written."""
+    """Yield the pin that the section would have with each of these headings, which are given as Markdown."""
     stop = page.heading_stop(section)
     body = canonical_form(page, section, list(enumerate(page.lines_of(section), section.first))[stop - section.first :])
     rest = (f"\n{body}" if body else "") + "".join(f"\n[{label}]" for label in _dangling_references(page, section))
@@ -46,7 +51,10 @@ def pins_under_headings(page: Page, section: Block, headings: Iterable[str]) -> 
 
 
 def _form_of_part(part: Part) -> str:
-    """A cell's value may stand in many places, so its row's and its column's titles are part of it."""
+    """Return the canonical form of a part.
+
+    Many cells can have the same value, so a cell's form includes the titles of its row and column.
+    """
     written = " ".join(part.content.markdown.split())
     if part.type == "row":
         return re.sub(r" ?\| ?", "|", written)
@@ -56,7 +64,10 @@ def _form_of_part(part: Part) -> str:
 
 
 def canonical_form(page: Page, block: Block, lines: Iterable[tuple[int, str]]) -> str:
-    """These lines of a block, each with its index in the source: prose unwrapped, code as it is."""
+    """Return a block's lines in the form that is hashed. `lines` has (source index, text) pairs.
+
+    Prose is unwrapped and code is kept as it is. Definitions, and blank lines outside code, are left out.
+    """
     footnote = block.footnote_start()
     finished: list[str] = []
     prose: list[str] = []
@@ -80,7 +91,10 @@ def canonical_form(page: Page, block: Block, lines: Iterable[tuple[int, str]]) -
 
 
 def _is_a_sign(page: Page, index: int, line: str) -> bool:
-    """Whether a line of maths that holds only `>` has more of them than the quotes around it account for."""
+    """Return whether a line of maths that has only `>` characters contains a greater-than sign.
+
+    It does if it has more of them than the enclosing blockquotes account for.
+    """
     if ">" not in line:
         return False
     holder = page.line_blocks[index]
@@ -88,7 +102,10 @@ def _is_a_sign(page: Page, index: int, line: str) -> bool:
 
 
 def _dangling_references(page: Page, block: Block) -> list[str]:
-    """Leaving a block's link definitions out of its pin must not hide that an edit of them broke one of its links."""
+    """Return the sorted labels that the block uses but the page does not define, if the block has link definitions.
+
+    Definitions are left out of a pin. Hashing these labels makes the pin change when editing one breaks a link.
+    """
     span = range(block.first, block.last + 1)
     if not any((found := page.definition_at.get(index)) and found.kind == "link" for index in span):
         return []
@@ -96,10 +113,11 @@ def _dangling_references(page: Page, block: Block) -> list[str]:
     labels = {
         " ".join(found[2].replace(">", " ").lower().split()) for found in re.finditer(_REFERENCE, prose) if found[2]
     }
-    return sorted(labels - page.link_labels - {"", "x"})  # `[ ]` and `[x]` are tasks.
+    return sorted(labels - page.link_labels - {"", "x"})  # `[ ]` and `[x]` are task checkboxes.
 
 
 def _unwrap(lines: list[str], tab: int) -> str:
+    """Join wrapped lines into one, keeping the first line's margin and dropping the later lines' quote markers."""
     margin = lines[0][: len(lines[0]) - len(lines[0].lstrip(MARGIN_CHARS))]
     # A list item can open a quote too, after its marker.
     quotes = re.split(r"[^-*+:>\d. \t]", lines[0], maxsplit=1)[0].count(">") if ">" in lines[0] else 0
@@ -108,6 +126,7 @@ def _unwrap(lines: list[str], tab: int) -> str:
     if len(lines) > 1 and not text.isascii() and max(text) > "\u3000":
         text = re.sub(f"(?<=[{_UNSPACED}])\n(?=[{_UNSPACED}])", "", text)
     text = text.replace("\n", " ")
+    # Collapse runs of spaces and tabs, except inside code spans.
     if "  " in text or "\t" in text:
         text = re.sub(r"((?<!`)(`++).+?(?<!`)\2(?!`))|[ \t]+", lambda found: found[1] or " ", text)
     return margin.expandtabs(tab) + text

@@ -1,6 +1,7 @@
-"""Finding a pinned section whose heading alone has changed.
+"""Finding a pinned section of which only the heading has changed.
 
-A pin is a hash of the heading too. So former headings are tried until one gives the pin, and a find is certain.
+A section's pin covers its heading. Possible old headings are therefore tried with each section's current body until
+one reproduces the pin, which proves that the section is the right one.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,19 +14,22 @@ from mdsel_ext.selectors.pins import pins_under_headings
 from mdsel_ext.selectors.syntax import Selector
 
 _MAX_GUESSES = 200
-_MAX_HASHED_CHARACTERS = 100_000_000  # to hash for one pin
+_MAX_HASHED_CHARACTERS = 100_000_000  # The most text that is hashed in the search for one pin.
 
 
 class FormerHeading(NamedTuple):
-    """What a section had before `rename` changed it, and the path that it got."""
+    """A record of a heading that `rename` changed."""
 
-    names: Sequence[str]
-    heading: str
-    path: str
+    names: Sequence[str]  # The names that the section had before.
+    heading: str  # The old heading, as written.
+    path: str  # The section's stable path after the rename.
 
 
 def renamed_section(page: Page, selector: Selector, known: Iterable[str] = ()) -> Block | None:
-    """`known` are headings that the page has had, as they were written. More are guessed from the selector."""
+    """Return the section that had the selector's pin under a different heading, or None if none is found.
+
+    `known` lists headings that the page used to have, as written. More headings are guessed from the selector.
+    """
     known, titles = list(known), list(islice(_guess_titles(selector), _MAX_GUESSES))
     budget = _MAX_HASHED_CHARACTERS
     for section in page.blocks_of("heading") if selector.pin and (known or titles) else ():
@@ -44,7 +48,7 @@ def renamed_section(page: Page, selector: Selector, known: Iterable[str] = ()) -
 
 
 def _guess_titles(selector: Selector) -> Iterator[str]:
-    """Those that the selector's last name can be the slug of, the likeliest first."""
+    """Yield titles that the selector's last segment could refer to, from its title filter or name, likeliest first."""
     last = selector.segments[-1]
     yield from (value for field, _, value in last.filters if field == "title")
     words = last.name.split("-") if last.name else []

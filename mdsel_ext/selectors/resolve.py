@@ -11,12 +11,13 @@ from mdsel_ext.text.words import normal_form, one_line
 
 
 def resolve(page: Page, segments: Sequence[Segment], scope: Block | None = None) -> list[Block]:
+    """Return the nodes that the segments select in tree order, starting from `scope` or else from the document."""
     picked, followed = follow(page, segments, scope)
     return picked if followed == len(segments) else []
 
 
 def follow(page: Page, segments: Sequence[Segment], scope: Block | None = None) -> tuple[list[Block], int]:
-    """The last blocks that were picked, and how many of the segments led to them."""
+    """Follow the segments as far as they match. Return the last nodes reached, and the number of segments followed."""
     picked = [scope or page.blocks[0]]
     for followed, segment in enumerate(segments):
         matches = dict.fromkeys(node for block in picked for node in _pick(page, segment, block))
@@ -27,16 +28,17 @@ def follow(page: Page, segments: Sequence[Segment], scope: Block | None = None) 
 
 
 def within(numbers: Sequence[int], scope: Block) -> range:
-    """The places in `numbers` of the descendants of `scope`."""
+    """Return the indexes in `numbers`, a sorted list of block numbers, of the descendants of `scope`."""
     return range(bisect_left(numbers, scope.number + 1), bisect_left(numbers, scope.stop))
 
 
 def candidates(page: Page, segment: Segment, scope: Block) -> list[Block]:
-    """What the segment matches under `scope`, before its index applies."""
+    """Return the nodes inside `scope` that match the segment, ignoring its index or slice."""
     return [node_at(place) for node_at, places in _runs(page, segment, scope) for place in places]
 
 
 def field_of(page: Page, block: Block, field: str) -> str | None:
+    """Return a node's value for a filter field, normalised by `fold`, or None if the node has no such value."""
     if field == "url":
         value = block.content.url if isinstance(block, Part) else None
     else:
@@ -45,14 +47,16 @@ def field_of(page: Page, block: Block, field: str) -> str | None:
 
 
 def fold(text: str) -> str:
+    """Normalise text for comparison: collapse whitespace, convert to Unicode NFC and fold case."""
     return normal_form(one_line(text)).casefold()
 
 
 def _pick(page: Page, segment: Segment, scope: Block) -> list[Block]:
+    """Return the nodes inside `scope` that the segment selects. `#name` without an index selects only the first."""
     pick = 0 if segment.pick is None and segment.kind == "#" else segment.pick
     if not isinstance(pick, int):
         return candidates(page, segment, scope)[slice(*pick or (None,))]
-    # One of many costs no more than one of few.
+    # A single index is looked up directly, so that the cost does not grow with the number of matches.
     runs = _runs(page, segment, scope)
     if pick < 0:
         pick += sum(len(places) for _, places in runs)
@@ -64,15 +68,20 @@ def _pick(page: Page, segment: Segment, scope: Block) -> list[Block]:
 
 
 def _runs(page: Page, segment: Segment, scope: Block) -> list[tuple[Callable[[int], Block], Sequence[int]]]:
-    """The matches, as runs of places, each with what gives the node at a place."""
+    """Return the segment's matches, ignoring its index, as groups of (lookup function, indexes).
+
+    Calling a group's function with each of its indexes returns the nodes, so a caller can count matches or pick one
+    without listing them all. `#name` has one group for each rank of name, and other segments have a single group.
+    """
 
     def among(numbers: Sequence[int]) -> Callable[[int], Block]:
+        """Return a function that maps an index in `numbers` to its block."""
         return lambda place: page.blocks[numbers[place]]
 
     if segment.kind == "document":
         return [(among([0]), [] if scope.parent else [0])]
     if segment.kind == "#":
-        # The document is nobody's descendant, but has the aliases that its front matter lists.
+        # The document is not its own descendant, but `#name` must match the aliases that its front matter lists.
         return [
             (among(numbers), within(numbers, scope) if scope.parent else range(len(numbers)))
             for numbers in page.named.get(segment.name, ())
@@ -93,11 +102,13 @@ def _runs(page: Page, segment: Segment, scope: Block) -> list[tuple[Callable[[in
 
 
 def _passes_filter(value: str | None, operator: str, wanted: str) -> bool:
+    """Return whether a field's value passes a filter. A missing value passes only `!=`."""
     if operator == "!=":
         return value != wanted
     if value is None:
         return False
     if operator == "~=":
+        # The value must be a whole word. Inner dots and hyphens belong to a word, so `1.2` is not found in `1.2.1`.
         return bool(wanted and re.search(rf"(?<!\w)(?<!\w[.-]){re.escape(wanted)}(?![.-]?\w)", value))
     if operator == "^=":
         return value.startswith(wanted)

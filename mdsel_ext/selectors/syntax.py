@@ -1,4 +1,4 @@
-"""The grammar of selectors."""
+"""The selector parser. The grammar is in docs/reference/selectors.md."""
 
 import re
 from functools import lru_cache
@@ -13,6 +13,7 @@ from mdsel_ext.text.words import normal_form
 _SUBTYPES = {"heading": ("h1", "h2", "h3", "h4", "h5", "h6"), "block": BLOCK_TYPES}
 _KINDS = ("root", "section", "heading", "block", *PART_TYPES)
 _FIELDS = ("title", "lang", "kind", "text", "url")
+# For each option: a pattern for its value, and a description of that value for error messages.
 _OPTIONS = {
     "full": ("true|false", "true or false"),
     "max_words": ("0*[1-9][0-9]{0,17}", "a whole number of 1 or more"),
@@ -25,35 +26,41 @@ _EMBED_OPTIONS = {**_OPTIONS, "heading": ("shift|keep|omit", "shift, keep or omi
 
 
 class Segment(NamedTuple):
-    kind: str  # a type, a family (`section`, `heading`, `block`) or `#`
-    name: str = ""
-    filters: tuple[tuple[str, str, str], ...] = ()
-    pick: int | tuple[int | None, int | None] | None = None
+    """One step of a selector's path, such as `#pip` or `block:code[lang=sh][0]`."""
+
+    kind: str  # A node type, a family (`section`, `heading`, `block`), or `#` for a name.
+    name: str = ""  # The name after `#`, percent-decoded.
+    filters: tuple[tuple[str, str, str], ...] = ()  # Each filter's field, operator and value.
+    pick: int | tuple[int | None, int | None] | None = None  # An index, the bounds of a slice, or None for neither.
 
 
 class Selector(NamedTuple):
-    """A compiled selector. Whatever takes a selector takes one of these too."""
+    """A parsed, immutable selector, as returned by `compile`. It can be used wherever a selector string can."""
 
-    text: str
-    namespace: str | None
-    file: str | None  # if it is written as a link
-    path: str  # the segments as written
+    text: str  # The whole selector, as written.
+    namespace: str | None  # The name of the page to search, or None to search every page.
+    file: str | None  # The page's file, if the selector is written as a link such as `install.md#pip`.
+    path: str  # The segments as written, or `document` if there are none.
     segments: tuple[Segment, ...]
-    page: int | None
-    tail: str  # the page and the options as written
-    full: bool | None = None
-    max_words: int | None = None
-    boundary: str | None = None
-    portable: bool | None = None
-    pin: str | None = None
-    heading: str | None = None
+    page: int | None  # The N of a final `page[N]`, which picks one page of a paginated excerpt.
+    tail: str  # The `/page[N]` and the `?options`, as written.
+    # The options. Each is None unless the selector sets it.
+    full: bool | None = None  # Whether to return the excerpt without truncating it.
+    max_words: int | None = None  # The number of words in one page of the excerpt.
+    boundary: str | None = None  # Where pages of the excerpt are cut: `word` or `block`.
+    portable: bool | None = None  # Whether to make the excerpt usable outside its page.
+    pin: str | None = None  # The pin that the node must have.
+    heading: str | None = None  # `omit` drops a section's heading. Embeds also accept `shift` and `keep`.
 
     def __str__(self) -> str:
         return self.text
 
 
 def compile(selector: str | Selector) -> Selector:
-    """Parse a selector, or raise SelectorSyntaxError with the position and what was expected there."""
+    """Parse a selector. A Selector is returned unchanged.
+
+    Raise SelectorSyntaxError, with the position and what was expected there, if the text is not a valid selector.
+    """
     return selector if isinstance(selector, Selector) else _compile(selector)
 
 
@@ -63,20 +70,22 @@ def _compile(text: str) -> Selector:
 
 
 def compile_embed(text: str) -> Selector:
+    """Parse the selector of an embed line, which may also have `heading=shift` or `heading=keep`."""
     return _SelectorParser(text, in_embed=True).selector()
 
 
 def compile_after(text: str, start: int, in_embed: bool) -> Selector:
-    """What follows the name of a page, which ends at `start`. The selector has no page yet."""
+    """Parse the text that follows a page's name, which ends at offset `start`. The result has no namespace yet."""
     return _SelectorParser(text, in_embed, start).after_page(None, None, is_link=True)
 
 
 def repinned_tail(selector: Selector, pin: str) -> str:
-    """The page and the options as written, with `pin` in place of the selector's own, if it has one."""
+    """Return the selector's `tail` with its pin, if it has one, replaced by `pin`."""
     return re.sub(r"(?<=[?&]pin=)\w+", pin, selector.tail)
 
 
 def _decode(text: str) -> str:
+    """Percent-decode a name and convert it to Unicode NFC."""
     if "%" in text:
         from urllib.parse import unquote
 
@@ -85,37 +94,44 @@ def _decode(text: str) -> str:
 
 
 class _SelectorParser:
+    """A recursive descent parser for one selector. Each method reads from offset `at` and advances it."""
+
     def __init__(self, text: str, in_embed: bool = False, start: int = 0) -> None:
         if len(text) > limits.SELECTOR_CHARACTERS:
             limit = limits.SELECTOR_CHARACTERS
             message = f"The selector is over the limit of {limit:,} characters."
             raise SelectorSyntaxError("SELECTOR_TOO_LONG", message, selector=text[:80] + "...", position=limit)
         self.text = text
-        self.at = start
+        self.at = start  # The offset of the next character to read.
         self.allowed = _EMBED_OPTIONS if in_embed else _OPTIONS
 
     def fail(self, expected: str, at: int | None = None) -> NoReturn:
+        """Raise a syntax error that says what was expected at offset `at`, by default the current one."""
         at = self.at if at is None else at
         found = repr(self.text[at : at + 12]) if self.text[at:] else "the end"
         message = f"Invalid selector {self.text!r}: expected {expected} at position {at}, but found {found}."
         raise SelectorSyntaxError("INVALID_SYNTAX", message, selector=self.text, position=at)
 
     def consume(self, pattern: str) -> str:
+        """Read and return the text that the regular expression matches, or "" if it does not match."""
         match = re.compile(pattern).match(self.text, self.at)
         self.at = match.end() if match else self.at
         return match[0] if match else ""
 
     def skip(self, literal: str) -> bool:
+        """Read `literal` if it comes next, and return whether it did."""
         present = self.text.startswith(literal, self.at)
         if present:
             self.at += len(literal)
         return present
 
     def expect(self, literal: str) -> None:
+        """Read `literal`, or fail."""
         if not self.skip(literal):
             self.fail(repr(literal))
 
     def word(self, choices: tuple[str, ...], expected: str = "") -> str:
+        """Read a word that must be one of `choices`. `expected` replaces the list of choices in the error."""
         start = self.at
         word = self.consume(r"\w*")
         if word not in choices:
@@ -123,10 +139,15 @@ class _SelectorParser:
         return word
 
     def selector(self) -> Selector:
+        """Read a whole selector."""
         namespace, file = self.document()
         return self.after_page(namespace, file, is_link=file is not None)
 
     def after_page(self, namespace: str | None, file: str | None, is_link: bool) -> Selector:
+        """Read the path, `page[N]` and options that follow the page's name, and return the finished selector.
+
+        `is_link` means that the name was written as in a link, without `::`. The path is then optional.
+        """
         segments: list[Segment] = []
         page = None
         more = not is_link or self.text.startswith("#", self.at) or self.skip("/")
@@ -150,7 +171,7 @@ class _SelectorParser:
         return Selector(self.text, namespace, file, path, tuple(segments), page, tail, **options)
 
     def document(self) -> tuple[str | None, str | None]:
-        """The namespace, and the file if the selector is a link."""
+        """Read the page's name, if any, and return (namespace, file). Only a link such as `a.md#b` has a file."""
         head = re.split(r"[#\[]", self.text, maxsplit=1)[0]
         if "::" in head:
             namespace = head.partition("::")[0]
@@ -162,6 +183,7 @@ class _SelectorParser:
         return (file.rpartition(".")[0], file) if file else (None, None)
 
     def segment(self, first: bool) -> Segment:
+        """Read one segment with its filters and index. Only the `first` segment may be `document`."""
         if self.skip("#"):
             name = self.consume(r"[^/?#\[\]]*")
             if not name:
@@ -179,6 +201,7 @@ class _SelectorParser:
         return Segment(kind, filters=tuple(filters), pick=self.pick())
 
     def filter(self) -> tuple[str, str, str]:
+        """Read a filter after its opening bracket, and return (field, operator, value)."""
         field = self.word(_FIELDS, f"an index or one of {', '.join(_FIELDS)}")
         operator = self.consume(r"[*!^$~]?=") or self.fail("one of = *= != ^= $= ~=")
         quote = self.consume("[\"']")
@@ -191,6 +214,7 @@ class _SelectorParser:
         return field, operator, value
 
     def pick(self) -> int | tuple[int | None, int | None] | None:
+        """Read an optional index such as `[0]` or slice such as `[1:3]`."""
         if not self.skip("["):
             return None
         start = self.number()
@@ -201,10 +225,12 @@ class _SelectorParser:
         return pick
 
     def number(self, pattern: str = "-?[0-9]{1,18}") -> int | None:
+        """Read an optional integer."""
         digits = self.consume(pattern)
         return int(digits) if digits else None
 
     def options(self) -> dict[str, Any]:
+        """Read the options after `?`, and return them as keyword arguments for `Selector`."""
         options: dict[str, Any] = {}
         while not options or self.skip("&"):
             unused = tuple(name for name in self.allowed if name not in options)

@@ -1,1 +1,1 @@
-"""Plain text: words, margins, front matter, URLs and HTML tags. Nothing here knows what a page is."""
+"""Helpers for plain text: words, margins, front matter, URLs and HTML tags. None depends on the page model."""

@@ -1,16 +1,23 @@
-"""The header of a page: YAML between `---` lines, or the `key: value` lines that MkDocs also strips."""
+"""A page's front matter: YAML between `---` lines, or the `key: value` lines that MkDocs also accepts."""
 
 import re
 from typing import Any
 
+# YAML between a `---` line and a `---` or `...` line. Group 1 is the YAML.
 _YAML = r"(?s)---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)"
 _KEY = r" {0,3}([A-Za-z0-9_-]+):"
+# A `key: value` line, followed by more such lines or by indented continuation lines.
 _KEY_VALUES = rf"{_KEY}.*(?:\n|\Z)(?:(?:{_KEY}|(?: {{4}}|\t)[ \t]*\S).*(?:\n|\Z))*"
+# Optional YAML comments and then a key. The colon of a URL does not count.
 _STARTS_WITH_A_KEY = r"(?:[ \t]*#.*\n)*[ \t]*[\w\"'.-]+[ \t]*:(?!//)"
 
 
 def header_of(text: str, key_values: bool) -> str:
-    """The start of the text that is front matter. As in MkDocs, what is no YAML mapping is part of the page."""
+    """Return the front matter at the start of `text` as written, or "" if there is none.
+
+    As in MkDocs, a `---` block that is not a YAML mapping is part of the page. Plain `key: value` lines count as
+    front matter only if `key_values` is true.
+    """
     if match := re.match(_YAML, text):
         values, _ = _load_yaml(match[1] or "")
         return "" if values is None else match[0]
@@ -19,7 +26,7 @@ def header_of(text: str, key_values: bool) -> str:
 
 
 def broken_header(body: str) -> str | None:
-    """What is wrong, if a page's body starts with what was meant as front matter."""
+    """Return a warning if the page's body starts with what looks like front matter but is not valid YAML."""
     match = re.match(_YAML, body) if body.startswith("---") else None
     if match and match[1] and re.match(_STARTS_WITH_A_KEY, match[1]):
         return _load_yaml(match[1])[1]
@@ -27,6 +34,7 @@ def broken_header(body: str) -> str | None:
 
 
 def read_header(header: str) -> dict[str, Any]:
+    """Parse front matter into a dictionary. In the `key: value` form, keys are lowercased and values are strings."""
     if match := re.match(_YAML, header):
         return _load_yaml(match[1] or "")[0] or {}
     values: dict[str, str] = {}
@@ -40,27 +48,33 @@ def read_header(header: str) -> dict[str, Any]:
 
 
 def header_value(header: str, key: str) -> Any:
-    """One value. Most headers lack it, and are spared the parsing."""
+    """Return the value of a lowercase key in the front matter, or None.
+
+    Most front matter does not contain the key at all, and is then not parsed.
+    """
     return read_header(header).get(key) if key in header.lower() else None
 
 
 def header_values(header: str, key: str) -> list[str]:
-    """One value or a list of them, as text."""
+    """Return a key's value, which may be a scalar or a list of scalars, as a list of strings."""
     value = header_value(header, key)
     values = value if isinstance(value, list) else [value]
     return [str(item) for item in values if isinstance(item, str | int | float)]
 
 
 def _load_yaml(block: str) -> tuple[dict[str, Any] | None, str | None]:
-    """The mapping if it is one, and the problem if it is no YAML."""
+    """Parse YAML and return (mapping, warning).
+
+    The mapping is None unless the YAML is a mapping or blank. The warning is None unless the YAML is invalid.
+    """
     if not block.strip():
         return {}, None
     import yaml
 
     try:
-        # The C loader is faster, but overflows the C stack on deep nesting.
+        # The C loader would be faster, but it overflows the C stack on deep nesting.
         values = yaml.safe_load(block)
-    except Exception as error:  # A bad tagged value, such as `!!bool maybe`, raises what its constructor likes.
+    except Exception as error:  # A bad tagged value, such as `!!bool maybe`, can raise any type of exception.
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 2}" if mark else ""
         problem = getattr(error, "problem", None) or f"a value cannot be read ({error})".partition("\n")[0]

@@ -1,17 +1,23 @@
-"""Tags, attributes and entities in HTML, found without changing or reordering anything around them."""
+"""Finding tags, attributes and entities in HTML, without changing or reordering the markup around them."""
 
 import html
 import re
 from collections.abc import Iterator
 
+# An opening or closing tag. Quoted attribute values may contain `<` and `>`.
 TAG = r"""<(?P<slash>/?)(?P<name>[A-Za-z][^\s/>]*+)(?P<attributes>(?:"[^"]*+"|'[^']*+'|[^'"<>])*+)>"""
 VOID_TAGS = ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr")
 HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 
+# Group 1 is the name. The value, if any, is group 2 (double quotes), 3 (single quotes) or 4 (unquoted).
 _ATTRIBUTE = re.compile(r"""([^\s=/]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*)))?""")
+# An ampersand that does not start an entity.
 _BARE_AMPERSAND = re.compile(r"&(?!#[0-9]+;|#[xX][0-9a-fA-F]+;|[0-9a-zA-Z]+;)")
+# Markup that shows no text: comments, scripts, styles, SVG, templates, doctypes and processing instructions.
 _UNSEEN = re.compile(r"(?is)<!--.*?(?:-->|\Z)|<(script|style|svg|template)[\s>].*?(?:</\1\s*>|\Z)|<[!?][^<>]*>")
+# The part of a tag between its name and any one of its class names.
 _CLASS = r"""\s(?:[^<>]*\s)?class=["']?(?:[\w-]+ )*"""
+# Everything that `without_asides` removes. Backlinks contain nested divs, so only their start is matched here.
 _ASIDE = re.compile(
     rf"{_UNSEEN.pattern}|<a{_CLASS}(?:headerlink|footnote-ref|footnote-backref)\b.*?</a>"
     rf"|<td{_CLASS}linenos\b.*?</td>|<span{_CLASS}linenos\b.*?</span>|<span{_CLASS}doc-labels\b.*?</span>"
@@ -21,28 +27,36 @@ _ASIDE = re.compile(
 
 
 def attributes_of(tag: re.Match[str]) -> Iterator[tuple[str, str, int]]:
-    """Of a match of TAG: each attribute's name, its value as written, and that value's offset in the text."""
+    """Yield (name, value as written, offset of the value) for each attribute in a match of TAG.
+
+    Offsets refer to the whole string that was searched. An attribute without a value has the value "".
+    """
     for match in _ATTRIBUTE.finditer(tag.string, *tag.span("attributes")):
         group = match.lastindex or 1
         yield (match[1], match[group], match.start(group)) if group > 1 else (match[1], "", match.end())
 
 
 def escape(text: str) -> str:
-    """Text of the tree as HTML. As in Python-Markdown's serializer, entities are already HTML."""
+    """Escape an element's text as HTML. Existing entities are kept, as in Python-Markdown's serializer."""
     return _BARE_AMPERSAND.sub("&amp;", text).replace("<", "&lt;").replace(">", "&gt;")
 
 
 def unescape(text: str) -> str:
+    """Decode HTML entities. An entity must end in a semicolon, so the `&copy=1` in a URL is left alone."""
     return html.unescape(_BARE_AMPERSAND.sub("&amp;", text)) if "&" in text else text
 
 
 def without_unseen(markup: str) -> str:
-    """Less comments, scripts, styles and drawings."""
+    """Remove the markup that shows no text, such as comments, scripts, styles and SVG drawings."""
     return _UNSEEN.sub("", markup)
 
 
 def without_asides(markup: str, keep_length: bool = False) -> str:
-    """Less what is unseen, and what is no part of the text: permalinks, line numbers, backlinks, listings of source."""
+    """Remove invisible markup, and the extras that are not part of the page's text.
+
+    The extras are permalinks, footnote marks, line numbers, and the labels, backlinks and source listings of
+    mkdocstrings. With `keep_length`, they are replaced by spaces so that offsets stay valid.
+    """
     parts, position = list[str](), 0
     while aside := _ASIDE.search(markup, position):
         end = (element_end(markup, aside.start(), "div") or aside).end() if aside["backlinks"] else aside.end()
@@ -52,7 +66,7 @@ def without_asides(markup: str, keep_length: bool = False) -> str:
 
 
 def element_end(markup: str, start: int, name: str) -> re.Match[str] | None:
-    """The closing tag of the element that opens at this offset."""
+    """Return the closing tag of the `name` element that opens at offset `start`, or None if it is never closed."""
     depth = 0
     for tag in re.compile(rf"<(/?){name}\b[^<>]*>").finditer(markup, start):
         depth += -1 if tag[1] else 1

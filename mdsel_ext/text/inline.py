@@ -1,4 +1,4 @@
-"""A short piece of inline Markdown as plain text, without a parser."""
+"""Conversion of short inline Markdown to plain text, without a parser."""
 
 import html
 import re
@@ -6,14 +6,17 @@ import re
 from mdsel_ext.text.html import TAG
 from mdsel_ext.text.words import one_line
 
+# A backslash escape or a code span. Neither may be read as markup.
 _LITERAL = re.compile(r"\\(?P<escaped>[^\w\s]|_)|(?<!`)(`++)(?P<code>.+?)(?<!`)\2(?!`)", re.DOTALL)
+# An inline or reference image with its optional attribute list. Group 1 is the description.
 _IMAGE = re.compile(r"!\[([^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])(?:\{[^{}]*\})?")
+# Text (group 2) between a pair of `*`, `_`, `==`, `~~` or `^^` markers.
 _EMPHASIS = re.compile(r"(\*{1,3}|\b_{1,3}|==|~~|\^\^)(?=\S)(.+?)(?<=\S)\1(?!(?<=_)\w)")
 _PLACEHOLDER = "\x02"
 
 
 def plain_text(markdown: str) -> str:
-    """An image stands for its description."""
+    """Return inline Markdown as one line of plain text. An image is replaced by its description."""
     literals: list[str] = []
 
     def to_placeholder(match: re.Match[str]) -> str:
@@ -23,7 +26,7 @@ def plain_text(markdown: str) -> str:
     text = re.sub(r"\n[> \t]*", " ", markdown.replace(_PLACEHOLDER, ""))
     text = _LITERAL.sub(to_placeholder, text)
     text = re.sub(TAG, lambda tag: _PLACEHOLDER * tag[0].count(_PLACEHOLDER), _IMAGE.sub(r"\1", text))
-    # Twice, for emphasis inside emphasis.
+    # The substitution runs twice to handle emphasis inside emphasis.
     text = html.unescape(_EMPHASIS.sub(r"\2", _EMPHASIS.sub(r"\2", text)))
     restored = iter(literals)
     return one_line(re.sub(_PLACEHOLDER, lambda _: next(restored), text))

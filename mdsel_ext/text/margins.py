@@ -1,24 +1,31 @@
-"""What a container puts to the left of its content, and how to take it off a line."""
+"""Removing margins: the indentation, `>` marks and list markers that containers put to the left of a line."""
 
 import re
 from collections.abc import Sequence
 
-INDENT = "indent"  # the body of `!!! note` or `=== "Tab"`
-QUOTE = "quote"  # `> `
-ITEM = "item"  # a list or footnote marker on the first line, then indentation
-DEFINE = "define"  # `: ` before each description, then indentation
+# The kinds of margin, as stored in `Block.margin`.
+INDENT = "indent"  # Indentation alone, as in the body of `!!! note` or `=== "Tab"`.
+QUOTE = "quote"  # `> ` on each line.
+ITEM = "item"  # A list or footnote marker on the first line, and indentation on the others.
+DEFINE = "define"  # `: ` before each description of a definition list, and indentation on the other lines.
 
-# The margin and first line of each enclosing container, outermost first.
+# For each enclosing container, outermost first: its kind of margin and the index of its first source line.
 Margins = Sequence[tuple[str, int]]
 
 # The characters that a margin of quotes and indentation is made of.
 MARGIN_CHARS = "> \t"
 
+# A code fence (group 1) after any margin.
 FENCE = r"[> \t]*(`{3,}|~{3,})"
+# The marker on an item's first line, such as `-`, `1.` or `[^note]:`, with the whitespace around it.
 ITEM_MARKER = r"[ \t]*(?:\[\^[^\]]*\]:|\S+)[ \t]*"
 
 
 def strip_margins(line: str, index: int, margins: Margins, tab: int) -> str:
+    """Remove each container's margin from a line, outermost first.
+
+    `index` is the line's index in the source. It is needed because only an item's first line has the marker.
+    """
     for margin, first in margins:
         marker = None
         if margin == QUOTE:
@@ -32,7 +39,7 @@ def strip_margins(line: str, index: int, margins: Margins, tab: int) -> str:
 
 
 def strip_columns(line: str, width: int, tab: int, characters: str = " \t") -> str:
-    """Take up to `width` columns of these characters off the line."""
+    """Remove up to `width` columns of leading `characters` from a line. Tab stops are `tab` columns apart."""
     if line.startswith(" " * width):
         return line[width:]
     column = 0
@@ -44,7 +51,7 @@ def strip_columns(line: str, width: int, tab: int, characters: str = " \t") -> s
 
 
 def strip_fence_margin(lines: Sequence[str], tab: int) -> list[str] | None:
-    """A fence's lines, less what stands left of its opening; None if the lines are no fence."""
+    """Remove the margin of the opening fence from every line. Return None if the first line is not a fence."""
     opening = re.match(FENCE, lines[0])
     if not opening:
         return None

@@ -1,4 +1,4 @@
-"""Matching two sequences in about linear time, by the items that occur once in each."""
+"""Aligning two sequences in roughly linear time, using the items that occur once in each, as patience diff does."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -6,16 +6,16 @@ from collections.abc import Hashable, Sequence
 
 
 def anchors(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
-    """Index pairs of the items that are unique on both sides and keep their order."""
+    """Return (old index, new index) for the most items that occur once in each sequence and keep their order."""
     in_old, in_new = Counter(old), Counter(new)
     place = {item: index for index, item in enumerate(new) if in_new[item] == 1}
     return in_order([(index, place[item]) for index, item in enumerate(old) if in_old[item] == 1 and item in place])
 
 
 def in_order(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
-    """The longest run of pairs whose second numbers rise too."""
-    ends: list[int] = []
-    previous: list[int | None] = []
+    """Return the longest subsequence of `pairs` in which the second numbers strictly increase."""
+    ends: list[int] = []  # For each length, the index of the lowest pair that ends a subsequence of that length.
+    previous: list[int | None] = []  # For each pair, the index of the pair before it in its subsequence.
     for index, (_, value) in enumerate(pairs):
         length = bisect_left(ends, value, key=lambda end: pairs[end][1])
         previous.append(ends[length - 1] if length else None)
@@ -29,7 +29,10 @@ def in_order(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
 
 
 def equal_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
-    """Index pairs of equal items, in order: the anchors, and the equal runs beside them."""
+    """Return (old index, new index) for matching items, in order.
+
+    The matches are the anchors, and the runs of equal items next to an anchor or to either end of the sequences.
+    """
     pairs: list[tuple[int, int]] = []
     left = right = 0
     for old_stop, new_stop in [*anchors(old, new), (len(old), len(new))]:
@@ -41,4 +44,4 @@ def equal_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[
             back += 1
         pairs += [(old_stop - step, new_stop - step) for step in range(back, -1, -1)]
         left, right = old_stop + 1, new_stop + 1
-    return pairs[:-1]
+    return pairs[:-1]  # The last pair is the sentinel that lies past the end of both sequences.

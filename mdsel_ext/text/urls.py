@@ -1,4 +1,4 @@
-"""Where a site's files end up, and where the links of its pages lead."""
+"""Helpers for the file paths, namespaces and URL paths of a site's pages."""
 
 import posixpath
 import re
@@ -8,24 +8,30 @@ from mdsel_ext.text.words import normal_form
 
 PAGE_SUFFIXES = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
 
-# Given a link, and whether it is in raw HTML, this returns the link to write in its place.
+# A function that receives a link's URL and whether the link is raw HTML, and returns the URL to write instead.
 Relocate = Callable[[str, bool], str]
 
 
 def is_page(file: str) -> bool:
+    """Return whether the file has a Markdown suffix."""
     return file.lower().endswith(PAGE_SUFFIXES)
 
 
 def is_image(file: str) -> bool:
+    """Return whether the file has the suffix of a common web image format."""
     return file.lower().endswith((".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif"))
 
 
 def namespace_of(file: str) -> str:
+    """Return a page's name in selectors: its path without the suffix, in Unicode NFC."""
     return normal_form(posixpath.splitext(file)[0])
 
 
 def namespaces_at(path: str) -> list[str]:
-    """The namespaces that a page at this path of a site's URLs can have."""
+    """Return the namespaces that a page served at this URL path could have.
+
+    For example, `guide/` could be `guide`, `guide/index` or `guide/README`.
+    """
     stem = path.removesuffix(".html").rstrip("/")
     folder = posixpath.dirname(stem) if posixpath.basename(stem) == "index" else stem
     names = [stem, folder, posixpath.join(folder, "index"), posixpath.join(folder, "README")]
@@ -33,17 +39,17 @@ def namespaces_at(path: str) -> list[str]:
 
 
 def same_page(one: str, other: str) -> bool:
-    """Whether a server gives one file for these two paths."""
+    """Return whether two URL paths are the same apart from a final slash or `index.html`."""
     return one.removesuffix("index.html").rstrip("/") == other.removesuffix("index.html").rstrip("/")
 
 
 def percent_encode(text: str, characters: str) -> str:
-    """Encode what the pattern `characters` matches."""
+    """Percent-encode everything in `text` that the regular expression `characters` matches."""
     return re.sub(characters, lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), text)
 
 
 def relative(path: str, holder: str) -> str:
-    """A path as the file at `holder` would write it."""
+    """Return the relative link from the file `holder` to `path`. An absolute path is returned unchanged."""
     if path.startswith("/"):
         return path
     here, there = holder.split("/")[:-1], path.split("/")

@@ -1,4 +1,4 @@
-"""Words, tokens and previews of plain text."""
+"""Counting, splitting and shortening plain text."""
 
 import re
 from collections.abc import Iterator
@@ -13,30 +13,42 @@ HAN_AND_KANA = (
 )
 # Voicing marks and variation selectors belong to the character before them.
 _MARKS = "\u3099\u309a\uff9e\uff9f\ufe00-\ufe0f\U000e0100-\U000e01ef"
+# One Han or kana character (group 1), or a run of other non-whitespace characters.
 _WORD = rf"([{HAN_AND_KANA}][{_MARKS}]*)|[^\s{HAN_AND_KANA}]+"
 _PREVIEW_CHARACTERS = 80
 
 
 def may_have_cjk(text: str) -> bool:
-    """A quick test that spares most texts the large character classes, which are slow to compile."""
+    """Return False if the text certainly has no Han or kana characters.
+
+    This quick test lets most texts avoid the large character classes, which are slow to compile.
+    """
     return not text.isascii() and max(text) >= "\u3005"
 
 
 def count_words(text: str, words: str = "cjk") -> int:
-    """Runs of non-whitespace; under `cjk` each Han or kana character is a word, and punctuation beside one is none."""
+    """Count the words in plain text. A word is a run of non-whitespace characters.
+
+    With `words="cjk"`, each Han or kana character is a word, and punctuation next to one is not counted.
+    `words="whitespace"` turns that exception off.
+    """
     if check_choice("words", words, MODES) == "cjk" and may_have_cjk(text):
         return sum(1 for _ in _cjk_word_starts(text))
     return len(text.split())
 
 
 def word_starts(text: str, words: str) -> Iterator[int]:
-    """The offset of each word. Text cut at any of them has as many words in its parts as in the whole."""
+    """Yield the offset of each word. Cutting the text at any of these offsets keeps the total word count."""
     if check_choice("words", words, MODES) == "cjk" and may_have_cjk(text):
         return _cjk_word_starts(text)
     return (word.start() for word in re.finditer(r"\S+", text))
 
 
 def _cjk_word_starts(text: str) -> Iterator[int]:
+    """Yield the offset of each word in `cjk` mode.
+
+    Opening punctuation that follows whitespace belongs to the Han or kana character after it, and starts that word.
+    """
     punctuation_start = None
     for word in re.finditer(_WORD, text):
         start, end = word.span()
@@ -44,7 +56,7 @@ def _cjk_word_starts(text: str) -> Iterator[int]:
             yield start if punctuation_start is None else punctuation_start
             punctuation_start = None
             continue
-        # Whatever touches a run of other characters is Han or kana.
+        # The match is a maximal run, so any non-whitespace character that touches it is Han or kana.
         after_cjk, before_cjk = text[max(start - 1, 0) : start].strip(), text[end : end + 1].strip()
         if not (after_cjk or before_cjk) or not _is_punctuation(word[0]):
             yield start
@@ -59,12 +71,13 @@ def _is_punctuation(run: str) -> bool:
 
 
 def count_tokens(text: str) -> int:
-    """An estimate: four characters a token, and one for each Han or kana character."""
+    """Estimate the number of tokens: one for each Han or kana character, and one for every four other characters."""
     wide = len(re.findall(f"[{HAN_AND_KANA}]", text)) if may_have_cjk(text) else 0
     return wide + (len(text) - wide + 3) // 4
 
 
 def normal_form(text: str) -> str:
+    """Return the text in Unicode NFC."""
     if text.isascii():
         return text
     from unicodedata import normalize
@@ -73,20 +86,22 @@ def normal_form(text: str) -> str:
 
 
 def plural(count: int, noun: str) -> str:
+    """Return a count with its noun, such as `1 page` or `2 pages`."""
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def one_line(text: str) -> str:
+    """Collapse each run of whitespace to one space, and trim both ends."""
     return " ".join(text.split())
 
 
 def split_words(text: str) -> list[str]:
-    """Each word with the whitespace after it. Joined again, they are the text."""
+    """Split text into words, each with the whitespace after it. Joining the pieces restores the text."""
     cuts = sorted({0, *word_starts(text, "cjk"), len(text)})
     return [text[start:end] for start, end in pairwise(cuts)]
 
 
 def preview(text: str) -> str:
-    """The text on one line of at most 80 characters, ending in `...` if it was cut."""
+    """Return the text as one line of at most 80 characters, ending in `...` if it was cut."""
     line = " ".join(text.split(maxsplit=_PREVIEW_CHARACTERS)[:_PREVIEW_CHARACTERS])
     return line if len(line) <= _PREVIEW_CHARACTERS else line[: _PREVIEW_CHARACTERS - 3] + "..."
