@@ -44,7 +44,8 @@ def html_of(page: Page, part: Part) -> str:
     """Return the HTML of a part, or raise CONVERSION_FAILED if the tree has no element for it."""
     element = page.derived(_rendered_elements).get(part)
     if element is None:
-        raise MdselError("CONVERSION_FAILED", f"{page.selector_of(part)} has no HTML: an extension has rewritten it.")
+        message = f"{page.selector_of(part)} has no HTML because an extension rewrote it. Request it as Markdown."
+        raise MdselError("CONVERSION_FAILED", message)
     detached = copy.deepcopy(element)
     detached.tail = None
     return tostring(detached, "unicode", method="html")

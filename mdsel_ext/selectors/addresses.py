@@ -45,7 +45,7 @@ def read_selector(pages: Pages, given: str | Selector, in_embed: bool = False) -
             return selector
         addressed = _read_address(pages, given, in_embed)
     if addressed is None:
-        message = f"No page is known to be at {given.partition('#')[0]}. A site's URLs come from its site_url."
+        message = f"No page has the URL {given.partition('#')[0]}. Check the URL, and site_url in the site's config."
         raise SelectorNotFound("UNKNOWN_NAMESPACE", message, selector=given)
     return addressed
 

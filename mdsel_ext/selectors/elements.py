@@ -62,7 +62,7 @@ class AnnotatedTree:
     def __init__(self, tree: Element) -> None:
         namespace = tree.get("data-mdsel-namespace")
         if namespace is None:
-            raise bad_argument("This tree has no selectors. Pass the `tree` of a Document, whole.")
+            raise bad_argument("This tree has no selectors. Pass the whole `tree` of a Document, or a copy of it.")
         self.tree = tree
         self._positions = {child: (parent, index) for parent in tree.iter() for index, child in enumerate(parent)}
         described = [(json.loads(text), element) for element in tree.iter() if (text := element.get("data-mdsel-node"))]

@@ -281,5 +281,5 @@ def _explain(pages: Pages, selector: Selector, scope: Block | None) -> tuple[str
         if page:
             suggestions.append(page.selector_of(follow(page, selector.segments)[0][0]))
     if same_stem:
-        return "AMBIGUOUS_NAMESPACE", f"{len(same_stem)} pages are called {wanted}; give the folder too.", suggestions
+        return "AMBIGUOUS_NAMESPACE", f"{len(same_stem)} pages are named {wanted}. Add the page's folder.", suggestions
     return "UNKNOWN_NAMESPACE", f"There is no page {selector.file or wanted}.", suggestions

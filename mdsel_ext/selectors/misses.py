@@ -51,7 +51,7 @@ def explain(page: Page, selector: Selector, scope: Block | None = None) -> Miss:
     segment, under = selector.segments[followed], picked[0]
     where = f" under {under.path}" if under.parent else ""
     if len(picked) > 1:
-        where += f", the first of {len(picked)} places that were searched"
+        where += f", the first of {len(picked)} nodes that were searched"
     matches = candidates(page, segment, under)
     reason = f"{page.namespace} has {_describe(segment, len(matches))}{where}."
     scored: Iterable[tuple[float, Block]]

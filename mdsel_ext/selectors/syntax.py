@@ -19,7 +19,7 @@ _OPTIONS = {
     "max_words": ("0*[1-9][0-9]{0,17}", "a whole number of 1 or more"),
     "boundary": ("word|block", "word or block"),
     "portable": ("true|false", "true or false"),
-    "pin": ("[0-9A-Za-z]+", "a pin, as `mdsel select` gives it"),
+    "pin": ("[0-9A-Za-z]+", "a pin, as printed by `mdsel select`"),
     "heading": ("omit", "omit"),
 }
 _EMBED_OPTIONS = {**_OPTIONS, "heading": ("shift|keep|omit", "shift, keep or omit")}
@@ -99,7 +99,7 @@ class _SelectorParser:
     def __init__(self, text: str, in_embed: bool = False, start: int = 0) -> None:
         if len(text) > limits.SELECTOR_CHARACTERS:
             limit = limits.SELECTOR_CHARACTERS
-            message = f"The selector is over the limit of {limit:,} characters."
+            message = f"The selector is longer than the limit of {limit:,} characters. Use a shorter name or filter."
             raise SelectorSyntaxError("SELECTOR_TOO_LONG", message, selector=text[:80] + "...", position=limit)
         self.text = text
         self.at = start  # The offset of the next character to read.

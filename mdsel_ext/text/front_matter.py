@@ -78,5 +78,5 @@ def _load_yaml(block: str) -> tuple[dict[str, Any] | None, str | None]:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 2}" if mark else ""
         problem = getattr(error, "problem", None) or f"a value cannot be read ({error})".partition("\n")[0]
-        return None, f"its front matter is not valid YAML{where}: {problem}. So it is read as part of the page."
+        return None, f"the front matter is not valid YAML{where}: {problem}. It is read as content until you fix it."
     return values if isinstance(values, dict) else None, None
