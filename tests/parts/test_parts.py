@@ -48,7 +48,7 @@ PAGE = """# A
         ("row/block", []),
     ],
 )
-def test_what_a_selector_picks(selector, markdowns):
+def test_selectors_match_rows_cells_links_and_images(selector, markdowns):
     assert [node.markdown for node in parse(PAGE).select(selector)] == markdowns
 
 
@@ -64,7 +64,7 @@ def test_titles_urls_and_lines():
     ]
 
 
-def test_each_part_has_its_addresses_its_element_and_its_html(write, mdsel):
+def test_each_part_has_selectors_an_element_and_html(write, mdsel):
     write({"docs/a.md": PAGE})
     mdsel("export", "docs", "--out", "out")
     document, stored = load("docs")["a"], load("out/mdsel.json")
@@ -80,7 +80,7 @@ def test_each_part_has_its_addresses_its_element_and_its_html(write, mdsel):
     assert {node.type for node in document.walk()}.isdisjoint(("row", "cell", "link", "image"))
 
 
-def test_a_pinned_cell_follows_its_row_and_never_takes_another_s_value():
+def test_a_pinned_cell_follows_its_row_and_never_matches_another_row():
     cell = parse(PAGE).select_one("row[title=timeout]/cell[title=default]")
     pinned = f"{cell.selector}?pin={cell.pin}"
     moved = parse(PAGE.replace("    | timeout", "    | new | 80 |\n    | timeout"))
@@ -97,7 +97,7 @@ def test_a_pinned_cell_follows_its_row_and_never_takes_another_s_value():
         ("row[7]", "has 3 rows"),
     ],
 )
-def test_a_miss_names_what_there_is(selector, words):
+def test_a_failed_match_lists_the_available_parts(selector, words):
     document = parse(PAGE)
     with pytest.raises(MdselError) as caught:
         document.select_one(selector)
@@ -149,7 +149,7 @@ INLINE = [
 
 
 @given(st.lists(st.sampled_from(INLINE), max_size=12))
-def test_links_are_those_that_the_parser_makes(pieces):
+def test_the_links_found_match_those_in_the_html(pieces):
     source = "start " + " ".join(pieces).replace("\n ", "\n") + "\n\n[r]: r.md"
     document = parse(source, extensions=[*EXTENSIONS, "pymdownx.magiclink", "pymdownx.tasklist"])
     assume(not document.warnings)  # Otherwise a block's source was not found.

@@ -28,7 +28,7 @@ SITE = {
         ("http://localhost:8000/d/g/link#l", "g/link::#l"),
     ],
 )
-def test_an_address(write, mdsel, address, selector):
+def test_a_page_name_or_url_works_as_a_selector(write, mdsel, address, selector):
     write(SITE)
     mdsel("export", "--out", "out")
     assert load().select_one(address).selector == load("out/mdsel.json").select_one(address).selector == selector
@@ -44,14 +44,14 @@ def test_an_address(write, mdsel, address, selector):
         ("https://example.org/g/link/", "UNKNOWN_NAMESPACE", []),
     ],
 )
-def test_what_is_no_address(write, address, code, suggestions):
+def test_an_unknown_address_is_an_error(write, address, code, suggestions):
     write(SITE)
     with pytest.raises(MdselError) as caught:
         load().select_one(address)
     assert (caught.value.code, caught.value.suggestions) == (code, suggestions)
 
 
-def test_a_file_of_the_project_is_taken_only_where_the_project_was_named(write):
+def test_a_file_outside_the_docs_folder_is_found_only_if_the_project_was_loaded(write):
     write({**SITE, "docs/e.md": '--mdsel-- "README.md#install"', "../above.md": "# Secret"})
     site = load()
     node = site.select_one("README.md#install")

@@ -27,7 +27,7 @@ def pinned(node):
         ("# A\n\n[Gone]\n\n[r]: /u", "#a", "heading:h1\n# A\n[Gone]\n[gone]", "4c03bb3a4a33"),
     ],
 )
-def test_frozen_values(source, selector, hashed, value):
+def test_pin_values_never_change(source, selector, hashed, value):
     assert parse(source).select_one(selector).pin == hashlib.sha256(hashed.encode()).hexdigest()[:12] == value
 
 
@@ -41,7 +41,7 @@ def test_frozen_values(source, selector, hashed, value):
         ("# A\n[x][r]\n\n[r]: /1", "# A\n[x][r]\n# B\n[r]: /2"),
     ],
 )
-def test_blind_to_wrapping_and_definitions(one, other):
+def test_a_pin_ignores_wrapping_and_definitions(one, other):
     assert pin(one) == pin(other)
 
 
@@ -60,11 +60,11 @@ def test_blind_to_wrapping_and_definitions(one, other):
         ("# A\n[r]\n\n[r]: /1", "# A\n[r]\n\n[s]: /1"),
     ],
 )
-def test_not_blind_to_changes(one, other):
+def test_a_pin_changes_with_the_content(one, other):
     assert pin(one) != pin(other)
 
 
-def test_it_follows_content_to_another_page_even_if_the_old_one_is_gone(write, caplog):
+def test_a_pin_follows_content_to_another_page_even_if_the_old_page_is_gone(write, caplog):
     selector = pinned(parse("# Use\n\nKeep this.", "old").select_one("block"))
     write({"a.md": "# Other\n\nNo.", "b.md": "# Moved\n\nKeep\nthis."})
     assert load(".").select_one(selector).selector == "b::#moved/block:paragraph[0]"
@@ -78,18 +78,18 @@ def test_it_follows_content_to_another_page_even_if_the_old_one_is_gone(write, c
         ("# A\n\nsame\n\n# Setting up\n\nsame\n\n# C\n\nsame", "#setting-up/block:paragraph[0]"),
     ],
 )
-def test_of_identical_blocks_it_takes_the_nearest(edited, expected):
+def test_a_pin_matches_the_nearest_of_identical_blocks(edited, expected):
     selector = pinned(parse("# A\n\nsame\n\n# Setup\n\nsame").select_one("#setup/block"))
     assert parse(edited).select_one(selector).selector == f"doc::{expected}"
 
 
-def test_the_original_comes_before_an_embed_s_copy(write):
+def test_a_pin_prefers_the_original_to_an_embedded_copy(write):
     write({"host.md": '# Use\n\n--mdsel-- "z.md#z/block"', "z.md": "# Z\n\nKeep this."})
     selector = pinned(parse("# Use\n\nKeep this.", "old").select_one("block"))
     assert load().select_one(selector).selector == "z::#z/block:paragraph[0]"
 
 
-def test_changed_content_is_refused_with_its_successor():
+def test_a_stale_pin_is_an_error_that_suggests_the_changed_block():
     selector = pinned(parse("# A\n\nTake 5 ml.").select_one("block"))
     with pytest.raises(SelectorNotFound) as caught:
         parse("# A\n\nTake 50 ml.\n\nMore.").select_one(selector)
@@ -111,7 +111,7 @@ edits = st.tuples(st.sampled_from(["insert", "delete", "move", "rewrap", "rename
 
 
 @given(st.lists(st.sampled_from(BLOCKS), min_size=1, max_size=10), st.lists(edits, min_size=1, max_size=4))
-def test_after_any_edits_a_pin_gives_its_content_or_nothing(blocks, changes):
+def test_after_any_edits_a_pin_matches_its_content_or_nothing(blocks, changes):
     old = parse("\n\n".join(blocks))
     for edit, here, there in changes:
         at = here % max(len(blocks), 1)
@@ -139,7 +139,7 @@ def test_after_any_edits_a_pin_gives_its_content_or_nothing(blocks, changes):
 
 
 @pytest.mark.parametrize("margin", ["", "> "])
-def test_a_line_of_maths_that_holds_only_a_sign(margin):
+def test_a_lone_greater_than_sign_in_maths_is_part_of_the_pin(margin):
     def pins_of(*lines):
         doc = parse("\n".join(margin + line for line in lines), extensions=["pymdownx.arithmatex"])
         return doc.select_one("block:math").pin, doc.select_one("root").pin

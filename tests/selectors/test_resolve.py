@@ -130,7 +130,7 @@ def test_repeated_and_empty_names():
         ("#use/page[3]?max_words=4", "PAGE_OUT_OF_RANGE", "has 2 pages", "doc::#use/page[1]?max_words=4"),
     ],
 )
-def test_a_miss_explains_itself(selector, code, reason, suggestion):
+def test_a_failed_match_has_a_reason_and_suggestions(selector, code, reason, suggestion):
     with pytest.raises(SelectorNotFound, match=reason) as caught:
         DOC.select_one(selector)
     assert (caught.value.code, caught.value.suggestions[0]) == (code, suggestion)
@@ -153,7 +153,7 @@ def test_a_stem_works_only_if_one_page_has_it(write):
 @given(pages | soup)
 @example("[TOC]\n:   d\n\nafter\n\n- x")
 @example("```\nx\n```\nT\n: d")
-def test_a_bare_tree_gives_the_same_elements(source):
+def test_selecting_on_a_copied_tree_returns_the_same_elements(source):
     doc = parse(f"Start.\n\n{source}")
     tree = pickle.loads(pickle.dumps(doc.tree))
     assert "\x02" not in ElementTree.tostring(tree, encoding="unicode")
@@ -162,7 +162,7 @@ def test_a_bare_tree_gives_the_same_elements(source):
         assert [*map(ElementTree.tostring, found)] == [*map(ElementTree.tostring, node.elements)] != []
 
 
-def test_the_tree_has_real_elements_for_what_was_stashed():
+def test_the_tree_has_real_elements_for_stashed_code_and_html():
     doc = parse('# A\n\nx <b>y</b>\n```py\n1 < 2\n```\n\n<p class="r">raw<br>&amp;</p>\n\nT\n: d\n\n# B')
     assert [element.tag for element in select_elements(ElementTree.ElementTree(doc.tree), "#a")] == [
         "h1",

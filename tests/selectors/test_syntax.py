@@ -39,7 +39,7 @@ DOC = parse("# é\n\n```\nx\n```")
         ("a.md#", 5, "a name"),
     ],
 )
-def test_an_error_gives_the_position_and_what_was_expected(text, position, expected):
+def test_a_syntax_error_reports_the_position_and_what_was_expected(text, position, expected):
     with pytest.raises(SelectorSyntaxError) as caught:
         compile(text)
     assert caught.value.position == position and expected in caught.value.message

@@ -20,7 +20,7 @@ def test_count_words(text, count):
     assert count_words(text) == count
 
 
-def test_whitespace_mode_makes_no_exception():
+def test_whitespace_mode_does_not_split_cjk_text():
     assert count_words("地図を 描く。", words="whitespace") == 2
 
 
@@ -30,5 +30,5 @@ def test_preview():
     assert preview("x " * 41) == ("x " * 39)[:77] + "..."
 
 
-def test_tokens():
+def test_count_tokens():
     assert [count_tokens(text) for text in ("", "abcde", "地図abcd")] == [0, 2, 3]
