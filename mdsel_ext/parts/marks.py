@@ -170,7 +170,7 @@ class _MarkScanner:
                 yield Mark(ABBREVIATION, (0, 0), definition=self._defined["abbreviation", label])
 
     def _comments(self, index: int, text: str) -> Iterator[Mark]:
-        """Yield a mark for each HTML comment in a run, except inside code, scripts and styles."""
+        """Yield a mark for each HTML comment in a run, except inside code spans, scripts and styles."""
         in_tags = (literal.span() for literal in self._literal.finditer(text) if literal[0].startswith("<"))
         for span in [(0, len(text))] if index in self._raw_html else in_tags:
             for match in _COMMENT.finditer(text, *span):
