@@ -9,32 +9,46 @@ COMMANDS = {
     **OPERATIONS,
     "serve": Operation(
         "[PATH...]",
-        "Serve the pages to agents over MCP, on stdio.",
+        "Serve the pages to AI agents over MCP, on standard input and output.",
         ("serve path/to/mkdocs.yml",),
-        (SEMANTIC, switch("--allow-edits", "add the tool mdsel_edit")),
+        (SEMANTIC, switch("--allow-edits", "add the tool mdsel_edit, which lets agents change the pages")),
         formats=(),
         package="mdsel_ext.mcp",
     ),
 }
-_PATH = "a file, a folder, a site's config, a snapshot's mdsel.json, a URL, or - for standard input (default: .)"
-_EXIT = "exit status: 0 all done, 1 nothing done, 2 wrong usage, 4 partly done"
+_PATH = (
+    "a Markdown file, a folder or a site's config (default: .). Most commands that only read also accept a built "
+    "site's mdsel.json or URL, or - for standard input"
+)
+_EXIT = "exit status: 0 success, 1 failure, 2 wrong usage, 4 partial success"
+# A command's help defines each of these terms if it uses it. The overview defines them all.
+_TERMS = {
+    "selector": "A selector is the address of a page, section or block. For example,\n"
+    "'install.md#pip/block:code[0]' is the first code block in install.md#pip.",
+    "pin": "A pin is a short hash of some content, which `mdsel select` returns.\n"
+    "SELECTOR?pin=HASH finds that content even if it moves, and fails if it changes.",
+    "embed": 'An embed is a line that includes content in a page: --mdsel-- "SELECTOR".',
+    "snapshot": "A snapshot is a site's parsed pages, published as mdsel.json and mdsel-pages/.",
+}
 
 
 def overview() -> str:
     commands = "\n".join(f"  {name:8}{operation.summary}" for name, operation in COMMANDS.items())
     examples = "\n".join(f"  mdsel {operation.examples[0]}" for operation in COMMANDS.values())
-    return (
-        "usage: mdsel COMMAND [options]\n\nAddress any block of a Markdown page or a documentation site.\n\n"
-        f"commands:\n{commands}\n\nexamples:\n{examples}\n\n`mdsel COMMAND --help` lists a command's options.\n{_EXIT}"
+    about = "\n\n".join(
+        ["Read, search and edit any block of a Markdown page or a documentation site.", *_TERMS.values()]
     )
+    footer = f"Run `mdsel COMMAND --help` to see a command's options.\n{_EXIT}"
+    return f"usage: mdsel COMMAND [options]\n\n{about}\n\ncommands:\n{commands}\n\nexamples:\n{examples}\n\n{footer}"
 
 
 def parser_for(command: str) -> ArgumentParser:
     operation = COMMANDS[command]
+    wording = " ".join([operation.usage, operation.summary, *(options["help"] for _, options in operation.arguments)])
     parser = ArgumentParser(
         prog=f"mdsel {command}",
         usage=f"%(prog)s {operation.usage} [options]",
-        description=operation.summary,
+        description="\n\n".join([operation.summary, *(_TERMS[term] for term in _TERMS if term in wording.lower())]),
         epilog="\n".join(["examples:", *(f"  mdsel {example}" for example in operation.examples), "", _EXIT]),
         formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,
@@ -45,13 +59,17 @@ def parser_for(command: str) -> ArgumentParser:
     if not operation.opens_own_sources:
         add("paths", metavar="PATH", nargs="*", help=_PATH)
     if operation.formats:
-        meaning = "the JSON envelope (default), or the content alone"
+        meaning = "json (default) prints the result with its metadata; the others print only the content"
         add("-f", "--format", choices=operation.formats, default="json", help=meaning)
-    add("-q", "--quiet", action="store_true", help="give no warnings")
+    add("-q", "--quiet", action="store_true", help="hide warnings")
     add("--config", metavar="FILE", help="parse every page with this site config")
-    add("--no-config", action="store_true", help="use the default extensions, even under a site config")
-    add("--host", choices=HOSTS, default="", help="whose rules apply (default: as the config implies, or MkDocs')")
-    add("--trust", action="store_true", help="let the config run code and reach outside its folder")
-    add("--no-cache", action="store_true", help="neither read nor write the cache ($MDSEL_CACHE_DIR)")
-    add("--words", choices=("cjk", "whitespace"), help="how words are counted (default: cjk)")
+    add("--no-config", action="store_true", help="ignore the site's config and use the default Markdown extensions")
+    add("--host", choices=HOSTS, default="", help="the site generator (default: inferred from the config, or mkdocs)")
+    add("--trust", action="store_true", help="let the site's config run code and read files outside its folder")
+    add("--no-cache", action="store_true", help="do not read or write the cache ($MDSEL_CACHE_DIR)")
+    add(
+        "--words",
+        choices=("cjk", "whitespace"),
+        help="how to count words; cjk (default) counts each Han or kana character",
+    )
     return parser

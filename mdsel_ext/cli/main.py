@@ -66,7 +66,7 @@ def _run_command(argv: list[str]) -> int:
 def _run_operation(command: str, arguments: dict[str, Any], format: str | None) -> Reply:
     operation = COMMANDS[command]
     if command == "serve" and "-" in arguments["paths"]:
-        raise bad_argument("the server cannot read a page from standard input, which carries the protocol.")
+        raise bad_argument("The server uses standard input for MCP, so PATH cannot be -. Name a file or a folder.")
     arguments["trust"] |= operation.runs_code
     opener = _pop_opener(arguments)
     if operation.opens_own_sources:
@@ -94,7 +94,7 @@ def _pop_opener(arguments: dict[str, Any]) -> Opener:
     """Takes what it uses out of the arguments."""
     config, no_config = arguments.pop("config"), arguments.pop("no_config")
     if config and no_config:
-        raise bad_argument("--config and --no-config cannot go together.")
+        raise bad_argument("--config and --no-config cannot be used together.")
     trust, words, host = (arguments.pop(name) for name in ("trust", "words", "host"))
     options = ReadOptions(config or not no_config, trust, words, own_program=True, host=host)
     return Opener(options, use_cache=not arguments.pop("no_cache"))

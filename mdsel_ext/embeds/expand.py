@@ -192,7 +192,8 @@ class _Expansion(Pages):
     def _content(self, index: int, written_in: Page, line: EmbedLine, chain: list[str]) -> tuple[list[str], str | None]:
         """The lines for an embed, fitted to the host's line `index`; and its new selector, if it moved."""
         if len(chain) + len(self._unfinished) > limits.EMBED_DEPTH + 1:
-            raise MdselError("TOO_MANY_INCLUDES", f"Embeds are nested deeper than the limit of {limits.EMBED_DEPTH}.")
+            message = f"Embeds are nested deeper than the limit of {limits.EMBED_DEPTH}. Embed the original directly."
+            raise MdselError("TOO_MANY_INCLUDES", message)
         self._count(1, 0)
         written = self._read_selector(line)
         selector = written._replace(namespace=embedded_namespace(written, written_in.file))
@@ -217,7 +218,7 @@ class _Expansion(Pages):
 
     def _read_selector(self, line: EmbedLine) -> Selector:
         if not line.closed:
-            message = f'The selector needs an opening and a closing quote, and nothing after them: {MARK} "SELECTOR".'
+            message = f'The selector needs an opening and a closing quote, with nothing after. Write {MARK} "SELECTOR".'
             raise SelectorSyntaxError("INVALID_SYNTAX", message, position=len(line.selector))
         return read_selector(self, line.selector, in_embed=True)
 
@@ -248,7 +249,8 @@ class _Expansion(Pages):
                 place = f"{page.file}:{page.source.origins[at]}"
                 # An index cannot be counted past an embed whose content is not known yet.
                 if place in chain or (at < block.first and not selector.pin):
-                    raise MdselError("EMBED_CYCLE", f"These embeds form a cycle: {' -> '.join([*chain, place])}.")
+                    cycle = " -> ".join([*chain, place])
+                    raise MdselError("EMBED_CYCLE", f"These embeds form a cycle: {cycle}. Change or remove one.")
                 if at >= block.first:
                     places.append(place)
         lines: list[str] = []
@@ -269,7 +271,7 @@ class _Expansion(Pages):
         for error in (MdselError(**embed.error) for embed in inside if embed.error):
             if error.code in ("EMBED_CYCLE", "TOO_MANY_INCLUDES"):
                 raise error
-            self._inherited_error = MdselError(error.code, f"It brings in an embed that failed, at {error}")
+            self._inherited_error = MdselError(error.code, f"The content has an embed that failed, at {error}")
         if inside:
             self._count(source.includes * len(inside) // len(source.embeds), 0)
 

@@ -88,7 +88,7 @@ class Answers:
                 self._refresh()
                 parsed = read_selector(self._source, selector)
                 if not (pin or parsed.pin):
-                    raise bad_argument("an edit needs the node's pin, which mdsel_select gives.")
+                    raise bad_argument("An edit needs the node's pin. Get it from mdsel_select and pass it as `pin`.")
                 pinned = parsed._replace(pin=pin.lower() or parsed.pin)
                 return edit(self._source, pinned, Action.one_of(delete, **texts), dry_run, only_entries=True)
             except MdselError as error:
@@ -104,7 +104,7 @@ class Answers:
                     paged = write(ToolTextWriter(self._source, self.sites.narrowed(paths), self.sites))
                 context_id = digest(f"{call} {paged.version}", 16)
                 if paging.context_id not in (None, context_id):
-                    problem = "is from a call with other arguments, or its text has changed. Start again without it."
+                    problem = "is for other arguments, or its text has changed. Retry without it and without cursor."
                     raise MdselError("STALE_CONTEXT", f"The context_id {str(paging.context_id)[:40]} {problem}")
                 self._remember((call, context_id, paged.pages > 1), paged)
                 return _cut_window(paged, paging, context_id)
@@ -125,7 +125,7 @@ class Answers:
 def _cut_window(paged: PagedText, paging: Paging, context_id: str) -> Answer:
     number = paging.page or 0
     if number >= paged.pages:
-        raise MdselError("PAGE_OUT_OF_RANGE", "The cursor is past the end. Start again without it.")
+        raise MdselError("PAGE_OUT_OF_RANGE", "The cursor is past the end of the text. Repeat the call without it.")
     text = paged.page(number)
     part = window(text.content, paging.offset, paging.limit, paging.cursor_in_page)
     cursor = part.next_cursor

@@ -14,9 +14,9 @@ def add_edit_tool(server: LeanServer, answers: Answers) -> None:
 
     @server.tool(
         annotations=hints,
-        description="Change one section, block, row or cell, given its pin from mdsel_select. Give one of replace, "
-        "before, after, append (Markdown, without its containers' indentation) and delete. With ?heading=omit a "
-        "section keeps its heading. dry_run only shows the patch.",
+        description="Change one section, block, row or cell. Pass its pin (content hash) from mdsel_select, and one of "
+        "replace, before, after, append (unindented Markdown) or delete. Add ?heading=omit to the selector to keep a "
+        "section's heading. dry_run only shows the patch.",
     )
     def mdsel_edit(
         selector: str,
@@ -37,7 +37,7 @@ def add_edit_tool(server: LeanServer, answers: Answers) -> None:
         patch = window(outcome.patch)
         state = "Nothing was written." if dry_run or not outcome.files else f"{outcome.files[0]} was written."
         address = f" The node is {outcome.selector}?pin={outcome.pin}" if outcome.selector else ""
-        notes = [*outcome.warnings, *(["The patch is cut here."] if patch.has_more else []), state + address]
+        notes = [*outcome.warnings, *(["The patch is truncated."] if patch.has_more else []), state + address]
         fields = {"files": outcome.files, "selector": outcome.selector, "pin": outcome.pin, "notes": notes}
         text = TextContent(type="text", text="\n".join([patch.content, *notes]))
         return CallToolResult(content=[text], structured_content={"content": patch.content, **fields})

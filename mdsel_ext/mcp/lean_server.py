@@ -44,7 +44,7 @@ class LeanServer(MCPServer[Any]):
 def _explain_unknown(tool: str, argument: str, known: list[str]) -> str:
     guesses = [_SYNONYMS[argument]] if _SYNONYMS.get(argument) in known else get_close_matches(argument, known, 1)
     hint = f" Did you mean {guesses[0]}?" if guesses else ""
-    return f"BAD_ARGUMENT: {tool} has no argument {argument}.{hint} It takes {', '.join(known)}."
+    return f"BAD_ARGUMENT: {tool} has no argument {argument}.{hint} Its arguments are {', '.join(known)}."
 
 
 def _shorten(schema: dict[str, Any]) -> dict[str, Any]:

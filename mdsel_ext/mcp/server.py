@@ -19,20 +19,20 @@ from mdsel_ext.text.words import plural
 
 _SELECTOR_HELP = """
 A selector is PAGE::PATH, a link such as guide/install.md#pip, or a URL of the site. \
-Without a page it looks in every page: block:code[lang=sql]. Each step of a path looks inside the one before: \
+A selector without a page searches every page: block:code[lang=sql]. Each step of a path looks inside the one before: \
 #name (a section), document, \
 root (before the first heading), heading:h2, block:TYPE (paragraph, list, item, table, code, admonition, tab, \
-blockquote, definition, footnote), row, cell, link, image. Indexes: [0], [-1], [1:3]; without one you get all. \
+blockquote, definition, footnote), row, cell, link, image. Indexes: [0], [-1], [1:3]; omit the index to get every match. \
 Filters: [title=uv], [lang=python], [text*=proxy], [title~=1.2], [url^=http], [kind=todo].
 Example: guide/install::#pip/block:tab[title=uv]/block:code[0], or settings::row[title=timeout]/cell[title=default]. \
-A miss suggests selectors that work."""
+If nothing matches, the error suggests selectors that do."""
 _MOST_SITES_NAMED = 30
 
 _as_list = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-_Selectors = Annotated[list[str] | None, _as_list, Field(description="Several, in place of selector.")]
-_Paths = Annotated[list[str] | None, _as_list, Field(description="Only these sites, folders or pages.")]
+_Selectors = Annotated[list[str] | None, _as_list, Field(description="Use for several selectors.")]
+_Paths = Annotated[list[str] | None, _as_list, Field(description="Use only these sites, folders or pages.")]
 _Offset = Annotated[int | None, Field(ge=0)]
-_Limit = Annotated[int | None, Field(ge=1_000, le=100_000, description="Characters in a reply.")]
+_Limit = Annotated[int | None, Field(ge=1_000, le=100_000, description="Maximum characters per reply.")]
 # The SDK decodes an argument that looks like JSON, and a cursor may be JSON.
 _Cursor = Annotated[str | dict[str, Any] | None, Field(description="From `next`, with context_id.")]
 _Mode = Literal["none", "markdown", "structured"]
@@ -64,7 +64,7 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
     @server.tool(
         annotations=hints,
         description="Get the exact Markdown of sections or blocks, with the file, lines and URL to cite. "
-        "It comes in pages of max_words (500), unless full." + _SELECTOR_HELP,
+        "Long content is paginated at max_words (default 500) unless full is true." + _SELECTOR_HELP,
     )
     def mdsel_select(
         selector: str = "",
@@ -72,7 +72,7 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
         paths: _Paths = None,
         full: bool = False,
         max_words: Annotated[int | None, Field(ge=1)] = None,
-        boundary: Annotated[Literal["word", "block"], Field(description="Where pages are cut.")] = "word",
+        boundary: Annotated[Literal["word", "block"], Field(description="Where to cut long content.")] = "word",
         portable: Annotated[bool, Field(description="Add the link and footnote definitions in use.")] = False,
         format: Literal["markdown", "text", "html"] = "markdown",
         offset: _Offset = None,
@@ -86,8 +86,8 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
 
     @server.tool(
         annotations=hints,
-        description="Skim what is under a page or section, one line for each block. It takes the selectors of "
-        "mdsel_select. include_content=structured gives each block's selector.",
+        description="Outline a page or section, with one line for each block. Selectors are the same as in "
+        "mdsel_select. include_content=structured adds each block's selector.",
     )
     def mdsel_read(
         selector: str = "",
@@ -113,7 +113,7 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
         "/block:table[0] to it to get just that block.",
     )
     def mdsel_search(
-        query: Annotated[str, Field(description="Nothing in it is syntax.")],
+        query: Annotated[str, Field(description="Plain words, no operators.")],
         exact: bool = False,
         paths: _Paths = None,
         max_results: Annotated[int | None, Field(ge=1, le=150)] = None,
@@ -133,8 +133,8 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
 
     @server.tool(
         annotations=hints,
-        description="List the links, images and embeds that lead `to` a selector's node or stand in the node `from`, "
-        "each with its file, line and status (ok, broken or external).",
+        description="List the links, images and embeds that lead to the selector `to`, or appear in the selector "
+        "`from`. Each has its file, line and status (ok, broken or external).",
     )
     def mdsel_links(
         to: str = "",
@@ -159,16 +159,16 @@ def _instructions(answers: Answers) -> str:
     sites = ", ".join(f'"{name}" ({plural(count, "page")})' for name, count in counts.most_common(_MOST_SITES_NAMED))
     subject = f"documentation: {sites}."
     if len(counts) > 1:
-        subject = f"several sites: {sites}. Each hit names its site, and `paths` takes that name."
+        subject = f"several sites: {sites}. Each hit names its site, and `paths` accepts that name."
     return (
-        f"Reads {subject} Find a section with mdsel_search, then get it or one of its blocks with mdsel_select. "
-        "If a reply has `next`, there is more: repeat the call with those arguments added."
+        f"This server reads {subject} Find a section with mdsel_search, then get it or one of its blocks with "
+        "mdsel_select. If a reply has `next`, there is more: repeat the call with those arguments added."
     )
 
 
 def _selector_list(selector: str, selectors: list[str] | None) -> list[str]:
     if not (selector or selectors):
-        raise ToolError("BAD_ARGUMENT: give selector, or selectors.")
+        raise ToolError("BAD_ARGUMENT: No selector was given. Pass `selector` or `selectors`.")
     return [*([selector] if selector else []), *(selectors or [])]
 
 
@@ -197,5 +197,5 @@ def _call(
 
 def _status_line(part: Window) -> str:
     size = f"Part {part.chunk_index} of {part.total_chunks}, {part.tokens} tokens."
-    onward = f'Go on with the same arguments, cursor="{part.next_cursor}" and context_id="{part.context_id}".'
+    onward = f'Continue with the same arguments, cursor="{part.next_cursor}" and context_id="{part.context_id}".'
     return f"[{size} {onward if part.has_more else 'This is the end.'}]"

@@ -64,7 +64,8 @@ class Sites:
             return [require(self._source, selector)[0].page.namespace]
         except SelectorNotFound as miss:
             sites = f" The sites are {', '.join(self._names.values())}." if has_several_sites else ""
-            miss.message += f" Nor is there such a folder or site.{sites}" if miss.code == "UNKNOWN_NAMESPACE" else ""
+            if miss.code == "UNKNOWN_NAMESPACE":
+                miss.message += f" No folder or site has that name either.{sites}"
             raise
 
     def _is_in_site(self, entry: Entry, path: str) -> bool:

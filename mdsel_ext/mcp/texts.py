@@ -170,7 +170,7 @@ class ToolTextWriter:
     def _notes_or_fail(self, reply: Reply, pages: Iterable[Page]) -> list[str]:
         for error in reply.errors:
             if error.code == "UNKNOWN_NAMESPACE" and self._pages is not self._source:
-                error.message += " Only `paths` were looked in."
+                error.message += " Only the pages in `paths` were searched."
         if reply.errors and not reply.done:
             raise Failed([*reply.errors, *(error for error in self._source.path_errors if error not in reply.errors)])
         errors = (f"{error.code}: {error}" for error in reply.errors)

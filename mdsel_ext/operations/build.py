@@ -9,6 +9,6 @@ from mdsel_ext.sources.protocol import PageSource
 def run(source: PageSource, *, out: str | None) -> Reply:
     root = source.roots[0]
     if len(source.roots) > 1 or root.site.config_name is None:
-        raise bad_argument("build takes one site: its config, or the folder that has it.")
+        raise bad_argument("build needs exactly one site. Name the site's config file, or the folder that contains it.")
     built = build(root.site, out)
     return Reply({"files": built.files, "snapshot": built.snapshot}, lambda: built.snapshot, built.warnings)

@@ -25,6 +25,6 @@ class BuildOnlyLines:
             return []
         first, *others = self._places
         more = f" and {len(others) - _MOST_NAMED} more" if len(others) > _MOST_NAMED else ""
-        also = f", like {', '.join(others[:_MOST_NAMED])}{more}" if others else ""
-        advice = "Run `mdsel build`, and query the snapshot that it writes."
-        return [f"{first}: it has a directive that only a build expands{also}. {advice}"]
+        also = f" (also at {', '.join(others[:_MOST_NAMED])}{more})" if others else ""
+        advice = "Run `mdsel build` and query the snapshot that it writes."
+        return [f"{first}: This line has a directive that only a build expands{also}. {advice}"]

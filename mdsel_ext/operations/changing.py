@@ -14,5 +14,5 @@ def run_change(change: Callable[[], Outcome], *fields: str) -> Reply:
     data = {name: getattr(outcome, name) for name in ("files", "patch", *fields)}
     reply = Reply(data, lambda: outcome.patch.removesuffix("\n"))
     reply.done = outcome.files or [""]
-    reply.warnings = [*outcome.warnings, *(f"Not mended: {problem}" for problem in outcome.unmended)]
+    reply.warnings = [*outcome.warnings, *(f"Not updated: {problem}" for problem in outcome.unmended)]
     return reply

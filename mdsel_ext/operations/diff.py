@@ -13,7 +13,7 @@ def run(opener: Opener, *, old: str | None, new: str | None, git: str | None) ->
         with sides_in_git(opener, git, old or ".") as sides:
             return _compare_sides(*sides)
     if git is not None or old is None or new is None:
-        raise bad_argument("give OLD and NEW, or --git REV and at most one PATH.")
+        raise bad_argument("diff needs either OLD and NEW, or --git REV with at most one PATH.")
     return _compare_sides(DiffSide(opener.open([old])), DiffSide(opener.open([new])))
 
 

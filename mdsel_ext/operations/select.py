@@ -55,18 +55,17 @@ def run(
         from mdsel_ext.excerpts.windows import window
 
         if len(matches) > 1:
-            message = f"A window needs exactly one match, and there are {len(matches)}."
+            message = f"A window needs exactly one match, but there are {len(matches)}. Use a narrower selector."
             raise MdselError("NOT_ONE_MATCH", message, suggestions=[match["selector"] for match in matches[:5]])
         part = window(matches[0]["content"], offset, limit, cursor, overlap, context_id)
         matches[0].update(content=part.content, window=part.metadata())
         reply.warnings += part.warnings
         if content_only and part.has_more:
-            reply.warnings.append(
-                f"The window ends before the text does. Go on with --cursor {part.next_cursor}, or use --full alone."
-            )
+            advice = f"Continue with --cursor {part.next_cursor}, or use --full without the window options."
+            reply.warnings.append(f"The text continues after this window. {advice}")
     if truncated:
         others = f" ({len(truncated)} matches in all)" if len(truncated) > 1 else ""
-        reply.warnings.append(f"{truncated[0]} was cut{others}. --full gives all of it.")
+        reply.warnings.append(f"{truncated[0]} was truncated{others}. Use --full to print all of it.")
     return reply
 
 

@@ -42,39 +42,44 @@ class Operation(NamedTuple):
 
 
 _SELECTORS = (
-    _value("selector", "SELECTOR", "such as 'guide/install.md#pip/block:code[0]'", nargs="?"),
-    _argument("-s", "--selector", dest="selectors", metavar="SELECTOR", action="append", help="one more selector"),
+    _value("selector", "SELECTOR", "the content to get; add ?pin=HASH to require unchanged content", nargs="?"),
+    _argument(
+        "-s", "--selector", dest="selectors", metavar="SELECTOR", action="append", help="another selector; repeatable"
+    ),
 )
-_MAX_WORDS = _number("--max-words", "the size of a page (default: $MDSEL_MAX_WORDS, or 500)")
-_PORTABLE = switch("--portable", "add the definitions in use, and make links absolute")
-_DRY_RUN = switch("--dry-run", "write nothing; -f text prints the patch")
+_WORDS_DEFAULT = "(default: $MDSEL_MAX_WORDS, or 500)"
+_PORTABLE = switch("--portable", "add the link and footnote definitions in use, and make links absolute")
+_DRY_RUN = switch("--dry-run", "change no file; add -f text to see the patch")
 _PATTERNS = (
-    _value("--include", "PATTERN", "only these pages, as in .gitignore; may be repeated", action="append"),
-    _value("--exclude", "PATTERN", "not these pages; may be repeated", action="append"),
+    _value("--include", "PATTERN", "use only pages that match this .gitignore pattern; repeatable", action="append"),
+    _value("--exclude", "PATTERN", "skip pages that match this pattern; repeatable", action="append"),
 )
-SEMANTIC = switch("--semantic", "rank by meaning too; needs the extra `semantic`")
+SEMANTIC = switch("--semantic", "rank search results by meaning as well as by words; needs the `semantic` extra")
 
 
 def _outline_arguments(content: str, length: int) -> tuple[Argument, ...]:
     modes = ("none", "markdown", "structured")
+    help = f"leave the outline out, or return it as a Markdown list or as a tree (default: {content})"
     return (
-        _argument("--include-content", choices=modes, default=content, help=f"(default: {content})"),
-        _number("--depth", "levels to show, 0 to 10 (default: 5)", 5),
-        _number("--child-limit", "nodes to show, 1 to 1000 (default: 100)", 100),
-        _number("--max-content-length", f"100 to 500000 (default: {length})", length),
+        _argument("--include-content", choices=modes, default=content, help=help),
+        _number("--depth", "the most levels in an outline, 0 to 10 (default: 5)", 5),
+        _number("--child-limit", "the most entries in an outline, 1 to 1000 (default: 100)", 100),
+        _number(
+            "--max-content-length", f"the most characters in an outline, 100 to 500000 (default: {length})", length
+        ),
     )
 
 
 OPERATIONS = {
     "index": Operation(
         "[PATH...]",
-        "List pages and headings, with selectors and word counts.",
+        "List pages and headings, with their selectors and word counts.",
         ("index -f text", "index docs/install.md"),
-        (_MAX_WORDS, *_PATTERNS),
+        (_number("--max-words", f"mark sections of over N words as truncated {_WORDS_DEFAULT}"), *_PATTERNS),
     ),
     "select": Operation(
         "SELECTOR [PATH...]",
-        "Print the exact source of what a selector matches.",
+        "Print the exact Markdown that a selector matches.",
         (
             "select 'install.md#pip' -f markdown",
             "select 'install::#pip/block:code[lang=sh][0]' -s 'faq::root'",
@@ -82,32 +87,34 @@ OPERATIONS = {
         ),
         (
             *_SELECTORS,
-            _MAX_WORDS,
-            switch("--full", "do not truncate"),
+            _number("--max-words", f"truncate each match after N words {_WORDS_DEFAULT}"),
+            switch("--full", "print all of each match, without truncating"),
             _argument("--boundary", choices=("word", "block"), default="word", help="where to cut (default: word)"),
             _PORTABLE,
-            _number("--offset", "give a window that starts at this character"),
-            _number("--limit", "its size, 1000 to 100000 (default: $MDSEL_LIMIT, or 25000)"),
-            _value("--cursor", "C", "the next_cursor of the window before"),
-            _number("--overlap", "the length of context_before (default: 200)", 200),
-            _value("--context-id", "ID", "fail if the text is no longer the one with this id"),
+            _number("--offset", "print a window (a range of characters) of one match, starting at character N"),
+            _number("--limit", "the window's size in characters, 1000 to 100000 (default: $MDSEL_LIMIT, or 25000)"),
+            _value("--cursor", "C", "continue from the next_cursor of the previous window"),
+            _number(
+                "--overlap", "how many characters before the window to return as context_before (default: 200)", 200
+            ),
+            _value("--context-id", "ID", "fail if the text has changed since the window with this context_id"),
         ),
         formats=("json", "markdown", "text", "html"),
     ),
     "read": Operation(
         "SELECTOR [PATH...]",
-        "Show what is under a node, as an outline.",
+        "Print an outline of a page, section or block.",
         ("read 'install.md' --depth 2 -f text",),
         (*_SELECTORS, *_outline_arguments("markdown", 100_000)),
     ),
     "search": Operation(
         "QUERY [PATH...]",
-        "Find the sections that answer a query best.",
+        "Find the sections that best answer a query.",
         ("search 'proxy settings' --max-results 5 -f text", "search --exact --exclude 'blog/' -- --no-build"),
         (
-            _value("query", "QUERY", "plain words; nothing in it is syntax"),
-            _number("--max-results", "1 to 150 (default: 50)", 50),
-            switch("--exact", "the query is one literal string, in any case"),
+            _value("query", "QUERY", "the words to search for; there are no operators"),
+            _number("--max-results", "the most results to return, 1 to 150 (default: 50)", 50),
+            switch("--exact", "search for the query as one literal string, ignoring case"),
             SEMANTIC,
             *_PATTERNS,
             *_outline_arguments("none", 3_000),
@@ -115,12 +122,12 @@ OPERATIONS = {
     ),
     "chunks": Operation(
         "[PATH...]",
-        "Print chunks for retrieval, one JSON object a line.",
+        "Split pages into chunks for a vector store, as JSON Lines.",
         ("chunks --max-tokens 256 --min-tokens 32 > chunks.jsonl",),
         (
-            _MAX_WORDS,
-            _number("--max-tokens", "no chunk has more"),
-            _number("--min-tokens", "smaller chunks join a neighbour on their page"),
+            _number("--max-words", f"the most words in a chunk {_WORDS_DEFAULT}"),
+            _number("--max-tokens", "the most tokens in a chunk, by estimate"),
+            _number("--min-tokens", "merge a chunk with fewer tokens into a neighbour on its page, if they fit"),
             _PORTABLE,
             *_PATTERNS,
         ),
@@ -128,18 +135,18 @@ OPERATIONS = {
     ),
     "links": Operation(
         "[PATH...]",
-        "List links, images and embeds, with where each leads.",
+        "List links, images and embeds, with their targets.",
         ("links --to 'install.md#pip' -f text", "links --from install.md"),
         (
-            _value("--to", "SELECTOR", "only those that lead to this node, or into it"),
-            _value("--from", "SELECTOR", "only those that stand in this node", dest="from_"),
+            _value("--to", "SELECTOR", "list only links that lead to this content, or to a part of it"),
+            _value("--from", "SELECTOR", "list only links that appear in this content", dest="from_"),
         ),
     ),
     "build": Operation(
         "[PATH] [--out DIR]",
-        "Build a site and write its snapshot. This runs the site's code, without --trust.",
+        "Build a site and its snapshot. This always runs the site's code.",
         ("build", "build --out ../snapshot --host zensical"),
-        (_value("--out", "DIR", "write only the published files, there (default: the whole site)"),),
+        (_value("--out", "DIR", "write only mdsel's files, to DIR (default: write the whole site to its site_dir)"),),
         runs_code=True,
     ),
     "export": Operation(
@@ -150,22 +157,22 @@ OPERATIONS = {
     ),
     "check": Operation(
         "[PATH...]",
-        "Verify embeds and stored selectors, and with --links every link.",
+        "Verify embeds, stored selectors and, with --links, links.",
         ("check --links -f text", "check --selectors selectors.txt --update"),
         (
-            _value("--selectors", "FILE", "also check this file, which has one selector a line"),
-            switch("--links", "also check links and images, but for external ones"),
-            switch("--update", "rewrite the selectors of pinned content that moved"),
+            _value("--selectors", "FILE", "also check the selectors in FILE, one per line"),
+            switch("--links", "also check links and images, except external ones"),
+            switch("--update", "rewrite each selector that has a pin, if its content has moved"),
         ),
     ),
     "diff": Operation(
         "(OLD NEW | --git REV[..REV] [PATH])",
-        "List the nodes that were added, removed, changed or moved.",
+        "List the sections and blocks that differ between two versions.",
         ("diff ../release . -f text", "diff --git main -f text"),
         (
-            _value("old", "OLD", "a file, a folder, a site, a snapshot or a URL", nargs="?"),
-            _value("new", "NEW", "its later version", nargs="?"),
-            _value("--git", "REV[..REV]", "compare two revisions, or one with the working tree"),
+            _value("old", "OLD", "the earlier version: a file, folder, site, snapshot or URL", nargs="?"),
+            _value("new", "NEW", "the later version", nargs="?"),
+            _value("--git", "REV[..REV]", "compare two git revisions, or one with the working tree"),
         ),
         opens_own_sources=True,
     ),
@@ -177,32 +184,34 @@ OPERATIONS = {
             "edit 'changes#2.0?heading=omit' --replace - < notes.md",
         ),
         (
-            _value("target", "SELECTOR", "it must have one match; add ?pin= to guard it"),
-            _value("--replace", "TEXT", "Markdown without its containers' margins; - is standard input"),
-            _value("--before", "TEXT", "insert this before it"),
-            _value("--after", "TEXT", "insert this after it"),
-            _value("--append", "TEXT", "add this as its last child or row"),
-            switch("--delete", "take it away"),
+            _value("target", "SELECTOR", "must have one match; add ?pin=HASH to refuse if its content has changed"),
+            _value("--replace", "TEXT", "replace the match with TEXT: unindented Markdown, or - for standard input"),
+            _value("--before", "TEXT", "insert TEXT before the match"),
+            _value("--after", "TEXT", "insert TEXT after the match"),
+            _value("--append", "TEXT", "add TEXT inside the match, as its last block or row"),
+            switch("--delete", "delete the match"),
             _DRY_RUN,
         ),
     ),
     "rename": Operation(
         "SELECTOR TITLE [PATH...]",
-        "Rename a heading, and mend what leads to it.",
+        "Rename a heading, and update the links and embeds that lead to it.",
         ("rename 'install.md#pip' 'With pip' --dry-run -f text",),
         (
-            _value("target", "SELECTOR", "one section"),
-            _value("title", "TITLE", "as Markdown"),
+            _value("target", "SELECTOR", "the selector of one section"),
+            _value("title", "TITLE", "the new title, as Markdown"),
             _DRY_RUN,
         ),
     ),
     "mv": Operation(
         "OLD NEW [PATH]",
-        "Move a page, a folder or an image, and mend links, embeds and the navigation.",
+        "Move a file or folder, and update links, embeds and the navigation.",
         ("mv install.md guide/install.md",),
         (
-            _value("old", "OLD", "from the docs folder"),
-            _value("new", "NEW", "from the docs folder; end it with / to move a file into a folder"),
+            _value("old", "OLD", "the file or folder to move, relative to the docs folder"),
+            _value(
+                "new", "NEW", "the new path, relative to the docs folder; end it with / to move a file into a folder"
+            ),
             _DRY_RUN,
         ),
     ),

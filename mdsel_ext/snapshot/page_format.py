@@ -61,24 +61,24 @@ def _stored_block(block: Block) -> dict[str, Any]:
 def check_stored(stored: Any) -> None:
     """Raises a ValueError that says what is wrong."""
     if not isinstance(stored, dict):
-        raise ValueError("it is no JSON object")
+        raise ValueError("the page is not a JSON object")
     for name, shape in _PAGE_SHAPES.items():
         if not _has_shape(stored.get(name), shape):
-            raise ValueError(f"its field {name} is missing or of the wrong type")
+            raise ValueError(f"the field {name} is missing or has the wrong type")
     if not _has_shape(stored.get("inline_rules", []), [str]):
-        raise ValueError("its field inline_rules is of the wrong type")
+        raise ValueError("the field inline_rules has the wrong type")
     blocks, count = stored["blocks"], len(stored["lines"])
     if not blocks or len(stored["origins"]) != count or stored["words"] not in MODES or not 0 < stored["tab"] < 100:
-        raise ValueError("its fields do not agree")
+        raise ValueError("the field blocks, origins, words or tab has an invalid value")
     if not all(0 <= first <= last < count for _, _, first, last in stored["definitions"]):
-        raise ValueError("a definition lies outside the page")
+        raise ValueError("a definition's lines are outside the page")
     if "html" in stored and not (
         _has_shape([stored["html"], stored.get("tree")], ([str], [(int, str, [(str, str)], str, str)]))
         and len(stored["html"]) == len(blocks)
         and stored["tree"]
         and all(-1 <= row[0] < number for number, row in enumerate(stored["tree"]))
     ):
-        raise ValueError("its HTML or its tree is not valid")
+        raise ValueError("the field html or tree is not valid")
     for number, block in enumerate(blocks):
         if not (
             "type" in block
@@ -87,7 +87,7 @@ def check_stored(stored: Any) -> None:
             and 0 <= block.get("first", 0) <= count > block.get("last", -1)
             and all(0 <= rank <= ALIAS for rank, _ in block.get("names", ()))
         ):
-            raise ValueError(f"its block {number} is not valid")
+            raise ValueError(f"block {number} is not valid")
 
 
 def _has_shape(value: Any, shape: Any) -> bool:

@@ -158,7 +158,7 @@ def test_a_terminal_shows_progress_and_ctrl_c_ends_it_quietly(write):
 
 def test_a_cut_is_never_silent(write, mdsel):
     write({"a.md": "# A\n\n" + "word " * 600})
-    assert "a::#a was cut. --full" in mdsel("select", "#a", "-f", "html").err
+    assert "a::#a was truncated. Use --full" in mdsel("select", "#a", "-f", "html").err
     assert "--cursor offset:" in mdsel("select", "#a", "--limit", 1_000, "-f", "text").err
     assert mdsel("select", "#a", "-f", "text", "-q").err == mdsel("select", "#a", "-f", "text", "--full").err == ""
     assert mdsel("select", "#a?heading=omit").data["matches"][0]["next"] == "a::#a/page[1]?heading=omit"

@@ -100,7 +100,7 @@ def test_listing_reading_and_bad_calls(write):
             ("search", {}, "query"),
             ("search", {"q": "tide"}, "Did you mean query?"),
             ("select", {"selector": "root", "maxwords": 9}, "Did you mean max_words?"),
-            ("select", {}, "give selector"),
+            ("select", {}, "Pass `selector`"),
             ("select", {"selector": "big.md", "cursor": "page:99"}, "past the end"),
         ]:
             assert words in await call(tool, **arguments)
