@@ -1,4 +1,4 @@
-"""Timing. Contenders take turns and each keeps its best time, so that a busy moment favours none."""
+"""Timing helpers. Contenders take turns and each keeps its best time, so that a busy moment favours none."""
 
 import os
 import subprocess
@@ -9,18 +9,23 @@ from typing import NamedTuple
 
 
 class Cost(NamedTuple):
+    """The seconds and the memory that one run used."""
+
     wall: float
-    cpu: float  # with that of child processes
-    megabytes: float = 0  # of the largest process
+    cpu: float  # This includes child processes.
+    megabytes: float = 0  # The peak memory of the largest process.
 
 
 def program(name):
+    """Return the path of a command that is installed beside this Python."""
     return str(Path(sys.executable).with_name(name))
 
 
 def process(*command, cwd=None, cache=None, allowed=(0,)):
+    """Return a function that runs a command and returns its Cost. `allowed` lists the acceptable exit statuses."""
+
     def run():
-        # Not MDSEL_CACHE_DIR, which would spare the command the search for its cache folder.
+        # MDSEL_CACHE_DIR is left empty, so that the time includes the command's search for its cache folder.
         environment = {
             **os.environ,
             "MDSEL_CACHE_DIR": "",
@@ -29,7 +34,7 @@ def process(*command, cwd=None, cache=None, allowed=(0,)):
             "NO_MKDOCS_2_WARNING": "1",
         }
         start = time.perf_counter()
-        # Not /dev/null, for which grep stops at the first match.
+        # Output goes to a pipe, because grep stops at the first match if it goes to /dev/null.
         with subprocess.Popen(
             list(map(str, command)), cwd=cwd, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         ) as child:
@@ -45,6 +50,8 @@ def process(*command, cwd=None, cache=None, allowed=(0,)):
 
 
 def call(function, *arguments):
+    """Return a function that calls `function` in this process and returns its Cost."""
+
     def run():
         wall, cpu = time.perf_counter(), time.process_time()
         function(*arguments)
@@ -54,11 +61,13 @@ def call(function, *arguments):
 
 
 def best(rounds, *contenders):
+    """Run the contenders in turn, `rounds` times, and return the lowest Cost of each."""
     costs = [[run() for run in contenders] for _ in range(rounds)]
     return [Cost(*map(min, zip(*column, strict=True))) for column in zip(*costs, strict=True)]
 
 
 def report(what, ours, theirs, wanted=""):
+    """Print a table row with two times, their ratio and the target for that ratio."""
     print(f"| {what} | {ours:.3f} s | {theirs:.3f} s | {ours / theirs:.2f} | {wanted} |", flush=True)
 
 

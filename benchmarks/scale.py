@@ -1,4 +1,4 @@
-"""How time and memory grow, on generated pages and sites.
+"""Benchmarks of how time and memory grow with the size of generated pages and sites.
 
 usage: python -m benchmarks.scale [pages] [parts] [sites]
 
@@ -19,14 +19,15 @@ from pathlib import Path
 from benchmarks.measure import best, call, process, program, report, table_header
 
 MDSEL = program("mdsel")
-LARGE_PAGE = 100_000  # characters: about a long changelog
+LARGE_PAGE = 100_000  # In characters. This is about the size of a long changelog.
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 VOCABULARY = random.Random(0).sample(["".join(parts) for parts in itertools.product(SYLLABLES, repeat=3)], 20_000)
-# Words are as unevenly common as in real text.
+# Word frequencies follow Zipf's law, as in real text.
 WEIGHTS = list(itertools.accumulate(1 / rank for rank in range(1, len(VOCABULARY) + 1)))
 
 
 def words(rng, count):
+    """Return `count` random words."""
     return " ".join(rng.choices(VOCABULARY, cum_weights=WEIGHTS, k=count))
 
 
@@ -44,6 +45,7 @@ SHAPES = {
 
 
 def page_of_shape(shape, size):
+    """Return a page of at least `size` characters that repeats one of the SHAPES."""
     rng, (head, block) = random.Random(1), SHAPES[shape]
     parts, length = [head], 0
     while length < size:
@@ -53,6 +55,7 @@ def page_of_shape(shape, size):
 
 
 def pages():
+    """Measure how parsing and selecting scale with the size of a page."""
     import markdown
 
     import mdsel_ext
@@ -76,6 +79,7 @@ def pages():
 
 
 def parts():
+    """Measure how selecting cells and links, and checking links, scale with their number."""
     import mdsel_ext
 
     def cells(count):
@@ -102,6 +106,7 @@ def parts():
 
 
 def write_site(folder, count):
+    """Write a site of `count` generated pages."""
     rng = random.Random(2)
     for number in range(count):
         sections = [
@@ -127,6 +132,7 @@ QUERIES = {"a rare word": [5_000], "two common words": [200, 300], "the tenth co
 
 
 async def searches(folder, cache):
+    """Compare the MCP server's search with grep, and with $OTHER_MDSEL if it is set."""
     from mcp import Client, StdioServerParameters
 
     def server(command):
@@ -153,6 +159,7 @@ async def searches(folder, cache):
 
 
 def sites():
+    """Measure how the commands scale with the number of pages."""
     with tempfile.TemporaryDirectory() as scratch:
         folders = {count: Path(scratch, str(count)) for count in (100, 1_000, 10_000)}
         costs = {}
@@ -182,6 +189,6 @@ def sites():
 
 if __name__ == "__main__":
     table_header()
-    # Sites first: a child's peak memory starts from that of this process.
+    # Sites run first, while this process is small, because a child's peak memory starts from its parent's.
     for part in sys.argv[1:] or ("sites", "pages", "parts"):
         {"pages": pages, "parts": parts, "sites": sites}[part]()

@@ -1,8 +1,8 @@
-"""What mdsel-ext costs on a real site.
+"""Benchmarks of mdsel-ext on a real site.
 
 usage: python -m benchmarks.site MKDOCS_YML [OLDER_MKDOCS_YML]
 
-It builds the site, so it runs the config's code.
+This script builds the site, so it runs the config's code.
 """
 
 import compileall
@@ -29,6 +29,7 @@ for file in files.get_files(config).documentation_pages():
 
 
 def conversion(config, files):
+    """Compare Python-Markdown's conversion time with and without the extension."""
     import markdown
     from mkdocs.utils.meta import get_data
 
@@ -43,6 +44,8 @@ def conversion(config, files):
 
 
 def builds(path, config):
+    """Compare a plain build with the plugin, `mdsel build`, mkdocs-llmstxt and `mdsel check --links`."""
+
     def build(name, plugin):
         plugins = ", ".join([*(name for name in config.plugins if name != "mdsel"), *filter(None, [plugin])])
         path.with_name(name).write_text(f"INHERIT: {path.name}\nplugins: [{plugins}]\n")
@@ -60,6 +63,7 @@ def builds(path, config):
 
 
 def lookups(path, files, older):
+    """Measure `index` and `select`, and `diff` if there is an `older` config."""
     cache = path.parent.parent / "cache"
 
     def cold_index():
@@ -94,6 +98,7 @@ def lookups(path, files, older):
 
 
 def searches(path):
+    """Compare semantic search with search by words."""
     cache, question = path.parent.parent / "search-cache", "how do I show a banner above the header"
     process(MDSEL, "search", question, path, cache=cache)()
     cold = process(MDSEL, "search", question, path, "--semantic", cache=cache)()
@@ -108,10 +113,11 @@ def searches(path):
 
 
 def main(given, older=None):
+    """Run every benchmark on a temporary copy of the site whose config is `given`."""
     from mkdocs.config import load_config
     from mkdocs.structure.files import get_files
 
-    # As after an ordinary install, even if this one is editable and Python is told to write no bytecode.
+    # Compile the package as an ordinary install would, in case this one is editable and has no bytecode.
     compileall.compile_dir(Path(mdsel_ext.__file__).parent, quiet=1)
     logging.disable(logging.WARNING)
     given, older = Path(given).resolve(), older and Path(older).resolve()

@@ -1,4 +1,4 @@
-"""The start of the `mdsel` command."""
+"""The entry point of the `mdsel` command."""
 
 import gc
 import os
@@ -6,7 +6,8 @@ import sys
 
 
 def main() -> int:
-    # Imports make no garbage, and nothing needs collecting at exit, so the collector is spared both.
+    """Run the command in `sys.argv` and return its exit status."""
+    # To save time, the garbage collector skips the imports, which make no garbage, and skips the objects left at exit.
     gc.disable()
     try:
         from mdsel_ext.cli.main import run
@@ -15,7 +16,7 @@ def main() -> int:
         gc.enable()
         return run(sys.argv[1:])
     except KeyboardInterrupt as interrupt:
-        if interrupt.args:  # A change says what became of its files.
+        if interrupt.args:  # Commands that change files say whether they wrote them.
             print(f"mdsel: interrupted. {interrupt}", file=sys.stderr)
         return 130
     finally:

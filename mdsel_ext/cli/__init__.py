@@ -1,1 +1,1 @@
-"""The `mdsel` command. It adapts arguments to the operations, and prints their replies."""
+"""The `mdsel` command, which passes its arguments to an operation and prints the reply."""

@@ -1,4 +1,4 @@
-"""The command line's arguments and help, from the table of operations."""
+"""The command's argument parsers and help texts, built from the table of operations."""
 
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 
@@ -16,6 +16,7 @@ COMMANDS = {
         package="mdsel_ext.mcp",
     ),
 }
+_SUMMARY = "Read, search and edit any block of a Markdown page or a documentation site."
 _PATH = (
     "a Markdown file, a folder or a site's config (default: .). Most commands that only read also accept a built "
     "site's mdsel.json or URL, or - for standard input"
@@ -33,22 +34,23 @@ _TERMS = {
 
 
 def overview() -> str:
+    """Return the text of `mdsel --help`."""
     commands = "\n".join(f"  {name:8}{operation.summary}" for name, operation in COMMANDS.items())
     examples = "\n".join(f"  mdsel {operation.examples[0]}" for operation in COMMANDS.values())
-    about = "\n\n".join(
-        ["Read, search and edit any block of a Markdown page or a documentation site.", *_TERMS.values()]
-    )
+    about = "\n\n".join([_SUMMARY, *_TERMS.values()])
     footer = f"Run `mdsel COMMAND --help` to see a command's options.\n{_EXIT}"
     return f"usage: mdsel COMMAND [options]\n\n{about}\n\ncommands:\n{commands}\n\nexamples:\n{examples}\n\n{footer}"
 
 
 def parser_for(command: str) -> ArgumentParser:
+    """Return the argument parser for one command, with the options that all commands share."""
     operation = COMMANDS[command]
-    wording = " ".join([operation.usage, operation.summary, *(options["help"] for _, options in operation.arguments)])
+    wording = f"{operation.usage} {operation.summary} {operation.arguments}".lower()
+    definitions = [definition for term, definition in _TERMS.items() if term in wording]
     parser = ArgumentParser(
         prog=f"mdsel {command}",
         usage=f"%(prog)s {operation.usage} [options]",
-        description="\n\n".join([operation.summary, *(_TERMS[term] for term in _TERMS if term in wording.lower())]),
+        description="\n\n".join([operation.summary, *definitions]),
         epilog="\n".join(["examples:", *(f"  mdsel {example}" for example in operation.examples), "", _EXIT]),
         formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,

@@ -1,4 +1,4 @@
-"""The `mdsel` command. It passes arguments to the operations and prints what they return."""
+"""Running one command, from its arguments to its output and exit status."""
 
 import io
 import json
@@ -16,6 +16,7 @@ from mdsel_ext.sources.opening import Opener
 
 
 def run(argv: Sequence[str]) -> int:
+    """Run the command in `argv` and return its exit status. Output is UTF-8, and a closed pipe is not an error."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
@@ -23,7 +24,7 @@ def run(argv: Sequence[str]) -> int:
         status = _run_command(list(argv))
         sys.stdout.flush()
     except OSError as error:
-        # Otherwise Python would try to flush again on its way out, and complain.
+        # Discard further output. Otherwise Python would flush it again at exit and report the same error.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError):
             return ALL_DONE
@@ -33,6 +34,7 @@ def run(argv: Sequence[str]) -> int:
 
 
 def _run_command(argv: list[str]) -> int:
+    """Parse the arguments, run the operation, print its reply and return the exit status."""
     command = argv[0] if argv else ""
     if command in ("-h", "--help", "--version"):
         print(f"mdsel {__version__}" if command == "--version" else overview())
@@ -64,6 +66,7 @@ def _run_command(argv: list[str]) -> int:
 
 
 def _run_operation(command: str, arguments: dict[str, Any], format: str | None) -> Reply:
+    """Open the paths, run the operation and return its reply. Streamed output is printed here."""
     operation = COMMANDS[command]
     if command == "serve" and "-" in arguments["paths"]:
         raise bad_argument("The server uses standard input for MCP, so PATH cannot be -. Name a file or a folder.")
@@ -79,7 +82,7 @@ def _run_operation(command: str, arguments: dict[str, Any], format: str | None) 
             raise bad_argument("the following arguments are required: SELECTOR")
         if len(arguments["selectors"]) > 1:
             source.keep_pages()
-    if "html" in operation.formats and format != "json":  # Then the format is that of the content.
+    if "html" in operation.formats and format != "json":  # Only `select` has HTML. It converts the content itself.
         arguments.update(format=format, content_only=True)
 
     reply = operation.load(command)(source, **arguments) if source.roots else Reply()
@@ -91,7 +94,7 @@ def _run_operation(command: str, arguments: dict[str, Any], format: str | None) 
 
 
 def _pop_opener(arguments: dict[str, Any]) -> Opener:
-    """Takes what it uses out of the arguments."""
+    """Remove the options that control reading from `arguments`, and return an Opener that applies them."""
     config, no_config = arguments.pop("config"), arguments.pop("no_config")
     if config and no_config:
         raise bad_argument("--config and --no-config cannot be used together.")
@@ -101,6 +104,7 @@ def _pop_opener(arguments: dict[str, Any]) -> Opener:
 
 
 def _print_text(reply: Reply) -> None:
+    """Print the reply's text to standard output, and its warnings and errors to standard error."""
     if text := reply.text():
         print(text)
     for warning in reply.warnings:
@@ -112,6 +116,7 @@ def _print_text(reply: Reply) -> None:
 
 
 def _print_json_line(value: dict[str, Any]) -> None:
-    # These are line ends to some readers of JSON Lines.
+    """Print one record of JSON Lines, and flush it so that a pipeline gets it at once."""
+    # Escape the Unicode line separators, which some readers of JSON Lines treat as the end of a record.
     line = json.dumps(value, ensure_ascii=False).translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)})
     print(line, flush=True)

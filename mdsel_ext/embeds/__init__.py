@@ -1,1 +1,1 @@
-"""Embed lines: finding their content, and fitting it to the page that holds them."""
+"""Embeds: lines of the form `--mdsel-- "SELECTOR"`, which include the selected content in a page."""

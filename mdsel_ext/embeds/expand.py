@@ -1,8 +1,8 @@
-"""Replacing a page's embed lines with what they select.
+"""Replacing a page's embed lines with the content that they select.
 
-A selector is resolved in its page as readers get it, with that page's own embeds expanded. Only a page
-that is itself still being expanded is taken as written, and then the embeds inside the selected block
-are followed one by one. So pages may embed parts of each other, and only a true cycle is refused.
+A selector is resolved in its page as readers see it, with that page's own embeds expanded. The exception is a page
+that is itself still being expanded. That page is used as written, and the embeds inside the selected block are then
+expanded one by one. This lets pages embed parts of each other, so that only a true cycle is an error.
 """
 
 import itertools
@@ -49,8 +49,8 @@ class EmbedFiles(Protocol):
     def pinned_as_written(self, selector: Selector) -> list[Match]:
         """Find a pinned block in the files on disk, and return what a build's plugins have turned it into."""
 
-    def embeddable(self, match: Match, host: Page, dependencies: Dependencies) -> list[Match]:
-        """Return the part of `match` that the page `host` may show. Raise an error if it may show nothing."""
+    def embeddable(self, match: Match, embedding_page: Page, dependencies: Dependencies) -> list[Match]:
+        """Return the part of `match` that `embedding_page` may show. Raise an error if it may show nothing."""
 
 
 class EmbedParser(Protocol):
@@ -70,23 +70,31 @@ class EmbedParser(Protocol):
 
 
 class _Unfinished(NamedTuple):
-    page: Page  # as written
+    """A page whose embeds are still being expanded."""
+
+    page: Page  # The page as written, with its embed lines unexpanded.
     dependencies: Dependencies
 
 
 class Expander:
+    """The expander of one site's embeds. Expanding a page can call it again for the pages that are embedded."""
+
     def __init__(self, parser: EmbedParser, files: EmbedFiles) -> None:
         self.parser, self.files = parser, files
-        self.unfinished: dict[str, _Unfinished] = {}  # by file
-        # A miss that took every page's name or pins to explain is explained once.
+        self.unfinished: dict[str, _Unfinished] = {}  # The keys are files.
+        # Explaining a miss can need every page's name or pins, so each selector's error is cached.
         self.misses: dict[Selector, SelectorNotFound] = {}
 
     @property
     def is_busy(self) -> bool:
+        """Whether any page is being expanded."""
         return bool(self.unfinished)
 
     def expand(self, source: Source, dependencies: Dependencies) -> Source:
-        """An embed that fails stays as it is, and `embeds` says why."""
+        """Return `source` with its embeds expanded.
+
+        An embed that fails keeps its line, and its error is recorded in the result's `embeds`.
+        """
         body = source.lines[: source.body_stop]
         embeds = [(index, line) for index, text in enumerate(body) if MARK in text and (line := read_embed_line(text))]
         if not embeds:
@@ -104,7 +112,11 @@ class Expander:
 
 
 class _Expansion(Pages):
-    """That of one page, the host. It is also the folder as the host's selectors see it."""
+    """The expansion of one embedding page.
+
+    It implements Pages so that the page's selectors can be resolved against it, and it records each file that they
+    consult as a dependency.
+    """
 
     def __init__(self, expander: Expander, page: Page, dependencies: Dependencies) -> None:
         self._parser, self._unfinished, self._misses = expander.parser, expander.unfinished, expander.misses
@@ -115,10 +127,11 @@ class _Expansion(Pages):
         self._embeds: list[Embed] = []
         self._includes = page.source.includes
         self._characters = 0
-        self._inherited_error: MdselError | None = None  # of an embed inside what the current one brings in
-        self._source_files: dict[str, None] = {}  # those that the current one has taken text from
+        self._inherited_error: MdselError | None = None  # The error of an embed nested in the current one.
+        self._source_files: dict[str, None] = {}  # The files that the current embed took text from.
 
     def expanded(self, source: Source) -> Source:
+        """Return `source` with each embed line replaced, and with the definitions that the new lines need appended."""
         replacements = {index: self._replacement(index, line) for index, line in embed_lines(self._embedding)}
         _lengthen_fences(self._embedding, replacements)
         if self._embedding.before_generation:
@@ -133,7 +146,7 @@ class _Expansion(Pages):
             lines += ["", *definition.split("\n")]
             origins += [origin] * (len(lines) - len(origins))
         if any(embed.error or embed.moved_to for embed in self._embeds):
-            self._dependencies.cacheable = False  # Its suggestions or its new place depend on every page.
+            self._dependencies.cacheable = False  # Suggestions and new selectors depend on every page.
         return source._replace(
             lines=lines, origins=origins, body_stop=body_stop, embeds=self._embeds, includes=self._includes
         )
@@ -161,12 +174,14 @@ class _Expansion(Pages):
         return self._readable((namespace_of(file), file) for file in self._parser.files_with(pin))
 
     def _readable(self, names: Iterable[tuple[str, str | None]]) -> Iterator[Page]:
+        """Yield the page for each pair of namespace and file, skipping pages that are missing or cannot be read."""
         for namespace, file in names:
             with suppress(MdselError):
                 if page := self.get(namespace, file):
                     yield page
 
     def _replacement(self, index: int, line: EmbedLine) -> list[str]:
+        """Return the lines that replace the embed at `index`, and record the outcome in `self._embeds`."""
         page, source = self._embedding, self._embedding.source
         if line.escaped:
             return [source.lines[index].replace(";", "", 1)]
@@ -190,7 +205,11 @@ class _Expansion(Pages):
         return _indented(lines, line.margin)
 
     def _content(self, index: int, written_in: Page, line: EmbedLine, chain: list[str]) -> tuple[list[str], str | None]:
-        """The lines for an embed, fitted to the host's line `index`; and its new selector, if it moved."""
+        """Return an embed's lines, and its new selector if its pinned content has moved.
+
+        The lines are adapted to line `index` of the embedding page. `written_in` is the page that contains `line`,
+        which differs for a nested embed. `chain` has the `file:line` of this embed and of those that led to it.
+        """
         if len(chain) + len(self._unfinished) > limits.EMBED_DEPTH + 1:
             message = f"Embeds are nested deeper than the limit of {limits.EMBED_DEPTH}. Embed the original directly."
             raise MdselError("TOO_MANY_INCLUDES", message)
@@ -199,7 +218,7 @@ class _Expansion(Pages):
         selector = written._replace(namespace=embedded_namespace(written, written_in.file))
         matches = self._require(selector._replace(heading=None))
         lines: list[str] = []
-        table = None  # the one whose row came last
+        table = None  # If the previous match was a row, this is its table.
         allowed = (self._files.embeddable(match, self._embedding, self._dependencies) for match in matches)
         for match in itertools.chain.from_iterable(allowed):
             self._source_files[match.page.file] = None
@@ -210,19 +229,24 @@ class _Expansion(Pages):
                 self._inherit_embeds(match)
             self._count(0, sum(map(len, fitted)) + len(fitted))
             if table and table is match.block.parent:
-                lines += fitted[-1:]
+                lines += fitted[-1:]  # The previous row already added the table's header.
             else:
                 lines += ["", *fitted] if lines else fitted
             table = match.block.parent if match.block.type == "row" else None
         return lines, readdressed(written, matches[0], written_in.file) if matches[0].moved else None
 
     def _read_selector(self, line: EmbedLine) -> Selector:
+        """Parse an embed line's selector, which must be quoted."""
         if not line.closed:
             message = f'The selector needs an opening and a closing quote, with nothing after. Write {MARK} "SELECTOR".'
             raise SelectorSyntaxError("INVALID_SYNTAX", message, position=len(line.selector))
         return read_selector(self, line.selector, in_embed=True)
 
     def _require(self, selector: Selector) -> list[Match]:
+        """Return the selector's matches, or raise SelectorNotFound.
+
+        A miss is cached, unless its page is still being expanded and may yet gain the content.
+        """
         is_unfinished = any(namespace_of(file) == selector.namespace for file in self._unfinished)
         if selector in self._misses and not is_unfinished:
             raise self._misses[selector].with_traceback(None)
@@ -238,7 +262,11 @@ class _Expansion(Pages):
     def _expand_nested(
         self, index: int, match: Match, selector: Selector, fitted: list[str], chain: list[str]
     ) -> list[str]:
-        """Expand the embeds inside a block of a page that is taken as written."""
+        """Expand the embeds in `fitted`, the lines of a match whose page is still being expanded.
+
+        Raise EMBED_CYCLE if one of them is already in `chain`, or if the match depends on an unexpanded embed
+        before it.
+        """
         page, block = match.page, match.block
         first = selector.segments[0]
         scope = (resolve(page, [first]) or page.blocks)[0] if first.kind == "#" else page.blocks[0]
@@ -247,7 +275,7 @@ class _Expansion(Pages):
         for at in range(scope.first if counts_blocks else block.first, block.last + 1):
             if (line := read_embed_line(page.source.lines[at])) and not line.escaped:
                 place = f"{page.file}:{page.source.origins[at]}"
-                # An index cannot be counted past an embed whose content is not known yet.
+                # An earlier embed may add blocks, which would change what an unpinned selector matches.
                 if place in chain or (at < block.first and not selector.pin):
                     cycle = " -> ".join([*chain, place])
                     raise MdselError("EMBED_CYCLE", f"These embeds form a cycle: {cycle}. Change or remove one.")
@@ -264,7 +292,11 @@ class _Expansion(Pages):
         return lines
 
     def _inherit_embeds(self, match: Match) -> None:
-        """Take on the includes inside a match, and their failures. A cycle or a limit met there is met here too."""
+        """Count the already expanded embeds inside a match towards the current embed.
+
+        The current embed inherits their source files, their share of the page's includes, and their errors. A cycle
+        or an exceeded limit is raised, and any other error is only recorded.
+        """
         source, (first, last) = match.page.source, match.block.lines
         inside = [embed for embed in source.embeds if first <= embed.line <= last]
         self._source_files.update({file: None for embed in inside for file in embed.files})
@@ -276,6 +308,7 @@ class _Expansion(Pages):
             self._count(source.includes * len(inside) // len(source.embeds), 0)
 
     def _count(self, includes: int, characters: int) -> None:
+        """Add to the page's totals of includes and included characters. Raise an error if either exceeds its limit."""
         self._includes += includes
         self._characters += characters
         if self._includes > limits.INCLUDES or self._characters > limits.INCLUDED_CHARACTERS:
@@ -283,7 +316,11 @@ class _Expansion(Pages):
 
 
 def _reindex(replacements: dict[int, list[str]], generated: Source, written: Source) -> dict[int, list[str]]:
-    """Replacements for lines of a source in which an extension generated Markdown, for the source before that."""
+    """Convert the keys of `replacements` from line indexes in `generated` to line indexes in `written`.
+
+    `generated` is `written` after an extension replaced some of its lines with generated Markdown. Replacements for
+    lines that exist only in `generated` are dropped.
+    """
     places: dict[tuple[int, str], list[int]] = {}
     for index, line in enumerate(zip(written.origins, written.lines, strict=True)):
         places.setdefault(line, []).append(index)
@@ -296,7 +333,7 @@ def _reindex(replacements: dict[int, list[str]], generated: Source, written: Sou
 
 
 def _lengthen_fences(page: Page, replacements: dict[int, list[str]]) -> None:
-    """A fence in what is embedded must not close the host's fence around it."""
+    """Add replacements that lengthen each code fence of `page` that a fence in the embedded lines would close."""
     lines = page.source.lines
     for block in page.blocks:
         if block.fenced and (opening := re.match(FENCE, lines[block.first])):
@@ -310,6 +347,7 @@ def _lengthen_fences(page: Page, replacements: dict[int, list[str]]) -> None:
 
 
 def _failed_embed(source: Source, index: int, line: EmbedLine, error: MdselError) -> Embed:
+    """Return the record of an embed that failed, with the error located at the embed's line."""
     number = source.origins[index]
     fields = {**error_fields(error), "file": source.file, "line": number, "selector": line.selector}
     return Embed(number, line.selector, fields, None)

@@ -10,17 +10,21 @@ from mdsel_ext.text.margins import MARGIN_CHARS
 from mdsel_ext.text.urls import namespace_of
 
 MARK = "--mdsel--"
+# The groups are the margin, any escaping semicolons, and the selector with its quotes.
 _LINE = re.compile(rf"""([> \t]*)(;*){MARK}[ \t]+(["'].*|\S+)""")
 
 
 class EmbedLine(NamedTuple):
+    """A parsed embed line."""
+
     margin: str
-    escaped: bool
+    escaped: bool  # Whether a `;` before the marker makes the line literal text.
     selector: str
-    closed: bool  # whether the selector stands between matching quotes
+    closed: bool  # Whether the selector is between matching quotes.
 
 
 def read_embed_line(line: str) -> EmbedLine | None:
+    """Parse a line as an embed, or return None if it is not one."""
     match = _LINE.fullmatch(line.rstrip()) if MARK in line else None
     if not match:
         return None
@@ -30,7 +34,7 @@ def read_embed_line(line: str) -> EmbedLine | None:
 
 
 def embed_lines(page: Page) -> list[tuple[int, EmbedLine]]:
-    """Those of a parsed page, each with its index in the source. One that is commented out is none."""
+    """Return a page's embed lines with their indexes in the source, skipping those inside HTML comments."""
     embeds, in_comment = [], False
     for index, text in enumerate(page.source.lines[: page.source.body_stop]):
         in_comment = in_comment or (text.lstrip(MARGIN_CHARS).startswith("<!--") and index not in page.line_types)
@@ -41,7 +45,11 @@ def embed_lines(page: Page) -> list[tuple[int, EmbedLine]]:
 
 
 def embedded_namespace(selector: Selector, embedding_file: str) -> str:
-    """That of the page which an embed in the file `embedding_file` names."""
+    """Return the namespace of the page that an embed in `embedding_file` refers to.
+
+    A path that starts with `./` or `../` is relative to that file, and any other to the docs folder. A selector
+    without a page refers to the embedding page itself.
+    """
     if selector.namespace is None:
         return namespace_of(embedding_file)
     folder = posixpath.dirname(embedding_file) if selector.namespace.startswith(("./", "../")) else ""

@@ -1,4 +1,4 @@
-"""Where the links of an excerpt lead once it stands in another page."""
+"""Rewriting the links of embedded content so that they work from the embedding page."""
 
 import posixpath
 import re
@@ -12,21 +12,28 @@ from mdsel_ext.text.urls import is_image, relative
 
 
 class EmbeddedLinks(NamedTuple):
+    """The link rewriter for `block` of `page`, when it is embedded in `embedding_file`.
+
+    Paths are relative to the docs folder, so one that starts with `../` is a file outside it, such as the README.
+    """
+
     layout: Layout
     page: Page
     block: Block
     embedding_file: str
 
     def to_source_page(self) -> str | None:
+        """Return a link to the page that the content comes from, or None if it has no known address."""
         file = self.page.file
         return self.layout.in_repository(file) if file.startswith("../") else self._to_file(file, raw=False)
 
     def relocate(self, link: str, raw: bool) -> str:
+        """Return `link` as the embedding page must write it. `raw` is true for a link in raw HTML."""
         file = self.page.file
         if file == self.embedding_file:
             return link
         if not self.layout.is_built(file):
-            # There is no page to lead to, so a link to itself leads to the copy, or to the file in the repository.
+            # The source page is not in the site, so its links to itself lead to the embedded copy or the repository.
             named, tail = (file, link) if link.startswith("#") else self.layout.file_named(link, file) or ("", "")
             if named == file and tail.startswith("#"):
                 return self._to_copy(unquote(tail[1:])) or (self.layout.in_repository(file) or "") + tail
@@ -40,6 +47,7 @@ class EmbeddedLinks(NamedTuple):
         return relative(target.url, self.layout.url_of(self.embedding_file)) + target.tail
 
     def _to_copy(self, fragment: str) -> str | None:
+        """Return a `#fragment` link to an anchor's embedded copy, or None if the anchor is outside the block."""
         named = {number for numbers in self.page.named.get(fragment, ()) for number in numbers}
         for block in self.page.blocks[self.block.number : self.block.stop]:
             is_target_heading = block.is_section and fragment in (block.id, _slug_on_github(block.title or ""))
@@ -48,7 +56,12 @@ class EmbeddedLinks(NamedTuple):
         return None
 
     def _relocate_from_outside(self, link: str, raw: bool) -> str:
-        """A file such as the README is written for a repository's pages, where every link names a file."""
+        """Rewrite a link from a file outside the docs folder.
+
+        A file such as the README is written to be read in a repository, where every link names a file. A link into
+        the docs folder leads to that page. An image is imported into the site if possible, and any other file gets
+        its repository URL.
+        """
         named = self.layout.file_named(link, self.page.file)
         if named is None:
             return link
@@ -63,10 +76,12 @@ class EmbeddedLinks(NamedTuple):
         return repository_url + tail if repository_url else link
 
     def _to_file(self, file: str, raw: bool) -> str:
+        """Return a relative link to `file`: by its URL for raw HTML, and by its path for Markdown."""
         if raw:
             return relative(self.layout.url_of(file), self.layout.url_of(self.embedding_file))
         return quote(relative(file, self.embedding_file))
 
 
 def _slug_on_github(title: str) -> str:
+    """Return the anchor that GitHub gives a heading, which is what a README's links use."""
     return re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")

@@ -1,1 +1,5 @@
-"""The MCP server. It adapts tool calls to the operations, and pages their replies."""
+"""The MCP server, which passes tool calls to the operations and paginates their replies.
+
+`server.py` declares the tools, `texts.py` writes each tool's full text, and `answers.py` cuts that text into
+windows.
+"""

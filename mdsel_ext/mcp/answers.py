@@ -1,4 +1,4 @@
-"""What a server keeps between calls: the pages until one changes, the search index, and texts being paged."""
+"""Answering tool calls one window at a time, and the state that the server keeps between calls."""
 
 import json
 import re
@@ -26,6 +26,12 @@ _Write = Callable[[ToolTextWriter], PagedText]
 
 
 class Paging(NamedTuple):
+    """The arguments of a tool call that choose which part of the reply to return.
+
+    A cursor is `offset:N` if the reply has one page. If it has several, the cursor is `page:N` or
+    `page:N,offset:M`.
+    """
+
     offset: int | None = None
     limit: int | None = None
     cursor: str | None = None
@@ -33,33 +39,39 @@ class Paging(NamedTuple):
 
     @property
     def page(self) -> int | None:
-        """A cursor names its page if the reply has several."""
+        """The page number in the cursor, or None if the cursor has none."""
         match = _PAGE_CURSOR.fullmatch(self.cursor or "")
         return int(match[1]) if match else None
 
     @property
     def cursor_in_page(self) -> str | None:
+        """The cursor without its page number."""
         match = _PAGE_CURSOR.fullmatch(self.cursor or "")
         return match[2] if match else self.cursor
 
 
 class Answer(NamedTuple):
-    """Its window's `has_more` and `next_cursor` lead on to the next page too."""
+    """One window of a tool's text, with the structured content that goes with it."""
 
-    window: Window
+    window: Window  # Its `has_more` and `next_cursor` also account for later pages.
     notes: list[str]
-    cited: list[Fields]  # the matches or hits that are in the window
-    tree: list[Fields] | None
+    cited: list[Fields]  # The matches, hits or links that are in the window.
+    tree: list[Fields] | None  # The outline, if the call asked for structured content.
 
 
 class Answers:
-    """Runs an operation for each tool, and gives one window of its text."""
+    """The implementation of the tools, independent of the MCP SDK.
+
+    Each method runs the tool of the same name, and raises Failed on an error. Between calls, an instance keeps the
+    parsed pages until one changes, the search index, and the most recent texts.
+    """
 
     def __init__(self, source: PageSource, semantic: bool = False) -> None:
         self.search_index = SearchIndex(source)
         self.sites = Sites(source)
         self._source = source
         self._semantic = semantic
+        # The key is the call, its context_id, and whether the text has several pages.
         self._cache: OrderedDict[tuple[str, str, bool], PagedText] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -67,6 +79,7 @@ class Answers:
         return self._answer(["index"], paths, paging, ToolTextWriter.index)
 
     def select(self, paths: list[str], paging: Paging, full: bool = False, **options: Any) -> Answer:
+        """Answer `mdsel_select`. Any paging argument asks for a window, unless the cursor names a page."""
         is_windowed = paging != Paging() and paging.page is None
         write = partial(ToolTextWriter.select, is_windowed=is_windowed, full=full, **options)
         return self._answer(["select", options], paths, paging, write)
@@ -75,6 +88,7 @@ class Answers:
         return self._answer(["read", options], paths, paging, partial(ToolTextWriter.read, **options))
 
     def search(self, paths: list[str], paging: Paging, exact: bool = False, **options: Any) -> Answer:
+        """Answer `mdsel_search`. An exact search never ranks by meaning."""
         options.update(exact=exact, semantic=self._semantic and not exact)
         write = partial(ToolTextWriter.search, search_index=self.search_index, **options)
         return self._answer(["search", options], paths, paging, write)
@@ -83,6 +97,7 @@ class Answers:
         return self._answer(["links", options], paths, paging, partial(ToolTextWriter.links, **options))
 
     def edit(self, selector: str, pin: str, dry_run: bool, delete: bool, **texts: str | None) -> Outcome:
+        """Edit one node of a served page. A pin is required, either in `pin` or in the selector."""
         with self._lock:
             try:
                 self._refresh()
@@ -95,6 +110,11 @@ class Answers:
                 raise Failed([error]) from None
 
     def _answer(self, request: list[Any], paths: list[str], paging: Paging, write: _Write) -> Answer:
+        """Return the requested window of the text that `write` produces.
+
+        `request` and `paths` identify the call. If it repeats a recent call with that call's `context_id`, the
+        cached text is used, so a client can finish reading a text that has since been edited.
+        """
         call = json.dumps([*request, paths], sort_keys=True)
         with self._lock:
             try:
@@ -112,10 +132,12 @@ class Answers:
                 raise Failed([error]) from None
 
     def _refresh(self) -> None:
+        """Replace the source if any file that it has read has changed."""
         if (source := self._source.refreshed()) is not self._source:
             self._source, self.sites = source, Sites(source)
 
     def _remember(self, key: tuple[str, str, bool], paged: PagedText) -> None:
+        """Cache a text, and evict the least recently used one if the cache is full."""
         self._cache[key] = paged
         self._cache.move_to_end(key)
         while len(self._cache) > _CACHED_TEXTS:
@@ -123,6 +145,7 @@ class Answers:
 
 
 def _cut_window(paged: PagedText, paging: Paging, context_id: str) -> Answer:
+    """Return the window that `paging` asks for. The last window of a page has a cursor to the next page."""
     number = paging.page or 0
     if number >= paged.pages:
         raise MdselError("PAGE_OUT_OF_RANGE", "The cursor is past the end of the text. Repeat the call without it.")
@@ -141,6 +164,7 @@ def _cut_window(paged: PagedText, paging: Paging, context_id: str) -> Answer:
 
 
 def _cited_in(text: ToolText, part: Window) -> list[Fields]:
+    """Return the citations of the results whose text overlaps the window."""
     ends = [*(start for start, _ in text.cited[1:]), len(text.content) + 1]
     stop = part.offset + max(len(part.content), 1)
     spans = zip(text.cited, ends, strict=False)
@@ -148,8 +172,8 @@ def _cited_in(text: ToolText, part: Window) -> list[Fields]:
 
 
 def _prune_tree(tree: list[Fields], limit: int) -> list[Fields]:
-    """As much of the tree, from the top, as fits the limit as JSON."""
-    room = limit - 2
+    """Return as many entries of the tree, in document order, as fit in `limit` characters of JSON."""
+    room = limit - 2  # The outer brackets count too.
 
     def fitting(entries: list[Fields]) -> Iterator[Fields]:
         nonlocal room

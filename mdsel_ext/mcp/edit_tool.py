@@ -1,4 +1,4 @@
-"""The one tool that writes."""
+"""The `mdsel_edit` tool, which is the only one that writes files."""
 
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
@@ -10,6 +10,7 @@ from mdsel_ext.mcp.texts import Failed
 
 
 def add_edit_tool(server: LeanServer, answers: Answers) -> None:
+    """Register `mdsel_edit` with the server."""
     hints = ToolAnnotations(read_only_hint=False, destructive_hint=True, idempotent_hint=False, open_world_hint=False)
 
     @server.tool(

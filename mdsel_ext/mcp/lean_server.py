@@ -1,4 +1,4 @@
-"""The SDK's server, with a list of tools that costs an agent less, and with no argument passed over in silence."""
+"""Adjustments to the MCP SDK's server."""
 
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -13,7 +13,7 @@ _OUTPUT_SCHEMA = {
     "properties": {"content": {"type": "string"}, "window": {"type": "object"}},
     "required": ["content"],
 }
-# What agents write for an argument, where that is not like its name.
+# Names that agents often guess, mapped to the real argument. A search for similar spellings would miss these.
 _SYNONYMS = {
     **dict.fromkeys(("q", "text", "term", "terms", "search", "keywords", "question", "pattern"), "query"),
     **dict.fromkeys(("page", "file", "files", "site", "sites", "folder", "include"), "paths"),
@@ -24,7 +24,9 @@ _SYNONYMS = {
 
 
 class LeanServer(MCPServer[Any]):
-    _arguments: Mapping[str, list[str]] = {}  # by tool
+    """An MCP server with shorter tool schemas, to save an agent's tokens, that rejects unknown arguments."""
+
+    _arguments: Mapping[str, list[str]] = {}  # Each tool's argument names, filled in on the first call.
 
     async def list_tools(self) -> list[Tool]:
         return [
@@ -33,6 +35,7 @@ class LeanServer(MCPServer[Any]):
         ]
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """Call a tool, but raise ToolError for an unknown argument, which the SDK would silently ignore."""
         if name not in self._arguments:
             self._arguments = {tool.name: list(tool.input_schema["properties"]) for tool in await super().list_tools()}
         known = self._arguments.get(name)
@@ -42,13 +45,14 @@ class LeanServer(MCPServer[Any]):
 
 
 def _explain_unknown(tool: str, argument: str, known: list[str]) -> str:
+    """Return the error message for an unknown argument, with the name that was probably meant."""
     guesses = [_SYNONYMS[argument]] if _SYNONYMS.get(argument) in known else get_close_matches(argument, known, 1)
     hint = f" Did you mean {guesses[0]}?" if guesses else ""
     return f"BAD_ARGUMENT: {tool} has no argument {argument}.{hint} Its arguments are {', '.join(known)}."
 
 
 def _shorten(schema: dict[str, Any]) -> dict[str, Any]:
-    """Less the titles and the empty defaults, and with the first of each argument's types."""
+    """Return an input schema without titles or empty defaults, and with only the first type of each argument."""
     properties = {}
     for name, fields in schema["properties"].items():
         fields = {**fields.get("anyOf", [{}])[0], **fields}

@@ -1,4 +1,4 @@
-"""Starting the server, which has the shape of an operation."""
+"""The `serve` command. Its `run` has the same form as an operation's."""
 
 from contextlib import suppress
 from threading import Thread
@@ -12,13 +12,14 @@ from mdsel_ext.sources.protocol import PageSource
 
 
 def run(source: PageSource, *, semantic: bool, allow_edits: bool) -> Reply:
+    """Serve MCP on standard input and output until the client disconnects."""
     try:
         from mdsel_ext.mcp.server import build_server
     except ImportError as error:
         message = f"The server needs the MCP SDK ({error}). In a clone of mdsel-ext, run: pip install '.[mcp]'"
         raise MdselError("MISSING_EXTRA", message) from None
     if allow_edits:
-        writable(source)
+        writable(source)  # Fail now if the source is read-only.
     answers = Answers(source, semantic)
     if semantic:
         answers.search_index.load_model()
@@ -33,5 +34,6 @@ def run(source: PageSource, *, semantic: bool, allow_edits: bool) -> Reply:
 
 
 def _compute_embeddings(index: SearchIndex, source: PageSource) -> None:
-    with suppress(MdselError):  # The first search reports it.
+    """Compute the vectors for semantic search ahead of the first query."""
+    with suppress(MdselError):  # The first search will report the error.
         index.embed(source)

@@ -1,4 +1,7 @@
-"""The MCP server's tools, which pass their arguments on and give each answer as text and as structured content."""
+"""The declarations of the MCP tools. Each returns its answer both as text and as structured content.
+
+Agents read the descriptions in every session, so a test limits their total size.
+"""
 
 import json
 from collections.abc import Callable
@@ -22,12 +25,13 @@ A selector is PAGE::PATH, a link such as guide/install.md#pip, or a URL of the s
 A selector without a page searches every page: block:code[lang=sql]. Each step of a path looks inside the one before: \
 #name (a section), document, \
 root (before the first heading), heading:h2, block:TYPE (paragraph, list, item, table, code, admonition, tab, \
-blockquote, definition, footnote), row, cell, link, image. Indexes: [0], [-1], [1:3]; omit the index to get every match. \
+blockquote, definition, footnote), row, cell, link, image. Indexes: [0], [-1], [1:3]; omit to get every match. \
 Filters: [title=uv], [lang=python], [text*=proxy], [title~=1.2], [url^=http], [kind=todo].
 Example: guide/install::#pip/block:tab[title=uv]/block:code[0], or settings::row[title=timeout]/cell[title=default]. \
 If nothing matches, the error suggests selectors that do."""
 _MOST_SITES_NAMED = 30
 
+# Accept a single string where a list is expected.
 _as_list = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
 _Selectors = Annotated[list[str] | None, _as_list, Field(description="Use for several selectors.")]
 _Paths = Annotated[list[str] | None, _as_list, Field(description="Use only these sites, folders or pages.")]
@@ -42,6 +46,7 @@ _Length = Annotated[int, Field(ge=100, le=500_000)]
 
 
 def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
+    """Return a server with the read-only tools, and with `mdsel_edit` if `allow_edits` is set."""
     server = LeanServer("mdsel", instructions=_instructions(answers), version=__version__, log_level="WARNING")
     hints = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
 
@@ -155,6 +160,7 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
 
 
 def _instructions(answers: Answers) -> str:
+    """Return the server's instructions for agents, which name the sites that it serves."""
     counts = answers.sites.page_counts()
     sites = ", ".join(f'"{name}" ({plural(count, "page")})' for name, count in counts.most_common(_MOST_SITES_NAMED))
     subject = f"documentation: {sites}."
@@ -167,18 +173,24 @@ def _instructions(answers: Answers) -> str:
 
 
 def _selector_list(selector: str, selectors: list[str] | None) -> list[str]:
+    """Merge the `selector` and `selectors` arguments into one list. Raise ToolError if both are empty."""
     if not (selector or selectors):
         raise ToolError("BAD_ARGUMENT: No selector was given. Pass `selector` or `selectors`.")
     return [*([selector] if selector else []), *(selectors or [])]
 
 
 def _paging(offset: int | None, limit: int | None, cursor: str | dict[str, Any] | None, context_id: str) -> Paging:
+    """Build a Paging from a tool's arguments. Empty strings become None, and a decoded cursor becomes JSON again."""
     return Paging(offset, limit, json.dumps(cursor) if isinstance(cursor, dict) else cursor or None, context_id or None)
 
 
 def _call(
     operation: Callable[..., Answer], paths: list[str] | None, paging: Paging, cited_as: str = "matches", **options: Any
 ) -> CallToolResult:
+    """Call a method of Answers and convert its answer into a tool result.
+
+    `cited_as` names the field of the structured content that lists the answer's citations.
+    """
     try:
         answer = operation(paths or [], paging, **options)
     except Failed as error:
@@ -196,6 +208,7 @@ def _call(
 
 
 def _status_line(part: Window) -> str:
+    """Return the last line of a reply's text, which says which part this is and how to get the next."""
     size = f"Part {part.chunk_index} of {part.total_chunks}, {part.tokens} tokens."
     onward = f'Continue with the same arguments, cursor="{part.next_cursor}" and context_id="{part.context_id}".'
     return f"[{size} {onward if part.has_more else 'This is the end.'}]"

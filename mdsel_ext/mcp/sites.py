@@ -1,4 +1,4 @@
-"""The sites that a server has, and which of their pages a call's `paths` mean."""
+"""The names of the served sites, and the meaning of a tool's `paths` argument."""
 
 import os
 from collections import Counter
@@ -13,29 +13,39 @@ from mdsel_ext.text.urls import is_page, namespace_of
 
 
 class Sites:
+    """The sites that a source's pages belong to."""
+
     def __init__(self, source: PageSource) -> None:
         self._source = source
 
     @cached_property
     def _names(self) -> dict[object, str]:
-        """A site's own name; its folder's if it has none; and that folder's path if another has the same."""
+        """A unique name for each site, by its key.
+
+        The name is the `site_name`, or else the name of the site's folder. Sites that would share a name use their
+        folders' paths instead.
+        """
         sites = {entry.site.key: entry.site for entry in self._source.entries().values()}
         names = {key: str(site.site_name or os.path.basename(site.root)) for key, site in sites.items()}
         counts = Counter(name.casefold() for name in names.values())
         return {key: name if counts[name.casefold()] == 1 else sites[key].root for key, name in names.items()}
 
     def page_counts(self) -> Counter[str]:
+        """Return the number of pages in each site, by the site's name."""
         return Counter(self._names[entry.site.key] for entry in self._source.entries().values())
 
     def name_of(self, namespace: str) -> str | None:
-        """None where there is but one site."""
+        """Return the name of a page's site, or None if only one site is served."""
         roots = self._source.roots
-        if len(roots) == 1 and roots[0].site.config_name:  # Then the pages need not be listed.
+        if len(roots) == 1 and roots[0].site.config_name:  # This shortcut avoids listing the pages.
             return None
         return self._names[self._source.entries()[namespace].site.key] if len(self._names) > 1 else None
 
     def narrowed(self, paths: list[str]) -> Pages:
-        """By sites, namespaces, files or folders. It opens no path of its own."""
+        """Return the pages that `paths` name, or all pages if it is empty.
+
+        A path is a site, a namespace, a file or a folder. It only filters the served pages, and is never opened.
+        """
         if not paths:
             return self._source
         entries = self._source.entries()
@@ -44,6 +54,7 @@ class Sites:
         )
 
     def _namespaces_in(self, path: str) -> list[str]:
+        """Return the namespaces of the pages that one path names. Raise SelectorNotFound if there are none."""
         entries = self._source.entries()
         name = namespace_of(path) if is_page(path) else path.removesuffix("::document").rstrip("/")
         has_several_sites = len(self._names) > 1
@@ -59,6 +70,7 @@ class Sites:
         ]
         if in_folder:
             return in_folder
+        # As a last resort, the selector lookup accepts a bare file name, and suggests similar pages if it fails.
         selector = compile("document")._replace(namespace=name, text=path)
         try:
             return [require(self._source, selector)[0].page.namespace]
@@ -69,6 +81,7 @@ class Sites:
             raise
 
     def _is_in_site(self, entry: Entry, path: str) -> bool:
+        """Return whether `path` names the entry's site, by its name, its folder's name or its config file."""
         site = entry.site
         names = (self._names[site.key], os.path.basename(site.root))
         config = os.path.join(site.root, site.config_name or "")

@@ -1,4 +1,4 @@
-"""What each tool says, before it is cut into windows."""
+"""The full text of each tool's reply, before it is cut into windows."""
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -18,39 +18,42 @@ from mdsel_ext.selectors.lookup import Match, OnePage, Pages
 from mdsel_ext.selectors.syntax import compile
 from mdsel_ext.sources.protocol import PageSource
 
-# Programs may read this note. Agents are told of the cursor alone.
+# The start of a note that is only in the structured content, for programs. The text tells agents to use the cursor.
 NEXT_PAGE = "Next page: "
 _MOST_NOTES = 5
 _NOTE_CHARACTERS = 300
 _ERROR_CHARACTERS = 1_000
-_SEARCH_CHARACTERS = 6_000
-_REPLY_OVERHEAD = 700  # the window's fields, and the way to go on
+_SEARCH_CHARACTERS = 6_000  # The size limit for one page of search hits.
+_REPLY_OVERHEAD = 700  # The characters to allow for a reply's `window` and `next` fields.
 _HITS_PER_PAGE, _HITS_WITH_SNIPPETS, _MOST_HITS = 10, 5, 50
 
-Fields = dict[str, Any]
+Fields = dict[str, Any]  # A JSON object.
 
 
 class ToolText(NamedTuple):
+    """One page of a tool's reply."""
+
     content: str
     notes: list[str]
-    cited: Sequence[tuple[int, Fields]] = ()  # each match or hit, with the offset at which its text starts
+    cited: Sequence[tuple[int, Fields]] = ()  # Each result's offset in `content`, and its citation.
     tree: list[Fields] | None = None
 
 
 class PagedText(NamedTuple):
-    """One text, or several pages of it. They hold on to what they were made from, and so outlive an edit."""
+    """All the pages of a tool's reply. It keeps the data that it was made from, so later edits do not affect it."""
 
-    pages: int
-    page: Callable[[int], ToolText]
-    version: str
+    pages: int  # The number of pages.
+    page: Callable[[int], ToolText]  # Returns a page by its number, from 0.
+    version: str  # Changes whenever the content does.
 
     @classmethod
     def of(cls, *texts: ToolText) -> "PagedText":
+        """Return a PagedText of pages that are already written."""
         return cls(len(texts), texts.__getitem__, "\n".join(text.content for text in texts))
 
 
 class Failed(Exception):
-    """Nothing worked. The message has the codes, the reasons and the suggestions."""
+    """The error for a tool call that failed completely. Its message lists codes, reasons and suggestions."""
 
     def __init__(self, errors: Sequence[MdselError]) -> None:
         lines = [
@@ -61,12 +64,13 @@ class Failed(Exception):
 
 
 class ToolTextWriter:
-    """For one call. `pages` are those of the source that it asks about."""
+    """The writer of one tool call's reply. `pages` are the source's pages, narrowed by the call's `paths`."""
 
     def __init__(self, source: PageSource, pages: Pages, sites: Sites) -> None:
         self._source, self._pages, self._sites = source, pages, sites
 
     def index(self) -> PagedText:
+        """List the pages, or the headings if there is only one page."""
         pages = self._pages
         count = len(pages.namespaces())
         reply = index.outline_pages(pages) if count == 1 else index.list_pages(pages, self._sites.name_of)
@@ -74,11 +78,16 @@ class ToolTextWriter:
         paths = {self._source.entries()[namespace].display_path for namespace in unread}
         reply.errors += (error for error in self._source.errors if pages is self._source or error.file in paths)
         if pages is self._source or count > 1:
+            # A list of pages includes the warnings about the site, but not those about single pages.
             page_prefixes = tuple(f"{entry.file}:" for entry in self._source.entries().values())
             reply.warnings += (warning for warning in self._source.warnings if not warning.startswith(page_prefixes))
         return PagedText.of(ToolText(reply.text(), self._notes_or_fail(reply, pages.stream() if count == 1 else ())))
 
     def select(self, selectors: list[str], is_windowed: bool, **options: Any) -> PagedText:
+        """Return the content that the selectors match. Page N of the reply has page N of each match that has one.
+
+        If `is_windowed` is set, a single match is returned whole, so that windows can cover all of it.
+        """
         reply = select.run(self._pages, selectors=selectors, **options)
         results = _results(reply)
         if is_windowed and len(results) == 1 and results[0]["truncated"]:
@@ -101,6 +110,11 @@ class ToolTextWriter:
         return PagedText(1 + max(map(_pages_left, results)), page, version)
 
     def _select_text(self, matches: list[tuple[Match, Fields]], notes: list[str], is_labelled: bool) -> ToolText:
+        """Return one page of a `select` reply.
+
+        With `is_labelled`, each match's content appears between its selector and its citation. Otherwise there is
+        one match, and its selector and citation go in the notes.
+        """
         cited = self._citations(matches, "selector", "pin")
         results = [result for _, result in matches]
         if is_labelled:
@@ -115,6 +129,7 @@ class ToolTextWriter:
         return _join([result["content"]], cited, [address, *next_page, citation_as_text(cited[0]), *notes])
 
     def read(self, selectors: list[str], **view: Any) -> PagedText:
+        """Return an outline and a citation for each match."""
         reply = read.run(self._pages, selectors=selectors, **view)
         notes = self._notes_or_fail(reply, (match.page for match in reply.matches))
         results = _results(reply)
@@ -124,7 +139,7 @@ class ToolTextWriter:
         return PagedText.of(_join(texts, cited, notes)._replace(tree=tree))
 
     def search(self, search_index: SearchIndex, max_results: int | None, **options: Any) -> PagedText:
-        """Unless it is told how many hits to give, or what of them, it gives a few on each page."""
+        """Return the search hits, a few to a page. With `max_results` or `include_content`, use one page."""
         most = max_results or _MOST_HITS
         reply = search.run(self._source, index=search_index, pages=self._pages, max_results=most, **options)
         results = _results(reply)
@@ -134,6 +149,7 @@ class ToolTextWriter:
         hits = self._citations(zip(reply.matches, results, strict=True), "selector", "title", "score", "snippet")
 
         def hits_text(numbers: range, snippets: int) -> ToolText:
+            """Return a page with the hits at `numbers`. Only the first `snippets` of them include a snippet."""
             cited = [hits[n] if n < numbers.start + snippets else _without_snippet(hits[n]) for n in numbers]
             outlines = ({**_without_snippet(results[n]), **hit} for n, hit in zip(numbers, cited, strict=True))
             query_notes = search.unmatched_warnings(reply.data or {}) if numbers.start == 0 else []
@@ -145,6 +161,7 @@ class ToolTextWriter:
             return PagedText.of(hits_text(range(len(hits)), len(hits))._replace(tree=_combined_tree(results)))
         pages, start = [], 0
         while start < len(hits):
+            # Put as many hits on the page as fit, and at least one.
             stops = range(min(start + _HITS_PER_PAGE, len(hits)), start, -1)
             candidates = (hits_text(range(start, stop), _HITS_WITH_SNIPPETS) for stop in stops)
             fitting = (page for page in candidates if len(page.cited) == 1 or _reply_size(page) <= _SEARCH_CHARACTERS)
@@ -153,12 +170,14 @@ class ToolTextWriter:
         return PagedText.of(*pages)
 
     def links(self, status: str | None, **options: Any) -> PagedText:
+        """List the links, one to a line. If `status` is set, list only the links with that status."""
         reply = links.run(self._source, pages=self._pages, **options)
         found = [link for link in (reply.data or {})["links"] if status in (None, link["status"])]
         text = _join(map(links.as_text, found), found, _clip_notes(reply.warnings), "\n")
         return PagedText.of(text if found else text._replace(content="No link matches."))
 
     def _citations(self, results: Iterable[tuple[Match, Fields]], *names: str) -> list[Fields]:
+        """Return each result's fields called `names`, along with its site, file, lines, URL and word count."""
         cited = []
         for match, result in results:
             fields = {name: result[name] for name in names}
@@ -168,6 +187,7 @@ class ToolTextWriter:
         return cited
 
     def _notes_or_fail(self, reply: Reply, pages: Iterable[Page]) -> list[str]:
+        """Return the reply's errors and warnings, and the warnings of `pages`. Raise Failed if nothing succeeded."""
         for error in reply.errors:
             if error.code == "UNKNOWN_NAMESPACE" and self._pages is not self._source:
                 error.message += " Only the pages in `paths` were searched."
@@ -177,7 +197,7 @@ class ToolTextWriter:
         return _clip_notes([*errors, *reply.warnings, *self._page_warnings(pages)])
 
     def _page_warnings(self, pages: Iterable[Page]) -> list[str]:
-        """What is wrong with a published site as a whole is wrong with each of its pages."""
+        """Return the warnings of these pages. For a snapshot or a URL, add the first warning about the whole site."""
         warnings = []
         for page in dict.fromkeys(pages):
             warnings += [warning for warning in page.all_warnings() if warning.startswith(f"{page.file}:")]
@@ -185,6 +205,7 @@ class ToolTextWriter:
 
 
 def _results(reply: Reply) -> list[Fields]:
+    """Return the matches or search results in a reply's data."""
     data = reply.data or {}
     return data.get("matches") or data.get("results") or []
 
@@ -194,17 +215,19 @@ def _outline_and_citation(result: Fields) -> str:
 
 
 def _clip_notes(notes: list[str]) -> list[str]:
+    """Drop duplicate notes, and limit the number and length of the rest."""
     return [note[:_NOTE_CHARACTERS] for note in dict.fromkeys(notes)][:_MOST_NOTES]
 
 
 def _join(texts: Iterable[str], cited: list[Fields], notes: list[str], gap: str = "\n\n") -> ToolText:
+    """Join texts into a ToolText. `cited` has one citation for each text."""
     parts = list(texts)
     starts = accumulate((len(part) + len(gap) for part in parts), initial=0)
     return ToolText(gap.join(parts), notes, list(zip(starts, cited, strict=False)))
 
 
 def _reply_size(text: ToolText) -> int:
-    """That of the structured content, which is the larger form."""
+    """Estimate a reply's size in characters, as structured content, which is larger than the text form."""
     fields = [text.content, text.notes, [fields for _, fields in text.cited]]
     return len(json.dumps(fields, ensure_ascii=False)) + _REPLY_OVERHEAD
 
@@ -214,16 +237,19 @@ def _without_snippet(fields: Fields) -> Fields:
 
 
 def _pages_left(result: Fields) -> int:
+    """Return how many pages of a match follow the one in `result`."""
     pagination = result.get("pagination")
     return int(pagination["total_pages"] - pagination["current_page"]) if pagination else 0
 
 
 def _later_page(match: Match, result: Fields, ahead: int, options: Mapping[str, Any]) -> Fields:
+    """Select the page of a match that comes `ahead` pages after the one in `result`."""
     selector = compile(result["next"])._replace(page=result["pagination"]["current_page"] - 1 + ahead)
     return _results(select.run(OnePage(match.page), selectors=[selector], **options))[0]
 
 
 def _combined_tree(results: list[Fields]) -> list[Fields] | None:
+    """Return one tree with a branch for each result's `content_tree`, or None if no result has one."""
     names = ("selector", "type", "title", "detail", "headline")
     branches = [
         {**{name: result[name] for name in names if name in result}, "children": result["content_tree"]}

@@ -1,1 +1,1 @@
-"""What the command and the server can do: one module for each operation, and one table of them."""
+"""The operations that the command and the MCP server share. Each has a module, and `table.py` lists them all."""

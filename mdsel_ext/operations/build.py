@@ -1,4 +1,4 @@
-"""`build`: the site as its host builds it, published with a snapshot."""
+"""The `build` operation."""
 
 from mdsel_ext.errors import bad_argument
 from mdsel_ext.hosts.build import build
@@ -7,6 +7,7 @@ from mdsel_ext.sources.protocol import PageSource
 
 
 def run(source: PageSource, *, out: str | None) -> Reply:
+    """Build a site with its host and publish a snapshot. If `out` is set, write only mdsel's files there."""
     root = source.roots[0]
     if len(source.roots) > 1 or root.site.config_name is None:
         raise bad_argument("build needs exactly one site. Name the site's config file, or the folder that contains it.")

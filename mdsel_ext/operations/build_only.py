@@ -1,4 +1,4 @@
-"""The warning for a result that holds what only a build expands."""
+"""The warning for results that contain directives, such as `::: module`, which only a build expands."""
 
 from collections.abc import Iterable
 
@@ -6,21 +6,28 @@ from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.lookup import Match
 
-_MOST_NAMED = 3
+_MOST_NAMED = 3  # How many lines the warning names after the first.
 
 
 class BuildOnlyLines:
+    """A collector of the build-only lines in a result, which reports them all in one warning.
+
+    Pass the matches at once, or call `add` for each page of a stream so that the pages need not stay in memory.
+    """
+
     def __init__(self, matches: Iterable[Match] = ()) -> None:
-        self._places: dict[str, None] = {}
+        self._places: dict[str, None] = {}  # An ordered set of `file:line`.
         for match in matches:
             self.add(match.page, match.block)
 
     def add(self, page: Page, block: Block) -> None:
+        """Record the build-only lines inside `block`."""
         for index in page.directives:
             if block.first <= index <= block.last:
                 self._places[f"{page.file}:{page.source.origins[index]}"] = None
 
     def warnings(self) -> list[str]:
+        """Return a list with the one warning, or an empty list if no line was recorded."""
         if not self._places:
             return []
         first, *others = self._places

@@ -1,4 +1,4 @@
-"""The reply of a change: what `edit`, `rename` and `mv` share."""
+"""The reply that `edit`, `rename` and `mv` share."""
 
 from collections.abc import Callable
 
@@ -7,12 +7,15 @@ from mdsel_ext.operations.reply import Reply
 
 
 def run_change(change: Callable[[], Outcome], *fields: str) -> Reply:
+    """Call `change` and return a reply with the outcome's `files`, `patch` and the other named `fields`."""
     try:
         outcome = change()
     except KeyboardInterrupt as interrupt:
         raise KeyboardInterrupt(str(interrupt) or "No file was changed.") from None
     data = {name: getattr(outcome, name) for name in ("files", "patch", *fields)}
     reply = Reply(data, lambda: outcome.patch.removesuffix("\n"))
+    # The change succeeded even if it touched no file. The placeholder keeps `done` from being empty, so that an
+    # error from another page or path makes the exit status PARTLY_DONE rather than NOTHING_DONE.
     reply.done = outcome.files or [""]
     reply.warnings = [*outcome.warnings, *(f"Not updated: {problem}" for problem in outcome.unmended)]
     return reply

@@ -1,4 +1,4 @@
-"""`check`: whether embeds and stored selectors still hold."""
+"""The `check` operation."""
 
 from mdsel_ext.checking import verify
 from mdsel_ext.operations.reply import Reply
@@ -6,6 +6,10 @@ from mdsel_ext.sources.protocol import PageSource
 
 
 def run(source: PageSource, *, selectors: str | None = None, update: bool = False, links: bool = False) -> Reply:
+    """Verify every embed, the selectors in the file `selectors`, and optionally links.
+
+    With `update`, also rewrite the selectors of pinned content that has moved.
+    """
     report = verify(source, selectors, update, links)
     reply = Reply({"checked": report.checked, "updated": report.updated})
     reply.done, reply.is_a_report = report.passed, True

@@ -1,4 +1,4 @@
-"""`chunks`: the pages cut up for retrieval, given out as they are made."""
+"""The `chunks` operation."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -20,6 +20,7 @@ def run(
     include: Patterns = None,
     exclude: Patterns = None,
 ) -> Reply:
+    """Split pages into chunks. Pages are read one at a time, as the caller iterates over the reply's `lines`."""
     size = ChunkSize.checked(max_words, max_tokens, min_tokens)
     pages = by_patterns(source, include, exclude)
     reply = Reply()

@@ -1,4 +1,4 @@
-"""`diff`: the nodes that were added, removed, changed or moved."""
+"""The `diff` operation."""
 
 from mdsel_ext.diffing.compare import as_data, compare
 from mdsel_ext.diffing.revisions import DiffSide, sides_in_git
@@ -9,6 +9,10 @@ from mdsel_ext.sources.opening import Opener
 
 
 def run(opener: Opener, *, old: str | None, new: str | None, git: str | None) -> Reply:
+    """List the nodes that were added, removed, changed or moved between two paths or git revisions.
+
+    With `git`, `old` is the path to compare, and `new` must be None.
+    """
     if git is not None and new is None:
         with sides_in_git(opener, git, old or ".") as sides:
             return _compare_sides(*sides)
@@ -18,8 +22,9 @@ def run(opener: Opener, *, old: str | None, new: str | None, git: str | None) ->
 
 
 def _compare_sides(before: DiffSide, after: DiffSide) -> Reply:
+    """Return a reply with the differences, and with the errors and warnings of both sides."""
     old, new, reply = before.source, after.source, Reply()
-    # Were one side not to open, every page of the other would look added or removed.
+    # If one side failed to open, every page of the other would look added or removed.
     if old.roots and new.roots:
         changes = compare(old, new)
         reply = Reply(as_data(changes), lambda: word_diff(changes))

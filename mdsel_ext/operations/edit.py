@@ -1,4 +1,4 @@
-"""`edit`: one node replaced, deleted or added to."""
+"""The `edit` operation."""
 
 from mdsel_ext.editing.blocks.edit import Action, edit
 from mdsel_ext.files import decode
@@ -9,6 +9,10 @@ from mdsel_ext.sources.protocol import PageSource
 
 
 def run(source: PageSource, *, target: str, delete: bool, dry_run: bool, **texts: str | None) -> Reply:
-    """A text that is `-` is read from standard input."""
+    """Replace, delete or add to the node that `target` selects.
+
+    `texts` holds the arguments `replace`, `before`, `after` and `append`. A value of `-` is read from standard
+    input.
+    """
     texts = {name: decode(read_pipe("-"), "standard input") if text == "-" else text for name, text in texts.items()}
     return run_change(lambda: edit(source, target, Action.one_of(delete, **texts), dry_run), "selector", "pin")

@@ -1,4 +1,4 @@
-"""`export`: the published files, without a build."""
+"""The `export` operation."""
 
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.publish.export import export
@@ -6,6 +6,7 @@ from mdsel_ext.sources.protocol import PageSource
 
 
 def run(source: PageSource, *, out: str) -> Reply:
+    """Write the published files to the folder `out`, without building the site."""
     published = export(source, out)
     reply = Reply({"files": published.files}, lambda: "\n".join(published.files))
     reply.done, reply.warnings = published.namespaces, published.warnings

@@ -1,4 +1,4 @@
-"""`index`: the pages and their headings."""
+"""The `index` operation, and the shorter list of pages that the MCP server returns."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -16,10 +16,12 @@ from mdsel_ext.text.words import plural
 def run(
     source: PageSource, *, max_words: int | None = None, include: Patterns = None, exclude: Patterns = None
 ) -> Reply:
+    """List the pages that match the patterns, with their headings."""
     return outline_pages(by_patterns(source, include, exclude), max_words)
 
 
 def outline_pages(pages: Pages, max_words: int | None = None) -> Reply:
+    """Return a reply that lists each page with its headings and block counts."""
     index, build_only = SiteIndex(limits.max_words(max_words)), BuildOnlyLines()
     for page in pages.stream():
         index.add(page, page.provenance.file_path)
@@ -33,7 +35,10 @@ def outline_pages(pages: Pages, max_words: int | None = None) -> Reply:
 
 
 def list_pages(pages: Pages, site_of: Callable[[str], str | None]) -> Reply:
-    """One line for each page, without its headings."""
+    """Return a text-only reply with one line for each page: its selector, title and word count.
+
+    `site_of` maps a namespace to the site name that ends the line, or to None to omit it.
+    """
     reply = Reply(None, lambda: "\n".join(reply.done))
     for page in pages.stream():
         document, site = page.blocks[0], site_of(page.namespace)
@@ -43,6 +48,7 @@ def list_pages(pages: Pages, site_of: Callable[[str], str | None]) -> Reply:
 
 
 def _outline_lines(document: dict[str, Any]) -> Iterator[str]:
+    """Yield the text form of one page of the index: a summary line, then its indented headings."""
     counts = ", ".join(f"{name.replace('_', ' ')}: {count}" for name, count in document["blocks"].items() if count)
     yield f"{document['namespace']}  ({'; '.join(filter(None, (document['file_path'], counts)))})"
     if root := document.get("root"):

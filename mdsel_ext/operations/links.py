@@ -1,4 +1,4 @@
-"""`links`: the links, images and embeds, with where each leads."""
+"""The `links` operation."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,7 +10,11 @@ from mdsel_ext.sources.protocol import PageSource
 
 
 def run(source: PageSource, *, to: str | None = None, from_: str | None = None, pages: Pages | None = None) -> Reply:
-    """A server may look in only some `pages`."""
+    """List links, images and embeds with their targets.
+
+    The selectors `to` and `from_` keep only the links that lead to a node or appear in one. The MCP server passes
+    `pages` to list the links of only those pages.
+    """
     followed = LinkSurvey(source).links(pages, to, from_)
     links = [link.data() for link in followed]
     reply = Reply({"links": links}, lambda: "\n".join(map(as_text, links)), unverified_warnings(followed))
@@ -19,6 +23,7 @@ def run(source: PageSource, *, to: str | None = None, from_: str | None = None, 
 
 
 def as_text(link: Mapping[str, Any]) -> str:
+    """Format a link as `file:line: status kind url -> target`."""
     status = "unverified" if link.get("unverified") else link["status"]
     leads_to = f" -> {link['to']}" if "to" in link else ""
     return f"{link['file']}:{link['line']}: {status} {link['kind']} {link['url']}{leads_to}"

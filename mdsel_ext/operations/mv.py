@@ -1,4 +1,4 @@
-"""`mv`: a file or a folder at a new path, and all that leads to it or from it."""
+"""The `mv` operation."""
 
 from mdsel_ext.editing.refactor.move import move
 from mdsel_ext.operations.changing import run_change
@@ -7,4 +7,5 @@ from mdsel_ext.sources.protocol import PageSource
 
 
 def run(source: PageSource, *, old: str, new: str, dry_run: bool) -> Reply:
+    """Move a file or folder, and update the references to it and from it."""
     return run_change(lambda: move(source, old, new, dry_run), "unmended")

@@ -1,4 +1,4 @@
-"""`read`: what is under a node, as an outline."""
+"""The `read` operation."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,6 +13,7 @@ from mdsel_ext.selectors.syntax import Selector
 
 
 def run(pages: Pages, *, selectors: Sequence[str], **outline_options: Any) -> Reply:
+    """Return an outline of each node that the selectors match. `outline_options` are fields of OutlineOptions."""
     options = OutlineOptions(**outline_options).checked()
 
     def describe(match: Match, selector: Selector) -> MatchData:

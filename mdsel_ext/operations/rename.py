@@ -1,4 +1,4 @@
-"""`rename`: a heading's new title, and all that leads to it."""
+"""The `rename` operation."""
 
 from mdsel_ext.editing.refactor.rename import rename
 from mdsel_ext.operations.changing import run_change
@@ -7,4 +7,5 @@ from mdsel_ext.sources.protocol import PageSource
 
 
 def run(source: PageSource, *, target: str, title: str, dry_run: bool) -> Reply:
+    """Give the heading that `target` selects a new title, and update the references to it."""
     return run_change(lambda: rename(source, target, title, dry_run), "selector", "pin", "unmended")

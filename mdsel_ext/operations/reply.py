@@ -1,4 +1,4 @@
-"""What an operation returns: its data, what went wrong, and the envelope and exit status that follow."""
+"""The result of an operation, with its JSON envelope and exit status."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -7,38 +7,46 @@ from typing import Any
 from mdsel_ext.errors import MdselError, error_fields
 from mdsel_ext.selectors.lookup import Match
 
+# The command's exit statuses.
 ALL_DONE, NOTHING_DONE, WRONG_USAGE, PARTLY_DONE = 0, 1, 2, 4
 
 
 class Reply:
-    """`text` gives the data as plain text, for people and for agents."""
+    """An operation's data, errors and warnings.
+
+    `text` formats the data as plain text. It is a function so that JSON output does not pay for the formatting.
+    """
 
     def __init__(
         self, data: dict[str, Any] | None = None, text: Callable[[], str] = str, warnings: Iterable[str] = ()
     ) -> None:
         self.data = data
         self.text = text
-        self.lines: Iterable[dict[str, Any]] = ()  # output in place of `data`; the rest is known once this is read
-        self.done: list[str] = []  # the namespaces or selectors that worked
-        self.matches: list[Match] = []  # the node of each match or result in `data`
-        self.unresolved: list[str] = []
+        # Output to stream as JSON Lines instead of `data`. The other fields are complete only after it is consumed.
+        self.lines: Iterable[dict[str, Any]] = ()
+        self.done: list[str] = []  # What succeeded, usually as namespaces, selectors or files.
+        self.matches: list[Match] = []  # The node behind each match or search result in `data`.
+        self.unresolved: list[str] = []  # The selectors that failed.
         self.errors: list[MdselError] = []
         self.warnings = list(warnings)
-        self.is_a_report = False  # whether it accounts for its sources' problems itself, in its text too
+        # True if the operation has already added its source's problems, and its text, if any, lists the errors.
+        self.is_a_report = False
 
     def add_problems(self, errors: Iterable[MdselError], warnings: Iterable[str]) -> None:
-        """Those of the pages that were read come ahead of the operation's own."""
+        """Insert errors and warnings, usually a source's, before the reply's own, and drop duplicates."""
         unique = {(error.message, error.file, error.line, error.selector): error for error in (*errors, *self.errors)}
         self.errors = list(unique.values())
         self.warnings = list(dict.fromkeys((*warnings, *self.warnings)))
 
     @property
     def status(self) -> int:
+        """The command's exit status."""
         if not self.errors:
             return ALL_DONE
         return PARTLY_DONE if self.done else NOTHING_DONE
 
     def envelope(self, command: str) -> dict[str, Any]:
+        """Return the JSON object that the command prints. Empty lists are left out."""
         optional = {
             "partial_results": self.done if self.errors else None,
             "unresolved_selectors": self.unresolved,

@@ -1,4 +1,4 @@
-"""Resolving several selectors, of which some may miss: what `select` and `read` share."""
+"""Resolving several selectors, some of which may fail. `select` and `read` share this."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -10,14 +10,18 @@ from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, Pages, moved_notice, require
 from mdsel_ext.selectors.syntax import Selector
 
-MatchData = dict[str, Any]
+MatchData = dict[str, Any]  # A match as a JSON object.
 Describe = Callable[[Match, Selector], MatchData]
 
 
 def resolve_all(
     pages: Pages, selectors: Sequence[str | Selector], describe: Describe, as_text: Callable[[MatchData], str]
 ) -> tuple[Reply, list[MatchData]]:
-    """The reply, and its matches."""
+    """Resolve each selector, and return the reply along with the `matches` list of its data.
+
+    `describe` turns a match into its JSON object, and `as_text` formats that object. A selector that fails adds an
+    error to the reply and does not stop the others.
+    """
     matches: list[MatchData] = []
     unresolved: list[MatchData] = []
     reply = Reply({"matches": matches, "unresolved": unresolved}, lambda: "\n\n".join(map(as_text, matches)))
@@ -42,7 +46,10 @@ def resolve_all(
 
 
 def _describe_matches(found: list[Match], selector: Selector, describe: Describe, reply: Reply) -> list[MatchData]:
-    """Of several matches, those that lack the page asked for are left out. If all do, that is a miss."""
+    """Return the JSON objects for one selector's matches, and add the matches to `reply`.
+
+    A match that is too short to have the selector's `page[N]` is skipped. If all are, raise the first one's error.
+    """
     described, misses = [], []
     for match in found:
         try:

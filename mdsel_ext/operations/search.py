@@ -1,4 +1,4 @@
-"""`search`: the sections that answer a query best."""
+"""The `search` operation."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -25,7 +25,10 @@ def run(
     pages: Pages | None = None,
     **outline_options: Any,
 ) -> Reply:
-    """A server keeps its `index` from call to call, and has its own way to choose `pages`."""
+    """Find the sections that best answer `query`. `outline_options` are fields of OutlineOptions.
+
+    The MCP server passes `index` to reuse it between calls, and `pages` instead of `include` and `exclude`.
+    """
     options = OutlineOptions(**outline_options).checked()
     pages = pages or by_patterns(source, include, exclude)
     request = SearchRequest(query, max_results, exact, semantic, None if pages is source else pages.namespaces())
@@ -40,6 +43,7 @@ def run(
 
 
 def unmatched_warnings(data: Mapping[str, Any]) -> list[str]:
+    """Return a warning that names the query's words that no page contains, if there are any."""
     tried = data["respelled"]
     words = [f"{word} (tried {tried[word]})" if word in tried else word for word in data["unmatched_terms"]]
     return [f"No page has {', '.join(words)}."] if words else []

@@ -1,4 +1,4 @@
-"""`select`: the content of what selectors match."""
+"""The `select` operation."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -34,10 +34,16 @@ def run(
     context_id: str | None = None,
     content_only: bool = False,
 ) -> Reply:
+    """Return the content of each node that the selectors match.
+
+    Setting `offset`, `limit`, `cursor` or `context_id` asks for a window of the untruncated content, which needs
+    exactly one match. `content_only` is for output without JSON: it skips the metadata, and reports truncation in a
+    warning instead.
+    """
     limits.max_words(max_words)
     options = ExcerptOptions(max_words, None, full, boundary, portable, format)
     is_windowed = any(value is not None for value in (offset, limit, cursor, context_id))
-    truncated: list[str] = []  # Without the JSON, nothing else would tell a script of them.
+    truncated: list[str] = []  # The selectors of the truncated matches, if `content_only` is set.
 
     def describe(match: Match, selector: Selector) -> MatchData:
         chosen = options.overridden_by(selector)
@@ -70,6 +76,7 @@ def run(
 
 
 def _match_data(match: Match, selector: Selector, options: ExcerptOptions) -> MatchData:
+    """Return a match's JSON object: its content, metadata and first children."""
     page, block, _ = match
     part = excerpt(page, block, options)
     type = "section" if selector.segments[-1].kind == "section" and block.is_section else block.type

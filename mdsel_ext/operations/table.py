@@ -1,4 +1,7 @@
-"""The one table of operations. Each has a module of its name, whose `run` takes its source and then its arguments."""
+"""The table of operations, from which the command line and its help are built.
+
+Each operation has a module of the same name. That module's `run` accepts a source, then the arguments by name.
+"""
 
 from collections.abc import Callable
 from importlib import import_module
@@ -6,7 +9,7 @@ from typing import Any, NamedTuple
 
 from mdsel_ext.operations.reply import Reply
 
-# Its flags and settings, as argparse takes them.
+# The positional and keyword arguments for argparse's `add_argument`.
 Argument = tuple[tuple[str, ...], dict[str, Any]]
 
 
@@ -15,28 +18,34 @@ def _argument(*flags: str, **settings: Any) -> Argument:
 
 
 def _value(name: str, metavar: str, help: str, **settings: Any) -> Argument:
+    """Describe an option or a positional argument that has a value."""
     return _argument(name, metavar=metavar, help=help, **settings)
 
 
 def switch(flag: str, help: str) -> Argument:
+    """Describe an option that has no value."""
     return _argument(flag, action="store_true", help=help)
 
 
 def _number(flag: str, help: str, default: int | None = None) -> Argument:
+    """Describe an option whose value is an integer."""
     return _value(flag, "N", help, type=int, default=default)
 
 
 class Operation(NamedTuple):
+    """A command's help text and arguments, and how to run it."""
+
     usage: str
     summary: str
     examples: tuple[str, ...]
     arguments: tuple[Argument, ...] = ()
-    opens_own_sources: bool = False  # whether `run` takes an Opener, in place of the source that its PATHs make
-    formats: tuple[str, ...] = ("json", "markdown", "text")
-    runs_code: bool = False  # the site's, and so as if with --trust
-    package: str = "mdsel_ext.operations"
+    opens_own_sources: bool = False  # Whether `run` accepts an Opener instead of a source opened from the PATHs.
+    formats: tuple[str, ...] = ("json", "markdown", "text")  # The choices for --format. Empty means no such option.
+    runs_code: bool = False  # Whether the operation runs the site's code, which implies --trust.
+    package: str = "mdsel_ext.operations"  # The package that contains the operation's module.
 
     def load(self, name: str) -> Callable[..., Reply]:
+        """Import the module `name` and return its `run`. Importing only on demand keeps startup fast."""
         run: Callable[..., Reply] = import_module(f"{self.package}.{name}").run
         return run
 
@@ -58,6 +67,7 @@ SEMANTIC = switch("--semantic", "rank search results by meaning as well as by wo
 
 
 def _outline_arguments(content: str, length: int) -> tuple[Argument, ...]:
+    """Return the outline options of `read` and `search`, with the given default content mode and length."""
     modes = ("none", "markdown", "structured")
     help = f"leave the outline out, or return it as a Markdown list or as a tree (default: {content})"
     return (
@@ -89,7 +99,12 @@ OPERATIONS = {
             *_SELECTORS,
             _number("--max-words", f"truncate each match after N words {_WORDS_DEFAULT}"),
             switch("--full", "print all of each match, without truncating"),
-            _argument("--boundary", choices=("word", "block"), default="word", help="where to cut (default: word)"),
+            _argument(
+                "--boundary",
+                choices=("word", "block"),
+                default="word",
+                help="cut between words or blocks (default: word)",
+            ),
             _PORTABLE,
             _number("--offset", "print a window (a range of characters) of one match, starting at character N"),
             _number("--limit", "the window's size in characters, 1000 to 100000 (default: $MDSEL_LIMIT, or 25000)"),

@@ -1,6 +1,7 @@
-"""The extensions that a snapshot's pages are rendered with: known ones, with options that reach no file and no code.
+"""Choosing the Markdown extensions that a snapshot's pages are rendered with.
 
-Settings pass through here when they are written, and again when they are read.
+Only known extensions are kept, and only options that cannot read a file or run arbitrary code. The settings pass
+through this filter when a snapshot is written, and again when it is read.
 """
 
 from collections.abc import Iterable, Mapping
@@ -12,29 +13,38 @@ from mdsel_ext.site.config_file import TAG
 from mdsel_ext.site.extensions import FACTORIES, FUNCTIONS, HARMLESS, module_of
 
 _KNOWN_PACKAGES = ("markdown.extensions.", "pymdownx.")
-# These read files, and their work is done, or needs the project.
+# These extensions read files, so their work is either already done or impossible without the project.
 _OMITTED_EXTENSIONS = ("pymdownx.snippets", "pymdownx.b64", "pymdownx.pathconverter", "markdown.extensions.meta")
 _OMITTED_OPTIONS = ("options", "cssfile", "tagsfile", "pygments_formatter")
 _DROPPED = object()
 
 
 def portable_extensions(extensions: Mapping[str, Any]) -> dict[str, Any]:
-    """Options are as a host has them, with functions, or as a config's reader does, with tags."""
+    """Return the extensions that are safe to store in a snapshot, with their options as JSON values.
+
+    The options may contain functions, as a host loads them, or YAML tags, as mdsel's config reader keeps them.
+    """
     return {name: _to_json(options or {}) for name, options in extensions.items() if _is_portable(name, options)}
 
 
 def has_others(extensions: Iterable[str]) -> bool:
-    """Whether some of these are not known, so that a reader of the snapshot will lack them."""
+    """Return whether any of these extensions is unknown, so that a reader of the snapshot may lack it."""
     return not all(name in OWN_NAMES or module_of(name).startswith(_KNOWN_PACKAGES) for name in extensions)
 
 
 def _is_portable(name: str, options: object) -> bool:
+    """Return whether an extension is known and safe, and its options are absent or a plain mapping."""
     module = module_of(name)
     is_known = (module.startswith(_KNOWN_PACKAGES) or module in HARMLESS) and not module.startswith(_OMITTED_EXTENSIONS)
     return is_known and (options is None or (isinstance(options, Mapping) and TAG not in options))
 
 
 def _to_json(value: Any) -> Any:
+    """Convert an option's value to JSON data, with known functions as YAML tags.
+
+    Return `_DROPPED` for a value that is unsafe or cannot be stored. Such values are removed from lists and
+    mappings.
+    """
     if isinstance(value, partial) and value.func.__module__ == "pymdownx.slugs":
         return {TAG: "!!python/object/apply:pymdownx.slugs.slugify", "value": {"kwds": _to_json(value.keywords)}}
     if callable(value):

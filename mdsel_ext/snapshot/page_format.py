@@ -1,4 +1,7 @@
-"""A page as a snapshot stores it. Users keep these, so the fields go by name, and none may change its meaning."""
+"""The JSON form of a page in a snapshot.
+
+Users keep snapshots, so fields are stored by name, and no field may ever change its meaning.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,7 +12,8 @@ from mdsel_ext.model.source import Embed, Source
 from mdsel_ext.snapshot.rendering import StoredRendering
 from mdsel_ext.text.words import MODES
 
-# A shape is a type; a list of one shape, for any number of those; or a tuple, for just those in a row.
+# A shape describes a JSON value. A type means a value of exactly that type, `[shape]` means a list of any length,
+# and a tuple of shapes means a list with one item for each.
 _BLOCK_SHAPES: dict[str, Any] = {
     **dict.fromkeys(("type", "path", "title", "id", "lang", "kind", "margin"), str),
     **dict.fromkeys(("stop", "text_start", "text_end", "word_count", "first", "last"), int),
@@ -34,7 +38,7 @@ _DEFAULTS = [Block._field_defaults.get(name) for name in OWN_FIELDS]
 
 
 def to_stored(page: Page, url: str, links: Mapping[str, str]) -> dict[str, Any]:
-    """`links` has the URL of each file that it links to."""
+    """Return a page's stored form. `links` maps each file that the page links to, to that file's URL."""
     source = page.source
     return {
         **{name: getattr(source, name) for name in ("namespace", "file", "header", "body_stop", "has_made_ids")},
@@ -50,16 +54,17 @@ def to_stored(page: Page, url: str, links: Mapping[str, str]) -> dict[str, Any]:
 
 
 def _stored_block(block: Block) -> dict[str, Any]:
+    """Return a block's stored form, which omits the fields that have their default values."""
     return {
         name: value
         for name, value, default in zip(OWN_FIELDS, block[2:], _DEFAULTS, strict=True)
-        # The cache gives lists where a parse gives tuples.
+        # A page from the cache has lists where a freshly parsed page has tuples.
         if (tuple(value) if type(value) is list else value) != default
     }
 
 
 def check_stored(stored: Any) -> None:
-    """Raises a ValueError that says what is wrong."""
+    """Validate a stored page. Raise ValueError with a phrase that says what is wrong."""
     if not isinstance(stored, dict):
         raise ValueError("the page is not a JSON object")
     for name, shape in _PAGE_SHAPES.items():
@@ -91,6 +96,7 @@ def check_stored(stored: Any) -> None:
 
 
 def _has_shape(value: Any, shape: Any) -> bool:
+    """Return whether a JSON value has the given shape, as defined at the top of this module."""
     if isinstance(shape, type):
         return type(value) is shape
     if not isinstance(value, list):
@@ -101,6 +107,7 @@ def _has_shape(value: Any, shape: Any) -> bool:
 
 
 def from_stored(stored: Mapping[str, Any], provenance: Provenance) -> Page:
+    """Rebuild a Page from a stored form that has passed `check_stored`."""
     if "html" in stored:
         provenance = provenance._replace(render=lambda _: StoredRendering(stored))
     source = Source(

@@ -1,4 +1,4 @@
-"""A page less what no HTML shows: its comments, its unused definitions, and most of its front matter."""
+"""Removing what a page's HTML does not show: comments, unused definitions and most of the front matter."""
 
 import json
 import re
@@ -30,7 +30,7 @@ def public_page(page: Page, title: str | None, shows_tags: bool = False) -> Page
 
 
 def _without_comments(page: Page) -> list[str]:
-    """An empty one stays in the place of each, so that the lines still parse as they did."""
+    """Return the page's lines with each HTML comment emptied. The empty comment makes them parse as before."""
     lines = list(page.source.lines)
     if not any("<!--" in line for line in lines):
         return lines
@@ -38,6 +38,7 @@ def _without_comments(page: Page) -> list[str]:
 
 
 def _unused_definitions(page: Page, lines: list[str]) -> set[Definition]:
+    """Return the link and abbreviation definitions that `lines` never use, or that a later one overrides."""
     candidates = {definition for definition in page.definitions if definition.kind != "footnote"}
     prose = "\n".join(
         line.lstrip(MARGIN_CHARS)
@@ -51,7 +52,10 @@ def _unused_definitions(page: Page, lines: list[str]) -> set[Definition]:
 
 
 def _public_header(page: Page, title: str | None, shows_tags: bool) -> str:
-    """A site shows no other front matter for certain."""
+    """Return front matter with only the title, the description and, if `shows_tags` is set, the tags.
+
+    These are the only fields that a site is sure to show. `title` is used if the page has no title of its own.
+    """
     values = {name: header_value(page.source.header, name) for name in ("title", "description")}
     values["title"] = values["title"] or (None if page.title else title)
     public: dict[str, object] = {name: value for name, value in values.items() if isinstance(value, str | int | float)}

@@ -1,4 +1,4 @@
-"""The HTML and the tree of a page, for a snapshot whose reader could not make them again."""
+"""Storing a page's HTML and element tree in a snapshot, for pages that a reader could not render again."""
 
 import re
 from collections.abc import Mapping
@@ -12,7 +12,11 @@ if TYPE_CHECKING:
 
 
 def stored_rendering(page: Page) -> dict[str, Any]:
-    """The tree is a row for each element: its parent's number, its tag, attributes, text and tail."""
+    """Return the `html` and `tree` fields of a stored page.
+
+    `html` has each block's HTML, with comments emptied. `tree` has a row for each element: its parent's row number
+    (-1 for the root), tag, attributes, text and tail.
+    """
     tree = page.rendering.tree()
     numbers = {element: number for number, element in enumerate(tree.iter())}
     parents = {child: numbers[parent] for parent in numbers for child in parent}
@@ -26,6 +30,8 @@ def stored_rendering(page: Page) -> dict[str, Any]:
 
 
 class StoredRendering:
+    """A Rendering that reads the fields written by `stored_rendering`."""
+
     def __init__(self, stored: Mapping[str, Any]) -> None:
         self._html: list[str] = stored["html"]
         self._rows = stored["tree"]

@@ -1,4 +1,4 @@
-"""What the publisher writes of a snapshot: its part of the index, and each page."""
+"""Producing a snapshot's entry in `mdsel.json`, and the JSON file for each page."""
 
 import json
 from contextlib import suppress
@@ -17,6 +17,7 @@ from mdsel_ext.snapshot.public_page import public_page
 from mdsel_ext.snapshot.rendering import stored_rendering
 from mdsel_ext.text.margins import MARGIN_CHARS
 
+# How a block of each type starts when a known extension produces it.
 _KNOWN_STARTS = {
     "block:html": ("<",),
     "block:other": ("[TOC]", "---", "***", "___"),
@@ -26,7 +27,7 @@ _KNOWN_STARTS = {
 
 
 def head(site: SiteConfig, layout: Layout, folder: str) -> dict[str, Any]:
-    """What the index says of the snapshot as a whole."""
+    """Return the `snapshot` object of `mdsel.json`, with the settings that apply to every page."""
     return {
         "format": SNAPSHOT_FORMAT,
         "site_url": layout.site_url,
@@ -39,16 +40,21 @@ def head(site: SiteConfig, layout: Layout, folder: str) -> dict[str, Any]:
 def stored_text(
     page: Page, layout: Layout, title: str, has_other_extensions: bool = False, shows_tags: bool = False
 ) -> str:
+    """Return the JSON text that stores a page.
+
+    The page's HTML is included if a reader could not render it again. That applies to a page with generated
+    Markdown, and to one that seems to use the syntax of an unknown extension.
+    """
     public = public_page(page, title, shows_tags)
     stored = to_stored(public, layout.url_of(page.file), _linked_files(page, layout))
     if page.before_generation or (has_other_extensions and _has_other_syntax(page)):
-        with suppress(MdselError):  # Then its reader gets the same error.
+        with suppress(MdselError):  # A reader that renders the page will get the same error.
             stored.update(stored_rendering(page))
     return json.dumps(stored, ensure_ascii=False, separators=(",", ":"))
 
 
 def _has_other_syntax(page: Page) -> bool:
-    """Whether a block of a type that extensions make starts as none of the known ones would have it."""
+    """Return whether any block starts with syntax that no known extension uses for a block of its type."""
     return any(
         not page.source.lines[block.first].lstrip(MARGIN_CHARS).startswith(starts)
         for type, starts in _KNOWN_STARTS.items()
@@ -57,7 +63,7 @@ def _has_other_syntax(page: Page) -> bool:
 
 
 def _linked_files(page: Page, layout: Layout) -> dict[str, str]:
-    """The URL of each file that it links to, and that the site has."""
+    """Return the URL of each of the site's files that the page links to, by the file's path."""
     links = dict.fromkeys(link.url.partition("#")[0] for link in links_of(page))
     targets = (layout.target(link, page.file, raw=False) for link in links if "://" not in link)
     return {target.file: target.url for target in targets if target and target.file and layout.builds(target.file)}

@@ -40,7 +40,7 @@ def test_index(write, mdsel):
     )
 
 
-def test_next_leads_through_the_pages(write, mdsel):
+def test_next_selects_the_following_page(write, mdsel):
     write({"a.md": PAGE})
     match = mdsel("select", "section[0]", "--max-words", 4, "a.md").data["matches"][0]
     assert (match["type"], match["next"]) == ("section", "a::#tide/page[1]?max_words=4")
@@ -48,7 +48,7 @@ def test_next_leads_through_the_pages(write, mdsel):
     assert (match["type"], match["content"]) == ("page", "three.\n\n## Ebb\n\n```sh\n")
 
 
-def test_what_worked_is_returned_beside_what_did_not(write, mdsel):
+def test_partial_results_are_returned_with_the_errors(write, mdsel):
     write({"a.md": PAGE, "bad.md": b"\xff"})
     ran = mdsel("select", "a::#ebb", "-s", "a::#eb", "-s", "a::]", "-s", "bad::root")
     assert (ran.status, ran.json["partial_results"], ran.codes) == (
@@ -79,7 +79,7 @@ def test_formats(write, mdsel):
 def test_windows(write, mdsel):
     write({"a.md": "word " * 1000 + "\n\nend"})
     first = mdsel("select", "root", "--limit", 4000).data["matches"][0]
-    onward = [
+    next_window = [
         "select",
         "root",
         "--cursor",
@@ -87,10 +87,10 @@ def test_windows(write, mdsel):
         "--context-id",
         first["window"]["context_id"],
     ]
-    assert first["content"] + mdsel(*onward).data["matches"][0]["content"] == "word " * 1000 + "\n\nend"
+    assert first["content"] + mdsel(*next_window).data["matches"][0]["content"] == "word " * 1000 + "\n\nend"
     assert mdsel("select", "block", "--offset", 0).codes == ["NOT_ONE_MATCH"]
     write({"a.md": "changed"})
-    assert mdsel(*onward).codes == ["STALE_CONTEXT"]
+    assert mdsel(*next_window).codes == ["STALE_CONTEXT"]
 
 
 @pytest.mark.parametrize(
@@ -156,7 +156,7 @@ def test_a_terminal_shows_progress_and_ctrl_c_ends_it_quietly(write):
     assert b"Traceback" not in shown
 
 
-def test_a_cut_is_never_silent(write, mdsel):
+def test_truncation_is_always_reported(write, mdsel):
     write({"a.md": "# A\n\n" + "word " * 600})
     assert "a::#a was truncated. Use --full" in mdsel("select", "#a", "-f", "html").err
     assert "--cursor offset:" in mdsel("select", "#a", "--limit", 1_000, "-f", "text").err
@@ -172,7 +172,7 @@ def test_a_cut_is_never_silent(write, mdsel):
         ("", {}),
     ],
 )
-def test_a_match_says_what_it_is(write, mdsel, fence, attributes):
+def test_a_code_match_has_its_file_code_and_attributes(write, mdsel, fence, attributes):
     write({"a.md": f"- item\n\n    ```{fence}\n    x = 1\n    ```"})
     (match,) = mdsel("select", "block:code").data["matches"]
     assert (match["file"], match["code"], match["word_count"], match["attributes"]) == ("a.md", "x = 1", 3, attributes)

@@ -28,12 +28,14 @@ One two three. Four five six.
 
 
 @pytest.fixture
-def host(write):
-    def host(text, **files):
+def embedding_page(write):
+    """Return a function that writes `host.md`, `tools.md` and any other pages, and loads `host.md`."""
+
+    def embedding_page(text, **files):
         write({"host.md": text, "tools.md": TOOLS, **{f"{name}.md": content for name, content in files.items()}})
         return load()["host"]
 
-    return host
+    return embedding_page
 
 
 @pytest.mark.parametrize(
@@ -57,13 +59,13 @@ def host(write):
         ('--mdsel-- "tools.md#care"\n\n## Care', "## Care {#care-2}\n\nOil it.\n\n## Care"),
     ],
 )
-def test_expansion(host, written, expanded):
-    doc = host(written)
+def test_expansion(embedding_page, written, expanded):
+    doc = embedding_page(written)
     assert (doc.select_one("document").markdown, doc.warnings) == (expanded, [])
 
 
-def test_embedded_blocks_are_nodes_at_the_embed_s_line(host):
-    doc = host('# H\n\n=== "T"\n\n    --mdsel-- "middle.md"', middle='--mdsel-- "tools.md#deep"')
+def test_embedded_blocks_are_nodes_at_the_embed_s_line(embedding_page):
+    doc = embedding_page('# H\n\n=== "T"\n\n    --mdsel-- "middle.md"', middle='--mdsel-- "tools.md#deep"')
     code = doc.select_one("block:tab/#deep/block:code")
     assert (code.lines, code.markdown, code.parent.type) == ((5, 5), "```sh\noil --all\n```", "heading:h2")
 
@@ -111,30 +113,32 @@ def test_with_plain_python_markdown_links_labels_and_ids_do_not_collide(write):
         ('--mdsel-- "back.md"', "cycle: back.md:1 -> host.md:3 -> back.md:1"),
     ],
 )
-def test_a_failed_embed_stays_and_warns(host, line, words):
-    doc = host(f"# H\n\n{line}", back='--mdsel-- "host.md#h"')
+def test_a_failed_embed_stays_and_warns(embedding_page, line, words):
+    doc = embedding_page(f"# H\n\n{line}", back='--mdsel-- "host.md#h"')
     (warning,) = doc.warnings
     assert warning.startswith("host.md:3: ") and words in warning and line in doc.select_one("#h").markdown
 
 
-def test_a_failure_inside_what_is_embedded_is_the_host_s_too(host):
-    doc = host('--mdsel-- "b.md"', b='kept\n\n--mdsel-- "gone.md"')
+def test_a_nested_embed_s_failure_is_reported_by_the_embedding_page(embedding_page):
+    doc = embedding_page('--mdsel-- "b.md"', b='kept\n\n--mdsel-- "gone.md"')
     assert doc.select_one("block").text == "kept" and "failed, at b.md:3" in doc.warnings[0]
 
 
-def test_pages_may_embed_parts_of_each_other(host):
-    doc = host('# A\n\n--mdsel-- "b.md#x/block"\n\n# Own\n\nmine', b='# X\n\ntheirs\n\n# Y\n\n--mdsel-- "host.md#a"')
+def test_pages_may_embed_parts_of_each_other(embedding_page):
+    doc = embedding_page(
+        '# A\n\n--mdsel-- "b.md#x/block"\n\n# Own\n\nmine', b='# X\n\ntheirs\n\n# Y\n\n--mdsel-- "host.md#a"'
+    )
     assert doc.warnings == [] and load().select_one("b::#y").text == "Y\n\nA\n\ntheirs"
 
 
-def test_embeds_that_multiply_meet_the_limit(host):
+def test_embeds_that_multiply_stop_at_the_limit(embedding_page):
     levels = {f"p{n}": f'--mdsel-- "p{n + 1}.md"\n\n' * 10 for n in range(9)}
-    assert "limit of 1,000" in host('--mdsel-- "p0.md"', **levels, p9="x").warnings[0]
+    assert "limit of 1,000" in embedding_page('--mdsel-- "p0.md"', **levels, p9="x").warnings[0]
 
 
 @pytest.mark.parametrize(("depth", "works"), [(20, True), (21, False)])
-def test_depth(host, depth, works):
-    doc = host(
+def test_nesting_is_limited_to_20_levels(embedding_page, depth, works):
+    doc = embedding_page(
         '--mdsel-- "p1.md"', **{f"p{n}": f'--mdsel-- "p{n + 1}.md"' for n in range(1, depth)}, **{f"p{depth}": "end"}
     )
     assert (doc.select_one("block").text == "end") is works and any(
@@ -185,8 +189,8 @@ def test_a_stale_pin_in_many_pages_parses_the_site_a_few_times_only(write, monke
     assert [error.code for error in check().errors] == ["STALE_PIN"] * 60 and len(parsed) < 5 * 30
 
 
-def test_a_pinned_section_that_holds_an_embed_is_found_on_another_page(host):
+def test_a_pinned_section_that_contains_an_embed_is_found_on_another_page(embedding_page):
     section = '# Kept\n\n--mdsel-- "tools.md#care/block"'
-    pin = host(section).select_one("#kept").pin
-    doc = host(f'--mdsel-- "old.md#kept?pin={pin}"', new=section)
+    pin = embedding_page(section).select_one("#kept").pin
+    doc = embedding_page(f'--mdsel-- "old.md#kept?pin={pin}"', new=section)
     assert (doc.select_one("#kept").text, doc.warnings) == ("Kept\n\nOil it.", [])

@@ -16,6 +16,8 @@ SITE = {
 
 
 def talk(conversation, *arguments):
+    """Start `mdsel serve` with `arguments`, and run `conversation(client, call)` against it."""
+
     async def run():
         words = ["serve", *(arguments or ["docs"])]
         server = mcp.StdioServerParameters(command=shutil.which("mdsel"), args=words, env=dict(os.environ))
@@ -34,7 +36,7 @@ def talk(conversation, *arguments):
     asyncio.run(run())
 
 
-def test_from_a_question_to_a_block_and_through_a_large_page(write):
+def test_search_select_and_read_a_large_page_in_windows(write):
     write(SITE)
 
     async def conversation(client, call):
@@ -110,7 +112,8 @@ def test_listing_reading_and_bad_calls(write):
     talk(conversation)
 
 
-async def everything(call, tool, **arguments):
+async def all_replies(call, tool, **arguments):
+    """Call a tool, follow `next` to the end, and return every reply."""
     replies = [await call(tool, **arguments)]
     while "next" in replies[-1]:
         assert replies[-1]["next"]["cursor"] in replies[-1]["text"] and "This is the end" not in replies[-1]["text"]
@@ -119,17 +122,17 @@ async def everything(call, tool, **arguments):
     return replies
 
 
-def test_there_is_one_way_to_go_on(write):
+def test_next_continues_through_pages_windows_and_hits(write):
     page = "\n\n".join(f"## Tide {number}\n\n" + "The tide is high today. " * 60 for number in range(30)).strip()
     write({"mkdocs.yml": "site_url: https://example.org/", "docs/a.md": page, "docs/b.md": "---\nx: [\n---\n# Broken"})
 
     async def conversation(client, call):
-        pages = await everything(call, "select", selector="a.md")
+        pages = await all_replies(call, "select", selector="a.md")
         assert "".join(reply["content"] for reply in pages).replace(" [truncated]", " ").split() == page.split()
-        both = await everything(call, "select", selectors=["a::#tide-1", "a::#tide-2"], max_words=200, limit=1_000)
+        both = await all_replies(call, "select", selectors=["a::#tide-1", "a::#tide-2"], max_words=200, limit=1_000)
         assert "".join(reply["content"] for reply in both).count("today.") == 120
 
-        found = await everything(call, "search", query="tide")
+        found = await all_replies(call, "search", query="tide")
         assert len({hit["selector"] for reply in found for hit in reply["results"]}) == 30
         assert all(len(json.dumps({**reply, "text": ""})) <= 6_000 for reply in found)
         assert ["snippet" in hit for hit in found[0]["results"]][4:6] == [True, False]
@@ -146,7 +149,7 @@ def test_there_is_one_way_to_go_on(write):
     talk(conversation, ".")
 
 
-def test_several_sites_are_named_and_told_apart(write):
+def test_several_sites_are_named_and_can_be_chosen_by_paths(write):
     for folder, name in (("one", "Kiln"), ("two", "Tides")):
         write({f"{folder}/mkdocs.yml": f"site_name: {name}", f"{folder}/docs/index.md": "# Rope"})
         write({f"{folder}/docs/{folder}-only.md": "# More\n\nRope and --no-knot."})
@@ -184,7 +187,7 @@ def test_links_and_parts(write):
     talk(conversation)
 
 
-def test_edits_are_off_by_default_and_demand_a_pin(write):
+def test_edits_are_off_by_default_and_require_a_pin(write):
     root = write({"mkdocs.yml": "", "docs/a.md": "# A\n\nOld.\n", "README.md": "Mine.\n"})
 
     async def refusing(client, call):
