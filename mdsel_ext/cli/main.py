@@ -115,7 +115,7 @@ def _print_text(reply: Reply) -> None:
             print(f"  {problem.selector}\n  {' ' * problem.position}^", file=sys.stderr)
 
 
-def _print_json_line(value: dict[str, Any]) -> None:
+def _print_json_line(value: object) -> None:
     """Print one record of JSON Lines, and flush it so that a pipeline gets it at once."""
     # Escape the Unicode line separators, which some readers of JSON Lines treat as the end of a record.
     line = json.dumps(value, ensure_ascii=False).translate({code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)})

@@ -198,7 +198,7 @@ def _call(
     part = answer.window
     next_call = {"cursor": part.next_cursor, "context_id": part.context_id} if part.has_more else None
     optional = {cited_as: answer.cited, "next": next_call, "notes": answer.notes}
-    structured = {"content": part.content, "window": part.metadata()}
+    structured: dict[str, Any] = {"content": part.content, "window": part.metadata()}
     structured.update((name, value) for name, value in optional.items() if value)
     if answer.tree is not None:
         structured["content_tree"] = answer.tree

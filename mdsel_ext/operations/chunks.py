@@ -1,9 +1,8 @@
 """The `chunks` operation."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from mdsel_ext.excerpts.chunks import ChunkSize, chunks
+from mdsel_ext.excerpts.chunks import Chunk, ChunkSize, chunks
 from mdsel_ext.operations.build_only import BuildOnlyLines
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.sources.narrowed import Patterns, by_patterns
@@ -25,7 +24,7 @@ def run(
     pages = by_patterns(source, include, exclude)
     reply = Reply()
 
-    def lines() -> Iterator[dict[str, Any]]:
+    def lines() -> Iterator[Chunk]:
         build_only = BuildOnlyLines()
         for page in pages.stream():
             yield from chunks(page, size, portable)

@@ -1,7 +1,7 @@
 """The result of an operation, with its JSON envelope and exit status."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from mdsel_ext.errors import MdselError, error_fields
@@ -23,7 +23,7 @@ class Reply:
         self.data = data
         self.text = text
         # Output to stream as JSON Lines instead of `data`. The other fields are complete only after it is consumed.
-        self.lines: Iterable[dict[str, Any]] = ()
+        self.lines: Iterable[Mapping[str, Any]] = ()
         self.done: list[str] = []  # What succeeded, usually as namespaces, selectors or files.
         self.matches: list[Match] = []  # The node behind each match or search result in `data`.
         self.unresolved: list[str] = []  # The selectors that failed.

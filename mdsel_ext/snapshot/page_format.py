@@ -66,7 +66,7 @@ def _stored_block(block: Block) -> dict[str, Any]:
 def check_stored(stored: Any) -> None:
     """Validate a stored page. Raise ValueError with a phrase that says what is wrong."""
     if not isinstance(stored, dict):
-        raise ValueError("the page is not a JSON object")
+        raise ValueError("the top level is not a JSON object")
     for name, shape in _PAGE_SHAPES.items():
         if not _has_shape(stored.get(name), shape):
             raise ValueError(f"the field {name} is missing or has the wrong type")
