@@ -12,7 +12,7 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.search.index import HitResult, SearchIndex, SearchRequest
 from mdsel_ext.selectors.lookup import Match
 from mdsel_ext.selectors.syntax import Selector
-from mdsel_ext.sources.narrowed import Patterns, by_patterns
+from mdsel_ext.sources.filtered import Patterns, by_patterns
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.words import normal_form
 

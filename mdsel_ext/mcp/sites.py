@@ -7,7 +7,7 @@ from functools import cached_property
 from mdsel_ext.errors import SelectorNotFound
 from mdsel_ext.selectors.lookup import Pages, require
 from mdsel_ext.selectors.syntax import compile
-from mdsel_ext.sources.narrowed import FilteredPages
+from mdsel_ext.sources.filtered import FilteredPages
 from mdsel_ext.sources.protocol import Entry, PageSource
 from mdsel_ext.text.urls import is_page, namespace_of
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from mdsel_ext.excerpts.chunks import Chunk, ChunkSize, chunks
 from mdsel_ext.operations.build_only import BuildOnlyLines
 from mdsel_ext.operations.reply import Reply
-from mdsel_ext.sources.narrowed import Patterns, by_patterns
+from mdsel_ext.sources.filtered import Patterns, by_patterns
 from mdsel_ext.sources.protocol import PageSource
 
 

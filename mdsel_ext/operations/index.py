@@ -8,7 +8,7 @@ from mdsel_ext.excerpts.index import SiteIndex
 from mdsel_ext.operations.build_only import BuildOnlyLines
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.selectors.lookup import Pages
-from mdsel_ext.sources.narrowed import Patterns, by_patterns
+from mdsel_ext.sources.filtered import Patterns, by_patterns
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.words import plural
 

@@ -8,7 +8,7 @@ from mdsel_ext.operations.build_only import BuildOnlyLines
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.search.index import SearchIndex, SearchRequest
 from mdsel_ext.selectors.lookup import Match, Pages
-from mdsel_ext.sources.narrowed import Patterns, by_patterns
+from mdsel_ext.sources.filtered import Patterns, by_patterns
 from mdsel_ext.sources.protocol import PageSource
 
 

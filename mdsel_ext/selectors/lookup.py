@@ -83,7 +83,7 @@ def find(pages: Pages, selector: Selector, scope: Block | None = None) -> list[M
     """
     matches = _find(pages, selector, scope)
     if selector.heading == "omit":
-        from mdsel_ext.selectors.headless import without_heading
+        from mdsel_ext.selectors.section_body import without_heading
 
         return [match._replace(block=without_heading(match.page, match.block)) for match in matches]
     return matches
