@@ -1,6 +1,6 @@
 """Stable addresses and exact excerpts for every block of a Python-Markdown page."""
 
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING
 
 from mdsel_ext._version import __version__ as __version__
 
@@ -10,7 +10,6 @@ if TYPE_CHECKING:
     from mdsel_ext.api.editing import edit, mv, rename
     from mdsel_ext.api.functions import check, diff, links, load, parse
     from mdsel_ext.api.text import count_words, paginate, truncate
-    from mdsel_ext.api.types import ExtensionOptions
     from mdsel_ext.checking import Report
     from mdsel_ext.editing.outcome import Outcome
     from mdsel_ext.errors import MdselError, SelectorNotFound, SelectorSyntaxError
@@ -18,7 +17,7 @@ if TYPE_CHECKING:
     from mdsel_ext.excerpts.excerpt import Excerpt, Pagination
     from mdsel_ext.excerpts.outline import Outline
     from mdsel_ext.excerpts.windows import Window, window
-    from mdsel_ext.extension import MdselExtension
+    from mdsel_ext.extension import makeExtension
     from mdsel_ext.linking.survey import Link
     from mdsel_ext.selectors.elements import select_elements
     from mdsel_ext.selectors.syntax import Selector, compile
@@ -38,6 +37,7 @@ _MODULES = {
     "excerpts.windows": ("Window", "window"),
     "excerpts.chunks": ("Chunk",),
     "excerpts.outline": ("Outline",),
+    "extension": ("makeExtension",),
     "linking.survey": ("Link",),
     "selectors.elements": ("select_elements",),
     "selectors.syntax": ("Selector", "compile"),
@@ -79,25 +79,6 @@ __all__ = [
     "truncate",
     "window",
 ]
-
-
-def makeExtension(**options: "Unpack[ExtensionOptions]") -> "MdselExtension":
-    """Create the Python-Markdown extension, which annotates each block, expands embeds and sets `md.mdsel`.
-
-    Args:
-        namespace: The page's name in selectors. The default is its path in a site that is being built, or else "doc".
-        attributes: Which elements get `data-mdsel` attributes: "all" (the default), "headings" or "none".
-        words: How to count words: "cjk" (the default) or "whitespace". See `count_words`.
-        docs_dir: The folder in which embeds look for pages. The default is the docs folder of a site that is being
-            built, or else the current folder.
-
-    Raises:
-        MdselError: `attributes` or `words` is not one of its choices.
-        KeyError: An option is unknown.
-    """
-    from mdsel_ext.extension import MdselExtension
-
-    return MdselExtension(**options)
 
 
 # A type checker that saw this function would accept any name in the package, however misspelled.

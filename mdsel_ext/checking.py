@@ -122,7 +122,7 @@ def _follow_renamed_heading(source: PageSource, text: str, embedding_file: str |
     page = page_named(source, selector._replace(namespace=namespace))
     if page is None:
         return None
-    section = renamed_section(page, selector, (former.heading for former in source.former(page)))
+    section = renamed_section(page, selector, (former.heading for former in source.former_headings(page)))
     section = section or renamed_section(page, selector, _headings_in_git(page))
     if section is None:
         return None

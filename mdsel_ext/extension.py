@@ -6,15 +6,16 @@ import os
 import threading
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 from markdown import Markdown
 from markdown.extensions import Extension
 
 from mdsel_ext import upstream
 from mdsel_ext.api.document import Document
+from mdsel_ext.api.types import ExtensionOptions
 from mdsel_ext.dependencies import Dependencies, Watch
-from mdsel_ext.embeds.lines import MARK
+from mdsel_ext.embeds.lines import EMBED_MARKER
 from mdsel_ext.errors import MdselError, check_choice
 from mdsel_ext.files import with_line_feeds
 from mdsel_ext.hosts.build_files import BuildFiles
@@ -22,7 +23,7 @@ from mdsel_ext.hosts.config import markdown_like, site_of
 from mdsel_ext.hosts.page import HostPage, host_page, is_for_a_docstring, is_inside_a_build, written_source
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
-from mdsel_ext.parsing.recorder import ALL_HAVE_ONE_LINE, Recorder, Recording
+from mdsel_ext.parsing.recorder import REWRITTEN_LINES_SUFFIX, Recorder, Recording
 from mdsel_ext.selectors.lookup import moved_notice
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.sources.files.provider import FileProvider
@@ -45,7 +46,7 @@ class MdselExtension(Extension):
 
     _annotates_pins = False  # The plugin sets this when its inspector needs the pins in the HTML.
 
-    def __init__(self, **options: Any) -> None:
+    def __init__(self, **options: Unpack[ExtensionOptions]) -> None:
         self.config = {
             "namespace": ["", "The page's name in selectors. Default: its path under MkDocs or Zensical, else 'doc'."],
             "attributes": ["all", "Which elements get data-mdsel attributes: all, headings or none."],
@@ -70,8 +71,20 @@ class MdselExtension(Extension):
         """Receive each page that a host has converted. Subclasses override this to collect the pages."""
 
 
-def makeExtension(**options: Any) -> MdselExtension:
-    """Return the extension. Its options are `namespace`, `attributes`, `words` and `docs_dir`."""
+def makeExtension(**options: Unpack[ExtensionOptions]) -> MdselExtension:
+    """Create the Python-Markdown extension, which annotates each block, expands embeds and sets `md.mdsel`.
+
+    Args:
+        namespace: The page's name in selectors. The default is its path in a site that is being built, or else "doc".
+        attributes: Which elements get `data-mdsel` attributes: "all" (the default), "headings" or "none".
+        words: How to count words: "cjk" (the default) or "whitespace". See `count_words`.
+        docs_dir: The folder in which embeds look for pages. The default is the docs folder of a site that is being
+            built, or else the current folder.
+
+    Raises:
+        MdselError: `attributes` or `words` is not one of its choices.
+        KeyError: An option is unknown.
+    """
     return MdselExtension(**options)
 
 
@@ -86,7 +99,7 @@ class _Binding(Extension):
         self._recorder = Recorder(md)
         self._recorder.on_lines(self._expand_embeds, "mdsel_embeds", upstream.EMBEDS)
         self._parser: SiteParser | None = None
-        upstream.around_convert(md, self._convert)
+        upstream.wrap_convert(md, self._convert)
         self.reset()
 
     def extendMarkdown(self, md: Markdown) -> None:
@@ -138,7 +151,7 @@ class _Binding(Extension):
 
     def _expand_embeds(self, recording: Recording, lines: list[str]) -> list[str]:
         """Return the page's lines with its embeds expanded, and update the recording's source to match."""
-        if not any(MARK in line for line in lines):
+        if not any(EMBED_MARKER in line for line in lines):
             return lines
         parser = self._site_parser()
         recording.source = parser.expand_embeds(recording.source, Dependencies(parser.watch))
@@ -170,7 +183,7 @@ class _Binding(Extension):
             message = f"Cannot expand embeds, because one of the Markdown extensions cannot be copied: {error}."
             raise MdselError("CONVERSION_FAILED", message) from error
         clone.preprocessors.deregister("mdsel_embeds")
-        upstream.forget_convert(clone)
+        upstream.unwrap_convert(clone)
         return clone
 
 
@@ -206,4 +219,4 @@ def _log_problems(page: Page, host: HostPage | None) -> None:
             log.info("%s:%s: %s Run `mdsel check --update` to fix the embed.", page.file, embed.line, notice)
     for warning in page.parse_warnings():
         # Lost line numbers are only a debug message: plugins cause them on many pages, and readers are not affected.
-        log.log(logging.DEBUG if warning.endswith(ALL_HAVE_ONE_LINE) else logging.INFO, "%s", warning)
+        log.log(logging.DEBUG if warning.endswith(REWRITTEN_LINES_SUFFIX) else logging.INFO, "%s", warning)

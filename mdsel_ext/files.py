@@ -15,12 +15,12 @@ def read_bytes(path: str, display_path: str, limit: int | None = None) -> bytes:
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
-            raise _file_error("UNREADABLE", display_path, "this is not a regular file. Use a file instead.")
+            raise file_error("UNREADABLE", display_path, "this is not a regular file. Use a file instead.")
         check_size(status.st_size, display_path, limit)
         with open(path, "rb") as file:
             return file.read()
     except (FileNotFoundError, NotADirectoryError, ValueError):
-        raise _file_error("FILE_NOT_FOUND", display_path, "there is no such file or folder. Check the path.") from None
+        raise file_error("FILE_NOT_FOUND", display_path, "there is no such file or folder. Check the path.") from None
     except OSError as error:
         raise unreadable(error, display_path) from None
 
@@ -28,16 +28,17 @@ def read_bytes(path: str, display_path: str, limit: int | None = None) -> bytes:
 def unreadable(error: OSError, display_path: str) -> MdselError:
     """Return the error to report when a file or folder cannot be read."""
     problem = f"the file or folder cannot be read ({error.strerror}). Check the path and its permissions."
-    return _file_error("UNREADABLE", display_path, problem)
+    return file_error("UNREADABLE", display_path, problem)
 
 
 def unwritable(error: OSError, display_path: str) -> MdselError:
     """Return the error to report when a file or folder cannot be written."""
     problem = f"the file or folder cannot be written ({error.strerror}). Check the path, permissions and disk space."
-    return _file_error("WRITE_FAILED", display_path, problem)
+    return file_error("WRITE_FAILED", display_path, problem)
 
 
-def _file_error(code: str, display_path: str, problem: str) -> MdselError:
+def file_error(code: str, display_path: str, problem: str) -> MdselError:
+    """Return an error whose message is the file's path followed by `problem`."""
     return MdselError(code, f"{display_path}: {problem}", file=display_path)
 
 
@@ -45,7 +46,7 @@ def check_size(size: int, display_path: str, limit: int | None = None) -> None:
     """Raise FILE_TOO_LARGE if `size` is more than `limit` bytes. The default limit is `limits.FILE_BYTES`."""
     limit = limit or limits.FILE_BYTES
     if size > limit:
-        raise _file_error("FILE_TOO_LARGE", display_path, f"the file is larger than the limit of {limit >> 20} MB.")
+        raise file_error("FILE_TOO_LARGE", display_path, f"the file is larger than the limit of {limit >> 20} MB.")
 
 
 def decode(data: bytes, display_path: str) -> str:
@@ -54,7 +55,7 @@ def decode(data: bytes, display_path: str) -> str:
     if b"\0" not in data:
         with suppress(UnicodeDecodeError):
             return clean_text(data.decode("utf-8"))
-    raise _file_error("NOT_UTF8", display_path, "the file is not UTF-8 text. Save it as UTF-8.")
+    raise file_error("NOT_UTF8", display_path, "the file is not UTF-8 text. Save it as UTF-8.")
 
 
 def clean_text(text: str) -> str:

@@ -35,7 +35,7 @@ def registered(registry: Any, name: str) -> Any:
     return registry[name] if name in registry else None
 
 
-def around_convert(md: Markdown, wrapper: Callable[[Callable[[str], str], str], str]) -> None:
+def wrap_convert(md: Markdown, wrapper: Callable[[Callable[[str], str], str], str]) -> None:
     """Make `md.convert(text)` call `wrapper(original_convert, text)`.
 
     A processor cannot do this job: none runs on a blank page, and none can distinguish a page's conversion from one
@@ -45,8 +45,8 @@ def around_convert(md: Markdown, wrapper: Callable[[Callable[[str], str], str], 
     md.convert = lambda source: wrapper(convert, source)  # type: ignore[method-assign]
 
 
-def forget_convert(md: Markdown) -> None:
-    """Undo `around_convert`."""
+def unwrap_convert(md: Markdown) -> None:
+    """Undo `wrap_convert`."""
     vars(md).pop("convert", None)
 
 
@@ -174,7 +174,7 @@ class _PlainHighlight(Highlight):  # type: ignore[misc]
         return super().highlight(*args, **{**options, "attrs": None})
 
 
-def run_no_fences(md: Markdown) -> None:
+def disable_custom_fences(md: Markdown) -> None:
     """Render custom fences as plain code if a third party's function would run or draw them.
 
     Use this only on a Markdown instance that mdsel created.
@@ -196,7 +196,7 @@ def skip_decoration(md: Markdown) -> None:
     Use this only on a Markdown instance that mdsel created. Turning off `use_pygments` instead would not work, because
     in superfences that option also decides which headers open a fence.
     """
-    run_no_fences(md)
+    disable_custom_fences(md)
     for name in ("indent-highlight", "hilite", "abbr"):
         md.treeprocessors.deregister(name, strict=False)
     for processor, prepare in (

@@ -12,7 +12,7 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.search.index import HitResult, SearchIndex, SearchRequest
 from mdsel_ext.selectors.lookup import Match
 from mdsel_ext.selectors.syntax import Selector
-from mdsel_ext.sources.filtered import Patterns, by_patterns
+from mdsel_ext.sources.filtered import Patterns, filter_pages
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.words import normal_form
 
@@ -127,7 +127,7 @@ class Collection(Queryable, Mapping[str, Document]):
                 match no page, or the extra or the model for `semantic` is unavailable.
         """
         view = SEARCH_VIEW._replace(**options).checked()
-        pages = by_patterns(self._pages, include, exclude)
+        pages = filter_pages(self._pages, include, exclude)
         only = None if pages is self._pages else pages.namespaces()
         request = SearchRequest(query, max_results, exact, semantic, only)
         found, unmatched, respelled = self._index.search(self._pages, request)
@@ -167,7 +167,7 @@ class Collection(Queryable, Mapping[str, Document]):
                 some text cannot be cut to fit `max_tokens`.
         """
         size = ChunkSize.checked(max_words, max_tokens, min_tokens, count_tokens)
-        pages = by_patterns(self._pages, include, exclude)
+        pages = filter_pages(self._pages, include, exclude)
         return (chunk for page in pages.stream() for chunk in chunks(page, size, portable))
 
     def links(self, *, to: str | Selector | None = None, from_: str | Selector | None = None) -> list[Link]:

@@ -16,11 +16,11 @@ from mdsel_ext.excerpts.outline import ContentMode, Outline, OutlineArguments, O
 from mdsel_ext.model.block import Block, Part, SectionBody
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.addresses import read_selector
-from mdsel_ext.selectors.elements import AnnotatedTree, describe_parts, without_heading
+from mdsel_ext.selectors.elements import AnnotatedTree, describe_parts, without_heading_element
 from mdsel_ext.selectors.lookup import Match, OnePage, Pages, find, moved_notice, require
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.syntax import Selector
-from mdsel_ext.text.front_matter import read_header
+from mdsel_ext.text.front_matter import parse_front_matter
 
 log = logging.getLogger("mdsel_ext")
 log.addHandler(logging.NullHandler())
@@ -178,7 +178,7 @@ class Document(Queryable):
     @cached_property
     def meta(self) -> dict[str, Any]:
         """The page's front matter, as a dictionary."""
-        return read_header(self._page.source.header)
+        return parse_front_matter(self._page.source.header)
 
     @property
     def warnings(self) -> list[str]:
@@ -343,7 +343,7 @@ class Node(Selectable):
             return [] if element is None else [element]
         number = annotated.numbers.get(self._block.number)
         elements = [] if number is None else annotated.elements(number)
-        return without_heading(elements) if isinstance(self._block, SectionBody) else elements
+        return without_heading_element(elements) if isinstance(self._block, SectionBody) else elements
 
     @property
     def breadcrumb(self) -> list[str]:

@@ -18,7 +18,7 @@ from mdsel_ext.errors import MdselError, bad_argument, check_choice
 from mdsel_ext.files import check_size
 from mdsel_ext.linking.survey import Link
 from mdsel_ext.selectors.syntax import Selector
-from mdsel_ext.site.config import OWN_NAMES, SiteConfig, is_own_extension
+from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig, is_mdsel_extension
 from mdsel_ext.sources.files.source import ReadOptions
 from mdsel_ext.sources.opening import Opener
 from mdsel_ext.sources.protocol import Entry
@@ -65,8 +65,8 @@ def parse(
     if extensions is None:
         extensions = list(DEFAULT_EXTENSIONS)
         configs |= {name: {**defaults, **configs.get(name, {})} for name, defaults in DEFAULT_EXTENSIONS.items()}
-    mdsel_options = {key: value for name in OWN_NAMES for key, value in configs.get(name, {}).items()}
-    other_extensions = [item for item in extensions if not is_own_extension(item)]
+    mdsel_options = {key: value for name in EXTENSION_NAMES for key, value in configs.get(name, {}).items()}
+    other_extensions = [item for item in extensions if not is_mdsel_extension(item)]
 
     def build(file: str) -> Markdown:
         """Create a Markdown instance. The extensions are the same for every file."""

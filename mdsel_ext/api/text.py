@@ -45,4 +45,4 @@ def truncate(text: str, max_words: int | None = None, words: WordMode = "cjk") -
     The arguments and errors are those of `paginate`.
     """
     pages = paginate(text, max_words, words)
-    return text if len(pages) == 1 else pages[0].rstrip() + word_pages.MARKER
+    return text if len(pages) == 1 else pages[0].rstrip() + word_pages.TRUNCATION_MARKER

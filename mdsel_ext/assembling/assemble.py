@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from mdsel_ext.assembling.draft import GROUP, Draft
-from mdsel_ext.model.block import ALIAS, GIVEN_ID, OTHER_ID, OWN_FIELDS, SLUG, link_blocks
+from mdsel_ext.model.block import ALIAS, EXPLICIT_ID, OTHER_ID, SLUG, STORED_FIELDS, link_blocks
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
 from mdsel_ext.selectors.naming import slug, stable_paths
@@ -24,7 +24,7 @@ _TASK = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+\[([ xX])\](?!\S)")
 _ONLY_ANCHORS = re.compile(r"[\s>]*(?:(?:<(?:a|span|div)\s[^<>]*>|</(?:a|span|div)>|\[\]\(#?\)\{[^{}]*\})\s*)*")
 # A Block copies these fields from its draft, and the others from its _Numbered.
 _DRAFTED = ("type", "title", "id", "lang", "kind", "margin", "fenced", "rows")
-_own_fields = attrgetter(*(f"draft.{name}" if name in _DRAFTED else name for name in OWN_FIELDS))
+_own_fields = attrgetter(*(f"draft.{name}" if name in _DRAFTED else name for name in STORED_FIELDS))
 
 
 @dataclass(eq=False, slots=True)
@@ -154,7 +154,7 @@ def _set_names(source: Source, block: _Numbered, earlier: list[_Numbered]) -> No
     draft = block.draft
     names = [(ALIAS if draft.level else OTHER_ID, anchor) for anchor in draft.anchors if anchor != draft.id]
     if draft.id:
-        names.append((GIVEN_ID if draft.id_is_given else OTHER_ID, draft.id))
+        names.append((EXPLICIT_ID if draft.id_is_given else OTHER_ID, draft.id))
     if draft.level:
         names.append((SLUG, slug(draft.title or "")))
         names += [(ALIAS, name) for name in _take_anchors_above(source.lines, block, earlier)]

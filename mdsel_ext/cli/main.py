@@ -99,7 +99,7 @@ def _pop_opener(arguments: dict[str, Any]) -> Opener:
     if config and no_config:
         raise bad_argument("--config and --no-config cannot be used together.")
     trust, words, host = (arguments.pop(name) for name in ("trust", "words", "host"))
-    options = ReadOptions(config or not no_config, trust, words, own_program=True, host=host)
+    options = ReadOptions(config or not no_config, trust, words, is_main_program=True, host=host)
     return Opener(options, use_cache=not arguments.pop("no_cache"))
 
 

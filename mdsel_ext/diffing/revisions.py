@@ -41,7 +41,7 @@ def sides_in_git(opener: Opener, revisions: str, path: str) -> Iterator[tuple[Di
     if path == "-" or working_tree.is_published:
         raise bad_argument("Git revisions have only source files. Pass the path of a file, a folder or a site.")
     repository = Repository(path)
-    old, new = repository.ends_of(revisions)
+    old, new = repository.parse_range(revisions)
     # Only a trusted site can read files outside its own folder, so only that needs the whole repository.
     project = next((root.site.root for root in working_tree.roots), repository.top)
     project = project if is_inside(project, repository.top) and not opener.reading.trust else repository.top

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from mdsel_ext.editing.text_file import TextFile
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import is_inside, outside_project, read_bytes, replacing
+from mdsel_ext.files import file_error, is_inside, outside_project, read_bytes, replacing
 
 
 class Rewrite(NamedTuple):
@@ -104,8 +104,8 @@ class Plan:
                 raise
             cause = getattr(error, "strerror", None) or "interrupted"
             state = f"Rollback failed. These files remain modified: {modified}." if modified else "No file was changed."
-            message = f"{current}: The file cannot be written ({cause}). {state}"
-            raise MdselError("WRITE_FAILED", message, file=current) from None
+            problem = f"the file cannot be written ({cause}). {state}"
+            raise file_error("WRITE_FAILED", current, problem) from None
 
     def _require_unchanged(self) -> None:
         """Raise EDIT_CONFLICT if a file has changed since it was read, or the move's destination now exists."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
-from mdsel_ext.selectors.lookup import is_copy
+from mdsel_ext.selectors.lookup import is_embedded
 from mdsel_ext.text.margins import strip_margins
 from mdsel_ext.text.words import one_line
 
@@ -102,7 +102,7 @@ def _outside(page: Page, start: int, stop: int) -> Iterator[Block]:
     """
     for block in page.blocks[1:]:
         is_inside = start <= _written_lines(page, block)[0] < stop
-        if block.placed and not (is_inside or _is_implicit(page, block) or is_copy(page, block)):
+        if block.placed and not (is_inside or _is_implicit(page, block) or is_embedded(page, block)):
             yield block
 
 

@@ -15,7 +15,7 @@ from typing import NamedTuple, Protocol
 from mdsel_ext import limits
 from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.embeds.fit import Fitter
-from mdsel_ext.embeds.lines import MARK, EmbedLine, embed_lines, embedded_namespace, read_embed_line
+from mdsel_ext.embeds.lines import EMBED_MARKER, EmbedLine, embed_lines, embedded_namespace, parse_embed_line
 from mdsel_ext.errors import MdselError, SelectorNotFound, SelectorSyntaxError, error_fields
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Embed, Source
@@ -96,7 +96,11 @@ class Expander:
         An embed that fails keeps its line, and its error is recorded in the result's `embeds`.
         """
         body = source.lines[: source.body_stop]
-        embeds = [(index, line) for index, text in enumerate(body) if MARK in text and (line := read_embed_line(text))]
+        embeds = [
+            (index, line)
+            for index, text in enumerate(body)
+            if EMBED_MARKER in text and (line := parse_embed_line(text))
+        ]
         if not embeds:
             return source
         try:
@@ -238,7 +242,7 @@ class _Expansion(Pages):
     def _read_selector(self, line: EmbedLine) -> Selector:
         """Parse an embed line's selector, which must be quoted."""
         if not line.closed:
-            message = f'The selector needs an opening and a closing quote, with nothing after. Write {MARK} "SELECTOR".'
+            message = f'The selector must be in quotes, with nothing after them. Write {EMBED_MARKER} "SELECTOR".'
             raise SelectorSyntaxError("INVALID_SYNTAX", message, position=len(line.selector))
         return read_selector(self, line.selector, in_embed=True)
 
@@ -273,7 +277,7 @@ class _Expansion(Pages):
         counts_blocks = any(segment.kind not in ("#", "document", "root") for segment in selector.segments)
         places = []
         for at in range(scope.first if counts_blocks else block.first, block.last + 1):
-            if (line := read_embed_line(page.source.lines[at])) and not line.escaped:
+            if (line := parse_embed_line(page.source.lines[at])) and not line.escaped:
                 place = f"{page.file}:{page.source.origins[at]}"
                 # An earlier embed may add blocks, which would change what an unpinned selector matches.
                 if place in chain or (at < block.first and not selector.pin):
@@ -283,7 +287,7 @@ class _Expansion(Pages):
                     places.append(place)
         lines: list[str] = []
         for text in fitted:
-            line = read_embed_line(text)
+            line = parse_embed_line(text)
             if line is None or line.escaped:
                 lines.append(text if line is None else text.replace(";", "", 1))
             else:

@@ -10,8 +10,8 @@ from mdsel_ext import limits
 from mdsel_ext.embeds.links import EmbeddedLinks
 from mdsel_ext.excerpts.excerpt import page_out_of_range
 from mdsel_ext.excerpts.markdown_pieces import MarkdownPieces
-from mdsel_ext.excerpts.relink import Labels, Relinker
-from mdsel_ext.model.block import GIVEN_ID, SLUG, Block, Part
+from mdsel_ext.excerpts.relink import LabelSuffixes, Relinker
+from mdsel_ext.model.block import EXPLICIT_ID, SLUG, Block, Part
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.site.layout import Layout
@@ -40,7 +40,7 @@ class Fitter:
         self._has_attr_list = has_attr_list
         bracketed = re.findall(r"\[([^\[\]]+)\]", "\n".join(embedding.source.lines))
         taken_labels = {one_line(label.lower()) for label in bracketed}
-        self._labels = Labels(lambda label: label.lower() in taken_labels)
+        self._labels = LabelSuffixes(lambda label: label.lower() in taken_labels)
         self._abbreviations = {f"*[{item.label}]" for item in embedding.definitions if item.kind == "abbreviation"}
         self._ids = set(embedding.named)
         self._headings = list(embedding.blocks_of("heading"))
@@ -67,7 +67,7 @@ class Fitter:
         text = "\n".join([*relinker.header_of(block), *lines]).strip("\n")
         if (selector.max_words or selector.page is not None) and not selector.full and not isinstance(block, Part):
             text = self._cut(page, block, lines, selector)
-        for definition in relinker.needed(text):
+        for definition in relinker.needed_definitions(text):
             if definition.partition(":")[0] not in self._abbreviations:
                 self.definitions.setdefault(definition, self._embedding.source.origins[index])
         return text.split("\n")
@@ -116,7 +116,7 @@ class Fitter:
                 lines[first] = re.sub(r" \{#[^\s{}]+\}$", "", lines[first])
                 continue
             rank, name = min(inner.names, default=(None, ""))
-            if rank not in (GIVEN_ID, SLUG) or not inner.placed:
+            if rank not in (EXPLICIT_ID, SLUG) or not inner.placed:
                 continue
             new, count = name, 1
             while new in self._ids:
@@ -125,7 +125,7 @@ class Fitter:
             self._ids.add(new)
             if new == name:
                 continue
-            if rank == GIVEN_ID:
+            if rank == EXPLICIT_ID:
                 # The id is written as `{#name}` or `id="name"`, on the block's first or last line.
                 id_attribute = re.compile(rf"""((?:\{{[^{{}}]*#|\sid=["']?){re.escape(name)})(?=[\s}}"'>])""")
                 for at in {first, first if inner.is_section else inner.last - block.first}:

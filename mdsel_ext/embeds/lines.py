@@ -9,9 +9,9 @@ from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.text.margins import MARGIN_CHARS
 from mdsel_ext.text.urls import namespace_of
 
-MARK = "--mdsel--"
+EMBED_MARKER = "--mdsel--"
 # The groups are the margin, any escaping semicolons, and the selector with its quotes.
-_LINE = re.compile(rf"""([> \t]*)(;*){MARK}[ \t]+(["'].*|\S+)""")
+_LINE = re.compile(rf"""([> \t]*)(;*){EMBED_MARKER}[ \t]+(["'].*|\S+)""")
 
 
 class EmbedLine(NamedTuple):
@@ -23,9 +23,9 @@ class EmbedLine(NamedTuple):
     closed: bool  # Whether the selector is between matching quotes.
 
 
-def read_embed_line(line: str) -> EmbedLine | None:
+def parse_embed_line(line: str) -> EmbedLine | None:
     """Parse a line as an embed, or return None if it is not one."""
-    match = _LINE.fullmatch(line.rstrip()) if MARK in line else None
+    match = _LINE.fullmatch(line.rstrip()) if EMBED_MARKER in line else None
     if not match:
         return None
     margin, semicolons, quoted = match.groups()
@@ -39,7 +39,7 @@ def embed_lines(page: Page) -> list[tuple[int, EmbedLine]]:
     for index, text in enumerate(page.source.lines[: page.source.body_stop]):
         in_comment = in_comment or (text.lstrip(MARGIN_CHARS).startswith("<!--") and index not in page.line_types)
         in_comment = in_comment and "-->" not in text
-        if not in_comment and (line := read_embed_line(text)):
+        if not in_comment and (line := parse_embed_line(text)):
             embeds.append((index, line))
     return embeds
 

@@ -32,7 +32,7 @@ class EmbeddedLinks(NamedTuple):
         file = self.page.file
         if file == self.embedding_file:
             return link
-        if not self.layout.is_built(file):
+        if not self.layout.has_known_url(file):
             # The source page is not in the site, so its links to itself lead to the embedded copy or the repository.
             named, tail = (file, link) if link.startswith("#") else self.layout.file_named(link, file) or ("", "")
             if named == file and tail.startswith("#"):

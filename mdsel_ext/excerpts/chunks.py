@@ -157,7 +157,7 @@ class _Chunker:
         lines = self._pieces.text[cut.start : cut.end].split("\n")
         first = self._pieces.line_at(cut.start)
         text = cut.opening + close_gaps(self._page.source.lines[first : first + len(lines)], lines) + cut.closing
-        definitions = map(_shorten_data_uris, self._relinker.needed(text))
+        definitions = map(_shorten_data_uris, self._relinker.needed_definitions(text))
         whole = "\n\n".join([text, *filter(self._is_short_enough, definitions)])
         # Drop the definitions rather than cut a single word in two to make room for them.
         is_one_word = count_words(self._pieces.text[cut.start : cut.end], "whitespace") == 1

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Self, get_args
 
 from mdsel_ext import limits
 from mdsel_ext.errors import SelectorNotFound, check_choice, check_range
-from mdsel_ext.excerpts.word_pages import MARKER, fits, paginate
+from mdsel_ext.excerpts.word_pages import TRUNCATION_MARKER, fits, paginate
 from mdsel_ext.model.block import Block, Part, SectionBody
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.syntax import Selector
@@ -113,7 +113,7 @@ def excerpt(page: Page, block: Block, options: ExcerptOptions, relocate: Relocat
     # After a closing fence or a table's row, the marker would break the block.
     ends_a_block = options.format == "markdown" and options.boundary == "block" and _needs_a_line_end(content)
     gap = "\n\n" if ends_a_block else ""
-    return Excerpt(finish(content.rstrip() + gap + MARKER), True, pagination)
+    return Excerpt(finish(content.rstrip() + gap + TRUNCATION_MARKER), True, pagination)
 
 
 def require_page(page: Page, block: Block, selector: Selector) -> None:
@@ -194,4 +194,4 @@ def absolute_links(page: Page) -> Relocate:
     layout = page.provenance.layout
     if not (layout and layout.site_url):
         return lambda link, raw: link
-    return layout.relocator(page.file, lambda target: layout.address(target.url, "") + target.tail)
+    return layout.relocator(page.file, lambda target: layout.link_to(target.url, "") + target.tail)

@@ -8,13 +8,12 @@ from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.parts import marks
 from mdsel_ext.parts.marks import Mark, Run
-from mdsel_ext.text.margins import MARGIN_CHARS, strip_columns
+from mdsel_ext.text.margins import MARGIN_CHARS, definition_margin, strip_columns
 from mdsel_ext.text.urls import Relocate, percent_encode
 
 Edit = tuple[int, int, str]  # the start and end of a range, and the text that replaces it
 
 _SCHEME = re.compile(r"[A-Za-z][\w+.-]*://|mailto:")
-_DEFINITION_START = re.compile(r"\*?\[")
 _LABEL_AND_COLON = r"\[[^\[\]]*\] ?:"
 
 
@@ -26,7 +25,8 @@ Destination = Callable[[int, str, str | None], str | None]
 class Relinker:
     """A rewriter of one page's links, which remembers the definitions that the rewritten text refers to.
 
-    Call `rewrite` or `portable_lines` first, and then `needed` or `with_definitions` on the result or on part of it.
+    Call `rewrite` or `portable_lines` first. Then call `needed_definitions` or `with_definitions` on the result, or on
+    part of it.
 
     Args:
         page: The page that the Markdown comes from.
@@ -79,7 +79,8 @@ class Relinker:
         for index, definition in definitions.items():
             if definition not in used:
                 self._among_lines.discard(definition)
-                lines[index - block.first] = _margin_of(lines[index - block.first]) if index == definition.first else ""
+                margin = definition_margin(lines[index - block.first]).rstrip()  # List and quote markers must stay.
+                lines[index - block.first] = margin if index == definition.first else ""
         return lines
 
     def header_of(self, node: Block) -> list[str]:
@@ -98,7 +99,9 @@ class Relinker:
                 rewritten[start : start + count] = [*new, *[""] * (count - len(new))]
         return rewritten
 
-    def needed(self, text: str, unless: Callable[[int, int], bool] = lambda first, last: False) -> list[str]:
+    def needed_definitions(
+        self, text: str, unless: Callable[[int, int], bool] = lambda first, last: False
+    ) -> list[str]:
         """Return the definitions that some rewritten text uses but does not contain, in source order.
 
         This includes the definitions that its footnotes use. `unless` receives a definition's first and last line
@@ -126,13 +129,13 @@ class Relinker:
 
     def with_definitions(self, text: str) -> str:
         """Return some rewritten text followed by the definitions that it needs."""
-        return "\n\n".join([text, *self.needed(text)])
+        return "\n\n".join([text, *self.needed_definitions(text)])
 
     def _definition_text(self, definition: Definition) -> str:
         """Return a definition's rewritten Markdown, without the margin of its containers."""
         if definition not in self._texts:
             lines = self._page.source.lines[definition.first : definition.last + 1]
-            width = len(_DEFINITION_START.split(lines[0], maxsplit=1)[0].expandtabs(self._page.tab))
+            width = len(definition_margin(lines[0]).expandtabs(self._page.tab))
             rest = [strip_columns(line, width, self._page.tab, MARGIN_CHARS) for line in lines[1:]]
             top = lines[0][lines[0].find("*[" if definition.kind == "abbreviation" else "[") :]
             self._texts[definition] = "\n".join(self._rewrite(definition.first, [top, *rest]))
@@ -212,7 +215,7 @@ class Relinker:
         return (max(start, end - len("[]")), end, label) if suffix else (start, start, "")
 
 
-class Labels:
+class LabelSuffixes:
     """A registry of label suffixes, so that the definitions of many pages can share one document.
 
     `is_taken` reports the labels that the document already uses.
@@ -272,7 +275,7 @@ def _escape_bracket_before(run: Run, mark: Mark) -> Iterator[Edit]:
     """
     before = len(run.text[: mark.span[0]].removesuffix(" ")) - 1
     follows_brackets = before > 0 and run.text[before] == "]" and run.text[before - 1] != "\\"
-    is_a_box = bool(marks.BOX.fullmatch(run.text, 0, before + 1))
+    is_a_box = bool(marks.CHECKBOX.fullmatch(run.text, 0, before + 1))
     references_ending_there = (other.definition and other.span[1] == before + 1 for other in run.marks)
     if follows_brackets and not is_a_box and not any(references_ending_there):
         yield before, before, "\\"
@@ -283,11 +286,6 @@ def _attribute_edits(text: str, mark: Mark, relocate: Relocate) -> Iterator[Edit
     old = html.unescape(text[slice(*mark.target)])
     if (new := relocate(old, True)) != old:
         yield *mark.target, html.escape(new)
-
-
-def _margin_of(definition_line: str) -> str:
-    """Return the margin to the left of a definition, whose list or quote markers must stay when it is removed."""
-    return _DEFINITION_START.split(definition_line, maxsplit=1)[0].rstrip()
 
 
 def apply_edits(text: str, edits: list[Edit]) -> str:

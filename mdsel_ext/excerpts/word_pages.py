@@ -5,7 +5,7 @@ from bisect import bisect_right
 from mdsel_ext import limits
 from mdsel_ext.text.words import count_words, word_starts
 
-MARKER = " [truncated]"
+TRUNCATION_MARKER = " [truncated]"
 
 
 def fits(text: str, max_words: int, words: str) -> bool:

@@ -73,7 +73,7 @@ def _run_host(host: str, site: SiteConfig, site_dir: Path, report: Path) -> list
     status = subprocess.run(command, cwd=site.root, stdin=subprocess.DEVNULL, stdout=2).returncode
     outcome = json.loads(report.read_bytes()) if report.exists() else {"error": f"The exit status was {status}."}
     if outcome.get("error"):
-        message = f"{site.config_name}: The {host} build failed, and nothing was changed. {outcome['error']}"
+        message = f"{site.config_name}: the {host} build failed, and nothing was changed. {outcome['error']}"
         raise MdselError("BUILD_FAILED", message, file=site.config_name)
     return list(outcome["warnings"])
 

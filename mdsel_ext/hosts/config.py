@@ -9,7 +9,7 @@ from markdown import Markdown
 from mdsel_ext import upstream
 from mdsel_ext.files import is_inside
 from mdsel_ext.hosts.mkdocs.upstream import as_current_file
-from mdsel_ext.site.config import OWN_NAMES, SiteConfig
+from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig
 from mdsel_ext.site.plugins import PLUGINS
 
 
@@ -37,12 +37,12 @@ def markdown_like(config: Any, file: str) -> Markdown:
 
     It omits mdsel itself and the extensions that register pages with a plugin, and it runs no third-party fences.
     """
-    names = [name for name in config["markdown_extensions"] if isinstance(name, str) and name not in OWN_NAMES]
+    names = [name for name in config["markdown_extensions"] if isinstance(name, str) and name not in EXTENSION_NAMES]
     stateful = [name for name, plugin in PLUGINS.items() if plugin.registers_pages]
     names = [name for name in names if not any(part in name for part in stateful)]
     with as_current_file(config, file):
         md = Markdown(extensions=names, extension_configs=config["mdx_configs"] or {})
-    upstream.run_no_fences(md)
+    upstream.disable_custom_fences(md)
     return md
 
 

@@ -15,7 +15,7 @@ from mdsel_ext.linking.targets import BROKEN, OK, LinkOrigin, LinkResolver, Link
 from mdsel_ext.model.block import Part, Place
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Embed
-from mdsel_ext.parts.links import holders_of_lines, links_of
+from mdsel_ext.parts.links import blocks_by_line, links_of
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, OnePage, Pages, find, require
 from mdsel_ext.selectors.syntax import Selector
@@ -135,7 +135,7 @@ class LinkSurvey:
         site = entry.site if entry else self._source.roots[0].site
         origin, origins = LinkOrigin.of(page, site), page.source.origins
         written_link = partial(WrittenLink, origin, page.provenance.file_path or page.file)
-        self._resolver.remember(page, site)
+        self._resolver.remember_heading(page, site)
 
         # Links in embedded content are listed under their own page, unless that file is outside the docs folder.
         embeds = page.source.embeds
@@ -149,7 +149,7 @@ class LinkSurvey:
                 yield written_link(line, kind, link.url, holder, link.start, link.is_raw, defined_at)
         starts = {line: index for index, line in reversed(list(enumerate(origins)))} if embeds else {}
         for embed in embeds:
-            inner = page.derived(holders_of_lines).get(starts.get(embed.line, -1), page.blocks[0])
+            inner = page.derived(blocks_by_line).get(starts.get(embed.line, -1), page.blocks[0])
             around = (block for block in inner.lineage() if block.lines[0] < embed.line or not block.parent)
             holder = NodeRef.of(page, inner if embed.error else next(around))
             yield written_link(embed.line, "embed", embed.selector, holder, embed=embed)
@@ -159,13 +159,13 @@ class LinkSurvey:
         if link.embed is None:
             target = self._resolver.follow(link.origin, link.url, link.is_raw)
             return FollowedLink(link, target, [node for node in [target.node or target.page] if node])
-        matches = embedded_by(self._source, link.origin, link.url)
+        matches = embed_matches(self._source, link.origin, link.url)
         nodes = [NodeRef.of(match.page, match.block) for match in matches]
         file = matches[0].page.file if matches else None
         return FollowedLink(link, Target(BROKEN if link.embed.error else OK, file, node=next(iter(nodes), None)), nodes)
 
 
-def embedded_by(source: PageSource, origin: LinkOrigin, written: str) -> list[Match]:
+def embed_matches(source: PageSource, origin: LinkOrigin, written: str) -> list[Match]:
     """Return the nodes that an embed's selector matches from the page `origin`, or [] if the selector fails."""
     with suppress(MdselError):
         selector = read_selector(source, written, in_embed=True)._replace(heading=None)

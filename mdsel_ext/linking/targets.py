@@ -52,7 +52,7 @@ class Target(NamedTuple):
     page: NodeRef | None = None  # the target page's document node, even if the anchor is missing
     problem: str | None = None  # why the link is broken, as a clause for the error message
     is_unverified: bool = False  # whether only a build could show that the link works
-    can_be_moved: bool = True  # False if the link cannot be rewritten, because its base is unknown
+    can_be_rewritten: bool = True  # False if the link cannot be rewritten, because its base is unknown
 
 
 class LinkResolver:
@@ -65,7 +65,7 @@ class LinkResolver:
         self._generated: dict[object, GeneratedContent] = {}
         self._exists: dict[tuple[object, str], bool] = {}
 
-    def remember(self, page: Page, site: SiteConfig) -> None:
+    def remember_heading(self, page: Page, site: SiteConfig) -> None:
         """Store a page's anchors, so that following a link to it does not read the page again."""
         self._anchors[site.key, page.file] = Anchors(page)
 
@@ -75,7 +75,7 @@ class LinkResolver:
             self._anchors[site.key, file] = None
             with suppress(MdselError):
                 if is_page(file) and (page := self._source.page_at(site, file)):
-                    self.remember(page, site)
+                    self.remember_heading(page, site)
         return self._anchors[site.key, file]
 
     def follow(self, origin: LinkOrigin, url: str, is_raw: bool) -> Target:
@@ -93,7 +93,7 @@ class LinkResolver:
             return self._external(origin, url, fragment)
         # A plugin may replace `{{ ... }}` or `{% ... %}` with anything.
         if re.search(r"\{[{%]", url) and self._generated_content(origin.site).may_change_text:
-            return Target(OK, is_unverified=True, can_be_moved=False)
+            return Target(OK, is_unverified=True, can_be_rewritten=False)
         if not path:
             return self._in_file(origin, origin.file, BY_FILE, fragment) if url else Target(OK)
         file = posixpath.normpath(posixpath.join(posixpath.dirname(origin.file), path)).lstrip("/")
@@ -116,10 +116,10 @@ class LinkResolver:
     def exists(self, origin: LinkOrigin, file: str) -> bool:
         """Return whether the built site includes a file, given its path from the docs folder."""
         if self.is_published:
-            return origin.layout.has(file) or self.anchors(origin.site, file) is not None
+            return origin.layout.is_link_target(file) or self.anchors(origin.site, file) is not None
         key = origin.site.key, file
         if key not in self._exists:
-            self._exists[key] = origin.layout.builds(file)
+            self._exists[key] = origin.layout.site_contains(file)
         return self._exists[key]
 
     def file_at(self, origin: LinkOrigin, path: str) -> str | None:
@@ -162,7 +162,7 @@ class LinkResolver:
         top = urlsplit(site_url).path if site_url else "/"
         is_absolute = written.startswith("/")
         if not (is_absolute or self.is_published) and SiteLayout(origin.site).why_url_is_unknown(origin.file):
-            return Target(OK, is_unverified=True, can_be_moved=False)
+            return Target(OK, is_unverified=True, can_be_rewritten=False)
         # `urljoin` ignores a `..` above the root, so dummy folders are added to detect a link that leaves the site.
         padding = "" if is_absolute else "/above" * written.count("..")
         absolute_url = urljoin(f"http://site{padding}{top}{origin.layout.url_of(origin.file)}", written)

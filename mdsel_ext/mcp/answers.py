@@ -13,7 +13,7 @@ from mdsel_ext.editing.outcome import Outcome
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.excerpts.windows import Window, window
 from mdsel_ext.mcp.sites import Sites
-from mdsel_ext.mcp.texts import Failed, Fields, PagedText, ToolText, ToolTextWriter
+from mdsel_ext.mcp.texts import Fields, PagedText, ToolFailure, ToolText, ToolTextWriter
 from mdsel_ext.search.index import SearchIndex
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.sources.protocol import PageSource
@@ -107,7 +107,7 @@ class Answers:
                 pinned = parsed._replace(pin=pin.lower() or parsed.pin)
                 return edit(self._source, pinned, Action.one_of(delete, **texts), dry_run, only_entries=True)
             except MdselError as error:
-                raise Failed([error]) from None
+                raise ToolFailure([error]) from None
 
     def _answer(self, request: list[Any], paths: list[str], paging: Paging, write: _Write) -> Answer:
         """Return the requested window of the text that `write` produces.
@@ -129,7 +129,7 @@ class Answers:
                 self._remember((call, context_id, paged.pages > 1), paged)
                 return _cut_window(paged, paging, context_id)
             except MdselError as error:
-                raise Failed([error]) from None
+                raise ToolFailure([error]) from None
 
     def _refresh(self) -> None:
         """Replace the source if any file that it has read has changed."""

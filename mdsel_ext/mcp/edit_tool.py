@@ -6,7 +6,7 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from mdsel_ext.excerpts.windows import window
 from mdsel_ext.mcp.answers import Answers
 from mdsel_ext.mcp.lean_server import LeanServer
-from mdsel_ext.mcp.texts import Failed
+from mdsel_ext.mcp.texts import ToolFailure
 
 
 def add_edit_tool(server: LeanServer, answers: Answers) -> None:
@@ -33,7 +33,7 @@ def add_edit_tool(server: LeanServer, answers: Answers) -> None:
         texts = {name: text for name, text in arguments.items() if text}
         try:
             outcome = answers.edit(selector, pin, dry_run, delete, **texts)
-        except Failed as error:
+        except ToolFailure as error:
             raise ToolError(str(error)) from None
         patch = window(outcome.patch)
         state = "Nothing was written." if dry_run or not outcome.files else f"{outcome.files[0]} was written."

@@ -17,7 +17,7 @@ from mdsel_ext.excerpts.windows import Window
 from mdsel_ext.mcp.answers import Answer, Answers, Paging
 from mdsel_ext.mcp.edit_tool import add_edit_tool
 from mdsel_ext.mcp.lean_server import LeanServer
-from mdsel_ext.mcp.texts import NEXT_PAGE, Failed
+from mdsel_ext.mcp.texts import NEXT_PAGE, ToolFailure
 from mdsel_ext.text.words import plural
 
 _SELECTOR_HELP = """
@@ -193,7 +193,7 @@ def _call(
     """
     try:
         answer = operation(paths or [], paging, **options)
-    except Failed as error:
+    except ToolFailure as error:
         raise ToolError(str(error)) from None
     part = answer.window
     next_call = {"cursor": part.next_cursor, "context_id": part.context_id} if part.has_more else None

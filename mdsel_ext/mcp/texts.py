@@ -52,7 +52,7 @@ class PagedText(NamedTuple):
         return cls(len(texts), texts.__getitem__, "\n".join(text.content for text in texts))
 
 
-class Failed(Exception):
+class ToolFailure(Exception):
     """The error for a tool call that failed completely. Its message lists codes, reasons and suggestions."""
 
     def __init__(self, errors: Sequence[MdselError]) -> None:
@@ -192,7 +192,9 @@ class ToolTextWriter:
             if error.code == "UNKNOWN_NAMESPACE" and self._pages is not self._source:
                 error.message += " Only the pages in `paths` were searched."
         if reply.errors and not reply.done:
-            raise Failed([*reply.errors, *(error for error in self._source.path_errors if error not in reply.errors)])
+            raise ToolFailure(
+                [*reply.errors, *(error for error in self._source.path_errors if error not in reply.errors)]
+            )
         errors = (f"{error.code}: {error}" for error in reply.errors)
         return _clip_notes([*errors, *reply.warnings, *self._page_warnings(pages)])
 

@@ -14,7 +14,7 @@ Place = tuple[int, int]
 
 # The ranks of the names that `#name` matches, strongest first: an id that the author wrote, the slug of a heading's
 # title, any other id in the HTML, and an alias (an anchor at a heading, or an entry of `aliases` in the front matter).
-GIVEN_ID, SLUG, OTHER_ID, ALIAS = range(4)
+EXPLICIT_ID, SLUG, OTHER_ID, ALIAS = range(4)
 
 
 def heading_level(type: str) -> int:
@@ -141,7 +141,7 @@ def order_of(node: Block) -> tuple[int, Place]:
 
 
 # The fields that must be stored for a block. `link_blocks` works out the other two, `number` and `parent`.
-OWN_FIELDS: tuple[str, ...] = Block._fields[2:]
+STORED_FIELDS: tuple[str, ...] = Block._fields[2:]
 
 
 def link_blocks(rows: Iterable[Sequence[Any]]) -> tuple[Block, ...]:

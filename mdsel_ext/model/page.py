@@ -130,8 +130,8 @@ class Page(_PageFields):
     def url(self) -> str | None:
         """The page's absolute URL, or None if the site has no `site_url` or the page's place in it is unknown."""
         layout = self.provenance.layout
-        is_known = layout and layout.site_url and layout.is_built(self.file)
-        return layout.address(layout.url_of(self.file), "") if layout and is_known else None
+        is_known = layout and layout.site_url and layout.has_known_url(self.file)
+        return layout.link_to(layout.url_of(self.file), "") if layout and is_known else None
 
     def url_of(self, block: Block) -> str | None:
         """Return the page's URL, with the id of the block or of its nearest ancestor that has one as the fragment."""
@@ -220,18 +220,18 @@ class Page(_PageFields):
 
     def selector_of(self, block: Block) -> str:
         """Return the node's stable selector, such as `install::#pip/block:code[0]`."""
-        return f"{self._prefix}{block.path}"
+        return f"{self.selector_prefix}{block.path}"
 
     def ordinal_of(self, block: Block) -> str:
         """Return the node's ordinal selector, which counts through the whole page, as in `install::block:code[7]`."""
         if isinstance(block, Part):
-            return f"{self._prefix}{block.type}[{block.ordinal}]"
+            return f"{self.selector_prefix}{block.type}[{block.ordinal}]"
         if ":" not in block.type:
-            return self._prefix + block.type
-        return f"{self._prefix}{block.type}[{bisect_left(self.numbers[block.type], block.number)}]"
+            return self.selector_prefix + block.type
+        return f"{self.selector_prefix}{block.type}[{bisect_left(self.numbers[block.type], block.number)}]"
 
     @cached_property
-    def _prefix(self) -> str:
+    def selector_prefix(self) -> str:
         """The `namespace::` that starts the page's selectors, percent-encoded where it would be read as syntax."""
         return percent_encode(self.namespace, r"[?#\[\]%&\x00-\x1f]|:(?=:|$)|^\s") + "::"
 

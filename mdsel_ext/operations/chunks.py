@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from mdsel_ext.excerpts.chunks import Chunk, ChunkSize, chunks
 from mdsel_ext.operations.build_only import BuildOnlyLines
 from mdsel_ext.operations.reply import Reply
-from mdsel_ext.sources.filtered import Patterns, by_patterns
+from mdsel_ext.sources.filtered import Patterns, filter_pages
 from mdsel_ext.sources.protocol import PageSource
 
 
@@ -21,7 +21,7 @@ def run(
 ) -> Reply:
     """Split pages into chunks. Pages are read one at a time, as the caller iterates over the reply's `lines`."""
     size = ChunkSize.checked(max_words, max_tokens, min_tokens)
-    pages = by_patterns(source, include, exclude)
+    pages = filter_pages(source, include, exclude)
     reply = Reply()
 
     def lines() -> Iterator[Chunk]:

@@ -8,7 +8,7 @@ from mdsel_ext.excerpts.index import SiteIndex
 from mdsel_ext.operations.build_only import BuildOnlyLines
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.selectors.lookup import Pages
-from mdsel_ext.sources.filtered import Patterns, by_patterns
+from mdsel_ext.sources.filtered import Patterns, filter_pages
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.words import plural
 
@@ -17,7 +17,7 @@ def run(
     source: PageSource, *, max_words: int | None = None, include: Patterns = None, exclude: Patterns = None
 ) -> Reply:
     """List the pages that match the patterns, with their headings."""
-    return outline_pages(by_patterns(source, include, exclude), max_words)
+    return outline_pages(filter_pages(source, include, exclude), max_words)
 
 
 def outline_pages(pages: Pages, max_words: int | None = None) -> Reply:

@@ -8,7 +8,7 @@ from mdsel_ext.operations.build_only import BuildOnlyLines
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.search.index import SearchIndex, SearchRequest
 from mdsel_ext.selectors.lookup import Match, Pages
-from mdsel_ext.sources.filtered import Patterns, by_patterns
+from mdsel_ext.sources.filtered import Patterns, filter_pages
 from mdsel_ext.sources.protocol import PageSource
 
 
@@ -30,7 +30,7 @@ def run(
     The MCP server passes `index` to reuse it between calls, and `pages` instead of `include` and `exclude`.
     """
     options = OutlineOptions(**outline_options).checked()
-    pages = pages or by_patterns(source, include, exclude)
+    pages = pages or filter_pages(source, include, exclude)
     request = SearchRequest(query, max_results, exact, semantic, None if pages is source else pages.namespaces())
     findings = (index or SearchIndex(source)).search(source, request)
     results = [hit.result(options) for hit in findings.found]

@@ -16,7 +16,7 @@ import re
 from collections.abc import Sequence
 
 from mdsel_ext.model.source import Source
-from mdsel_ext.text.sequences import anchors, equal_pairs
+from mdsel_ext.text.sequences import equal_pairs, unique_pairs
 
 
 def number_lines(written: Sequence[str], lines: Sequence[str]) -> tuple[list[int], list[range]]:
@@ -50,7 +50,7 @@ def _kept_lines(written: Sequence[str], lines: Sequence[str]) -> list[tuple[int,
     left = right = 0
     for old, new in [*equal_pairs(written, lines), (len(written), len(lines))]:
         if left < old and right < new:
-            inner = anchors(written[left:old], lines[right:new])
+            inner = unique_pairs(written[left:old], lines[right:new])
             pairs += [(left + one, right + other) for one, other in inner if written[left + one].strip()]
         pairs.append((old, new))
         left, right = old + 1, new + 1

@@ -35,13 +35,13 @@ from mdsel_ext.parsing.rendering import LiveRendering
 from mdsel_ext.parsing.stash import Stash
 from mdsel_ext.parsing.structure import Structure
 from mdsel_ext.parsing.trace import Trace
-from mdsel_ext.text.front_matter import broken_header
+from mdsel_ext.text.front_matter import front_matter_warning
 from mdsel_ext.text.html import escape
 
 # The name of the preprocessor after which the source is complete, except for its embeds.
 SOURCE_HOOK = "mdsel_source"
 # The end of the warning about rewritten lines. The extension recognises it, and logs that warning at a lower level.
-ALL_HAVE_ONE_LINE = "so all of the result is reported at the first of those lines."
+REWRITTEN_LINES_SUFFIX = "so all of the result is reported at the first of those lines."
 
 
 @dataclass
@@ -134,7 +134,7 @@ class Recorder:
         source, text = recording.source, "\n".join(lines)
         if "\r" in text:
             lines = with_line_feeds(text).split("\n")
-        if problem := broken_header(text):
+        if problem := front_matter_warning(text):
             source = source.with_warnings(problem)
         recording.source = _with_rewritten_lines(recording, source, lines)
         if "snippet" not in self._md.preprocessors:
@@ -221,5 +221,5 @@ def _with_rewritten_lines(recording: Recording, source: Source, lines: list[str]
     indexes, guesses = number_lines(source.lines, lines)
     origins = [source.origins[index] for index in indexes]
     for first, last in ((source.origins[guess[0]], source.origins[guess[-1]]) for guess in guesses):
-        source = source.with_warnings(f"a plugin or macro rewrote lines {first} to {last}, {ALL_HAVE_ONE_LINE}")
+        source = source.with_warnings(f"a plugin or macro rewrote lines {first} to {last}, {REWRITTEN_LINES_SUFFIX}")
     return source._replace(lines=lines, origins=origins, body_stop=len(lines))

@@ -22,7 +22,7 @@ from itertools import islice, takewhile
 
 from markdown.util import HTML_PLACEHOLDER
 
-from mdsel_ext.text.sequences import anchors
+from mdsel_ext.text.sequences import unique_pairs
 
 _MIN_SIMILARITY = 0.5
 # How many source lines a rewritten line is compared with.
@@ -35,7 +35,7 @@ class Resync:
 
     def __init__(self, parsed: list[str], source: list[str]) -> None:
         self._parsed, self._source = parsed, source
-        self._anchors = [*anchors(parsed, source), (len(parsed), len(source))]
+        self._anchors = [*unique_pairs(parsed, source), (len(parsed), len(source))]
         self._parsed_places, self._source_places = _places(parsed), _places(source)
         self._ambiguous: set[tuple[str, int]] = set()  # the keys that cannot be matched, each with its stretch's end
 

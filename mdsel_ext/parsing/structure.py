@@ -19,7 +19,7 @@ from mdsel_ext.parsing.recognisers import Read, classes_of, recognise
 from mdsel_ext.parsing.stash import Stash, placeholder
 from mdsel_ext.parsing.trace import Trace
 from mdsel_ext.parsing.visible import TextReader, pieces_of
-from mdsel_ext.text.html import HEADING_TAGS, without_unseen
+from mdsel_ext.text.html import HEADING_TAGS, without_invisible
 
 InlineRun = list[Element | str]
 SplitParagraphs = dict[Element, list[Draft]]  # the drafts that each split `<p>` became
@@ -179,7 +179,7 @@ class Structure:
         elif code := _RAW_CODE.fullmatch(html):
             draft.type, draft.lang = "block:code", _language(code[1])
         else:
-            self._read_raw_html(draft, without_unseen(html))
+            self._read_raw_html(draft, without_invisible(html))
         return draft
 
     def _read_raw_html(self, draft: Draft, html: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
 from mdsel_ext.parsing.stash import Stash
-from mdsel_ext.text.html import TAG, attributes_of, escape, unescape, without_unseen
+from mdsel_ext.text.html import TAG, attributes_of, escape, unescape, without_invisible
 
 _TAG = re.compile(TAG)
 _UNSEEN_CLASSES = frozenset({"headerlink", "footnote-ref", "footnote-backref", "linenos"})
@@ -46,7 +46,7 @@ class TextReader:
                     anchors.append(unescape(value))
             return self._gap(name)
 
-        markup = without_unseen(self._stash.restore(markup))
+        markup = without_invisible(self._stash.restore(markup))
         if "headerlink" in markup:
             markup = re.sub(r'<a [^<>]*class="headerlink"[^<>]*>[^<]*</a>', "", markup)
         return _collapse(unescape(_TAG.sub(replace, markup)))

@@ -7,7 +7,7 @@ from threading import RLock
 
 from mdsel_ext.model.block import Block, Part, PartContent, Place, order_of
 from mdsel_ext.model.page import Page
-from mdsel_ext.parts.links import Link, links_of
+from mdsel_ext.parts.links import PageLink, links_of
 from mdsel_ext.parts.tables import TableLine, table_lines, trimmed
 from mdsel_ext.text.margins import strip_margins
 from mdsel_ext.text.words import count_words
@@ -94,11 +94,11 @@ class PartIndex:
             parent = self._enclosing("link", image) or self._enclosing("cell", image) or image.holder
             self._add_link(images, image, parent)
 
-    def _of_kind(self, kind: str) -> list[Link]:
+    def _of_kind(self, kind: str) -> list[PageLink]:
         """Return the page's links or its images, in the order that a PartList needs."""
         return sorted((link for link in links_of(self._page) if link.kind == kind), key=lambda link: link.holder.number)
 
-    def _enclosing(self, type: str, link: Link) -> Part | None:
+    def _enclosing(self, type: str, link: PageLink) -> Part | None:
         """Return the part of this type that contains the link or image, if any."""
         if type == "cell" and link.holder.type != "block:table":
             return None
@@ -107,7 +107,7 @@ class PartIndex:
         is_inside = index >= 0 and parts[index].number == link.holder.number and link.end <= parts[index].content.end
         return parts[index] if is_inside else None
 
-    def _add_link(self, parts: PartList, link: Link, parent: Block) -> None:
+    def _add_link(self, parts: PartList, link: PageLink, parent: Block) -> None:
         markdown = self._markdown_between(link.holder, link.start, link.end)
         self._add(parts, link.kind, parent, link.text, PartContent(markdown, link.text, link.start, link.end, link.url))
 

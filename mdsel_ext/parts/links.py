@@ -24,7 +24,7 @@ _END_OF_ANCHOR = re.compile(r"(?i)</a\s*>|(?=<a[\s>])")
 _UrlAndPlaces = tuple[str, Place, Place]
 
 
-class Link(NamedTuple):
+class PageLink(NamedTuple):
     """A link, an image or another reference to a file in a page's source."""
 
     kind: str  # `link`, `image`, or `file` for a resource that a tag such as `<script>` loads.
@@ -39,7 +39,7 @@ class Link(NamedTuple):
 
 
 class WrittenUrl(NamedTuple):
-    """A URL and the position where it is written in the source. The fields have the same meaning as in `Link`."""
+    """A URL and the position where it is written in the source. The fields have the same meaning as in `PageLink`."""
 
     url: str
     start: Place
@@ -47,7 +47,7 @@ class WrittenUrl(NamedTuple):
     is_raw: bool
 
 
-def links_of(page: Page) -> Sequence[Link]:
+def links_of(page: Page) -> Sequence[PageLink]:
     """Return the page's links, images and other file references, in source order."""
     return page.derived(_find_links)
 
@@ -78,7 +78,7 @@ def _marks_of(page: Page, form: str) -> Iterator[tuple["_LocatedRun", Mark]]:
             yield from ((located, mark) for mark in matching)
 
 
-def holders_of_lines(page: Page) -> dict[int, Block]:
+def blocks_by_line(page: Page) -> dict[int, Block]:
     """Return the innermost block that contains each source line, by line index."""
     return {index: block for block in page.blocks if block.placed for index in range(block.first, block.last + 1)}
 
@@ -102,7 +102,7 @@ class _LocatedRun:
         return url, self.place(mark.target[0]), self.place(mark.target[1])
 
 
-def _find_links(page: Page) -> list[Link]:
+def _find_links(page: Page) -> list[PageLink]:
     """Scan the page for links, leaving out those in text that is not rendered."""
     runs = [_LocatedRun(run) for run in marks.marked_runs(page, 0, page.source.lines)]
     defined = {
@@ -111,7 +111,7 @@ def _find_links(page: Page) -> list[Link]:
         for mark in located.run.marks
         if mark.form == marks.DEFINITION
     }
-    holders, skipped = page.derived(holders_of_lines), set(page.skipped_lines)
+    holders, skipped = page.derived(blocks_by_line), set(page.skipped_lines)
     links, row_ends = [], _ends_of_long_rows(page)
     has_attribute_lists = ATTRIBUTE_LISTS in page.inline_rules
     for located in runs:
@@ -120,7 +120,7 @@ def _find_links(page: Page) -> list[Link]:
             if has_attribute_lists and not is_raw and (attributes := _ATTRIBUTE_LIST.match(located.run.text, end)):
                 end = attributes.end()
             if first[0] in holders and first[0] not in skipped and first[1] < row_ends.get(first[0], inf):
-                links.append(Link(kind, holders[first[0]], first, located.place(end), text, *url, is_raw))
+                links.append(PageLink(kind, holders[first[0]], first, located.place(end), text, *url, is_raw))
     return sorted(links, key=lambda link: link.start)
 
 

@@ -36,7 +36,7 @@ _LITERAL = r"\\.|(?<!`)(`++).+?(?<!`)\1(?!`)|<!--(?:(?!<!--).)*?-->|<(code|pre|s
 _MATH = r"\$(?!\s)[^$]+(?<!\s)\$|\\\(.+?\\\)|"
 _MAY_BE_LITERAL = re.compile(r"[\\`<$]")
 # A task item's checkbox, with the margin and list marker before it.
-BOX = re.compile(r"\A(?:[>\s]|[-*+:] |\d+[.)] )+\[[ xX]\]")
+CHECKBOX = re.compile(r"\A(?:[>\s]|[-*+:] |\d+[.)] )+\[[ xX]\]")
 # A tag without the `markdown` attribute, so that its content is not parsed as Markdown.
 _RAW_HTML_START = re.compile(r"<(?![^>]*\smarkdown\b)")
 _BRACKET = re.compile(r"[\[\]]")
@@ -88,6 +88,11 @@ def marked_runs(page: Page, first: int, lines: Sequence[str]) -> Iterator[Run]:
     example because margins were removed.
     """
     return page.derived(_MarkScanner).runs(first, lines)
+
+
+def labels_in(text: str) -> set[str]:
+    """Return every bracketed text that could be a reference's label, normalised as the parser does."""
+    return {one_line(label).lower() for label in LABEL.findall(text)}
 
 
 def abbreviations_in(page: Page, text: str) -> list[str]:
@@ -147,7 +152,7 @@ class _MarkScanner:
             return
         masked = self._literal.sub(_mask, text) if _MAY_BE_LITERAL.search(text) else text
         if index in self._tasks:
-            masked = BOX.sub(_mask, masked, count=1)
+            masked = CHECKBOX.sub(_mask, masked, count=1)
         if "<!--" in text:
             yield from self._comments(index, text)
         if definition and definition.first == index and (match := _DEFINITION.search(text)):

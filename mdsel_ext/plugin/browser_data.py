@@ -15,7 +15,7 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publisher import inspector_data_path, markdown_path
-from mdsel_ext.selectors.lookup import is_copy
+from mdsel_ext.selectors.lookup import is_embedded
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.site.layout import Layout
 from mdsel_ext.text.urls import relative
@@ -42,7 +42,7 @@ def write_inspector_data(built_pages: Mapping[str, BuiltPage | None], layout: La
         if built_page:
             blocks = [block for block in built_page.original.blocks[1:] if not built_page.changes(block)]
             output.write(inspector_data_path(layout.url_of(file)), _data_json(built_page, blocks, layout))
-            originals = (block for block in blocks if not is_copy(built_page.original, block))
+            originals = (block for block in blocks if not is_embedded(built_page.original, block))
             pins[url] = " ".join(dict.fromkeys(pin_of(built_page.original, block) for block in originals))
         elif url in previous:
             pins[url] = previous[url]
@@ -60,7 +60,7 @@ def add_to_head(html: Path, page: Page, url: str, output: Output, inspects: bool
 
     tags = []
     if inspects:
-        tags.append(f'<meta name="mdsel-prefix" content="{escape(_prefix_of(page))}">')
+        tags.append(f'<meta name="mdsel-prefix" content="{escape(page.selector_prefix)}">')
         tags.append(f'<meta name="mdsel-pins" content="{link_to(output.prefix + _PINS)}">')
         if inspector_data_path(url) in output.written:
             tags.append(f'<meta name="mdsel-markdown" content="{link_to(inspector_data_path(url))}">')
@@ -70,16 +70,11 @@ def add_to_head(html: Path, page: Page, url: str, output: Output, inspects: bool
         html.write_bytes(data[: end.start()] + "".join(tags).encode() + data[end.start() :])
 
 
-def _prefix_of(page: Page) -> str:
-    """Return the `namespace::` prefix of the page's selectors."""
-    return page.selector_of(page.blocks[0]).removesuffix(page.blocks[0].path)
-
-
 def _data_json(built_page: BuiltPage, blocks: list[Block], layout: Layout) -> str:
     """Return the inspector's JSON for a page: the Markdown of each of `blocks`, by its selector in the HTML."""
     page, absolute = built_page.original, copy.copy(layout)
     absolute.site_url = layout.site_url or _PLACEHOLDER_URL
-    relocate = absolute.relocator(page.file, lambda target: absolute.address(target.url, "") + target.tail)
+    relocate = absolute.relocator(page.file, lambda target: absolute.link_to(target.url, "") + target.tail)
 
     def portable(block: Block) -> str:
         """Return a block's Markdown with absolute links, with the definitions that it uses, and without comments."""
@@ -87,8 +82,8 @@ def _data_json(built_page: BuiltPage, blocks: list[Block], layout: Layout) -> st
         relinker = Relinker(page, relocate, comment="", destination=destination)
         text = close_gaps(page.lines_of(block), relinker.portable_lines(block)).strip("\n")
         # The site may hide a footnote even though it shows the text that refers to it.
-        return "\n\n".join([text, *relinker.needed(text, unless=built_page.changes_lines)])
+        return "\n\n".join([text, *relinker.needed_definitions(text, unless=built_page.changes_lines)])
 
     site = {} if layout.site_url else {"site": _PLACEHOLDER_URL}
     markdown = {block.path: portable(block) for block in blocks}
-    return json.dumps({"prefix": _prefix_of(page), **site, "markdown": markdown})
+    return json.dumps({"prefix": page.selector_prefix, **site, "markdown": markdown})

@@ -20,7 +20,7 @@ from mdsel_ext.plugin import assets
 from mdsel_ext.plugin.publishing import publish
 from mdsel_ext.plugin.templates import TemplateFunctions
 from mdsel_ext.publish.output import Output
-from mdsel_ext.site.config import OWN_NAMES, check_sections, is_own_extension
+from mdsel_ext.site.config import EXTENSION_NAMES, check_sections, is_mdsel_extension
 from mdsel_ext.site.plugins import traits_of
 from mdsel_ext.text.words import MODES
 
@@ -93,10 +93,10 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
         """Install the Markdown extension in place of any that the config lists, and link the browser assets."""
         # The i18n plugin runs this again for each language, on the same config, so it must be safe to repeat.
         listed: list[Any] = config.markdown_extensions
-        settings = {key: value for name in OWN_NAMES for key, value in config.mdx_configs.get(name, {}).items()}
+        settings = {key: value for name in EXTENSION_NAMES for key, value in config.mdx_configs.get(name, {}).items()}
         overrides = {name: self.config[name] for name in ("attributes", "words") if self.config[name]}
         self._extension = _PluginExtension(**{**settings, **overrides, "namespace": ""})
-        listed[:] = [*(item for item in listed if not is_own_extension(item)), self._extension]
+        listed[:] = [*(item for item in listed if not is_mdsel_extension(item)), self._extension]
         self._extension._annotates_pins = self._inspects
         if self.config.copy_button and not self.config.markdown:
             raise PluginError("mdsel: `copy_button` needs each page's Markdown. Set `markdown` to true.")

@@ -29,7 +29,7 @@ def publish(
     """
     layout = build.build_layout
     # If two pages have the same URL, the HTML is that of the later one.
-    by_destination = {file.dest_uri: file for file in files.documentation_pages() if layout.is_built(file.src_uri)}
+    by_destination = {file.dest_uri: file for file in files.documentation_pages() if layout.has_known_url(file.src_uri)}
     by_name = {file.src_uri: file for file in by_destination.values()}
     built_pages = {name: built_page for name, file in by_name.items() if (built_page := _built_page(build, file))}
     for name in [name for name, built_page in built_pages.items() if built_page.original.source.embeds]:

@@ -12,7 +12,7 @@ from mkdocs.plugins import get_plugin_logger
 from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.errors import MdselError, SelectorNotFound
 from mdsel_ext.excerpts.excerpt import ExcerptOptions, excerpt
-from mdsel_ext.excerpts.word_pages import MARKER
+from mdsel_ext.excerpts.word_pages import TRUNCATION_MARKER
 from mdsel_ext.hosts.build_files import BuildFiles
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
@@ -20,7 +20,7 @@ from mdsel_ext.model.source import Source
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, OnePage, Pages, find, require
 from mdsel_ext.site.layout import ResolvedLink
-from mdsel_ext.site.privacy import lock_of, meta_of
+from mdsel_ext.site.privacy import encryption_key_of, meta_of
 from mdsel_ext.text.urls import namespace_of, relative
 
 log = get_plugin_logger("mdsel")
@@ -89,10 +89,9 @@ class TemplateFunctions(Pages):
         Templates put the text where anyone can read it.
         """
         build = self._build
-        dependencies = Dependencies(build.watch)
         try:
-            page = build.parser.embedded(file, dependencies) if build.host_file(file) else None
-            if page is None or lock_of(build.site, meta_of(build.site, file, page.source.header, dependencies)):
+            page = build.parser.embedded(file, Dependencies(build.watch)) if build.host_file(file) else None
+            if page is None or encryption_key_of(build.site, meta_of(build.site, file, page.source.header)):
                 return None
         except MdselError as error:
             log.warning(str(error))
@@ -123,7 +122,7 @@ class TemplateFunctions(Pages):
         current, layout, is_html = context.get("page"), self._build.build_layout, options.format == "html"
 
         def write(target: ResolvedLink) -> str:
-            url = relative(target.url, current.url) if current else layout.address(target.url, "")
+            url = relative(target.url, current.url) if current else layout.link_to(target.url, "")
             return url + target.tail
 
         options = options._replace(portable=options.portable or is_html)
@@ -131,7 +130,7 @@ class TemplateFunctions(Pages):
             part = excerpt(page, block, options, layout.relocator(page.file, write))
         except SelectorNotFound:
             return Markup()
-        content = part.content.replace(MARKER, "" if is_html else "…") if part.truncated else part.content
+        content = part.content.replace(TRUNCATION_MARKER, "" if is_html else "…") if part.truncated else part.content
         # MkDocs does not turn on Jinja's autoescaping.
         return Markup(content) if is_html else escape(content)
 

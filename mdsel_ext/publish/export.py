@@ -8,16 +8,15 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from mdsel_ext.dependencies import Dependencies, Watch
-from mdsel_ext.errors import MdselError, bad_argument
-from mdsel_ext.files import is_inside
+from mdsel_ext.errors import bad_argument
+from mdsel_ext.files import file_error, is_inside
 from mdsel_ext.model.page import Page
 from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publication import Publication, not_published
 from mdsel_ext.publish.publisher import PublishResult, html_path, markdown_path
 from mdsel_ext.site.plugins import traits_of
-from mdsel_ext.site.privacy import lock_of, meta_of, opts_out
+from mdsel_ext.site.privacy import encryption_key_of, meta_of, opts_out
 from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.protocol import Entry, PageSource
 
@@ -63,7 +62,7 @@ class _Export:
         candidates = [entry for entry in self._entries.values() if self._is_candidate(entry)]
         publication = Publication(site, self._options, self._leave_out)
         for page in self._source.stream(candidates):
-            meta = meta_of(site, page.file, page.source.header, Dependencies(Watch()))
+            meta = meta_of(site, page.file, page.source.header)
             publication.add(page.file, meta, self._with_html(page))
         unreadable = self._source.unreadable()
         for entry in candidates:
@@ -83,7 +82,7 @@ class _Export:
         for file in files:
             page = next(stream, None)
             if page is None or page.file != file:
-                raise MdselError("UNREADABLE", f"{file}: The file changed during the export. Try again.", file=file)
+                raise file_error("UNREADABLE", file, "the file changed during the export. Try again.")
             yield self._with_html(page)
 
     def _leave_out(self, file: str, reason: str) -> None:
@@ -109,8 +108,8 @@ class _Export:
 
         Nothing is kept if the config or a `.meta.yml` has since made the page private.
         """
-        meta = meta_of(self._site, entry.file, "", Dependencies(Watch()))
-        if opts_out(self._options, entry.file, meta) or lock_of(self._site, meta):
+        meta = meta_of(self._site, entry.file, "")
+        if opts_out(self._options, entry.file, meta) or encryption_key_of(self._site, meta):
             return False
         return output.keep(markdown_path(self._layout.url_of(entry.file))) or output.previous.has(entry.file)
 

@@ -8,10 +8,9 @@ from urllib.parse import unquote
 
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Definition, Page
-from mdsel_ext.parts.marks import LABEL
+from mdsel_ext.parts.marks import labels_in
 from mdsel_ext.publish.built_html import BuiltHtml, key_of
 from mdsel_ext.text.html import TAG, attributes_of, unescape
-from mdsel_ext.text.words import one_line
 
 _COMMENT = re.compile(r"(?s)<!--.*?-->")
 # The part of an absolute URL that follows its scheme.
@@ -61,8 +60,7 @@ class HiddenMarkup:
         """Return the absolute URLs that the Markdown uses, directly or by reference, and that the HTML lacks."""
         urls = _URL.findall(markdown)
         if self._missing_defined_urls:
-            labels = (one_line(label).lower() for label in LABEL.findall(markdown))
-            urls += [url for label in labels for url in self._missing_defined_urls.get(label, ())]
+            urls += [url for label in labels_in(markdown) for url in self._missing_defined_urls.get(label, ())]
         return [url for url in urls if url not in self._urls and not self._html_has(url)]
 
     def _missing_attributes(self, markdown: str) -> list[str]:

@@ -13,7 +13,7 @@ from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.layout import Layout
 from mdsel_ext.site.navigation import listing
 from mdsel_ext.site.plugins import templating_plugins
-from mdsel_ext.site.privacy import has_branches, lock_of, opts_out
+from mdsel_ext.site.privacy import encryption_key_of, has_branches, opts_out
 
 
 class Publication:
@@ -57,7 +57,7 @@ class Publication:
         """Return the reason not to publish a page, or None if there is none."""
         if isinstance(page, BuiltPage):
             return "its HTML does not show its text" if page.is_withheld else None
-        if lock_of(self._site, meta):
+        if encryption_key_of(self._site, meta):
             return "it has a password"
         if (plugins := templating_plugins(self._site)) and self._has_branches(page):
             return f"it may be a template for {plugins[0]}, which did not run"

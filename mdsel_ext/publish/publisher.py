@@ -12,7 +12,7 @@ from urllib.parse import quote, unquote
 
 from mdsel_ext import limits
 from mdsel_ext.excerpts.index import SiteIndex
-from mdsel_ext.excerpts.relink import Labels, Relinker, close_gaps
+from mdsel_ext.excerpts.relink import LabelSuffixes, Relinker, close_gaps
 from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.llms_txt import LlmsEntry, as_text, head, llms_txt
@@ -23,7 +23,7 @@ from mdsel_ext.site.layout import Layout, ResolvedLink
 from mdsel_ext.site.navigation import NavEntry, title_from_name
 from mdsel_ext.site.plugins import enabled
 from mdsel_ext.snapshot import writer as snapshot
-from mdsel_ext.snapshot.extensions import has_others
+from mdsel_ext.snapshot.extensions import has_unknown_extensions
 from mdsel_ext.snapshot.format import INDEX_FORMAT, INDEX_NAME, PAGES_FOLDER
 from mdsel_ext.text.front_matter import header_values
 from mdsel_ext.text.hashing import digest
@@ -71,10 +71,10 @@ class Publisher:
         self._output = output
         self._full_name = output.prefix + FULL_NAME
         self._index = SiteIndex(limits.max_words(None))
-        self._has_other_extensions = has_others(site.extensions or ())
+        self._has_other_extensions = has_unknown_extensions(site.extensions or ())
         self._kept_labels: set[str] = set()  # The labels that kept pages already define in llms-full.txt.
         self._addresses: dict[tuple[str, str], str] = {}  # The cache of `_address`.
-        self._labels = Labels(self._kept_labels.__contains__)
+        self._labels = LabelSuffixes(self._kept_labels.__contains__)
         self._markdown_urls: dict[str, str] = {}  # Maps each URL of a published page to the URL of its Markdown.
         for url in (layout.url_of(item.file) for item in listed) if self._wants("markdown") else ():
             spellings = (url, url.rstrip("/"), quote(html_path(url)))
@@ -92,7 +92,7 @@ class Publisher:
 
         The file is named after its digest, so that no cache can confuse the pages of two deployments.
         """
-        text = snapshot.stored_text(page, self._layout, title, self._has_other_extensions, self._shows_tags(page))
+        text = snapshot.page_json(page, self._layout, title, self._has_other_extensions, self._shows_tags(page))
         data = text.encode("utf-8", "backslashreplace")
         page_digest = digest(data)
         path = f"{PAGES_FOLDER}/{page_digest}.json"
@@ -143,13 +143,13 @@ class Publisher:
         The site-wide files are all in one folder, so the same link works in each of them.
         """
         url = self._layout.url_of(file)
-        return self._layout.address(self._markdown_urls.get(url, url), self._full_name)
+        return self._layout.link_to(self._markdown_urls.get(url, url), self._full_name)
 
     def _address(self, url: str, at_url: str) -> str:
         """Return the link to `url` as it is written in the file at `at_url`."""
         key = url, "" if self._layout.site_url else at_url
         if key not in self._addresses:
-            self._addresses[key] = self._layout.address(url, at_url)
+            self._addresses[key] = self._layout.link_to(url, at_url)
         return self._addresses[key]
 
     def _publish_page(self, listed: NavEntry, content: Page | BuiltPage, full: IO[str] | None) -> tuple[str, str]:
@@ -158,7 +158,7 @@ class Publisher:
         url, link = self._layout.url_of(page.file), self._link(page.file)
         title = listed.title or page.title or title_from_name(page.file)
         document = self._index.add(page, page.file)
-        document.update(url=self._layout.address(url, self._full_name), title=title)
+        document.update(url=self._layout.link_to(url, self._full_name), title=title)
         if self._wants("snapshot"):
             document["snapshot"] = self._store(page, title)
         if self._wants("markdown"):

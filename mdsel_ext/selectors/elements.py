@@ -143,10 +143,10 @@ def select_elements(tree: Element | ElementTree[Element], selector: str | Select
     elements = []
     for _, node, _ in find(pages, selector._replace(heading=None)):
         of_node = [annotated.part_elements[node.path]] if isinstance(node, Part) else annotated.elements(node.number)
-        elements += without_heading(of_node) if selector.heading else of_node
+        elements += without_heading_element(of_node) if selector.heading else of_node
     return list(dict.fromkeys(elements))
 
 
-def without_heading(elements: list[Element]) -> list[Element]:
+def without_heading_element(elements: list[Element]) -> list[Element]:
     """Return the elements without the first one, if that is a heading."""
     return elements[1:] if elements and heading_level(elements[0].get("data-mdsel-type", "")) else elements

@@ -37,7 +37,7 @@ class Pages(Protocol):
         """Return a Markdown file that is in the project's folder but not a page of the site, such as the README."""
         return None
 
-    def former(self, page: Page) -> list[FormerHeading]:
+    def former_headings(self, page: Page) -> list[FormerHeading]:
         """Return the recorded renames of the page's headings, the latest first."""
         return []
 
@@ -120,7 +120,7 @@ def require(pages: Pages, selector: Selector, scope: Block | None = None) -> lis
     raise SelectorNotFound(code, reason, selector=selector.text, suggestions=suggestions)
 
 
-def is_copy(page: Page, block: Block) -> bool:
+def is_embedded(page: Page, block: Block) -> bool:
     """Return whether an embed brought the block into the page."""
     first, last = block.lines
     return first == last and any(embed.line == first for embed in page.source.embeds)
@@ -217,7 +217,7 @@ class _Nearness:
                 abs(match.block.first - self._old_node.first),
             )
         return (
-            is_copy(match.page, match.block),
+            is_embedded(match.page, match.block),
             -SequenceMatcher(None, self._selector.path, match.block.path).ratio(),
             -SequenceMatcher(None, self._selector.namespace or "", match.page.namespace).ratio(),
         )
@@ -255,7 +255,9 @@ def _explain(pages: Pages, selector: Selector, scope: Block | None) -> tuple[str
 
     if home := page_named(pages, selector):
         miss = diagnose(home)
-        renamed = [(3.0, home.selector_of(block)) for block in _after_a_rename(home, selector, pages.former(home))]
+        renamed = [
+            (3.0, home.selector_of(block)) for block in _after_a_rename(home, selector, pages.former_headings(home))
+        ]
         return "NO_MATCH", miss.reason, best([*renamed, *miss.guesses])
     if selector.namespace is None:
         misses = [diagnose(page) for page in pages.stream()]

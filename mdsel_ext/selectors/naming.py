@@ -7,7 +7,7 @@ import re
 from bisect import bisect_left
 from unicodedata import category, normalize
 
-from mdsel_ext.model.block import GIVEN_ID, SLUG, Block
+from mdsel_ext.model.block import EXPLICIT_ID, SLUG, Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.resolve import within
 from mdsel_ext.text.urls import percent_encode
@@ -63,7 +63,7 @@ def _named_path(page: Page, section: Block, paths: list[str]) -> str | None:
     """
     rank, name = min(section.names, default=(SLUG, ""))
     step = "#" + percent_encode(name, r"[/?#\[\]%&\s\x00-\x1f]")
-    if rank not in (GIVEN_ID, SLUG) or not name or len(step) > _LONGEST_NAME:
+    if rank not in (EXPLICIT_ID, SLUG) or not name or len(step) > _LONGEST_NAME:
         return None
     rivals = page.named[name][: rank + 1]
     if sum(map(len, rivals)) == 1:

@@ -12,13 +12,13 @@ if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
 # The names by which a config can list this extension.
-OWN_NAMES = ("mdsel", "mdsel_ext", "mdsel_ext.extension", "mdsel_ext.extension:MdselExtension")
+EXTENSION_NAMES = ("mdsel", "mdsel_ext", "mdsel_ext.extension", "mdsel_ext.extension:MdselExtension")
 HOSTS = ("mkdocs", "properdocs", "zensical")
 
 
-def is_own_extension(item: object) -> bool:
+def is_mdsel_extension(item: object) -> bool:
     """Return whether an item in a list of Markdown extensions, either a name or an instance, is mdsel's extension."""
-    return item in OWN_NAMES or any(kind.__module__ == "mdsel_ext.extension" for kind in type(item).__mro__)
+    return item in EXTENSION_NAMES or any(kind.__module__ == "mdsel_ext.extension" for kind in type(item).__mro__)
 
 
 class SiteConfig(NamedTuple):

@@ -9,9 +9,9 @@ import tomli
 import yaml
 
 from mdsel_ext.dependencies import VARIABLE, Dependencies
-from mdsel_ext.errors import MdselError, check_choice
-from mdsel_ext.files import decode, is_inside, outside_project
-from mdsel_ext.site.config import OWN_NAMES, SiteConfig, as_list, check_sections, patterns
+from mdsel_ext.errors import check_choice
+from mdsel_ext.files import decode, file_error, is_inside, outside_project
+from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig, as_list, check_sections, patterns
 from mdsel_ext.site.plugins import traits_of
 from mdsel_ext.text.words import MODES
 
@@ -54,7 +54,7 @@ def read_config(path: str, display_path: str, trust: bool, dependencies: Depende
         return _site_config(reader.plain(read(path, display_path)), path, host)
     # The constructor of a bad tagged value, such as `!!bool maybe`, can raise almost any kind of exception.
     except (RecursionError, yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError, re.error) as error:
-        raise MdselError("BAD_CONFIG", f"{display_path}: {_describe(error)}", file=display_path) from None
+        raise file_error("BAD_CONFIG", display_path, _describe(error)) from None
 
 
 def _describe(error: Exception) -> str:
@@ -195,7 +195,7 @@ def _site_config(values: Any, path: str, host: str) -> SiteConfig:
     link_validation = _mapping(validation.get("links"))
     for lines in (text("exclude_docs"), text("draft_docs"), "\n".join(plugin.get("exclude") or ())):
         patterns(lines or "")  # This too reports a bad pattern as an error in the config.
-    mdsel_options = (plugin, *(extensions.get(name, {}) for name in OWN_NAMES))
+    mdsel_options = (plugin, *(extensions.get(name, {}) for name in EXTENSION_NAMES))
     words = next((options["words"] for options in mdsel_options if options.get("words")), "cjk")
     has_flat_urls = any(traits_of(name).flat_urls for name in plugins)
     theme = values.get("theme")

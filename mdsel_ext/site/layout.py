@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Callable
 from typing import NamedTuple
 
+from mdsel_ext.files import relative_path
 from mdsel_ext.text.urls import Relocate, is_page, relative
 
 
@@ -36,7 +37,7 @@ class Layout:
         self.absolute_links = False  # Whether a link that starts with `/` can name a file in the docs folder.
         self._is_file = is_file
 
-    def has(self, file: str) -> bool:
+    def is_link_target(self, file: str) -> bool:
         """Return whether a link to this file counts as a link to a source file. Any page is assumed to exist."""
         return is_page(file) or self.exists(file)
 
@@ -44,11 +45,11 @@ class Layout:
         """Return whether the file exists in the site's sources."""
         return self._is_file(os.path.join(self.docs_dir, file))
 
-    def builds(self, file: str) -> bool:
+    def site_contains(self, file: str) -> bool:
         """Return whether the built site contains this file."""
         return self.exists(file)
 
-    def is_built(self, file: str) -> bool:
+    def has_known_url(self, file: str) -> bool:
         """Return whether this page is known to be at the URL that `url_of` returns."""
         return not file.startswith("../")
 
@@ -88,7 +89,7 @@ class Layout:
         may_name_a_file = not raw and (self.absolute_links or not path.startswith("/"))
         # MkDocs does not follow a link that leaves the docs folder. A link in the project's README may lead into it.
         leaves_docs = _join(posixpath.dirname(file), path).startswith("../") and not file.startswith("../")
-        if may_name_a_file and not (leaves_docs or named.startswith("../")) and self.has(named):
+        if may_name_a_file and not (leaves_docs or named.startswith("../")) and self.is_link_target(named):
             return ResolvedLink(link, self.url_of(named), named, tail)
         return ResolvedLink(link, _join(posixpath.dirname(self.url_of(file)), path), None, tail)
 
@@ -107,7 +108,7 @@ class Layout:
         named = _join(posixpath.dirname(file), unquote(path)).lstrip("/")
         if not named.startswith("../"):
             return named
-        inside = os.path.relpath(os.path.join(self.docs_dir, named), self.docs_dir).replace(os.sep, "/")
+        inside = relative_path(os.path.join(self.docs_dir, named), self.docs_dir)
         return "" if inside == "." else inside
 
     def relocator(self, file: str, write: Callable[[ResolvedLink], str | None]) -> Relocate:
@@ -123,13 +124,13 @@ class Layout:
 
         return relocate
 
-    def address(self, url: str, holder: str) -> str:
-        """Return a link to `url` for use in the file at the URL `holder`. It is absolute if `site_url` is known."""
+    def link_to(self, url: str, from_url: str) -> str:
+        """Return a link to `url` for use in the file at the URL `from_url`. It is absolute if `site_url` is known."""
         from urllib.parse import urljoin
 
         if self.site_url:
             return urljoin(self.site_url, url if url.startswith("/") else f"./{url}")
-        return relative(url, holder)
+        return relative(url, from_url)
 
 
 def _path_and_tail(link: str) -> tuple[str, str] | None:

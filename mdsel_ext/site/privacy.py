@@ -8,11 +8,11 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from mdsel_ext.dependencies import Dependencies
+from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.files import decode
 from mdsel_ext.site.config import SiteConfig, patterns
 from mdsel_ext.site.plugins import enabled
-from mdsel_ext.text.front_matter import read_header
+from mdsel_ext.text.front_matter import parse_front_matter
 
 # A `{% raw %}` block, whose content Jinja does not evaluate.
 _RAW = re.compile(r"(?s)\{%-?\s*raw\s*-?%\}.*?\{%-?\s*endraw\s*-?%\}")
@@ -22,8 +22,9 @@ _BRANCH = re.compile(r"\{%[-+]?\s*(?:if|for|macro|set|block|call|filter)\b|\{#\s
 TEMPLATE = re.compile(r"\{\{.+?\}\}|\{%(?s:.+?)%\}")
 
 
-def meta_of(site: SiteConfig, file: str, header: str, dependencies: Dependencies) -> dict[str, Any]:
+def meta_of(site: SiteConfig, file: str, header: str, dependencies: Dependencies | None = None) -> dict[str, Any]:
     """Return a page's front matter, merged over the defaults from the `.meta.yml` files in the folders above it."""
+    dependencies = dependencies or Dependencies(Watch())
     names = (options[key] for plugin, options in enabled(site) if (key := plugin.meta_file_option) in options)
     name = next(names, ".meta.yml")
     folders = [] if file.startswith("../") else file.split("/")
@@ -32,10 +33,10 @@ def meta_of(site: SiteConfig, file: str, header: str, dependencies: Dependencies
         path = os.path.join(site.docs_dir, *folders[:depth], name)
         if dependencies.is_file(path):
             text = decode(dependencies.read(path, path), path).removeprefix("---\n")
-            values = read_header(f"---\n{text}\n---\n")
+            values = parse_front_matter(f"---\n{text}\n---\n")
             # A file that cannot be parsed may have been meant to hide its folder, so the folder is hidden.
             meta.update(values if values or not re.search(r"(?m)^\s*[^#\s]", text) else {"mdsel": False})
-    return {**meta, **read_header(header)}
+    return {**meta, **parse_front_matter(header)}
 
 
 def opts_out(options: Mapping[str, Any], file: str, meta: Mapping[str, Any]) -> bool:
@@ -45,7 +46,7 @@ def opts_out(options: Mapping[str, Any], file: str, meta: Mapping[str, Any]) -> 
     return bool(options.get("exclude")) and patterns("\n".join(options["exclude"])).match_file(file)
 
 
-def lock_of(site: SiteConfig, meta: Mapping[str, Any]) -> str | None:
+def encryption_key_of(site: SiteConfig, meta: Mapping[str, Any]) -> str | None:
     """Return a name for the key that protects a page, by the rules of encryptcontent, or None if it is unprotected.
 
     Pages that the same key unlocks get the same name.

@@ -19,11 +19,11 @@ class SiteLayout(Layout):
         self.site = site
         self.absolute_links = site.absolute_links
 
-    def builds(self, file: str) -> bool:
+    def site_contains(self, file: str) -> bool:
         return not file.startswith("../") and "\0" not in file and self.exists(file) and not self.is_left_out(file)
 
-    def is_built(self, file: str) -> bool:
-        return super().is_built(file) and not self.is_left_out(file) and self.why_url_is_unknown(file) is None
+    def has_known_url(self, file: str) -> bool:
+        return super().has_known_url(file) and not self.is_left_out(file) and self.why_url_is_unknown(file) is None
 
     def is_left_out(self, file: str) -> bool:
         """Return whether the config keeps this file out of the build, as an excluded file or a draft."""

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from mdsel_ext.site.config import OWN_NAMES
+from mdsel_ext.site.config import EXTENSION_NAMES
 from mdsel_ext.site.config_file import TAG
 from mdsel_ext.site.extensions import FACTORIES, FUNCTIONS, HARMLESS, module_of
 
@@ -27,9 +27,9 @@ def portable_extensions(extensions: Mapping[str, Any]) -> dict[str, Any]:
     return {name: _to_json(options or {}) for name, options in extensions.items() if _is_portable(name, options)}
 
 
-def has_others(extensions: Iterable[str]) -> bool:
+def has_unknown_extensions(extensions: Iterable[str]) -> bool:
     """Return whether any of these extensions is unknown, so that a reader of the snapshot may lack it."""
-    return not all(name in OWN_NAMES or module_of(name).startswith(_KNOWN_PACKAGES) for name in extensions)
+    return not all(name in EXTENSION_NAMES or module_of(name).startswith(_KNOWN_PACKAGES) for name in extensions)
 
 
 def _is_portable(name: str, options: object) -> bool:

@@ -6,7 +6,7 @@ Users keep snapshots, so fields are stored by name, and no field may ever change
 from collections.abc import Mapping
 from typing import Any
 
-from mdsel_ext.model.block import ALIAS, OWN_FIELDS, Block, link_blocks
+from mdsel_ext.model.block import ALIAS, STORED_FIELDS, Block, link_blocks
 from mdsel_ext.model.page import Definition, Page, Provenance
 from mdsel_ext.model.source import Embed, Source
 from mdsel_ext.snapshot.rendering import StoredRendering
@@ -34,7 +34,7 @@ _PAGE_SHAPES: dict[str, Any] = {
     "links": [(str, str)],
     "blocks": [dict],
 }
-_DEFAULTS = [Block._field_defaults.get(name) for name in OWN_FIELDS]
+_DEFAULTS = [Block._field_defaults.get(name) for name in STORED_FIELDS]
 
 
 def to_stored(page: Page, url: str, links: Mapping[str, str]) -> dict[str, Any]:
@@ -57,7 +57,7 @@ def _stored_block(block: Block) -> dict[str, Any]:
     """Return a block's stored form, which omits the fields that have their default values."""
     return {
         name: value
-        for name, value, default in zip(OWN_FIELDS, block[2:], _DEFAULTS, strict=True)
+        for name, value, default in zip(STORED_FIELDS, block[2:], _DEFAULTS, strict=True)
         # A page from the cache has lists where a freshly parsed page has tuples.
         if (tuple(value) if type(value) is list else value) != default
     }
@@ -115,7 +115,7 @@ def from_stored(stored: Mapping[str, Any], provenance: Provenance) -> Page:
         embeds=[Embed(line, selector, None, None) for line, selector in stored["embeds"]],
         has_made_ids=stored["has_made_ids"],
     )
-    rows = (list(map(block.get, OWN_FIELDS, _DEFAULTS)) for block in stored["blocks"])
+    rows = (list(map(block.get, STORED_FIELDS, _DEFAULTS)) for block in stored["blocks"])
     return Page(
         source,
         link_blocks(rows),

@@ -1,15 +1,13 @@
 """Removing what a page's HTML does not show: comments, unused definitions and most of the front matter."""
 
 import json
-import re
 
 from mdsel_ext.excerpts.relink import Relinker
 from mdsel_ext.model.page import Definition, Page
-from mdsel_ext.parts.marks import LABEL
+from mdsel_ext.parts.marks import labels_in
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.text.front_matter import header_value, header_values
-from mdsel_ext.text.margins import MARGIN_CHARS
-from mdsel_ext.text.words import one_line
+from mdsel_ext.text.margins import MARGIN_CHARS, definition_margin
 
 
 def public_page(page: Page, title: str | None, shows_tags: bool = False) -> Page:
@@ -17,7 +15,7 @@ def public_page(page: Page, title: str | None, shows_tags: bool = False) -> Page
     lines = _without_comments(page)
     unused = _unused_definitions(page, lines)
     for definition in unused:
-        margin = re.split(r"\*?\[", lines[definition.first], maxsplit=1)[0].rstrip()
+        margin = definition_margin(lines[definition.first]).rstrip()
         lines[definition.first : definition.last + 1] = [margin, *[""] * (definition.last - definition.first)]
     changed = {index for index, line in enumerate(page.source.lines) if line != lines[index]}
     touched = [block for block in page.blocks if changed and not changed.isdisjoint(range(block.first, block.last + 1))]
@@ -45,7 +43,7 @@ def _unused_definitions(page: Page, lines: list[str]) -> set[Definition]:
         for index, line in enumerate(lines if candidates else ())
         if page.definition_at.get(index) not in candidates and page.line_types.get(index) != "block:code"
     )
-    labels = {one_line(label).lower() for label in LABEL.findall(prose)}
+    labels = labels_in(prose)
     in_force = {(definition.kind, definition.label): definition for definition in page.definitions}
     used = (item for item in in_force.values() if item.label in (labels if item.kind == "link" else prose))
     return candidates.difference(used)

@@ -37,7 +37,7 @@ def head(site: SiteConfig, layout: Layout, folder: str) -> dict[str, Any]:
     }
 
 
-def stored_text(
+def page_json(
     page: Page, layout: Layout, title: str, has_other_extensions: bool = False, shows_tags: bool = False
 ) -> str:
     """Return the JSON text that stores a page.
@@ -66,4 +66,6 @@ def _linked_files(page: Page, layout: Layout) -> dict[str, str]:
     """Return the URL of each of the site's files that the page links to, by the file's path."""
     links = dict.fromkeys(link.url.partition("#")[0] for link in links_of(page))
     targets = (layout.target(link, page.file, raw=False) for link in links if "://" not in link)
-    return {target.file: target.url for target in targets if target and target.file and layout.builds(target.file)}
+    return {
+        target.file: target.url for target in targets if target and target.file and layout.site_contains(target.file)
+    }

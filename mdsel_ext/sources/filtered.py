@@ -37,7 +37,7 @@ class FilteredPages(Pages):
         return self._source.stream(self._entries.values())
 
 
-def by_patterns(source: PageSource, include: Patterns, exclude: Patterns) -> Pages:
+def filter_pages(source: PageSource, include: Patterns, exclude: Patterns) -> Pages:
     """Return the pages that match `include` and do not match `exclude`, or the source itself if both are empty.
 
     The patterns have the syntax of `.gitignore`, and are relative to the docs folder.

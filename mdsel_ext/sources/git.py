@@ -21,7 +21,7 @@ class Repository:
             self.top = os.path.dirname(self.top)
         self.top = os.path.realpath(self._run("rev-parse", "--show-toplevel").rstrip("\n"))
 
-    def ends_of(self, revisions: str) -> tuple[str, str | None]:
+    def parse_range(self, revisions: str) -> tuple[str, str | None]:
         """Return the old and the new revision of REV, REV..REV or REV...REV, which mean what they do in `git diff`.
 
         The new revision is None for the working tree.

@@ -25,7 +25,7 @@ def header_of(text: str, key_values: bool) -> str:
     return match[0] if match else ""
 
 
-def broken_header(body: str) -> str | None:
+def front_matter_warning(body: str) -> str | None:
     """Return a warning if the page's body starts with what looks like front matter but is not valid YAML."""
     match = re.match(_YAML, body) if body.startswith("---") else None
     if match and match[1] and re.match(_STARTS_WITH_A_KEY, match[1]):
@@ -33,7 +33,7 @@ def broken_header(body: str) -> str | None:
     return None
 
 
-def read_header(header: str) -> dict[str, Any]:
+def parse_front_matter(header: str) -> dict[str, Any]:
     """Parse front matter into a dictionary. In the `key: value` form, keys are lowercased and values are strings."""
     if match := re.match(_YAML, header):
         return _load_yaml(match[1] or "")[0] or {}
@@ -52,7 +52,7 @@ def header_value(header: str, key: str) -> Any:
 
     Most front matter does not contain the key at all, and is then not parsed.
     """
-    return read_header(header).get(key) if key in header.lower() else None
+    return parse_front_matter(header).get(key) if key in header.lower() else None
 
 
 def header_values(header: str, key: str) -> list[str]:

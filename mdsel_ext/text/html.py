@@ -46,7 +46,7 @@ def unescape(text: str) -> str:
     return html.unescape(_BARE_AMPERSAND.sub("&amp;", text)) if "&" in text else text
 
 
-def without_unseen(markup: str) -> str:
+def without_invisible(markup: str) -> str:
     """Remove the markup that shows no text, such as comments, scripts, styles and SVG drawings."""
     return _UNSEEN.sub("", markup)
 

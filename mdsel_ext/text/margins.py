@@ -50,6 +50,11 @@ def strip_columns(line: str, width: int, tab: int, characters: str = " \t") -> s
     return ""
 
 
+def definition_margin(line: str) -> str:
+    """Return the text to the left of the `[` or `*[` that starts a link, footnote or abbreviation definition."""
+    return re.split(r"\*?\[", line, maxsplit=1)[0]
+
+
 def strip_fence_margin(lines: Sequence[str], tab: int) -> list[str] | None:
     """Remove the margin of the opening fence from every line. Return None if the first line is not a fence."""
     opening = re.match(FENCE, lines[0])

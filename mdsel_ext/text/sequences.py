@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 
 
-def anchors(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
+def unique_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
     """Return (old index, new index) for the most items that occur once in each sequence and keep their order."""
     in_old, in_new = Counter(old), Counter(new)
     place = {item: index for index, item in enumerate(new) if in_new[item] == 1}
@@ -31,11 +31,11 @@ def in_order(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
 def equal_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
     """Return (old index, new index) for matching items, in order.
 
-    The matches are the anchors, and the runs of equal items next to an anchor or to either end of the sequences.
+    The matches are the `unique_pairs`, and the runs of equal items next to one of those or to either end.
     """
     pairs: list[tuple[int, int]] = []
     left = right = 0
-    for old_stop, new_stop in [*anchors(old, new), (len(old), len(new))]:
+    for old_stop, new_stop in [*unique_pairs(old, new), (len(old), len(new))]:
         while left < old_stop and right < new_stop and old[left] == new[right]:
             pairs.append((left, right))
             left, right = left + 1, right + 1

@@ -97,4 +97,4 @@ def test_broken_front_matter_is_part_of_the_page_as_in_mkdocs(header, problem):
     doc = parse(text)
     assert (doc.select_one("document").markdown + "\n", doc.meta) == get_data(text)
     (warning,) = doc.warnings
-    assert warning.startswith("doc.md: its front matter is not valid YAML") and problem in warning
+    assert warning.startswith("doc.md: the front matter is not valid YAML") and problem in warning

@@ -160,4 +160,4 @@ def test_patterns_choose_pages(write, mdsel):
     assert [hit["file"] for hit in mdsel("search", "tide", *patterns).data["results"]] == ["news/b.md"]
     assert [page["namespace"] for page in mdsel("index", *patterns).data["documents"]] == ["news/b"]
     assert [chunk["file"] for chunk in load().chunks(exclude="news/")] == ["a.md"]
-    assert "leave no page" in mdsel("chunks", "--include", "docs/").err
+    assert "No page matches" in mdsel("chunks", "--include", "docs/").err

@@ -72,7 +72,10 @@ def test_select(selector, starts):
 
 def test_aliases():
     assert DOC.select_one("#use").aliases == ["usage", "older"]
-    assert DOC.warnings == ["doc.md: the alias lost is for #nowhere, which the page does not have."]
+    assert DOC.warnings == [
+        "doc.md: the alias lost points to #nowhere, which the page does not have. "
+        "Correct or remove the alias in the front matter."
+    ]
     assert parse("---\naliases: [was]\n---\n# A").select_one("#was").type == "document"
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.parts import marks
-from mdsel_ext.text.margins import MARGIN_CHARS, strip_columns
+from mdsel_ext.text.margins import MARGIN_CHARS, definition_margin, strip_columns
 from mdsel_ext.text.words import one_line
 
 # The start of a definition: `[label]:`, `[^label]:` or `*[label]:`. The groups are the star and the label.
@@ -25,7 +25,7 @@ def with_kept_definitions(page: Page, block: Block, lines: Sequence[str]) -> lis
     inside = [item for item in inside if _key(item) not in redefined]
     if not inside:
         return list(lines)
-    labels = {one_line(label).lower() for label in marks.LABEL.findall(text)}
+    labels = marks.labels_in(text)
     kept = {item for item in inside if _key(item) in labels or (item.kind == "abbreviation" and item.label in text)}
     runs = marks.marked_runs(page, 0, page.source.lines)
     uses = [(run.first, mark.definition) for run in runs for mark in run.marks if mark.form != marks.DEFINITION]
@@ -53,7 +53,7 @@ def _key(definition: Definition) -> str:
 def _lines_of(page: Page, block: Block, definition: Definition) -> list[str]:
     """Return a definition's lines without the margins of the containers that are removed with `block`."""
     lines = page.lines_of(block)[definition.first - block.first : definition.last + 1 - block.first]
-    margin = re.split(r"\*?\[", lines[0], maxsplit=1)[0]
+    margin = definition_margin(lines[0])
     if re.fullmatch(" {0,3}", margin):
         return lines
     width = len(margin.expandtabs(page.tab))

@@ -157,7 +157,7 @@ def _shifted_ids(old: Page, new: Page, region: Region) -> Iterator[str]:
     for block in old.blocks_of("heading"):
         ids = ids_by_line.get(region.shifted(block.lines[0]), [block.id])
         if block.id not in ids and not region.start <= block.lines[0] < region.old_stop:
-            yield f"{old.file}: The id {block.id} of another heading is now {ids[0]}. Check the links to that heading."
+            yield f"{old.file}: the id {block.id} of another heading is now {ids[0]}. Check the links to that heading."
 
 
 def _newly_broken_embeds(old: Page, new: Page) -> list[str]:

@@ -4,8 +4,8 @@ from mdsel_ext import limits
 from mdsel_ext.editing.preview import Preview
 from mdsel_ext.editing.refactor.embed_selectors import updated_selector
 from mdsel_ext.editing.refactor.pending import PendingChange
-from mdsel_ext.embeds.lines import MARK
-from mdsel_ext.linking.survey import embedded_by
+from mdsel_ext.embeds.lines import EMBED_MARKER
+from mdsel_ext.linking.survey import embed_matches
 from mdsel_ext.linking.targets import LinkOrigin
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Embed
@@ -41,7 +41,7 @@ def update_embeds(pending: PendingChange) -> None:
 def _new_selector(pending: PendingChange, page: Page, embed: Embed, preview: Preview) -> str | None:
     """Return the selector that an embed needs after the change, or None if no selector matches the same nodes."""
     current = embed.moved_to or embed.selector
-    matches = embedded_by(pending.source, LinkOrigin.of(page, pending.site), current)
+    matches = embed_matches(pending.source, LinkOrigin.of(page, pending.site), current)
     if not matches:
         return embed.selector
     selector, old = read_selector(pending.source, current, in_embed=True), matches[0].page
@@ -53,7 +53,7 @@ def _put_selector(pending: PendingChange, page: Page, embed: Embed, selector: st
     """Replace an embed's selector in the page's file, or report the embed if it comes from an included file."""
     file = pending.editable(page).file
     line = file.lines[embed.line - 1]
-    start = line.find(embed.selector, line.find(MARK) + len(MARK)) if MARK in line else -1
+    start = line.find(embed.selector, line.find(EMBED_MARKER) + len(EMBED_MARKER)) if EMBED_MARKER in line else -1
     if start >= 0:
         pending.put(file, embed.line - 1, (start, start + len(embed.selector)), selector)
     else:

@@ -67,7 +67,7 @@ class LinkUpdater:
             by_url = self._resolver.follow(origin, link.url, True)
             target = by_url if by_url.status != BROKEN and by_url.file else target
         is_elsewhere = target.status == EXTERNAL and target.file is None and re.match(r"/|[\w+.-]+:", link.url)
-        if not parts or is_elsewhere or not target.can_be_moved:
+        if not parts or is_elsewhere or not target.can_be_rewritten:
             return None
         path, query, fragment = parts.groups()
         anchors = self._anchors.get(target.file or "")

@@ -10,7 +10,7 @@ from mdsel_ext.editing.plan import Move, Plan, is_free
 from mdsel_ext.editing.refactor.pending import PendingChange
 from mdsel_ext.editing.refactor.references import update_references
 from mdsel_ext.errors import MdselError, bad_argument
-from mdsel_ext.files import is_inside, relative_path
+from mdsel_ext.files import file_error, is_inside, relative_path
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.plugins import PLUGINS
 from mdsel_ext.site.source_layout import SiteLayout
@@ -41,7 +41,7 @@ def move(pages: PageSource, old: str, new: str, dry_run: bool) -> Outcome:
     unmended = [*pending.unmended, *_left_out(site, moves)]
     folder, name = os.path.split(old_path)
     for path in filter(os.path.isfile, (os.path.join(folder, file) for file in _NAVIGATION_FILES)):
-        unmended.append(f"{display_path(path)}: This navigation file may list {name}. If it does, update it.")
+        unmended.append(f"{display_path(path)}: this navigation file may list {name}. If it does, update it.")
     if not dry_run:
         plan.write()
     return Outcome(plan.files, plan.patch, unmended=unmended)
@@ -64,7 +64,7 @@ def _checked_paths(site: SiteConfig, old: str, new: str) -> tuple[str, str]:
         if relative_path(path, site.docs_dir).partition("/")[0] in (".", "..") or not is_inside(path, site.root):
             raise MdselError("OUTSIDE_PROJECT", f"{argument} is not inside the docs folder, and mv works only there.")
     if not os.path.exists(old_path):
-        raise MdselError("FILE_NOT_FOUND", f"{old}: The docs folder has no such file or folder.", file=old)
+        raise file_error("FILE_NOT_FOUND", old, "the docs folder has no such file or folder.")
     if os.path.islink(old_path):
         raise MdselError("NOT_EDITABLE", f"{old} cannot be moved, because it is a symlink and could break.", file=old)
     if not is_free(new_path, old_path):
@@ -83,7 +83,7 @@ def _require_free_urls(site: SiteConfig, moves: dict[str, str]) -> None:
     for new in filter(is_page, moves.values()) if site.config_name else ():
         url = layout.url_of(new)
         for other in (name + suffix for name in namespaces_at(unquote(url)) for suffix in PAGE_SUFFIXES):
-            if other not in moves and layout.builds(other) and layout.url_of(other) == url:
+            if other not in moves and layout.site_contains(other) and layout.url_of(other) == url:
                 raise MdselError("EDIT_CONFLICT", f"{new} would have the same URL as {other}. Choose another path.")
 
 
@@ -103,6 +103,6 @@ def _left_out(site: SiteConfig, moves: dict[str, str]) -> Iterator[str]:
 
     before, after = SiteLayout(site), SiteLayout(site, exists_after_move)
     for old, new in moves.items() if site.config_name else ():
-        if is_page(old) and before.is_built(old) and not after.is_built(new):
+        if is_page(old) and before.has_known_url(old) and not after.has_known_url(new):
             reason = after.why_url_is_unknown(new) or "the site's config excludes it from the build"
-            yield f"{new}: Links to this page may not work, because {reason}."
+            yield f"{new}: links to this page may not work, because {reason}."

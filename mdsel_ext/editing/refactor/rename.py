@@ -57,7 +57,9 @@ def rename(pages: PageSource, selector: str | Selector, title: str, dry_run: boo
     if not dry_run:
         plan.write()
         heading = page.lines_of(section)[: page.heading_stop(section) - section.first]
-        source.remember(entry, FormerHeading([name for _, name in section.names], "\n".join(heading), renamed.path))
+        source.remember_heading(
+            entry, FormerHeading([name for _, name in section.names], "\n".join(heading), renamed.path)
+        )
     return Outcome(plan.files, plan.patch, match.page.selector_of(renamed), pin_of(new, renamed), pending.unmended)
 
 

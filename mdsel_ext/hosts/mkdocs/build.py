@@ -4,7 +4,7 @@ from importlib import import_module
 
 from mdsel_ext.errors import MdselError
 from mdsel_ext.hosts.mkdocs.upstream import prepare_host
-from mdsel_ext.site.config import SiteConfig, is_own_extension
+from mdsel_ext.site.config import SiteConfig, is_mdsel_extension
 
 
 def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
@@ -19,7 +19,7 @@ def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
         if plugin is None:
             # If the config lists the plugin but disables it, its options still say which pages are private.
             options = {name: value for name, value in site.plugins.get("mdsel", {}).items() if name != "enabled"}
-            if not any(map(is_own_extension, config.markdown_extensions)):
+            if not any(map(is_mdsel_extension, config.markdown_extensions)):
                 options["attributes"] = "none"  # Keep the HTML as it would be without mdsel.
             plugin = MdselPlugin()
             errors, _ = plugin.load_config(options, config_file)

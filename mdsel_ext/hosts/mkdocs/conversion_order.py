@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from mdsel_ext.embeds.lines import MARK, embedded_namespace, read_embed_line
+from mdsel_ext.embeds.lines import EMBED_MARKER, embedded_namespace, parse_embed_line
 from mdsel_ext.errors import MdselError
 from mdsel_ext.hosts.mkdocs.upstream import EarlyPage, current_file, mark_modified, order_pages, prepared_markdown
 from mdsel_ext.selectors.syntax import compile_embed
@@ -45,7 +45,7 @@ class ConversionOrder:
         sources = {file.src_uri: [by_name[name] for name in _embedded_by(file) if name in by_name] for file in files}
         for file in files if self._dirty else ():
             # Embedded content can change while the embedding file does not, so a dirty build must convert both.
-            for needed in (file, *sources[file.src_uri]) if MARK.encode() in _content(file) else ():
+            for needed in (file, *sources[file.src_uri]) if EMBED_MARKER.encode() in _content(file) else ():
                 mark_modified(needed)
         seen: set[str] = set()
         # This is a depth-first search. A file is pushed a second time, as ready, below the pages that it embeds.
@@ -77,7 +77,7 @@ def _content(file: Any) -> bytes:
 def _embedded_by(file: Any) -> Iterator[str]:
     """Yield the namespace that each embed line in a file refers to, skipping invalid lines."""
     content = _content(file)
-    for text in content.decode("utf-8", "replace").splitlines() if MARK.encode() in content else ():
+    for text in content.decode("utf-8", "replace").splitlines() if EMBED_MARKER.encode() in content else ():
         with suppress(MdselError):
-            if (line := read_embed_line(text)) and not line.escaped:
+            if (line := parse_embed_line(text)) and not line.escaped:
                 yield embedded_namespace(compile_embed(line.selector), file.src_uri)

@@ -22,13 +22,13 @@ class BuildLayout(SiteLayout):
         """Return MkDocs' File object for a path in the docs folder, or None if there is none."""
         return self._files.src_uris.get(file) or self._files.get_file_from_path(file)
 
-    def has(self, file: str) -> bool:
+    def is_link_target(self, file: str) -> bool:
         return self._files.get_file_from_path(file) is not None
 
-    def builds(self, file: str) -> bool:
-        return self.is_built(file)
+    def site_contains(self, file: str) -> bool:
+        return self.has_known_url(file)
 
-    def is_built(self, file: str) -> bool:
+    def has_known_url(self, file: str) -> bool:
         host_file = self._file(file)
         return host_file is not None and host_file.inclusion.is_included()
 

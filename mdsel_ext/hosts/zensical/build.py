@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.extension import MdselExtension
 from mdsel_ext.hosts.page import HostPage
 from mdsel_ext.hosts.zensical.layout import ZensicalLayout
@@ -17,7 +16,7 @@ from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publication import Publication, not_published
 from mdsel_ext.publish.publisher import html_path
-from mdsel_ext.site.config import OWN_NAMES, SiteConfig, is_own_extension
+from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig, is_mdsel_extension
 from mdsel_ext.site.privacy import meta_of
 from mdsel_ext.sources.files.site_parser import SiteParser
 
@@ -39,7 +38,7 @@ class Collector(MdselExtension):
 def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
     """Build the site into `site_dir`, publish it with a snapshot, and return the warnings."""
     options = {**site.plugins.get("mdsel", {}), "index": True, "snapshot": True}
-    listed = [name for name in OWN_NAMES if name in (site.extensions or ())]
+    listed = [name for name in EXTENSION_NAMES if name in (site.extensions or ())]
     settings = {key: value for name in listed for key, value in (site.extensions or {})[name].items()}
     settings = {**settings, "words": site.words, "namespace": "", **({} if listed else {"attributes": "none"})}
     collector = f"{__name__}:{Collector.__name__}"
@@ -47,7 +46,7 @@ def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
     def adjust(config: dict[str, Any]) -> None:
         """Redirect Zensical's output, and list the Collector in place of the mdsel extension."""
         config["site_dir"] = site_dir
-        others = [item for item in config["markdown_extensions"] if not is_own_extension(item)]
+        others = [item for item in config["markdown_extensions"] if not is_mdsel_extension(item)]
         config["markdown_extensions"] = [*others, collector]
         config["mdx_configs"][collector] = settings
 
@@ -62,7 +61,7 @@ def _publish(site: SiteConfig, options: dict[str, Any], site_dir: str) -> list[s
     built_pages: dict[str, BuiltPage] = {}
     publication = Publication(site, options, lambda file, reason: warnings.append(not_published(file, reason)))
     for file, (page, host, parser) in sorted(_collected.items()):
-        meta = {**meta_of(site, file, page.source.header, Dependencies(Watch())), **host.meta}
+        meta = {**meta_of(site, file, page.source.header), **host.meta}
         if (html := Path(site_dir, html_path(layout.url_of(file)))).is_file():
             built_pages[file] = BuiltPage(page, html.read_text("utf-8", "replace"), parser.parse_edited)
             publication.add(file, meta, built_pages[file])

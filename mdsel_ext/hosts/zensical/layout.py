@@ -11,8 +11,8 @@ class ZensicalLayout(SiteLayout):
         super().__init__(site)
         self._urls = urls
 
-    def builds(self, file: str) -> bool:
-        return file in self._urls or super().builds(file)
+    def site_contains(self, file: str) -> bool:
+        return file in self._urls or super().site_contains(file)
 
     def url_of(self, file: str) -> str:
         return self._urls[file] if file in self._urls else super().url_of(file)

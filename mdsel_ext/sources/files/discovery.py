@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from mdsel_ext import limits
 from mdsel_ext.dependencies import FILE, FOLDER, Watch
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import check_size, is_inside, outside_project, read_bytes, relative_path, unreadable
+from mdsel_ext.files import check_size, file_error, is_inside, outside_project, read_bytes, relative_path, unreadable
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.snapshot.format import INDEX_NAME, PAGES_FOLDER
 from mdsel_ext.sources.protocol import Entry, Root
@@ -117,8 +117,8 @@ class Discovery:
         """Return the root for a whole site, which is its docs folder."""
         docs = display_path_of(display_path, site.docs_dir)
         if not self._is_folder(site.docs_dir):
-            message = f"{docs}: the docs folder of {site.config_name} does not exist. Create it, or set docs_dir."
-            raise MdselError("FILE_NOT_FOUND", message, file=docs)
+            problem = f"the docs folder of {site.config_name} does not exist. Create it, or set docs_dir."
+            raise file_error("FILE_NOT_FOUND", docs, problem)
         return Root(site.docs_dir, docs, site, is_project=True)
 
     def probe(self, namespace: str) -> Entry | None:

@@ -16,7 +16,7 @@ from markdown.util import get_installed_extensions
 from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import is_inside, outside_project, relative_path
-from mdsel_ext.site.config import OWN_NAMES, SiteConfig
+from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig
 from mdsel_ext.site.config_file import FUNCTION_OPTIONS, TAG
 from mdsel_ext.site.extensions import DEFAULT_EXTENSIONS, FACTORIES, FUNCTIONS, HARMLESS, module_of
 from mdsel_ext.site.plugins import enabled, in_family, traits_of
@@ -229,7 +229,7 @@ def _accepts_exec(language: str, inputs: Mapping[str, str], *_: object) -> bool:
 
 def _should_load(name: str) -> bool:
     """Return False for the extensions that are skipped silently: mdsel's own, and those that only decorate."""
-    return name not in OWN_NAMES and not any(plugin.only_decorates for plugin in in_family([name]))
+    return name not in EXTENSION_NAMES and not any(plugin.only_decorates for plugin in in_family([name]))
 
 
 def _tagged_values(value: object) -> Iterator[dict[str, Any]]:

@@ -13,7 +13,7 @@ from mdsel_ext.selectors.lookup import Match
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.layout import Layout
-from mdsel_ext.site.privacy import lock_of, meta_of
+from mdsel_ext.site.privacy import encryption_key_of, meta_of
 from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.files.discovery import pages_of_site
 from mdsel_ext.sources.protocol import Entry
@@ -70,11 +70,11 @@ class FileProvider(EmbedFiles):
     def pinned_as_written(self, selector: Selector) -> list[Match]:
         return []
 
-    def embeddable(self, match: Match, host: Page, dependencies: Dependencies) -> list[Match]:
+    def embeddable(self, match: Match, embedding_page: Page, dependencies: Dependencies) -> list[Match]:
         def lock(page: Page) -> str | None:
-            return lock_of(self.site, meta_of(self.site, page.file, page.source.header, dependencies))
+            return encryption_key_of(self.site, meta_of(self.site, page.file, page.source.header, dependencies))
 
-        if self.site.config_name and lock(match.page) not in (None, lock(host)):
+        if self.site.config_name and lock(match.page) not in (None, lock(embedding_page)):
             message = f"{match.page.file} has a password. Only a page with the same password can embed it."
             raise MdselError("WITHHELD", message)
         return [match]

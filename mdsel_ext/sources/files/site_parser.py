@@ -17,7 +17,7 @@ from mdsel_ext.model.page import Page, Provenance, Rendering
 from mdsel_ext.model.source import Source
 from mdsel_ext.parsing.parser import Parser
 from mdsel_ext.parsing.reparse import ReparsedRendering
-from mdsel_ext.selectors.lookup import is_copy
+from mdsel_ext.selectors.lookup import is_embedded
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.files.directives import directives_of
@@ -168,5 +168,5 @@ class SiteParser(EmbedParser):
             except MdselError:
                 continue
             for block in page.blocks:
-                (copies if is_copy(page, block) else originals)[pin_of(page, block)][file] = None
+                (copies if is_embedded(page, block) else originals)[pin_of(page, block)][file] = None
         return {pin: list(files) for pin, files in {**copies, **originals}.items()}

@@ -35,7 +35,7 @@ class ReadOptions(NamedTuple):
     config: str | bool = True  # The config file for all paths, or whether to look for each path's own.
     trust: bool = False  # Whether a config may run code and read files outside its folder.
     words: str | None = None  # How to count words, or None to follow the config.
-    own_program: bool = False  # Whether mdsel is the main program, and so may spawn processes and show progress.
+    is_main_program: bool = False  # Whether mdsel is the main program, and so may spawn processes and show progress.
     host: str = ""  # The site generator whose rules apply, or "" for the one that the config implies.
 
 
@@ -128,12 +128,12 @@ class FileSource(BaseSource):
         config = display_path_of(self.roots[0].display_path, os.path.join(site.root, site.config_name))
         return FileSource([config], self._cache, self.reading)
 
-    def former(self, page: Page) -> list[FormerHeading]:
+    def former_headings(self, page: Page) -> list[FormerHeading]:
         entry = self._by_display_path.get(page.provenance.file_path or "")
         packed = entry and self._cache.get(digest(f"former {entry.path}"), self._watch)
         return [FormerHeading(*fields) for fields in unpack(packed)] if packed else []
 
-    def remember(self, entry: Entry, former: FormerHeading) -> None:
+    def remember_heading(self, entry: Entry, former: FormerHeading) -> None:
         """Store a renamed section's former heading in the cache, so that a failed lookup can suggest the new name."""
         key = digest(f"former {entry.path}")
         packed = self._cache.get(key, self._watch)
@@ -190,7 +190,9 @@ class FileSource(BaseSource):
         from mdsel_ext.sources.files.workers import parse_ahead
 
         wanted = [entry for entry in entries if entry.namespace not in self._failed]
-        for entry, result in parse_ahead(self._site_parsers(), wanted, self._available, self.reading.own_program, done):
+        for entry, result in parse_ahead(
+            self._site_parsers(), wanted, self._available, self.reading.is_main_program, done
+        ):
             packed = result if isinstance(result, bytes) else self._store(entry, result)
             if packed is not None:
                 yield entry, packed

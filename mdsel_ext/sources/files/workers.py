@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from mdsel_ext.dependencies import Facts, Watch
 from mdsel_ext.errors import MdselError
+from mdsel_ext.files import file_error
 from mdsel_ext.model.record import to_record
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.sources.cache import pack
@@ -61,14 +62,18 @@ class SiteParsers:
 
 
 def parse_ahead(
-    parsers: SiteParsers, entries: list[Entry], cached: Callable[[Entry], bytes | None], own_program: bool, done: int
+    parsers: SiteParsers,
+    entries: list[Entry],
+    cached: Callable[[Entry], bytes | None],
+    is_main_program: bool,
+    done: int,
 ) -> Iterator[tuple[Entry, bytes | ParseResult]]:
     """Return an iterator of each entry, in order, with its record from `cached` or else the result of parsing it.
 
     If mdsel is the main program and stderr is a terminal, a progress bar is shown. It starts at `done` pages.
     """
-    results = _in_order(parsers, entries, cached, own_program)
-    if not (own_program and os.isatty(2)):
+    results = _in_order(parsers, entries, cached, is_main_program)
+    if not (is_main_program and os.isatty(2)):
         return results
     from tqdm import tqdm
 
@@ -99,8 +104,8 @@ def _outcome(entry: Entry, future: Future[ParseResult]) -> ParseResult:
     try:
         return future.result()
     except (RuntimeError, MemoryError) as error:
-        message = f"{entry.display_path}: the process that was parsing this page stopped ({type(error).__name__})."
-        return ParseResult(MdselError("CONVERSION_FAILED", message, file=entry.display_path), None, {})
+        problem = f"the process that was parsing this page stopped ({type(error).__name__})."
+        return ParseResult(file_error("CONVERSION_FAILED", entry.display_path, problem), None, {})
 
 
 def process_count() -> int:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from mdsel_ext.dependencies import Watch
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import decode
+from mdsel_ext.files import decode, file_error
 from mdsel_ext.model.page import Page, Provenance, Rendering
 from mdsel_ext.model.source import Source
 from mdsel_ext.site.config import SiteConfig
@@ -39,7 +39,7 @@ class _PageLayout(Layout):
         self.absolute_links = absolute_links
         self._urls = urls
 
-    def has(self, file: str) -> bool:
+    def is_link_target(self, file: str) -> bool:
         return file in self._urls
 
     def url_of(self, file: str) -> str:
@@ -211,7 +211,7 @@ class SnapshotSource(BaseSource):
         try:
             page = self._parser.parse_source(Source.of_text(namespace, item.file, header, text[len(header) :]))
         except MdselError as error:
-            raise MdselError(error.code, f"{display_path}: {error.message}", file=display_path) from None
+            raise file_error(error.code, display_path, error.message) from None
         layout = _PageLayout(self._store.url, False, {item.file: quote(item.name)})
         return page._replace(provenance=Provenance(self._render, layout, item.file, _version(item, data)))
 

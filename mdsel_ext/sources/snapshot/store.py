@@ -6,7 +6,7 @@ from typing import Protocol
 
 from mdsel_ext import limits
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import is_inside, read_bytes
+from mdsel_ext.files import file_error, is_inside, read_bytes
 
 
 class Store(Protocol):
@@ -26,15 +26,15 @@ class Store(Protocol):
 
 def bad_snapshot(display_path: str, problem: str) -> MdselError:
     """Return the error for a published file that cannot be used."""
-    return MdselError("BAD_SNAPSHOT", f"{display_path}: {problem}", file=display_path)
+    return file_error("BAD_SNAPSHOT", display_path, problem)
 
 
 def check_name(name: str, index_path: str) -> str:
     """Return a file name from an index, or raise MdselError if it could lead outside the site's folder."""
     # The pattern matches a backslash, a control character, or a leading URL scheme or drive letter.
     if re.search(r"[\\\x00-\x1f]|^[A-Za-z][\w+.-]*:", name) or {"", ".", ".."} & set(name.split("/")):
-        message = f"{index_path}: the listed file {name!r} is outside the site's folder and will not be read."
-        raise MdselError("OUTSIDE_PROJECT", message, file=index_path)
+        problem = f"the listed file {name!r} is outside the site's folder and will not be read."
+        raise file_error("OUTSIDE_PROJECT", index_path, problem)
     return name
 
 
@@ -53,8 +53,8 @@ class FolderStore(Store):
     def read(self, name: str, digest: str | None = None) -> bytes:
         path, display_path = os.path.join(self._folder, name), self.display_path(name)
         if not is_inside(path, self._folder):
-            message = f"{display_path}: a symlink leads outside the site's folder. Replace it with a copy."
-            raise MdselError("OUTSIDE_PROJECT", message, file=display_path)
+            problem = "a symlink leads outside the site's folder. Replace it with a copy."
+            raise file_error("OUTSIDE_PROJECT", display_path, problem)
         return read_bytes(path, display_path, limits.SNAPSHOT_BYTES)
 
     def forget(self, name: str) -> None:

@@ -11,7 +11,7 @@ from mdsel_ext import limits
 from mdsel_ext._version import __version__
 from mdsel_ext.dependencies import Watch
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import check_size
+from mdsel_ext.files import check_size, file_error
 from mdsel_ext.sources.cache import Cache
 from mdsel_ext.sources.snapshot.store import Store
 from mdsel_ext.text.hashing import digest as digest_of
@@ -106,7 +106,7 @@ def _read_body(url: str, reply: httpx.Response, deadline: float) -> bytes:
     """Return the body of a successful response, within the size limit and the deadline, or raise an error."""
     if reply.status_code != httpx.codes.OK:
         code = "FILE_NOT_FOUND" if reply.status_code in (httpx.codes.NOT_FOUND, httpx.codes.GONE) else "FETCH_FAILED"
-        raise MdselError(code, f"{url}: the server answered {reply.status_code} {reply.reason_phrase}.", file=url)
+        raise file_error(code, url, f"the server answered {reply.status_code} {reply.reason_phrase}.")
     if len(reply.headers.get_list("content-encoding", split_commas=True)) > 1:
         raise _fetch_error(url, "the response is compressed more than once, which mdsel does not accept.")
     if (length := reply.headers.get("content-length", "")).isdecimal():
@@ -121,4 +121,4 @@ def _read_body(url: str, reply: httpx.Response, deadline: float) -> bytes:
 
 
 def _fetch_error(url: str, problem: str) -> MdselError:
-    return MdselError("FETCH_FAILED", f"{url}: {problem}", file=url)
+    return file_error("FETCH_FAILED", url, problem)

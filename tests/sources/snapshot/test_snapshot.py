@@ -14,7 +14,7 @@ from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.site.layout import Layout
 from mdsel_ext.snapshot.extensions import portable_extensions
 from mdsel_ext.snapshot.page_format import check_stored, from_stored
-from mdsel_ext.snapshot.writer import stored_text
+from mdsel_ext.snapshot.writer import page_json
 from mdsel_ext.text.hashing import digest
 from tests.generate import EXTENSIONS, pages
 
@@ -47,7 +47,7 @@ def test_a_stored_page_has_the_same_selectors_pins_and_text(source):
         return [(page.selector_of(b), pin_of(page, b), page.text_of(b), tuple(b.lines)) for b in page.blocks]
 
     page = mdsel_ext.parse(source, extensions=EXTENSIONS)._page
-    stored = json.loads(stored_text(page, Layout("."), "T"))
+    stored = json.loads(page_json(page, Layout("."), "T"))
     check_stored(stored)
     assert described(from_stored(stored, Provenance())) == described(page)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from mdsel_ext.mcp.answers import Answers, Failed, Paging
+from mdsel_ext.mcp.answers import Answers, Paging, ToolFailure
 from mdsel_ext.sources.files.source import ReadOptions
 from mdsel_ext.sources.opening import open_source
 
@@ -99,7 +99,7 @@ def test_a_server_follows_a_deployment_and_opens_no_other_url(serve, deploy):
     assert "one" in answers.select([], Paging(), selectors=["b.md"]).window.content
     deploy("two")
     assert "two" in answers.select([], Paging(), selectors=["b.md"]).window.content
-    with pytest.raises(Failed, match="NAMESPACE"):
+    with pytest.raises(ToolFailure, match="NAMESPACE"):
         answers.index([other], Paging())
     assert seen == []
 
