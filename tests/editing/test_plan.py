@@ -28,7 +28,7 @@ def test_a_full_disk_changes_no_file(write, shell):
 def test_a_read_only_file_stops_the_whole_change(write):
     write(SITE)
     os.chmod("docs/b.md", 0o444)
-    with pytest.raises(MdselError, match=r"b\.md: The file cannot be written \(it is read-only\)"):
+    with pytest.raises(MdselError, match=r"b\.md: the file cannot be written \(it is read-only\)"):
         mv("a.md", "g/a.md")
     assert files() == SITE and not Path("docs/g").exists()
 
