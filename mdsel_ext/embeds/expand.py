@@ -30,7 +30,7 @@ from mdsel_ext.text.urls import namespace_of
 
 
 class EmbedFiles(Protocol):
-    """The files in which embeds look for pages. Each method adds the files that it consults to `dependencies`."""
+    """The files in which embeds look for pages. A method that accepts `dependencies` adds the files that it reads."""
 
     comment: str | None  # The text that replaces an HTML comment in embedded Markdown, or None to copy comments.
 
@@ -81,7 +81,7 @@ class Expander:
 
     def __init__(self, parser: EmbedParser, files: EmbedFiles) -> None:
         self.parser, self.files = parser, files
-        self.unfinished: dict[str, _Unfinished] = {}  # The keys are files.
+        self.unfinished: dict[str, _Unfinished] = {}  # The key is the page's file.
         # Explaining a miss can need every page's name or pins, so each selector's error is cached.
         self.misses: dict[Selector, SelectorNotFound] = {}
 

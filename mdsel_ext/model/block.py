@@ -32,7 +32,7 @@ class _BlockFields(NamedTuple):
     stop: int  # The number of the first block after this block's descendants.
 
     # How selectors address the block.
-    names: Sequence[tuple[int, str]] = ()  # The (rank, name) pairs that `#name` matches. See GIVEN_ID for the ranks.
+    names: Sequence[tuple[int, str]] = ()  # The (rank, name) pairs that `#name` matches. See EXPLICIT_ID for the ranks.
     path: str = ""  # The stable selector without the namespace, such as `#pip/block:code[0]`.
 
     # The visible text, including that of descendants, is `page.text[text_start:text_end]`.
@@ -147,7 +147,7 @@ STORED_FIELDS: tuple[str, ...] = Block._fields[2:]
 def link_blocks(rows: Iterable[Sequence[Any]]) -> tuple[Block, ...]:
     """Build a page's blocks, giving each its number and parent.
 
-    `rows` has the values of OWN_FIELDS for each block, in tree order.
+    `rows` has the values of STORED_FIELDS for each block, in tree order.
     """
     blocks: list[Block] = []
     parent: Block | None = None

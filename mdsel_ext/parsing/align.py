@@ -131,9 +131,7 @@ class Alignment:
 
     def _read_with_placeholders(self, line: str) -> LineSpan | None:
         """Read a line in which plain text and placeholders alternate."""
-        parts = HTML_PLACEHOLDER_RE.split(
-            CRITIC_PLACEHOLDER.sub(critic.EMBED_MARKER, line) if self._has_critic else line
-        )
+        parts = HTML_PLACEHOLDER_RE.split(CRITIC_PLACEHOLDER.sub(critic.MARK, line) if self._has_critic else line)
         spans = []
         for index, part in enumerate(parts):
             spans.append(self._read_slot(int(part)) if index % 2 else self._read_text(_squeezed(part)))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-EMBED_MARKER = "\x05"  # represents any of critic's placeholders
+MARK = "\x05"  # represents any of critic's placeholders
 OPENING = re.compile(r"\{(?:\+\+|--|==|>>|~~)")
 _CLOSING = {"{++": "++}", "{--": "--}", "{==": "==}", "{>>": "<<}", "{~~": "~~}"}
 
@@ -41,4 +41,4 @@ def _apply_edit(kind: str, content: str, mode: str) -> str:
     if mode != "view":
         return content if kind in ("{==", "{++" if mode == "accept" else "{--") else line_ends
     is_break = kind != "{==" and len(content) > 1 and content == line_ends
-    return EMBED_MARKER + line_ends if kind == "{>>" or is_break else EMBED_MARKER + content + EMBED_MARKER
+    return MARK + line_ends if kind == "{>>" or is_break else MARK + content + MARK

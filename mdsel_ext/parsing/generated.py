@@ -60,7 +60,7 @@ def expand_generated(page: Page, document: Draft, stash: Stash, text: TextReader
 
 
 class _BalancedHtml:
-    """A slice of HTML whose tags are balanced only when it is converted to a string, as few slices ever are."""
+    """A slice of HTML that balances its tags when `str()` is called. That is slow, and most slices never need it."""
 
     def __init__(self, markup: str) -> None:
         self._markup = markup
