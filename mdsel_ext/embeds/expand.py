@@ -19,7 +19,7 @@ from mdsel_ext.embeds.lines import EMBED_MARKER, EmbedLine, embed_lines, embedde
 from mdsel_ext.errors import MdselError, SelectorNotFound, SelectorSyntaxError, error_fields
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Embed, Source
-from mdsel_ext.parsing.guards import too_many_includes
+from mdsel_ext.parsing.guards import IncludeCounter
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, Pages, readdressed, require
 from mdsel_ext.selectors.resolve import resolve
@@ -129,8 +129,7 @@ class _Expansion(Pages):
         self._dependencies = dependencies
         self._fitter = Fitter(page, files.layout(dependencies), self._parser.has_attr_list(page.file), files.comment)
         self._embeds: list[Embed] = []
-        self._includes = page.source.includes
-        self._characters = 0
+        self._counter = IncludeCounter(page.source.includes)
         self._inherited_error: MdselError | None = None  # The error of an embed nested in the current one.
         self._source_files: dict[str, None] = {}  # The files that the current embed took text from.
 
@@ -152,7 +151,7 @@ class _Expansion(Pages):
         if any(embed.error or embed.moved_to for embed in self._embeds):
             self._dependencies.cacheable = False  # Suggestions and new selectors depend on every page.
         return source._replace(
-            lines=lines, origins=origins, body_stop=body_stop, embeds=self._embeds, includes=self._includes
+            lines=lines, origins=origins, body_stop=body_stop, embeds=self._embeds, includes=self._counter.includes
         )
 
     def get(self, namespace: str, file: str | None = None) -> Page | None:
@@ -217,7 +216,7 @@ class _Expansion(Pages):
         if len(chain) + len(self._unfinished) > limits.EMBED_DEPTH + 1:
             message = f"Embeds are nested deeper than the limit of {limits.EMBED_DEPTH}. Embed the original directly."
             raise MdselError("TOO_MANY_INCLUDES", message)
-        self._count(1, 0)
+        self._counter.add(includes=1)
         written = self._read_selector(line)
         selector = written._replace(namespace=embedded_namespace(written, written_in.file))
         matches = self._require(selector._replace(heading=None))
@@ -231,7 +230,7 @@ class _Expansion(Pages):
                 fitted = self._expand_nested(index, match, selector, fitted, chain)
             else:
                 self._inherit_embeds(match)
-            self._count(0, sum(map(len, fitted)) + len(fitted))
+            self._counter.add(lines=fitted)
             if table and table is match.block.parent:
                 lines += fitted[-1:]  # The previous row already added the table's header.
             else:
@@ -311,14 +310,7 @@ class _Expansion(Pages):
                 raise error
             self._inherited_error = MdselError(error.code, f"The content has an embed that failed, at {error}")
         if inside:
-            self._count(source.includes * len(inside) // len(source.embeds), 0)
-
-    def _count(self, includes: int, characters: int) -> None:
-        """Add to the page's totals of includes and included characters. Raise an error if either exceeds its limit."""
-        self._includes += includes
-        self._characters += characters
-        if self._includes > limits.INCLUDES or self._characters > limits.INCLUDED_CHARACTERS:
-            raise too_many_includes()
+            self._counter.add(includes=source.includes * len(inside) // len(source.embeds))
 
 
 def _reindex(replacements: dict[int, list[str]], generated: Source, written: Source) -> dict[int, list[str]]:

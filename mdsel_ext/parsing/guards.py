@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from xml.etree.ElementTree import Element
 
 from markdown import Markdown
@@ -77,13 +78,28 @@ def check_blocks(md: Markdown, root: Element) -> None:
                     raise MdselError("TOO_MANY_LINKS", f"{problem} Split it into shorter paragraphs.")
 
 
-def too_many_includes() -> MdselError:
+def _too_many_includes() -> MdselError:
     """Return the error for a page whose snippets and embeds exceed the limits."""
     return MdselError(
         "TOO_MANY_INCLUDES",
         f"The page exceeds the limit of {limits.INCLUDES:,} snippets and embeds, "
         f"or of {limits.INCLUDED_CHARACTERS:,} included characters. Include less, or split the page.",
     )
+
+
+class IncludeCounter:
+    """The running totals of one page's snippets and embeds, and of the characters that they include."""
+
+    def __init__(self, includes: int = 0) -> None:
+        self.includes = includes
+        self._characters = 0
+
+    def add(self, includes: int = 0, lines: Sequence[str] = ()) -> None:
+        """Count more includes, or more included lines. Raise TOO_MANY_INCLUDES if a total exceeds its limit."""
+        self.includes += includes
+        self._characters += sum(map(len, lines)) + len(lines)
+        if self.includes > limits.INCLUDES or self._characters > limits.INCLUDED_CHARACTERS:
+            raise _too_many_includes()
 
 
 class SnippetGuard:
@@ -102,11 +118,11 @@ class SnippetGuard:
         """Reset the counts for a new page, whose snippet files will be recorded in `dependencies`."""
         self._dependencies = dependencies
         self._warnings: list[str] = []
-        self._includes = self._characters = 0
+        self._counter = IncludeCounter()
 
     def finish(self, source: Source) -> Source:
         """Return `source` with the page's snippet count and warnings."""
-        return source._replace(includes=self._includes).with_warnings(*self._warnings)
+        return source._replace(includes=self._counter.includes).with_warnings(*self._warnings)
 
     def _find(self, name: str) -> str | None:
         """Return a snippet's path, None if it is missing, or the null device if it may not be read."""
@@ -127,7 +143,7 @@ class SnippetGuard:
         elif not os.path.isfile(resolved):
             raise MdselError("UNREADABLE", f"the snippet {name} is not a regular file. Check its path.")
         elif os.path.getsize(resolved) > limits.FILE_BYTES:
-            raise too_many_includes()
+            raise _too_many_includes()
         self._latest_name = name
         return resolved
 
@@ -137,12 +153,9 @@ class SnippetGuard:
     def _expand(self, lines: list[str], file_name: str | None = None, **options: bool) -> list[str]:
         """Expand the snippets in `lines`. If the lines are themselves a snippet, count them towards the limits."""
         if file_name:
-            self._includes += 1
-            self._characters += sum(map(len, lines)) + len(lines)
             if options.get("is_url"):
                 self._dependencies.cacheable = False
-            if self._includes > limits.INCLUDES or self._characters > limits.INCLUDED_CHARACTERS:
-                raise too_many_includes()
+            self._counter.add(1, lines)
         try:
             return list(self._snippets.expand(lines, file_name, **options))
         except UnicodeDecodeError:
