@@ -96,11 +96,7 @@ class Expander:
         An embed that fails keeps its line, and its error is recorded in the result's `embeds`.
         """
         body = source.lines[: source.body_stop]
-        embeds = [
-            (index, line)
-            for index, text in enumerate(body)
-            if EMBED_MARKER in text and (line := parse_embed_line(text))
-        ]
+        embeds = [(index, line) for index, text in enumerate(body) if (line := parse_embed_line(text))]
         if not embeds:
             return source
         try:
@@ -241,9 +237,7 @@ class _Expansion(Pages):
     def _read_selector(self, line: EmbedLine) -> Selector:
         """Parse an embed line's selector, which must be quoted."""
         if not line.closed:
-            message = (
-                f'The selector needs an opening and a closing quote, and nothing after: {EMBED_MARKER} "SELECTOR".'
-            )
+            message = f'Put the selector between matching quotes, with nothing after them: {EMBED_MARKER} "SELECTOR".'
             raise SelectorSyntaxError("INVALID_SYNTAX", message, position=len(line.selector))
         return read_selector(self, line.selector, in_embed=True)
 
