@@ -8,6 +8,8 @@ from collections.abc import Iterator
 TAG = r"""<(?P<slash>/?)(?P<name>[A-Za-z][^\s/>]*+)(?P<attributes>(?:"[^"]*+"|'[^']*+'|[^'"<>])*+)>"""
 VOID_TAGS = ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr")
 HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+# The classes of the permalinks and footnote marks that extensions add. Those links are not part of the page's text.
+ASIDE_LINK_CLASSES = ("headerlink", "footnote-ref", "footnote-backref")
 
 # Group 1 is the name. The value, if any, is group 2 (double quotes), 3 (single quotes) or 4 (unquoted).
 _ATTRIBUTE = re.compile(r"""([^\s=/]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*)))?""")
@@ -19,7 +21,7 @@ _UNSEEN = re.compile(r"(?is)<!--.*?(?:-->|\Z)|<(script|style|svg|template)[\s>].
 _CLASS = r"""\s(?:[^<>]*\s)?class=["']?(?:[\w-]+ )*"""
 # Everything that `without_asides` removes. Backlinks contain nested divs, so only their start is matched here.
 _ASIDE = re.compile(
-    rf"{_UNSEEN.pattern}|<a{_CLASS}(?:headerlink|footnote-ref|footnote-backref)\b.*?</a>"
+    rf"{_UNSEEN.pattern}|<a{_CLASS}(?:{'|'.join(ASIDE_LINK_CLASSES)})\b.*?</a>"
     rf"|<td{_CLASS}linenos\b.*?</td>|<span{_CLASS}linenos\b.*?</span>|<span{_CLASS}doc-labels\b.*?</span>"
     rf"|<details{_CLASS}(?:quote|mkdocstrings-source)\b[^<>]*>\s*<summary>[^<>]*<code>[^<>]*</code>\s*</summary>\s*"
     rf"<div{_CLASS}highlight\b.*?</details>|(?P<backlinks><div{_CLASS}doc-backlinks\b)"
