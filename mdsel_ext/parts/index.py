@@ -54,8 +54,12 @@ class PartIndex:
         with self._lock:
             if type not in self.known:
                 parts = PartList()
-                finders = {"row": self._rows, "cell": self._cells, "link": self._links, "image": self._images}
-                finders[type](parts)
+                if type == "row":
+                    self._add_rows(parts)
+                elif type == "cell":
+                    self._add_cells(parts)
+                else:
+                    self._add_links(parts, type)
                 self.known[type] = parts
             return self.known[type]
 
@@ -65,14 +69,14 @@ class PartIndex:
             self._lines[table] = table_lines(self._page, table)
         return self._lines[table]
 
-    def _rows(self, rows: PartList) -> None:
+    def _add_rows(self, rows: PartList) -> None:
         """Add the body rows of every table to `rows`."""
         for table in self._page.blocks_of("block:table"):
             for line, texts in zip(self.lines_of(table)[2:], (table.rows or ())[1:], strict=False):
                 start, end = (line.number, max(line.shift, 0)), (line.number, line.shift + len(line.text))
                 self._add(rows, "row", table, texts[0], PartContent(line.text, "\t".join(texts).strip(), start, end))
 
-    def _cells(self, cells: PartList) -> None:
+    def _add_cells(self, cells: PartList) -> None:
         """Add one cell for each column of each row to `cells`. A short row gets empty cells at its end."""
         for row in self.of("row").all:
             table = self._page.blocks[row.number]
@@ -83,20 +87,14 @@ class PartIndex:
                 places = (line.number, line.shift + start), (line.number, line.shift + end)
                 self._add(cells, "cell", row, heading, PartContent(line.text[start:end], text, *places))
 
-    def _links(self, links: PartList) -> None:
-        """Add every link to `links`, as a child of its cell or else of its block."""
-        for link in self._of_kind("link"):
-            self._add_link(links, link, self._enclosing("cell", link) or link.holder)
-
-    def _images(self, images: PartList) -> None:
-        """Add every image to `images`, as a child of the innermost link, cell or block around it."""
-        for image in self._of_kind("image"):
-            parent = self._enclosing("link", image) or self._enclosing("cell", image) or image.holder
-            self._add_link(images, image, parent)
-
-    def _of_kind(self, kind: str) -> list[PageLink]:
-        """Return the page's links or its images, in the order that a PartList needs."""
-        return sorted((link for link in links_of(self._page) if link.kind == kind), key=lambda link: link.holder.number)
+    def _add_links(self, parts: PartList, type: str) -> None:
+        """Add every link or every image to `parts`, as a child of the innermost link, cell or block around it."""
+        of_type = (link for link in links_of(self._page) if link.kind == type)
+        for link in sorted(of_type, key=lambda link: link.holder.number):
+            outer_link = self._enclosing("link", link) if type == "image" else None
+            parent = outer_link or self._enclosing("cell", link) or link.holder
+            markdown = self._markdown_between(link.holder, link.start, link.end)
+            self._add(parts, type, parent, link.text, PartContent(markdown, link.text, link.start, link.end, link.url))
 
     def _enclosing(self, type: str, link: PageLink) -> Part | None:
         """Return the part of this type that contains the link or image, if any."""
@@ -106,10 +104,6 @@ class PartIndex:
         index = bisect_right(parts, (link.holder.number, link.start), key=order_of) - 1
         is_inside = index >= 0 and parts[index].number == link.holder.number and link.end <= parts[index].content.end
         return parts[index] if is_inside else None
-
-    def _add_link(self, parts: PartList, link: PageLink, parent: Block) -> None:
-        markdown = self._markdown_between(link.holder, link.start, link.end)
-        self._add(parts, link.kind, parent, link.text, PartContent(markdown, link.text, link.start, link.end, link.url))
 
     def _markdown_between(self, holder: Block, start: Place, end: Place) -> str:
         """Return the source from `start` to `end`, without the margins of `holder` and its containers."""
