@@ -128,9 +128,10 @@ class Part(Block):
 
     content: PartContent
     ordinal: int  # The part's index among all of the page's parts of the same type.
+    stored_pin: str | None = None  # The pin, if the part was rebuilt from a tree and has no Markdown to hash.
 
     def with_content(self, content: PartContent, ordinal: int) -> "Part":
-        """Set the two attributes that are not tuple fields, and return this same part."""
+        """Set `content` and `ordinal`, which are not tuple fields, and return this same part."""
         self.content, self.ordinal = content, ordinal
         return self
 

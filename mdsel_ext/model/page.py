@@ -296,11 +296,6 @@ class Page(_PageFields):
         return dict(self.stored_pins)
 
     @cached_property
-    def part_pins(self) -> dict[Block, str]:
-        """Pins of parts that `pin_of` must not compute, because the page was rebuilt from a tree without Markdown."""
-        return {}
-
-    @cached_property
     def pins_by_span(self) -> dict[object, str]:
         """A cache for `pin_of`, keyed by type and lines, so that blocks which share their lines are hashed once."""
         return {}

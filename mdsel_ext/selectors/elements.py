@@ -98,7 +98,7 @@ class AnnotatedTree:
                 parent = parts.get(path.rpartition("/")[0]) or self.page.blocks[number]
                 part = parts[path] = Part(number, parent, type, number, path=path, title=title)
                 known[type].add(part.with_content(PartContent("", text, tuple(start), tuple(end), url), ordinal))
-                self.page.part_pins[part], self.part_elements[path] = pin, element
+                part.stored_pin, self.part_elements[path] = pin, element
 
     def elements(self, number: int) -> list[Element]:
         """Return the elements of the block with this number in `self.page`.

@@ -21,7 +21,7 @@ _UNSPACED = "\u3001-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff01-\uff9f\U
 def pin_of(page: Page, block: Block) -> str:
     """Return a node's pin: a hash of its type and its Markdown in canonical form. Blocks' pins are cached."""
     if isinstance(block, Part):
-        return page.part_pins.get(block) or digest(f"{block.type}\n{_form_of_part(block)}", _LENGTH)
+        return block.stored_pin or digest(f"{block.type}\n{_form_of_part(block)}", _LENGTH)
     if block.number not in page.pins:
         block = page.blocks[block.number]  # A section has the same pin with or without its heading.
         span = (
@@ -34,8 +34,7 @@ def pin_of(page: Page, block: Block) -> str:
         )
         if span not in page.pins_by_span:
             canonical = canonical_form(page, block, enumerate(page.lines_of(block), block.first))
-            canonical += "".join(f"\n[{label}]" for label in _dangling_references(page, block))
-            page.pins_by_span[span] = digest(f"{block.type}\n{canonical}", _LENGTH)
+            page.pins_by_span[span] = digest(f"{block.type}\n{canonical}{_dangling_references(page, block)}", _LENGTH)
         page.pins[block.number] = page.pins_by_span[span]
     return page.pins[block.number]
 
@@ -44,7 +43,7 @@ def pins_under_headings(page: Page, section: Block, headings: Iterable[str]) -> 
     """Yield the pin that the section would have with each of these headings, which are given as Markdown."""
     stop = page.heading_stop(section)
     body = canonical_form(page, section, list(enumerate(page.lines_of(section), section.first))[stop - section.first :])
-    rest = (f"\n{body}" if body else "") + "".join(f"\n[{label}]" for label in _dangling_references(page, section))
+    rest = (f"\n{body}" if body else "") + _dangling_references(page, section)
     for heading in headings:
         lines = heading.split("\n")
         yield digest(f"{section.type}\n{_unwrap(lines, page.tab)}{rest}", _LENGTH)
@@ -101,19 +100,20 @@ def _is_a_sign(page: Page, index: int, line: str) -> bool:
     return ">" in strip_margins(page.source.lines[index], index, holder.margins(), page.tab)
 
 
-def _dangling_references(page: Page, block: Block) -> list[str]:
-    """Return the sorted labels that the block uses but the page does not define, if the block has link definitions.
+def _dangling_references(page: Page, block: Block) -> str:
+    """Return a `[label]` line for each undefined label that the block uses, or "" if it contains no link definition.
 
     Definitions are left out of a pin. Hashing these labels makes the pin change when editing one breaks a link.
     """
     span = range(block.first, block.last + 1)
     if not any((found := page.definition_at.get(index)) and found.kind == "link" for index in span):
-        return []
+        return ""
     prose = " ".join(page.source.lines[at] for at in span if at not in page.definition_at and at not in page.line_types)
     labels = {
         " ".join(found[2].replace(">", " ").lower().split()) for found in re.finditer(_REFERENCE, prose) if found[2]
     }
-    return sorted(labels - page.link_labels - {"", "x"})  # `[ ]` and `[x]` are task checkboxes.
+    undefined = labels - page.link_labels - {"", "x"}  # `[ ]` and `[x]` are task checkboxes.
+    return "".join(f"\n[{label}]" for label in sorted(undefined))
 
 
 def _unwrap(lines: list[str], tab: int) -> str:
