@@ -37,10 +37,10 @@ class Parser:
     def reset(self) -> None:
         self._md.reset()
 
-    def expand_includes(self, source: Source, dependencies: Dependencies, text: str | None = None) -> Source:
+    def expand_includes(self, source: Source, dependencies: Dependencies, text: str | None) -> Source:
         """Run snippets and the preprocessors before them, and return the resulting source.
 
-        `text` is the page's Markdown after a host's plugins changed it, if they did.
+        `text` is the page's Markdown after a host's plugins changed it, or None if they did not.
         """
         if _is_blank(source) and not text:
             return source

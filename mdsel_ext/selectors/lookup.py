@@ -107,7 +107,7 @@ def _find(pages: Pages, selector: Selector, scope: Block | None) -> list[Match]:
     if not moved:
         others = pages.stream() if selector.segments[-1].kind in PART_TYPES else pages.pages_with_pin(pin)
         moved = _nodes_with_pin(others, selector, scope)
-    return [min(moved, key=_Nearness(selector, home, scope))] if moved else []
+    return [_nearest(moved, selector, home, scope)] if moved else []
 
 
 def require(pages: Pages, selector: Selector, scope: Block | None = None) -> list[Match]:
@@ -182,45 +182,43 @@ def _nodes_with_pin(pages: Iterable[Page], selector: Selector, scope: Block | No
     return [Match(page, node, moved=True) for page in pages for node in nodes(page) if pin_of(page, node) == pin]
 
 
-class _Nearness:
-    """A sort key for nodes with the same pin, which puts the one nearest to the selector's old address first.
+def _nearest(matches: list[Match], selector: Selector, home: Page | None, scope: Block | None) -> Match:
+    """Of several nodes with the same pin, return the one that is nearest to the selector's old address.
 
     On `home`, the page that the selector names, nearness is measured in the tree if the old position can be estimated.
     Otherwise an original comes before an embedded copy, and then the most similar path and namespace win.
     """
+    from difflib import SequenceMatcher
 
-    def __init__(self, selector: Selector, home: Page | None, scope: Block | None) -> None:
-        self._selector = selector
-        self._home = home
-        self._parent: Block | None = None  # The node that probably contained the pinned content.
-        self._old_node: Block | None = None  # The node that is now at, or nearest to, the old address.
-        if home:
-            picked, followed = follow(home, selector.segments, scope)
-            if followed == len(selector.segments):
-                self._parent, self._old_node = picked[0].parent, picked[0]
-            elif followed or selector.segments[0].kind != "#":
-                # If the index is now out of range, the old position was near the last node of that kind.
-                others = candidates(home, selector.segments[followed], picked[0])
-                self._parent, self._old_node = picked[0], others[-1] if others else picked[0]
+    parent: Block | None = None  # The node that probably contained the pinned content.
+    old_node: Block | None = None  # The node that is now at, or nearest to, the old address.
+    if home:
+        picked, followed = follow(home, selector.segments, scope)
+        if followed == len(selector.segments):
+            parent, old_node = picked[0].parent, picked[0]
+        elif followed or selector.segments[0].kind != "#":
+            # If the index is now out of range, the old position was near the last node of that kind.
+            others = candidates(home, selector.segments[followed], picked[0])
+            parent, old_node = picked[0], others[-1] if others else picked[0]
 
-    def __call__(self, match: Match) -> tuple[float, ...]:
-        from difflib import SequenceMatcher
-
-        if match.page is self._home and self._old_node is not None:
-            section = next((node for node in (self._parent or match.block).lineage() if node.is_section), None)
+    def distance(match: Match) -> tuple[float, ...]:
+        if match.page is home and old_node is not None:
+            section = next((node for node in (parent or match.block).lineage() if node.is_section), None)
             lineage = list(match.block.lineage())
             return (
-                match.block.parent is not self._parent,
-                self._parent not in lineage,
+                match.block.parent is not parent,
+                parent not in lineage,
                 section not in lineage,
-                abs(match.block.number - self._old_node.number),
-                abs(match.block.first - self._old_node.first),
+                abs(match.block.number - old_node.number),
+                abs(match.block.first - old_node.first),
             )
         return (
             is_embedded(match.page, match.block),
-            -SequenceMatcher(None, self._selector.path, match.block.path).ratio(),
-            -SequenceMatcher(None, self._selector.namespace or "", match.page.namespace).ratio(),
+            -SequenceMatcher(None, selector.path, match.block.path).ratio(),
+            -SequenceMatcher(None, selector.namespace or "", match.page.namespace).ratio(),
         )
+
+    return min(matches, key=distance)
 
 
 def _after_a_rename(page: Page, selector: Selector, formers: list[FormerHeading]) -> list[Block]:

@@ -45,7 +45,7 @@ def best(guesses: Iterable[tuple[float, str]]) -> list[str]:
     return list(dict.fromkeys(selector for _, selector in ranked))[:SUGGESTIONS]
 
 
-def explain(page: Page, selector: Selector, scope: Block | None = None) -> Miss:
+def explain(page: Page, selector: Selector, scope: Block | None) -> Miss:
     """Describe the first segment that matches nothing on the page, and suggest nodes. There must be such a segment."""
     picked, followed = follow(page, selector.segments, scope)
     segment, under = selector.segments[followed], picked[0]
@@ -124,8 +124,7 @@ def _describe(segment: Segment, count: int) -> str:
     if family == "#":
         noun = "node"
     elif family == "block":
-        plain = subtype in ("paragraph", "list", "item", "table", "blockquote", "admonition", "tab", "definition")
-        noun = subtype if plain or subtype == "footnote" else f"{subtype} block".strip()
+        noun = f"{subtype} block".strip() if subtype in ("", "code", "math", "html", "other") else subtype
     else:
         noun = f"{subtype} section".strip() if family in ("heading", "section") else family
     described = plural(count, noun) if count else f"no {noun}"

@@ -25,7 +25,7 @@ class FormerHeading(NamedTuple):
     path: str  # The section's stable path after the rename.
 
 
-def renamed_section(page: Page, selector: Selector, known: Iterable[str] = ()) -> Block | None:
+def renamed_section(page: Page, selector: Selector, known: Iterable[str]) -> Block | None:
     """Return the section that had the selector's pin under a different heading, or None if none is found.
 
     `known` lists headings that the page used to have, as written. More headings are guessed from the selector.
