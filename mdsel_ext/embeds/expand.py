@@ -26,6 +26,7 @@ from mdsel_ext.selectors.resolve import resolve
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.site.layout import Layout
 from mdsel_ext.text.margins import FENCE, MARGIN_CHARS
+from mdsel_ext.text.sequences import indexes_by_item
 from mdsel_ext.text.urls import namespace_of
 
 
@@ -313,12 +314,10 @@ def _reindex(replacements: dict[int, list[str]], generated: Source, written: Sou
     `generated` is `written` after an extension replaced some of its lines with generated Markdown. Replacements for
     lines that exist only in `generated` are dropped.
     """
-    places: dict[tuple[int, str], list[int]] = {}
-    for index, line in enumerate(zip(written.origins, written.lines, strict=True)):
-        places.setdefault(line, []).append(index)
+    places = indexes_by_item(zip(written.origins, written.lines, strict=True))
     moved = {}
     for index, line in enumerate(zip(generated.origins, generated.lines, strict=True)):
-        place = places[line].pop(0) if places.get(line) else None
+        place = places[line].pop(0) if places[line] else None
         if place is not None and index in replacements:
             moved[place] = replacements[index]
     return moved

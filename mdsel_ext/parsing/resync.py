@@ -14,7 +14,6 @@ its parent, and the page gets a warning.
 """
 
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import partial
@@ -22,7 +21,7 @@ from itertools import islice, takewhile
 
 from markdown.util import HTML_PLACEHOLDER
 
-from mdsel_ext.text.sequences import unique_pairs
+from mdsel_ext.text.sequences import indexes_by_item, unique_pairs
 
 _MIN_SIMILARITY = 0.5
 # How many source lines a rewritten line is compared with.
@@ -36,7 +35,7 @@ class Resync:
     def __init__(self, parsed: list[str], source: list[str]) -> None:
         self._parsed, self._source = parsed, source
         self._anchors = [*unique_pairs(parsed, source), (len(parsed), len(source))]
-        self._parsed_places, self._source_places = _places(parsed), _places(source)
+        self._parsed_places, self._source_places = indexes_by_item(parsed), indexes_by_item(source)
         self._ambiguous: set[tuple[str, int]] = set()  # the keys that cannot be matched, each with its stretch's end
 
     def next_anchor(self, parsed_line: int) -> tuple[int, int]:
@@ -86,14 +85,6 @@ def _next_lines(lines: list[str], start: int, stop: int) -> Iterator[str]:
     non_blank = (lines[index] for index in range(start, stop) if lines[index])
     yield from islice(non_blank, 1)
     yield from takewhile(lambda line: not line.startswith(_STASHED_OPENINGS), islice(non_blank, _COMPARED_LINES - 1))
-
-
-def _places(lines: list[str]) -> dict[str, list[int]]:
-    """Map each distinct line to the indexes at which it occurs."""
-    places = defaultdict(list)
-    for index, line in enumerate(lines):
-        places[line].append(index)
-    return places
 
 
 def _count(places: list[int], start: int, stop: int) -> int:

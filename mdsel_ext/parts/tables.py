@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.parts.marks import Span
+from mdsel_ext.text.sequences import indexes_by_item
 
 # An escaped backslash or pipe, a run of backticks whose first may be escaped, or a pipe.
 _TOKEN = re.compile(r"\\[\\|]|\\?`+|\|")
@@ -59,9 +59,7 @@ def cell_spans(row: str, has_border: bool) -> list[Span]:
 def dividing_pipes(row: str, start: int, end: int) -> Iterator[int]:
     """Yield the offsets of the pipes in `row[start:end]` that divide cells: those not escaped or in code spans."""
     tokens = list(_TOKEN.finditer(row, start, end))
-    runs: dict[int, list[int]] = defaultdict(list)
-    for number, token in enumerate(tokens):
-        runs[token[0].count("`")].append(number)
+    runs = indexes_by_item(token[0].count("`") for token in tokens)  # The tokens, by their number of backticks.
     code_stop = 0
     for number, token in enumerate(tokens):
         if number < code_stop:

@@ -1,8 +1,16 @@
 """Aligning two sequences in roughly linear time, using the items that occur once in each, as patience diff does."""
 
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+
+
+def indexes_by_item(items: Iterable[Hashable]) -> defaultdict[Hashable, list[int]]:
+    """Map each distinct item to the ascending indexes at which it occurs."""
+    indexes = defaultdict(list)
+    for index, item in enumerate(items):
+        indexes[item].append(index)
+    return indexes
 
 
 def unique_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
