@@ -269,5 +269,4 @@ def unescaped(destination: str) -> str:
 
 
 def _mask(match: re.Match[str]) -> str:
-    """Return as many NUL characters as the match is long."""
     return "\0" * len(match[0])

@@ -139,7 +139,6 @@ class _SelectorParser:
         return word
 
     def selector(self) -> Selector:
-        """Read a whole selector."""
         namespace, file = self.document()
         return self.after_page(namespace, file, is_link=file is not None)
 
