@@ -238,7 +238,9 @@ class _Expansion(Pages):
     def _read_selector(self, line: EmbedLine) -> Selector:
         """Parse an embed line's selector, which must be quoted."""
         if not line.closed:
-            message = f'Put the selector between matching quotes, with nothing after them: {EMBED_MARKER} "SELECTOR".'
+            message = (
+                f'The selector needs an opening and a closing quote, and nothing after: {EMBED_MARKER} "SELECTOR".'
+            )
             raise SelectorSyntaxError("INVALID_SYNTAX", message, position=len(line.selector))
         return read_selector(self, line.selector, in_embed=True)
 
