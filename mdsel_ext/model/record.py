@@ -1,5 +1,6 @@
 """Conversion of a page to and from the JSON-compatible record that the cache stores."""
 
+from contextlib import suppress
 from typing import Any
 
 from mdsel_ext.model.block import link_blocks
@@ -11,7 +12,10 @@ def to_record(page: Page) -> dict[str, Any]:
     """Return the page as a record, which includes the front matter's title but no provenance or stored pins."""
     record = {**page._asdict(), "blocks": [block[2:] for block in page.blocks]}
     del record["provenance"], record["stored_pins"]
-    return {**record, "stored_header": {"title": page.header_title()}}
+    # A title such as a huge hexadecimal number has no string form. That must not stop commands that never show it.
+    with suppress(ValueError):
+        record["stored_header"] = {"title": page.header_title()}
+    return record
 
 
 def from_record(record: dict[str, Any], provenance: Provenance) -> Page:

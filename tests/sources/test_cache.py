@@ -147,3 +147,9 @@ def test_a_cached_lookup_imports_neither_parser(write, command):
 
     assert run() == {"yaml", "markdown"}
     assert run() == set()
+
+
+def test_a_title_that_cannot_be_stored_does_not_stop_a_lookup(write, mdsel):
+    write({"a.md": f"---\ntitle: 0x{'f' * 4000}\n---\n# A\n\nText\n"})
+    for _ in ("parsed", "cached"):
+        assert mdsel("select", "block", "a.md").status == 0
