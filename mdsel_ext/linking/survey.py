@@ -135,7 +135,7 @@ class LinkSurvey:
         site = entry.site if entry else self._source.roots[0].site
         origin, origins = LinkOrigin.of(page, site), page.source.origins
         written_link = partial(WrittenLink, origin, page.provenance.file_path or page.file)
-        self._resolver.remember_heading(page, site)
+        self._resolver.remember_anchors(page, site)
 
         # Links in embedded content are listed under their own page, unless that file is outside the docs folder.
         embeds = page.source.embeds

@@ -65,7 +65,7 @@ class LinkResolver:
         self._generated: dict[object, GeneratedContent] = {}
         self._exists: dict[tuple[object, str], bool] = {}
 
-    def remember_heading(self, page: Page, site: SiteConfig) -> None:
+    def remember_anchors(self, page: Page, site: SiteConfig) -> None:
         """Store a page's anchors, so that following a link to it does not read the page again."""
         self._anchors[site.key, page.file] = Anchors(page)
 
@@ -75,7 +75,7 @@ class LinkResolver:
             self._anchors[site.key, file] = None
             with suppress(MdselError):
                 if is_page(file) and (page := self._source.page_at(site, file)):
-                    self.remember_heading(page, site)
+                    self.remember_anchors(page, site)
         return self._anchors[site.key, file]
 
     def follow(self, origin: LinkOrigin, url: str, is_raw: bool) -> Target:
