@@ -19,6 +19,8 @@ from mdsel_ext.text.words import MODES
 TAG = "!"
 # The extension options whose value is a Python function.
 FUNCTION_OPTIONS = ("emoji_index", "emoji_generator", "format", "validator", "slugify")
+# The options of the code highlighters that can make them read or write files.
+FILE_OPTIONS = ("cssfile", "tagsfile", "pygments_formatter")
 _PYTHON = "tag:yaml.org,2002:python/"
 _MAX_VALUES = 1_000_000
 

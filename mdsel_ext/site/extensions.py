@@ -13,6 +13,8 @@ DEFAULT_EXTENSIONS: dict[str, dict[str, Any]] = {
     "pymdownx.tabbed": {"alternate_style": True},
     "pymdownx.blocks.tab": {"alternate_style": True},
 }
+# The packages whose extensions mdsel knows.
+KNOWN_PACKAGES = ("markdown.extensions.", "pymdownx.")
 # The functions that an untrusted config may call with `!!python/object/apply`.
 FACTORIES = {
     "pymdownx.slugs.slugify",

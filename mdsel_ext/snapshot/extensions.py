@@ -9,13 +9,12 @@ from functools import partial
 from typing import Any
 
 from mdsel_ext.site.config import EXTENSION_NAMES
-from mdsel_ext.site.config_file import TAG
-from mdsel_ext.site.extensions import FACTORIES, FUNCTIONS, HARMLESS, module_of
+from mdsel_ext.site.config_file import FILE_OPTIONS, TAG
+from mdsel_ext.site.extensions import FACTORIES, FUNCTIONS, HARMLESS, KNOWN_PACKAGES, module_of
 
-_KNOWN_PACKAGES = ("markdown.extensions.", "pymdownx.")
 # These extensions read files, so their work is either already done or impossible without the project.
 _OMITTED_EXTENSIONS = ("pymdownx.snippets", "pymdownx.b64", "pymdownx.pathconverter", "markdown.extensions.meta")
-_OMITTED_OPTIONS = ("options", "cssfile", "tagsfile", "pygments_formatter")
+_OMITTED_OPTIONS = ("options", *FILE_OPTIONS)
 _DROPPED = object()
 
 
@@ -29,13 +28,13 @@ def portable_extensions(extensions: Mapping[str, Any]) -> dict[str, Any]:
 
 def has_unknown_extensions(extensions: Iterable[str]) -> bool:
     """Return whether any of these extensions is unknown, so that a reader of the snapshot may lack it."""
-    return not all(name in EXTENSION_NAMES or module_of(name).startswith(_KNOWN_PACKAGES) for name in extensions)
+    return not all(name in EXTENSION_NAMES or module_of(name).startswith(KNOWN_PACKAGES) for name in extensions)
 
 
 def _is_portable(name: str, options: object) -> bool:
     """Return whether an extension is known and safe, and its options are absent or a plain mapping."""
     module = module_of(name)
-    is_known = (module.startswith(_KNOWN_PACKAGES) or module in HARMLESS) and not module.startswith(_OMITTED_EXTENSIONS)
+    is_known = (module.startswith(KNOWN_PACKAGES) or module in HARMLESS) and not module.startswith(_OMITTED_EXTENSIONS)
     return is_known and (options is None or (isinstance(options, Mapping) and TAG not in options))
 
 

@@ -17,19 +17,14 @@ from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import is_inside, outside_project, relative_path
 from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig
-from mdsel_ext.site.config_file import FUNCTION_OPTIONS, TAG
-from mdsel_ext.site.extensions import DEFAULT_EXTENSIONS, FACTORIES, FUNCTIONS, HARMLESS, module_of
+from mdsel_ext.site.config_file import FILE_OPTIONS, FUNCTION_OPTIONS, TAG
+from mdsel_ext.site.extensions import DEFAULT_EXTENSIONS, FACTORIES, FUNCTIONS, HARMLESS, KNOWN_PACKAGES, module_of
 from mdsel_ext.site.plugins import enabled, in_family, traits_of
 from mdsel_ext.sources.files.directives import has_known_directives
 from mdsel_ext.sources.files.foreign_code import ForeignCode, is_installed_path
 from mdsel_ext.sources.files.icons import with_custom_icons
 
-# These extensions read or write any file that the config chooses.
-_FILE_EXTENSIONS = ("pymdownx.b64",)
 _HOST_PACKAGES = ("material.extensions.", "zensical.extensions.")
-_KNOWN_PACKAGES = ("markdown.extensions.", "pymdownx.")
-# These options of the code highlighters can make them read or write files.
-_FILE_OPTIONS = ("cssfile", "tagsfile", "pygments_formatter")
 _TRUST_ADVICE = "Pass --trust (trust=True in Python) if you trust this site."
 
 
@@ -54,8 +49,7 @@ class Extensions:
         # A bare `!relative` means the page's folder, so each folder then needs its own Markdown instance.
         self.vary_by_folder = any(value[TAG] == "!relative" and not value.get("value") for value in tagged)
         functions = {str(value[TAG]).partition(":")[2] for value in tagged} - {"", *FUNCTIONS, *FACTORIES}
-        modules = [module_of(name) for name in self._listed if _should_load(name)]
-        all_known = all(module.startswith(_KNOWN_PACKAGES) and module not in _FILE_EXTENSIONS for module in modules)
+        all_known = all(_is_safe_module(module_of(name)) for name in self._listed if _should_load(name))
         is_known = all_known and not (trust and functions)
         self._foreign = None if is_known else ForeignCode(site.root, trust, self.dependencies)
         self._page_folder = site.docs_dir
@@ -112,7 +106,7 @@ class Extensions:
         is_installed = PathFinder.find_spec(package, list(filter(is_installed_path, sys.path))) is not None
         if name in HARMLESS and is_installed:
             return
-        if not module.startswith(_KNOWN_PACKAGES) or module in _FILE_EXTENSIONS:
+        if not _is_safe_module(module):
             is_in_project = PathFinder.find_spec(package, [self._site.root]) is not None
             if not (is_installed or is_in_project or (package.isidentifier() and find_spec(package))):
                 raise _Skipped(_not_installed("it"))
@@ -157,7 +151,7 @@ class Extensions:
             return self._resolve_tag(value[TAG], value.get("value"))
         if key in FUNCTION_OPTIONS and value and isinstance(value, str):
             raise _Skipped("its value is not a function. Name the function with the tag !!python/name.")
-        if key in _FILE_OPTIONS and not self._trust:
+        if key in FILE_OPTIONS and not self._trust:
             raise _Skipped(f"it could read or write files. {_TRUST_ADVICE}")
         if not isinstance(value, dict | list):
             return self._icon_folder(value) if key == "custom_icons" else value
@@ -207,6 +201,11 @@ class Extensions:
     def _track_module(self, name: str) -> None:
         if self._foreign:
             self._foreign.track_module(name)
+
+
+def _is_safe_module(module: str) -> bool:
+    """Return whether a module is in a known package. `pymdownx.b64` is excepted, because it can read any file."""
+    return module.startswith(KNOWN_PACKAGES) and module != "pymdownx.b64"
 
 
 def _not_installed(subject: str) -> str:
