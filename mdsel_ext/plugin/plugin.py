@@ -121,7 +121,7 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
         self._output = Output(config.site_dir, _language_folder(config), provided.__contains__)
         for file in files.documentation_pages() if self._dirty else ():
             # A skipped page keeps its published files. A page without any must be converted to learn if it is public.
-            if not self._output.previous.has(file.src_uri):
+            if file.src_uri not in self._output.previous_documents:
                 mark_modified(file)
         order = ConversionOrder(config, files, self._dirty)
         self._build = self._extension.build = BuildFiles(config, files, self._extension.getConfig("words"), order)

@@ -43,7 +43,7 @@ def publish(
     publication = Publication(build.site, options, lambda file, reason: log.info(not_published(file, reason)))
     for name, file in by_name.items():
         built_page = built_pages.get(name)
-        is_unchanged = name not in build.converted and output.previous.has(name)  # A dirty build skipped it.
+        is_unchanged = name not in build.converted and name in output.previous_documents  # A dirty build skipped it.
         is_public = (built_page or is_unchanged) and publication.add(name, _meta(build, file), built_page)
         if is_public and built_page and (lines := built_page.left_out_lines()):
             log.info(f"{name}:{lines[0]}: Blocks that the built HTML lacks are not published ({len(lines)} in all).")

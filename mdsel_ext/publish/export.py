@@ -69,7 +69,7 @@ class _Export:
             if entry.namespace in unreadable and self._may_keep(entry, output):
                 publication.add(entry.file, {}, None)
 
-        removed = sorted(output.previous.documents.keys() - publication.metas.keys())
+        removed = sorted(output.previous_documents.keys() - publication.metas.keys())
         if any(self._layout.why_url_is_unknown(file) for file in removed):
             names = ", ".join(removed)
             self._warnings.append(f"The export removed the published files of {names}. Run a build to restore them.")
@@ -111,7 +111,7 @@ class _Export:
         meta = meta_of(self._site, entry.file, "")
         if opts_out(self._options, entry.file, meta) or encryption_key_of(self._site, meta):
             return False
-        return output.keep(markdown_path(self._layout.url_of(entry.file))) or output.previous.has(entry.file)
+        return output.keep(markdown_path(self._layout.url_of(entry.file))) or entry.file in output.previous_documents
 
     def _html_path(self, file: str) -> Path:
         return Path(self._out, html_path(self._layout.url_of(file)))

@@ -2,18 +2,20 @@
 
 import errno
 import json
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from hashlib import file_digest
 from io import TextIOWrapper
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from mdsel_ext.files import is_inside, replacing, unwritable
-from mdsel_ext.publish.previous_run import PreviousRun
 from mdsel_ext.snapshot.format import INDEX_NAME
 
+FULL_NAME = "llms-full.txt"
 # The journal gets each file's name and digest before the file is put in place, so a killed run leaves a record.
 # It is deleted at the end, unless there is no index to list the files.
 _JOURNAL = ".mdsel-written"
@@ -29,6 +31,8 @@ class Output:
 
     A file is owned if this run or an earlier one recorded it with the digest that it still has. Only owned files are
     overwritten or deleted. `is_provided` returns whether the site itself supplies a file with a given name.
+
+    What the previous run published is used to carry over pages that are unreadable or that a dirty build skips.
     """
 
     def __init__(self, folder: str, prefix: str, is_provided: Callable[[str], bool]) -> None:
@@ -49,7 +53,19 @@ class Output:
                 with suppress(ValueError, TypeError):  # A killed run may have left half a line.
                     name, digest = json.loads(line)
                     self._owned[name].add(digest)
-        self.previous = PreviousRun(self._read_owned, prefix)
+
+    @cached_property
+    def previous_documents(self) -> dict[str, dict[str, Any]]:
+        """The index entry of each page that the previous run published, by file."""
+        index = json.loads(self._read_owned(self.prefix + INDEX_NAME) or "{}")
+        return {document["file_path"]: document for document in index.get("documents", ())}
+
+    @cached_property
+    def previous_full_texts(self) -> dict[str, str]:
+        """Each page's part of the previous llms-full.txt, by the page's link."""
+        # Each part starts with `<!-- link -->` and a title. Published pages have no other comments, except in code.
+        _, *parts = re.split(r"\n<!-- (\S+) -->\n\n(?=# |.*\n=+\n)", self._read_owned(self.prefix + FULL_NAME))
+        return dict(zip(parts[::2], parts[1::2], strict=True))
 
     def _is_owned(self, name: str) -> bool:
         """Return whether a file is inside the folder and still has a digest that mdsel recorded for it."""
@@ -58,9 +74,9 @@ class Output:
             return name in self._owned and is_inside(str(path), str(self.folder)) and _digest(path) in self._owned[name]
         return False
 
-    def _read_owned(self, name: str) -> str | None:
-        """Return the text of an owned file, or None for any other file."""
-        return (self.folder / name).read_text("utf-8") if self._is_owned(name) else None
+    def _read_owned(self, name: str) -> str:
+        """Return the text of an owned file, or "" for any other file."""
+        return (self.folder / name).read_text("utf-8") if self._is_owned(name) else ""
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[str]]:

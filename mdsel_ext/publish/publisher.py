@@ -16,8 +16,7 @@ from mdsel_ext.excerpts.relink import LabelSuffixes, Relinker, close_gaps
 from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.llms_txt import LlmsEntry, as_text, head, llms_txt
-from mdsel_ext.publish.output import Output
-from mdsel_ext.publish.previous_run import FULL_NAME
+from mdsel_ext.publish.output import FULL_NAME, Output
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.layout import Layout, ResolvedLink
 from mdsel_ext.site.navigation import NavEntry, title_from_name
@@ -116,7 +115,7 @@ class Publisher:
         output, items = self._output, []
         for listed in self._listed:
             if listed.is_kept:
-                text = output.previous.full_texts.get(self._link(listed.file), "")
+                text = output.previous_full_texts.get(self._link(listed.file), "")
                 self._kept_labels.update(label.lower() for label in _DEFINED_LABEL.findall(text))
         with output.open(self._full_name) if self._wants("llms_full_txt") else nullcontext() as full:
             if full:
@@ -174,17 +173,16 @@ class Publisher:
 
     def _keep_page(self, listed: NavEntry, full: IO[str] | None) -> tuple[str, str]:
         """Carry over what the previous run published for one page, and return its title and link."""
-        previous, link = self._output.previous, self._link(listed.file)
-        url = self._layout.url_of(listed.file)
+        url, link = self._layout.url_of(listed.file), self._link(listed.file)
         self._output.keep(markdown_path(url))
         self._output.keep(inspector_data_path(url))
-        document = previous.documents.get(listed.file)
+        document = self._output.previous_documents.get(listed.file)
         if document:
             stored = document.get("snapshot")
             if stored and not (self._wants("snapshot") and self._output.keep(self._output.prefix + stored["path"])):
                 del document["snapshot"]
             self._index.documents.append(document)
-        if full and (text := previous.full_texts.get(link)):
+        if full and (text := self._output.previous_full_texts.get(link)):
             full.write(f"\n<!-- {link} -->\n\n{text}")
         return listed.title or (document or {}).get("title") or title_from_name(listed.file), link
 
