@@ -17,10 +17,10 @@ from mdsel_ext.site.privacy import encryption_key_of, has_branches, opts_out
 
 
 class Publication:
-    """Collects the public pages of a site, and then writes the published files.
+    """A collector of a site's public pages, which then writes the published files.
 
-    `options` are those of the plugin. `report` is called with the file of each page that is left out against the
-    author's apparent wish, and with the reason.
+    `options` are those of the plugin. `report` is called with the file and the reason for each page that is left out,
+    unless the page's front matter or the option `exclude` asked for that.
     """
 
     def __init__(self, site: SiteConfig, options: Mapping[str, Any], report: Callable[[str, str], None]) -> None:
@@ -48,10 +48,9 @@ class Publication:
         self, nav: Any, layout: Layout, output: Output, load: Callable[[list[str]], Iterator[Page | BuiltPage]]
     ) -> PublishResult:
         """Publish the accepted pages in the order of `nav`. `load` yields the pages of the files that it is given."""
-        listed = [item._replace(is_kept=item.file in self._kept) for item in listing(nav, self.metas, self.metas)]
-        pages = load([item.file for item in listed if not item.is_kept])
-        publisher = Publisher(self._site, layout, self._options, listed, output)
-        return publisher.publish(None if item.is_kept else next(pages) for item in listed)
+        listed = listing(nav, self.metas)
+        pages = load([item.file for item in listed if item.file not in self._kept])
+        return Publisher(self._site, layout, self._options, listed, output).publish(pages, self._kept)
 
     def _why_private(self, page: Page | BuiltPage, meta: Mapping[str, Any]) -> str | None:
         """Return the reason not to publish a page, or None if there is none."""

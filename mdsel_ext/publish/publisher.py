@@ -4,7 +4,7 @@ import copy
 import json
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import nullcontext
 from functools import partial
 from typing import IO, Any, NamedTuple
@@ -106,21 +106,21 @@ class Publisher:
         has_tags = any(plugin.shows_tags(options) for plugin, options in enabled(self._site) if plugin.shows_tags)
         return has_tags and "tags" not in header_values(page.source.header, "hide")
 
-    def publish(self, pages: Iterable[Page | BuiltPage | None]) -> PublishResult:
+    def publish(self, pages: Iterator[Page | BuiltPage], kept: Collection[str]) -> PublishResult:
         """Write all the published files, and delete those that are out of date.
 
-        `pages` has one item for each listed page, in order. None keeps what the previous run published for that page.
-        Pages are processed one at a time, so they need not all be in memory.
+        The files in `kept` stay as the previous run published them. `pages` yields the other listed pages, in order.
+        They are processed one at a time, so they need not all be in memory.
         """
         output, items = self._output, []
-        for listed in self._listed:
-            if listed.is_kept:
-                text = output.previous_full_texts.get(self._link(listed.file), "")
-                self._kept_labels.update(label.lower() for label in _DEFINED_LABEL.findall(text))
+        for file in kept:
+            text = output.previous_full_texts.get(self._link(file), "")
+            self._kept_labels.update(label.lower() for label in _DEFINED_LABEL.findall(text))
         with output.open(self._full_name) if self._wants("llms_full_txt") else nullcontext() as full:
             if full:
                 full.write(head(self._site, self._options))
-            for listed, page in zip(self._listed, pages, strict=True):
+            for listed in self._listed:
+                page = None if listed.file in kept else next(pages)
                 title, link = self._publish_page(listed, page, full) if page else self._keep_page(listed, full)
                 items.append(LlmsEntry(listed.file, listed.section, title, link, listed.description))
         if self._wants("llms_txt"):
@@ -132,8 +132,7 @@ class Publisher:
             index["files"] = dict(sorted(output.written.items()))
             output.write(output.prefix + INDEX_NAME, json.dumps(index, ensure_ascii=False))
         output.finish()
-        done = {listed.file for listed in self._listed if not listed.is_kept}
-        namespaces = [document["namespace"] for document in self._index.documents if document["file_path"] in done]
+        namespaces = [entry["namespace"] for entry in self._index.documents if entry["file_path"] not in kept]
         return PublishResult(list(output.written), namespaces, output.warnings)
 
     def _link(self, file: str) -> str:

@@ -19,18 +19,17 @@ class NavEntry(NamedTuple):
     section: str
     title: str | None = None
     description: str | None = None
-    is_kept: bool = False  # Whether the page stays as an earlier run published it.
 
 
-def listing(nav: Any, files: Iterable[str], metas: Mapping[str, Mapping[str, Any]]) -> list[NavEntry]:
-    """Return an entry for each file, in the order of the navigation, with its title and description.
+def listing(nav: Any, metas: Mapping[str, Mapping[str, Any]]) -> list[NavEntry]:
+    """Return an entry for each file in `metas`, in the order of the navigation, with its title and description.
 
     `nav` is the config's setting: a file, a list, or a mapping from a title to either. `metas` holds each file's front
     matter, which supplies the description, and the title if the navigation has none.
     """
     listed = []
-    for item in _in_order(nav, files):
-        title, description = (metas.get(item.file, {}).get(key) for key in ("title", "description"))
+    for item in _in_order(nav, metas):
+        title, description = (metas[item.file].get(key) for key in ("title", "description"))
         title = item.title or (one_line(str(title)) if isinstance(title, str | int | float) else None)
         listed.append(item._replace(title=title, description=description if isinstance(description, str) else None))
     return listed
