@@ -10,28 +10,19 @@ import re
 import sys
 import traceback
 from importlib import import_module
+from logging.handlers import BufferingHandler
 from pathlib import Path
 
 from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.site.config_file import read_config
+from mdsel_ext.text.words import one_line
 
 # The phrases with which the hosts report a plugin, theme or extension that is not installed.
 _MISSING_PACKAGE = re.compile(
     r"is not installed|No module named|Unrecognised theme|Failed loading extension|cannot find module"
 )
 _REMEDY = "Install the site's packages into the environment that has mdsel."
-
-
-class _ErrorCollector(logging.Handler):
-    """A log handler that collects errors, since a host logs a config's faults and then raises a generic error."""
-
-    def __init__(self) -> None:
-        super().__init__(logging.ERROR)
-        self.messages: list[str] = []
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self.messages.append(" ".join(record.getMessage().split()))
 
 
 def _sentence(message: str) -> str:
@@ -42,7 +33,9 @@ def _sentence(message: str) -> str:
 
 def main(host: str, config: str, site_dir: str, outcome: str) -> None:
     """Build the site, and write `{"warnings": [...]}` or `{"error": "..."}` to the file `outcome`."""
-    log, errors, console = logging.getLogger(host), _ErrorCollector(), logging.StreamHandler()
+    # The errors are collected, because a host logs a config's faults and then raises only a generic error.
+    log, errors, console = logging.getLogger(host), BufferingHandler(sys.maxsize), logging.StreamHandler()
+    errors.setLevel(logging.ERROR)
     console.setFormatter(logging.Formatter("%(levelname)-7s -  %(message)s"))
     log.addHandler(console)
     log.addHandler(errors)
@@ -55,7 +48,8 @@ def main(host: str, config: str, site_dir: str, outcome: str) -> None:
         runner = import_module(f"mdsel_ext.hosts.{'zensical' if host == 'zensical' else 'mkdocs'}.build")
         result = {"warnings": runner.build(site, config, site_dir)}
     except (Exception, SystemExit) as error:  # A plugin may raise anything, or even exit.
-        messages = [*errors.messages, getattr(error, "message", None) or f"{type(error).__name__}: {error}"]
+        messages = [one_line(record.getMessage()) for record in errors.buffer]
+        messages.append(getattr(error, "message", None) or f"{type(error).__name__}: {error}")
         cause = " ".join(map(_sentence, messages))
         if _MISSING_PACKAGE.search(cause):
             cause += f" {_REMEDY}" if host == "zensical" else f" {_REMEDY} `mkdocs get-deps` lists most of them."

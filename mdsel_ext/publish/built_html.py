@@ -99,8 +99,7 @@ def content_candidates(whole: str, content: str | None = None) -> Iterator[Built
     `content` is the HTML that the host rendered for the page. If the file contains it unchanged, it is the only
     candidate. If no content element is found either, the only candidate is the whole file.
     """
-    start = whole.find(content) if content else -1
-    if content and start >= 0:
+    if content and (start := whole.find(content)) >= 0:
         yield BuiltHtml(whole, (start, start + len(content)), is_exact=True)
         return
     regions = _content_regions(whole)

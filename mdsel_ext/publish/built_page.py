@@ -7,7 +7,7 @@ its place is converted to Markdown.
 import posixpath
 import re
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -64,7 +64,7 @@ class BuiltPage:
         self._parse = parse
         self.built_html, self.passages = best_match(original, content_candidates(html, content))
         self._hidden_markup = HiddenMarkup(original, self.built_html)
-        self._links: dict[str, list[tuple[str, str]]] = {}  # The results of `links_in`, by markup.
+        self._links_in = cache(lambda markup: list(links_in(markup)))
         self._gap_markdown: dict[range, str] = {}  # The results of `_markdown`, by the gap's runs.
 
     @cached_property
@@ -147,11 +147,9 @@ class BuiltPage:
         markup = self._html_by_line.get(index)
         if markup is None:
             return None
-        if markup not in self._links:
-            self._links[markup] = list(links_in(markup))
         # Tags and `:emoji:` codes in the link's Markdown are not part of its text in the HTML.
         key = key_of(re.sub(TAG + r"|:[\w+-]+:", "", text))
-        hrefs = list(dict.fromkeys(href for other, href in self._links[markup] if other == key))
+        hrefs = list(dict.fromkeys(href for other, href in self._links_in(markup) if other == key))
         if label is None:
             return hrefs[0] if key and len(hrefs) == 1 else None
         if hrefs:

@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import nullcontext
-from functools import partial
+from functools import cache, partial
 from typing import IO, Any, NamedTuple
 from urllib.parse import quote, unquote
 
@@ -72,7 +72,7 @@ class Publisher:
         self._index = SiteIndex(limits.max_words(None))
         self._has_other_extensions = has_unknown_extensions(site.extensions or ())
         self._kept_labels: set[str] = set()  # The labels that kept pages already define in llms-full.txt.
-        self._addresses: dict[tuple[str, str], str] = {}  # The cache of `_address`.
+        self._link_to = cache(self._layout.link_to)
         self._labels = LabelSuffixes(self._kept_labels.__contains__)
         self._markdown_urls: dict[str, str] = {}  # Maps each URL of a published page to the URL of its Markdown.
         for url in (layout.url_of(item.file) for item in listed) if self._wants("markdown") else ():
@@ -143,13 +143,6 @@ class Publisher:
         url = self._layout.url_of(file)
         return self._layout.link_to(self._markdown_urls.get(url, url), self._full_name)
 
-    def _address(self, url: str, at_url: str) -> str:
-        """Return the link to `url` as it is written in the file at `at_url`."""
-        key = url, "" if self._layout.site_url else at_url
-        if key not in self._addresses:
-            self._addresses[key] = self._layout.link_to(url, at_url)
-        return self._addresses[key]
-
     def _publish_page(self, listed: NavEntry, content: Page | BuiltPage, full: IO[str] | None) -> tuple[str, str]:
         """Write one page's files, add it to the index and to llms-full.txt (`full`), and return its title and link."""
         page = content.page if isinstance(content, BuiltPage) else content
@@ -196,7 +189,8 @@ class Publisher:
             url = self._markdown_urls.get(target.url) or self._markdown_urls.get(quote(target.url), target.url)
             if url == at_url and target.link.startswith("#"):
                 return None
-            return self._address(url, at_url) + target.tail
+            # An absolute link is the same in every file, so all files share its place in the cache.
+            return self._link_to(url, "" if self._layout.site_url else at_url) + target.tail
 
         page, destination = (content.page, content.destination) if isinstance(content, BuiltPage) else (content, None)
         relinker = Relinker(page, self._layout.relocator(page.file, write), suffix, "", destination)

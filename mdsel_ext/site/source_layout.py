@@ -55,13 +55,12 @@ class SiteLayout(Layout):
         yield file
 
     def in_repository(self, file: str) -> str | None:
+        from pathlib import Path
         from urllib.parse import quote
 
-        top = self.site.root
-        while not os.path.exists(os.path.join(top, ".git")) and os.path.dirname(top) != top:
-            top = os.path.dirname(top)
-        top = top if os.path.exists(os.path.join(top, ".git")) else self.site.root
-        path = relative_path(os.path.join(self.docs_dir, file), top)
+        root = Path(self.site.root)
+        top = next((folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), root)
+        path = relative_path(os.path.join(self.docs_dir, file), str(top))
         if not self.site.repo_url or path.startswith("../"):
             return None
         view = "src" if "bitbucket" in self.site.repo_url else "blob"
