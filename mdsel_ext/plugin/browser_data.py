@@ -9,6 +9,7 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
+from mdsel_ext.excerpts.excerpt import absolute_links
 from mdsel_ext.excerpts.relink import Relinker, close_gaps
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
@@ -74,7 +75,7 @@ def _data_json(built_page: BuiltPage, blocks: list[Block], layout: Layout) -> st
     """Return the inspector's JSON for a page: the Markdown of each of `blocks`, by its selector in the HTML."""
     page, absolute = built_page.original, copy.copy(layout)
     absolute.site_url = layout.site_url or _PLACEHOLDER_URL
-    relocate = absolute.relocator(page.file, lambda target: absolute.link_to(target.url, "") + target.tail)
+    relocate = absolute_links(page._replace(provenance=page.provenance._replace(layout=absolute)))
 
     def portable(block: Block) -> str:
         """Return a block's Markdown with absolute links, with the definitions that it uses, and without comments."""
