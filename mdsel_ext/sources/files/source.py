@@ -149,11 +149,15 @@ class FileSource(BaseSource):
         return packed
 
     def stream(self, entries: Iterable[Entry] | None = None) -> Iterator[Page]:
-        for revision in self._revisions(list(self.entries().values() if entries is None else entries)):
+        for revision in self.revisions(entries):
             yield revision.open()
 
-    def revisions(self) -> Iterator[Revision]:
-        return self._revisions(list(self.entries().values()))
+    def revisions(self, entries: Iterable[Entry] | None = None) -> Iterator[Revision]:
+        """Yield a revision for each readable entry. A page in memory keeps its version, even if its file changed."""
+        for entry, packed in self._records(list(self.entries().values() if entries is None else entries)):
+            kept = self._kept.get(entry.namespace)
+            version = kept.provenance.version if kept else self._version(entry, packed)
+            yield Revision(entry.namespace, version, partial(self._open, entry, packed, self._keeps_pages))
 
     def parse_edited(self, entry: Entry, source: Source) -> Page:
         return self._site_parsers().of(entry.site).parse_edited(source)
@@ -165,13 +169,6 @@ class FileSource(BaseSource):
         with self._lock:
             self._parsers = self._parsers or SiteParsers(self.reading.trust, self.reading.words)
             return self._parsers
-
-    def _revisions(self, entries: Collection[Entry]) -> Iterator[Revision]:
-        """Yield a revision for each readable entry. A page in memory keeps its version, even if its file changed."""
-        for entry, packed in self._records(entries):
-            kept = self._kept.get(entry.namespace)
-            version = kept.provenance.version if kept else self._version(entry, packed)
-            yield Revision(entry.namespace, version, partial(self._open, entry, packed, self._keeps_pages))
 
     def _records(self, entries: Collection[Entry]) -> Iterator[tuple[Entry, bytes]]:
         """Yield each readable entry with its record, in order. From the first cache miss on, workers parse ahead."""
