@@ -1,6 +1,6 @@
 """The one table of what mdsel knows about plugins, and about the Markdown extensions that act like plugins.
 
-Other modules never test a plugin's name. They ask for the plugins that have a trait.
+Other modules test no plugin's name except mdsel's own. They ask for the plugins that have a trait.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -18,10 +18,11 @@ class Plugin(NamedTuple):
     keeps_text: bool = False  # It never changes the text or the ids of a page.
     exportable: bool = False  # `mdsel export` misses nothing by not running it.
 
-    # These four also apply to every name that starts with the plugin's. Read them with `in_family`.
+    # `in_family` finds these traits for every name that starts with the plugin's, such as `markdown_include.include`.
     adds_files: bool = False  # It adds files that the sources do not show, or gives links another meaning.
     directive: str = ""  # A pattern for the lines of prose that it expands.
     include: str = ""  # A pattern for the lines that it expands in code blocks too.
+    exec_languages: tuple[str, ...] = ()  # It runs the fences in these languages that have the option `exec`.
     only_decorates: bool = False  # As an extension, it needs its host and changes no block or text, so it is skipped.
 
     imports_modules: bool = False  # As an extension, it imports the modules that a page names.
@@ -29,11 +30,10 @@ class Plugin(NamedTuple):
     resolves_references: bool = False  # It turns an undefined `[text][id]` into a link to that id on any page.
     flat_urls: bool = False  # It turns `use_directory_urls` off.
     is_group: bool = False  # Its option `plugins` lists more plugins.
-    exec_languages: tuple[str, ...] = ()  # It runs the fences in these languages that have the option `exec`.
     navigation_file: str = ""  # The name of the file in which it keeps a folder's navigation.
     meta_file_option: str = ""  # The option that names its files of default front matter.
 
-    # These functions answer from the plugin's options. `plugin_options.py` describes each.
+    # `plugin_options.py` describes these functions. The last receives the running plugin, and the others its options.
     excludes: Callable[[PluginOptions], Callable[[str], bool]] | None = None
     moves_page: Callable[[PluginOptions, str], bool] | None = None
     adds_url: Callable[[PluginOptions, str], bool] | None = None
