@@ -63,7 +63,8 @@ class _Export:
         publication = Publication(site, self._options, self._leave_out)
         for page in self._source.stream(candidates):
             meta = meta_of(site, page.file, page.source.header)
-            publication.add(page.file, meta, self._with_html(page))
+            if not opts_out(self._options, page.file, meta):  # A private page's HTML need not be read.
+                publication.add(page.file, meta, self._with_html(page))
         unreadable = self._source.unreadable()
         for entry in candidates:
             if entry.namespace in unreadable and self._may_keep(entry, output):

@@ -50,6 +50,15 @@ def test_a_warning_names_the_plugins_that_did_not_run(write, mdsel):
     assert "are unknown: macros, h.py." in warning
 
 
+def test_the_html_of_a_page_that_opts_out_is_not_read(write, mdsel, monkeypatch):
+    pages = {"docs/a.md": "open", "docs/b.md": "---\nmdsel: false\n---\nsecret"}
+    write({"mkdocs.yml": "", **pages, "site/a/index.html": "<p>open</p>", "site/b/index.html": "<p>secret</p>"})
+    read, read_text = [], Path.read_text
+    monkeypatch.setattr(Path, "read_text", lambda path, *args: read.append(path.as_posix()) or read_text(path, *args))
+    assert mdsel("export", "--out", "site").status == 0
+    assert "site/a/index.html" in read and "site/b/index.html" not in read
+
+
 def test_a_built_site_s_html_decides_what_is_published(write, shell):
     config = '[project]\nsite_name = "s"\n[project.plugins.macros]\n[project.plugins.exclude]\nregex = ["^b"]'
     page = "# A\n\nSum {{ 6 * 7 }}.\n\n{% if false %}\nsecret\n{% endif %}\n\n*Kept*  as written."

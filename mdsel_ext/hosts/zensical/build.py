@@ -17,7 +17,7 @@ from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publication import Publication, not_published
 from mdsel_ext.publish.publisher import html_path
 from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig, is_mdsel_extension
-from mdsel_ext.site.privacy import meta_of
+from mdsel_ext.site.privacy import meta_of, opts_out
 from mdsel_ext.sources.files.site_parser import SiteParser
 
 # The converted pages, by file. Zensical loads extensions by name and creates one for each page, so this has to be
@@ -62,7 +62,8 @@ def _publish(site: SiteConfig, options: dict[str, Any], site_dir: str) -> list[s
     publication = Publication(site, options, lambda file, reason: warnings.append(not_published(file, reason)))
     for file, (page, host, parser) in sorted(_collected.items()):
         meta = {**meta_of(site, file, page.source.header), **host.meta}
-        if (html := Path(site_dir, html_path(layout.url_of(file)))).is_file():
+        html = Path(site_dir, html_path(layout.url_of(file)))
+        if html.is_file() and not opts_out(options, file, meta):  # A private page's HTML need not be read.
             built_pages[file] = BuiltPage(page, html.read_text("utf-8", "replace"), parser.parse_edited)
             publication.add(file, meta, built_pages[file])
     output = Output(site_dir, "", lambda name: False)
