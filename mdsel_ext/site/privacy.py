@@ -25,7 +25,7 @@ TEMPLATE = re.compile(r"\{\{.+?\}\}|\{%(?s:.+?)%\}")
 def meta_of(site: SiteConfig, file: str, header: str, dependencies: Dependencies | None = None) -> dict[str, Any]:
     """Return a page's front matter, merged over the defaults from the `.meta.yml` files in the folders above it."""
     dependencies = dependencies or Dependencies(Watch())
-    names = (options[key] for plugin, options in enabled(site) if (key := plugin.meta_file_option) in options)
+    names = (options[key] for plugin, options in enabled(site) if (key := plugin.meta_file_option) and key in options)
     name = next(names, ".meta.yml")
     folders = [] if file.startswith("../") else file.split("/")
     meta: dict[str, Any] = {}

@@ -22,6 +22,8 @@ def everything(folder="out"):
     [
         ("", {"docs/s/a.md": "secret", "docs/s/.meta.yml": "mdsel: false"}),
         ("", {"docs/s/a.md": "secret", "docs/s/.meta.yml": "mdsel: ["}),
+        ("plugins: [{meta: {meta_file: m.yml}}]", {"docs/s/a.md": "secret", "docs/s/m.yml": "mdsel: false"}),
+        ("plugins: [{search: {'': m.yml}}]", {"docs/s/a.md": "secret", "docs/s/.meta.yml": "mdsel: false"}),
         ("", {"docs/a.md": "---\npassword: x\n---\nsecret", "docs/b.md": '--mdsel-- "a.md"'}),
         ("plugins: [encryptcontent]", {"docs/a.md": "---\nlevel: staff\n---\nsecret"}),
         ("plugins: [{encryptcontent: {global_password: x}}]", {"docs/a.md": "secret"}),
