@@ -52,7 +52,6 @@ class SiteParser(EmbedParser):
         # The parsers that are not in use, by folder. An embed needs a second parser while the first is busy.
         self._idle: dict[str, list[Parser]] = defaultdict(list)
         self._embedded: dict[str, tuple[Page, Dependencies]] = {}
-        self._files_by_pin: dict[str, list[str]] | None = None
 
     def parse(self, entry: Entry) -> tuple[Page, Dependencies]:
         """Parse a page, and return it with the files and settings that the result depends on."""
@@ -146,8 +145,6 @@ class SiteParser(EmbedParser):
         return page
 
     def files_with(self, pin: str) -> list[str]:
-        if self._files_by_pin is None:
-            self._files_by_pin = self._index_pins()
         return self._files_by_pin.get(pin, [])
 
     @cached_property
@@ -158,8 +155,9 @@ class SiteParser(EmbedParser):
         parser._files_by_pin, parser._extensions = {}, self._extensions
         return parser
 
-    def _index_pins(self) -> dict[str, list[str]]:
-        """Return the files that contain each pin on the site. Files that only embed it count if it has no original."""
+    @cached_property
+    def _files_by_pin(self) -> dict[str, list[str]]:
+        """The files that contain each pin on the site. Files that only embed it count if it has no original."""
         originals: dict[str, dict[str, None]] = defaultdict(dict)
         copies: dict[str, dict[str, None]] = defaultdict(dict)
         for file in self.files.on_disk.values():
