@@ -9,7 +9,7 @@ from mdsel_ext.excerpts.chunks import Chunk, ChunkSize, chunks
 from mdsel_ext.excerpts.outline import SEARCH_VIEW, OutlineArguments
 from mdsel_ext.linking.survey import Link, LinkSurvey
 from mdsel_ext.model.page import Page
-from mdsel_ext.search.index import HitResult, SearchIndex, SearchRequest
+from mdsel_ext.search.index import HitResult, SearchIndex
 from mdsel_ext.selectors.lookup import Match
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.sources.filtered import Patterns, filter_pages
@@ -128,9 +128,7 @@ class Collection(Queryable, Mapping[str, Document]):
         """
         view = SEARCH_VIEW._replace(**options).checked()
         pages = filter_pages(self._pages, include, exclude)
-        only = None if pages is self._pages else pages.namespaces()
-        request = SearchRequest(query, max_results, exact, semantic, only)
-        found, unmatched, respelled = self._index.search(self._pages, request)
+        found, unmatched, respelled = self._index.search(self._pages, pages, query, max_results, exact, semantic)
         hits = (Hit(self._node(Match(hit.page, hit.block)), hit.score, hit.snippet, hit.result(view)) for hit in found)
         return Hits(hits, unmatched, respelled)
 

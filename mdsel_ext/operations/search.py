@@ -6,7 +6,7 @@ from typing import Any
 from mdsel_ext.excerpts.outline import OutlineOptions, outline_as_text
 from mdsel_ext.operations.build_only import BuildOnlyLines
 from mdsel_ext.operations.reply import Reply
-from mdsel_ext.search.index import SearchIndex, SearchRequest
+from mdsel_ext.search.index import SearchIndex
 from mdsel_ext.selectors.lookup import Match, Pages
 from mdsel_ext.sources.filtered import Patterns, filter_pages
 from mdsel_ext.sources.protocol import PageSource
@@ -31,8 +31,7 @@ def run(
     """
     options = OutlineOptions(**outline_options).checked()
     pages = pages or filter_pages(source, include, exclude)
-    request = SearchRequest(query, max_results, exact, semantic, None if pages is source else pages.namespaces())
-    findings = (index or SearchIndex(source)).search(source, request)
+    findings = (index or SearchIndex(source)).search(source, pages, query, max_results, exact, semantic)
     results = [hit.result(options) for hit in findings.found]
     data = {"results": results, "unmatched_terms": findings.unmatched, "respelled": findings.respelled}
     reply = Reply(data, lambda: "\n\n".join(map(outline_as_text, results)))

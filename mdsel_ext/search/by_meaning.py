@@ -87,17 +87,16 @@ class SemanticIndex:
             database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
             database.execute("DELETE FROM vectors WHERE rowid <= (SELECT max(rowid) FROM vectors) - ?", (_MAX_VECTORS,))
 
-    def ranked(self, query: str, by_words: Sequence[Row], only: Sequence[int] | None) -> list[Row]:
+    def ranked(self, query: str, by_words: Sequence[Row], only: set[int] | None) -> list[Row]:
         """Score every section by similarity to the query, plus a share of its score in `by_words`.
 
         `by_words` must be sorted best first, and the result is unsorted. `only` limits it to the pages with those ids.
         """
         if not self._passages:
             return []
-        pages = None if only is None else set(only)
         nearest: dict[int, tuple[float, str]] = {}
         for (id, text), cosine in zip(self._passages, (self._matrix @ self._model.embed(query)).tolist(), strict=True):
-            if (pages is None or id >> PAGE_SHIFT in pages) and (id not in nearest or cosine > nearest[id][0]):
+            if (only is None or id >> PAGE_SHIFT in only) and (id not in nearest or cosine > nearest[id][0]):
                 nearest[id] = cosine, text
         word_scores = {row.id: _WEIGHT_OF_WORDS * row.score / by_words[0].score for row in by_words}
         return [

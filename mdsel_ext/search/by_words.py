@@ -4,7 +4,7 @@ import json
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 from math import sqrt
 
@@ -43,9 +43,9 @@ class Query:
         phrases: All the phrases that are searched for.
     """
 
-    def __init__(self, database: sqlite3.Connection, text: str, only: Sequence[int] | None) -> None:
+    def __init__(self, database: sqlite3.Connection, text: str, only: set[int] | None) -> None:
         self._database = database
-        self._only = None if only is None else json.dumps(only)
+        self._only = None if only is None else json.dumps(list(only))
         words = words_of(text)
         floor = _LIKE_A_TYPO if len(words) <= _FEW_WORDS else _LIKE_A_TYPO_IN_A_QUESTION
         unmatched = [word for word in words if not self._is_indexed(word)]
@@ -134,18 +134,18 @@ def _joined(operator: str, phrases: Iterable[str]) -> str:
     return f" {operator} ".join(f'"{phrase}"' for phrase in phrases)
 
 
-def with_literal(database: sqlite3.Connection, literal: str, only: Sequence[int] | None) -> list[Row]:
+def with_literal(database: sqlite3.Connection, literal: str, only: set[int] | None) -> list[Row]:
     """Return the sections whose text or Markdown contains a string, ignoring case and differences in whitespace.
 
     A match in the title scores highest, and then the number of matches counts. The result is unsorted.
     """
-    folded, pages = fold(literal), None if only is None else set(only)
+    folded = fold(literal)
     # Folding is slow, so an ASCII text is skipped unless it has the longest word.
     clue = max(folded.split(), key=len, default="")
     rows = []
     for id, section in stored_sections(database) if folded else ():
         texts = (section.title, section.body, section.markdown)
-        if (pages is None or id >> PAGE_SHIFT in pages) and any(not t.isascii() or clue in t.lower() for t in texts):
+        if (only is None or id >> PAGE_SHIFT in only) and any(not t.isascii() or clue in t.lower() for t in texts):
             in_title, *counts = (fold(text).count(folded) for text in texts)
             if count := max(in_title, *counts):
                 rows.append(Row(id, min(in_title, 1) + count / (count + 1)))

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sqlite3
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
 from heapq import nsmallest
 from threading import Event, Lock
@@ -19,6 +19,7 @@ from mdsel_ext.search.by_words import Query, with_literal
 from mdsel_ext.search.sections import own_text
 from mdsel_ext.search.tables import PAGE_SHIFT, SCHEMA, Row, block_number, stored_sections, sync
 from mdsel_ext.search.terms import snippet
+from mdsel_ext.selectors.lookup import Pages
 from mdsel_ext.sources.cache import connect, discard_if_damaged
 from mdsel_ext.sources.protocol import PageSource
 
@@ -56,16 +57,6 @@ class SectionHit(NamedTuple):
             "snippet": self.snippet,
             **citation(self.page, self.block),
         }
-
-
-class SearchRequest(NamedTuple):
-    """A query and the options that decide how it is run."""
-
-    query: str
-    max_results: int = 50
-    exact: bool = False
-    semantic: bool = False
-    only: Collection[str] | None = None  # the namespaces to search, or None for all
 
 
 class SearchResults(NamedTuple):
@@ -109,34 +100,36 @@ class SearchIndex:
         """Embed all the passages now, so that the first semantic search does not have to."""
         self._with_database(source, self._embed_all)
 
-    def search(self, source: PageSource, search: SearchRequest) -> SearchResults:
-        """Validate the request, bring the index up to date with the source, and run the search."""
-        check_range("max_results", search.max_results, 1, 150)
-        if search.exact and search.semantic:
+    def search(
+        self, source: PageSource, pages: Pages, query: str, max_results: int, exact: bool, semantic: bool
+    ) -> SearchResults:
+        """Validate the arguments, update the index, and search `pages`, which are some or all of the source's."""
+        check_range("max_results", max_results, 1, 150)
+        if exact and semantic:
             raise bad_argument("A search cannot be both exact and semantic. Choose one of the two options.")
-        if search.semantic:
+        if semantic:
             self.load_model()
-        return self._with_database(source, lambda database: self._search(database, source, search))
 
-    def _search(self, database: sqlite3.Connection, source: PageSource, search: SearchRequest) -> SearchResults:
-        """Run a search on a database that is up to date."""
-        only = None
-        if search.only is not None:
-            statement = "SELECT id FROM pages WHERE namespace IN (SELECT value FROM json_each(?))"
-            only = [id for (id,) in database.execute(statement, (json.dumps(list(search.only)),))]
-        if search.exact:
-            rows = _best(database, with_literal(database, search.query, only), search.max_results)
-            is_somewhere = rows or (only is not None and with_literal(database, search.query, None))
-            unmatched = [search.query] if search.query.strip() and not is_somewhere else []
-            return SearchResults(_hits(database, source, rows, [search.query]), unmatched, {})
-        query = Query(database, search.query, only)
-        rows = query.ranked(_WORD_HITS_FOR_MEANING if search.semantic else search.max_results)
-        if search.semantic and query.phrases:
-            rows = _best(database, self._embed_all(database).ranked(search.query, rows, only), search.max_results)
-        for ahead in reversed(query.with_identifiers(search.max_results)):
-            rows = _prepend(ahead, rows)
-        hits = _hits(database, source, rows[: search.max_results], query.phrases)
-        return SearchResults(hits, query.unmatched, query.respelled)
+        def run(database: sqlite3.Connection) -> SearchResults:
+            only = None
+            if pages is not source:
+                statement = "SELECT id FROM pages WHERE namespace IN (SELECT value FROM json_each(?))"
+                only = {id for (id,) in database.execute(statement, (json.dumps(list(pages.namespaces())),))}
+            if exact:
+                rows = _best(database, with_literal(database, query, only), max_results)
+                is_somewhere = rows or (only is not None and with_literal(database, query, None))
+                unmatched = [query] if query.strip() and not is_somewhere else []
+                return SearchResults(_hits(database, source, rows, [query]), unmatched, {})
+            words = Query(database, query, only)
+            rows = words.ranked(_WORD_HITS_FOR_MEANING if semantic else max_results)
+            if semantic and words.phrases:
+                rows = _best(database, self._embed_all(database).ranked(query, rows, only), max_results)
+            for ahead in reversed(words.with_identifiers(max_results)):
+                rows = _prepend(ahead, rows)
+            hits = _hits(database, source, rows[:max_results], words.phrases)
+            return SearchResults(hits, words.unmatched, words.respelled)
+
+        return self._with_database(source, run)
 
     def _embed_all(self, database: sqlite3.Connection) -> "SemanticIndex":
         """Return the semantic index, after updating it if the database has changed since the last time."""
