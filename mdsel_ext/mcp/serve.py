@@ -1,13 +1,11 @@
 """The `serve` command. Its `run` has the same form as an operation's."""
 
-from contextlib import suppress
 from threading import Thread
 
 from mdsel_ext.editing.editable import writable
 from mdsel_ext.errors import MdselError
 from mdsel_ext.mcp.answers import Answers
 from mdsel_ext.operations.reply import Reply
-from mdsel_ext.search.index import SearchIndex
 from mdsel_ext.sources.protocol import PageSource
 
 
@@ -23,7 +21,7 @@ def run(source: PageSource, *, semantic: bool, allow_edits: bool) -> Reply:
     answers = Answers(source, semantic)
     if semantic:
         answers.search_index.load_model()
-        Thread(target=_compute_embeddings, args=(answers.search_index, source)).start()
+        Thread(target=answers.search_index.embed, args=(source,)).start()
     try:
         build_server(answers, allow_edits).run()
     finally:
@@ -31,9 +29,3 @@ def run(source: PageSource, *, semantic: bool, allow_edits: bool) -> Reply:
     reply = Reply()
     reply.errors, reply.is_a_report = list(source.path_errors), True
     return reply
-
-
-def _compute_embeddings(index: SearchIndex, source: PageSource) -> None:
-    """Compute the vectors for semantic search ahead of the first query."""
-    with suppress(MdselError):  # The first search will report the error.
-        index.embed(source)

@@ -98,7 +98,8 @@ class SearchIndex:
 
     def embed(self, source: PageSource) -> None:
         """Embed all the passages now, so that the first semantic search does not have to."""
-        self._with_database(source, self._embed_all)
+        with suppress(MdselError):  # That search will report the error.
+            self._with_database(source, self._embed_all)
 
     def search(
         self, source: PageSource, pages: Pages, query: str, max_results: int, exact: bool, semantic: bool
