@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from difflib import unified_diff
+from io import StringIO
 from pathlib import Path
 from typing import NamedTuple
 
@@ -65,7 +66,8 @@ class Plan:
             if old != new:
                 parts.append(f"rename from {old}\nrename to {new}\n")
             if name in contents:
-                before, after = map(_patch_lines, contents[name])
+                # As in git, only a line feed ends a line.
+                before, after = (StringIO(data.decode(), newline="\n").readlines() for data in contents[name])
                 lines = unified_diff(before, after, f"a/{old}", f"b/{new}")
                 parts += (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
         return "".join(parts)
@@ -130,12 +132,6 @@ def is_free(new: str, old: str) -> bool:
     return not os.path.lexists(new) or (old != new and old.lower() == new.lower() and os.path.samefile(old, new))
 
 
-def _patch_lines(data: bytes) -> list[str]:
-    """Split a file into lines with their endings. As in git, only a line feed ends a line."""
-    *whole, last = data.decode().split("\n")
-    return [*(f"{line}\n" for line in whole), *filter(None, [last])]
-
-
 def _has_content(path: str, data: bytes) -> bool:
     """Return whether the file can be read and has exactly these bytes."""
     with suppress(MdselError):
@@ -166,15 +162,12 @@ def _rename(old: str, new: str) -> None:
     """Move a file or a folder. Create the folders that it needs, and remove those that it leaves empty."""
     created = [folder for folder in Path(new).parents if not folder.exists()]
     try:
-        Path(new).parent.mkdir(parents=True, exist_ok=True)
-        os.rename(old, new)
+        os.renames(old, new)
     except OSError:
         for folder in created:
             with suppress(OSError):
                 folder.rmdir()
         raise
-    with suppress(OSError):
-        os.removedirs(os.path.dirname(old))
 
 
 @contextmanager
