@@ -192,19 +192,15 @@ class Relinker:
             if definition.kind == "link":
                 yield *mark.target, self._relocate(text[slice(*mark.target)], False)
         elif label := text[slice(*mark.target)]:
-            yield self._use_label(definition, label, mark.target[1])
+            suffix = self._suffix(definition)
+            self._by_reference[f"[{label}{suffix}]"] = definition
+            yield mark.target[1], mark.target[1], suffix
         else:
             yield self._use_text_as_label(definition, text[slice(*mark.text)], mark.text[1] + 1, mark.span[1])
 
     def _built_link(self, href: str) -> str:
         """Relocate an `href` from the built HTML, and encode the characters that would end a Markdown link."""
         return percent_encode(self._relocate(href, True), r"[\s()<>]")
-
-    def _use_label(self, definition: Definition, written: str, end: int) -> Edit:
-        """Record a reference that has a label, and return the edit that appends the suffix to the label."""
-        suffix = self._suffix(definition)
-        self._by_reference[f"[{written}{suffix}]"] = definition
-        return end, end, suffix
 
     def _use_text_as_label(self, definition: Definition, text: str, start: int, end: int) -> Edit:
         """Record a `[text]` or `[text][]` reference, and return the edit that adds a label if a suffix is needed."""
