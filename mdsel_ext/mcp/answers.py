@@ -62,8 +62,8 @@ class Answer(NamedTuple):
 class Answers:
     """The implementation of the tools, independent of the MCP SDK.
 
-    Each method runs the tool of the same name, and raises Failed on an error. Between calls, an instance keeps the
-    parsed pages until one changes, the search index, and the most recent texts.
+    Each method runs the tool of the same name, and raises ToolFailure on an error. Between calls, an instance keeps
+    the parsed pages until one changes, the search index, and the most recent texts.
     """
 
     def __init__(self, source: PageSource, semantic: bool = False) -> None:

@@ -187,7 +187,7 @@ class ToolTextWriter:
         return cited
 
     def _notes_or_fail(self, reply: Reply, pages: Iterable[Page]) -> list[str]:
-        """Return the reply's errors and warnings, and the warnings of `pages`. Raise Failed if nothing succeeded."""
+        """Return the reply's errors and warnings, and those of `pages`. Raise ToolFailure if nothing succeeded."""
         for error in reply.errors:
             if error.code == "UNKNOWN_NAMESPACE" and self._pages is not self._source:
                 error.message += " Only the pages in `paths` were searched."
