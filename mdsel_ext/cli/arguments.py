@@ -4,6 +4,7 @@ from argparse import ArgumentParser, RawDescriptionHelpFormatter
 
 from mdsel_ext.operations.table import OPERATIONS, SEMANTIC, Operation, switch
 from mdsel_ext.site.config import HOSTS
+from mdsel_ext.text.words import MODES
 
 COMMANDS = {
     **OPERATIONS,
@@ -69,9 +70,5 @@ def parser_for(command: str) -> ArgumentParser:
     add("--host", choices=HOSTS, default="", help="the site generator (default: inferred from the config, or mkdocs)")
     add("--trust", action="store_true", help="let the site's config run code and read files outside its folder")
     add("--no-cache", action="store_true", help="do not read or write the cache ($MDSEL_CACHE_DIR)")
-    add(
-        "--words",
-        choices=("cjk", "whitespace"),
-        help="how to count words; cjk (default) counts each Han or kana character",
-    )
+    add("--words", choices=MODES, help="how to count words; cjk (default) counts each Han or kana character")
     return parser

@@ -78,7 +78,7 @@ class OutlineArguments(TypedDict, total=False):
 class OutlineOptions(NamedTuple):
     """The arguments of `Node.read`, with their defaults."""
 
-    include_content: str = "markdown"
+    include_content: ContentMode = "markdown"
     depth: int = 5
     child_limit: int = 100
     max_content_length: int = 100_000
@@ -92,7 +92,8 @@ class OutlineOptions(NamedTuple):
         return self
 
 
-# The defaults for the outline of a search hit.
+# The defaults of `read`, and those for the outline of a search hit.
+READ_VIEW = OutlineOptions()
 SEARCH_VIEW = OutlineOptions("none", max_content_length=3_000)
 
 

@@ -12,7 +12,8 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import BeforeValidator, Field
 
 from mdsel_ext._version import __version__
-from mdsel_ext.excerpts.outline import OutlineOptions
+from mdsel_ext.excerpts.excerpt import Boundary, ExcerptFormat
+from mdsel_ext.excerpts.outline import READ_VIEW, SEARCH_VIEW, ContentMode, OutlineOptions
 from mdsel_ext.excerpts.windows import Window
 from mdsel_ext.mcp.answers import Answer, Answers, Paging
 from mdsel_ext.mcp.edit_tool import add_edit_tool
@@ -39,7 +40,6 @@ _Offset = Annotated[int | None, Field(ge=0)]
 _Limit = Annotated[int | None, Field(ge=1_000, le=100_000, description="Maximum characters per reply.")]
 # The SDK decodes an argument that looks like JSON, and a cursor may be JSON.
 _Cursor = Annotated[str | dict[str, Any] | None, Field(description="From `next`, with context_id.")]
-_Mode = Literal["none", "markdown", "structured"]
 _Depth = Annotated[int, Field(ge=0, le=10)]
 _Children = Annotated[int, Field(ge=1, le=1_000)]
 _Length = Annotated[int, Field(ge=100, le=500_000)]
@@ -77,9 +77,9 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
         paths: _Paths = None,
         full: bool = False,
         max_words: Annotated[int | None, Field(ge=1)] = None,
-        boundary: Annotated[Literal["word", "block"], Field(description="Where to cut long content.")] = "word",
+        boundary: Annotated[Boundary, Field(description="Where to cut long content.")] = "word",
         portable: Annotated[bool, Field(description="Add the link and footnote definitions in use.")] = False,
-        format: Literal["markdown", "text", "html"] = "markdown",
+        format: ExcerptFormat = "markdown",
         offset: _Offset = None,
         limit: _Limit = None,
         cursor: _Cursor = None,
@@ -98,10 +98,10 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
         selector: str = "",
         selectors: _Selectors = None,
         paths: _Paths = None,
-        include_content: _Mode = "markdown",
-        depth: _Depth = 5,
-        child_limit: _Children = 100,
-        max_content_length: _Length = 100_000,
+        include_content: ContentMode = READ_VIEW.include_content,
+        depth: _Depth = READ_VIEW.depth,
+        child_limit: _Children = READ_VIEW.child_limit,
+        max_content_length: _Length = READ_VIEW.max_content_length,
         offset: _Offset = None,
         limit: _Limit = None,
         cursor: _Cursor = None,
@@ -122,10 +122,10 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
         exact: bool = False,
         paths: _Paths = None,
         max_results: Annotated[int | None, Field(ge=1, le=150)] = None,
-        include_content: _Mode = "none",
-        depth: _Depth = 5,
-        child_limit: _Children = 100,
-        max_content_length: _Length = 3_000,
+        include_content: ContentMode = SEARCH_VIEW.include_content,
+        depth: _Depth = SEARCH_VIEW.depth,
+        child_limit: _Children = SEARCH_VIEW.child_limit,
+        max_content_length: _Length = SEARCH_VIEW.max_content_length,
         offset: _Offset = None,
         limit: _Limit = None,
         cursor: _Cursor = None,

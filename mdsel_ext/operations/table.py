@@ -5,8 +5,9 @@ Each operation has a module of the same name. That module's `run` accepts a sour
 
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
+from mdsel_ext.excerpts.outline import READ_VIEW, SEARCH_VIEW, ContentMode, OutlineOptions
 from mdsel_ext.operations.reply import Reply
 
 # The positional and keyword arguments for argparse's `add_argument`.
@@ -28,8 +29,8 @@ def switch(flag: str, help: str) -> Argument:
 
 
 def _number(flag: str, help: str, default: int | None = None) -> Argument:
-    """Describe an option whose value is an integer."""
-    return _value(flag, "N", help, type=int, default=default)
+    """Describe an option whose value is an integer. If it has a default, the help states it."""
+    return _value(flag, "N", help if default is None else f"{help} (default: {default})", type=int, default=default)
 
 
 class Operation(NamedTuple):
@@ -66,17 +67,15 @@ _PATTERNS = (
 SEMANTIC = switch("--semantic", "rank search results by meaning as well as by words; needs the `semantic` extra")
 
 
-def _outline_arguments(content: str, length: int) -> tuple[Argument, ...]:
-    """Return the outline options of `read` and `search`, with the given default content mode and length."""
-    modes = ("none", "markdown", "structured")
+def _outline_arguments(defaults: OutlineOptions) -> tuple[Argument, ...]:
+    """Return the outline options of `read` and `search`."""
+    content, depth, child_limit, length = defaults
     help = f"leave the outline out, or return it as a Markdown list or as a tree (default: {content})"
     return (
-        _argument("--include-content", choices=modes, default=content, help=help),
-        _number("--depth", "the most levels in an outline, 0 to 10 (default: 5)", 5),
-        _number("--child-limit", "the most entries in an outline, 1 to 1000 (default: 100)", 100),
-        _number(
-            "--max-content-length", f"the most characters in an outline, 100 to 500000 (default: {length})", length
-        ),
+        _argument("--include-content", choices=get_args(ContentMode), default=content, help=help),
+        _number("--depth", "the most levels in an outline, 0 to 10", depth),
+        _number("--child-limit", "the most entries in an outline, 1 to 1000", child_limit),
+        _number("--max-content-length", "the most characters in an outline, 100 to 500000", length),
     )
 
 
@@ -109,9 +108,7 @@ OPERATIONS = {
             _number("--offset", "print a window (a range of characters) of one match, starting at character N"),
             _number("--limit", "the window's size in characters, 1000 to 100000 (default: $MDSEL_LIMIT, or 25000)"),
             _value("--cursor", "C", "continue from the next_cursor of the previous window"),
-            _number(
-                "--overlap", "how many characters before the window to return as context_before (default: 200)", 200
-            ),
+            _number("--overlap", "how many characters before the window to return as context_before", 200),
             _value("--context-id", "ID", "fail if the text has changed since the window with this context_id"),
         ),
         formats=("json", "markdown", "text", "html"),
@@ -120,7 +117,7 @@ OPERATIONS = {
         "SELECTOR [PATH...]",
         "Print an outline of a page, section or block.",
         ("read 'install.md' --depth 2 -f text",),
-        (*_SELECTORS, *_outline_arguments("markdown", 100_000)),
+        (*_SELECTORS, *_outline_arguments(READ_VIEW)),
     ),
     "search": Operation(
         "QUERY [PATH...]",
@@ -128,11 +125,11 @@ OPERATIONS = {
         ("search 'proxy settings' --max-results 5 -f text", "search --exact --exclude 'blog/' -- --no-build"),
         (
             _value("query", "QUERY", "the words to search for; there are no operators"),
-            _number("--max-results", "the most results to return, 1 to 150 (default: 50)", 50),
+            _number("--max-results", "the most results to return, 1 to 150", 50),
             switch("--exact", "search for the query as one literal string, ignoring case"),
             SEMANTIC,
             *_PATTERNS,
-            *_outline_arguments("none", 3_000),
+            *_outline_arguments(SEARCH_VIEW),
         ),
     ),
     "chunks": Operation(
