@@ -75,7 +75,7 @@ class Query:
         return sorted(rows, key=lambda row: -row.score)[:limit]
 
     def with_identifiers(self, limit: int) -> list[list[Row]]:
-        """Return the groups of sections that rank above all others if the query is mostly identifiers.
+        """Return the groups of sections that rank above all others if at least half the words are identifiers.
 
         The first group has every identifier exactly. The second, if it could differ, has each as a phrase: `max depth`
         for `max_depth`.

@@ -108,7 +108,7 @@ def _attempts(editable: EditablePage, node: Block, action: Action) -> Iterable[A
     editor = BlockEditor(editable)
     if action.name == "delete":
         return editor.delete(node)
-    if node.first > node.last:  # For a node without lines, such as an empty section body, all four are the same.
+    if node.first > node.last:  # A node without lines, such as an empty section body, can only be appended to.
         return editor.append(node, action.lines)
     methods = {"replace": editor.replace, "before": editor.before, "after": editor.after, "append": editor.append}
     return methods[action.name](node, action.lines)

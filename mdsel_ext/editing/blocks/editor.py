@@ -108,8 +108,8 @@ class BlockEditor:
     def _rewrite(self, block: Block, new: Sequence[str], drops_includes: bool = False) -> Iterator[Attempt]:
         """Yield the attempts to replace a block's lines: as they are, and then with blank lines around them.
 
-        A line that `new` repeats keeps its bytes, and so does a snippet or an embed whose text it repeats. A change to
-        included text is an error, unless `drops_includes` is set: then all the lines go, including those that include.
+        A line that `new` repeats keeps its bytes, and so does a snippet or an embed whose text it repeats. Changing
+        included text is an error. With `drops_includes`, every old line is removed instead, even a snippet or an embed.
         """
         editable, old, margin = self._editable, self._page.lines_of(block), margin_of(self._page, block)
         lines = [margin.first + new[0], *map(margin.applied, new[1:])]
