@@ -19,9 +19,6 @@ from mdsel_ext.parts.links import WrittenUrl, undefined_labels, written_urls
 from mdsel_ext.site.plugins import enabled
 from mdsel_ext.text.margins import MARGIN_CHARS
 
-# The groups are all that precedes the query, the query with its `?`, and the fragment without its `#`.
-_URL_PARTS = re.compile(r"([^?#]*)(\?[^#]*)?(?:#(.*))?", re.DOTALL)
-
 
 class _LinkUpdate(NamedTuple):
     """A URL or an autorefs label in a page's source, and the text that this page needs in its place."""
@@ -61,21 +58,21 @@ class LinkUpdater:
 
     def _new_url(self, origin: LinkOrigin, link: WrittenUrl) -> str | None:
         """Return the URL that a link needs after the change, or None if it needs no update."""
-        parts = _URL_PARTS.fullmatch(link.url)
         target = self._resolver.follow(origin, link.url, link.is_raw)
         if target.status == BROKEN and target.page is None:  # MkDocs warns of `a.html`, but a browser finds it.
             by_url = self._resolver.follow(origin, link.url, True)
             target = by_url if by_url.status != BROKEN and by_url.file else target
         is_elsewhere = target.status == EXTERNAL and target.file is None and re.match(r"/|[\w+.-]+:", link.url)
-        if not parts or is_elsewhere or not target.can_be_rewritten:
+        if is_elsewhere or not target.can_be_rewritten:
             return None
-        path, query, fragment = parts.groups()
+        before_fragment, mark, fragment = link.url.partition("#")
+        path = before_fragment.partition("?")[0]
         anchors = self._anchors.get(target.file or "")
         new_path = path and moved_path(origin, path, target, self._pending.moves)
         new_fragment = anchors.updated(fragment) if anchors and fragment else fragment
         if (new_path, new_fragment) == (path, fragment):
             return None
-        url = new_path + (query or "") + ("" if new_fragment is None else f"#{new_fragment}")
+        url = new_path + before_fragment.removeprefix(path) + mark + new_fragment
         return html.escape(url) if link.is_raw else url
 
     def _put(self, link: _LinkUpdate) -> None:
