@@ -40,7 +40,7 @@ def run(
     exactly one match. `content_only` is for output without JSON: it skips the metadata, and reports truncation in a
     warning instead.
     """
-    limits.max_words(max_words)
+    limits.max_words(max_words)  # Reject a bad limit now, or it would be reported as an error of each selector.
     options = ExcerptOptions(max_words, None, full, boundary, portable, format)
     is_windowed = any(value is not None for value in (offset, limit, cursor, context_id))
     truncated: list[str] = []  # The selectors of the truncated matches, if `content_only` is set.
