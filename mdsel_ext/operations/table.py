@@ -5,9 +5,8 @@ Each operation has a module of the same name. That module's `run` accepts a sour
 
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
-from mdsel_ext.excerpts.outline import READ_VIEW, SEARCH_VIEW, ContentMode, OutlineOptions
 from mdsel_ext.operations.reply import Reply
 
 # The positional and keyword arguments for argparse's `add_argument`.
@@ -67,14 +66,16 @@ _PATTERNS = (
 SEMANTIC = switch("--semantic", "rank search results by meaning as well as by words; needs the `semantic` extra")
 
 
-def _outline_arguments(defaults: OutlineOptions) -> tuple[Argument, ...]:
-    """Return the outline options of `read` and `search`."""
-    content, depth, child_limit, length = defaults
+def _outline_arguments(content: str, length: int) -> tuple[Argument, ...]:
+    """Return the outline options of `read` and `search`, with the given default content mode and length.
+
+    The defaults repeat those in `excerpts/outline.py`, because importing it would slow the start of every command.
+    """
     help = f"leave the outline out, or return it as a Markdown list or as a tree (default: {content})"
     return (
-        _argument("--include-content", choices=get_args(ContentMode), default=content, help=help),
-        _number("--depth", "the most levels in an outline, 0 to 10", depth),
-        _number("--child-limit", "the most entries in an outline, 1 to 1000", child_limit),
+        _argument("--include-content", choices=("none", "markdown", "structured"), default=content, help=help),
+        _number("--depth", "the most levels in an outline, 0 to 10", 5),
+        _number("--child-limit", "the most entries in an outline, 1 to 1000", 100),
         _number("--max-content-length", "the most characters in an outline, 100 to 500000", length),
     )
 
@@ -117,7 +118,7 @@ OPERATIONS = {
         "SELECTOR [PATH...]",
         "Print an outline of a page, section or block.",
         ("read 'install.md' --depth 2 -f text",),
-        (*_SELECTORS, *_outline_arguments(READ_VIEW)),
+        (*_SELECTORS, *_outline_arguments("markdown", 100_000)),
     ),
     "search": Operation(
         "QUERY [PATH...]",
@@ -129,7 +130,7 @@ OPERATIONS = {
             switch("--exact", "search for the query as one literal string, ignoring case"),
             SEMANTIC,
             *_PATTERNS,
-            *_outline_arguments(SEARCH_VIEW),
+            *_outline_arguments("none", 3_000),
         ),
     ),
     "chunks": Operation(

@@ -8,7 +8,8 @@ import time
 
 import pytest
 
-from mdsel_ext.cli.arguments import COMMANDS
+from mdsel_ext.cli.arguments import COMMANDS, parser_for
+from mdsel_ext.excerpts.outline import READ_VIEW, SEARCH_VIEW
 
 PAGE = "Intro.\n\n# Tide\n\nOne two three.\n\n## Ebb\n\n```sh\nls\n```\n"
 SLOW = {f"{number}.md": "A *b* [c](d).\n\n" * 1500 for number in range(12)}
@@ -176,3 +177,8 @@ def test_a_code_match_has_its_file_code_and_attributes(write, mdsel, fence, attr
     write({"a.md": f"- item\n\n    ```{fence}\n    x = 1\n    ```"})
     (match,) = mdsel("select", "block:code").data["matches"]
     assert (match["file"], match["code"], match["word_count"], match["attributes"]) == ("a.md", "x = 1", 3, attributes)
+
+
+@pytest.mark.parametrize(("command", "defaults"), [("read", READ_VIEW), ("search", SEARCH_VIEW)])
+def test_outline_options_have_the_same_defaults_as_in_python(command, defaults):
+    assert vars(parser_for(command).parse_args(["x"])).items() >= defaults._asdict().items()
