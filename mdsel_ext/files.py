@@ -9,6 +9,8 @@ from typing import BinaryIO
 from mdsel_ext import limits
 from mdsel_ext.errors import MdselError
 
+TRUST_ADVICE = "Pass --trust (trust=True in Python) if you trust this site."
+
 
 def read_bytes(path: str, display_path: str, limit: int | None = None) -> bytes:
     """Return the content of a regular file, or raise MdselError. `limit` is as for `check_size`."""
@@ -46,7 +48,8 @@ def check_size(size: int, display_path: str, limit: int | None = None) -> None:
     """Raise FILE_TOO_LARGE if `size` is more than `limit` bytes. The default limit is `limits.FILE_BYTES`."""
     limit = limit or limits.FILE_BYTES
     if size > limit:
-        raise file_error("FILE_TOO_LARGE", display_path, f"the file is larger than the limit of {limit >> 20} MB.")
+        problem = f"the file is larger than the limit of {limit >> 20} MB. Check the path, or split the file."
+        raise file_error("FILE_TOO_LARGE", display_path, problem)
 
 
 def decode(data: bytes, display_path: str) -> str:
@@ -90,7 +93,7 @@ def outside_project(what: str, file: str | None = None, can_trust: bool = True) 
 
     `what` is the subject of the message's first sentence. `can_trust` says whether the message may suggest `--trust`.
     """
-    advice = "Move it into the project" + (", or pass --trust if you trust this site." if can_trust else ".")
+    advice = f"{TRUST_ADVICE} Otherwise, move it into the project." if can_trust else "Move it into the project."
     return MdselError("OUTSIDE_PROJECT", f"{what} is outside the project's folder. {advice}", file=file)
 
 

@@ -10,7 +10,7 @@ from markdown import Markdown
 from mdsel_ext import limits, upstream
 from mdsel_ext.dependencies import CONTENT, Dependencies
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import is_inside, outside_project
+from mdsel_ext.files import TRUST_ADVICE, is_inside, outside_project
 from mdsel_ext.model.source import Source
 
 # The start of a list item, an admonition or a tab.
@@ -127,7 +127,7 @@ class SnippetGuard:
     def _find(self, name: str) -> str | None:
         """Return a snippet's path, None if it is missing, or the null device if it may not be read."""
         if self._snippets.downloads and name.lower().startswith(("http://", "https://")):
-            self._warnings.append(f"the snippet {name} was not downloaded. Pass --trust if you trust this site.")
+            self._warnings.append(f"the snippet {name} was not downloaded. {TRUST_ADVICE}")
             return os.devnull
         # Record every candidate before it is read, even a missing one: creating that file later would change the page.
         for base in self._snippets.base_paths:

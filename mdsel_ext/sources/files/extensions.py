@@ -15,7 +15,7 @@ from markdown.util import get_installed_extensions
 
 from mdsel_ext.dependencies import Dependencies, Watch
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import is_inside, outside_project, relative_path
+from mdsel_ext.files import TRUST_ADVICE, is_inside, outside_project, relative_path
 from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig
 from mdsel_ext.site.config_file import FILE_OPTIONS, FUNCTION_OPTIONS, TAG
 from mdsel_ext.site.extensions import DEFAULT_EXTENSIONS, FACTORIES, FUNCTIONS, HARMLESS, KNOWN_PACKAGES, module_of
@@ -25,7 +25,6 @@ from mdsel_ext.sources.files.foreign_code import ForeignCode, is_installed_path
 from mdsel_ext.sources.files.icons import with_custom_icons
 
 _HOST_PACKAGES = ("material.extensions.", "zensical.extensions.")
-_TRUST_ADVICE = "Pass --trust (trust=True in Python) if you trust this site."
 
 
 class _Skipped(Exception):
@@ -99,7 +98,7 @@ class Extensions:
         if self._trust:
             return
         if traits_of(module_of(name).partition(".")[0]).imports_modules:
-            raise _Skipped(f"it imports the modules that pages name. {_TRUST_ADVICE}")
+            raise _Skipped(f"it imports the modules that pages name. {TRUST_ADVICE}")
         if any(entry.name == name for entry in get_installed_extensions()):
             return
         package = module.partition(".")[0]
@@ -110,11 +109,11 @@ class Extensions:
             is_in_project = PathFinder.find_spec(package, [self._site.root]) is not None
             if not (is_installed or is_in_project or (package.isidentifier() and find_spec(package))):
                 raise _Skipped(_not_installed("it"))
-            raise _Skipped(f"it could run code or read files. {_TRUST_ADVICE}")
+            raise _Skipped(f"it could run code or read files. {TRUST_ADVICE}")
         # Python-Markdown calls whatever `module:name` refers to, which could be anything that the module imported.
         named = getattr(import_module(module), attribute, None) if attribute else Extension
         if not (isinstance(named, type) and issubclass(named, Extension)):
-            raise _Skipped(f"it is not an extension class. {_TRUST_ADVICE}")
+            raise _Skipped(f"it is not an extension class. {TRUST_ADVICE}")
 
     def _options(self, name: str, written: Mapping[str, Any]) -> dict[str, Any]:
         """Return the options to pass to an extension, given those that are written in the config."""
@@ -152,7 +151,7 @@ class Extensions:
         if key in FUNCTION_OPTIONS and value and isinstance(value, str):
             raise _Skipped("its value is not a function. Name the function with the tag !!python/name.")
         if key in FILE_OPTIONS and not self._trust:
-            raise _Skipped(f"it could read or write files. {_TRUST_ADVICE}")
+            raise _Skipped(f"it could read or write files. {TRUST_ADVICE}")
         if not isinstance(value, dict | list):
             return self._icon_folder(value) if key == "custom_icons" else value
         resolved = {}
@@ -170,7 +169,7 @@ class Extensions:
         """Return the full path of a folder in `custom_icons`, or raise `_Skipped` if it may not be read."""
         path = os.path.join(self._site.root, str(folder))
         if not self._trust and not is_inside(path, self._site.root):
-            raise _Skipped(f"{folder} is outside the project's folder. {_TRUST_ADVICE}")
+            raise _Skipped(f"{folder} is outside the project's folder. {TRUST_ADVICE}")
         return path
 
     def _resolve_tag(self, tag: str, value: Any) -> Any:
@@ -186,7 +185,7 @@ class Extensions:
         if kind not in allowed:
             raise _Skipped(f"mdsel does not support the tag {tag}.")
         if not self._trust and name not in allowed[kind]:
-            raise _Skipped(f"{tag} could run code. {_TRUST_ADVICE}")
+            raise _Skipped(f"{tag} could run code. {TRUST_ADVICE}")
         module, _, attribute = name.rpartition(".")
         try:
             function = getattr(import_module(module or "builtins"), attribute)
