@@ -11,7 +11,7 @@ from xml.etree.ElementTree import Element
 
 from mdsel_ext.errors import SelectorNotFound
 from mdsel_ext.excerpts.excerpt import Boundary, Excerpt, ExcerptFormat, ExcerptOptions, excerpt, require_page
-from mdsel_ext.excerpts.facts import attributes_of, code_of, url_of
+from mdsel_ext.excerpts.node_fields import attributes_of, code_of, url_of
 from mdsel_ext.excerpts.outline import ContentMode, Outline, OutlineArguments, OutlineOptions, outline
 from mdsel_ext.model.block import Block, Part, SectionBody
 from mdsel_ext.model.page import Page

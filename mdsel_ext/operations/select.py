@@ -7,7 +7,7 @@ from operator import itemgetter
 from mdsel_ext import limits
 from mdsel_ext.errors import MdselError
 from mdsel_ext.excerpts.excerpt import ExcerptOptions, excerpt
-from mdsel_ext.excerpts.facts import facts_of
+from mdsel_ext.excerpts.node_fields import facts_of
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.operations.resolving import MatchData, resolve_all
 from mdsel_ext.selectors.lookup import Match, Pages
