@@ -1,7 +1,8 @@
 """Tracking of the inputs that a result depends on, so that the cache and the server can detect stale results.
 
-A fact is a question about the machine, written `kind:subject`, such as `content:/site/docs/index.md`. Its answer is
-None if the subject does not exist, so a file that appears later also changes an answer.
+An input is a file, a folder or an environment variable. Its key is `kind:subject`, such as
+`content:/site/docs/index.md`. Its state is a string that changes when the input does, such as a digest of the file. The
+state of a missing input is None, so creating a file also counts as a change.
 """
 
 import os
@@ -16,16 +17,16 @@ FILE = "file"  # Whether a path is a file, and which file it links to.
 FOLDER = "folder"  # The names in a folder.
 VARIABLE = "variable"  # The value of an environment variable.
 
-Facts = dict[str, str | None]  # The answer to each fact.
+InputStates = dict[str, str | None]  # The state of each input, by its key.
 Stamp = tuple[int, int, int, int]  # A file's modification time, change time, size and inode.
 
 # Some file systems round times to two seconds, so a file that is newer than this could change and keep its stamp.
 _CLOCK_STEP_NS = 2_000_000_000
 
 
-def _look_up(fact: str) -> str | None:
-    """Return the current answer to a fact: a digest, a real path, an error code, or None for a missing subject."""
-    kind, _, subject = fact.partition(":")
+def _look_up(key: str) -> str | None:
+    """Return the current state of an input: a digest, a real path, an error code, or None if it is missing."""
+    kind, _, subject = key.partition(":")
     if kind == VARIABLE:
         return digest(os.environ[subject]) if subject in os.environ else None
     if kind == FILE:
@@ -45,56 +46,57 @@ def _kind_of(item: os.DirEntry[str]) -> str:
     return os.readlink(item.path) if item.is_symlink() else str(item.is_dir())
 
 
-class Watch:
-    """A record of all the facts that a source or a build has relied on, with the first answer found for each."""
+class InputWatch:
+    """All the inputs that a source or a build has used, each with the state in which it was first seen."""
 
     def __init__(self) -> None:
-        self.facts: Facts = {}
-        self._unreported: list[str] = []  # The facts that `take_new_facts` has not returned yet.
-        self._settled: dict[str, tuple[bytes, Stamp]] = {}  # The path and stamp of each settled fact.
-        self._has_conflict = False  # Whether one fact was seen with two answers.
+        self.inputs: InputStates = {}
+        self._unreported: list[str] = []  # The inputs that `take_new_inputs` has not returned yet.
+        self._settled: dict[str, tuple[bytes, Stamp]] = {}  # The inputs whose stamp is enough to show a change.
+        self._has_conflict = False  # Whether one input was seen in two states.
 
-    def check(self, fact: str) -> str | None:
-        """Return the recorded answer to a fact, and look it up first if there is none yet."""
-        if fact not in self.facts:
-            self.adopt({fact: _look_up(fact)})
-        return self.facts[fact]
+    def check(self, key: str) -> str | None:
+        """Return the recorded state of an input, and look it up first if there is none yet."""
+        if key not in self.inputs:
+            self.adopt({key: _look_up(key)})
+        return self.inputs[key]
 
-    def adopt(self, facts: Facts) -> None:
-        """Record answers that were found elsewhere, such as in another process.
+    def adopt(self, inputs: InputStates) -> None:
+        """Record states that were found elsewhere, such as in another process.
 
-        If an answer differs from the recorded one, the subject changed during the work, and `has_changed` is true from
+        If a state differs from the recorded one, the input changed during the work, and `has_changed` is true from
         then on.
         """
-        for fact, answer in facts.items():
-            if fact not in self.facts:
-                self._unreported.append(fact)
-            if self.facts.setdefault(fact, answer) != answer:
+        for key, state in inputs.items():
+            if key not in self.inputs:
+                self._unreported.append(key)
+            if self.inputs.setdefault(key, state) != state:
                 self._has_conflict = True
 
-    def take_new_facts(self) -> Facts:
-        """Return the facts that were recorded since the last call, with their answers."""
-        facts, self._unreported = self._unreported, []
-        return {fact: self.facts[fact] for fact in facts}
+    def take_new_inputs(self) -> InputStates:
+        """Return the inputs that were recorded since the last call, with their states."""
+        inputs, self._unreported = self._unreported, []
+        return {key: self.inputs[key] for key in inputs}
 
-    def is_current(self, facts: Facts) -> bool:
-        """Return whether each of these facts has the same answer in this watch."""
-        return all(self.check(fact) == answer for fact, answer in facts.items())
+    def is_current(self, inputs: InputStates) -> bool:
+        """Return whether each of these inputs is still in the given state."""
+        return all(self.check(key) == state for key, state in inputs.items())
 
     def has_changed(self) -> bool:
-        """Return whether any recorded answer is out of date.
+        """Return whether any input has changed since it was recorded.
 
-        This looks each fact up again, except where the file or folder has settled: its stamp is unchanged since an
-        earlier call, and was too far from the clock at that time to hide a second edit.
+        Reading every file again would be slow, so a file or folder is skipped if its stamp (times, size and inode) is
+        the same as in an earlier call. A stamp that was recent in that call is not trusted, because a second edit in
+        the same clock tick would not have changed it.
         """
-        settled = {fact for fact, (path, stamp) in self._settled.items() if _stamp(path) == stamp}
-        for fact in self.facts.keys() - settled:
-            kind, _, subject = fact.partition(":")
+        settled = {key for key, (path, stamp) in self._settled.items() if _stamp(path) == stamp}
+        for key in self.inputs.keys() - settled:
+            kind, _, subject = key.partition(":")
             stamp = None if kind == VARIABLE else _stamp(subject)
-            if _look_up(fact) != self.facts[fact]:
+            if _look_up(key) != self.inputs[key]:
                 return True
             if stamp is not None and all(abs(time.time_ns() - moment) > _CLOCK_STEP_NS for moment in stamp[:2]):
-                self._settled[fact] = os.fsencode(subject), stamp
+                self._settled[key] = os.fsencode(subject), stamp
         return self._has_conflict
 
 
@@ -108,26 +110,26 @@ def _stamp(path: str | bytes) -> Stamp | None:
 
 
 class Dependencies:
-    """The facts that one page or config depends on.
+    """The inputs that one page or config depends on.
 
-    `cacheable` is set to False if the result also depends on something that no fact can describe.
+    `cacheable` is set to False if the result also depends on something that cannot be tracked.
     """
 
-    def __init__(self, watch: Watch) -> None:
-        self.facts: Facts = {}
+    def __init__(self, watch: InputWatch) -> None:
+        self.inputs: InputStates = {}
         self.cacheable = True
         self._watch = watch
 
     def track(self, kind: str, subject: str) -> str | None:
-        """Record a fact and return its answer.
+        """Record an input and return its state.
 
         Call this before reading the subject, so that an edit between the two steps is detected as a change.
         """
-        fact = f"{kind}:{subject}"
-        return self._record(fact, _look_up(fact))
+        key = f"{kind}:{subject}"
+        return self._record(key, _look_up(key))
 
     def is_file(self, path: str) -> bool:
-        """Return whether a path is a file, and record the answer."""
+        """Return whether a path is a file, and record the path as an input."""
         return self.track(FILE, path) is not None
 
     def read(self, path: str, display_path: str) -> bytes:
@@ -140,12 +142,12 @@ class Dependencies:
         self._record(f"{CONTENT}:{path}", digest(data))
         return data
 
-    def _record(self, fact: str, answer: str | None) -> str | None:
-        self.facts[fact] = answer
-        self._watch.adopt({fact: answer})
-        return answer
+    def _record(self, key: str, state: str | None) -> str | None:
+        self.inputs[key] = state
+        self._watch.adopt({key: state})
+        return state
 
     def include(self, other: "Dependencies") -> None:
         """Add the dependencies of another result that this one was made from."""
-        self.facts.update(other.facts)
+        self.inputs.update(other.inputs)
         self.cacheable = self.cacheable and other.cacheable

@@ -14,7 +14,7 @@ from markdown.extensions import Extension
 from mdsel_ext import upstream
 from mdsel_ext.api.document import Document
 from mdsel_ext.api.types import ExtensionOptions
-from mdsel_ext.dependencies import Dependencies, Watch
+from mdsel_ext.dependencies import Dependencies, InputWatch
 from mdsel_ext.embeds.lines import EMBED_MARKER
 from mdsel_ext.errors import MdselError, check_choice
 from mdsel_ext.files import with_line_feeds
@@ -168,7 +168,7 @@ class _Binding(Extension):
         if self._parser is None or self._parser.watch.has_changed():
             site = site_of(host.config, docs_dir) if host else SiteConfig.of_folder(os.path.abspath(docs_dir))
             make_markdown = partial(markdown_like, host.config) if host else self._clone
-            self._parser = SiteParser(FileProvider(site, Watch(), can_trust=False), words, make_markdown)
+            self._parser = SiteParser(FileProvider(site, InputWatch(), can_trust=False), words, make_markdown)
         return self._parser
 
     def _clone(self, file: str) -> Markdown:

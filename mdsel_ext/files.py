@@ -98,16 +98,16 @@ def outside_project(what: str, file: str | None = None, can_trust: bool = True) 
 
 
 @contextmanager
-def replacing(path: str, durable: bool = False, drafts: str | None = None) -> Iterator[BinaryIO]:
+def replacing(path: str, durable: bool = False, temporary_folder: str | None = None) -> Iterator[BinaryIO]:
     """Open a temporary file for writing, and replace `path` with it if the `with` block succeeds.
 
-    The temporary file is created beside `path`, or in the folder `drafts`. With `durable`, it is flushed to the disk
+    The temporary file is created beside `path`, or in `temporary_folder`. With `durable`, it is flushed to the disk
     before it replaces `path`.
 
     An existing file keeps its mode and owner. Replacement is atomic, with one exception: only root can change a file's
     owner, so a file that belongs to another user is overwritten in place from the temporary file.
     """
-    temporary = os.path.join(drafts or os.path.dirname(path), f".mdsel-{os.urandom(8).hex()}")
+    temporary = os.path.join(temporary_folder or os.path.dirname(path), f".mdsel-{os.urandom(8).hex()}")
     try:
         with open(temporary, "xb") as file:
             has_same_owner = not os.path.exists(path) or _copy_access(os.stat(path), temporary)

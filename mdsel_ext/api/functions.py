@@ -11,7 +11,7 @@ from mdsel_ext.api.collection import Collection
 from mdsel_ext.api.document import Document
 from mdsel_ext.api.types import Diff, HostName, LoadOptions, StrPath, WordMode
 from mdsel_ext.checking import Report, verify
-from mdsel_ext.dependencies import Watch
+from mdsel_ext.dependencies import InputWatch
 from mdsel_ext.diffing.compare import as_data, compare
 from mdsel_ext.diffing.revisions import sides_in_git
 from mdsel_ext.errors import MdselError, bad_argument, check_choice
@@ -79,7 +79,7 @@ def parse(
 
     site = SiteConfig.of_folder(os.path.abspath(docs_dir or mdsel_options.get("docs_dir") or "."))
     word_mode = check_choice("words", words or mdsel_options.get("words", "cjk"), MODES)
-    parser = SiteParser(FileProvider(site, Watch(), can_trust=False), word_mode, build)
+    parser = SiteParser(FileProvider(site, InputWatch(), can_trust=False), word_mode, build)
     data = source.encode("utf-8", "surrogatepass")
     check_size(len(data), namespace)
     page, _ = parser.parse(Entry(normal_form(namespace), "", namespace, f"{namespace}.md", site, data))

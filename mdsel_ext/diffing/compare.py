@@ -239,7 +239,11 @@ class _Comparison:
             if _move_key(new) and self._is_edited(new, _NEW):
                 by_title[_move_key(new)].append(new)
         for old in self._unpaired(list(self._only_old)):
-            free = (new for new in by_title.get(_move_key(old), ()) if self._moved.isdisjoint(new.block.lineage()))
+            free = (
+                new
+                for new in by_title.get(_move_key(old), ())
+                if self._moved.isdisjoint(new.block.self_and_ancestors())
+            )
             best = max(islice(free, _MAX_CANDIDATES), key=partial(self._similarity, old), default=None)
             if best and self._is_edited(old, _OLD) and self._similarity(old, best) >= _SIMILAR:
                 self.changes.append(Change("moved", old, best))
@@ -277,7 +281,7 @@ class _Comparison:
             if old_text == new_text or section is None or reported.get(section.block) == "changed":
                 continue
             # A definition that was added or removed together with its section needs no report of its own.
-            is_covered = any(reported.get(node) in ("added", "removed") for node in section.block.lineage())
+            is_covered = any(reported.get(node) in ("added", "removed") for node in section.block.self_and_ancestors())
             if (old_section and new_section) or not is_covered:
                 counterpart = self._counterpart(section, old if section is new_section else new)
                 reported.update({section.block: "changed", counterpart.block: "changed"})
@@ -286,7 +290,7 @@ class _Comparison:
 
     def _counterpart(self, section: Match, page: Page) -> Match:
         """Return a section's counterpart in the other version of its page, or else that of its nearest ancestor."""
-        for block in section.block.lineage():
+        for block in section.block.self_and_ancestors():
             if matches := resolve(page, compile(self._counterparts.get(block, block).path).segments):
                 return Match(page, matches[0])
         return Match(page, page.blocks[0])

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from mdsel_ext.dependencies import Dependencies, Watch
+from mdsel_ext.dependencies import Dependencies, InputWatch
 from mdsel_ext.files import relative_path
 from mdsel_ext.model.page import Page
 from mdsel_ext.site.config import SiteConfig
@@ -23,7 +23,7 @@ class PendingFiles(FileProvider):
     """
 
     def __init__(self, site: SiteConfig, trust: bool, texts: Mapping[str, bytes], moves: Mapping[str, str]) -> None:
-        super().__init__(site, Watch(), trust)
+        super().__init__(site, InputWatch(), trust)
         self._texts, self._moves = texts, moves
         self._old_names = {new: old for old, new in moves.items()}
 

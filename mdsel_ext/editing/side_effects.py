@@ -44,7 +44,7 @@ def require_no_side_effects(
     """
     if old.source.header != new.source.header:
         raise side_effect("the text would be read as front matter", "Put other text before it.", display_path)
-    around_change = set(enclosing.lineage())
+    around_change = set(enclosing.self_and_ancestors())
     counterparts: dict[Block, Block] = {}  # The blocks that have been paired, in both directions.
 
     def is_unchanged(one: Block, other: Block) -> bool:
@@ -85,7 +85,11 @@ def require_no_side_effects(
 
 def _container(page: Page, block: Block, region: Region) -> tuple[str, int] | None:
     """Return the type and first line of the innermost block, at or above this one, that starts before the region."""
-    starts = ((node.type, _written_lines(page, node)[0]) for node in block.lineage() if node.type.startswith("block"))
+    starts = (
+        (node.type, _written_lines(page, node)[0])
+        for node in block.self_and_ancestors()
+        if node.type.startswith("block")
+    )
     return next(((type, line) for type, line in starts if line < region.start), None)
 
 
@@ -133,4 +137,4 @@ def _is_implicit(page: Page, block: Block) -> bool:
 
 def _lineage(block: Block) -> Iterator[Block]:
     """Yield the block and its ancestors, except the root, which an edit may add or remove."""
-    return (node for node in block.lineage() if node.type != "root")
+    return (node for node in block.self_and_ancestors() if node.type != "root")

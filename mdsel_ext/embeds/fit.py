@@ -81,7 +81,9 @@ class Fitter:
         text = cuts[number].content(pieces.text)
         if number + 1 == len(cuts):
             return text
-        anchor = next((f"#{quote(outer.id)}" for outer in block.lineage() if outer.is_section and outer.id), "")
+        anchor = next(
+            (f"#{quote(outer.id)}" for outer in block.self_and_ancestors() if outer.is_section and outer.id), ""
+        )
         source_url = EmbeddedLinks(self._layout, page, block, self._embedding.file).to_source_page()
         return f"{text}\n\n[Read more]({source_url}{anchor})" if source_url else text
 

@@ -98,7 +98,7 @@ def chunks(page: Page, size: ChunkSize, portable: bool = False) -> Iterator[Chun
         identity = digest(f"{page.namespace}\n{content}")
         seen[identity] += 1
         start, end = chunker.section_at(first), chunker.section_at(last)
-        container = next(ancestor for ancestor in start.lineage() if ancestor in end.lineage())
+        container = next(ancestor for ancestor in start.self_and_ancestors() if ancestor in end.self_and_ancestors())
         titles = [page.listed_title, *container.breadcrumb()]
         chunk: Chunk = {
             "id": identity if seen[identity] == 1 else digest(f"{identity}{seen[identity]}"),

@@ -4,10 +4,10 @@ import re
 from functools import partial
 
 from mdsel_ext.excerpts.cutter import Cutter, Piece
-from mdsel_ext.text.html import TAG, VOID_TAGS, attributes_of
+from mdsel_ext.text.html import HTML_TAG, VOID_TAGS, attributes_of
 
 # A comment, a whole `script`, `style` or `svg` element, or a single tag.
-_TOKEN = rf"(?is)<!--.*?-->|<(?P<opaque>script|style|svg)\b.*?</(?P=opaque)>|{TAG}"
+_TOKEN = rf"(?is)<!--.*?-->|<(?P<opaque>script|style|svg)\b.*?</(?P=opaque)>|{HTML_TAG}"
 # A word can continue across these tags.
 _INLINE_TAGS = ("a", "abbr", "b", "code", "del", "em", "i", "ins", "kbd", "mark", "span", "strong", "sub", "sup")
 
@@ -91,7 +91,7 @@ def _numbered(text: str, tag: re.Match[str], opening: str, items: list[Piece]) -
     rest = re.sub(r"""\sstart=(?:"[^"]*"|'[^']*'|[^\s>]*)""", "", opening[len("<ol") :])
     numbered = []
     for item in items:
-        item_tag = re.compile(TAG).match(text, item.start)
+        item_tag = re.compile(HTML_TAG).match(text, item.start)
         is_item = item_tag is not None and item_tag["name"].lower() == "li"
         if item_tag and is_item:
             written = next((value for name, value, _ in attributes_of(item_tag) if name == "value"), None)

@@ -12,7 +12,7 @@ from mdsel_ext.text.margins import MARGIN_CHARS
 _ATTRIBUTE = re.compile(r"""([.#]?)([^\s{}="']+)(?:=(?:"([^"]*)"|'([^']*)'|([^\s}]*)))?""")
 
 
-def facts_of(page: Page, block: Block) -> dict[str, Any]:
+def fields_of(page: Page, block: Block) -> dict[str, Any]:
     """Return a node's citation and whichever of the type-specific fields it has."""
     fields = {
         **citation(page, block),

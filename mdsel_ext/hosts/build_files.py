@@ -5,7 +5,7 @@ from collections.abc import Collection
 from functools import partial
 from typing import Any
 
-from mdsel_ext.dependencies import Dependencies, Watch
+from mdsel_ext.dependencies import Dependencies, InputWatch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.hosts.config import markdown_like, site_of
 from mdsel_ext.hosts.counterparts import counterparts_in, evaluated_template
@@ -36,7 +36,7 @@ class BuildFiles(FileProvider):
     comment = "<!-- -->"
 
     def __init__(self, config: Any, files: Any, words: str, order: ConversionOrder | None = None) -> None:
-        super().__init__(site_of(config), Watch(), can_trust=False)
+        super().__init__(site_of(config), InputWatch(), can_trust=False)
         self.parser = SiteParser(self, words, partial(markdown_like, config))
         self.build_layout = BuildLayout(self.site, files) if files is not None else SiteLayout(self.site)
         self._host_files = files

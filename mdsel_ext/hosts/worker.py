@@ -13,7 +13,7 @@ from importlib import import_module
 from logging.handlers import BufferingHandler
 from pathlib import Path
 
-from mdsel_ext.dependencies import Dependencies, Watch
+from mdsel_ext.dependencies import Dependencies, InputWatch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.site.config_file import read_config
 from mdsel_ext.text.words import one_line
@@ -44,7 +44,7 @@ def main(host: str, config: str, site_dir: str, outcome: str) -> None:
     sys.argv = [host, "build", "-f", config]  # Some plugins look there for the command.
     result: dict[str, object]
     try:
-        site = read_config(config, os.path.basename(config), True, Dependencies(Watch()), host)
+        site = read_config(config, os.path.basename(config), True, Dependencies(InputWatch()), host)
         runner = import_module(f"mdsel_ext.hosts.{'zensical' if host == 'zensical' else 'mkdocs'}.build")
         result = {"warnings": runner.build(site, config, site_dir)}
     except (Exception, SystemExit) as error:  # A plugin may raise anything, or even exit.

@@ -27,17 +27,17 @@ class Suggestions:
         self._similar_names: dict[tuple[object, str], list[str]] = {}
         self._comparisons = 0
 
-    def for_link(self, origin: LinkOrigin, url: str, is_raw: bool, target: Target) -> list[str]:
+    def for_link(self, origin: LinkOrigin, url: str, is_raw_html: bool, target: Target) -> list[str]:
         """Return up to three working links that the author may have meant. `target` is where `url` leads now."""
         path, _, fragment = url.partition("#")
-        other_paths = (self._link_to(origin, file, is_raw) for file in self._likely_files(origin, path, target))
+        other_paths = (self._link_to(origin, file, is_raw_html) for file in self._likely_files(origin, path, target))
         paths = [path] if target.page else other_paths
-        links = (link for path in paths for link in self._with_anchors(origin, path, unquote(fragment), is_raw))
+        links = (link for path in paths for link in self._with_anchors(origin, path, unquote(fragment), is_raw_html))
         return list(dict.fromkeys(islice(links, _MAX_SUGGESTIONS)))
 
-    def _with_anchors(self, origin: LinkOrigin, path: str, fragment: str, is_raw: bool) -> Iterator[str]:
+    def _with_anchors(self, origin: LinkOrigin, path: str, fragment: str, is_raw_html: bool) -> Iterator[str]:
         """Yield links to `path` with `fragment`, or else with similar ids. Yield nothing unless `path` works."""
-        target = self._resolver.follow(origin, path or "#", is_raw)
+        target = self._resolver.follow(origin, path or "#", is_raw_html)
         if target.status != OK or target.is_unverified or target.file is None:
             return
         anchors = self._resolver.anchors(origin.site, target.file)
@@ -86,9 +86,9 @@ class Suggestions:
                 by_name[posixpath.basename(file).lower()].append(file)
         return self._files[site.key]
 
-    def _link_to(self, origin: LinkOrigin, file: str, is_raw: bool) -> str:
+    def _link_to(self, origin: LinkOrigin, file: str, is_raw_html: bool) -> str:
         """Return the link from `origin` to a file: by URL in a site's raw HTML, and otherwise by path."""
-        if not is_raw or self._resolver.is_plain(origin):
+        if not is_raw_html or self._resolver.is_plain(origin):
             return quote(relative(file, origin.file))
         page = self._source.page_at(origin.site, file) if self._resolver.is_published and is_page(file) else None
         layout = (page and page.provenance.layout) or origin.layout

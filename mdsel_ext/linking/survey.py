@@ -59,7 +59,7 @@ class WrittenLink(NamedTuple):
     url: str
     holder: NodeRef  # the innermost block that contains it
     place: Place = (-1, 0)  # where it starts in the page's source
-    is_raw: bool = False  # whether it is written as HTML
+    is_raw_html: bool = False  # whether it is written as HTML
     defined_at: int | None = None  # the line of its URL, if that differs from `line`, as for a reference
     embed: Embed | None = None
 
@@ -126,7 +126,7 @@ class LinkSurvey:
                     f"The {link.kind} {link.url}{where} is broken: {target.problem}.",
                     file=link.display_path,
                     line=link.line,
-                    suggestions=suggestions.for_link(link.origin, link.url, link.is_raw, target),
+                    suggestions=suggestions.for_link(link.origin, link.url, link.is_raw_html, target),
                 )
 
     def _written_in(self, page: Page) -> Iterator[WrittenLink]:
@@ -146,18 +146,18 @@ class LinkSurvey:
                 kind: LinkKind = "image" if link.kind == "image" else "link"
                 defined_at = url_line if url_line != line else None
                 holder = NodeRef.of(page, link.holder)
-                yield written_link(line, kind, link.url, holder, link.start, link.is_raw, defined_at)
+                yield written_link(line, kind, link.url, holder, link.start, link.is_raw_html, defined_at)
         starts = {line: index for index, line in reversed(list(enumerate(origins)))} if embeds else {}
         for embed in embeds:
             inner = page.derived(blocks_by_line).get(starts.get(embed.line, -1), page.blocks[0])
-            around = (block for block in inner.lineage() if block.lines[0] < embed.line or not block.parent)
+            around = (block for block in inner.self_and_ancestors() if block.lines[0] < embed.line or not block.parent)
             holder = NodeRef.of(page, inner if embed.error else next(around))
             yield written_link(embed.line, "embed", embed.selector, holder, embed=embed)
 
     def _follow(self, link: WrittenLink) -> FollowedLink:
         """Find where a link or an embed leads."""
         if link.embed is None:
-            target = self._resolver.follow(link.origin, link.url, link.is_raw)
+            target = self._resolver.follow(link.origin, link.url, link.is_raw_html)
             return FollowedLink(link, target, [node for node in [target.node or target.page] if node])
         matches = embed_matches(self._source, link.origin, link.url)
         nodes = [NodeRef.of(match.page, match.block) for match in matches]

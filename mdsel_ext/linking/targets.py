@@ -78,8 +78,8 @@ class LinkResolver:
                     self.remember_anchors(page, site)
         return self._anchors[site.key, file]
 
-    def follow(self, origin: LinkOrigin, url: str, is_raw: bool) -> Target:
-        """Return where a link leads from the page `origin`. `is_raw` says that the link is written as HTML.
+    def follow(self, origin: LinkOrigin, url: str, is_raw_html: bool) -> Target:
+        """Return where a link leads from the page `origin`. `is_raw_html` says that the link is written as HTML.
 
         A Markdown link is first tried as the path of a source file. If it names no file and has no suffix, it is
         resolved against the page's URL. So is every raw link and, by default, every link that starts with `/`.
@@ -101,7 +101,7 @@ class LinkResolver:
             file = relative_path(os.path.join(origin.site.docs_dir, file), origin.site.docs_dir)
             return self._in_plain_folder(origin, path, file, fragment)
         is_absolute = path.startswith("/")
-        if not is_raw and (origin.layout.absolute_links or not is_absolute):
+        if not is_raw_html and (origin.layout.absolute_links or not is_absolute):
             if self.exists(origin, file):
                 return self._in_file(origin, file, BY_FILE, fragment)
             # MkDocs warns about such a link, even if a browser would find something at that URL.

@@ -82,7 +82,7 @@ class Block(_BlockFields):
         """The block's names that have the rank ALIAS."""
         return [name for rank, name in self.names if rank == ALIAS]
 
-    def lineage(self) -> Iterator["Block"]:
+    def self_and_ancestors(self) -> Iterator["Block"]:
         """Yield this block and then its ancestors, ending with the document."""
         block: Block | None = self
         while block:
@@ -91,15 +91,17 @@ class Block(_BlockFields):
 
     def footnote_start(self) -> int | None:
         """Return the first line index of the footnote that is or contains this block, or None if there is none."""
-        return next((block.first for block in self.lineage() if block.type == "block:footnote"), None)
+        return next((block.first for block in self.self_and_ancestors() if block.type == "block:footnote"), None)
 
     def breadcrumb(self) -> list[str]:
         """Return the titles of this block's ancestors and of the block itself, outermost first."""
-        return [block.title for block in self.lineage() if block.title and block.parent][::-1]
+        return [block.title for block in self.self_and_ancestors() if block.title and block.parent][::-1]
 
     def margins(self) -> list[tuple[str, int]]:
         """Return the kind of margin and the first line index of each enclosing container, outermost first."""
-        return [(block.margin, block.first) for block in self.lineage() if block.margin and block is not self][::-1]
+        return [
+            (block.margin, block.first) for block in self.self_and_ancestors() if block.margin and block is not self
+        ][::-1]
 
 
 class SectionBody(Block):

@@ -135,7 +135,7 @@ class Page(_PageFields):
 
     def url_of(self, block: Block) -> str | None:
         """Return the page's URL, with the id of the block or of its nearest ancestor that has one as the fragment."""
-        anchor = next((node.id for node in block.lineage() if node.id), None)
+        anchor = next((node.id for node in block.self_and_ancestors() if node.id), None)
         if not (self.url and anchor):
             return self.url
         from urllib.parse import quote

@@ -7,7 +7,7 @@ from operator import itemgetter
 from mdsel_ext import limits
 from mdsel_ext.errors import MdselError
 from mdsel_ext.excerpts.excerpt import ExcerptOptions, excerpt
-from mdsel_ext.excerpts.node_fields import facts_of
+from mdsel_ext.excerpts.node_fields import fields_of
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.operations.resolving import MatchData, resolve_all
 from mdsel_ext.selectors.lookup import Match, Pages
@@ -84,7 +84,7 @@ def _match_data(match: Match, selector: Selector, options: ExcerptOptions) -> Ma
         "selector": match.selector,
         "ordinal": page.ordinal_of(block),
         "type": type if options.page is None else "page",
-        **facts_of(page, block),
+        **fields_of(page, block),
         "pin": pin_of(page, block),
         "content": part.content,
         "truncated": part.truncated,

@@ -30,7 +30,7 @@ from markdown.util import HTML_PLACEHOLDER_RE
 
 from mdsel_ext.parsing import critic
 from mdsel_ext.parsing.resync import Resync
-from mdsel_ext.text.html import TAG, unescape
+from mdsel_ext.text.html import HTML_TAG, unescape
 from mdsel_ext.text.margins import FENCE
 from mdsel_ext.upstream import CRITIC_PLACEHOLDER
 
@@ -233,7 +233,7 @@ class Alignment:
         span = self._fence_at(line)
         if span is None:
             self.has_foreign_text = True
-            rendered = "".join(_squeezed_lines([unescape(re.sub(TAG, "", html))]))
+            rendered = "".join(_squeezed_lines([unescape(re.sub(HTML_TAG, "", html))]))
             candidates, stop = [], self._line_at(self._search_limit() - 1) + 1
             while line < stop:
                 fence = self._fence_at(line)

@@ -9,11 +9,11 @@ from mdsel_ext.assembling.draft import Draft
 from mdsel_ext.model.page import Page
 from mdsel_ext.parsing.stash import Stash
 from mdsel_ext.selectors.pins import pin_of
-from mdsel_ext.text.html import TAG
+from mdsel_ext.text.html import HTML_TAG
 from mdsel_ext.upstream import CRITIC_PLACEHOLDER
 
 ATTRIBUTES = re.compile(r' data-mdsel(?:-words|-pin)?="[^"]*"')
-_OPENING = re.compile(rf"\s*(?=<[A-Za-z]){TAG}")
+_OPENING = re.compile(rf"\s*(?=<[A-Za-z]){HTML_TAG}")
 _TAG_NAME = re.compile(r"\s*<[A-Za-z][^\s/>]*(?=[\s/>])")
 
 
@@ -32,7 +32,7 @@ def annotate(md: Markdown, stash: Stash, page: Page, drafts: list[Draft], headin
             if len(element) or element.tag != "p" or not _only_critic_marks(element.text):
                 element.attrib.update(values)
         elif draft.slot is not None and isinstance(before := slots[draft.slot], str):
-            is_generated = any(drafts[ancestor.number].generated for ancestor in block.lineage())
+            is_generated = any(drafts[ancestor.number].generated for ancestor in block.self_and_ancestors())
             place = _insertion_offset(before, draft.offset, is_generated)
             if place is not None:
                 attributes = "".join(f' {name}="{html.escape(value)}"' for name, value in values.items())

@@ -7,7 +7,7 @@ from typing import Any
 from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
-from mdsel_ext.text.html import HEADING_TAGS, without_asides
+from mdsel_ext.text.html import HEADING_TAGS, without_decorations
 
 # Controls, and the elements that a theme or plugin puts around the content.
 _NOT_CONTENT = ("nav", "aside", "form", "footer", "button", "input")
@@ -19,7 +19,7 @@ _SHOWN_WITHOUT_TEXT = ("img", "hr")
 
 def to_markdown(html: str) -> str:
     """Convert HTML to Markdown. The HTML may be a slice with unbalanced tags."""
-    soup = BeautifulSoup(_PRE.sub(_without_highlighting, without_asides(html)), "html.parser")
+    soup = BeautifulSoup(_PRE.sub(_without_highlighting, without_decorations(html)), "html.parser")
     for tag in soup.find_all(True):
         if not tag.decomposed:
             _prepare(tag)

@@ -13,7 +13,7 @@ from mdsel_ext.model.block import heading_level
 from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.parsing.stash import Stash, placeholder
 from mdsel_ext.parsing.visible import TextReader
-from mdsel_ext.text.html import TAG, attributes_of, unescape, without_asides
+from mdsel_ext.text.html import HTML_TAG, attributes_of, unescape, without_decorations
 
 _HEADING = re.compile(r"(?s)<(h[1-6])\b[^<>]*>.*?</\1>")
 
@@ -88,11 +88,11 @@ def _convert_generated(draft: Draft, slot: int, first: int, stash: Stash, text: 
         markdown = to_markdown(markup)
         if not markdown:
             continue
-        markup = without_asides(markup)
+        markup = without_decorations(markup)
         part = Draft("block:html", [placeholder(stash.add(_BalancedHtml(markup)))], from_html=True)
         part.content = [text.of_html(markup, part.anchors)]
         # Every second slice is a heading.
-        heading = re.match(TAG, markup) if index % 2 else None
+        heading = re.match(HTML_TAG, markup) if index % 2 else None
         if heading:
             part.type, part.title = f"heading:{heading['name']}", str(part.content[0])
             part.slot, part.offset = slot, start

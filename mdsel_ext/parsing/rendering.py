@@ -15,11 +15,11 @@ from mdsel_ext.parsing.annotate import ATTRIBUTES
 from mdsel_ext.parsing.stash import Stash, placeholder
 from mdsel_ext.parsing.structure import SplitParagraphs
 from mdsel_ext.selectors.elements import describe
-from mdsel_ext.text.html import TAG, VOID_TAGS, attributes_of, escape, unescape
+from mdsel_ext.text.html import HTML_TAG, VOID_TAGS, attributes_of, escape, unescape
 from mdsel_ext.upstream import PLACEHOLDER
 
 # A tag, a comment, a declaration or a processing instruction.
-_MARKUP = re.compile(rf"(?s){TAG}|<!--.*?(?:-->|\Z)|<[!?][^<>]*>")
+_MARKUP = re.compile(rf"(?s){HTML_TAG}|<!--.*?(?:-->|\Z)|<[!?][^<>]*>")
 _CopyStep = Iterator["_CopyStep"]
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
 from mdsel_ext.parsing.stash import Stash
-from mdsel_ext.text.html import ASIDE_LINK_CLASSES, TAG, attributes_of, escape, unescape, without_invisible
+from mdsel_ext.text.html import DECORATION_LINK_CLASSES, HTML_TAG, attributes_of, escape, unescape, without_invisible
 
-_TAG = re.compile(TAG)
-_UNSEEN_CLASSES = frozenset({*ASIDE_LINK_CLASSES, "linenos"})
+_TAG = re.compile(HTML_TAG)
+_UNSEEN_CLASSES = frozenset({*DECORATION_LINK_CLASSES, "linenos"})
 _EMOJI_CLASSES = frozenset({"twemoji", "emojione", "gemoji"})
 _BREAK = "\x04"  # marks a `<br>` while whitespace is collapsed
 

@@ -10,9 +10,9 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.model.block import Block, Part
 from mdsel_ext.model.page import Page
 from mdsel_ext.parts.index import parts_of
-from mdsel_ext.text.html import ASIDE_LINK_CLASSES
+from mdsel_ext.text.html import DECORATION_LINK_CLASSES
 
-_GENERATED_LINK_CLASSES = frozenset({*ASIDE_LINK_CLASSES, "toclink"})
+_GENERATED_LINK_CLASSES = frozenset({*DECORATION_LINK_CLASSES, "toclink"})
 _URL_ATTRIBUTES = {"a": "href", "img": "src"}
 
 

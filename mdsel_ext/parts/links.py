@@ -12,10 +12,10 @@ from mdsel_ext.model.page import ATTRIBUTE_LISTS, Definition, Page
 from mdsel_ext.parts import marks
 from mdsel_ext.parts.marks import Mark, Run
 from mdsel_ext.parts.tables import table_lines
-from mdsel_ext.text.html import TAG, attributes_of, unescape
+from mdsel_ext.text.html import HTML_TAG, attributes_of, unescape
 from mdsel_ext.text.inline import plain_text
 
-_TAG = re.compile(TAG)
+_TAG = re.compile(HTML_TAG)
 _ATTRIBUTE_LIST = re.compile(r"\{:? *[^{}\n ][^{}\n]*\}")
 # An `<a>` element ends at its closing tag, or where the next one opens.
 _END_OF_ANCHOR = re.compile(r"(?i)</a\s*>|(?=<a[\s>])")
@@ -35,7 +35,7 @@ class PageLink(NamedTuple):
     url: str  # The destination, with escapes and entities decoded.
     url_start: Place  # Where the URL is written. For a reference link, that is in its definition.
     url_end: Place
-    is_raw: bool  # Whether the link is raw HTML, whose URL MkDocs does not rewrite.
+    is_raw_html: bool  # Whether the link is raw HTML, whose URL MkDocs does not rewrite.
 
 
 class WrittenUrl(NamedTuple):
@@ -44,7 +44,7 @@ class WrittenUrl(NamedTuple):
     url: str
     start: Place
     end: Place
-    is_raw: bool
+    is_raw_html: bool
 
 
 def links_of(page: Page) -> Sequence[PageLink]:
@@ -57,7 +57,9 @@ def written_urls(page: Page) -> list[WrittenUrl]:
 
     A definition is listed once, however many links use it.
     """
-    urls = {link.url_start: WrittenUrl(link.url, link.url_start, link.url_end, link.is_raw) for link in links_of(page)}
+    urls = {
+        link.url_start: WrittenUrl(link.url, link.url_start, link.url_end, link.is_raw_html) for link in links_of(page)
+    }
     for located, mark in _marks_of(page, marks.DEFINITION):
         if mark.definition and mark.definition.kind == "link":
             url = WrittenUrl(*located.url(mark), False)
@@ -115,12 +117,12 @@ def _find_links(page: Page) -> list[PageLink]:
     links, row_ends = [], _ends_of_long_rows(page)
     has_attribute_lists = ATTRIBUTE_LISTS in page.inline_rules
     for located in runs:
-        for kind, (start, end), text, url, is_raw in _links_in_run(located, defined):
+        for kind, (start, end), text, url, is_raw_html in _links_in_run(located, defined):
             first = located.place(start)
-            if has_attribute_lists and not is_raw and (attributes := _ATTRIBUTE_LIST.match(located.run.text, end)):
+            if has_attribute_lists and not is_raw_html and (attributes := _ATTRIBUTE_LIST.match(located.run.text, end)):
                 end = attributes.end()
             if first[0] in holders and first[0] not in skipped and first[1] < row_ends.get(first[0], inf):
-                links.append(PageLink(kind, holders[first[0]], first, located.place(end), text, *url, is_raw))
+                links.append(PageLink(kind, holders[first[0]], first, located.place(end), text, *url, is_raw_html))
     return sorted(links, key=lambda link: link.start)
 
 
@@ -140,7 +142,7 @@ def _ends_of_long_rows(page: Page) -> dict[int, int]:
 def _links_in_run(
     located: _LocatedRun, defined: dict[Definition | None, _UrlAndPlaces]
 ) -> Iterator[tuple[str, marks.Span, str, _UrlAndPlaces, bool]]:
-    """Yield (kind, span, text, URL with its position, is_raw) for each link in a run.
+    """Yield (kind, span, text, URL with its position, is_raw_html) for each link in a run.
 
     `defined` has the URL of each of the page's definitions.
     """

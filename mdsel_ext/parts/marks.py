@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mdsel_ext.model.page import BARE_LINKS, TASKS, Definition, Page
-from mdsel_ext.text.html import TAG, attributes_of
+from mdsel_ext.text.html import HTML_TAG, attributes_of
 from mdsel_ext.text.words import one_line
 
 # Start and end offsets in a string, as in a slice.
@@ -51,7 +51,7 @@ _SECOND_BRACKETS = re.compile(r"\s?\[([^\[\]]*)\]")
 # `[label]: URL`, with the label as group 1 and the URL as group 2.
 _DEFINITION = re.compile(r"\[([^\]]*)\]:\s*<?([^\s>]*)")
 # The lookbehind in these two patterns skips the `<URL>` of `[text](<URL>)`.
-_TAG = re.compile(rf"(?<!\]\(){TAG}")
+_TAG = re.compile(rf"(?<!\]\(){HTML_TAG}")
 _AUTOLINK = re.compile(r"(?i)(?<!\]\()<((?:f|ht)tps?://[^<>\0]*|[^<> !\0]+@[^@<> \0]+)>")
 # A plain URL without its trailing punctuation, or an email address, as pymdownx.magiclink links them.
 _BARE_LINK = re.compile(

@@ -66,7 +66,7 @@ class TemplateFunctions(Pages):
     def words(self, context: Context, selector: str = "document", page: Any = None) -> int:
         """Return the total word count of the selector's matches, counting nested matches only once."""
         blocks = {match.block for match in self._find(context, selector, page)}
-        outermost = (block for block in blocks if blocks.intersection(block.lineage()) == {block})
+        outermost = (block for block in blocks if blocks.intersection(block.self_and_ancestors()) == {block})
         return sum(block.word_count for block in outermost)
 
     @pass_context

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import accumulate
 
-from mdsel_ext.text.html import TAG, attributes_of, element_end, without_asides
+from mdsel_ext.text.html import HTML_TAG, attributes_of, element_end, without_decorations
 
 # The block-level tags. Each opening or closing tag of these (`_BREAK`) ends a run of text.
 _BREAKING_TAGS = (
@@ -16,8 +16,8 @@ _BREAKING_TAGS = (
 )
 _BREAK = re.compile(rf"""</?(?:{_BREAKING_TAGS})(?=[\s/>])(?:"[^"]*+"|'[^']*+'|[^'"<>])*+>""", re.IGNORECASE)
 _HEADING = re.compile(r"(?i)<h[1-6]")
-_TAG = re.compile(TAG)
-_LINK = re.compile(rf"(?is)(?=<a\s){TAG}(?P<text>.*?)</a\s*>")
+_TAG = re.compile(HTML_TAG)
+_LINK = re.compile(rf"(?is)(?=<a\s){HTML_TAG}(?P<text>.*?)</a\s*>")
 # Everything except letters and digits, and also the `][label]` of a reference link. A plugin may resolve a reference
 # after the conversion, which leaves the label in the page's text but not in the HTML.
 _NOT_COMPARED = re.compile(r"\]\[[^\[\]]*\]|[^\w\]]+|[\]_]")
@@ -45,7 +45,7 @@ class BuiltHtml:
         self.html = whole[self.offset : end]
         self.spans: list[tuple[int, int]] = []  # The start and end of each run in `self.html`.
         keys = []
-        visible, done = without_asides(self.html, keep_length=True), 0
+        visible, done = without_decorations(self.html, keep_length=True), 0
         for start, end in [*(tag.span() for tag in _BREAK.finditer(visible)), (len(visible), len(visible))]:
             text = visible[done:start]
             if not text.isspace() and (key := _key_of_html(text)):

@@ -19,7 +19,7 @@ from mdsel_ext.parts.tables import table_lines
 from mdsel_ext.publish.built_html import content_candidates, key_of, links_in
 from mdsel_ext.publish.hidden_markup import HiddenMarkup
 from mdsel_ext.publish.matching import Passage, best_match, match
-from mdsel_ext.text.html import TAG
+from mdsel_ext.text.html import HTML_TAG
 from mdsel_ext.text.margins import ITEM_MARKER, MARGIN_CHARS, strip_margins
 
 # The start of a directive, template tag, snippet or comment. These are placeholders for content, not prose.
@@ -91,7 +91,7 @@ class BuiltPage:
         prose = (block for block in unmatched if not block.is_section and block.type != "block:code")
         written = [page.text_of(block) for block in prose if not _DIRECTIVE.match(page.markdown_of(block).lstrip())]
         words = set(re.findall(r"\w+", " ".join(written)))
-        html_words = re.findall(r"\w+", re.sub(TAG, " ", self.built_html.html)) if words else ()
+        html_words = re.findall(r"\w+", re.sub(HTML_TAG, " ", self.built_html.html)) if words else ()
         return bool(written) and 2 * len(words.intersection(html_words)) <= len(words)
 
     @cached_property
@@ -127,7 +127,11 @@ class BuiltPage:
         """Return the passages that are not in the HTML, and that nothing in the HTML replaces."""
         deleted = {edit.first for edit in self.edits if not edit.has_text}
         unmatched = [passage for passage in self.passages if not passage.runs]
-        return [p for p in unmatched if self.is_withheld or any(outer.first in deleted for outer in p.block.lineage())]
+        return [
+            p
+            for p in unmatched
+            if self.is_withheld or any(outer.first in deleted for outer in p.block.self_and_ancestors())
+        ]
 
     def changes(self, block: Block) -> bool:
         """Return whether any edit affects this block of the original page."""
@@ -148,7 +152,7 @@ class BuiltPage:
         if markup is None:
             return None
         # Tags and `:emoji:` codes in the link's Markdown are not part of its text in the HTML.
-        key = key_of(re.sub(TAG + r"|:[\w+-]+:", "", text))
+        key = key_of(re.sub(HTML_TAG + r"|:[\w+-]+:", "", text))
         hrefs = list(dict.fromkeys(href for other, href in self._links_in(markup) if other == key))
         if label is None:
             return hrefs[0] if key and len(hrefs) == 1 else None
@@ -313,7 +317,9 @@ def _without_surplus_cells(page: Page, table: Block) -> list[_LineEdit]:
 
 def _missing_container(block: Block, missing: set[Block]) -> Block | None:
     """Return the outermost missing block that is `block` or contains it, not counting enclosing sections."""
-    chain = [b for b in block.lineage() if b in missing and (b is block or not b.is_section)] if missing else []
+    chain = (
+        [b for b in block.self_and_ancestors() if b in missing and (b is block or not b.is_section)] if missing else []
+    )
     return chain[-1] if chain else None
 
 

@@ -10,7 +10,7 @@ from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.parts.marks import labels_in
 from mdsel_ext.publish.built_html import BuiltHtml, key_of
-from mdsel_ext.text.html import TAG, attributes_of, unescape
+from mdsel_ext.text.html import HTML_TAG, attributes_of, unescape
 
 _COMMENT = re.compile(r"(?s)<!--.*?-->")
 # The part of an absolute URL that follows its scheme.
@@ -117,7 +117,7 @@ def _identifying_values(markdown: str) -> Iterator[str]:
     """
     for description, url in _IMAGE.findall(markdown):
         yield from (description, _file_name(url))
-    for tag in re.finditer(TAG, markdown):
+    for tag in re.finditer(HTML_TAG, markdown):
         for name, value, _ in attributes_of(tag):
             if name.lower() not in _REWRITTEN_ATTRIBUTES:
                 yield _file_name(value) if name.lower() == "src" else value

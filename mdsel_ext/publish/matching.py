@@ -50,7 +50,9 @@ def match(page: Page, built_html: BuiltHtml) -> list[Passage]:
 
 def _may_be_moved(passage: Passage) -> bool:
     """Return whether the HTML may have a passage out of source order."""
-    return passage.is_label or any(block.type in ("block:footnote", "block:html") for block in passage.block.lineage())
+    return passage.is_label or any(
+        block.type in ("block:footnote", "block:html") for block in passage.block.self_and_ancestors()
+    )
 
 
 class _Matcher:

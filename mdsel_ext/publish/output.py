@@ -87,7 +87,7 @@ class Output:
         path = self.folder / name
         try:
             self._drafts.mkdir(parents=True, exist_ok=True)
-            with suppress(_NotWritten), replacing(str(path), drafts=str(self._drafts)) as file:
+            with suppress(_NotWritten), replacing(str(path), temporary_folder=str(self._drafts)) as file:
                 text = TextIOWrapper(file, "utf-8", "backslashreplace", "\n")
                 try:
                     yield text
@@ -140,7 +140,7 @@ class Output:
             if self.prefix + INDEX_NAME in self.written or not self.written:
                 self._journal.unlink(missing_ok=True)
             else:
-                with replacing(str(self._journal), drafts=str(self._drafts)) as journal:
+                with replacing(str(self._journal), temporary_folder=str(self._drafts)) as journal:
                     journal.write("\n".join(map(json.dumps, self.written.items())).encode())
         except OSError as error:
             raise unwritable(error, str(error.filename)) from None

@@ -80,5 +80,5 @@ def _image_descriptions(page: Page) -> dict[Block | None, list[str]]:
     has_images = any("![" in line or "alt=" in line for line in page.source.lines)
     for link in links_of(page) if has_images else ():
         if link.kind == "image":
-            descriptions[next(filter(_is_searched, link.holder.lineage()), None)].append(link.text)
+            descriptions[next(filter(_is_searched, link.holder.self_and_ancestors()), None)].append(link.text)
     return descriptions

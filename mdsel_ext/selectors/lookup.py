@@ -203,8 +203,8 @@ def _nearest(matches: list[Match], selector: Selector, home: Page | None, scope:
 
     def distance(match: Match) -> tuple[float, ...]:
         if match.page is home and old_node is not None:
-            section = next((node for node in (parent or match.block).lineage() if node.is_section), None)
-            lineage = list(match.block.lineage())
+            section = next((node for node in (parent or match.block).self_and_ancestors() if node.is_section), None)
+            lineage = list(match.block.self_and_ancestors())
             return (
                 match.block.parent is not parent,
                 parent not in lineage,

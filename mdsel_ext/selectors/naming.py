@@ -74,7 +74,9 @@ def _named_path(page: Page, section: Block, paths: list[str]) -> str | None:
         return sum(len(within(numbers, scope)) for numbers in rivals)
 
     everywhere = count(page.blocks[0])
-    ancestors = [up for up in section.lineage() if up.is_section and up is not section and count(up) < everywhere]
+    ancestors = [
+        up for up in section.self_and_ancestors() if up.is_section and up is not section and count(up) < everywhere
+    ]
     # Prefer the nearest ancestor in which the name is unique and whose own path has no index. Failing that, use the
     # nearest one that excludes at least one other node with the name.
     settling = (up for up in ancestors if count(up) == 1 and "[" not in paths[up.number])

@@ -15,8 +15,8 @@ from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig, as_list, check_se
 from mdsel_ext.site.plugins import traits_of
 from mdsel_ext.text.words import MODES
 
-# A tagged YAML value is stored as {TAG: the tag, "value": the value after the tag}.
-TAG = "!"
+# A tagged YAML value is stored as {YAML_TAG: the tag, "value": the value after the tag}.
+YAML_TAG = "!"
 # The extension options whose value is a Python function.
 FUNCTION_OPTIONS = ("emoji_index", "emoji_generator", "format", "validator", "slugify")
 # The options of the code highlighters that can make them read or write files.
@@ -143,19 +143,19 @@ class _ConfigReader:
 
 
 def _construct_tagged(loader: Any, tag: str, node: Any) -> Any:
-    """Construct a value with an unknown YAML tag as a `{TAG: ..., "value": ...}` mapping, which runs no code."""
+    """Construct a value with an unknown YAML tag as a `{YAML_TAG: ..., "value": ...}` mapping, which runs no code."""
     if isinstance(node, yaml.ScalarNode):
         value = loader.construct_scalar(node)
     else:
         construct = loader.construct_sequence if isinstance(node, yaml.SequenceNode) else loader.construct_mapping
         value = construct(node, deep=True)
     is_plain = tag in (f"{_PYTHON}tuple", f"{_PYTHON}str")
-    return value if is_plain else {TAG: tag.replace(_PYTHON, "!!python/"), "value": value}
+    return value if is_plain else {YAML_TAG: tag.replace(_PYTHON, "!!python/"), "value": value}
 
 
 def _merge(parent: Any, child: Any) -> Any:
     """Merge a config's values over the inherited ones. Mappings are merged recursively, and other values replaced."""
-    if not (isinstance(parent, dict) and isinstance(child, dict)) or TAG in parent or TAG in child:
+    if not (isinstance(parent, dict) and isinstance(child, dict)) or YAML_TAG in parent or YAML_TAG in child:
         return child
     return {**parent, **{key: _merge(parent.get(key), value) for key, value in child.items()}}
 
@@ -265,7 +265,7 @@ def _options_by_name(setting: str, listed: Any) -> dict[str, dict[str, Any]]:
         if not (isinstance(item, dict) or (isinstance(item, str) and isinstance(listed, list))):
             raise ValueError(f"{setting} must be a list or a mapping of names.")
         for name, options in item.items() if isinstance(item, dict) else [(item, None)]:
-            if name == TAG:
+            if name == YAML_TAG:
                 named[f"{options}"] = {}
                 break
             if options and not isinstance(options, dict):
@@ -295,10 +295,10 @@ def _tag_functions(value: Any, key: str = "") -> Any:
     """Convert the functions in TOML options into tagged values. TOML writes one as its name or as {object, kwds}."""
     if key in FUNCTION_OPTIONS:
         if isinstance(value, str):
-            return {TAG: f"!!python/name:{value}", "value": ""}
+            return {YAML_TAG: f"!!python/name:{value}", "value": ""}
         if isinstance(value, dict):
             name = value.get("object", "pymdownx.slugs.slugify" if key == "slugify" else "")
-            return {TAG: f"!!python/object/apply:{name}", "value": {"kwds": value.get("kwds", {})}}
+            return {YAML_TAG: f"!!python/object/apply:{name}", "value": {"kwds": value.get("kwds", {})}}
     if isinstance(value, dict):
         return {name: _tag_functions(item, name) for name, item in value.items()}
     return [_tag_functions(item) for item in value] if isinstance(value, list) else value

@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from mdsel_ext.dependencies import Dependencies, Watch
+from mdsel_ext.dependencies import Dependencies, InputWatch
 from mdsel_ext.files import decode
 from mdsel_ext.site.config import SiteConfig, patterns
 from mdsel_ext.site.plugins import enabled
@@ -24,7 +24,7 @@ TEMPLATE = re.compile(r"\{\{.+?\}\}|\{%(?s:.+?)%\}")
 
 def meta_of(site: SiteConfig, file: str, header: str, dependencies: Dependencies | None = None) -> dict[str, Any]:
     """Return a page's front matter, merged over the defaults from the `.meta.yml` files in the folders above it."""
-    dependencies = dependencies or Dependencies(Watch())
+    dependencies = dependencies or Dependencies(InputWatch())
     names = (options[key] for plugin, options in enabled(site) if (key := plugin.meta_file_option) and key in options)
     name = next(names, ".meta.yml")
     folders = [] if file.startswith("../") else file.split("/")

@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from mdsel_ext.site.config import EXTENSION_NAMES
-from mdsel_ext.site.config_file import FILE_OPTIONS, TAG
+from mdsel_ext.site.config_file import FILE_OPTIONS, YAML_TAG
 from mdsel_ext.site.extensions import FACTORIES, FUNCTIONS, HARMLESS, KNOWN_PACKAGES, module_of
 
 # These extensions read files, so their work is either already done or impossible without the project.
@@ -35,7 +35,7 @@ def _is_portable(name: str, options: object) -> bool:
     """Return whether an extension is known and safe, and its options are absent or a plain mapping."""
     module = module_of(name)
     is_known = (module.startswith(KNOWN_PACKAGES) or module in HARMLESS) and not module.startswith(_OMITTED_EXTENSIONS)
-    return is_known and (options is None or (isinstance(options, Mapping) and TAG not in options))
+    return is_known and (options is None or (isinstance(options, Mapping) and YAML_TAG not in options))
 
 
 def _to_json(value: Any) -> Any:
@@ -45,12 +45,12 @@ def _to_json(value: Any) -> Any:
     mappings.
     """
     if isinstance(value, partial) and value.func.__module__ == "pymdownx.slugs":
-        return {TAG: "!!python/object/apply:pymdownx.slugs.slugify", "value": {"kwds": _to_json(value.keywords)}}
+        return {YAML_TAG: "!!python/object/apply:pymdownx.slugs.slugify", "value": {"kwds": _to_json(value.keywords)}}
     if callable(value):
         name = f"{getattr(value, '__module__', '')}.{getattr(value, '__name__', '')}"
-        return {TAG: f"!!python/name:{name}", "value": ""} if name in FUNCTIONS else _DROPPED
+        return {YAML_TAG: f"!!python/name:{name}", "value": ""} if name in FUNCTIONS else _DROPPED
     if isinstance(value, Mapping):
-        if TAG in value and str(value[TAG]).partition(":")[2] not in (*FUNCTIONS, *FACTORIES):
+        if YAML_TAG in value and str(value[YAML_TAG]).partition(":")[2] not in (*FUNCTIONS, *FACTORIES):
             return _DROPPED
         items = ((str(key), _to_json(item)) for key, item in value.items() if key not in _OMITTED_OPTIONS)
         return {key: item for key, item in items if item is not _DROPPED}

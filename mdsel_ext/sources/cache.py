@@ -12,12 +12,13 @@ from threading import RLock
 from typing import Any
 
 from mdsel_ext._version import __version__
-from mdsel_ext.dependencies import Facts, Watch
+from mdsel_ext.dependencies import InputStates, InputWatch
 from mdsel_ext.text.hashing import digest
 
 _MAX_BYTES = 256 * 1024 * 1024
 _BATCH_SIZE = 200
 _DAY = 86_400
+# The column `facts` holds a record's inputs. It keeps that name because other versions of mdsel share the file.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS records (key TEXT PRIMARY KEY, used INTEGER, facts TEXT, record BLOB);
 CREATE INDEX IF NOT EXISTS by_use ON records (used);
@@ -83,7 +84,7 @@ def discard_if_damaged(path: str | None, error: Exception) -> None:
 
 
 class Cache:
-    """A store of packed records, each with the facts that it depends on.
+    """A store of packed records, each with the inputs that it depends on.
 
     The records are kept in a database in `folder`. If `folder` is None, they are kept in memory for as long as this
     object lives.
@@ -117,8 +118,8 @@ class Cache:
         self._database = None
         discard_if_damaged(self._path, error)
 
-    def get(self, key: str, watch: Watch) -> bytes | None:
-        """Return the packed record for a key, or None if there is none or one of its facts has changed."""
+    def get(self, key: str, watch: InputWatch) -> bytes | None:
+        """Return the packed record for a key, or None if there is none or one of its inputs has changed."""
         with self._lock:
             try:
                 row = self._open().execute("SELECT used, facts, record FROM records WHERE key = ?", (key,)).fetchone()
@@ -132,10 +133,10 @@ class Cache:
                 self._handle_failure(error)
                 return None
 
-    def put(self, key: str, facts: Facts, packed: bytes) -> None:
+    def put(self, key: str, inputs: InputStates, packed: bytes) -> None:
         """Queue a record for writing. `get` does not find it until the queue has been flushed."""
         with self._lock:
-            self._unwritten.append((key, int(time.time()), json.dumps(facts), packed))
+            self._unwritten.append((key, int(time.time()), json.dumps(inputs), packed))
             if len(self._unwritten) >= _BATCH_SIZE:
                 self.flush()
 

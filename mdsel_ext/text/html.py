@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator
 
 # An opening or closing tag. Quoted attribute values may contain `<` and `>`.
-TAG = r"""<(?P<slash>/?)(?P<name>[A-Za-z][^\s/>]*+)(?P<attributes>(?:"[^"]*+"|'[^']*+'|[^'"<>])*+)>"""
+HTML_TAG = r"""<(?P<slash>/?)(?P<name>[A-Za-z][^\s/>]*+)(?P<attributes>(?:"[^"]*+"|'[^']*+'|[^'"<>])*+)>"""
 VOID_TAGS = ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr")
 HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 # The classes of the permalinks and footnote marks that extensions add. Those links are not part of the page's text.
-ASIDE_LINK_CLASSES = ("headerlink", "footnote-ref", "footnote-backref")
+DECORATION_LINK_CLASSES = ("headerlink", "footnote-ref", "footnote-backref")
 
 # Group 1 is the name. The value, if any, is group 2 (double quotes), 3 (single quotes) or 4 (unquoted).
 _ATTRIBUTE = re.compile(r"""([^\s=/]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*)))?""")
@@ -19,9 +19,9 @@ _BARE_AMPERSAND = re.compile(r"&(?!#[0-9]+;|#[xX][0-9a-fA-F]+;|[0-9a-zA-Z]+;)")
 _UNSEEN = re.compile(r"(?is)<!--.*?(?:-->|\Z)|<(script|style|svg|template)[\s>].*?(?:</\1\s*>|\Z)|<[!?][^<>]*>")
 # The part of a tag between its name and any one of its class names.
 _CLASS = r"""\s(?:[^<>]*\s)?class=["']?(?:[\w-]+ )*"""
-# Everything that `without_asides` removes. Backlinks contain nested divs, so only their start is matched here.
-_ASIDE = re.compile(
-    rf"{_UNSEEN.pattern}|<a{_CLASS}(?:{'|'.join(ASIDE_LINK_CLASSES)})\b.*?</a>"
+# Everything that `without_decorations` removes. Backlinks contain nested divs, so only their start is matched here.
+_DECORATION = re.compile(
+    rf"{_UNSEEN.pattern}|<a{_CLASS}(?:{'|'.join(DECORATION_LINK_CLASSES)})\b.*?</a>"
     rf"|<td{_CLASS}linenos\b.*?</td>|<span{_CLASS}linenos\b.*?</span>|<span{_CLASS}doc-labels\b.*?</span>"
     rf"|<details{_CLASS}(?:quote|mkdocstrings-source)\b[^<>]*>\s*<summary>[^<>]*<code>[^<>]*</code>\s*</summary>\s*"
     rf"<div{_CLASS}highlight\b.*?</details>|(?P<backlinks><div{_CLASS}doc-backlinks\b)"
@@ -29,7 +29,7 @@ _ASIDE = re.compile(
 
 
 def attributes_of(tag: re.Match[str]) -> Iterator[tuple[str, str, int]]:
-    """Yield (name, value as written, offset of the value) for each attribute in a match of TAG.
+    """Yield (name, value as written, offset of the value) for each attribute in a match of HTML_TAG.
 
     Offsets refer to the whole string that was searched. An attribute without a value has the value "".
     """
@@ -53,16 +53,16 @@ def without_invisible(markup: str) -> str:
     return _UNSEEN.sub("", markup)
 
 
-def without_asides(markup: str, keep_length: bool = False) -> str:
+def without_decorations(markup: str, keep_length: bool = False) -> str:
     """Remove invisible markup, and the extras that are not part of the page's text.
 
     The extras are permalinks, footnote marks, line numbers, and the labels, backlinks and source listings of
     mkdocstrings. With `keep_length`, they are replaced by spaces so that offsets stay valid.
     """
     parts, position = list[str](), 0
-    while aside := _ASIDE.search(markup, position):
-        end = (element_end(markup, aside.start(), "div") or aside).end() if aside["backlinks"] else aside.end()
-        parts += markup[position : aside.start()], " " * (end - aside.start()) if keep_length else ""
+    while found := _DECORATION.search(markup, position):
+        end = (element_end(markup, found.start(), "div") or found).end() if found["backlinks"] else found.end()
+        parts += markup[position : found.start()], " " * (end - found.start()) if keep_length else ""
         position = end
     return "".join([*parts, markup[position:]])
 

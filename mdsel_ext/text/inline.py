@@ -3,7 +3,7 @@
 import html
 import re
 
-from mdsel_ext.text.html import TAG
+from mdsel_ext.text.html import HTML_TAG
 from mdsel_ext.text.words import one_line
 
 # A backslash escape or a code span. Neither may be read as markup.
@@ -25,7 +25,7 @@ def plain_text(markdown: str) -> str:
 
     text = re.sub(r"\n[> \t]*", " ", markdown.replace(_PLACEHOLDER, ""))
     text = _LITERAL.sub(to_placeholder, text)
-    text = re.sub(TAG, lambda tag: _PLACEHOLDER * tag[0].count(_PLACEHOLDER), _IMAGE.sub(r"\1", text))
+    text = re.sub(HTML_TAG, lambda tag: _PLACEHOLDER * tag[0].count(_PLACEHOLDER), _IMAGE.sub(r"\1", text))
     # The substitution runs twice to handle emphasis inside emphasis.
     text = html.unescape(_EMPHASIS.sub(r"\2", _EMPHASIS.sub(r"\2", text)))
     restored = iter(literals)

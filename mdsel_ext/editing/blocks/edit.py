@@ -143,7 +143,7 @@ def _new_node(page: Page, node: Block, action: Action, enclosing: Block, region:
 
 def _depth(block: Block) -> int:
     """Return how deeply a block is nested in other blocks, counting itself but no sections."""
-    return sum(node.type.startswith("block") for node in block.lineage())
+    return sum(node.type.startswith("block") for node in block.self_and_ancestors())
 
 
 def _shifted_ids(old: Page, new: Page, region: Region) -> Iterator[str]:

@@ -97,7 +97,9 @@ class BlockEditor:
             marked = margin.first + self._lines[following][len(margin.rest) :]
             return [self._replacement(first, following + 1, [marked], parent)]
         # A container that has nothing else disappears with the block. `outer` is the innermost one that remains.
-        outer = next(node for node in parent.lineage() if not node.parent or node.first < first or node.last >= stop)
+        outer = next(
+            node for node in parent.self_and_ancestors() if not node.parent or node.first < first or node.last >= stop
+        )
         if following > outer.last:
             first = self._above_blanks(first)
         elif first == outer.first or self._above_blanks(first) < first or block.type == "block:item":

@@ -59,7 +59,7 @@ def _counterpart(node: Block, pairs: Mapping[Block, Block], new: Page) -> Block 
     """Return the node of `new` that an old node becomes. A part is looked up by its path within its block."""
     if not isinstance(node, Part):
         return pairs.get(node)
-    block = next(ancestor for ancestor in node.lineage() if not isinstance(ancestor, Part))
+    block = next(ancestor for ancestor in node.self_and_ancestors() if not isinstance(ancestor, Part))
     segments = compile(node.path.removeprefix(f"{block.path}/")).segments
     return next(iter(resolve(new, segments, pairs[block])), None) if block in pairs else None
 

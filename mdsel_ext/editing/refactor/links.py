@@ -58,7 +58,7 @@ class LinkUpdater:
 
     def _new_url(self, origin: LinkOrigin, link: WrittenUrl) -> str | None:
         """Return the URL that a link needs after the change, or None if it needs no update."""
-        target = self._resolver.follow(origin, link.url, link.is_raw)
+        target = self._resolver.follow(origin, link.url, link.is_raw_html)
         if target.status == BROKEN and target.page is None:  # MkDocs warns of `a.html`, but a browser finds it.
             by_url = self._resolver.follow(origin, link.url, True)
             target = by_url if by_url.status != BROKEN and by_url.file else target
@@ -73,7 +73,7 @@ class LinkUpdater:
         if (new_path, new_fragment) == (path, fragment):
             return None
         url = new_path + before_fragment.removeprefix(path) + mark + new_fragment
-        return html.escape(url) if link.is_raw else url
+        return html.escape(url) if link.is_raw_html else url
 
     def _put(self, link: _LinkUpdate) -> None:
         """Replace a link in its page's file, or keep it for `update_included` if it is written elsewhere.

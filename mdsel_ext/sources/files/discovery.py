@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
 from mdsel_ext import limits
-from mdsel_ext.dependencies import FILE, FOLDER, Watch
+from mdsel_ext.dependencies import FILE, FOLDER, InputWatch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import check_size, file_error, is_inside, outside_project, read_bytes, relative_path, unreadable
 from mdsel_ext.site.config import SiteConfig
@@ -21,7 +21,7 @@ CONFIG_NAMES = ("zensical.toml", *_YAML_NAMES)  # These are in order of preferen
 ReadConfig = Callable[[str, str], SiteConfig]
 
 
-def pages_of_site(site: SiteConfig, watch: Watch, trust: bool) -> Iterable[Entry]:
+def pages_of_site(site: SiteConfig, watch: InputWatch, trust: bool) -> Iterable[Entry]:
     """Return an entry for each page in a site's docs folder."""
     discovery = Discovery(watch, trust, lambda path, display_path: site, config=False)
     discovery.roots.append(Root(site.docs_dir, "", site))
@@ -35,7 +35,9 @@ class Discovery:
     Without `trust`, symlinks and `docs_dir` must stay inside the project.
     """
 
-    def __init__(self, watch: Watch, trust: bool, read_config: ReadConfig, config: str | bool, host: str = "") -> None:
+    def __init__(
+        self, watch: InputWatch, trust: bool, read_config: ReadConfig, config: str | bool, host: str = ""
+    ) -> None:
         self.roots: list[Root] = []
         self.errors: list[MdselError] = []
         self.warnings: list[str] = []

@@ -13,11 +13,11 @@ from markdown import Markdown
 from markdown.extensions import Extension
 from markdown.util import get_installed_extensions
 
-from mdsel_ext.dependencies import Dependencies, Watch
+from mdsel_ext.dependencies import Dependencies, InputWatch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import TRUST_ADVICE, is_inside, outside_project, relative_path
 from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig
-from mdsel_ext.site.config_file import FILE_OPTIONS, FUNCTION_OPTIONS, TAG
+from mdsel_ext.site.config_file import FILE_OPTIONS, FUNCTION_OPTIONS, YAML_TAG
 from mdsel_ext.site.extensions import DEFAULT_EXTENSIONS, FACTORIES, FUNCTIONS, HARMLESS, KNOWN_PACKAGES, module_of
 from mdsel_ext.site.plugins import enabled, in_family, traits_of
 from mdsel_ext.sources.files.directives import has_known_directives
@@ -37,7 +37,7 @@ class Extensions:
     The warnings and `dependencies` grow as Markdown instances are built and used.
     """
 
-    def __init__(self, site: SiteConfig, trust: bool, watch: Watch) -> None:
+    def __init__(self, site: SiteConfig, trust: bool, watch: InputWatch) -> None:
         self._warnings: dict[str, bool] = {}  # For each warning, whether it is relevant to every page.
         self.dependencies = Dependencies(watch)
         self._site = site
@@ -46,8 +46,8 @@ class Extensions:
         self._listed = DEFAULT_EXTENSIONS if site.extensions is None else site.extensions
         tagged = list(_tagged_values(self._listed))
         # A bare `!relative` means the page's folder, so each folder then needs its own Markdown instance.
-        self.vary_by_folder = any(value[TAG] == "!relative" and not value.get("value") for value in tagged)
-        functions = {str(value[TAG]).partition(":")[2] for value in tagged} - {"", *FUNCTIONS, *FACTORIES}
+        self.vary_by_folder = any(value[YAML_TAG] == "!relative" and not value.get("value") for value in tagged)
+        functions = {str(value[YAML_TAG]).partition(":")[2] for value in tagged} - {"", *FUNCTIONS, *FACTORIES}
         all_known = all(_is_safe_module(module_of(name)) for name in self._listed if _should_load(name))
         is_known = all_known and not (trust and functions)
         self._foreign = None if is_known else ForeignCode(site.root, trust, self.dependencies)
@@ -146,8 +146,8 @@ class Extensions:
 
         Raise `_Skipped` if the value itself is refused. A refused item inside it is dropped with a warning.
         """
-        if isinstance(value, dict) and TAG in value:
-            return self._resolve_tag(value[TAG], value.get("value"))
+        if isinstance(value, dict) and YAML_TAG in value:
+            return self._resolve_tag(value[YAML_TAG], value.get("value"))
         if key in FUNCTION_OPTIONS and value and isinstance(value, str):
             raise _Skipped("its value is not a function. Name the function with the tag !!python/name.")
         if key in FILE_OPTIONS and not self._trust:
@@ -232,7 +232,7 @@ def _should_load(name: str) -> bool:
 
 def _tagged_values(value: object) -> Iterator[dict[str, Any]]:
     """Yield each tagged value inside a config value, at any depth."""
-    if isinstance(value, dict) and TAG in value:
+    if isinstance(value, dict) and YAML_TAG in value:
         yield value
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:

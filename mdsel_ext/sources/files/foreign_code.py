@@ -17,8 +17,8 @@ from typing import Any
 
 from mdsel_ext.dependencies import CONTENT, FOLDER, Dependencies
 
-_MAX_FACTS = 1_000
-# The kind of fact to record for each audit event that reads from the file system.
+_MAX_INPUTS = 1_000
+# The kind of input to record for each audit event that reads from the file system.
 _READS = {"open": CONTENT, "os.listdir": FOLDER, "os.scandir": FOLDER}
 
 _thread = threading.local()  # Its attribute `code` is the ForeignCode that this thread is running, if any.
@@ -123,7 +123,7 @@ class ForeignCode:
         is_search = event != "open" and path in map(os.path.abspath, sys.path) and path not in self._site_paths
         if not (is_written or is_search or is_installed_path(path) or path.endswith(".pyc")):
             self._dependencies.track(_READS[event], path)
-        if len(self._dependencies.facts) > _MAX_FACTS:
+        if len(self._dependencies.inputs) > _MAX_INPUTS:
             self._dependencies.cacheable = False
 
 

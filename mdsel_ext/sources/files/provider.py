@@ -4,7 +4,7 @@ import os
 from collections.abc import Collection
 from functools import cached_property
 
-from mdsel_ext.dependencies import Dependencies, Watch
+from mdsel_ext.dependencies import Dependencies, InputWatch
 from mdsel_ext.embeds.expand import EmbedFiles
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import is_inside, outside_project, relative_path
@@ -28,7 +28,7 @@ class FileProvider(EmbedFiles):
 
     comment: str | None = None
 
-    def __init__(self, site: SiteConfig, watch: Watch, trust: bool = False, can_trust: bool = True) -> None:
+    def __init__(self, site: SiteConfig, watch: InputWatch, trust: bool = False, can_trust: bool = True) -> None:
         self.site, self.watch, self.trust, self.can_trust = site, watch, trust, can_trust
         self.converted: dict[str, Page] = {}  # The pages that a host has already parsed, by file.
 

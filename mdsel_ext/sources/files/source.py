@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from mdsel_ext.dependencies import CONTENT, FILE, Dependencies, Watch
+from mdsel_ext.dependencies import CONTENT, FILE, Dependencies, InputWatch
 from mdsel_ext.errors import MdselError, check_choice
 from mdsel_ext.files import is_inside, relative_path
 from mdsel_ext.model.page import Page, Provenance, Rendering
@@ -53,7 +53,7 @@ class FileSource(BaseSource):
         super().__init__(cache)
         self._paths = paths
         self.reading = reading
-        self._watch = Watch()
+        self._watch = InputWatch()
         self._parsers: SiteParsers | None = None
         self._site_keys: dict[object, str] = {}  # Each site's part of its pages' cache keys.
         self._nav_titles: dict[object, dict[str, str]] = {}
@@ -231,7 +231,7 @@ class FileSource(BaseSource):
         try:
             return self._site_parsers().of(entry.site).render(page)
         finally:
-            self._watch.adopt(self._site_parsers().watch.take_new_facts())
+            self._watch.adopt(self._site_parsers().watch.take_new_inputs())
 
     def _read_config(self, path: str, display_path: str) -> SiteConfig:
         """Return the site of a config file, from the cache if possible."""
@@ -242,7 +242,7 @@ class FileSource(BaseSource):
 
         dependencies = Dependencies(self._watch)
         site = read_config(path, display_path, self.reading.trust, dependencies, self.reading.host)
-        self._cache.put(key, dependencies.facts, pack(site))
+        self._cache.put(key, dependencies.inputs, pack(site))
         return site
 
     def _key(self, entry: Entry) -> str:
@@ -258,10 +258,10 @@ class FileSource(BaseSource):
 
     def _store(self, entry: Entry, parsed: "ParseResult") -> bytes | None:
         """Record a parse result, and cache it if allowed. Return its record, or None if parsing failed."""
-        self._watch.adopt(parsed.new_facts)
+        self._watch.adopt(parsed.new_inputs)
         if isinstance(parsed.record, MdselError):
             self._failed[entry.namespace] = parsed.record
             return None
-        if parsed.facts is not None:
-            self._cache.put(self._key(entry), parsed.facts, parsed.record)
+        if parsed.cache_inputs is not None:
+            self._cache.put(self._key(entry), parsed.cache_inputs, parsed.record)
         return parsed.record

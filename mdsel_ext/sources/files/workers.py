@@ -11,7 +11,7 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import closing
 from typing import NamedTuple
 
-from mdsel_ext.dependencies import Facts, Watch
+from mdsel_ext.dependencies import InputStates, InputWatch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import file_error
 from mdsel_ext.model.record import to_record
@@ -32,8 +32,8 @@ class ParseResult(NamedTuple):
     """The outcome of parsing one page, in a form that a worker process can return."""
 
     record: bytes | MdselError
-    facts: Facts | None  # The facts that the record depends on, or None if it must not be cached.
-    new_facts: Facts  # All facts that the parsing process has looked up since its last result.
+    cache_inputs: InputStates | None  # The inputs that the page depends on, or None if it must not be cached.
+    new_inputs: InputStates  # All inputs that the parsing process has looked up since its last result.
 
 
 class SiteParsers:
@@ -42,7 +42,7 @@ class SiteParsers:
     def __init__(self, trust: bool, words: str | None) -> None:
         self.trust = trust
         self.words = words
-        self.watch = Watch()
+        self.watch = InputWatch()
         self._parsers: dict[object, SiteParser] = {}
 
     def of(self, site: SiteConfig) -> SiteParser:
@@ -56,9 +56,9 @@ class SiteParsers:
         try:
             page, dependencies = self.of(entry.site).parse(entry)
         except MdselError as error:
-            return ParseResult(error, None, self.watch.take_new_facts())
-        facts = dependencies.facts if dependencies.cacheable else None
-        return ParseResult(pack(to_record(page)), facts, self.watch.take_new_facts())
+            return ParseResult(error, None, self.watch.take_new_inputs())
+        inputs = dependencies.inputs if dependencies.cacheable else None
+        return ParseResult(pack(to_record(page)), inputs, self.watch.take_new_inputs())
 
 
 def parse_ahead(

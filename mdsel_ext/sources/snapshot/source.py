@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from mdsel_ext.dependencies import Watch
+from mdsel_ext.dependencies import InputWatch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import decode, file_error
 from mdsel_ext.model.page import Page, Provenance, Rendering
@@ -227,7 +227,7 @@ class SnapshotSource(BaseSource):
 
         listed = self._manifest.extensions
         site = _NO_PROJECT._replace(config_name=self._display_path, extensions=listed and portable_extensions(listed))
-        return SiteParser(FileProvider(site, Watch()), self._words)
+        return SiteParser(FileProvider(site, InputWatch()), self._words)
 
 
 def _version(item: ManifestEntry, data: bytes) -> str:

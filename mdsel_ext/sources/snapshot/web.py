@@ -9,7 +9,7 @@ import httpx
 
 from mdsel_ext import limits
 from mdsel_ext._version import __version__
-from mdsel_ext.dependencies import Watch
+from mdsel_ext.dependencies import InputWatch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import check_size, file_error
 from mdsel_ext.sources.cache import Cache
@@ -60,7 +60,7 @@ class WebStore(Store):
 
     def _cached_copy(self, url: str) -> tuple[dict[str, str], bytes | None]:
         """Return the request headers that revalidate a URL's cached copy, and the copy, or None if there is none."""
-        packed = self._cache.get(digest_of(url), Watch())
+        packed = self._cache.get(digest_of(url), InputWatch())
         if packed is None:
             return {}, None
         conditions, _, body = zlib.decompress(packed).partition(b"\n")
