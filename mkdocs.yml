@@ -30,7 +30,7 @@ markdown_extensions:
 validation:
   anchors: warn
 nav:
-  - index.md
+  - Introduction: index.md
   - example.md
   - Guides:
       - guides/authors.md
