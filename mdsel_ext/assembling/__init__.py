@@ -1,1 +1,4 @@
-"""Turn drafts of blocks into a Page, with their last lines, sections, text and names, whatever parser made them."""
+"""Turn a parser's drafts, which are blocks under construction, into a Page.
+
+`place.py` finds where each block ends and groups the blocks into sections. `assemble.py` adds their text and names.
+"""

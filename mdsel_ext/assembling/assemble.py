@@ -1,4 +1,9 @@
-"""Turn placed drafts into the numbered blocks of a Page, with their text, word counts and names."""
+"""Turn drafts (blocks under construction) into the numbered blocks of a Page, with their text, word counts and names.
+
+`place.py` has already given the drafts their lines. A block's "names" are what `#name` matches, each with a rank that
+settles ties. The "root" is the block for the content before the first heading. "Unused lines" are lines of the file
+that left nothing in the expanded source, such as a snippet's section marker.
+"""
 
 import re
 from bisect import bisect_right
@@ -23,8 +28,8 @@ _TASK = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+\[([ xX])\](?!\S)")
 # A line that is blank, or has only `<a>`, `<span>` and `<div>` tags and `[](){#id}` anchors.
 _ONLY_ANCHORS = re.compile(r"[\s>]*(?:(?:<(?:a|span|div)\s[^<>]*>|</(?:a|span|div)>|\[\]\(#?\)\{[^{}]*\})\s*)*")
 # A Block copies these fields from its draft, and the others from its _Numbered.
-_DRAFTED = ("type", "title", "id", "lang", "kind", "margin", "fenced", "rows")
-_own_fields = attrgetter(*(f"draft.{name}" if name in _DRAFTED else name for name in STORED_FIELDS))
+_DRAFT_FIELDS = ("type", "title", "id", "lang", "kind", "margin", "fenced", "rows")
+_block_fields = attrgetter(*(f"draft.{name}" if name in _DRAFT_FIELDS else name for name in STORED_FIELDS))
 
 
 @dataclass(eq=False, slots=True)
@@ -67,11 +72,11 @@ def assemble(page: Page, document: Draft, code_text: Callable[[Draft], str]) -> 
         block.path = path
     warnings += [
         f"{page.file}: the source of {block.path} was not found, probably because an extension rewrote it. "
-        f"The lines of {block.parent.path} are used instead."
+        f"It has the Markdown and line numbers of {block.parent.path} instead, so use its text or HTML."
         for block in blocks
         if block.parent and block.parent.placed and not block.placed
     ]
-    finished = page._replace(blocks=link_blocks(map(_own_fields, blocks)), text=text, warnings=warnings)
+    finished = page._replace(blocks=link_blocks(map(_block_fields, blocks)), text=text, warnings=warnings)
     return finished, [block.draft for block in blocks]
 
 
@@ -81,45 +86,45 @@ def _number_blocks(page: Page, document: Draft, code_text: Callable[[Draft], str
     The walk uses a stack. A string on it is text to append, a Draft opens a block, and a _Numbered closes one.
     """
     blocks: list[_Numbered] = []
-    parts: list[str] = []
-    length = words = 0
+    texts: list[str] = []
+    length = words = 0  # the characters and words in `texts` so far
     without_text: list[_Numbered] = []  # the open blocks whose text has not begun
-    separator = ""
-    parent: _Numbered | None = None
-    waiting: list[str | Draft | _Numbered] = [document]
-    while waiting:
-        item = waiting.pop()
+    separator = ""  # what goes before the next text
+    current: _Numbered | None = None  # the innermost open block
+    stack: list[str | Draft | _Numbered] = [document]
+    while stack:
+        item = stack.pop()
         if isinstance(item, str):
             if item.strip():
                 length += len(separator)
                 for block in without_text:
                     block.text_start = length
-                parts += (separator, item)
+                texts += (separator, item)
                 length += len(item)
                 words += len(item.split()) if item.isascii() else count_words(item, page.words)
                 without_text, separator = [], "\n\n"
         elif isinstance(item, _Numbered):
             item.stop, item.text_end, item.word_count = len(blocks), length, words - item.word_count
-            parent = item.parent
-            if without_text:
+            current = item.parent
+            if without_text:  # The block closes without any text, so it gets an empty slice.
                 without_text.pop().text_start = length
         else:
-            if item.type != GROUP:
+            if item.type != GROUP:  # A group is not a block, so its content goes to the current block.
                 if item.type == "block:code":
                     item.content = [code_text(item)]
                 elif item.type == "block:item":
                     item.kind = _task_kind(page, item)
-                    # The items of a list are separated by one newline instead of two.
-                    separator = separator[:1] if parent and _continues_a_list(parent, blocks[-1]) else separator
-                parent = _Numbered(item, parent, words)
-                _set_lines(page.source, parent)
+                    if current and _continues_a_list(current, blocks[-1]):
+                        separator = separator[:1]  # Items are separated by one newline instead of two.
+                current = _Numbered(item, parent=current, word_count=words)
+                _set_lines(page.source, current)
                 if item.id or item.anchors or item.title is not None:
-                    _set_names(page.source, parent, blocks)
-                blocks.append(parent)
-                without_text.append(parent)
-                waiting.append(parent)
-            waiting += reversed(item.content)
-    return blocks, "".join(parts)
+                    _set_names(page.source, current, blocks)
+                blocks.append(current)
+                without_text.append(current)
+                stack.append(current)
+            stack += reversed(item.content)
+    return blocks, "".join(texts)
 
 
 def _task_kind(page: Page, item: Draft) -> str | None:
@@ -131,9 +136,9 @@ def _task_kind(page: Page, item: Draft) -> str | None:
 
 
 def _continues_a_list(the_list: _Numbered, latest: _Numbered) -> bool:
-    """Return whether the list's next item follows another item, of this list or of the enclosing one.
+    """Return whether the list already has an item, or is nested in an item of another list.
 
-    `latest` is the most recently opened block.
+    `latest` is the most recently opened block. That is the list itself until its first item opens.
     """
     return the_list is not latest or (the_list.parent is not None and the_list.parent.draft.type == "block:item")
 
@@ -150,7 +155,10 @@ def _set_lines(source: Source, block: _Numbered) -> None:
 
 
 def _set_names(source: Source, block: _Numbered, earlier: list[_Numbered]) -> None:
-    """Set the names by which `#name` finds the block: its id, its anchors, and a heading's slug."""
+    """Set the names by which `#name` finds the block: its id, the ids inside it, and a heading's slug.
+
+    A heading also takes the anchors just above it from the `earlier` blocks.
+    """
     draft = block.draft
     names = [(ALIAS if draft.level else OTHER_ID, anchor) for anchor in draft.anchors if anchor != draft.id]
     if draft.id:
@@ -166,14 +174,18 @@ def _take_anchors_above(lines: Sequence[str], heading: _Numbered, earlier: list[
 
     An anchor such as `<a id="old"></a>` in that position is meant as a name for the heading.
     """
-    top = heading.first
+    top = heading.first  # This moves up to the first of the anchor lines.
+    # Most headings have no anchor, and a look at the four lines above rules them out quickly.
     if not _MAY_BE_AN_ANCHOR.search("".join(lines[max(top - 4, 0) : top])):
         return []
     while top and heading.placed and _ONLY_ANCHORS.fullmatch(lines[top - 1]):
         top -= 1
     above = "\n".join(lines[top : heading.first])
+    if not above.strip():
+        return []
     taken: list[str] = []
-    for block in reversed(earlier) if above.strip() else ():
+    for block in reversed(earlier):
+        # Stop at a block that ends above the anchors, at a section, or at a container of the heading.
         if block.last < top or block.draft.level or block.last >= heading.first:
             break
         taken[:0] = [name for _, name in block.names if name in above]
@@ -182,33 +194,28 @@ def _take_anchors_above(lines: Sequence[str], heading: _Numbered, earlier: list[
 
 
 def _needs_empty_root(source: Source, document: Draft) -> bool:
-    """Return whether the page needs a root only for its unused lines.
-
-    It does if it has no blocks except footnotes, or if an unused line comes before its first section and it has no
-    root.
-    """
-    first = next((child for child in document.children() if child.type != "block:footnote"), None)
-    return first is None or (first.type != "root" and source.unused_lines[0] < source.origins[first.first or 0])
+    """Return whether the page needs an empty root, because no root or section could cover its first unused line."""
+    child = next((child for child in document.children() if child.type != "block:footnote"), None)
+    return child is None or (child.type != "root" and source.unused_lines[0] < source.origins[child.first or 0])
 
 
 def _cover_unused_lines(blocks: list[_Numbered], unused_lines: Sequence[int]) -> None:
-    """Extend the line ranges of the document, root and sections over the file's lines that produced nothing.
-
-    A snippet's section marker is such a line.
-    """
+    """Extend the line ranges of the document, root and sections so that they include the unused lines."""
     if not unused_lines:
         return
+    # Collect the document, the root and the sections that are not inside a container. The dict is an ordered set.
     outside_containers = {blocks[0]: None}
     for block in blocks:
         if block.parent in outside_containers and (block.draft.type == "root" or block.draft.level):
             outside_containers[block] = None
-    document, *tops = outside_containers
-    for block in (document, tops[0]):
-        if block.first > block.last:
+    document, *sections = outside_containers  # The root counts as a section here.
+    for block in (document, sections[0]):
+        if block.first > block.last:  # The block is empty, so it has no range to extend.
             block.lines = unused_lines[0], unused_lines[0]
-    starts = [top.lines[0] for top in tops]
+    starts = [section.lines[0] for section in sections]
     for line in unused_lines:
-        ancestor: _Numbered | None = tops[max(bisect_right(starts, line) - 1, 0)]
+        # The line belongs to the last section that starts at or above it, or else to the first section.
+        ancestor: _Numbered | None = sections[max(bisect_right(starts, line) - 1, 0)]
         while ancestor:
             ancestor.lines = min(ancestor.lines[0], line), max(ancestor.lines[1], line)
             ancestor = ancestor.parent
@@ -219,7 +226,7 @@ def _add_aliases(page: Page, blocks: list[_Numbered], aliases: object) -> list[s
 
     `aliases` is a name or a list of names for the page, or a mapping from old names to current ones.
     """
-    if not isinstance(aliases, dict):
+    if not isinstance(aliases, dict):  # Map each name to None, which means the whole page.
         aliases = dict.fromkeys(filter(_is_name, aliases if isinstance(aliases, list) else [aliases]))
     warnings = []
     for old, current in aliases.items():
@@ -229,7 +236,8 @@ def _add_aliases(page: Page, blocks: list[_Numbered], aliases: object) -> list[s
             block = blocks[matches[0].number if matches else 0]
             block.names = [*block.names, (ALIAS, normal_form(str(old)).lstrip("#"))]
         else:
-            problem = f"the alias {old} points to #{name}, which the page does not have."
+            target = f"#{name}" if name else repr(current)
+            problem = f"the alias {old} points to {target}, which the page does not have."
             warnings.append(f"{page.file}: {problem} Correct or remove the alias in the front matter.")
     return warnings
 

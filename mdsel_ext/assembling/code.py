@@ -1,4 +1,7 @@
-"""Read a code block's body, language and title from the source, because highlighters lose them."""
+"""Read a code block's body, language and title from the source, because highlighters lose them.
+
+A draft is a block under construction. A margin is the indentation or `> ` that a container puts before a line.
+"""
 
 import re
 
@@ -15,22 +18,27 @@ _ID = re.compile(r"\{(?:[^}]*\s)?#([^\s}]+)")
 _CODEHILITE_LANGUAGE = re.compile(r"(?:::+|#!)([\w#.+-]+)(?: +hl_lines=.*)? *")
 
 
-def read_code(page: Page, draft: Draft, codehilite: bool) -> str | None:
-    """Fill in the draft's language, title and id, and return its body. Return None if the source does not show it."""
+def read_code(page: Page, draft: Draft, has_codehilite: bool) -> str | None:
+    """Fill in a code draft's language, title and id, and return its body.
+
+    Return None if the code was written as HTML, or was not found in the source.
+    """
     if draft.first is None or draft.last is None or draft.from_html:
         return None
     lines = page.source.lines[draft.first : draft.last + 1]
     if draft.fenced:
-        fence = strip_fence_margin(lines, page.tab)
-        if fence is None:
+        fence_lines = strip_fence_margin(lines, page.tab)
+        if fence_lines is None:
             return None
-        unquoted = re.sub(_QUOTED, '""', fence[0])
-        draft.title, draft.lang = _first_group(_TITLE.search(fence[0])), _first_group(_LANGUAGE.match(unquoted))
+        opening = fence_lines[0]
+        unquoted = re.sub(_QUOTED, '""', opening)  # A `#` or `.` inside a title is not an id or a language.
+        draft.title, draft.lang = _first_group(_TITLE.search(opening)), _first_group(_LANGUAGE.match(unquoted))
         draft.id = _first_group(_ID.search(unquoted)) or draft.id
-        return "\n".join(fence[1:-1])
+        return "\n".join(fence_lines[1:-1])
+    # This is indented code. Remove the containers' margins, and then its own level of indentation.
     lines = [strip_margins(line, index, draft.margins, page.tab) for index, line in enumerate(lines, draft.first)]
     lines = [strip_columns(line, page.tab, page.tab) for line in lines]
-    if codehilite and (declared := _CODEHILITE_LANGUAGE.fullmatch(lines[0])):
+    if has_codehilite and (declared := _CODEHILITE_LANGUAGE.fullmatch(lines[0])):
         draft.lang, lines = declared[1], lines[1:]
     return "\n".join(lines)
 

@@ -8,32 +8,35 @@ from xml.etree.ElementTree import Element
 
 from mdsel_ext.text.margins import Margins
 
-# The type of a draft that groups or bounds blocks but is not a block itself, such as a tab set, a description or a
-# cell.
+# The type of a draft that contains blocks but does not become a block itself, such as a tab set or a table cell.
 GROUP = "group"
 
 
 @dataclass(eq=False, slots=True)
 class Draft:
-    """A block under construction. It still refers to the conversion's tree, and has no number or selector yet."""
+    """A block under construction. It still refers to the conversion's tree, and has no number or selector yet.
+
+    Its line numbers are indexes into `Source.lines`. `Block` documents the fields that the two classes share.
+    """
 
     type: str
-    # The parts of the tree that it renders as: elements (without their tails) and text.
+    # What it renders as: elements of the tree (without their tails), and placeholders for raw HTML or fences.
     markup: list[Element | str] = field(default_factory=list)
     # What it contains: runs of visible text, and other drafts.
     content: list[str | Draft] = field(default_factory=list)
     element: Element | None = None  # the element of the tree that gets its `data-mdsel` attributes
     first: int | None = None  # its first and last source lines; None if unknown
     last: int | None = None
-    # If `element` is None, the attributes go on the tag at `offset` in this stash slot.
+    # Raw HTML and fences have no element. Their HTML is at index `slot` of Python-Markdown's stash, a list of finished
+    # HTML, and the attributes go on the tag that starts `offset` characters into it.
     slot: int | None = None
     offset: int = 0
 
-    latest: int = -1  # the last line at which anything inside it starts
+    latest_start: int = -1  # the last line at which it, or anything inside it, starts
     inner_last: int | None = None  # the last line of its content, before a closing HTML tag
-    stops: Sequence[int] = ()  # the lines at which anything starts directly inside it
-    margin: str = ""  # the kind of margin that it puts before its content
-    margins: Margins = ()  # the margins of the containers around it
+    inner_starts: Sequence[int] = ()  # the lines at which anything starts directly inside it
+    margin: str = ""  # the kind of prefix that it puts before its content's lines, such as `> ` or indentation
+    margins: Margins = ()  # the prefixes of the containers around it
 
     level: int = 0  # from 1 to 6 for a heading
     title: str | None = None
@@ -66,12 +69,12 @@ def nest_sections(parent: Draft, content: list[str | Draft]) -> list[tuple[Draft
     """
     parent.content = []
     open_sections: list[Draft] = []
-    ended: list[tuple[Draft, int | None]] = []
+    closed_sections: list[tuple[Draft, int | None]] = []
     for item in content:
         heading = item if isinstance(item, Draft) and item.level and item.first is not None else None
         while heading and open_sections and open_sections[-1].level >= heading.level:
-            ended.append((open_sections.pop(), heading.first))
+            closed_sections.append((open_sections.pop(), heading.first))
         (open_sections[-1] if open_sections else parent).content.append(item)
         if heading:
             open_sections.append(heading)
-    return ended + [(section, None) for section in reversed(open_sections)]
+    return closed_sections + [(section, None) for section in reversed(open_sections)]

@@ -1,7 +1,7 @@
 """Step four of finding source lines: work out where each block ends, and group the blocks into sections.
 
-Most drafts arrive with only a first line. A block ends before the next thing in its parent starts, or where its parent
-ends. Blank lines and definitions at its end are then trimmed. For example:
+A draft is a block under construction, and most drafts arrive with only a first line. A block ends before the next thing
+in its parent starts, or where its parent ends. Blank lines and definitions at its end are then trimmed. For example:
 
     0  - a          The list starts at line 0, and the paragraph at line 5. So the list ends by line 4.
     1  - b          Trimming the blank lines and the definition ends it at line 1.
@@ -10,7 +10,9 @@ ends. Blank lines and definitions at its end are then trimmed. For example:
     4
     5  Text
 
-Parents are placed before their children. A draft whose source was not found is "lost", and has no first line.
+To "place" a draft is to set its last line and its margins. A margin is the indentation, `> ` or list marker that a
+container puts before its content. Parents are placed before their children. A draft whose source was not found is
+"lost", and has no first line.
 """
 
 import re
@@ -30,7 +32,7 @@ _MARGIN_BY_TYPE = {"block:item": ITEM, "block:footnote": ITEM, "block:definition
 
 
 def place(page: Page, document: Draft, footnotes: list[Draft]) -> None:
-    """Set every draft's last line and margins, and nest the blocks after each heading under it."""
+    """Place every draft, nest the blocks after each heading under it, and append the footnotes to the document."""
     _Placement(page).place(document, footnotes)
 
 
@@ -45,16 +47,18 @@ class _Placement:
     def place(self, document: Draft, footnotes: list[Draft]) -> None:
         source = self._page.source
         for top in (document, *footnotes):
-            for draft in reversed(top.with_descendants()):
+            for draft in reversed(top.with_descendants()):  # Children come before their parents.
                 if draft.type in _MARGIN_BY_TYPE and not draft.from_html:
                     draft.margin = _MARGIN_BY_TYPE[draft.type]
                 _take_starts_from_children(draft)
 
         document.first = next((index for index in range(source.body_stop) if self._lines[index].strip()), 0)
+        # A blank page ends before it starts, at `first - 1`.
         document.last = self._trim(document.first - 1, source.body_stop - 1, ())
+        # Omit the footnotes that have no line number in the file, such as those from snippets' `auto_append`.
         footnotes = [note for note in footnotes if source.origins[note.first or 0]]
         footnotes.sort(key=lambda note: note.first or 0)
-        waiting = [document, *footnotes]
+        waiting = [document, *footnotes]  # The loop appends to this list as it goes.
         for draft in waiting:
             children = draft.children()
             if children and draft.first is not None and draft.last is not None:
@@ -67,55 +71,68 @@ class _Placement:
         document.content += footnotes
 
     def _place_children(self, parent: Draft, children: list[Draft], first: int, last: int) -> list[Draft]:
-        """Set the last line and margins of each child of `parent`, which spans the lines from `first` to `last`.
+        """Place each child of `parent`, which spans the lines from `first` to `last`, and group them into sections.
 
         Return the children that are not headings, whose own children are still to be placed.
         """
-        stops = sorted(parent.stops)
+        inner_starts = sorted(parent.inner_starts)
         if None in map(_FIRST, children):
-            _use_vacant_stops(children, stops)
-        beside_lost = _beside_lost(children) if self._skipped_lines else set()
+            _assign_unclaimed_starts(children, inner_starts)
+        before_lost = _before_lost(children) if self._skipped_lines else set()
         ordered = _sort_children(parent, children, last)
 
-        slashes = self._read_opening_line(parent, ordered, first)
-        for child in children if slashes else ():
-            if child.is_added and child.first is None:  # A caption's prefix belongs to the caption's opening line.
-                child.first = child.last = first
+        closing_slashes = self._read_opening_line(parent, ordered, first)
+        if closing_slashes:
+            for child in children:
+                if child.is_added and child.first is None:  # A caption's "Figure 1." belongs to its opening line.
+                    child.first = child.last = first
         margins = (*parent.margins, (parent.margin, first)) if parent.margin else parent.margins
+        # A closing HTML tag or `///` belongs to the parent, and not to its last child.
         if parent.inner_last is not None:
             last = min(last, parent.inner_last)
-        elif slashes and self._inner_line(last, margins).strip() == slashes:
+        elif closing_slashes and self._inner_line(last, margins).strip() == closing_slashes:
             last -= 1
 
         for index, child in enumerate(ordered):
-            start, bound = child.first or 0, last
             child.margins = margins
             if child.last is None:
-                following = bisect_right(stops, child.latest)
-                if following < len(stops):
-                    bound = min(bound, stops[following] - 1)
+                limit = last
+                following = bisect_right(inner_starts, child.latest_start)
+                if following < len(inner_starts):
+                    limit = min(limit, inner_starts[following] - 1)
                 if index + 1 < len(ordered):
-                    bound = min(bound, (ordered[index + 1].first or 0) - 1)
-                floor = child.latest if start <= child.latest <= bound else start
-                child.last = self._trim(floor, bound, margins, definitions=True)
-                # Lines that the parser never received unchanged may belong to the lost block, so leave them out.
-                while child in beside_lost and child.last > floor and child.last in self._skipped_lines:
-                    child.last = self._trim(floor, child.last - 1, margins, definitions=True)
-            child.last = max(start, min(child.last, last))
+                    limit = min(limit, (ordered[index + 1].first or 0) - 1)
+                child.last = self._last_line(child, limit, child in before_lost)
+            child.last = max(child.first or 0, min(child.last, last))
+
         # The parser splits off a comment at the start of a paragraph's line, but it belongs to that paragraph.
-        comments = len(ordered) > 1 and {a for a, b in pairwise(ordered) if a.last == b.first and self._is_comment(a)}
+        comments = {
+            child for child, after in pairwise(ordered) if child.last == after.first and self._is_comment(child)
+        }
         if comments:
             parent.content = [item for item in parent.content if item not in comments]
-        children = parent.children() if comments or ordered != children else children
-        blocks = [child for child in children if not child.level]
-        if len(blocks) < len(children):
+        if comments or ordered != children:
+            children = parent.children()
+        non_headings = [child for child in children if not child.level]
+        if len(non_headings) < len(children):
             self._gather_sections(parent, last, margins)
-        return blocks
+        return non_headings
+
+    def _last_line(self, draft: Draft, limit: int, is_before_lost: bool) -> int:
+        """Return the draft's last line: `limit`, moved back over blank lines and definitions."""
+        first = draft.first or 0
+        floor = draft.latest_start if first <= draft.latest_start <= limit else first
+        last = self._trim(floor, limit, draft.margins, definitions=True)
+        # Lines that a preprocessor removed or rewrote may belong to the lost block that follows, so leave them out.
+        while is_before_lost and last > floor and last in self._skipped_lines:
+            last = self._trim(floor, last - 1, draft.margins, definitions=True)
+        return last
 
     def _read_opening_line(self, parent: Draft, ordered: list[Draft], first: int) -> str | None:
         """Set the parent's margin from its opening line, such as `!!! note`, if it has one.
 
-        A `/// name` block has no margin. For such a block, return the slashes that close it.
+        A `/// name` block has no margin. Return the slashes that close such a block, and None for any other block.
+        `ordered` has the parent's children in source order, and `first` is the parent's first line.
         """
         # A title is written on its container's opening line. If another child starts there, there is no opening line.
         has_opening = parent.title is not None or not ordered or ordered[0].first != first
@@ -134,34 +151,38 @@ class _Placement:
     def _gather_sections(self, parent: Draft, last: int, margins: Margins) -> None:
         """Nest the parent's content under its headings, and end each section before the heading that closes it."""
         for section, next_heading in nest_sections(parent, parent.content):
-            inner = [child.last for child in section.children() if child.last is not None]
-            end = last if next_heading is None else next_heading - 1
-            section.last = self._trim(max([section.first or 0, *inner[-1:]]), end, margins)
+            child_ends = [child.last for child in section.children() if child.last is not None]
+            floor = max(section.first or 0, child_ends[-1] if child_ends else 0)
+            section.last = self._trim(floor, last if next_heading is None else next_heading - 1, margins)
 
     def _add_root(self, document: Draft, first: int, last: int) -> None:
-        """Wrap everything before the first heading in a root draft, if there is anything."""
+        """Wrap the blocks and lines before the first heading in a draft of type "root", if there are any."""
         content = document.content
-        count, start = len(content), last + 1
+        heading_index, heading_line = len(content), last + 1  # Without a heading, the root takes everything.
         for index, item in enumerate(content):
             if isinstance(item, Draft) and item.level and item.first is not None:
-                count, start = index, item.first
+                heading_index, heading_line = index, item.first
                 break
-        if count or start > first:
-            root = Draft("root", content=content[:count], first=first, last=self._trim(first, start - 1, ()))
-            document.content = [root, *content[count:]]
+        if heading_index or heading_line > first:
+            root_last = self._trim(first, heading_line - 1, ())
+            root = Draft("root", content=content[:heading_index], first=first, last=root_last)
+            document.content = [root, *content[heading_index:]]
 
     def _inner_line(self, index: int, margins: Margins) -> str:
         """Return a source line without these margins."""
         return strip_margins(self._lines[index], index, margins, self._page.tab)
 
     def _trim(self, floor: int, last: int, margins: Margins, definitions: bool = False) -> int:
-        """Move `last` back over blank lines, and optionally definitions, but not before `floor`. Return the result."""
-        source = self._lines
+        """Move `last` back over blank lines, and optionally definitions, but not before `floor`. Return the result.
+
+        A line that has only `>` marks is blank if they all belong to `margins`.
+        """
+        lines = self._lines
         while last > floor:
             definition = self._page.definition_at.get(last) if definitions else None
             if definition and definition.first > floor:
                 last = definition.first - 1
-            elif source[last].strip(MARGIN_CHARS) or (">" in source[last] and self._inner_line(last, margins).strip()):
+            elif lines[last].strip(MARGIN_CHARS) or (">" in lines[last] and self._inner_line(last, margins).strip()):
                 break
             else:
                 last -= 1
@@ -169,29 +190,31 @@ class _Placement:
 
 
 def _take_starts_from_children(draft: Draft) -> None:
-    """Update the draft's `first` and `latest` from its children.
+    """Move the draft's `first` up to its earliest child, and set its `latest_start`.
 
-    A wrapper can be created after its content, as a caption's figure is, and so be traced to too late a line.
+    The parser can create a wrapper after its content, as it does a caption's figure. Its recorded start is then late.
     """
-    draft.latest = max(-1 if draft.first is None else draft.first, draft.stops[-1] if draft.stops else -1)
+    own_start = -1 if draft.first is None else draft.first
+    draft.latest_start = max(own_start, draft.inner_starts[-1]) if draft.inner_starts else own_start
     for child in draft.content:
         if not isinstance(child, str) and child.first is not None:
             draft.first = child.first if draft.first is None else min(draft.first, child.first)
-            draft.latest = max(draft.latest, child.latest)
+            draft.latest_start = max(draft.latest_start, child.latest_start)
 
 
-def _use_vacant_stops(children: list[Draft], stops: list[int]) -> None:
-    """Give each childless draft without a first line the next stop, unless a sibling starts there.
+def _assign_unclaimed_starts(children: list[Draft], starts: list[int]) -> None:
+    """Give a child that has no first line and no children the next of `starts`, unless a sibling starts there.
 
-    Such an element replaced the one that started there, as a table of contents replaces `[TOC]`.
+    `starts` has the lines at which the parser created something in the parent. If no child starts at one of them, its
+    element was replaced, as a table of contents replaces `[TOC]`.
     """
-    taken = {child.first for child in children}
+    claimed = {child.first for child in children}
     latest = -1
     for child in children:
-        vacant = bisect_right(stops, latest)
-        if child.first is None and vacant < len(stops) and stops[vacant] not in taken and not child.children():
-            child.first = child.latest = stops[vacant]
-        latest = max(latest, child.latest)
+        index = bisect_right(starts, latest)
+        if child.first is None and index < len(starts) and starts[index] not in claimed and not child.children():
+            child.first = child.latest_start = starts[index]
+        latest = max(latest, child.latest_start)
 
 
 def _sort_children(parent: Draft, children: list[Draft], last: int) -> list[Draft]:
@@ -199,17 +222,21 @@ def _sort_children(parent: Draft, children: list[Draft], last: int) -> list[Draf
 
     Remove the children that start after line `last`. They were appended to the page, and are not blocks.
     """
-    placed = [child for child in children if child.first is not None and child.first <= last]
-    if len(placed) < len(children):
+    found = [child for child in children if child.first is not None and child.first <= last]
+    if len(found) < len(children):
         parent.content = [item for item in parent.content if isinstance(item, str) or (item.first or 0) <= last]
-    if placed != (ordered := sorted(placed, key=_FIRST)):
-        in_order, moved = iter(ordered), set(placed)
+    if found != (ordered := sorted(found, key=_FIRST)):
+        # Text and lost children keep their positions, and the others fill the remaining positions in order.
+        in_order, moved = iter(ordered), set(found)
         parent.content = [next(in_order) if item in moved else item for item in parent.content]
     return ordered
 
 
-def _beside_lost(siblings: list[Draft]) -> set[Draft]:
-    """Return the siblings that may be followed by the lines of a lost block."""
+def _before_lost(siblings: list[Draft]) -> set[Draft]:
+    """Return the siblings that may be followed by the lines of a lost block.
+
+    That is all of them if one is lost itself. Otherwise it is each one whose next sibling contains a lost block.
+    """
 
     def is_lost(draft: Draft) -> bool:
         return draft.first is None and not draft.is_added

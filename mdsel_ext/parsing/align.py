@@ -1,7 +1,7 @@
 """Step two of finding source lines: match each line that the block parser receives with its lines in the source.
 
-The two texts differ, because preprocessors change whitespace and replace fences and raw HTML with placeholders. A
-placeholder names a slot in Python-Markdown's HTML stash. For example:
+The two texts differ, because preprocessors change whitespace and replace fences and raw HTML with placeholders. The
+HTML goes into a list, Python-Markdown's "stash", and the placeholder has its index there, the "slot". For example:
 
     source          parser input        span in the source
     0  Intro        Intro               (0, 0)
@@ -57,6 +57,8 @@ class ParserInput:
 class Alignment:
     """The source position of everything that the block parser receives. The constructor does all the work.
 
+    `source` has the source's lines, and `lines` has the parser input.
+
     Each `_read...` method moves the cursor past one thing, and returns that thing's span in the source, or None if it
     is blank or was not found.
     """
@@ -87,8 +89,9 @@ class Alignment:
         self._read(self.page)
         self._skip_to(len(self._text))
 
-    def source_lines(self, first: int, last: int) -> ParserInput | None:
-        """Return these source lines as a ParserInput, or None if `first` is negative."""
+    def source_lines(self, last: int, count: int) -> ParserInput | None:
+        """Return the `count` source lines that end at line `last` as a ParserInput, or None if there are fewer."""
+        first = last + 1 - count
         text = ParserInput(self._source[first : last + 1])
         text.spans = [(index, index) for index in range(first, last + 1)]
         return text if first >= 0 else None
@@ -108,8 +111,8 @@ class Alignment:
         self._cursor = offset
 
     def _search_limit(self) -> int:
-        """Return the offset at which a search ahead must stop: the next anchor, if that is near enough."""
-        anchor = self._resync.next_anchor(len(self.page.spans))[1]
+        """Return the offset at which a search must stop: the next line that is unique in both texts, if it is near."""
+        _, anchor = self._resync.next_anchor(parsed_line=len(self.page.spans))
         return min(self._starts[anchor], self._cursor + _LOOKAHEAD)
 
     def _find_unique(self, key: str) -> int | None:
@@ -133,7 +136,7 @@ class Alignment:
         """Read a line in which plain text and placeholders alternate."""
         parts = HTML_PLACEHOLDER_RE.split(CRITIC_PLACEHOLDER.sub(critic.MARK, line) if self._has_critic else line)
         spans = []
-        for index, part in enumerate(parts):
+        for index, part in enumerate(parts):  # `split` puts the slot numbers at the odd indexes.
             spans.append(self._read_slot(int(part)) if index % 2 else self._read_text(_squeezed(part)))
         return _overall_span(spans)
 
@@ -274,11 +277,12 @@ class Alignment:
         return self._line_at(opening.start()), self._line_at(self._cursor - 1)
 
     def _read_element(self, element: Element) -> LineSpan | None:
-        """Read an element that md_in_html built, including its text, children and closing tag."""
+        """Read an element that md_in_html built from HTML in the source, with its text, children and closing tag."""
         opening = self._read_opening_tag(element.tag)
         if opening is None:
             return None
-        outer, self._in_verbatim = self._in_verbatim, element.get("markdown") not in ("block", "span")
+        was_in_verbatim = self._in_verbatim
+        self._in_verbatim = element.get("markdown") not in ("block", "span")
         if self._in_verbatim:
             self.verbatim.add(element)
         self.inputs[element] = ParserInput((element.text or "").split("\n"))
@@ -286,7 +290,7 @@ class Alignment:
         for child in element:
             self._read_element(child)
             self._read(ParserInput((child.tail or "").split("\n")))
-        self._in_verbatim = outer
+        self._in_verbatim = was_in_verbatim
         closing = f"</{element.tag}>"
         if self._is_next(closing):
             self._cursor += len(closing)

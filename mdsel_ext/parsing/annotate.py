@@ -1,4 +1,8 @@
-"""Add the `data-mdsel` attributes to a conversion's tree and stashed HTML, and change nothing else."""
+"""Add the `data-mdsel` attributes to a conversion's output, and change nothing else.
+
+Most blocks are elements of the tree. Fences and raw HTML are strings in Python-Markdown's stash, a list of finished
+HTML. A block's draft (its form during parsing) has either its element or its index in that list, which is its "slot".
+"""
 
 import html
 import re
@@ -18,8 +22,11 @@ _TAG_NAME = re.compile(r"\s*<[A-Za-z][^\s/>]*(?=[\s/>])")
 
 
 def annotate(md: Markdown, stash: Stash, page: Page, drafts: list[Draft], headings_only: bool, with_pins: bool) -> None:
-    """Add each block's selector, word count and optionally its pin to the block's element or stashed HTML."""
-    slots = md.htmlStash.rawHtmlBlocks
+    """Add each block's selector, word count and optionally its pin to the block's element or stashed HTML.
+
+    `drafts` has the draft of each of `page.blocks`. A block is skipped if the attributes would change how it renders.
+    """
+    stashed_html = md.htmlStash.rawHtmlBlocks
     # Go backwards, so that an insertion does not shift the offsets that are still needed.
     for block, draft in zip(reversed(page.blocks), reversed(drafts), strict=True):
         if headings_only and not block.is_section:
@@ -31,22 +38,22 @@ def annotate(md: Markdown, stash: Stash, page: Page, drafts: list[Draft], headin
             # pymdownx.critic recognises its block marks only inside a `<p>` without attributes.
             if len(element) or element.tag != "p" or not _only_critic_marks(element.text):
                 element.attrib.update(values)
-        elif draft.slot is not None and isinstance(before := slots[draft.slot], str):
+        elif draft.slot is not None and isinstance(original := stashed_html[draft.slot], str):
             is_generated = any(drafts[ancestor.number].generated for ancestor in block.self_and_ancestors())
-            place = _insertion_offset(before, draft.offset, is_generated)
-            if place is not None:
+            offset = _insertion_offset(original, draft.offset, is_generated)
+            if offset is not None:
                 attributes = "".join(f' {name}="{html.escape(value)}"' for name, value in values.items())
-                after = "".join((before[:place], attributes, before[place:]))
+                annotated = "".join((original[:offset], attributes, original[offset:]))
                 # The attributes must not change whether Python-Markdown keeps a `<p>` around this HTML.
-                if stash.is_block(after) == stash.is_block(before):
-                    slots[draft.slot] = after
+                if stash.is_block(annotated) == stash.is_block(original):
+                    stashed_html[draft.slot] = annotated
 
 
 def _insertion_offset(markup: str, offset: int, is_generated: bool) -> int | None:
     """Return where to insert attributes into the tag at `offset`, or None if no tag opens there.
 
     They go after the author's attributes if those end in a quote, so that a hook's pattern for `<div class="x"` still
-    matches. Otherwise they go straight after the tag's name.
+    matches. Otherwise, and in HTML that an extension generated, they go straight after the tag's name.
     """
     tag = None if is_generated else _OPENING.match(markup, offset)
     if tag and (existing := tag["attributes"].removesuffix("/").rstrip()).endswith(("'", '"')):
@@ -56,4 +63,5 @@ def _insertion_offset(markup: str, offset: int, is_generated: bool) -> int | Non
 
 
 def _only_critic_marks(text: str | None) -> bool:
+    """Return whether the text consists only of the placeholders that `pymdownx.critic` leaves for its tags."""
     return text is not None and text.startswith("\x02") and not CRITIC_PLACEHOLDER.sub("", text)

@@ -60,7 +60,8 @@ def _label_tabs(tabs: Tag) -> None:
 def _join_description(description: Tag) -> None:
     """Put a mkdocstrings description on the same line as its name, as mkdocstrings' style sheet does.
 
-    A dash separates the two. If the description is empty, remove the dash.
+    For example, `days – <div><p>How far ahead.</p></div>` becomes `days – How far ahead.` If the description is empty,
+    remove the dash.
     """
     dash = description.previous_sibling
     first = description.find("p", recursive=False)
@@ -101,7 +102,11 @@ def _escape_underscores(name: str) -> str:
 
 
 class _Converter(MarkdownConverter):
-    """A markdownify converter whose output is valid for Python-Markdown."""
+    """A markdownify converter whose output is valid for Python-Markdown.
+
+    markdownify calls `convert_TAG` with the element, the Markdown of its content, and its ancestors' tag names. Those
+    names include "_noformat" inside code.
+    """
 
     def convert_a(self, el: Any, text: str, parent_tags: set[str]) -> str:
         el.attrs.pop("title", None)  # The title is a tooltip, which autorefs fills with HTML.
@@ -110,7 +115,7 @@ class _Converter(MarkdownConverter):
         return str(super().convert_a(el, text, parent_tags))  # type: ignore[misc]
 
     def convert_autoref(self, el: Any, text: str, parent_tags: set[str]) -> str:
-        """Convert a link that autorefs has not resolved yet."""
+        """Convert a link that mkdocs-autorefs has not resolved yet to `[text][identifier]`, where that is possible."""
         name = el.get("identifier", "")
         if el.has_attr("optional") and "_noformat" not in parent_tags:  # Markdown has no optional links.
             return f'<autoref identifier="{escape(name)}" optional>{text}</autoref>'
@@ -132,6 +137,7 @@ class _Converter(MarkdownConverter):
         return f"\n\n**{text.strip()}**\n\n" if text.strip() else ""
 
     def convert_pre(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        """Convert code to a fence that is longer than any fence inside the code."""
         body = el.get_text().strip("\n")
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"(?m)^\s*(`{3,})", body))])
         return f"\n\n{fence}{_language(el)}\n{body}\n{fence}\n\n" if body.strip() else ""
@@ -142,7 +148,8 @@ class _Converter(MarkdownConverter):
         marker = "-"
         if el.parent is not None and el.parent.name == "ol":
             start = el.parent.get("start", "1")
-            marker = f"{(int(start) if start.isdecimal() else 1) + len(el.find_previous_siblings('li'))}."
+            first_number = int(start) if start.isdecimal() else 1
+            marker = f"{first_number + len(el.find_previous_siblings('li'))}."
         lines = [f"{marker} {first}", *(f"    {line}" if line else "" for line in rest)]
         return "\n".join(lines) + ("\n\n" if "" in rest else "\n")
 

@@ -1,4 +1,4 @@
-"""Enforce the limits on pages that mdsel parses itself. They do not apply to a host's own conversions."""
+"""Enforce the limits on pages that mdsel parses itself. A conversion that it only watches, as in a build, has none."""
 
 import os
 import re
@@ -26,9 +26,9 @@ def _is_nesting_level(element: Element) -> bool:
     return element.tag in ("li", "dd", "blockquote", "details", "figure", "section", "article", "aside")
 
 
-def too_deep() -> MdselError:
-    """Return the error for a page that exceeds the nesting limit."""
-    return MdselError("TOO_DEEP", f"the page exceeds the limit of {limits.NESTING} levels of nesting. Flatten it.")
+def _too_deep() -> MdselError:
+    problem = f"lists, quotes or other blocks are nested deeper than the limit of {limits.NESTING} levels."
+    return MdselError("TOO_DEEP", f"{problem} Move the innermost blocks out of their containers.")
 
 
 def check_indentation(md: Markdown, lines: list[str]) -> None:
@@ -36,24 +36,28 @@ def check_indentation(md: Markdown, lines: list[str]) -> None:
 
     This quick check runs before the parser, which would go through all the text again at each level.
     """
-    depth = 0
+    depth = 0  # how many containers are open
     for line in lines:
         text = line.lstrip(" ")
         level = (len(line) - len(text)) // md.tab_length
         if level <= depth and _CONTAINER_OPENING.match(text):
             depth = level + 1
             if depth > limits.NESTING:
-                raise too_deep()
+                raise _too_deep()
         elif text:
             depth = min(depth, level)
 
 
 def check_parser_depth(parents: list[Element]) -> None:
-    """Raise TOO_DEEP before the block parser runs out of stack. `parents` has the parent of each open call."""
+    """Raise TOO_DEEP before the block parser runs out of stack.
+
+    `parents` has the element that each running call of `parseBlocks` is filling, starting with the page's root.
+    """
     if len(parents) > limits.NESTING:
+        # Several calls can fill one element, and a list and its item count as one level.
         containers = {parent for parent in parents[1:] if parent.tag not in ("ul", "ol")}
         if len(containers) > limits.NESTING:
-            raise too_deep()
+            raise _too_deep()
 
 
 def check_blocks(md: Markdown, root: Element) -> None:
@@ -68,23 +72,16 @@ def check_blocks(md: Markdown, root: Element) -> None:
             depth += 1
         waiting += [(child, depth) for child in element]
         if depth > limits.NESTING:
-            raise too_deep()
+            raise _too_deep()
         for text in (element.text, element.tail):
+            # Code is an AtomicString, a subclass of str in which the parser looks for no links.
             if text and len(text) > limits.LINKS_IN_A_PARAGRAPH and type(text) is str:
                 labels = _LINK.findall(text)
+                # A bare `[label]` counts only if it is a footnote or has a definition. Other links have no label here.
                 links = [label for label in labels if not label or label[0] == "^" or label.lower() in md.references]
                 if len(links) > limits.LINKS_IN_A_PARAGRAPH:
                     problem = f"a paragraph has more than the limit of {limits.LINKS_IN_A_PARAGRAPH:,} links."
                     raise MdselError("TOO_MANY_LINKS", f"{problem} Split it into shorter paragraphs.")
-
-
-def _too_many_includes() -> MdselError:
-    """Return the error for a page whose snippets and embeds exceed the limits."""
-    return MdselError(
-        "TOO_MANY_INCLUDES",
-        f"The page exceeds the limit of {limits.INCLUDES:,} snippets and embeds, "
-        f"or of {limits.INCLUDED_CHARACTERS:,} included characters. Include less, or split the page.",
-    )
 
 
 class IncludeCounter:
@@ -97,9 +94,15 @@ class IncludeCounter:
     def add(self, includes: int = 0, lines: Sequence[str] = ()) -> None:
         """Count more includes, or more included lines. Raise TOO_MANY_INCLUDES if a total exceeds its limit."""
         self.includes += includes
-        self._characters += sum(map(len, lines)) + len(lines)
-        if self.includes > limits.INCLUDES or self._characters > limits.INCLUDED_CHARACTERS:
-            raise _too_many_includes()
+        self._characters += sum(map(len, lines)) + len(lines)  # Each line has a line break.
+        if self.includes > limits.INCLUDES:
+            excess = f"{limits.INCLUDES:,} snippets and embeds, counting nested ones"
+        elif self._characters > limits.INCLUDED_CHARACTERS:
+            excess = f"{limits.INCLUDED_CHARACTERS:,} characters from snippets and embeds"
+        else:
+            return
+        message = f"the page exceeds the limit of {excess}. Include less, or split the page."
+        raise MdselError("TOO_MANY_INCLUDES", message)
 
 
 class SnippetGuard:
@@ -125,7 +128,10 @@ class SnippetGuard:
         return source._replace(includes=self._counter.includes).with_warnings(*self._warnings)
 
     def _find(self, name: str) -> str | None:
-        """Return a snippet's path, None if it is missing, or the null device if it may not be read."""
+        """Return a snippet's path, None if it is missing, or the null device if it may not be read.
+
+        The last two add a warning. Raise an error if the snippet is too large or is not a regular file.
+        """
         if self._snippets.downloads and name.lower().startswith(("http://", "https://")):
             self._warnings.append(f"the snippet {name} was not downloaded. {TRUST_ADVICE}")
             return os.devnull
@@ -143,15 +149,16 @@ class SnippetGuard:
         elif not os.path.isfile(resolved):
             raise MdselError("UNREADABLE", f"the snippet {name} is not a regular file. Check its path.")
         elif os.path.getsize(resolved) > limits.FILE_BYTES:
-            raise _too_many_includes()
-        self._latest_name = name
+            problem = f"the snippet {name} is larger than the limit of {limits.FILE_BYTES // 2**20} MB."
+            raise MdselError("TOO_MANY_INCLUDES", f"{problem} Move the lines that you need into a smaller file.")
+        self._latest_name = name  # `_expand` names the snippet if it cannot be decoded.
         return resolved
 
     def _may_read(self, path: str) -> bool:
         return self._folder is None or is_inside(path, self._folder)
 
     def _expand(self, lines: list[str], file_name: str | None = None, **options: bool) -> list[str]:
-        """Expand the snippets in `lines`. If the lines are themselves a snippet, count them towards the limits."""
+        """Expand the snippets in `lines`. With a `file_name`, the lines are a snippet and count towards the limits."""
         if file_name:
             if options.get("is_url"):
                 self._dependencies.cacheable = False

@@ -19,41 +19,46 @@ from mdsel_ext.model.source import Source
 from mdsel_ext.text.sequences import equal_pairs, unique_pairs
 
 
-def number_lines(written: Sequence[str], lines: Sequence[str]) -> tuple[list[int], list[range]]:
-    """Return the index in `written` that each of the rewritten `lines` came from, and the guessed ranges.
+def number_lines(old: Sequence[str], new: Sequence[str]) -> tuple[list[int], list[range]]:
+    """Return the index of the `old` line that each `new` line came from, and the ranges of `old` where that is a guess.
 
     Unchanged lines are matched first. A gap between them is matched line by line if it kept its length. Otherwise all
-    of its new lines get the index of its first non-blank written line. If the gap had several non-blank lines, that is
-    a guess, and their range is listed in the second result.
+    of its new lines get the index of its first non-blank old line, which is a guess if it had several.
     """
     indexes: list[int] = []
     guesses = []
-    gap_start = 0
-    for old, new in [*_kept_lines(written, lines), (len(written), len(lines))]:
-        non_blank = [index for index in range(gap_start, old) if written[index].strip()]
-        if old - gap_start == new - len(indexes):
-            indexes += range(gap_start, old)
-        elif len(non_blank) > 1 and any(line.strip() for line in lines[len(indexes) : new]):
-            guesses.append(range(non_blank[0], non_blank[-1] + 1))
-        indexes += [non_blank[0] if non_blank else max(gap_start - 1, 0)] * (new - len(indexes))
-        indexes.append(old)
-        gap_start = old + 1
+    old_start = 0
+    # Each unchanged pair ends a gap, which may be empty. An extra pair past the end closes the last gap.
+    for old_stop, new_stop in [*_unchanged_lines(old, new), (len(old), len(new))]:
+        new_start = len(indexes)
+        non_blank = [index for index in range(old_start, old_stop) if old[index].strip()]
+        if old_stop - old_start == new_stop - new_start:
+            indexes += range(old_start, old_stop)
+        else:
+            if len(non_blank) > 1 and any(line.strip() for line in new[new_start:new_stop]):
+                guesses.append(range(non_blank[0], non_blank[-1] + 1))
+            line_above = max(old_start - 1, 0)  # Text that replaced nothing belongs to the line above it.
+            indexes += [non_blank[0] if non_blank else line_above] * (new_stop - new_start)
+        indexes.append(old_stop)
+        old_start = old_stop + 1
     return indexes[:-1], guesses
 
 
-def _kept_lines(written: Sequence[str], lines: Sequence[str]) -> list[tuple[int, int]]:
-    """Return the index pairs of the lines that are unchanged between `written` and `lines`.
+def _unchanged_lines(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
+    """Return (old index, new index) for each unchanged line.
 
     Each gap gets a second pass, because a line that repeats in the page, such as a closing fence, may be unique there.
     """
     pairs: list[tuple[int, int]] = []
-    left = right = 0
-    for old, new in [*equal_pairs(written, lines), (len(written), len(lines))]:
-        if left < old and right < new:
-            inner = unique_pairs(written[left:old], lines[right:new])
-            pairs += [(left + one, right + other) for one, other in inner if written[left + one].strip()]
-        pairs.append((old, new))
-        left, right = old + 1, new + 1
+    old_start = new_start = 0
+    # An extra pair past the end closes the last gap.
+    for old_stop, new_stop in [*equal_pairs(old, new), (len(old), len(new))]:
+        if old_start < old_stop and new_start < new_stop:
+            for old_offset, new_offset in unique_pairs(old[old_start:old_stop], new[new_start:new_stop]):
+                if old[old_start + old_offset].strip():
+                    pairs.append((old_start + old_offset, new_start + new_offset))
+        pairs.append((old_stop, new_stop))
+        old_start, new_start = old_stop + 1, new_stop + 1
     return pairs[:-1]
 
 
@@ -71,7 +76,7 @@ def _tag(line: str, position: int, is_divider: bool = False) -> _TaggedLine:
 
 
 class SnippetTracker:
-    """A tracker that sees the lines before and after `pymdownx.snippets`, to find what each directive included."""
+    """A tracker that sees the lines before and after `pymdownx.snippets`, to find what each `--8<--` line included."""
 
     def __init__(self, source: Source) -> None:
         self._lines = source.lines
@@ -81,15 +86,16 @@ class SnippetTracker:
     def tag(self) -> list[str]:
         """Return the lines to pass to `pymdownx.snippets`, each tagged with its index.
 
-        Dividers go before the directives and at the end, so the untagged lines after a divider have a known origin.
+        Included lines will have no tag. To tell which `--8<--` line included them, an empty "divider" line with the
+        same index goes before each such line. A last divider marks where the text of `auto_append` starts.
         """
         if not self._has_directives:
             return list(self._lines)
         tagged: list[str] = []
-        in_block = False
+        in_block = False  # whether the line is in a list of files between two bare `--8<--` lines
         for position, line in enumerate(self._lines):
             if "8<-" in line:
-                # Inside the block form of the directive, a divider would end up in the output.
+                # Inside such a list, a divider would end up in the output.
                 if not in_block:
                     tagged.append(_tag("", position, is_divider=True))
                 if re.fullmatch(r"[ \t]*-+8<-+", line):
@@ -100,9 +106,9 @@ class SnippetTracker:
     def untag(self, source: Source, expanded: list[str]) -> Source:
         """Return `source` with the expanded lines, their origins, and the file's lines that produced nothing."""
         lines, origins = self._with_origins(expanded)
-        written = dict(zip(self._origins, self._lines, strict=True)) if self._has_directives else {}
-        unused = sorted(number for number in written.keys() - set(origins) if written[number].strip())
-        body_stop = len(lines) - origins.count(0)
+        file_lines = dict(zip(self._origins, self._lines, strict=True)) if self._has_directives else {}
+        unused = sorted(number for number in file_lines.keys() - set(origins) if file_lines[number].strip())
+        body_stop = len(lines) - origins.count(0)  # The lines from `auto_append` come last, and have origin 0.
         return source._replace(lines=lines, origins=origins, body_stop=body_stop, unused_lines=unused)
 
     def _with_origins(self, expanded: list[str]) -> tuple[list[str], list[int]]:
@@ -111,7 +117,8 @@ class SnippetTracker:
             return expanded, [*self._origins, *[0] * (len(expanded) - len(self._lines))]
         # If no tag survived, compare the lines instead.
         if not any(isinstance(line, _TaggedLine) for line in expanded):
-            return expanded, [self._origins[index] for index in number_lines(self._lines, expanded)[0]]
+            indexes, _ = number_lines(self._lines, expanded)
+            return expanded, [self._origins[index] for index in indexes]
         lines, origins = [], []
         including = 0  # the index of the line that included the untagged lines that follow
         for line in expanded:

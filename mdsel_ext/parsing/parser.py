@@ -11,21 +11,21 @@ from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
-from mdsel_ext.parsing.guards import SnippetGuard, check_blocks, check_indentation, check_parser_depth, too_deep
+from mdsel_ext.parsing.guards import SnippetGuard, check_blocks, check_indentation, check_parser_depth
 from mdsel_ext.parsing.recorder import SOURCE_HOOK, Recorder, Recording
 
 
 class Parser:
     """A private Markdown instance that converts a page in two steps, so that embeds can be expanded in between.
 
-    Call `expand_includes` and then `parse`. If `folder` is given, snippets must be inside it. A `plain` parser is
-    faster, but its HTML differs from the site's.
+    Call `expand_includes` and then `parse`. `words` says how words are counted. If `folder` is given, snippets must be
+    inside it. A `plain` parser skips highlighting, so it is faster, but its HTML differs from the site's.
     """
 
     def __init__(self, md: Markdown, words: str, folder: str | None, plain: bool) -> None:
         self.has_attr_list = "attr_list" in md.treeprocessors
         self.has_meta = "meta" in md.preprocessors
-        md.preprocessors.deregister("meta", strict=False)
+        md.preprocessors.deregister("meta", strict=False)  # The caller has already split off the front matter.
         self._md = md
         self._words = words
         self._recorder = Recorder(md)
@@ -40,7 +40,7 @@ class Parser:
     def expand_includes(self, source: Source, dependencies: Dependencies, text: str | None) -> Source:
         """Run snippets and the preprocessors before them, and return the resulting source.
 
-        `text` is the page's Markdown after a host's plugins changed it, or None if they did not.
+        `text` is the page's Markdown after a build's plugins ran on it, or None if they did not run.
         """
         if _is_blank(source) and not text:
             return source
@@ -48,7 +48,9 @@ class Parser:
         if self._snippets:
             self._snippets.start(dependencies)
         with self._converting(recording, dependencies):
-            self._preprocess(self._preprocessors()[0], list(source.lines) if text is None else text.split("\n"))
+            early, _ = self._preprocessors()
+            # The recorder's hooks are among these preprocessors, and leave the result in `recording.source`.
+            self._preprocess(early, list(source.lines) if text is None else text.split("\n"))
         return self._snippets.finish(recording.source) if self._snippets else recording.source
 
     def parse(self, source: Source, dependencies: Dependencies) -> Page:
@@ -57,7 +59,9 @@ class Parser:
         if _is_blank(source) and not (source.unused_lines or source.includes or source.embeds):
             return self._recorder.page_of(recording)
         with self._converting(recording, dependencies):
-            lines = self._preprocess(self._preprocessors()[1], list(source.lines))
+            # These are the steps of `Markdown.convert`, up to the point where it would serialise the tree.
+            _, late = self._preprocessors()
+            lines = self._preprocess(late, list(source.lines))
             check_indentation(md, lines)
             md.parser.parseDocument(lines)
             root = md.parser.root
@@ -83,7 +87,7 @@ class Parser:
     def _converting(self, recording: Recording, dependencies: Dependencies) -> Iterator[None]:
         """Record one step of a conversion, and turn any exception into an MdselError.
 
-        If an unknown extension added text, mark the result as not cacheable.
+        If an unknown extension added text, mark the result as not cacheable: the text may come from any file.
         """
         try:
             with self._recorder.recording(recording):
@@ -91,9 +95,13 @@ class Parser:
         except MdselError:
             raise
         except RecursionError:
-            raise too_deep() from None
+            problem = "converting the page exceeded Python's recursion limit."
+            raise MdselError("TOO_DEEP", f"{problem} Look for deeply nested blocks, HTML or snippets.") from None
         except Exception as error:  # An extension can raise anything, and one page must not stop the others.
-            message = f"Python-Markdown or an extension could not convert the page: {type(error).__name__}: {error}"
+            message = (
+                f"Python-Markdown or an extension could not convert the page ({type(error).__name__}: {error}). "
+                "Check the page's Markdown, and the options of the extension that failed."
+            )
             raise MdselError("CONVERSION_FAILED", message) from error
         if recording.has_foreign_text:
             dependencies.cacheable = False

@@ -1,4 +1,8 @@
-"""The table that maps HTML elements to block types, and the functions that read each type into a draft."""
+"""The table that maps HTML elements to block types, and the functions that read each type.
+
+A read function fills in a draft, which is a block under construction. The draft's `content` is a list of visible text
+and child drafts, and its `anchors` collect the ids found in that text. A GROUP draft only contains other blocks.
+"""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -49,7 +53,9 @@ def _read_heading(reader: TreeReader, draft: Draft, element: Element) -> None:
 
 
 def _read_table(reader: TreeReader, draft: Draft, element: Element) -> None:
-    rows = [row for part in element for row in ([part] if part.tag == "tr" else part) if row.tag == "tr"]
+    """Read a table's cells as text. The cells of a table that was written as HTML can contain blocks too."""
+    # A row is either a child of the table, or a child of its `<thead>`, `<tbody>` or `<tfoot>`.
+    rows = [row for child in element for row in ([child] if child.tag == "tr" else child) if row.tag == "tr"]
     draft.rows = [[reader.text.inside(cell, draft.anchors) for cell in row] for row in rows]
     if draft.from_html:
         _read_container(reader, draft, element)
@@ -63,22 +69,24 @@ def _read_admonition(reader: TreeReader, draft: Draft, element: Element) -> None
     title = next(titles, None)
     if title is not None:
         draft.title = reader.text.inside(title, [])
-    draft.content = reader.content(element, draft, title if title is not None and title.tag == "p" else None)
+    # A title in a `<p>` must not become a paragraph block. A `<summary>` never becomes a block.
+    title_paragraph = title if title is not None and title.tag == "p" else None
+    draft.content = reader.content(element, draft, title_paragraph)
 
 
 def _read_tab_set(reader: TreeReader, draft: Draft, element: Element) -> None:
     """Read each tab of a set as a block. If the labels do not pair up with the bodies, read the set as HTML."""
-    parts = [(child, classes_of(child)) for child in element]
-    labels = [child for child, classes in parts if "tabbed-labels" in classes] or [element]
-    bodies = [child for child, classes in parts if "tabbed-content" in classes]
+    # With `alternate_style`, the labels share one wrapper and the bodies another. Otherwise all are direct children.
+    label_parent = next((child for child in element if "tabbed-labels" in classes_of(child)), element)
+    labels = label_parent.findall("label")
+    bodies = [child for child in element if "tabbed-content" in classes_of(child)]
     if "tabbed-alternate" in classes_of(element):
         bodies = [body for wrapper in bodies for body in wrapper]
-    titles = labels[0].findall("label")
-    if len(titles) != len(bodies) or not bodies:
+    if len(labels) != len(bodies) or not bodies:
         draft.type = "block:html"
         _read_container(reader, draft, element)
         return
-    for label, body in zip(titles, bodies, strict=True):
+    for label, body in zip(labels, bodies, strict=True):
         tab = reader.draft("block:tab", body)
         tab.title = reader.text.inside(label, tab.anchors)
         tab.id, tab.id_is_given = label.get("for"), False
@@ -96,8 +104,9 @@ def _read_definitions(reader: TreeReader, draft: Draft, element: Element) -> Non
             continue
         if definition is None or (child.tag == "dt" and has_description):
             definition, terms = reader.draft("block:definition", child), []
-            definition.markup, definition.content, definition.last, definition.stops = [], [""], None, []
-            definition.inner_last = None
+            # The block goes on after this child, so keep only its start. `content[0]` is reserved for the terms' text.
+            definition.markup, definition.content, definition.inner_starts = [], [""], []
+            definition.last = definition.inner_last = None
             draft.content.append(definition)
         definition.markup.append(child)
         has_description = child.tag != "dt"

@@ -5,7 +5,11 @@ The hooks run in this order:
 1. `_before_includes` and `_after_includes` work out the source and its line numbers (`origins.py`).
 2. `_before_blocks` aligns the parser's input with the source (`align.py`), and starts tracing the parser (`trace.py`).
 3. `_before_toc` notes which elements have ids before the toc extension generates more.
-4. `_finish` reads the tree into drafts (`structure.py`), and turns them into the Page (`assembling/`).
+4. `_finish` reads the tree into drafts, which are blocks under construction (`structure.py`). It then turns the drafts
+   into the Page (`assembling/`).
+
+The "source" is the page's Markdown as a `Source`, whose `origins` are its line numbers in the file. The "stash" is
+Python-Markdown's list of finished HTML, such as rendered fences.
 """
 
 from collections.abc import Callable, Iterator
@@ -41,12 +45,12 @@ from mdsel_ext.text.html import escape
 # The name of the preprocessor after which the source is complete, except for its embeds.
 SOURCE_HOOK = "mdsel_source"
 # The end of the warning about rewritten lines. The extension recognises it, and logs that warning at a lower level.
-REWRITTEN_LINES_SUFFIX = "so all of the result is reported at the first of those lines."
+REWRITTEN_LINES_SUFFIX = "so all blocks there are reported at the first of those lines. Only line numbers are affected."
 
 
 @dataclass
 class Recording:
-    """The options and state of one conversion. It ends with a `page` that renders from the conversion's tree."""
+    """The options of one conversion, and what the hooks have found so far. The last hook sets `page`."""
 
     source: Source
     words: str  # how words are counted
@@ -71,7 +75,7 @@ class _OnLines(Preprocessor):
 
     def run(self, lines: list[str]) -> list[str]:
         recording = self._recorder.current
-        # Some extensions run the preprocessors again on parts of the page.
+        # Some extensions run the preprocessors again on parts of the page. By then, tracing has started.
         return self._hook(recording, lines) if recording and not recording.trace else lines
 
 
@@ -125,12 +129,15 @@ class Recorder:
             return recording.page
         source = recording.source._replace(lines=[], origins=[], body_stop=0)
         blank = Page(source, (), "", recording.words, self._md.tab_length)
-        page, drafts = assemble(blank, Draft("document", first=0, last=-1), str)
+        page, drafts = assemble(blank, Draft("document", first=0, last=-1), code_text=lambda _: "")
         render = partial(LiveRendering, self._md, Element(self._md.doc_tag), Stash(self._md), drafts, {})
         return page._replace(provenance=Provenance(render))
 
     def _before_includes(self, recording: Recording, lines: list[str]) -> list[str]:
-        """Update the source with any earlier rewriting, and tag the lines for `pymdownx.snippets`."""
+        """Update the source with what plugins and earlier preprocessors changed, and warn about bad front matter.
+
+        If `pymdownx.snippets` is enabled, return the lines tagged with their indexes, to see what it includes where.
+        """
         source, text = recording.source, "\n".join(lines)
         if "\r" in text:
             lines = with_line_feeds(text).split("\n")
@@ -149,6 +156,7 @@ class Recorder:
         else:
             source = _with_rewritten_lines(recording, recording.source, lines)
         if "meta" in self._md.preprocessors:
+            # Run `meta` on a copy, to count the lines that it will remove from the top.
             count = len(source.lines) - len(self._md.preprocessors["meta"].run(list(source.lines)))
             recording.meta_lines = list(source.lines[:count])
             source = source._replace(
@@ -180,8 +188,17 @@ class Recorder:
         self._blocks.watch(None)
         stash = Stash(md)
         structure = Structure(md, root, stash, alignment, trace, recording.with_ids)
-        page = Page(recording.source, (), "", recording.words, md.tab_length, trace.definitions, upstream.has_math(md))
-        page = page._replace(skipped_lines=sorted(alignment.skipped_lines), inline_rules=upstream.inline_rules(md))
+        page = Page(
+            recording.source,
+            blocks=(),  # `assemble` fills in the blocks and the text.
+            text="",
+            words=recording.words,
+            tab=md.tab_length,
+            definitions=trace.definitions,
+            has_math=upstream.has_math(md),
+            skipped_lines=sorted(alignment.skipped_lines),
+            inline_rules=upstream.inline_rules(md),
+        )
         place(page, structure.document, structure.footnotes)
         if trace.generated:
             page = expand_generated(page, structure.document, stash, structure.text)
@@ -204,8 +221,8 @@ class Recorder:
             body = read_code(page, draft, has_codehilite)
             if body is not None and not (has_critic and critic.OPENING.search(body)):
                 return body
-            piece = draft.markup[0]
-            return structure.text.of_code(piece if isinstance(piece, str) else escape("".join(piece.itertext())))
+            code = draft.markup[0]  # either a placeholder for stashed HTML, or a `<pre>` element
+            return structure.text.of_code(code if isinstance(code, str) else escape("".join(code.itertext())))
 
         return code_text
 
@@ -220,6 +237,7 @@ def _with_rewritten_lines(recording: Recording, source: Source, lines: list[str]
     recording.has_foreign_text = True
     indexes, guesses = number_lines(source.lines, lines)
     origins = [source.origins[index] for index in indexes]
-    for first, last in ((source.origins[guess[0]], source.origins[guess[-1]]) for guess in guesses):
+    for guess in guesses:
+        first, last = source.origins[guess[0]], source.origins[guess[-1]]
         source = source.with_warnings(f"a plugin or macro rewrote lines {first} to {last}, {REWRITTEN_LINES_SUFFIX}")
     return source._replace(lines=lines, origins=origins, body_stop=len(lines))

@@ -1,4 +1,9 @@
-"""Render a conversion's result on demand, as the HTML of one block or as a copy of the tree for queries."""
+"""Render a conversion's result on demand, as the HTML of one block or as a copy of the tree for queries.
+
+In the tree, raw HTML and fences are only placeholders. Their HTML is in a list, the "stash", at an index called a
+"slot". A draft is a block's form during parsing. `drafts[block.number].markup` has the elements and placeholders that
+the block renders as. `splits` has the drafts of each `<p>` that was split because it contains a fence or raw HTML.
+"""
 
 import copy
 import re
@@ -24,7 +29,7 @@ _CopyStep = Iterator["_CopyStep"]
 
 
 class LiveRendering:
-    """A page's rendering that is based on the live tree, which is the tree that its conversion built."""
+    """A page's rendering that uses the "live" tree, the one that its conversion built, and so needs no second parse."""
 
     def __init__(
         self, md: Markdown, root: Element, stash: Stash, drafts: list[Draft], splits: SplitParagraphs, page: Page
@@ -47,7 +52,9 @@ class LiveRendering:
                 parts.append(escape(draft))
                 continue
             parts += [self._piece_html(piece) for piece in draft.markup]
+            # A container's element includes its children, but the document, root and sections have no such element.
             if draft.type in ("document", "root") or draft.level:
+                # A section's content starts with its title, which the heading's element has already rendered.
                 waiting += reversed(draft.content if draft.title is None else draft.content[1:])
         html = self._stash.restore(self._unwrap("\n".join(parts)))
         for postprocessor in self._postprocessors:
@@ -94,8 +101,10 @@ class _TreeCopy:
         self._splits = splits
         self._by_element: dict[Element, list[int]] = {}  # the numbers of the blocks that start with each element
         self._by_placeholder: dict[str, int] = {}  # the number of the block that starts with each placeholder
-        self._substitutes: dict[str, Element] = {}  # the element to copy in place of each generated placeholder
+        # For HTML that an extension generated, the `<div>` from `generated.py` to copy instead, by placeholder.
+        self._substitutes: dict[str, Element] = {}
         for number, draft in enumerate(drafts):
+            # A tab's markup is its label and then its body. The body is the element that represents the tab.
             first = draft.markup[-1 if draft.type == "block:tab" else 0] if draft.markup else None
             if isinstance(first, str):
                 self._by_placeholder[first] = number
@@ -107,7 +116,8 @@ class _TreeCopy:
         self._floor = 0  # raw HTML may close only the elements of `_open` from this index on
 
     def copy(self, root: Element) -> Element:
-        top = Element("top")
+        """Return the copy of the tree, and fill in `block_elements`."""
+        top = Element("top")  # a temporary parent for the root's copy
         self._open = [top]
         steps = [self._copy_element(root)]
         while steps:
@@ -119,7 +129,8 @@ class _TreeCopy:
         return top[0]
 
     def _copy_element(self, element: Element) -> _CopyStep:
-        numbers = self._by_element.get(element)
+        """Copy an element and its content, without its tail, into the open element."""
+        numbers = self._by_element.get(element)  # One element can occur several times, as a table of contents does.
         number = numbers.pop(0) if numbers else None
         if element in self._splits:
             for piece in (piece for draft in self._splits[element] for piece in draft.markup):
@@ -127,15 +138,15 @@ class _TreeCopy:
         elif number is not None and self._page.blocks[number].type == "block:code":
             self._add_code(number)
         elif number is None and not len(element) and self._is_stashed_block(element.text):
-            yield self._copy_text(element.text or "")
-        elif isinstance(element.tag, str):
+            yield self._copy_text(element.text or "")  # The element only wraps a placeholder, so leave it out.
+        elif isinstance(element.tag, str):  # A comment's tag is a function, and comments are left out.
             attributes = {name: unescape(self._stash.restore(value or "")) for name, value in element.items()}
-            outer = self._begin(element.tag, attributes, number)
+            outer_floor = self._begin(element.tag, attributes, number)
             yield self._copy_text(element.text or "")
             for child in element:
                 yield self._copy_element(child)
                 yield self._copy_text(child.tail or "")
-            self._end(outer)
+            self._end(outer_floor)
 
     def _is_stashed_block(self, text: str | None) -> bool:
         """Return whether the text is exactly the placeholder of a block."""
@@ -151,25 +162,27 @@ class _TreeCopy:
                 done = match.end()
         self._add_html(text[done:] if raw else escape(text[done:]))
 
-    def _copy_stashed_block(self, mark: str, slot: int) -> _CopyStep:
-        """Copy the block that the placeholder `mark` represents.
+    def _copy_stashed_block(self, placeholder_text: str, slot: int) -> _CopyStep:
+        """Copy the fence, raw HTML or generated HTML that a placeholder stands for.
 
-        Raw HTML is wrapped in a `<div>`, unless it is a single element that is not also the next block's element.
+        Raw HTML is wrapped in a `<div>`, so that its block has one element. If the HTML is a single element, that
+        replaces the `<div>`, unless it already represents the block's first child.
         """
-        if mark in self._substitutes:
-            yield self._copy_element(self._substitutes[mark])
+        if placeholder_text in self._substitutes:
+            yield self._copy_element(self._substitutes[placeholder_text])
             return
-        number = self._by_placeholder[mark]
+        number = self._by_placeholder[placeholder_text]
         if self._page.blocks[number].type == "block:code":
             self._add_code(number)
             return
-        outer = self._begin("div", {}, number)
+        outer_floor = self._begin("div", {}, number)
         yield self._copy_text(self._stash.html(slot).strip(), raw=True)
-        self._end(outer)
+        self._end(outer_floor)
         wrapper = self.block_elements[number]
         has_one_element = len(wrapper) == 1 and not wrapper.text and not wrapper[0].tail
         if has_one_element and wrapper[0] is not self.block_elements.get(number + 1):
-            self.block_elements[number] = self._open[-1][-1] = wrapper[0]
+            parent = self._open[-1]
+            self.block_elements[number] = parent[-1] = wrapper[0]
 
     def _add_code(self, number: int) -> None:
         """Add a code block as plain `<pre><code>`, without highlighting."""
@@ -183,13 +196,13 @@ class _TreeCopy:
         self._open.append(SubElement(self._open[-1], tag, attributes))
         if number is not None:
             self.block_elements[number] = self._open[-1]
-        outer, self._floor = self._floor, len(self._open)
-        return outer
+        outer_floor, self._floor = self._floor, len(self._open)
+        return outer_floor
 
-    def _end(self, outer: int) -> None:
+    def _end(self, outer_floor: int) -> None:
         """Close the element that `_begin` opened, and any raw HTML left open inside it."""
         del self._open[self._floor - 1 :]
-        self._floor = outer
+        self._floor = outer_floor
 
     def _add_html(self, html: str) -> None:
         """Parse raw HTML into the open element, dropping comments and declarations."""
@@ -204,8 +217,11 @@ class _TreeCopy:
                 if tag not in VOID_TAGS and not match["attributes"].endswith("/"):
                     self._open.append(element)
             elif tag:
-                depths = range(len(self._open) - 1, self._floor - 1, -1)
-                del self._open[next((depth for depth in depths if self._open[depth].tag == tag), len(self._open)) :]
+                # Close the innermost element with this tag, and those inside it. Ignore a tag that closes nothing.
+                for depth in reversed(range(self._floor, len(self._open))):
+                    if self._open[depth].tag == tag:
+                        del self._open[depth:]
+                        break
         self._add_text(html[done:])
 
     def _add_text(self, html: str) -> None:

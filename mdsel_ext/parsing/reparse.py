@@ -18,6 +18,7 @@ class ReparsedRendering:
         self._page = page
         self._second = second
         reparsed = _by_position(second)
+        # Blocks at the same position are paired in order, but only if both parses have equally many there.
         self._counterparts = {
             block: counterpart
             for position, blocks in _by_position(page).items()
@@ -43,14 +44,18 @@ class ReparsedRendering:
 
     def _mismatch_error(self, block: Block) -> MdselError:
         selector = self._page.selector_of(block)
-        problem = f"{selector} cannot be rendered, because the site's extensions parsed it differently a second time."
+        problem = (
+            f"{selector} cannot be rendered as HTML. That needs another parse of the page, "
+            "and the extensions parsed it differently a second time."
+        )
         return MdselError("CONVERSION_FAILED", f"{problem} Use its Markdown or text instead.", selector=selector)
 
 
 def _by_position(page: Page) -> dict[tuple[str, int, int], list[Block]]:
     """Group the page's blocks by type, first line and number of descendants.
 
-    The last line is not compared, because a snapshot omits unused definitions from its lines.
+    A snapshot omits unused definitions. That can move any block's last line, and the first line of the document or
+    root, so those lines are not compared.
     """
     positions = defaultdict(list)
     for block in page.blocks:

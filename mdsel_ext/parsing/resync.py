@@ -1,7 +1,8 @@
 """Find the position in the source again after a preprocessor added, removed or rewrote text.
 
-A line that occurs exactly once in both the source and the parser input is an "anchor". Each decision looks only at the
-"stretch" from the current line on each side to the next anchor. For example:
+The "parser input" is the text after the preprocessors, and a "key" is a line without its whitespace. A line that occurs
+exactly once in both the source and the parser input is an "anchor". Each decision looks only at the "stretch" from the
+current line on each side (`parsed_line` and `source_line`) to the next anchor. For example:
 
     source      parser input
     colour      color           rewritten: one line differs on each side, and the two are similar
@@ -26,6 +27,7 @@ from mdsel_ext.text.sequences import indexes_by_item, unique_pairs
 _MIN_SIMILARITY = 0.5
 # How many source lines a rewritten line is compared with.
 _COMPARED_LINES = 4
+# The start of a fence, of raw HTML, or of the placeholder that replaces them. Keys have no control characters.
 _STASHED_OPENINGS = ("```", "~~~", "<", HTML_PLACEHOLDER.strip("\x02").partition("%")[0])
 
 
@@ -48,7 +50,7 @@ class Resync:
         Return None unless the stretch has that line equally often on both sides.
         """
         parsed_stop, source_stop = self.next_anchor(parsed_line)
-        if parsed_stop == parsed_line:
+        if parsed_stop == parsed_line:  # The line is itself an anchor.
             return source_stop if source_stop >= source_line else None
         if key not in self._source_places or self._surplus(key, parsed_line, source_line):
             self._ambiguous.add((key, parsed_stop))
@@ -65,10 +67,13 @@ class Resync:
         """
         parsed_stop, source_stop = self.next_anchor(parsed_line)
         surplus = partial(self._surplus, parsed_line=parsed_line, source_line=source_line)
+        # `missing` has the next source lines that the parser input lacks, and `added` has the reverse.
         missing = list(takewhile(lambda line: surplus(line) > 0, _next_lines(self._source, source_line, source_stop)))
         added = list(takewhile(lambda line: surplus(line) < 0, _next_lines(self._parsed, parsed_line, parsed_stop)))
         similarity = [SequenceMatcher(None, key[:80].lower(), line[:80].lower()).ratio() for line in missing]
-        return len(missing) == len(added) > 0 and similarity[0] == max(similarity) >= _MIN_SIMILARITY
+        if not missing or len(missing) != len(added):
+            return False
+        return similarity[0] == max(similarity) and similarity[0] >= _MIN_SIMILARITY
 
     def _surplus(self, key: str, parsed_line: int, source_line: int) -> int:
         """Return how many more times `key` occurs in the source's stretch than in the parser's."""

@@ -1,4 +1,9 @@
-"""Resolve the placeholders that extensions leave in the tree's text to the HTML that they represent."""
+"""Resolve the placeholders that extensions leave in the tree's text to the HTML that they represent.
+
+Python-Markdown keeps finished HTML, such as raw HTML or a rendered fence, in a list called the "stash". An index in
+that list is a "slot". The tree has only a "placeholder", a marker with the slot's number between the control characters
+STX and ETX. Escaped characters and some extensions use placeholders too, without a slot.
+"""
 
 import re
 from xml.etree.ElementTree import Element
@@ -17,6 +22,7 @@ class Stash:
         self._slots: list[object] = list(md.htmlStash.rawHtmlBlocks)
         self._serialize = md.serializer
         self._block_tags = frozenset(md.block_level_elements)
+        # The HTML of the placeholders that have no slot.
         self._others = {AMP_SUBSTITUTE: "&", NBSP_PLACEHOLDER: "&#160;", FN_BACKLINK_TEXT: "&#8617;"}
         self._others.update(critic_marks(md))
 
@@ -36,16 +42,18 @@ class Stash:
     def is_block(self, html: str) -> bool:
         """Return whether the HTML is block-level, so that Python-Markdown removes a `<p>` that contains only it."""
         tag = re.match(r"</?([^ >]+)", html)
+        # A comment, `<?php`, `<@` and `<%` count as block-level.
         return tag is not None and (tag[1][0] in "!?@%" or tag[1].lower().rstrip("/") in self._block_tags)
 
     def restore(self, html: str) -> str:
         """Replace every placeholder with its HTML, recursively. Unknown placeholders are removed."""
         return PLACEHOLDER.sub(self._restored, html) if "\x02" in html else html
 
-    def _restored(self, placeholder: re.Match[str]) -> str:
-        if placeholder[1]:
-            return self.restore(self.html(int(placeholder[1])))
-        return f"&#{placeholder[2]};" if placeholder[2] else self._others.get(placeholder[0], "")
+    def _restored(self, match: re.Match[str]) -> str:
+        slot, code_point = match.groups()
+        if slot:
+            return self.restore(self.html(int(slot)))
+        return f"&#{code_point};" if code_point else self._others.get(match[0], "")
 
 
 def placeholder(slot: int) -> str:

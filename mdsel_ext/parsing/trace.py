@@ -1,8 +1,8 @@
 """Step three of finding source lines: record the line at which the block parser creates each element.
 
-Python-Markdown splits its input at blank lines into strings, which it calls blocks, and passes them to `parseBlocks`. A
-processor for a container removes the container's margin and calls `parseBlocks` again. So every block is a run of lines
-of a ParserInput (see `align.py`), without the margins around it. For example:
+Python-Markdown splits its input at blank lines into strings, which it calls blocks, and passes them to `parseBlocks`.
+In this module, a "block" is such a string. A processor for a container removes the container's "margin" (indentation,
+`> ` or a list marker) and calls `parseBlocks` again. So every block is a run of input lines without their margins:
 
     0  > a
     1
@@ -18,8 +18,8 @@ of a ParserInput (see `align.py`), without the margins around it. For example:
 2. `step` runs after a processor has handled a block. Every element that is new in the tree starts at that block.
 3. `leave` moves the enclosing call past the lines that this call parsed.
 
-The ParserInput's spans translate its lines into source lines. Most elements get only a start here.
-`assembling/place.py` works out where they end.
+The "input" is a ParserInput: the preprocessed lines, each with its "span", which is its first and last source line.
+Most elements get only a start here. `assembling/place.py` works out where they end.
 """
 
 import re
@@ -68,7 +68,7 @@ class _Call:
 
     def __init__(self, parent: Element, text: ParserInput, cursor: int) -> None:
         self.parent = parent
-        self.input = self.own_input = text  # `input` differs while a block with another input is current
+        self.input = self.own_input = text  # They differ only while the current block has an `input` of its own.
         self.cursor = cursor  # everything before this line has been parsed
         self.end = cursor  # the line after the call's last block
         self.idle_steps = 0  # how many steps in a row left the blocks unchanged
@@ -80,37 +80,40 @@ class _Call:
 
         With `first_is_title`, the first block is not searched for, and is assumed to be the line at the cursor.
         """
-        floor = self.cursor
+        start = self.cursor
         for text in blocks:
             is_title = first_is_title and not self.pending
-            self.pending.append(_TracedBlock(text, floor, floor + 1, True) if is_title else self.locate(text, floor))
-            floor = self.pending[-1].stop
+            block = _TracedBlock(text, start, start + 1, is_found=True) if is_title else self.locate(text, start)
+            self.pending.append(block)
+            start = block.stop
         self.pending.reverse()
-        self.end = max(self.end, floor)
+        self.end = max(self.end, start)
 
-    def locate(self, text: str, floor: int) -> _TracedBlock:
-        """Find a block by searching for its first line, from line `floor` on.
+    def locate(self, text: str, start: int) -> _TracedBlock:
+        """Find a block by searching for its first line, from input line `start` on.
 
         Prefer a line that has only a margin before that text. Failing that, accept the first line that contains it.
+        A block that is blank or is not found gets an empty range at `start`.
         """
         body = text.strip()
         if not body:
-            return _TracedBlock(text, floor, floor, True)
-        lines, size, partial_match, misses = self.input.lines, body.count("\n") + 1, None, 0
-        head = body.partition("\n")[0].rstrip() if size > 1 else body
-        for at in range(floor, len(lines)):
+            return _TracedBlock(text, start, start, is_found=True)
+        lines, line_count = self.input.lines, body.count("\n") + 1
+        head = body.partition("\n")[0].rstrip() if line_count > 1 else body
+        partial_match, misses = None, 0
+        for at in range(start, len(lines)):
             line = lines[at]
             if head not in line:
                 misses += 1 if line else 0
                 if misses > _LOOKAHEAD:
                     break
             elif line.lstrip() == head or _is_after_margin(line, head):
-                return _TracedBlock(text, at, at + size, True)
+                return _TracedBlock(text, at, at + line_count, is_found=True)
             elif partial_match is None:
                 partial_match = at
         if partial_match is None:
-            return _TracedBlock(text, floor, floor, False)
-        return _TracedBlock(text, partial_match, partial_match + size, True)
+            return _TracedBlock(text, start, start, is_found=False)
+        return _TracedBlock(text, partial_match, partial_match + line_count, is_found=True)
 
     def begin_block(self) -> None:
         """Move the cursor to the next pending block, if there is one."""
@@ -142,16 +145,21 @@ def _is_after_margin(line: str, head: str) -> bool:
 
 
 class Trace:
-    """A record of one conversion's block parsing. The positions in its public attributes are source lines."""
+    """A record of one conversion's block parsing. The positions in its public attributes are source lines.
+
+    `on_descent` is called whenever a call of `parseBlocks` starts, with the parent element of each open call.
+    """
 
     def __init__(self, md: Markdown, alignment: Alignment, on_descent: Callable[[list[Element]], None] | None) -> None:
         self.starts: dict[Element, int | None] = {element: span[0] for element, span in alignment.elements.items()}
         self.ends: dict[Element, int] = {element: span[1] for element, span in alignment.elements.items()}
         # The lines at which anything starts directly inside each element, even if a treeprocessor later replaces it.
-        self.stops: dict[Element, list[int]] = defaultdict(list)
+        self.inner_starts: dict[Element, list[int]] = defaultdict(list)
         self.indented_code: set[Element] = set()
         self.empty_code: set[Element] = set()  # the empty code blocks made from a first line of only spaces
-        self.generated: dict[int, int | None] = {}  # the start of each stash slot that a block processor filled
+        # The start of the HTML that a block processor generated, as mkdocstrings does. The key is the HTML's "slot":
+        # its index in `md.htmlStash`, which is Python-Markdown's list of finished HTML.
+        self.generated: dict[int, int | None] = {}
         self.definitions: list[Definition] = []
 
         self._md = md
@@ -159,7 +167,9 @@ class Trace:
         self._on_descent = on_descent
         self._first_free_slot = md.htmlStash.html_counter
         processors = md.parser.blockprocessors
-        self._definers = [processors[name] for name in ("reference", "footnote", "abbr") if name in processors]
+        self._definition_processors = [
+            processors[name] for name in ("reference", "footnote", "abbr") if name in processors
+        ]
         self._paragraph = processors["paragraph"] if "paragraph" in processors else None
         self._paragraph_stop = 0  # the input line after the latest paragraph
         self._calls: list[_Call] = []  # the open calls, outermost first
@@ -176,7 +186,7 @@ class Trace:
             call = _Call(parent, self._alignment.page, 0)
         else:
             call = self._footnote_call(parent, blocks)
-        # md_in_html stashed the content of `<div markdown>`, so that content is an input of its own.
+        # md_in_html took the content of `<div markdown>` out of the page's input, so it is an input of its own.
         is_new_html_wrapper = not len(parent) and parent in self._alignment.inputs
         if is_new_html_wrapper:
             call = _Call(parent, self._alignment.inputs[parent], 0)
@@ -192,15 +202,16 @@ class Trace:
         """Record what `processor` did with the current block. `blocks` are the blocks that remain."""
         call = self._calls[-1]
         pending, current = call.pending, call.pending[-1]
-        returned: list[_TracedBlock] = []
+        returned: list[_TracedBlock] = []  # the blocks that the processor put back, to be parsed next
+        # Usually the processor consumed exactly the current block, and the next pending block comes first.
         if len(blocks) == len(pending) - 1 and (not blocks or blocks[0] is pending[-2].text):
-            call.idle_steps, stop = 0, pending.pop().stop  # The processor consumed exactly that block.
+            call.idle_steps, stop = 0, pending.pop().stop
         else:
             stop, returned = self._update_pending(blocks, processor)
 
-        if processor in self._definers:
+        if processor in self._definition_processors:
             self._note_definitions(call, current.start, stop, returned)
-        elif current.stop > current.start or not current.is_found:
+        elif current.stop > current.start or not current.is_found:  # The block is not blank.
             created = self._mark_new_elements(call, call.next_non_blank(call.cursor))
             if processor is self._paragraph:
                 self._note_paragraph(call, current, created)
@@ -214,17 +225,19 @@ class Trace:
         """
         call = self._calls[-1]
         pending, current = call.pending, call.pending[-1]
-        call.idle_steps = call.idle_steps + 1 if len(blocks) == len(pending) and blocks[0] is current.text else 0
+        is_idle = len(blocks) == len(pending) and blocks[0] is current.text
+        call.idle_steps = call.idle_steps + 1 if is_idle else 0
         if call.idle_steps > _MAX_IDLE_STEPS:
             module, start = type(processor).__module__, current.text.strip()[:40]
-            raise MdselError("CONVERSION_FAILED", f"{module} never gets past {start!r}. Look for an unclosed block.")
-        # Count the blocks at the end of the list that the processor did not touch.
-        kept = min(len(blocks), len(pending) - 1)
-        while kept and pending[kept - 1].text is not blocks[len(blocks) - kept]:
-            kept -= 1
-        stop = pending[kept].stop
-        del pending[kept:]
-        texts = blocks[:-kept] if kept else blocks
+            problem = f"the page cannot be parsed, because {module} never gets past the text {start!r}."
+            raise MdselError("CONVERSION_FAILED", f"{problem} Look there for a block that lacks its closing line.")
+        # Count the blocks that the processor did not touch. They end `blocks`, and start the reversed `pending`.
+        untouched = min(len(blocks), len(pending) - 1)
+        while untouched and pending[untouched - 1].text is not blocks[-untouched]:
+            untouched -= 1
+        stop = pending[untouched].stop
+        del pending[untouched:]
+        texts = blocks[: len(blocks) - untouched]
         returned = self._locate_returned(call, texts, stop, isinstance(processor, CodeBlockProcessor)) if texts else []
         pending += reversed(returned)
         return stop, returned
@@ -246,12 +259,12 @@ class Trace:
         call = _Call(parent, outer.input, outer.cursor)
         call.is_found = outer.is_found
         at = call.next_non_blank(call.cursor)
-        if parent is not outer.parent and parent not in self.starts:
+        is_new_container = parent is not outer.parent and parent not in self.starts
+        if is_new_container:
             if parent.tag == "dd":
                 at = self._mark_terms(call, outer)
-            call.cursor, call.end = at, at + 1
-            # If the content starts with another `!!! note` or the like, it must not match this container's opening
-            # line.
+            call.cursor, call.end = at, at + 1  # The container has at least its opening line.
+            # Skip the opening line if the content starts with another `!!! note` or the like, which could match it.
             if parent.tag not in ("li", "dd", "blockquote") and blocks[0].lstrip().startswith(_CONTAINER_OPENINGS):
                 call.cursor += 1
         self._mark_new_elements(outer, call.next_non_blank(outer.cursor))
@@ -270,30 +283,33 @@ class Trace:
             for label, text in footnote_texts(self._md).items():
                 self._footnotes_by_text[text].append(label)
         labels = self._footnotes_by_text["\n\n".join(blocks)]
-        return _Call(parent, *self._footnotes.get(labels.popleft() if labels else "", (ParserInput([]), 0)))
+        label = labels.popleft() if labels else ""
+        parser_input, definition_line = self._footnotes.get(label, (ParserInput([]), 0))
+        return _Call(parent, parser_input, definition_line)
 
-    def _locate_returned(self, call: _Call, texts: list[str], stop: int, by_code: bool) -> list[_TracedBlock]:
-        """Locate the blocks that a processor put back.
+    def _locate_returned(self, call: _Call, texts: list[str], stop: int, after_code: bool) -> list[_TracedBlock]:
+        """Locate the `texts` that a processor put back at the front of the blocks to parse.
 
-        The last one is usually the end of what the processor consumed, so it should end at input line `stop`. `by_code`
-        says whether the processor was the one for indented code.
+        The last one is usually the end of what the processor consumed, so it should end at input line `stop`.
+        `after_code` says whether the processor was the one for indented code.
         """
-        located = [call.locate(text, call.cursor) for text in texts[:-1]]
-        body = texts[-1].strip()
-        head, size = body.partition("\n")[0].rstrip(), body.count("\n") + 1
-        last = call.span(stop - 1)
-        lines = call.input.lines
-        if call.cursor <= stop - size < len(lines) and _is_after_margin(lines[stop - size], head):
-            located.append(_TracedBlock(texts[-1], stop - size, stop, True))
-        elif last and by_code and (written := self._alignment.source_lines(last[1] + 1 - size, last[1])):
-            # superfences restores the text of the fences after indented code, so that text is only in the source.
-            return [*located, _TracedBlock(texts[-1], 0, size, _is_after_margin(written.lines[0], head), written)]
+        *earlier, text = texts
+        located = [call.locate(other, call.cursor) for other in earlier]
+        body = text.strip()
+        head, line_count = body.partition("\n")[0].rstrip(), body.count("\n") + 1
+        lines, start, end_span = call.input.lines, stop - line_count, call.span(stop - 1)
+        if call.cursor <= start < len(lines) and _is_after_margin(lines[start], head):
+            located.append(_TracedBlock(text, start, stop, is_found=True))
+        elif after_code and end_span and (source := self._alignment.source_lines(end_span[1], line_count)):
+            # After indented code, superfences turns placeholders back into fences, whose text is only in the source.
+            is_found = _is_after_margin(source.lines[0], head)
+            return [*located, _TracedBlock(text, 0, line_count, is_found, input=source)]
         else:
-            located.append(call.locate(texts[-1], call.cursor))
+            located.append(call.locate(text, call.cursor))
         return [replace(block, input=call.input) for block in located]
 
     def _mark_new_elements(self, call: _Call, at: int) -> Element | None:
-        """Record input line `at` as the start of every new element, and return the outermost one.
+        """Record input line `at` as the start of every new element. Return the outermost one, or None if none is new.
 
         The parser only appends, so new elements are the last children of `call.parent`, or of its last known child, and
         so on down. Tables are not entered.
@@ -304,13 +320,13 @@ class Trace:
         while parent is not None:
             container, parent = parent, None
             for child in reversed(container):
-                if child in starts:
+                if child in starts:  # This is the last known child, so look inside it next.
                     parent = child if child.tag != "table" else None
                     break
                 created = child if created is None else created
                 if start is not None:
-                    self.stops[container].append(start)
-                fresh = [child]
+                    self.inner_starts[container].append(start)
+                fresh = [child]  # The loop appends the child's new descendants as it goes.
                 for element in fresh:
                     starts[element] = start
                     if len(element) and element.tag != "table":
@@ -320,11 +336,15 @@ class Trace:
         return created
 
     def _classify(self, element: Element, start: int | None, line: str) -> None:
-        """Record whether a new element is indented code, or HTML that an extension generated."""
+        """Record whether a new element is indented code, or HTML that an extension generated.
+
+        `start` is the element's first source line, and `line` is the text of its first input line.
+        """
         if element.tag == "pre" and not element.attrib and len(element) == 1 and element[0].tag == "code":
-            (self.indented_code if (element[0].text or "").strip() else self.empty_code).add(element)
-        elif element.tag == "div" and "///" not in line:
-            # The `<div>` is generated if it holds only HTML that was stashed during block parsing.
+            code_elements = self.indented_code if (element[0].text or "").strip() else self.empty_code
+            code_elements.add(element)
+        elif element.tag == "div" and "///" not in line:  # The author wrote the content of a `/// name` block.
+            # The `<div>` is generated if it has only a placeholder for HTML that was stored during block parsing.
             stashed = HTML_PLACEHOLDER_RE.fullmatch(element.text or "")
             if stashed and int(stashed[1]) >= self._first_free_slot:
                 self.generated[int(stashed[1])] = start
@@ -339,36 +359,42 @@ class Trace:
         at = block.start + (block.text[: marker.start()].lstrip().count("\n") if marker else 0)
         self.starts[call.parent] = call.source_line(at)
         # If a blank line separates the terms from their description, they were first parsed as a paragraph.
-        above = at if at > block.start else self._paragraph_stop
-        for term in reversed(container[-1] if len(container) else container):
+        term_line = at if at > block.start else self._paragraph_stop
+        definition_list = container[-1] if len(container) else container
+        # Go up from the `<dd>`, giving each new term the next non-blank line above.
+        for term in reversed(definition_list):
             if term is not call.parent:
                 if term.tag != "dt" or term in self.starts:
                     break
-                above = next((row for row in range(min(above, len(lines)) - 1, -1, -1) if lines[row].strip()), above)
-                self.starts[term] = call.source_line(above)
+                above = reversed(range(min(term_line, len(lines))))
+                term_line = next((index for index in above if lines[index].strip()), term_line)
+                self.starts[term] = call.source_line(term_line)
         return at
 
     def _note_paragraph(self, call: _Call, block: _TracedBlock, created: Element | None) -> None:
-        """Record the last line of a new paragraph, or the start of text that got no `<p>`."""
-        first, last = call.span(block.start), call.span(block.stop - 1)
-        if created is not None and last:
-            self.ends[created], self._paragraph_stop = last[1], block.stop
-        elif created is None and first:
-            # In a tight list, the text goes directly into the item.
+        """Record the last line of the new paragraph `created`. If that is None, record where the bare text starts."""
+        first_span, last_span = call.span(block.start), call.span(block.stop - 1)
+        if created is not None and last_span:
+            self.ends[created], self._paragraph_stop = last_span[1], block.stop
+        elif created is None and first_span:
+            # In a tight list, the text gets no `<p>`. It goes directly into the item, after any text already there.
             sibling = call.parent[-1] if len(call.parent) else None
-            known = self._bare_text.get((call.parent, sibling))
-            if not known:
-                self.stops[call.parent].append(first[0])
+            if (call.parent, sibling) in self._bare_text:
+                _, start = self._bare_text[call.parent, sibling]
+            else:
+                start = first_span[0]
+                self.inner_starts[call.parent].append(start)
             text = call.parent.text if sibling is None else sibling.tail
-            self._bare_text[call.parent, sibling] = (text or "", known[1] if known else first[0])
+            self._bare_text[call.parent, sibling] = (text or "", start)
 
     def _place_wrapped_text(self) -> None:
         """Correct the start of each `<p>` that was wrapped around an item's text afterwards.
 
-        The parser does that when a list that began as a tight list turns out to be loose.
+        The parser does that when a list began tight (without blank lines between items) and turns out to be loose.
         """
         for (parent, sibling), (text, start) in self._bare_text.items():
-            if not (parent.text if sibling is None else sibling.tail):
+            was_moved = not (parent.text if sibling is None else sibling.tail)
+            if was_moved:
                 for child in parent:
                     if child.tag == "p" and child not in self.ends and (child.text or "").strip() == text.strip():
                         self.starts[child] = start
@@ -394,12 +420,15 @@ class Trace:
                 is_footnote = bool(caret) and not star and name in footnote_texts(self._md)
                 # Other definitions inside a footnote are recorded later, when the footnote's text is parsed.
                 if is_footnote or not in_footnote:
-                    label = name if is_footnote or star else (caret + name).strip().lower()
-                    kind = "footnote" if is_footnote else "abbreviation" if star else "link"
+                    if is_footnote:
+                        kind, label = "footnote", name
+                        self._footnotes[label] = call.input, at
+                    elif star:
+                        kind, label = "abbreviation", name
+                    else:  # Without the footnotes extension, `[^name]:` defines a link too.
+                        kind, label = "link", (caret + name).strip().lower()
                     self.definitions.append(Definition(kind, label, *span))
                     in_definition, in_footnote = True, is_footnote
-                    if is_footnote:
-                        self._footnotes[label] = call.input, at
                     continue
             # Any other non-blank line continues the latest definition.
             if span and in_definition and line.strip("> "):

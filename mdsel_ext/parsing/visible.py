@@ -1,4 +1,8 @@
-"""Extract the visible text and the anchors from a part of the tree, or from raw HTML."""
+"""Extract the visible text and the anchors (the ids that a link can target) from the tree, or from raw HTML.
+
+Text in the tree can contain placeholders, which start with the control character STX and stand for HTML that
+Python-Markdown has set aside. `Stash.restore` puts that HTML back.
+"""
 
 import re
 from collections.abc import Iterable
@@ -18,6 +22,7 @@ class TextReader:
 
     def __init__(self, stash: Stash, permalink_class: str) -> None:
         self._stash = stash
+        # The toc option `permalink_class` may list several classes. One is enough to recognise a permalink.
         self._unseen_classes = _UNSEEN_CLASSES.union(permalink_class.split()[:1])
 
     def of_tree(self, pieces: Iterable[Element | str], anchors: list[str]) -> str:
@@ -41,8 +46,9 @@ class TextReader:
         def replace(tag: re.Match[str]) -> str:
             """Record the tag's anchors, and return the whitespace that replaces the tag."""
             name = tag["name"].lower()
+            anchor_attributes = ("id", "name") if name == "a" else ("id",)
             for attribute, value, _ in attributes_of(tag):
-                if value and attribute.lower() in (("id", "name") if name == "a" else ("id",)):
+                if value and attribute.lower() in anchor_attributes:
                     anchors.append(unescape(value))
             return self._gap(name)
 
@@ -58,7 +64,7 @@ class TextReader:
     def of_code(self, markup: str) -> str:
         """Return the body of a rendered code block, keeping its whitespace."""
         markup = self._stash.restore(markup)
-        body = markup[max(markup.rfind("<pre"), 0) :]
+        body = markup[max(markup.rfind("<pre"), 0) :]  # A title, or a `<pre>` of line numbers, may come first.
         body = re.sub(r'<span class="linenos[^"]*">[^<]*</span>', "", body)
         return unescape(_TAG.sub("", body)).strip("\n")
 
@@ -76,18 +82,18 @@ class TextReader:
             if not self._unseen_classes.isdisjoint(classes):
                 return
             anchor = element.get("id") or (element.get("name") if tag == "a" else None)
-            if anchor and not anchor.startswith("fnref"):
+            if anchor and not anchor.startswith("fnref"):  # Skip the generated ids of references to footnotes.
                 anchors.append(self.of_attribute(anchor))
             if tag == "img" and not _EMOJI_CLASSES.isdisjoint(classes):
                 parts.append(element.get("alt") or "")
-        if tag in ("script", "style") or not isinstance(tag, str):
+        if tag in ("script", "style") or not isinstance(tag, str):  # A comment's tag is a function.
             return
         gap = self._gap(tag)
         parts.append(gap + (element.text or ""))
         for child in element:
             self._collect(child, parts, anchors)
             parts.append(child.tail or "")
-        parts.append(gap.strip(_BREAK))
+        parts.append(gap.strip(_BREAK))  # A block has a space on both sides, but a `<br>` breaks the line only once.
 
 
 def pieces_of(element: Element) -> list[Element | str]:
@@ -101,7 +107,7 @@ def pieces_of(element: Element) -> list[Element | str]:
 def _collapse(text: str) -> str:
     """Collapse runs of whitespace, remove placeholder delimiters, and turn each `_BREAK` into a newline."""
     text = " ".join(text.split())
-    if text.isprintable():
+    if text.isprintable():  # The delimiters and `_BREAK` are control characters, so this text has none.
         return text
     text = re.sub("[\x01-\x03]", "", text)
     return "\n".join(filter(None, (" ".join(line.split()) for line in text.split(_BREAK))))

@@ -164,7 +164,8 @@ def test_a_macro_expands_like_a_snippet():
 def test_consecutive_macros_cause_a_warning():
     doc = rewritten("a\n\nONE\n\nTWO\n\nb", 40, lambda text: text.replace("ONE", "x\n\ny").replace("TWO", "z"))
     assert doc.warnings == [
-        "doc.md: a plugin or macro rewrote lines 3 to 5, so all of the result is reported at the first of those lines."
+        "doc.md: a plugin or macro rewrote lines 3 to 5, so all blocks there are reported at the first of those lines. "
+        "Only line numbers are affected."
     ]
 
 
@@ -177,7 +178,7 @@ def test_an_unknown_rewrite_stays_local_and_warns():
     assert [node.lines for node in doc.select("block")] == [(3, 3), (5, 5), (1, 11), (9, 9), (11, 11)]
     assert doc.warnings == [
         "doc.md: the source of #h/block:paragraph[2] was not found, probably because an extension rewrote it. "
-        "The lines of #h are used instead."
+        "It has the Markdown and line numbers of #h instead, so use its text or HTML."
     ]
 
 
