@@ -1,4 +1,9 @@
-"""The Python-Markdown extension, which records each conversion and exposes the result as `md.mdsel`."""
+"""The Python-Markdown extension, which records each conversion and exposes the result as `md.mdsel`.
+
+A "host" is a site generator that runs the conversion: MkDocs, ProperDocs or Zensical. A variable `host` describes the
+page that one is converting, and is None otherwise. A "namespace" is a page's name in selectors, as in `install::#pip`.
+An "embed" is a line that includes a block from another page by its selector.
+"""
 
 import copy
 import logging
@@ -6,7 +11,7 @@ import os
 import threading
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Unpack
+from typing import Any, NamedTuple, Unpack
 
 from markdown import Markdown
 from markdown.extensions import Extension
@@ -103,7 +108,10 @@ class _Binding(Extension):
         self.reset()
 
     def extendMarkdown(self, md: Markdown) -> None:
-        """Do nothing: an instance built from another's registered extensions only converts fragments of its page."""
+        """Do nothing. This is called only when another extension copies `md.registeredExtensions` to a new instance.
+
+        Such an instance converts fragments of the page, which must not be recorded.
+        """
 
     def reset(self) -> None:
         self._md.mdsel = None  # type: ignore[attr-defined]
@@ -117,8 +125,7 @@ class _Binding(Extension):
                 return convert(text)
 
         self.reset()
-        # A blog excerpt or a hook's fragment is not a page either, but it still gets its embeds and `md.mdsel`.
-        is_page = not host.is_excerpt if host else bool(self._options["namespace"]) or not is_inside_a_build()
+        is_page = self._is_page(host)
         attributes = self._options["attributes"] if is_page else "none"
         source = self._source(host, text)
         recording = Recording(source, self._options["words"], attributes, with_pins=self._options["pins"])
@@ -132,14 +139,23 @@ class _Binding(Extension):
         if host:
             build = self._extension._build_files(host)
             page = page._replace(provenance=page.provenance._replace(layout=build.build_layout))
-            if is_page and host.files is not None:
-                build.keep(page)
+            if is_page and host.files is not None:  # Zensical has no list of files.
+                build.keep(page)  # Later pages can embed from it without parsing it again.
             if is_page:
                 self._extension._on_page_converted(page, host)
         self._md.mdsel = Document(page)  # type: ignore[attr-defined]
         if is_page:
             _log_problems(page, host)
         return html
+
+    def _is_page(self, host: HostPage | None) -> bool:
+        """Return whether the text is a page, and not a blog post's preview or a fragment that a hook converts.
+
+        Those still get their embeds and `md.mdsel`, but no attributes, and their problems are not logged.
+        """
+        if host:
+            return not host.is_excerpt
+        return bool(self._options["namespace"]) or not is_inside_a_build()
 
     def _source(self, host: HostPage | None, text: str) -> Source:
         """Return the Source for the text being converted. Under a host, that is the page's file as written."""
@@ -155,10 +171,14 @@ class _Binding(Extension):
             return lines
         parser = self._site_parser()
         recording.source = parser.expand_embeds(recording.source, Dependencies(parser.watch))
-        return [*recording.meta_lines, *recording.source.lines]
+        return [*recording.meta_lines, *recording.source.lines]  # The `meta` extension still needs its lines.
 
     def _site_parser(self) -> SiteParser:
-        """Return the parser for the pages that embeds refer to. Outside MkDocs, renew it if a file has changed."""
+        """Return the parser for the pages that embeds refer to.
+
+        A host's pages share their build's parser. Without a host, or with `docs_dir`, this instance has its own, which
+        is replaced when a file that it read has changed.
+        """
         host, docs_dir, words = host_page(self._md), os.fspath(self._options["docs_dir"]), self._options["words"]
         if host and not docs_dir:
             # Zensical reuses its config object, so only a changed file reveals that a new build has started.
@@ -174,30 +194,45 @@ class _Binding(Extension):
     def _clone(self, file: str) -> Markdown:
         """Return a new Markdown instance with the same extensions, for parsing an embedded page.
 
-        A Markdown instance keeps no list of its extensions, so it has to be deep-copied.
+        A Markdown instance keeps no list of its extensions, so it has to be deep-copied. The copy suits any `file`.
         """
         try:
             with self._recorder.recording(None):
-                clone = copy.deepcopy(self._md, {id(self): Extension(), id(self._recorder): Recorder(Markdown())})
+                # The copy gets idle stand-ins for this binding and its recorder, through `deepcopy`'s memo.
+                stand_ins = {id(self): Extension(), id(self._recorder): Recorder(Markdown())}
+                clone = copy.deepcopy(self._md, stand_ins)
         except (TypeError, copy.Error) as error:
-            message = f"Cannot expand embeds, because one of the Markdown extensions cannot be copied: {error}."
+            message = (
+                f"Cannot expand embeds, because one of the Markdown extensions cannot be copied ({error}). "
+                "Remove that extension, or give it a `__deepcopy__` method."
+            )
             raise MdselError("CONVERSION_FAILED", message) from error
         clone.preprocessors.deregister("mdsel_embeds")
         upstream.unwrap_convert(clone)
         return clone
 
 
-# The host's config, the host's files and the BuildFiles for the latest build. Without the plugin, no mdsel object
-# lasts from one page to the next, so a build is recognised by the objects that all of its pages share.
-_latest_build: tuple[object, object, BuildFiles] | None = None
+class _Build(NamedTuple):
+    """A build's BuildFiles, with the host's objects that identify the build.
+
+    Without the plugin, no mdsel object lasts from one page to the next. But all pages of a build share these objects.
+    """
+
+    host_config: object
+    host_files: object
+    files: BuildFiles
+
+
+_latest_build: _Build | None = None
 
 
 def _shared_build(host: HostPage, words: str) -> BuildFiles:
     """Return the BuildFiles that all pages of the current build share, creating it on first use."""
     global _latest_build
-    if _latest_build is None or _latest_build[0] is not host.config or _latest_build[1] is not host.files:
-        _latest_build = host.config, host.files, BuildFiles(host.config, host.files, words)
-    return _latest_build[2]
+    build = _latest_build
+    if build is None or build.host_config is not host.config or build.host_files is not host.files:
+        build = _latest_build = _Build(host.config, host.files, BuildFiles(host.config, host.files, words))
+    return build.files
 
 
 def _forget_build() -> None:

@@ -1,7 +1,7 @@
 """Everything that relies on undocumented parts of Python-Markdown or pymdown-extensions.
 
-tests/test_upstream.py checks these assumptions against the installed packages. The equivalent code for the hosts is in
-`hosts/mkdocs/upstream.py` and `hosts/zensical/upstream.py`.
+tests/test_upstream.py checks these assumptions against the installed packages. The equivalent code for MkDocs and
+Zensical is in `hosts/mkdocs/upstream.py` and `hosts/zensical/upstream.py`.
 """
 
 import html
@@ -17,14 +17,16 @@ from pymdownx.highlight import Highlight  # type: ignore[import-untyped]
 
 from mdsel_ext.model.page import ATTRIBUTE_LISTS, BARE_LINKS, TASKS
 
-# Priorities of preprocessors. Snippets run at 32, and critic, the first to rewrite what the author wrote, at 31.1.
+# Priorities of preprocessors. The highest runs first. Snippets run at 32, and critic, the first to rewrite what the
+# author wrote, at 31.1.
 BEFORE_INCLUDES, AFTER_INCLUDES, EMBEDS, BEFORE_BLOCKS = 32.01, 31.9, 31.8, -1000
 # Priorities of treeprocessors. BEFORE_TOC is after attr_list (8), and before toc (5) generates ids. AFTER_TREE is after
 # toc, tab slugs (4) and unescape (0), because mkdocstrings breaks if the `data-mdsel` attributes appear earlier.
 BEFORE_TOC, AFTER_TREE = 5.5, -1
-BEFORE_INLINE = 20.0001
+BEFORE_INLINE = 20.0001  # Inline parsing runs at 20.
 
-# Matches a slot of the HTML stash (group 1), an escaped character (group 2), or any other extension's placeholder.
+# Python-Markdown keeps finished HTML in a list, its "stash", and leaves a placeholder in the text. This matches any
+# placeholder. Group 1 is an index in the stash, and group 2 is the code point of an escaped character.
 PLACEHOLDER = re.compile("\x02(?:wzxhzdk:([0-9]+)|([0-9]+)|[^\x02\x03]*)\x03")
 STASH_OPENING = "\x02w"  # the start of a placeholder for the HTML stash
 CRITIC_PLACEHOLDER = re.compile("\x02(czjqqkd:[0-9]+)\x03")
@@ -96,6 +98,7 @@ class BlockLoop(BlockProcessor):
         assert watcher
         watcher.enter(parent, blocks)
         while blocks:
+            # As in `parseBlocks`, a processor can still decline a block by returning False.
             for processor in self._others:
                 if processor.test(parent, blocks[0]) and processor.run(parent, blocks) is not False:
                     break
@@ -110,7 +113,7 @@ def critic_mode(md: Markdown) -> str | None:
 
 
 def critic_marks(md: Markdown) -> dict[str, str]:
-    """Return the HTML for each of critic's placeholders."""
+    """Return the HTML, such as `<ins>`, for each placeholder that `pymdownx.critic` left in the text."""
     critic = registered(md.preprocessors, "critic")
     return {f"\x02{key}\x03": mark for key, mark in critic.critic_stash.stash.items()} if critic else {}
 
@@ -165,7 +168,7 @@ class Snippets:
 
 
 class _PlainHighlight(Highlight):  # type: ignore[misc]
-    """A pymdownx highlighter that never uses Pygments."""
+    """A pymdownx highlighter that never uses Pygments, and ignores a fence's extra HTML attributes."""
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **{**options, "use_pygments": False})
@@ -175,14 +178,18 @@ class _PlainHighlight(Highlight):  # type: ignore[misc]
 
 
 def disable_custom_fences(md: Markdown) -> None:
-    """Render custom fences as plain code if a third party's function would run or draw them.
+    """Render each of superfences' custom fences as plain code, unless its format function is one of pymdownx's own.
+
+    Another package's function may run the code or draw a diagram.
 
     Use this only on a Markdown instance that mdsel created.
     """
     extension = getattr(registered(md.preprocessors, "fenced_code_block"), "extension", None)
     for fence in getattr(extension, "superfences", ()):
+        # superfences wraps the format function in a `partial`, as `_fmt`. The function may itself be a `partial`.
         function = getattr(fence["formatter"], "keywords", {}).get("_fmt")
-        if function and not getattr(getattr(function, "func", function), "__module__", "").startswith("pymdownx."):
+        unwrapped = getattr(function, "func", function)
+        if function and not getattr(unwrapped, "__module__", "").startswith("pymdownx."):
             fence["formatter"] = partial(fence["formatter"], _fmt=_plain_fence)
 
 
@@ -199,12 +206,13 @@ def skip_decoration(md: Markdown) -> None:
     disable_custom_fences(md)
     for name in ("indent-highlight", "hilite", "abbr"):
         md.treeprocessors.deregister(name, strict=False)
-    for processor, prepare in (
+    # superfences and inlinehilite load their highlighter on first use. Make them load it, and then replace it.
+    for processor, load_method in (
         (registered(md.preprocessors, "fenced_code_block"), "get_hl_settings"),
         (registered(md.inlinePatterns, "backtick"), "get_settings"),
     ):
-        if hasattr(processor, prepare):
-            getattr(processor, prepare)()
+        if hasattr(processor, load_method):
+            getattr(processor, load_method)()
             processor.highlighter = _PlainHighlight
         elif hasattr(processor, "checked_for_deps"):
             # This stops fenced_code from discovering codehilite.
