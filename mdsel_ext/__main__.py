@@ -7,7 +7,8 @@ import sys
 
 def main() -> int:
     """Run the command in `sys.argv` and return its exit status."""
-    # To save time, the garbage collector skips the imports, which make no garbage, and skips the objects left at exit.
+    # To save time, the garbage collector is off during the imports, which make no garbage. `gc.freeze` makes it ignore
+    # all existing objects: first those from the imports, and at the end those that it would scan as Python exits.
     gc.disable()
     try:
         from mdsel_ext.cli.main import run
@@ -18,7 +19,7 @@ def main() -> int:
     except KeyboardInterrupt as interrupt:
         if interrupt.args:  # Commands that change files say whether they wrote them.
             print(f"mdsel: interrupted. {interrupt}", file=sys.stderr)
-        return 130
+        return 130  # This is the shell's status for Ctrl-C.
     finally:
         gc.freeze()
 

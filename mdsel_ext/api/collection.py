@@ -1,4 +1,7 @@
-"""`Collection`, the public view of many pages, and the results of searching it."""
+"""`Collection`, the public view of many pages, and the results of searching it.
+
+A page's namespace is its path in the docs folder without `.md`, such as "guide/install".
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple, Unpack
@@ -18,7 +21,7 @@ from mdsel_ext.text.words import normal_form
 
 
 class Hit(NamedTuple):
-    """A section, root or footnote that `Collection.search` found.
+    """A search result: a section, a footnote, or a page's root (the content before its first heading).
 
     Attributes:
         node: The node that was found.
@@ -37,7 +40,7 @@ class Hits(list[Hit]):
     """The list of hits that `Collection.search` returns, best first.
 
     Attributes:
-        unmatched_terms: The words of the query that no page has.
+        unmatched_terms: The words of the query that no page contains.
         respelled: For some of those words, the similar spelling that was searched for instead.
     """
 
@@ -86,14 +89,18 @@ class Collection(Queryable, Mapping[str, Document]):
     @property
     def errors(self) -> list[MdselError]:
         """An error for each path or page that could not be read. Accessing this reads every page."""
-        len(self)
+        self._read_all_pages()
         return self._pages.errors
 
     @property
     def warnings(self) -> list[str]:
         """The warnings about the paths and about all pages. Accessing this reads every page."""
-        len(self)
+        self._read_all_pages()
         return self._pages.warnings
+
+    def _read_all_pages(self) -> None:
+        for _ in self._pages.stream():
+            pass
 
     def search(
         self,
@@ -126,11 +133,14 @@ class Collection(Queryable, Mapping[str, Document]):
             MdselError: An argument is outside its range or choices, `exact` and `semantic` are both set, the patterns
                 match no page, or the extra or the model for `semantic` is unavailable.
         """
-        view = SEARCH_VIEW._replace(**options).checked()
+        outline_options = SEARCH_VIEW._replace(**options).checked()
         pages = filter_pages(self._pages, include, exclude)
-        found, unmatched, respelled = self._index.search(self._pages, pages, query, max_results, exact, semantic)
-        hits = (Hit(self._node(Match(hit.page, hit.block)), hit.score, hit.snippet, hit.result(view)) for hit in found)
-        return Hits(hits, unmatched, respelled)
+        results = self._index.search(self._pages, pages, query, max_results, exact, semantic)
+        hits = (
+            Hit(self._node(Match(hit.page, hit.block)), hit.score, hit.snippet, hit.result(outline_options))
+            for hit in results.found
+        )
+        return Hits(hits, results.unmatched, results.respelled)
 
     def chunks(
         self,
@@ -152,8 +162,8 @@ class Collection(Queryable, Mapping[str, Document]):
             max_tokens: The most tokens in a chunk, at least 8. It applies together with `max_words`.
             min_tokens: Join a chunk with fewer tokens to a neighbour on its page, if the two fit those limits.
             count_tokens: A function that counts the tokens in a text, to use instead of the built-in estimate.
-            portable: Add to each chunk the definitions that it uses, and make its links absolute if the site's URL is
-                known.
+            portable: Add to each chunk the link, footnote and abbreviation definitions that it uses, and make its links
+                absolute if the site's URL is known.
             include: One or more `.gitignore` patterns, relative to the docs folder. Only matching pages are cut.
             exclude: Patterns of the same kind for pages to skip.
 

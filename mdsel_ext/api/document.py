@@ -1,4 +1,8 @@
-"""`Document` and `Node`, the public view of a parsed page."""
+"""`Document` and `Node`, the public view of a parsed page. They wrap the internal classes `Page` and `Block`.
+
+A "page" is a page of a site. A long node's content is split into "excerpt pages", and a selector that ends in `page[i]`
+asks for one of those.
+"""
 
 from __future__ import annotations
 
@@ -56,7 +60,10 @@ class Selectable:
         except SelectorNotFound:
             return []
         matches = find(self._pages, compiled, self._scope)
-        return self._nodes(compiled, [match for match in matches if _has_page(match, compiled)])
+        matches = [match for match in matches if _has_excerpt_page(match, compiled)]
+        if matches:
+            _warn_if_moved(matches[0], compiled)
+        return [self._node(match) for match in matches]
 
     def select_one(self, selector: str | Selector) -> Node:
         """Return the first node that matches a selector.
@@ -72,20 +79,22 @@ class Selectable:
         """
         compiled = read_selector(self._pages, selector)
         matches = require(self._pages, compiled, self._scope)
-        first = next((match for match in matches if _has_page(match, compiled)), None)
+        first = next((match for match in matches if _has_excerpt_page(match, compiled)), None)
         if first is None:
-            require_page(matches[0].page, matches[0].block, compiled)
-        return self._nodes(compiled, [first or matches[0]])[0]
-
-    def _nodes(self, selector: Selector, matches: list[Match]) -> list[Node]:
-        """Return the nodes for some matches, and log a warning if the selector's pinned content has moved."""
-        if matches and matches[0].moved:
-            log.warning(moved_notice(selector.text, matches[0].selector))
-        return [self._node(match) for match in matches]
+            first = matches[0]
+            require_page(first.page, first.block, compiled)  # This raises PAGE_OUT_OF_RANGE.
+        _warn_if_moved(first, compiled)
+        return self._node(first)
 
 
-def _has_page(match: Match, selector: Selector) -> bool:
-    """Return False if the selector ends in a `page[i]` that is past the end of the match."""
+def _warn_if_moved(match: Match, selector: Selector) -> None:
+    """Log a warning if the selector's pin found its content in a new place."""
+    if match.moved:
+        log.warning(moved_notice(selector.text, match.selector))
+
+
+def _has_excerpt_page(match: Match, selector: Selector) -> bool:
+    """Return False if the selector ends in `page[i]` and the match is too short to have that excerpt page."""
     try:
         require_page(match.page, match.block, selector)
     except SelectorNotFound:
@@ -113,13 +122,13 @@ class Queryable(Selectable):
         `?max_words=50`, overrides the corresponding argument.
 
         Raises:
-            SelectorNotFound: Nothing matches, or the requested page is past the end.
+            SelectorNotFound: Nothing matches, or the requested excerpt page is past the end.
             SelectorSyntaxError: The selector is not valid.
             MdselError: An argument is outside its range or choices.
         """
         compiled = read_selector(self._pages, selector)
         match = require(self._pages, compiled, self._scope)[0]
-        self._nodes(compiled, [match])  # This logs a warning if pinned content has moved.
+        _warn_if_moved(match, compiled)
         options = ExcerptOptions(max_words, page, full, boundary, portable, format).overridden_by(compiled)
         return excerpt(match.page, match.block, options)
 
@@ -204,15 +213,18 @@ class Document(Queryable):
         return AnnotatedTree(self.tree)
 
     def walk(self) -> Iterator[Node]:
-        """Iterate over the page's root, sections and blocks in tree order, without the document node itself."""
+        """Iterate over the page's sections and blocks in tree order, without the document node itself.
+
+        The first node is the root (the content before the first heading), if the page has one.
+        """
         return map(self._wrap, self._page.blocks[1:])
 
     def _node(self, match: Match) -> Node:
         return self._wrap(match.block)
 
     def _wrap(self, block: Block) -> Node:
-        """Return the `Node` for a block, which is the same object each time except for a section's body."""
-        if isinstance(block, SectionBody):
+        """Return the `Node` for a block, which is the same object each time unless the block is a `SectionBody`."""
+        if isinstance(block, SectionBody):  # `?heading=omit` makes a new one, without the heading, for each lookup.
             return Node(self, block)
         if block not in self._nodes_by_block:
             self._nodes_by_block.setdefault(block, Node(self, block))
@@ -230,7 +242,7 @@ class Node(Selectable):
         self._page = document._page
         self._pages = document._pages
         self._block = block
-        self._scope = block if block.parent else None
+        self._scope = block if block.parent else None  # The document node has no parent, and searches the whole page.
 
     def __repr__(self) -> str:
         return f"<Node {self.selector}>"
@@ -341,7 +353,7 @@ class Node(Selectable):
         if isinstance(self._block, Part):
             element = annotated.part_elements.get(self._block.path)
             return [] if element is None else [element]
-        number = annotated.numbers.get(self._block.number)
+        number = annotated.numbers.get(self._block.number)  # The tree numbers its blocks separately.
         elements = [] if number is None else annotated.elements(number)
         return without_heading_element(elements) if isinstance(self._block, SectionBody) else elements
 
@@ -365,16 +377,16 @@ class Node(Selectable):
         portable: bool = False,
         format: ExcerptFormat = "markdown",
     ) -> Excerpt:
-        """Return the node's content, truncated to its first page unless `page` or `full` is passed.
+        """Return the node's content, truncated to its first excerpt page unless `page` or `full` is passed.
 
         Args:
-            max_words: The most words on a page. The default is `MDSEL_MAX_WORDS` from the environment, or 500. A page
-                is also limited to 25,000 characters.
-            page: The index of the page to return, from 0. Without it, content that needs several pages is cut after the
-                first and ends in " [truncated]".
+            max_words: The most words on an excerpt page. The default is `MDSEL_MAX_WORDS` from the environment, or 500.
+                An excerpt page is also limited to 25,000 characters.
+            page: The index of the excerpt page to return, from 0. Without it, content that needs several is cut after
+                the first and ends in " [truncated]".
             full: Return all the content, however long it is.
-            boundary: Where pages may end. With "word", they end between any two words. With "block", they end between
-                blocks where possible, and each is valid Markdown. HTML is always cut between blocks.
+            boundary: Where excerpt pages may end. With "word", they end between any two words. With "block", they end
+                between blocks where possible, and each is valid Markdown. HTML is always cut between blocks.
             portable: Add the link, footnote and abbreviation definitions that the content uses, and make its links
                 absolute if the site's URL is known.
             format: "markdown", "text" or "html".

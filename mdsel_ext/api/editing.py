@@ -64,7 +64,7 @@ def rename(
     Args:
         selector: A selector that matches exactly one section.
         title: The new title, as Markdown.
-        *paths: The paths to open, as for `load`. If they are in a site, the whole site is updated.
+        *paths: The paths to open, as for `load`. If they are part of a site, all of the site's pages are updated.
         dry_run: Return the outcome without writing any file.
         **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words` and `host`.
 

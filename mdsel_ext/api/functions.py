@@ -55,8 +55,6 @@ def parse(
         MdselError: An extension cannot be set up, `words` is not one of its choices, or the page cannot be parsed (for
             example, because it is too large).
     """
-    from markdown import Markdown
-
     from mdsel_ext.site.extensions import DEFAULT_EXTENSIONS
     from mdsel_ext.sources.files.provider import FileProvider
     from mdsel_ext.sources.files.site_parser import SiteParser
@@ -65,25 +63,43 @@ def parse(
     if extensions is None:
         extensions = list(DEFAULT_EXTENSIONS)
         configs |= {name: {**defaults, **configs.get(name, {})} for name, defaults in DEFAULT_EXTENSIONS.items()}
+    # The parser always adds mdsel itself, so only the options of a listed mdsel extension are used.
     mdsel_options = {key: value for name in EXTENSION_NAMES for key, value in configs.get(name, {}).items()}
     other_extensions = [item for item in extensions if not is_mdsel_extension(item)]
 
     def build(file: str) -> Markdown:
         """Create a Markdown instance. The extensions are the same for every file."""
-        try:
-            # Extensions keep state during a conversion, and embeds nest conversions, so each instance gets copies.
-            return Markdown(extensions=copy.deepcopy(other_extensions), extension_configs=configs)
-        except (ImportError, KeyError, TypeError, ValueError, AttributeError) as error:
-            problem = f"A Markdown extension cannot be set up ({type(error).__name__}: {error})."
-            raise MdselError("BAD_CONFIG", f"{problem} Check `extensions` and `extension_configs`.") from error
+        return _new_markdown(other_extensions, configs)
 
     site = SiteConfig.of_folder(os.path.abspath(docs_dir or mdsel_options.get("docs_dir") or "."))
     word_mode = check_choice("words", words or mdsel_options.get("words", "cjk"), MODES)
     parser = SiteParser(FileProvider(site, InputWatch(), can_trust=False), word_mode, build)
     data = source.encode("utf-8", "surrogatepass")
     check_size(len(data), namespace)
-    page, _ = parser.parse(Entry(normal_form(namespace), "", namespace, f"{namespace}.md", site, data))
+    entry = Entry(normal_form(namespace), path="", display_path=namespace, file=f"{namespace}.md", site=site, data=data)
+    page, _ = parser.parse(entry)
     return Document(page)
+
+
+def _new_markdown(extensions: Sequence[str | Extension], configs: Mapping[str, dict[str, Any]]) -> Markdown:
+    """Create a Markdown instance, adding one extension at a time so that an error can name the one that failed."""
+    from markdown import Markdown
+
+    md = Markdown()
+    memo: dict[int, Any] = {}
+    for extension in extensions:
+        try:
+            # Extensions keep state during a conversion, and embeds nest conversions, so each instance gets copies.
+            md.registerExtensions([copy.deepcopy(extension, memo)], configs)
+        except (ImportError, KeyError, TypeError, ValueError, AttributeError) as error:
+            name = extension if isinstance(extension, str) else type(extension).__name__
+            cause, advice = f"{type(error).__name__}: {error}", "Check `extensions` and `extension_configs`."
+            if isinstance(error, ImportError):
+                advice = "Check its name, and that it is installed."
+            elif isinstance(error, KeyError) and name in configs:
+                cause, advice = f"unknown option {error}", "Check its options in `extension_configs`."
+            raise MdselError("BAD_CONFIG", f"the extension {name} cannot be set up ({cause}). {advice}") from error
+    return md.set_output_format("xhtml").reset()  # The constructor does the same after it adds extensions.
 
 
 def load(
@@ -149,10 +165,12 @@ def diff(
         MdselError: A path or a page cannot be read, git fails, or the arguments fit neither form.
     """
     if git is not None and new is None and not isinstance(old, Collection):
-        with sides_in_git(_opener(**options), git, os.fspath(old or ".")) as sides:
-            changes = compare(sides[0].source, sides[1].source)
-            if errors := [error for side in sides for error in side.problems()[0]]:
-                raise errors[0]
+        with sides_in_git(_opener(**options), git, os.fspath(old or ".")) as (old_side, new_side):
+            changes = compare(old_side.source, new_side.source)
+            for side in (old_side, new_side):
+                errors, _warnings = side.problems()
+                if errors:
+                    raise errors[0]
             return cast(Diff, as_data(changes))
     if git is not None or old is None or new is None:
         raise bad_argument("diff needs two versions. Pass both `old` and `new`, or pass `git` and at most one path.")

@@ -1,6 +1,7 @@
 """The public functions that count and cut the words of any text.
 
-The layers below accept any string for `words` and check it at run time. These signatures list the choices.
+These wrappers exist so that type checkers see the choices for `words`. The internal functions accept any string. A
+"page" here is a piece of a long text, not a page of a site.
 """
 
 from mdsel_ext.api.types import WordMode
