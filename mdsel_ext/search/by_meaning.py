@@ -1,4 +1,8 @@
-"""Ranking sections by meaning. A section's score is that of its passage that is most similar to the query."""
+"""Ranking sections by meaning.
+
+A section's text is split into passages of up to 140 words, and a model embeds each passage (turns it into a vector).
+A section scores by the passage whose vector is most similar to the query's.
+"""
 
 import os
 import sqlite3
@@ -6,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from threading import Event
+from typing import NamedTuple
 
 import numpy
 from tqdm import tqdm
@@ -19,11 +24,19 @@ from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.words import one_line
 
 _PASSAGE_WORDS = 140
-_WEIGHT_OF_WORDS = 0.35  # what the best match by words adds to its cosine
+_WEIGHT_OF_WORDS = 0.35  # what the top hit of the search by words adds to its cosine similarity
 _BARE_HEADING_WEIGHT = 0.8  # for a section with no text of its own
 _BATCH_SIZE = 32
 _MAX_VECTORS = 400_000
 _SCHEMA = "CREATE TABLE IF NOT EXISTS vectors (key TEXT UNIQUE, vector BLOB);"
+
+
+class _SectionPassage(NamedTuple):
+    """A piece of a section's text."""
+
+    section_id: int
+    text: str
+    with_headings: str  # The model embeds this: the section's headings, and then the text.
 
 
 class SemanticIndex:
@@ -45,9 +58,9 @@ class SemanticIndex:
 
         If the cache cannot be used, work in memory. If `is_cancelled` is set meanwhile, keep the old passages.
         """
-        passages = [(id, text, titled) for id, section in sections for text, titled in _passages(section)]
-        keys = [digest(f"{self._model.identity} {titled}") for _, _, titled in passages]
-        texts = {key: titled for key, (_, _, titled) in zip(keys, passages, strict=True)}
+        passages = [passage for id, section in sections for passage in _passages(id, section)]
+        keys = [digest(f"{self._model.identity} {passage.with_headings}") for passage in passages]
+        texts = {key: passage.with_headings for key, passage in zip(keys, passages, strict=True)}
         self._vectors = {key: self._vectors[key] for key in texts if key in self._vectors}
         try:
             self._load_or_embed(self._path, texts, is_cancelled)
@@ -55,11 +68,11 @@ class SemanticIndex:
             discard_if_damaged(self._path, error)
             self._load_or_embed(None, texts, is_cancelled)
         if not is_cancelled.is_set():
-            self._passages = [(id, text) for id, text, _ in passages]
+            self._passages = [(passage.section_id, passage.text) for passage in passages]
             self._matrix = numpy.array([self._vectors[key] for key in keys])
 
     def _load_or_embed(self, path: str | None, texts: dict[str, str], is_cancelled: Event) -> None:
-        """Get a vector for each text by its key: from memory, from the database at `path`, or from the model."""
+        """Fill `_vectors` for each key of `texts`, from the database at `path` or else from the model."""
         with closing(connect(path, _SCHEMA)) as database:
             for key in texts.keys() - self._vectors.keys():
                 for (stored,) in database.execute("SELECT vector FROM vectors WHERE key = ?", (key,)):
@@ -67,8 +80,14 @@ class SemanticIndex:
             missing = [key for key in texts if key not in self._vectors]
             if not missing:
                 return
-            every = 0.1 if os.isatty(2) else 5
-            bar = tqdm(None, "Embedding", len(texts), False, initial=len(self._vectors), mininterval=every, delay=0.5)
+            bar = tqdm(
+                desc="Embedding",
+                total=len(texts),
+                initial=len(self._vectors),
+                leave=False,
+                mininterval=0.1 if os.isatty(2) else 5,  # Update rarely if standard error is a log.
+                delay=0.5,
+            )
             with bar, ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as threads:
                 for start in range(0, len(missing), _BATCH_SIZE):
                     if is_cancelled.is_set():
@@ -87,26 +106,29 @@ class SemanticIndex:
             database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
             database.execute("DELETE FROM vectors WHERE rowid <= (SELECT max(rowid) FROM vectors) - ?", (_MAX_VECTORS,))
 
-    def ranked(self, query: str, by_words: Sequence[Row], only: set[int] | None) -> list[Row]:
+    def ranked(self, query: str, by_words: Sequence[Row], page_ids: set[int] | None) -> list[Row]:
         """Score every section by similarity to the query, plus a share of its score in `by_words`.
 
-        `by_words` must be sorted best first, and the result is unsorted. `only` limits it to the pages with those ids.
+        `by_words` must be sorted best first, and the result is unsorted. `page_ids` limits it to those pages.
         """
         if not self._passages:
             return []
-        nearest: dict[int, tuple[float, str]] = {}
-        for (id, text), cosine in zip(self._passages, (self._matrix @ self._model.embed(query)).tolist(), strict=True):
-            if (only is None or id >> PAGE_SHIFT in only) and (id not in nearest or cosine > nearest[id][0]):
-                nearest[id] = cosine, text
+        cosines = (self._matrix @ self._model.embed(query)).tolist()
+        best_cosines: dict[int, float] = {}  # This and `best_passages` are by section id.
+        best_passages: dict[int, str] = {}
+        for (id, text), cosine in zip(self._passages, cosines, strict=True):
+            is_searched = page_ids is None or id >> PAGE_SHIFT in page_ids
+            if is_searched and (id not in best_cosines or cosine > best_cosines[id]):
+                best_cosines[id], best_passages[id] = cosine, text
         word_scores = {row.id: _WEIGHT_OF_WORDS * row.score / by_words[0].score for row in by_words}
         return [
-            Row(id, cosine * (1 if text else _BARE_HEADING_WEIGHT) + word_scores.get(id, 0), text)
-            for id, (cosine, text) in nearest.items()
+            Row(id, best_cosines[id] * (1 if text else _BARE_HEADING_WEIGHT) + word_scores.get(id, 0), text)
+            for id, text in best_passages.items()
         ]
 
 
-def _passages(section: Section) -> Iterator[tuple[str, str]]:
-    """Yield each passage of a section twice: by itself, and after the section's headings, as it is embedded."""
+def _passages(section_id: int, section: Section) -> Iterator[_SectionPassage]:
+    """Yield the passages of a section. A section with no text of its own has one empty passage."""
     headings = " > ".join(filter(None, (section.context, one_line(section.title))))
     for text in paginate(one_line(section.body), _PASSAGE_WORDS):
-        yield text, f"{headings}\n{text}"
+        yield _SectionPassage(section_id, text, f"{headings}\n{text}")

@@ -1,4 +1,7 @@
-"""Searching a source of pages: updating its index, running the query, and turning the best rows into blocks."""
+"""Searching a source of pages: updating its SQLite index, running the query, and turning the best rows into hits.
+
+A `Row` is a section's id in the index, with its score. To embed text is to turn it into a vector for semantic search.
+"""
 
 import json
 import os
@@ -33,7 +36,7 @@ _WORD_HITS_FOR_MEANING = 1_000  # how many of the best matches by words add to a
 
 
 class HitResult(Outline, Citation):
-    """A hit as `mdsel search` prints it: the section's outline and citation, with its score and snippet."""
+    """A hit as `mdsel search` prints it: the section's outline, file, lines and URL, with its score and snippet."""
 
     score: float
     breadcrumb: list[str]
@@ -48,10 +51,10 @@ class SectionHit(NamedTuple):
     score: float
     snippet: str
 
-    def result(self, view: OutlineOptions) -> HitResult:
-        """Return the hit as `mdsel search` prints it, with an outline shaped by `view`."""
+    def result(self, options: OutlineOptions) -> HitResult:
+        """Return the hit as `mdsel search` prints it, with an outline shaped by `options`."""
         return {
-            **outline(self.page, self.block, view),
+            **outline(self.page, self.block, options),
             "score": self.score,
             "breadcrumb": self.block.breadcrumb(),
             "snippet": self.snippet,
@@ -63,7 +66,7 @@ class SearchResults(NamedTuple):
     """The hits of a search, best first, and what became of the query's unknown words."""
 
     found: list[SectionHit]
-    unmatched: list[str]  # the query's words that no page has
+    unmatched: list[str]  # the query's words that no page contains
     respelled: dict[str, str]  # for some of those, the spelling that was searched for instead
 
 
@@ -78,7 +81,7 @@ class SearchIndex:
         self._database: sqlite3.Connection | None = None
         self._semantic: SemanticIndex | None = None
         self._synced: object = None  # the source and the database's version at the last update
-        self._embedded: object = None  # the value of `_synced` when the passages were last embedded
+        self._embedded: object = None  # the value of `_synced` when the sections were last embedded
 
     def __del__(self) -> None:
         if self._database:
@@ -97,7 +100,7 @@ class SearchIndex:
         return self._semantic
 
     def embed(self, source: PageSource) -> None:
-        """Embed all the passages now, so that the first semantic search does not have to."""
+        """Embed all the sections now, so that the first semantic search does not have to."""
         with suppress(MdselError):  # That search will report the error.
             self._with_database(source, self._embed_all)
 
@@ -112,23 +115,21 @@ class SearchIndex:
             self.load_model()
 
         def run(database: sqlite3.Connection) -> SearchResults:
-            only = None
-            if pages is not source:
-                statement = "SELECT id FROM pages WHERE namespace IN (SELECT value FROM json_each(?))"
-                only = {id for (id,) in database.execute(statement, (json.dumps(list(pages.namespaces())),))}
+            page_ids = None if pages is source else _ids_of(database, pages)
             if exact:
-                rows = _best(database, with_literal(database, query, only), max_results)
-                is_somewhere = rows or (only is not None and with_literal(database, query, None))
+                rows = _best(database, with_literal(database, query, page_ids), max_results)
+                # The query is reported as unmatched only if the pages that were filtered out lack it too.
+                is_somewhere = rows or (page_ids is not None and with_literal(database, query, None))
                 unmatched = [query] if query.strip() and not is_somewhere else []
                 return SearchResults(_hits(database, source, rows, [query]), unmatched, {})
-            words = Query(database, query, only)
-            rows = words.ranked(_WORD_HITS_FOR_MEANING if semantic else max_results)
-            if semantic and words.phrases:
-                rows = _best(database, self._embed_all(database).ranked(query, rows, only), max_results)
-            for ahead in reversed(words.with_identifiers(max_results)):
-                rows = _prepend(ahead, rows)
-            hits = _hits(database, source, rows[:max_results], words.phrases)
-            return SearchResults(hits, words.unmatched, words.respelled)
+            parsed = Query(database, query, page_ids)
+            rows = parsed.ranked(_WORD_HITS_FOR_MEANING if semantic else max_results)
+            if semantic and parsed.phrases:
+                rows = _best(database, self._embed_all(database).ranked(query, rows, page_ids), max_results)
+            for group in reversed(parsed.with_identifiers(max_results)):  # The first group ends up at the front.
+                rows = _prepend(group, rows)
+            hits = _hits(database, source, rows[:max_results], parsed.phrases)
+            return SearchResults(hits, parsed.unmatched, parsed.respelled)
 
         return self._with_database(source, run)
 
@@ -175,10 +176,16 @@ class SearchIndex:
                     os.remove(item.path)
 
 
+def _ids_of(database: sqlite3.Connection, pages: Pages) -> set[int]:
+    """Return the ids that these pages have in the index."""
+    statement = "SELECT id FROM pages WHERE namespace IN (SELECT value FROM json_each(?))"
+    return {id for (id,) in database.execute(statement, (json.dumps(list(pages.namespaces())),))}
+
+
 def _best(database: sqlite3.Connection, rows: list[Row], count: int) -> list[Row]:
     """Return the best `count` rows, best first.
 
-    Ties are ordered by namespace and position, so that the result does not depend on which page was indexed first.
+    Ties are ordered by page name and position, so that the result does not depend on which page was indexed first.
     """
     names = dict(database.execute("SELECT id, namespace FROM pages"))
     return nsmallest(count, rows, key=lambda row: (-row.score, names.get(row.id >> PAGE_SHIFT, ""), row.id))
@@ -188,8 +195,8 @@ def _prepend(ahead: list[Row], rows: list[Row]) -> list[Row]:
     """Move the rows of `ahead` to the front, raising their scores so that scores still descend."""
     taken = {row.id for row in ahead}
     rest = [row for row in rows if row.id not in taken]
-    floor = max(rest[0].score, 0) if rest else 0
-    return [*(row._replace(score=floor + row.score) for row in ahead), *rest]
+    best_of_rest = max(rest[0].score, 0) if rest else 0
+    return [*(row._replace(score=best_of_rest + row.score) for row in ahead), *rest]
 
 
 def _hits(database: sqlite3.Connection, source: PageSource, rows: list[Row], phrases: list[str]) -> list[SectionHit]:
@@ -197,11 +204,11 @@ def _hits(database: sqlite3.Connection, source: PageSource, rows: list[Row], phr
     hits = []
     statement = "SELECT namespace, version FROM pages WHERE id = ?"
     for id, score, passage in rows:
-        for namespace, version in database.execute(statement, (id >> PAGE_SHIFT,)):
+        for namespace, version in database.execute(statement, (id >> PAGE_SHIFT,)):  # There is one such page, or none.
             # A page that was saved after the index was updated may be unreadable, or lack the indexed block.
             with suppress(MdselError):
                 if (page := source.get(namespace)) and page.provenance.version == version:
                     block = page.blocks[block_number(id)]
-                    text = passage or own_text(page, block)
+                    text = passage or own_text(page, block)  # A semantic search names the passage that matched.
                     hits.append(SectionHit(page, block, float(f"{score:.5g}"), snippet(text, phrases)))
     return hits

@@ -5,6 +5,9 @@ from contextlib import suppress
 
 import numpy
 from huggingface_hub import hf_hub_download
+
+# Before version 0.25, `huggingface_hub.errors` lacks some of these.
+from huggingface_hub.utils import EntryNotFoundError, HFValidationError, LocalEntryNotFoundError  # type: ignore[attr-defined]
 from numpy.typing import NDArray
 from onnxruntime import InferenceSession, SessionOptions
 from tokenizers import Tokenizer, Truncation
@@ -31,17 +34,20 @@ class Model:
 
     def __init__(self) -> None:
         self._name = os.environ.get("MDSEL_MODEL") or DEFAULT_MODEL
-        paths = [os.path.realpath(self._file(names)) for names in (_TOKENIZER, _WEIGHTS)]
+        tokenizer_path, weights_path = (os.path.realpath(self._file(names)) for names in (_TOKENIZER, _WEIGHTS))
+        paths = (tokenizer_path, weights_path)
         self.identity = digest(str([(path, os.path.getsize(path), os.path.getmtime(path)) for path in paths]))
         options = SessionOptions()
         options.log_severity_level = 4  # Errors are raised, so onnxruntime need not log them too.
         # Embedding several passages in parallel is faster than spreading each over all cores.
         options.intra_op_num_threads = 1
         try:
-            self._tokenizer = Tokenizer.from_file(paths[0]).compile()
-            self._session = InferenceSession(paths[1], options, providers=["CPUExecutionProvider"])
+            self._tokenizer = Tokenizer.from_file(tokenizer_path).compile()
+            self._session = InferenceSession(weights_path, options, providers=["CPUExecutionProvider"])
         except Exception as error:  # The exceptions of onnxruntime have no common base class.
-            raise self._unusable(f"its files cannot be loaded ({one_line(str(error))}).") from None
+            problem = f"The files of the model {self._name} cannot be loaded ({one_line(str(error))})."
+            advice = "Delete the model and download it again, or set MDSEL_MODEL to another model."
+            raise MdselError("MODEL_UNAVAILABLE", f"{problem} {advice}") from None
         self._inputs = [item.name for item in self._session.get_inputs()]
         self.size = len(self.embed(""))
 
@@ -50,13 +56,15 @@ class Model:
 
         Texts are never batched, because a quantized model's vector for a text depends on the rest of its batch.
         """
-        text = text.encode("utf-8", "replace").decode()
+        text = text.encode("utf-8", "replace").decode()  # The tokenizer rejects lone surrogates.
         encoded = self._tokenizer.encode(text, padding=None, truncation=Truncation(_MAX_TOKENS))
         feed = {"input_ids": encoded.ids, "attention_mask": encoded.attention_mask, "token_type_ids": encoded.type_ids}
         try:
-            output = self._session.run(None, {name: numpy.array([feed[name]], "int64") for name in self._inputs})[0][0]
+            batch = {name: numpy.array([feed[name]], "int64") for name in self._inputs}
+            output = self._session.run(None, batch)[0][0]  # This is the first output, for the batch's only text.
         except Exception as error:
             raise self._unusable(f"the ONNX file does not run as a sentence model ({one_line(str(error))}).") from None
+        # Some models return a vector for each token, and others one for the whole text.
         vector = output.mean(axis=0) if output.ndim == 2 else output
         return numpy.asarray(vector / numpy.linalg.norm(vector), numpy.float32)
 
@@ -67,18 +75,34 @@ class Model:
                 if os.path.isfile(path):
                     return path
             raise self._unusable(f"the folder has no {' or '.join(names)}.")
-        problems = []
         for name in names:
             with suppress(OSError, ValueError):
                 return hf_hub_download(self._name, name, local_files_only=True)
+        errors = []
         for name in names:
             try:
                 return hf_hub_download(self._name, name)
             except Exception as error:  # The hub's client also raises its HTTP library's exceptions.
-                problems.append(one_line(str(error)))
-        raise self._unusable(f"no such folder exists, and downloading {names[0]} failed ({problems[0]}).")
+                errors.append(error)
+        raise self._download_failed(names, errors)
+
+    def _download_failed(self, names: tuple[str, ...], errors: list[Exception]) -> MdselError:
+        """Return the error for a model of which none of these files could be downloaded. Each has one of `errors`."""
+        if isinstance(errors[0], HFValidationError):
+            return self._unusable("there is no such folder.")  # The name is not valid on the Hub, so it is a path.
+        for error in errors:
+            is_missing_on_hub = isinstance(error, EntryNotFoundError) and not isinstance(error, LocalEntryNotFoundError)
+            if not is_missing_on_hub:
+                cause = "the Hub cannot be reached" if isinstance(error, LocalEntryNotFoundError) else str(error)
+                return MdselError(
+                    "MODEL_UNAVAILABLE",
+                    f"The model {self._name} could not be downloaded from Hugging Face ({one_line(cause)}). "
+                    "Check its name and your connection, and that HF_HUB_OFFLINE is not set. "
+                    "To work offline, set MDSEL_MODEL to a folder that has tokenizer.json and model.onnx.",
+                )
+        return self._unusable(f"its Hugging Face repository has no {' or '.join(names)}.")
 
     def _unusable(self, problem: str) -> MdselError:
-        """Return the error for a model that cannot be used."""
-        advice = "Set MDSEL_MODEL to a folder or a Hugging Face model that has tokenizer.json and an ONNX file."
+        """Return the error for a model whose files are missing or wrong."""
+        advice = "MDSEL_MODEL must name a folder or a Hugging Face model with a tokenizer.json and an ONNX file."
         return MdselError("MODEL_UNAVAILABLE", f"The model {self._name} cannot be used: {problem} {advice}")

@@ -1,4 +1,7 @@
-"""The SQLite tables of the search index, which are updated one page at a time."""
+"""The SQLite tables of the search index, which are updated one page at a time.
+
+A page is known by its namespace, such as "guide/install", and is indexed again when its version changes.
+"""
 
 import re
 import sqlite3
@@ -9,7 +12,7 @@ from typing import NamedTuple
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Page
 from mdsel_ext.search.sections import Section, sections_of
-from mdsel_ext.search.terms import identifier_tokens, indexed
+from mdsel_ext.search.terms import identifier_tokens, tokenizable
 from mdsel_ext.sources.protocol import PageSource
 
 _LETTERS = "unicode61 remove_diacritics 2 categories 'L* N* M*'"
@@ -23,7 +26,7 @@ CREATE VIRTUAL TABLE IF NOT EXISTS spellings USING fts5(words, detail = none, to
 CREATE VIRTUAL TABLE IF NOT EXISTS vocabulary USING fts5vocab(spellings, row);
 """
 # From the highest bits down, a section's id holds its page's id, its block's number, and one bit that is set for a
-# bare heading (a section with no text of its own).
+# bare heading (a section with no text of its own). So `id >> PAGE_SHIFT` is the page's id.
 PAGE_SHIFT = 25
 
 
@@ -37,25 +40,26 @@ class Row(NamedTuple):
 
 def block_number(id: int) -> int:
     """Return the number of a section's block within its page, from the section's id."""
-    return id % (1 << PAGE_SHIFT) >> 1
+    return (id % (1 << PAGE_SHIFT)) >> 1
 
 
-def stored_sections(database: sqlite3.Connection, page: int | None = None) -> Iterator[tuple[int, Section]]:
-    """Yield the id and text of every indexed section, or only those of the page with the id `page`."""
-    ids = (0, 2**62) if page is None else (page << PAGE_SHIFT, (page + 1 << PAGE_SHIFT) - 1)
-    for id, *fields in database.execute("SELECT * FROM sections WHERE id BETWEEN ? AND ?", ids):
+def stored_sections(database: sqlite3.Connection, page_id: int | None = None) -> Iterator[tuple[int, Section]]:
+    """Yield the id and text of every indexed section, or only those of one page."""
+    id_range = (0, 2**62) if page_id is None else (page_id << PAGE_SHIFT, ((page_id + 1) << PAGE_SHIFT) - 1)
+    for id, *fields in database.execute("SELECT * FROM sections WHERE id BETWEEN ? AND ?", id_range):
         yield id, Section(*fields)
 
 
 def sync(database: sqlite3.Connection, source: PageSource) -> None:
     """Index the source's new and changed pages, and remove those that are gone. The caller commits."""
-    stored = dict(database.execute("SELECT namespace, version FROM pages"))
+    # Each page of the source is popped from this, which leaves the pages that are gone.
+    stored_versions = dict(database.execute("SELECT namespace, version FROM pages"))
     for revision in source.revisions():
-        if stored.pop(revision.namespace, None) != revision.version:
+        if stored_versions.pop(revision.namespace, None) != revision.version:
             _remove(database, revision.namespace)
             with suppress(MdselError):  # The source reports the pages that cannot be read.
                 _add(database, revision.open())
-    for namespace in stored:
+    for namespace in stored_versions:
         _remove(database, namespace)
 
 
@@ -64,10 +68,10 @@ def _remove(database: sqlite3.Connection, namespace: str) -> None:
     # The write lock is taken only here, so an index that is up to date is never locked.
     if not database.in_transaction:
         database.execute("BEGIN IMMEDIATE")
-    for (page,) in database.execute("SELECT id FROM pages WHERE namespace = ?", (namespace,)).fetchall():
-        database.execute("DELETE FROM pages WHERE id = ?", (page,))
-        database.execute("DELETE FROM spellings WHERE rowid = ?", (page,))
-        for id, section in list(stored_sections(database, page)):
+    for (page_id,) in database.execute("SELECT id FROM pages WHERE namespace = ?", (namespace,)).fetchall():
+        database.execute("DELETE FROM pages WHERE id = ?", (page_id,))
+        database.execute("DELETE FROM spellings WHERE rowid = ?", (page_id,))
+        for id, section in list(stored_sections(database, page_id)):
             database.execute("DELETE FROM sections WHERE id = ?", (id,))
             # A contentless FTS5 table keeps no copy of a row, so deleting one needs its old values.
             delete = "INSERT INTO words (words, rowid, title, context, body) VALUES ('delete', ?, ?, ?, ?)"
@@ -77,18 +81,20 @@ def _remove(database: sqlite3.Connection, namespace: str) -> None:
 def _add(database: sqlite3.Connection, page: Page) -> None:
     """Add a page and its sections to the index."""
     added = database.execute("INSERT INTO pages VALUES (NULL, ?, ?)", (page.namespace, page.provenance.version))
-    number, spellings = added.lastrowid or 0, set()
+    page_id, spellings = added.lastrowid or 0, set()
     for block, section in sections_of(page):
         # SQLite rejects lone surrogates, which an escape in the front matter can produce.
         section = Section(*(text.encode("utf-8", "replace").decode() for text in section))
-        id = number << PAGE_SHIFT | block.number << 1 | (not section.body)
+        is_bare_heading = not section.body
+        id = (page_id << PAGE_SHIFT) | (block.number << 1) | is_bare_heading
         database.execute("INSERT INTO sections VALUES (?, ?, ?, ?, ?)", (id, *section))
         insert = "INSERT INTO words (rowid, title, context, body) VALUES (?, ?, ?, ?)"
         database.execute(insert, (id, *_columns(section)))
-        spellings.update(re.findall(r"[^\W\d_]{3,40}", f"{section.title} {section.body}"))
-    database.execute("INSERT INTO spellings (rowid, words) VALUES (?, ?)", (number, " ".join(spellings)))
+        spellings.update(re.findall(r"[^\W\d_]{3,40}", f"{section.title} {section.body}"))  # Runs of letters.
+    database.execute("INSERT INTO spellings (rowid, words) VALUES (?, ?)", (page_id, " ".join(spellings)))
 
 
 def _columns(section: Section) -> list[str]:
     """Return a section's title, context and body in the form in which `words` indexes them."""
-    return [f"{indexed(text)} {identifier_tokens(text)}" for text in (section.title, section.context, section.body)]
+    texts = (section.title, section.context, section.body)
+    return [f"{tokenizable(text)} {identifier_tokens(text)}" for text in texts]

@@ -1,4 +1,9 @@
-"""Turning texts and queries into search terms, and making snippets."""
+"""Turning texts and queries into search terms for SQLite's full-text search (FTS5), and making snippets.
+
+FTS5 splits text into tokens at punctuation, and looks for phrases, which are sequences of adjacent tokens. So it cannot
+tell a compound name such as `site_url` from the words "site url". To find the name itself, both the index and the query
+get an extra "exact token", which is a hash of the name.
+"""
 
 import re
 from functools import lru_cache
@@ -10,6 +15,8 @@ from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.words import HAN_AND_KANA, normal_form, one_line
 
 _SNIPPET_CHARACTERS = 200
+_SNIPPET_LEAD = 40  # the characters to show before the first match
+_SNIPPET_TAIL = 20  # a match counts as shown only if it starts at least this far from the snippet's end
 _MAX_WORDS = 64
 # Scripts without spaces between words. Two syllabic characters, or three alphabetic ones, are treated as a word.
 _SYLLABIC = f"{HAN_AND_KANA}\uac00-\ud7a3"
@@ -30,23 +37,23 @@ _STOP_WORDS = frozenset(_COMMON_ENGLISH.split())
 class Word(NamedTuple):
     """One word of a query. Its phrases contain no quotes, so FTS5 never reads any of a query as syntax."""
 
-    written: str
-    phrases: list[str]  # a text that has any of these phrases has the word
-    parts: list[str]  # the phrases for an identifier's parts, which are a weaker match
-    whole: str | None = None  # for a compound name, the token that matches only that exact name
+    written: str  # as in the query: "site_url", "getName"
+    phrases: list[str]  # a text that has any of these has the word: ["site url"], ["getname"]
+    parts: list[str]  # for an identifier, the phrases that are a weaker match: ["site", "url"], ["get name"]
+    exact_token: str | None = None  # only for a compound name
 
     @property
     def is_identifier(self) -> bool:
-        """Whether the word is a compound name, such as `site_url` or `getName`."""
-        return bool(self.whole or self.parts)
+        """Whether the word is a compound name such as `site_url`, or a camelCase name such as `getName`."""
+        return bool(self.exact_token or self.parts)
 
     @property
     def is_stop_word(self) -> bool:
         """Whether the word is too common in English to be worth searching for."""
-        return self.phrases[0] in _STOP_WORDS and not self.whole
+        return self.phrases[0] in _STOP_WORDS and not self.exact_token
 
 
-def indexed(text: str) -> str:
+def tokenizable(text: str) -> str:
     """Prepare a text for the FTS5 tokenizer.
 
     Each character of a script without spaces becomes a token, and the parts of each camelCase name are appended to the
@@ -59,25 +66,28 @@ def indexed(text: str) -> str:
 
 
 def identifier_tokens(text: str) -> str:
-    """Return one token for each compound name in a text, such as `site_url`, which the tokenizer would split."""
+    """Return the exact token of each compound name in a text, separated by spaces."""
     return " ".join(map(_token, _COMPOUND.findall(_spaced(normal_form(text)))))
 
 
 def words_of(query: str) -> list[Word]:
     """Split a query into its distinct words. Only the first 2,000 characters and `_MAX_WORDS` words count."""
     words: list[Word] = []
-    chunks = _spaced(normal_form(query[:2_000])).split()
-    for chunk in chunks:
-        done = 0
-        for compound in _COMPOUND.finditer(chunk):
+    pieces = _spaced(normal_form(query[:2_000])).split()
+    for piece in pieces:
+        position = 0  # The text of the piece before this is already in `words`.
+        for compound in _COMPOUND.finditer(piece):
+            name = compound[0]
             # Two words with a hyphen are usually prose, so they are an identifier only if they are the whole query.
-            if len(chunks) == 1 or not re.fullmatch(r"[^\W_]+-[^\W_]+", compound[0]):
-                words += map(_word, _runs(chunk[done : compound.start()]))
-                if parts := [_phrase(run) for run in _runs(compound[0])]:
-                    words.append(Word(compound[0], [" ".join(parts)], parts, _token(compound[0])))
-                done = compound.end()
-        words += map(_word, _runs(chunk[done:]))
-    return list({word.written.lower(): word for word in words}.values())[:_MAX_WORDS]
+            if len(pieces) > 1 and re.fullmatch(r"[^\W_]+-[^\W_]+", name):
+                continue
+            words += map(_word, _runs(piece[position : compound.start()]))
+            if parts := [_phrase(run) for run in _runs(name)]:
+                words.append(Word(name, phrases=[" ".join(parts)], parts=parts, exact_token=_token(name)))
+            position = compound.end()
+        words += map(_word, _runs(piece[position:]))
+    distinct = {word.written.lower(): word for word in words}
+    return list(distinct.values())[:_MAX_WORDS]
 
 
 def phrases_of(words: list[Word]) -> list[str]:
@@ -88,8 +98,10 @@ def phrases_of(words: list[Word]) -> list[str]:
 
 def _runs(text: str) -> list[str]:
     """Split a text into runs of letters and digits, keeping the signs that distinguish `C++` and `C#` from `C`."""
-    signs = {at for sign in _LANGUAGE_SIGN.finditer(text) for at in range(*sign.span())}
-    return "".join(c if at in signs or category(c)[0] in "LNM" else " " for at, c in enumerate(text)).split()
+    sign_offsets = {offset for sign in _LANGUAGE_SIGN.finditer(text) for offset in range(*sign.span())}
+    # The Unicode categories L, N and M are letters, numbers and combining marks.
+    kept = (char if offset in sign_offsets or category(char)[0] in "LNM" else " " for offset, char in enumerate(text))
+    return "".join(kept).split()
 
 
 def _word(run: str) -> Word:
@@ -99,10 +111,11 @@ def _word(run: str) -> Word:
     """
     if _may_be_unspaced(run) and re.match(f"[{_SYLLABIC}{_ALPHABETIC}]", run):
         size = 3 if re.match(f"[{_ALPHABETIC}]", run) else 2
-        groups = [" ".join(run[at : at + size]) for at in range(max(len(run) - size + 1, 1))]
-        return Word(run, [" ".join(run[:_MAX_WORDS]), *groups[:_MAX_WORDS]], [])
+        # Each character is a token in the index, so a phrase has spaces between them.
+        ngrams = [" ".join(run[start : start + size]) for start in range(max(len(run) - size + 1, 1))]
+        return Word(run, phrases=[" ".join(run[:_MAX_WORDS]), *ngrams[:_MAX_WORDS]], parts=[])
     parts = _CASE_CHANGE.sub(" ", run).lower().split()
-    return Word(run, [_phrase(run)], [" ".join(parts)] if len(parts) > 1 else [])
+    return Word(run, phrases=[_phrase(run)], parts=[" ".join(parts)] if len(parts) > 1 else [])
 
 
 def _phrase(run: str) -> str:
@@ -111,7 +124,7 @@ def _phrase(run: str) -> str:
 
 
 def _token(compound: str) -> str:
-    """Return a compound name's token: a hash that ends in a digit, so that the stemmer leaves it alone."""
+    """Return a compound name's exact token: a hash that ends in a digit, so that the stemmer leaves it alone."""
     return f"{digest(compound.lower(), 15)}0"
 
 
@@ -127,27 +140,31 @@ def _spaced(text: str) -> str:
 
 def _may_be_unspaced(text: str) -> bool:
     """Return False if the text cannot contain a script without spaces. This spares most texts the slow patterns."""
-    return not text.isascii() and max(text) >= "\u0e01"
+    return not text.isascii() and max(text) >= "\u0e01"  # Thai is the first such script in Unicode.
 
 
 @lru_cache(maxsize=8)
 def _pattern_of(phrases: tuple[str, ...]) -> re.Pattern[str]:
     """Compile a pattern that finds the phrases in a text. A long word loses up to three letters, as a rough stem."""
     stems = {phrase[: max(4, len(phrase) - 3)] if phrase.isalpha() else phrase for phrase in phrases}
-    patterns = (r"[\W_]*".join(map(re.escape, stem.split())) for stem in sorted(stems, key=lambda s: (-len(s), s)))
+    longest_first = sorted(stems, key=lambda stem: (-len(stem), stem))
+    patterns = (r"[\W_]*".join(map(re.escape, stem.split())) for stem in longest_first)
     return re.compile("|".join(patterns).replace("plusplus", r"\+\+"), re.IGNORECASE)
 
 
 def snippet(text: str, phrases: list[str]) -> str:
     """Return about 200 characters of a text, on one line, from the place that contains most of the phrases."""
-    text, length = one_line(text), _SNIPPET_CHARACTERS
-    hits = [(hit.start(), hit[0].lower()) for hit in islice(_pattern_of(tuple(phrases)).finditer(text), 100)]
+    text = one_line(text)
+    matches = [(match.start(), match[0].lower()) for match in islice(_pattern_of(tuple(phrases)).finditer(text), 100)]
 
-    def length_found_from(start: int) -> int:
-        """Return the total length of the distinct matches that a snippet would show from this offset."""
-        return sum(map(len, {word for at, word in hits if start <= at < start + length - 60}))
+    def length_found_from(first: int) -> int:
+        """Return the total length of the distinct matches in a snippet whose first match is at this offset."""
+        stop = first + _SNIPPET_CHARACTERS - _SNIPPET_LEAD - _SNIPPET_TAIL
+        return sum(map(len, {word for offset, word in matches if first <= offset < stop}))
 
-    start = min(max((at for at, _ in hits), key=length_found_from, default=0) - 40, len(text) - length)
-    start = (text.find(" ", start, start + 40) + 1 or start) if start > 0 else 0
-    before, after = "..." if start > 0 else "", "..." if start + length < len(text) else ""
-    return before + text[start : start + length] + after
+    best_offset = max((offset for offset, _ in matches), key=length_found_from, default=0)
+    start = max(min(best_offset - _SNIPPET_LEAD, len(text) - _SNIPPET_CHARACTERS), 0)
+    if start > 0 and (space := text.find(" ", start, start + _SNIPPET_LEAD)) >= 0:
+        start = space + 1  # Start with a whole word.
+    end = start + _SNIPPET_CHARACTERS
+    return ("..." if start > 0 else "") + text[start:end] + ("..." if end < len(text) else "")
