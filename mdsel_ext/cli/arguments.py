@@ -13,15 +13,12 @@ COMMANDS = {
         "Serve the pages to AI agents over MCP, on standard input and output.",
         ("serve path/to/mkdocs.yml",),
         (SEMANTIC, switch("--allow-edits", "add the tool mdsel_edit, which lets agents change the pages")),
+        path_help="a Markdown file, a folder, a site's config, or a built site's mdsel.json or URL",
         formats=(),
         package="mdsel_ext.mcp",
     ),
 }
 _SUMMARY = "Read, search and edit any block of a Markdown page or a documentation site."
-_PATH = (
-    "a Markdown file, a folder or a site's config (default: .). Most commands that only read also accept a built "
-    "site's mdsel.json or URL, or - for standard input"
-)
 _EXIT = "exit status: 0 success, 1 failure, 2 wrong usage, 4 partial success"
 # A command's help defines each of these terms if it uses it. The overview defines them all.
 _TERMS = {
@@ -46,8 +43,8 @@ def overview() -> str:
 def parser_for(command: str) -> ArgumentParser:
     """Return the argument parser for one command, with the options that all commands share."""
     operation = COMMANDS[command]
-    wording = f"{operation.usage} {operation.summary} {operation.arguments}".lower()
-    definitions = [definition for term, definition in _TERMS.items() if term in wording]
+    help_text = f"{operation.usage} {operation.summary} {operation.arguments}".lower()
+    definitions = [definition for term, definition in _TERMS.items() if term in help_text]
     parser = ArgumentParser(
         prog=f"mdsel {command}",
         usage=f"%(prog)s {operation.usage} [options]",
@@ -60,7 +57,7 @@ def parser_for(command: str) -> ArgumentParser:
     for flags, settings in operation.arguments:
         add(*flags, **settings)
     if not operation.opens_own_sources:
-        add("paths", metavar="PATH", nargs="*", help=_PATH)
+        add("paths", metavar="PATH", nargs="*", help=f"{operation.path_help} (default: .)")
     if operation.formats:
         meaning = "json (default) prints the result with its metadata; the others print only the content"
         add("-f", "--format", choices=operation.formats, default="json", help=meaning)

@@ -28,7 +28,7 @@ def run(argv: Sequence[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError):
             return ALL_DONE
-        print(f"mdsel: {error}", file=sys.stderr)
+        print(f"mdsel: stopped by a system error ({error}). The output may be incomplete.", file=sys.stderr)
         return NOTHING_DONE
     return status
 
@@ -76,21 +76,28 @@ def _run_operation(command: str, arguments: dict[str, Any], format: str | None) 
         return operation.load(command)(opener, **arguments)
     source = opener.open(arguments.pop("paths") or ["."])
     if "selector" in arguments:
-        selectors = [arguments.pop("selector"), *(arguments["selectors"] or ())]
-        arguments["selectors"] = [selector for selector in selectors if selector is not None]
-        if not arguments["selectors"]:
-            raise bad_argument("the following arguments are required: SELECTOR")
+        arguments["selectors"] = _pop_selectors(arguments)
         if len(arguments["selectors"]) > 1:
-            source.keep_pages()
+            source.keep_pages()  # Otherwise each selector could read every page again.
     if "html" in operation.formats and format != "json":  # Only `select` has HTML. It converts the content itself.
         arguments.update(format=format, content_only=True)
 
+    # If no path could be opened, the source has no roots, and the reply has only its errors.
     reply = operation.load(command)(source, **arguments) if source.roots else Reply()
-    for line in reply.lines:
-        _print_json_line(line)
+    for record in reply.records:
+        _print_json_line(record)
     if not reply.is_a_report:
         reply.add_problems(source.errors, source.warnings)
     return reply
+
+
+def _pop_selectors(arguments: dict[str, Any]) -> list[str]:
+    """Remove SELECTOR and the values of `-s` from `arguments` and return them. Raise BadArgument if there are none."""
+    given = [arguments.pop("selector"), *(arguments.pop("selectors") or ())]
+    selectors = [selector for selector in given if selector is not None]
+    if not selectors:
+        raise bad_argument("the following arguments are required: SELECTOR")
+    return selectors
 
 
 def _pop_opener(arguments: dict[str, Any]) -> Opener:
@@ -99,7 +106,8 @@ def _pop_opener(arguments: dict[str, Any]) -> Opener:
     if config and no_config:
         raise bad_argument("--config and --no-config cannot be used together.")
     trust, words, host = (arguments.pop(name) for name in ("trust", "words", "host"))
-    options = ReadOptions(config or not no_config, trust, words, is_main_program=True, host=host)
+    config_choice = config or not no_config  # This is a path, True to look for each path's config, or False for none.
+    options = ReadOptions(config_choice, trust, words, is_main_program=True, host=host)
     return Opener(options, use_cache=not arguments.pop("no_cache"))
 
 
@@ -109,10 +117,13 @@ def _print_text(reply: Reply) -> None:
         print(text)
     for warning in reply.warnings:
         print(f"warning: {warning}", file=sys.stderr)
-    for problem in () if reply.is_a_report and text else reply.errors:
-        print(f"error: {problem}", file=sys.stderr)
-        if problem.position is not None and problem.selector and problem.position <= len(problem.selector):
-            print(f"  {problem.selector}\n  {' ' * problem.position}^", file=sys.stderr)
+    if reply.is_a_report and text:  # The text already lists the errors.
+        return
+    for error in reply.errors:
+        print(f"error: {error}", file=sys.stderr)
+        # For a syntax error, show the selector with a caret under the mistake.
+        if error.position is not None and error.selector and error.position <= len(error.selector):
+            print(f"  {error.selector}\n  {' ' * error.position}^", file=sys.stderr)
 
 
 def _print_json_line(value: object) -> None:

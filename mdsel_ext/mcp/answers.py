@@ -1,4 +1,10 @@
-"""Answering tool calls one window at a time, and the state that the server keeps between calls."""
+"""Answering tool calls, and the state that the server keeps between calls.
+
+A long reply is divided twice. `texts.py` divides it into reply pages, such as ten search hits each. These have nothing
+to do with a site's pages. This module returns one window of one reply page: a range of at most `limit` characters.
+The client continues by sending back the cursor, which says where to go on, and the `context_id`, a hash of the call
+and the version of its text.
+"""
 
 import json
 import re
@@ -28,8 +34,7 @@ _Write = Callable[[ToolTextWriter], PagedText]
 class Paging(NamedTuple):
     """The arguments of a tool call that choose which part of the reply to return.
 
-    A cursor is `offset:N` if the reply has one page. If it has several, the cursor is `page:N` or
-    `page:N,offset:M`.
+    A cursor is `offset:N` if there is one reply page. If there are several, it is `page:N` or `page:N,offset:M`.
     """
 
     offset: int | None = None
@@ -38,22 +43,31 @@ class Paging(NamedTuple):
     context_id: str | None = None
 
     @property
-    def page(self) -> int | None:
-        """The page number in the cursor, or None if the cursor has none."""
+    def reply_page(self) -> int | None:
+        """The reply page's number in the cursor, from 0, or None if the cursor has none."""
         match = _PAGE_CURSOR.fullmatch(self.cursor or "")
         return int(match[1]) if match else None
 
     @property
     def cursor_in_page(self) -> str | None:
-        """The cursor without its page number."""
+        """The cursor without its `page:N`."""
         match = _PAGE_CURSOR.fullmatch(self.cursor or "")
         return match[2] if match else self.cursor
+
+
+class _CacheKey(NamedTuple):
+    """What identifies a cached reply."""
+
+    call: str  # The tool's name and arguments, as JSON.
+    context_id: str
+    # One `select` call can have two texts under the same `context_id`: one in several reply pages, and one whole.
+    has_several_pages: bool
 
 
 class Answer(NamedTuple):
     """One window of a tool's text, with the structured content that goes with it."""
 
-    window: Window  # Its `has_more` and `next_cursor` also account for later pages.
+    window: Window  # Its `has_more` and `next_cursor` also account for later reply pages.
     notes: list[str]
     cited: list[Fields]  # The matches, hits or links that are in the window.
     tree: list[Fields] | None  # The outline, if the call asked for structured content.
@@ -71,17 +85,17 @@ class Answers:
         self.sites = Sites(source)
         self._source = source
         self._semantic = semantic
-        # The key is the call, its context_id, and whether the text has several pages.
-        self._cache: OrderedDict[tuple[str, str, bool], PagedText] = OrderedDict()
+        self._cache: OrderedDict[_CacheKey, PagedText] = OrderedDict()
         self._lock = threading.Lock()
 
     def index(self, paths: list[str], paging: Paging) -> Answer:
         return self._answer(["index"], paths, paging, ToolTextWriter.index)
 
     def select(self, paths: list[str], paging: Paging, full: bool = False, **options: Any) -> Answer:
-        """Answer `mdsel_select`. Any paging argument asks for a window, unless the cursor names a page."""
-        is_windowed = paging != Paging() and paging.page is None
+        """Answer `mdsel_select`. Any paging argument asks for the whole content in windows, unless it is `page:N`."""
+        is_windowed = paging != Paging() and paging.reply_page is None
         write = partial(ToolTextWriter.select, is_windowed=is_windowed, full=full, **options)
+        # `full` is left out of what identifies the call, so that a client can add it and keep its `context_id`.
         return self._answer(["select", options], paths, paging, write)
 
     def read(self, paths: list[str], paging: Paging, **options: Any) -> Answer:
@@ -97,7 +111,10 @@ class Answers:
         return self._answer(["links", options], paths, paging, partial(ToolTextWriter.links, **options))
 
     def edit(self, selector: str, pin: str, dry_run: bool, delete: bool, **texts: str | None) -> Outcome:
-        """Edit one node of a served page. A pin is required, either in `pin` or in the selector."""
+        """Edit one node of a served page. A pin is required, either in `pin` or in the selector.
+
+        `texts` holds the one of `replace`, `before`, `after` and `append` that the client passed.
+        """
         with self._lock:
             try:
                 self._refresh()
@@ -118,25 +135,28 @@ class Answers:
         call = json.dumps([*request, paths], sort_keys=True)
         with self._lock:
             try:
-                paged = self._cache.get((call, paging.context_id or "", paging.page is not None))
+                paged = self._cache.get(_CacheKey(call, paging.context_id or "", paging.reply_page is not None))
                 if paged is None:
                     self._refresh()
                     paged = write(ToolTextWriter(self._source, self.sites.narrowed(paths), self.sites))
                 context_id = digest(f"{call} {paged.version}", 16)
                 if paging.context_id not in (None, context_id):
-                    problem = "is for other arguments, or its text has changed. Retry without it and without cursor."
-                    raise MdselError("STALE_CONTEXT", f"The context_id {str(paging.context_id)[:40]} {problem}")
-                self._remember((call, context_id, paged.pages > 1), paged)
+                    raise MdselError(
+                        "STALE_CONTEXT",
+                        f"The context_id {str(paging.context_id)[:40]} belongs to a call with other arguments, or the "
+                        "text has changed. Repeat the call without context_id and cursor.",
+                    )
+                self._remember(_CacheKey(call, context_id, paged.page_count > 1), paged)
                 return _cut_window(paged, paging, context_id)
             except MdselError as error:
                 raise ToolFailure([error]) from None
 
     def _refresh(self) -> None:
-        """Replace the source if any file that it has read has changed."""
+        """Open the served pages afresh if any file that was read has changed."""
         if (source := self._source.refreshed()) is not self._source:
             self._source, self.sites = source, Sites(source)
 
-    def _remember(self, key: tuple[str, str, bool], paged: PagedText) -> None:
+    def _remember(self, key: _CacheKey, paged: PagedText) -> None:
         """Cache a text, and evict the least recently used one if the cache is full."""
         self._cache[key] = paged
         self._cache.move_to_end(key)
@@ -145,30 +165,32 @@ class Answers:
 
 
 def _cut_window(paged: PagedText, paging: Paging, context_id: str) -> Answer:
-    """Return the window that `paging` asks for. The last window of a page has a cursor to the next page."""
-    number = paging.page or 0
-    if number >= paged.pages:
+    """Return the window that `paging` asks for. The last window of a reply page has a cursor to the next one."""
+    page_index = paging.reply_page or 0
+    if page_index >= paged.page_count:
         raise MdselError("PAGE_OUT_OF_RANGE", "The cursor is past the end of the text. Repeat the call without it.")
-    text = paged.page(number)
-    part = window(text.content, paging.offset, paging.limit, paging.cursor_in_page)
-    cursor = part.next_cursor
-    if cursor and paged.pages > 1:
-        cursor = f"page:{number},{cursor}"
-    elif number + 1 < paged.pages:
-        cursor = f"page:{number + 1}"
-    if paged.pages > 1 and part.total_chunks == 1:
-        part = part._replace(chunk_index=number + 1, total_chunks=paged.pages)
-    part = part._replace(has_more=cursor is not None, next_cursor=cursor, context_id=context_id)
-    tree = None if text.tree is None else _prune_tree(text.tree, part.limit)
-    return Answer(part, [*part.warnings, *text.notes], _cited_in(text, part), tree)
+    text = paged.get_page(page_index)
+    shown = window(text.content, paging.offset, paging.limit, paging.cursor_in_page)
+    cursor = shown.next_cursor
+    if cursor and paged.page_count > 1:
+        cursor = f"page:{page_index},{cursor}"
+    elif page_index + 1 < paged.page_count:
+        cursor = f"page:{page_index + 1}"
+    if paged.page_count > 1 and shown.total_chunks == 1:
+        # The reply page fits in one window, so "Part 2 of 5" counts reply pages instead of windows.
+        shown = shown._replace(chunk_index=page_index + 1, total_chunks=paged.page_count)
+    shown = shown._replace(has_more=cursor is not None, next_cursor=cursor, context_id=context_id)
+    tree = None if text.tree is None else _prune_tree(text.tree, shown.limit)
+    return Answer(shown, [*shown.warnings, *text.notes], _cited_in(text, shown), tree)
 
 
-def _cited_in(text: ToolText, part: Window) -> list[Fields]:
+def _cited_in(text: ToolText, shown: Window) -> list[Fields]:
     """Return the citations of the results whose text overlaps the window."""
+    # Each result ends where the next starts. The two 1s let an empty window at the end overlap the last result.
     ends = [*(start for start, _ in text.cited[1:]), len(text.content) + 1]
-    stop = part.offset + max(len(part.content), 1)
+    window_end = shown.offset + max(len(shown.content), 1)
     spans = zip(text.cited, ends, strict=False)
-    return [fields for (start, fields), end in spans if start < stop and end > part.offset]
+    return [citation for (start, citation), end in spans if start < window_end and end > shown.offset]
 
 
 def _prune_tree(tree: list[Fields], limit: int) -> list[Fields]:
@@ -178,7 +200,7 @@ def _prune_tree(tree: list[Fields], limit: int) -> list[Fields]:
     def fitting(entries: list[Fields]) -> Iterator[Fields]:
         nonlocal room
         for entry in entries:
-            room -= len(json.dumps({**entry, "children": []})) + 2
+            room -= len(json.dumps({**entry, "children": []})) + len(", ")
             if room < 0:
                 return
             yield {**entry, "children": list(fitting(entry["children"]))}

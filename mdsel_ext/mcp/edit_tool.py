@@ -35,10 +35,13 @@ def add_edit_tool(server: LeanServer, answers: Answers) -> None:
             outcome = answers.edit(selector, pin, dry_run, delete, **texts)
         except ToolFailure as error:
             raise ToolError(str(error)) from None
-        patch = window(outcome.patch)
-        state = "Nothing was written." if dry_run or not outcome.files else f"{outcome.files[0]} was written."
+        patch = window(outcome.patch)  # Keep only as much as fits in one reply.
+        notes = list(outcome.warnings)
+        if patch.has_more:
+            notes.append("The patch is too long to show in full.")
+        status = "Nothing was written." if dry_run or not outcome.files else f"{outcome.files[0]} was written."
         address = f" The node is {outcome.selector}?pin={outcome.pin}" if outcome.selector else ""
-        notes = [*outcome.warnings, *(["The patch is truncated."] if patch.has_more else []), state + address]
+        notes.append(status + address)
         fields = {"files": outcome.files, "selector": outcome.selector, "pin": outcome.pin, "notes": notes}
         text = TextContent(type="text", text="\n".join([patch.content, *notes]))
         return CallToolResult(content=[text], structured_content={"content": patch.content, **fields})

@@ -24,7 +24,7 @@ _SYNONYMS = {
 
 
 class LeanServer(MCPServer[Any]):
-    """An MCP server with shorter tool schemas, to save an agent's tokens, that rejects unknown arguments."""
+    """An MCP server that shortens its tool schemas, to save an agent's tokens, and rejects unknown arguments."""
 
     _arguments: Mapping[str, list[str]] = {}  # Each tool's argument names, filled in on the first call.
 
@@ -55,7 +55,8 @@ def _shorten(schema: dict[str, Any]) -> dict[str, Any]:
     """Return an input schema without titles or empty defaults, and with only the first type of each argument."""
     properties = {}
     for name, fields in schema["properties"].items():
-        fields = {**fields.get("anyOf", [{}])[0], **fields}
+        first_type = fields.get("anyOf", [{}])[0]  # For `int | None`, this is the schema of `int`.
+        fields = {**first_type, **fields}
         omitted = ("title", "anyOf") if fields.get("default") else ("title", "anyOf", "default")
         properties[name] = {key: value for key, value in fields.items() if key not in omitted}
     required = {"required": schema["required"]} if "required" in schema else {}

@@ -21,11 +21,13 @@ def run(source: PageSource, *, semantic: bool, allow_edits: bool) -> Reply:
     answers = Answers(source, semantic)
     if semantic:
         answers.search_index.load_model()
+        # Embed the pages in the background, so that the server can start at once.
         Thread(target=answers.search_index.embed, args=(source,)).start()
     try:
         build_server(answers, allow_edits).run()
     finally:
         answers.search_index.is_cancelled.set()
     reply = Reply()
+    # At exit, report only the paths that could not be opened, and not the problems of single pages.
     reply.errors, reply.is_a_report = list(source.path_errors), True
     return reply

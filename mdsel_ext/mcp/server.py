@@ -1,6 +1,7 @@
 """The declarations of the MCP tools. Each returns its answer both as text and as structured content.
 
-Agents read the descriptions in every session, so a test limits their total size.
+Agents read the descriptions in every session, so a test limits their total size. Each call returns one window (a
+range of characters) of the tool's text, as `answers.py` describes.
 """
 
 import json
@@ -107,9 +108,9 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
         cursor: _Cursor = None,
         context_id: str = "",
     ) -> CallToolResult:
-        view = OutlineOptions(include_content, depth, child_limit, max_content_length)._asdict()
+        outline = OutlineOptions(include_content, depth, child_limit, max_content_length)._asdict()
         paging = _paging(offset, limit, cursor, context_id)
-        return _call(answers.read, paths, paging, selectors=_selector_list(selector, selectors), **view)
+        return _call(answers.read, paths, paging, selectors=_selector_list(selector, selectors), **outline)
 
     @server.tool(
         annotations=hints,
@@ -131,9 +132,9 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
         cursor: _Cursor = None,
         context_id: str = "",
     ) -> CallToolResult:
-        view = OutlineOptions(include_content, depth, child_limit, max_content_length)._asdict()
+        outline = OutlineOptions(include_content, depth, child_limit, max_content_length)._asdict()
         paging = _paging(offset, limit, cursor, context_id)
-        options = {"query": query, "exact": exact, "max_results": max_results, **view}
+        options = {"query": query, "exact": exact, "max_results": max_results, **outline}
         return _call(answers.search, paths, paging, "results", **options)
 
     @server.tool(
@@ -181,7 +182,8 @@ def _selector_list(selector: str, selectors: list[str] | None) -> list[str]:
 
 def _paging(offset: int | None, limit: int | None, cursor: str | dict[str, Any] | None, context_id: str) -> Paging:
     """Build a Paging from a tool's arguments. Empty strings become None, and a decoded cursor becomes JSON again."""
-    return Paging(offset, limit, json.dumps(cursor) if isinstance(cursor, dict) else cursor or None, context_id or None)
+    cursor_text = json.dumps(cursor) if isinstance(cursor, dict) else cursor
+    return Paging(offset, limit, cursor_text or None, context_id or None)
 
 
 def _call(
@@ -195,20 +197,20 @@ def _call(
         answer = operation(paths or [], paging, **options)
     except ToolFailure as error:
         raise ToolError(str(error)) from None
-    part = answer.window
-    next_call = {"cursor": part.next_cursor, "context_id": part.context_id} if part.has_more else None
+    window = answer.window
+    next_call = {"cursor": window.next_cursor, "context_id": window.context_id} if window.has_more else None
     optional = {cited_as: answer.cited, "next": next_call, "notes": answer.notes}
-    structured: dict[str, Any] = {"content": part.content, "window": part.metadata()}
+    structured: dict[str, Any] = {"content": window.content, "window": window.metadata()}
     structured.update((name, value) for name, value in optional.items() if value)
     if answer.tree is not None:
         structured["content_tree"] = answer.tree
-    notes = [note for note in answer.notes if not note.startswith(NEXT_PAGE)]
-    text = "\n".join([part.content, "", *notes, _status_line(part)])
+    notes = [note for note in answer.notes if not note.startswith(NEXT_PAGE)]  # The status line replaces this note.
+    text = "\n".join([window.content, "", *notes, _status_line(window)])
     return CallToolResult(content=[TextContent(type="text", text=text)], structured_content=structured)
 
 
-def _status_line(part: Window) -> str:
+def _status_line(window: Window) -> str:
     """Return the last line of a reply's text, which says which part this is and how to get the next."""
-    size = f"Part {part.chunk_index} of {part.total_chunks}, {part.tokens} tokens."
-    onward = f'Continue with the same arguments, cursor="{part.next_cursor}" and context_id="{part.context_id}".'
-    return f"[{size} {onward if part.has_more else 'This is the end.'}]"
+    size = f"Part {window.chunk_index} of {window.total_chunks}, {window.tokens} tokens."
+    onward = f'Continue with the same arguments, cursor="{window.next_cursor}" and context_id="{window.context_id}".'
+    return f"[{size} {onward if window.has_more else 'This is the end.'}]"

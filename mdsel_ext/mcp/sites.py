@@ -1,4 +1,8 @@
-"""The names of the served sites, and the meaning of a tool's `paths` argument."""
+"""The names of the served sites, and the meaning of a tool's `paths` argument.
+
+A page's namespace is its name in selectors, such as "guide/install". Its `Entry` has its path and its site's config,
+and is available without reading the page.
+"""
 
 import os
 from collections import Counter
@@ -13,7 +17,7 @@ from mdsel_ext.text.urls import is_page, namespace_of
 
 
 class Sites:
-    """The sites that a source's pages belong to."""
+    """The sites that the served pages belong to."""
 
     def __init__(self, source: PageSource) -> None:
         self._source = source
@@ -37,7 +41,7 @@ class Sites:
     def name_of(self, namespace: str) -> str | None:
         """Return the name of a page's site, or None if only one site is served."""
         roots = self._source.roots
-        if len(roots) == 1 and roots[0].site.config_name:  # This shortcut avoids listing the pages.
+        if len(roots) == 1 and roots[0].site.config_name:  # One path with a config is one site, so skip listing pages.
             return None
         return self._names[self._source.entries()[namespace].site.key] if len(self._names) > 1 else None
 
@@ -54,13 +58,20 @@ class Sites:
         )
 
     def _namespaces_in(self, path: str) -> list[str]:
-        """Return the namespaces of the pages that one path names. Raise SelectorNotFound if there are none."""
+        """Return the namespaces of the pages that one path names. Raise SelectorNotFound if there are none.
+
+        The path is tried as a site, as one page, and as a folder, in that order.
+        """
         entries = self._source.entries()
         name = namespace_of(path) if is_page(path) else path.removesuffix("::document").rstrip("/")
         has_several_sites = len(self._names) > 1
-        in_site = [key for key, entry in entries.items() if has_several_sites and self._is_in_site(entry, path)]
-        if in_site or name in entries:
-            return in_site or [name]
+        if has_several_sites:
+            in_site = [namespace for namespace, entry in entries.items() if self._is_in_site(entry, path)]
+            if in_site:
+                return in_site
+        if name in entries:
+            return [name]
+        # A folder may be relative to the docs folder, or a path on disk. The final "/" makes only whole names match.
         absolute = os.path.join(os.path.abspath(path), "")
         in_folder = [
             namespace

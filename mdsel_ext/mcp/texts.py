@@ -1,4 +1,13 @@
-"""The full text of each tool's reply, before it is cut into windows."""
+"""The full text of each tool's reply. `answers.py` then cuts it to the size that the client asks for.
+
+A "page" by itself is a page of a site. Two other things are paginated:
+
+- An excerpt page is one piece of a long match's content, of 500 words by default.
+- A reply page is one piece of a tool's reply: the next excerpt page of each match, or the next few search hits.
+
+A citation says where a result is, with fields such as its file, lines and URL. A note is a line after the content,
+such as a warning.
+"""
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -18,12 +27,13 @@ from mdsel_ext.selectors.lookup import Match, OnePage, Pages
 from mdsel_ext.selectors.syntax import compile
 from mdsel_ext.sources.protocol import PageSource
 
-# The start of a note that is only in the structured content, for programs. The text tells agents to use the cursor.
+# The start of the note that has the selector of the next excerpt page. It is for programs, so it appears only in the
+# structured content. The text tells agents to use the cursor instead.
 NEXT_PAGE = "Next page: "
 _MOST_NOTES = 5
 _NOTE_CHARACTERS = 300
 _ERROR_CHARACTERS = 1_000
-_SEARCH_CHARACTERS = 6_000  # The size limit for one page of search hits.
+_SEARCH_CHARACTERS = 6_000  # The size limit for one reply page of search hits.
 _REPLY_OVERHEAD = 700  # The characters to allow for a reply's `window` and `next` fields.
 _HITS_PER_PAGE, _HITS_WITH_SNIPPETS, _MOST_HITS = 10, 5, 50
 
@@ -31,24 +41,24 @@ Fields = dict[str, Any]  # A JSON object.
 
 
 class ToolText(NamedTuple):
-    """One page of a tool's reply."""
+    """One reply page."""
 
     content: str
     notes: list[str]
     cited: Sequence[tuple[int, Fields]] = ()  # Each result's offset in `content`, and its citation.
-    tree: list[Fields] | None = None
+    tree: list[Fields] | None = None  # The outline, if the call asked for structured content.
 
 
 class PagedText(NamedTuple):
-    """All the pages of a tool's reply. It keeps the data that it was made from, so later edits do not affect it."""
+    """All the reply pages of one call. It keeps the data that it was made from, so later edits do not affect it."""
 
-    pages: int  # The number of pages.
-    page: Callable[[int], ToolText]  # Returns a page by its number, from 0.
+    page_count: int
+    get_page: Callable[[int], ToolText]  # Returns a reply page by its index, from 0.
     version: str  # Changes whenever the content does.
 
     @classmethod
     def of(cls, *texts: ToolText) -> "PagedText":
-        """Return a PagedText of pages that are already written."""
+        """Return a PagedText of reply pages that are already written."""
         return cls(len(texts), texts.__getitem__, "\n".join(text.content for text in texts))
 
 
@@ -56,15 +66,15 @@ class ToolFailure(Exception):
     """The error for a tool call that failed completely. Its message lists codes, reasons and suggestions."""
 
     def __init__(self, errors: Sequence[MdselError]) -> None:
-        lines = [
-            f"{error.code}: {error.message[:_NOTE_CHARACTERS]}" + "".join(f"\n  try {s}" for s in error.suggestions)
-            for error in errors[:_MOST_NOTES]
-        ]
+        lines = []
+        for error in errors[:_MOST_NOTES]:
+            lines.append(f"{error.code}: {error.message[:_NOTE_CHARACTERS]}")
+            lines += (f"  try {suggestion}" for suggestion in error.suggestions)
         super().__init__("\n".join(lines)[:_ERROR_CHARACTERS])
 
 
 class ToolTextWriter:
-    """The writer of one tool call's reply. `pages` are the source's pages, narrowed by the call's `paths`."""
+    """The writer of one tool call's reply. `source` has all served pages, and `pages` those in the call's `paths`."""
 
     def __init__(self, source: PageSource, pages: Pages, sites: Sites) -> None:
         self._source, self._pages, self._sites = source, pages, sites
@@ -73,20 +83,23 @@ class ToolTextWriter:
         """List the pages, or the headings if there is only one page."""
         pages = self._pages
         count = len(pages.namespaces())
+        is_whole_source = pages is self._source
         reply = index.outline_pages(pages) if count == 1 else index.list_pages(pages, self._sites.name_of)
-        unread = self._source.unreadable().intersection(pages.namespaces())
-        paths = {self._source.entries()[namespace].display_path for namespace in unread}
-        reply.errors += (error for error in self._source.errors if pages is self._source or error.file in paths)
-        if pages is self._source or count > 1:
+        unreadable = self._source.unreadable().intersection(pages.namespaces())
+        unreadable_files = {self._source.entries()[namespace].display_path for namespace in unreadable}
+        reply.errors += (error for error in self._source.errors if is_whole_source or error.file in unreadable_files)
+        if is_whole_source or count > 1:
             # A list of pages includes the warnings about the site, but not those about single pages.
             page_prefixes = tuple(f"{entry.file}:" for entry in self._source.entries().values())
             reply.warnings += (warning for warning in self._source.warnings if not warning.startswith(page_prefixes))
-        return PagedText.of(ToolText(reply.text(), self._notes_or_fail(reply, pages.stream() if count == 1 else ())))
+        outlined_pages = pages.stream() if count == 1 else ()
+        return PagedText.of(ToolText(reply.text(), self._notes_or_fail(reply, outlined_pages)))
 
     def select(self, selectors: list[str], is_windowed: bool, **options: Any) -> PagedText:
-        """Return the content that the selectors match. Page N of the reply has page N of each match that has one.
+        """Return the content that the selectors match. Reply page N has excerpt page N of each match that has one.
 
-        If `is_windowed` is set, a single match is returned whole, so that windows can cover all of it.
+        `is_windowed` means that the client asked for a range of characters. A single match is then returned whole, so
+        that the range can be anywhere in it.
         """
         reply = select.run(self._pages, selectors=selectors, **options)
         results = _results(reply)
@@ -94,23 +107,25 @@ class ToolTextWriter:
             reply = select.run(self._pages, selectors=selectors, **{**options, "full": True})
             results = _results(reply)
         notes = self._notes_or_fail(reply, (match.page for match in reply.matches))
-        first_pages = list(zip(reply.matches, results, strict=True))
+        first_excerpts = list(zip(reply.matches, results, strict=True))
+        is_labelled = len(first_excerpts) > 1
 
-        def page(number: int) -> ToolText:
-            if not number:
-                return self._select_text(first_pages, notes, len(first_pages) > 1)
-            later = [
-                (match, _later_page(match, result, number, options))
-                for match, result in first_pages
-                if _pages_left(result) >= number
+        def reply_page(page_index: int) -> ToolText:
+            if page_index == 0:
+                return self._select_text(first_excerpts, notes, is_labelled)
+            later_excerpts = [
+                (match, _later_excerpt_page(match, result, page_index, options))
+                for match, result in first_excerpts
+                if _excerpt_pages_left(result) >= page_index
             ]
-            return self._select_text(later, [], len(first_pages) > 1)
+            return self._select_text(later_excerpts, [], is_labelled)
 
         version = " ".join(match.page.provenance.version for match in reply.matches)
-        return PagedText(1 + max(map(_pages_left, results)), page, version)
+        page_count = 1 + max(map(_excerpt_pages_left, results))
+        return PagedText(page_count, reply_page, version)
 
     def _select_text(self, matches: list[tuple[Match, Fields]], notes: list[str], is_labelled: bool) -> ToolText:
-        """Return one page of a `select` reply.
+        """Return one reply page for `select`. `matches` pairs each match with its JSON result.
 
         With `is_labelled`, each match's content appears between its selector and its citation. Otherwise there is
         one match, and its selector and citation go in the notes.
@@ -128,9 +143,9 @@ class ToolTextWriter:
         next_page = [f"{NEXT_PAGE}{result['next']}"] if "next" in result else []
         return _join([result["content"]], cited, [address, *next_page, citation_as_text(cited[0]), *notes])
 
-    def read(self, selectors: list[str], **view: Any) -> PagedText:
+    def read(self, selectors: list[str], **options: Any) -> PagedText:
         """Return an outline and a citation for each match."""
-        reply = read.run(self._pages, selectors=selectors, **view)
+        reply = read.run(self._pages, selectors=selectors, **options)
         notes = self._notes_or_fail(reply, (match.page for match in reply.matches))
         results = _results(reply)
         cited = self._citations(zip(reply.matches, results, strict=True), "selector")
@@ -139,35 +154,38 @@ class ToolTextWriter:
         return PagedText.of(_join(texts, cited, notes)._replace(tree=tree))
 
     def search(self, search_index: SearchIndex, max_results: int | None, **options: Any) -> PagedText:
-        """Return the search hits, a few to a page. With `max_results` or `include_content`, use one page."""
+        """Return the search hits, a few to a reply page, or all on one if `max_results` or `include_content` is set."""
         most = max_results or _MOST_HITS
         reply = search.run(self._source, index=search_index, pages=self._pages, max_results=most, **options)
         results = _results(reply)
         if not results:
-            unread = [f"{error.code}: {error}" for error in self._source.errors]
-            return PagedText.of(ToolText("No section matches.", _clip_notes([*reply.warnings, *unread])))
+            errors = [f"{error.code}: {error}" for error in self._source.errors]
+            return PagedText.of(ToolText("No section matches.", _clip_notes([*reply.warnings, *errors])))
         hits = self._citations(zip(reply.matches, results, strict=True), "selector", "title", "score", "snippet")
 
-        def hits_text(numbers: range, snippets: int) -> ToolText:
-            """Return a page with the hits at `numbers`. Only the first `snippets` of them include a snippet."""
-            cited = [hits[n] if n < numbers.start + snippets else _without_snippet(hits[n]) for n in numbers]
-            outlines = ({**_without_snippet(results[n]), **hit} for n, hit in zip(numbers, cited, strict=True))
-            query_notes = search.unmatched_warnings(reply.data or {}) if numbers.start == 0 else []
-            matches = [reply.matches[n] for n in numbers]
+        def hits_text(start: int, stop: int, snippet_count: int) -> ToolText:
+            """Return a reply page with `hits[start:stop]`. Only the first `snippet_count` of them have a snippet."""
+            shown = hits[start:stop]
+            cited = [*shown[:snippet_count], *map(_without_snippet, shown[snippet_count:])]
+            outlines = (_without_snippet(result) | hit for result, hit in zip(results[start:stop], cited, strict=True))
+            query_notes = search.unmatched_warnings(reply.data or {}, options["exact"]) if start == 0 else []
+            matches = reply.matches[start:stop]
             warnings = [*BuildOnlyLines(matches).warnings(), *self._page_warnings(match.page for match in matches)]
             return _join(map(_outline_and_citation, outlines), cited, _clip_notes([*query_notes, *warnings]))
 
         if max_results or options["include_content"] != "none":
-            return PagedText.of(hits_text(range(len(hits)), len(hits))._replace(tree=_combined_tree(results)))
-        pages, start = [], 0
+            all_hits = hits_text(0, len(hits), snippet_count=len(hits))
+            return PagedText.of(all_hits._replace(tree=_combined_tree(results)))
+        reply_pages, start = [], 0
         while start < len(hits):
-            # Put as many hits on the page as fit, and at least one.
-            stops = range(min(start + _HITS_PER_PAGE, len(hits)), start, -1)
-            candidates = (hits_text(range(start, stop), _HITS_WITH_SNIPPETS) for stop in stops)
-            fitting = (page for page in candidates if len(page.cited) == 1 or _reply_size(page) <= _SEARCH_CHARACTERS)
-            pages.append(next(fitting))
-            start += len(pages[-1].cited)
-        return PagedText.of(*pages)
+            # Start with a full reply page, and drop hits from its end until it fits or only one is left.
+            for stop in range(min(start + _HITS_PER_PAGE, len(hits)), start, -1):
+                text = hits_text(start, stop, _HITS_WITH_SNIPPETS)
+                if _reply_size(text) <= _SEARCH_CHARACTERS:
+                    break
+            reply_pages.append(text)
+            start = stop
+        return PagedText.of(*reply_pages)
 
     def links(self, status: str | None, **options: Any) -> PagedText:
         """List the links, one to a line. If `status` is set, list only the links with that status."""
@@ -187,7 +205,10 @@ class ToolTextWriter:
         return cited
 
     def _notes_or_fail(self, reply: Reply, pages: Iterable[Page]) -> list[str]:
-        """Return the reply's errors and warnings, and those of `pages`. Raise ToolFailure if nothing succeeded."""
+        """Return the reply's errors and warnings as notes, followed by the warnings of `pages`.
+
+        Raise ToolFailure instead if there are errors and nothing succeeded.
+        """
         for error in reply.errors:
             if error.code == "UNKNOWN_NAMESPACE" and self._pages is not self._source:
                 error.message += " Only the pages in `paths` were searched."
@@ -230,7 +251,7 @@ def _join(texts: Iterable[str], cited: list[Fields], notes: list[str], gap: str 
 
 def _reply_size(text: ToolText) -> int:
     """Estimate a reply's size in characters, as structured content, which is larger than the text form."""
-    fields = [text.content, text.notes, [fields for _, fields in text.cited]]
+    fields = [text.content, text.notes, [citation for _, citation in text.cited]]
     return len(json.dumps(fields, ensure_ascii=False)) + _REPLY_OVERHEAD
 
 
@@ -238,15 +259,16 @@ def _without_snippet(fields: Fields) -> Fields:
     return {name: value for name, value in fields.items() if name != "snippet"}
 
 
-def _pages_left(result: Fields) -> int:
-    """Return how many pages of a match follow the one in `result`."""
+def _excerpt_pages_left(result: Fields) -> int:
+    """Return how many excerpt pages follow the one in a `select` result, or 0 if its content is not paginated."""
     pagination = result.get("pagination")
     return int(pagination["total_pages"] - pagination["current_page"]) if pagination else 0
 
 
-def _later_page(match: Match, result: Fields, ahead: int, options: Mapping[str, Any]) -> Fields:
-    """Select the page of a match that comes `ahead` pages after the one in `result`."""
-    selector = compile(result["next"])._replace(page=result["pagination"]["current_page"] - 1 + ahead)
+def _later_excerpt_page(match: Match, result: Fields, ahead: int, options: Mapping[str, Any]) -> Fields:
+    """Return the `select` result for the excerpt page that comes `ahead` after the one in `result`."""
+    current_index = result["pagination"]["current_page"] - 1  # `current_page` counts from 1, and `page[i]` from 0.
+    selector = compile(result["next"])._replace(page=current_index + ahead)
     return _results(select.run(OnePage(match.page), selectors=[selector], **options))[0]
 
 

@@ -22,9 +22,10 @@ class BuildOnlyLines:
 
     def add(self, page: Page, block: Block) -> None:
         """Record the build-only lines inside `block`."""
-        for index in page.directives:
-            if block.first <= index <= block.last:
-                self._places[f"{page.file}:{page.source.origins[index]}"] = None
+        for line_index in page.directives:
+            if block.first <= line_index <= block.last:
+                line_in_file = page.source.origins[line_index]  # The index counts lines after snippets are expanded.
+                self._places[f"{page.file}:{line_in_file}"] = None
 
     def warnings(self) -> list[str]:
         """Return a list with the one warning, or an empty list if no line was recorded."""

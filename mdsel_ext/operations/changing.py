@@ -7,7 +7,10 @@ from mdsel_ext.operations.reply import Reply
 
 
 def run_change(change: Callable[[], Outcome], *fields: str) -> Reply:
-    """Call `change` and return a reply with the outcome's `files`, `patch` and the other named `fields`."""
+    """Call `change` and return a reply with the outcome's `files`, `patch` and the other named `fields`.
+
+    After Ctrl-C, the KeyboardInterrupt always has a message that says whether any file was written.
+    """
     try:
         outcome = change()
     except KeyboardInterrupt as interrupt:

@@ -8,7 +8,7 @@ from mdsel_ext.sources.protocol import PageSource
 def run(source: PageSource, *, selectors: str | None = None, update: bool = False, links: bool = False) -> Reply:
     """Verify every embed, the selectors in the file `selectors`, and optionally links.
 
-    With `update`, also rewrite the selectors of pinned content that has moved.
+    With `update`, also rewrite the selectors of pinned content that has moved or whose heading was renamed.
     """
     report = verify(source, selectors, update, links)
     reply = Reply({"checked": report.checked, "updated": report.updated})

@@ -19,12 +19,12 @@ def run(
     include: Patterns = None,
     exclude: Patterns = None,
 ) -> Reply:
-    """Split pages into chunks. Pages are read one at a time, as the caller iterates over the reply's `lines`."""
+    """Split pages into chunks. Pages are read one at a time, as the caller iterates over the reply's `records`."""
     size = ChunkSize.checked(max_words, max_tokens, min_tokens)
     pages = filter_pages(source, include, exclude)
     reply = Reply()
 
-    def lines() -> Iterator[Chunk]:
+    def records() -> Iterator[Chunk]:
         build_only = BuildOnlyLines()
         for page in pages.stream():
             yield from chunks(page, size, portable)
@@ -32,5 +32,5 @@ def run(
             build_only.add(page, page.blocks[0])
         reply.warnings += build_only.warnings()
 
-    reply.lines = lines()
+    reply.records = records()
     return reply

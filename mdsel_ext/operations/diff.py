@@ -23,8 +23,9 @@ def run(opener: Opener, *, old: str | None, new: str | None, git: str | None) ->
 
 def _compare_sides(before: DiffSide, after: DiffSide) -> Reply:
     """Return a reply with the differences, and with the errors and warnings of both sides."""
-    old, new, reply = before.source, after.source, Reply()
-    # If one side failed to open, every page of the other would look added or removed.
+    old, new = before.source, after.source
+    reply = Reply()
+    # A side that failed to open has no roots. Comparing would then show every page of the other as added or removed.
     if old.roots and new.roots:
         changes = compare(old, new)
         reply = Reply(as_data(changes), lambda: word_diff(changes))
@@ -32,6 +33,6 @@ def _compare_sides(before: DiffSide, after: DiffSide) -> Reply:
             reply.done = sorted({*old.readable(), *new.readable()} - old.unreadable() - new.unreadable())
             if not changes:
                 reply.text = lambda: "No differences in the pages that could be read."
-    for side in (after, before):
+    for side in (after, before):  # Each call inserts at the front, so the old side's problems come first.
         reply.add_problems(*side.problems())
     return reply

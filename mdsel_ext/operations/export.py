@@ -6,7 +6,7 @@ from mdsel_ext.sources.protocol import PageSource
 
 
 def run(source: PageSource, *, out: str) -> Reply:
-    """Write the published files to the folder `out`, without building the site."""
+    """Write a snapshot, `llms.txt` and each page's Markdown to the folder `out`, without building the site."""
     published = export(source, out)
     reply = Reply({"files": published.files}, lambda: "\n".join(published.files))
     reply.done, reply.warnings = published.namespaces, published.warnings

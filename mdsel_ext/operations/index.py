@@ -37,7 +37,7 @@ def outline_pages(pages: Pages, max_words: int | None = None) -> Reply:
 def list_pages(pages: Pages, site_of: Callable[[str], str | None]) -> Reply:
     """Return a text-only reply with one line for each page: its selector, title and word count.
 
-    `site_of` maps a namespace to the site name that ends the line, or to None to omit it.
+    `site_of` accepts a page's namespace, such as "guide/install", and returns a site name for its line, or None.
     """
     reply = Reply(None, lambda: "\n".join(reply.done))
     for page in pages.stream():
@@ -50,10 +50,12 @@ def list_pages(pages: Pages, site_of: Callable[[str], str | None]) -> Reply:
 def _outline_lines(document: dict[str, Any]) -> Iterator[str]:
     """Yield the text form of one page of the index: a summary line, then its indented headings."""
     counts = ", ".join(f"{name.replace('_', ' ')}: {count}" for name, count in document["blocks"].items() if count)
-    yield f"{document['namespace']}  ({'; '.join(filter(None, (document['file_path'], counts)))})"
+    details = "; ".join(filter(None, (document["file_path"], counts)))
+    yield f"{document['namespace']}  ({details})"
     if root := document.get("root"):
         yield f"  (before the first heading)  {root['selector']}  ({plural(root['word_count'], 'word')})"
-    top = min((heading["depth"] for heading in document["headings"]), default=1)
+    top_depth = min((heading["depth"] for heading in document["headings"]), default=1)
     for heading in document["headings"]:
-        indent, words = "  " * (heading["depth"] - top + 1), plural(heading["section_word_count"], "word")
+        indent = "  " * (heading["depth"] - top_depth + 1)  # Even the top headings are indented under the summary.
+        words = plural(heading["section_word_count"], "word")
         yield f"{indent}{heading['content_preview']}  {heading['selector']}  ({words})"

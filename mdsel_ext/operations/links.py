@@ -18,7 +18,7 @@ def run(source: PageSource, *, to: str | None = None, from_: str | None = None, 
     followed = LinkSurvey(source).links(pages, to, from_)
     links = [link.data() for link in followed]
     reply = Reply({"links": links}, lambda: "\n".join(map(as_text, links)), unverified_warnings(followed))
-    reply.done = source.readable() if source.errors else []
+    reply.done = source.readable() if source.errors else []  # Unreadable pages make this a partial success.
     return reply
 
 

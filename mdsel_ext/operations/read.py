@@ -17,7 +17,8 @@ def run(pages: Pages, *, selectors: Sequence[str], **outline_options: Any) -> Re
     options = OutlineOptions(**outline_options).checked()
 
     def describe(match: Match, selector: Selector) -> MatchData:
-        require_page(match.page, match.block, selector)
+        require_page(match.page, match.block, selector)  # A `page[i]` past the end of the content is a miss here too.
         return {**outline(match.page, match.block, options), **citation(match.page, match.block)}
 
-    return resolve_all(pages, selectors, describe, outline_as_text)[0]
+    reply, _ = resolve_all(pages, selectors, describe, outline_as_text)
+    return reply

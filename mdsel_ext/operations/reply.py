@@ -1,4 +1,4 @@
-"""The result of an operation, with its JSON envelope and exit status."""
+"""The result of an operation, with its JSON form and exit status."""
 
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -14,7 +14,8 @@ ALL_DONE, NOTHING_DONE, WRONG_USAGE, PARTLY_DONE = 0, 1, 2, 4
 class Reply:
     """An operation's data, errors and warnings.
 
-    `text` formats the data as plain text. It is a function so that JSON output does not pay for the formatting.
+    `text` formats the data as plain text. It is a function so that JSON output does not pay for the formatting. The
+    default, `str`, returns "".
     """
 
     def __init__(
@@ -23,13 +24,15 @@ class Reply:
         self.data = data
         self.text = text
         # Output to stream as JSON Lines instead of `data`. The other fields are complete only after it is consumed.
-        self.lines: Iterable[Mapping[str, Any]] = ()
-        self.done: list[str] = []  # What succeeded, usually as namespaces, selectors or files.
+        self.records: Iterable[Mapping[str, Any]] = ()
+        # The pages, selectors or files that succeeded. If there are errors too, these make it a partial success.
+        self.done: list[str] = []
         self.matches: list[Match] = []  # The node behind each match or search result in `data`.
         self.unresolved: list[str] = []  # The selectors that failed.
         self.errors: list[MdselError] = []
         self.warnings = list(warnings)
-        # True if the operation has already added its source's problems, and its text, if any, lists the errors.
+        # The command adds the source's errors and warnings to a reply, and prints the errors after the text. A report
+        # already has those that it needs, and its text, if any, lists the errors.
         self.is_a_report = False
 
     def add_problems(self, errors: Iterable[MdselError], warnings: Iterable[str]) -> None:

@@ -27,16 +27,16 @@ def resolve_all(
     reply = Reply({"matches": matches, "unresolved": unresolved}, lambda: "\n\n".join(map(as_text, matches)))
     resolved: list[Match] = []
     for requested in selectors:
-        text = str(requested)
+        selector_text = str(requested)
         try:
             selector = read_selector(pages, requested)
             found = require(pages, selector)
             matches += _describe_matches(found, selector, describe, reply)
             resolved += found
-            reply.done.append(text)
+            reply.done.append(selector_text)
         except MdselError as error:
-            failed = error.selector or text
-            if error.file is None:
+            failed = error.selector or selector_text
+            if error.file is None:  # An error that has a file is about that file, not about the selector.
                 error.selector = failed
             reply.errors.append(error)
             reply.unresolved.append(failed)
@@ -48,7 +48,8 @@ def resolve_all(
 def _describe_matches(found: list[Match], selector: Selector, describe: Describe, reply: Reply) -> list[MatchData]:
     """Return the JSON objects for one selector's matches, and add the matches to `reply`.
 
-    A match that is too short to have the selector's `page[N]` is skipped. If all are, raise the first one's error.
+    A selector that ends in `page[i]` asks for one excerpt page of long content. A match that is too short to have it is
+    skipped. If all are, raise the first one's error.
     """
     described, misses = [], []
     for match in found:

@@ -31,18 +31,23 @@ def run(
     """
     options = OutlineOptions(**outline_options).checked()
     pages = pages or filter_pages(source, include, exclude)
-    findings = (index or SearchIndex(source)).search(source, pages, query, max_results, exact, semantic)
-    results = [hit.result(options) for hit in findings.found]
-    data = {"results": results, "unmatched_terms": findings.unmatched, "respelled": findings.respelled}
+    outcome = (index or SearchIndex(source)).search(source, pages, query, max_results, exact, semantic)
+    results = [hit.result(options) for hit in outcome.found]
+    data = {"results": results, "unmatched_terms": outcome.unmatched, "respelled": outcome.respelled}
     reply = Reply(data, lambda: "\n\n".join(map(outline_as_text, results)))
-    reply.done = source.readable() if source.errors else []
-    reply.matches = [Match(hit.page, hit.block) for hit in findings.found]
-    reply.warnings = [*unmatched_warnings(data), *BuildOnlyLines(reply.matches).warnings()]
+    reply.done = source.readable() if source.errors else []  # Unreadable pages make this a partial success.
+    reply.matches = [Match(hit.page, hit.block) for hit in outcome.found]
+    reply.warnings = [*unmatched_warnings(data, exact), *BuildOnlyLines(reply.matches).warnings()]
     return reply
 
 
-def unmatched_warnings(data: Mapping[str, Any]) -> list[str]:
-    """Return a warning that names the query's words that no page contains, if there are any."""
-    tried = data["respelled"]
-    words = [f"{word} (tried {tried[word]})" if word in tried else word for word in data["unmatched_terms"]]
-    return [f"No page has {', '.join(words)}."] if words else []
+def unmatched_warnings(data: Mapping[str, Any], exact: bool) -> list[str]:
+    """Return a warning about the query's words that no page contains, if there are any. `data` is the reply's."""
+    terms = [f"'{term}'" for term in data["unmatched_terms"]]
+    if not terms:
+        return []
+    noun = "word" if len(terms) == 1 else "words"
+    warning = f"No page contains the {'text' if exact else noun} {', '.join(terms)}."
+    if respellings := [f"'{new}' instead of '{old}'" for old, new in data["respelled"].items()]:
+        warning += f" The search used {', '.join(respellings)}."
+    return [warning]

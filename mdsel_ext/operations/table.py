@@ -1,6 +1,7 @@
 """The table of operations, from which the command line and its help are built.
 
-Each operation has a module of the same name. That module's `run` accepts a source, then the arguments by name.
+Each operation has a module of the same name. That module's `run` accepts a `PageSource` (the pages that the PATH
+arguments name), and then the other arguments by name.
 """
 
 from collections.abc import Callable
@@ -11,6 +12,10 @@ from mdsel_ext.operations.reply import Reply
 
 # The positional and keyword arguments for argparse's `add_argument`.
 Argument = tuple[tuple[str, ...], dict[str, Any]]
+
+_READ_PATH = "a Markdown file, a folder, a site's config, a built site's mdsel.json or URL, or - for standard input"
+_FILE_PATH = "a Markdown file, a folder or a site's config"
+_SITE_PATH = "a site's config, or a folder of pages"
 
 
 def _argument(*flags: str, **settings: Any) -> Argument:
@@ -39,6 +44,7 @@ class Operation(NamedTuple):
     summary: str
     examples: tuple[str, ...]
     arguments: tuple[Argument, ...] = ()
+    path_help: str = _READ_PATH  # What PATH may be.
     opens_own_sources: bool = False  # Whether `run` accepts an Opener instead of a source opened from the PATHs.
     formats: tuple[str, ...] = ("json", "markdown", "text")  # The choices for --format. Empty means no such option.
     runs_code: bool = False  # Whether the operation runs the site's code, which implies --trust.
@@ -160,6 +166,7 @@ OPERATIONS = {
         "Build a site and its snapshot. This always runs the site's code.",
         ("build", "build --out ../snapshot --host zensical"),
         (_value("--out", "DIR", "write only mdsel's files, to DIR (default: write the whole site to its site_dir)"),),
+        path_help="a site's config, or the folder that contains it",
         runs_code=True,
     ),
     "export": Operation(
@@ -167,6 +174,7 @@ OPERATIONS = {
         "Write a snapshot, llms.txt and each page's Markdown, without a build.",
         ("export --out site",),
         (_value("--out", "DIR", "the folder to write to, usually the built site", required=True),),
+        path_help=_SITE_PATH,
     ),
     "check": Operation(
         "[PATH...]",
@@ -175,7 +183,7 @@ OPERATIONS = {
         (
             _value("--selectors", "FILE", "also check the selectors in FILE, one per line"),
             switch("--links", "also check links and images, except external ones"),
-            switch("--update", "rewrite each selector that has a pin, if its content has moved"),
+            switch("--update", "rewrite each pinned selector whose content has moved or whose heading was renamed"),
         ),
     ),
     "diff": Operation(
@@ -205,6 +213,7 @@ OPERATIONS = {
             switch("--delete", "delete the match"),
             _DRY_RUN,
         ),
+        path_help=_FILE_PATH,
     ),
     "rename": Operation(
         "SELECTOR TITLE [PATH...]",
@@ -215,6 +224,7 @@ OPERATIONS = {
             _value("title", "TITLE", "the new title, as Markdown"),
             _DRY_RUN,
         ),
+        path_help=_FILE_PATH,
     ),
     "mv": Operation(
         "OLD NEW [PATH]",
@@ -227,5 +237,6 @@ OPERATIONS = {
             ),
             _DRY_RUN,
         ),
+        path_help=_SITE_PATH,
     ),
 }
