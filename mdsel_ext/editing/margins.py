@@ -1,4 +1,8 @@
-"""Giving new lines the margin and the list marker that they need at a block's position."""
+"""Giving new lines the margin and the list marker that they need at a block's position.
+
+A margin is the indentation, `>` marks and list markers that a block's containers put to the left of its lines. In
+`> - Text`, the paragraph's margin is `> - `. Its later lines have spaces in place of the marker `- `.
+"""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +16,7 @@ _LIST_MARKER = re.compile(r"\s*(?:[-*+]|(?P<number>\d+)[.)])(?:[ \t]+|$)")
 
 
 class Margin(NamedTuple):
-    """The text that a block's containers put to the left of its lines."""
+    """A block's margin. `first` differs from `rest` only if it has a marker."""
 
     first: str  # The first line's margin, which may have the marker of an item, a footnote or a description.
     rest: str  # The margin of every other line.
@@ -24,22 +28,24 @@ class Margin(NamedTuple):
 
 def margin_of(page: Page, block: Block) -> Margin:
     """Return a block's margin, with the spaces and tabs that the author used."""
-    if block.first > block.last:
+    if block.first > block.last:  # The block has no lines.
         return Margin("", "")
     line = page.source.lines[block.first]
-    content = page.lines_of(block._replace(last=block.first))[0]
+    content = page.lines_of(block._replace(last=block.first))[0]  # The same line without its margin.
     if line.endswith(content):
         first = line.removesuffix(content)
-    else:
+    else:  # The margin ends in the middle of a tab.
         first = line.expandtabs(page.tab).removesuffix(content.expandtabs(page.tab))
     if not first.strip(MARGIN_CHARS):
         return Margin(first, first)
     # On the following lines, each marker becomes one level of indentation.
     rest = ""
-    for margin in block.margins():
-        inner = strip_margins(line, block.first, [margin], page.tab)
-        prefix, line = line[: len(line) - len(inner)], inner
-        rest += prefix if not prefix.strip(MARGIN_CHARS) else "\t" if "\t" in prefix else " " * page.tab
+    for container_margin in block.margins():
+        remainder = strip_margins(line, block.first, [container_margin], page.tab)
+        prefix, line = line[: len(line) - len(remainder)], remainder
+        has_marker = bool(prefix.strip(MARGIN_CHARS))
+        indent = "\t" if "\t" in prefix else " " * page.tab
+        rest += indent if has_marker else prefix
     return Margin(first, rest)
 
 
@@ -56,13 +62,17 @@ def starts_an_item(line: str) -> bool:
     return bool(_LIST_MARKER.match(line))
 
 
-def as_item(page: Page, lines: Sequence[str], neighbour: Block, step: int) -> list[str]:
+def as_item(page: Page, lines: Sequence[str], neighbour: Block, number_step: int) -> list[str]:
     """Return the lines as a list item, with the marker of the item `neighbour` unless they already have one.
 
-    In a numbered list, the new item's number is the neighbour's plus `step`.
+    In a numbered list, the new item's number is the neighbour's plus `number_step`.
     """
     match = _LIST_MARKER.match(page.lines_of(neighbour)[0])
     if starts_an_item(lines[0]) or not match:
         return list(lines)
-    marker = match[0].replace(match["number"], str(int(match["number"]) + step)) if match["number"] else match[0]
-    return [marker.ljust(len(marker.rstrip()) + 1) + lines[0], *(line and " " * page.tab + line for line in lines[1:])]
+    marker = match[0]
+    if number := match["number"]:
+        marker = marker.replace(number, str(int(number) + number_step))
+    if marker == marker.rstrip():  # An empty item has no space after its marker.
+        marker += " "
+    return [marker + lines[0], *(" " * page.tab + line if line else "" for line in lines[1:])]

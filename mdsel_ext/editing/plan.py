@@ -59,18 +59,18 @@ class Plan:
     def patch(self) -> str:
         """The change as a unified patch that `git apply` accepts."""
         contents = {file.display_path: (file.data, data) for file, data in self._rewrites}
-        parts = []
+        patch: list[str] = []
         for name in sorted({*contents, *self._new_names}):
             old, new = (path.replace(os.sep, "/").lstrip("/") for path in (name, self._new_names.get(name, name)))
-            parts.append(f"diff --git a/{old} b/{new}\n")
+            patch.append(f"diff --git a/{old} b/{new}\n")
             if old != new:
-                parts.append(f"rename from {old}\nrename to {new}\n")
+                patch.append(f"rename from {old}\nrename to {new}\n")
             if name in contents:
                 # As in git, only a line feed ends a line.
                 before, after = (StringIO(data.decode(), newline="\n").readlines() for data in contents[name])
                 lines = unified_diff(before, after, f"a/{old}", f"b/{new}")
-                parts += (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
-        return "".join(parts)
+                patch += (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
+        return "".join(patch)
 
     def write(self) -> None:
         """Apply the plan. The message of an error or a KeyboardInterrupt says which state the files are in."""
@@ -85,29 +85,32 @@ class Plan:
 
     def _write(self, rewrites: list[tuple[str, Rewrite]]) -> None:
         """Write each rewrite to its real path, then make the move. Roll back if a step fails."""
-        current = ""  # The file to name in an error.
+        current_file = ""  # The file to name in an error.
         try:
-            # The drafts replace their files only when this block ends, after all of them have been written.
-            with ExitStack() as drafts:
+            # The temporary files replace the real ones only when this block ends, after all have been written.
+            with ExitStack() as replacements:
                 for path, (file, data) in rewrites:
-                    current = file.display_path
+                    current_file = file.display_path
                     _require_writable(path)
-                    draft = drafts.enter_context(replacing(path))
-                    draft.write(data)
-                    draft.flush()
-                    os.fsync(draft.fileno())
+                    temporary = replacements.enter_context(replacing(path))
+                    temporary.write(data)
+                    temporary.flush()
+                    os.fsync(temporary.fileno())
                 self._require_unchanged()
             if self._move:
-                current = self._move.new
+                current_file = self._move.new
                 _rename(self._move.old, self._move.new)
         except (OSError, KeyboardInterrupt) as error:
-            modified = ", ".join(rewrite.file.display_path for path, rewrite in rewrites if not _undo(path, rewrite))
-            if isinstance(error, KeyboardInterrupt) and not modified:
+            not_restored = [rewrite.file.display_path for path, rewrite in rewrites if not _undo(path, rewrite)]
+            if isinstance(error, KeyboardInterrupt) and not not_restored:
                 raise
             cause = getattr(error, "strerror", None) or "interrupted"
-            state = f"Rollback failed. These files remain modified: {modified}." if modified else "No file was changed."
-            problem = f"the file cannot be written ({cause}). {state}"
-            raise file_error("WRITE_FAILED", current, problem) from None
+            problem = f"the file cannot be written ({cause}). "
+            if not_restored:
+                problem += f"Rollback failed, so restore these modified files yourself: {', '.join(not_restored)}."
+            else:
+                problem += "No file was changed. Check the path, permissions and disk space."
+            raise file_error("WRITE_FAILED", current_file, problem) from None
 
     def _require_unchanged(self) -> None:
         """Raise EDIT_CONFLICT if a file has changed since it was read, or the move's destination now exists."""
@@ -115,7 +118,8 @@ class Plan:
             if not _has_content(file.path, file.data):
                 raise changed_meanwhile(file.display_path)
         if self._move and not is_free(self._move.new, self._move.old):
-            raise MdselError("EDIT_CONFLICT", f"No file was changed, because {self._move.new} already exists.")
+            message = f"No file was changed, because {self._move.new} already exists. Choose another path."
+            raise MdselError("EDIT_CONFLICT", message)
 
 
 def changed_meanwhile(display_path: str) -> MdselError:
@@ -160,11 +164,11 @@ def _undo(path: str, rewrite: Rewrite) -> bool:
 
 def _rename(old: str, new: str) -> None:
     """Move a file or a folder. Create the folders that it needs, and remove those that it leaves empty."""
-    created = [folder for folder in Path(new).parents if not folder.exists()]
+    missing_folders = [folder for folder in Path(new).parents if not folder.exists()]
     try:
         os.renames(old, new)
     except OSError:
-        for folder in created:
+        for folder in missing_folders:
             with suppress(OSError):
                 folder.rmdir()
         raise

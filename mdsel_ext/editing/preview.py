@@ -19,7 +19,7 @@ class PendingFiles(FileProvider):
     """A site's files as they would be after a change.
 
     `texts` has the new content of files, and `moves` has their new paths. The keys of both are the current paths,
-    relative to the docs folder.
+    relative to the docs folder. The methods override those of `FileProvider`, and accept and return the new paths.
     """
 
     def __init__(self, site: SiteConfig, trust: bool, texts: Mapping[str, bytes], moves: Mapping[str, str]) -> None:
@@ -36,16 +36,20 @@ class PendingFiles(FileProvider):
         return not any(embed.error for embed in page.source.embeds)
 
     def file_of(self, namespace: str, suffix: str, dependencies: Dependencies) -> str | None:
+        """Return the file that would have this namespace (a page's name in selectors), preferring one with `suffix`."""
         if namespace + suffix in self._old_names:
             return namespace + suffix
-        file = super().file_of(namespace, suffix, dependencies)
-        moved = next((new for new in self._old_names if namespace_of(new) == namespace), None)
-        return moved if file is None or file in self._moves else file
+        on_disk = super().file_of(namespace, suffix, dependencies)
+        if on_disk is not None and on_disk not in self._moves:
+            return on_disk
+        return next((new for new in self._old_names if namespace_of(new) == namespace), None)
 
     def namespaces(self) -> Collection[str]:
         return {namespace_of(self._moves.get(file, file)) for file in self.on_disk.values()}
 
     def layout(self, dependencies: Dependencies) -> Layout:
+        """Return the site's mapping of files to URLs, as it would be after the moves."""
+
         def is_file(path: str) -> bool:
             file = relative_path(path, self.site.docs_dir)
             return file in self._old_names or (file not in self._moves and dependencies.is_file(path))
@@ -63,5 +67,5 @@ class Preview:
         self._moves = moves
 
     def page(self, file: str) -> Page:
-        """Return the page that the file now at this path would become."""
+        """Return the page that the file at this path, before any move, would become."""
         return self.parser.embedded(self._moves.get(file, file), Dependencies(self.parser.watch))

@@ -37,13 +37,15 @@ class TextFile:
         """
         default_end = self._ends[0] if self._ends and self._ends[0] else "\n"
         ends = [end or default_end for end in self._ends]
-        parts: list[tuple[str, str]] = []
-        done = 0
-        for start, stop, lines in sorted(splices, key=lambda splice: splice[:2]):
-            parts += zip(self.lines[done:start], ends[done:start], strict=True)
-            parts += ((line, ends[min(start, len(ends) - 1)] if ends else default_end) for line in lines)
-            done = max(done, stop)
-        parts += zip(self.lines[done:], ends[done:], strict=True)
-        if parts and self._ends and not self._ends[-1]:
-            parts[-1] = parts[-1][0], ""
-        return (self._bom + "".join(line + end for line, end in parts)).encode()
+        result: list[tuple[str, str]] = []  # Each line with its ending.
+        copied = 0  # The old lines before this one have been copied or replaced.
+        for start, stop, lines in sorted(splices, key=lambda splice: (splice.start, splice.stop)):
+            result += zip(self.lines[copied:start], ends[copied:start], strict=True)
+            new_end = ends[min(start, len(ends) - 1)] if ends else default_end
+            result += ((line, new_end) for line in lines)
+            copied = max(copied, stop)
+        result += zip(self.lines[copied:], ends[copied:], strict=True)
+        if result and self._ends and not self._ends[-1]:
+            last_line, _ = result.pop()
+            result.append((last_line, ""))
+        return (self._bom + "".join(line + end for line, end in result)).encode()

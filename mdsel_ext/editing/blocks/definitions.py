@@ -18,31 +18,50 @@ def with_kept_definitions(page: Page, block: Block, lines: Sequence[str]) -> lis
 
     A definition is needed if the new lines or the rest of the page use it, and the new lines do not redefine it.
     """
-    text, span = "\n".join(lines), range(block.first, block.last + 1)
-    redefined = {star + one_line(label).lower() for star, label in _DEFINITION_START.findall(text)}
-    # The footnote that is itself being edited is not a candidate.
-    inside = [item for item in page.definitions if item.first in span and item.first != block.footnote_start()]
-    inside = [item for item in inside if _key(item) not in redefined]
-    if not inside:
+    new_text = "\n".join(lines)
+    redefined = {star + one_line(label).lower() for star, label in _DEFINITION_START.findall(new_text)}
+    candidates = [
+        definition
+        for definition in page.definitions
+        if block.first <= definition.first <= block.last
+        and definition.first != block.footnote_start()  # That is the footnote which is itself being edited.
+        and _key(definition) not in redefined
+    ]
+    if not candidates:
         return list(lines)
-    labels = marks.labels_in(text)
-    kept = {item for item in inside if _key(item) in labels or (item.kind == "abbreviation" and item.label in text)}
+    needed = _still_used(page, block, new_text, candidates)
+    result = list(lines)
+    previous: Definition | None = None
+    for definition in candidates:
+        is_nested = previous and definition.first <= previous.last  # Its lines were copied with a footnote's.
+        if definition in needed and not is_nested:
+            is_adjacent = previous and definition.first == previous.last + 1
+            if result and not is_adjacent:
+                result.append("")
+            result += _lines_of(page, block, definition)
+            previous = definition
+    return result
+
+
+def _still_used(page: Page, block: Block, new_text: str, candidates: list[Definition]) -> set[Definition]:
+    """Return the candidates that the page would use after `new_text` has replaced the block."""
+    labels = marks.labels_in(new_text)
+    needed = {
+        definition
+        for definition in candidates
+        if _key(definition) in labels or (definition.kind == "abbreviation" and definition.label in new_text)
+    }
+    # Each reference in the page, as the line index of its paragraph and the definition that it uses.
     runs = marks.marked_runs(page, 0, page.source.lines)
     uses = [(run.first, mark.definition) for run in runs for mark in run.marks if mark.form != marks.DEFINITION]
+
+    def survives(index: int) -> bool:
+        return not block.first <= index <= block.last or page.definition_at.get(index) in needed
+
     # A footnote that is kept may use further definitions, so this repeats until it finds no more.
-    while more := {
-        used
-        for index, used in uses
-        if used in inside and used not in kept and (index not in span or page.definition_at.get(index) in kept)
-    }:
-        kept |= more
-    result, last = list(lines), -2
-    for definition in inside:
-        if definition in kept and definition.first > last:
-            result += [""] if result and definition.first > last + 1 else []
-            result += _lines_of(page, block, definition)
-            last = definition.last
-    return result
+    while more := {used for index, used in uses if used in candidates and used not in needed and survives(index)}:
+        needed |= more
+    return needed
 
 
 def _key(definition: Definition) -> str:
@@ -51,10 +70,10 @@ def _key(definition: Definition) -> str:
 
 
 def _lines_of(page: Page, block: Block, definition: Definition) -> list[str]:
-    """Return a definition's lines without the margins of the containers that are removed with `block`."""
+    """Return a definition's lines without the indentation and `>` marks of the containers removed with `block`."""
     lines = page.lines_of(block)[definition.first - block.first : definition.last + 1 - block.first]
     margin = definition_margin(lines[0])
-    if re.fullmatch(" {0,3}", margin):
+    if re.fullmatch(" {0,3}", margin):  # A definition outside any container may be indented this far.
         return lines
     width = len(margin.expandtabs(page.tab))
     return [lines[0][len(margin) :], *(strip_columns(line, width, page.tab, MARGIN_CHARS) for line in lines[1:])]

@@ -1,4 +1,8 @@
-"""The steps of an edit: find the node, try each way to change its lines, and write the first safe one."""
+"""The steps of an edit: find the node, try each way to change its lines, and write the first safe one.
+
+Each way is an `Attempt`, such as the new text with or without blank lines around it. An attempt is safe if the rest of
+the page still parses as it did.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -33,13 +37,17 @@ class Action(NamedTuple):
         """Return the action that the arguments ask for. Raise BadArgument unless exactly one of them is set."""
         chosen = {name: text for name, text in {**texts, "delete": "" if delete else None}.items() if text is not None}
         if len(chosen) != 1:
-            raise bad_argument("An edit needs exactly one of replace, before, after, append and delete.")
+            raise bad_argument(
+                f"An edit needs exactly one action, but got {' and '.join(chosen) or 'none'}. Pass the new text in the "
+                "option `replace`, `before`, `after` or `append`, or set the option `delete`. On the command line, "
+                "write for example --replace TEXT."
+            )
         ((name, text),) = chosen.items()
         if "\0" in text or text != text.encode("utf-8", "replace").decode():
-            raise bad_argument("The new text is not valid UTF-8, or contains a NUL character.")
+            raise bad_argument("The new text is not valid UTF-8, or contains a NUL character. Convert it to UTF-8.")
         lines = clean_text(text).split("\n")
-        filled = [index for index, line in enumerate(lines) if line.strip()]
-        return cls(name, lines[filled[0] : filled[-1] + 1] if filled else [])
+        non_blank = [index for index, line in enumerate(lines) if line.strip()]
+        return cls(name, lines[non_blank[0] : non_blank[-1] + 1] if non_blank else [])
 
 
 def edit(
@@ -47,18 +55,22 @@ def edit(
 ) -> Outcome:
     """Apply the action to the one node that the selector matches.
 
-    A selector can also name another file of the project. `only_entries` refuses files that are not in `pages`.
+    A selector can name a file of the project that is not one of `pages`. The MCP server sets `only_entries` to refuse
+    such a file.
     """
     source = writable(pages)
     match = single_match(source, selector)
     editable, old, node = EditablePage(source, match.page), match.page, match.block
     if only_entries and source.entries().get(old.namespace) != editable.entry:
-        raise MdselError("NOT_EDITABLE", f"{editable.entry.display_path} is not a served page, so it is read-only.")
+        message = f"The server edits only the pages that it serves, and {editable.entry.display_path} is not one. "
+        message += "Edit the file directly, or restart the server with that file among its paths."
+        raise MdselError("NOT_EDITABLE", message)
     warnings = [moved_notice(str(selector), match.selector)] if match.moved else []
     if action.name == "replace" and action.lines == Action.one_of(False, replace=old.markdown_of(node)).lines:
-        return Outcome([], "", match.selector, pin_of(old, node), warnings=warnings)
-    if not action.lines and action.name != "delete" and (action.name, node.type) != ("replace", "cell"):
-        raise bad_argument("The new text is empty. To remove a node, use `delete`.")
+        return Outcome([], "", match.selector, pin_of(old, node), warnings=warnings)  # The text is the same.
+    may_be_empty = action.name == "delete" or (action.name == "replace" and node.type == "cell")
+    if not action.lines and not may_be_empty:
+        raise bad_argument("The new text is empty. Pass some Markdown or, to remove the node, use the option `delete`.")
 
     enclosing, region, data, new = _first_safe_attempt(source, editable, node, action)
     plan = Plan(editable.entry.site.root, [Rewrite(editable.file, data)])
@@ -82,9 +94,10 @@ def _first_safe_attempt(
     for splices, start, stop, enclosing in _attempts(editable, node, action):
         data = editable.file.spliced(splices)
         check_size(len(data), entry.display_path)
-        page, _ = Preview(entry.site, source.reading, {entry.file: data}, {}).parser.parse(entry._replace(data=data))
+        preview = Preview(entry.site, source.reading, texts={entry.file: data}, moves={})
+        page, _ = preview.parser.parse(entry._replace(data=data))
         growth = sum(len(splice.lines) - (splice.stop - splice.start) for splice in splices)
-        region = Region(start + 1, stop + 1, stop + 1 + growth)
+        region = Region(start + 1, stop + 1, stop + 1 + growth)  # A region counts lines from 1.
         try:
             require_no_side_effects(editable.page, page, region, enclosing, entry.display_path)
             if enclosing.type == "block:table":
@@ -100,10 +113,12 @@ def _attempts(editable: EditablePage, node: Block, action: Action) -> Iterable[A
     """Return the ways to apply the action to the node, in the order in which to try them. There is at least one."""
     if isinstance(node, Part) and node.type == "cell" and action.name in ("replace", "delete"):
         return [change_cell(editable, node, action.lines)]
-    if node.type == ("block:table" if action.name == "append" else "row"):
-        return [change_rows(editable, editable.page.blocks[node.number], _rows_changed(node, action), action.lines)]
+    changes_rows = node.type == "block:table" if action.name == "append" else node.type == "row"
+    if changes_rows:
+        table = editable.page.blocks[node.number]  # A row has the number of its table.
+        return [change_rows(editable, table, _rows_changed(node, action), action.lines)]
     if isinstance(node, Part):
-        message = f"`{action.name}` does not work on this {node.type}. Edit the node that contains it."
+        message = f"The option `{action.name}` does not work on this {node.type}. Replace the node that contains it."
         raise MdselError("NOT_EDITABLE", message, suggestions=[editable.page.selector_of(node.parent or node)])
     editor = BlockEditor(editable)
     if action.name == "delete":
@@ -129,9 +144,10 @@ def _new_node(page: Page, node: Block, action: Action, enclosing: Block, region:
     if node.type == "document" and action.name == "replace":
         return page.blocks[0]
     if enclosing.type == "block:table":
-        is_cell = node.type == "cell"
-        parts = (part for part in parts_of(page, "cell" if is_cell else "row").all if part.lines[0] == region.start)
-        return next(part for part in parts if not is_cell or part.path == node.path)
+        if node.type == "cell":
+            cells = parts_of(page, "cell").all
+            return next(cell for cell in cells if cell.lines[0] == region.start and cell.path == node.path)
+        return next(row for row in parts_of(page, "row").all if row.lines[0] == region.start)
     if not (isinstance(node, SectionBody) and action.name == "replace"):
         for block in region.new_blocks(page):
             # The containers of the enclosing node may start on the same line, and are not new.
@@ -155,13 +171,15 @@ def _shifted_ids(old: Page, new: Page, region: Region) -> Iterator[str]:
     for block in new.blocks_of("heading"):
         ids_by_line.setdefault(block.lines[0], []).append(block.id)
     for block in old.blocks_of("heading"):
-        ids = ids_by_line.get(region.shifted(block.lines[0]), [block.id])
-        if block.id not in ids and not region.start <= block.lines[0] < region.old_stop:
-            yield f"{old.file}: the id {block.id} of another heading is now {ids[0]}. Check the links to that heading."
+        line = block.lines[0]
+        new_ids = ids_by_line.get(region.shifted(line), [block.id])
+        if block.id not in new_ids and not region.start <= line < region.old_stop:
+            change = f"the id {block.id} of another heading is now {new_ids[0]}"
+            yield f"{old.file}: {change}. Check the links to that heading."
 
 
 def _newly_broken_embeds(old: Page, new: Page) -> list[str]:
     """Return a warning for each embed that fails in the new page, but did not in the old one."""
-    failed = {embed.selector for embed in old.source.embeds if embed.error}
-    errors = (embed.error for embed in new.source.embeds if embed.selector not in failed)
+    already_broken = {embed.selector for embed in old.source.embeds if embed.error}
+    errors = (embed.error for embed in new.source.embeds if embed.selector not in already_broken)
     return [str(MdselError(**error)) for error in errors if error]

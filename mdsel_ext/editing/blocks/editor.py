@@ -1,4 +1,8 @@
-"""Working out which lines of a file to change in order to replace, insert or delete a section or a block."""
+"""Working out which lines of a file to change in order to replace, insert or delete a section or a block.
+
+Blocks count "source lines", which have snippets and embeds expanded. Attempts and splices count the lines of the file.
+A "margin" is what a block's containers put to the left of its lines, such as `> ` or `- `. New text comes without it.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -41,30 +45,34 @@ class BlockEditor:
 
     def replace(self, block: Block, text: Sequence[str]) -> Iterator[Attempt]:
         """Return the attempts to put the text in the block's place."""
-        text = as_item(self._page, text, block, 0) if block.type == "block:item" else text
+        text = as_item(self._page, text, block, number_step=0) if block.type == "block:item" else text
         return self._rewrite(block, with_kept_definitions(self._page, block, text))
 
     def before(self, block: Block, text: Sequence[str]) -> Iterator[Attempt]:
         """Return the attempts to insert the text before the block, in the same container."""
         margin, is_item = margin_of(self._page, block), block.type == "block:item"
-        text = as_item(self._page, text, block, 0) if is_item else text
+        text = as_item(self._page, text, block, number_step=0) if is_item else text
         gap = [] if is_item and self._is_tight(block) else [""]
         if margin.first != margin.rest:  # The container's marker must move to the new text.
             return self._rewrite(block, [*text, *gap, *self._page.lines_of(block)])
-        return self._insert(block.first, text, margin, self._enclosing(block), may_touch=not gap)
+        return self._insert(block.first, text, margin, self._enclosing(block), try_tight=not gap)
 
     def after(self, block: Block, text: Sequence[str]) -> Iterator[Attempt]:
         """Return the attempts to insert the text after the block, in the same container."""
         margin, is_item = margin_of(self._page, block), block.type == "block:item"
-        text = as_item(self._page, text, block, 1) if is_item else text
-        return self._insert(block.last + 1, text, margin, self._enclosing(block), is_item and self._is_tight(block))
+        text = as_item(self._page, text, block, number_step=1) if is_item else text
+        is_tight = is_item and self._is_tight(block)
+        return self._insert(block.last + 1, text, margin, self._enclosing(block), try_tight=is_tight)
 
     def append(self, block: Block, text: Sequence[str]) -> Iterator[Attempt]:
         """Return the attempts to add the text as the block's last child."""
         page, block = self._page, self._page.blocks[block.number]  # This turns a section's body into the section.
         children = [child for child in page.children(block) if child.placed and child.type != "block:footnote"]
         if block.type in _LEAF_TYPES or (block.type == "block:html" and not children):
-            raise bad_argument(f"{block.path} has no child blocks to append to. Use `after` or `replace`.")
+            raise bad_argument(
+                f"Nothing can be appended inside {block.path}, because it has no child blocks. To add a block below "
+                "it, use the option `after` instead of `append`. To change its text, use the option `replace`."
+            )
         if block.type == "block:list" and children:
             return self.after(children[-1], text)
         ends_in_a_list = children and children[-1].type == "block:list" and children[-1].last == block.last
@@ -72,21 +80,28 @@ class BlockEditor:
             return self.append(children[-1], text)
         hashes = re.match("#+", text[0])
         if block.is_section and hashes and len(hashes[0]) <= heading_level(block.type):
-            raise side_effect(f"the new heading would end {block.path}", "Use `after`, or a deeper heading.")
+            reason = f"the new heading would end the section {block.path} instead of starting a subsection"
+            raise side_effect(reason, "Use a deeper heading, or the option `after` instead of `append`.")
         stop = block.last + 1
         if block.is_section and not _starts_with_a_heading(text):  # Text after a subsection would belong to it.
             stop = next((self._above_blanks(child.first) for child in children if child.is_section), stop)
         elif block.type.startswith("block") and not block.margin:  # The block has a closing line, such as `///`.
             stop = children[-1].last + 1 if children else block.last
-        margin = margin_of(page, block) if block.is_section else inner_margin(page, block)
-        return self._insert(stop, text, margin if block.parent else Margin("", ""), block, may_touch=False)
+        if block.parent:
+            margin = margin_of(page, block) if block.is_section else inner_margin(page, block)
+        else:  # The block is the whole document.
+            margin = Margin("", "")
+        return self._insert(stop, text, margin, block, try_tight=False)
 
     def delete(self, block: Block) -> Iterable[Attempt]:
-        """Return the attempts to remove the block, with the blank lines on one side of it."""
-        if block.first > block.last:
+        """Return the attempts to remove the block, with the blank lines on one side of it.
+
+        Link, footnote and abbreviation definitions in the block are kept if the rest of the page uses them.
+        """
+        if block.first > block.last:  # The block has no lines.
             return [Attempt([], 0, 0, block)]
-        if kept := with_kept_definitions(self._page, block, []):
-            return self._rewrite(block, kept, drops_includes=True)
+        if definitions := with_kept_definitions(self._page, block, []):
+            return self._rewrite(block, definitions, drops_includes=True)
         parent, margin = self._enclosing(block), margin_of(self._page, block)
         first, stop = block.first, block.last + 1
         following = self._below_blanks(stop)
@@ -100,10 +115,10 @@ class BlockEditor:
         outer = next(
             node for node in parent.self_and_ancestors() if not node.parent or node.first < first or node.last >= stop
         )
-        if following > outer.last:
+        if following > outer.last:  # The block comes last, so the blank lines above it are removed.
             first = self._above_blanks(first)
         elif first == outer.first or self._above_blanks(first) < first or block.type == "block:item":
-            stop = following
+            stop = following  # The blank lines below it are not needed to separate its neighbours.
         # The second attempt leaves a blank line, in case the block's neighbours would merge.
         return [self._replacement(first, stop, gap, parent) for gap in ([], [margin.applied("")])]
 
@@ -114,16 +129,20 @@ class BlockEditor:
         included text is an error. With `drops_includes`, every old line is removed instead, even a snippet or an embed.
         """
         editable, old, margin = self._editable, self._page.lines_of(block), margin_of(self._page, block)
-        lines = [margin.first + new[0], *map(margin.applied, new[1:])]
+        with_margin = [margin.first + new[0], *map(margin.applied, new[1:])]
         same = [] if drops_includes else equal_pairs(old, new)
         if margin.first != margin.rest:  # The first line has a marker, so it can be kept only as the first line.
-            same = [(left, right) for left, right in same if (left == 0) == (right == 0)]
+            same = [(in_old, in_new) for in_old, in_new in same if (in_old == 0) == (in_new == 0)]
         splices = []
-        for (left, right), (next_left, next_right) in pairwise([(-1, -1), *same, (len(old), len(new))]):
-            first, stop, added = block.first + left + 1, block.first + next_left, lines[right + 1 : next_right]
-            for index in () if drops_includes else range(first, stop):
-                editable.require_written_here(index)
-            splices += self._replacement(first, stop, added, block).splices if first < stop or added else []
+        # Replace what lies between each two kept lines. The extra pairs stand for the block's start and end.
+        for (in_old, in_new), (next_old, next_new) in pairwise([(-1, -1), *same, (len(old), len(new))]):
+            first, stop = block.first + in_old + 1, block.first + next_old
+            added = with_margin[in_new + 1 : next_new]
+            if not drops_includes:
+                for index in range(first, stop):
+                    editable.require_written_here(index)
+            if first < stop or added:
+                splices += self._replacement(first, stop, added, block).splices
         start, stop = editable.line_of(block.first), editable.line_of(block.last) + 1
         attempt = Attempt(splices, start, stop, self._enclosing(block))
         yield attempt
@@ -135,12 +154,14 @@ class BlockEditor:
             yield attempt._replace(splices=[*above, *splices, *below])
 
     def _insert(
-        self, index: int, text: Sequence[str], margin: Margin, enclosing: Block, may_touch: bool
+        self, index: int, text: Sequence[str], margin: Margin, enclosing: Block, try_tight: bool
     ) -> Iterator[Attempt]:
-        """Yield the attempts to insert text before a source line. With `may_touch`, first try without blank lines."""
+        """Yield the attempts to insert text before a source line. With `try_tight`, first try without blank lines."""
         start = self._boundary(index, after_previous=self._has_text(index - 1, margin))
-        above, below = ([""] if self._has_text(neighbour, margin) else [] for neighbour in (index - 1, index))
-        for lines in [*([text] if may_touch else []), [*above, *text, *below]]:
+        above = [""] if self._has_text(index - 1, margin) else []
+        below = [""] if self._has_text(index, margin) else []
+        spaced = [*above, *text, *below]
+        for lines in [text, spaced] if try_tight else [spaced]:
             yield Attempt([Splice(start, start, list(map(margin.applied, lines)))], start, start, enclosing)
 
     def _replacement(self, first: int, stop: int, added: Sequence[str], enclosing: Block) -> Attempt:
@@ -152,23 +173,27 @@ class BlockEditor:
         self._boundary(stop, after_previous=True)  # This raises an error if the range ends inside included text.
         removed = sorted({self._editable.line_of(index) for index in range(first, stop)})
         splices = [Splice(start, start, added), *(Splice(line, line + 1, ()) for line in removed)]
-        return Attempt(splices, start, max([start, *(line + 1 for line in removed)]), enclosing)
+        return Attempt(splices, start, max(splice.stop for splice in splices), enclosing)
 
     def _boundary(self, index: int, after_previous: bool) -> int:
         """Return the position in the file just before a source line. Raise NOT_EDITABLE inside included text.
 
         The file may have more lines there, such as a snippet's markers. `after_previous` picks the position above them.
         """
-        editable, stop = self._editable, self._page.source.body_stop
-        if 0 < index < stop and editable.line_of(index - 1) == editable.line_of(index):
+        editable, line_count = self._editable, len(self._editable.file.lines)
+        body_stop = self._page.source.body_stop  # Source lines from here on were appended, and are not in the file.
+        if 0 < index < body_stop and editable.line_of(index - 1) == editable.line_of(index):
             raise editable.not_editable(index)
-        if index and (after_previous or index >= stop):
-            return min(editable.line_of(min(index, stop) - 1) + 1, len(editable.file.lines))
-        return min(editable.line_of(index), len(editable.file.lines)) if index < stop else len(editable.file.lines)
+        if index > 0 and (after_previous or index >= body_stop):
+            previous = min(index, body_stop) - 1
+            return min(editable.line_of(previous) + 1, line_count)
+        return min(editable.line_of(index), line_count) if index < body_stop else line_count
 
     def _enclosing(self, block: Block) -> Block:
         """Return a block's parent, the section of a section's body, or the document itself."""
-        return self._page.blocks[block.number] if isinstance(block, SectionBody) else block.parent or block
+        if isinstance(block, SectionBody):
+            return self._page.blocks[block.number]
+        return block.parent or block
 
     def _has_text(self, index: int, margin: Margin | None = None) -> bool:
         """Return whether a source line exists and is not blank, as seen from a block with this margin.
@@ -194,9 +219,11 @@ class BlockEditor:
         """Return whether no blank line separates an item from its neighbour or, for a lone item, occurs inside it."""
         items = list(self._page.children(item.parent)) if item.parent else [item]
         if len(items) > 1:
-            return self._has_text(items[max(items.index(item), 1)].first - 1)
+            lower_item = items[1] if item is items[0] else item  # The first item's neighbour is below it.
+            return self._has_text(lower_item.first - 1)
         return all(map(self._has_text, range(item.first, item.last + 1)))
 
 
 def _starts_with_a_heading(text: Sequence[str]) -> bool:
-    return text[0].startswith("#") or (len(text) > 1 and set(text[1].strip()) in ({"="}, {"-"}))
+    is_underlined = len(text) > 1 and set(text[1].strip()) in ({"="}, {"-"})
+    return text[0].startswith("#") or is_underlined

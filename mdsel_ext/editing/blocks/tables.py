@@ -17,13 +17,16 @@ from mdsel_ext.parts.tables import dividing_pipes, table_lines, trimmed
 def change_rows(editable: EditablePage, table: Block, replaced: range, rows: Sequence[str]) -> Attempt:
     """Return the attempt that puts these rows in place of the source lines `replaced`, which may be an empty range."""
     if not table_lines(editable.page, table):
-        raise MdselError("NOT_EDITABLE", f"{table.path} is HTML, so its rows cannot be edited. Replace the table.")
+        message = f"The rows of {table.path} cannot be edited, because the table is HTML or its lines do not match "
+        message += "its rows. Replace the whole table instead."
+        raise MdselError("NOT_EDITABLE", message)
     if not all(map(str.strip, rows)):
         raise bad_argument("A blank line would end the table. Write one row on each line, with no blank lines.")
-    editable.require_written_here(replaced.start if replaced else replaced.start - 1)
-    start = editable.line_of(replaced.start) if replaced else editable.line_of(replaced.start - 1) + 1
+    index = replaced.start if replaced else replaced.start - 1  # An insertion goes below the line before it.
+    editable.require_written_here(index)
+    start = editable.line_of(index) if replaced else editable.line_of(index) + 1
     stop, margin = start + len(replaced), margin_of(editable.page, table)
-    if editable.page.lines_of(table)[0].startswith("|"):
+    if editable.page.lines_of(table)[0].startswith("|"):  # New rows get outer pipes, as the header has.
         rows = [row if row.startswith("|") or row.rstrip().endswith("|") else f"| {row} |" for row in rows]
     return Attempt([Splice(start, stop, list(map(margin.applied, rows)))], start, stop, table)
 
@@ -42,12 +45,14 @@ def change_cell(editable: EditablePage, cell: Part, text: Sequence[str]) -> Atte
         if start == end:  # An empty cell has no padding to keep.
             (start, end), value = row.cells[column], f" {value} "
     else:  # The row is written with fewer cells than the header, so the missing ones are added.
-        start = end = row.cells[-1][1]
-        is_closed = bool(row.text[end:].strip())
-        value = ("" if is_closed else " ") + "| " * (column - len(row.cells) + 1) + value + (" " if is_closed else "")
-    written, line = page.source.lines[cell.first], editable.line_of(cell.first)
-    changed = written[: row.shift + start] + value + written[row.shift + end :]
-    return Attempt([Splice(line, line + 1, [changed])], line, line + 1, table)
+        _, end = row.cells[-1]
+        start = end
+        value = "| " * (column - len(row.cells) + 1) + value
+        has_closing_pipe = bool(row.text[end:].strip())
+        value = f"{value} " if has_closing_pipe else f" {value}"
+    old_text, line = page.source.lines[cell.first], editable.line_of(cell.first)
+    new_text = old_text[: row.shift + start] + value + old_text[row.shift + end :]
+    return Attempt([Splice(line, line + 1, [new_text])], line, line + 1, table)
 
 
 def require_intact_table(old: Page, new: Page, table: Block, replaced: range, added: int, node: Block) -> None:
@@ -56,16 +61,18 @@ def require_intact_table(old: Page, new: Page, table: Block, replaced: range, ad
     The edit has put `added` rows in place of the source lines `replaced`.
     """
     new_table = next((other for other in new.blocks_of("block:table") if other.lines[0] == table.lines[0]), None)
-    before, after = _cells(old, table), _cells(new, new_table) if new_table else []
+    before = _cells(old, table)
+    after = _cells(new, new_table) if new_table else []
     start, stop, width = replaced.start - table.first, replaced.stop - table.first, len(before[0])
-    rows = after[start : start + added]
-    is_intact = len(rows) == added and after[:start] + after[start + added :] == before[:start] + before[stop:]
-    if is_intact and node.type == "cell":
-        old_row, new_row = ([*row, *[""] * (width - len(row))] for row in (before[start], rows[0]))
+    new_rows, other_rows = after[start : start + added], after[:start] + after[start + added :]
+    is_intact = len(new_rows) == added and other_rows == before[:start] + before[stop:]
+    if is_intact and node.type == "cell":  # The row's other cells must be unchanged. Missing cells count as empty.
+        old_row, new_row = (row + [""] * (width - len(row)) for row in (before[start], new_rows[0]))
         del old_row[_column_of(node)], new_row[_column_of(node)]
         is_intact = old_row == new_row
-    elif is_intact and any(any(row[width:]) for row in rows):
-        raise side_effect(f"a row has more cells than the table's {width} columns", "Write `\\|` for a pipe in a cell.")
+    elif is_intact and any(any(row[width:]) for row in new_rows):
+        reason = f"a row has more cells than the table's {width} columns"
+        raise side_effect(reason, "Remove the extra cells, or write `\\|` for a pipe inside a cell.")
     if not is_intact:
         reason = f"other cells of {table.path} would parse differently"
         raise side_effect(reason, "Check the pipes, backslashes and backticks in the new text.")

@@ -11,7 +11,7 @@ from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.text.urls import percent_encode
 from mdsel_ext.text.words import normal_form
 
-# A fragment that links to a block by its selector. The groups are the namespace with its `::`, the path and the pin.
+# A fragment such as `#mdsel=guide::#pip?pin=4b31`, which links to a block. The groups are `guide::`, `#pip` and `4b31`.
 _BLOCK_LINK = re.compile(rf"{BLOCK_LINK}([^#]+?::)?([^?]+)(?:\?pin=(\w+))?")
 
 
@@ -35,11 +35,12 @@ class NewAnchors(NamedTuple):
     def updated(self, fragment: str) -> str:
         """Return the fragment, without `#`, that leads to the same place after the rename."""
         name = normal_form(unquote(fragment))
-        if name in self.ids:
+        if name in self.ids:  # The new id is fully percent-encoded only if the old one was.
             return quote(self.ids[name]) if name != fragment else percent_encode(self.ids[name], r"[\s%()<>\"']")
         if link := _BLOCK_LINK.fullmatch(f"#{name}"):
-            page, path, pin = link.groups("")
+            prefix, path, pin = link.groups("")
             new_path, new_pin = self.paths.get(path, path), self.pins.get(pin, pin)
             if (new_path, new_pin) != (path, pin):
-                return BLOCK_LINK[1:] + quote(page + new_path + (f"?pin={new_pin}" if pin else ""), safe="")
+                selector = prefix + new_path + (f"?pin={new_pin}" if pin else "")
+                return BLOCK_LINK.removeprefix("#") + quote(selector, safe="")
         return fragment

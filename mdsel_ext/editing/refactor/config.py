@@ -1,4 +1,4 @@
-"""Updating the paths in a site's config in place, so that its comments and its layout are kept."""
+"""Updating the paths in a site's config in place, so that its comments and its formatting are kept."""
 
 import os
 import posixpath
@@ -34,11 +34,13 @@ def update_config(pending: PendingChange, anchors: Mapping[str, NewAnchors]) -> 
         updated_lines = set()
         for line, span, old in values:
             if (new := _updated(old, pending.moves, anchors)) != old:
-                pending.put(file, line, span, _quoted_like(file.lines[line][slice(*span)], new))
+                pending.replace(file, line, span, _quoted_like(file.lines[line][slice(*span)], new))
                 updated_lines.add(line)
         for line, text in enumerate(file.lines):
+            if line in updated_lines:
+                continue
             before_comment = re.split(r"(?:^|\s)#", text)[0]
-            for word in re.findall(r"[\w./-]+", before_comment) if line not in updated_lines else ():
+            for word in re.findall(r"[\w./-]+", before_comment):
                 if _is_like_a_path(word) and word.strip("/") in pending.moves:
                     problem = f"This line mentions {word}. Update it if it means the path that moved."
                     pending.report_unmended(file.display_path, line + 1, problem)
@@ -46,11 +48,11 @@ def update_config(pending: PendingChange, anchors: Mapping[str, NewAnchors]) -> 
 
 def _updated(value: str, moves: Mapping[str, str], anchors: Mapping[str, NewAnchors]) -> str:
     """Return a value such as `a.md#use` with its new path and anchor. Any other value is returned unchanged."""
-    path, mark, anchor = value.partition("#")
+    path, hash_sign, anchor = value.partition("#")
     name = posixpath.normpath(path).lstrip("/")
     if name in moves and _is_like_a_path(path):
         path = path.replace(name, moves[name], 1)
-    return path + mark + (anchors[name].updated(anchor) if name in anchors else anchor)
+    return path + hash_sign + (anchors[name].updated(anchor) if name in anchors else anchor)
 
 
 def _is_like_a_path(text: str) -> bool:
@@ -68,8 +70,9 @@ def _config_files(pending: PendingChange) -> Iterator[tuple[TextFile, list[_Conf
         if path.endswith(".toml"):
             yield file, list(_toml_values(file))
             return
-        top = yaml.compose("\n".join(file.lines), yaml.SafeLoader)
-        settings = {key.value: value for key, value in top.value if isinstance(key, yaml.ScalarNode)} if top else {}
+        document = yaml.compose("\n".join(file.lines), yaml.SafeLoader)
+        pairs = document.value if document else ()
+        settings = {key.value: value for key, value in pairs if isinstance(key, yaml.ScalarNode)}
         visited: set[int] = set()
         yield file, [value for name in _SETTINGS for value in _yaml_values(file, settings.get(name), visited)]
         inherited = settings.get("INHERIT")
@@ -91,12 +94,14 @@ def _yaml_values(file: TextFile, node: Any, visited: set[int]) -> Iterator[_Conf
         return
     visited.add(id(node))
     if not isinstance(node, yaml.ScalarNode):
-        for item in node.value:
-            yield from _yaml_values(file, item[1] if isinstance(node, yaml.MappingNode) else item, visited)
+        children = [value for _, value in node.value] if isinstance(node, yaml.MappingNode) else node.value
+        for child in children:
+            yield from _yaml_values(file, child, visited)
     elif node.start_mark.line == node.end_mark.line and node.value:
         line, start, end = node.start_mark.line, node.start_mark.column, node.end_mark.column
-        anchors_and_tags = re.match(r"(?:[&!]\S*\s+)+", file.lines[line][start:end])
-        yield _ConfigValue(line, (start + (anchors_and_tags.end() if anchors_and_tags else 0), end), node.value)
+        if prefix := re.match(r"(?:[&!]\S*\s+)+", file.lines[line][start:end]):  # Skip any `&anchor` or `!tag`.
+            start += prefix.end()
+        yield _ConfigValue(line, (start, end), node.value)
 
 
 def _toml_values(file: TextFile) -> Iterator[_ConfigValue]:

@@ -1,4 +1,8 @@
-"""Rewriting an embed's selector after a rename or a move, in the style that its author chose."""
+"""Rewriting an embed's selector after a rename or a move, in the style that its author chose.
+
+A selector's text has four pieces, and each may be absent. In `guide::#pip/block:code?pin=4b31`, the page's name is
+`guide`, the separator is `::`, the path is `#pip/block:code`, and the tail is `?pin=4b31`.
+"""
 
 import posixpath
 import re
@@ -25,7 +29,7 @@ def counterparts(old: Page, new: Page) -> dict[Block, Block]:
     The change must not have moved any line. Blocks of one type that start on the same line are paired in order.
     """
     unpaired: dict[tuple[int, str], list[Block]] = {}
-    for block in reversed(new.blocks):
+    for block in reversed(new.blocks):  # The lists are reversed so that `pop` returns the earliest block.
         unpaired.setdefault((block.lines[0], block.type), []).append(block)
     return {block: alike.pop() for block in old.blocks if (alike := unpaired.get((block.lines[0], block.type)))}
 
@@ -43,20 +47,25 @@ def updated_selector(
     path = next((path for path in paths if _matches(new, selector, path, wanted)), None)
     if path is None or wanted[0] is None:
         return None
-    # The selector's text is the page's name, a separator, the path and the tail. Each of them may be absent.
-    head = selector.text.removesuffix(selector.tail)
-    page = head.removesuffix(selector.path)
-    has_path = selector.path.startswith("#") or (head.endswith(selector.path) and page[-1:] in ("", ":", "/"))
+    without_tail = selector.text.removesuffix(selector.tail)
+    prefix = without_tail.removesuffix(selector.path)  # The page's name and the separator.
+    # A selector that names only a page has the path `document`, although its text does not say so.
+    has_path = selector.path.startswith("#") or (without_tail.endswith(selector.path) and prefix[-1:] in ("", ":", "/"))
     if not has_path:
-        page, path = head, "" if path == "document" else path
-    name = page.removesuffix("::" if page.endswith("::") else "/")
-    name = _new_page_name(name, selector, embedding_file, old.file, moves)
-    separator = "::" if page.endswith("::") else "" if not name or not path or path.startswith("#") else "/"
+        prefix = without_tail
+        path = "" if path == "document" else path
+    separator = "::" if prefix.endswith("::") else "/"
+    name = _new_page_name(prefix.removesuffix(separator), selector, embedding_file, old.file, moves)
+    if separator == "/" and (not name or not path or path.startswith("#")):
+        separator = ""
     return name + separator + path + repinned_tail(selector, pin_of(new, wanted[0]))
 
 
 def _counterpart(node: Block, pairs: Mapping[Block, Block], new: Page) -> Block | None:
-    """Return the node of `new` that an old node becomes. A part is looked up by its path within its block."""
+    """Return the node of `new` that an old node becomes, or None.
+
+    `pairs` has only blocks, so a part (a row, cell, link or image) is looked up by its path within its block.
+    """
     if not isinstance(node, Part):
         return pairs.get(node)
     block = next(ancestor for ancestor in node.self_and_ancestors() if not isinstance(ancestor, Part))
@@ -67,11 +76,15 @@ def _counterpart(node: Block, pairs: Mapping[Block, Block], new: Page) -> Block 
 def _candidate_paths(selector: Selector, pairs: Mapping[Block, Block], wanted: list[Block | None]) -> Iterator[str]:
     """Yield the paths to try: the selector's own, then with new names, then with a new title, then the stable path."""
     yield selector.path
+    # A block's `names` are (rank, name) pairs. A stored page may have them as lists, so they are converted.
     changed = [(old, new) for old, new in pairs.items() if list(map(tuple, old.names)) != list(map(tuple, new.names))]
-    names = {name: dict(new.names).get(rank, name) for old, new in reversed(changed) for rank, name in old.names}
+    new_names: dict[str, str] = {}
+    for old, new in reversed(changed):  # If blocks share a name, the first block decides.
+        for rank, name in old.names:
+            new_names[name] = dict(new.names).get(rank, name)
 
     def with_new_name(segment: re.Match[str]) -> str:
-        name = names.get(unquote(segment[1]))
+        name = new_names.get(unquote(segment[1]))
         return segment[0] if name is None else "#" + percent_encode(name, r"[/?#\[\]%&\s]")
 
     yield _NAME_SEGMENT.sub(with_new_name, selector.path)
@@ -93,7 +106,7 @@ def _matches(page: Page, selector: Selector, path: str, wanted: list[Block | Non
 
 
 def _new_page_name(name: str, selector: Selector, embedding_file: str, file: str, moves: Mapping[str, str]) -> str:
-    """Return how a selector must name the page `file` after the moves. `name` is how it names the page now."""
+    """Return how a selector must name the page `file` after the moves. `name` is how it names the page before."""
     is_relative = name.startswith(("./", "../"))
     if not name or not (file in moves or (is_relative and embedding_file in moves)):
         return name
@@ -102,6 +115,6 @@ def _new_page_name(name: str, selector: Selector, embedding_file: str, file: str
         new = relative(new, moves.get(embedding_file, embedding_file))
         new = new if new.startswith("../") else f"./{new}"
     elif "/" not in name and "/" in file and posixpath.basename(new) == posixpath.basename(file) and "/" in new:
-        return name  # A bare stem finds the page in any folder.
+        return name  # A name without a folder, such as `install`, finds the page in any folder.
     new = f"/{new}" if name.startswith("/") else new
     return percent_encode(new if selector.file else namespace_of(new), r"""[?#\[\]%&:"']""")

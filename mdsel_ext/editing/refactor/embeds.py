@@ -17,7 +17,7 @@ def update_embeds(pending: PendingChange) -> None:
 
     An embed's pin can depend on other embeds, so this repeats until nothing changes.
     """
-    written: dict[tuple[Page, int], str] = {}  # The latest selector of each updated embed, by its page and line.
+    latest: dict[tuple[Page, int], str] = {}  # The latest selector of each updated embed, by its page and line.
     for _ in range(limits.EMBED_DEPTH + 1):
         touched, preview = {*pending.moves, *pending.changed_pages()}, pending.preview()
         affected = [
@@ -26,16 +26,17 @@ def update_embeds(pending: PendingChange) -> None:
             for embed in page.source.embeds
             if not embed.error and not touched.isdisjoint([page.file, *embed.files])
         ]
-        previous = dict(written)
+        previous = dict(latest)
         for page, embed, selector in affected:
             if selector and selector != previous.get((page, embed.line), embed.selector):
-                written[page, embed.line] = selector
-                _put_selector(pending, page, embed, selector)
-        if written == previous:
+                latest[page, embed.line] = selector
+                _replace_selector(pending, page, embed, selector)
+        if latest == previous:
             break
-    for page, embed, _ in (item for item in affected if item[2] is None):
-        problem = f"The embed {embed.selector} no longer selects the same nodes. Update its selector."
-        pending.report_unmended(page.provenance.file_path, embed.line, problem)
+    for page, embed, selector in affected:
+        if selector is None:
+            problem = f"The embed {embed.selector} no longer selects the same nodes. Update its selector."
+            pending.report_unmended(page.provenance.file_path, embed.line, problem)
 
 
 def _new_selector(pending: PendingChange, page: Page, embed: Embed, preview: Preview) -> str | None:
@@ -49,13 +50,13 @@ def _new_selector(pending: PendingChange, page: Page, embed: Embed, preview: Pre
     return updated_selector(selector, page.file, old, nodes, preview.page(old.file), pending.moves)
 
 
-def _put_selector(pending: PendingChange, page: Page, embed: Embed, selector: str) -> None:
+def _replace_selector(pending: PendingChange, page: Page, embed: Embed, selector: str) -> None:
     """Replace an embed's selector in the page's file, or report the embed if it comes from an included file."""
     file = pending.editable(page).file
-    line = file.lines[embed.line - 1]
-    start = line.find(embed.selector, line.find(EMBED_MARKER) + len(EMBED_MARKER)) if EMBED_MARKER in line else -1
-    if start >= 0:
-        pending.put(file, embed.line - 1, (start, start + len(embed.selector)), selector)
+    before, marker, after = file.lines[embed.line - 1].partition(EMBED_MARKER)
+    if marker and embed.selector in after:
+        start = len(before + marker) + after.index(embed.selector)
+        pending.replace(file, embed.line - 1, (start, start + len(embed.selector)), selector)
     else:
         problem = f"The file that this line includes has the embed {embed.selector}. Change it there to {selector}."
         pending.report_unmended(file.display_path, embed.line, problem)

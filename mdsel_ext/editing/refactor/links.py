@@ -21,10 +21,10 @@ from mdsel_ext.text.margins import MARGIN_CHARS
 
 
 class _LinkUpdate(NamedTuple):
-    """A URL or an autorefs label in a page's source, and the text that this page needs in its place."""
+    """A link's URL, or the id in an autorefs reference `[text][id]`, and the text that this page needs in its place."""
 
     page: Page
-    source_line: int
+    source_line: int  # An index into `page.source.lines`.
     column: int
     old: str
     new: str
@@ -40,42 +40,43 @@ class LinkUpdater:
         self._pending, self._anchors = pending, anchors
         self._resolver = LinkResolver(pending.source)
         self._included: list[_LinkUpdate] = []  # The links that are not written in their page's own file.
-        self._snippets: dict[str, TextFile] = {}
+        self._snippets: dict[str, TextFile] = {}  # The snippet files that have been read, by real path.
 
     def update(self, page: Page) -> None:
         """Update a page's links and autorefs references. Embedded links are updated in the page that they come from."""
         site, embed_lines = self._pending.site, {embed.line for embed in page.source.embeds}
         origin = LinkOrigin.of(page, site)
         for link in written_urls(page):
-            if page.source.origins[link.start[0]] not in embed_lines and link.start[0] == link.end[0]:
-                written = page.source.lines[link.start[0]][link.start[1] : link.end[1]]
-                self._put(_LinkUpdate(page, *link.start, written, self._new_url(origin, link) or written))
-        ids = {old: new for anchors in self._anchors.values() for old, new in anchors.ids.items()}
-        if ids and any(plugin.resolves_references for plugin, _ in enabled(site)):
-            for label, start, _ in undefined_labels(page):
-                if label in ids and page.source.origins[start[0]] not in embed_lines:
-                    self._put(_LinkUpdate(page, *start, label, ids[label]))
+            (index, column), (end_index, end_column) = link.start, link.end
+            if page.source.origins[index] not in embed_lines and index == end_index:
+                old_url = page.source.lines[index][column:end_column]
+                self._replace(_LinkUpdate(page, index, column, old_url, self._new_url(origin, link) or old_url))
+        new_ids = {old: new for anchors in self._anchors.values() for old, new in anchors.ids.items()}
+        if new_ids and any(plugin.resolves_references for plugin, _ in enabled(site)):
+            for label, (index, column), _ in undefined_labels(page):
+                if label in new_ids and page.source.origins[index] not in embed_lines:
+                    self._replace(_LinkUpdate(page, index, column, label, new_ids[label]))
 
     def _new_url(self, origin: LinkOrigin, link: WrittenUrl) -> str | None:
-        """Return the URL that a link needs after the change, or None if it needs no update."""
+        """Return the URL that a link needs after the change, or None if it needs no update or cannot be rewritten."""
         target = self._resolver.follow(origin, link.url, link.is_raw_html)
         if target.status == BROKEN and target.page is None:  # MkDocs warns of `a.html`, but a browser finds it.
-            by_url = self._resolver.follow(origin, link.url, True)
+            by_url = self._resolver.follow(origin, link.url, is_raw_html=True)
             target = by_url if by_url.status != BROKEN and by_url.file else target
-        is_elsewhere = target.status == EXTERNAL and target.file is None and re.match(r"/|[\w+.-]+:", link.url)
-        if is_elsewhere or not target.can_be_rewritten:
+        is_on_another_site = target.status == EXTERNAL and target.file is None and re.match(r"/|[\w+.-]+:", link.url)
+        if is_on_another_site or not target.can_be_rewritten:
             return None
-        before_fragment, mark, fragment = link.url.partition("#")
+        before_fragment, hash_sign, fragment = link.url.partition("#")
         path = before_fragment.partition("?")[0]
         anchors = self._anchors.get(target.file or "")
         new_path = path and moved_path(origin, path, target, self._pending.moves)
         new_fragment = anchors.updated(fragment) if anchors and fragment else fragment
         if (new_path, new_fragment) == (path, fragment):
             return None
-        url = new_path + before_fragment.removeprefix(path) + mark + new_fragment
+        url = new_path + before_fragment.removeprefix(path) + hash_sign + new_fragment
         return html.escape(url) if link.is_raw_html else url
 
-    def _put(self, link: _LinkUpdate) -> None:
+    def _replace(self, link: _LinkUpdate) -> None:
         """Replace a link in its page's file, or keep it for `update_included` if it is written elsewhere.
 
         An included link is kept even if it needs no update, because another page may need a different URL there.
@@ -85,35 +86,43 @@ class LinkUpdater:
         if (new != old or may_be_included) and not self._pending.editable(page).is_written_here(index):
             self._included.append(link)
         elif new != old:
-            self._pending.put_in_page(page, index, (column, column + len(old)), new)
+            self._pending.replace_in_page(page, index, (column, column + len(old)), new)
 
     def update_included(self) -> None:
         """Update each link in a snippet if all the pages that include it need the same URL, and report the others."""
-        # A link is identified by its snippet, and by its line's text and its column without the margin.
+        # Pages may indent a snippet differently, so a link's text and column are taken without indentation and `>`.
         uses: dict[tuple[str | None, str, int], list[_LinkUpdate]] = defaultdict(list)
         for link in self._included:
             line = link.page.source.lines[link.source_line]
             text = line.lstrip(MARGIN_CHARS)
-            uses[self._snippet_with(link, text), text, link.column - len(line) + len(text)].append(link)
-        pages = {os.path.realpath(entry.path) for entry in self._pending.entries}
+            margin_width = len(line) - len(text)
+            uses[self._snippet_with(link, text), text, link.column - margin_width].append(link)
+        page_paths = {os.path.realpath(entry.path) for entry in self._pending.entries}
         for (path, text, column), links in uses.items():
-            needed = {link.new for link in links}
+            old, new = links[0].old, links[0].new
+            all_agree = all(link.new == new for link in links)
             # A snippet that is also a page has already been updated for its own location.
-            if path and path not in pages and len(needed) == 1 and needed != {links[0].old}:
+            if path and path not in page_paths and all_agree and new != old:
                 file = self._snippets[path]
                 for number in self._lines_with(path, text):
                     start = len(file.lines[number]) - len(text) + column
-                    self._pending.put(file, number, (start, start + len(links[0].old)), links[0].new)
-            data = self._pending.new_content(path) if path else None
-            for link in links:
-                whole_url = rf"(?<![\w./-]){re.escape(link.new)}(?![\w./#-])"
-                is_correct = re.search(whole_url, data.decode()) if data else link.new == link.old
-                if not is_correct:
-                    error = self._pending.editable(link.page).not_editable(link.source_line)
-                    problem = f"This page needs {link.new} as a link's target. {error.message}"
-                    self._pending.report_unmended(error.file, error.line, problem)
-                elif link.new != link.old and link.source_line not in link.page.definition_at:
-                    self._report_stale_pins(link.page)
+                    self._pending.replace(file, number, (start, start + len(old)), new)
+            self._report_included(links, self._pending.new_content(path) if path else None)
+
+    def _report_included(self, links: list[_LinkUpdate], new_snippet: bytes | None) -> None:
+        """Report each page for which an included link is still wrong, and the pins that its update may make stale.
+
+        `new_snippet` is the new content of the file that has the link, or None if that is unchanged or unknown.
+        """
+        for link in links:
+            whole_url = rf"(?<![\w./-]){re.escape(link.new)}(?![\w./#-])"
+            is_correct = re.search(whole_url, new_snippet.decode()) if new_snippet else link.new == link.old
+            if not is_correct:
+                error = self._pending.editable(link.page).not_editable(link.source_line)
+                problem = f"This page needs {link.new} as a link's target, but the link is not in the page's own file."
+                self._pending.report_unmended(error.file, error.line, f"{problem} {error.message}")
+            elif link.new != link.old and link.source_line not in link.page.definition_at:  # Pins ignore definitions.
+                self._report_stale_pins(link.page)
 
     def _report_stale_pins(self, page: Page) -> None:
         """Report each pinned embed of a page whose snippet was updated.
@@ -127,15 +136,21 @@ class LinkUpdater:
                     self._pending.report_unmended(embedding_page.provenance.file_path, embed.line, problem)
 
     def _snippet_with(self, link: _LinkUpdate, text: str) -> str | None:
-        """Return the path of the project's snippet that an included link comes from. `text` is the link's line."""
+        """Return the path of the snippet that an included link comes from, or None if the project has no such file.
+
+        `text` is the link's line without its indentation and `>` marks.
+        """
         editable, site = self._pending.editable(link.page), self._pending.site
         line = editable.line_of(link.source_line)
-        included = [snippet.path for snippet in snippets_in(editable.file, site) if snippet.line == line]
-        paths = (os.path.realpath(path) for path in (included if line >= 0 else appended_snippets(site)))
+        if line >= 0:
+            candidates = [snippet.path for snippet in snippets_in(editable.file, site) if snippet.line == line]
+        else:  # No line of the page included the link.
+            candidates = appended_snippets(site)
+        paths = map(os.path.realpath, candidates)
         return next((path for path in paths if is_inside(path, site.root) and self._lines_with(path, text)), None)
 
     def _lines_with(self, path: str, text: str) -> list[int]:
-        """Return the numbers of a snippet's lines that equal `text`, apart from their margins."""
+        """Return the numbers of a snippet's lines that equal `text`, apart from indentation and `>` marks."""
         if path not in self._snippets:
             self._snippets[path] = TextFile(path, self._pending.display_path(path))
         return [number for number, line in enumerate(self._snippets[path].lines) if line.lstrip(MARGIN_CHARS) == text]

@@ -42,17 +42,17 @@ class PendingChange:
         """Return a path as messages and patches show it."""
         return display_path_of(self.source.roots[0].display_path, path)
 
-    def put(self, file: TextFile, line: int, span: tuple[int, int], text: str) -> None:
+    def replace(self, file: TextFile, line: int, span: tuple[int, int], text: str) -> None:
         """Replace a span of a file's line, counted from 0. This overrides an earlier replacement of the same span."""
         path = os.path.realpath(file.path)
         self._files.setdefault(path, file)
         self._replacements.setdefault(path, defaultdict(dict))[line][span] = text
 
-    def put_in_page(self, page: Page, index: int, span: tuple[int, int], text: str) -> None:
-        """Replace a span of a page's source line. Raise NOT_EDITABLE if that line is included or generated."""
+    def replace_in_page(self, page: Page, index: int, span: tuple[int, int], text: str) -> None:
+        """Replace a span of `page.source.lines[index]`. Raise NOT_EDITABLE if that line is included or generated."""
         editable = self.editable(page)
         editable.require_written_here(index)
-        self.put(editable.file, editable.line_of(index), span, text)
+        self.replace(editable.file, editable.line_of(index), span, text)
 
     def report_unmended(self, display_path: str | None, line: int | None, problem: str) -> None:
         """Record a reference that could not be updated. `line` is counted from 1."""
@@ -66,17 +66,20 @@ class PendingChange:
 
     def new_content(self, path: str) -> bytes | None:
         """Return a file's content with its replacements applied, or None if it has none."""
-        file = self._files.get(os.path.realpath(path))
+        real_path = os.path.realpath(path)
+        file = self._files.get(real_path)
         if file is None:
             return None
-        return file.spliced(
-            Splice(line, line + 1, [apply_edits(file.lines[line], [(*span, text) for span, text in spans.items()])])
-            for line, spans in self._replacements[os.path.realpath(path)].items()
-        )
+        splices = []
+        for line, texts_by_span in self._replacements[real_path].items():
+            edits = [(start, end, text) for (start, end), text in texts_by_span.items()]
+            splices.append(Splice(line, line + 1, [apply_edits(file.lines[line], edits)]))
+        return file.spliced(splices)
 
     def changed_pages(self) -> dict[str, bytes]:
         """Return the new content of each page that has replacements, by its path in the docs folder."""
-        return {file: data for file, page in self._editables.items() if (data := self.new_content(page.file.path))}
+        contents = {file: self.new_content(editable.file.path) for file, editable in self._editables.items()}
+        return {file: data for file, data in contents.items() if data}
 
     def preview(self) -> Preview:
         """Return a parser for the pages as they would be with the replacements so far."""

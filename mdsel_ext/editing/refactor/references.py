@@ -35,12 +35,14 @@ def _new_anchors(pending: PendingChange, renamed: Page) -> dict[str, NewAnchors]
     """Return the changed anchors of the renamed page and of the pages that embed it, by their files."""
     update_embeds(pending)  # Otherwise the embeds of the renamed section would fail in the preview.
     preview = pending.preview()
-    pages = (page for page in pending.embedding_pages if any(renamed.file in item.files for item in page.source.embeds))
+    pages = (
+        page for page in pending.embedding_pages if any(renamed.file in embed.files for embed in page.source.embeds)
+    )
     return {page.file: NewAnchors.between(page, preview.page(page.file)) for page in (renamed, *pages)}
 
 
 def _pages_to_update(pending: PendingChange) -> Iterator[Page]:
-    """Yield the site's pages, the project's README, other embedded files, and the excluded pages that move."""
+    """Yield the site's pages, the README and embedded files outside the docs folder, and excluded pages that move."""
     site = pending.site
     yield from pending.source.stream(pending.entries)
     embedded = (file for page in pending.embedding_pages for embed in page.source.embeds for file in embed.files)

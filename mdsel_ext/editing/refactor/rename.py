@@ -9,7 +9,7 @@ from mdsel_ext.editing.plan import Plan
 from mdsel_ext.editing.refactor.embed_selectors import counterparts
 from mdsel_ext.editing.refactor.pending import PendingChange
 from mdsel_ext.editing.refactor.references import update_references
-from mdsel_ext.editing.side_effects import Region, require_no_side_effects, side_effect
+from mdsel_ext.editing.side_effects import TITLE_ADVICE, Region, require_no_side_effects, side_effect
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
@@ -36,49 +36,54 @@ def rename(pages: PageSource, selector: str | Selector, title: str, dry_run: boo
     source = writable(pages)
     match = single_match(source, selector)
     if not match.block.is_section:
-        message = f"{match.selector} is not a section, so it has no heading to rename."
+        message = f"{match.selector} is not a section, so it has no heading to rename. Select a section."
         sections = [match.page.selector_of(section) for section in match.page.blocks_of("heading")]
         raise MdselError("NOT_EDITABLE", message, suggestions=sections[:1])
     entry = source.entry_of(match.page)
     whole_site = source.whole_site(entry.site)
+    # `source` may cover only some pages. The steps below work on the whole site, and need its copy of the page.
     page = whole_site.page_at(entry.site, entry.file) or match.page
     section = page.blocks[match.block.number]
 
-    pending = PendingChange(whole_site, entry.site, {})
-    _put_title(pending, page, section, title)
+    pending = PendingChange(whole_site, entry.site, moves={})
+    _replace_title(pending, page, section, title)
     update_references(pending, page)
     new = pending.preview().page(page.file)
     line = section.lines[0]
     require_no_side_effects(page, new, Region(line, line + 1, line + 1), section, entry.display_path, is_a_rename=True)
     renamed = counterparts(page, new).get(section)
     if renamed is None:
-        raise side_effect("the line would no longer be this heading", "Choose another title.", entry.display_path)
+        raise side_effect("the line would no longer be a heading of this level", TITLE_ADVICE, entry.display_path)
     plan = Plan(entry.site.root, pending.rewrites())
     if not dry_run:
         plan.write()
-        heading = page.lines_of(section)[: page.heading_stop(section) - section.first]
-        source.remember_heading(
-            entry, FormerHeading([name for _, name in section.names], "\n".join(heading), renamed.path)
-        )
+        # The old heading is stored so that a failed lookup or `check --update` can find the renamed section.
+        old_heading = "\n".join(page.lines_of(section)[: page.heading_stop(section) - section.first])
+        old_names = [name for _, name in section.names]
+        source.remember_heading(entry, FormerHeading(old_names, old_heading, renamed.path))
     return Outcome(plan.files, plan.patch, match.page.selector_of(renamed), pin_of(new, renamed), pending.unmended)
 
 
-def _put_title(pending: PendingChange, page: Page, section: Block, title: str) -> None:
-    """Add the replacement of the heading's title to the pending change."""
+def _replace_title(pending: PendingChange, page: Page, section: Block, title: str) -> None:
+    """Add the replacement of the heading's title to the pending change. The rest of its line is kept."""
     index, margin = section.first, margin_of(page, section).first
     line = page.source.lines[index]
     is_underlined = page.heading_stop(section) == index + 2
     heading = _HEADING.fullmatch(line, len(margin))
     if not heading or not (is_underlined or line.startswith("#", len(margin))):
-        message = "Only a heading that is written with # or an underline can be renamed. Edit this section instead."
+        message = "Only a heading that is written with # or an underline can be renamed. Change this heading in the "
+        message += "file, then run `mdsel check --links` to find the links that need an update."
         raise MdselError("NOT_EDITABLE", message, file=page.provenance.file_path, line=section.lines[0])
     start, end = heading.span("title")
     if is_underlined:
-        end = max(end, heading.end("closing")) if heading["closing"] else end  # Here a final # is part of the title.
+        if heading["closing"]:  # In an underlined heading, a final # is part of the title.
+            end = max(end, heading.end("closing"))
         underline = page.source.lines[index + 1].rstrip()
         indent = len(underline.rstrip("=-"))
         if len(underline) - indent == end - start:  # An underline that is as long as the title stays so.
-            pending.put_in_page(page, index + 1, (indent, len(underline)), underline[-1] * len(title))
+            pending.replace_in_page(page, index + 1, (indent, len(underline)), underline[-1] * len(title))
     else:
         title = re.sub(r"(?<!\\)#$", r"\\#", title)  # The parser would read a final # as a closing mark.
-    pending.put_in_page(page, index, (start, end), title if start < end or line[start - 1].isspace() else f" {title}")
+    if start == end and not line[start - 1].isspace():  # An empty heading may have no space after its # marks.
+        title = f" {title}"
+    pending.replace_in_page(page, index, (start, end), title)

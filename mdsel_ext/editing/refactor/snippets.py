@@ -26,17 +26,20 @@ class Snippet(NamedTuple):
 
 def snippets_in(file: TextFile, site: SiteConfig) -> Iterator[Snippet]:
     """Yield each snippet that a file includes directly, if the included file exists."""
-    in_block = False
+    in_block = False  # Whether the line is between two bare `--8<--` markers.
     for number, line in enumerate(file.lines):
         if "8<-" in line and re.fullmatch(r"\s*-+8<-+", line):
             in_block = not in_block
-        elif (in_block or "8<-" in line) and (name := _SNIPPET_NAME.match(line)):
-            yield from (Snippet(number, name.span(1), base, path) for base, path in _locate(name[1], site))
+        elif in_block or "8<-" in line:
+            name = _SNIPPET_NAME.match(line)
+            if name and (found := _locate(name[1], site)):
+                yield Snippet(number, name.span(1), *found)
 
 
 def appended_snippets(site: SiteConfig) -> list[str]:
     """Return the paths of the files that the option `auto_append` adds to every page."""
-    return [path for name in as_list(_options(site).get("auto_append")) for _, path in _locate(name, site)]
+    located = (_locate(name, site) for name in as_list(_options(site).get("auto_append")))
+    return [path for _, path in filter(None, located)]
 
 
 def update_snippet_lines(pending: PendingChange, page: Page) -> None:
@@ -46,7 +49,7 @@ def update_snippet_lines(pending: PendingChange, page: Page) -> None:
         file = pending.editable(page).file
         for line, span, base, path in snippets_in(file, site):
             if new := pending.moves.get(relative_path(path, site.docs_dir)):
-                pending.put(file, line, span, relative_path(os.path.join(site.docs_dir, new), base))
+                pending.replace(file, line, span, relative_path(os.path.join(site.docs_dir, new), base))
 
 
 def _options(site: SiteConfig) -> Mapping[str, Any]:
@@ -54,8 +57,8 @@ def _options(site: SiteConfig) -> Mapping[str, Any]:
     return (site.extensions or {}).get("pymdownx.snippets", {})
 
 
-def _locate(name: str, site: SiteConfig) -> list[tuple[str, str]]:
-    """Return the first folder of `base_path` that has this file, and the file's path, as a list of one pair or none."""
+def _locate(name: str, site: SiteConfig) -> tuple[str, str] | None:
+    """Return the first folder of the option `base_path` that has this file, and the file's path, or else None."""
     bases = (os.path.join(site.root, base) for base in as_list(_options(site).get("base_path") or "."))
     places = ((base, os.path.normpath(os.path.join(base, name))) for base in bases)
-    return [(base, path) for base, path in places if os.path.isfile(path)][:1]
+    return next(((base, path) for base, path in places if os.path.isfile(path)), None)

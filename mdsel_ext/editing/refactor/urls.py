@@ -13,7 +13,8 @@ from mdsel_ext.text.urls import is_page, percent_encode, relative
 def moved_path(origin: LinkOrigin, path: str, target: Target, moves: Mapping[str, str]) -> str:
     """Return the path that a link needs in order to reach the same target after the moves.
 
-    `path` is the link's URL without its query and its fragment. It is returned unchanged if it still works.
+    `origin` is the page that contains the link. `path` is the link's URL without its query and its fragment. It is
+    returned unchanged if it still works.
     """
     new_origin = moves.get(origin.file, origin.file)
     is_absolute = path.startswith("/") or bool(urlsplit(path).scheme)
@@ -24,19 +25,28 @@ def moved_path(origin: LinkOrigin, path: str, target: Target, moves: Mapping[str
         folder = os.path.join(origin.site.docs_dir, os.path.dirname(new_origin))
         file = os.path.join(origin.site.docs_dir, moves[target.file])
         new = relative_path(file, folder) + ("/" if old.endswith("/") else "")
-    elif target.named == BY_FILE:
+    elif target.named_by == BY_FILE:
         file = _joined(origin.file, old)
         file = moves.get(file.rstrip("/"), file)
-        new = f"/{file}" if is_absolute else old if _joined(new_origin, old) == file else relative(file, new_origin)
+        if is_absolute:
+            new = f"/{file}"
+        elif _joined(new_origin, old) == file:  # The old path still works.
+            new = old
+        else:
+            new = relative(file, new_origin)
     else:
         new = _moved_url(origin, old, target, moves, is_absolute)
     if new == old:
         return path
     if old.startswith("./") and not new.startswith(("./", "../")):
         new = f"./{new}"
-    # Spaces and non-ASCII letters are percent-encoded or not, as they were in the old path.
-    encodes_letters = old != path and path.isascii() and not old.isascii()
-    spaces = "" if " " in path else r"\s"
+    return _encoded_like(path, new)
+
+
+def _encoded_like(old: str, new: str) -> str:
+    """Percent-encode the path `new`. Spaces and non-ASCII letters are encoded or not, as they are in the path `old`."""
+    encodes_letters = old.isascii() and not unquote(old).isascii()
+    spaces = "" if " " in old else r"\s"
     return percent_encode(new, rf"[{spaces}%#?()<>\"'\\]" + (r"|[^\x00-\x7f]" if encodes_letters else ""))
 
 
@@ -49,7 +59,7 @@ def _moved_url(origin: LinkOrigin, old: str, target: Target, moves: Mapping[str,
     url = _joined(url_of(origin.file), old)
     if target.file and target.file in moves:
         url = url_of(moves[target.file])
-        if is_page(target.file) and url.endswith("/") and not old.endswith("/"):
+        if is_page(target.file) and url.endswith("/") and not old.endswith("/"):  # Keep the old path's ending.
             url = f"{url}index.html" if old.endswith("index.html") else url.rstrip("/")
     if is_absolute:
         site_url = unquote(origin.layout.site_url or "/")
@@ -59,7 +69,9 @@ def _moved_url(origin: LinkOrigin, old: str, target: Target, moves: Mapping[str,
 
 
 def _joined(base: str, path: str) -> str:
-    """Resolve a path against the file or URL `base`. The result has no leading slash, and a folder keeps its last."""
+    """Resolve a path against the file or URL `base`. The result has no leading `/`, and a folder ends in `/`."""
     joined = posixpath.normpath(posixpath.join(posixpath.dirname(base), path)).lstrip("/")
     is_a_folder = posixpath.basename(path) in ("", ".", "..")
-    return "" if joined == "." else f"{joined}/" if is_a_folder else joined
+    if joined == ".":
+        return ""
+    return f"{joined}/" if is_a_folder else joined

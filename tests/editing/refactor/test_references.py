@@ -143,7 +143,7 @@ def test_a_link_to_an_html_file_is_updated_and_a_url_collision_is_refused(write)
         ("# Top\n\nOld\n---\n\n## Next\n", "# New", "#next, outside the change"),
         ("Old\n===\n\nText.\n", "title: New", "front matter"),
         # The heading and its underline would become one block of HTML, and the page has no other node to change.
-        ("Old\n===\n", "<div>", "would no longer be this heading"),
+        ("Old\n===\n", "<div>", "would no longer be a heading of this level"),
     ],
 )
 def test_a_rename_that_would_change_the_structure_is_refused(write, text, title, reason):
