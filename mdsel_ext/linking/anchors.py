@@ -10,14 +10,14 @@ from mdsel_ext.text.words import normal_form
 
 # An id in the source: `{#id}`, or the value of an `id` or `name` attribute.
 _WRITTEN_ID = re.compile(r"""\{[^{}]*?#([^\s{}]+)|\b(?:id|name)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>}]+))""")
-_MARKER = re.compile(r"<!--|\{\{|\{%")
+_COMMENT_OR_TEMPLATE = re.compile(r"<!--|\{\{|\{%")
 
 
 class NodeRef(NamedTuple):
     """A reference to a node that does not keep the node's page in memory."""
 
     namespace: str
-    number: int
+    number: int  # The index in `Page.blocks`. A row, cell, link or image has that of its block.
     selector: str
 
     @classmethod
@@ -33,7 +33,7 @@ class Anchors:
         ids: The node for each id in the HTML.
         id_for_name: For each name that only selectors accept, the id of its block, or "" if the block has none.
         has_directives: Whether the page has lines that only a build expands, such as `::: module`.
-        has_markers: Whether the page has comments or template tags, which a hook or plugin may replace.
+        has_comments_or_templates: Whether the page has `<!--`, `{{` or `{%`, which a hook or plugin may replace.
     """
 
     def __init__(self, page: Page) -> None:
@@ -41,13 +41,14 @@ class Anchors:
         self.ids: dict[str, NodeRef] = {}
         self.id_for_name: dict[str, str] = {}
         self.has_directives = bool(page.directives)
-        prose = "\n".join(line for at, line in enumerate(page.source.lines) if page.line_types.get(at) != "block:code")
-        self.has_markers = bool(_MARKER.search(prose))
-        # An alias is an id only if the page's body has it. One from the front matter never reaches the HTML.
-        written = {normal_form("".join(groups)) for groups in _WRITTEN_ID.findall(prose)}
+        lines = enumerate(page.source.lines)
+        prose = "\n".join(line for index, line in lines if page.line_types.get(index) != "block:code")
+        self.has_comments_or_templates = bool(_COMMENT_OR_TEMPLATE.search(prose))
+        # Only selectors accept a SLUG (made from a heading's title), or an ALIAS that is only in the front matter.
+        ids_in_body = {normal_form("".join(groups)) for groups in _WRITTEN_ID.findall(prose)}
         for block in page.blocks:
             for rank, name in block.names:
-                if rank == SLUG or (rank == ALIAS and name not in written):
+                if rank == SLUG or (rank == ALIAS and name not in ids_in_body):
                     self.id_for_name.setdefault(name, block.id or "")
                 else:
                     self.ids.setdefault(name, NodeRef.of(page, block))

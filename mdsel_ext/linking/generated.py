@@ -11,7 +11,7 @@ from mdsel_ext.linking.anchors import Anchors
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.plugins import enabled, in_family
 
-# Files that the host or a common plugin generates, whatever the theme.
+# Files that MkDocs, Zensical or a common plugin generates, whatever the theme.
 _COMMON_FILES = re.compile(
     r"sitemap\.xml(\.gz)?|404\.html|objects\.inv|llms(-full)?\.txt|mdsel\.json|search/search_index\.json"
     r"|feed_(rss|json)_\w+\.(xml|json)"
@@ -45,7 +45,7 @@ class GeneratedContent:
         """Return whether the build may add an id to the page with these anchors."""
         if anchors.has_directives or (self._has_line_anchors and _LINE_ANCHOR.fullmatch(id)):
             return True
-        return anchors.has_markers and self.may_change_text
+        return anchors.has_comments_or_templates and self.may_change_text
 
     @cached_property
     def may_change_text(self) -> bool:
@@ -63,8 +63,9 @@ class GeneratedContent:
         """The source code of all hooks, which is searched for the names of events and never run."""
         texts = []
         for path in (os.path.join(self._site.root, hook) for hook in self._site.hooks):
-            texts.append("on_files on_page_markdown")  # A hook that cannot be read may do anything.
+            code = "on_files on_page_markdown"  # A hook that cannot be read is assumed to handle both events.
             with suppress(OSError):
                 if is_inside(path, self._site.root) and os.path.isfile(path):
-                    texts[-1] = Path(path).read_text("utf-8", "replace")
+                    code = Path(path).read_text("utf-8", "replace")
+            texts.append(code)
         return "\n".join(texts)

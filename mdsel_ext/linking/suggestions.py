@@ -31,12 +31,16 @@ class Suggestions:
         """Return up to three working links that the author may have meant. `target` is where `url` leads now."""
         path, _, fragment = url.partition("#")
         other_paths = (self._link_to(origin, file, is_raw_html) for file in self._likely_files(origin, path, target))
-        paths = [path] if target.page else other_paths
+        paths = [path] if target.page else other_paths  # If the page exists, only the fragment is wrong.
         links = (link for path in paths for link in self._with_anchors(origin, path, unquote(fragment), is_raw_html))
         return list(dict.fromkeys(islice(links, _MAX_SUGGESTIONS)))
 
     def _with_anchors(self, origin: LinkOrigin, path: str, fragment: str, is_raw_html: bool) -> Iterator[str]:
-        """Yield links to `path` with `fragment`, or else with similar ids. Yield nothing unless `path` works."""
+        """Yield links to `path`, or nothing if `path` is not known to work.
+
+        The link keeps `fragment` unless the page lacks that id. In that case there is one link for each similar id or,
+        if no id is similar, one link with no fragment.
+        """
         target = self._resolver.follow(origin, path or "#", is_raw_html)
         if target.status != OK or target.is_unverified or target.file is None:
             return
@@ -46,7 +50,8 @@ class Suggestions:
         else:
             candidates = [anchors.id_for_name.get(fragment, ""), *self._similar(anchors, fragment.lower(), anchors.ids)]
             ids = [id for id in dict.fromkeys(candidates) if id] or [""]
-        yield from (f"{path}#{id}".replace(" ", "%20") if id else path or "#" for id in ids)
+        for id in ids:
+            yield f"{path}#{id}".replace(" ", "%20") if id else (path or "#")
 
     def _likely_files(self, origin: LinkOrigin, written: str, target: Target) -> Iterator[str]:
         """Yield the files that a broken path may have been meant to name.
@@ -56,19 +61,24 @@ class Suggestions:
         """
         path = unquote(written.partition("?")[0])
         as_a_file = posixpath.normpath(posixpath.join(posixpath.dirname(origin.file), path)).lstrip("/")
-        as_a_url = self._resolver.follow(origin, written, True) if target.named == BY_FILE else target
+        as_a_url = self._resolver.follow(origin, written, is_raw_html=True) if target.named_by == BY_FILE else target
         guesses = [as_a_file, as_a_url.file or "", *(f"{name}.md" for name in namespaces_at(as_a_file))]
         if existing := [file for file in dict.fromkeys(guesses) if file and self._resolver.exists(origin, file)]:
             yield from existing
             return
         by_name, name = self._files_by_name(origin), posixpath.basename(as_a_file).lower()
-        name = name if posixpath.splitext(name)[1] not in ("", ".html") else f"{name.removesuffix('.html')}.md"
-        names = [name] if name in by_name else self._similar(origin.site.key, name, by_name)
-        for files in (by_name[name][:1_000] for name in names):
-            yield from self._similar(origin.site.key, as_a_file, files, 0) if len(files) > 1 else files
+        if posixpath.splitext(name)[1] in ("", ".html"):
+            name = f"{name.removesuffix('.html')}.md"
+        for similar_name in [name] if name in by_name else self._similar(origin.site.key, name, by_name):
+            files = by_name[similar_name][:1_000]
+            # Of several files with one name, those whose whole path is closest come first.
+            yield from self._similar(origin.site.key, as_a_file, files, cutoff=0) if len(files) > 1 else files
 
     def _similar(self, cache_key: object, name: str, names: Iterable[str], cutoff: float = 0.6) -> list[str]:
-        """Return the `names` closest to `name`. `cache_key` identifies the set of names."""
+        """Return up to three of `names` that are closest to `name`, or none once _MAX_COMPARISONS is reached.
+
+        `cache_key` identifies the set of names. `cutoff` is the least similarity, from 0 to 1.
+        """
         if (cache_key, name) not in self._similar_names:
             others = list(names) if self._comparisons < _MAX_COMPARISONS else []
             self._comparisons += len(others)
@@ -88,8 +98,9 @@ class Suggestions:
 
     def _link_to(self, origin: LinkOrigin, file: str, is_raw_html: bool) -> str:
         """Return the link from `origin` to a file: by URL in a site's raw HTML, and otherwise by path."""
-        if not is_raw_html or self._resolver.is_plain(origin):
+        if not is_raw_html or self._resolver.is_outside_site(origin):
             return quote(relative(file, origin.file))
+        # In a snapshot, only the target page itself knows its URL.
         page = self._source.page_at(origin.site, file) if self._resolver.is_published and is_page(file) else None
         layout = (page and page.provenance.layout) or origin.layout
         return relative(layout.url_of(file), origin.layout.url_of(origin.file))
@@ -97,6 +108,6 @@ class Suggestions:
 
 def _files_in(docs_dir: str) -> Iterator[str]:
     """Yield the path of each file in the docs folder, skipping hidden folders and `node_modules`."""
-    for folder, inner, names in os.walk(docs_dir):
-        inner[:] = sorted(name for name in inner if not name.startswith(".") and name != "node_modules")
+    for folder, subfolders, names in os.walk(docs_dir):
+        subfolders[:] = sorted(name for name in subfolders if not name.startswith(".") and name != "node_modules")
         yield from (relative_path(os.path.join(folder, name), docs_dir) for name in sorted(names))

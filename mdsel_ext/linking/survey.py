@@ -12,7 +12,7 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.linking.anchors import NodeRef
 from mdsel_ext.linking.suggestions import Suggestions
 from mdsel_ext.linking.targets import BROKEN, OK, LinkOrigin, LinkResolver, LinkStatus, Target
-from mdsel_ext.model.block import Part, Place
+from mdsel_ext.model.block import Block, Part, Place
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Embed
 from mdsel_ext.parts.links import blocks_by_line, links_of
@@ -57,8 +57,8 @@ class WrittenLink(NamedTuple):
     line: int
     kind: LinkKind
     url: str
-    holder: NodeRef  # the innermost block that contains it
-    place: Place = (-1, 0)  # where it starts in the page's source
+    block: NodeRef  # the innermost block that contains it
+    place: Place = (-1, 0)  # its line index and column in `page.source.lines`; an embed has none
     is_raw_html: bool = False  # whether it is written as HTML
     defined_at: int | None = None  # the line of its URL, if that differs from `line`, as for a reference
     embed: Embed | None = None
@@ -76,7 +76,7 @@ class FollowedLink(NamedTuple):
         link, target = self.link, self.target
         data: Link = {
             "kind": link.kind,
-            "from": link.holder.selector,
+            "from": link.block.selector,
             "file": link.display_path,
             "line": link.line,
             "url": link.url,
@@ -121,19 +121,17 @@ class LinkSurvey:
         for link, target, _ in links:
             if target.status == BROKEN and not link.embed:
                 where = f", defined at line {link.defined_at}," if link.defined_at else ""
-                yield MdselError(
-                    "BROKEN_LINK",
-                    f"The {link.kind} {link.url}{where} is broken: {target.problem}.",
-                    file=link.display_path,
-                    line=link.line,
-                    suggestions=suggestions.for_link(link.origin, link.url, link.is_raw_html, target),
-                )
+                message = f"The {link.kind} {link.url}{where} is broken: {target.problem}."
+                working = suggestions.for_link(link.origin, link.url, link.is_raw_html, target)
+                message += "" if working else f" Correct or remove the {link.kind}."
+                yield MdselError("BROKEN_LINK", message, file=link.display_path, line=link.line, suggestions=working)
 
     def _written_in(self, page: Page) -> Iterator[WrittenLink]:
         """Yield a page's links and images, and then its embeds."""
         entry = self._source.entries().get(page.namespace)
         site = entry.site if entry else self._source.roots[0].site
-        origin, origins = LinkOrigin.of(page, site), page.source.origins
+        origin = LinkOrigin.of(page, site)
+        file_lines = page.source.origins  # The line number in the file of each line of the expanded source.
         written_link = partial(WrittenLink, origin, page.provenance.file_path or page.file)
         self._resolver.remember_anchors(page, site)
 
@@ -141,34 +139,42 @@ class LinkSurvey:
         embeds = page.source.embeds
         copied_lines = {embed.line for embed in embeds if not any(file.startswith("../") for file in embed.files)}
         for link in links_of(page):
-            line, url_line = origins[link.start[0]], origins[link.url_start[0]]
+            line, url_line = file_lines[link.start[0]], file_lines[link.url_start[0]]
             if line not in copied_lines:
                 kind: LinkKind = "image" if link.kind == "image" else "link"
                 defined_at = url_line if url_line != line else None
-                holder = NodeRef.of(page, link.holder)
-                yield written_link(line, kind, link.url, holder, link.start, link.is_raw_html, defined_at)
-        starts = {line: index for index, line in reversed(list(enumerate(origins)))} if embeds else {}
+                block = NodeRef.of(page, link.holder)
+                yield written_link(line, kind, link.url, block, link.start, link.is_raw_html, defined_at)
+        first_indexes = {line: index for index, line in reversed(list(enumerate(file_lines)))} if embeds else {}
         for embed in embeds:
-            inner = page.derived(blocks_by_line).get(starts.get(embed.line, -1), page.blocks[0])
-            around = (block for block in inner.self_and_ancestors() if block.lines[0] < embed.line or not block.parent)
-            holder = NodeRef.of(page, inner if embed.error else next(around))
-            yield written_link(embed.line, "embed", embed.selector, holder, embed=embed)
+            block = NodeRef.of(page, _block_around(page, embed, first_indexes.get(embed.line, -1)))
+            yield written_link(embed.line, "embed", embed.selector, block, embed=embed)
 
     def _follow(self, link: WrittenLink) -> FollowedLink:
         """Find where a link or an embed leads."""
         if link.embed is None:
             target = self._resolver.follow(link.origin, link.url, link.is_raw_html)
-            return FollowedLink(link, target, [node for node in [target.node or target.page] if node])
+            reached = target.node or target.page
+            return FollowedLink(link, target, [reached] if reached else [])
         matches = embed_matches(self._source, link.origin, link.url)
         nodes = [NodeRef.of(match.page, match.block) for match in matches]
-        file = matches[0].page.file if matches else None
-        return FollowedLink(link, Target(BROKEN if link.embed.error else OK, file, node=next(iter(nodes), None)), nodes)
+        file, first_node = (matches[0].page.file, nodes[0]) if matches else (None, None)
+        return FollowedLink(link, Target(BROKEN if link.embed.error else OK, file, node=first_node), nodes)
 
 
-def embed_matches(source: PageSource, origin: LinkOrigin, written: str) -> list[Match]:
+def _block_around(page: Page, embed: Embed, index: int) -> Block:
+    """Return the innermost block that contains an embed, whose text starts at `page.source.lines[index]`."""
+    innermost = page.derived(blocks_by_line).get(index, page.blocks[0])
+    if embed.error:
+        return innermost
+    # A block that starts on the embed's own line is part of the embedded content.
+    return next(block for block in innermost.self_and_ancestors() if block.lines[0] < embed.line or not block.parent)
+
+
+def embed_matches(source: PageSource, origin: LinkOrigin, selector_text: str) -> list[Match]:
     """Return the nodes that an embed's selector matches from the page `origin`, or [] if the selector fails."""
     with suppress(MdselError):
-        selector = read_selector(source, written, in_embed=True)._replace(heading=None)
+        selector = read_selector(source, selector_text, in_embed=True)._replace(heading=None)
         namespace = embedded_namespace(selector, origin.file)
         page = source.page_at(origin.site, namespace + (posixpath.splitext(selector.file or "")[1] or ".md"))
         in_its_page = find(OnePage(page), selector._replace(namespace=page.namespace)) if page else []
@@ -181,8 +187,9 @@ def unverified_warnings(links: Iterable[FollowedLink]) -> list[str]:
     places = [f"{link.display_path}:{link.line}" for link, target, _ in links if target.is_unverified]
     if not places:
         return []
+    subject = "This link was" if len(places) == 1 else f"This link and {len(places) - 1} more were"
     return [
-        f"{places[0]}: This link was not verified, because only a build may create its target ({len(places)} in all). "
+        f"{places[0]}: {subject} not verified, because only a build can show whether the target exists. "
         "To verify links to the pages and ids that plugins add, run `mdsel build` and check its snapshot."
     ]
 
@@ -199,7 +206,7 @@ def _leads_into(matches: list[Match]) -> Callable[[FollowedLink], bool]:
 
 
 def _is_inside(matches: list[Match]) -> Callable[[WrittenLink], bool]:
-    """Return a test for whether a link is written inside one of the matches, which may be rows or other parts."""
+    """Return a test for whether a link is written inside one of the matches, which may be blocks, rows or cells."""
     inside = _numbers_inside(matches)
     parts: dict[tuple[str, int], list[Part]] = defaultdict(list)  # by namespace and line index
     for page, part, _ in matches:
@@ -208,8 +215,9 @@ def _is_inside(matches: list[Match]) -> Callable[[WrittenLink], bool]:
                 parts[page.namespace, index].append(part)
 
     def is_inside(link: WrittenLink) -> bool:
-        on_its_line = parts.get((link.holder.namespace, link.place[0]), ())
+        index, _ = link.place
+        on_its_line = parts.get((link.block.namespace, index), ())
         is_in_a_part = any(part.content.start <= link.place < part.content.end for part in on_its_line)
-        return is_in_a_part or (link.holder.namespace, link.holder.number) in inside
+        return is_in_a_part or (link.block.namespace, link.block.number) in inside
 
     return is_inside

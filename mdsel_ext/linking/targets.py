@@ -1,4 +1,7 @@
-"""Following one link, as MkDocs and then a browser would."""
+"""Following one link, as MkDocs and then a browser would.
+
+A "published" source of pages is a snapshot or a URL. It has only pages, and its other files cannot be looked for.
+"""
 
 import os
 import posixpath
@@ -31,11 +34,11 @@ BY_FILE, BY_URL = "file", "url"
 
 
 class LinkOrigin(NamedTuple):
-    """The page that contains a link, with the site and the URL layout that give the link its meaning."""
+    """The page that contains a link, with its site."""
 
     site: SiteConfig
-    file: str
-    layout: Layout
+    file: str  # the page's path from the docs folder
+    layout: Layout  # the site's mapping of files to URLs
 
     @classmethod
     def of(cls, page: Page, site: SiteConfig) -> "LinkOrigin":
@@ -47,12 +50,12 @@ class Target(NamedTuple):
 
     status: LinkStatus
     file: str | None = None  # the path from the docs folder, which for a broken link may not exist
-    named: str = BY_FILE  # BY_FILE or BY_URL
+    named_by: str = BY_FILE  # BY_FILE or BY_URL
     node: NodeRef | None = None  # the node that the link leads to
     page: NodeRef | None = None  # the target page's document node, even if the anchor is missing
     problem: str | None = None  # why the link is broken, as a clause for the error message
     is_unverified: bool = False  # whether only a build could show that the link works
-    can_be_rewritten: bool = True  # False if the link cannot be rewritten, because its base is unknown
+    can_be_rewritten: bool = True  # False if the link has a template tag, or is relative to a URL that is unknown
 
 
 class LinkResolver:
@@ -61,6 +64,7 @@ class LinkResolver:
     def __init__(self, source: PageSource) -> None:
         self._source = source
         self.is_published = source.is_published
+        # Each cache is keyed by `SiteConfig.key`, or by that and a file.
         self._anchors: dict[tuple[object, str], Anchors | None] = {}
         self._generated: dict[object, GeneratedContent] = {}
         self._exists: dict[tuple[object, str], bool] = {}
@@ -94,22 +98,23 @@ class LinkResolver:
         # A plugin may replace `{{ ... }}` or `{% ... %}` with anything.
         if re.search(r"\{[{%]", url) and self._generated_content(origin.site).may_change_text:
             return Target(OK, is_unverified=True, can_be_rewritten=False)
-        if not path:
+        if not path:  # The link leads to its own page, or is empty.
             return self._in_file(origin, origin.file, BY_FILE, fragment) if url else Target(OK)
         file = posixpath.normpath(posixpath.join(posixpath.dirname(origin.file), path)).lstrip("/")
-        if self.is_plain(origin):  # The path is normalised again, as a README's link may lead into the docs folder.
+        if self.is_outside_site(origin):  # Normalise again, as a README's link may lead into the docs folder.
             file = relative_path(os.path.join(origin.site.docs_dir, file), origin.site.docs_dir)
-            return self._in_plain_folder(origin, path, file, fragment)
+            return self._outside_site(origin, path, file, fragment)
         is_absolute = path.startswith("/")
         if not is_raw_html and (origin.layout.absolute_links or not is_absolute):
             if self.exists(origin, file):
                 return self._in_file(origin, file, BY_FILE, fragment)
             # MkDocs warns about such a link, even if a browser would find something at that URL.
-            if (is_absolute or posixpath.splitext(path)[1]) and not (self.is_published and path.endswith(".html")):
+            has_suffix = bool(posixpath.splitext(path)[1])
+            if (is_absolute or has_suffix) and not (self.is_published and path.endswith(".html")):
                 return self._missing(origin, file, BY_FILE)
         return self._by_url(origin, parts.path, fragment)
 
-    def is_plain(self, origin: LinkOrigin) -> bool:
+    def is_outside_site(self, origin: LinkOrigin) -> bool:
         """Return whether the page is outside any site. There, as on GitHub, every link is the path of a file."""
         return not self.is_published and (origin.site.config_name is None or origin.file.startswith("../"))
 
@@ -127,7 +132,8 @@ class LinkResolver:
         if self.is_published:
             namespace = self._source.namespace_at(f"/{path}")
             with suppress(MdselError):
-                if (page := self._source.get(namespace) if namespace else None) and page.provenance.layout:
+                page = self._source.get(namespace) if namespace else None
+                if page and page.provenance.layout:
                     url = unquote(page.provenance.layout.url_of(page.file))
                     if same_page(url, path) or same_page(url, path.removesuffix(".md") + ".html"):
                         return page.file
@@ -135,8 +141,8 @@ class LinkResolver:
         for file in (name + suffix for name in namespaces_at(path) for suffix in PAGE_SUFFIXES):
             if self.exists(origin, file) and same_page(unquote(origin.layout.url_of(file)), path):
                 return file
-        others = (path, posixpath.join(path, "index.html"))
-        return next((file for file in others if not is_page(file) and self.exists(origin, file)), None)
+        static_files = (path, posixpath.join(path, "index.html"))
+        return next((file for file in static_files if not is_page(file) and self.exists(origin, file)), None)
 
     def _external(self, origin: LinkOrigin, url: str, fragment: str) -> Target:
         """Return the target of a link with a scheme or a domain, which is never fetched.
@@ -150,28 +156,29 @@ class LinkResolver:
                 return self._in_file(origin, file, BY_URL, fragment)._replace(status=EXTERNAL, problem=None)
         return Target(EXTERNAL)
 
-    def _in_plain_folder(self, origin: LinkOrigin, path: str, file: str, fragment: str) -> Target:
+    def _outside_site(self, origin: LinkOrigin, path: str, file: str, fragment: str) -> Target:
         """Follow a link outside any site. A missing path that starts with `/` counts as external."""
         if "\0" not in file and os.path.exists(os.path.join(origin.site.docs_dir, file)):
             return self._in_file(origin, file, BY_FILE, fragment)
         return Target(EXTERNAL) if path.startswith("/") else Target(BROKEN, file, problem=f"there is no file {file}")
 
-    def _by_url(self, origin: LinkOrigin, written: str, fragment: str) -> Target:
-        """Follow a link as a browser would, from the URL of the page that contains it."""
+    def _by_url(self, origin: LinkOrigin, link_path: str, fragment: str) -> Target:
+        """Follow a link as a browser would, from the URL of the page that contains it. `link_path` is still quoted."""
         site_url = origin.layout.site_url
-        top = urlsplit(site_url).path if site_url else "/"
-        is_absolute = written.startswith("/")
+        site_path = urlsplit(site_url).path if site_url else "/"
+        is_absolute = link_path.startswith("/")
         if not (is_absolute or self.is_published) and SiteLayout(origin.site).why_url_is_unknown(origin.file):
             return Target(OK, is_unverified=True, can_be_rewritten=False)
         # `urljoin` ignores a `..` above the root, so dummy folders are added to detect a link that leaves the site.
-        padding = "" if is_absolute else "/above" * written.count("..")
-        absolute_url = urljoin(f"http://site{padding}{top}{origin.layout.url_of(origin.file)}", written)
-        path = unquote(urlsplit(absolute_url).path)
-        if not f"{path}/".startswith(padding + unquote(top)):
-            if site_url and top == "/":
-                return Target(BROKEN, named=BY_URL, problem="the URL leads out of the site")
-            return Target(EXTERNAL, named=BY_URL)
-        path = path[len(padding + unquote(top)) :]
+        padding = "" if is_absolute else "/above" * link_path.count("..")
+        page_url = f"http://site{padding}{site_path}{origin.layout.url_of(origin.file)}"
+        full_path = unquote(urlsplit(urljoin(page_url, link_path)).path)
+        site_prefix = padding + unquote(site_path)
+        if not f"{full_path}/".startswith(site_prefix):
+            if site_url and site_path == "/":
+                return Target(BROKEN, named_by=BY_URL, problem="the URL leads out of the site")
+            return Target(EXTERNAL, named_by=BY_URL)  # The domain may have other sites.
+        path = full_path[len(site_prefix) :]
         if file := self.file_at(origin, path):
             return self._in_file(origin, file, BY_URL, fragment)
         # Without `site_url`, the site may not be at the root of its domain.
@@ -182,26 +189,26 @@ class LinkResolver:
             return Target(OK, is_unverified=True)
         return self._missing(origin, path, BY_URL)
 
-    def _missing(self, origin: LinkOrigin, path: str, named: str) -> Target:
+    def _missing(self, origin: LinkOrigin, path: str, named_by: str) -> Target:
         """Return the target for a path that the site lacks: unverified if a build may create it, or else broken."""
         if self._generated_content(origin.site).may_have_file(path):
-            return Target(OK, path if named == BY_FILE else None, named, is_unverified=True)
-        if named == BY_URL:
+            return Target(OK, path if named_by == BY_FILE else None, named_by, is_unverified=True)
+        if named_by == BY_URL:
             problem = f"no page or file exists at /{path}, where a browser would look for it"
         elif path.startswith("../"):
             problem = "the path leads out of the docs folder"
         elif not self.is_published and "\0" not in path and origin.layout.exists(path):
-            problem = f"{path} is left out of the built site"
+            problem = f"{path} exists, but is left out of the built site"
         else:
             problem = f"there is no file {path}"
-        return Target(BROKEN, path, named, problem=problem)
+        return Target(BROKEN, path, named_by, problem=problem)
 
-    def _in_file(self, origin: LinkOrigin, file: str, named: str, fragment: str) -> Target:
+    def _in_file(self, origin: LinkOrigin, file: str, named_by: str, fragment: str) -> Target:
         """Return the target for a link to a file that exists, checking the fragment if the file is a page."""
         anchors = self.anchors(origin.site, file)
         if anchors is None:
-            return Target(OK, file, named, is_unverified=bool(fragment) and is_page(file))
-        target = Target(OK, file, named, page=anchors.document)
+            return Target(OK, file, named_by, is_unverified=bool(fragment) and is_page(file))
+        target = Target(OK, file, named_by, page=anchors.document)
         fragment = fragment.partition(":~:")[0]  # What follows `:~:` is a text for the browser to highlight.
         if not fragment:
             return target._replace(node=anchors.document)
