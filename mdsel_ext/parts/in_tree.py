@@ -1,4 +1,4 @@
-"""Matching a page's parts with their elements in the page's annotated HTML tree."""
+"""Matching a page's parts (its rows, cells, links and images) with their elements in its annotated HTML tree."""
 
 import copy
 import json
@@ -21,18 +21,20 @@ def elements_of_parts(page: Page, tree: Element) -> dict[Part, Element]:
 
     Rows and cells are matched by position. Links and images are matched by URL, in order.
     """
-    numbered = {json.loads(text)[0]: element for element in tree.iter() if (text := element.get("data-mdsel-node"))}
+    # A block's element has this attribute, which is a JSON list that starts with the block's number.
+    by_number = {json.loads(data)[0]: element for element in tree.iter() if (data := element.get("data-mdsel-node"))}
     elements: dict[Part, Element] = {}
     for table in page.blocks_of("block:table"):
-        body = numbered[table.number].iterfind(".//tbody/tr") if table.number in numbered else ()
+        body = by_number[table.number].iterfind(".//tbody/tr") if table.number in by_number else ()
         for row, element in zip(_parts_under(page, "row", table), body, strict=False):
             elements[row] = element
             elements.update(zip(_parts_under(page, "cell", row), element, strict=False))
     # The tree does not keep footnotes in source order, so the links in each footnote are matched separately.
     notes = page.blocks_of("block:footnote")
-    footnotes = {numbered[note.number]: note.first for note in notes if note.number in numbered}
+    footnote_starts = {by_number[note.number]: note.first for note in notes if note.number in by_number}
+    # The elements that no part has claimed yet, by tag, URL and the first line index of their footnote.
     unmatched: dict[tuple[str, str, int | None], deque[Element]] = defaultdict(deque)
-    for element, footnote in _link_elements(tree, footnotes):
+    for element, footnote in _link_elements(tree, footnote_starts):
         unmatched[element.tag, element.get(_URL_ATTRIBUTES[element.tag], ""), footnote].append(element)
     for type, tag in (("link", "a"), ("image", "img")):
         for part in sorted(parts_of(page, type).all, key=lambda part: part.content.start):
@@ -61,7 +63,7 @@ def _parts_under(page: Page, type: str, scope: Block) -> Iterator[Part]:
     return (parts[index] for index in indexes)
 
 
-def _link_elements(tree: Element, footnotes: dict[Element, int]) -> Iterator[tuple[Element, int | None]]:
+def _link_elements(tree: Element, footnote_starts: dict[Element, int]) -> Iterator[tuple[Element, int | None]]:
     """Yield each link and image element in document order, with the first line index of its footnote or None.
 
     Links that extensions generate, such as permalinks and the table of contents, are skipped.
@@ -69,7 +71,7 @@ def _link_elements(tree: Element, footnotes: dict[Element, int]) -> Iterator[tup
     stack: list[tuple[Element, int | None]] = [(tree, None)]
     while stack:
         element, footnote = stack.pop()
-        footnote, classes = footnotes.get(element, footnote), element.get("class", "").split()
+        footnote, classes = footnote_starts.get(element, footnote), element.get("class", "").split()
         if element.tag in _URL_ATTRIBUTES and _GENERATED_LINK_CLASSES.isdisjoint(classes):
             yield element, footnote
         if "toc" not in classes:

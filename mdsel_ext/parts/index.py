@@ -1,4 +1,4 @@
-"""A page's parts as nodes. The parts of each type are found when that type is first requested."""
+"""A page's parts (its rows, cells, links and images) as nodes. Each type is found when it is first requested."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -72,18 +72,25 @@ class PartIndex:
     def _add_rows(self, rows: PartList) -> None:
         """Add the body rows of every table to `rows`."""
         for table in self._page.blocks_of("block:table"):
-            for line, texts in zip(self.lines_of(table)[2:], (table.rows or ())[1:], strict=False):
+            body_lines = self.lines_of(table)[2:]  # The header and the separator come first.
+            body_rows = (table.rows or ())[1:]  # These are the cells' visible texts, which have no separator.
+            for line, texts in zip(body_lines, body_rows, strict=False):
                 start, end = (line.number, max(line.shift, 0)), (line.number, line.shift + len(line.text))
-                self._add(rows, "row", table, texts[0], PartContent(line.text, "\t".join(texts).strip(), start, end))
+                content = PartContent(line.text, "\t".join(texts).strip(), start, end)
+                self._add(rows, "row", table, texts[0], content)
 
     def _add_cells(self, cells: PartList) -> None:
         """Add one cell for each column of each row to `cells`. A short row gets empty cells at its end."""
         for row in self.of("row").all:
             table = self._page.blocks[row.number]
-            line, texts = self.lines_of(table)[row.first - table.first], table.rows or ()
-            for column, (heading, text) in enumerate(zip(texts[0], texts[row.first - table.first - 1], strict=False)):
-                is_written = column < len(line.cells)
-                start, end = trimmed(line.text, line.cells[column]) if is_written else [len(line.text)] * 2
+            position, visible_rows = row.first - table.first, table.rows or ()
+            line = self.lines_of(table)[position]
+            headings, texts = visible_rows[0], visible_rows[position - 1]  # `table.rows` lacks the separator line.
+            for column, (heading, text) in enumerate(zip(headings, texts, strict=False)):
+                if column < len(line.cells):
+                    start, end = trimmed(line.text, line.cells[column])
+                else:
+                    start = end = len(line.text)
                 places = (line.number, line.shift + start), (line.number, line.shift + end)
                 self._add(cells, "cell", row, heading, PartContent(line.text[start:end], text, *places))
 
@@ -101,33 +108,38 @@ class PartIndex:
         if type == "cell" and link.holder.type != "block:table":
             return None
         parts = self.of(type).all
+        # Only the last part that starts at or before the link can contain it.
         index = bisect_right(parts, (link.holder.number, link.start), key=order_of) - 1
         is_inside = index >= 0 and parts[index].number == link.holder.number and link.end <= parts[index].content.end
         return parts[index] if is_inside else None
 
-    def _markdown_between(self, holder: Block, start: Place, end: Place) -> str:
-        """Return the source from `start` to `end`, without the margins of `holder` and its containers."""
-        lines = list(self._page.source.lines[start[0] : end[0] + 1])
-        lines[-1] = lines[-1][: end[1]]
-        margins = [*holder.margins(), *([(holder.margin, holder.first)] if holder.margin else [])]
-        later_lines = enumerate(lines[1:], start[0] + 1)
-        rest = (strip_margins(line, index, margins, self._page.tab) for index, line in later_lines)
-        return "\n".join([lines[0][start[1] :], *rest])
+    def _markdown_between(self, block: Block, start: Place, end: Place) -> str:
+        """Return the source from `start` to `end`, without the indentation and `>` of `block` and its containers."""
+        (first, start_column), (last, end_column) = start, end
+        lines = list(self._page.source.lines[first : last + 1])
+        lines[-1] = lines[-1][:end_column]
+        margins = block.margins()
+        if block.margin:
+            margins.append((block.margin, block.first))
+        rest = (strip_margins(line, index, margins, self._page.tab) for index, line in enumerate(lines[1:], first + 1))
+        return "\n".join([lines[0][start_column:], *rest])
 
     def _add(self, parts: PartList, type: str, parent: Block, title: str, content: PartContent) -> None:
         """Create a part under `parent`, and append it to `parts`."""
-        origins, first, last = self._page.source.origins, content.start[0], content.end[0]
+        (first, _), (last, _) = content.start, content.end
+        file_lines = self._page.source.origins
+        _, earlier_siblings = parts.under(parent)
         part = Part(
             parent.number,
             parent,
             type,
             stop=parent.number,
-            path=f"{parent.path}/{type}[{len(parts.under(parent)[1])}]",
+            path=f"{parent.path}/{type}[{len(earlier_siblings)}]",
             word_count=count_words(content.text, self._page.words),
             title=title,
             first=first,
             last=last,
-            lines=(origins[first], origins[last]),
+            lines=(file_lines[first], file_lines[last]),
         )
         parts.add(part.with_content(content, len(parts.all)))
 

@@ -1,4 +1,8 @@
-"""The links and images of a page, each with its block and the position where its URL is written."""
+"""The links and images of a page, each with its block and the position where its URL is written.
+
+They are made from the output of `marks.py`. A "run" is a paragraph or another piece of inline text, and a "mark" is a
+link or similar construct in it. A `Place` is an index into `page.source.lines` and a column in that line.
+"""
 
 import re
 from bisect import bisect_right
@@ -90,12 +94,12 @@ class _LocatedRun:
 
     def __init__(self, run: Run) -> None:
         self.run = run
-        self._starts = [0, *accumulate(len(line) + 1 for line in run.text.split("\n"))]
+        self._line_starts = [0, *accumulate(len(line) + 1 for line in run.text.split("\n"))]
 
     def place(self, offset: int) -> Place:
         """Return the source position of an offset in the run's text."""
-        line = bisect_right(self._starts, offset) - 1
-        return self.run.first + line, offset - self._starts[line]
+        line = bisect_right(self._line_starts, offset) - 1
+        return self.run.first + line, offset - self._line_starts[line]
 
     def url(self, mark: Mark) -> _UrlAndPlaces:
         """Return a mark's target with escapes and entities decoded, and the positions of its start and end."""
@@ -107,22 +111,25 @@ class _LocatedRun:
 def _find_links(page: Page) -> list[PageLink]:
     """Scan the page for links, leaving out those in text that is not rendered."""
     runs = [_LocatedRun(run) for run in marks.marked_runs(page, 0, page.source.lines)]
-    defined = {
+    definition_urls = {
         mark.definition: located.url(mark)
         for located in runs
         for mark in located.run.marks
         if mark.form == marks.DEFINITION
     }
-    holders, skipped = page.derived(blocks_by_line), set(page.skipped_lines)
+    blocks, skipped = page.derived(blocks_by_line), set(page.skipped_lines)
     links, row_ends = [], _ends_of_long_rows(page)
     has_attribute_lists = ATTRIBUTE_LISTS in page.inline_rules
     for located in runs:
-        for kind, (start, end), text, url, is_raw_html in _links_in_run(located, defined):
-            first = located.place(start)
+        for kind, (start, end), text, url, is_raw_html in _links_in_run(located, definition_urls):
             if has_attribute_lists and not is_raw_html and (attributes := _ATTRIBUTE_LIST.match(located.run.text, end)):
                 end = attributes.end()
-            if first[0] in holders and first[0] not in skipped and first[1] < row_ends.get(first[0], inf):
-                links.append(PageLink(kind, holders[first[0]], first, located.place(end), text, *url, is_raw_html))
+            index, column = located.place(start)
+            is_rendered = index in blocks and index not in skipped and column < row_ends.get(index, inf)
+            if is_rendered:
+                links.append(
+                    PageLink(kind, blocks[index], (index, column), located.place(end), text, *url, is_raw_html)
+                )
     return sorted(links, key=lambda link: link.start)
 
 
@@ -131,40 +138,43 @@ def _ends_of_long_rows(page: Page) -> dict[int, int]:
 
     The parser drops the extra cells, so the links in them are not rendered.
     """
-    return {
-        line.number: line.shift + line.cells[len(lines[0].cells) - 1][1]
-        for lines in (table_lines(page, table) for table in page.blocks_of("block:table"))
-        for line in lines
-        if len(line.cells) > len(lines[0].cells)
-    }
+    ends = {}
+    for table in page.blocks_of("block:table"):
+        lines = table_lines(page, table)
+        width = len(lines[0].cells) if lines else 0
+        for line in lines:
+            if len(line.cells) > width:
+                _, last_cell_end = line.cells[width - 1]
+                ends[line.number] = line.shift + last_cell_end
+    return ends
 
 
 def _links_in_run(
-    located: _LocatedRun, defined: dict[Definition | None, _UrlAndPlaces]
+    located: _LocatedRun, definition_urls: dict[Definition | None, _UrlAndPlaces]
 ) -> Iterator[tuple[str, marks.Span, str, _UrlAndPlaces, bool]]:
-    """Yield (kind, span, text, URL with its position, is_raw_html) for each link in a run.
-
-    `defined` has the URL of each of the page's definitions.
-    """
+    """Yield (kind, span, text, URL with its position, is_raw_html) for each link in a run. See `PageLink`."""
     text = located.run.text
     for mark in located.run.marks:
-        kind, inside = "image" if mark.is_image else "link", text[slice(*mark.text)]
+        kind = "image" if mark.is_image else "link"
+        inside = text[slice(*mark.text)]  # The text in the brackets, an automatic link's address, or a tag's name.
         if mark.form == marks.INLINE:
             yield kind, mark.span, plain_text(inside), located.url(mark), False
-        elif mark.form == marks.REFERENCE and mark.definition in defined:
-            yield kind, mark.span, plain_text(inside), defined[mark.definition], False
+        elif mark.form == marks.REFERENCE and mark.definition in definition_urls:
+            yield kind, mark.span, plain_text(inside), definition_urls[mark.definition], False
         elif mark.form == marks.AUTOMATIC:
             _, url_start, url_end = located.url(mark)
             yield kind, mark.span, inside.removeprefix("mailto:"), (_with_scheme(inside), url_start, url_end), False
         elif mark.form == marks.ATTRIBUTE and inside.lower() == "a":
             closing = _END_OF_ANCHOR.search(text, mark.span[1])
-            start, end = closing.span() if closing else (len(text), len(text))
-            yield kind, (mark.span[0], end), plain_text(text[mark.span[1] : start]), located.url(mark), True
+            text_end, end = closing.span() if closing else (len(text), len(text))
+            start, text_start = mark.span
+            yield kind, (start, end), plain_text(text[text_start:text_end]), located.url(mark), True
         elif mark.form == marks.ATTRIBUTE:
             tag = _TAG.match(text, *mark.span)
             values = {name.lower(): (value, offset) for name, value, offset in attributes_of(tag)} if tag else {}
-            is_image = inside.lower() == "img" and values.get("src", ("", 0))[1] == mark.target[0]
-            description = unescape(values.get("alt", ("", 0))[0])
+            (_, src_offset), (alt, _) = values.get("src", ("", 0)), values.get("alt", ("", 0))
+            is_image = inside.lower() == "img" and src_offset == mark.target[0]  # A URL in `srcset` is a `file`.
+            description = unescape(alt)
             yield "image" if is_image else "file", mark.span, description, located.url(mark), True
 
 

@@ -1,7 +1,10 @@
 """A scanner for the links, images, references and comments in a page's Markdown. Code is skipped.
 
-Each construct that it finds is a `Mark`. The scanner works on masked text, a copy in which code and other literal text
-is replaced by NUL characters. The copy has the same length, so offsets in it are valid in the original.
+The page is scanned one `Run` at a time. A run is the lines of one piece of inline text, such as a paragraph. Each
+construct that is found is a `Mark`. For example, the run `See [a](b.md) and [^1].` has an INLINE and a FOOTNOTE mark.
+
+The scanner works on "masked" text, a copy in which code and other literal text is replaced by NUL characters. The copy
+has the same length, so offsets in it are valid in the original.
 """
 
 import re
@@ -106,11 +109,12 @@ class _MarkScanner:
 
     def __init__(self, page: Page) -> None:
         self._definition_at = page.definition_at
-        self._defined = {(entry.kind, entry.label): entry for entry in page.definitions}
+        self._defined = {(definition.kind, definition.label): definition for definition in page.definitions}
         labels = sorted((label for kind, label in self._defined if kind == "abbreviation"), key=len, reverse=True)
         self.abbreviations = re.compile(rf"\b(?:{'|'.join(map(re.escape, labels))})\b") if labels else None
         self._literal = re.compile(_MATH + _LITERAL if page.has_math else _LITERAL, re.DOTALL)
-        self._not_markdown = {index for index, type in page.line_types.items() if type != "block:table"}
+        # The sets below hold indexes into `page.source.lines`.
+        self._code_or_math = {index for index, type in page.line_types.items() if type != "block:table"}
         # Text that follows a closing tag on the same line is Markdown again, so such a block is not wholly raw.
         paragraphs = {block.first for block in page.blocks_of("block:paragraph") if block.placed}
         raw_blocks = [
@@ -119,23 +123,24 @@ class _MarkScanner:
             if block.placed and _RAW_HTML_START.match(page.source.lines[block.first]) and block.first not in paragraphs
         ]
         self._raw_html = {index for block in raw_blocks for index in range(block.first, block.last + 1)}
-        # These are the indexes of the lines on which a new run starts, apart from blank lines.
-        self._starts = (page.block_starts | page.line_types.keys()) - self._raw_html
-        self._starts.update(edge for block in raw_blocks for edge in (block.first, block.last + 1))
-        self._starts.update(edge for entry in page.definitions for edge in (entry.first, entry.last + 1))
-        self._starts.update(index + 1 for index in self._not_markdown)
-        self._in_comments = set(_comment_lines(page, self._not_markdown | self._raw_html))
+        # A new run starts on each of these lines, and on blank lines.
+        self._run_starts = (page.block_starts | page.line_types.keys()) - self._raw_html
+        self._run_starts.update(edge for block in raw_blocks for edge in (block.first, block.last + 1))
+        self._run_starts.update(edge for defined in page.definitions for edge in (defined.first, defined.last + 1))
+        self._run_starts.update(index + 1 for index in self._code_or_math)
+        self._in_comments = set(_comment_lines(page, self._code_or_math | self._raw_html))
         self._has_bare_links = BARE_LINKS in page.inline_rules
         items = page.blocks_of("block:item") if TASKS in page.inline_rules else ()
-        self._tasks = {item.first for item in items if item.kind}
+        self._task_starts = {item.first for item in items if item.kind}  # Only an item with a checkbox has a kind.
         self._cached_marks: dict[tuple[int, str], Sequence[Mark]] = {}
 
     def runs(self, first: int, lines: Sequence[str]) -> Iterator[Run]:
         """Yield the runs that have marks. See `marked_runs`."""
         starts = [index for index, line in enumerate(lines, first) if index == first or self._starts_a_run(index, line)]
         for start, stop in zip(starts, [*starts[1:], first + len(lines)], strict=False):
-            text = "" if start in self._not_markdown else "\n".join(lines[start - first : stop - first])
-            if "[" in text or "<" in text or (text and (self.abbreviations or self._has_bare_links)):
+            text = "" if start in self._code_or_math else "\n".join(lines[start - first : stop - first])
+            may_have_marks = "[" in text or "<" in text or (text and (self.abbreviations or self._has_bare_links))
+            if may_have_marks:
                 if (start, text) not in self._cached_marks:
                     self._cached_marks[start, text] = tuple(self._marks(start, text))
                 if marks := self._cached_marks[start, text]:
@@ -143,7 +148,7 @@ class _MarkScanner:
 
     def _starts_a_run(self, index: int, line: str) -> bool:
         is_blank = not line.strip() and index not in self._raw_html
-        return (is_blank or index in self._starts) and index not in self._in_comments
+        return (is_blank or index in self._run_starts) and index not in self._in_comments
 
     def _marks(self, index: int, text: str) -> Iterator[Mark]:
         """Yield the marks in the run that starts at source line `index` and has this text."""
@@ -151,7 +156,7 @@ class _MarkScanner:
         if definition and definition.kind == "abbreviation":
             return
         masked = self._literal.sub(_mask, text) if _MAY_BE_LITERAL.search(text) else text
-        if index in self._tasks:
+        if index in self._task_starts:
             masked = CHECKBOX.sub(_mask, masked, count=1)
         if "<!--" in text:
             yield from self._comments(index, text)
@@ -159,7 +164,8 @@ class _MarkScanner:
             yield Mark(DEFINITION, match.span(), match.span(1), match.span(2), definition=definition)
             if definition.kind == "link":
                 return
-            masked = "\0" * (match.end(1) + 1) + masked[match.end(1) + 1 :]
+            label_end = match.end(1) + 1  # A footnote's text is scanned, but its `[^label]` is not a reference.
+            masked = "\0" * label_end + masked[label_end:]
         is_markdown = index not in self._raw_html
         if "<" in masked:
             for link in _AUTOLINK.finditer(masked) if is_markdown else ():
@@ -171,13 +177,16 @@ class _MarkScanner:
             yield from bracketed
             if self._has_bare_links and _MAY_BE_BARE.search(masked):
                 yield from _bare_links(masked, bracketed)
-            for label in self.abbreviations.findall(re.sub(r"\]\([^()]*\)", "", masked)) if self.abbreviations else ():
-                yield Mark(ABBREVIATION, (0, 0), definition=self._defined["abbreviation", label])
+            if self.abbreviations:
+                without_urls = re.sub(r"\]\([^()]*\)", "", masked)
+                for label in self.abbreviations.findall(without_urls):
+                    yield Mark(ABBREVIATION, (0, 0), definition=self._defined["abbreviation", label])
 
     def _comments(self, index: int, text: str) -> Iterator[Mark]:
         """Yield a mark for each HTML comment in a run, except inside code spans, scripts and styles."""
-        in_tags = (literal.span() for literal in self._literal.finditer(text) if literal[0].startswith("<"))
-        for span in [(0, len(text))] if index in self._raw_html else in_tags:
+        # In Markdown, a comment is one of the literals that start with `<`. In raw HTML, it can be anywhere.
+        html_literals = (literal.span() for literal in self._literal.finditer(text) if literal[0].startswith("<"))
+        for span in [(0, len(text))] if index in self._raw_html else html_literals:
             for match in _COMMENT.finditer(text, *span):
                 if match[0].startswith("<!--"):
                     yield Mark(COMMENT, match.span())
@@ -188,35 +197,41 @@ class _MarkScanner:
         link_end = 0  # Brackets before this offset belong to a link that was already yielded.
         label_end = 0  # A reference's second brackets cannot start another `[text][label]`, even if it is undefined.
         for bracket in _BRACKET.finditer(masked):
-            at = bracket.start()
-            if at >= link_end and bracket[0] == "[":
-                opened.append(at)
-            if at < link_end or bracket[0] == "[" or not opened:
+            offset, after = bracket.span()
+            if offset < link_end:
+                continue
+            if bracket[0] == "[":
+                opened.append(offset)
+                continue
+            if not opened:
                 continue
             opening = opened.pop()
-            inside, written = (opening + 1, at), text[opening + 1 : at]
+            inside, content = (opening + 1, offset), text[opening + 1 : offset]
             is_image = masked[opening - 1 : opening] == "!"
             start = opening - 1 if is_image else opening
-            if written.startswith("^") and (footnote := self._defined.get(("footnote", written[1:]))):
-                yield Mark(FOOTNOTE, (opening, at + 1), inside, inside, definition=footnote)
+            if content.startswith("^") and (footnote := self._defined.get(("footnote", content[1:]))):
+                yield Mark(FOOTNOTE, (opening, after), inside, inside, definition=footnote)
                 continue
-            if inline := _DESTINATION.match(masked, at + 1):
+            if inline := _DESTINATION.match(masked, after):  # [text](URL)
                 link_end = inline.end()
                 yield Mark(INLINE, (start, link_end), inside, inline.span(inline.lastindex or 0), is_image)
                 continue
-            if at >= label_end and (label := _SECOND_BRACKETS.match(masked, at + 1)):
+            if offset >= label_end and (label := _SECOND_BRACKETS.match(masked, after)):  # [text][label] or [text][]
                 label_end = label.end()
-                link = self._link_definition(text[slice(*label.span(1))] or written)
-                form = REFERENCE if link else UNDEFINED
-                yield Mark(form, (start, label.end()), inside, label.span(1), is_image, link)
-                if link:
-                    link_end = label.end()
+                definition = self._link_definition(text[slice(*label.span(1))] or content)
+                form = REFERENCE if definition else UNDEFINED
+                yield Mark(form, (start, label_end), inside, label.span(1), is_image, definition)
+                if definition:
+                    link_end = label_end
                     continue
-            if link := self._link_definition(written):
-                yield Mark(REFERENCE, (start, at + 1), inside, (at + 1, at + 1), is_image, link)
+            if definition := self._link_definition(content):  # [text]
+                yield Mark(REFERENCE, (start, after), inside, (after, after), is_image, definition)
 
     def _link_definition(self, label: str) -> Definition | None:
-        """Return the page's link definition for a label, ignoring case and line wrapping."""
+        """Return the page's link definition for a label, ignoring case and line wrapping, or None.
+
+        A very long label never matches, and neither does one that contains a code span.
+        """
         if len(label) >= 1000 or ("`" in label and not LABEL.match(f"[{label}]")):
             return None
         # In a blockquote, a label that wraps onto the next line contains that line's margin.
@@ -224,18 +239,19 @@ class _MarkScanner:
         return self._defined.get(("link", one_line(unquoted).lower()))
 
 
-def _comment_lines(page: Page, accounted_for: set[int]) -> Iterator[int]:
+def _comment_lines(page: Page, ignored_lines: set[int]) -> Iterator[int]:
     """Yield the indexes of the lines that continue a multi-line comment which is not a block of its own.
 
-    That happens when text follows the comment on its last line. Comments that open on a line in `accounted_for`
+    That happens when text follows the comment on its last line. Comments that open on a line in `ignored_lines`
     are ignored.
     """
     opening = None
     for index, line in enumerate(page.source.lines):
         if "-->" in line:
-            yield from range(opening + 1, index + 1) if opening is not None else ()
+            if opening is not None:
+                yield from range(opening + 1, index + 1)
             opening = None
-        elif opening is None and line.startswith("<!--") and index not in accounted_for:
+        elif opening is None and line.startswith("<!--") and index not in ignored_lines:
             opening = index
 
 
@@ -258,6 +274,7 @@ def urls_in_tags(text: str, masked: str) -> Iterator[Mark]:
         for name, value, offset in attributes_of(original) if original else ():
             if (name := name.lower()) in _URL_ATTRIBUTES:
                 is_image = tag["name"].lower() == "img" or name in ("srcset", "poster")
+                # `srcset` lists several URLs, as in `a.png 1x, b.png 2x`. Any other value is one URL.
                 for url in re.finditer(r"(?:^|,\s*)([^\s,]+)" if name == "srcset" else r"(?s)(.+)", value):
                     target = offset + url.start(1), offset + url.end(1)
                     yield Mark(ATTRIBUTE, tag.span(), tag.span("name"), target, is_image)

@@ -19,7 +19,7 @@ class TableLine(NamedTuple):
     """One source line of a table, split into cells."""
 
     number: int  # The line's index in `Source.lines`.
-    text: str  # The line without the margins of the table's containers.
+    text: str  # The line without the indentation and `>` marks of the table's containers.
     shift: int  # Add this to an offset in `text` to get the offset in the source line.
     cells: list[Span]  # The untrimmed cells in `text`. There may be more or fewer than the table has columns.
 
@@ -32,6 +32,7 @@ def table_lines(page: Page, table: Block) -> list[TableLine]:
     texts = page.lines_of(table)
     if not (table.placed and table.rows and len(texts) > 1 and re.fullmatch(r"[|: \t-]+", texts[1])):
         return []
+    # `rows` lacks the separator line. A table with no body is exempt, because the parser gives it an empty row.
     if len(texts) > 2 and len(texts) != len(table.rows) + 1:
         return []
     header = texts[0].strip(" \t")
@@ -52,15 +53,15 @@ def cell_spans(row: str, has_border: bool) -> list[Span]:
         start += 1
     if has_border and _ends_in_a_pipe(row[start:end]):
         end -= 1
-    pipes = [start - 1, *dividing_pipes(row, start, end), max(start, end)]
+    pipes = [start - 1, *dividing_pipes(row, start, end), max(start, end)]  # Both ends count as pipes.
     return [(left + 1, right) for left, right in pairwise(pipes)]
 
 
 def dividing_pipes(row: str, start: int, end: int) -> Iterator[int]:
     """Yield the offsets of the pipes in `row[start:end]` that divide cells: those not escaped or in code spans."""
     tokens = list(_TOKEN.finditer(row, start, end))
-    runs = indexes_by_item(token[0].count("`") for token in tokens)  # The tokens, by their number of backticks.
-    code_stop = 0
+    by_backticks = indexes_by_item(token[0].count("`") for token in tokens)  # Token numbers, by count of backticks.
+    code_stop = 0  # The number of the first token after the latest code span.
     for number, token in enumerate(tokens):
         if number < code_stop:
             continue
@@ -68,8 +69,10 @@ def dividing_pipes(row: str, start: int, end: int) -> Iterator[int]:
             yield token.start()
         # An escaped backtick cannot open a code span, although it can close one.
         elif (length := token[0].count("`") - token[0].count("\\")) > 0:
-            closing = bisect_right(runs[length], number)
-            code_stop = runs[length][closing] + 1 if closing < len(runs[length]) else code_stop
+            same_length = by_backticks[length]
+            closing = bisect_right(same_length, number)  # The next token with as many backticks closes the span.
+            if closing < len(same_length):
+                code_stop = same_length[closing] + 1
 
 
 def trimmed(text: str, span: Span) -> Span:
@@ -82,4 +85,5 @@ def trimmed(text: str, span: Span) -> Span:
 def _ends_in_a_pipe(text: str) -> bool:
     """Return whether the text ends in a pipe that is not escaped."""
     before = text[:-1]
-    return text.endswith("|") and (len(before) - len(before.rstrip("\\"))) % 2 == 0
+    backslashes = len(before) - len(before.rstrip("\\"))
+    return text.endswith("|") and backslashes % 2 == 0
