@@ -1,6 +1,10 @@
-"""Finding the smallest nodes that explain the differences between two versions of some pages."""
+"""Finding the smallest nodes that explain the differences between two versions of some pages.
 
-from bisect import bisect_left
+A node is handled as a `Match`, which is a block together with its page. Two nodes have the same content if they have
+the same pin. A node's "counterpart" is its other version, and two nodes are "paired" once they are known to be that.
+"""
+
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
@@ -54,8 +58,8 @@ def compare(old: PageSource, new: PageSource) -> list[Change]:
         unreadable = old.unreadable() | new.unreadable()
         pairs = [(olds.get(name), news.get(name)) for name in {**news, **olds} if name not in unreadable]
     if old.is_published != new.is_published:
-        # What a snapshot omits from every page is not a change.
-        pairs = [(_as_published(one, other), _as_published(other, one)) for one, other in pairs]
+        # Only one side is a snapshot. What a snapshot omits from every page, such as comments, is not a change.
+        pairs = [(_as_published(before, after), _as_published(after, before)) for before, after in pairs]
     return _Comparison([pair for pair in pairs if not _is_identical(*pair)]).changes
 
 
@@ -97,19 +101,21 @@ def _children(match: Match) -> list[Match]:
     return [Match(match.page, child) for child in match.page.children(match.block)]
 
 
-def _family(match: Match) -> str:
-    """Return a node's type, without the level of a heading."""
+def _type_without_level(match: Match) -> str:
     return "heading" if match.block.is_section else match.block.type
 
 
 def _title_key(match: Match) -> Hashable:
     """Return the key that pairs nodes by their titles, or None for an untitled node other than the root."""
     block = match.block
-    return (_family(match), block.title) if block.title or block.type == "root" else None
+    return (_type_without_level(match), block.title) if block.title or block.type == "root" else None
 
 
 def _move_key(match: Match) -> Hashable:
-    """Return the key that recognises a moved section by its title, or a moved page by that of its first section."""
+    """Return the key that recognises a moved section by its title, or a moved page by that of its first section.
+
+    Any other block has the key None.
+    """
     page, block, _ = match
     if block.parent:
         return _title_key(match) if block.is_section else None
@@ -131,7 +137,8 @@ class _Comparison:
         self._paired: set[Block] = set()
         self._counterparts: dict[Block, Block] = {}  # The edited blocks, from old to new and from new to old.
         self._moved: set[Block] = set()  # The new versions of the nodes that were both moved and edited.
-        self._words: dict[Block, Counter[str]] = {}
+        self._words: dict[Block, Counter[str]] = {}  # A cache for `_similarity`.
+        # How often each pin occurs in the old pages, and how often in the new ones.
         sides = ([page for pair in pairs if (page := pair[side])] for side in (_OLD, _NEW))
         self._pin_counts = [Counter(pin_of(page, block) for page in side for block in page.blocks) for side in sides]
         for old, new in pairs:
@@ -162,16 +169,16 @@ class _Comparison:
         if before != after or old.block.type != new.block.type or header_differs:
             self.changes.append(Change("changed", old, new))
         olds, news = _children(old), _children(new)
-        pairs = dict(equal_pairs([*map(_pin, olds)], [*map(_pin, news)]))
+        pairs = dict(equal_pairs([*map(_pin, olds)], [*map(_pin, news)]))  # From indexes of `olds` to those of `news`.
         for key in (_pin, _title_key):
             _pair_by(key, olds, news, pairs)
         self._pair_similar(olds, news, pairs)
-        stayed = dict(in_order(sorted(pairs.items())))
-        for left, right in sorted(pairs.items()):
-            if left not in stayed:
-                self.changes.append(Change("moved", olds[left], news[right]))
-            if _pin(olds[left]) != _pin(news[right]):
-                self._compare(olds[left], news[right])
+        kept_order = dict(in_order(sorted(pairs.items())))
+        for old_index, new_index in sorted(pairs.items()):
+            if old_index not in kept_order:
+                self.changes.append(Change("moved", olds[old_index], news[new_index]))
+            if _pin(olds[old_index]) != _pin(news[new_index]):
+                self._compare(olds[old_index], news[new_index])
         taken = set(pairs.values())
         self._only_old += [match for index, match in enumerate(olds) if index not in pairs]
         self._only_new += [match for index, match in enumerate(news) if index not in taken]
@@ -182,42 +189,51 @@ class _Comparison:
         The most similar blocks are paired first. A block that is unchanged somewhere else has moved, and is skipped.
         """
         taken = set(pairs.values())
-        lefts = [index for index, match in enumerate(olds) if index not in pairs and self._is_edited(match, _OLD)]
-        rights = [index for index, match in enumerate(news) if index not in taken and self._is_edited(match, _NEW)]
-        # The pairs that kept their order divide both lists into corresponding gaps.
+        free_olds = [index for index, match in enumerate(olds) if index not in pairs and self._is_edited(match, _OLD)]
+        free_news = [index for index, match in enumerate(news) if index not in taken and self._is_edited(match, _NEW)]
+        # The pairs that kept their order divide both lists into corresponding gaps. The extra pairs are the two ends.
         fixed = [(-1, -1), *in_order(sorted(pairs.items())), (len(olds), len(news))]
         scored = []
-        for left in lefts:
-            gap = bisect_left(fixed, (left, 0))
-            (old_start, new_start), (old_stop, new_stop) = fixed[gap - 1], fixed[gap]
+        for old_index in free_olds:
+            next_fixed = bisect_left(fixed, (old_index, 0))
+            (old_above, new_above), (old_below, new_below) = fixed[next_fixed - 1], fixed[next_fixed]
+            old_gap, new_gap = range(old_above + 1, old_below), range(new_above + 1, new_below)
             # If a block is alone in its gap on both sides, it is the same block, however much it changed.
-            is_alone = old_stop - old_start == new_stop - new_start == 2 and not olds[left].block.is_section
+            is_alone = len(old_gap) == len(new_gap) == 1 and not olds[old_index].block.is_section
             needed_in_gap = 0 if is_alone else _SIMILAR_IN_PLACE
-            expected = new_start + left - old_start
-            middle = bisect_left(rights, expected)
-            for right in rights[max(middle - _MAX_CANDIDATES, 0) : middle + _MAX_CANDIDATES]:
-                if _family(olds[left]) == _family(news[right]):
-                    similarity = self._similarity(olds[left], news[right])
-                    if similarity >= (needed_in_gap if new_start < right < new_stop else _SIMILAR):
-                        scored.append((-similarity, abs(right - expected), left, right))
-        for *_, left, right in sorted(scored):
-            if left not in pairs and right not in taken:
-                pairs[left] = right
-                taken.add(right)
+            # This is the index that the block has if it kept its place in the gap.
+            expected = new_gap.start + (old_index - old_gap.start)
+            middle = bisect_left(free_news, expected)
+            for new_index in free_news[max(middle - _MAX_CANDIDATES, 0) : middle + _MAX_CANDIDATES]:
+                if _type_without_level(olds[old_index]) == _type_without_level(news[new_index]):
+                    similarity = self._similarity(olds[old_index], news[new_index])
+                    if similarity >= (needed_in_gap if new_index in new_gap else _SIMILAR):
+                        scored.append((-similarity, abs(new_index - expected), old_index, new_index))
+        for *_, old_index, new_index in sorted(scored):  # The most similar come first and, of those, the nearest.
+            if old_index not in pairs and new_index not in taken:
+                pairs[old_index] = new_index
+                taken.add(new_index)
 
     def _is_edited(self, match: Match, side: int) -> bool:
-        """Return whether a node's content occurs more often on its own side than on the other."""
-        return self._pin_counts[side][_pin(match)] > self._pin_counts[1 - side][_pin(match)]
+        """Return whether a node's content occurs more often on its `side` (_OLD or _NEW) than on the other.
+
+        If it does not, the node may only have moved.
+        """
+        pin, other_side = _pin(match), _NEW if side == _OLD else _OLD
+        return self._pin_counts[side][pin] > self._pin_counts[other_side][pin]
 
     def _similarity(self, old: Match, new: Match) -> float:
         """Return the share of words that two nodes have in common, from 0 to 1. A section's title does not count."""
         for page, block, _ in (old, new):
             if block not in self._words:
-                text = page.text_of(block)[len(block.title or "") if block.is_section else 0 :].lower()
+                title_length = len(block.title or "") if block.is_section else 0
+                text = page.text_of(block)[title_length:].lower()
                 self._words[block] = Counter(word.strip(".,:;!? \t\n") for word in split_words(text.lstrip()))
-        one, other = self._words[old.block], self._words[new.block]
-        total = one.total() + other.total()
-        return 2 * (one & other).total() / total if total else _SIMILAR
+        old_words, new_words = self._words[old.block], self._words[new.block]
+        total = old_words.total() + new_words.total()
+        if not total:  # Two nodes without words count as just similar enough.
+            return _SIMILAR
+        return 2 * (old_words & new_words).total() / total
 
     def _unpaired(self, tops: list[Match]) -> Iterator[Match]:
         """Yield the unpaired nodes at and below `tops`, outermost first.
@@ -229,7 +245,7 @@ class _Comparison:
             match = queue.popleft()
             if match.block not in self._paired:
                 yield match
-            if match.block not in self._paired:
+            if match.block not in self._paired:  # The caller may have paired it meanwhile.
                 queue += _children(match)
 
     def _find_edited_moves(self) -> None:
@@ -238,7 +254,7 @@ class _Comparison:
         for new in self._unpaired(self._only_new):
             if _move_key(new) and self._is_edited(new, _NEW):
                 by_title[_move_key(new)].append(new)
-        for old in self._unpaired(list(self._only_old)):
+        for old in self._unpaired(list(self._only_old)):  # The list is copied because `_compare` adds to it.
             free = (
                 new
                 for new in by_title.get(_move_key(old), ())
@@ -265,18 +281,20 @@ class _Comparison:
                 self._paired.update((old.block, new.block, *new.page.descendants(new.block)))
 
     def _compare_definitions(self, old: Page, new: Page, reported: dict[Block, str]) -> None:
-        """Report each added, removed or edited definition as a change of its section, because no pin covers it.
+        """Report each added, removed or edited link or abbreviation definition as a change of its section.
+
+        No pin covers a definition, so the comparison of blocks misses it.
 
         `reported` has the kind of change that each block already has, and is kept up to date.
         """
         old_definitions = list(_definitions(old))
-        written_before = {(label, text) for label, (text, _) in old_definitions}
+        written_before = {(key, text) for key, (text, _) in old_definitions}
         before, after = dict(old_definitions), dict(_definitions(new))
-        for label in {**after, **before}:
-            old_text, old_section = before.get(label, (None, None))
-            new_text, new_section = after.get(label, (None, None))
+        for key in {**after, **before}:  # A key is a definition's kind and label.
+            old_text, old_section = before.get(key, (None, None))
+            new_text, new_section = after.get(key, (None, None))
             # If a label was defined twice and lost one definition, the remaining one is not new.
-            is_new = new_text is not None and (label, new_text) not in written_before
+            is_new = new_text is not None and (key, new_text) not in written_before
             section = new_section if is_new or old_section is None else old_section
             if old_text == new_text or section is None or reported.get(section.block) == "changed":
                 continue
@@ -297,14 +315,17 @@ class _Comparison:
 
 
 def _definitions(page: Page) -> Iterator[tuple[tuple[str, str], tuple[str, Match]]]:
-    """Yield `((kind, label), (target, section))` for each link or abbreviation that the page's body defines."""
+    """Yield `((kind, label), (text after the colon, section))` for each link or abbreviation that the page defines.
+
+    Definitions that an extension or an embed appended to the page are skipped.
+    """
     sections = [block for block in page.blocks if block.is_section or block.type in ("root", "document")]
     starts = [block.first for block in sections]
     for definition in page.definitions:
         if definition.kind != "footnote" and definition.first < page.source.body_stop:
-            target = one_line(" ".join(page.source.lines[definition.first : definition.last + 1]).partition("]:")[2])
-            section = sections[max(bisect_left(starts, definition.first + 1) - 1, 0)]
-            yield (definition.kind, definition.label), (target, Match(page, section))
+            text = one_line(" ".join(page.source.lines[definition.first : definition.last + 1]).partition("]:")[2])
+            section = sections[max(bisect_right(starts, definition.first) - 1, 0)]  # The last one to start above it.
+            yield (definition.kind, definition.label), (text, Match(page, section))
 
 
 def _pair_by(key: Callable[[Match], Hashable], olds: list[Match], news: list[Match], pairs: dict[int, int]) -> None:

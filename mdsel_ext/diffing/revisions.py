@@ -35,7 +35,8 @@ class DiffSide(NamedTuple):
 def sides_in_git(opener: Opener, revisions: str, path: str) -> Iterator[tuple[DiffSide, DiffSide]]:
     """Yield the old and the new version of `path`. `revisions` is REV, REV..REV or REV...REV, as in `git diff`.
 
-    Each revision is checked out into a temporary folder, which lasts until the context ends.
+    With a single REV, the new version is the working tree. Each revision is checked out into a temporary folder, which
+    lasts until the context ends.
     """
     working_tree = opener.open([path])
     if path == "-" or working_tree.is_published:
@@ -44,7 +45,8 @@ def sides_in_git(opener: Opener, revisions: str, path: str) -> Iterator[tuple[Di
     old, new = repository.parse_range(revisions)
     # Only a trusted site can read files outside its own folder, so only that needs the whole repository.
     project = next((root.site.root for root in working_tree.roots), repository.top)
-    project = project if is_inside(project, repository.top) and not opener.reading.trust else repository.top
+    if not is_inside(project, repository.top) or opener.reading.trust:
+        project = repository.top
     with TemporaryDirectory(prefix="mdsel-") as scratch:
 
         def open_revision(revision: str, name: str) -> DiffSide:
@@ -62,4 +64,6 @@ def sides_in_git(opener: Opener, revisions: str, path: str) -> Iterator[tuple[Di
                 reading = reading._replace(config=checked_out(reading.config))
             return DiffSide(Opener(reading, use_cache=False).open([checked_out(path)]), folder, revision)
 
-        yield open_revision(old, "old"), open_revision(new, "new") if new else DiffSide(working_tree)
+        old_side = open_revision(old, "old")
+        new_side = open_revision(new, "new") if new else DiffSide(working_tree)
+        yield old_side, new_side

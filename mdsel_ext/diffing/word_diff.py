@@ -46,22 +46,27 @@ def _own_text(match: Match) -> str:
 def _marked(old: str, new: str) -> str:
     """Merge two texts into one, in which removed words are marked `[-so-]` and added words `{+so+}`."""
     before, after = split_words(old), split_words(new)
-    keys = [word.strip() for word in before], [word.strip() for word in after]
-    if keys[0] == keys[1]:  # Only whitespace differs, which matters in code.
-        keys = before, after
-    if len(before) + len(after) > _MAX_WORDS_FOR_DIFFLIB:
-        same = equal_pairs(*keys)
-    else:
-        runs = SequenceMatcher(None, *keys, autojunk=False).get_matching_blocks()
-        same = [(run.a + step, run.b + step) for run in runs for step in range(run.size)]
-    parts = []
-    for (left, right), (next_left, next_right) in pairwise([(-1, -1), *same, (len(before), len(after))]):
-        removed, added = "".join(before[left + 1 : next_left]), "".join(after[right + 1 : next_right])
+    output = []
+    # Mark what lies between each two unchanged words. The extra pairs stand for the start and the end of the texts.
+    same = [(-1, -1), *_unchanged_words(before, after), (len(before), len(after))]
+    for (in_old, in_new), (next_old, next_new) in pairwise(same):
+        removed, added = "".join(before[in_old + 1 : next_old]), "".join(after[in_new + 1 : next_new])
         if removed:
-            parts.append(f"[-{removed.rstrip()}-]")
+            output.append(f"[-{removed.rstrip()}-]")
         if added:
-            parts.append(f"{{+{added.rstrip()}+}}")
+            output.append(f"{{+{added.rstrip()}+}}")
         last = added or removed
-        parts.append(last[len(last.rstrip()) :])
-        parts += after[next_right : next_right + 1]
-    return "".join(parts)
+        output.append(last[len(last.rstrip()) :])  # Trailing whitespace goes after the brackets.
+        output += after[next_new : next_new + 1]  # The unchanged word, if this is not the end.
+    return "".join(output)
+
+
+def _unchanged_words(before: list[str], after: list[str]) -> list[tuple[int, int]]:
+    """Return (old index, new index) for each unchanged word. Each word comes with the whitespace that follows it."""
+    old_keys, new_keys = [word.strip() for word in before], [word.strip() for word in after]
+    if old_keys == new_keys:  # Only whitespace differs, which matters in code.
+        old_keys, new_keys = before, after
+    if len(before) + len(after) > _MAX_WORDS_FOR_DIFFLIB:
+        return equal_pairs(old_keys, new_keys)
+    matches = SequenceMatcher(None, old_keys, new_keys, autojunk=False).get_matching_blocks()
+    return [(old_start + step, new_start + step) for old_start, new_start, size in matches for step in range(size)]
