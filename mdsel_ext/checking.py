@@ -49,79 +49,110 @@ def verify(source: PageSource, selectors_file: str | None, update: bool, links: 
     """
     if selectors_file:
         source.keep_pages()
-    checked, passed = 0, []
-    errors: list[MdselError] = []
-    warnings: list[str] = []
-    moves: dict[tuple[str, str], list[_MovedSelector]] = defaultdict(list)  # By a file's path and display path.
-    for page in source.stream():
-        entry = source.entries()[page.namespace]
-        warnings += page.parse_warnings()
-        checked += len(page.source.embeds)
-        passed += [embed.selector for embed in page.source.embeds if not embed.error]
-        for embed in page.source.embeds:
-            new = None if embed.error else embed.moved_to
-            if update and embed.error and embed.error["code"] == "STALE_PIN":
-                new = _follow_renamed_heading(source, embed.selector, page.file)
-            if new:
-                moves[entry.path, entry.display_path].append(_MovedSelector(embed.line, embed.selector, new))
-            elif embed.error:
-                errors.append(MdselError(**{**embed.error, "file": entry.display_path}))
-
-    try:
-        listed = _read_list(selectors_file) if selectors_file else []
-    except MdselError as error:
-        errors.append(error)
-        listed = []
-    checked += len(listed)
-    for line, text in listed:
-        try:
-            selector = read_selector(source, text)
-            match = require(source, selector)[0]
-            require_page(match.page, match.block, selector)
-        except MdselError as error:
-            new = _follow_renamed_heading(source, text, None) if update and error.code == "STALE_PIN" else None
-            if not new:
-                fields = {**error_fields(error), "file": selectors_file, "line": line, "selector": text}
-                errors.append(MdselError(**fields))
-        else:
-            passed.append(text)
-            new = readdressed(selector, match) if match.moved else None
-        if new and selectors_file:
-            moves[os.path.abspath(selectors_file), selectors_file].append(_MovedSelector(line, text, new))
-
+    checker = _Checker(source, update)
+    checker.check_embeds()
+    if selectors_file:
+        checker.check_list(selectors_file)
     if links:
-        survey = LinkSurvey(source)
-        followed = [link for link in survey.links() if not link.link.embed and link.target.status != EXTERNAL]
-        checked += len(followed)
-        errors += survey.errors(followed)
-        warnings += unverified_warnings(followed)
+        checker.check_links()
+    updated = checker.finish_moves()
+    warnings = [*source.path_warnings, *dict.fromkeys(checker.warnings)]
+    return Report(checker.checked, updated, [*source.errors, *checker.errors], warnings, checker.passed)
 
-    updated = 0
-    for (path, display_path), file_moves in moves.items():
+
+class _Checker:
+    """The steps of one `check`, and what they have found so far. The public attributes are those of `Report`."""
+
+    def __init__(self, source: PageSource, update: bool) -> None:
+        self._source, self._update = source, update
+        self._moves: dict[tuple[str, str], list[_MovedSelector]] = defaultdict(list)  # By path and display path.
+        self.checked = 0
+        self.errors: list[MdselError] = []
+        self.warnings: list[str] = []
+        self.passed: list[str] = []
+
+    def check_embeds(self) -> None:
+        """Record the outcome of each page's embeds, and the page's parse warnings."""
+        for page in self._source.stream():
+            entry = self._source.entries()[page.namespace]
+            self.warnings += page.parse_warnings()
+            self.checked += len(page.source.embeds)
+            self.passed += [embed.selector for embed in page.source.embeds if not embed.error]
+            for embed in page.source.embeds:
+                new = None if embed.error else embed.moved_to
+                if self._update and embed.error and embed.error["code"] == "STALE_PIN":
+                    new = _follow_renamed_heading(self._source, embed.selector, page.file)
+                if new:
+                    self._moves[entry.path, entry.display_path].append(_MovedSelector(embed.line, embed.selector, new))
+                elif embed.error:
+                    self.errors.append(MdselError(**{**embed.error, "file": entry.display_path}))
+
+    def check_list(self, path: str) -> None:
+        """Look up each selector that the file at `path` lists."""
         try:
-            done = _rewrite(path, display_path, file_moves) if update else set()
+            listed = _read_list(path)
         except MdselError as error:
-            errors.append(error)
-            done = set()
-        updated += len(done)
-        for move in file_moves:
-            advice = "Change it in the file that this line includes." if update else "--update rewrites the selector."
-            advice = "The selector was updated." if move in done else advice
-            warnings.append(f"{display_path}:{move.line}: {moved_notice(move.old, move.new)} {advice}")
-    warnings = [*source.path_warnings, *dict.fromkeys(warnings)]
-    return Report(checked, updated, [*source.errors, *errors], warnings, passed)
+            self.errors.append(error)
+            return
+        self.checked += len(listed)
+        for line, text in listed:
+            try:
+                selector = read_selector(self._source, text)
+                match = require(self._source, selector)[0]
+                require_page(match.page, match.block, selector)  # Any excerpt page that it asks for must exist.
+            except MdselError as error:
+                may_be_renamed = self._update and error.code == "STALE_PIN"
+                new = _follow_renamed_heading(self._source, text, None) if may_be_renamed else None
+                if not new:
+                    fields = {**error_fields(error), "file": path, "line": line, "selector": text}
+                    self.errors.append(MdselError(**fields))
+            else:
+                self.passed.append(text)
+                new = readdressed(selector, match) if match.moved else None
+            if new:
+                self._moves[os.path.abspath(path), path].append(_MovedSelector(line, text, new))
+
+    def check_links(self) -> None:
+        """Follow every link and image that is not external."""
+        survey = LinkSurvey(self._source)
+        links = [followed for followed in survey.links() if not followed.link.embed]
+        links = [followed for followed in links if followed.target.status != EXTERNAL]
+        self.checked += len(links)
+        self.errors += survey.errors(links)
+        self.warnings += unverified_warnings(links)
+
+    def finish_moves(self) -> int:
+        """Warn of each selector whose content moved and, with `update`, rewrite it. Return how many were rewritten."""
+        updated = 0
+        for (path, display_path), moves in self._moves.items():
+            rewritten: set[_MovedSelector] = set()
+            advice = "To rewrite the selector, check again with --update."
+            if self._update:
+                try:
+                    rewritten = _rewrite(path, display_path, moves)
+                    advice = "The selector is not on this line, so change it in the file that this line includes."
+                except MdselError as error:
+                    self.errors.append(error)
+                    advice = "The selector was not updated, because the file could not be rewritten."
+            updated += len(rewritten)
+            for move in moves:
+                outcome = "The selector was updated." if move in rewritten else advice
+                self.warnings.append(f"{display_path}:{move.line}: {moved_notice(move.old, move.new)} {outcome}")
+        return updated
 
 
 def _follow_renamed_heading(source: PageSource, text: str, embedding_file: str | None) -> str | None:
     """Return the new selector, with its new pin, of a pinned section in which only the heading has changed.
 
-    `embedding_file` is the page that has the selector `text` in an embed, or None if the selector is in a list.
+    Return None if there is no such section. `embedding_file` is the page that has the selector `text` in an embed, or
+    None if the selector is in a list.
     """
     selector = read_selector(source, text, in_embed=embedding_file is not None)
     namespace = embedded_namespace(selector, embedding_file) if embedding_file else selector.namespace
     page = page_named(source, selector._replace(namespace=namespace))
     if page is None:
         return None
+    # The old heading is one that `mdsel rename` stored, or else one from the page's history in git.
     section = renamed_section(page, selector, (former.heading for former in source.former_headings(page)))
     section = section or renamed_section(page, selector, _headings_in_git(page))
     if section is None:
@@ -154,15 +185,15 @@ def _read_list(path: str) -> list[tuple[int, str]]:
 def _rewrite(path: str, display_path: str, moves: list[_MovedSelector]) -> set[_MovedSelector]:
     """Replace the moved selectors in a file. Return those that were found on their lines, and so were replaced."""
     lines = read_bytes(path, display_path).splitlines(keepends=True)
-    done = set()
+    rewritten = set()
     for move in moves:
         if move.line <= len(lines) and move.old.encode() in lines[move.line - 1]:
             lines[move.line - 1] = lines[move.line - 1].replace(move.old.encode(), move.new.encode(), 1)
-            done.add(move)
+            rewritten.add(move)
     try:
-        if done:
+        if rewritten:
             with replacing(os.path.realpath(path), durable=True) as file:
                 file.write(b"".join(lines))
     except OSError as error:
         raise unwritable(error, display_path) from None
-    return done
+    return rewritten
