@@ -1,4 +1,8 @@
-"""Adapting an excerpt to the embedding page: its heading levels, ids, links and labels."""
+"""Adapting an excerpt to the embedding page: its heading levels, ids, links and labels.
+
+A label is the name in a link or footnote definition, such as `docs` in `[docs]: URL`. A margin is what containers put
+to the left of a line: indentation, `>` and list markers.
+"""
 
 import re
 from bisect import bisect_right
@@ -30,6 +34,9 @@ class Fitter:
 
     `embedding` is that page, parsed with its embed lines unexpanded. `has_attr_list` says whether `{#id}` sets an
     id there. `comment` replaces each HTML comment in an excerpt, unless it is None.
+
+    In the methods, `page` and `block` are the content to embed, and `lines` has one line for each of the block's.
+    `target_index` is the index of the embed's line in the embedding page.
     """
 
     def __init__(self, embedding: Page, layout: Layout, has_attr_list: bool, comment: str | None) -> None:
@@ -41,17 +48,17 @@ class Fitter:
         bracketed = re.findall(r"\[([^\[\]]+)\]", "\n".join(embedding.source.lines))
         taken_labels = {one_line(label.lower()) for label in bracketed}
         self._labels = LabelSuffixes(lambda label: label.lower() in taken_labels)
-        self._abbreviations = {f"*[{item.label}]" for item in embedding.definitions if item.kind == "abbreviation"}
-        self._ids = set(embedding.named)
+        self._own_abbreviations = {f"*[{item.label}]" for item in embedding.definitions if item.kind == "abbreviation"}
+        self._taken_ids = set(embedding.named)
         self._headings = list(embedding.blocks_of("heading"))
 
-    def fit(self, page: Page, block: Block, selector: Selector, index: int) -> list[str]:
-        """Return the lines of `block`, adapted to replace line `index` of the embedding page.
+    def fit(self, page: Page, block: Block, selector: Selector, target_index: int) -> list[str]:
+        """Return the lines of `block`, adapted to the embedding page, and add what they need to `self.definitions`.
 
-        The definitions that those lines need are added to `self.definitions`.
+        If the embed is inside a code block, nothing is adapted, except that embedded code loses its fences.
         """
         lines = page.lines_of(block)
-        if self._embedding.line_types.get(index) == "block:code":
+        if self._embedding.line_types.get(target_index) == "block:code":
             return page.text_of(block).split("\n") if block.type == "block:code" else lines
 
         relocate = EmbeddedLinks(self._layout, page, block, self._embedding.file).relocate
@@ -61,25 +68,28 @@ class Fitter:
             lines = [_BLOCK_MARKER.sub(r"\g<0>\\", lines[0], count=1)]
         # Definitions move to the end of the embedding page, where no container's margin can break them up.
         if block.footnote_start() is None:
-            lines = ["" if at in page.definition_at else line for at, line in enumerate(lines, block.first)]
-        self._fit_headings(page, block, lines, selector.heading or "shift", index)
+            lines = ["" if index in page.definition_at else line for index, line in enumerate(lines, block.first)]
+        self._fit_headings(page, block, lines, selector.heading or "shift", target_index)
         self._fit_ids(page, block, lines)
         text = "\n".join([*relinker.header_of(block), *lines]).strip("\n")
         if (selector.max_words or selector.page is not None) and not selector.full and not isinstance(block, Part):
-            text = self._cut(page, block, lines, selector)
+            text = self._excerpt_page(page, block, lines, selector)
         for definition in relinker.needed_definitions(text):
-            if definition.partition(":")[0] not in self._abbreviations:
-                self.definitions.setdefault(definition, self._embedding.source.origins[index])
+            if definition.partition(":")[0] not in self._own_abbreviations:  # The embedding page's meaning wins.
+                self.definitions.setdefault(definition, self._embedding.source.origins[target_index])
         return text.split("\n")
 
-    def _cut(self, page: Page, block: Block, lines: list[str], selector: Selector) -> str:
-        """Return the page of `lines` that the selector asks for, with a "Read more" link if more pages follow."""
+    def _excerpt_page(self, page: Page, block: Block, lines: list[str], selector: Selector) -> str:
+        """Split `lines` into excerpt pages of at most `max_words`, and return the one that the selector asks for.
+
+        Any but the last ends with a "Read more" link to the original, if that has a known address.
+        """
         pieces = MarkdownPieces(page, block, lines)
-        cuts, number = pieces.cut(limits.max_words(selector.max_words)), selector.page or 0
-        if number >= len(cuts):
-            raise page_out_of_range(page.selector_of(block), len(cuts), "")
-        text = cuts[number].content(pieces.text)
-        if number + 1 == len(cuts):
+        excerpt_pages, wanted = pieces.cut(limits.max_words(selector.max_words)), selector.page or 0
+        if wanted >= len(excerpt_pages):
+            raise page_out_of_range(page.selector_of(block), len(excerpt_pages), "")
+        text = excerpt_pages[wanted].content(pieces.text)
+        if wanted == len(excerpt_pages) - 1:
             return text
         anchor = next(
             (f"#{quote(outer.id)}" for outer in block.self_and_ancestors() if outer.is_section and outer.id), ""
@@ -87,21 +97,23 @@ class Fitter:
         source_url = EmbeddedLinks(self._layout, page, block, self._embedding.file).to_source_page()
         return f"{text}\n\n[Read more]({source_url}{anchor})" if source_url else text
 
-    def _fit_headings(self, page: Page, block: Block, lines: list[str], mode: str, index: int) -> None:
+    def _fit_headings(self, page: Page, block: Block, lines: list[str], mode: str, target_index: int) -> None:
         """Adjust the headings in `lines` in place. `mode` is the selector's `heading` option.
 
-        `shift` nests them under the section that contains line `index` of the embedding page. `omit` removes the
-        block's own heading and shifts the rest, and `keep` changes nothing.
+        `shift` nests them under the section that contains the embed, if there is one. `omit` removes the block's own
+        heading and shifts the rest, and `keep` changes nothing.
         """
         headings = [inner for inner in page.blocks[block.number : block.stop] if inner.is_section and inner.placed]
         if mode == "omit" and headings and headings[0].first == block.first:
             _set_level(lines, 0, None)
             del headings[0]
         levels = [_level(lines, heading.first - block.first) for heading in headings]
-        above = bisect_right(self._headings, index, key=lambda heading: heading.first)
-        current = next((heading for heading in reversed(self._headings[:above]) if heading.last >= index), None)
-        if mode != "keep" and current and any(levels):
-            shift = _level(self._embedding.source.lines, current.first) + 1 - min(filter(None, levels))
+        count_above = bisect_right(self._headings, target_index, key=lambda heading: heading.first)
+        nearest_first = reversed(self._headings[:count_above])
+        enclosing = next((section for section in nearest_first if section.last >= target_index), None)
+        if mode != "keep" and enclosing and any(levels):
+            subsection_level = _level(self._embedding.source.lines, enclosing.first) + 1
+            shift = subsection_level - min(filter(None, levels))
             for heading, level in zip(headings, levels, strict=True):
                 if level and shift:
                     _set_level(lines, heading.first - block.first, min(level + shift, 6))
@@ -113,50 +125,56 @@ class Fitter:
         """
         for inner in page.blocks[block.number : block.stop]:
             first = inner.first - block.first
+            # All the text that a directive generates, such as an API reference, has the directive's one line number.
             if inner.is_section and page.source.has_made_ids and inner.lines[0] == inner.lines[1]:
                 # A generated heading's id identifies the documented object, so only the original page keeps it.
                 lines[first] = re.sub(r" \{#[^\s{}]+\}$", "", lines[first])
                 continue
-            rank, name = min(inner.names, default=(None, ""))
+            rank, old_id = min(inner.names, default=(None, ""))  # An explicit id ranks before a heading's slug.
             if rank not in (EXPLICIT_ID, SLUG) or not inner.placed:
                 continue
-            new, count = name, 1
-            while new in self._ids:
+            new_id, count = old_id, 1
+            while new_id in self._taken_ids:
                 count += 1
-                new = f"{name}-{count}"
-            self._ids.add(new)
-            if new == name:
+                new_id = f"{old_id}-{count}"
+            self._taken_ids.add(new_id)
+            if new_id == old_id:
                 continue
             if rank == EXPLICIT_ID:
                 # The id is written as `{#name}` or `id="name"`, on the block's first or last line.
-                id_attribute = re.compile(rf"""((?:\{{[^{{}}]*#|\sid=["']?){re.escape(name)})(?=[\s}}"'>])""")
-                for at in {first, first if inner.is_section else inner.last - block.first}:
-                    lines[at] = id_attribute.sub(rf"\g<1>-{count}", lines[at], count=1)
+                id_attribute = re.compile(rf"""((?:\{{[^{{}}]*#|\sid=["']?){re.escape(old_id)})(?=[\s}}"'>])""")
+                for index in {first, first if inner.is_section else inner.last - block.first}:
+                    lines[index] = id_attribute.sub(rf"\g<1>-{count}", lines[index], count=1)
             elif self._has_attr_list and _level(lines, first):
-                # Drop any closing `#` marks, then add the id to the heading's attribute list or start one.
-                line = re.sub(r"\s+#+\s*$", "", lines[first]).rstrip()
-                lines[first] = f"{line[:-1]} #{new}}}" if re.search(r" \{[^{}]+\}$", line) else f"{line} {{#{new}}}"
+                lines[first] = _with_id(lines[first], new_id)
 
 
-def _level(lines: Sequence[str], at: int) -> int:
-    """Return the level of the heading at line `at`, or 0 if that line has neither `#` marks nor an underline."""
-    if hashes := _HASHES.match(lines[at]):
+def _with_id(heading: str, id: str) -> str:
+    """Return a heading's line with `id` added to its attribute list or to a new one, and without closing `#` marks."""
+    line = re.sub(r"\s+#+\s*$", "", heading).rstrip()
+    has_attributes = re.search(r" \{[^{}]+\}$", line)
+    return f"{line[:-1]} #{id}}}" if has_attributes else f"{line} {{#{id}}}"
+
+
+def _level(lines: Sequence[str], index: int) -> int:
+    """Return the level of the heading at line `index`, or 0 if that line has neither `#` marks nor an underline."""
+    if hashes := _HASHES.match(lines[index]):
         return len(hashes[2])
-    if at + 1 < len(lines) and (underline := _UNDERLINE.fullmatch(lines[at + 1])):
+    if index + 1 < len(lines) and (underline := _UNDERLINE.fullmatch(lines[index + 1])):
         return 1 if underline[1] else 2
     return 0
 
 
-def _set_level(lines: list[str], at: int, level: int | None) -> None:
-    """Rewrite the heading at line `at` with `level` hashes, or blank it if `level` is None.
+def _set_level(lines: list[str], index: int, level: int | None) -> None:
+    """Rewrite the heading at line `index` with `level` hashes, or blank it if `level` is None.
 
     An underline is blanked rather than removed, so the number of lines stays the same.
     """
-    if hashes := _HASHES.match(lines[at]):
-        margin, title = hashes[1], lines[at][hashes.end() :]
+    if hashes := _HASHES.match(lines[index]):
+        margin, title = hashes[1], lines[index][hashes.end() :]
     else:
-        title = lines[at].lstrip(MARGIN_CHARS)
-        margin, title = lines[at][: -len(title)], f" {title}"
-        if _level(lines, at):
-            lines[at + 1] = margin.rstrip()
-    lines[at] = "" if level is None else margin + "#" * level + title
+        title = lines[index].lstrip(MARGIN_CHARS)
+        margin, title = lines[index][: -len(title)], f" {title}"
+        if _level(lines, index):
+            lines[index + 1] = margin.rstrip()
+    lines[index] = "" if level is None else margin + "#" * level + title

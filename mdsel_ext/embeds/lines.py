@@ -1,4 +1,4 @@
-"""The syntax of an embed line."""
+"""The syntax of an embed line, such as `--mdsel-- "install.md#pip"`."""
 
 import posixpath
 import re
@@ -17,10 +17,10 @@ _LINE = re.compile(rf"""([> \t]*)(;*){EMBED_MARKER}[ \t]+(["'].*|\S+)""")
 class EmbedLine(NamedTuple):
     """A parsed embed line."""
 
-    margin: str
+    margin: str  # The indentation and any `>` marks before the embed.
     escaped: bool  # Whether a `;` before the marker makes the line literal text.
     selector: str
-    closed: bool  # Whether the selector is between matching quotes.
+    is_quoted: bool  # Whether the selector is between matching quotes, with nothing after them.
 
 
 def parse_embed_line(line: str) -> EmbedLine | None:
@@ -28,24 +28,25 @@ def parse_embed_line(line: str) -> EmbedLine | None:
     match = _LINE.fullmatch(line.rstrip()) if EMBED_MARKER in line else None
     if not match:
         return None
-    margin, semicolons, quoted = match.groups()
-    closed = len(quoted) > 1 and quoted[-1] == quoted[0] in "\"'"
-    return EmbedLine(margin, bool(semicolons), quoted[1:-1] if closed else quoted, closed)
+    margin, semicolons, rest = match.groups()
+    is_quoted = len(rest) > 1 and rest[0] in "\"'" and rest[-1] == rest[0]
+    return EmbedLine(margin, bool(semicolons), rest[1:-1] if is_quoted else rest, is_quoted)
 
 
 def embed_lines(page: Page) -> list[tuple[int, EmbedLine]]:
     """Return a page's embed lines with their indexes in the source, skipping those inside HTML comments."""
     embeds, in_comment = [], False
     for index, text in enumerate(page.source.lines[: page.source.body_stop]):
-        in_comment = in_comment or (text.lstrip(MARGIN_CHARS).startswith("<!--") and index not in page.line_types)
-        in_comment = in_comment and "-->" not in text
-        if not in_comment and (line := parse_embed_line(text)):
-            embeds.append((index, line))
+        # In code, maths or a table (`line_types`), `<!--` does not open a comment.
+        opens_comment = text.lstrip(MARGIN_CHARS).startswith("<!--") and index not in page.line_types
+        in_comment = (in_comment or opens_comment) and "-->" not in text
+        if not in_comment and (embed := parse_embed_line(text)):
+            embeds.append((index, embed))
     return embeds
 
 
 def embedded_namespace(selector: Selector, embedding_file: str) -> str:
-    """Return the namespace of the page that an embed in `embedding_file` refers to.
+    """Return the namespace (such as `guide/install`) of the page that an embed in `embedding_file` refers to.
 
     A path that starts with `./` or `../` is relative to that file, and any other to the docs folder. A selector
     without a page refers to the embedding page itself.

@@ -15,6 +15,7 @@ class EmbeddedLinks(NamedTuple):
     """The link rewriter for `block` of `page`, when it is embedded in `embedding_file`.
 
     Paths are relative to the docs folder, so one that starts with `../` is a file outside it, such as the README.
+    `layout` maps files to URLs. A link's `tail` is its query and fragment, and `raw` is true for a link in raw HTML.
     """
 
     layout: Layout
@@ -28,14 +29,15 @@ class EmbeddedLinks(NamedTuple):
         return self.layout.in_repository(file) if file.startswith("../") else self._to_file(file, raw=False)
 
     def relocate(self, link: str, raw: bool) -> str:
-        """Return `link` as the embedding page must write it. `raw` is true for a link in raw HTML."""
+        """Return `link` as the embedding page must write it."""
         file = self.page.file
         if file == self.embedding_file:
             return link
         if not self.layout.has_known_url(file):
             # The source page is not in the site, so its links to itself lead to the embedded copy or the repository.
-            named, tail = (file, link) if link.startswith("#") else self.layout.file_named(link, file) or ("", "")
-            if named == file and tail.startswith("#"):
+            linked = (file, link) if link.startswith("#") else self.layout.file_named(link, file)
+            linked_file, tail = linked or ("", "")
+            if linked_file == file and tail.startswith("#"):
                 return self._to_copy(unquote(tail[1:])) or (self.layout.in_repository(file) or "") + tail
         if file.startswith("../"):
             return self._relocate_from_outside(link, raw)
@@ -48,10 +50,10 @@ class EmbeddedLinks(NamedTuple):
 
     def _to_copy(self, fragment: str) -> str | None:
         """Return a `#fragment` link to an anchor's embedded copy, or None if the anchor is outside the block."""
-        named = {number for numbers in self.page.named.get(fragment, ()) for number in numbers}
+        numbers_with_name = {number for numbers in self.page.named.get(fragment, ()) for number in numbers}
         for block in self.page.blocks[self.block.number : self.block.stop]:
             is_target_heading = block.is_section and fragment in (block.id, _slug_on_github(block.title or ""))
-            if is_target_heading or block.number in named:
+            if is_target_heading or block.number in numbers_with_name:
                 return "#" + quote(block.id if is_target_heading and block.id else fragment)
         return None
 
@@ -60,7 +62,7 @@ class EmbeddedLinks(NamedTuple):
 
         A file such as the README is written to be read in a repository, where every link names a file. A link into
         the docs folder leads to that page. An image is imported into the site if possible, and any other file gets
-        its repository URL.
+        its repository URL. If the site has no such URL, the link is left as it is.
         """
         named = self.layout.file_named(link, self.page.file)
         if named is None:
