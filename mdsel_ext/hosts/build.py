@@ -1,4 +1,8 @@
-"""The work of `mdsel build`: run the host in a temporary folder, and install its output only if it succeeds."""
+"""The work of `mdsel build`: run the host in a temporary folder, and install its output only if it succeeds.
+
+The host is MkDocs, ProperDocs or Zensical. The "published files" are those that mdsel adds to the built site, and the
+"index" is mdsel.json, which lists them.
+"""
 
 import json
 import os
@@ -33,9 +37,10 @@ def build(site: SiteConfig, out: str | None) -> BuildResult:
     """
     host = _choose_host(site)
     folder = out or site.site_dir
-    is_among_pages = is_inside(folder, site.docs_dir) and site.docs_dir != site.root
-    if is_among_pages or is_inside(site.docs_dir, folder) or is_inside(site.root, folder):
-        raise bad_argument(f"Cannot build into {folder}, which overlaps the site's sources. Choose another with --out.")
+    is_inside_docs = is_inside(folder, site.docs_dir) and site.docs_dir != site.root
+    if is_inside_docs or is_inside(site.docs_dir, folder) or is_inside(site.root, folder):
+        message = f"Cannot build into {folder}, which overlaps the site's sources."
+        raise bad_argument(f"{message} Choose another folder with --out.")
     with TemporaryDirectory(prefix="mdsel-") as scratch:
         temp_site = Path(scratch, "site")
         warnings = _run_host(host, site, temp_site, Path(scratch, "outcome.json"))
@@ -54,7 +59,7 @@ def build(site: SiteConfig, out: str | None) -> BuildResult:
 
 
 def _choose_host(site: SiteConfig) -> str:
-    """Return the site's host, or else the first host that is installed. Raise an error if it is not installed."""
+    """Return the site's host, or the first installed one if it has none. Raise MISSING_EXTRA if it is not installed."""
     host = site.host or next((name for name in HOSTS if find_spec(name)), HOSTS[0])
     if not find_spec(host):
         message = f"{site.config_name} needs {host}, which is not installed in mdsel's environment."
@@ -62,16 +67,21 @@ def _choose_host(site: SiteConfig) -> str:
     return host
 
 
-def _run_host(host: str, site: SiteConfig, site_dir: Path, report: Path) -> list[str]:
-    """Run the host in a subprocess, and return the warnings that it did not print.
+def _run_host(host: str, site: SiteConfig, site_dir: Path, outcome_file: Path) -> list[str]:
+    """Run the host in a subprocess, and return the warnings that it did not print. Raise BUILD_FAILED if it fails.
 
-    The host's output goes to standard error. The subprocess writes its outcome to the JSON file `report`.
+    The host's output goes to standard error. The subprocess writes its outcome to the JSON file `outcome_file`.
     """
     config = os.path.join(site.root, site.config_name or "")
     # -P keeps the project off Python's path, as the host's own command does. -B keeps bytecode out of the project.
-    command = [sys.executable, "-P", "-B", "-m", "mdsel_ext.hosts.worker", host, config, str(site_dir), str(report)]
+    worker = [sys.executable, "-P", "-B", "-m", "mdsel_ext.hosts.worker"]
+    command = [*worker, host, config, str(site_dir), str(outcome_file)]
     status = subprocess.run(command, cwd=site.root, stdin=subprocess.DEVNULL, stdout=2).returncode
-    outcome = json.loads(report.read_bytes()) if report.exists() else {"error": f"The exit status was {status}."}
+    if outcome_file.exists():
+        outcome = json.loads(outcome_file.read_bytes())
+    else:
+        advice = f"Run `{host} build` to see whether it also fails on its own."
+        outcome = {"error": f"Its process ended unexpectedly, with exit status {status}. {advice}"}
     if outcome.get("error"):
         message = f"{site.config_name}: the {host} build failed, and nothing was changed. {outcome['error']}"
         raise MdselError("BUILD_FAILED", message, file=site.config_name)
@@ -81,7 +91,8 @@ def _run_host(host: str, site: SiteConfig, site_dir: Path, report: Path) -> list
 def _published_files(temp_site: Path) -> dict[str, list[str]]:
     """Return the published files of a built site, grouped by the folder prefix of the index that lists them.
 
-    Each list ends with the index itself. With the i18n plugin, each language has its own index.
+    Each list ends with the index itself. The prefix is "", but with the i18n plugin each further language has its own
+    index, with a prefix such as "fr/". Raise BUILD_FAILED if there is no top-level index.
     """
     files = {}
     for path in (*sorted(temp_site.glob(f"*/{INDEX_NAME}")), temp_site / INDEX_NAME):
@@ -104,11 +115,12 @@ def _copy_published(temp_site: Path, prefix: str, names: list[str], out: str, wa
     The index is the last of `names`. It is rewritten to list only the files that could be written. A warning about each
     of the others is appended to `warnings`.
     """
-    output = Output(out, prefix, lambda name: False)
-    for name in names[:-1]:
+    *listed_names, index_name = names
+    output = Output(out, prefix, is_provided=lambda name: False)
+    for name in listed_names:
         output.write(name, (temp_site / name).read_bytes().decode())
-    index = {**json.loads((temp_site / names[-1]).read_bytes()), "files": output.written}
-    output.write(names[-1], json.dumps(index, ensure_ascii=False))
+    index = {**json.loads((temp_site / index_name).read_bytes()), "files": output.written}
+    output.write(index_name, json.dumps(index, ensure_ascii=False))
     output.finish()
     warnings += output.warnings
     return list(output.written)

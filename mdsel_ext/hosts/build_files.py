@@ -29,11 +29,14 @@ from mdsel_ext.text.urls import namespace_of
 class BuildFiles(FileProvider):
     """The files of a running build, with the `parser` that reads them.
 
-    A page that the host has converted is used as it is. Any other page is parsed from the latest text that the host
-    has. `files` is MkDocs' list of files, or None under Zensical. Only a build with the plugin has an `order`.
+    The host is MkDocs, ProperDocs or Zensical. A page that it has converted is used as it is. Any other page is parsed
+    from the latest text that the host has. A page is "prepared" once the host's plugins have processed its Markdown.
+
+    `config` is the host's config object, and `files` is MkDocs' list of files, or None under Zensical. `words` is the
+    way to count words. Only a build with the plugin has an `order`.
     """
 
-    comment = "<!-- -->"
+    comment = "<!-- -->"  # Embeds empty their HTML comments.
 
     def __init__(self, config: Any, files: Any, words: str, order: ConversionOrder | None = None) -> None:
         super().__init__(site_of(config), InputWatch(), can_trust=False)
@@ -52,8 +55,8 @@ class BuildFiles(FileProvider):
     def without_live_tree(self, page: Page) -> Page:
         """Return a copy of the page that renders by parsing again, so that the page can be kept cheaply.
 
-        The tree of the live conversion keeps its whole Markdown instance in memory. A page with generated content keeps
-        that tree anyway, because parsing again would not reproduce it.
+        The element tree of the host's conversion keeps its whole Markdown instance in memory. A page with generated
+        content, such as an API reference, keeps that tree anyway, because parsing again would not reproduce it.
         """
         render = page.provenance.render if page.before_generation else self.parser.render
         return page._replace(provenance=page.provenance._replace(render=render))
@@ -79,7 +82,10 @@ class BuildFiles(FileProvider):
         return {namespace_of(file.src_uri): file.src_uri for file in files}
 
     def entry(self, file: str) -> Entry:
-        """Return the page's entry, with the host's content and the Markdown that plugins made of it, if any."""
+        """Return what the parser needs to read a page, with the host's content and its prepared Markdown, if any.
+
+        If the page's turn in the build has not come, this prepares it early where possible.
+        """
         entry = super().entry(file)
         if (host_file := self.host_file(file)) is not None:
             if self._order:
@@ -94,23 +100,26 @@ class BuildFiles(FileProvider):
         """Find a pinned block in the files on disk, and return what the build's plugins have turned it into.
 
         A pin that was computed from the sources no longer matches once a plugin has rewritten its block. The page that
-        the selector names is tried first.
+        the selector names is tried first. The list is empty if the block or its counterpart is not found.
         """
         dependencies = Dependencies(self.watch)
         named_path = os.path.join(self.site.docs_dir, selector.file or f"{selector.namespace}.md")
         files = self.parser.files_with(selector.pin or "")
         for file in sorted(files, key=lambda file: os.path.join(self.site.docs_dir, file) != named_path):
-            written = self.parser.written_pages.embedded(file, dependencies)
-            for match in find(OnePage(written), selector._replace(namespace=written.namespace)):
-                current = self.parser.embedded(file, dependencies)
-                counterparts = evaluated_template(match, current) or counterparts_in(match, current)
-                moved = match.moved or written.namespace != selector.namespace
+            disk_page = self.parser.written_pages.embedded(file, dependencies)
+            for match in find(OnePage(disk_page), selector._replace(namespace=disk_page.namespace)):
+                build_page = self.parser.embedded(file, dependencies)
+                counterparts = evaluated_template(match, build_page) or counterparts_in(match, build_page)
+                moved = match.moved or disk_page.namespace != selector.namespace
                 return [counterpart._replace(moved=moved) for counterpart in counterparts]
         return []
 
     def embeddable(self, match: Match, embedding_page: Page, dependencies: Dependencies) -> list[Match]:
-        """Return the match as its built page shows it. Raise WITHHELD if it is hidden or may be a raw template."""
-        super().embeddable(match, embedding_page, dependencies)
+        """Return the match, or the blocks that its built page shows in its place.
+
+        Raise WITHHELD if the built page hides it, or if it may be a template that has not been evaluated.
+        """
+        super().embeddable(match, embedding_page, dependencies)  # This checks the page's password.
         page, block = match.page, match.block
         if page.file in self._unprepared and page is not self.converted.get(page.file) and page is not embedding_page:
             self._refuse_template(match)

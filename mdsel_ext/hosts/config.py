@@ -1,4 +1,4 @@
-"""Reading the live config object of a running host: its site settings, Markdown extensions and plugins."""
+"""Reading the config object of a running MkDocs, ProperDocs or Zensical (the host)."""
 
 import os
 from collections.abc import Mapping
@@ -19,7 +19,8 @@ def site_of(config: Any, docs_dir: str = "") -> SiteConfig:
     root = os.path.abspath(config.get("root_dir") or os.path.dirname(config_file))
     docs_dir = os.path.normpath(os.path.join(root, docs_dir or config["docs_dir"]))
     absolute_links = getattr(getattr(config.get("validation"), "links", None), "absolute_links", None)
-    names = (getattr(item, "name", item) for item in config["markdown_extensions"])
+    extension_names = (getattr(item, "name", item) for item in config["markdown_extensions"])
+    extension_options = config["mdx_configs"] or {}
     return SiteConfig(
         root=root if is_inside(docs_dir, root) else docs_dir,
         docs_dir=docs_dir,
@@ -28,18 +29,19 @@ def site_of(config: Any, docs_dir: str = "") -> SiteConfig:
         use_directory_urls=bool(config.get("use_directory_urls")),
         absolute_links=getattr(absolute_links, "name", "") == "RELATIVE_TO_DOCS",
         plugins=markdown_plugins(config),
-        extensions={name: (config["mdx_configs"] or {}).get(name, {}) for name in names if isinstance(name, str)},
+        extensions={name: extension_options.get(name, {}) for name in extension_names if isinstance(name, str)},
     )
 
 
 def markdown_like(config: Any, file: str) -> Markdown:
     """Return a new Markdown instance that is configured like the host's, for parsing the embedded page `file`.
 
-    It omits mdsel itself and the extensions that register pages with a plugin, and it runs no third-party fences.
+    This extra parse must have no side effects. So the instance omits mdsel itself and the extensions that register
+    pages with a plugin, and it runs no third-party fences.
     """
     names = [name for name in config["markdown_extensions"] if isinstance(name, str) and name not in EXTENSION_NAMES]
-    stateful = [name for name, plugin in PLUGINS.items() if plugin.registers_pages]
-    names = [name for name in names if not any(part in name for part in stateful)]
+    stateful_plugins = [name for name, plugin in PLUGINS.items() if plugin.registers_pages]
+    names = [name for name in names if not any(plugin in name for plugin in stateful_plugins)]
     with as_current_file(config, file):
         md = Markdown(extensions=names, extension_configs=config["mdx_configs"] or {})
     upstream.disable_custom_fences(md)
@@ -56,5 +58,6 @@ def markdown_plugins(config: Any) -> dict[str, Any]:
         options = plugin.get("config", {}) if isinstance(plugin, dict) else getattr(plugin, "config", {})
         has_event = hasattr(plugin, "on_page_markdown") or hasattr(plugin, "on_page_read_source")
         if (has_event or isinstance(plugin, dict)) and isinstance(options, Mapping) and options.get("enabled", True):
+            # MkDocs calls a theme's plugin `material/blog`, and its second instance `material/blog #2`.
             plugins[name.removeprefix("material/").partition(" #")[0]] = options
     return plugins

@@ -8,7 +8,7 @@ from mdsel_ext.site.privacy import TEMPLATE
 
 
 def evaluated_template(match: Match, other: Page) -> list[Match]:
-    """Return the block of `other` that a templated block has become, if exactly one block fits.
+    """Return the block of `other` that a templated block has become, as a list that is empty unless exactly one fits.
 
     A block fits if it has the same type and contains the text between the template tags, in order. Line numbers are not
     used, because evaluating the template may have lost them.
@@ -32,21 +32,24 @@ def counterparts_in(match: Match, other: Page) -> list[Match]:
     """Return what corresponds to the matched block in `other`, which is another version of its page.
 
     The counterpart is the block of the same type that starts on the same line, or else the outermost blocks within the
-    block's lines. A part, such as a row or a link, is found by its title and text.
+    block's lines. A part, such as a row or a link, is found by its title and text. The list is empty if nothing
+    corresponds. Lines are compared by their numbers in the file, which both versions share.
     """
     block, (first, last) = match.block, match.block.lines
-    if block.parent is None:
+    if block.parent is None:  # The match is the whole document.
         return [Match(other, other.blocks[0], match.moved)]
     if isinstance(block, Part):
+        # Take the last equal part that does not start after the original.
         earlier = (part for part in parts_of(other, block.type).all if part.lines[0] <= last)
         equal = [part for part in earlier if (part.title, part.content.text) == (block.title, block.content.text)]
         return [Match(other, part, match.moved) for part in equal[-1:]]
-    same_start = [old for old in match.page.blocks_of(block.type) if old.lines[0] == first]
-    candidates = [new for new in other.blocks_of(block.type) if new.lines[0] == first]
-    if len(candidates) == len(same_start) and not block.fenced:
-        return [Match(other, candidates[same_start.index(block)], match.moved)]
-    if len(same_start) > 1:  # All included text has the include's line number, so only the text identifies a block.
+    old_on_line = [old for old in match.page.blocks_of(block.type) if old.lines[0] == first]
+    new_on_line = [new for new in other.blocks_of(block.type) if new.lines[0] == first]
+    # A fence is not paired by its first line, because a plugin may have executed it and added its output.
+    if len(new_on_line) == len(old_on_line) and not block.fenced:
+        return [Match(other, new_on_line[old_on_line.index(block)], match.moved)]
+    if len(old_on_line) > 1:  # All included text has the include's line number, so only the text identifies a block.
         text = match.page.text_of(block)
-        return [Match(other, new, match.moved) for new in candidates if other.text_of(new) == text][:1]
+        return [Match(other, new, match.moved) for new in new_on_line if other.text_of(new) == text][:1]
     inside = {new for new in other.blocks[1:] if new.type != "root" and first <= new.lines[0] <= new.lines[1] <= last}
     return [Match(other, new, match.moved) for new in other.blocks if new in inside and new.parent not in inside]

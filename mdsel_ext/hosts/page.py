@@ -1,4 +1,7 @@
-"""Detecting which host, and which of its pages, a Markdown instance is converting. No host documents this."""
+"""Detecting which host (MkDocs, ProperDocs or Zensical) made a Markdown instance, and for which page.
+
+No host documents this, so it is read from the processors that each host adds to the instance.
+"""
 
 import inspect
 import os
@@ -34,10 +37,11 @@ class HostPage(NamedTuple):
 
 def host_page(md: Markdown) -> HostPage | None:
     """Return the page that a host is converting with this instance, or None if no host made the instance."""
-    links = registered(md.treeprocessors, "relpath")
-    if hasattr(links, "config"):
-        host = type(links).__module__.partition(".")[0]
-        return HostPage(host, links.config, links.file.src_uri, links.file, links.files, "excerpt" in md.treeprocessors)
+    relpath = registered(md.treeprocessors, "relpath")  # MkDocs' processor for relative links knows its page.
+    if hasattr(relpath, "config"):
+        host = type(relpath).__module__.partition(".")[0]
+        is_excerpt = "excerpt" in md.treeprocessors
+        return HostPage(host, relpath.config, relpath.file.src_uri, relpath.file, relpath.files, is_excerpt)
     if context := registered(md.preprocessors, "rendering_context"):
         return HostPage("zensical", context.config, context.page.path, url=context.page.url, meta=context.page.meta)
     return None
@@ -65,6 +69,7 @@ def written_source(page: HostPage, namespace: str, converted: str) -> Source:
     `converted` is the text that the host converts. It has no front matter, and plugins may have changed it.
     """
     text, converted = clean_text(_file_text(page) or converted), with_line_feeds(converted)
+    # If no plugin changed the text, the front matter is exactly what the host cut off its start.
     header = text[: len(text) - len(converted)] if text.endswith(converted) else header_of(text, key_values=True)
     return Source.of_text(namespace, page.file, header, text[len(header) :])
 

@@ -1,6 +1,6 @@
 """The subprocess in which `mdsel build` runs a host.
 
-Usage: `python -m mdsel_ext.hosts.worker HOST CONFIG SITE_DIR OUTCOME`.
+Usage: `python -m mdsel_ext.hosts.worker HOST CONFIG SITE_DIR OUTCOME`. HOST is mkdocs, properdocs or zensical.
 """
 
 import json
@@ -22,13 +22,22 @@ from mdsel_ext.text.words import one_line
 _MISSING_PACKAGE = re.compile(
     r"is not installed|No module named|Unrecognised theme|Failed loading extension|cannot find module"
 )
-_REMEDY = "Install the site's packages into the environment that has mdsel."
+_ABORTED = re.compile(r"Aborted with a \w+ ?error", re.IGNORECASE)  # MkDocs raises this after it has logged the cause.
 
 
 def _sentence(message: str) -> str:
     """Return a message that ends in a full stop, without the traceback that Zensical appends to its errors."""
     message = message.partition("\nTraceback (most recent call last)")[0].strip()
     return message.rstrip(".!") + "."
+
+
+def _cause(error: BaseException, logged: list[str]) -> str:
+    """Return why the build failed, from the errors that the host logged and the exception that ended it."""
+    raised = getattr(error, "message", None) or f"{type(error).__name__}: {error}"
+    if not (logged and _ABORTED.match(raised)):
+        # MkDocs logs "Error reading page 'a.md': TEXT" before it raises the exception that has the same text.
+        logged = [*(message.removesuffix(f": {error}") for message in logged), raised]
+    return " ".join(map(_sentence, logged))
 
 
 def main(host: str, config: str, site_dir: str, outcome: str) -> None:
@@ -48,13 +57,15 @@ def main(host: str, config: str, site_dir: str, outcome: str) -> None:
         runner = import_module(f"mdsel_ext.hosts.{'zensical' if host == 'zensical' else 'mkdocs'}.build")
         result = {"warnings": runner.build(site, config, site_dir)}
     except (Exception, SystemExit) as error:  # A plugin may raise anything, or even exit.
-        messages = [one_line(record.getMessage()) for record in errors.buffer]
-        messages.append(getattr(error, "message", None) or f"{type(error).__name__}: {error}")
-        cause = " ".join(map(_sentence, messages))
+        cause = _cause(error, [one_line(record.getMessage()) for record in errors.buffer])
         if _MISSING_PACKAGE.search(cause):
-            cause += f" {_REMEDY}" if host == "zensical" else f" {_REMEDY} `mkdocs get-deps` lists most of them."
+            hint = "" if host == "zensical" else " (see `mkdocs get-deps`)"
+            cause += f" Correct the name if it is misspelt, or else install its package in mdsel's environment{hint}."
         elif not (isinstance(error, MdselError) or type(error).__module__.startswith(host)):
             traceback.print_exc()
+            cause += " See the traceback on standard error for the hook, plugin or other code that failed."
+        elif "in strict mode" in cause:
+            cause += " Fix the warnings on standard error, or turn off `strict` in the config."
         result = {"error": cause}
     Path(outcome).write_text(json.dumps(result), "utf-8")
 

@@ -59,7 +59,7 @@ def test_a_failed_build_leaves_the_previous_site_intact(write, shell):
 def test_a_missing_plugin_is_named_with_its_remedy(write, shell):
     write({**FILES, "mkdocs.yml": "site_name: s\nplugins: [no-such-kiln]"})
     message = shell("mdsel build").json["errors"][0]["message"]
-    assert "no-such-kiln" in message and "Install the site's packages" in message
+    assert "no-such-kiln" in message and "install its package" in message
 
 
 def test_a_disabled_plugin_publishes_nothing_but_its_exclude_option_still_applies(built, shell):
@@ -99,4 +99,4 @@ def test_blocks_that_only_the_site_s_code_can_make_have_their_html_and_tree(writ
 def test_a_failure_under_zensical_is_one_line(write, shell):
     write({"zensical.toml": '[project]\nsite_name = "Z"\n[project.markdown_extensions.nope]\n', "docs/index.md": "# A"})
     message = shell("mdsel build").json["errors"][0]["message"]
-    assert "No module named 'nope'. Install" in message and "\n" not in message
+    assert "No module named 'nope'. Correct the name" in message and "\n" not in message

@@ -10,7 +10,7 @@ from mdsel_ext.site.config import SiteConfig, is_mdsel_extension
 def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
     """Build the site into `site_dir` with a snapshot. Return no warnings, because the host prints them itself."""
     prepare_host(site.host)
-    from mdsel_ext.plugin.plugin import MdselPlugin
+    from mdsel_ext.plugin.plugin import MdselPlugin  # This imports `mkdocs`, so it must follow `prepare_host`.
 
     config = import_module(f"{site.host}.config").load_config(config_file, site_dir=site_dir)
     config.plugins.on_startup(command="build", dirty=False)
@@ -24,7 +24,7 @@ def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
             plugin = MdselPlugin()
             errors, _ = plugin.load_config(options, config_file)
             for name, error in errors:
-                raise MdselError("BAD_CONFIG", f"The mdsel plugin's option {name} is invalid: {error}")
+                raise MdselError("BAD_CONFIG", f"Correct the mdsel plugin's option `{name}`, which is invalid: {error}")
             config.plugins["mdsel"] = plugin
         plugin.config.index = plugin.config.snapshot = True
         import_module(f"{site.host}.commands.build").build(config)

@@ -15,7 +15,9 @@ class ConversionOrder:
     """The order in which one build converts its pages: embedded pages first, and otherwise MkDocs' order.
 
     No order works for pages that embed each other, or for embed lines that a plugin or a snippet adds. In those cases
-    the plugins process the source page's Markdown early, and not again when its turn comes.
+    the plugins process the embedded page's Markdown early, and not again when its turn comes.
+
+    `config` and `files` are MkDocs' objects. `dirty` is true under `--dirty`, with which MkDocs skips unchanged files.
     """
 
     def __init__(self, config: Any, files: Any, dirty: bool) -> None:
@@ -42,11 +44,14 @@ class ConversionOrder:
         """
         self._in_this_build = {file.src_uri for file in files}
         by_name = {namespace_of(file.src_uri): file for file in files}
-        sources = {file.src_uri: [by_name[name] for name in _embedded_by(file) if name in by_name] for file in files}
-        for file in files if self._dirty else ():
+        embedded_files = {
+            file.src_uri: [by_name[name] for name in _embedded_namespaces(file) if name in by_name] for file in files
+        }
+        for file in files:
             # Embedded content can change while the embedding file does not, so a dirty build must convert both.
-            for needed in (file, *sources[file.src_uri]) if EMBED_MARKER.encode() in _content(file) else ():
-                mark_modified(needed)
+            if self._dirty and EMBED_MARKER.encode() in _content(file):
+                for needed in (file, *embedded_files[file.src_uri]):
+                    mark_modified(needed)
         seen: set[str] = set()
         # This is a depth-first search. A file is pushed a second time, as ready, below the pages that it embeds.
         stack = [(file, False) for file in reversed(files)]
@@ -61,7 +66,8 @@ class ConversionOrder:
                 self._finished.add(file.src_uri)
             elif file.src_uri not in seen:
                 seen.add(file.src_uri)
-                stack += [(file, True), *((source, False) for source in reversed(sources[file.src_uri]))]
+                stack.append((file, True))
+                stack += [(embedded, False) for embedded in reversed(embedded_files[file.src_uri])]
 
 
 def _content(file: Any) -> bytes:
@@ -74,10 +80,12 @@ def _content(file: Any) -> bytes:
     return b""
 
 
-def _embedded_by(file: Any) -> Iterator[str]:
-    """Yield the namespace that each embed line in a file refers to, skipping invalid lines."""
+def _embedded_namespaces(file: Any) -> Iterator[str]:
+    """Yield the name of the page, such as `guide/install`, that each valid embed line in a file refers to."""
     content = _content(file)
-    for text in content.decode("utf-8", "replace").splitlines() if EMBED_MARKER.encode() in content else ():
+    if EMBED_MARKER.encode() not in content:
+        return
+    for text in content.decode("utf-8", "replace").splitlines():
         with suppress(MdselError):
             if (line := parse_embed_line(text)) and not line.escaped:
                 yield embedded_namespace(compile_embed(line.selector), file.src_uri)

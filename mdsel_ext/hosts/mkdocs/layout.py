@@ -12,7 +12,7 @@ _IMPORTED_IMAGES = "assets/mdsel/project"
 
 
 class BuildLayout(SiteLayout):
-    """A layout that looks URLs up in MkDocs' own `files`, because plugins can move pages."""
+    """A mapping from files to URLs that looks them up in MkDocs' own `files`, because plugins can move pages."""
 
     def __init__(self, site: SiteConfig, files: Any) -> None:
         super().__init__(site)
@@ -39,6 +39,10 @@ class BuildLayout(SiteLayout):
         return "" if host_file.url in (".", "./") else str(host_file.url)
 
     def import_image(self, file: str) -> str | None:
+        """Add an image from outside the docs folder to the build, and return its path in the site.
+
+        Return None if the image does not exist or is outside the project.
+        """
         path = os.path.normpath(os.path.join(self.docs_dir, file))
         if not (os.path.isfile(path) and is_inside(path, self.site.root)):
             return None

@@ -6,6 +6,8 @@ from importlib import import_module
 from types import SimpleNamespace
 from typing import Any
 
+_PluginAttribute = tuple[Any, str, Any]  # A plugin, the name of one of its attributes, and that attribute's value.
+
 
 def prepare_host(host: str) -> None:
     """Under ProperDocs, redirect imports of `mkdocs` to it, because plugins import that package by name."""
@@ -43,7 +45,7 @@ def order_pages(files: Any, order: Callable[[list[Any]], Iterator[Any]]) -> None
     """
 
     def once(**options: Any) -> Iterator[Any]:
-        del files.documentation_pages
+        del files.documentation_pages  # This uncovers the class's own method again.
         return order(list(files.documentation_pages(**options)))
 
     files.documentation_pages = once
@@ -57,7 +59,7 @@ def mark_modified(file: Any) -> None:
 def prepared_markdown(file: Any) -> str | None:
     """Return the page's Markdown after the plugins have processed it, or None if they have not yet."""
     page = file.page
-    is_prepared = page is not None and (page.content is not None or getattr(file, "mdsel_is_early", False))
+    is_prepared = page is not None and (page.content is not None or getattr(file, "mdsel_markdown_is_prepared", False))
     return page.markdown if is_prepared else None
 
 
@@ -65,44 +67,47 @@ class EarlyPage:
     """A page whose Markdown the plugins process before its turn, because an embed needs it.
 
     This splits MkDocs' `_populate_page` in two. The constructor runs it up to `on_page_markdown`, and `finish` runs the
-    rest. Some plugins remember the page that they saw last, so their attributes are pointed back at the interrupted
-    page after the first half, and at this page before the second.
+    rest.
+
+    The constructor interrupts the conversion of the page that has the embed. Some plugins keep the page that they saw
+    last in an attribute. So such attributes are pointed back at the interrupted page after the first half, and at this
+    page before the second.
     """
 
     def __init__(self, file: Any, config: Any, files: Any) -> None:
         self._config, self._files = config, files
-        interrupted = config._current_page
         host = type(config).__module__.partition(".")[0]
         page = file.page or import_module(f"{host}.structure.pages").Page(None, file, config)
-        saved = self._references_to(interrupted)
+        state_for_interrupted_page = self._attributes_referring_to(config._current_page)
         with _as_current(config, page):
             self._page = page = config.plugins.on_pre_page(page, config=config, files=files)
             page.read_source(config)
             page.markdown = config.plugins.on_page_markdown(page.markdown, page=page, config=config, files=files)
-        file.mdsel_is_early = True
-        self._references = self._references_to(page)
-        _restore(saved)
+        file.mdsel_markdown_is_prepared = True  # `prepared_markdown` reads this flag.
+        self._state_for_this_page = self._attributes_referring_to(page)
+        _restore(state_for_interrupted_page)
 
     def finish(self) -> None:
         """Convert the page to HTML, and run the plugins' `on_page_content`."""
         page, config = self._page, self._config
-        _restore(self._references)
+        _restore(self._state_for_this_page)
         with _as_current(config, page):
             page.render(config, self._files)
             page.content = config.plugins.on_page_content(page.content, page=page, config=config, files=self._files)
 
-    def _references_to(self, page: Any) -> list[tuple[Any, str, Any]]:
-        """Return `(plugin, attribute, value)` for each plugin attribute that holds the page, its file or its URL."""
+    def _attributes_referring_to(self, page: Any) -> list[_PluginAttribute]:
+        """Return each plugin attribute whose value is the page, its file or its URL."""
+        if not page:
+            return []
         return [
             (plugin, name, value)
             for plugin in self._config.plugins.values()
             for name, value in vars(plugin).items()
-            if page
-            and (value is page or value is page.file or (isinstance(value, str) and value and value == page.url))
+            if value is page or value is page.file or (isinstance(value, str) and value and value == page.url)
         ]
 
 
-def _restore(references: list[tuple[Any, str, Any]]) -> None:
+def _restore(attributes: list[_PluginAttribute]) -> None:
     """Set each plugin attribute back to its saved value."""
-    for plugin, name, value in references:
+    for plugin, name, value in attributes:
         setattr(plugin, name, value)

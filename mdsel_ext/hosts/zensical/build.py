@@ -3,9 +3,8 @@
 Zensical does not run the mdsel plugin, so an extension collects the pages and they are published after the build.
 """
 
-from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from mdsel_ext.extension import MdselExtension
 from mdsel_ext.hosts.page import HostPage
@@ -20,9 +19,16 @@ from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig, is_mdsel_extensio
 from mdsel_ext.site.privacy import meta_of, opts_out
 from mdsel_ext.sources.files.site_parser import SiteParser
 
+
+class _Converted(NamedTuple):
+    page: Page
+    host_page: HostPage  # What Zensical knows about the page, such as its URL.
+    parser: SiteParser
+
+
 # The converted pages, by file. Zensical loads extensions by name and creates one for each page, so this has to be
 # global. That is safe because each process builds only once.
-_collected: dict[str, tuple[Page, HostPage, SiteParser]] = {}
+_collected: dict[str, _Converted] = {}
 
 
 class Collector(MdselExtension):
@@ -30,17 +36,20 @@ class Collector(MdselExtension):
 
     def _on_page_converted(self, page: Page, host: HostPage) -> None:
         # A blog post is converted a second time for its excerpt, so keep the longer version.
-        if page.file not in _collected or len(page.text) > len(_collected[page.file][0].text):
+        if page.file not in _collected or len(page.text) > len(_collected[page.file].page.text):
             files = self._build_files(host)
-            _collected[page.file] = files.without_live_tree(page), host, files.parser
+            _collected[page.file] = _Converted(files.without_live_tree(page), host, files.parser)
 
 
 def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
     """Build the site into `site_dir`, publish it with a snapshot, and return the warnings."""
-    options = {**site.plugins.get("mdsel", {}), "index": True, "snapshot": True}
-    listed = [name for name in EXTENSION_NAMES if name in (site.extensions or ())]
-    settings = {key: value for name in listed for key, value in (site.extensions or {})[name].items()}
-    settings = {**settings, "words": site.words, "namespace": "", **({} if listed else {"attributes": "none"})}
+    plugin_options = {**site.plugins.get("mdsel", {}), "index": True, "snapshot": True}
+    extensions = site.extensions or {}
+    listed_names = [name for name in EXTENSION_NAMES if name in extensions]
+    extension_options = {key: value for name in listed_names for key, value in extensions[name].items()}
+    extension_options.update(words=site.words, namespace="")
+    if not listed_names:
+        extension_options["attributes"] = "none"  # Keep the HTML as it would be without mdsel.
     collector = f"{__name__}:{Collector.__name__}"
 
     def adjust(config: dict[str, Any]) -> None:
@@ -48,23 +57,25 @@ def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
         config["site_dir"] = site_dir
         others = [item for item in config["markdown_extensions"] if not is_mdsel_extension(item)]
         config["markdown_extensions"] = [*others, collector]
-        config["mdx_configs"][collector] = settings
+        config["mdx_configs"][collector] = extension_options
 
     build_with_zensical(config_file, adjust)
-    return _publish(site, options, site_dir)
+    return _publish(site, plugin_options, site_dir)
 
 
 def _publish(site: SiteConfig, options: dict[str, Any], site_dir: str) -> list[str]:
     """Publish the collected pages into the built site, and return the warnings."""
-    layout = ZensicalLayout(site, {file: host.url.removeprefix("./") for file, (_, host, _) in _collected.items()})
+    urls = {file: converted.host_page.url.removeprefix("./") for file, converted in _collected.items()}
+    layout = ZensicalLayout(site, urls)
     warnings: list[str] = []
     built_pages: dict[str, BuiltPage] = {}
     publication = Publication(site, options, lambda file, reason: warnings.append(not_published(file, reason)))
-    for file, (page, host, parser) in sorted(_collected.items()):
-        meta = {**meta_of(site, file, page.source.header), **host.meta}
+    for file, (page, host_page, parser) in sorted(_collected.items()):
+        meta = {**meta_of(site, file, page.source.header), **host_page.meta}
         html = Path(site_dir, html_path(layout.url_of(file)))
         if html.is_file() and not opts_out(options, file, meta):  # A private page's HTML need not be read.
             built_pages[file] = BuiltPage(page, html.read_text("utf-8", "replace"), parser.parse_edited)
             publication.add(file, meta, built_pages[file])
-    output = Output(site_dir, "", lambda name: False)
-    return warnings + publication.write(site.nav, layout, output, partial(map, built_pages.__getitem__)).warnings
+    output = Output(site_dir, prefix="", is_provided=lambda name: False)
+    result = publication.write(site.nav, layout, output, load=lambda files: (built_pages[file] for file in files))
+    return warnings + result.warnings
