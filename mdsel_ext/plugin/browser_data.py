@@ -1,4 +1,7 @@
-"""The data files and `<head>` tags that the inspector and the copy button need in a built site."""
+"""The data files and `<head>` tags that the inspector and the copy button need in a built site.
+
+The pins file maps each page's URL to its blocks' pins, so that a pinned link can find a block on another page.
+"""
 
 import copy
 import json
@@ -21,7 +24,7 @@ from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.site.layout import Layout
 from mdsel_ext.text.urls import relative
 
-_PINS = "mdsel-pins.json"
+_PINS_FILE = "mdsel-pins.json"
 # Links start with this if the site has no `site_url`. The inspector replaces it with the URL that serves the site.
 _PLACEHOLDER_URL = "https://site.invalid/"
 _END_OF_HEAD = re.compile(rb"(?i)</head\s*>|<body\b")
@@ -30,13 +33,13 @@ _END_OF_HEAD = re.compile(rb"(?i)</head\s*>|<body\b")
 def write_inspector_data(built_pages: Mapping[str, BuiltPage | None], layout: Layout, output: Output) -> None:
     """Write a file of block Markdown for each published page, and one file with the pins of all pages.
 
-    `built_pages` has the published pages by file. A value of None means that a dirty build skipped the page, which then
-    keeps its earlier pins.
+    Blocks that the build changed are left out, and so are the pins of embedded copies. `built_pages` has the published
+    pages by file. A value of None means that a `--dirty` build skipped the page, which then keeps its earlier pins.
     """
     previous: dict[str, str] = {}
     if None in built_pages.values():
         with suppress(OSError, ValueError):
-            previous = json.loads(Path(output.folder, output.prefix + _PINS).read_bytes())
+            previous = json.loads(Path(output.folder, output.prefix + _PINS_FILE).read_bytes())
     pins = {}
     for file, built_page in built_pages.items():
         url = layout.url_of(file).removeprefix(output.prefix)
@@ -47,11 +50,11 @@ def write_inspector_data(built_pages: Mapping[str, BuiltPage | None], layout: La
             pins[url] = " ".join(dict.fromkeys(pin_of(built_page.original, block) for block in originals))
         elif url in previous:
             pins[url] = previous[url]
-    output.write(output.prefix + _PINS, json.dumps(pins))
+    output.write(output.prefix + _PINS_FILE, json.dumps(pins))
 
 
-def add_to_head(html: Path, page: Page, url: str, output: Output, inspects: bool, copies: bool) -> None:
-    """Add the tags for the inspector (`inspects`) and the copy button (`copies`) to a page's HTML file.
+def add_to_head(html: Path, page: Page, url: str, output: Output, has_inspector: bool, has_copy_button: bool) -> None:
+    """Add the tags for the inspector and the copy button to the HTML file of the page at `url`.
 
     This edits the finished file, because only then is it known whether the page was published.
     """
@@ -60,12 +63,12 @@ def add_to_head(html: Path, page: Page, url: str, output: Output, inspects: bool
         return escape(relative(quote(path), url))
 
     tags = []
-    if inspects:
+    if has_inspector:
         tags.append(f'<meta name="mdsel-prefix" content="{escape(page.selector_prefix)}">')
-        tags.append(f'<meta name="mdsel-pins" content="{link_to(output.prefix + _PINS)}">')
+        tags.append(f'<meta name="mdsel-pins" content="{link_to(output.prefix + _PINS_FILE)}">')
         if inspector_data_path(url) in output.written:
             tags.append(f'<meta name="mdsel-markdown" content="{link_to(inspector_data_path(url))}">')
-    if copies and markdown_path(url) in output.written:
+    if has_copy_button and markdown_path(url) in output.written:
         tags.append(f'<link rel="alternate" type="text/markdown" href="{link_to(markdown_path(url))}">')
     if tags and (end := _END_OF_HEAD.search(data := html.read_bytes())):
         html.write_bytes(data[: end.start()] + "".join(tags).encode() + data[end.start() :])
@@ -73,12 +76,13 @@ def add_to_head(html: Path, page: Page, url: str, output: Output, inspects: bool
 
 def _data_json(built_page: BuiltPage, blocks: list[Block], layout: Layout) -> str:
     """Return the inspector's JSON for a page: the Markdown of each of `blocks`, by its selector in the HTML."""
-    page, absolute = built_page.original, copy.copy(layout)
-    absolute.site_url = layout.site_url or _PLACEHOLDER_URL
-    relocate = absolute_links(page._replace(provenance=page.provenance._replace(layout=absolute)))
+    page, absolute_layout = built_page.original, copy.copy(layout)
+    absolute_layout.site_url = layout.site_url or _PLACEHOLDER_URL
+    relocate = absolute_links(page._replace(provenance=page.provenance._replace(layout=absolute_layout)))
 
     def portable(block: Block) -> str:
         """Return a block's Markdown with absolute links, with the definitions that it uses, and without comments."""
+        # `destination` accepts line indexes of the edited page, which are the original's only if there are no edits.
         destination = None if built_page.edits else built_page.destination
         relinker = Relinker(page, relocate, comment="", destination=destination)
         text = close_gaps(page.lines_of(block), relinker.portable_lines(block)).strip("\n")

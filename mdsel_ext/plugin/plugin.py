@@ -73,33 +73,34 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
     """The `mdsel` plugin for MkDocs and ProperDocs."""
 
     _serving = False
-    _dirty = False
+    _dirty = False  # True under `--dirty`, with which MkDocs skips the pages whose files have not changed.
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self._serving, self._dirty = command == "serve", dirty
 
     @property
-    def _inspects(self) -> bool:
+    def _has_inspector(self) -> bool:
         """Whether the inspector is on. By default it is on only under `mkdocs serve`."""
         return self._serving if self.config.inspector is None else self.config.inspector
 
     @property
     def _features(self) -> list[str]:
         """The names of the enabled browser features."""
-        wanted = {"inspector": self._inspects, "copy-page": self.config.copy_button}
+        wanted = {"inspector": self._has_inspector, "copy-page": self.config.copy_button}
         return [feature for feature, is_wanted in wanted.items() if is_wanted]
 
     def on_config(self, config: MkDocsConfig) -> None:
         """Install the Markdown extension in place of any that the config lists, and link the browser assets."""
         # The i18n plugin runs this again for each language, on the same config, so it must be safe to repeat.
-        listed: list[Any] = config.markdown_extensions
+        extensions: list[Any] = config.markdown_extensions
         settings = {key: value for name in EXTENSION_NAMES for key, value in config.mdx_configs.get(name, {}).items()}
         overrides = {name: self.config[name] for name in ("attributes", "words") if self.config[name]}
         self._extension = _PluginExtension(**{**settings, **overrides, "namespace": ""})
-        listed[:] = [*(item for item in listed if not is_mdsel_extension(item)), self._extension]
-        self._extension._annotates_pins = self._inspects
+        extensions[:] = [*(item for item in extensions if not is_mdsel_extension(item)), self._extension]
+        self._extension._annotates_pins = self._has_inspector
         if self.config.copy_button and not self.config.markdown:
-            raise PluginError("mdsel: `copy_button` needs each page's Markdown. Set `markdown` to true.")
+            message = "The plugin's option `copy_button` needs each page's Markdown, but `markdown` is false."
+            raise PluginError(f"mdsel: {message} Set `markdown` to true, or remove `copy_button`.")
         for feature in self._features:
             if assets.path_of(feature, "js") not in config.extra_javascript:
                 config.extra_javascript.append(assets.path_of(feature, "js"))
@@ -117,8 +118,9 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
     def on_nav(self, nav: Navigation, *, config: MkDocsConfig, files: Files) -> None:
         """Set up the state of this build: its output, its conversion order and its file provider."""
         self._nav, self._files = nav, files
-        provided = {file.dest_uri for file in files if file.inclusion.value > InclusionLevel.DRAFT.value}
-        self._output = Output(config.site_dir, _language_folder(config), provided.__contains__)
+        # These are the files that MkDocs itself writes, which are all but the excluded files and the drafts.
+        site_files = {file.dest_uri for file in files if file.inclusion.value > InclusionLevel.DRAFT.value}
+        self._output = Output(config.site_dir, _language_folder(config), is_provided=site_files.__contains__)
         for file in files.documentation_pages() if self._dirty else ():
             # A skipped page keeps its published files. A page without any must be converted to learn if it is public.
             if file.src_uri not in self._output.previous_documents:
@@ -136,12 +138,12 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         """Write the published files into the finished site."""
         try:
-            publish(self._build, self._files, self._nav, self.config, self._output, self._inspects)
+            publish(self._build, self._files, self._nav, self.config, self._output, self._has_inspector)
         except MdselError as error:
             raise PluginError(str(error)) from error
 
 
 def _language_folder(config: MkDocsConfig) -> str:
-    """Return the subfolder of the site that this build writes, such as `fr/` for one language of several."""
+    """Return the subfolder of the site that this build writes: `fr/` for one language of several, or usually ""."""
     finders = ((traits_of(name).output_folder, plugin) for name, plugin in config.plugins.items())
     return "".join(find(plugin) for find, plugin in finders if find)

@@ -1,4 +1,7 @@
-"""The plugin's work after MkDocs has written the site: compare each page with its HTML, and publish it."""
+"""The plugin's work after MkDocs has written the site: compare each page with its HTML, and publish it.
+
+Here, `file` is one of MkDocs' File objects, and `path` is a file's path in the docs folder.
+"""
 
 from collections.abc import Iterable, Mapping
 from functools import partial
@@ -21,49 +24,55 @@ log = get_plugin_logger("mdsel")
 
 
 def publish(
-    build: BuildFiles, files: Any, nav: Any, options: Mapping[str, Any], output: Output, inspects: bool
+    build: BuildFiles, files: Any, nav: Any, options: Mapping[str, Any], output: Output, has_inspector: bool
 ) -> None:
-    """Write the published files of a finished build, and the inspector's data if `inspects` is true.
+    """Write the published files of a finished build, and the inspector's data if `has_inspector` is true.
 
     `files` and `nav` are MkDocs' objects, and `options` are the plugin's.
     """
     layout = build.build_layout
     # If two pages have the same URL, the HTML is that of the later one.
     by_destination = {file.dest_uri: file for file in files.documentation_pages() if layout.has_known_url(file.src_uri)}
-    by_name = {file.src_uri: file for file in by_destination.values()}
-    built_pages = {name: built_page for name, file in by_name.items() if (built_page := _built_page(build, file))}
-    for name in [name for name, built_page in built_pages.items() if built_page.original.source.embeds]:
-        if lines := _remove_hidden_embeds(built_pages[name], built_pages, Path(by_name[name].abs_dest_path)):
-            built_pages[name] = _built_page(build, by_name[name]) or built_pages[name]
+    host_files = {file.src_uri: file for file in by_destination.values()}
+    built_pages = {path: built_page for path, file in host_files.items() if (built_page := _built_page(build, file))}
+    for path in [path for path, built_page in built_pages.items() if built_page.original.source.embeds]:
+        if lines := _remove_hidden_embeds(built_pages[path], built_pages, Path(host_files[path].abs_dest_path)):
+            # The HTML file has changed, so read it again.
+            built_pages[path] = _built_page(build, host_files[path]) or built_pages[path]
             log.warning(
-                f"{name}:{lines[0]}: This embed's text was removed from the HTML, because the built source page "
+                f"{path}:{lines[0]}: This embed's text was removed from the HTML, because the built source page "
                 "hides it. The search index may still contain the text, so remove the embed."
             )
 
-    publication = Publication(build.site, options, lambda file, reason: log.info(not_published(file, reason)))
-    for name, file in by_name.items():
-        built_page = built_pages.get(name)
-        is_unchanged = name not in build.converted and name in output.previous_documents  # A dirty build skipped it.
-        is_public = (built_page or is_unchanged) and publication.add(name, _meta(build, file), built_page)
+    publication = Publication(build.site, options, lambda path, reason: log.info(not_published(path, reason)))
+    for path, file in host_files.items():
+        built_page = built_pages.get(path)
+        was_skipped = path not in build.converted and path in output.previous_documents  # This happens with --dirty.
+        if built_page is None and not was_skipped:
+            continue
+        is_public = publication.add(path, _meta(build, file), built_page)
         if is_public and built_page and (lines := built_page.left_out_lines()):
-            log.info(f"{name}:{lines[0]}: Blocks that the built HTML lacks are not published ({len(lines)} in all).")
+            log.info(
+                f"{path}:{lines[0]}: This block is not published, because the built HTML does not show it "
+                f"({len(lines)} in all on this page)."
+            )
 
-    if inspects:
-        write_inspector_data({name: built_pages.get(name) for name in publication.metas}, layout, output)
+    if has_inspector:
+        write_inspector_data({path: built_pages.get(path) for path in publication.metas}, layout, output)
     result = publication.write(_nav_as_config(nav.items), layout, output, partial(map, built_pages.__getitem__))
     for warning in result.warnings:
         log.warning(warning)
-    for name, built_page in built_pages.items():
-        url, html = layout.url_of(name), Path(by_name[name].abs_dest_path)
-        add_to_head(html, built_page.original, url, output, inspects, options["copy_button"])
+    for path, built_page in built_pages.items():
+        url, html = layout.url_of(path), Path(host_files[path].abs_dest_path)
+        add_to_head(html, built_page.original, url, output, has_inspector, options["copy_button"])
 
 
 def _built_page(build: BuildFiles, file: Any) -> BuiltPage | None:
     """Pair a file's page with its final HTML. Return None if this build did not convert it, or wrote no HTML."""
-    page, path = build.converted.get(file.src_uri), Path(file.abs_dest_path)
-    if page is None or not path.is_file():
+    page, html_file = build.converted.get(file.src_uri), Path(file.abs_dest_path)
+    if page is None or not html_file.is_file():
         return None
-    return BuiltPage(page, path.read_text("utf-8", "replace"), build.parser.parse_edited, file.page.content)
+    return BuiltPage(page, html_file.read_text("utf-8", "replace"), build.parser.parse_edited, file.page.content)
 
 
 def _meta(build: BuildFiles, file: Any) -> Mapping[str, Any]:
@@ -81,21 +90,24 @@ def _meta(build: BuildFiles, file: Any) -> Mapping[str, Any]:
     return {**written, **(getattr(file.page, "meta", None) or {})}
 
 
-def _remove_hidden_embeds(embedding: BuiltPage, built_pages: Mapping[str, BuiltPage], path: Path) -> list[int]:
-    """Delete embedded text that its source page hides from the HTML file at `path`.
+def _remove_hidden_embeds(embedding: BuiltPage, built_pages: Mapping[str, BuiltPage], html_file: Path) -> list[int]:
+    """Delete from the embedding page's HTML file any embedded text that its original page hides.
 
     A hook can hide text after another page has embedded it. Return the line numbers of the affected embeds.
+    A passage is a piece of a block's text. Its `key` is its letters and digits, and `runs` locate it in the HTML.
     """
-    hidden: dict[int, set[str]] = {}  # The keys of the hidden passages, by the embed's line number.
+    hidden_keys: dict[int, set[str]] = {}  # By the embed's line number, which is also that of its blocks.
     for embed in embedding.original.source.embeds:
-        sources = (built_pages[file] for file in embed.files if file in built_pages)
-        hidden[embed.line] = {passage.key for source in sources for passage in source.hidden_passages()}
-    leaks = [p for p in embedding.passages if p.runs and p.key in hidden.get(p.block.lines[0], ())]
+        originals = (built_pages[path] for path in embed.files if path in built_pages)
+        hidden_keys[embed.line] = {passage.key for original in originals for passage in original.hidden_passages()}
+    shown = (passage for passage in embedding.passages if passage.runs)
+    leaks = [passage for passage in shown if passage.key in hidden_keys.get(passage.block.lines[0], ())]
     if leaks:
-        html, region = path.read_text("utf-8", "replace"), embedding.built_html
-        for start, end in sorted((region.spans[run] for leak in leaks for run in leak.runs or ()), reverse=True):
+        html, region = html_file.read_text("utf-8", "replace"), embedding.built_html
+        spans = [region.spans[run] for leak in leaks for run in leak.runs or ()]
+        for start, end in sorted(spans, reverse=True):  # Delete from the end, so that the other offsets stay valid.
             html = html[: region.offset + start] + html[region.offset + end :]
-        path.write_text(html, "utf-8")
+        html_file.write_text(html, "utf-8")
     return sorted({leak.block.lines[0] for leak in leaks})
 
 

@@ -74,19 +74,22 @@ class TemplateFunctions(Pages):
         self, context: Context, page: Any = None, max_words: int | None = None, format: str = "text"
     ) -> Markup:
         """Return the content between the page's title and `<!-- more -->`, or else its first paragraph."""
-        for whole, _, _ in self._find(context, "document", page):
-            if introduction := _introduction(whole):
-                parsed = self._build.parser.parse_edited(introduction)
-                return self._render(context, parsed, parsed.blocks[0], ExcerptOptions(max_words, format=format))
-            paragraphs = whole.blocks_of("block:paragraph")
-            for paragraph in (block for block in paragraphs if block.word_count and not block.margins()):
-                return self._render(context, whole, paragraph, ExcerptOptions(max_words, format=format))
+        matches = self._find(context, "document", page)
+        if not matches:
+            return Markup()
+        public_page, options = matches[0].page, ExcerptOptions(max_words, format=format)
+        if introduction := _introduction(public_page):
+            parsed = self._build.parser.parse_edited(introduction)
+            return self._render(context, parsed, parsed.blocks[0], options)
+        for paragraph in public_page.blocks_of("block:paragraph"):
+            if paragraph.word_count and not paragraph.margins():  # Skip those in lists, quotes and admonitions.
+                return self._render(context, public_page, paragraph, options)
         return Markup()
 
     def _public_page(self, file: str) -> Page | None:
-        """Return a page as the site shows it, or None if it is missing, unreadable, withheld or has a password.
+        """Return a page as the site shows it, because templates put its text where anyone can read it.
 
-        Templates put the text where anyone can read it.
+        Return None if the page is missing or unreadable, if it has a password, or if its HTML hides its text.
         """
         build = self._build
         try:
@@ -121,16 +124,18 @@ class TemplateFunctions(Pages):
         """Return a block's excerpt as safe markup, with links relative to the page being rendered."""
         current, layout, is_html = context.get("page"), self._build.build_layout, options.format == "html"
 
-        def write(target: ResolvedLink) -> str:
+        def href_of(target: ResolvedLink) -> str:
             url = relative(target.url, current.url) if current else layout.link_to(target.url, "")
             return url + target.tail
 
         options = options._replace(portable=options.portable or is_html)
         try:
-            part = excerpt(page, block, options, layout.relocator(page.file, write))
-        except SelectorNotFound:
+            result = excerpt(page, block, options, layout.relocator(page.file, href_of))
+        except SelectorNotFound:  # The selector asks for an excerpt page beyond the last.
             return Markup()
-        content = part.content.replace(TRUNCATION_MARKER, "" if is_html else "…") if part.truncated else part.content
+        content = result.content
+        if result.truncated:
+            content = content.replace(TRUNCATION_MARKER, "" if is_html else "…")
         # MkDocs does not turn on Jinja's autoescaping.
         return Markup(content) if is_html else escape(content)
 
@@ -150,11 +155,13 @@ def _introduction(page: Page) -> Source | None:
     title = next(page.blocks_of("heading:h1"), None)
     first = 0
     if title and title.first < last:
-        first = title.first + (1 if page.source.lines[title.first].lstrip().startswith("#") else 2)
+        is_underlined = not page.source.lines[title.first].lstrip().startswith("#")
+        first = title.first + (2 if is_underlined else 1)
     lines = [*page.source.lines[first:last], line[: marker.start()]]
     body_stop = len(lines)
     for definition in page.definitions:
         if definition.first > last:
             lines += ["", *page.source.lines[definition.first : definition.last + 1]]
+    # `origins` has each line's number in the file, and 0 for the appended lines.
     origins = [*page.source.origins[first : last + 1], *[0] * (len(lines) - body_stop)]
     return Source(page.namespace, page.file, "", lines, origins, body_stop)

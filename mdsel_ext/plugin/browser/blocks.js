@@ -1,4 +1,5 @@
 // Helpers that find the block of an element, measure a block, and scroll it into view.
+// A block is an element with a selector in its `data-mdsel` attribute. A section's block is its heading.
 
 const blocks = () => [...document.querySelectorAll("[data-mdsel]")];
 const pageSetting = (name) => document.querySelector(`meta[name="mdsel-${name}"]`)?.content;
@@ -61,19 +62,19 @@ function boxOf(elements) {
   };
 }
 
-// Return the innermost block that contains this one.
-function holderOf(block) {
+// Return the innermost block that contains this one, or undefined if there is none.
+function parentBlockOf(block) {
   const all = blocks();
-  const holds = (other) => elementsOf(other).some((element) => element.contains(block));
-  return all.slice(0, all.indexOf(block)).findLast(holds);
+  const contains = (other) => elementsOf(other).some((element) => element.contains(block));
+  return all.slice(0, all.indexOf(block)).findLast(contains);
 }
 
 // Return the lower edge of the theme's fixed or sticky header, or 0 if there is none.
 function headerBottom() {
-  const staysThere = (element) => ["fixed", "sticky"].includes(getComputedStyle(element).position);
+  const isFixedOrSticky = (element) => ["fixed", "sticky"].includes(getComputedStyle(element).position);
   const bottoms = document
     .elementsFromPoint(innerWidth / 2, 1)
-    .filter((element) => !element.matches(".mdsel-ui") && staysThere(element))
+    .filter((element) => !element.matches(".mdsel-ui") && isFixedOrSticky(element))
     .map((element) => element.getBoundingClientRect().bottom);
   return Math.max(0, ...bottoms.filter((bottom) => bottom < innerHeight / 2));
 }

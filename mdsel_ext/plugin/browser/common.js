@@ -6,7 +6,8 @@ function make(tag, properties, parent) {
   return parent ? parent.appendChild(element) : element;
 }
 
-// Call `action` whenever a page has loaded. Material's instant navigation swaps pages without a browser event.
+// Call `action` whenever a page has loaded. Material's instant navigation swaps pages without a browser event, and
+// announces them on `document$` instead.
 function onEachPage(action, event = "load") {
   if (window.document$) window.document$.subscribe(action);
   else if (document.readyState === "complete") action();

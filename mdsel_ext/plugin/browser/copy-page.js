@@ -22,7 +22,7 @@ function addButtons() {
   document.querySelector(".mdsel-page")?.remove();
   const url = document.querySelector('link[rel="alternate"][type="text/markdown"]')?.href;
   const content = ["article.md-content__inner", "[role=main]", "article", "main", "body"]
-    .map((holder) => document.querySelector(holder))
+    .map((selector) => document.querySelector(selector))
     .find(Boolean);
   if (!url) return;
   const row = make("div", { className: "mdsel-page" });
@@ -34,12 +34,13 @@ function addButtons() {
   content.prepend(row);
 
   // Safari allows copying only in direct response to a click, so fetch the text before the click.
-  let text = null;
-  const load = () => (text ??= markdownAt(url).catch(() => (text = null)));
+  let request = null; // A promise of the Markdown. A failed one gives null and is forgotten, so it is tried again.
+  const load = () => (request ??= markdownAt(url).catch(() => (request = null)));
   for (const name of ["pointerenter", "focus"]) copy.addEventListener(name, load);
   copy.addEventListener("click", async () => {
     const markdown = await load();
-    failure.textContent = markdown === null ? "Copying failed: the page's Markdown could not be loaded." : "";
+    const notLoaded = "Copying failed: the page's Markdown could not be loaded. Reload the page and try again.";
+    failure.textContent = markdown === null ? notLoaded : "";
     if (markdown === null) return;
     try {
       await navigator.clipboard.writeText(markdown);

@@ -15,6 +15,7 @@ function showDock() {
 }
 for (const name of ["resize", "scroll"]) visualViewport.addEventListener(name, () => dock.isConnected && showDock());
 
+// Append a button to `parent`, and return it. `label` is its tooltip and its name for screen readers.
 function button(parent, text, label, action) {
   const element = make("button", { type: "button", textContent: text, title: label, ariaLabel: label }, parent);
   element.addEventListener("click", action);

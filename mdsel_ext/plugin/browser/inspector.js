@@ -1,7 +1,8 @@
 // The inspector. A handle in the margin marks the block under the pointer. Clicking the handle opens a toolbar that
-// copies the block's selector, embed line, link or Markdown.
+// copies the block's selector, embed line, link or Markdown. The frame is the outline drawn around the block.
+// This shares one scope with common.js, blocks.js, dock.js and links.js.
 
-const OFF = "mdsel-inspector-off";
+const OFF_STORAGE_KEY = "mdsel-inspector-off";
 const handle = make("button", { type: "button", className: "mdsel-ui mdsel-handle", tabIndex: -1, hidden: true });
 handle.title = handle.ariaLabel = "Inspect this block";
 const frame = make("div", { className: "mdsel-ui mdsel-frame", hidden: true });
@@ -20,8 +21,8 @@ let isOff = remembered();
 // Return whether the reader has turned the inspector off. If `value` is passed, store it first.
 function remembered(value) {
   try {
-    if (value !== undefined) localStorage.setItem(OFF, value ? "1" : "");
-    return Boolean(localStorage.getItem(OFF));
+    if (value !== undefined) localStorage.setItem(OFF_STORAGE_KEY, value ? "1" : "");
+    return Boolean(localStorage.getItem(OFF_STORAGE_KEY));
   } catch {
     return Boolean(value); // The browser blocks local storage.
   }
@@ -30,7 +31,7 @@ function remembered(value) {
 const selectorOf = (block) => (pageSetting("prefix") ?? "") + block.dataset.mdsel;
 const copies = {
   Selector: () => selectorOf(chosen),
-  Embed: () => `--mdsel-- "${pageSetting("prefix") ?? ""}${pinned(chosen)}"`,
+  Embed: () => `--mdsel-- "${pageSetting("prefix") ?? ""}${pinnedSelector(chosen)}"`,
   Link: () => linkTo(chosen),
   Markdown: () => markdown,
 };
@@ -38,7 +39,7 @@ const buttons = {};
 for (const [name, text] of Object.entries(copies)) {
   buttons[name] = button(actions, name, `Copy ${name.toLowerCase()}`, () => copy(text()));
 }
-const outwards = button(actions, "↑", "Go to the block around this one", () => open(holderOf(chosen)));
+const parentButton = button(actions, "↑", "Go to the block around this one", () => open(parentBlockOf(chosen)));
 button(actions, "Turn off", "Turn off the inspector", () => turn(false)).className = "mdsel-quiet";
 button(bar, "×", "Close the inspector", close).className = "mdsel-close";
 
@@ -73,21 +74,21 @@ function open(block) {
   const words = Number(block.dataset.mdselWords);
   selectorLabel.textContent = selectorLabel.title = selectorOf(block);
   wordsLabel.textContent = `${words} ${words === 1 ? "word" : "words"}`;
-  outwards.disabled = !holderOf(block);
+  parentButton.disabled = !parentBlockOf(block);
   buttons.Markdown.hidden = !pageSetting("markdown");
   buttons.Markdown.disabled = true;
   markdownOf(block).then((text) => {
     if (block === chosen) buttons.Markdown.disabled = !(markdown = text);
   });
   bar.hidden = false;
-  place();
+  updateOverlay();
 }
 
 function close() {
   const hadFocus = bar.contains(document.activeElement);
   bar.hidden = true;
   if (hadFocus) focusOn(chosen);
-  place();
+  updateOverlay();
 }
 
 // Turn the inspector on or off, remember the choice, and tell the reader.
@@ -114,7 +115,7 @@ function around({ left, top, right, bottom }) {
 }
 
 // Update the positions of the frame and the handle.
-function place() {
+function updateOverlay() {
   const framed = bar.hidden ? handle.matches(":hover") && pointed : chosen;
   const whole = framed && boxOf(elementsOf(framed));
   put(frame, whole && around(whole));
@@ -125,7 +126,7 @@ function place() {
 // Return the handle's position, left of the text and level with the block's visible top, or null if out of view.
 function handleBox(block) {
   const box = boxOf([block, ...(block.tagName === "DT" ? elementsOf(block) : [])]);
-  const column = blocks()[0]?.getBoundingClientRect().left;
+  const column = blocks()[0]?.getBoundingClientRect().left; // The left edge of the page's text.
   const top = box && Math.max(box.top, headerBottom() + 2);
   if (!box || top > Math.min(box.bottom, innerHeight) - 8) return null;
   // If there is room, leave a gap in which the reader can start selecting text.
@@ -137,10 +138,10 @@ function handleBox(block) {
 // Move the handle to a block, or hide it if the block is null.
 function point(block) {
   pointed = isOff ? null : block;
-  place();
+  updateOverlay();
 }
 
-// Open the toolbar for the next (1) or the previous (-1) block.
+// Open the toolbar for the next (1) or the previous (-1) block. With no current block, start at the first in view.
 function step(direction) {
   const all = blocks();
   const focused = blockAt(document.activeElement);
@@ -148,25 +149,27 @@ function step(direction) {
   const inView = all.find((block) => block.getBoundingClientRect().top >= headerBottom());
   const block = all.includes(from) ? all[all.indexOf(from) + direction] : (inView ?? all.at(-1));
   if (!block) return;
-  open(block);
+  open(block); // The toolbar must be open before the dock is measured.
   reveal(block, dock.getBoundingClientRect().top - 8);
   focusOn(block);
-  open(block);
+  open(block); // Revealing the block may have moved it.
 }
 
 handle.addEventListener("click", () => {
   open(pointed);
   // Scroll if the toolbar would cover its own block.
   const box = boxOf([chosen]);
-  const hidden = Math.min(box.bottom + 12 - dock.getBoundingClientRect().top, box.top - headerBottom() - 12);
-  if (hidden > 0) scrollBy({ top: hidden, behavior: "instant" });
+  const covered = box.bottom + 12 - dock.getBoundingClientRect().top;
+  const roomAbove = box.top - headerBottom() - 12;
+  const distance = Math.min(covered, roomAbove);
+  if (distance > 0) scrollBy({ top: distance, behavior: "instant" });
 });
 // A click on the handle must not move the focus or clear the reader's selection.
 handle.addEventListener("mousedown", (event) => event.preventDefault());
 
 document.addEventListener("pointermove", ({ target, buttons: held, clientX, clientY, pointerType }) => {
   if (pointerType === "touch" || dock.contains(target)) return;
-  if (target === handle) return place();
+  if (target === handle) return updateOverlay();
   if (held) return point(null);
   // Keep the handle in place while the pointer crosses the margins of enclosing blocks on its way there.
   const box = pointed && boxOf(pointed.tagName === "DT" ? elementsOf(pointed) : [pointed]);
@@ -175,6 +178,7 @@ document.addEventListener("pointermove", ({ target, buttons: held, clientX, clie
     box && clientX < box.left + 1 && clientY >= box.top - 4 && clientY <= Math.max(box.bottom, box.top + 28) + 4;
   point(isBeside && (!block || block.contains(pointed)) ? pointed : block);
 });
+// During a drag that starts outside the dock, the dock ignores the pointer, so that text under it can be selected.
 document.addEventListener("pointerdown", ({ target }) =>
   dock.classList.toggle("mdsel-passive", !dock.contains(target)),
 );
@@ -192,24 +196,24 @@ document.addEventListener("keydown", (event) => {
   const isTyping =
     event.target.isContentEditable || event.target.matches?.("textarea, select, input:not([type=radio])");
   if (!event.altKey || event.ctrlKey || event.metaKey || isTyping) return;
-  const toTheButtons = () => {
+  const focusToolbar = () => {
     open(bar.hidden ? (blockAt(event.target) ?? pointed ?? chosen) : chosen);
     buttons.Selector.focus();
   };
-  const keys = isOff ? {} : { ArrowDown: () => step(1), ArrowUp: () => step(-1), Enter: toTheButtons };
+  const keys = isOff ? {} : { ArrowDown: () => step(1), ArrowUp: () => step(-1), Enter: focusToolbar };
   const action = event.shiftKey ? event.code === "KeyI" && (() => turn(isOff)) : keys[event.key];
   if (action) {
     event.preventDefault();
     action();
   }
 });
-addEventListener("scroll", place, { capture: true, passive: true });
-addEventListener("resize", place);
-addEventListener("click", () => setTimeout(place)); // The click may have opened a tab or details.
+addEventListener("scroll", updateOverlay, { capture: true, passive: true });
+addEventListener("resize", updateOverlay);
+addEventListener("click", () => setTimeout(updateOverlay)); // The click may have opened a tab or details.
 
 onEachPage(() => {
   pointed = chosen = pageData = null;
   bar.hidden = true;
   if (isOff && new URLSearchParams(location.search).get("mdsel") === "on") turn(true);
-  place();
+  updateOverlay();
 });
