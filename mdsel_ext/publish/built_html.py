@@ -33,25 +33,29 @@ def key_of(text: str) -> str:
 class BuiltHtml:
     """The region of an HTML file that contains a page's content, indexed by runs of text.
 
-    A run is the text between two block-level tags. Runs are numbered in order, skipping those without a letter or a
-    digit. `region` is a start and an end offset in `whole`, or None to use the whole file. `is_exact` says that the
-    region is exactly the content that the host rendered, with nothing of the theme.
+    A run is the text between two block-level tags, and its key is its letters and digits. For example,
+    `<h2>Set up</h2><p>Run <b>it</b>.</p>` has the runs 0 and 1, with the keys `Setup` and `Runit`. Runs with an empty
+    key are skipped.
+
+    `region` is a start and an end offset in `file_html`, or None to use the whole file. `is_exact` says that the region
+    is exactly the page's converted Markdown, with nothing of the theme.
     """
 
-    def __init__(self, whole: str, region: tuple[int, int] | None, is_exact: bool = False) -> None:
+    def __init__(self, file_html: str, region: tuple[int, int] | None, is_exact: bool = False) -> None:
         self.is_exact = is_exact
         self.has_known_edges = region is not None
-        self.offset, end = region or (0, len(whole))
-        self.html = whole[self.offset : end]
+        self.offset, end = region or (0, len(file_html))
+        self.html = file_html[self.offset : end]
         self.spans: list[tuple[int, int]] = []  # The start and end of each run in `self.html`.
         keys = []
-        visible, done = without_decorations(self.html, keep_length=True), 0
-        for start, end in [*(tag.span() for tag in _BREAK.finditer(visible)), (len(visible), len(visible))]:
-            text = visible[done:start]
+        visible, run_start = without_decorations(self.html, keep_length=True), 0
+        end_of_html = (len(visible), len(visible))  # This ends the last run, as a tag would.
+        for tag_start, tag_end in [*(tag.span() for tag in _BREAK.finditer(visible)), end_of_html]:
+            text = visible[run_start:tag_start]
             if not text.isspace() and (key := _key_of_html(text)):
-                self.spans.append((done, start))
+                self.spans.append((run_start, tag_start))
                 keys.append(key)
-            done = end
+            run_start = tag_end
         self._text = "".join(keys)
         self._starts = [0, *accumulate(map(len, keys))]  # The offset of each run's key in `_text`, then the end.
 
@@ -61,7 +65,8 @@ class BuiltHtml:
         offset = self._text.find(key, self._starts[first], limit)
         while offset >= 0:
             yield from self._runs_at(offset, key)
-            offset = self._text.find(key, self._starts[bisect_left(self._starts, offset + 1)], limit)
+            next_run = bisect_left(self._starts, offset + 1)
+            offset = self._text.find(key, self._starts[next_run], limit)
 
     def starting_at(self, run: int, key: str) -> list[range]:
         """Return the range of runs that starts at `run` and has this key, as a list of at most one range."""
@@ -75,36 +80,42 @@ class BuiltHtml:
         """Return the range of whole runs that has this key at this offset in `_text`, or an empty list."""
         if offset < 0 or not self._text.startswith(key, offset):
             return []
-        start, stop = bisect_left(self._starts, offset), bisect_left(self._starts, offset + len(key))
-        return [range(start, stop)] if (self._starts[start], self._starts[stop]) == (offset, offset + len(key)) else []
+        end = offset + len(key)
+        first, stop = bisect_left(self._starts, offset), bisect_left(self._starts, end)
+        fills_whole_runs = self._starts[first] == offset and self._starts[stop] == end
+        return [range(first, stop)] if fills_whole_runs else []
 
     def is_heading(self, run: int) -> bool:
         """Return whether a run directly follows the opening tag of a heading."""
-        opening = self.html.rfind("<", 0, self.spans[run][0])
+        run_start, _ = self.spans[run]
+        opening = self.html.rfind("<", 0, run_start)
         return bool(_HEADING.match(self.html, max(opening, 0)))
 
-    def inside(self, runs: range) -> str:
+    def html_of(self, runs: range) -> str:
         """Return the HTML from the start of the first of these runs to the end of the last."""
-        return self.html[self.spans[runs.start][0] : self.spans[runs.stop - 1][1]]
+        start, _ = self.spans[runs.start]
+        _, end = self.spans[runs.stop - 1]
+        return self.html[start:end]
 
-    def around(self, runs: range) -> str:
+    def html_around(self, runs: range) -> str:
         """Return the HTML of these runs with their surrounding tags, up to the previous and the next run."""
-        start = self.spans[runs.start - 1][1] if runs.start else 0
-        return self.html[start : self.spans[runs.stop][0] if runs.stop < len(self.spans) else None]
+        previous_end = self.spans[runs.start - 1][1] if runs.start else 0
+        next_start = self.spans[runs.stop][0] if runs.stop < len(self.spans) else len(self.html)
+        return self.html[previous_end:next_start]
 
 
-def content_candidates(whole: str, content: str | None = None) -> Iterator[BuiltHtml]:
+def content_candidates(file_html: str, content: str | None = None) -> Iterator[BuiltHtml]:
     """Yield the regions of an HTML file that may be the page's content, most likely first.
 
-    `content` is the HTML that the host rendered for the page. If the file contains it unchanged, it is the only
+    `content` is the page's converted Markdown, without the theme. If the file contains it unchanged, it is the only
     candidate. If no content element is found either, the only candidate is the whole file.
     """
-    if content and (start := whole.find(content)) >= 0:
-        yield BuiltHtml(whole, (start, start + len(content)), is_exact=True)
+    if content and (start := file_html.find(content)) >= 0:
+        yield BuiltHtml(file_html, (start, start + len(content)), is_exact=True)
         return
-    regions = _content_regions(whole)
-    yield BuiltHtml(whole, next(regions, None))
-    yield from (BuiltHtml(whole, region) for region in regions)
+    regions = _content_regions(file_html)
+    yield BuiltHtml(file_html, next(regions, None))
+    yield from (BuiltHtml(file_html, region) for region in regions)
 
 
 def links_in(markup: str) -> Iterator[tuple[str, str]]:
@@ -119,9 +130,9 @@ def _key_of_html(markup: str) -> str:
     return key_of(html.unescape(_TAG.sub("", markup) if "<" in markup else markup))
 
 
-def _content_regions(whole: str) -> Iterator[tuple[int, int]]:
+def _content_regions(file_html: str) -> Iterator[tuple[int, int]]:
     """Yield the inner start and end offsets of the first element that matches each of `_CONTENT_ELEMENTS`."""
     for pattern in _CONTENT_ELEMENTS:
-        opening = re.search(pattern, whole)
-        if opening and (closing := element_end(whole, opening.start(), opening[1])):
-            yield whole.index(">", opening.start()) + 1, closing.start()
+        opening = re.search(pattern, file_html)
+        if opening and (closing := element_end(file_html, opening.start(), opening[1])):
+            yield file_html.index(">", opening.start()) + 1, closing.start()

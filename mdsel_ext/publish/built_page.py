@@ -2,6 +2,13 @@
 
 A block whose text is in the HTML keeps its author's Markdown. Any other block is left out, and whatever the HTML has in
 its place is converted to Markdown.
+
+Terms:
+- A run is the text between two block-level tags in the HTML. Runs are numbered in order.
+- A passage is a piece of one block's text, such as a paragraph. Its `runs` are None if the HTML lacks it.
+- A block is missing if the HTML does not show it as written.
+- A gap is a range of runs that belongs to no block that is kept, such as the output of a macro.
+- A margin is what containers put to the left of a line: indentation, `>` and list markers.
 """
 
 import posixpath
@@ -55,8 +62,8 @@ class _Gap(NamedTuple):
 class BuiltPage:
     """A parsed page paired with its built HTML. `original` is the page as parsed, and `page` is what is public.
 
-    `html` is the text of the built file, and `parse` parses an edited source. `content` is the HTML that the host
-    rendered for the page, if known. It helps to find the page's content within the theme.
+    `html` is the text of the built file, and `parse` parses an edited source. `content` is the page's HTML before the
+    theme was applied, if known. It helps to find the page's content within the theme.
     """
 
     def __init__(self, original: Page, html: str, parse: Callable[[Source], Page], content: str | None = None) -> None:
@@ -65,21 +72,25 @@ class BuiltPage:
         self.built_html, self.passages = best_match(original, content_candidates(html, content))
         self._hidden_markup = HiddenMarkup(original, self.built_html)
         self._links_in = cache(lambda markup: list(links_in(markup)))
-        self._gap_markdown: dict[range, str] = {}  # The results of `_markdown`, by the gap's runs.
+        self._gap_markdown: dict[range, str] = {}  # The results of `_markdown_of`, by the gap's runs.
 
     @cached_property
     def is_withheld(self) -> bool:
         """Whether the site hides the whole page, so that its HTML has nothing of the page except perhaps headings."""
         title = next(self.original.blocks_of("heading:h1"), None)
-        rest = [passage for passage in self.passages if passage.block is not title and not passage.is_label]
-        if any(passage.runs and not passage.block.is_section for passage in rest):
+        shown = [passage for passage in self.passages if passage.runs and not passage.is_label]
+        if any(not passage.block.is_section for passage in shown):
             return False
+        # At most headings are shown. A password field that the author did not write means that the rest is encrypted.
         has_password_field = _PASSWORD_FIELD.search(self.built_html.html)
         if has_password_field and not any(map(_PASSWORD_FIELD.search, self.original.source.lines)) and self._missing:
             return True
-        if any(passage.runs for passage in rest) and not self._lacks_prose:
+        if self._lacks_prose:
+            return True
+        if any(passage.block is not title for passage in shown):
             return False
-        return self._lacks_prose or (bool(self._missing) and not any(edit.has_text for edit in self.edits))
+        # At most the title is shown. The page is hidden if blocks are missing and nothing replaces them.
+        return bool(self._missing) and not any(edit.has_text for edit in self.edits)
 
     @cached_property
     def _lacks_prose(self) -> bool:
@@ -89,10 +100,10 @@ class BuiltPage:
         """
         page, unmatched = self.original, {passage.block for passage in self.passages if not passage.runs}
         prose = (block for block in unmatched if not block.is_section and block.type != "block:code")
-        written = [page.text_of(block) for block in prose if not _DIRECTIVE.match(page.markdown_of(block).lstrip())]
-        words = set(re.findall(r"\w+", " ".join(written)))
+        texts = [page.text_of(block) for block in prose if not _DIRECTIVE.match(page.markdown_of(block).lstrip())]
+        words = set(re.findall(r"\w+", " ".join(texts)))
         html_words = re.findall(r"\w+", re.sub(HTML_TAG, " ", self.built_html.html)) if words else ()
-        return bool(written) and 2 * len(words.intersection(html_words)) <= len(words)
+        return bool(texts) and len(words.intersection(html_words)) <= len(words) / 2
 
     @cached_property
     def page(self) -> Page:
@@ -101,17 +112,20 @@ class BuiltPage:
             return self.original
         source = self.original.source
         lines: list[str] = []
-        origins: list[int] = []
-        done = 0
-        for first, stop, new in self.edits:
+        origins: list[int] = []  # The line number in the file of each of `lines`.
+        copy_from = 0
+        for first, stop, new_lines in self.edits:
             neighbours = [*source.lines[first - 1 : first], *source.lines[stop : stop + 1]]
             # When lines between two blank lines are deleted, delete one of the blank lines too.
-            if not new and stop < source.body_stop and not "".join(neighbours).strip():
+            if not new_lines and stop < source.body_stop and not "".join(neighbours).strip():
                 stop += 1
-            lines += [*source.lines[done:first], *new]
-            origins += [*source.origins[done:first], *[source.origins[max(min(first, stop - 1), 0)]] * len(new)]
-            done = max(done, stop)
-        lines, origins = [*lines, *source.lines[done:]], [*origins, *source.origins[done:]]
+            # New lines get the number of the first line that they replace. Inserted ones get that of the line before.
+            line_number = source.origins[max(min(first, stop - 1), 0)]
+            lines += [*source.lines[copy_from:first], *new_lines]
+            origins += [*source.origins[copy_from:first], *[line_number] * len(new_lines)]
+            copy_from = max(copy_from, stop)
+        lines += source.lines[copy_from:]
+        origins += source.origins[copy_from:]
         body_stop = source.body_stop + len(lines) - len(source.lines)
         page = self._parse(source._replace(lines=lines, origins=origins, body_stop=body_stop, has_made_ids=True))
         return page._replace(provenance=page.provenance._replace(layout=self.original.provenance.layout))
@@ -128,9 +142,9 @@ class BuiltPage:
         deleted = {edit.first for edit in self.edits if not edit.has_text}
         unmatched = [passage for passage in self.passages if not passage.runs]
         return [
-            p
-            for p in unmatched
-            if self.is_withheld or any(outer.first in deleted for outer in p.block.self_and_ancestors())
+            passage
+            for passage in unmatched
+            if self.is_withheld or any(outer.first in deleted for outer in passage.block.self_and_ancestors())
         ]
 
     def changes(self, block: Block) -> bool:
@@ -153,15 +167,15 @@ class BuiltPage:
             return None
         # Tags and `:emoji:` codes in the link's Markdown are not part of its text in the HTML.
         key = key_of(re.sub(HTML_TAG + r"|:[\w+-]+:", "", text))
-        hrefs = list(dict.fromkeys(href for other, href in self._links_in(markup) if other == key))
+        hrefs = list(dict.fromkeys(href for link_key, href in self._links_in(markup) if link_key == key))
         if label is None:
             return hrefs[0] if key and len(hrefs) == 1 else None
         if hrefs:
             # Of several links with this text, choose the one whose URL ends most like the label.
             wanted = key_of(label or text).lower()
             return max(hrefs, key=lambda href: _common_suffix_length(key_of(unquote(href)).lower(), wanted))
-        is_as_written = re.search(rf"\]\[{re.escape(label)}\]|\]\[\]", markup) or (not label and "][" in markup)
-        return None if is_as_written else ""
+        shows_brackets = re.search(rf"\]\[{re.escape(label)}\]|\]\[\]", markup) or (not label and "][" in markup)
+        return None if shows_brackets else ""
 
     @cached_property
     def _html_by_line(self) -> dict[int, str]:
@@ -169,7 +183,7 @@ class BuiltPage:
         block_html: dict[Block, str] = {}
         for passage in match(self.page, self.built_html) if self.edits else self.passages:
             if passage.runs:
-                block_html[passage.block] = block_html.get(passage.block, "") + self.built_html.inside(passage.runs)
+                block_html[passage.block] = block_html.get(passage.block, "") + self.built_html.html_of(passage.runs)
         # Inner blocks come later, so they overwrite the entries of the outer ones.
         ordered = sorted(block_html, key=lambda block: block.number)
         return {index: block_html[block] for block in ordered for index in range(block.first, block.last + 1)}
@@ -178,24 +192,26 @@ class BuiltPage:
     def _missing(self) -> set[Block]:
         """The blocks that the HTML does not show as written. A section here means only its heading."""
         page = self.original
-        missing = {p.block for p in self.passages if not p.runs and (not p.is_label or p.block.type == "block:tab")}
-        skipped = set(page.skipped_lines)
+        unmatched = (passage for passage in self.passages if not passage.runs)
+        # A code block can stay if only its title (a label) was not found, but a tab cannot.
+        missing = {passage.block for passage in unmatched if not passage.is_label or passage.block.type == "block:tab"}
+        skipped = set(page.skipped_lines)  # A preprocessor removed or rewrote these lines.
         with_text = {passage.block for passage in self.passages}
         for block in page.blocks:
-            if block.placed and block.stop == block.number + 1 and block.type.startswith("block"):
+            if block.placed and block.type.startswith("block") and not _has_children(block):
                 has_skipped_lines = skipped and not skipped.isdisjoint(range(block.first, block.last + 1))
                 if has_skipped_lines or self._hidden_markup.is_in(block, block in with_text):
                     missing.add(block)
         return self._with_containers(missing)
 
     def _with_containers(self, missing: set[Block]) -> set[Block]:
-        """Add the containers that cannot stay without the `missing` blocks, and return the blocks and sections.
+        """Add to `missing` the containers that cannot stay without its blocks. Return it without the document and root.
 
-        A container goes if its first line belongs to a missing child, or if none of its content is left.
+        A container cannot stay if its first line belongs to a missing child, or if none of its content is left.
         """
         page = self.original
         for block in reversed(page.blocks) if missing else ():
-            if block.type.startswith("block") and block.stop > block.number + 1:
+            if block.type.startswith("block") and _has_children(block):
                 children = list(page.children(block))
                 shares_a_line = children[0].first == block.first and block.type != "block:list"
                 is_emptied = missing.issuperset(children) and not page.own_text(block)
@@ -206,17 +222,11 @@ class BuiltPage:
     @cached_property
     def edits(self) -> list[_LineEdit]:
         """The edits that turn the original source into what the HTML shows, in source order."""
-        missing = set(self._missing)
-        # An executed fence may have its output next to its source. Take both from the HTML, as the reader sees them.
-        for gap in self._gaps(missing):
-            if not gap.replaces:
-                beside = (passage.block for passage in (gap.before, gap.after) if passage and passage.block.fenced)
-                missing.update(list(beside)[:1] if self._markdown(gap) else ())
-        missing = self._with_containers(missing)
+        missing = self._with_containers(self._missing | self._executed_fences())
         replacements: dict[Block, list[str]] = {}
         edits = []
         for gap in self._gaps(missing):
-            if markdown := self._markdown(gap):
+            if markdown := self._markdown_of(gap):
                 if gap.replaces:
                     replacements.setdefault(gap.replaces, []).append(markdown)
                 else:
@@ -225,33 +235,47 @@ class BuiltPage:
         edits += [self._replacement(block, "\n\n".join(replacements.get(block, ()))) for block in outermost]
         edits += [_LineEdit(index, index + 1, []) for index in self.original.skipped_lines]
         for table in self.original.blocks_of("block:table"):
-            edits += [] if _missing_container(table, missing) else _without_surplus_cells(self.original, table)
+            if not _missing_container(table, missing):
+                edits += _without_surplus_cells(self.original, table)
         for definition in self._hidden_markup.changed_abbreviations():
             edits += [_LineEdit(index, index + 1, [""]) for index in range(definition.first, definition.last + 1)]
+        # Among the edits that start on one line, insertions come first, and then the longest replacement.
         return sorted(edits, key=lambda edit: (edit.first, edit.first < edit.stop, -edit.stop))
+
+    def _executed_fences(self) -> set[Block]:
+        """Return the fenced blocks that the HTML shows next to new content, which may be their output.
+
+        Both the code and its output are then taken from the HTML, as the reader sees them.
+        """
+        fences = set()
+        for gap in self._gaps(self._missing):
+            beside = [passage.block for passage in (gap.before, gap.after) if passage and passage.block.fenced]
+            if not gap.replaces and self._markdown_of(gap) and beside:
+                fences.add(beside[0])
+        return fences
 
     def _gaps(self, missing: set[Block]) -> Iterator[_Gap]:
         """Yield the ranges of the HTML that no kept block accounts for.
 
         If the edges of the content are unknown, gaps at the start and the end are skipped, as they may be the theme's.
         """
-        owners: list[Passage | None] = [None] * len(self.built_html.spans)
+        owners: list[Passage | None] = [None] * len(self.built_html.spans)  # The kept passage that has each run.
         # The first missing block in the gap that follows, or precedes, each kept passage. None means the page's edge.
         missing_after: dict[Passage | None, Block] = {}
         missing_before: dict[Passage | None, Block] = {}
-        latest, waiting = None, None
+        last_kept, first_missing = None, None  # The latest kept passage, and the first missing block since then.
         for passage in self.passages:
             if container := _missing_container(passage.block, missing):
-                missing_after.setdefault(latest, container)
-                waiting = waiting or container
+                missing_after.setdefault(last_kept, container)
+                first_missing = first_missing or container
             elif passage.runs:
                 owners[passage.runs.start : passage.runs.stop] = [passage] * len(passage.runs)
                 if not passage.is_label:
-                    if waiting:
-                        missing_before[passage] = waiting
-                    latest, waiting = passage, None
-        if waiting:
-            missing_before[None] = waiting
+                    if first_missing:
+                        missing_before[passage] = first_missing
+                    last_kept, first_missing = passage, None
+        if first_missing:
+            missing_before[None] = first_missing
         for is_free, group in groupby(range(len(owners)), lambda run: owners[run] is None):
             runs = list(group)
             before = owners[runs[0] - 1] if runs[0] else None
@@ -260,12 +284,12 @@ class BuiltPage:
                 replaces = missing_after.get(before) or missing_before.get(after)
                 yield _Gap(range(runs[0], runs[-1] + 1), before, after, replaces)
 
-    def _markdown(self, gap: _Gap) -> str:
+    def _markdown_of(self, gap: _Gap) -> str:
         """Convert a gap's HTML to Markdown, without the parts that the theme added."""
         from mdsel_ext.parsing.from_html import to_markdown
 
         if gap.runs not in self._gap_markdown:
-            markup = self.built_html.around(gap.runs)
+            markup = self.built_html.html_around(gap.runs)
             if gap.before is None and not (gap.replaces and gap.replaces.type == "heading:h1"):
                 markup = _THEME_TITLE.sub("", markup, count=1)
             if not (gap.replaces or self.built_html.is_exact):
@@ -280,8 +304,8 @@ class BuiltPage:
         if lines and block.type == "block:footnote":
             label = re.match(ITEM_MARKER, page.source.lines[block.first].lstrip("> "))
             # In the HTML, footnotes are list items below a rule. Swap that markup for the footnote's label.
-            first = re.sub(r"^(?:-+\n+)?(?:-|\d+\.) ", "", markdown)
-            lines = f"{label[0] if label else ''}{first}".split("\n")
+            footnote_text = re.sub(r"^(?:-+\n+)?(?:-|\d+\.) ", "", markdown)
+            lines = f"{label[0] if label else ''}{footnote_text}".split("\n")
         # Keep the definitions inside the block, because other blocks may use them.
         for definition in page.definitions:
             if block.first < definition.first < stop and definition.kind != "footnote":
@@ -309,18 +333,24 @@ def _without_surplus_cells(page: Page, table: Block) -> list[_LineEdit]:
     edits = []
     for line in lines:
         width = len(lines[0].cells)
-        if any(line.text[slice(*cell)].strip() for cell in line.cells[width:]):
-            kept = page.source.lines[line.number][: line.shift + line.cells[width - 1][1]]
+        if any(line.text[start:end].strip() for start, end in line.cells[width:]):
+            _, last_cell_end = line.cells[width - 1]
+            kept = page.source.lines[line.number][: line.shift + last_cell_end]
             edits.append(_LineEdit(line.number, line.number + 1, [f"{kept}|" if lines[0].text.endswith("|") else kept]))
     return edits
 
 
 def _missing_container(block: Block, missing: set[Block]) -> Block | None:
-    """Return the outermost missing block that is `block` or contains it, not counting enclosing sections."""
-    chain = (
-        [b for b in block.self_and_ancestors() if b in missing and (b is block or not b.is_section)] if missing else []
-    )
-    return chain[-1] if chain else None
+    """Return the outermost missing block that is `block` or contains it, or None. Enclosing sections do not count."""
+    outermost = None
+    for outer in block.self_and_ancestors() if missing else ():
+        if outer in missing and (outer is block or not outer.is_section):
+            outermost = outer
+    return outermost
+
+
+def _has_children(block: Block) -> bool:
+    return block.stop > block.number + 1
 
 
 def _stop_of(page: Page, block: Block) -> int:
@@ -336,14 +366,17 @@ def _with_blank_lines(page: Page, first: int, stop: int, lines: list[str], margi
     source, blank = page.source.lines, [margin.rstrip()]
     before = blank if first > 0 and source[first - 1].strip(MARGIN_CHARS) else []
     after = blank if stop < len(source) and source[stop].strip(MARGIN_CHARS) else []
-    return [*before, *lines, *after] if lines else (before and after)
+    if not lines:
+        return blank if before and after else []
+    return [*before, *lines, *after]
 
 
 def _margin_before(page: Page, block: Block) -> str:
     """Return the margin that puts a new line in the same containers as the block, with list markers as spaces."""
     line = page.source.lines[block.first]
-    inside = strip_margins(line, block.first, block.margins(), page.tab)
-    return re.sub(r"[^>\s]", " ", line[: max(len(line) - len(inside), 0)])
+    content = strip_margins(line, block.first, block.margins(), page.tab)
+    margin = line[: max(len(line) - len(content), 0)]
+    return re.sub(r"[^>\s]", " ", margin)
 
 
 def _common_suffix_length(one: str, other: str) -> int:

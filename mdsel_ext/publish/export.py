@@ -1,4 +1,4 @@
-"""The work of `mdsel export`: publish a site's pages without running its host or its plugins.
+"""The work of `mdsel export`: publish a site's pages without running its host (such as MkDocs) or its plugins.
 
 If the output folder contains a built site, each page's HTML decides what is public.
 """
@@ -23,7 +23,7 @@ from mdsel_ext.sources.protocol import Entry, PageSource
 
 def export(source: PageSource, out: str) -> PublishResult:
     """Write the published files for one site, or one folder of pages, into the folder `out`."""
-    if source.roots[0].is_published:
+    if source.roots[0].is_published:  # A root is one of the paths or URLs that the user passed.
         raise bad_argument("Cannot export a snapshot or a URL. Pass the site's config or docs folder.")
     entries = [entry for entry in source.entries().values() if not is_inside(entry.path, out)]
     site = source.roots[0].site
@@ -35,7 +35,7 @@ def export(source: PageSource, out: str) -> PublishResult:
 
 
 class _Export:
-    """The state of one export."""
+    """The state of one export. Each of `entries` describes a page's file, which has not been read yet."""
 
     def __init__(self, source: PageSource, out: str, entries: list[Entry]) -> None:
         self._source = source
@@ -51,7 +51,7 @@ class _Export:
 
     def run(self) -> PublishResult:
         """Decide which pages are public, write their files, and return the result with all warnings."""
-        site, output = self._site, Output(self._out, "", self._is_provided)
+        site, output = self._site, Output(self._out, prefix="", is_provided=self._is_provided)
         skipped = [name for name in (*site.plugins, *site.hooks) if not traits_of(name).exportable]
         if skipped and not self._is_built:
             self._warnings.append(
@@ -60,20 +60,23 @@ class _Export:
             )
         # Links depend on which pages are published, so decide that for all pages before writing any.
         candidates = [entry for entry in self._entries.values() if self._is_candidate(entry)]
-        publication = Publication(site, self._options, self._leave_out)
+        publication = Publication(site, self._options, self._warn_not_published)
         for page in self._source.stream(candidates):
             meta = meta_of(site, page.file, page.source.header)
             if not opts_out(self._options, page.file, meta):  # A private page's HTML need not be read.
                 publication.add(page.file, meta, self._with_html(page))
         unreadable = self._source.unreadable()
         for entry in candidates:
-            if entry.namespace in unreadable and self._may_keep(entry, output):
-                publication.add(entry.file, {}, None)
+            if entry.namespace in unreadable and self._keep_previous(entry, output):
+                publication.add(entry.file, meta={}, page=None)
 
         removed = sorted(output.previous_documents.keys() - publication.metas.keys())
         if any(self._layout.why_url_is_unknown(file) for file in removed):
             names = ", ".join(removed)
-            self._warnings.append(f"The export removed the published files of {names}. Run a build to restore them.")
+            self._warnings.append(
+                f"The export removed the published files of {names}, because it cannot publish those pages. "
+                "Run `mdsel build` to restore those that the site still has."
+            )
         published = publication.write(site.nav, self._layout, output, self._load)
         return published._replace(warnings=self._warnings + published.warnings)
 
@@ -86,8 +89,7 @@ class _Export:
                 raise file_error("UNREADABLE", file, "the file changed during the export. Try again.")
             yield self._with_html(page)
 
-    def _leave_out(self, file: str, reason: str) -> None:
-        """Add a warning that a page is not published."""
+    def _warn_not_published(self, file: str, reason: str) -> None:
         self._warnings.append(not_published(self._entries[file].display_path, reason))
 
     def _is_candidate(self, entry: Entry) -> bool:
@@ -101,11 +103,11 @@ class _Export:
         if reason is None and self._is_built and not os.path.isfile(self._html_path(entry.file)):
             reason = "the built site has no page for it"
         if reason:
-            self._leave_out(entry.file, reason)
+            self._warn_not_published(entry.file, reason)
         return reason is None
 
-    def _may_keep(self, entry: Entry, output: Output) -> bool:
-        """Keep the published files of an unreadable page, and return whether it has any.
+    def _keep_previous(self, entry: Entry, output: Output) -> bool:
+        """Keep what the previous run published for an unreadable page, and return whether there was anything.
 
         Nothing is kept if the config or a `.meta.yml` has since made the page private.
         """
@@ -125,6 +127,6 @@ class _Export:
         return BuiltPage(page, html, partial(self._source.parse_edited, self._entries[page.file]))
 
     def _is_provided(self, name: str) -> bool:
-        """Return whether the docs folder or the theme has a file that the host would copy to this name."""
+        """Return whether the docs folder or the theme has a file that a build would copy to this path in the site."""
         folders = [folder for folder in (self._site.docs_dir, self._site.custom_dir) if folder]
         return not name.endswith(".md") and any(os.path.exists(os.path.join(folder, name)) for folder in folders)

@@ -1,4 +1,8 @@
-"""Finding markup that the built HTML omits even though it has the block's text: URLs, attributes and marks."""
+"""Finding markup that the built HTML omits even though it has the block's text: URLs, attributes and CriticMarkup.
+
+For example, a hook may remove a link's private URL and keep its text. Texts are compared by their keys, which are their
+letters and digits.
+"""
 
 import posixpath
 import re
@@ -72,8 +76,8 @@ class HiddenMarkup:
     def changed_abbreviations(self) -> Iterator[Definition]:
         """Yield the definition of each abbreviation that the HTML uses with a different explanation."""
         page = self._page
-        in_force = {item.label: item for item in page.definitions if item.kind == "abbreviation"}
-        for label, definition in in_force.items():
+        last_definitions = {item.label: item for item in page.definitions if item.kind == "abbreviation"}
+        for label, definition in last_definitions.items():
             meaning = " ".join(page.source.lines[definition.first : definition.last + 1]).partition("]")[2]
             if f">{label}</abbr>" in self._built_html.html and not self._html_has(meaning):
                 yield definition
@@ -83,8 +87,9 @@ class HiddenMarkup:
         """The URLs of link definitions that do not appear verbatim in the HTML, by label."""
         lines = self._page.source.lines
         links = (definition for definition in self._page.definitions if definition.kind == "link")
-        defined = {link.label: [u for u in _URL.findall(lines[link.first]) if u not in self._urls] for link in links}
-        return {label: urls for label, urls in defined.items() if urls}
+        defined = {link.label: _URL.findall(lines[link.first]) for link in links}
+        missing = {label: [url for url in urls if url not in self._urls] for label, urls in defined.items()}
+        return {label: urls for label, urls in missing.items() if urls}
 
     @cached_property
     def _urls(self) -> set[str]:

@@ -32,7 +32,9 @@ def llms_txt(site: SiteConfig, options: Mapping[str, Any], items: list[LlmsEntry
     preamble = re.sub(r"(?m)^#{2,} *(.*?)[ #]*$", r"**\1**", (options.get("preamble") or "").strip())
     parts = [head(site, options), f"\n{preamble or 'Each link leads to one page of the documentation.'}\n"]
     sections: dict[str, list[LlmsEntry]] = {}
-    for item in _by_patterns(options["sections"], items, warnings) if options.get("sections") else items:
+    if options.get("sections"):
+        items = list(_by_patterns(options["sections"], items, warnings))
+    for item in items:
         sections.setdefault(as_text(item.section) or "Pages", []).append(item)
     for section, listed in sections.items():
         parts.append(f"\n## {section}\n\n")
@@ -45,27 +47,33 @@ def llms_txt(site: SiteConfig, options: Mapping[str, Any], items: list[LlmsEntry
 def _by_patterns(sections: Mapping[str, list[Any]], items: list[LlmsEntry], warnings: list[str]) -> Iterator[LlmsEntry]:
     """Yield the pages in the order of the `sections` option, with the section and description that it assigns.
 
-    A page goes in the first section that includes it, at the first pattern that matches it.
+    Patterns are as in .gitignore, so one that starts with `!` excludes pages from its section. A page goes in the first
+    section that includes it, at the first pattern that matches it. A page that no section includes is left out.
     """
     remaining = {item.file for item in items}
     for section, entries in sections.items():
-        notes = {line: note for entry in entries for line, note in _with_notes(entry)}
-        section_patterns = patterns("\n".join(notes))
-        for line, note in notes.items():
-            if line.startswith("!"):
+        descriptions = {pattern: text for entry in entries for pattern, text in _with_descriptions(entry)}
+        section_patterns = patterns("\n".join(descriptions))
+        for pattern, description in descriptions.items():
+            if pattern.startswith("!"):
                 continue
-            matching = [item for item in items if patterns(line).match_file(item.file)]
+            matching = [item for item in items if patterns(pattern).match_file(item.file)]
             if not matching:
-                warnings.append(f"The llms.txt section {section} lists {line}, which matches no published page.")
+                warnings.append(
+                    f"The llms.txt section {section} lists {pattern}, which matches no published page. "
+                    "Correct or remove it in the option `sections`, whose patterns are relative to `docs_dir`."
+                )
             for item in matching:
                 if section_patterns.match_file(item.file) and item.file in remaining:
                     remaining.remove(item.file)
-                    yield item._replace(section=section, description=note or item.description)
+                    yield item._replace(section=section, description=description or item.description)
 
 
-def _with_notes(entry: Any) -> list[tuple[str, str | None]]:
+def _with_descriptions(entry: Any) -> list[tuple[str, str | None]]:
     """Return the `(pattern, description)` pairs of one item in a section, which is a pattern or a mapping."""
-    return [(str(line), note) for line, note in entry.items()] if isinstance(entry, dict) else [(str(entry), None)]
+    if isinstance(entry, dict):
+        return [(str(pattern), description) for pattern, description in entry.items()]
+    return [(str(entry), None)]
 
 
 def as_text(text: object) -> str:

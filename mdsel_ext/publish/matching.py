@@ -1,4 +1,9 @@
-"""Finding each piece of a page's text in its built HTML."""
+"""Finding each piece of a page's text in its built HTML.
+
+The page's text is split into passages, such as a paragraph or a heading's title. The HTML is split into numbered runs,
+each of which is the text between two block-level tags. A passage matches a range of runs that has the same key, which
+is its letters and digits.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -23,13 +28,15 @@ class Passage:
 
 def best_match(page: Page, candidates: Iterable[BuiltHtml]) -> tuple[BuiltHtml, list[Passage]]:
     """Return the candidate in which the most passages are found, with the passages. The first wins a tie."""
-    tried = []
+    attempts = []  # Each has the number of passages that were not found, the candidate and the passages.
     for built_html in candidates:
         passages = match(page, built_html)
-        tried.append((built_html, passages))
-        if all(passage.runs for passage in passages):
+        not_found = sum(not passage.runs for passage in passages)
+        attempts.append((not_found, built_html, passages))
+        if not not_found:
             break
-    return min(tried, key=lambda pair: sum(not passage.runs for passage in pair[1]))
+    _, built_html, passages = min(attempts, key=lambda attempt: attempt[0])
+    return built_html, passages
 
 
 def match(page: Page, built_html: BuiltHtml) -> list[Passage]:
@@ -40,7 +47,7 @@ def match(page: Page, built_html: BuiltHtml) -> list[Passage]:
     passages = [passage for passage in _passages(page) if passage.key]
     in_order = [passage for passage in passages if not passage.is_label]
     matcher = _Matcher(built_html)
-    matcher.follow(in_order)
+    matcher.follow_forwards(in_order)
     matcher.follow_backwards(in_order)
     matcher.fill_between(in_order)
     # Labels, footnotes and captions can be at a different position in the HTML than in the source.
@@ -62,10 +69,10 @@ class _Matcher:
         self._built_html = built_html
         self._is_taken = [False] * len(built_html.spans)
 
-    def follow(self, passages: list[Passage]) -> None:
+    def follow_forwards(self, passages: list[Passage]) -> None:
         """Match each passage that directly follows the previous match, or that is unique in both page and HTML."""
         counts = Counter(passage.key for passage in passages)
-        expected: int | None = 0
+        expected: int | None = 0  # The run after the previous passage, or None if that passage was not found.
         for passage in passages:
             if expected is not None:
                 self._assign(passage, self._built_html.starting_at(expected, passage.key))
@@ -82,6 +89,7 @@ class _Matcher:
 
     def fill_between(self, passages: list[Passage]) -> None:
         """Match each remaining passage to its first free occurrence between its matched neighbours."""
+        # For each passage, from the last, find the run at which the next matched passage starts.
         stops, stop = [], len(self._built_html.spans)
         for passage in reversed(passages):
             stops.append(stop)
@@ -89,16 +97,17 @@ class _Matcher:
         first = 0
         for passage, stop in zip(passages, reversed(stops), strict=True):
             if not passage.runs:
-                self._assign(passage, self._built_html.find_all(passage.key, first, stop if first <= stop else None))
+                limit = stop if first <= stop else None  # If the neighbours are out of order, search to the end.
+                self._assign(passage, self._built_html.find_all(passage.key, first, limit))
             first = passage.runs.stop if passage.runs else first
 
     def find_anywhere(self, passages: list[Passage]) -> None:
         """Match each passage to its first free occurrence in the HTML, keeping equal passages in order."""
-        latest: dict[str, int] = {}
+        resume_at: dict[str, int] = {}  # For each key, the run after its latest match.
         for passage in passages:
-            self._assign(passage, self._built_html.find_all(passage.key, latest.get(passage.key, 0)))
+            self._assign(passage, self._built_html.find_all(passage.key, resume_at.get(passage.key, 0)))
             if passage.runs:
-                latest[passage.key] = passage.runs.stop
+                resume_at[passage.key] = passage.runs.stop
 
     def _available(self, passage: Passage, places: Iterable[range]) -> Iterator[range]:
         """Yield the places that are still free and that suit the passage.
@@ -130,21 +139,23 @@ def _passages(page: Page) -> Iterator[Passage]:
         if isinstance(item, Passage):
             yield item
         elif item.placed:
-            stack += reversed(list(_content(page, item)))
+            stack += reversed(list(_passages_and_children(page, item)))
 
 
-def _content(page: Page, block: Block) -> Iterator[Block | Passage]:
+def _passages_and_children(page: Page, block: Block) -> Iterator[Block | Passage]:
     """Yield a block's own passages and its children that have text, in order."""
     if block.type == "block:code":
         yield Passage(block, key_of(block.title or ""), is_label=True)
         yield Passage(block, key_of(page.text_of(block)))
         return
-    done = block.text_start
-    for child in (*(child for child in page.children(block) if child.text_start < child.text_end), None):
-        for part in filter(None, page.text[done : child.text_start if child else block.text_end].strip().split("\n\n")):
-            is_title = " ".join(part.split()) == block.title
+    start = block.text_start
+    children = (child for child in page.children(block) if child.text_start < child.text_end)
+    for child in (*children, None):  # The final None stands for the end of the block.
+        own_text = page.text[start : child.text_start if child else block.text_end]
+        for text in filter(None, own_text.strip().split("\n\n")):
+            is_title = " ".join(text.split()) == block.title
             is_label = is_title and block.type == "block:tab"
-            yield Passage(block, key_of(part), is_label, is_heading=is_title and block.is_section)
+            yield Passage(block, key_of(text), is_label, is_heading=is_title and block.is_section)
         if child:
             yield child
-            done = child.text_end
+            start = child.text_end

@@ -1,4 +1,8 @@
-"""Writing files into a built site without overwriting any file that mdsel did not write."""
+"""Writing files into a built site without overwriting any file that mdsel did not write.
+
+A file's `name` is its path in the output folder. The index is mdsel.json, which lists the files of a run with their
+digests.
+"""
 
 import errno
 import json
@@ -19,11 +23,11 @@ FULL_NAME = "llms-full.txt"
 # The journal gets each file's name and digest before the file is put in place, so a killed run leaves a record.
 # It is deleted at the end, unless there is no index to list the files.
 _JOURNAL = ".mdsel-written"
-_DRAFTS = ".mdsel-drafts"  # The folder for files that are still being written.
+_TEMPORARY_FOLDER = ".mdsel-drafts"  # The folder for files that are still being written.
 
 
 class _NotWritten(Exception):
-    """The signal to discard a draft, because the file may not or cannot be written."""
+    """The signal to discard a temporary file, because the real file may not or cannot be written."""
 
 
 class Output:
@@ -32,7 +36,7 @@ class Output:
     A file is owned if this run or an earlier one recorded it with the digest that it still has. Only owned files are
     overwritten or deleted. `is_provided` returns whether the site itself supplies a file with a given name.
 
-    What the previous run published is used to carry over pages that are unreadable or that a dirty build skips.
+    What the previous run published is used to carry over pages that are unreadable or that a `--dirty` build skips.
     """
 
     def __init__(self, folder: str, prefix: str, is_provided: Callable[[str], bool]) -> None:
@@ -40,9 +44,10 @@ class Output:
         self.written: dict[str, str] = {}  # The digest of each file that this run has written or kept, by name.
         self.warnings: list[str] = []
         self.folder = Path(folder)
-        self._journal, self._drafts = (self.folder / prefix / name for name in (_JOURNAL, _DRAFTS))
+        self._journal, self._temporary_folder = (self.folder / prefix / name for name in (_JOURNAL, _TEMPORARY_FOLDER))
         self._is_provided = is_provided
         self._owned: dict[str, set[str]] = defaultdict(set)  # The recorded digests of each file, by name.
+        # The index may be missing, or it may be an unrelated file with that name.
         with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
             index = self.folder / prefix / INDEX_NAME
             listed = {**json.loads(index.read_bytes())["files"], prefix + INDEX_NAME: _digest(index)}
@@ -65,7 +70,8 @@ class Output:
         """Each page's part of the previous llms-full.txt, by the page's link."""
         # Each part starts with `<!-- link -->` and a title. Published pages have no other comments, except in code.
         _, *parts = re.split(r"\n<!-- (\S+) -->\n\n(?=# |.*\n=+\n)", self._read_owned(self.prefix + FULL_NAME))
-        return dict(zip(parts[::2], parts[1::2], strict=True))
+        links, texts = parts[::2], parts[1::2]
+        return dict(zip(links, texts, strict=True))
 
     def _is_owned(self, name: str) -> bool:
         """Return whether a file is inside the folder and still has a digest that mdsel recorded for it."""
@@ -86,8 +92,8 @@ class Output:
         """
         path = self.folder / name
         try:
-            self._drafts.mkdir(parents=True, exist_ok=True)
-            with suppress(_NotWritten), replacing(str(path), temporary_folder=str(self._drafts)) as file:
+            self._temporary_folder.mkdir(parents=True, exist_ok=True)
+            with suppress(_NotWritten), replacing(str(path), temporary_folder=str(self._temporary_folder)) as file:
                 text = TextIOWrapper(file, "utf-8", "backslashreplace", "\n")
                 try:
                     yield text
@@ -106,10 +112,15 @@ class Output:
         except OSError as error:
             if error.errno != errno.ENAMETOOLONG:
                 raise
-            self.warnings.append(f"{name} was not written, because its path is too long for the file system.")
+            self.warnings.append(
+                f"{name} was not written, because its path is too long for the file system. Shorten the page's name."
+            )
             raise _NotWritten from None
         if is_taken or self._is_provided(name):
-            self.warnings.append(f"{name} was not written, because the site has its own file with that name.")
+            self.warnings.append(
+                f"{name} was not written, because it would replace a file that mdsel did not write, or that was "
+                "edited since. Remove that file or whatever generates it, or turn off the mdsel option that writes it."
+            )
             raise _NotWritten
         with self._journal.open("a", encoding="utf-8") as journal:
             journal.write("\n" + json.dumps([name, digest]))
@@ -129,7 +140,7 @@ class Output:
         return name in self.written
 
     def finish(self) -> None:
-        """Delete the owned files that this run did not write or keep, and clean up the journal and the drafts.
+        """Delete the owned files that this run did not write or keep, and clean up the journal and temporary files.
 
         This is what removes a page that has been made private since the last run.
         """
@@ -139,15 +150,15 @@ class Output:
                     (self.folder / name).unlink()
             if self.prefix + INDEX_NAME in self.written or not self.written:
                 self._journal.unlink(missing_ok=True)
-            else:
-                with replacing(str(self._journal), temporary_folder=str(self._drafts)) as journal:
+            else:  # Without an index, the journal is the next run's only list of owned files.
+                with replacing(str(self._journal), temporary_folder=str(self._temporary_folder)) as journal:
                     journal.write("\n".join(map(json.dumps, self.written.items())).encode())
         except OSError as error:
             raise unwritable(error, str(error.filename)) from None
         with suppress(OSError):
-            for draft in self._drafts.glob(".mdsel-*"):  # A killed run leaves its draft behind.
-                draft.unlink()
-            self._drafts.rmdir()
+            for leftover in self._temporary_folder.glob(".mdsel-*"):  # A killed run leaves its temporary file behind.
+                leftover.unlink()
+            self._temporary_folder.rmdir()
 
 
 def _digest(path: Path) -> str:

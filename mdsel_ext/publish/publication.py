@@ -26,13 +26,13 @@ class Publication:
     def __init__(self, site: SiteConfig, options: Mapping[str, Any], report: Callable[[str, str], None]) -> None:
         self._site, self._options, self._report = site, options, report
         self.metas: dict[str, Mapping[str, Any]] = {}  # The front matter of each accepted page, by file.
-        self._kept: set[str] = set()
+        self._kept: set[str] = set()  # The accepted pages that stay as the previous run published them.
 
     def add(self, file: str, meta: Mapping[str, Any], page: Page | BuiltPage | None) -> bool:
         """Accept a page unless it is private, and return whether it was accepted.
 
-        Pass a BuiltPage where the site's HTML exists, since that shows what is public. Pass None to keep what the
-        previous run published for this file.
+        `meta` is the page's front matter. As `page`, pass a BuiltPage where the site's HTML exists, since that shows
+        what is public. Pass None to keep what the previous run published for this file.
         """
         if opts_out(self._options, file, meta):
             return False
@@ -55,17 +55,18 @@ class Publication:
     def _why_private(self, page: Page | BuiltPage, meta: Mapping[str, Any]) -> str | None:
         """Return the reason not to publish a page, or None if there is none."""
         if isinstance(page, BuiltPage):
-            return "its HTML does not show its text" if page.is_withheld else None
+            return "its built HTML does not show its text" if page.is_withheld else None
         if encryption_key_of(self._site, meta):
             return "it has a password"
         if (plugins := templating_plugins(self._site)) and self._has_branches(page):
-            return f"it may be a template for {plugins[0]}, which did not run"
+            return f"it may be a template for {plugins[0]}, which did not run. Run `mdsel build` to publish it"
         return None
 
     def _has_branches(self, page: Page) -> bool:
         """Return whether a page, or one that it embeds, has template tags that may hide some of its text."""
         paths = {os.path.join(self._site.docs_dir, file) for embed in page.source.embeds for file in embed.files}
-        return any(map(has_branches, ["\n".join(page.source.lines), *(decode(read_bytes(p, p), p) for p in paths)]))
+        embedded_texts = [decode(read_bytes(path, path), path) for path in paths]
+        return any(map(has_branches, ["\n".join(page.source.lines), *embedded_texts]))
 
 
 def not_published(path: str, reason: str) -> str:

@@ -56,7 +56,11 @@ def inspector_data_path(url: str) -> str:
 
 
 class Publisher:
-    """The writer of the published files for the pages in `listed`. `options` are those of the plugin."""
+    """The writer of the published files for the pages in `listed`. `options` are those of the plugin.
+
+    `layout` maps files to URLs. The index is mdsel.json, and a `document` is one page's entry in it. `full_file` is the
+    open llms-full.txt, or None if that is turned off. A label is the name in a link or footnote definition.
+    """
 
     def __init__(
         self, site: SiteConfig, layout: Layout, options: Mapping[str, Any], listed: list[NavEntry], output: Output
@@ -68,7 +72,7 @@ class Publisher:
         self._options = options
         self._listed = listed
         self._output = output
-        self._full_name = output.prefix + FULL_NAME
+        self._full_file_name = output.prefix + FULL_NAME
         self._index = SiteIndex(limits.max_words(None))
         self._has_other_extensions = has_unknown_extensions(site.extensions or ())
         self._kept_labels: set[str] = set()  # The labels that kept pages already define in llms-full.txt.
@@ -86,7 +90,7 @@ class Publisher:
             return self._wants("index") and (self._wants("markdown") if is_asked_for is None else bool(is_asked_for))
         return self._options.get(name) is not False
 
-    def _store(self, page: Page, title: str) -> dict[str, str]:
+    def _write_snapshot(self, page: Page, title: str) -> dict[str, str]:
         """Write a page's snapshot file, and return its path and digest for the index.
 
         The file is named after its digest, so that no cache can confuse the pages of two deployments.
@@ -116,12 +120,14 @@ class Publisher:
         for file in kept:
             text = output.previous_full_texts.get(self._link(file), "")
             self._kept_labels.update(label.lower() for label in _DEFINED_LABEL.findall(text))
-        with output.open(self._full_name) if self._wants("llms_full_txt") else nullcontext() as full:
-            if full:
-                full.write(head(self._site, self._options))
+        with output.open(self._full_file_name) if self._wants("llms_full_txt") else nullcontext() as full_file:
+            if full_file:
+                full_file.write(head(self._site, self._options))
             for listed in self._listed:
-                page = None if listed.file in kept else next(pages)
-                title, link = self._publish_page(listed, page, full) if page else self._keep_page(listed, full)
+                if listed.file in kept:
+                    title, link = self._keep_page(listed, full_file)
+                else:
+                    title, link = self._publish_page(listed, next(pages), full_file)
                 items.append(LlmsEntry(listed.file, listed.section, title, link, listed.description))
         if self._wants("llms_txt"):
             output.write(f"{output.prefix}llms.txt", llms_txt(self._site, self._options, items, output.warnings))
@@ -141,50 +147,51 @@ class Publisher:
         The site-wide files are all in one folder, so the same link works in each of them.
         """
         url = self._layout.url_of(file)
-        return self._layout.link_to(self._markdown_urls.get(url, url), self._full_name)
+        return self._layout.link_to(self._markdown_urls.get(url, url), self._full_file_name)
 
-    def _publish_page(self, listed: NavEntry, content: Page | BuiltPage, full: IO[str] | None) -> tuple[str, str]:
-        """Write one page's files, add it to the index and to llms-full.txt (`full`), and return its title and link."""
+    def _publish_page(self, listed: NavEntry, content: Page | BuiltPage, full_file: IO[str] | None) -> tuple[str, str]:
+        """Write one page's files, add it to the index and to llms-full.txt, and return its title and link."""
         page = content.page if isinstance(content, BuiltPage) else content
         url, link = self._layout.url_of(page.file), self._link(page.file)
         title = listed.title or page.title or title_from_name(page.file)
         document = self._index.add(page, page.file)
-        document.update(url=self._layout.link_to(url, self._full_name), title=title)
+        document.update(url=self._layout.link_to(url, self._full_file_name), title=title)
         if self._wants("snapshot"):
-            document["snapshot"] = self._store(page, title)
+            document["snapshot"] = self._write_snapshot(page, title)
         if self._wants("markdown"):
-            text = self._markdown(content, title, self._markdown_urls[url], lambda _: "")
+            text = self._markdown(content, title, self._markdown_urls[url], suffix=lambda _: "")
             if self._output.write(markdown_path(url), text):
                 document["markdown_url"] = link
-            else:
+            else:  # The Markdown could not be written, so link to the HTML.
                 link = document["url"]
-        if full:
-            text = self._markdown(content, title, self._full_name, partial(self._labels.suffix, page.namespace))
-            full.write(f"\n<!-- {link} -->\n\n{text}")
+        if full_file:
+            text = self._markdown(content, title, self._full_file_name, partial(self._labels.suffix, page.namespace))
+            full_file.write(f"\n<!-- {link} -->\n\n{text}")
         return title, link
 
-    def _keep_page(self, listed: NavEntry, full: IO[str] | None) -> tuple[str, str]:
+    def _keep_page(self, listed: NavEntry, full_file: IO[str] | None) -> tuple[str, str]:
         """Carry over what the previous run published for one page, and return its title and link."""
         url, link = self._layout.url_of(listed.file), self._link(listed.file)
         self._output.keep(markdown_path(url))
         self._output.keep(inspector_data_path(url))
         document = self._output.previous_documents.get(listed.file)
         if document:
-            stored = document.get("snapshot")
-            if stored and not (self._wants("snapshot") and self._output.keep(self._output.prefix + stored["path"])):
-                del document["snapshot"]
+            if stored := document.get("snapshot"):
+                is_kept = self._wants("snapshot") and self._output.keep(self._output.prefix + stored["path"])
+                if not is_kept:
+                    del document["snapshot"]
             self._index.documents.append(document)
-        if full and (text := self._output.previous_full_texts.get(link)):
-            full.write(f"\n<!-- {link} -->\n\n{text}")
+        if full_file and (text := self._output.previous_full_texts.get(link)):
+            full_file.write(f"\n<!-- {link} -->\n\n{text}")
         return listed.title or (document or {}).get("title") or title_from_name(listed.file), link
 
     def _markdown(self, content: Page | BuiltPage, title: str, at_url: str, suffix: Callable[[Definition], str]) -> str:
-        """Return a page's portable Markdown, starting with its title, with links for the file at `at_url`.
+        """Return a page's Markdown without comments, starting with its title, with links for the file at `at_url`.
 
         `suffix` returns the text to append to a definition's label, which keeps labels unique in llms-full.txt.
         """
 
-        def write(target: ResolvedLink) -> str | None:
+        def href_of(target: ResolvedLink) -> str | None:
             """Return the new destination of a link, or None to keep an anchor link within the same file."""
             url = self._markdown_urls.get(target.url) or self._markdown_urls.get(quote(target.url), target.url)
             if url == at_url and target.link.startswith("#"):
@@ -193,14 +200,16 @@ class Publisher:
             return self._link_to(url, "" if self._layout.site_url else at_url) + target.tail
 
         page, destination = (content.page, content.destination) if isinstance(content, BuiltPage) else (content, None)
-        relinker = Relinker(page, self._layout.relocator(page.file, write), suffix, "", destination)
-        document = page.blocks[0]
-        written, lines = page.lines_of(document), relinker.portable_lines(document, keep_footnotes=True)
-        top = next((child for child in page.children(document) if child.is_section), None)
+        relocate = self._layout.relocator(page.file, href_of)
+        relinker = Relinker(page, relocate, suffix, comment="", destination=destination)
+        whole_page = page.blocks[0]
+        lines = relinker.portable_lines(whole_page, keep_footnotes=True)
+        top = next((child for child in page.children(whole_page) if child.is_section), None)
         heading = [f"# {as_text(title)}"]
         if top and top.type == "heading:h1" and top.placed and not page.source.lines[top.first].startswith("<"):
-            # Move the title to the top, above anything that precedes it, such as a logo.
-            title_lines = slice(top.first - document.first, page.heading_stop(top) - document.first)
-            heading, lines[title_lines] = lines[title_lines], [""] * (title_lines.stop - title_lines.start)
-        body = close_gaps(written, lines).lstrip("\n")
+            # The page has a title in Markdown. Move it to the top, above anything that precedes it, such as a logo.
+            first, stop = top.first - whole_page.first, page.heading_stop(top) - whole_page.first
+            heading = lines[first:stop]
+            lines[first:stop] = [""] * (stop - first)
+        body = close_gaps(page.lines_of(whole_page), lines).lstrip("\n")
         return relinker.with_definitions("\n".join([*heading, "", body]).rstrip("\n")) + "\n"
