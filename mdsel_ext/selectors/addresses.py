@@ -1,4 +1,8 @@
-"""Addresses as people type and paste them: a page's name or URL, such as `guide/install#pip`, used as a selector."""
+"""Addresses as people type and paste them: a page's name or URL, such as `guide/install#pip`, used as a selector.
+
+Such text is not in the selector grammar. It is accepted only if it starts with a page that exists, and the selector
+then gets that page's namespace (its path in the docs folder, without `.md`).
+"""
 
 import posixpath
 import re
@@ -20,28 +24,32 @@ _URL = re.compile(r"(?i)https?://")
 # a text fragment (`:~:`), or an empty fragment.
 _URL_NOISE = re.compile(r"\?[^#]*(?=#)|\?(?:h|q|utm_\w+)=[^#]*$|#?:~:.*|#$")
 _LOCAL_HOSTS = ("localhost", "127.0.0.1", "0.0.0.0", "::1")
-_MAX_PAGE_NAMES = 16
+_MAX_PAGE_NAMES = 16  # The most prefixes of an address that are tried as a page's name.
+_MIN_SIMILARITY = 0.8  # How similar a page's name must be to a mistyped one to be suggested.
 
 
 def read_selector(pages: Pages, given: str | Selector, in_embed: bool = False) -> Selector:
     """Parse a selector, or else interpret the text as a page's name or URL followed by an optional path.
 
-    If no page matches either, raise the original SelectorSyntaxError, or SelectorNotFound for a URL. `in_embed`
-    allows the options that only embeds have.
+    If it is neither, raise the original SelectorSyntaxError, or SelectorNotFound for a URL. `in_embed` allows the
+    options that only embeds have.
     """
     if isinstance(given, Selector):
         return given
+    is_url = _URL.match(given)
     try:
         selector = compile_embed(given) if in_embed else compile(given)
     except SelectorSyntaxError as error:
-        if error.code != "INVALID_SYNTAX" or ("::" in given and not _URL.match(given)):
+        # Text with `::` is meant as a selector, so its syntax error stands.
+        if error.code != "INVALID_SYNTAX" or ("::" in given and not is_url):
             raise
         addressed = _read_address(pages, given, in_embed)
-        if addressed is None and not _URL.match(given):
+        if addressed is None and not is_url:
             error.suggestions = _similar_pages(pages, given)
+            error.message += _unknown_page_hint(pages, given, error)
             raise
     else:
-        if not _URL.match(given):
+        if not is_url:  # A URL that ends in `.md` is valid syntax, but it is not a file's path.
             return selector
         addressed = _read_address(pages, given, in_embed)
     if addressed is None:
@@ -51,7 +59,10 @@ def read_selector(pages: Pages, given: str | Selector, in_embed: bool = False) -
 
 
 def _read_address(pages: Pages, address: str, in_embed: bool) -> Selector | None:
-    """Return the selector for an address that starts with a page's name or URL, or None if no page matches."""
+    """Return the selector for an address that starts with a page's name or URL, or None if no page matches.
+
+    Raise SelectorSyntaxError if the page exists but the `#...` or `?...` after it is not valid.
+    """
     from urllib.parse import unquote
 
     is_url = _URL.match(address)
@@ -77,7 +88,8 @@ def _read_address(pages: Pages, address: str, in_embed: bool) -> Selector | None
 def _possible_page_names(text: str) -> Iterator[str]:
     """Yield each prefix of the text that could name a page, longest first. The rest would be the path in the page."""
     head = re.split(r"[#?\[]", text, maxsplit=1)[0]
-    ends = [len(head), *(slash.start() for slash in reversed(list(re.finditer("/", head))))]
+    slashes = [slash.start() for slash in re.finditer("/", head)]
+    ends = [len(head), *reversed(slashes)]
     return (head[:end] for end in ends[:_MAX_PAGE_NAMES] if end)
 
 
@@ -91,6 +103,7 @@ def _page_called(pages: Pages, name: str) -> Page | None:
     for namespace in namespaces_at(path):
         if page := pages.get(posixpath.normpath(namespace)):
             return page
+    # `page_named` also accepts a name without its folder, and a file outside the docs folder.
     return page_named(pages, compile("document")._replace(namespace=path.rstrip("/"))) if path else None
 
 
@@ -104,14 +117,17 @@ def _page_at(pages: Pages, url: str) -> Page | None:
     with suppress(ValueError):
         if namespace := pages.namespace_at(url):
             return pages.get(namespace)
-        parts = urlsplit(url)
-        path = normal_form(unquote(parts.path))
-        folders = (namespace_of(path) + ".html" if is_page(path) else path).split("/")[1:]
-        for start in range(len(folders) + 1):
-            for page in filter(None, map(pages.get, namespaces_at("/".join(folders[start:])))):
-                page_url = urlsplit(page.url or f"http://localhost/{'/'.join(folders[start:])}")
-                host_matches = parts.hostname in (page_url.hostname, *_LOCAL_HOSTS)
-                if host_matches and same_page("/".join(["", *folders]), normal_form(unquote(page_url.path))):
+        wanted = urlsplit(url)
+        path = normal_form(unquote(wanted.path))
+        components = (namespace_of(path) + ".html" if is_page(path) else path).split("/")[1:]
+        wanted_path = "/".join(["", *components])
+        # The site may be published in a subfolder, such as `/docs/`, so drop the leading components one at a time.
+        for start in range(len(components) + 1):
+            path_in_site = "/".join(components[start:])
+            for page in filter(None, map(pages.get, namespaces_at(path_in_site))):
+                page_url = urlsplit(page.url or f"http://localhost/{path_in_site}")
+                host_matches = wanted.hostname in (page_url.hostname, *_LOCAL_HOSTS)
+                if host_matches and same_page(wanted_path, normal_form(unquote(page_url.path))):
                     return page
     return None
 
@@ -126,10 +142,25 @@ def _prefer_html_id(page: Page, selector: Selector) -> Selector:
     return selector._replace(segments=(*compile(block.path).segments, *selector.segments[1:])) if block else selector
 
 
+def _unknown_page_hint(pages: Pages, address: str, error: SelectorSyntaxError) -> str:
+    """Return a sentence, with a leading space, if a wrong page name may have caused the syntax error, or else ""."""
+    name = re.split("[#?]", address, maxsplit=1)[0]
+    position = error.position or 0
+    is_in_the_name = position < len(name) and (position == 0 or error.suggestions)
+    if not is_in_the_name:
+        return ""
+    if any(posixpath.basename(namespace) == name for namespace in pages.namespaces()):
+        return f" Several pages are named {name!r}, so add the page's folder."
+    return f" No page is named {name!r} either."
+
+
 def _similar_pages(pages: Pages, address: str) -> list[str]:
     """Return selectors for the pages whose namespaces are closest to a mistyped address."""
     from mdsel_ext.selectors.misses import best, similarity
 
     name = address.partition("#")[0]
-    scored = [(similarity(name, namespace), namespace) for namespace in pages.namespaces()] if "[" not in name else []
-    return [f"{namespace}::document" for namespace in best(pair for pair in scored if pair[0] >= 0.8)]
+    if "[" in name:  # An index or a filter shows that this is not a page's name.
+        return []
+    scored = [(similarity(name, namespace), namespace) for namespace in pages.namespaces()]
+    closest = best((score, namespace) for score, namespace in scored if score >= _MIN_SIMILARITY)
+    return [f"{namespace}::document" for namespace in closest]

@@ -1,11 +1,16 @@
-"""Running selectors on an ElementTree without its page, using `data-mdsel` attributes that describe each node."""
+"""Running selectors on an ElementTree without its page, using `data-mdsel` attributes that describe each node.
+
+`describe` and `describe_parts` write the attributes, and `AnnotatedTree` reads them back. A "part" is a row, cell, link
+or image. The "root" is the content before the first heading, not the tree's top element.
+"""
 
 from __future__ import annotations
 
 import json
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
+from typing import NamedTuple
 from xml.etree.ElementTree import Element, ElementTree
 
 from mdsel_ext.errors import bad_argument
@@ -20,6 +25,17 @@ from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.syntax import Selector
 
 _PLAIN_FIELDS = ("type", "title", "id", "lang", "kind")
+
+
+class _NodeData(NamedTuple):
+    """The JSON array in a `data-mdsel-node` attribute. All but `pin` are fields of `Block`."""
+
+    number: int
+    stop: int
+    text_start: int
+    text_end: int
+    pin: str
+    names: Sequence[tuple[int, str]]
 
 
 def describe(page: Page, tree: Element, elements: dict[int, Element]) -> None:
@@ -43,14 +59,26 @@ def describe(page: Page, tree: Element, elements: dict[int, Element]) -> None:
 def describe_parts(page: Page, tree: Element) -> None:
     """Add attributes for rows, cells, links and images to a tree that `describe` has already annotated."""
     for part, element in elements_of_parts(page, tree).items():
-        fields = [part.type, part.ordinal, part.number, part.path, part.title, pin_of(page, part), *part.content[1:]]
+        _, text, start, end, url = part.content
+        fields = [
+            part.type,
+            part.ordinal,
+            part.number,
+            part.path,
+            part.title,
+            pin_of(page, part),
+            text,
+            start,
+            end,
+            url,
+        ]
         element.set("data-mdsel-part", json.dumps(fields, ensure_ascii=False))
 
 
 def _pack(page: Page, block: Block) -> str:
     """Return the JSON for a block's `data-mdsel-node` attribute."""
-    fields = [block.number, block.stop, block.text_start, block.text_end, pin_of(page, block), block.names]
-    return json.dumps(fields, ensure_ascii=False)
+    data = _NodeData(block.number, block.stop, block.text_start, block.text_end, pin_of(page, block), block.names)
+    return json.dumps(data, ensure_ascii=False)
 
 
 class AnnotatedTree:
@@ -65,30 +93,34 @@ class AnnotatedTree:
             raise bad_argument("This tree has no selectors. Pass the whole `tree` of a Document, or a copy of it.")
         self.tree = tree
         self._positions = {child: (parent, index) for parent in tree.iter() for index, child in enumerate(parent)}
-        described = [(json.loads(text), element) for element in tree.iter() if (text := element.get("data-mdsel-node"))]
-        if root := tree.get("data-mdsel-root"):
-            described.append((json.loads(root), Element("root", {"data-mdsel-type": "root", "data-mdsel": "root"})))
-        described.sort(key=lambda pair: pair[0][0])
+        packed = [(text, element) for element in tree.iter() if (text := element.get("data-mdsel-node"))]
+        if root := tree.get("data-mdsel-root"):  # The root has no element of its own, so it gets a stand-in.
+            packed.append((root, Element("root", {"data-mdsel-type": "root", "data-mdsel": "root"})))
+        described = [(_NodeData(*json.loads(text)), element) for text, element in packed]
+        described.sort(key=lambda pair: pair[0].number)
         # This maps each block's number in the original page to its number in `self.page`.
-        self.numbers = {fields[0]: number for number, (fields, _) in enumerate(described)}
+        self.numbers = {data.number: number for number, (data, _) in enumerate(described)}
         self._elements = [element for _, element in described]
 
         # Blocks are renumbered because the caller may have removed some elements from the tree.
         old_numbers = list(self.numbers)
-        rows = []
+        rows = []  # The values of `STORED_FIELDS` for each block. The word count is left at 0.
         for (_, stop, text_start, text_end, _, names), element in described:
             type, title, id, lang, kind = (element.get(f"data-mdsel-{field}") for field in _PLAIN_FIELDS)
             path, stop = element.get("data-mdsel", "document"), bisect_left(old_numbers, stop)
             rows.append([type or "document", stop, names, path, text_start, text_end, 0, title, id, lang, kind])
         source = Source.of_text(namespace, f"{namespace}.md", "", "")
-        pins = {number: fields[4] for number, (fields, _) in enumerate(described)}
+        pins = {number: data.pin for number, (data, _) in enumerate(described)}
         self.page = Page(source, link_blocks(rows), tree.get("data-mdsel-text", ""), stored_pins=pins)
         self.part_elements: dict[str, Element] = {}  # The element of each part, by the part's path.
         self._read_parts()
 
     def _read_parts(self) -> None:
         """Fill the page's part index from the tree's attributes, since there is no Markdown to scan."""
-        described = [(json.loads(text), e) for e in self.tree.iter() if (text := e.get("data-mdsel-part"))]
+        described = [
+            (json.loads(text), element) for element in self.tree.iter() if (text := element.get("data-mdsel-part"))
+        ]
+        # Sort by the first two fields, type and ordinal, so that a row is made before its cells.
         described.sort(key=lambda pair: (PART_TYPES.index(pair[0][0]), pair[0][1]))
         known = self.page.derived(PartIndex).known
         known.update({type: PartList() for type in PART_TYPES})
@@ -109,7 +141,7 @@ class AnnotatedTree:
         if block.type == "document":
             return list(self.tree)
         if block.type == "root":
-            return _leading_members(self.tree, "heading:h6")
+            return _leading_members(self.tree, "heading:h6")  # Like an h6 section, the root ends at any heading.
         if not (block.is_section or block.type == "block:definition"):
             return [element]
         parent, index = self._positions[element]
@@ -129,13 +161,14 @@ def _leading_members(siblings: Iterable[Element], type: str) -> list[Element]:
             return other != type
         return not 0 < heading_level(other) <= heading_level(type)
 
-    return [e for e in takewhile(belongs, siblings) if e.get("class") != "footnote" or e.get("data-mdsel")]
+    members = takewhile(belongs, siblings)
+    return [element for element in members if element.get("class") != "footnote" or element.get("data-mdsel")]
 
 
 def select_elements(tree: Element | ElementTree[Element], selector: str | Selector) -> list[Element]:
     """Return the elements of the nodes that the selector matches.
 
-    `tree` must be the `tree` of a Document, or a copy of it.
+    `tree` must be the `tree` of a Document, or a copy of it. Any other tree raises BadArgument.
     """
     annotated = AnnotatedTree(tree.getroot() if isinstance(tree, ElementTree) else tree)
     pages = OnePage(annotated.page)

@@ -1,4 +1,8 @@
-"""Resolving a selector across pages: finding the page, following a pin, and explaining why nothing matched."""
+"""Resolving a selector across pages: finding the page, following a pin, and explaining why nothing matched.
+
+A page's "namespace" is its name in selectors: its path in the docs folder without `.md`, such as `guide/install`. A
+selector's "address" is its namespace and path, without the pin. A `scope` is a block to search inside.
+"""
 
 import posixpath
 from collections.abc import Collection, Iterable, Iterator
@@ -18,9 +22,11 @@ class Pages(Protocol):
     """A set of pages that selectors can be resolved against."""
 
     def get(self, namespace: str, file: str | None = None) -> Page | None:
-        """Return the page with exactly this namespace, or else the page that a link to `file` refers to.
+        """Return the page with this namespace, or None if there is none. No other page is read.
 
-        No other page is read.
+        If the selector is written as a link, `file` is the link's path, such as `guide/install.md`. Its suffix chooses
+        between `a.md` and `a.markdown` where both exist. If no page has the namespace, files on disk also try `file`
+        as a path from the current directory.
         """
 
     def namespaces(self) -> Collection[str]:
@@ -34,7 +40,7 @@ class Pages(Protocol):
         return self.stream()
 
     def in_project(self, file: str) -> Page | None:
-        """Return a Markdown file that is in the project's folder but not a page of the site, such as the README."""
+        """Return a Markdown file that need not be in the site, such as the README, by its path in the project."""
         return None
 
     def former_headings(self, page: Page) -> list[FormerHeading]:
@@ -94,8 +100,9 @@ def _find(pages: Pages, selector: Selector, scope: Block | None) -> list[Match]:
 
     Pinned content is looked for at the selector's address, then elsewhere on that page, and then on other pages.
     """
-    home = page_named(pages, selector)
-    searched: Iterable[Page] = pages.stream() if selector.namespace is None else [home] if home else []
+    named_page = page_named(pages, selector)
+    named_pages = [named_page] if named_page else []
+    searched = pages.stream() if selector.namespace is None else named_pages
     matches = [Match(page, block) for page in searched for block in resolve(page, selector.segments, scope)]
     pin = selector.pin
     if pin is None:
@@ -103,11 +110,12 @@ def _find(pages: Pages, selector: Selector, scope: Block | None) -> list[Match]:
     for match in matches:
         if pin_of(match.page, match.block) == pin:
             return [match]
-    moved = _nodes_with_pin([home] if home else [], selector, scope)
+    moved = _nodes_with_pin(named_pages, selector, scope)
     if not moved:
+        # `pages_with_pin` knows only the pins of blocks, so a row, cell, link or image could be on any page.
         others = pages.stream() if selector.segments[-1].kind in PART_TYPES else pages.pages_with_pin(pin)
         moved = _nodes_with_pin(others, selector, scope)
-    return [_nearest(moved, selector, home, scope)] if moved else []
+    return [_nearest(moved, selector, named_page, scope)] if moved else []
 
 
 def require(pages: Pages, selector: Selector, scope: Block | None = None) -> list[Match]:
@@ -116,13 +124,14 @@ def require(pages: Pages, selector: Selector, scope: Block | None = None) -> lis
         return matches
     code, reason, suggestions = _explain(pages, selector, scope)
     if selector.pin is not None:
-        code, reason = "STALE_PIN", f"The content pinned as {selector.pin} has changed or is gone. {reason}"
+        code, advice = "STALE_PIN", "Review the content, then update the pin."
+        reason = f"The content pinned as {selector.pin} has changed or is gone. {reason} {advice}"
     raise SelectorNotFound(code, reason, selector=selector.text, suggestions=suggestions)
 
 
 def is_embedded(page: Page, block: Block) -> bool:
     """Return whether an embed brought the block into the page."""
-    first, last = block.lines
+    first, last = block.lines  # All embedded text has the line number of its embed.
     return first == last and any(embed.line == first for embed in page.source.embeds)
 
 
@@ -131,20 +140,21 @@ def moved_notice(selector: str, new_selector: str) -> str:
     return f"The content of {selector} has moved to {new_selector}."
 
 
-def readdressed(selector: Selector, match: Match, holder: str = "") -> str:
+def readdressed(selector: Selector, match: Match, written_in: str = "") -> str:
     """Return a selector for the match's current address, in the same style and with the same options as `selector`.
 
-    `holder` is the file in which the selector is written. Relative links start from it, and a selector that names no
-    page stays that way if the match is in that file.
+    `written_in` is the file that contains the selector, relative to the docs folder. Links with `./` or `../` start
+    from it, and a selector that names no page stays that way if the match is in that file.
     """
     page, path = match.page, match.block.path
-    if selector.namespace is None and page.file == holder:
+    if selector.namespace is None and page.file == written_in:
         return path + selector.tail
     if selector.file is None:
         return match.selector + selector.tail
+    # The selector is written as a link, such as `install.md#pip`, so the new one is too.
     file = page.file if namespace_of(page.file) == page.namespace else f"{page.namespace}.md"
     if selector.file.startswith(("./", "../")):
-        file = relative(file, holder)
+        file = relative(file, written_in)
         file = file if file.startswith("../") else f"./{file}"
     file = percent_encode(file, r"[?#\[\]%&:]")
     if path == "document":
@@ -155,14 +165,17 @@ def readdressed(selector: Selector, match: Match, holder: str = "") -> str:
 def page_named(pages: Pages, selector: Selector) -> Page | None:
     """Return the page that the selector names, or None if it names none or the page does not exist.
 
-    The exact namespace is tried first, then the only page with that file stem, and then a file in the project's folder.
+    The exact namespace is tried first. Next, `install` finds `guide/install` if no other page is called `install`.
+    Last, the name may be a file in the project's folder, such as `README`.
     """
     if selector.namespace is None:
         return None
     if page := pages.get(posixpath.normpath(selector.namespace), selector.file):
         return page
-    names = _same_stem(pages, selector.namespace)
-    return pages.get(names[0]) if len(names) == 1 else pages.in_project(selector.file or f"{selector.namespace}.md")
+    same_stem = _same_stem(pages, selector.namespace)
+    if len(same_stem) == 1:
+        return pages.get(same_stem[0])
+    return pages.in_project(selector.file or f"{selector.namespace}.md")
 
 
 def _same_stem(pages: Pages, stem: str) -> list[str]:
@@ -182,33 +195,35 @@ def _nodes_with_pin(pages: Iterable[Page], selector: Selector, scope: Block | No
     return [Match(page, node, moved=True) for page in pages for node in nodes(page) if pin_of(page, node) == pin]
 
 
-def _nearest(matches: list[Match], selector: Selector, home: Page | None, scope: Block | None) -> Match:
-    """Of several nodes with the same pin, return the one that is nearest to the selector's old address.
+def _nearest(matches: list[Match], selector: Selector, named_page: Page | None, scope: Block | None) -> Match:
+    """Choose, among nodes with the same pin, the one that is nearest to the selector's old address.
 
-    On `home`, the page that the selector names, nearness is measured in the tree if the old position can be estimated.
+    On the page that the selector names, nearness is measured in the tree if the old position can be estimated.
     Otherwise an original comes before an embedded copy, and then the most similar path and namespace win.
     """
     from difflib import SequenceMatcher
 
-    parent: Block | None = None  # The node that probably contained the pinned content.
+    old_parent: Block | None = None  # The node that probably contained the pinned content.
     old_node: Block | None = None  # The node that is now at, or nearest to, the old address.
-    if home:
-        picked, followed = follow(home, selector.segments, scope)
+    if named_page:
+        reached, followed = follow(named_page, selector.segments, scope)
         if followed == len(selector.segments):
-            parent, old_node = picked[0].parent, picked[0]
-        elif followed or selector.segments[0].kind != "#":
+            old_parent, old_node = reached[0].parent, reached[0]
+        elif followed or selector.segments[0].kind != "#":  # An unknown first `#name` says nothing about the position.
             # If the index is now out of range, the old position was near the last node of that kind.
-            others = candidates(home, selector.segments[followed], picked[0])
-            parent, old_node = picked[0], others[-1] if others else picked[0]
+            same_kind = candidates(named_page, selector.segments[followed], reached[0])
+            old_parent, old_node = reached[0], same_kind[-1] if same_kind else reached[0]
 
     def distance(match: Match) -> tuple[float, ...]:
-        if match.page is home and old_node is not None:
-            section = next((node for node in (parent or match.block).self_and_ancestors() if node.is_section), None)
-            lineage = list(match.block.self_and_ancestors())
+        """Return a sort key in which the nearest match is lowest."""
+        if match.page is named_page and old_node is not None:
+            around = (old_parent or match.block).self_and_ancestors()
+            old_section = next((node for node in around if node.is_section), None)
+            ancestors = list(match.block.self_and_ancestors())
             return (
-                match.block.parent is not parent,
-                parent not in lineage,
-                section not in lineage,
+                match.block.parent is not old_parent,
+                old_parent not in ancestors,
+                old_section not in ancestors,
                 abs(match.block.number - old_node.number),
                 abs(match.block.first - old_node.first),
             )
@@ -234,52 +249,47 @@ def _after_a_rename(page: Page, selector: Selector, formers: list[FormerHeading]
 
 def _explain(pages: Pages, selector: Selector, scope: Block | None) -> tuple[str, str, list[str]]:
     """Return the error code, the message and the suggestions for a selector that matched nothing."""
-    from mdsel_ext.selectors.misses import SUGGESTIONS, Miss, best, explain, similarity
+    from mdsel_ext.selectors.misses import Miss, best, explain
 
-    def diagnose(page: Page) -> Miss:
-        """Explain why the selector has no match on one page."""
-        current = resolve(page, selector.segments, scope)[:SUGGESTIONS]
-        if not current:
-            return explain(page, selector, scope)
-        # The path matches, so the pin or namespace failed. The node now at that path is the likeliest successor.
-        parent = current[0].parent or current[0]
-        siblings = sorted(
-            (block for block in page.children(parent) if block.type == current[0].type),
-            key=lambda block: abs(block.number - current[0].number),
-        )
-        guesses = [(2.0, block) for block in current] + [(0.5, block) for block in siblings[:SUGGESTIONS]]
-        reason = f"{page.selector_of(current[0])} now has the pin {pin_of(page, current[0])}."
-        return Miss(len(selector.segments), reason, [(score, page.selector_of(block)) for score, block in guesses])
+    if page := page_named(pages, selector):
+        miss = explain(page, selector, scope)
+        renamed = [page.selector_of(block) for block in _after_a_rename(page, selector, pages.former_headings(page))]
+        # A known rename outranks the guesses, which normally score 2 at most.
+        return "NO_MATCH", miss.reason, best([*((3.0, suggestion) for suggestion in renamed), *miss.guesses])
+    if selector.namespace is not None:
+        return _explain_unknown_page(pages, selector, selector.namespace)
 
-    if home := page_named(pages, selector):
-        miss = diagnose(home)
-        renamed = [
-            (3.0, home.selector_of(block)) for block in _after_a_rename(home, selector, pages.former_headings(home))
-        ]
-        return "NO_MATCH", miss.reason, best([*renamed, *miss.guesses])
-    if selector.namespace is None:
-        misses = [diagnose(page) for page in pages.stream()]
-        furthest = max(misses, key=lambda miss: miss.followed, default=Miss(0, "There are no pages to search.", []))
-        reason = furthest.reason
-        if len(misses) > 1 and not furthest.followed:
-            reason = f"None of the {len(misses)} pages has a match for {selector.path}."
-        guesses = (guess for miss in misses if miss.followed == furthest.followed for guess in miss.guesses)
-        return "NO_MATCH", reason, best(guesses)
+    # Every page was searched, so report on those where the most segments matched.
+    misses = [explain(page, selector, scope) for page in pages.stream()]
+    furthest = max(misses, key=lambda miss: miss.followed, default=Miss(0, "There are no pages to search.", []))
+    reason = furthest.reason
+    if len(misses) > 1 and not furthest.followed:
+        reason = f"None of the {len(misses)} pages has a match for {selector.path}."
+    guesses = (guess for miss in misses if miss.followed == furthest.followed for guess in miss.guesses)
+    return "NO_MATCH", reason, best(guesses)
 
-    wanted = selector.namespace
+
+def _explain_unknown_page(pages: Pages, selector: Selector, wanted: str) -> tuple[str, str, list[str]]:
+    """Return the error code, the message and the suggestions when the namespace `wanted` fits no page, or several."""
+    from mdsel_ext.selectors.misses import best, similarity
+
+    def score(namespace: str) -> float:
+        """Compare the whole names, and also their last components, which count slightly less."""
+        stem_score = similarity(posixpath.basename(wanted), posixpath.basename(namespace)) - 0.01
+        return max(similarity(wanted, namespace), stem_score)
+
     same_stem = _same_stem(pages, wanted)
-    scored = [
-        (max(similarity(wanted, name), similarity(posixpath.basename(wanted), posixpath.basename(name)) - 0.01), name)
-        for name in same_stem or pages.namespaces()
-    ]
+    scored = [(score(namespace), namespace) for namespace in same_stem or pages.namespaces()]
+    similar = [(value, namespace) for value, namespace in scored if value > 0]
     suggestions = []
-    for namespace in best([pair for pair in scored if pair[0] > 0] or scored):
+    for namespace in best(similar or scored):
         try:
             page = pages.get(namespace)
         except MdselError:
             continue
         if page:
-            suggestions.append(page.selector_of(follow(page, selector.segments)[0][0]))
+            reached, _ = follow(page, selector.segments)
+            suggestions.append(page.selector_of(reached[0]))
     if same_stem:
         return "AMBIGUOUS_NAMESPACE", f"{len(same_stem)} pages are named {wanted}. Add the page's folder.", suggestions
     return "UNKNOWN_NAMESPACE", f"There is no page {selector.file or wanted}.", suggestions

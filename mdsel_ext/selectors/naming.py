@@ -1,6 +1,10 @@
 """Stable selectors, which address each block from the nearest named section so that edits elsewhere keep them valid.
 
-Users store these selectors, so nothing here may change their values.
+An example of such a "path" is `#pip/block:code[0]`. Users store these selectors, so nothing here may change their
+values.
+
+Each name has a "rank". When blocks share a name, `#name` matches them in order of rank: an id that the author wrote
+(0), then a heading's slug (1), and then other ids and aliases.
 """
 
 import re
@@ -26,23 +30,22 @@ def slug(title: str) -> str:
         return "-".join(title.split())
     # Remove punctuation and symbols. Combining marks after a letter are kept, although `\w` does not match them,
     # but the variation selectors of emoji are not.
-    title = re.sub(
-        r"(?<=\w)([^\w\s\x00-\x7f]+)|[^\w\s.-]",
-        lambda found: "".join(
-            c for c in found[1] or "" if category(c) in ("Mn", "Mc") and not "\ufe00" <= c <= "\ufe0f"
-        ),
-        title,
-    )
+    title = re.sub(r"(?<=\w)([^\w\s\x00-\x7f]+)|[^\w\s.-]", lambda found: _combining_marks(found[1] or ""), title)
     # A dot is kept only inside a word, as in `1.2`.
     title = re.sub(r"(?<![^\s.-])\.|\.(?![^\s.-])", "", title)
     title = re.sub(r"[\s-]+", "-", title.strip())
     return title if title.strip("-") else ""
 
 
+def _combining_marks(text: str) -> str:
+    """Return only the combining marks in the text, without variation selectors."""
+    return "".join(char for char in text if category(char) in ("Mn", "Mc") and not "\ufe00" <= char <= "\ufe0f")
+
+
 def stable_paths(page: Page) -> list[str]:
     """Return the stable path of each block, in order. The blocks' own `path` fields need not be set yet."""
     paths: list[str] = []
-    of_each_type = page.numbers
+    numbers_by_type = page.numbers
     for block in page.blocks:
         number, parent, type = block.number, block.parent, block.type
         if parent is None or type == "root":
@@ -50,7 +53,9 @@ def stable_paths(page: Page) -> list[str]:
         elif block.names and block.is_section and (path := _named_path(page, block, paths)):
             paths.append(path)
         else:
-            index = bisect_left(of_each_type[type], number) - bisect_left(of_each_type[type], parent.number + 1)
+            # The index counts the earlier blocks of this type inside the parent, at any depth.
+            same_type = numbers_by_type[type]
+            index = bisect_left(same_type, number) - bisect_left(same_type, parent.number + 1)
             paths.append(f"{paths[parent.number]}/{type}[{index}]")
     return paths
 
@@ -62,24 +67,26 @@ def _named_path(page: Page, section: Block, paths: list[str]) -> str | None:
     `paths` has the paths of all earlier blocks.
     """
     rank, name = min(section.names, default=(SLUG, ""))
-    step = "#" + percent_encode(name, r"[/?#\[\]%&\s\x00-\x1f]")
-    if rank not in (EXPLICIT_ID, SLUG) or not name or len(step) > _LONGEST_NAME:
+    segment = "#" + percent_encode(name, r"[/?#\[\]%&\s\x00-\x1f]")
+    if rank not in (EXPLICIT_ID, SLUG) or not name or len(segment) > _LONGEST_NAME:
         return None
-    rivals = page.named[name][: rank + 1]
-    if sum(map(len, rivals)) == 1:
-        return step
+    # For each rank up to the section's own, the numbers of the blocks with this name. The section is among them.
+    namesakes = page.named[name][: rank + 1]
+    if sum(map(len, namesakes)) == 1:
+        return segment
 
-    def count(scope: Block) -> int:
-        """Count the blocks inside `scope` that have the name at the same or a stronger rank."""
-        return sum(len(within(numbers, scope)) for numbers in rivals)
+    def namesakes_in(scope: Block) -> int:
+        return sum(len(within(numbers, scope)) for numbers in namesakes)
 
-    everywhere = count(page.blocks[0])
-    ancestors = [
-        up for up in section.self_and_ancestors() if up.is_section and up is not section and count(up) < everywhere
-    ]
+    total = namesakes_in(page.blocks[0])
+    ancestors = (node for node in section.self_and_ancestors() if node.is_section and node is not section)
+    narrowing = [node for node in ancestors if namesakes_in(node) < total]
     # Prefer the nearest ancestor in which the name is unique and whose own path has no index. Failing that, use the
-    # nearest one that excludes at least one other node with the name.
-    settling = (up for up in ancestors if count(up) == 1 and "[" not in paths[up.number])
-    scope = next(settling, ancestors[0] if ancestors else page.blocks[0])
-    index = count(scope) - (within(rivals[rank], scope).stop - bisect_left(rivals[rank], section.number))
-    return (f"{paths[scope.number]}/" if scope.parent else "") + step + (f"[{index}]" if index else "")
+    # nearest one that excludes at least one namesake, or else the document.
+    unique_in = (node for node in narrowing if namesakes_in(node) == 1 and "[" not in paths[node.number])
+    scope = next(unique_in, narrowing[0] if narrowing else page.blocks[0])
+    # The section's rank is matched last, so its index counts every namesake except itself and later ones of its rank.
+    itself_and_later = within(namesakes[rank], scope).stop - bisect_left(namesakes[rank], section.number)
+    index = namesakes_in(scope) - itself_and_later
+    prefix = f"{paths[scope.number]}/" if scope.parent else ""
+    return prefix + segment + (f"[{index}]" if index else "")

@@ -1,5 +1,6 @@
 """Pins: short hashes of a node's content. Users store them, so nothing here may change a pin's value.
 
+What is hashed is the node's "canonical form": its Markdown, normalised so that rewrapping a paragraph keeps the pin.
 The algorithm is specified in docs/reference/selectors.md, under "How a pin is computed".
 """
 
@@ -24,6 +25,7 @@ def pin_of(page: Page, block: Block) -> str:
         return block.stored_pin or digest(f"{block.type}\n{_form_of_part(block)}", _LENGTH)
     if block.number not in page.pins:
         block = page.blocks[block.number]  # A section has the same pin with or without its heading.
+        # Blocks whose own lines were not found share their parent's, which this key lets them hash only once.
         span = (
             block.type,
             block.first,
@@ -41,8 +43,9 @@ def pin_of(page: Page, block: Block) -> str:
 
 def pins_under_headings(page: Page, section: Block, headings: Iterable[str]) -> Iterator[str]:
     """Yield the pin that the section would have with each of these headings, which are given as Markdown."""
-    stop = page.heading_stop(section)
-    body = canonical_form(page, section, list(enumerate(page.lines_of(section), section.first))[stop - section.first :])
+    heading_length = page.heading_stop(section) - section.first
+    indexed_lines = list(enumerate(page.lines_of(section), section.first))
+    body = canonical_form(page, section, indexed_lines[heading_length:])
     rest = (f"\n{body}" if body else "") + _dangling_references(page, section)
     for heading in headings:
         lines = heading.split("\n")
@@ -50,7 +53,7 @@ def pins_under_headings(page: Page, section: Block, headings: Iterable[str]) -> 
 
 
 def _form_of_part(part: Part) -> str:
-    """Return the canonical form of a part.
+    """Return the canonical form of a row, cell, link or image.
 
     Many cells can have the same value, so a cell's form includes the titles of its row and column.
     """
@@ -65,39 +68,40 @@ def _form_of_part(part: Part) -> str:
 def canonical_form(page: Page, block: Block, lines: Iterable[tuple[int, str]]) -> str:
     """Return a block's lines in the form that is hashed. `lines` has (source index, text) pairs.
 
-    Prose is unwrapped and code is kept as it is. Definitions, and blank lines outside code, are left out.
+    Prose is unwrapped and code is kept as it is. Blank lines outside code are left out. So are the definitions of
+    links, abbreviations and footnotes, except for a footnote that is or contains the block.
     """
-    footnote = block.footnote_start()
+    own_footnote_start = block.footnote_start()
     finished: list[str] = []
-    prose: list[str] = []
-    raw_code = False
+    prose: list[str] = []  # The lines of the current paragraph, which are joined when it ends.
+    in_raw_code = False  # Whether the line is in an HTML `pre` or `script` element.
     for index, line in lines:
-        line_type = page.line_types.get(index)
+        line_type = page.line_types.get(index)  # This is None except in code, maths and tables.
         definition = page.definition_at.get(index)
-        if definition and not (definition.kind == "footnote" and definition.first == footnote):
+        if definition and not (definition.kind == "footnote" and definition.first == own_footnote_start):
             line_type, line = None, ""
         content = line.lstrip(MARGIN_CHARS)
-        raw_code = raw_code or (content.startswith("<") and ("<pre" in content or "<script" in content))
-        if prose and (line_type or raw_code or not content or index in page.block_starts):
+        in_raw_code = in_raw_code or (content.startswith("<") and ("<pre" in content or "<script" in content))
+        if prose and (line_type or in_raw_code or not content or index in page.block_starts):
             finished.append(_unwrap(prose, page.tab))
             prose = []
-        if line_type == "block:code" or raw_code:
+        if line_type == "block:code" or in_raw_code:
             finished.append(line)
-            raw_code = raw_code and "</pre>" not in line and "</script>" not in line
-        elif content or (line_type == "block:math" and _is_a_sign(page, index, line)):
+            in_raw_code = in_raw_code and "</pre>" not in line and "</script>" not in line
+        elif content or (line_type == "block:math" and _has_greater_than_sign(page, index, line)):
             prose.append(line)
     return "\n".join([*finished, _unwrap(prose, page.tab)] if prose else finished)
 
 
-def _is_a_sign(page: Page, index: int, line: str) -> bool:
+def _has_greater_than_sign(page: Page, index: int, line: str) -> bool:
     """Return whether a line of maths that has only `>` characters contains a greater-than sign.
 
     It does if it has more of them than the enclosing blockquotes account for.
     """
     if ">" not in line:
         return False
-    holder = page.line_blocks[index]
-    return ">" in strip_margins(page.source.lines[index], index, holder.margins(), page.tab)
+    math_block = page.line_blocks[index]
+    return ">" in strip_margins(page.source.lines[index], index, math_block.margins(), page.tab)
 
 
 def _dangling_references(page: Page, block: Block) -> str:
@@ -105,10 +109,12 @@ def _dangling_references(page: Page, block: Block) -> str:
 
     Definitions are left out of a pin. Hashing these labels makes the pin change when editing one breaks a link.
     """
-    span = range(block.first, block.last + 1)
-    if not any((found := page.definition_at.get(index)) and found.kind == "link" for index in span):
+    indexes = range(block.first, block.last + 1)
+    if not any((definition := page.definition_at.get(index)) and definition.kind == "link" for index in indexes):
         return ""
-    prose = " ".join(page.source.lines[at] for at in span if at not in page.definition_at and at not in page.line_types)
+    prose_indexes = (index for index in indexes if index not in page.definition_at and index not in page.line_types)
+    prose = " ".join(page.source.lines[index] for index in prose_indexes)
+    # A label that wraps inside a blockquote has a `>` in it.
     labels = {
         " ".join(found[2].replace(">", " ").lower().split()) for found in re.finditer(_REFERENCE, prose) if found[2]
     }
@@ -117,12 +123,13 @@ def _dangling_references(page: Page, block: Block) -> str:
 
 
 def _unwrap(lines: list[str], tab: int) -> str:
-    """Join wrapped lines into one, keeping the first line's margin and dropping the later lines' quote markers."""
+    """Join wrapped lines into one, keeping the indentation and `>` marks of the first line only."""
     margin = lines[0][: len(lines[0]) - len(lines[0].lstrip(MARGIN_CHARS))]
-    # A list item can open a quote too, after its marker.
-    quotes = re.split(r"[^-*+:>\d. \t]", lines[0], maxsplit=1)[0].count(">") if ">" in lines[0] else 0
-    rest = (re.sub(rf"^(?:[ \t]*>){{0,{quotes}}}", "", line) if quotes else line for line in lines[1:])
+    # Count the `>` among all of the first line's markers, because a quote can also open after a list marker: `- > a`.
+    quote_depth = re.split(r"[^-*+:>\d. \t]", lines[0], maxsplit=1)[0].count(">") if ">" in lines[0] else 0
+    rest = (re.sub(rf"^(?:[ \t]*>){{0,{quote_depth}}}", "", line) if quote_depth else line for line in lines[1:])
     text = "\n".join(line.strip(" \t") for line in (lines[0][len(margin) :], *rest))
+    # Chinese and Japanese lines are joined without a space. The test avoids compiling a slow pattern for other text.
     if len(lines) > 1 and not text.isascii() and max(text) > "\u3000":
         text = re.sub(f"(?<=[{_UNSPACED}])\n(?=[{_UNSPACED}])", "", text)
     text = text.replace("\n", " ")

@@ -18,7 +18,7 @@ _MAX_HASHED_CHARACTERS = 100_000_000  # The most text that is hashed in the sear
 
 
 class FormerHeading(NamedTuple):
-    """A record of a heading that `rename` changed."""
+    """A heading as it was before `mdsel rename` changed it."""
 
     names: Sequence[str]  # The names that the section had before.
     heading: str  # The old heading, as written.
@@ -31,18 +31,25 @@ def renamed_section(page: Page, selector: Selector, known: Iterable[str]) -> Blo
     `known` lists headings that the page used to have, as written. More headings are guessed from the selector.
     """
     known, titles = list(known), list(islice(_guess_titles(selector), _MAX_GUESSES))
+    if not selector.pin or not (known or titles):
+        return None
     budget = _MAX_HASHED_CHARACTERS
-    for section in page.blocks_of("heading") if selector.pin and (known or titles) else ():
+    for section in page.blocks_of("heading"):
+        # Write each guessed title in the style of the section's current heading, with any `{#id}` that it has.
         lines = page.lines_of(section)
         attributes = lines[0][lines[0].rfind(" {") :] if lines[0].endswith("}") else ""
-        if page.heading_stop(section) == section.first + 2:
-            rule = lines[1]
-            guessed = [f"{title}{attributes}\n{line}" for title in titles for line in (rule, rule[0] * len(title))]
+        is_underlined = page.heading_stop(section) == section.first + 2
+        if is_underlined:
+            underline = lines[1]  # The old underline was either this one, or as long as the old title.
+            guessed = [
+                f"{title}{attributes}\n{old_underline}"
+                for title in titles
+                for old_underline in (underline, underline[0] * len(title))
+            ]
         else:
             guessed = [f"{'#' * heading_level(section.type)} {title}{attributes}" for title in titles]
         budget -= (len(known) + len(guessed)) * sum(map(len, lines))
-        pins = pins_under_headings(page, section, [*known, *guessed])
-        if budget > 0 and section.placed and str(selector.pin) in pins:
+        if budget > 0 and section.placed and selector.pin in pins_under_headings(page, section, [*known, *guessed]):
             return section
     return None
 
@@ -51,9 +58,12 @@ def _guess_titles(selector: Selector) -> Iterator[str]:
     """Yield titles that the selector's last segment could refer to, from its title filter or name, likeliest first."""
     last = selector.segments[-1]
     yield from (value for field, _, value in last.filters if field == "title")
-    words = last.name.split("-") if last.name else []
+    if not last.name:
+        return
+    words = last.name.split("-")
     plain = " ".join(words)
-    for title in (plain.capitalize(), plain.title(), plain, last.name, last.name.capitalize()) if words else ():
+    for title in (plain.capitalize(), plain.title(), plain, last.name, last.name.capitalize()):
         yield from (title, f"{title}?", f"{title}!", f"{title}:", f"`{title}`")
-    forms = [dict.fromkeys((word, word.capitalize(), word.upper(), f"`{word}`")) for word in words[:8]]
-    yield from (" ".join(choice) for choice in product(*forms) if choice)
+    # Then combine the distinct spellings of each word, to reach titles such as "The HTTP `client`".
+    spellings = [dict.fromkeys((word, word.capitalize(), word.upper(), f"`{word}`")) for word in words[:8]]
+    yield from map(" ".join, product(*spellings))

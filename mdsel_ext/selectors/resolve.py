@@ -1,4 +1,8 @@
-"""Following a selector's segments through one page."""
+"""Following a selector's segments through one page.
+
+`#pip/block:code[0]` has two segments. Each is matched against the descendants of the nodes that the one before it
+selected. The node that is being searched is the `scope`.
+"""
 
 import re
 from bisect import bisect_left
@@ -34,7 +38,7 @@ def within(numbers: Sequence[int], scope: Block) -> range:
 
 def candidates(page: Page, segment: Segment, scope: Block) -> list[Block]:
     """Return the nodes inside `scope` that match the segment, ignoring its index or slice."""
-    return [node_at(place) for node_at, places in _runs(page, segment, scope) for place in places]
+    return [node_at(index) for node_at, indexes in _match_groups(page, segment, scope) for index in indexes]
 
 
 def field_of(page: Page, block: Block, field: str) -> str | None:
@@ -55,30 +59,32 @@ def _pick(page: Page, segment: Segment, scope: Block) -> list[Block]:
     """Return the nodes inside `scope` that the segment selects. `#name` without an index selects only the first."""
     pick = 0 if segment.pick is None and segment.kind == "#" else segment.pick
     if not isinstance(pick, int):
-        return candidates(page, segment, scope)[slice(*pick or (None,))]
+        start, stop = pick or (None, None)
+        return candidates(page, segment, scope)[start:stop]
     # A single index is looked up directly, so that the cost does not grow with the number of matches.
-    runs = _runs(page, segment, scope)
+    groups = _match_groups(page, segment, scope)
     if pick < 0:
-        pick += sum(len(places) for _, places in runs)
-    for node_at, places in runs:
-        if 0 <= pick < len(places):
-            return [node_at(places[pick])]
-        pick -= len(places)
+        pick += sum(len(indexes) for _, indexes in groups)
+    for node_at, indexes in groups:
+        if 0 <= pick < len(indexes):
+            return [node_at(indexes[pick])]
+        pick -= len(indexes)
     return []
 
 
-def _runs(page: Page, segment: Segment, scope: Block) -> list[tuple[Callable[[int], Block], Sequence[int]]]:
+def _match_groups(page: Page, segment: Segment, scope: Block) -> list[tuple[Callable[[int], Block], Sequence[int]]]:
     """Return the segment's matches, ignoring its index, as groups of (lookup function, indexes).
 
     Calling a group's function with each of its indexes returns the nodes, so a caller can count matches or pick one
-    without listing them all. `#name` has one group for each rank of name, and other segments have a single group.
+    without listing them all. `#name` has one group for each rank of name (explicit ids, slugs, other ids, aliases).
+    Other segments have a single group.
     """
 
     def among(numbers: Sequence[int]) -> Callable[[int], Block]:
         """Return a function that maps an index in `numbers` to its block."""
-        return lambda place: page.blocks[numbers[place]]
+        return lambda index: page.blocks[numbers[index]]
 
-    if segment.kind == "document":
+    if segment.kind == "document":  # It is block 0, and is not inside any other scope.
         return [(among([0]), [] if scope.parent else [0])]
     if segment.kind == "#":
         # The document is not its own descendant, but `#name` must match the aliases that its front matter lists.
@@ -86,19 +92,19 @@ def _runs(page: Page, segment: Segment, scope: Block) -> list[tuple[Callable[[in
             (among(numbers), within(numbers, scope) if scope.parent else range(len(numbers)))
             for numbers in page.named.get(segment.name, ())
         ]
-    places: Sequence[int]
+    indexes: Sequence[int]
     if segment.kind in PART_TYPES:
         from mdsel_ext.parts.index import parts_of
 
-        parts, places = parts_of(page, segment.kind).under(scope)
+        parts, indexes = parts_of(page, segment.kind).under(scope)
         node_at: Callable[[int], Block] = parts.__getitem__
     else:
         numbers = page.numbers.get("heading" if segment.kind == "section" else segment.kind, [])
-        node_at, places = among(numbers), within(numbers, scope)
+        node_at, indexes = among(numbers), within(numbers, scope)
     for field, operator, value in segment.filters:
         wanted = fold(value)
-        places = [place for place in places if _passes_filter(field_of(page, node_at(place), field), operator, wanted)]
-    return [(node_at, places)]
+        indexes = [at for at in indexes if _passes_filter(field_of(page, node_at(at), field), operator, wanted)]
+    return [(node_at, indexes)]
 
 
 def _passes_filter(value: str | None, operator: str, wanted: str) -> bool:
@@ -108,7 +114,7 @@ def _passes_filter(value: str | None, operator: str, wanted: str) -> bool:
     if value is None:
         return False
     if operator == "~=":
-        # The value must be a whole word. Inner dots and hyphens belong to a word, so `1.2` is not found in `1.2.1`.
+        # `wanted` must be a whole word. Inner dots and hyphens belong to a word, so `1.2` is not found in `1.2.1`.
         return bool(wanted and re.search(rf"(?<!\w)(?<!\w[.-]){re.escape(wanted)}(?![.-]?\w)", value))
     if operator == "^=":
         return value.startswith(wanted)

@@ -1,4 +1,11 @@
-"""The selector parser. The grammar is in docs/reference/selectors.md."""
+"""The selector parser. The grammar is in docs/reference/selectors.md.
+
+For example, `guide/install::#pip/block:code[0]/page[1]?max_words=50` is read as:
+
+    namespace   guide/install            the page's path in the docs folder, without `.md`
+    path        #pip/block:code[0]       two segments
+    tail        /page[1]?max_words=50    which page of the excerpt to return, and the options
+"""
 
 import re
 from functools import lru_cache
@@ -19,14 +26,14 @@ _OPTIONS = {
     "max_words": ("0*[1-9][0-9]{0,17}", "a whole number of 1 or more"),
     "boundary": ("word|block", "word or block"),
     "portable": ("true|false", "true or false"),
-    "pin": ("[0-9A-Za-z]+", "a pin, as printed by `mdsel select`"),
+    "pin": ("[0-9A-Za-z]+", "a pin (the hash that `mdsel select` prints)"),
     "heading": ("omit", "omit"),
 }
 _EMBED_OPTIONS = {**_OPTIONS, "heading": ("shift|keep|omit", "shift, keep or omit")}
 
 
 class Segment(NamedTuple):
-    """One step of a selector's path, such as `#pip` or `block:code[lang=sh][0]`."""
+    """One `/`-separated part of a selector's path, such as `#pip` or `block:code[lang=sh][0]`."""
 
     kind: str  # A node type, a family (`section`, `heading`, `block`), or `#` for a name.
     name: str = ""  # The name after `#`, percent-decoded.
@@ -39,7 +46,7 @@ class Selector(NamedTuple):
 
     text: str  # The whole selector, as written.
     namespace: str | None  # The name of the page to search, or None to search every page.
-    file: str | None  # The page's file, if the selector is written as a link such as `install.md#pip`.
+    file: str | None  # The page's file, if the selector is written as a link: `install.md` in `install.md#pip`.
     path: str  # The segments as written, or `document` if there are none.
     segments: tuple[Segment, ...]
     page: int | None  # The N of a final `page[N]`, which picks one page of a paginated excerpt.
@@ -48,7 +55,7 @@ class Selector(NamedTuple):
     full: bool | None = None  # Whether to return the excerpt without truncating it.
     max_words: int | None = None  # The number of words in one page of the excerpt.
     boundary: str | None = None  # Where pages of the excerpt are cut: `word` or `block`.
-    portable: bool | None = None  # Whether to make the excerpt usable outside its page.
+    portable: bool | None = None  # Whether to make the excerpt usable outside the page that it comes from.
     pin: str | None = None  # The pin that the node must have.
     heading: str | None = None  # `omit` drops a section's heading. Embeds also accept `shift` and `keep`.
 
@@ -103,13 +110,13 @@ class _SelectorParser:
             raise SelectorSyntaxError("SELECTOR_TOO_LONG", message, selector=text[:80] + "...", position=limit)
         self.text = text
         self.at = start  # The offset of the next character to read.
-        self.allowed = _EMBED_OPTIONS if in_embed else _OPTIONS
+        self.allowed_options = _EMBED_OPTIONS if in_embed else _OPTIONS
 
     def fail(self, expected: str, at: int | None = None) -> NoReturn:
         """Raise a syntax error that says what was expected at offset `at`, by default the current one."""
         at = self.at if at is None else at
         found = repr(self.text[at : at + 12]) if self.text[at:] else "the end"
-        message = f"Invalid selector {self.text!r}: expected {expected} at position {at}, but found {found}."
+        message = f"Invalid selector {self.text!r}: at position {at}, expected {expected}, but found {found}."
         raise SelectorSyntaxError("INVALID_SYNTAX", message, selector=self.text, position=at)
 
     def consume(self, pattern: str) -> str:
@@ -139,7 +146,8 @@ class _SelectorParser:
         return word
 
     def selector(self) -> Selector:
-        namespace, file = self.document()
+        """Read the whole text as a selector."""
+        namespace, file = self.page_name()
         return self.after_page(namespace, file, is_link=file is not None)
 
     def after_page(self, namespace: str | None, file: str | None, is_link: bool) -> Selector:
@@ -148,36 +156,37 @@ class _SelectorParser:
         `is_link` means that the name was written as in a link, without `::`. The path is then optional.
         """
         segments: list[Segment] = []
-        page = None
-        more = not is_link or self.text.startswith("#", self.at) or self.skip("/")
-        start = end = self.at
-        while more:
+        excerpt_page = None
+        has_more = not is_link or self.text.startswith("#", self.at) or self.skip("/")
+        path_start = path_end = self.at
+        while has_more:
             if self.skip("page["):
-                page = self.number("[0-9]{1,18}")
-                if page is None:
-                    self.fail("a page number, from 0")
+                excerpt_page = self.number("[0-9]{1,18}")
+                if excerpt_page is None:
+                    self.fail("a page number of 0 or more")
                 self.expect("]")
                 break
             segments.append(self.segment(first=not segments))
-            end = self.at
-            more = self.skip("/")
-        tail = ("" if page is None else f"/page[{page}]") + self.text[self.at :]
+            path_end = self.at
+            has_more = self.skip("/")
+        tail = ("" if excerpt_page is None else f"/page[{excerpt_page}]") + self.text[self.at :]
         options = self.options() if self.skip("?") else {}
         if self.at < len(self.text):
-            self.fail("'/', '?' or the end" if page is None else "'?' or the end, as page[N] comes last")
-        path = self.text[start:end] or "document"
+            self.fail("'/', '?' or the end" if excerpt_page is None else "'?' or the end (page[N] comes last)")
+        path = self.text[path_start:path_end] or "document"
         segments = segments or [Segment("document")]
-        return Selector(self.text, namespace, file, path, tuple(segments), page, tail, **options)
+        return Selector(self.text, namespace, file, path, tuple(segments), excerpt_page, tail, **options)
 
-    def document(self) -> tuple[str | None, str | None]:
+    def page_name(self) -> tuple[str | None, str | None]:
         """Read the page's name, if any, and return (namespace, file). Only a link such as `a.md#b` has a file."""
         head = re.split(r"[#\[]", self.text, maxsplit=1)[0]
         if "::" in head:
             namespace = head.partition("::")[0]
             if not namespace:
-                self.fail("a namespace before '::'")
+                self.fail("a namespace (a page's name) before '::'")
             self.at = len(namespace) + 2
             return _decode(namespace), None
+        # A file's name has a Markdown suffix, which is followed by `#`, `/`, `?` or the end.
         file = _decode(self.consume(rf"[^#\[?]+(?i:{'|'.join(map(re.escape, PAGE_SUFFIXES))})(?![^#/?])"))
         return (file.rpartition(".")[0], file) if file else (None, None)
 
@@ -205,7 +214,8 @@ class _SelectorParser:
         operator = self.consume(r"[*!^$~]?=") or self.fail("one of = *= != ^= $= ~=")
         quote = self.consume("[\"']")
         if quote:
-            value = re.sub(r"(?s)\\(.)", r"\1", self.consume(rf"(?s)(?:[^\\{quote}]|\\.)*"))
+            escaped_value = self.consume(rf"(?s)(?:[^\\{quote}]|\\.)*")
+            value = re.sub(r"(?s)\\(.)", r"\1", escaped_value)
             self.expect(quote)
         else:
             value = self.consume(r"[^\]]*") or self.fail("a value")
@@ -232,13 +242,15 @@ class _SelectorParser:
         """Read the options after `?`, and return them as keyword arguments for `Selector`."""
         options: dict[str, Any] = {}
         while not options or self.skip("&"):
-            unused = tuple(name for name in self.allowed if name not in options)
+            unused = tuple(name for name in self.allowed_options if name not in options)
             name = self.word(unused, f"an option ({', '.join(unused)})")
             self.expect("=")
-            pattern, expected = self.allowed[name]
+            pattern, expected = self.allowed_options[name]
             value = self.consume(f"(?:{pattern})(?![^&])") or self.fail(expected)
             if name == "max_words":
-                options[name] = int(value.lstrip("0"))
+                options[name] = int(value.lstrip("0"))  # `int` limits the number of digits, even leading zeros.
+            elif name in ("full", "portable"):
+                options[name] = value == "true"
             else:
-                options[name] = value == "true" if name in ("full", "portable") else value.lower()
+                options[name] = value.lower()
         return options

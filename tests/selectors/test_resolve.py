@@ -126,7 +126,7 @@ def test_repeated_and_empty_names():
             "doc has 2 code blocks under #install",
             "doc::#install/block:tab[1]/block:code[0]",
         ),
-        ("#instal/block:tab[1]", "NO_MATCH", "no node named #instal", "doc::#install/block:tab[1]"),
+        ("#instal/block:tab[1]", "NO_MATCH", "no section or block named #instal", "doc::#install/block:tab[1]"),
         ("block:tab[title=pipx]", "NO_MATCH", "no tab with title='pipx'", "doc::#install/block:tab[0]"),
         ("#use/block:table", "NO_MATCH", "no table under #use", "doc::#use/block:paragraph[0]"),
         ("dog::#use", "UNKNOWN_NAMESPACE", "no page dog", "doc::#use"),
