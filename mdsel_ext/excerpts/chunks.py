@@ -1,4 +1,9 @@
-"""Cutting a page into chunks for a vector store. A chunk is a section's own lines, cut between blocks if too long."""
+"""Splitting a site's page into chunks for a vector store.
+
+A chunk is a section's own lines, without its subsections. A long section is split between blocks, and small ones may be
+joined. Each chunk starts as a `Cut`: a range of the page's Markdown, plus any markup that must be repeated to keep it
+valid, such as the fences of a code block that was split.
+"""
 
 import re
 from bisect import bisect_right
@@ -8,9 +13,9 @@ from typing import NamedTuple, NotRequired, Self, TypedDict
 
 from mdsel_ext import limits
 from mdsel_ext.errors import bad_argument, check_range
-from mdsel_ext.excerpts.cutter import Cut, Limit
 from mdsel_ext.excerpts.excerpt import absolute_links
 from mdsel_ext.excerpts.markdown_pieces import MarkdownPieces
+from mdsel_ext.excerpts.paginator import Cut, Limit
 from mdsel_ext.excerpts.relink import Relinker, close_gaps
 from mdsel_ext.model.block import Block, heading_level
 from mdsel_ext.model.page import Page
@@ -26,10 +31,10 @@ TokenCounter = Callable[[str], int]
 
 
 class Chunk(TypedDict):
-    """A piece of a page for a vector store, as `Collection.chunks` yields it.
+    """An extract of a page for a vector store, as `Collection.chunks` yields it.
 
     Attributes:
-        id: A hash of the page's namespace and the content, so edits elsewhere do not change it.
+        id: A hash of the page's name and the content, so edits elsewhere do not change it.
         selector: The selector of the innermost section (or the root or document) that contains the whole chunk.
         pin: That node's pin.
         breadcrumb: The titles that lead to that node, outermost first.
@@ -86,7 +91,7 @@ class _SectionLines(NamedTuple):
 def chunks(page: Page, size: ChunkSize, portable: bool = False) -> Iterator[Chunk]:
     """Yield the chunks of a page in order, or raise BadArgument if some text cannot be cut to fit `max_tokens`."""
     chunker = _Chunker(page, size, portable)
-    seen: Counter[str] = Counter()
+    occurrences: Counter[str] = Counter()
     for cut in chunker.cuts():
         content, (first, last) = chunker.content(cut), chunker.lines(cut)
         tokens = size.count_tokens(content)
@@ -94,21 +99,26 @@ def chunks(page: Page, size: ChunkSize, portable: bool = False) -> Iterator[Chun
             place = f"{page.file}:{page.source.origins[first]}"
             problem = f"max_tokens is too small for {place}, where the smallest possible chunk has {tokens} tokens."
             raise bad_argument(f"{problem} Raise max_tokens.")
-        # The id depends on the chunk alone, so no edit elsewhere can change it.
-        identity = digest(f"{page.namespace}\n{content}")
-        seen[identity] += 1
-        start, end = chunker.section_at(first), chunker.section_at(last)
-        container = next(ancestor for ancestor in start.self_and_ancestors() if ancestor in end.self_and_ancestors())
+        # The id depends on the content, not the position. Only a repeat of the same content adds its count.
+        chunk_id = digest(f"{page.namespace}\n{content}")
+        occurrences[chunk_id] += 1
+        if occurrences[chunk_id] > 1:
+            chunk_id = digest(f"{chunk_id}{occurrences[chunk_id]}")
+        first_section, last_section = chunker.section_at(first), chunker.section_at(last)
+        container = next(
+            node for node in first_section.self_and_ancestors() if node in last_section.self_and_ancestors()
+        )
         titles = [page.listed_title, *container.breadcrumb()]
+        distinct_titles = dict.fromkeys(filter(None, titles))
         chunk: Chunk = {
-            "id": identity if seen[identity] == 1 else digest(f"{identity}{seen[identity]}"),
+            "id": chunk_id,
             "selector": page.selector_of(container),
             "pin": pin_of(page, container),
             "breadcrumb": container.breadcrumb(),
-            "url": page.url_of(start) or "",
+            "url": page.url_of(first_section) or "",
             "title": page.listed_title,
             "file": page.provenance.file_path,
-            "context": " > ".join(dict.fromkeys(filter(None, titles))),
+            "context": " > ".join(distinct_titles),
             "lines": [page.source.origins[first], page.source.origins[last]],
             "word_count": count_words(content, page.words),
             "tokens": tokens,
@@ -144,7 +154,7 @@ class _Chunker:
         for group in self._groups():
             for cut in self._pieces.cut_sections(group, self._limit):
                 may_join = cuts and (self._is_small(cuts[-1]) or self._is_small(cut))
-                if may_join and self._pieces.cutter.fits(cuts[-1].joined(cut), self._limit):
+                if may_join and self._pieces.paginator.fits(cuts[-1].joined(cut), self._limit):
                     cuts[-1] = cuts[-1].joined(cut)
                 else:
                     cuts.append(cut)
@@ -156,12 +166,13 @@ class _Chunker:
             return cut.content(self._pieces.text)
         lines = self._pieces.text[cut.start : cut.end].split("\n")
         first = self._pieces.line_at(cut.start)
-        text = cut.opening + close_gaps(self._page.source.lines[first : first + len(lines)], lines) + cut.closing
+        original_lines = self._page.source.lines[first : first + len(lines)]
+        text = cut.opening + close_gaps(original_lines, lines) + cut.closing
         definitions = map(_shorten_data_uris, self._relinker.needed_definitions(text))
-        whole = "\n\n".join([text, *filter(self._is_short_enough, definitions)])
+        with_definitions = "\n\n".join([text, *filter(self._is_short_enough, definitions)])
         # Drop the definitions rather than cut a single word in two to make room for them.
         is_one_word = count_words(self._pieces.text[cut.start : cut.end], "whitespace") == 1
-        return text if is_one_word and not self._is_within_limit(whole) else whole
+        return text if is_one_word and not self._is_within_limit(with_definitions) else with_definitions
 
     def lines(self, cut: Cut) -> tuple[int, int]:
         """Return the indexes of a cut's first and last source lines."""
@@ -178,14 +189,16 @@ class _Chunker:
         group instead.
         """
         groups: list[list[_SectionLines]] = []
-        is_open = False  # whether the last group is still too small, and so takes in the next section
+        wants_more = False  # whether the last group is still too small, and so takes in the next section
         for current, following in zip(self._sections, [*self._sections[1:], None], strict=False):
-            has_follower = following and heading_level(following.section.type) >= heading_level(current.section.type)
-            if is_open or (groups and not has_follower and self._is_small(self._span(current, current))):
+            ends_parent = not following or heading_level(following.section.type) < heading_level(current.section.type)
+            if wants_more or (groups and ends_parent and self._is_small(self._span(current, current))):
                 groups[-1].append(current)
             else:
                 groups.append([current])
-            is_open = (is_open or len(groups[-1]) == 1) and self._is_small(self._span(groups[-1][0], current))
+            group = groups[-1]
+            # A group that was already large enough stays so, and need not be measured again.
+            wants_more = (wants_more or len(group) == 1) and self._is_small(self._span(group[0], current))
         return groups
 
     def _span(self, first: _SectionLines, last: _SectionLines) -> Cut:
@@ -204,7 +217,7 @@ class _Chunker:
         return self._size.max_tokens is None or self._size.count_tokens(text) <= self._size.max_tokens
 
     def _is_short_enough(self, definition: str) -> bool:
-        """Return whether a definition may be added to a chunk that uses it: it may fill half of `max_tokens`.
+        """Return whether a definition may be added to a chunk that uses it: it may fill at most half of `max_tokens`.
 
         A longer footnote still appears in a chunk of its own, where it is written.
         """
@@ -229,7 +242,7 @@ def _section_lines(page: Page, lines: list[str]) -> Iterator[_SectionLines]:
         section = waiting.pop()
         subsections = last_first(section)
         waiting += subsections
-        last = subsections[-1].first - 1 if subsections else section.last
+        last = subsections[-1].first - 1 if subsections else section.last  # `subsections[-1]` is the first one.
         while last >= section.first and not lines[last - document.first].strip():
             last -= 1
         if last >= section.first:

@@ -29,7 +29,10 @@ def citation(page: Page, block: Block) -> Citation:
 
 
 def citation_as_text(cited: Mapping[str, Any]) -> str:
-    """Format a citation on one line, such as `docs/a.md:3-9  42 words  https://example.org/a/`."""
+    """Format a citation on one line, such as `docs/a.md:3-9  42 words  https://example.org/a/`.
+
+    If `cited` also has a `site`, the line starts with that name in brackets.
+    """
     first, last = cited["lines"]
     site = f"[{cited['site']}] " if "site" in cited else ""
     place = f"{site}{cited.get('file', '')}:{first}" + (f"-{last}" if last > first else "")

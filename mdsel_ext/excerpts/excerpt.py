@@ -1,4 +1,9 @@
-"""Rendering a node as Markdown, text or HTML, either whole or one page at a time."""
+"""Rendering a node as Markdown, text or HTML, either whole or one excerpt page at a time.
+
+An "excerpt page" is one portion of a long excerpt, as `page[i]` selects it. The argument `page: Page` is always the
+site's page that contains the node. A "portable" excerpt has its links rewritten and its link and footnote definitions
+appended, so that it works elsewhere.
+"""
 
 import re
 from collections.abc import Callable
@@ -63,7 +68,7 @@ class ExcerptOptions(NamedTuple):
     def overridden_by(self, selector: Selector) -> Self:
         """Return these options with the selector's own `page[i]` and options applied on top.
 
-        A selector that asks for a page or for `max_words` also turns `full` off, unless it sets `full` itself.
+        A selector that asks for `page[i]` or for `max_words` also turns `full` off, unless it sets `full` itself.
         """
         overrides = {name: getattr(selector, name, None) for name in self._fields}
         if selector.full is None and (selector.max_words or selector.page is not None):
@@ -71,7 +76,7 @@ class ExcerptOptions(NamedTuple):
         return self._replace(**{name: value for name, value in overrides.items() if value is not None})
 
     def query(self, block: Block) -> str:
-        """Return the query string, such as `?max_words=50`, that makes a selector produce the same pages."""
+        """Return the query string, such as `?max_words=50`, that makes a selector produce the same excerpt pages."""
         options = []
         if self.max_words is not None:
             options.append(f"max_words={self.max_words}")
@@ -85,50 +90,53 @@ class ExcerptOptions(NamedTuple):
 
 
 def excerpt(page: Page, block: Block, options: ExcerptOptions, relocate: Relocate | None = None) -> Excerpt:
-    """Return a node's excerpt, or raise SelectorNotFound if the requested page is past the end.
+    """Return a node's excerpt, or raise SelectorNotFound if the requested excerpt page is past the end.
 
     `relocate` rewrites the links of a portable excerpt. By default they become absolute if the site's URL is known.
     """
     check_choice("format", options.format, get_args(ExcerptFormat))
     check_choice("boundary", options.boundary, get_args(Boundary))
     index = 0 if options.page is None else check_range("page", options.page, 0)
-    pages, finish = _pages(page, block, options, relocate or absolute_links(page))
-    if options.portable and not options.full and any(len(finish(text)) > limits.PAGE_CHARACTERS for text in pages):
-        # The definitions are too long to add to a page, so put them after the text and paginate both together.
+    excerpt_pages, add_definitions = _excerpt_pages(page, block, options, relocate or absolute_links(page))
+    may_overflow = options.portable and not options.full
+    if may_overflow and any(len(add_definitions(text)) > limits.PAGE_CHARACTERS for text in excerpt_pages):
+        # The definitions are too long to add to each excerpt page, so put them after the text and paginate both.
         whole = excerpt(page, block, options._replace(full=True, page=None), relocate).content
-        pages, finish = paginate(whole, options.max_words, page.words), str
-    if index >= len(pages):
-        raise page_out_of_range(page.selector_of(block), len(pages), options.query(block))
-    content = pages[index]
-    if options.page is None and len(pages) == 1:
-        return Excerpt(finish(content))
+        excerpt_pages, add_definitions = paginate(whole, options.max_words, page.words), _unchanged
+    total = len(excerpt_pages)
+    if index >= total:
+        raise page_out_of_range(page.selector_of(block), total, options.query(block))
+    content = excerpt_pages[index]
+    if options.page is None and total == 1:
+        return Excerpt(add_definitions(content))
     countable = content
     if options.format == "html":
         from mdsel_ext.excerpts.html_pieces import blank_tags
 
         countable = blank_tags(content)
-    pagination = Pagination(index + 1, len(pages), count_words(countable, page.words), index + 1 < len(pages))
+    pagination = Pagination(index + 1, total, count_words(countable, page.words), has_more=index + 1 < total)
     if options.page is not None:
-        return Excerpt(finish(content), False, pagination)
+        return Excerpt(add_definitions(content), truncated=False, pagination=pagination)
     # After a closing fence or a table's row, the marker would break the block.
     ends_a_block = options.format == "markdown" and options.boundary == "block" and _needs_a_line_end(content)
     gap = "\n\n" if ends_a_block else ""
-    return Excerpt(finish(content.rstrip() + gap + TRUNCATION_MARKER), True, pagination)
+    return Excerpt(add_definitions(content.rstrip() + gap + TRUNCATION_MARKER), truncated=True, pagination=pagination)
 
 
 def require_page(page: Page, block: Block, selector: Selector) -> None:
     """Raise SelectorNotFound if the selector ends in a `page[i]` that is past the end of the node.
 
-    Callers that return no excerpt use this, so that such a selector is a miss for them too.
+    Callers that return no excerpt use this, so that such a selector fails for them too.
     """
     if selector.page is not None:
         excerpt(page, block, ExcerptOptions().overridden_by(selector))
 
 
 def page_out_of_range(selector: str, count: int, query: str) -> SelectorNotFound:
-    """Return the error for a page past the last of `count` pages. It suggests the last page's selector."""
-    message = f"{selector} has {plural(count, 'page')}. Pages are numbered from 0, so the last is page[{count - 1}]."
-    return SelectorNotFound("PAGE_OUT_OF_RANGE", message, suggestions=[f"{selector}/page[{count - 1}]{query}"])
+    """Return the error for a `page[i]` past the last of `count` excerpt pages. It suggests the last, with `query`."""
+    last = f"page[{count - 1}]"
+    message = f"The excerpt of {selector} has {plural(count, 'page')}. Numbers start at 0, so the last is {last}."
+    return SelectorNotFound("PAGE_OUT_OF_RANGE", message, suggestions=[f"{selector}/{last}{query}"])
 
 
 def _needs_a_line_end(content: str) -> bool:
@@ -137,12 +145,19 @@ def _needs_a_line_end(content: str) -> bool:
     return line.endswith(("```", "~~~", "///", "$$", "\\]", "}")) or "|" in line
 
 
-def _pages(
+def _unchanged(text: str) -> str:
+    return text
+
+
+def _excerpt_pages(
     page: Page, block: Block, options: ExcerptOptions, relocate: Relocate
 ) -> tuple[list[str], Callable[[str], str]]:
-    """Return a node's pages, and a function that appends to a page the definitions that it needs, if any."""
+    """Return a node's excerpt pages, and a function that appends to one of them the definitions that it needs.
+
+    Only portable Markdown needs any.
+    """
     max_words = limits.max_words(options.max_words)
-    finish: Callable[[str], str] = str
+    add_definitions: Callable[[str], str] = _unchanged
     if options.format == "markdown":
         lines = page.lines_of(block)
         text = "\n".join(lines)
@@ -150,7 +165,7 @@ def _pages(
             from mdsel_ext.excerpts.relink import Relinker, close_gaps
 
             relinker = Relinker(page, relocate)
-            lines, finish = relinker.portable_lines(block), relinker.with_definitions
+            lines, add_definitions = relinker.portable_lines(block), relinker.with_definitions
             text = "\n".join([*relinker.header_of(block), close_gaps(page.lines_of(block), lines)])
     else:
         text = page.text_of(block) if options.format == "text" else _html(page, block)
@@ -159,24 +174,25 @@ def _pages(
 
         text = relink_html(text, relocate)
     if options.full or fits(text, max_words, page.words):
-        return [text], finish
+        return [text], add_definitions
     if (options.boundary == "word" or isinstance(block, Part)) and options.format != "html":
-        return paginate(text, max_words, page.words), finish
+        return paginate(text, max_words, page.words), add_definitions
 
-    from mdsel_ext.excerpts.cutter import Cutter, Limit, text_pieces
+    # What remains is cut between blocks. HTML always is, because a cut between words could leave an element open.
     from mdsel_ext.excerpts.html_pieces import blank_tags, html_pieces
     from mdsel_ext.excerpts.markdown_pieces import MarkdownPieces
+    from mdsel_ext.excerpts.paginator import Limit, Paginator, text_pieces
 
     if options.format == "markdown":
         pieces = MarkdownPieces(page, block, lines)
         text, cuts = pieces.text, pieces.cut(max_words)
     elif options.format == "text":
-        cutter = Cutter(text, page.words)
-        cuts = cutter.cut(text_pieces(cutter), Limit(max_words))
+        paginator = Paginator(text, page.words)
+        cuts = paginator.cut(text_pieces(paginator), Limit(max_words))
     else:
-        cutter = Cutter(text, page.words, blank_tags)
-        cuts = cutter.cut(html_pieces(cutter, 0, len(text)), Limit(max_words))
-    return [cut.content(text) for cut in cuts], finish
+        paginator = Paginator(text, page.words, blank_tags)
+        cuts = paginator.cut(html_pieces(paginator, 0, len(text)), Limit(max_words))
+    return [cut.content(text) for cut in cuts], add_definitions
 
 
 def _html(page: Page, block: Block) -> str:

@@ -1,4 +1,4 @@
-"""The index of a site: each page's root, its headings, and its number of blocks of each type."""
+"""The index of a site: each page's root (the content before its first heading), headings and block counts."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ _COUNT_NAMES = {
 
 
 class SiteIndex:
-    """The `data` of `mdsel index`, built one page at a time."""
+    """The `data` of `mdsel index`, built one page at a time. Content over `max_words` is flagged as `truncated`."""
 
     def __init__(self, max_words: int) -> None:
         self.documents: list[dict[str, Any]] = []
@@ -40,7 +40,7 @@ class SiteIndex:
         return document
 
     def _is_truncated(self, page: Page, block: Block) -> bool:
-        """Return whether the block's Markdown is too long for one page of an excerpt."""
+        """Return whether the block's Markdown is so long that its excerpt would be truncated."""
         return not fits(page.markdown_of(block), self._max_words, page.words)
 
     @staticmethod

@@ -1,4 +1,4 @@
-"""The fields that describe a node apart from its content, most of which only some types have."""
+"""The fields that `mdsel select` reports beside a node's content, such as its lines, title and language."""
 
 import re
 from typing import Any
@@ -13,7 +13,7 @@ _ATTRIBUTE = re.compile(r"""([.#]?)([^\s{}="']+)(?:=(?:"([^"]*)"|'([^']*)'|([^\s
 
 
 def fields_of(page: Page, block: Block) -> dict[str, Any]:
-    """Return a node's citation and whichever of the type-specific fields it has."""
+    """Return a node's file, lines, URL and word count, and whichever of the type-specific fields it has."""
     fields = {
         **citation(page, block),
         "url": url_of(page, block),
@@ -45,13 +45,16 @@ def attributes_of(page: Page, block: Block) -> dict[str, str] | None:
     if not (block.fenced and block.placed):
         return None
     attributes: dict[str, str] = {}
-    words = _ATTRIBUTE.findall(page.source.lines[block.first].lstrip(MARGIN_CHARS).lstrip("`~"))
-    language = next((word for word in words if word[0] != "#" and word[1] == block.lang), None)
-    for sign, name, *values in (word for word in words if word is not language):
+    after_fence = page.source.lines[block.first].lstrip(MARGIN_CHARS).lstrip("`~")
+    found = [(sign, name, "".join(values)) for sign, name, *values in _ATTRIBUTE.findall(after_fence)]
+    language_at = next((at for at, (sign, name, _) in enumerate(found) if sign != "#" and name == block.lang), None)
+    if language_at is not None:
+        del found[language_at]
+    for sign, name, value in found:
         if sign == ".":
             attributes["class"] = f"{attributes.get('class', '')} {name}".lstrip()
         elif sign == "#":
             attributes["id"] = name
         else:
-            attributes[name] = "".join(values)
+            attributes[name] = value
     return attributes

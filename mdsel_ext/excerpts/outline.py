@@ -1,4 +1,8 @@
-"""Summarising a node's subtree as an outline of headlines. Both `read` and `search` use this."""
+"""Summarising a node and its descendants as an outline. Both `read` and `search` use this.
+
+Each node gets a one-line "headline", made of its title and an optional "detail". For example, a tab's headline could be
+`pip >> Run this command.`, where the detail is the tab's first paragraph.
+"""
 
 from collections.abc import Iterator, Mapping
 from itertools import islice
@@ -106,26 +110,30 @@ def outline(page: Page, block: Block, view: OutlineOptions) -> Outline:
         return result
     descendants = islice(_walk(page, block, view.depth), view.child_limit)
     entries: list[tuple[int, OutlineEntry]] = [(level, _entry(page, inner)) for level, inner in descendants]
-    rendered, truncated = len(entries), False
+    rendered_count, truncated = len(entries), False
     if view.include_content == "markdown":
         content = "\n".join(f"{'  ' * level}- {entry['headline']}" for level, entry in entries)
         truncated = len(content) > view.max_content_length
         if truncated:
             content = content[: view.max_content_length - 3].rstrip() + "..."
-            rendered = content.count("\n") + 1
+            rendered_count = content.count("\n") + 1
         result["content"] = content
     else:
-        # `lists[level]` is the list to which the next entry at that level belongs.
-        lists: list[list[OutlineChild]] = [[]]
-        for level, entry in entries:
-            child: OutlineChild = {**entry, "children": []}
-            lists[level].append(child)
-            lists[level + 1 :] = [child["children"]]
-        result["content_tree"] = lists[0]
-    total = sum(1 for _ in islice(_walk(page, block, len(page.blocks)), _MAX_COUNTED))
-    counts = ContentProperties(children_rendered=rendered, children_total=total, content_truncated=truncated)
+        result["content_tree"] = _nested(entries)
+    total = sum(1 for _ in islice(_walk(page, block, depth=len(page.blocks)), _MAX_COUNTED))  # at any depth
+    counts = ContentProperties(children_rendered=rendered_count, children_total=total, content_truncated=truncated)
     result["content_properties"] = counts
     return result
+
+
+def _nested(entries: list[tuple[int, OutlineEntry]]) -> list[OutlineChild]:
+    """Turn (level, entry) pairs, which are in tree order, into a tree."""
+    siblings_at: list[list[OutlineChild]] = [[]]  # For each level, the list that the next entry at that level joins.
+    for level, entry in entries:
+        child: OutlineChild = {**entry, "children": []}
+        siblings_at[level].append(child)
+        siblings_at[level + 1 :] = [child["children"]]
+    return siblings_at[0]
 
 
 def outline_as_text(result: Mapping[str, Any]) -> str:
@@ -162,29 +170,32 @@ def _walk(page: Page, block: Block, depth: int) -> Iterator[tuple[int, Block]]:
 
 def _listed_children(page: Page, block: Block) -> Iterator[Block]:
     """Iterate over a block's children, except the paragraph that its own headline already shows."""
-    lead = _lead_paragraph(page, block)[1]
+    _, lead = _lead_paragraph(page, block)
     return (child for child in page.children(block) if child is not lead)
 
 
 def _lead_paragraph(page: Page, block: Block) -> tuple[str, Block | None]:
     """Return the text and the block of the first paragraph in a container whose headline shows it.
 
-    The text of a tight item or description is not a block, so its block is None. Other nodes return `("", None)`.
+    In a tight list (one without blank lines), the text of an item or a description is not a paragraph block, so the
+    block is None. Nodes that are not such containers return `("", None)`.
     """
     if block.type in ("block:item", "block:definition"):
         paragraphs = page.own_text(block).split("\n\n")
+        # In a definition, the first paragraph is the term and the second is its description.
         tight_text = " ".join(paragraphs) if block.type == "block:item" else "".join(paragraphs[1:2])
         if tight_text:
             return tight_text, None
     elif block.type not in ("block:admonition", "block:tab", "block:footnote"):
         return "", None
     paragraph = next((child for child in page.children(block) if child.type == "block:paragraph"), None)
-    return page.text_of(paragraph) if paragraph else "", paragraph
+    return (page.text_of(paragraph), paragraph) if paragraph else ("", None)
 
 
 def _entry(page: Page, block: Block) -> Outline:
     """Return the fields that describe one node, without its descendants."""
-    title, detail = block.title, one_line(_lead_paragraph(page, block)[0])
+    lead_text, _ = _lead_paragraph(page, block)
+    title, detail = block.title, one_line(lead_text)
     if block.type == "block:paragraph":
         title = page.text_of(block)
     elif block.type in ("block:item", "block:footnote"):
@@ -193,7 +204,8 @@ def _entry(page: Page, block: Block) -> Outline:
         detail = preview(page.text_of(block))
     elif block.type == "document":
         title = page.title
-    title = one_line(title or block.lang or block.kind or "") or block.type.removeprefix("block:").partition(":")[0]
+    type_name = block.type.removeprefix("block:").partition(":")[0]  # such as `list` or `heading`
+    title = one_line(title or block.lang or block.kind or "") or type_name
     headline = f"{title} {_DELIMITERS[block.type]} {detail}" if detail else title
     entry = Outline(selector=page.selector_of(block), type=block.type, title=title, detail=detail, headline=headline)
     if not detail:

@@ -1,4 +1,12 @@
-"""Making Markdown work outside its page, by rewriting its links and adding the definitions that it uses."""
+"""Making Markdown work outside its page, by rewriting its links and adding the definitions that it uses.
+
+A "definition" is a line such as `[label]: URL`, `[^note]: text` or `*[ABBR]: text`. To "relocate" a URL is to rewrite
+it for the place where the Markdown is going.
+
+The scanner in `parts/marks.py` finds the links. A `Run` is a few lines of inline text, such as a paragraph, and a
+`Mark` is one link, image, definition or comment in it. A mark has three (start, end) ranges in the run's text. For
+`[a](b.md)`, `span` covers all of it, `text` covers `a`, and `target` covers `b.md`.
+"""
 
 import html
 import re
@@ -31,7 +39,7 @@ class Relinker:
     Args:
         page: The page that the Markdown comes from.
         relocate: Returns the URL to write in place of each link.
-        suffix: Returns what to append to a definition's label, if that label is already in use at the destination.
+        suffix: Returns what to append to a definition's label, such as `-2`, if the receiving document already uses it.
         comment: The text to write in place of each HTML comment, or None to keep comments.
         destination: Looks up a link in the page's built HTML, where a plugin may have resolved it.
     """
@@ -51,11 +59,11 @@ class Relinker:
         self._suffix = suffix
         # The definitions in use, by the `[label]` or abbreviation that refers to each in the rewritten text.
         self._by_reference: dict[str, Definition] = {}
-        self._among_lines: set[Definition] = set()  # the definitions written in the rewritten lines
-        self._texts: dict[Definition, str] = {}
+        self._among_lines: set[Definition] = set()  # the definitions that the rewritten lines contain
+        self._texts: dict[Definition, str] = {}  # the cache of `_definition_text`
 
     def rewrite(self, first: int, lines: list[str]) -> list[str]:
-        """Rewrite the links in `lines`, which replace the source's lines from index `first`, keeping their number."""
+        """Rewrite the links in `lines`, which stand for the source's lines from index `first`. Return as many lines."""
         self._among_lines.update(filter(None, map(self._page.definition_at.get, range(first, first + len(lines)))))
         return self._rewrite(first, lines)
 
@@ -74,8 +82,8 @@ class Relinker:
             and definition.first != enclosing_footnote
             and not (keep_footnotes and definition.kind == "footnote")
         }
-        rest = "\n".join(line for index, line in enumerate(lines, block.first) if index not in definitions)
-        used = self._used_by(rest)
+        body = "\n".join(line for index, line in enumerate(lines, block.first) if index not in definitions)
+        used = self._used_by(body)
         for index, definition in definitions.items():
             if definition not in used:
                 self._among_lines.discard(definition)
@@ -87,7 +95,9 @@ class Relinker:
         """Return the rewritten header and delimiter lines that make a row a table. Other nodes need none."""
         if node.type != "row" or node.parent is None:
             return []
-        return self._rewrite(node.parent.first, self._page.lines_of(node.parent._replace(last=node.parent.first + 1)))
+        table = node.parent
+        first_two_lines = self._page.lines_of(table._replace(last=table.first + 1))
+        return self._rewrite(table.first, first_two_lines)
 
     def _rewrite(self, first: int, lines: list[str]) -> list[str]:
         """Rewrite lines as `rewrite` does, but without recording the definitions among them."""
@@ -96,7 +106,8 @@ class Relinker:
             if edits := list(self._edits(run)):
                 start, count = run.first - first, run.text.count("\n") + 1
                 new = apply_edits(run.text, edits).split("\n")
-                rewritten[start : start + count] = [*new, *[""] * (count - len(new))]
+                padding = [""] * (count - len(new))  # An edit may remove line breaks, as in a comment.
+                rewritten[start : start + count] = [*new, *padding]
         return rewritten
 
     def needed_definitions(
@@ -108,19 +119,23 @@ class Relinker:
         indexes, and returns True to leave it out.
         """
         needed = self._used_by(text)
-        openings = set(re.findall(_LABEL_AND_COLON, text))
-        nearby = self._among_lines & needed.keys()
-        present = {item for item in nearby if openings.issuperset(re.findall(_LABEL_AND_COLON, needed[item])[:1])}
-        wanted = (item for item in needed.keys() - present if not unless(item.first, item.last))
-        return [needed[item] for item in sorted(wanted, key=lambda item: item.first)]
+        labels_defined = set(re.findall(_LABEL_AND_COLON, text))
+
+        def is_in_text(definition: Definition) -> bool:
+            # `text` may be only some of the rewritten lines, so check that it has this definition's `[label]:`.
+            own_label = re.findall(_LABEL_AND_COLON, needed[definition])[:1]
+            return definition in self._among_lines and labels_defined.issuperset(own_label)
+
+        missing = [item for item in needed if not is_in_text(item) and not unless(item.first, item.last)]
+        return [needed[item] for item in sorted(missing, key=lambda item: item.first)]
 
     def _used_by(self, text: str) -> dict[Definition, str]:
         """Return the rewritten text of each definition that `text` uses, directly or through footnotes."""
         used: dict[Definition, str] = {}
         searched = [text]
-        for part in searched:  # The list grows as footnotes are found.
-            written = re.findall(r"\[[^\[\]]*\]", part) + marks.abbreviations_in(self._page, part)
-            for definition in filter(None, map(self._by_reference.get, written)):
+        for markdown in searched:  # The list grows as footnotes are found.
+            references = re.findall(r"\[[^\[\]]*\]", markdown) + marks.abbreviations_in(self._page, markdown)
+            for definition in filter(None, map(self._by_reference.get, references)):
                 if definition not in used:
                     used[definition] = self._definition_text(definition)
                     if definition.kind == "footnote":
@@ -143,21 +158,25 @@ class Relinker:
 
     def _edits(self, run: Run) -> Iterator[Edit]:
         """Yield the edits for all the links, labels and comments in a run of lines."""
-        done = 0  # the end of the last undefined reference that was handled, inside which no other is looked for
+        handled_to = 0  # the end of the last undefined reference that was edited, whose label is not a reference itself
         for mark in run.marks:
+            _, text_end = mark.text
+            _, mark_end = mark.span
             if mark.form == marks.COMMENT:
-                yield from [] if self._comment is None else [(*mark.span, self._comment)]
+                if self._comment is not None:
+                    yield *mark.span, self._comment
             elif mark.form == marks.ATTRIBUTE:
                 yield from _attribute_edits(run.text, mark, self._relocate)
             elif mark.form == marks.INLINE:
                 yield from self._inline_edits(run, mark)
             elif mark.form == marks.UNDEFINED:
-                if mark.text[1] >= done and (edits := self._undefined_edits(run, mark)) is not None:
-                    done = mark.span[1]
+                if text_end >= handled_to and (edits := self._undefined_edits(run, mark)) is not None:
+                    handled_to = mark_end
                     yield from edits
-            elif mark.definition and (mark.form != marks.REFERENCE or mark.text[1] >= done):
+            elif mark.definition and (mark.form != marks.REFERENCE or text_end >= handled_to):
                 yield from self._label_edits(run.text, mark, mark.definition)
-                if mark.form == marks.REFERENCE and mark.span[1] == mark.text[1] + 1 and self._suffix(mark.definition):
+                is_shortcut = mark.form == marks.REFERENCE and mark_end == text_end + 1  # a lone `[text]`
+                if is_shortcut and self._suffix(mark.definition):
                     yield from _escape_bracket_before(run, mark)
 
     def _inline_edits(self, run: Run, mark: Mark) -> Iterator[Edit]:
@@ -175,40 +194,47 @@ class Relinker:
         If a plugin resolved the reference, it becomes an inline link. If the HTML shows only its text, the brackets are
         removed. Return None to leave it to the usual rules: the HTML shows it as written, or `[text]` is defined.
         """
-        (opening, closing), end = mark.text, mark.span[1]
-        built = self._destination(run.first, run.text[opening:closing], run.text[slice(*mark.target)])
+        (text_start, text_end), (label_start, label_end), (_, mark_end) = mark.text, mark.target, mark.span
+        built = self._destination(run.first, run.text[text_start:text_end], run.text[label_start:label_end])
         if built:
-            return [(closing + 1, end, f"({self._built_link(built)})")]
+            return [(text_end + len("]"), mark_end, f"({self._built_link(built)})")]
         if built is None or any(other.form == marks.REFERENCE and other.text == mark.text for other in run.marks):
             return None
-        return [(opening - 1, opening, ""), (closing, end, "")] if mark.target[0] == closing + 2 else []
+        if label_start != text_end + len("]["):  # `[a] [b]` with a space is left as it is.
+            return []
+        return [(text_start - len("["), text_start, ""), (text_end, mark_end, "")]
 
     def _label_edits(self, text: str, mark: Mark, definition: Definition) -> Iterator[Edit]:
         """Yield the edits for a definition or a use of one: add the label's suffix, and relocate a defined URL."""
+        (_, text_end), (_, target_end), (_, mark_end) = mark.text, mark.target, mark.span
         if mark.form == marks.ABBREVIATION:
             self._by_reference[definition.label] = definition
-        elif mark.form == marks.DEFINITION:
-            yield mark.text[1], mark.text[1], self._suffix(definition)
+        elif mark.form == marks.DEFINITION:  # `[label]: URL` or `[^label]:`
+            yield text_end, text_end, self._suffix(definition)
             if definition.kind == "link":
                 yield *mark.target, self._relocate(text[slice(*mark.target)], False)
-        elif label := text[slice(*mark.target)]:
+        elif label := text[slice(*mark.target)]:  # `[text][label]` or `[^label]`
             suffix = self._suffix(definition)
             self._by_reference[f"[{label}{suffix}]"] = definition
-            yield mark.target[1], mark.target[1], suffix
+            yield target_end, target_end, suffix
         else:
-            yield self._use_text_as_label(definition, text[slice(*mark.text)], mark.text[1] + 1, mark.span[1])
+            yield self._use_text_as_label(definition, text[slice(*mark.text)], text_end + len("]"), mark_end)
 
     def _built_link(self, href: str) -> str:
         """Relocate an `href` from the built HTML, and encode the characters that would end a Markdown link."""
         return percent_encode(self._relocate(href, True), r"[\s()<>]")
 
     def _use_text_as_label(self, definition: Definition, text: str, start: int, end: int) -> Edit:
-        """Record a `[text]` or `[text][]` reference, and return the edit that adds a label if a suffix is needed."""
+        """Record a `[text]` or `[text][]` reference, and return the edit that adds a label if a suffix is needed.
+
+        `start` and `end` are the range after `[text]`, which is empty or has the `[]`.
+        """
         suffix = self._suffix(definition)
         label = f"[{definition.label}{suffix}]" if suffix else f"[{text}]"
         self._by_reference[label] = definition
-        # A space may come before the empty brackets.
-        return (max(start, end - len("[]")), end, label) if suffix else (start, start, "")
+        if not suffix:
+            return start, start, ""
+        return max(start, end - len("[]")), end, label  # A space before the empty brackets stays.
 
 
 class LabelSuffixes:
@@ -219,9 +245,9 @@ class LabelSuffixes:
 
     def __init__(self, is_taken: Callable[[str], bool] = lambda _: False) -> None:
         self._is_taken = is_taken
-        self._suffixes: dict[tuple[str, str], str] = {}
-        self._assigned: set[str] = set()
-        self._counts: dict[str, int] = {}
+        self._suffixes: dict[tuple[str, str], str] = {}  # by the page's name and the label
+        self._assigned: set[str] = set()  # the labels that were handed out, with their suffixes
+        self._counts: dict[str, int] = {}  # the last number that each label was given
 
     def suffix(self, namespace: str, definition: Definition) -> str:
         """Return the suffix ("", "-2", "-3"...) that makes a page's label unique. Repeated calls return the same."""
@@ -237,17 +263,19 @@ class LabelSuffixes:
         return self._suffixes[namespace, label]
 
 
-def close_gaps(written: Sequence[str], lines: list[str]) -> str:
+def close_gaps(original_lines: Sequence[str], lines: list[str]) -> str:
     """Join the lines from `portable_lines`, leaving at most one blank line where definitions were removed.
 
-    `written` is the same lines before they were rewritten.
+    `original_lines` are the same lines before they were rewritten.
     """
     kept: list[str] = []
-    in_gap = False
-    for before, line in zip(written, lines, strict=True):
-        line = line if line == before or line.strip() else ""
-        in_gap = not line and (in_gap or bool(before.strip()))
-        if not in_gap or (kept and kept[-1]):
+    in_gap = False  # whether this is a line that was blanked, or one of the blank lines after it
+    for original, line in zip(original_lines, lines, strict=True):
+        if line != original and not line.strip():
+            line = ""
+        in_gap = not line and (in_gap or bool(original.strip()))
+        follows_text = kept and kept[-1]
+        if not in_gap or follows_text:
             kept.append(line)
     return "\n".join(kept).rstrip("\n")
 
@@ -269,12 +297,13 @@ def _escape_bracket_before(run: Run, mark: Mark) -> Iterator[Edit]:
     Otherwise `[a] [text][label]` would parse as a link from `a` with the label `text`. No escape is needed if the
     earlier brackets are a reference themselves, or a task's checkbox.
     """
-    before = len(run.text[: mark.span[0]].removesuffix(" ")) - 1
-    follows_brackets = before > 0 and run.text[before] == "]" and run.text[before - 1] != "\\"
-    is_a_box = bool(marks.CHECKBOX.fullmatch(run.text, 0, before + 1))
-    references_ending_there = (other.definition and other.span[1] == before + 1 for other in run.marks)
-    if follows_brackets and not is_a_box and not any(references_ending_there):
-        yield before, before, "\\"
+    text_before = run.text[: mark.span[0]].removesuffix(" ")
+    bracket_at = len(text_before) - 1
+    follows_brackets = bracket_at > 0 and text_before.endswith("]") and not text_before.endswith("\\]")
+    is_checkbox = bool(marks.CHECKBOX.fullmatch(text_before))
+    references_ending_there = (other.definition and other.span[1] == len(text_before) for other in run.marks)
+    if follows_brackets and not is_checkbox and not any(references_ending_there):
+        yield bracket_at, bracket_at, "\\"
 
 
 def _attribute_edits(text: str, mark: Mark, relocate: Relocate) -> Iterator[Edit]:
@@ -286,9 +315,9 @@ def _attribute_edits(text: str, mark: Mark, relocate: Relocate) -> Iterator[Edit
 
 def apply_edits(text: str, edits: list[Edit]) -> str:
     """Apply edits to a text in order of position, skipping any that overlaps an earlier one."""
-    parts, done = list[str](), 0
+    result, position = list[str](), 0
     for start, end, new in sorted(edits):
-        if start >= done:
-            parts += text[done:start], new
-            done = end
-    return "".join([*parts, text[done:]])
+        if start >= position:
+            result += text[position:start], new
+            position = end
+    return "".join([*result, text[position:]])

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from mdsel_ext import limits
 from mdsel_ext.errors import MdselError, check_range
-from mdsel_ext.excerpts.cutter import SENTENCE_END
+from mdsel_ext.excerpts.paginator import SENTENCE_END
 from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.words import count_tokens
 
@@ -84,28 +84,34 @@ def window(
     if cursor:
         position = _read_cursor(cursor)
         if position is None:
-            warnings.append(f"The cursor {cursor[:80]!r} is not valid, so the window starts at offset 0.")
+            problem = f"The cursor {cursor[:80]!r} is not valid, so the window starts at offset 0."
+            warnings.append(f"{problem} To continue, pass the previous window's next_cursor unchanged.")
         offset, cursor_limit = position or (0, None)
         limit = limit if cursor_limit is None else cursor_limit
     offset = 0 if offset is None else check_range("offset", offset, 0)
     limit = limits.window_limit(limit)
     check_range("overlap", overlap, 0, limits.WINDOW_RANGE[1])
-    identity = digest(text, 16)
-    if context_id and context_id != identity:
-        message = f"The text has changed since context_id {context_id[:40]} was issued. Start again without it."
+    text_hash = digest(text, 16)
+    if context_id and context_id != text_hash:
+        message = (
+            f"The text has changed since context_id {context_id[:40]} was issued. Start again at offset 0 without it."
+        )
         raise MdselError("STALE_CONTEXT", message)
     if offset > len(text):
-        warnings.append(f"The offset {offset} is past the end of the text, which has {len(text)} characters.")
+        problem = f"The offset {offset} is past the end of the text, which has {len(text)} characters."
+        warnings.append(f"{problem} The window is empty, so use a smaller offset.")
         offset = len(text)
 
-    # Windows are numbered as if the text were read from 0. From an offset between two such ends, the rest is cut anew.
-    ends = _window_ends(text, 0, limit)
-    earlier = bisect_left(ends, offset)
+    # Windows are numbered as if the text were read from 0.
+    ends_from_zero = _window_ends(text, 0, limit)
+    windows_before = bisect_left(ends_from_zero, offset)
     if 0 < offset < len(text):
-        earlier += 1
-    is_aligned = not offset or (earlier > 0 and ends[earlier - 1] == offset)
-    ends = ends[earlier:] if is_aligned else _window_ends(text, offset, limit)
-    content, has_more = text[offset : ends[0]], ends[0] < len(text)
+        windows_before += 1  # This counts the window that ends at the offset, or that the offset cuts short.
+    # If the offset is not at the end of one of those windows, the rest of the text is divided afresh.
+    is_aligned = not offset or (windows_before > 0 and ends_from_zero[windows_before - 1] == offset)
+    remaining_ends = ends_from_zero[windows_before:] if is_aligned else _window_ends(text, offset, limit)
+    end = remaining_ends[0]
+    content, has_more = text[offset:end], end < len(text)
     return Window(
         content=content,
         context_before=text[max(offset - overlap, 0) : offset],
@@ -113,12 +119,12 @@ def window(
         offset=offset,
         limit=limit,
         has_more=has_more,
-        next_cursor=f"offset:{ends[0]}" if has_more else None,
-        chunk_index=earlier + 1,
-        total_chunks=earlier + len(ends),
+        next_cursor=f"offset:{end}" if has_more else None,
+        chunk_index=windows_before + 1,
+        total_chunks=windows_before + len(remaining_ends),
         tokens=count_tokens(content),
         total_tokens=count_tokens(text),
-        context_id=identity,
+        context_id=text_hash,
         warnings=tuple(warnings),
     )
 
@@ -144,4 +150,5 @@ def _read_cursor(cursor: str) -> tuple[int, int | None] | None:
     if not isinstance(fields, dict) or not fields.keys() & {"offset", "limit"}:
         return None
     offset, limit = fields.get("offset", 0), fields.get("limit")
-    return (offset, limit) if type(offset) is int and offset >= 0 and (limit is None or type(limit) is int) else None
+    is_valid = type(offset) is int and offset >= 0 and (limit is None or type(limit) is int)
+    return (offset, limit) if is_valid else None

@@ -1,4 +1,4 @@
-"""Cutting a text into pages between words, regardless of markup. Concatenating the pages restores the text exactly."""
+"""Splitting a text into excerpt pages between words, regardless of markup. Joining the pages restores the text."""
 
 from bisect import bisect_right
 
@@ -9,7 +9,7 @@ TRUNCATION_MARKER = " [truncated]"
 
 
 def fits(text: str, max_words: int, words: str) -> bool:
-    """Return whether a text fits on one page. `words` is the mode of counting words."""
+    """Return whether a text fits on one excerpt page. `words` is the mode of counting (see `count_words`)."""
     return len(text) <= limits.PAGE_CHARACTERS and count_words(text, words) <= max_words
 
 
@@ -22,14 +22,16 @@ def paginate(text: str, max_words: int | None = None, words: str = "cjk") -> lis
     pages, start = [], 0
     while start < len(text):
         # Find the index of the page's first word. The page may start in the middle of it.
-        word = bisect_right(starts, start)
-        if word and not text[start].isspace():
-            word -= 1
-        room = start + limits.PAGE_CHARACTERS
-        end = _cut_before(text, starts[word + max_words]) if word + max_words < len(starts) else len(text)
-        if end > room:
-            last = bisect_right(starts, room) - 1
-            end = _cut_before(text, starts[last]) if last > word else room
+        first_word = bisect_right(starts, start)
+        if first_word and not text[start].isspace():
+            first_word -= 1
+        next_page_word = first_word + max_words
+        end = _cut_before(text, starts[next_page_word]) if next_page_word < len(starts) else len(text)
+        max_end = start + limits.PAGE_CHARACTERS
+        if end > max_end:
+            # End before the word that crosses the character limit, or inside it if it is the page's only word.
+            crossing_word = bisect_right(starts, max_end) - 1
+            end = _cut_before(text, starts[crossing_word]) if crossing_word > first_word else max_end
         pages.append(text[start:end])
         start = end
     return pages
