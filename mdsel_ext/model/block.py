@@ -1,4 +1,7 @@
-"""The nodes of a page: blocks, and the smaller parts inside them."""
+"""The nodes of a page: blocks, and the smaller "parts" inside them, which are rows, cells, links and images.
+
+A "margin" is what a container puts to the left of its lines, such as a blockquote's `> ` or a tab's indentation.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -33,7 +36,7 @@ class _BlockFields(NamedTuple):
 
     # How selectors address the block.
     names: Sequence[tuple[int, str]] = ()  # The (rank, name) pairs that `#name` matches. See EXPLICIT_ID for the ranks.
-    path: str = ""  # The stable selector without the namespace, such as `#pip/block:code[0]`.
+    path: str = ""  # The stable selector without the page's name, such as `#pip/block:code[0]`.
 
     # The visible text, including that of descendants, is `page.text[text_start:text_end]`.
     text_start: int = 0
@@ -94,7 +97,7 @@ class Block(_BlockFields):
         return next((block.first for block in self.self_and_ancestors() if block.type == "block:footnote"), None)
 
     def breadcrumb(self) -> list[str]:
-        """Return the titles of this block's ancestors and of the block itself, outermost first."""
+        """Return the titles of this block and its ancestors, outermost first. The document's title is left out."""
         return [block.title for block in self.self_and_ancestors() if block.title and block.parent][::-1]
 
     def margins(self) -> list[tuple[str, int]]:
@@ -155,8 +158,9 @@ def link_blocks(rows: Iterable[Sequence[Any]]) -> tuple[Block, ...]:
     blocks: list[Block] = []
     parent: Block | None = None
     for number, row in enumerate(rows):
-        while parent and parent.stop <= number:
+        while parent and parent.stop <= number:  # Climb out of the blocks that end before this one.
             parent = parent.parent
-        parent = Block(number, parent, *row)
-        blocks.append(parent)
+        block = Block(number, parent, *row)
+        blocks.append(block)
+        parent = block
     return tuple(blocks)

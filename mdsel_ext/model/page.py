@@ -1,4 +1,8 @@
-"""A parsed page, and the lookups that are derived from it."""
+"""A parsed page of a site, and the lookups that are derived from it.
+
+A block's "number" is its index in `Page.blocks`. A line's "index" is its position in `Page.source.lines`. A "margin" is
+what a container puts to the left of its lines, such as a blockquote's `> ` or a tab's indentation.
+"""
 
 import re
 from bisect import bisect_left
@@ -97,7 +101,7 @@ class Page(_PageFields):
 
     @property
     def namespace(self) -> str:
-        """The page's name in selectors."""
+        """The page's name in selectors: usually its path in the docs folder without `.md`, such as `guide/install`."""
         return self.source.namespace
 
     @property
@@ -119,7 +123,9 @@ class Page(_PageFields):
     def _title_or_first(self, type: str) -> str | None:
         """Return the title in the front matter, or else that of the first heading of this type."""
         title = self.header_title() if self.stored_header is None else self.stored_header["title"]
-        return next((heading.title for heading in self.blocks_of(type)), None) if title is None else title
+        if title is not None:
+            return title
+        return next((heading.title for heading in self.blocks_of(type)), None)
 
     def header_title(self) -> str | None:
         """Parse the front matter and return its title, or None if it has none."""
@@ -130,11 +136,15 @@ class Page(_PageFields):
     def url(self) -> str | None:
         """The page's absolute URL, or None if the site has no `site_url` or the page's place in it is unknown."""
         layout = self.provenance.layout
-        is_known = layout and layout.site_url and layout.has_known_url(self.file)
-        return layout.link_to(layout.url_of(self.file), "") if layout and is_known else None
+        if not (layout and layout.site_url and layout.has_known_url(self.file)):
+            return None
+        return layout.link_to(layout.url_of(self.file), "")
 
     def url_of(self, block: Block) -> str | None:
-        """Return the page's URL, with the id of the block or of its nearest ancestor that has one as the fragment."""
+        """Return the page's URL, with the id of the block or of its nearest ancestor that has one as the fragment.
+
+        Return None if the page's URL is unknown.
+        """
         anchor = next((node.id for node in block.self_and_ancestors() if node.id), None)
         if not (self.url and anchor):
             return self.url
@@ -189,12 +199,12 @@ class Page(_PageFields):
 
     def own_text(self, block: Block) -> str:
         """Return the block's visible text without that of its children."""
-        parts, start = [], block.text_start
+        between, start = [], block.text_start
         for child in self.children(block):
             if child.text_start < child.text_end:
-                parts.append(self.text[start : child.text_start])
+                between.append(self.text[start : child.text_start])
                 start = child.text_end
-        return "".join([*parts, self.text[start : block.text_end]]).strip()
+        return "".join([*between, self.text[start : block.text_end]]).strip()
 
     def lines_of(self, block: Block) -> list[str]:
         """Return the node's source lines, one for one, without the margins of the containers around it."""
@@ -204,13 +214,15 @@ class Page(_PageFields):
         margins = block.margins()
         if not margins:
             return lines
-        if block.fenced and block.placed and (fence := strip_fence_margin(lines, self.tab)):
-            return fence
+        # Fenced code loses exactly the margin of its opening fence, so that the code keeps its own indentation.
+        if block.fenced and block.placed and (stripped := strip_fence_margin(lines, self.tab)):
+            return stripped
         return [strip_margins(line, index, margins, self.tab) for index, line in enumerate(lines, block.first)]
 
     def heading_stop(self, section: Block) -> int:
         """Return the index of the line after a section's heading. An underlined heading has two lines."""
-        lines = self.lines_of(section._replace(last=min(section.first + 1, section.last)))
+        first_two_lines = section._replace(last=min(section.first + 1, section.last))
+        lines = self.lines_of(first_two_lines)
         is_underlined = len(lines) > 1 and not lines[0].startswith("#") and re.fullmatch(r"[=-]+ *", lines[1])
         return section.first + (2 if is_underlined else 1)
 
@@ -226,7 +238,7 @@ class Page(_PageFields):
         """Return the node's ordinal selector, which counts through the whole page, as in `install::block:code[7]`."""
         if isinstance(block, Part):
             return f"{self.selector_prefix}{block.type}[{block.ordinal}]"
-        if ":" not in block.type:
+        if ":" not in block.type:  # A page has only one `document` and one `root`.
             return self.selector_prefix + block.type
         return f"{self.selector_prefix}{block.type}[{bisect_left(self.numbers[block.type], block.number)}]"
 
@@ -249,20 +261,22 @@ class Page(_PageFields):
 
     @cached_property
     def named(self) -> dict[str, list[list[int]]]:
-        """For each name, four lists of the numbers of the blocks with that name: one list for each rank.
+        """For each name that `#name` matches, four lists of the numbers of the blocks with that name.
 
+        There is one list for each rank, strongest first: explicit ids, slugs, other ids and aliases.
         A block that has the same name at several ranks is listed only at the strongest.
         """
         named: dict[str, list[list[int]]] = {}
         for block in self.blocks:
             if block.names:
-                for name, rank in {name: rank for rank, name in sorted(block.names, reverse=True)}.items():
+                strongest_rank = {name: rank for rank, name in sorted(block.names, reverse=True)}  # The last one wins.
+                for name, rank in strongest_rank.items():
                     named.setdefault(name, [[], [], [], []])[rank].append(block.number)
         return named
 
     @cached_property
     def line_types(self) -> dict[int, str]:
-        """The block type for each line index in `line_blocks`."""
+        """The block's type for each source line of code, maths or a table, by index. Other lines are absent."""
         return {index: block.type for index, block in self.line_blocks.items()}
 
     @cached_property
@@ -288,7 +302,11 @@ class Page(_PageFields):
     @cached_property
     def definition_at(self) -> dict[int, Definition]:
         """The innermost definition for each source line that is part of one, by line index."""
-        return {index: entry for entry in self.definitions for index in range(entry.first, entry.last + 1)}
+        return {
+            index: definition
+            for definition in self.definitions
+            for index in range(definition.first, definition.last + 1)
+        }
 
     @cached_property
     def pins(self) -> dict[int, str]:

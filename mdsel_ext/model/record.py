@@ -1,4 +1,4 @@
-"""Conversion of a page to and from the JSON-compatible record that the cache stores."""
+"""Conversion of a page to and from the JSON-compatible dictionary, or "record", that the cache stores."""
 
 from contextlib import suppress
 from typing import Any
@@ -10,6 +10,7 @@ from mdsel_ext.model.source import Embed, Source
 
 def to_record(page: Page) -> dict[str, Any]:
     """Return the page as a record, which includes the front matter's title but no provenance or stored pins."""
+    # A block's first two fields, `number` and `parent`, are left out because `link_blocks` restores them.
     record = {**page._asdict(), "blocks": [block[2:] for block in page.blocks]}
     del record["provenance"], record["stored_pins"]
     # A title such as a huge hexadecimal number has no string form. That must not stop commands that never show it.

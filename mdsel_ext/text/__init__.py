@@ -1,1 +1,1 @@
-"""Helpers for plain text: words, margins, front matter, URLs and HTML tags. None depends on the page model."""
+"""Helpers for plain text: words, indentation, front matter, URLs and HTML tags. None depends on the page model."""

@@ -1,4 +1,7 @@
-"""A page's front matter: YAML between `---` lines, or the `key: value` lines that MkDocs also accepts."""
+"""A page's front matter: YAML between `---` lines, or the `key: value` lines that MkDocs also accepts.
+
+A `header` is the front matter as written, including its delimiters.
+"""
 
 import re
 from typing import Any
@@ -29,20 +32,22 @@ def front_matter_warning(body: str) -> str | None:
     """Return a warning if the page's body starts with what looks like front matter but is not valid YAML."""
     match = re.match(_YAML, body) if body.startswith("---") else None
     if match and match[1] and re.match(_STARTS_WITH_A_KEY, match[1]):
-        return _load_yaml(match[1])[1]
+        _, warning = _load_yaml(match[1])
+        return warning
     return None
 
 
 def parse_front_matter(header: str) -> dict[str, Any]:
     """Parse front matter into a dictionary. In the `key: value` form, keys are lowercased and values are strings."""
     if match := re.match(_YAML, header):
-        return _load_yaml(match[1] or "")[0] or {}
+        mapping, _ = _load_yaml(match[1] or "")
+        return mapping or {}
     values: dict[str, str] = {}
     key = ""
     for line in header.split("\n"):
         if match := re.match(_KEY, line):
             key, line = match[1].lower(), line[match.end() :]
-        if key:
+        if key:  # A line without a key continues the previous value.
             values[key] = f"{values.get(key, '')} {line.strip()}".strip()
     return values
 
@@ -76,7 +81,8 @@ def _load_yaml(block: str) -> tuple[dict[str, Any] | None, str | None]:
         values = yaml.safe_load(block)
     except Exception as error:  # A bad tagged value, such as `!!bool maybe`, can raise any type of exception.
         mark = getattr(error, "problem_mark", None)
-        where = f" at line {mark.line + 2}" if mark else ""
+        where = f" at line {mark.line + 2}" if mark else ""  # PyYAML counts from 0, and does not see the `---` line.
         problem = getattr(error, "problem", None) or f"a value cannot be read ({error})".partition("\n")[0]
         return None, f"the front matter is not valid YAML{where}: {problem}. It is read as content until you fix it."
-    return values if isinstance(values, dict) else None, None
+    mapping = values if isinstance(values, dict) else None
+    return mapping, None

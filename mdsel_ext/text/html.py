@@ -34,8 +34,11 @@ def attributes_of(tag: re.Match[str]) -> Iterator[tuple[str, str, int]]:
     Offsets refer to the whole string that was searched. An attribute without a value has the value "".
     """
     for match in _ATTRIBUTE.finditer(tag.string, *tag.span("attributes")):
-        group = match.lastindex or 1
-        yield (match[1], match[group], match.start(group)) if group > 1 else (match[1], "", match.end())
+        last_group = match.lastindex or 1
+        if last_group > 1:
+            yield match[1], match[last_group], match.start(last_group)
+        else:
+            yield match[1], "", match.end()
 
 
 def escape(text: str) -> str:
@@ -59,12 +62,14 @@ def without_decorations(markup: str, keep_length: bool = False) -> str:
     The extras are permalinks, footnote marks, line numbers, and the labels, backlinks and source listings of
     mkdocstrings. With `keep_length`, they are replaced by spaces so that offsets stay valid.
     """
-    parts, position = list[str](), 0
+    kept, position = list[str](), 0
     while found := _DECORATION.search(markup, position):
-        end = (element_end(markup, found.start(), "div") or found).end() if found["backlinks"] else found.end()
-        parts += markup[position : found.start()], " " * (end - found.start()) if keep_length else ""
+        closing_tag = element_end(markup, found.start(), "div") if found["backlinks"] else None
+        end = (closing_tag or found).end()
+        filler = " " * (end - found.start()) if keep_length else ""
+        kept += markup[position : found.start()], filler
         position = end
-    return "".join([*parts, markup[position:]])
+    return "".join([*kept, markup[position:]])
 
 
 def element_end(markup: str, start: int, name: str) -> re.Match[str] | None:

@@ -17,15 +17,17 @@ _PLACEHOLDER = "\x02"
 
 def plain_text(markdown: str) -> str:
     """Return inline Markdown as one line of plain text. An image is replaced by its description."""
-    literals: list[str] = []
+    literals: list[str] = []  # Escapes and code spans, which are set aside while the markup is removed.
 
     def to_placeholder(match: re.Match[str]) -> str:
         literals.append(match["escaped"] or match["code"].strip())
         return _PLACEHOLDER
 
-    text = re.sub(r"\n[> \t]*", " ", markdown.replace(_PLACEHOLDER, ""))
+    text = re.sub(r"\n[> \t]*", " ", markdown.replace(_PLACEHOLDER, ""))  # Join the lines, without their `>` marks.
     text = _LITERAL.sub(to_placeholder, text)
-    text = re.sub(HTML_TAG, lambda tag: _PLACEHOLDER * tag[0].count(_PLACEHOLDER), _IMAGE.sub(r"\1", text))
+    text = _IMAGE.sub(r"\1", text)
+    # Remove each tag but keep any placeholders in it, so that the later ones still line up with `literals`.
+    text = re.sub(HTML_TAG, lambda tag: _PLACEHOLDER * tag[0].count(_PLACEHOLDER), text)
     # The substitution runs twice to handle emphasis inside emphasis.
     text = html.unescape(_EMPHASIS.sub(r"\2", _EMPHASIS.sub(r"\2", text)))
     restored = iter(literals)

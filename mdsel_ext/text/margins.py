@@ -24,15 +24,16 @@ ITEM_MARKER = r"[ \t]*(?:\[\^[^\]]*\]:|\S+)[ \t]*"
 def strip_margins(line: str, index: int, margins: Margins, tab: int) -> str:
     """Remove each container's margin from a line, outermost first.
 
-    `index` is the line's index in the source. It is needed because only an item's first line has the marker.
+    `index` is the line's index in the source. It is needed because only an item's first line has the marker. `tab` is
+    the width of one level of indentation, which is what a line without a marker loses.
     """
-    for margin, first in margins:
+    for kind, first_index in margins:
         marker = None
-        if margin == QUOTE:
+        if kind == QUOTE:
             marker = re.match(r"(?:[ \t]{0,3}> ?)?", line)
-        elif margin == ITEM and index == first:
+        elif kind == ITEM and index == first_index:
             marker = re.match(ITEM_MARKER, line)
-        elif margin == DEFINE:
+        elif kind == DEFINE:
             marker = re.match(r" {0,3}[:*+-][ \t]+", line)
         line = line[marker.end() :] if marker else strip_columns(line, tab, tab)
     return line
@@ -45,6 +46,7 @@ def strip_columns(line: str, width: int, tab: int, characters: str = " \t") -> s
     column = 0
     for offset, character in enumerate(line):
         if column >= width or character not in characters:
+            # If a tab reached past `width`, its remaining columns become spaces.
             return " " * max(column - width, 0) + line[offset:]
         column += tab - column % tab if character == "\t" else 1
     return ""

@@ -14,10 +14,14 @@ def indexes_by_item(items: Iterable[Hashable]) -> defaultdict[Hashable, list[int
 
 
 def unique_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
-    """Return (old index, new index) for the most items that occur once in each sequence and keep their order."""
-    in_old, in_new = Counter(old), Counter(new)
-    place = {item: index for index, item in enumerate(new) if in_new[item] == 1}
-    return in_order([(index, place[item]) for index, item in enumerate(old) if in_old[item] == 1 and item in place])
+    """Return (old index, new index) for the items that occur exactly once in each sequence.
+
+    If they are in a different order in the two, return the largest subset that is in the same order.
+    """
+    old_counts, new_counts = Counter(old), Counter(new)
+    new_index = {item: index for index, item in enumerate(new) if new_counts[item] == 1}
+    pairs = [(index, new_index[item]) for index, item in enumerate(old) if old_counts[item] == 1 and item in new_index]
+    return in_order(pairs)
 
 
 def in_order(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -27,7 +31,7 @@ def in_order(pairs: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
     for index, (_, value) in enumerate(pairs):
         length = bisect_left(ends, value, key=lambda end: pairs[end][1])
         previous.append(ends[length - 1] if length else None)
-        ends[length : length + 1] = [index]
+        ends[length : length + 1] = [index]  # This replaces the item at `length`, or appends if there is none.
     rising = []
     position = ends[-1] if ends else None
     while position is not None:
@@ -42,14 +46,16 @@ def equal_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[
     The matches are the `unique_pairs`, and the runs of equal items next to one of those or to either end.
     """
     pairs: list[tuple[int, int]] = []
-    left = right = 0
+    old_at = new_at = 0
     for old_stop, new_stop in [*unique_pairs(old, new), (len(old), len(new))]:
-        while left < old_stop and right < new_stop and old[left] == new[right]:
-            pairs.append((left, right))
-            left, right = left + 1, right + 1
-        back = 0
-        while back < min(old_stop - left, new_stop - right) and old[old_stop - back - 1] == new[new_stop - back - 1]:
+        # Match forwards from the previous unique pair.
+        while old_at < old_stop and new_at < new_stop and old[old_at] == new[new_at]:
+            pairs.append((old_at, new_at))
+            old_at, new_at = old_at + 1, new_at + 1
+        # Match backwards from this one, and add those matches and the pair itself.
+        back, unmatched = 0, min(old_stop - old_at, new_stop - new_at)
+        while back < unmatched and old[old_stop - back - 1] == new[new_stop - back - 1]:
             back += 1
         pairs += [(old_stop - step, new_stop - step) for step in range(back, -1, -1)]
-        left, right = old_stop + 1, new_stop + 1
+        old_at, new_at = old_stop + 1, new_stop + 1
     return pairs[:-1]  # The last pair is the sentinel that lies past the end of both sequences.

@@ -1,4 +1,8 @@
-"""Helpers for the file paths, namespaces and URL paths of a site's pages."""
+"""Helpers for the file paths, namespaces and URL paths of a site's pages.
+
+For example, the file `guide/install.md` has the namespace (its name in selectors) `guide/install`, and usually the URL
+path `guide/install/`.
+"""
 
 import posixpath
 import re
@@ -48,11 +52,11 @@ def percent_encode(text: str, characters: str) -> str:
     return re.sub(characters, lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), text)
 
 
-def relative(path: str, holder: str) -> str:
-    """Return the relative link from the file `holder` to `path`. An absolute path is returned unchanged."""
+def relative(path: str, from_file: str) -> str:
+    """Return the relative link from `from_file` to `path`. An absolute path is returned unchanged."""
     if path.startswith("/"):
         return path
-    here, there = holder.split("/")[:-1], path.split("/")
-    while here and len(there) > 1 and here[0] == there[0]:
-        del here[0], there[0]
-    return "../" * len(here) + "/".join(there) or "./"
+    from_folders, to_components = from_file.split("/")[:-1], path.split("/")
+    while from_folders and len(to_components) > 1 and from_folders[0] == to_components[0]:
+        del from_folders[0], to_components[0]
+    return ("../" * len(from_folders) + "/".join(to_components)) or "./"

@@ -1,4 +1,7 @@
-"""Counting, splitting and shortening plain text."""
+"""Counting, splitting and shortening plain text.
+
+An argument called `words` is the mode of counting words, `cjk` or `whitespace`. `count_words` explains the two.
+"""
 
 import re
 from collections.abc import Iterator
@@ -52,28 +55,29 @@ def _cjk_word_starts(text: str) -> Iterator[int]:
     punctuation_start = None
     for word in re.finditer(_WORD, text):
         start, end = word.span()
-        if word[1]:
+        if word[1]:  # This is a Han or kana character.
             yield start if punctuation_start is None else punctuation_start
             punctuation_start = None
             continue
         # The match is a maximal run, so any non-whitespace character that touches it is Han or kana.
-        after_cjk, before_cjk = text[max(start - 1, 0) : start].strip(), text[end : end + 1].strip()
-        if not (after_cjk or before_cjk) or not _is_punctuation(word[0]):
+        follows_cjk = text[max(start - 1, 0) : start].strip()
+        precedes_cjk = text[end : end + 1].strip()
+        if not (follows_cjk or precedes_cjk) or not _is_punctuation(word[0]):
             yield start
-        elif not after_cjk:
+        elif not follows_cjk:
             punctuation_start = start
 
 
-def _is_punctuation(run: str) -> bool:
+def _is_punctuation(text: str) -> bool:
     from unicodedata import category
 
-    return all(not c.isalnum() if c.isascii() else category(c)[0] == "P" for c in run)
+    return all(not char.isalnum() if char.isascii() else category(char).startswith("P") for char in text)
 
 
 def count_tokens(text: str) -> int:
     """Estimate the number of tokens: one for each Han or kana character, and one for every four other characters."""
-    wide = len(re.findall(f"[{HAN_AND_KANA}]", text)) if may_have_cjk(text) else 0
-    return wide + (len(text) - wide + 3) // 4
+    cjk_count = len(re.findall(f"[{HAN_AND_KANA}]", text)) if may_have_cjk(text) else 0
+    return cjk_count + (len(text) - cjk_count + 3) // 4  # Adding 3 rounds up.
 
 
 def normal_form(text: str) -> str:
@@ -103,5 +107,6 @@ def split_words(text: str) -> list[str]:
 
 def preview(text: str) -> str:
     """Return the text as one line of at most 80 characters, ending in `...` if it was cut."""
+    # 80 words always fill the line, so the rest of a long text is not split.
     line = " ".join(text.split(maxsplit=_PREVIEW_CHARACTERS)[:_PREVIEW_CHARACTERS])
     return line if len(line) <= _PREVIEW_CHARACTERS else line[: _PREVIEW_CHARACTERS - 3] + "..."
