@@ -1,4 +1,8 @@
-"""Reading and writing users' files. A `display_path` is a file's path as error messages should show it."""
+"""Reading and writing users' files.
+
+A `display_path` is a file's path as error messages should show it. The project's folder is the one that contains the
+site's config file.
+"""
 
 import os
 import stat
@@ -17,14 +21,21 @@ def read_bytes(path: str, display_path: str, limit: int | None = None) -> bytes:
     try:
         status = os.stat(path)
         if not stat.S_ISREG(status.st_mode):
-            raise file_error("UNREADABLE", display_path, "this is not a regular file. Use a file instead.")
+            raise file_error("UNREADABLE", display_path, "this is a folder, pipe or device. Name a regular file.")
         check_size(status.st_size, display_path, limit)
         with open(path, "rb") as file:
             return file.read()
-    except (FileNotFoundError, NotADirectoryError, ValueError):
+    except (FileNotFoundError, NotADirectoryError, ValueError):  # A path with a NUL in it raises ValueError.
         raise file_error("FILE_NOT_FOUND", display_path, "there is no such file or folder. Check the path.") from None
     except OSError as error:
         raise unreadable(error, display_path) from None
+
+
+def missing_path_argument(path: str) -> MdselError:
+    """Return the error for a PATH argument that does not exist. It is often a stray word of the argument before it."""
+    problem = "there is no such file or folder. This argument was read as a path."
+    advice = "If it is part of a selector, query or title, pass that as one argument, in quotes if it has spaces."
+    return file_error("FILE_NOT_FOUND", path, f"{problem} {advice}")
 
 
 def unreadable(error: OSError, display_path: str) -> MdselError:
@@ -48,7 +59,7 @@ def check_size(size: int, display_path: str, limit: int | None = None) -> None:
     """Raise FILE_TOO_LARGE if `size` is more than `limit` bytes. The default limit is `limits.FILE_BYTES`."""
     limit = limit or limits.FILE_BYTES
     if size > limit:
-        problem = f"the file is larger than the limit of {limit >> 20} MB. Check the path, or split the file."
+        problem = f"the file is larger than the limit of {limit // 2**20} MB. Check the path, or split the file."
         raise file_error("FILE_TOO_LARGE", display_path, problem)
 
 
@@ -73,6 +84,7 @@ def with_line_feeds(text: str) -> str:
 
 def is_inside(path: str, folder: str) -> bool:
     """Return whether `path` is `folder` or lies inside it, after resolving symlinks."""
+    # Joining with "" adds a trailing separator, so that `/docs-old` does not count as inside `/docs`.
     return os.path.join(os.path.realpath(path), "").startswith(os.path.join(os.path.realpath(folder), ""))
 
 
@@ -91,7 +103,7 @@ def relative_path(path: str, folder: str) -> str:
 def outside_project(what: str, file: str | None = None, can_trust: bool = True) -> MdselError:
     """Return the error for a file outside the project's folder.
 
-    `what` is the subject of the message's first sentence. `can_trust` says whether the message may suggest `--trust`.
+    `what` starts the message, as in "The page a.md". `can_trust` says whether the message may suggest `--trust`.
     """
     advice = f"{TRUST_ADVICE} Otherwise, move it into the project." if can_trust else "Move it into the project."
     return MdselError("OUTSIDE_PROJECT", f"{what} is outside the project's folder. {advice}", file=file)

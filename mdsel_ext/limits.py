@@ -14,23 +14,25 @@ INCLUDES = 1_000
 INCLUDED_CHARACTERS = 5_000_000
 EMBED_DEPTH = 20
 
-PAGE_CHARACTERS = 25_000  # The length of one page of a paginated excerpt.
-WINDOW_RANGE = (1_000, 100_000)  # The smallest and largest allowed size of a window, in characters.
+PAGE_CHARACTERS = 25_000  # The length of one excerpt page, which is one part of a paginated excerpt.
+# A window is the part of a long reply that is returned at one time. These are its least and greatest size limits.
+WINDOW_RANGE = (1_000, 100_000)
 
 
 def max_words(given: int | None) -> int:
     """Return the word limit of an excerpt: `given`, or else `MDSEL_MAX_WORDS`, or else the default."""
-    return _setting("max_words", given, "MDSEL_MAX_WORDS", 500, 1, None)
+    return _setting("max_words", given, "MDSEL_MAX_WORDS", default=500, low=1, high=None)
 
 
 def window_limit(given: int | None) -> int:
-    """Return the size of a window in characters: `given`, or else `MDSEL_LIMIT`, or else the default."""
-    return _setting("limit", given, "MDSEL_LIMIT", 25_000, *WINDOW_RANGE)
+    """Return how many characters of a reply to return at one time: `given`, or else `MDSEL_LIMIT`, or the default."""
+    low, high = WINDOW_RANGE
+    return _setting("limit", given, "MDSEL_LIMIT", default=25_000, low=low, high=high)
 
 
 def fetch_seconds() -> int:
     """Return the time limit for one download: `MDSEL_TIMEOUT`, or else the default."""
-    return _setting("timeout", None, "MDSEL_TIMEOUT", 30, 1, None)
+    return _setting("timeout", None, "MDSEL_TIMEOUT", default=30, low=1, high=None)
 
 
 def _setting(name: str, argument: int | None, variable: str, default: int, low: int, high: int | None) -> int:
