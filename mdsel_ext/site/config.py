@@ -1,4 +1,7 @@
-"""A docs folder and the settings that its pages are parsed and published with."""
+"""A docs folder and the settings that its pages are parsed and published with.
+
+A host is the site generator that builds a site: MkDocs, ProperDocs or Zensical.
+"""
 
 import os
 import posixpath
@@ -18,13 +21,14 @@ HOSTS = ("mkdocs", "properdocs", "zensical")
 
 def is_mdsel_extension(item: object) -> bool:
     """Return whether an item in a list of Markdown extensions, either a name or an instance, is mdsel's extension."""
-    return item in EXTENSION_NAMES or any(kind.__module__ == "mdsel_ext.extension" for kind in type(item).__mro__)
+    # This is an `isinstance` test that avoids importing the extension.
+    return item in EXTENSION_NAMES or any(cls.__module__ == "mdsel_ext.extension" for cls in type(item).__mro__)
 
 
 class SiteConfig(NamedTuple):
     """The settings of one site. All values must be serialisable as JSON, because the config is cached."""
 
-    root: str  # The project's folder.
+    root: str  # The project's folder, which contains the config file.
     docs_dir: str
     config_name: str | None = None  # The config's file name, or None for a folder without a config.
     site_name: str | None = None
@@ -40,7 +44,7 @@ class SiteConfig(NamedTuple):
     hooks: Sequence[str] = ()
     plugins: Mapping[str, Mapping[str, Any]] = {}  # The options of each enabled plugin, by name.
     extensions: Mapping[str, Mapping[str, Any]] | None = None  # Options by extension, or None for the default set.
-    words: str = "cjk"  # How words are counted.
+    words: str = "cjk"  # How words are counted: `cjk` or `whitespace`.
     host: str = ""  # The site generator, or "" if neither the user nor the config names one.
     site_dir: str = ""
     theme: str = "mkdocs"
@@ -58,7 +62,7 @@ class SiteConfig(NamedTuple):
     def path_in_project(self, file: str) -> str | None:
         """Return the full path of a file that is given relative to the project's folder.
 
-        Return None if the site has no config, or if the path is hidden or leads outside the project.
+        Return None if the site has no config, or if the path leads outside the project or a name in it starts with `.`.
         """
         path = os.path.normpath(os.path.join(self.root, file))
         is_hidden = "/." in f"/{posixpath.normpath(file)}"
@@ -66,6 +70,7 @@ class SiteConfig(NamedTuple):
 
     def excludes(self, file: str) -> bool:
         """Return whether MkDocs' defaults or `exclude_docs` exclude this file of the docs folder."""
+        # By default, MkDocs excludes the folder `templates/` and every name that starts with a dot.
         if self.exclude_docs:
             return patterns(f".*\n/templates/\n{self.exclude_docs}").match_file(file)
         return "/." in f"/{file}" or (self.config_name is not None and file.startswith("templates/"))
@@ -78,10 +83,11 @@ def check_sections(sections: object) -> None:
     """
     if sections is None:
         return
-    if not isinstance(sections, dict) or not all(isinstance(lines, list) for lines in sections.values()):
+    if not isinstance(sections, dict) or not all(isinstance(items, list) for items in sections.values()):
         raise ValueError("the option sections must map each heading to a list of patterns.")
-    for entry in (entry for lines in sections.values() for entry in lines):
-        patterns("\n".join(map(str, entry)) if isinstance(entry, dict) else str(entry))
+    for items in sections.values():
+        for item in items:  # Compiling an invalid pattern raises ValueError.
+            patterns("\n".join(map(str, item)) if isinstance(item, dict) else str(item))
 
 
 def as_list(value: object) -> list[str]:

@@ -1,8 +1,11 @@
-"""Reading a site's config file into plain data, without running any code that it names."""
+"""Reading a site's config file into plain data, without running any code that it names.
+
+A value with a YAML tag is kept as a "tagged value" and not evaluated. For example, `!relative $docs_dir` becomes
+`{"!": "!relative", "value": "$docs_dir"}`.
+"""
 
 import os
 import re
-from collections.abc import Iterable
 from typing import Any
 
 import tomli
@@ -15,13 +18,12 @@ from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig, as_list, check_se
 from mdsel_ext.site.plugins import traits_of
 from mdsel_ext.text.words import MODES
 
-# A tagged YAML value is stored as {YAML_TAG: the tag, "value": the value after the tag}.
-YAML_TAG = "!"
+YAML_TAG = "!"  # The key under which a tagged value has its tag.
 # The extension options whose value is a Python function.
 FUNCTION_OPTIONS = ("emoji_index", "emoji_generator", "format", "validator", "slugify")
 # The options of the code highlighters that can make them read or write files.
 FILE_OPTIONS = ("cssfile", "tagsfile", "pygments_formatter")
-_PYTHON = "tag:yaml.org,2002:python/"
+_PYTHON_TAG = "tag:yaml.org,2002:python/"
 _MAX_VALUES = 1_000_000
 
 # The extensions that Zensical uses when its config lists none, as a TOML config would write them.
@@ -53,7 +55,7 @@ def read_config(path: str, display_path: str, trust: bool, dependencies: Depende
     reader = _ConfigReader(os.path.dirname(path), trust, dependencies)
     read = reader.read_toml if path.endswith(".toml") else reader.read_yaml
     try:
-        return _site_config(reader.plain(read(path, display_path)), path, host)
+        return _site_config(reader.json_copy(read(path, display_path)), path, host)
     # The constructor of a bad tagged value, such as `!!bool maybe`, can raise almost any kind of exception.
     except (RecursionError, yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError, re.error) as error:
         raise file_error("BAD_CONFIG", display_path, _describe(error)) from None
@@ -62,10 +64,12 @@ def read_config(path: str, display_path: str, trust: bool, dependencies: Depende
 def _describe(error: Exception) -> str:
     """Return the message for an exception that was raised while a config was read."""
     if isinstance(error, RecursionError):
-        return "the config is nested too deeply, or contains itself through a YAML alias."
+        return "the config is nested too deeply, or contains itself through a YAML alias. Remove the nesting or alias."
     if isinstance(error, yaml.MarkedYAMLError) and (mark := error.problem_mark):
-        return f"the config is not valid: {error.problem} ({mark.name}, line {mark.line + 1})."
-    if isinstance(error, yaml.YAMLError | ValueError | re.error):
+        return f"the config is not valid YAML: {error.problem}. Check {mark.name}, line {mark.line + 1}."
+    if isinstance(error, re.error):
+        return f"a pattern is not valid ({error}). Check exclude_docs, draft_docs and the patterns of the plugins."
+    if isinstance(error, yaml.YAMLError | ValueError):
         return f"the config is not valid: {error}"
     return f"a value in the config cannot be read ({error}). Check its type and its YAML tag."
 
@@ -80,7 +84,7 @@ class _ConfigReader:
         self._value_count = 0
 
     def _read_text(self, path: str, display_path: str) -> str:
-        self._dependencies.is_file(path)
+        self._dependencies.is_file(path)  # This records a symlink's target, so that the cache notices a new one.
         if not self._trust and not is_inside(path, self._root):
             raise outside_project(f"{display_path}: the target of this symlink", display_path)
         return decode(self._dependencies.read(path, display_path), display_path)
@@ -103,7 +107,7 @@ class _ConfigReader:
         Loader.add_multi_constructor("", _construct_tagged)
         loader = Loader(self._read_text(path, display_path))
         loader.name = display_path
-        values = self.plain(loader.get_single_data() or {})
+        values = self.json_copy(loader.get_single_data() or {})
         if not isinstance(values, dict) or not (inherit := values.pop("INHERIT", None)):
             return values
         parent = os.path.normpath(os.path.join(os.path.dirname(path), str(inherit)))
@@ -117,17 +121,18 @@ class _ConfigReader:
         return _merge(self.read_yaml(parent, parent_display_path, (*inheritors, os.path.realpath(path))), values)
 
     def _construct_env(self, loader: Any, node: Any) -> Any:
-        """Construct the value of `!ENV NAME` or `!ENV [NAME, OTHER_NAME, default]`, as MkDocs does."""
+        """Construct `!ENV NAME` or `!ENV [NAME, OTHER_NAME, default]` from the first variable that is set."""
         items = node.value if isinstance(node, yaml.SequenceNode) else [node]
         names, default = (items[:-1], items[-1]) if len(items) > 1 else (items, None)
         for name in map(loader.construct_scalar, names):
             self._dependencies.track(VARIABLE, name)
             if name in os.environ:
+                # As in MkDocs, the text is read as unquoted YAML, so `true` is a boolean and `3` a number.
                 tag = loader.resolve(yaml.ScalarNode, os.environ[name], (True, False))
                 return loader.construct_object(yaml.ScalarNode(tag, os.environ[name]))
         return None if default is None else loader.construct_object(default, deep=True)
 
-    def plain(self, value: Any) -> Any:
+    def json_copy(self, value: Any) -> Any:
         """Return a copy of a value that is serialisable as JSON.
 
         YAML aliases can make a small file expand into a huge value, so the number of values is limited.
@@ -136,9 +141,9 @@ class _ConfigReader:
         if self._value_count > _MAX_VALUES:
             raise ValueError(f"its size exceeds the limit of {_MAX_VALUES:,} values. Use fewer YAML aliases.")
         if isinstance(value, dict):
-            return {str(key): self.plain(item) for key, item in value.items()}
+            return {str(key): self.json_copy(item) for key, item in value.items()}
         if isinstance(value, list | tuple):
-            return [self.plain(item) for item in value]
+            return [self.json_copy(item) for item in value]
         return value if value is None or isinstance(value, str | int | float) else str(value)
 
 
@@ -149,8 +154,9 @@ def _construct_tagged(loader: Any, tag: str, node: Any) -> Any:
     else:
         construct = loader.construct_sequence if isinstance(node, yaml.SequenceNode) else loader.construct_mapping
         value = construct(node, deep=True)
-    is_plain = tag in (f"{_PYTHON}tuple", f"{_PYTHON}str")
-    return value if is_plain else {YAML_TAG: tag.replace(_PYTHON, "!!python/"), "value": value}
+    # A tuple or a string needs no evaluation, so its tag is dropped.
+    is_plain = tag in (f"{_PYTHON_TAG}tuple", f"{_PYTHON_TAG}str")
+    return value if is_plain else {YAML_TAG: tag.replace(_PYTHON_TAG, "!!python/"), "value": value}
 
 
 def _merge(parent: Any, child: Any) -> Any:
@@ -166,55 +172,33 @@ def _site_config(values: Any, path: str, host: str) -> SiteConfig:
     if not isinstance(values, dict):
         raise ValueError("the top level must be a mapping of settings.")
 
-    def text(name: str, settings: Any = values) -> str | None:
-        """Return a setting as a string, or None if it is missing or empty."""
-        value = settings.get(name)
-        if isinstance(value, dict | list):
-            raise ValueError(f"{name} must be text, not a list or a mapping.")
-        return None if value in (None, "") else str(value)
-
     listed = values.get("markdown_extensions")
-    is_toml = config_name.endswith(".toml")
-    host = host or _implied_host(config_name, () if is_toml else _options_by_name("markdown_extensions", listed))
-    builtins = ["toc", "tables", "pymdownx.superfences" if host == "zensical" else "fenced_code"]
-    if listed is None and host == "zensical":
-        listed = _from_toml(_ZENSICAL_DEFAULTS)
-    elif is_toml:
-        listed = _from_toml(listed)
-    extensions = {**{name: {} for name in builtins}, **_options_by_name("markdown_extensions", listed)}
+    host = host or _implied_host(config_name, listed)
+    extensions = _extensions(listed, host, is_toml=config_name.endswith(".toml"))
     plugins = _enabled_plugins(values.get("plugins"))
-    plugin = plugins.get("mdsel", {})
-    if plugin.get("exclude"):
-        plugin["exclude"] = as_list(plugin["exclude"])
-    check_sections(plugin.get("sections"))
-    for name in ("base_url", "preamble", "description"):
-        if plugin.get(name) is not None:
-            plugin[name] = text(name, plugin)
-    for name, options in plugins.items():
-        if excludes := traits_of(name).excludes:
-            excludes(options)  # This reports a bad pattern as an error in the config.
+    mdsel_plugin = plugins.get("mdsel", {})
+    _normalise_mdsel_options(mdsel_plugin)
+    _check_exclusion_patterns(values, plugins)
     validation = _mapping(values.get("validation"))
     link_validation = _mapping(validation.get("links"))
-    for lines in (text("exclude_docs"), text("draft_docs"), "\n".join(plugin.get("exclude") or ())):
-        patterns(lines or "")  # This too reports a bad pattern as an error in the config.
-    mdsel_options = (plugin, *(extensions.get(name, {}) for name in EXTENSION_NAMES))
+    mdsel_options = (mdsel_plugin, *(extensions.get(name, {}) for name in EXTENSION_NAMES))
     words = next((options["words"] for options in mdsel_options if options.get("words")), "cjk")
     has_flat_urls = any(traits_of(name).flat_urls for name in plugins)
     theme = values.get("theme")
-    custom_dir = text("custom_dir", _mapping(theme))
+    custom_dir = _text(_mapping(theme), "custom_dir")
     return SiteConfig(
         root=root,
-        docs_dir=os.path.normpath(os.path.join(root, text("docs_dir") or "docs")),
+        docs_dir=os.path.normpath(os.path.join(root, _text(values, "docs_dir") or "docs")),
         config_name=config_name,
-        site_name=text("site_name"),
-        site_description=text("site_description"),
-        site_url=text("site_url"),
+        site_name=_text(values, "site_name"),
+        site_description=_text(values, "site_description"),
+        site_url=_text(values, "site_url"),
         use_directory_urls=values.get("use_directory_urls") is not False and not has_flat_urls,
-        repo_url=text("repo_url"),
+        repo_url=_text(values, "repo_url"),
         absolute_links=link_validation.get("absolute_links", validation.get("absolute_links")) == "relative_to_docs",
         hooks=as_list(values.get("hooks")),
-        exclude_docs=text("exclude_docs"),
-        draft_docs=text("draft_docs"),
+        exclude_docs=_text(values, "exclude_docs"),
+        draft_docs=_text(values, "draft_docs"),
         theme=str(theme if isinstance(theme, str) else _mapping(theme).get("name", "mkdocs")),
         custom_dir=custom_dir and os.path.join(root, custom_dir),
         nav=values.get("nav"),
@@ -222,14 +206,54 @@ def _site_config(values: Any, path: str, host: str) -> SiteConfig:
         extensions=extensions,
         words=check_choice("words", words, MODES),
         host=host,
-        site_dir=os.path.normpath(os.path.join(root, text("site_dir") or "site")),
+        site_dir=os.path.normpath(os.path.join(root, _text(values, "site_dir") or "site")),
     )
 
 
-def _implied_host(config_name: str, extensions: Iterable[str]) -> str:
-    """Return the site generator that a config's name or extensions imply, or "" if they imply none."""
-    is_named = config_name.startswith("zensical") or config_name.endswith(".toml")
-    if is_named or any(name.startswith("zensical.") for name in extensions):
+def _text(settings: dict[str, Any], name: str) -> str | None:
+    """Return a setting as a string, or None if it is missing or empty. Raise ValueError for a list or a mapping."""
+    value = settings.get(name)
+    if isinstance(value, dict | list):
+        raise ValueError(f"{name} must be text, not a list or a mapping.")
+    return None if value in (None, "") else str(value)
+
+
+def _extensions(listed: Any, host: str, is_toml: bool) -> dict[str, dict[str, Any]]:
+    """Return the options by name of the extensions that the host always loads, and those in `markdown_extensions`."""
+    always_loaded = ["toc", "tables", "pymdownx.superfences" if host == "zensical" else "fenced_code"]
+    if listed is None and host == "zensical":
+        listed = _from_toml(_ZENSICAL_DEFAULTS)
+    elif is_toml:
+        listed = _from_toml(listed)
+    return {**{name: {} for name in always_loaded}, **_options_by_name("markdown_extensions", listed)}
+
+
+def _normalise_mdsel_options(options: dict[str, Any]) -> None:
+    """Validate the options of mdsel's plugin, and convert them in place to the types that the code expects."""
+    if options.get("exclude"):
+        options["exclude"] = as_list(options["exclude"])
+    check_sections(options.get("sections"))
+    for name in ("base_url", "preamble", "description"):
+        if options.get(name) is not None:
+            options[name] = _text(options, name)
+
+
+def _check_exclusion_patterns(values: dict[str, Any], plugins: dict[str, dict[str, Any]]) -> None:
+    """Compile every pattern that excludes files, so that a bad one is reported as an error in the config."""
+    for name, options in plugins.items():
+        if compile_exclusions := traits_of(name).excludes:
+            compile_exclusions(options)
+    mdsel_exclude = "\n".join(plugins.get("mdsel", {}).get("exclude") or ())
+    for lines in (_text(values, "exclude_docs"), _text(values, "draft_docs"), mdsel_exclude):
+        patterns(lines or "")
+
+
+def _implied_host(config_name: str, listed: Any) -> str:
+    """Return the site generator that a config's name or its `markdown_extensions` imply, or "" if they imply none."""
+    if config_name.endswith(".toml"):
+        return "zensical"
+    extensions = _options_by_name("markdown_extensions", listed)
+    if config_name.startswith("zensical") or any(name.startswith("zensical.") for name in extensions):
         return "zensical"
     return "properdocs" if config_name.startswith("properdocs") else ""
 
@@ -245,9 +269,11 @@ def _enabled_plugins(listed: Any) -> dict[str, dict[str, Any]]:
     if it is disabled.
     """
     plugins: dict[str, dict[str, Any]] = {}
-    for item in listed if isinstance(listed, list) else [listed]:
-        for written, options in _options_by_name("plugins", [item] if isinstance(listed, list) else item).items():
-            name = written.removeprefix("material/")
+    # The items of a list are read one by one, because several groups would collide under the name `group`.
+    batches = [[item] for item in listed] if isinstance(listed, list) else [listed]
+    for batch in batches:
+        for full_name, options in _options_by_name("plugins", batch).items():
+            name = full_name.removeprefix("material/")
             if traits_of(name).is_group:
                 plugins.update(_enabled_plugins(options.get("plugins")) if options.get("enabled") else {})
             elif options.get("enabled", True) or name == "mdsel":
@@ -258,14 +284,14 @@ def _enabled_plugins(listed: Any) -> dict[str, dict[str, Any]]:
 def _options_by_name(setting: str, listed: Any) -> dict[str, dict[str, Any]]:
     """Normalise the value of `plugins` or `markdown_extensions` into a mapping from each name to its options.
 
-    The value is either such a mapping already, or a list of names and one-item mappings.
+    `listed` is either such a mapping already, or a list of names and one-item mappings. `setting` names it in errors.
     """
     named: dict[str, dict[str, Any]] = {}
     for item in listed if isinstance(listed, list) else [listed or {}]:
         if not (isinstance(item, dict) or (isinstance(item, str) and isinstance(listed, list))):
             raise ValueError(f"{setting} must be a list or a mapping of names.")
         for name, options in item.items() if isinstance(item, dict) else [(item, None)]:
-            if name == YAML_TAG:
+            if name == YAML_TAG:  # The item is a tagged value, so `options` is its tag. The tag serves as its name.
                 named[f"{options}"] = {}
                 break
             if options and not isinstance(options, dict):
@@ -277,7 +303,8 @@ def _options_by_name(setting: str, listed: Any) -> dict[str, dict[str, Any]]:
 def _from_toml(listed: Any, prefix: str = "") -> Any:
     """Convert the `markdown_extensions` of a TOML config into the form that a YAML config has.
 
-    TOML nests dotted names, so `pymdownx.blocks.tab` has to be joined again.
+    TOML reads a name such as `pymdownx.blocks.tab` as nested tables, so it is joined again. `prefix` is the part of the
+    name that the outer tables supplied.
     """
     if not isinstance(listed, dict):
         return _tag_functions(listed)
@@ -292,7 +319,10 @@ def _from_toml(listed: Any, prefix: str = "") -> Any:
 
 
 def _tag_functions(value: Any, key: str = "") -> Any:
-    """Convert the functions in TOML options into tagged values. TOML writes one as its name or as {object, kwds}."""
+    """Return the value of the TOML option `key`, with each function in it converted to a tagged value.
+
+    TOML writes a function as its dotted name, and a call that returns a function as `{object = NAME, kwds = {...}}`.
+    """
     if key in FUNCTION_OPTIONS:
         if isinstance(value, str):
             return {YAML_TAG: f"!!python/name:{value}", "value": ""}

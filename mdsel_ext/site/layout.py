@@ -15,7 +15,7 @@ class ResolvedLink(NamedTuple):
     link: str  # The link as it is written.
     url: str  # The target's URL, relative to the site's root.
     file: str | None  # The target's path in the docs folder, if the link names a source file.
-    tail: str  # The link's query and fragment.
+    tail: str  # The link's query and fragment, such as `?v=2#install`.
 
 
 class Layout:
@@ -38,7 +38,7 @@ class Layout:
         self._is_file = is_file
 
     def is_link_target(self, file: str) -> bool:
-        """Return whether a link to this file counts as a link to a source file. Any page is assumed to exist."""
+        """Return whether a link to this path names a source file, and not just a URL. A Markdown path always does."""
         return is_page(file) or self.exists(file)
 
     def exists(self, file: str) -> bool:
@@ -50,7 +50,7 @@ class Layout:
         return self.exists(file)
 
     def has_known_url(self, file: str) -> bool:
-        """Return whether this page is known to be at the URL that `url_of` returns."""
+        """Return whether this page is known to be at the URL that `url_of` returns. A plugin may put it elsewhere."""
         return not file.startswith("../")
 
     def in_repository(self, file: str) -> str | None:
@@ -58,7 +58,10 @@ class Layout:
         return None
 
     def import_image(self, file: str) -> str | None:
-        """Add an image from outside the docs folder to the site, and return its path there, or None if that fails."""
+        """Add an image from outside the docs folder to the site, and return its path there.
+
+        Return None if the image cannot be added. This base class never adds one.
+        """
         return None
 
     def url_of(self, file: str) -> str:
@@ -83,14 +86,15 @@ class Layout:
         if parts is None:
             return None
         path, tail = parts
-        if not path:
+        if not path:  # A link such as `#install` stays on its own page.
             return ResolvedLink(link, self.url_of(file), None if raw else file, tail)
-        named = self._file_at(path, file)
+        linked_file = self._file_at(path, file)
         may_name_a_file = not raw and (self.absolute_links or not path.startswith("/"))
         # MkDocs does not follow a link that leaves the docs folder. A link in the project's README may lead into it.
         leaves_docs = _join(posixpath.dirname(file), path).startswith("../") and not file.startswith("../")
-        if may_name_a_file and not (leaves_docs or named.startswith("../")) and self.is_link_target(named):
-            return ResolvedLink(link, self.url_of(named), named, tail)
+        stays_in_docs = not leaves_docs and not linked_file.startswith("../")
+        if may_name_a_file and stays_in_docs and self.is_link_target(linked_file):
+            return ResolvedLink(link, self.url_of(linked_file), linked_file, tail)
         return ResolvedLink(link, _join(posixpath.dirname(self.url_of(file)), path), None, tail)
 
     def file_named(self, link: str, file: str) -> tuple[str, str] | None:
@@ -99,28 +103,31 @@ class Layout:
         The file need not exist. Return None if the link has no path, or has a scheme or a host name.
         """
         parts = _path_and_tail(link)
-        return (self._file_at(parts[0].lstrip("/"), file), parts[1]) if parts and parts[0] else None
+        path, tail = parts or ("", "")
+        return (self._file_at(path.lstrip("/"), file), tail) if path else None
 
     def _file_at(self, path: str, file: str) -> str:
-        """Resolve a link's path against the page `file`. The path may leave the docs folder and come back into it."""
+        """Return the file that a link's path names from the page `file`, relative to the docs folder."""
         from urllib.parse import unquote
 
-        named = _join(posixpath.dirname(file), unquote(path)).lstrip("/")
-        if not named.startswith("../"):
-            return named
-        inside = relative_path(os.path.join(self.docs_dir, named), self.docs_dir)
-        return "" if inside == "." else inside
+        joined = _join(posixpath.dirname(file), unquote(path)).lstrip("/")
+        if not joined.startswith("../"):
+            return joined
+        # The path may leave the docs folder and come back into it: `../docs/a.md` is `a.md`.
+        shortest = relative_path(os.path.join(self.docs_dir, joined), self.docs_dir)
+        return "" if shortest == "." else shortest
 
     def relocator(self, file: str, write: Callable[[ResolvedLink], str | None]) -> Relocate:
-        """Return a function that replaces each relative link of the page `file` with the result of `write`.
+        """Return a function that rewrites one link of the page `file`, given the link and whether it is in raw HTML.
 
-        A link stays as it is if `write` returns None for it.
+        The function resolves the link and returns what `write` makes of the result. It returns the link unchanged if
+        the link is not relative to the site, or if `write` returns None.
         """
 
         def relocate(link: str, raw: bool) -> str:
             target = self.target(link, file, raw)
-            written = write(target) if target else None
-            return link if written is None else written
+            new_link = write(target) if target else None
+            return link if new_link is None else new_link
 
         return relocate
 
@@ -129,6 +136,7 @@ class Layout:
         from urllib.parse import urljoin
 
         if self.site_url:
+            # With `./` in front, a colon in the first segment is not read as a URL scheme.
             return urljoin(self.site_url, url if url.startswith("/") else f"./{url}")
         return relative(url, from_url)
 

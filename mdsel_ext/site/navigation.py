@@ -16,7 +16,7 @@ class NavEntry(NamedTuple):
     """A page's place in the navigation."""
 
     file: str
-    section: str
+    section: str  # The title of the outermost navigation section that contains the page.
     title: str | None = None
     description: str | None = None
 
@@ -29,15 +29,15 @@ def listing(nav: Any, metas: Mapping[str, Mapping[str, Any]]) -> list[NavEntry]:
     """
     listed = []
     for item in _in_order(nav, metas):
-        title, description = (metas[item.file].get(key) for key in ("title", "description"))
-        title = item.title or (one_line(str(title)) if isinstance(title, str | int | float) else None)
+        meta_title, description = metas[item.file].get("title"), metas[item.file].get("description")
+        title = item.title or (one_line(str(meta_title)) if isinstance(meta_title, str | int | float) else None)
         listed.append(item._replace(title=title, description=description if isinstance(description, str) else None))
     return listed
 
 
 def titles_in(nav: Any) -> dict[str, str]:
     """Return the titles in a navigation, by file. If a page has several titles, the first is used."""
-    items = reversed(list(_flatten(nav)))
+    items = reversed(list(_flatten(nav)))  # In reverse order, a page's first title overwrites its later ones.
     return {normal_form(posixpath.normpath(item.file)): one_line(str(item.title)) for item in items if item.title}
 
 
@@ -49,6 +49,7 @@ def _in_order(nav: Any, files: Iterable[str]) -> list[NavEntry]:
     ordered = sorted(files, key=_default_order)
     if not nav:
         return [NavEntry(file, title_from_name(file.split("/")[0]) if "/" in file else TOP_LEVEL) for file in ordered]
+    # The config and the file system may encode the same accented name differently, so names are normalised.
     by_name = {normal_form(file): file for file in ordered}
     listed: dict[str, NavEntry] = {}
     for item in _flatten(nav):
@@ -64,7 +65,10 @@ def _default_order(file: str) -> tuple[list[str], bool, str]:
 
 
 def _flatten(item: Any, section: str | None = None, title: str | None = None) -> Iterator[NavEntry]:
-    """Yield an entry for each file or URL in a navigation item. Its section is the outermost one that contains it."""
+    """Yield an entry for each file or URL in a navigation item, at any depth.
+
+    `title` is the item's own title. `section` is the title of the outermost section around it, if there is one.
+    """
     if isinstance(item, str):
         yield NavEntry(item, section or TOP_LEVEL, title)
     elif isinstance(item, list):

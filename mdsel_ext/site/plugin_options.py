@@ -21,16 +21,21 @@ def is_blog_post(options: PluginOptions, file: str) -> bool:
 def may_be_blog_url(options: PluginOptions, path: str) -> bool:
     """Return whether the blog may put a post, an archive, a category or an author's page at this path."""
     folder = posixpath.normpath(str(options.get("blog_dir", "blog")))
-    inside = path if folder == "." else path.removeprefix(f"{folder}/")
-    is_page = not posixpath.splitext(inside)[1] or inside.startswith(("archive/", "category/", "author/"))
-    return is_page and (folder == "." or inside != path)
+    prefix = "" if folder == "." else f"{folder}/"
+    if not path.startswith(prefix):
+        return False
+    in_blog = path.removeprefix(prefix)
+    has_suffix = posixpath.splitext(in_blog)[1]
+    return not has_suffix or in_blog.startswith(("archive/", "category/", "author/"))
 
 
 def is_translation(options: PluginOptions, file: str) -> bool:
-    """Return whether a file's folder or suffix names one of the site's languages."""
+    """Return whether a file's path names one of the site's languages, as `fr/index.md` or `index.fr.md` does."""
     locales = [str(item.get("locale")) for item in options.get("languages") or () if isinstance(item, dict)]
-    in_folders = options.get("docs_structure") == "folder"
-    return (file.partition("/")[0] if in_folders else posixpath.splitext(file)[0].rpartition(".")[2]) in locales
+    if options.get("docs_structure") == "folder":
+        return file.partition("/")[0] in locales
+    stem = posixpath.splitext(file)[0]
+    return stem.rpartition(".")[2] in locales
 
 
 def language_folder(plugin: Any) -> str:
@@ -54,6 +59,7 @@ def encryption_key(options: PluginOptions, meta: Mapping[str, Any]) -> str | Non
     """Return a name for the key that unlocks a page with this front matter, or None if the page is not encrypted."""
     if password := meta.get("password", options.get("global_password")):
         return f"password {password}"
+    # In encryptcontent, a level is a named set of passwords. The level `_global` applies to pages that name none.
     has_global_level = options.get("password_file") or "_global" in (options.get("password_inventory") or ())
     if level := meta.get("level", "_global" if has_global_level else None):
         return f"level {level}"
@@ -61,5 +67,5 @@ def encryption_key(options: PluginOptions, meta: Mapping[str, Any]) -> str | Non
 
 
 def has_no_shadow_tags(options: PluginOptions) -> bool:
-    """Return whether no option hides some of the site's tags."""
+    """Return whether the tags plugin shows every tag. Its `shadow...` options can hide some."""
     return not any(name.startswith("shadow") for name in options)

@@ -1,6 +1,7 @@
 """The one table of what mdsel knows about plugins, and about the Markdown extensions that act like plugins.
 
-Other modules test no plugin's name except mdsel's own. They ask for the plugins that have a trait.
+Other modules test no plugin's name except mdsel's own. They ask for the plugins that have a trait, which is a field of
+`Plugin`. A host is the site generator that runs the plugins.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -14,14 +15,14 @@ from mdsel_ext.site.plugin_options import PluginOptions
 class Plugin(NamedTuple):
     """The traits of a plugin. The defaults describe one that is not in the table."""
 
-    no_templates: bool = False  # It never evaluates a page as a template.
+    no_templates: bool = False  # It never evaluates a page as a Jinja template.
     keeps_text: bool = False  # It never changes the text or the ids of a page.
     exportable: bool = False  # `mdsel export` misses nothing by not running it.
 
     # `in_family` finds these traits for every name that starts with the plugin's, such as `markdown_include.include`.
     adds_files: bool = False  # It adds files that the sources do not show, or gives links another meaning.
-    directive: str = ""  # A pattern for the lines of prose that it expands.
-    include: str = ""  # A pattern for the lines that it expands in code blocks too.
+    directive: str = ""  # A regex for the lines that it expands outside code, such as `::: package.module`.
+    include: str = ""  # A regex for the lines that it expands in code blocks too, such as `{! file.md !}`.
     exec_languages: tuple[str, ...] = ()  # It runs the fences in these languages that have the option `exec`.
     only_decorates: bool = False  # As an extension, it needs its host and changes no block or text, so it is skipped.
 
@@ -33,13 +34,13 @@ class Plugin(NamedTuple):
     navigation_file: str = ""  # The name of the file in which it keeps a folder's navigation.
     meta_file_option: str = ""  # The option that names its files of default front matter.
 
-    # `plugin_options.py` describes these functions. The last receives the running plugin, and the others its options.
-    excludes: Callable[[PluginOptions], Callable[[str], bool]] | None = None
-    moves_page: Callable[[PluginOptions, str], bool] | None = None
-    adds_url: Callable[[PluginOptions, str], bool] | None = None
-    lock: Callable[[PluginOptions, Mapping[str, Any]], str | None] | None = None
-    shows_tags: Callable[[PluginOptions], bool] | None = None
-    output_folder: Callable[[Any], str] | None = None
+    # These traits depend on the plugin's options, so they are functions from `plugin_options.py`.
+    excludes: Callable[[PluginOptions], Callable[[str], bool]] | None = None  # Makes a test for files that it drops.
+    moves_page: Callable[[PluginOptions, str], bool] | None = None  # Whether it chooses this file's URL.
+    adds_url: Callable[[PluginOptions, str], bool] | None = None  # Whether it may generate a page at this path.
+    encryption_key: Callable[[PluginOptions, Mapping[str, Any]], str | None] | None = None  # From the front matter.
+    shows_tags: Callable[[PluginOptions], bool] | None = None  # Whether the site shows all of a page's tags.
+    output_folder: Callable[[Any], str] | None = None  # Given the running plugin, the subfolder that it is building.
 
 
 _COLONS = r"^[>\s]*(?:#{1,6} *)?::: ?\S"
@@ -55,7 +56,7 @@ PLUGINS: dict[str, Plugin] = {
     "group": Plugin(no_templates=True, exportable=True, is_group=True),
     "meta": Plugin(no_templates=True, exportable=True, meta_file_option="meta_file"),
     "exclude": Plugin(no_templates=True, exportable=True, excludes=read.exclusion_test),
-    "encryptcontent": Plugin(no_templates=True, lock=read.encryption_key),
+    "encryptcontent": Plugin(no_templates=True, encryption_key=read.encryption_key),
     # Navigation and URLs
     "literate-nav": Plugin(no_templates=True),
     "awesome-pages": Plugin(no_templates=True, navigation_file=".pages"),
@@ -90,13 +91,16 @@ PLUGINS: dict[str, Plugin] = {
 
 
 def traits_of(name: str) -> Plugin:
-    """Return the traits of the plugin with exactly this name."""
+    """Return the traits of the plugin with exactly this name, or the default traits if it is not in the table."""
     return PLUGINS.get(name, _UNKNOWN)
 
 
 def in_family(names: Iterable[str]) -> list[Plugin]:
-    """Return the traits of every plugin in the table whose name is the start of one of `names`."""
-    return [plugin for name in names for start, plugin in PLUGINS.items() if name.startswith(start)]
+    """Return the traits of every plugin in the table whose name is a prefix of one of `names`.
+
+    For example, the extension `markdown_include.include` has the traits of `markdown_include`.
+    """
+    return [plugin for name in names for prefix, plugin in PLUGINS.items() if name.startswith(prefix)]
 
 
 def enabled(site: SiteConfig) -> Iterator[tuple[Plugin, PluginOptions]]:
@@ -105,7 +109,10 @@ def enabled(site: SiteConfig) -> Iterator[tuple[Plugin, PluginOptions]]:
 
 
 def templating_plugins(site: SiteConfig) -> list[str]:
-    """Return the names of the site's plugins, hooks and extensions that may evaluate templates in its pages."""
+    """Return the names of the site's plugins, hooks and extensions that may evaluate Jinja templates in its pages.
+
+    Every hook and every unknown plugin is assumed to do so.
+    """
     macros = filter(is_macros_extension, site.extensions or ())
     return [*(name for name in site.plugins if not traits_of(name).no_templates), *site.hooks, *macros]
 

@@ -14,6 +14,8 @@ from mdsel_ext.site.config import SiteConfig, patterns
 from mdsel_ext.site.plugins import enabled
 from mdsel_ext.text.front_matter import parse_front_matter
 
+# A line of YAML that is neither blank nor a comment.
+_YAML_CONTENT = re.compile(r"(?m)^\s*[^#\s]")
 # A `{% raw %}` block, whose content Jinja does not evaluate.
 _RAW = re.compile(r"(?s)\{%-?\s*raw\s*-?%\}.*?\{%-?\s*endraw\s*-?%\}")
 # A Jinja statement that can hide the text inside it, or a Jinja comment.
@@ -23,24 +25,32 @@ TEMPLATE = re.compile(r"\{\{.+?\}\}|\{%(?s:.+?)%\}")
 
 
 def meta_of(site: SiteConfig, file: str, header: str, dependencies: Dependencies | None = None) -> dict[str, Any]:
-    """Return a page's front matter, merged over the defaults from the `.meta.yml` files in the folders above it."""
+    """Return a page's front matter (`header`), merged over the `.meta.yml` files in the folders that contain it.
+
+    A `.meta.yml` that cannot be parsed may have been meant to hide its folder, so it counts as `mdsel: false`.
+    """
     dependencies = dependencies or Dependencies(InputWatch())
-    names = (options[key] for plugin, options in enabled(site) if (key := plugin.meta_file_option) and key in options)
-    name = next(names, ".meta.yml")
-    folders = [] if file.startswith("../") else file.split("/")
+    meta_file = _meta_file_name(site)
+    path_parts = [] if file.startswith("../") else file.split("/")
     meta: dict[str, Any] = {}
-    for depth in range(len(folders)):
-        path = os.path.join(site.docs_dir, *folders[:depth], name)
+    for depth in range(len(path_parts)):  # For `a/b/c.md`, this visits the docs folder, then `a`, then `a/b`.
+        path = os.path.join(site.docs_dir, *path_parts[:depth], meta_file)
         if dependencies.is_file(path):
             text = decode(dependencies.read(path, path), path).removeprefix("---\n")
             values = parse_front_matter(f"---\n{text}\n---\n")
-            # A file that cannot be parsed may have been meant to hide its folder, so the folder is hidden.
-            meta.update(values if values or not re.search(r"(?m)^\s*[^#\s]", text) else {"mdsel": False})
+            is_unparsable = not values and _YAML_CONTENT.search(text)
+            meta.update({"mdsel": False} if is_unparsable else values)
     return {**meta, **parse_front_matter(header)}
 
 
+def _meta_file_name(site: SiteConfig) -> str:
+    """Return the name of the site's files of default front matter, which a plugin's option can change."""
+    names = (options[key] for plugin, options in enabled(site) if (key := plugin.meta_file_option) and key in options)
+    return next(names, ".meta.yml")
+
+
 def opts_out(options: Mapping[str, Any], file: str, meta: Mapping[str, Any]) -> bool:
-    """Return whether a page's front matter or the plugin's option `exclude` keeps it out of the published files."""
+    """Return whether a page is kept unpublished by its front matter, or by `exclude` in the mdsel plugin's options."""
     if str(meta.get("mdsel")).lower() == "false" or str(meta.get("draft")).lower() == "true":
         return True
     return bool(options.get("exclude")) and patterns("\n".join(options["exclude"])).match_file(file)
@@ -49,11 +59,11 @@ def opts_out(options: Mapping[str, Any], file: str, meta: Mapping[str, Any]) -> 
 def encryption_key_of(site: SiteConfig, meta: Mapping[str, Any]) -> str | None:
     """Return a name for the key that protects a page, by the rules of encryptcontent, or None if it is unprotected.
 
-    Pages that the same key unlocks get the same name.
+    Pages that the same key unlocks get the same name. A `password` in the front matter counts even without that plugin.
     """
     for plugin, options in enabled(site):
-        if plugin.lock:
-            return plugin.lock(options, meta)
+        if plugin.encryption_key:
+            return plugin.encryption_key(options, meta)
     return f"password {meta['password']}" if meta.get("password") else None
 
 

@@ -12,7 +12,10 @@ from mdsel_ext.text.urls import PAGE_SUFFIXES, is_image
 
 
 class SiteLayout(Layout):
-    """A layout that follows the exclusions and the plugins in a site's config."""
+    """The URL rules of one site, which take account of the exclusions and the plugins in its config.
+
+    Every `file` argument is a path relative to the docs folder.
+    """
 
     def __init__(self, site: SiteConfig, is_file: Callable[[str], bool] = os.path.isfile) -> None:
         super().__init__(site.docs_dir, site.site_url, site.use_directory_urls, is_file)
@@ -47,8 +50,9 @@ class SiteLayout(Layout):
         """Yield each page that would be built at this page's URL, including the page itself."""
         stem = posixpath.splitext(file)[0]
         folder, name = posixpath.split(stem)
-        base = folder if name in ("index", "README") else stem
-        stems = [stem, base, posixpath.join(base, "index"), posixpath.join(base, "README")]
+        # `a.md`, `a/index.md` and `a/README.md` can all be built at the URL `a/`.
+        url_path = folder if name in ("index", "README") else stem
+        stems = [stem, url_path, posixpath.join(url_path, "index"), posixpath.join(url_path, "README")]
         for other in {stem + suffix for stem in stems if stem for suffix in PAGE_SUFFIXES} - {file}:
             if self.exists(other) and self.url_of(other) == self.url_of(file) and not self.is_left_out(other):
                 yield other
@@ -59,17 +63,19 @@ class SiteLayout(Layout):
         from urllib.parse import quote
 
         root = Path(self.site.root)
-        top = next((folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), root)
-        path = relative_path(os.path.join(self.docs_dir, file), str(top))
+        git_root = next((folder for folder in (root, *root.parents) if os.path.exists(folder / ".git")), root)
+        path = relative_path(os.path.join(self.docs_dir, file), str(git_root))
         if not self.site.repo_url or path.startswith("../"):
             return None
-        view = "src" if "bitbucket" in self.site.repo_url else "blob"
-        return f"{self.site.repo_url.rstrip('/')}/{'raw' if is_image(file) else view}/HEAD/{quote(path)}"
+        file_view = "src" if "bitbucket" in self.site.repo_url else "blob"
+        view = "raw" if is_image(file) else file_view
+        return f"{self.site.repo_url.rstrip('/')}/{view}/HEAD/{quote(path)}"
 
 
 def _precedence(file: str) -> tuple[int, bool, str]:
     """Return a sort key that is greatest for the page that MkDocs keeps when several have the same URL.
 
-    MkDocs drops a README that is next to an index page. Otherwise, the page that it writes last remains.
+    MkDocs drops a README that is next to an index page. Otherwise, the page that it writes last remains, which is the
+    deepest one, or else the last by name.
     """
     return file.count("/"), not posixpath.basename(file).startswith("README."), file

@@ -14,14 +14,15 @@ from mdsel_ext.site.extensions import FACTORIES, FUNCTIONS, HARMLESS, KNOWN_PACK
 
 # These extensions read files, so their work is either already done or impossible without the project.
 _OMITTED_EXTENSIONS = ("pymdownx.snippets", "pymdownx.b64", "pymdownx.pathconverter", "markdown.extensions.meta")
-_OMITTED_OPTIONS = ("options", *FILE_OPTIONS)
+_OMITTED_OPTIONS = ("options", *FILE_OPTIONS)  # In pymdownx.emoji, `options` names folders of icons.
 _DROPPED = object()
 
 
 def portable_extensions(extensions: Mapping[str, Any]) -> dict[str, Any]:
     """Return the extensions that are safe to store in a snapshot, with their options as JSON values.
 
-    The options may contain functions, as a host loads them, or YAML tags, as mdsel's config reader keeps them.
+    Options that MkDocs loaded contain real functions. Those that mdsel read contain a mapping with the function's YAML
+    tag instead, such as `{"!": "!!python/name:module.function"}`. Both are returned in the second form.
     """
     return {name: _to_json(options or {}) for name, options in extensions.items() if _is_portable(name, options)}
 
@@ -50,8 +51,10 @@ def _to_json(value: Any) -> Any:
         name = f"{getattr(value, '__module__', '')}.{getattr(value, '__name__', '')}"
         return {YAML_TAG: f"!!python/name:{name}", "value": ""} if name in FUNCTIONS else _DROPPED
     if isinstance(value, Mapping):
-        if YAML_TAG in value and str(value[YAML_TAG]).partition(":")[2] not in (*FUNCTIONS, *FACTORIES):
-            return _DROPPED
+        if YAML_TAG in value:
+            function_name = str(value[YAML_TAG]).partition(":")[2]
+            if function_name not in (*FUNCTIONS, *FACTORIES):
+                return _DROPPED
         items = ((str(key), _to_json(item)) for key, item in value.items() if key not in _OMITTED_OPTIONS)
         return {key: item for key, item in items if item is not _DROPPED}
     if isinstance(value, list | tuple):

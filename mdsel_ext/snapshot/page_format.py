@@ -1,4 +1,4 @@
-"""The JSON form of a page in a snapshot.
+"""The JSON form of a page in a snapshot, which this module calls a stored page.
 
 Users keep snapshots, so fields are stored by name, and no field may ever change its meaning.
 """
@@ -34,6 +34,7 @@ _PAGE_SHAPES: dict[str, Any] = {
     "links": [(str, str)],
     "blocks": [dict],
 }
+_ELEMENT_SHAPE = (int, str, [(str, str)], str, str)  # An element's parent, tag, attributes, text and tail.
 _DEFAULTS = [Block._field_defaults.get(name) for name in STORED_FIELDS]
 
 
@@ -55,9 +56,10 @@ def to_stored(page: Page, url: str, links: Mapping[str, str]) -> dict[str, Any]:
 
 def _stored_block(block: Block) -> dict[str, Any]:
     """Return a block's stored form, which omits the fields that have their default values."""
+    values = block[2:]  # The first two fields, `number` and `parent`, are worked out again when the page is read.
     return {
         name: value
-        for name, value, default in zip(STORED_FIELDS, block[2:], _DEFAULTS, strict=True)
+        for name, value, default in zip(STORED_FIELDS, values, _DEFAULTS, strict=True)
         # A page from the cache has lists where a freshly parsed page has tuples.
         if (tuple(value) if type(value) is list else value) != default
     }
@@ -72,27 +74,39 @@ def check_stored(stored: Any) -> None:
             raise ValueError(f"the field {name} is missing or has the wrong type")
     if not _has_shape(stored.get("inline_rules", []), [str]):
         raise ValueError("the field inline_rules has the wrong type")
-    blocks, count = stored["blocks"], len(stored["lines"])
-    if not blocks or len(stored["origins"]) != count or stored["words"] not in MODES or not 0 < stored["tab"] < 100:
+    blocks, line_count = stored["blocks"], len(stored["lines"])
+    has_valid_settings = stored["words"] in MODES and 0 < stored["tab"] < 100
+    if not blocks or len(stored["origins"]) != line_count or not has_valid_settings:
         raise ValueError("the field blocks, origins, words or tab has an invalid value")
-    if not all(0 <= first <= last < count for _, _, first, last in stored["definitions"]):
+    if not all(0 <= first <= last < line_count for _kind, _label, first, last in stored["definitions"]):
         raise ValueError("a definition's lines are outside the page")
-    if "html" in stored and not (
-        _has_shape([stored["html"], stored.get("tree")], ([str], [(int, str, [(str, str)], str, str)]))
-        and len(stored["html"]) == len(blocks)
-        and stored["tree"]
-        and all(-1 <= row[0] < number for number, row in enumerate(stored["tree"]))
-    ):
+    if "html" in stored and not _is_valid_rendering(stored["html"], stored.get("tree"), len(blocks)):
         raise ValueError("the field html or tree is not valid")
     for number, block in enumerate(blocks):
-        if not (
-            "type" in block
-            and all(_has_shape(block[name], shape) for name, shape in _BLOCK_SHAPES.items() if name in block)
-            and number < block.get("stop", 0) <= blocks[0].get("stop", 0) == len(blocks)
-            and 0 <= block.get("first", 0) <= count > block.get("last", -1)
-            and all(0 <= rank <= ALIAS for rank, _ in block.get("names", ()))
-        ):
+        if not _is_valid_block(block, number, len(blocks), line_count):
             raise ValueError(f"block {number} is not valid")
+
+
+def _is_valid_rendering(html: Any, tree: Any, block_count: int) -> bool:
+    """Return whether each block has its HTML, and the tree has elements that each come after their parent."""
+    if not (_has_shape(html, [str]) and _has_shape(tree, [_ELEMENT_SHAPE]) and tree):
+        return False
+    return len(html) == block_count and all(-1 <= parent < number for number, (parent, *_) in enumerate(tree))
+
+
+def _is_valid_block(block: dict[str, Any], number: int, block_count: int, line_count: int) -> bool:
+    """Return whether a stored block's fields have the right types, and its indexes lie inside the page."""
+    if not all(_has_shape(block[name], shape) for name, shape in _BLOCK_SHAPES.items() if name in block):
+        return False
+    stop = block.get("stop", 0)  # The number of the first block after this block's descendants.
+    return (
+        "type" in block
+        and number < stop <= block_count
+        and (number > 0 or stop == block_count)  # Block 0 is the document, which contains all the others.
+        and 0 <= block.get("first", 0) <= line_count
+        and block.get("last", -1) < line_count
+        and all(0 <= rank <= ALIAS for rank, _ in block.get("names", ()))  # ALIAS is a name's highest rank number.
+    )
 
 
 def _has_shape(value: Any, shape: Any) -> bool:
@@ -112,13 +126,14 @@ def from_stored(stored: Mapping[str, Any], provenance: Provenance) -> Page:
         provenance = provenance._replace(render=lambda _: StoredRendering(stored))
     source = Source(
         **{name: stored[name] for name in ("namespace", "file", "header", "lines", "origins", "body_stop")},
-        embeds=[Embed(line, selector, None, None) for line, selector in stored["embeds"]],
+        embeds=[Embed(line, selector, error=None, moved_to=None) for line, selector in stored["embeds"]],
         has_made_ids=stored["has_made_ids"],
     )
-    rows = (list(map(block.get, STORED_FIELDS, _DEFAULTS)) for block in stored["blocks"])
+    # Each block becomes a list of its field values, in which a field that was not stored has its default.
+    field_values = (list(map(block.get, STORED_FIELDS, _DEFAULTS)) for block in stored["blocks"])
     return Page(
         source,
-        link_blocks(rows),
+        link_blocks(field_values),
         **{name: stored[name] for name in ("text", "words", "tab", "has_math")},
         definitions=[Definition(*fields) for fields in stored["definitions"]],
         inline_rules=stored.get("inline_rules", ()),

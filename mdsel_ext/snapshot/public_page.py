@@ -1,4 +1,8 @@
-"""Removing what a page's HTML does not show: comments, unused definitions and most of the front matter."""
+"""Removing what a page's HTML does not show: comments, unused definitions and most of the front matter.
+
+A definition is a line such as `[label]: URL` or `*[HTML]: meaning`. A margin is the `>` or the indentation that a
+blockquote or a list puts at the start of a line.
+"""
 
 import json
 
@@ -14,10 +18,11 @@ def public_page(page: Page, title: str | None, shows_tags: bool = False) -> Page
     """Return a page as it is published. It gets `title` if it has none, and its blocks keep their pins."""
     lines = _without_comments(page)
     unused = _unused_definitions(page, lines)
-    for definition in unused:
+    for definition in unused:  # Its lines are blanked and not removed, so that every block keeps its line indexes.
         margin = definition_margin(lines[definition.first]).rstrip()
         lines[definition.first : definition.last + 1] = [margin, *[""] * (definition.last - definition.first)]
     changed = {index for index, line in enumerate(page.source.lines) if line != lines[index]}
+    # A pin is a hash of the content, so each block that changes stores the pin that it had before.
     touched = [block for block in page.blocks if changed and not changed.isdisjoint(range(block.first, block.last + 1))]
     return page._replace(
         source=page.source._replace(lines=lines, header=_public_header(page, title, shows_tags)),
@@ -32,6 +37,7 @@ def _without_comments(page: Page) -> list[str]:
     lines = list(page.source.lines)
     if not any("<!--" in line for line in lines):
         return lines
+    # The Relinker is used only to replace comments, so each link is returned as it is.
     return Relinker(page, lambda link, raw: link, comment="<!-- -->").rewrite(0, lines)
 
 
@@ -44,8 +50,9 @@ def _unused_definitions(page: Page, lines: list[str]) -> set[Definition]:
         if page.definition_at.get(index) not in candidates and page.line_types.get(index) != "block:code"
     )
     labels = labels_in(prose)
-    in_force = {(definition.kind, definition.label): definition for definition in page.definitions}
-    used = (item for item in in_force.values() if item.label in (labels if item.kind == "link" else prose))
+    last_by_label = {(definition.kind, definition.label): definition for definition in page.definitions}
+    # A link definition is used by a `[label]`, and an abbreviation by its text anywhere in the prose.
+    used = (item for item in last_by_label.values() if item.label in (labels if item.kind == "link" else prose))
     return candidates.difference(used)
 
 

@@ -1,4 +1,4 @@
-"""Storing a page's HTML and element tree in a snapshot, for pages that a reader could not render again."""
+"""Storing a page's HTML and element tree in a snapshot, for pages that cannot be rendered again from it."""
 
 import re
 from collections.abc import Mapping
@@ -46,7 +46,7 @@ class StoredRendering:
         for parent, tag, attributes, text, tail in self._rows:
             element = Element(tag, dict(attributes))
             element.text, element.tail = text or None, tail or None
-            if elements:
+            if elements:  # The first element is the root, which has no parent.
                 elements[parent].append(element)
             elements.append(element)
         return elements[0]

@@ -27,7 +27,10 @@ _KNOWN_STARTS = {
 
 
 def head(site: SiteConfig, layout: Layout, folder: str) -> dict[str, Any]:
-    """Return the `snapshot` object of `mdsel.json`, with the settings that apply to every page."""
+    """Return the `snapshot` object of `mdsel.json`, with the settings that apply to every page.
+
+    `folder` is the folder of `mdsel.json` in the built site: "", or a language's folder such as `fr/`.
+    """
     return {
         "format": SNAPSHOT_FORMAT,
         "site_url": layout.site_url,
@@ -42,8 +45,9 @@ def page_json(
 ) -> str:
     """Return the JSON text that stores a page.
 
-    The page's HTML is included if a reader could not render it again. That applies to a page with generated
-    Markdown, and to one that seems to use the syntax of an unknown extension.
+    The page's HTML is included if mdsel could not render it again from the snapshot. That applies to a page with
+    generated content, such as an API reference. If the site `has_other_extensions` than those that mdsel knows, it
+    also applies to a page that seems to use their syntax. `title` and `shows_tags` are passed to `public_page`.
     """
     public = public_page(page, title, shows_tags)
     stored = to_stored(public, layout.url_of(page.file), _linked_files(page, layout))
@@ -64,8 +68,8 @@ def _has_other_syntax(page: Page) -> bool:
 
 def _linked_files(page: Page, layout: Layout) -> dict[str, str]:
     """Return the URL of each of the site's files that the page links to, by the file's path."""
-    links = dict.fromkeys(link.url.partition("#")[0] for link in links_of(page))
-    targets = (layout.target(link, page.file, raw=False) for link in links if "://" not in link)
+    unique_urls = dict.fromkeys(link.url.partition("#")[0] for link in links_of(page))
+    targets = (layout.target(url, page.file, raw=False) for url in unique_urls if "://" not in url)
     return {
         target.file: target.url for target in targets if target and target.file and layout.site_contains(target.file)
     }
