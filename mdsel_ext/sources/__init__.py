@@ -1,1 +1,1 @@
-"""The sources of pages: the `PageSource` protocol, its implementations, and the cache that they share."""
+"""The places that pages are read from: the `PageSource` protocol, its implementations, and their cache."""

@@ -1,4 +1,4 @@
-"""The state and the members that all sources of pages share."""
+"""The base class of `FileSource` and `SnapshotSource`. `PageSource` documents its public members."""
 
 import os
 from abc import abstractmethod
@@ -28,7 +28,7 @@ class BaseSource(PageSource):
 
     @property
     def errors(self) -> list[MdselError]:
-        # One mistake in a config can make every page fail with the same message.
+        # One mistake in a config can make every page fail with the same message, so each message is kept once.
         return list({error.message: error for error in [*self.path_errors, *self._failed.values()]}.values())
 
     @property

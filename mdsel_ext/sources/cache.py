@@ -1,4 +1,8 @@
-"""The cache of parsed pages, configs and downloads. A failure of the cache only slows mdsel down."""
+"""The cache of parsed pages, configs and downloads. A failure of the cache only slows mdsel down.
+
+A record is one cached value, as compressed bytes. Its inputs are the files and environment variables that it was made
+from. It is used only while they are unchanged.
+"""
 
 import json
 import os
@@ -52,9 +56,9 @@ def environment() -> str:
     return digest("\n".join(sorted(versions)))
 
 
-def pack(record: Any) -> bytes:
-    """Serialise a record as compressed JSON. This saves space, and the checksum finds damage that SQLite misses."""
-    return zlib.compress(json.dumps(record, separators=(",", ":")).encode(), 1)
+def pack(value: Any) -> bytes:
+    """Serialise a value as compressed JSON. This saves space, and the checksum finds damage that SQLite misses."""
+    return zlib.compress(json.dumps(value, separators=(",", ":")).encode(), level=1)
 
 
 def unpack(packed: bytes) -> Any:
@@ -96,7 +100,7 @@ class Cache:
         self._database: sqlite3.Connection | None = None
         self._failures = 0
         self._lock = RLock()
-        self._unwritten: list[tuple[str, int, str, bytes]] = []
+        self._unwritten: list[tuple[str, int, str, bytes]] = []  # The table rows that `flush` will write.
 
     def __del__(self) -> None:
         if self._database:
@@ -119,16 +123,19 @@ class Cache:
         discard_if_damaged(self._path, error)
 
     def get(self, key: str, watch: InputWatch) -> bytes | None:
-        """Return the packed record for a key, or None if there is none or one of its inputs has changed."""
+        """Return the packed record for a key, or None if there is none or `watch` finds that an input changed."""
         with self._lock:
             try:
                 row = self._open().execute("SELECT used, facts, record FROM records WHERE key = ?", (key,)).fetchone()
-                if row is None or not watch.is_current(json.loads(row[1])):
+                if row is None:
                     return None
-                zlib.decompress(row[2])  # This verifies the checksum.
-                if row[0] < time.time() - _DAY:  # The time of last use is updated at most once a day.
-                    self._unwritten.append((key, int(time.time()), row[1], row[2]))
-                return bytes(row[2])
+                last_used, inputs_json, packed = row
+                if not watch.is_current(json.loads(inputs_json)):
+                    return None
+                zlib.decompress(packed)  # This verifies the checksum.
+                if last_used < time.time() - _DAY:  # The time of last use is updated at most once a day.
+                    self._unwritten.append((key, int(time.time()), inputs_json, packed))
+                return bytes(packed)
             except (sqlite3.Error, OSError, zlib.error, ValueError, TypeError, AttributeError) as error:
                 self._handle_failure(error)
                 return None
@@ -158,7 +165,7 @@ class Cache:
 
 
 def _bytes_used(database: sqlite3.Connection) -> int:
-    """Return the size of a database without its free pages."""
+    """Return the size of a database without its free space, which SQLite counts in fixed-size pages."""
     pragmas = ("page_count", "freelist_count", "page_size")
-    pages, free, size = (database.execute(f"PRAGMA {name}").fetchone()[0] for name in pragmas)
-    return int((pages - free) * size)
+    total, free, page_size = (database.execute(f"PRAGMA {name}").fetchone()[0] for name in pragmas)
+    return int((total - free) * page_size)

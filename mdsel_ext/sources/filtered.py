@@ -1,4 +1,4 @@
-"""Restricting a source to some of its pages."""
+"""Restricting a set of pages with `--include` and `--exclude`. A namespace is a page's name in selectors."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
@@ -23,7 +23,8 @@ class FilteredPages(Pages):
         page = self._source.get(namespace, file)
         if page and page.namespace in self._entries:
             return page
-        # Where several sites have a file of the same name, its namespace is longer, so look the file's name up too.
+        # If two sites have an `index.md`, the namespaces are longer, such as `a/docs/index`. The plain `index` still
+        # finds the page if the filter has left only one of them.
         names = [name for name, entry in self._entries.items() if namespace_of(entry.file) == namespace]
         return self._source.get(names[0]) if len(names) == 1 else None
 
@@ -40,19 +41,29 @@ class FilteredPages(Pages):
 def filter_pages(source: PageSource, include: Patterns, exclude: Patterns) -> Pages:
     """Return the pages that match `include` and do not match `exclude`, or the source itself if both are empty.
 
-    The patterns have the syntax of `.gitignore`, and are relative to the docs folder.
+    The patterns have the syntax of `.gitignore`, and are relative to the docs folder. Raise BadArgument if one is
+    invalid, or if they leave no page.
     """
-    included, excluded = ("\n".join([item] if isinstance(item, str) else item or ()) for item in (include, exclude))
+    included, excluded = _one_per_line(include), _one_per_line(exclude)
     if not (included or excluded):
         return source
     try:
         wanted, unwanted = patterns(included or "*"), patterns(excluded)
     except ValueError as error:
-        raise bad_argument(f"An include or exclude pattern is not valid: {error}") from None
+        raise bad_argument(f"An include or exclude pattern is not valid ({error}). Use .gitignore syntax.") from None
     entries = source.entries()
-    kept = {name: entry for name, entry in entries.items() if wanted.match_file(entry.file)}
-    kept = {name: entry for name, entry in kept.items() if not unwanted.match_file(entry.file)}
+    matching = {name: entry for name, entry in entries.items() if wanted.match_file(entry.file)}
+    kept = {name: entry for name, entry in matching.items() if not unwanted.match_file(entry.file)}
+    if matching and not kept:
+        raise bad_argument("No page matches the patterns, because the exclude patterns leave none. Exclude less.")
     if entries and not kept:
         example = next(iter(entries.values())).file
-        raise bad_argument(f"No page matches the patterns. They are relative to the docs folder, as in {example}.")
+        raise bad_argument(
+            "No page matches the patterns. They are relative to the docs folder, so leave out that folder's own name. "
+            f"For example, one page's path is {example}."
+        )
     return FilteredPages(source, kept)
+
+
+def _one_per_line(given: Patterns) -> str:
+    return given if isinstance(given, str) else "\n".join(given or ())

@@ -1,4 +1,4 @@
-"""Choosing and opening the right kind of source for the paths or the URL that a user passes."""
+"""Opening the paths or the URL that a user passes as a `PageSource`, which is a set of pages."""
 
 import os
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ def open_source(paths: Sequence[str], reading: ReadOptions, use_cache: bool) -> 
     if not published:
         return FileSource(paths, cache, reading)
     if len(paths) > 1:
-        raise bad_argument(f"The published site {published[0]} cannot be combined with other paths. Pass it alone.")
+        raise bad_argument(f"{published[0]} was read as a published site, so it must be the only path. Pass it alone.")
     from mdsel_ext.sources.snapshot.source import SnapshotSource
     from mdsel_ext.sources.snapshot.store import FolderStore
 
@@ -47,7 +47,7 @@ def _is_url(path: str) -> bool:
 
 
 def _folder_and_index(url: str) -> tuple[str, str | None]:
-    """Split a URL into the URL of the site's folder and the name of its index, or None if it names no index.
+    """Split a URL into the URL of the site's folder and the name of its JSON index, or None if it names none.
 
     The URL may point to the index, to the site's folder, or to the `index.html` or `llms.txt` in that folder.
     """
@@ -56,8 +56,9 @@ def _folder_and_index(url: str) -> tuple[str, str | None]:
     try:
         parts = urlsplit(url)
     except ValueError as error:
-        raise bad_argument(f"{url} is not a valid URL ({error}).") from None
+        raise bad_argument(f"{url} is not a valid URL ({error}). Check its host name.") from None
     folder, _, name = parts.path.rpartition("/")
     is_index = name.lower().endswith(".json")
     path = folder if is_index or name in ("index.html", "llms.txt") else parts.path.rstrip("/")
-    return f"{parts.scheme}://{parts.netloc}{path}/", unquote(name) if is_index else None
+    index_name = unquote(name) if is_index else None
+    return f"{parts.scheme}://{parts.netloc}{path}/", index_name

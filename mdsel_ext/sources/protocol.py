@@ -1,4 +1,8 @@
-"""The interface that operations use to read from any source of pages."""
+"""The interface that commands use to read pages, whether from Markdown files, a snapshot or a URL.
+
+A source is such a set of pages. It is unrelated to the class `Source`, which holds the Markdown lines of one page.
+A namespace is a page's name in selectors: `docs/guide/install.md` has the namespace `guide/install`.
+"""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple, Protocol
@@ -11,7 +15,7 @@ from mdsel_ext.site.config import SiteConfig
 
 
 class Entry(NamedTuple):
-    """A page that has not been read yet."""
+    """The name and location of a page, which are known without reading it."""
 
     namespace: str
     path: str
@@ -19,7 +23,7 @@ class Entry(NamedTuple):
     file: str  # The path relative to the site's docs folder.
     site: SiteConfig
     data: bytes | None = None  # The page's content, if it is not to be read from `path`.
-    prepared: str | None = None  # The page's Markdown after a host's plugins have changed it.
+    prepared: str | None = None  # The page's Markdown after the plugins of a running build have changed it.
 
 
 class Root(NamedTuple):
@@ -34,10 +38,10 @@ class Root(NamedTuple):
 
 
 class Revision(NamedTuple):
-    """A page's version, which is cheaper to get than the page, and a function that returns the page."""
+    """A page's version and a function that loads the page, so that a caller can skip pages that have not changed."""
 
     namespace: str
-    version: str
+    version: str  # An opaque value that changes whenever the page does.
     open: Callable[[], Page]
 
 
@@ -72,7 +76,7 @@ class PageSource(Pages, Protocol):
         """Return a site's page by its path relative to the docs folder, even if it is not one of the entries."""
 
     def parse_edited(self, entry: Entry, source: Source) -> Page:
-        """Parse an edited copy of a page's source by the rules of the page's site."""
+        """Parse `source`, which is an edited copy of the Markdown of the page `entry`, with its site's extensions."""
 
     def unreadable(self) -> set[str]:
         """Return the namespaces of the pages that have failed to load so far."""
@@ -81,7 +85,7 @@ class PageSource(Pages, Protocol):
         """Keep streamed pages in memory from now on. By default, only pages that are requested singly are kept."""
 
     def index_path(self, kind: str) -> str | None:
-        """Return the path at which an index of these pages can be kept between runs, or None if caching is off."""
+        """Return the file in which to cache a search index of this `kind` for these pages, or None without a cache."""
 
     def refreshed(self) -> "PageSource":
         """Return this source if nothing that it has read has changed, and otherwise a new one."""

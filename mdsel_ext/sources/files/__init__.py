@@ -1,1 +1,1 @@
-"""The source for Markdown files, which finds the files and their configs, and parses them."""
+"""Reading pages from Markdown files: finding the files and their configs, and parsing them."""

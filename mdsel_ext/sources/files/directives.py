@@ -1,4 +1,7 @@
-"""Finding directives: the lines that a site's plugins or extensions expand only during a build."""
+"""Finding directives: the lines that a site's plugins or extensions expand only during a build.
+
+Examples are `::: package.module` for mkdocstrings, and `{{ version }}` for a plugin that evaluates Jinja templates.
+"""
 
 import re
 from functools import lru_cache
@@ -24,13 +27,14 @@ def has_known_directives(extension: str) -> bool:
 
 
 def directives_of(page: Page, site: SiteConfig) -> list[int]:
-    """Return the index of each line of a page's source that has a directive."""
+    """Return the index in `page.source.lines` of each line that has a directive."""
     anywhere, in_prose = _patterns((*site.plugins, *(site.extensions or ())), bool(templating_plugins(site)))
     indexes = []
     for index, line in enumerate(page.source.lines if anywhere or in_prose else ()):
         is_code = page.line_types.get(index) == "block:code"
-        is_directive = in_prose and not is_code and in_prose.search(line) and in_prose.search(_CODE_SPAN.sub("x", line))
-        if is_directive or (anywhere and anywhere.search(line)):
+        # A match inside a code span does not count. Masking the spans is slower, so the plain line is tried first.
+        is_in_prose = in_prose and not is_code and in_prose.search(line) and in_prose.search(_CODE_SPAN.sub("x", line))
+        if is_in_prose or (anywhere and anywhere.search(line)):
             indexes.append(index)
     return indexes
 
@@ -45,4 +49,8 @@ def _patterns(names: tuple[str, ...], has_templates: bool) -> tuple[re.Pattern[s
     anywhere = [plugin.include for plugin in plugins if plugin.include]
     anywhere += [_EXEC_FENCE for plugin in plugins if plugin.exec_languages]
     in_prose = [plugin.directive for plugin in plugins if plugin.directive] + ([_TEMPLATE] if has_templates else [])
-    return re.compile("|".join(anywhere)) if anywhere else None, re.compile("|".join(in_prose)) if in_prose else None
+    return _any_of(anywhere), _any_of(in_prose)
+
+
+def _any_of(patterns: list[str]) -> re.Pattern[str] | None:
+    return re.compile("|".join(patterns)) if patterns else None

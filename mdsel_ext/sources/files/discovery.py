@@ -1,4 +1,8 @@
-"""Finding the pages under the paths that a user passes, with the config and the namespace of each."""
+"""Finding the pages under the paths that a user passes, with the config and the namespace of each.
+
+A namespace is a page's name in selectors: `docs/guide/install.md` has the namespace `guide/install`. A `Root` is one
+of the user's paths, and an `Entry` is one page under it. A `display_path` is a path as the user would write it.
+"""
 
 import os
 import sys
@@ -8,7 +12,16 @@ from collections.abc import Callable, Iterable, Iterator
 from mdsel_ext import limits
 from mdsel_ext.dependencies import FILE, FOLDER, InputWatch
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import check_size, file_error, is_inside, outside_project, read_bytes, relative_path, unreadable
+from mdsel_ext.files import (
+    check_size,
+    file_error,
+    is_inside,
+    missing_path_argument,
+    outside_project,
+    read_bytes,
+    relative_path,
+    unreadable,
+)
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.snapshot.format import INDEX_NAME, PAGES_FOLDER
 from mdsel_ext.sources.protocol import Entry, Root
@@ -32,7 +45,8 @@ class Discovery:
     """A search for the pages under some paths. Folders are not walked until `entries` is called.
 
     `config` is the path of one config for all paths, True to look for each path's own config, or False to use none.
-    Without `trust`, symlinks and `docs_dir` must stay inside the project.
+    Without `trust`, symlinks and `docs_dir` must stay inside the project. `host` is the site generator whose config is
+    preferred. `watch` records every file and folder that is looked at, so that a later change can be detected.
     """
 
     def __init__(
@@ -46,8 +60,9 @@ class Discovery:
         self._read_config = read_config
         self._config = config
         # The host's own config is preferred, and then mkdocs.yml, which every host reads.
-        preferred = [name for start in (host, "mkdocs") for name in CONFIG_NAMES if host and name.startswith(start)]
-        self._config_names = list(dict.fromkeys([*preferred, *CONFIG_NAMES]))
+        prefixes = (host, "mkdocs") if host else ()
+        preferred = [name for prefix in prefixes for name in CONFIG_NAMES if name.startswith(prefix)]
+        self._config_names = [*preferred, *(name for name in CONFIG_NAMES if name not in preferred)]
         self._sites: dict[str, SiteConfig] = {}
         self._entries: dict[str, Entry] | None = None
 
@@ -57,7 +72,8 @@ class Discovery:
             try:
                 self.roots.append(self._root(path))
             except MdselError as error:
-                self.errors.append(error)
+                is_path_missing = error.code == "FILE_NOT_FOUND" and error.file == path
+                self.errors.append(missing_path_argument(path) if is_path_missing else error)
 
     def _is_file(self, path: str) -> bool:
         return self._watch.check(f"{FILE}:{path}") is not None
@@ -92,19 +108,14 @@ class Discovery:
     def _root(self, display_path: str) -> Root:
         """Return the root for one path, which may be a pipe, a folder, a config file or a page."""
         path = os.path.abspath(display_path)
+        # This is the site of the config that the user passed with `--config`, if any.
         configured = self._site(os.path.abspath(self._config), self._config) if isinstance(self._config, str) else None
         if display_path == "-" or display_path.startswith(("/dev/fd/", "/dev/stdin")):
             site = configured or SiteConfig.of_folder(os.getcwd())
             page = Entry("stdin", path, display_path, "stdin.md", site, read_pipe(display_path))
             return Root(path, display_path, site, page)
         if self._is_folder(path):
-            project = configured or self._site_above(path, display_path)
-            if project and project.root == path and (not configured or os.path.isdir(project.docs_dir)):
-                return self._docs_root(project, display_path)
-            if os.path.isfile(os.path.join(path, INDEX_NAME)) and os.path.isdir(os.path.join(path, PAGES_FOLDER)):
-                index = os.path.join(display_path, INDEX_NAME)
-                self.warnings.append(f"{display_path} is read as Markdown files. To read its snapshot, pass {index}.")
-            return Root(path, display_path, project or SiteConfig.of_folder(path))
+            return self._folder_root(path, display_path, configured)
         if path.lower().endswith((".yml", ".yaml", ".toml")):
             return self._docs_root(self._site(path, display_path), display_path)
         if not self._is_file(path):
@@ -114,6 +125,17 @@ class Discovery:
         file = relative_path(path, site.docs_dir)
         namespace = namespace_of(os.path.basename(file) if file.startswith("../") else file)
         return Root(path, display_path, site, Entry(namespace, path, display_path, file, site))
+
+    def _folder_root(self, path: str, display_path: str, configured: SiteConfig | None) -> Root:
+        """Return the root for a folder. A project's own folder stands for its docs folder."""
+        site = configured or self._site_above(path, display_path)
+        # With `--config`, a project that has no docs folder is read as a plain folder, and is not an error.
+        if site and site.root == path and (not configured or os.path.isdir(site.docs_dir)):
+            return self._docs_root(site, display_path)
+        if os.path.isfile(os.path.join(path, INDEX_NAME)) and os.path.isdir(os.path.join(path, PAGES_FOLDER)):
+            index = os.path.join(display_path, INDEX_NAME)
+            self.warnings.append(f"{display_path} is read as Markdown files. To read its snapshot, pass {index}.")
+        return Root(path, display_path, site or SiteConfig.of_folder(path))
 
     def _docs_root(self, site: SiteConfig, display_path: str) -> Root:
         """Return the root for a whole site, which is its docs folder."""
@@ -133,10 +155,15 @@ class Discovery:
         root = self.roots[0]
         site, file = root.site, f"{namespace}.md"
         path = os.path.normpath(os.path.join(site.docs_dir, file))
-        if not (path.startswith(os.path.join(root.path, "")) and self._is_file(path)) or self._skips(site, file):
+        # The tests below reject every file that `_walk` would not yield under this namespace.
+        is_under_root = path.startswith(os.path.join(root.path, ""))
+        if not is_under_root or not self._is_file(path) or self._skips(site, file):
             return None
-        folders = [os.path.join(site.docs_dir, *file.split("/")[:depth]) for depth in range(1, file.count("/") + 1)]
-        if relative_path(path, site.docs_dir) != file or any(self._is_other_project(site, part) for part in folders):
+        if relative_path(path, site.docs_dir) != file:  # The namespace is not normalised, as in `a/../b`.
+            return None
+        segments = file.split("/")
+        parents = [os.path.join(site.docs_dir, *segments[:depth]) for depth in range(1, len(segments))]
+        if any(self._is_other_project(site, parent) for parent in parents):
             return None
         if not self._trust and not is_inside(path, site.root):
             return None
@@ -150,7 +177,9 @@ class Discovery:
             self._entries = self._with_unique_names(list(by_path.values()))
             if not by_path and not self.errors:
                 paths = ", ".join(root.display_path for root in self.roots)
-                self.warnings.append(f"{paths}: no Markdown files were found.")
+                self.warnings.append(
+                    f"{paths}: no Markdown files were found. Check the path and what the site excludes."
+                )
         return self._entries
 
     def _walk(self, root: Root) -> Iterator[Entry]:
@@ -158,10 +187,11 @@ class Discovery:
         if root.page:
             yield root.page
             return
-        site, base = root.site, relative_path(root.path, root.site.docs_dir)
-        in_docs = not base.startswith("..")
+        site = root.site
+        root_from_docs = relative_path(root.path, site.docs_dir)
+        is_root_in_docs = not root_from_docs.startswith("..")
         visited = {os.path.realpath(root.path)}
-        waiting = [(root.path, "")]
+        waiting = [(root.path, "")]  # A stack of folders, each with its path from the root, such as `guide/`.
         while waiting:
             folder, prefix = waiting.pop()
             self._watch.check(f"{FOLDER}:{folder}")
@@ -171,24 +201,25 @@ class Discovery:
             except OSError as error:
                 self.errors.append(unreadable(error, os.path.normpath(os.path.join(root.display_path, prefix))))
                 continue
-            folders = []
+            subfolders = []
             for item in items:
-                name = prefix + item.name
-                file = name if base == "." else f"{base}/{name}"
+                from_root = prefix + item.name
+                from_docs = from_root if root_from_docs == "." else f"{root_from_docs}/{from_root}"
+                # This path decides the namespace and the exclusions. It never starts with `../`.
+                name = from_docs if is_root_in_docs else from_root
                 is_folder = os.path.isdir(item.path) if item.is_symlink() else item.is_dir()
-                page_name = file if in_docs else name
-                if not (is_folder or is_page(name)) or self._skips(site, f"{page_name}/" if is_folder else page_name):
+                if not (is_folder or is_page(from_root)) or self._skips(site, f"{name}/" if is_folder else name):
                     continue
-                display_path = os.path.normpath(os.path.join(root.display_path, name))
+                display_path = os.path.normpath(os.path.join(root.display_path, from_root))
                 if item.is_symlink() and not self._trust and not is_inside(item.path, site.root):
                     self.warnings.append(outside_project(f"{display_path} was skipped: the symlink's target").message)
                 elif not is_folder:
-                    yield Entry(namespace_of(page_name), item.path, display_path, file, site)
+                    yield Entry(namespace_of(name), item.path, display_path, from_docs, site)
                 elif self._is_other_project(site, item.path):
                     yield from self._walk_project(item.path, display_path)
                 elif not item.is_symlink() or _should_follow(item.path, folder, visited):
-                    folders.append((item.path, f"{name}/"))
-            waiting += reversed(folders)
+                    subfolders.append((item.path, f"{from_root}/"))
+            waiting += reversed(subfolders)
 
     @staticmethod
     def _skips(site: SiteConfig, file: str) -> bool:
@@ -197,7 +228,7 @@ class Discovery:
         return site.excludes(file) and not (file.endswith("/") and "!" in (site.exclude_docs or ""))
 
     def _is_other_project(self, site: SiteConfig, folder: str) -> bool:
-        """Return whether a folder holds a separate site or installed packages, and is not inside a configured site."""
+        """Return whether a folder holds a separate site or installed packages. In a site with a config, none does."""
         if site.config_name:
             return False
         is_packages = os.path.basename(folder) == "node_modules" or os.path.exists(os.path.join(folder, "pyvenv.cfg"))
@@ -218,19 +249,21 @@ class Discovery:
         Pages in different folders are named by their paths from the folder that they have in common. If that is not
         enough, the later page keeps its suffix, as `a.markdown` does next to `a.md`.
         """
-        counts = Counter(entry.namespace for entry in entries)
-        clashing = [os.path.dirname(entry.path) for entry in entries if counts[entry.namespace] > 1]
-        common = _common_folder(clashing) if len(set(clashing)) > 1 else None
-        folders = Counter((entry.namespace, os.path.dirname(entry.path)) for entry in entries)
+        uses = Counter(entry.namespace for entry in entries)
+        uses_in_folder = Counter((entry.namespace, os.path.dirname(entry.path)) for entry in entries)
+        clashing_folders = [os.path.dirname(entry.path) for entry in entries if uses[entry.namespace] > 1]
+        common = _common_folder(clashing_folders) if len(set(clashing_folders)) > 1 else None
         unique: dict[str, Entry] = {}
         for entry in entries:
             name = entry.namespace
-            if common and counts[name] > folders[name, os.path.dirname(entry.path)]:
+            if common and uses[name] > uses_in_folder[name, os.path.dirname(entry.path)]:  # Another folder uses it.
                 name = namespace_of(relative_path(entry.path, common).removeprefix("../"))
             while name in unique:
                 name += os.path.splitext(entry.path)[1] or "_"
-                message = f"{entry.display_path} has the namespace {name}, because another page uses {entry.namespace}."
-                self.warnings.append(message)
+                self.warnings.append(
+                    f"{entry.display_path} is named {name} in selectors, because another page is named "
+                    f"{entry.namespace}. Use that name, or rename one of the files."
+                )
             unique[name] = entry if name == entry.namespace else entry._replace(namespace=name)
         return unique
 
@@ -251,7 +284,7 @@ def read_pipe(display_path: str) -> bytes:
     is_stdin = display_path == "-"
     try:
         with open(sys.stdin.fileno() if is_stdin else display_path, "rb", closefd=not is_stdin) as pipe:
-            data = pipe.read(limits.FILE_BYTES + 1)
+            data = pipe.read(limits.FILE_BYTES + 1)  # One byte more than the limit shows that it was exceeded.
     except OSError as error:
         raise unreadable(error, display_path) from None
     check_size(len(data), display_path)

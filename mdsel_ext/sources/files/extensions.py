@@ -1,4 +1,9 @@
-"""Building Markdown instances from a site's config. Without trust, whatever is unsafe to load is skipped."""
+"""Building Markdown instances from a site's config. Without `--trust`, whatever is unsafe to load is skipped.
+
+A tagged value is a config value with a YAML tag. The config reader leaves it unevaluated: `!relative $docs_dir`
+arrives as `{YAML_TAG: "!relative", "value": "$docs_dir"}`. A directive is a line that an extension expands, such as
+`::: package.module`.
+"""
 
 import os
 import sys
@@ -44,21 +49,26 @@ class Extensions:
         self._trust = trust
         self._config_name = site.config_name
         self._listed = DEFAULT_EXTENSIONS if site.extensions is None else site.extensions
-        tagged = list(_tagged_values(self._listed))
+        tagged = list(_yaml_tagged_values(self._listed))
         # A bare `!relative` means the page's folder, so each folder then needs its own Markdown instance.
         self.vary_by_folder = any(value[YAML_TAG] == "!relative" and not value.get("value") for value in tagged)
-        functions = {str(value[YAML_TAG]).partition(":")[2] for value in tagged} - {"", *FUNCTIONS, *FACTORIES}
-        all_known = all(_is_safe_module(module_of(name)) for name in self._listed if _should_load(name))
-        is_known = all_known and not (trust and functions)
-        self._foreign = None if is_known else ForeignCode(site.root, trust, self.dependencies)
-        self._page_folder = site.docs_dir
+        # The tag `!!python/name:module.function` names its function after the colon. Other tags give "".
+        named_functions = {str(value[YAML_TAG]).partition(":")[2] for value in tagged}
+        calls_unknown_function = trust and not named_functions <= {"", *FUNCTIONS, *FACTORIES}
+        has_unknown_extension = not all(_is_safe_module(module_of(name)) for name in self._listed if _should_load(name))
+        runs_unknown_code = has_unknown_extension or calls_unknown_function
+        self._foreign = ForeignCode(site.root, trust, self.dependencies) if runs_unknown_code else None
+        self._page_folder = site.docs_dir  # What a bare `!relative` means for the instance that is being built.
 
     def running(self) -> AbstractContextManager[None]:
-        """Return the context manager inside which the site's Markdown instances must be built and used."""
+        """Return the context in which to build and use the Markdown instances. It tracks what unknown code reads."""
         return self._foreign.running() if self._foreign else nullcontext()
 
     def build(self, file: str) -> Markdown:
-        """Return a new Markdown instance for the page at this path in the docs folder."""
+        """Return a new Markdown instance for the page at this path in the docs folder.
+
+        An extension that is unsafe or not installed is skipped with a warning. One that fails raises BAD_CONFIG.
+        """
         self._page_folder = os.path.dirname(os.path.join(self._site.docs_dir, file))
         md = Markdown()
         for name, options in self._listed.items():
@@ -70,25 +80,46 @@ class Extensions:
             except _Skipped as reason:
                 self._skip(name, str(reason))
             except ImportError as error:
+                # `error.name` is the missing module. It is a dependency unless it is the extension or its package.
                 is_dependency = error.name and not f"{module_of(name)}.".startswith(f"{error.name}.")
                 self._skip(name, _not_installed(f"its dependency {error.name}" if is_dependency else "it"))
             except Exception as error:  # An extension may raise any exception for options that it does not accept.
-                kind = type(error).__name__
-                cause = f"unknown option {error}" if isinstance(error, KeyError) else f"{kind}: {error}"
-                message = f"{self._config_name}: the extension {name} cannot be set up ({cause}). Check its options."
-                raise MdselError("BAD_CONFIG", message, file=self._config_name) from error
+                raise self._setup_error(name, options, error) from error
         return md.reset()
 
+    def _setup_error(self, name: str, options: Mapping[str, Any], error: Exception) -> MdselError:
+        """Return the error for an extension that cannot be set up. It names the option at fault, if there is one."""
+
+        def fails_alike(some_options: Mapping[str, Any]) -> bool:
+            try:
+                Markdown().registerExtensions([name], {name: self._options(name, some_options)})
+            except Exception as other:
+                return repr(other) == repr(error)
+            return False
+
+        # The exception rarely names the option, so each option is tried alone.
+        suspects = {} if fails_alike({}) else options
+        culprit = next((option for option, value in suspects.items() if fails_alike({option: value})), None)
+        cause = f"{type(error).__name__}: {error}"
+        if isinstance(error, KeyError) and error.args == (culprit,):
+            problem = f"(unknown option {error}). Check its options."
+        elif culprit:
+            problem = f"with this value of {culprit} ({cause}). Correct or remove that option."
+        else:
+            problem = f"({cause}). Check its name, its options and its installed version."
+        message = f"{self._config_name}: the extension {name} cannot be set up {problem}"
+        return MdselError("BAD_CONFIG", message, file=self._config_name)
+
     def _skip(self, name: str, reason: str) -> None:
-        self._warn(f"the extension {name}", reason, is_general=not has_known_directives(name))
+        self._warn(f"the extension {name}", reason, for_every_page=not has_known_directives(name))
 
     def warnings_for(self, has_directives: bool) -> list[str]:
         """Return the warnings that are relevant to a page, which depends on whether the page has directives."""
-        return [warning for warning, is_general in self._warnings.items() if is_general or has_directives]
+        return [warning for warning, for_every_page in self._warnings.items() if for_every_page or has_directives]
 
-    def _warn(self, what: str, reason: str, is_general: bool = True) -> None:
-        """Record that part of the config was skipped. Unless it `is_general`, only pages with directives report it."""
-        self._warnings[f"{self._config_name}: {what} was skipped, because {reason}"] = is_general
+    def _warn(self, what: str, reason: str, for_every_page: bool = True) -> None:
+        """Warn that part of the config was skipped, either on every page or only on the pages with directives."""
+        self._warnings[f"{self._config_name}: {what} was skipped, because {reason}"] = for_every_page
 
     def _check_name(self, name: str) -> None:
         """Raise `_Skipped` if the extension with this name must not be loaded."""
@@ -99,8 +130,8 @@ class Extensions:
             return
         if traits_of(module_of(name).partition(".")[0]).imports_modules:
             raise _Skipped(f"it imports the modules that pages name. {TRUST_ADVICE}")
-        if any(entry.name == name for entry in get_installed_extensions()):
-            return
+        if any(entry_point.name == name for entry_point in get_installed_extensions()):
+            return  # The user installed a package that registers this name as a Markdown extension.
         package = module.partition(".")[0]
         is_installed = PathFinder.find_spec(package, list(filter(is_installed_path, sys.path))) is not None
         if name in HARMLESS and is_installed:
@@ -111,9 +142,10 @@ class Extensions:
                 raise _Skipped(_not_installed("it"))
             raise _Skipped(f"it could run code or read files. {TRUST_ADVICE}")
         # Python-Markdown calls whatever `module:name` refers to, which could be anything that the module imported.
-        named = getattr(import_module(module), attribute, None) if attribute else Extension
-        if not (isinstance(named, type) and issubclass(named, Extension)):
-            raise _Skipped(f"it is not an extension class. {TRUST_ADVICE}")
+        if attribute:
+            named = getattr(import_module(module), attribute, None)
+            if not (isinstance(named, type) and issubclass(named, Extension)):
+                raise _Skipped(f"it is not an extension class. Check the name after the colon. {TRUST_ADVICE}")
 
     def _options(self, name: str, written: Mapping[str, Any]) -> dict[str, Any]:
         """Return the options to pass to an extension, given those that are written in the config."""
@@ -122,10 +154,11 @@ class Extensions:
         except _Skipped as reason:
             self._warn(f"the configuration of {name}", str(reason))
             options = {}
-        if name.startswith("pymdownx.snippets"):
+        if name.startswith("pymdownx.snippets"):  # Its paths must not depend on the working directory.
             bases = options.get("base_path") or "."
             bases = [bases] if isinstance(bases, str) else bases
             options["base_path"] = [os.path.join(self._site.root, base) for base in bases]
+        # The plugin markdown-exec does not run here, but its fences must still be parsed as code.
         exec_languages = [language for plugin, _ in enabled(self._site) for language in plugin.exec_languages]
         if name.startswith("pymdownx.superfences") and exec_languages:
             fences = [{"name": language, "class": language, "validator": _accepts_exec} for language in exec_languages]
@@ -154,15 +187,15 @@ class Extensions:
             raise _Skipped(f"it could read or write files. {TRUST_ADVICE}")
         if not isinstance(value, dict | list):
             return self._icon_folder(value) if key == "custom_icons" else value
-        resolved = {}
-        for name, item in value.items() if isinstance(value, dict) else enumerate(value):
-            label = name if isinstance(name, str) else key
+        resolved = {}  # A list is handled as a mapping from its indexes. Its items belong to the option `key`.
+        for name_or_index, item in value.items() if isinstance(value, dict) else enumerate(value):
+            option = name_or_index if isinstance(name_or_index, str) else key
             try:
-                resolved[name] = self._resolve(item, label)
+                resolved[name_or_index] = self._resolve(item, option)
             except _Skipped as reason:
-                self._warn(f"the option {label}", str(reason))
-                if name == "validator":
-                    resolved[name] = _accepts_all
+                self._warn(f"the option {option}", str(reason))
+                if name_or_index == "validator":
+                    resolved[name_or_index] = _accepts_all
         return resolved if isinstance(value, dict) else list(resolved.values())
 
     def _icon_folder(self, folder: object) -> str:
@@ -181,9 +214,10 @@ class Extensions:
             if prefix not in bases:
                 raise _Skipped("the path after !relative must be empty, or start with $config_dir or $docs_dir.")
             return os.path.join(bases[prefix], rest)
+        # For each supported tag, these are the functions that it may name without trust.
         allowed = {"!!python/name": FUNCTIONS, "!!python/object/apply": FACTORIES, "!!python/object/new": set()}
         if kind not in allowed:
-            raise _Skipped(f"mdsel does not support the tag {tag}.")
+            raise _Skipped(f"mdsel does not support the YAML tag {tag}. Use a plain value instead.")
         if not self._trust and name not in allowed[kind]:
             raise _Skipped(f"{tag} could run code. {TRUST_ADVICE}")
         module, _, attribute = name.rpartition(".")
@@ -194,6 +228,7 @@ class Extensions:
         self._track_module(module)
         if kind == "!!python/name":
             return function
+        # The other tags call the function. Their value is a list of arguments, or a mapping with `args` and `kwds`.
         call = self._resolve(value if isinstance(value, dict) else {"args": value or []})
         return function(*call.get("args", ()), **call.get("kwds", {}))
 
@@ -226,14 +261,14 @@ def _accepts_exec(language: str, inputs: Mapping[str, str], *_: object) -> bool:
 
 
 def _should_load(name: str) -> bool:
-    """Return False for the extensions that are skipped silently: mdsel's own, and those that only decorate."""
+    """Return False for an extension that is skipped silently: mdsel's own, or one that changes no block or text."""
     return name not in EXTENSION_NAMES and not any(plugin.only_decorates for plugin in in_family([name]))
 
 
-def _tagged_values(value: object) -> Iterator[dict[str, Any]]:
-    """Yield each tagged value inside a config value, at any depth."""
+def _yaml_tagged_values(value: object) -> Iterator[dict[str, Any]]:
+    """Yield each value with a YAML tag, such as `!relative` or `!!python/name:...`, at any depth in a config value."""
     if isinstance(value, dict) and YAML_TAG in value:
         yield value
     if isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _tagged_values(item)
+            yield from _yaml_tagged_values(item)

@@ -1,6 +1,10 @@
 """Running extensions that mdsel does not know, whether they belong to the site or are installed.
 
 Such an extension may read any file, so the files that it reads are recorded as dependencies. This is not a sandbox.
+
+Their modules are of three kinds. An installed module is covered by the cache key. A site module lies in the site's
+folder, and is imported afresh for each ForeignCode. A loose module is any other, such as one on PYTHONPATH. It is never
+imported again, so results are not cached once its file has changed.
 """
 
 import os
@@ -17,12 +21,11 @@ from typing import Any
 
 from mdsel_ext.dependencies import CONTENT, FOLDER, Dependencies
 
-_MAX_INPUTS = 1_000
+_MAX_INPUTS = 1_000  # A result that depends on more files than this is not cached.
 # The kind of input to record for each audit event that reads from the file system.
 _READS = {"open": CONTENT, "os.listdir": FOLDER, "os.scandir": FOLDER}
 
 _thread = threading.local()  # Its attribute `code` is the ForeignCode that this thread is running, if any.
-# A loose module is neither installed nor part of a site, and is never imported a second time.
 # This maps the file of each loose module to the digest that it had when it was first seen.
 _loose_modules: dict[str, str | None] = {}
 
@@ -38,7 +41,7 @@ class ForeignCode:
         self._root = root
         self._trust = trust
         self._dependencies = dependencies
-        self._modules: dict[str, ModuleType] = {}
+        self._modules: dict[str, ModuleType] = {}  # The site modules. They are in `sys.modules` only during `running`.
         self._site_paths = [root] if trust else []  # This includes the folders that the site adds to `sys.path`.
         self._has_checked_loose = False
         _install_audit_hook()
@@ -47,10 +50,10 @@ class ForeignCode:
     @contextmanager
     def running(self) -> Iterator[None]:
         """Make the site's modules importable and record the files that this thread reads, until the block ends."""
-        if getattr(_thread, "code", None) is self:
+        if getattr(_thread, "code", None) is self:  # An outer `with` block has already set everything up.
             yield
             return
-        imported_before, writes_no_bytecode = set(sys.modules), sys.dont_write_bytecode
+        imported_before, bytecode_setting = set(sys.modules), sys.dont_write_bytecode
         shadowed = {name: sys.modules[name] for name in self._modules.keys() & imported_before}
         sys.modules.update(self._modules)
         # Bytecode would litter the project, and Python can miss an edit that is made within a second of it.
@@ -59,19 +62,20 @@ class ForeignCode:
         program_paths = list(sys.path)
         installed = [path for path in program_paths if is_installed_path(path)]
         sys.path[:] = [*installed, *self._site_paths, *(path for path in program_paths if path not in installed)]
-        outer, _thread.code = getattr(_thread, "code", None), self
+        outer_code, _thread.code = getattr(_thread, "code", None), self
         try:
             # Include extensions resolve paths from the working directory. In a build, that is the config's folder.
             with chdir(self._root) if self._trust else nullcontext():
                 yield
         finally:
-            _thread.code = None
+            _thread.code = None  # The files that are read while cleaning up must not be recorded by the audit hook.
+            # Keep the folders that the site's code added to `sys.path`, for its next run.
             self._site_paths = [path for path in sys.path if path in self._site_paths or path not in program_paths]
-            sys.dont_write_bytecode = writes_no_bytecode
+            sys.dont_write_bytecode = bytecode_setting
             self._unload_site_modules(set(sys.modules) - imported_before - self._modules.keys())
             sys.path[:] = program_paths
             sys.modules.update(shadowed)
-            _thread.code = outer
+            _thread.code = outer_code
 
     def track_module(self, name: str) -> None:
         """Record a module's file as a dependency if the module is loose. The program may have imported it earlier."""
@@ -86,7 +90,7 @@ class ForeignCode:
         """
         for name in sorted(new):
             module = sys.modules[name]
-            # A namespace package has no file.
+            # A package without `__init__.py` has no file, so its first folder is used.
             folders = getattr(module, "__dict__", {}).get("__path__", ())
             path = getattr(module, "__file__", None) or next(iter(folders), None)
             if path and self._is_site_module(name, os.path.abspath(path)):
@@ -96,25 +100,30 @@ class ForeignCode:
                 self.track_module(name)
         for name in self._modules:
             sys.modules.pop(name, None)
-        for path in () if self._has_checked_loose else list(_loose_modules):
-            self._track_loose(path)
-        self._has_checked_loose = True
+        if not self._has_checked_loose:
+            for path in list(_loose_modules):
+                self._track_loose(path)
+            self._has_checked_loose = True
 
     def _is_site_module(self, name: str, path: str) -> bool:
         """Return whether a module belongs to the site. A compiled one never does: it cannot be imported twice."""
         is_source = path.endswith(".py") or os.path.isdir(path)
-        folders = [os.path.join(os.path.abspath(folder), name.partition(".")[0]) for folder in self._site_paths]
-        is_in_site = any(path in (top, f"{top}.py") or path.startswith(top + os.sep) for top in folders)
+        # The site's module `a.b` must be at FOLDER/a, at FOLDER/a.py or under FOLDER/a/.
+        packages = [os.path.join(os.path.abspath(folder), name.partition(".")[0]) for folder in self._site_paths]
+        is_in_site = any(path in (top, f"{top}.py") or path.startswith(top + os.sep) for top in packages)
         return is_source and is_in_site and not is_installed_path(path)
 
     def _track_loose(self, path: str) -> None:
         """Record a loose module's file as a dependency, and prevent caching if it changed after it was first seen."""
-        now = self._dependencies.track(CONTENT, path)
-        if _loose_modules.setdefault(path, now) != now:
+        current_digest = self._dependencies.track(CONTENT, path)
+        if _loose_modules.setdefault(path, current_digest) != current_digest:
             self._dependencies.cacheable = False  # The running code is older than its file.
 
     def audit(self, event: str, arguments: tuple[Any, ...]) -> None:
-        """Record the file or folder that an audit event reads, unless it cannot affect the result."""
+        """Record the file or folder that a Python audit event reads, unless it cannot affect the result.
+
+        The `arguments` of each event start with the path. Those of `open` are the path, the mode and the flags.
+        """
         if event not in _READS or not isinstance(arguments[0], str | os.PathLike):
             return
         path = os.path.abspath(arguments[0])

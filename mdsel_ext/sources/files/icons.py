@@ -23,20 +23,22 @@ def with_custom_icons(
 
     The options are returned unchanged unless they have custom icons and use a theme's emoji index.
     """
-    index, generate = options.get("emoji_index"), options.get("emoji_generator")
-    nested = options.get("options")
-    if not (index and index.__module__.startswith(_THEMES) and isinstance(nested, dict) and nested.get("custom_icons")):
+    make_index, generate = options.get("emoji_index"), options.get("emoji_generator")
+    if not (make_index and make_index.__module__.startswith(_THEMES)):
+        return options
+    theme_options = options.get("options")
+    if not (isinstance(theme_options, dict) and theme_options.get("custom_icons")):
         return options
     icons: dict[str, str] = {}
-    for folder in nested["custom_icons"]:
+    for folder in theme_options["custom_icons"]:  # If two folders have the same icon, the first one's is used.
         icons = {**_icons_in(folder, may_read, dependencies), **icons}
 
     def custom_index(index_options: dict[str, Any], md: Markdown) -> dict[str, Any]:
         """Return the theme's emoji index with the site's icons added."""
-        theme_index = index(index_options, md)
+        theme_index = make_index(index_options, md)
         emoji = dict(theme_index["emoji"])
         for name, path in icons.items():
-            # A custom icon replaces a theme's icon of the same name, but never an emoji.
+            # A custom icon replaces a theme's icon of the same name, but never an emoji. Only icons have a `path`.
             if name not in theme_index["aliases"] and (name not in emoji or "path" in emoji[name]):
                 emoji[name] = {"name": name, "path": path}
         return {**theme_index, "emoji": emoji}
@@ -46,11 +48,11 @@ def with_custom_icons(
         assert generate
         element = generate(*arguments)
         _, name, _, code_points, *_, md = arguments
-        if name in icons and not code_points:
+        if name in icons and not code_points:  # Only an emoji has Unicode code points.
             element.text = md.htmlStash.store(decode(dependencies.read(icons[name], name), name))
         return element
 
-    overrides = {"emoji_index": custom_index, "options": {**nested, "custom_icons": []}}
+    overrides = {"emoji_index": custom_index, "options": {**theme_options, "custom_icons": []}}
     if generate and generate.__module__.startswith(_THEMES):
         overrides["emoji_generator"] = custom_generator
     return {**options, **overrides}
@@ -65,11 +67,13 @@ def _icons_in(base: str, may_read: Callable[[str], bool], dependencies: Dependen
         for name in list(subfolders):
             path = os.path.join(folder, name)
             if name.startswith(".") or os.path.realpath(path) in visited or not may_read(path):
-                subfolders.remove(name)
+                subfolders.remove(name)  # This stops `os.walk` from entering it.
             else:
                 visited.add(os.path.realpath(path))
                 dependencies.track(FOLDER, path)
-        for path in (os.path.join(folder, name) for name in names if name.endswith(".svg") and name[0] != "."):
-            if may_read(path):
-                icons[f":{os.path.relpath(path, base).removesuffix('.svg').replace(os.sep, '-')}:"] = path
+        for name in names:
+            path = os.path.join(folder, name)
+            if name.endswith(".svg") and not name.startswith(".") and may_read(path):
+                short_name = os.path.relpath(path, base).removesuffix(".svg").replace(os.sep, "-")
+                icons[f":{short_name}:"] = path
     return icons

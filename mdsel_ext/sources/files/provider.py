@@ -1,4 +1,8 @@
-"""The file provider, which tells a SiteParser which pages exist and what they contain."""
+"""The file provider, which tells a SiteParser which pages exist and what they contain.
+
+An embed is a line that includes a block of another page. `EmbedFiles` documents the methods that embeds use. A
+namespace is a page's name in selectors, such as `guide/install`.
+"""
 
 import os
 from collections.abc import Collection
@@ -30,7 +34,7 @@ class FileProvider(EmbedFiles):
 
     def __init__(self, site: SiteConfig, watch: InputWatch, trust: bool = False, can_trust: bool = True) -> None:
         self.site, self.watch, self.trust, self.can_trust = site, watch, trust, can_trust
-        self.converted: dict[str, Page] = {}  # The pages that a host has already parsed, by file.
+        self.converted: dict[str, Page] = {}  # The pages that a running build has already parsed, by file.
 
     @cached_property
     def on_disk(self) -> dict[str, str]:
@@ -60,7 +64,8 @@ class FileProvider(EmbedFiles):
             raise outside_project(f"The page {file}", can_trust=self.can_trust)
         if exists:
             return file
-        dependencies.cacheable = False  # Any new page could change the answer.
+        # The page may have another suffix, so all pages are searched. Any new page could then change the answer.
+        dependencies.cacheable = False
         return self.on_disk.get(namespace)
 
     def file_in_project(self, file: str, dependencies: Dependencies) -> str | None:
@@ -68,13 +73,13 @@ class FileProvider(EmbedFiles):
         return relative_path(path, self.site.docs_dir) if path and dependencies.is_file(path) else None
 
     def pinned_as_written(self, selector: Selector) -> list[Match]:
-        return []
+        return []  # No plugin has changed the files on disk, so there is no other version to search.
 
     def embeddable(self, match: Match, embedding_page: Page, dependencies: Dependencies) -> list[Match]:
-        def lock(page: Page) -> str | None:
+        def key_of(page: Page) -> str | None:
             return encryption_key_of(self.site, meta_of(self.site, page.file, page.source.header, dependencies))
 
-        if self.site.config_name and lock(match.page) not in (None, lock(embedding_page)):
+        if self.site.config_name and key_of(match.page) not in (None, key_of(embedding_page)):
             message = f"{match.page.file} has a password. Only a page with the same password can embed it."
             raise MdselError("WITHHELD", message)
         return [match]

@@ -1,4 +1,8 @@
-"""Parsing a page of a site together with the snippets and pages that it includes."""
+"""Parsing a page of a site together with the snippets and pages that it includes.
+
+A `Source` is a page's lines of Markdown. An embed is a line that includes a block of another page. `EmbedParser`
+documents the methods that embeds use.
+"""
 
 import os
 from collections import defaultdict
@@ -56,13 +60,14 @@ class SiteParser(EmbedParser):
     def parse(self, entry: Entry) -> tuple[Page, Dependencies]:
         """Parse a page, and return it with the files and settings that the result depends on."""
         dependencies = Dependencies(self.watch)
-        dependencies.cacheable = entry.data is None
+        dependencies.cacheable = entry.data is None  # Content that does not come from a file cannot be checked later.
         data = dependencies.read(entry.path, entry.display_path) if entry.data is None else entry.data
         text = decode(data, entry.display_path)
         try:
             with self._parser(entry.file) as parser:
                 is_under_mkdocs = self.site.config_name is not None and self.site.host != "zensical"
-                header = header_of(text, is_under_mkdocs or parser.has_meta)
+                # MkDocs and the extension meta also accept plain `key: value` lines as front matter.
+                header = header_of(text, key_values=is_under_mkdocs or parser.has_meta)
                 source = Source.of_text(entry.namespace, entry.file, header, text[len(header) :])
                 with self._extensions.running():
                     source = parser.expand_includes(source, dependencies, entry.prepared)
@@ -74,7 +79,7 @@ class SiteParser(EmbedParser):
                 error.file, error.message = entry.display_path, f"{entry.display_path}: {error.message}"
             raise
         dependencies.include(self._extensions.dependencies)
-        if self._build is None:
+        if self._build is None:  # No build is running, so extensions may have been skipped and plugins have not run.
             directives = directives_of(page, self.site)
             warnings = [*self._extensions.warnings_for(bool(directives)), *page.source.warnings]
             page = page._replace(source=page.source._replace(warnings=warnings), directives=directives)
@@ -84,7 +89,8 @@ class SiteParser(EmbedParser):
         """Return a source with its embeds expanded, and add the files that they read to `dependencies`."""
         with _parsing:
             if self._embedded and not self._expander.is_busy:
-                # A page with a failed embed is not reused, because the embed may have failed only as part of a cycle.
+                # Between pages, prune the kept pages. One with a failed embed is dropped, because the embed may have
+                # failed only as part of a cycle.
                 kept = [(file, parsed) for file, parsed in self._embedded.items() if self.files.may_reuse(*parsed)]
                 self._embedded = dict(kept[-_MAX_KEPT:])
             return self._expander.expand(source, dependencies)
@@ -94,7 +100,10 @@ class SiteParser(EmbedParser):
             return self._with_provenance(parser.parse(source, Dependencies(self.watch)))
 
     def parse_edited(self, source: Source) -> Page:
-        """Parse a source that has Markdown converted from HTML. Its `{#id}` attributes work on any site."""
+        """Parse a page's Markdown after parts of it were replaced with Markdown that was converted from HTML.
+
+        The converted headings end in `{#id}`, so that syntax is enabled even if the site does not use it.
+        """
         with _parsing, self._extensions.running():
             parser = self._new_parser(source.file, plain=True, with_ids=True)
             return self._with_provenance(parser.parse(source, Dependencies(self.watch)))
@@ -102,18 +111,21 @@ class SiteParser(EmbedParser):
     def render(self, page: Page) -> Rendering:
         """Parse a page again with all of the site's formatting, and return its HTML rendering."""
         with _parsing, self._extensions.running():
+            # If generated HTML was merged into the page's Markdown, render the Markdown that the author wrote.
             source = page.before_generation or page.source
             parser = self._new_parser(page.file, plain=False, with_ids=source.has_made_ids)
             return ReparsedRendering(page, parser.parse(source, Dependencies(self.watch)))
 
     def _with_provenance(self, page: Page) -> Page:
+        """Return the page with a way to render its HTML and to work out its site's URLs."""
         return page._replace(provenance=Provenance(self.render, SiteLayout(self.site)))
 
     @contextmanager
     def _parser(self, file: str) -> Iterator[Parser]:
         """Lend an idle parser that suits this page, or a new one. A parser is not reused after an exception."""
         with _parsing:
-            idle = self._idle[os.path.dirname(file) if self._build or self._extensions.vary_by_folder else ""]
+            may_vary_by_folder = self._build or self._extensions.vary_by_folder
+            idle = self._idle[os.path.dirname(file) if may_vary_by_folder else ""]
             with self._extensions.running():
                 parser = idle.pop() if idle else self._new_parser(file, plain=True)
                 parser.reset()
@@ -125,11 +137,11 @@ class SiteParser(EmbedParser):
 
         `with_ids` adds the extension attr_list if the site lacks it.
         """
-        folder = None if self.files.trust or self._build else self.site.root
+        snippet_boundary = None if self.files.trust or self._build else self.site.root  # None allows any file.
         md = (self._build or self._extensions.build)(file)
         if with_ids and "attr_list" not in md.treeprocessors:
             md.registerExtensions(["attr_list"], {})
-        return Parser(md, self._words, folder, plain)
+        return Parser(md, self._words, snippet_boundary, plain)
 
     def has_attr_list(self, file: str) -> bool:
         with self._parser(file) as parser:
@@ -152,12 +164,17 @@ class SiteParser(EmbedParser):
         """A parser for the files as they are on disk. Its embeds do not search other pages for a pin that has moved."""
         on_disk = FileProvider(self.site, self.watch, self.files.trust, self.files.can_trust)
         parser = SiteParser(on_disk, self._words, self._build)
-        parser._files_by_pin, parser._extensions = {}, self._extensions
+        parser._files_by_pin = {}  # That search parses every page with this parser, so it would never end.
+        parser._extensions = self._extensions
         return parser
 
     @cached_property
     def _files_by_pin(self) -> dict[str, list[str]]:
-        """The files that contain each pin on the site. Files that only embed it count if it has no original."""
+        """For each pin on the site, the files that have a block with that pin.
+
+        A file that only embeds the block is listed only if no file has the block as its own.
+        """
+        # The inner dictionaries are ordered sets of files.
         originals: dict[str, dict[str, None]] = defaultdict(dict)
         copies: dict[str, dict[str, None]] = defaultdict(dict)
         for file in self.files.on_disk.values():
@@ -166,5 +183,6 @@ class SiteParser(EmbedParser):
             except MdselError:
                 continue
             for block in page.blocks:
-                (copies if is_embedded(page, block) else originals)[pin_of(page, block)][file] = None
+                files_by_pin = copies if is_embedded(page, block) else originals
+                files_by_pin[pin_of(page, block)][file] = None
         return {pin: list(files) for pin, files in {**copies, **originals}.items()}

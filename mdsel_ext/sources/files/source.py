@@ -1,4 +1,7 @@
-"""The source that reads pages from Markdown files."""
+"""Reading pages from Markdown files, through the cache. `PageSource` and `Pages` document the public methods.
+
+An `Entry` names a page and its file. A namespace is a page's name in selectors, such as `guide/install`.
+"""
 
 import json
 import os
@@ -42,7 +45,7 @@ class ReadOptions(NamedTuple):
 class FileSource(BaseSource):
     """The pages under some paths. Each is parsed on demand, unless the cache has an up-to-date record of it.
 
-    A record is a parsed page in the packed form that the cache stores and that worker processes return.
+    A record is a parsed page as compressed JSON, which the cache stores and worker processes return.
     """
 
     def __init__(self, paths: Sequence[str], cache: Cache, reading: ReadOptions) -> None:
@@ -53,12 +56,12 @@ class FileSource(BaseSource):
         super().__init__(cache)
         self._paths = paths
         self.reading = reading
-        self._watch = InputWatch()
+        self._watch = InputWatch()  # Every file and folder that was looked at, so that `refreshed` can detect changes.
         self._parsers: SiteParsers | None = None
         self._site_keys: dict[object, str] = {}  # Each site's part of its pages' cache keys.
-        self._nav_titles: dict[object, dict[str, str]] = {}
-        self._by_path: dict[str, Entry] = {}
-        self._unlisted: dict[str, Page] = {}  # The pages that were read but are not entries, by path.
+        self._nav_titles: dict[object, dict[str, str]] = {}  # For each site, its navigation's titles by file.
+        self._by_path: dict[str, Entry] = {}  # Every entry by its full path, once `page_at` has needed them.
+        self._unlisted: dict[str, Page] = {}  # The pages that were read but are not entries, such as a README, by path.
         self._by_display_path: dict[str, Entry] = {}  # The entry of each page that has been read.
         discovery = Discovery(self._watch, reading.trust, self._read_config, reading.config, reading.host)
         discovery.open(paths)
@@ -78,22 +81,22 @@ class FileSource(BaseSource):
     def get(self, namespace: str, file: str | None = None) -> Page | None:
         with self._lock:
             if file and not file.endswith(".md") and file in self.entries():
-                namespace = file  # Where `a.md` and `a.markdown` both exist, the second keeps its suffix.
+                namespace = file  # Where `a.md` and `a.markdown` both exist, the second's namespace keeps its suffix.
             if namespace in self._kept:
                 return self._kept[namespace]
             entry = self._discovery.probe(namespace) or self.entries().get(namespace)
             if entry is None and file:  # A link may also use the path by which the user passed the file.
                 path = os.path.abspath(file)
                 entry = next((entry for entry in self.entries().values() if entry.path == path), None)
-            return entry and self._open(entry, self._record(entry), keep=True)
+            return entry and self._kept_or_built_page(entry, self._load_record(entry), keep=True)
 
     def in_project(self, file: str) -> Page | None:
         for root in self.roots:
             path = root.site.path_in_project(file) if root.is_project else None
-            if path and self._watch.check(f"{FILE}:{path}") is not None:
-                in_docs = relative_path(path, root.site.docs_dir)
-                if in_docs.startswith("../") or not root.site.excludes(in_docs):
-                    return self.page_at(root.site, in_docs)
+            if path and self._watch.check(f"{FILE}:{path}") is not None:  # The file exists.
+                from_docs = relative_path(path, root.site.docs_dir)
+                if from_docs.startswith("../") or not root.site.excludes(from_docs):
+                    return self.page_at(root.site, from_docs)
         return None
 
     def page_at(self, site: SiteConfig, file: str) -> Page | None:
@@ -109,7 +112,7 @@ class FileSource(BaseSource):
             ):
                 namespace = namespace_of(relative_path(path, site.root) if file.startswith("../") else file)
                 entry = Entry(namespace, path, display_path_of(self.roots[0].display_path, path), file, site)
-                self._unlisted[path] = self._page(entry, self._record(entry))
+                self._unlisted[path] = self._build_page(entry, self._load_record(entry))
             return self._unlisted.get(path)
 
     def entry_of(self, page: Page) -> Entry:
@@ -130,23 +133,24 @@ class FileSource(BaseSource):
 
     def former_headings(self, page: Page) -> list[FormerHeading]:
         entry = self._by_display_path.get(page.provenance.file_path or "")
-        packed = entry and self._cache.get(digest(f"former {entry.path}"), self._watch)
+        packed = entry and self._cache.get(_former_headings_key(entry), self._watch)
         return [FormerHeading(*fields) for fields in unpack(packed)] if packed else []
 
     def remember_heading(self, entry: Entry, former: FormerHeading) -> None:
         """Store a renamed section's former heading in the cache, so that a failed lookup can suggest the new name."""
-        key = digest(f"former {entry.path}")
+        key = _former_headings_key(entry)
         packed = self._cache.get(key, self._watch)
-        self._cache.put(key, {}, pack([former, *(unpack(packed) if packed else ())][:_MAX_FORMER_HEADINGS]))
+        earlier = unpack(packed) if packed else []
+        self._cache.put(key, inputs={}, packed=pack([former, *earlier][:_MAX_FORMER_HEADINGS]))
         self._cache.flush()
 
-    def _record(self, entry: Entry) -> bytes:
+    def _load_record(self, entry: Entry) -> bytes:
         """Return a page's record from the cache or by parsing the page. Raise the page's error if it is unreadable."""
-        packed = self._cached(entry) or self._store(entry, self._site_parsers().parse(entry))
+        record = self._cached_record(entry) or self._save_result(entry, self._site_parsers().parse(entry))
         self._cache.flush()
-        if packed is None:
+        if record is None:
             raise self._failed[entry.namespace]
-        return packed
+        return record
 
     def stream(self, entries: Iterable[Entry] | None = None) -> Iterator[Page]:
         for revision in self.revisions(entries):
@@ -154,10 +158,11 @@ class FileSource(BaseSource):
 
     def revisions(self, entries: Iterable[Entry] | None = None) -> Iterator[Revision]:
         """Yield a revision for each readable entry. A page in memory keeps its version, even if its file changed."""
-        for entry, packed in self._records(list(self.entries().values() if entries is None else entries)):
+        for entry, record in self._load_records(list(self.entries().values() if entries is None else entries)):
             kept = self._kept.get(entry.namespace)
-            version = kept.provenance.version if kept else self._version(entry, packed)
-            yield Revision(entry.namespace, version, partial(self._open, entry, packed, self._keeps_pages))
+            version = kept.provenance.version if kept else self._version(entry, record)
+            open_page = partial(self._kept_or_built_page, entry, record, self._keeps_pages)
+            yield Revision(entry.namespace, version, open_page)
 
     def parse_edited(self, entry: Entry, source: Source) -> Page:
         return self._site_parsers().of(entry.site).parse_edited(source)
@@ -170,54 +175,55 @@ class FileSource(BaseSource):
             self._parsers = self._parsers or SiteParsers(self.reading.trust, self.reading.words)
             return self._parsers
 
-    def _records(self, entries: Collection[Entry]) -> Iterator[tuple[Entry, bytes]]:
+    def _load_records(self, entries: Collection[Entry]) -> Iterator[tuple[Entry, bytes]]:
         """Yield each readable entry with its record, in order. From the first cache miss on, workers parse ahead."""
         remaining = iter(entries)
         try:
-            for done, entry in enumerate(remaining):
-                if (packed := self._available(entry)) is not None:
-                    yield entry, packed
+            for pages_done, entry in enumerate(remaining):
+                if (record := self._record_without_parsing(entry)) is not None:
+                    yield entry, record
                 elif entry.namespace not in self._failed:
-                    yield from self._parse_ahead([entry, *remaining], done)
+                    # This uses up `remaining`, so the loop ends here.
+                    yield from self._parse_ahead([entry, *remaining], pages_done)
         finally:
             self._cache.flush()
 
-    def _parse_ahead(self, entries: list[Entry], done: int) -> Iterator[tuple[Entry, bytes]]:
-        """Yield each readable entry with its record, parsing where needed. `done` counts the pages before these."""
+    def _parse_ahead(self, entries: list[Entry], pages_done: int) -> Iterator[tuple[Entry, bytes]]:
+        """Yield each readable entry with its record, parsing where needed. `pages_done` is for the progress bar."""
         from mdsel_ext.sources.files.workers import parse_ahead
 
         wanted = [entry for entry in entries if entry.namespace not in self._failed]
         for entry, result in parse_ahead(
-            self._site_parsers(), wanted, self._available, self.reading.is_main_program, done
+            self._site_parsers(), wanted, self._record_without_parsing, self.reading.is_main_program, pages_done
         ):
-            packed = result if isinstance(result, bytes) else self._store(entry, result)
-            if packed is not None:
-                yield entry, packed
+            record = result if isinstance(result, bytes) else self._save_result(entry, result)
+            if record is not None:
+                yield entry, record
 
-    def _available(self, entry: Entry) -> bytes | None:
+    def _record_without_parsing(self, entry: Entry) -> bytes | None:
         """Return a page's cached record, or None if it must be parsed. A page in memory needs none, and gets `b""`."""
-        return b"" if entry.namespace in self._kept else self._cached(entry)
+        return b"" if entry.namespace in self._kept else self._cached_record(entry)
 
-    def _open(self, entry: Entry, packed: bytes, keep: bool) -> Page:
+    def _kept_or_built_page(self, entry: Entry, record: bytes, keep: bool) -> Page:
         """Return the page in memory, or else build it from its record, and keep it in memory if `keep` is set."""
         if kept := self._kept.get(entry.namespace):
             return kept
-        page = self._page(entry, packed)
+        page = self._build_page(entry, record)
         return self._kept.setdefault(entry.namespace, page) if keep else page
 
-    def _page(self, entry: Entry, packed: bytes) -> Page:
+    def _build_page(self, entry: Entry, record: bytes) -> Page:
         """Build a page from its record, and collect its warnings."""
         render, nav_title = partial(self._render, entry), partial(self._nav_title, entry)
-        version = self._version(entry, packed)
+        version = self._version(entry, record)
         provenance = Provenance(render, SiteLayout(entry.site), entry.display_path, version, nav_title)
-        page = from_record(unpack(packed), provenance)
+        page = from_record(unpack(record), provenance)
         self._by_display_path[entry.display_path] = entry
         self._page_warnings.update(dict.fromkeys(page.all_warnings()))
         return page
 
-    def _version(self, entry: Entry, packed: bytes) -> str:
+    def _version(self, entry: Entry, record: bytes) -> str:
         """Return a page's version. It covers the config too, because the navigation can set the page's title."""
-        return digest(self._key(entry).encode() + packed)
+        return digest(self._cache_key(entry).encode() + record)
 
     def _nav_title(self, entry: Entry) -> str | None:
         from mdsel_ext.site.navigation import titles_in
@@ -245,7 +251,7 @@ class FileSource(BaseSource):
         self._cache.put(key, dependencies.inputs, pack(site))
         return site
 
-    def _key(self, entry: Entry) -> str:
+    def _cache_key(self, entry: Entry) -> str:
         """Return a page's cache key, which covers the installed packages, the read options and the site's config."""
         site = entry.site
         if site.key not in self._site_keys:
@@ -253,15 +259,24 @@ class FileSource(BaseSource):
             self._site_keys[site.key] = digest(json.dumps(settings))
         return digest(f"{self._site_keys[site.key]} {entry.namespace}\n{entry.path}")
 
-    def _cached(self, entry: Entry) -> bytes | None:
-        return self._cache.get(self._key(entry), self._watch) if entry.data is None else None
+    def _cached_record(self, entry: Entry) -> bytes | None:
+        """Return a page's record if the cache has an up-to-date one. A page that was piped in is never cached."""
+        return self._cache.get(self._cache_key(entry), self._watch) if entry.data is None else None
 
-    def _store(self, entry: Entry, parsed: "ParseResult") -> bytes | None:
-        """Record a parse result, and cache it if allowed. Return its record, or None if parsing failed."""
+    def _save_result(self, entry: Entry, parsed: "ParseResult") -> bytes | None:
+        """Return a newly parsed page's record, and cache it if it is cacheable.
+
+        If parsing failed, keep the error in `_failed` and return None. Either way, watch the files that were read.
+        """
         self._watch.adopt(parsed.new_inputs)
-        if isinstance(parsed.record, MdselError):
-            self._failed[entry.namespace] = parsed.record
+        if isinstance(parsed.record_or_error, MdselError):
+            self._failed[entry.namespace] = parsed.record_or_error
             return None
+        record = parsed.record_or_error
         if parsed.cache_inputs is not None:
-            self._cache.put(self._key(entry), parsed.cache_inputs, parsed.record)
-        return parsed.record
+            self._cache.put(self._cache_key(entry), parsed.cache_inputs, record)
+        return record
+
+
+def _former_headings_key(entry: Entry) -> str:
+    return digest(f"former {entry.path}")

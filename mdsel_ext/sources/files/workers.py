@@ -1,4 +1,7 @@
-"""Parsing pages into cache records, either in this process or in one worker process for each core."""
+"""Parsing pages into records, either in this process or in one worker process for each core.
+
+A record is a parsed page as compressed JSON, which is the form that the cache stores. An `Entry` names a page to parse.
+"""
 
 import multiprocessing
 import os
@@ -7,7 +10,7 @@ import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import closing
 from typing import NamedTuple
 
@@ -23,7 +26,8 @@ from mdsel_ext.sources.protocol import Entry
 
 # This many bytes are parsed before workers start. For less, starting them would cost more time than it saves.
 _SERIAL_BYTES = 50_000
-_LOOKAHEAD = 64
+_BYTES_PER_PAGE = 1_000  # The fixed cost of parsing a page, counted as extra bytes.
+_LOOKAHEAD = 64  # The most pages that are parsed before the caller asks for them.
 # Windows cannot wait on more processes than this.
 _MAX_PROCESSES = 61
 
@@ -31,9 +35,9 @@ _MAX_PROCESSES = 61
 class ParseResult(NamedTuple):
     """The outcome of parsing one page, in a form that a worker process can return."""
 
-    record: bytes | MdselError
-    cache_inputs: InputStates | None  # The inputs that the page depends on, or None if it must not be cached.
-    new_inputs: InputStates  # All inputs that the parsing process has looked up since its last result.
+    record_or_error: bytes | MdselError
+    cache_inputs: InputStates | None  # The files that the page depends on, or None if it is not cacheable.
+    new_inputs: InputStates  # All files that the parsing process has first looked at since its last result.
 
 
 class SiteParsers:
@@ -66,11 +70,11 @@ def parse_ahead(
     entries: list[Entry],
     cached: Callable[[Entry], bytes | None],
     is_main_program: bool,
-    done: int,
+    pages_done: int,
 ) -> Iterator[tuple[Entry, bytes | ParseResult]]:
     """Return an iterator of each entry, in order, with its record from `cached` or else the result of parsing it.
 
-    If mdsel is the main program and stderr is a terminal, a progress bar is shown. It starts at `done` pages.
+    If mdsel is the main program and stderr is a terminal, a progress bar is shown. It starts at `pages_done`.
     """
     results = _in_order(parsers, entries, cached, is_main_program)
     if not (is_main_program and os.isatty(2)):
@@ -78,7 +82,8 @@ def parse_ahead(
     from tqdm import tqdm
 
     tqdm.monitor_interval = 0  # Its thread would make forking unsafe.
-    return iter(tqdm(results, "Parsing", done + len(entries), initial=done, unit=" pages", delay=0.2, leave=False))
+    total = pages_done + len(entries)
+    return iter(tqdm(results, "Parsing", total, initial=pages_done, unit=" pages", delay=0.2, leave=False))
 
 
 def _in_order(
@@ -90,22 +95,30 @@ def _in_order(
         for count, entry in enumerate(entries, 1):
             record = cached(entry)
             waiting.append((entry, workers.submit(entry) if record is None else record))
-            while waiting and (len(waiting) > _LOOKAHEAD or count == len(entries) or _is_ready(waiting[0][1])):
-                ready, result = waiting.popleft()
-                yield ready, result if isinstance(result, bytes) else _outcome(ready, result)
+            while waiting:
+                oldest, result = waiting[0]
+                is_ready = isinstance(result, bytes) or result.done()
+                may_submit_more = len(waiting) <= _LOOKAHEAD and count < len(entries)
+                if may_submit_more and not is_ready:
+                    break
+                waiting.popleft()
+                yield oldest, result if isinstance(result, bytes) else _wait_for(oldest, result)
 
 
-def _is_ready(result: bytes | Future[ParseResult]) -> bool:
-    return isinstance(result, bytes) or result.done()
-
-
-def _outcome(entry: Entry, future: Future[ParseResult]) -> ParseResult:
+def _wait_for(entry: Entry, future: Future[ParseResult]) -> ParseResult:
     """Wait for a page's result. If the worker died or ran out of memory, return a result with an error."""
     try:
         return future.result()
-    except (RuntimeError, MemoryError) as error:
-        problem = f"the process that was parsing this page stopped ({type(error).__name__})."
-        return ParseResult(file_error("CONVERSION_FAILED", entry.display_path, problem), None, {})
+    except BrokenExecutor:  # When one worker dies, every unfinished page fails.
+        problem = (
+            "the page was not parsed, because a worker process crashed or was killed, perhaps for lack of memory. "
+            "Another page may be the cause. Try again, or pass this page alone to test it."
+        )
+    except MemoryError:
+        problem = "there was not enough memory to parse the page. Free some memory, or split the page."
+    except RuntimeError as error:
+        problem = f"a worker process could not parse the page ({error!r}). Pass this page alone to see why."
+    return ParseResult(file_error("CONVERSION_FAILED", entry.display_path, problem), cache_inputs=None, new_inputs={})
 
 
 def process_count() -> int:
@@ -117,19 +130,21 @@ def process_count() -> int:
 class _Workers:
     """A process pool that starts only once there has been enough work. Until then, pages are parsed in this process.
 
-    `may_spawn` is for mdsel's own programs only, because a spawned process imports its parent's main module again.
+    Workers are forked where that is safe. Otherwise they are spawned, but only if `may_spawn` is set. A spawned process
+    imports its parent's main module again, which could rerun a user's script.
     """
 
     def __init__(self, parsers: SiteParsers, may_spawn: bool) -> None:
         self._parsers = parsers
         self._pool: ProcessPoolExecutor | None = None
-        self._bytes = 0
+        self._bytes_parsed_here = 0
         self._may_spawn = may_spawn
+        # A daemon process is not allowed to have children.
         self._is_serial = process_count() == 1 or multiprocessing.current_process().daemon
 
     def submit(self, entry: Entry) -> Future[ParseResult]:
         """Hand a page to a worker, or parse it at once if no worker is available."""
-        if not self._is_serial and self._bytes > _SERIAL_BYTES:
+        if not self._is_serial and self._bytes_parsed_here > _SERIAL_BYTES:
             try:
                 self._pool = self._pool or self._start()
                 if self._pool:
@@ -138,7 +153,7 @@ class _Workers:
                 self._is_serial = True
         future: Future[ParseResult] = Future()
         future.set_result(self._parsers.parse(entry))
-        self._bytes += 1_000 + (os.path.getsize(entry.path) if os.path.isfile(entry.path) else 0)
+        self._bytes_parsed_here += _BYTES_PER_PAGE + (os.path.getsize(entry.path) if os.path.isfile(entry.path) else 0)
         return future
 
     def _start(self) -> ProcessPoolExecutor | None:

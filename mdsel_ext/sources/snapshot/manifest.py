@@ -1,9 +1,13 @@
-"""Reading the list of a published site's pages from its mdsel.json, or else from its llms.txt."""
+"""Reading the list of a published site's pages from its mdsel.json, or else from its llms.txt.
+
+mdsel.json is called the index, and the list that is read from either file is the manifest. A namespace is a page's
+name in selectors, such as `guide/install`.
+"""
 
 import json
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any, NamedTuple
 
 from mdsel_ext.errors import MdselError
@@ -12,14 +16,20 @@ from mdsel_ext.snapshot.format import INDEX_FORMAT, SNAPSHOT_FORMAT
 from mdsel_ext.sources.snapshot.store import Store, bad_snapshot, check_name
 from mdsel_ext.text.urls import is_page, namespace_of
 
-_NO_SNAPSHOT = "{}: the site has no snapshot, so its published Markdown is read and the pages' structure is a guess."
+_NO_SNAPSHOT = (
+    "{}: the site has no snapshot, so its Markdown is parsed with the default extensions and the pages' structure is "
+    "a guess. For exact results, read the site's source files."
+)
+HTML_FOR_JSON = "the file is an HTML page, but JSON was expected."
+# Many servers answer with an HTML page in place of a file that they do not have.
+HTML_ADVICE = "The server may be showing an error or login page. Check that the file is published and public."
 
 
-class ManifestEntry(NamedTuple):
+class ListedPage(NamedTuple):
     """One page of a published site."""
 
-    file: str  # The path of the page's source, relative to the docs folder.
-    name: str  # The name of the published file in the store.
+    file: str  # The path of the author's Markdown file, relative to the docs folder.
+    published_file: str  # The path of the file to read, relative to the index.
     digest: str | None = None  # The digest of the published file, if the index has one.
     title: str | None = None
     url: str | None = None  # The page's URL, either absolute or relative to the index.
@@ -28,19 +38,19 @@ class ManifestEntry(NamedTuple):
 class Manifest(NamedTuple):
     """The pages of a published site, and the settings that are needed to read them."""
 
-    items: Mapping[str, ManifestEntry]  # The pages, by namespace.
+    pages: Mapping[str, ListedPage]  # The pages, by namespace.
     warnings: list[str]
     is_snapshot: bool = False  # Whether the published files are parsed pages and not Markdown.
     site_url: str | None = None
     folder: str = ""  # The index's folder in the site. With the i18n plugin, each language has its own.
-    absolute_links: bool = False
-    extensions: Mapping[str, Any] | None = None
+    absolute_links: bool = False  # Whether links that start with `/` are relative to the docs folder.
+    extensions: Mapping[str, Any] | None = None  # The options of each Markdown extension, or None for the defaults.
 
 
 def read_json(data: bytes, display_path: str) -> Any:
     """Parse a published JSON file, and raise MdselError if it is not JSON."""
     if is_html(data):
-        raise bad_snapshot(display_path, "the file is an HTML page, but JSON was expected.")
+        raise bad_snapshot(display_path, f"{HTML_FOR_JSON} {HTML_ADVICE}")
     try:
         return json.loads(data)
     except (ValueError, RecursionError) as error:
@@ -58,29 +68,44 @@ def from_index(data: bytes, display_path: str) -> Manifest:
     index = read_json(data, display_path)
     try:
         _check_format(index["format"], INDEX_FORMAT, display_path)
-        if "snapshot" not in index:
-            return _from_published_markdown(index, display_path)
-        snapshot = index["snapshot"]
-        _check_format(snapshot["format"], SNAPSHOT_FORMAT, display_path)
-        items = {
-            _require_text(document["namespace"]): ManifestEntry(
-                _require_text(document["file_path"]),
-                check_name(document["snapshot"]["path"], display_path),
-                _require_text(document["snapshot"]["digest"]),
-                str(document.get("title", "")),
-                str(document.get("url", "")),
-            )
-            for document in index["documents"]
-            if "snapshot" in document
-        }
-        missing = [document["file_path"] for document in index["documents"] if "snapshot" not in document]
-        warnings = [f"{display_path}: {file} was skipped, because it is not in the snapshot." for file in missing]
-        site_url, folder = snapshot["site_url"] and _require_text(snapshot["site_url"]), snapshot["folder"]
-        absolute_links, extensions = bool(snapshot["absolute_links"]), dict(snapshot["extensions"])
-        return Manifest(items, warnings, True, site_url, folder and _require_text(folder), absolute_links, extensions)
+        if "snapshot" in index:
+            return _from_snapshot(index, display_path)
+        return _from_published_markdown(index, display_path)
     except (LookupError, TypeError, ValueError, AttributeError) as error:
-        problem = f"the field {error} is missing" if isinstance(error, KeyError) else "a field has the wrong type"
-        raise bad_snapshot(display_path, f"the file is damaged or is not an mdsel.json: {problem}.") from None
+        cause = f"the field {error} is missing" if isinstance(error, KeyError) else "a field has the wrong type"
+        problem = f"the file is damaged or is not an mdsel.json: {cause}. Check the path, or publish the site again."
+        raise bad_snapshot(display_path, problem) from None
+
+
+def _from_snapshot(index: Mapping[str, Any], display_path: str) -> Manifest:
+    """Build a manifest from an index that has a snapshot. `from_index` reports a missing or mistyped field."""
+    snapshot = index["snapshot"]
+    _check_format(snapshot["format"], SNAPSHOT_FORMAT, display_path)
+    pages = {
+        _require_text(document["namespace"]): ListedPage(
+            file=_require_text(document["file_path"]),
+            published_file=check_name(document["snapshot"]["path"], display_path),
+            digest=_require_text(document["snapshot"]["digest"]),
+            title=str(document.get("title", "")),
+            url=str(document.get("url", "")),
+        )
+        for document in index["documents"]
+        if "snapshot" in document
+    }
+    missing = [document["file_path"] for document in index["documents"] if "snapshot" not in document]
+    return Manifest(
+        pages,
+        warnings=[_skipped(display_path, file, "it is not in the snapshot") for file in missing],
+        is_snapshot=True,
+        site_url=snapshot["site_url"] and _require_text(snapshot["site_url"]),
+        folder=snapshot["folder"] and _require_text(snapshot["folder"]),
+        absolute_links=bool(snapshot["absolute_links"]),
+        extensions=dict(snapshot["extensions"]),
+    )
+
+
+def _skipped(display_path: str, file: str, reason: str) -> str:
+    return f"{display_path}: {file} was skipped, because {reason}. Read that page from the site's source files."
 
 
 def _require_text(value: object) -> str:
@@ -98,31 +123,37 @@ def _check_format(format: int, known: int, display_path: str) -> None:
 
 
 def _from_published_markdown(index: Mapping[str, Any], display_path: str) -> Manifest:
-    """Build a manifest from an index that has no snapshot.
+    """Build a manifest from an index that has no snapshot."""
+    digests = index["files"]  # The digest of each published file, by its path from the site's root.
+    # The index is in the same folder as llms.txt.
+    folder = next((posixpath.dirname(name) for name in digests if name.endswith(("llms.txt", "llms-full.txt"))), "")
+    pages, warnings = {}, [_NO_SNAPSHOT.format(display_path)]
+    for document in index["documents"]:
+        name = _file_at_url(document.get("markdown_url", ""), folder, digests)
+        if name is None:
+            warnings.append(_skipped(display_path, document["file_path"], "its Markdown is not published"))
+        else:
+            published_file = check_name(name.removeprefix(f"{folder}/"), display_path)
+            listed = ListedPage(_require_text(document["file_path"]), published_file, _require_text(digests[name]))
+            pages[_require_text(document["namespace"])] = listed
+    if index["documents"] and not pages:
+        problem = "the site publishes neither a snapshot nor Markdown. Read its source files instead."
+        raise bad_snapshot(display_path, problem)
+    return Manifest(pages, warnings)
 
-    The index's URLs may point to another server, so each page is found by matching the end of its URL against the files
-    that the index lists.
+
+def _file_at_url(url: str, folder: str, files: Container[str]) -> str | None:
+    """Return the one of `files` that matches the longest end of a URL, either inside `folder` or not, or else None.
+
+    The start of the URL is ignored, because the site may have been published for another server.
     """
     from urllib.parse import unquote
 
-    files = index["files"]
-    folder = next((posixpath.dirname(name) for name in files if name.endswith(("llms.txt", "llms-full.txt"))), "")
-    items, warnings = {}, [_NO_SNAPSHOT.format(display_path)]
-    for document in index["documents"]:
-        parts = unquote(document.get("markdown_url", "")).split("/")
-        ends = ("/".join(parts[start:]) for start in range(len(parts)))
-        name = next((name for end in ends for name in (posixpath.join(folder, end), end) if name in files), None)
-        if name is None:
-            warnings.append(f"{display_path}: {document['file_path']} was skipped: its Markdown is not published.")
-        else:
-            stored_name = check_name(name.removeprefix(f"{folder}/"), display_path)
-            entry = ManifestEntry(_require_text(document["file_path"]), stored_name, _require_text(files[name]))
-            items[_require_text(document["namespace"])] = entry
-    if index["documents"] and not items:
-        raise bad_snapshot(
-            display_path, "the site publishes neither a snapshot nor Markdown. Read its sources instead."
-        )
-    return Manifest(items, warnings)
+    segments = unquote(url).split("/")
+    endings = ("/".join(segments[start:]) for start in range(len(segments)))
+    return next(
+        (name for ending in endings for name in (posixpath.join(folder, ending), ending) if name in files), None
+    )
 
 
 def from_llms_txt(store: Store) -> Manifest:
@@ -133,27 +164,27 @@ def from_llms_txt(store: Store) -> Manifest:
     data = store.read("llms.txt")
     if is_html(data):
         raise bad_snapshot(display_path, "the file is an HTML page, but a list of links in Markdown was expected.")
-    items: dict[str, ManifestEntry] = {}
-    elsewhere = []
+    pages: dict[str, ListedPage] = {}
+    skipped_links = []
     # The pattern captures the URL in `- [title](URL)`, without its query and fragment.
     for link in re.findall(r"(?m)^\s*[-*+]\s+\[.*?\]\(<?([^\s>)#?]+)", decode(data, display_path)):
         try:
             url = urljoin(folder, link)
             name = check_name(unquote(url.removeprefix(folder)), display_path)
-        except (ValueError, MdselError):
+        except (ValueError, MdselError):  # The link is malformed or leads outside the folder, so it is skipped below.
             url = name = ""
         if not (url.startswith(folder) and is_page(name)):
-            elsewhere.append(link)
+            skipped_links.append(link)
             continue
         # The page `guide.md` is published as `guide/index.md` or as `guide.html.md`.
-        short = re.sub(r"(?:/index)?(?:\.html)?$", "", namespace_of(name), count=1)
-        if short not in items or items[short].name != name:
-            namespace = namespace_of(name) if short in items else short
-            items[namespace] = ManifestEntry(f"{namespace}.md", name)
-    if not items:
+        namespace = re.sub(r"(?:/index)?(?:\.html)?$", "", namespace_of(name), count=1)
+        if namespace in pages and pages[namespace].published_file != name:
+            namespace = namespace_of(name)  # Another file has the short name, so this one keeps its full name.
+        pages[namespace] = ListedPage(f"{namespace}.md", name)
+    if not pages:
         raise bad_snapshot(display_path, f"the file lists no Markdown page under {folder}.")
     warnings = [_NO_SNAPSHOT.format(folder)]
-    if elsewhere:
-        skipped = f"{len(elsewhere)} of its links, such as {elsewhere[0]}"
+    if skipped_links:
+        skipped = f"{len(skipped_links)} of its links, such as {skipped_links[0]}"
         warnings.append(f"{display_path}: mdsel skipped {skipped}. Only Markdown pages under {folder} are read.")
-    return Manifest(items, warnings)
+    return Manifest(pages, warnings)

@@ -1,4 +1,8 @@
-"""The source that reads pages from a published site."""
+"""Reading the pages of a published site, from a folder or a URL.
+
+The site's index is its mdsel.json. The manifest is the list of pages that was read from the index, or from llms.txt.
+The store reads the site's files. `PageSource` documents the public methods.
+"""
 
 import os
 import re
@@ -9,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from mdsel_ext.dependencies import InputWatch
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import decode, file_error
+from mdsel_ext.files import decode, file_error, missing_path_argument
 from mdsel_ext.model.page import Page, Provenance, Rendering
 from mdsel_ext.model.source import Source
 from mdsel_ext.site.config import SiteConfig
@@ -19,7 +23,16 @@ from mdsel_ext.snapshot.page_format import check_stored, from_stored
 from mdsel_ext.sources.base import BaseSource
 from mdsel_ext.sources.cache import Cache
 from mdsel_ext.sources.protocol import Entry, PageSource, Revision, Root
-from mdsel_ext.sources.snapshot.manifest import Manifest, ManifestEntry, from_index, from_llms_txt, is_html, read_json
+from mdsel_ext.sources.snapshot.manifest import (
+    HTML_ADVICE,
+    HTML_FOR_JSON,
+    ListedPage,
+    Manifest,
+    from_index,
+    from_llms_txt,
+    is_html,
+    read_json,
+)
 from mdsel_ext.sources.snapshot.store import Store, bad_snapshot
 from mdsel_ext.text.front_matter import header_of
 from mdsel_ext.text.hashing import digest
@@ -32,7 +45,7 @@ _NO_PROJECT = SiteConfig.of_folder(os.devnull)
 
 
 class _PageLayout(Layout):
-    """A layout that knows only the URLs of one published page and of the files that it links to."""
+    """URL rules that know only one published page and the files that it links to. `urls` has their URLs, by file."""
 
     def __init__(self, site_url: str | None, absolute_links: bool, urls: Mapping[str, str]) -> None:
         super().__init__(os.devnull, site_url)
@@ -49,14 +62,14 @@ class _PageLayout(Layout):
 class SnapshotSource(BaseSource):
     """The pages of a published site. Each is read on demand, and checked against its digest in the index.
 
-    `name` is the name of the index in the store. If it is None, mdsel.json is tried first, and then llms.txt.
+    If `index_name` is None, mdsel.json is tried first, and then llms.txt. `words` says how to count words.
     """
 
-    def __init__(self, store: Store, name: str | None, cache: Cache, words: str | None) -> None:
+    def __init__(self, store: Store, index_name: str | None, cache: Cache, words: str | None) -> None:
         super().__init__(cache)
-        self._store, self._name, self._words = store, name, words
+        self._store, self._index_name, self._words = store, index_name, words
         self._index_digest: str | None = None  # This stays None for llms.txt, which cannot show that a page changed.
-        self._display_path = store.display_path(name or "")
+        self._display_path = store.display_path(index_name or "")
         self.roots = [Root(self._display_path, self._display_path, _NO_PROJECT, is_published=True)]
         self.path_errors = []
         try:
@@ -66,26 +79,38 @@ class SnapshotSource(BaseSource):
             self.roots, self.path_errors = [], [error]
         self.path_warnings = self._manifest.warnings
         if words and self._manifest.is_snapshot:
-            self.path_warnings = [f"{self._display_path}: the option words has no effect on a snapshot's word counts."]
+            warning = "the option words has no effect, because a snapshot stores its word counts. Leave it out."
+            self.path_warnings = [f"{self._display_path}: {warning}"]
 
     def _read_manifest(self) -> Manifest:
         """Read the index, or fall back to llms.txt if the index is missing and the user did not name it."""
-        name = self._name or INDEX_NAME
+        name = self._index_name or INDEX_NAME
         try:
             data = self._store.read(name)
             if is_html(data):  # Some servers answer with an HTML page for any missing file.
-                message = f"{self._store.display_path(name)}: the file is an HTML page, but JSON was expected."
+                message = f"{self._store.display_path(name)}: {HTML_FOR_JSON}"
                 raise MdselError("FILE_NOT_FOUND", message, file=self._display_path)
         except MdselError as error:
-            if self._name or error.code != "FILE_NOT_FOUND":
+            if error.code != "FILE_NOT_FOUND":
                 raise
-            try:
-                return from_llms_txt(self._store)
-            except MdselError as fallback:
-                raise MdselError(error.code, f"{error.message} {fallback.message}", file=self._display_path) from None
+            return self._manifest_without_index(error)
         manifest = from_index(data, self._store.display_path(name))
         self._index_digest = digest(data)
         return manifest
+
+    def _manifest_without_index(self, missing: MdselError) -> Manifest:
+        """Read llms.txt in place of a missing index. If that fails, or the user named the index, raise an error."""
+        if not self._store.url and not os.path.exists(self._display_path):
+            raise missing_path_argument(self._display_path)
+        causes, advice = missing.message, " Check that this is the address of a site that was published with mdsel."
+        if not self._index_name:
+            try:
+                return from_llms_txt(self._store)
+            except MdselError as error:
+                causes += f" {error.message}"
+                if error.code not in ("FILE_NOT_FOUND", "BAD_SNAPSHOT"):
+                    advice = ""  # Other errors have advice of their own.
+        raise MdselError(missing.code, causes + advice, file=self._display_path)
 
     def entries(self) -> Mapping[str, Entry]:
         return self._entries
@@ -93,8 +118,14 @@ class SnapshotSource(BaseSource):
     @cached_property
     def _entries(self) -> dict[str, Entry]:
         return {
-            namespace: Entry(namespace, self._store.display_path(item.name), item.file, item.file, _NO_PROJECT)
-            for namespace, item in self._manifest.items.items()
+            namespace: Entry(
+                namespace,
+                path=self._store.display_path(listed.published_file),
+                display_path=listed.file,
+                file=listed.file,
+                site=_NO_PROJECT,
+            )
+            for namespace, listed in self._manifest.pages.items()
         }
 
     def _identity(self) -> str:
@@ -102,27 +133,29 @@ class SnapshotSource(BaseSource):
 
     def refreshed(self) -> PageSource:
         with suppress(MdselError):
-            if not self._failed and digest(self._store.read(self._name or INDEX_NAME)) == self._index_digest:
+            if not self._failed and digest(self._store.read(self._index_name or INDEX_NAME)) == self._index_digest:
                 return self
-        return SnapshotSource(self._store, self._name, self._cache, self._words)
+        return SnapshotSource(self._store, self._index_name, self._cache, self._words)
 
     def get(self, namespace: str, file: str | None = None) -> Page | None:
         if self.path_errors:
             raise self.path_errors[0]
-        namespace = file if file and file in self._manifest.items else namespace
-        return self._page(namespace, keep=True) if namespace in self._manifest.items else None
+        if file and file in self._manifest.pages:
+            namespace = file  # Where `a.md` and `a.markdown` both exist, the second one's namespace keeps its suffix.
+        return self._page(namespace, keep=True) if namespace in self._manifest.pages else None
 
     def stream(self, entries: Iterable[Entry] | None = None) -> Iterator[Page]:
-        for namespace in self._manifest.items if entries is None else (entry.namespace for entry in entries):
+        for namespace in self._manifest.pages if entries is None else (entry.namespace for entry in entries):
             with suppress(MdselError):
                 yield self._page(namespace, self._keeps_pages)
 
     def revisions(self) -> Iterator[Revision]:
-        for namespace, item in self._manifest.items.items():
+        for namespace, listed in self._manifest.pages.items():
             with suppress(MdselError):
-                data = None if item.digest else self._read(namespace)
-                version = _version(item, data or b"")
-                yield Revision(namespace, version, partial(self._page, namespace, False, data))
+                # llms.txt lists no digests, so its pages must be read to find their versions.
+                data = None if listed.digest else self._read(namespace)
+                version = _version(listed, data or b"")
+                yield Revision(namespace, version, partial(self._page, namespace, keep=False, data=data))
 
     def page_at(self, site: SiteConfig, file: str) -> Page | None:
         namespace = self._by_file.get(file)
@@ -133,7 +166,7 @@ class SnapshotSource(BaseSource):
 
     @cached_property
     def _by_file(self) -> dict[str, str]:
-        return {item.file: namespace for namespace, item in self._manifest.items.items()}
+        return {listed.file: namespace for namespace, listed in self._manifest.pages.items()}
 
     @cached_property
     def _by_url(self) -> dict[str, str]:
@@ -144,9 +177,10 @@ class SnapshotSource(BaseSource):
         """
         from urllib.parse import urljoin
 
-        top = (self._manifest.site_url or "") + self._manifest.folder
-        urls = {namespace: item.url.removeprefix(top) for namespace, item in self._manifest.items.items() if item.url}
-        bases = (top, self._store.url or top, f"/{self._manifest.folder}")
+        manifest = self._manifest
+        declared = (manifest.site_url or "") + manifest.folder
+        urls = {namespace: page.url.removeprefix(declared) for namespace, page in manifest.pages.items() if page.url}
+        bases = (declared, self._store.url or declared, f"/{manifest.folder}")
         return {_page_key(urljoin(base, url)): namespace for namespace, url in urls.items() for base in bases}
 
     def parse_edited(self, entry: Entry, source: Source) -> Page:
@@ -170,50 +204,61 @@ class SnapshotSource(BaseSource):
         """Return the bytes of a page's published file, after checking its digest. A failure is remembered."""
         if namespace in self._failed:
             raise self._failed[namespace].with_traceback(None)
-        item = self._manifest.items[namespace]
+        listed = self._manifest.pages[namespace]
+        display_path = self._store.display_path(listed.published_file)
         try:
-            data = self._store.read(item.name, item.digest)
-            if item.digest and digest(data, len(item.digest)) != item.digest:
-                raise bad_snapshot(self._store.display_path(item.name), "the file does not match the index's digest.")
+            data = self._store.read(listed.published_file, listed.digest)
+            if listed.digest and digest(data, len(listed.digest)) != listed.digest:
+                raise bad_snapshot(display_path, "the file does not match its digest in the index.")
         except MdselError as error:
-            if item.digest and error.code in ("FILE_NOT_FOUND", "BAD_SNAPSHOT"):
-                self._store.forget(self._name or INDEX_NAME)
-                error.message += f" {item.file} cannot be read: the site is damaged or was just redeployed. Try again."
+            is_missing = error.code == "FILE_NOT_FOUND"
+            if is_missing:
+                error.message = f"{display_path}: the site lists this file, but does not have it."
+            if is_missing or error.code == "BAD_SNAPSHOT":
+                error.message += (
+                    f" {listed.file} cannot be read, because the site was just redeployed or is damaged."
+                    " Try again. If that fails, copy or publish the site again."
+                )
+                if listed.digest:  # The cached index may be from the previous deployment.
+                    self._store.forget(self._index_name or INDEX_NAME)
             self._failed[namespace] = error
             raise
         return data
 
     def _page_from_snapshot(self, namespace: str, data: bytes) -> Page:
         """Build a page from its file in the snapshot."""
-        manifest, item = self._manifest, self._manifest.items[namespace]
-        display_path = self._store.display_path(item.name)
+        manifest, listed = self._manifest, self._manifest.pages[namespace]
+        display_path = self._store.display_path(listed.published_file)
         stored = read_json(data, display_path)
         try:
             check_stored(stored)
         except ValueError as error:
             raise bad_snapshot(display_path, f"the stored page is damaged: {error}. Publish the site again.") from None
+        # A site that declares no URL is taken to be where it was read from.
         site_url = manifest.site_url or (self._store.url and self._store.url.removesuffix(manifest.folder))
         urls = {**dict(stored["links"]), stored["file"]: stored["url"]}
         layout = _PageLayout(site_url, manifest.absolute_links, urls)
-        provenance = Provenance(self._render, layout, item.file, _version(item, data), lambda: item.title)
+        provenance = Provenance(
+            self._render, layout, listed.file, _version(listed, data), nav_title=lambda: listed.title
+        )
         return from_stored({**stored, "namespace": namespace}, provenance)
 
     def _page_from_markdown(self, namespace: str, data: bytes) -> Page:
         """Parse a page's published Markdown with the default extensions."""
         from urllib.parse import quote
 
-        item = self._manifest.items[namespace]
-        display_path = self._store.display_path(item.name)
+        listed = self._manifest.pages[namespace]
+        display_path = self._store.display_path(listed.published_file)
         if is_html(data):
-            raise bad_snapshot(display_path, "the file is an HTML page, but Markdown was expected.")
+            raise bad_snapshot(display_path, f"the file is an HTML page, but Markdown was expected. {HTML_ADVICE}")
         text = decode(data, display_path)
         header = header_of(text, key_values=False)
         try:
-            page = self._parser.parse_source(Source.of_text(namespace, item.file, header, text[len(header) :]))
+            page = self._parser.parse_source(Source.of_text(namespace, listed.file, header, text[len(header) :]))
         except MdselError as error:
             raise file_error(error.code, display_path, error.message) from None
-        layout = _PageLayout(self._store.url, False, {item.file: quote(item.name)})
-        return page._replace(provenance=Provenance(self._render, layout, item.file, _version(item, data)))
+        layout = _PageLayout(self._store.url, absolute_links=False, urls={listed.file: quote(listed.published_file)})
+        return page._replace(provenance=Provenance(self._render, layout, listed.file, _version(listed, data)))
 
     def _render(self, page: Page) -> Rendering:
         return self._parser.render(page)
@@ -225,18 +270,22 @@ class SnapshotSource(BaseSource):
         from mdsel_ext.sources.files.provider import FileProvider
         from mdsel_ext.sources.files.site_parser import SiteParser
 
-        listed = self._manifest.extensions
-        site = _NO_PROJECT._replace(config_name=self._display_path, extensions=listed and portable_extensions(listed))
+        # The index is not trusted, so its extensions are filtered again.
+        extensions = self._manifest.extensions and portable_extensions(self._manifest.extensions)
+        site = _NO_PROJECT._replace(config_name=self._display_path, extensions=extensions)
         return SiteParser(FileProvider(site, InputWatch()), self._words)
 
 
-def _version(item: ManifestEntry, data: bytes) -> str:
+def _version(listed: ListedPage, data: bytes) -> str:
     """Return a page's version. It covers the title too, because that comes from the index."""
-    return f"{item.digest or digest(data)} {item.title or ''}"
+    return f"{listed.digest or digest(data)} {listed.title or ''}"
 
 
 def _page_key(url: str) -> str:
-    """Normalise a URL, so that all ways to write the URL of a page or of its published Markdown are equal."""
+    """Normalise a URL, so that all ways to write the URL of a page or of its published Markdown are equal.
+
+    For example, `https://host/a/`, `http://host/a/index.html` and `https://host/a.md` all become `//host/a`.
+    """
     from urllib.parse import unquote
 
     return re.sub(r"(?i)^https?:|/(?:index\.(?:html|md))?$|\.(?:html|md)$", "", unquote(url))

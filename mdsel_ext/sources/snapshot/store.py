@@ -18,7 +18,7 @@ class Store(Protocol):
         """Return the path or URL of a file, for use in messages."""
 
     def read(self, name: str, digest: str | None = None) -> bytes:
-        """Return the bytes of a file. If `digest` is given, a cached copy with that digest needs no revalidation."""
+        """Return the bytes of a file. If `digest` is given, a cached copy with that hash is used as it is."""
 
     def forget(self, name: str) -> None:
         """Discard any cached copy of a file."""
@@ -30,10 +30,10 @@ def bad_snapshot(display_path: str, problem: str) -> MdselError:
 
 
 def check_name(name: str, index_path: str) -> str:
-    """Return a file name from an index, or raise MdselError if it could lead outside the site's folder."""
+    """Return a file name that mdsel.json or llms.txt lists. Raise MdselError if it could leave the site's folder."""
     # The pattern matches a backslash, a control character, or a leading URL scheme or drive letter.
     if re.search(r"[\\\x00-\x1f]|^[A-Za-z][\w+.-]*:", name) or {"", ".", ".."} & set(name.split("/")):
-        problem = f"the listed file {name!r} is outside the site's folder and will not be read."
+        problem = f"the listed file {name!r} could lead outside the site's folder. Publish the site again."
         raise file_error("OUTSIDE_PROJECT", index_path, problem)
     return name
 

@@ -59,7 +59,7 @@ def test_a_file_that_is_not_utf_8_is_an_error(write):
 
 
 def test_an_empty_folder_gets_a_warning(write):
-    assert load().warnings == [".: no Markdown files were found."]
+    assert load().warnings == [".: no Markdown files were found. Check the path and what the site excludes."]
 
 
 @pytest.mark.parametrize("suffix", markdown_extensions)
