@@ -84,31 +84,11 @@ class Extensions:
                 is_dependency = error.name and not f"{module_of(name)}.".startswith(f"{error.name}.")
                 self._skip(name, _not_installed(f"its dependency {error.name}" if is_dependency else "it"))
             except Exception as error:  # An extension may raise any exception for options that it does not accept.
-                raise self._setup_error(name, options, error) from error
+                kind = type(error).__name__
+                cause = f"unknown option {error}" if isinstance(error, KeyError) else f"{kind}: {error}"
+                message = f"{self._config_name}: the extension {name} cannot be set up ({cause}). Check its options."
+                raise MdselError("BAD_CONFIG", message, file=self._config_name) from error
         return md.reset()
-
-    def _setup_error(self, name: str, options: Mapping[str, Any], error: Exception) -> MdselError:
-        """Return the error for an extension that cannot be set up. It names the option at fault, if there is one."""
-
-        def fails_alike(some_options: Mapping[str, Any]) -> bool:
-            try:
-                Markdown().registerExtensions([name], {name: self._options(name, some_options)})
-            except Exception as other:
-                return repr(other) == repr(error)
-            return False
-
-        # The exception rarely names the option, so each option is tried alone.
-        suspects = {} if fails_alike({}) else options
-        culprit = next((option for option, value in suspects.items() if fails_alike({option: value})), None)
-        cause = f"{type(error).__name__}: {error}"
-        if isinstance(error, KeyError) and error.args == (culprit,):
-            problem = f"(unknown option {error}). Check its options."
-        elif culprit:
-            problem = f"with this value of {culprit} ({cause}). Correct or remove that option."
-        else:
-            problem = f"({cause}). Check its name, its options and its installed version."
-        message = f"{self._config_name}: the extension {name} cannot be set up {problem}"
-        return MdselError("BAD_CONFIG", message, file=self._config_name)
 
     def _skip(self, name: str, reason: str) -> None:
         self._warn(f"the extension {name}", reason, for_every_page=not has_known_directives(name))
