@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mdsel_ext.embeds.lines import embedded_namespace
 from mdsel_ext.errors import MdselError, error_fields
-from mdsel_ext.excerpts.excerpt import require_page
+from mdsel_ext.excerpts.excerpt import require_excerpt_page
 from mdsel_ext.files import decode, read_bytes, replacing, unwritable
 from mdsel_ext.linking.survey import LinkSurvey, unverified_warnings
 from mdsel_ext.linking.targets import EXTERNAL
@@ -99,7 +99,7 @@ class _Checker:
             try:
                 selector = read_selector(self._source, text)
                 match = require(self._source, selector)[0]
-                require_page(match.page, match.block, selector)  # Any excerpt page that it asks for must exist.
+                require_excerpt_page(match.page, match.block, selector)  # Any excerpt page that it asks for must exist.
             except MdselError as error:
                 may_be_renamed = self._update and error.code == "STALE_PIN"
                 new = _follow_renamed_heading(self._source, text, None) if may_be_renamed else None

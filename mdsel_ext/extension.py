@@ -154,7 +154,7 @@ class _Binding(Extension):
         Those still get their embeds and `md.mdsel`, but no attributes, and their problems are not logged.
         """
         if host:
-            return not host.is_excerpt
+            return not host.is_blog_excerpt
         return bool(self._options["namespace"]) or not is_inside_a_build()
 
     def _source(self, host: HostPage | None, text: str) -> Source:

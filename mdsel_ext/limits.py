@@ -14,7 +14,7 @@ INCLUDES = 1_000
 INCLUDED_CHARACTERS = 5_000_000
 EMBED_DEPTH = 20
 
-PAGE_CHARACTERS = 25_000  # The length of one excerpt page, which is one part of a paginated excerpt.
+EXCERPT_PAGE_CHARACTERS = 25_000  # The length of one excerpt page, which is one part of a paginated excerpt.
 # A window is the part of a long reply that is returned at one time. These are its least and greatest size limits.
 WINDOW_RANGE = (1_000, 100_000)
 

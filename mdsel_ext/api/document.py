@@ -14,7 +14,7 @@ from typing import Any, Unpack
 from xml.etree.ElementTree import Element
 
 from mdsel_ext.errors import SelectorNotFound
-from mdsel_ext.excerpts.excerpt import Boundary, Excerpt, ExcerptFormat, ExcerptOptions, excerpt, require_page
+from mdsel_ext.excerpts.excerpt import Boundary, Excerpt, ExcerptFormat, ExcerptOptions, excerpt, require_excerpt_page
 from mdsel_ext.excerpts.node_fields import attributes_of, code_of, url_of
 from mdsel_ext.excerpts.outline import ContentMode, Outline, OutlineArguments, OutlineOptions, outline
 from mdsel_ext.model.block import Block, Part, SectionBody
@@ -82,7 +82,7 @@ class Selectable:
         first = next((match for match in matches if _has_excerpt_page(match, compiled)), None)
         if first is None:
             first = matches[0]
-            require_page(first.page, first.block, compiled)  # This raises PAGE_OUT_OF_RANGE.
+            require_excerpt_page(first.page, first.block, compiled)  # This raises PAGE_OUT_OF_RANGE.
         _warn_if_moved(first, compiled)
         return self._node(first)
 
@@ -96,7 +96,7 @@ def _warn_if_moved(match: Match, selector: Selector) -> None:
 def _has_excerpt_page(match: Match, selector: Selector) -> bool:
     """Return False if the selector ends in `page[i]` and the match is too short to have that excerpt page."""
     try:
-        require_page(match.page, match.block, selector)
+        require_excerpt_page(match.page, match.block, selector)
     except SelectorNotFound:
         return False
     return True

@@ -54,7 +54,7 @@ class EmbedFiles(Protocol):
     def file_in_project(self, file: str, dependencies: Dependencies) -> str | None:
         """Convert a path relative to the project into one relative to the docs folder, if the file exists."""
 
-    def pinned_as_written(self, selector: Selector) -> list[Match]:
+    def find_pin_on_disk(self, selector: Selector) -> list[Match]:
         """Find a pinned block in the files on disk, and return what a build's plugins have turned it into."""
 
     def embeddable(self, match: Match, embedding_page: Page, dependencies: Dependencies) -> list[Match]:
@@ -213,7 +213,7 @@ class _Expansion(Pages):
         else:
             outcome = Embed(line_number, embed.selector, error=None, moved_to=moved_to)
         self._embeds.append(outcome._replace(files=list(dict.fromkeys(self._source_files))))
-        if page.line_types.get(target_index) != "block:code":
+        if page.verbatim_line_types.get(target_index) != "block:code":
             # Blank lines keep the excerpt's blocks apart from their neighbours.
             if target_index > 0 and source.lines[target_index - 1].strip(MARGIN_CHARS):
                 lines.insert(0, "")
@@ -288,7 +288,7 @@ class _Expansion(Pages):
         try:
             return require(self, selector)
         except SelectorNotFound as miss:
-            if selector.pin and (found := self._files.pinned_as_written(selector)):
+            if selector.pin and (found := self._files.find_pin_on_disk(selector)):
                 return found
             if not is_unfinished:
                 self._misses[selector] = miss

@@ -58,7 +58,7 @@ class Fitter:
         If the embed is inside a code block, nothing is adapted, except that embedded code loses its fences.
         """
         lines = page.lines_of(block)
-        if self._embedding.line_types.get(target_index) == "block:code":
+        if self._embedding.verbatim_line_types.get(target_index) == "block:code":
             return page.text_of(block).split("\n") if block.type == "block:code" else lines
 
         relocate = EmbeddedLinks(self._layout, page, block, self._embedding.file).relocate

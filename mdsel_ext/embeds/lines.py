@@ -37,8 +37,8 @@ def embed_lines(page: Page) -> list[tuple[int, EmbedLine]]:
     """Return a page's embed lines with their indexes in the source, skipping those inside HTML comments."""
     embeds, in_comment = [], False
     for index, text in enumerate(page.source.lines[: page.source.body_stop]):
-        # In code, maths or a table (`line_types`), `<!--` does not open a comment.
-        opens_comment = text.lstrip(MARGIN_CHARS).startswith("<!--") and index not in page.line_types
+        # In code, maths or a table (`verbatim_line_types`), `<!--` does not open a comment.
+        opens_comment = text.lstrip(MARGIN_CHARS).startswith("<!--") and index not in page.verbatim_line_types
         in_comment = (in_comment or opens_comment) and "-->" not in text
         if not in_comment and (embed := parse_embed_line(text)):
             embeds.append((index, embed))

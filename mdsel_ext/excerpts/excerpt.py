@@ -99,7 +99,7 @@ def excerpt(page: Page, block: Block, options: ExcerptOptions, relocate: Relocat
     index = 0 if options.page is None else check_range("page", options.page, 0)
     excerpt_pages, add_definitions = _excerpt_pages(page, block, options, relocate or absolute_links(page))
     may_overflow = options.portable and not options.full
-    if may_overflow and any(len(add_definitions(text)) > limits.PAGE_CHARACTERS for text in excerpt_pages):
+    if may_overflow and any(len(add_definitions(text)) > limits.EXCERPT_PAGE_CHARACTERS for text in excerpt_pages):
         # The definitions are too long to add to each excerpt page, so put them after the text and paginate both.
         whole = excerpt(page, block, options._replace(full=True, page=None), relocate).content
         excerpt_pages, add_definitions = paginate(whole, options.max_words, page.words), _unchanged
@@ -123,7 +123,7 @@ def excerpt(page: Page, block: Block, options: ExcerptOptions, relocate: Relocat
     return Excerpt(add_definitions(content.rstrip() + gap + TRUNCATION_MARKER), truncated=True, pagination=pagination)
 
 
-def require_page(page: Page, block: Block, selector: Selector) -> None:
+def require_excerpt_page(page: Page, block: Block, selector: Selector) -> None:
     """Raise SelectorNotFound if the selector ends in a `page[i]` that is past the end of the node.
 
     Callers that return no excerpt use this, so that such a selector fails for them too.

@@ -99,7 +99,7 @@ class MarkdownPieces:
             gap = "\n" if block.type == "block:math" else blank_line
             opening, closing = top + gap, gap + bottom
             first, last = first + 1, last - 1
-        elif block.margin == DEFINE and first not in self._page.line_types:
+        elif block.margin == DEFINE and first not in self._page.verbatim_line_types:
             # A definition list repeats its term, and starts an empty description for the text to continue.
             opening, first = f"{top}\n{margin}:   {blank_line}", first + 1
         elif block.margin == ITEM:

@@ -140,7 +140,7 @@ class Paginator:
 
     def fits(self, cut: Cut, limit: Limit) -> bool:
         """Return whether a cut, including its opening and closing, is within the limit."""
-        if _length(cut) > limits.PAGE_CHARACTERS:
+        if _length(cut) > limits.EXCERPT_PAGE_CHARACTERS:
             return False
         repeated_words = 0
         if cut.opening or cut.closing:
@@ -217,7 +217,7 @@ def _split_up(parent: _PendingPiece, children: Sequence[Piece], limit: Limit) ->
     closing = piece.closing + parent.outer_closing
     # The opening and closing are dropped if they would fill more than half of a page, so test them at twice their size.
     doubled = Cut(0, 0, 2 * (parent.outer_opening + piece.opening), 2 * closing)
-    if _length(doubled) > limits.PAGE_CHARACTERS or not limit.allows(doubled):
+    if _length(doubled) > limits.EXCERPT_PAGE_CHARACTERS or not limit.allows(doubled):
         openings, closing = [""] * len(children), ""
     cuts = [Cut(child.start, child.end, opening, closing) for child, opening in zip(children, openings, strict=True)]
     # The piece's own opening and closing lines stay with its first and last children.
@@ -239,7 +239,7 @@ def _cut_by_characters(rest: Cut, opening: str, closing: str, limit: Limit) -> l
 
     def is_too_long(cut: Cut, end: int) -> bool:
         cut = cut._replace(end=end)
-        return _length(cut) > limits.PAGE_CHARACTERS or not limit.allows(cut)
+        return _length(cut) > limits.EXCERPT_PAGE_CHARACTERS or not limit.allows(cut)
 
     cuts = []
     while is_too_long(rest, rest.end):
@@ -250,7 +250,7 @@ def _cut_by_characters(rest: Cut, opening: str, closing: str, limit: Limit) -> l
             break
         # Find the last end that fits by binary search, but take at least one character.
         head = rest._replace(closing=closing)
-        ends = range(rest.start + 1, min(rest.end, rest.start + limits.PAGE_CHARACTERS + 1))
+        ends = range(rest.start + 1, min(rest.end, rest.start + limits.EXCERPT_PAGE_CHARACTERS + 1))
         first_too_long = bisect_left(ends, True, key=partial(is_too_long, head))
         cuts.append(head._replace(end=ends[max(first_too_long - 1, 0)]))
         rest = rest._replace(start=cuts[-1].end, opening=opening)

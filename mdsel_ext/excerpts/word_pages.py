@@ -10,7 +10,7 @@ TRUNCATION_MARKER = " [truncated]"
 
 def fits(text: str, max_words: int, words: str) -> bool:
     """Return whether a text fits on one excerpt page. `words` is the mode of counting (see `count_words`)."""
-    return len(text) <= limits.PAGE_CHARACTERS and count_words(text, words) <= max_words
+    return len(text) <= limits.EXCERPT_PAGE_CHARACTERS and count_words(text, words) <= max_words
 
 
 def paginate(text: str, max_words: int | None = None, words: str = "cjk") -> list[str]:
@@ -27,7 +27,7 @@ def paginate(text: str, max_words: int | None = None, words: str = "cjk") -> lis
             first_word -= 1
         next_page_word = first_word + max_words
         end = _cut_before(text, starts[next_page_word]) if next_page_word < len(starts) else len(text)
-        max_end = start + limits.PAGE_CHARACTERS
+        max_end = start + limits.EXCERPT_PAGE_CHARACTERS
         if end > max_end:
             # End before the word that crosses the character limit, or inside it if it is the page's only word.
             crossing_word = bisect_right(starts, max_end) - 1

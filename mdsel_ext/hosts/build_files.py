@@ -96,7 +96,7 @@ class BuildFiles(FileProvider):
             self._unprepared.add(file)
         return entry
 
-    def pinned_as_written(self, selector: Selector) -> list[Match]:
+    def find_pin_on_disk(self, selector: Selector) -> list[Match]:
         """Find a pinned block in the files on disk, and return what the build's plugins have turned it into.
 
         A pin that was computed from the sources no longer matches once a plugin has rewritten its block. The page that
@@ -106,7 +106,7 @@ class BuildFiles(FileProvider):
         named_path = os.path.join(self.site.docs_dir, selector.file or f"{selector.namespace}.md")
         files = self.parser.files_with(selector.pin or "")
         for file in sorted(files, key=lambda file: os.path.join(self.site.docs_dir, file) != named_path):
-            disk_page = self.parser.written_pages.embedded(file, dependencies)
+            disk_page = self.parser.on_disk_parser.embedded(file, dependencies)
             for match in find(OnePage(disk_page), selector._replace(namespace=disk_page.namespace)):
                 build_page = self.parser.embedded(file, dependencies)
                 counterparts = evaluated_template(match, build_page) or counterparts_in(match, build_page)

@@ -30,7 +30,7 @@ class HostPage(NamedTuple):
     file: str  # The page's path, relative to the docs folder.
     host_file: Any = None  # MkDocs' File object for the page. None under Zensical.
     files: Any = None  # MkDocs' collection of all files. None under Zensical.
-    is_excerpt: bool = False  # True when Material's blog converts a post again for a list of posts.
+    is_blog_excerpt: bool = False  # True when Material's blog converts a post again for a list of posts.
     url: str = ""  # The page's URL. Set only under Zensical, which has no File objects.
     meta: Mapping[str, Any] = {}  # The page's metadata. Set only under Zensical.
 
@@ -40,8 +40,8 @@ def host_page(md: Markdown) -> HostPage | None:
     relpath = registered(md.treeprocessors, "relpath")  # MkDocs' processor for relative links knows its page.
     if hasattr(relpath, "config"):
         host = type(relpath).__module__.partition(".")[0]
-        is_excerpt = "excerpt" in md.treeprocessors
-        return HostPage(host, relpath.config, relpath.file.src_uri, relpath.file, relpath.files, is_excerpt)
+        is_blog_excerpt = "excerpt" in md.treeprocessors
+        return HostPage(host, relpath.config, relpath.file.src_uri, relpath.file, relpath.files, is_blog_excerpt)
     if context := registered(md.preprocessors, "rendering_context"):
         return HostPage("zensical", context.config, context.page.path, url=context.page.url, meta=context.page.meta)
     return None

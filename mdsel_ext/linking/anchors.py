@@ -42,7 +42,7 @@ class Anchors:
         self.id_for_name: dict[str, str] = {}
         self.has_directives = bool(page.directives)
         lines = enumerate(page.source.lines)
-        prose = "\n".join(line for index, line in lines if page.line_types.get(index) != "block:code")
+        prose = "\n".join(line for index, line in lines if page.verbatim_line_types.get(index) != "block:code")
         self.has_comments_or_templates = bool(_COMMENT_OR_TEMPLATE.search(prose))
         # Only selectors accept a SLUG (made from a heading's title), or an ALIAS that is only in the front matter.
         ids_in_body = {normal_form("".join(groups)) for groups in _WRITTEN_ID.findall(prose)}

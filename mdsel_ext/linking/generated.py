@@ -9,7 +9,7 @@ from pathlib import Path
 from mdsel_ext.files import is_inside
 from mdsel_ext.linking.anchors import Anchors
 from mdsel_ext.site.config import SiteConfig
-from mdsel_ext.site.plugins import enabled, in_family
+from mdsel_ext.site.plugins import enabled, traits_by_prefix
 
 # Files that MkDocs, Zensical or a common plugin generates, whatever the theme.
 _COMMON_FILES = re.compile(
@@ -27,7 +27,7 @@ class GeneratedContent:
 
     def __init__(self, site: SiteConfig) -> None:
         self._site = site
-        self._has_plugin_that_adds_files = any(plugin.adds_files for plugin in in_family(site.plugins))
+        self._has_plugin_that_adds_files = any(plugin.adds_files for plugin in traits_by_prefix(site.plugins))
 
     def may_have_file(self, path: str) -> bool:
         """Return whether the build may create a file. `path` is relative to the docs folder or the site's URL."""

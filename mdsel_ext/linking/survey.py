@@ -143,7 +143,7 @@ class LinkSurvey:
             if line not in copied_lines:
                 kind: LinkKind = "image" if link.kind == "image" else "link"
                 defined_at = url_line if url_line != line else None
-                block = NodeRef.of(page, link.holder)
+                block = NodeRef.of(page, link.block)
                 yield written_link(line, kind, link.url, block, link.start, link.is_raw_html, defined_at)
         first_indexes = {line: index for index, line in reversed(list(enumerate(file_lines)))} if embeds else {}
         for embed in embeds:

@@ -122,7 +122,7 @@ class Answers:
                 if not (pin or parsed.pin):
                     raise bad_argument("An edit needs the node's pin. Get it from mdsel_select and pass it as `pin`.")
                 pinned = parsed._replace(pin=pin.lower() or parsed.pin)
-                return edit(self._source, pinned, Action.one_of(delete, **texts), dry_run, only_entries=True)
+                return edit(self._source, pinned, Action.one_of(delete, **texts), dry_run, only_served_pages=True)
             except MdselError as error:
                 raise ToolFailure([error]) from None
 

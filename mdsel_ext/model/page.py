@@ -122,12 +122,12 @@ class Page(_PageFields):
 
     def _title_or_first(self, type: str) -> str | None:
         """Return the title in the front matter, or else that of the first heading of this type."""
-        title = self.header_title() if self.stored_header is None else self.stored_header["title"]
+        title = self.front_matter_title() if self.stored_header is None else self.stored_header["title"]
         if title is not None:
             return title
         return next((heading.title for heading in self.blocks_of(type)), None)
 
-    def header_title(self) -> str | None:
+    def front_matter_title(self) -> str | None:
         """Parse the front matter and return its title, or None if it has none."""
         title = header_value(self.source.header, "title")
         return one_line(str(title)) if isinstance(title, str | int | float) else None
@@ -275,7 +275,7 @@ class Page(_PageFields):
         return named
 
     @cached_property
-    def line_types(self) -> dict[int, str]:
+    def verbatim_line_types(self) -> dict[int, str]:
         """The block's type for each source line of code, maths or a table, by index. Other lines are absent."""
         return {index: block.type for index, block in self.line_blocks.items()}
 

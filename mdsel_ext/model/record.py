@@ -15,7 +15,7 @@ def to_record(page: Page) -> dict[str, Any]:
     del record["provenance"], record["stored_pins"]
     # A title such as a huge hexadecimal number has no string form. That must not stop commands that never show it.
     with suppress(ValueError):
-        record["stored_header"] = {"title": page.header_title()}
+        record["stored_header"] = {"title": page.front_matter_title()}
     return record
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from mdsel_ext.excerpts.citation import citation
-from mdsel_ext.excerpts.excerpt import require_page
+from mdsel_ext.excerpts.excerpt import require_excerpt_page
 from mdsel_ext.excerpts.outline import OutlineOptions, outline, outline_as_text
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.operations.resolving import MatchData, resolve_all
@@ -17,7 +17,9 @@ def run(pages: Pages, *, selectors: Sequence[str], **outline_options: Any) -> Re
     options = OutlineOptions(**outline_options).checked()
 
     def describe(match: Match, selector: Selector) -> MatchData:
-        require_page(match.page, match.block, selector)  # A `page[i]` past the end of the content is a miss here too.
+        require_excerpt_page(
+            match.page, match.block, selector
+        )  # A `page[i]` past the end of the content is a miss here too.
         return {**outline(match.page, match.block, options), **citation(match.page, match.block)}
 
     reply, _ = resolve_all(pages, selectors, describe, outline_as_text)

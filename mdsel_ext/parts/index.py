@@ -97,20 +97,20 @@ class PartIndex:
     def _add_links(self, parts: PartList, type: str) -> None:
         """Add every link or every image to `parts`, as a child of the innermost link, cell or block around it."""
         of_type = (link for link in links_of(self._page) if link.kind == type)
-        for link in sorted(of_type, key=lambda link: link.holder.number):
+        for link in sorted(of_type, key=lambda link: link.block.number):
             outer_link = self._enclosing("link", link) if type == "image" else None
-            parent = outer_link or self._enclosing("cell", link) or link.holder
-            markdown = self._markdown_between(link.holder, link.start, link.end)
+            parent = outer_link or self._enclosing("cell", link) or link.block
+            markdown = self._markdown_between(link.block, link.start, link.end)
             self._add(parts, type, parent, link.text, PartContent(markdown, link.text, link.start, link.end, link.url))
 
     def _enclosing(self, type: str, link: PageLink) -> Part | None:
         """Return the part of this type that contains the link or image, if any."""
-        if type == "cell" and link.holder.type != "block:table":
+        if type == "cell" and link.block.type != "block:table":
             return None
         parts = self.of(type).all
         # Only the last part that starts at or before the link can contain it.
-        index = bisect_right(parts, (link.holder.number, link.start), key=order_of) - 1
-        is_inside = index >= 0 and parts[index].number == link.holder.number and link.end <= parts[index].content.end
+        index = bisect_right(parts, (link.block.number, link.start), key=order_of) - 1
+        is_inside = index >= 0 and parts[index].number == link.block.number and link.end <= parts[index].content.end
         return parts[index] if is_inside else None
 
     def _markdown_between(self, block: Block, start: Place, end: Place) -> str:

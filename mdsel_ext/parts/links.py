@@ -32,7 +32,7 @@ class PageLink(NamedTuple):
     """A link, an image or another reference to a file in a page's source."""
 
     kind: str  # `link`, `image`, or `file` for a resource that a tag such as `<script>` loads.
-    holder: Block  # The innermost block that contains the link.
+    block: Block  # The innermost block that contains the link.
     start: Place
     end: Place
     text: str  # The text that a reader sees, or an image's description.

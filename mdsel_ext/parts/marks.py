@@ -114,7 +114,7 @@ class _MarkScanner:
         self.abbreviations = re.compile(rf"\b(?:{'|'.join(map(re.escape, labels))})\b") if labels else None
         self._literal = re.compile(_MATH + _LITERAL if page.has_math else _LITERAL, re.DOTALL)
         # The sets below hold indexes into `page.source.lines`.
-        self._code_or_math = {index for index, type in page.line_types.items() if type != "block:table"}
+        self._code_or_math = {index for index, type in page.verbatim_line_types.items() if type != "block:table"}
         # Text that follows a closing tag on the same line is Markdown again, so such a block is not wholly raw.
         paragraphs = {block.first for block in page.blocks_of("block:paragraph") if block.placed}
         raw_blocks = [
@@ -124,7 +124,7 @@ class _MarkScanner:
         ]
         self._raw_html = {index for block in raw_blocks for index in range(block.first, block.last + 1)}
         # A new run starts on each of these lines, and on blank lines.
-        self._run_starts = (page.block_starts | page.line_types.keys()) - self._raw_html
+        self._run_starts = (page.block_starts | page.verbatim_line_types.keys()) - self._raw_html
         self._run_starts.update(edge for block in raw_blocks for edge in (block.first, block.last + 1))
         self._run_starts.update(edge for defined in page.definitions for edge in (defined.first, defined.last + 1))
         self._run_starts.update(index + 1 for index in self._code_or_math)

@@ -148,7 +148,7 @@ def _introduction(page: Page) -> Source | None:
     for last, line in enumerate(page.source.lines[: page.source.body_stop]):
         marker = _MORE.search(line)
         # Ignore a marker in a code block, maths or a table, and one in a code span (after an odd number of backticks).
-        if marker and last not in page.line_types and line.count("`", 0, marker.start()) % 2 == 0:
+        if marker and last not in page.verbatim_line_types and line.count("`", 0, marker.start()) % 2 == 0:
             break
     else:
         return None

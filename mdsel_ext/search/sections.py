@@ -94,6 +94,6 @@ def _alt_texts(page: Page) -> dict[Block | None, list[str]]:
     may_have_images = any("![" in line or "alt=" in line for line in page.source.lines)
     for link in links_of(page) if may_have_images else ():
         if link.kind == "image":
-            enclosing_blocks = link.holder.self_and_ancestors()
+            enclosing_blocks = link.block.self_and_ancestors()
             alt_texts[next(filter(_is_searched, enclosing_blocks), None)].append(link.text)
     return alt_texts

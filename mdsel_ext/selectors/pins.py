@@ -76,7 +76,7 @@ def canonical_form(page: Page, block: Block, lines: Iterable[tuple[int, str]]) -
     prose: list[str] = []  # The lines of the current paragraph, which are joined when it ends.
     in_raw_code = False  # Whether the line is in an HTML `pre` or `script` element.
     for index, line in lines:
-        line_type = page.line_types.get(index)  # This is None except in code, maths and tables.
+        line_type = page.verbatim_line_types.get(index)  # This is None except in code, maths and tables.
         definition = page.definition_at.get(index)
         if definition and not (definition.kind == "footnote" and definition.first == own_footnote_start):
             line_type, line = None, ""
@@ -112,7 +112,9 @@ def _dangling_references(page: Page, block: Block) -> str:
     indexes = range(block.first, block.last + 1)
     if not any((definition := page.definition_at.get(index)) and definition.kind == "link" for index in indexes):
         return ""
-    prose_indexes = (index for index in indexes if index not in page.definition_at and index not in page.line_types)
+    prose_indexes = (
+        index for index in indexes if index not in page.definition_at and index not in page.verbatim_line_types
+    )
     prose = " ".join(page.source.lines[index] for index in prose_indexes)
     # A label that wraps inside a blockquote has a `>` in it.
     labels = {

@@ -19,7 +19,7 @@ class Plugin(NamedTuple):
     keeps_text: bool = False  # It never changes the text or the ids of a page.
     exportable: bool = False  # `mdsel export` misses nothing by not running it.
 
-    # `in_family` finds these traits for every name that starts with the plugin's, such as `markdown_include.include`.
+    # `traits_by_prefix` finds these for every name that starts with the plugin's, such as `markdown_include.include`.
     adds_files: bool = False  # It adds files that the sources do not show, or gives links another meaning.
     directive: str = ""  # A regex for the lines that it expands outside code, such as `::: package.module`.
     include: str = ""  # A regex for the lines that it expands in code blocks too, such as `{! file.md !}`.
@@ -95,7 +95,7 @@ def traits_of(name: str) -> Plugin:
     return PLUGINS.get(name, _UNKNOWN)
 
 
-def in_family(names: Iterable[str]) -> list[Plugin]:
+def traits_by_prefix(names: Iterable[str]) -> list[Plugin]:
     """Return the traits of every plugin in the table whose name is a prefix of one of `names`.
 
     For example, the extension `markdown_include.include` has the traits of `markdown_include`.

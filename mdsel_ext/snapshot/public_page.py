@@ -47,7 +47,7 @@ def _unused_definitions(page: Page, lines: list[str]) -> set[Definition]:
     prose = "\n".join(
         line.lstrip(MARGIN_CHARS)
         for index, line in enumerate(lines if candidates else ())
-        if page.definition_at.get(index) not in candidates and page.line_types.get(index) != "block:code"
+        if page.definition_at.get(index) not in candidates and page.verbatim_line_types.get(index) != "block:code"
     )
     labels = labels_in(prose)
     last_by_label = {(definition.kind, definition.label): definition for definition in page.definitions}

@@ -51,17 +51,17 @@ class Action(NamedTuple):
 
 
 def edit(
-    pages: PageSource, selector: str | Selector, action: Action, dry_run: bool, only_entries: bool = False
+    pages: PageSource, selector: str | Selector, action: Action, dry_run: bool, only_served_pages: bool = False
 ) -> Outcome:
     """Apply the action to the one node that the selector matches.
 
-    A selector can name a file of the project that is not one of `pages`. The MCP server sets `only_entries` to refuse
-    such a file.
+    A selector can name a file of the project that is not one of `pages`. The MCP server sets `only_served_pages` to
+    refuse such a file.
     """
     source = writable(pages)
     match = single_match(source, selector)
     editable, old, node = EditablePage(source, match.page), match.page, match.block
-    if only_entries and source.entries().get(old.namespace) != editable.entry:
+    if only_served_pages and source.entries().get(old.namespace) != editable.entry:
         message = f"The server edits only the pages that it serves, and {editable.entry.display_path} is not one. "
         message += "Edit the file directly, or restart the server with that file among its paths."
         raise MdselError("NOT_EDITABLE", message)

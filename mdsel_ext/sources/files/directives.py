@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from mdsel_ext.model.page import Page
 from mdsel_ext.site.config import SiteConfig
-from mdsel_ext.site.plugins import in_family, is_macros_extension, templating_plugins
+from mdsel_ext.site.plugins import is_macros_extension, templating_plugins, traits_by_prefix
 
 # A Jinja expression, or the start of a Jinja statement.
 _TEMPLATE = r"\{\{.+?\}\}|\{%"
@@ -22,7 +22,7 @@ def has_known_directives(extension: str) -> bool:
 
     If such an extension is skipped, only the pages with directives need a warning.
     """
-    has_patterns = any(plugin.directive or plugin.include for plugin in in_family([extension]))
+    has_patterns = any(plugin.directive or plugin.include for plugin in traits_by_prefix([extension]))
     return has_patterns or is_macros_extension(extension)
 
 
@@ -31,7 +31,7 @@ def directives_of(page: Page, site: SiteConfig) -> list[int]:
     anywhere, in_prose = _patterns((*site.plugins, *(site.extensions or ())), bool(templating_plugins(site)))
     indexes = []
     for index, line in enumerate(page.source.lines if anywhere or in_prose else ()):
-        is_code = page.line_types.get(index) == "block:code"
+        is_code = page.verbatim_line_types.get(index) == "block:code"
         # A match inside a code span does not count. Masking the spans is slower, so the plain line is tried first.
         is_in_prose = in_prose and not is_code and in_prose.search(line) and in_prose.search(_CODE_SPAN.sub("x", line))
         if is_in_prose or (anywhere and anywhere.search(line)):
@@ -45,7 +45,7 @@ def _patterns(names: tuple[str, ...], has_templates: bool) -> tuple[re.Pattern[s
 
     A pattern is None if there are no directives of its kind.
     """
-    plugins = in_family(names)
+    plugins = traits_by_prefix(names)
     anywhere = [plugin.include for plugin in plugins if plugin.include]
     anywhere += [_EXEC_FENCE for plugin in plugins if plugin.exec_languages]
     in_prose = [plugin.directive for plugin in plugins if plugin.directive] + ([_TEMPLATE] if has_templates else [])

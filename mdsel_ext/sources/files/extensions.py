@@ -24,7 +24,7 @@ from mdsel_ext.files import TRUST_ADVICE, is_inside, outside_project, relative_p
 from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig
 from mdsel_ext.site.config_file import FILE_OPTIONS, FUNCTION_OPTIONS, YAML_TAG
 from mdsel_ext.site.extensions import DEFAULT_EXTENSIONS, FACTORIES, FUNCTIONS, HARMLESS, KNOWN_PACKAGES, module_of
-from mdsel_ext.site.plugins import enabled, in_family, traits_of
+from mdsel_ext.site.plugins import enabled, traits_by_prefix, traits_of
 from mdsel_ext.sources.files.directives import has_known_directives
 from mdsel_ext.sources.files.foreign_code import ForeignCode, is_installed_path
 from mdsel_ext.sources.files.icons import with_custom_icons
@@ -242,7 +242,7 @@ def _accepts_exec(language: str, inputs: Mapping[str, str], *_: object) -> bool:
 
 def _should_load(name: str) -> bool:
     """Return False for an extension that is skipped silently: mdsel's own, or one that changes no block or text."""
-    return name not in EXTENSION_NAMES and not any(plugin.only_decorates for plugin in in_family([name]))
+    return name not in EXTENSION_NAMES and not any(plugin.only_decorates for plugin in traits_by_prefix([name]))
 
 
 def _yaml_tagged_values(value: object) -> Iterator[dict[str, Any]]:

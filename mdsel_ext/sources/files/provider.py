@@ -72,7 +72,7 @@ class FileProvider(EmbedFiles):
         path = self.site.path_in_project(file)
         return relative_path(path, self.site.docs_dir) if path and dependencies.is_file(path) else None
 
-    def pinned_as_written(self, selector: Selector) -> list[Match]:
+    def find_pin_on_disk(self, selector: Selector) -> list[Match]:
         return []  # No plugin has changed the files on disk, so there is no other version to search.
 
     def embeddable(self, match: Match, embedding_page: Page, dependencies: Dependencies) -> list[Match]:

@@ -160,7 +160,7 @@ class SiteParser(EmbedParser):
         return self._files_by_pin.get(pin, [])
 
     @cached_property
-    def written_pages(self) -> "SiteParser":
+    def on_disk_parser(self) -> "SiteParser":
         """A parser for the files as they are on disk. Its embeds do not search other pages for a pin that has moved."""
         on_disk = FileProvider(self.site, self.watch, self.files.trust, self.files.can_trust)
         parser = SiteParser(on_disk, self._words, self._build)
@@ -179,7 +179,7 @@ class SiteParser(EmbedParser):
         copies: dict[str, dict[str, None]] = defaultdict(dict)
         for file in self.files.on_disk.values():
             try:
-                page, _ = self.written_pages.parse(self.written_pages.files.entry(file))
+                page, _ = self.on_disk_parser.parse(self.on_disk_parser.files.entry(file))
             except MdselError:
                 continue
             for block in page.blocks:
