@@ -147,11 +147,12 @@ def _unknown_page_hint(pages: Pages, address: str, error: SelectorSyntaxError) -
     name = re.split("[#?]", address, maxsplit=1)[0]
     position = error.position or 0
     is_in_the_name = position < len(name) and (position == 0 or error.suggestions)
-    if not is_in_the_name:
+    if not is_in_the_name or "[" in name:
         return ""
-    if any(posixpath.basename(namespace) == name for namespace in pages.namespaces()):
+    count = sum(posixpath.basename(namespace) == name for namespace in pages.namespaces())
+    if count > 1:
         return f" Several pages are named {name!r}, so add the page's folder."
-    return f" No page is named {name!r} either."
+    return "" if count else f" No page is named {name!r} either."
 
 
 def _similar_pages(pages: Pages, address: str) -> list[str]:

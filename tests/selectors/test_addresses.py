@@ -1,6 +1,8 @@
 import pytest
 
 from mdsel_ext import MdselError, load
+from mdsel_ext.selectors.addresses import read_selector
+from mdsel_ext.selectors.lookup import Pages
 
 SITE = {
     "mkdocs.yml": "site_url: https://example.org/d/",
@@ -58,3 +60,34 @@ def test_a_file_outside_the_docs_folder_is_found_only_if_the_project_was_loaded(
     assert node.file == "README.md" and site.select(node.selector) == [node] and "README" not in site
     assert site["e"].select_one("heading").title == "Install"
     assert not (site.select(".private/notes.md") or site.select("../above.md") or load("docs").select("README.md"))
+
+
+class UnavailablePages(Pages):
+    """Pages that are listed but cannot be had, as those with a password are in a template."""
+
+    def __init__(self):
+        self.was_listed = False
+
+    def get(self, namespace, file=None):
+        return None
+
+    def namespaces(self):
+        self.was_listed = True
+        return ["a/twice", "b/twice", "a/once"]
+
+
+def test_a_mistyped_type_with_an_index_does_not_list_the_pages():
+    pages = UnavailablePages()
+    with pytest.raises(MdselError, match=r"but found 'blok\[0\]'\.$"):
+        read_selector(pages, "blok[0]")
+    assert not pages.was_listed
+
+
+@pytest.mark.parametrize(
+    ("name", "ending"),
+    [("twice", "so add the page's folder."), ("once", "but found 'once'."), ("never", "is named 'never' either.")],
+)
+def test_a_syntax_error_says_whether_no_page_or_several_have_the_name(name, ending):
+    with pytest.raises(MdselError) as caught:
+        read_selector(UnavailablePages(), name)
+    assert caught.value.message.endswith(ending)
