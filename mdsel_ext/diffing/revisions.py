@@ -64,6 +64,4 @@ def sides_in_git(opener: Opener, revisions: str, path: str) -> Iterator[tuple[Di
                 reading = reading._replace(config=checked_out(reading.config))
             return DiffSide(Opener(reading, use_cache=False).open([checked_out(path)]), folder, revision)
 
-        old_side = open_revision(old, "old")
-        new_side = open_revision(new, "new") if new else DiffSide(working_tree)
-        yield old_side, new_side
+        yield open_revision(old, "old"), (open_revision(new, "new") if new else DiffSide(working_tree))

@@ -63,12 +63,10 @@ def require_no_side_effects(
         (first, last), (new_first, new_last) = _file_lines(old, before), _file_lines(new, after)
         if (before.type, region.shifted(first)) != (after.type, new_first):
             return False
-        may_differ = before in around_change or before.is_section
-        if not may_differ and (region.shifted(last), _comparable_text(old, before)) != (
-            new_last,
-            _comparable_text(new, after),
-        ):
-            return False
+        if before not in around_change and not before.is_section:
+            is_same_text = _comparable_text(old, before) == _comparable_text(new, after)
+            if region.shifted(last) != new_last or not is_same_text:
+                return False
         return all(pair_up(*pair) for pair in zip_longest(_lineage(before), _lineage(after)))
 
     def pair_up(before: Block | None, after: Block | None) -> bool:

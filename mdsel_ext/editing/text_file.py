@@ -46,6 +46,5 @@ class TextFile:
             copied = max(copied, stop)
         result += zip(self.lines[copied:], ends[copied:], strict=True)
         if result and self._ends and not self._ends[-1]:
-            last_line, _ = result.pop()
-            result.append((last_line, ""))
+            result[-1] = (result[-1][0], "")
         return (self._bom + "".join(line + end for line, end in result)).encode()

@@ -109,7 +109,6 @@ def chunks(page: Page, size: ChunkSize, portable: bool = False) -> Iterator[Chun
             node for node in first_section.self_and_ancestors() if node in last_section.self_and_ancestors()
         )
         titles = [page.listed_title, *container.breadcrumb()]
-        distinct_titles = dict.fromkeys(filter(None, titles))
         chunk: Chunk = {
             "id": chunk_id,
             "selector": page.selector_of(container),
@@ -118,7 +117,7 @@ def chunks(page: Page, size: ChunkSize, portable: bool = False) -> Iterator[Chun
             "url": page.url_of(first_section) or "",
             "title": page.listed_title,
             "file": page.provenance.file_path,
-            "context": " > ".join(distinct_titles),
+            "context": " > ".join(dict.fromkeys(filter(None, titles))),
             "lines": [page.source.origins[first], page.source.origins[last]],
             "word_count": count_words(content, page.words),
             "tokens": tokens,

@@ -82,7 +82,6 @@ class MarkdownPieces:
             return html_pieces(self.paginator, *span)
         if block.type == "block:paragraph":
             return self._prose(first, last, margin)
-
         return self._container_piece(block, first, last, margin)
 
     def _container_piece(self, block: Block, first: int, last: int, margin: str) -> Piece:

@@ -120,13 +120,10 @@ class Relinker:
         """
         needed = self._used_by(text)
         labels_defined = set(re.findall(_LABEL_AND_COLON, text))
-
-        def is_in_text(definition: Definition) -> bool:
-            # `text` may be only some of the rewritten lines, so check that it has this definition's `[label]:`.
-            own_label = re.findall(_LABEL_AND_COLON, needed[definition])[:1]
-            return definition in self._among_lines and labels_defined.issuperset(own_label)
-
-        missing = [item for item in needed if not is_in_text(item) and not unless(item.first, item.last)]
+        # `text` may be only some of the rewritten lines, so check that it has each definition's `[label]:`.
+        nearby = self._among_lines & needed.keys()
+        in_text = {item for item in nearby if labels_defined.issuperset(re.findall(_LABEL_AND_COLON, needed[item])[:1])}
+        missing = [item for item in needed if item not in in_text and not unless(item.first, item.last)]
         return [needed[item] for item in sorted(missing, key=lambda item: item.first)]
 
     def _used_by(self, text: str) -> dict[Definition, str]:
@@ -274,8 +271,7 @@ def close_gaps(original_lines: Sequence[str], lines: list[str]) -> str:
         if line != original and not line.strip():
             line = ""
         in_gap = not line and (in_gap or bool(original.strip()))
-        follows_text = kept and kept[-1]
-        if not in_gap or follows_text:
+        if not in_gap or (kept and kept[-1]):
             kept.append(line)
     return "\n".join(kept).rstrip("\n")
 

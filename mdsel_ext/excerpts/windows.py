@@ -93,10 +93,8 @@ def window(
     check_range("overlap", overlap, 0, limits.WINDOW_RANGE[1])
     text_hash = digest(text, 16)
     if context_id and context_id != text_hash:
-        message = (
-            f"The text has changed since context_id {context_id[:40]} was issued. Start again at offset 0 without it."
-        )
-        raise MdselError("STALE_CONTEXT", message)
+        problem = f"The text has changed since context_id {context_id[:40]} was issued."
+        raise MdselError("STALE_CONTEXT", f"{problem} Start again at offset 0 without it.")
     if offset > len(text):
         problem = f"The offset {offset} is past the end of the text, which has {len(text)} characters."
         warnings.append(f"{problem} The window is empty, so use a smaller offset.")

@@ -130,8 +130,7 @@ class LinkSurvey:
         """Yield a page's links and images, and then its embeds."""
         entry = self._source.entries().get(page.namespace)
         site = entry.site if entry else self._source.roots[0].site
-        origin = LinkOrigin.of(page, site)
-        file_lines = page.source.origins  # The line number in the file of each line of the expanded source.
+        origin, file_lines = LinkOrigin.of(page, site), page.source.origins
         written_link = partial(WrittenLink, origin, page.provenance.file_path or page.file)
         self._resolver.remember_anchors(page, site)
 

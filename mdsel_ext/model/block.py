@@ -160,7 +160,6 @@ def link_blocks(rows: Iterable[Sequence[Any]]) -> tuple[Block, ...]:
     for number, row in enumerate(rows):
         while parent and parent.stop <= number:  # Climb out of the blocks that end before this one.
             parent = parent.parent
-        block = Block(number, parent, *row)
-        blocks.append(block)
-        parent = block
+        blocks.append(Block(number, parent, *row))
+        parent = blocks[-1]
     return tuple(blocks)

@@ -302,11 +302,7 @@ class Page(_PageFields):
     @cached_property
     def definition_at(self) -> dict[int, Definition]:
         """The innermost definition for each source line that is part of one, by line index."""
-        return {
-            index: definition
-            for definition in self.definitions
-            for index in range(definition.first, definition.last + 1)
-        }
+        return {index: item for item in self.definitions for index in range(item.first, item.last + 1)}
 
     @cached_property
     def pins(self) -> dict[int, str]:

@@ -124,12 +124,9 @@ def _find_links(page: Page) -> list[PageLink]:
         for kind, (start, end), text, url, is_raw_html in _links_in_run(located, definition_urls):
             if has_attribute_lists and not is_raw_html and (attributes := _ATTRIBUTE_LIST.match(located.run.text, end)):
                 end = attributes.end()
-            index, column = located.place(start)
-            is_rendered = index in blocks and index not in skipped and column < row_ends.get(index, inf)
-            if is_rendered:
-                links.append(
-                    PageLink(kind, blocks[index], (index, column), located.place(end), text, *url, is_raw_html)
-                )
+            index, column = place = located.place(start)
+            if index in blocks and index not in skipped and column < row_ends.get(index, inf):
+                links.append(PageLink(kind, blocks[index], place, located.place(end), text, *url, is_raw_html))
     return sorted(links, key=lambda link: link.start)
 
 
@@ -174,8 +171,7 @@ def _links_in_run(
             values = {name.lower(): (value, offset) for name, value, offset in attributes_of(tag)} if tag else {}
             (_, src_offset), (alt, _) = values.get("src", ("", 0)), values.get("alt", ("", 0))
             is_image = inside.lower() == "img" and src_offset == mark.target[0]  # A URL in `srcset` is a `file`.
-            description = unescape(alt)
-            yield "image" if is_image else "file", mark.span, description, located.url(mark), True
+            yield "image" if is_image else "file", mark.span, unescape(alt), located.url(mark), True
 
 
 def _with_scheme(address: str) -> str:

@@ -139,8 +139,7 @@ class _MarkScanner:
         starts = [index for index, line in enumerate(lines, first) if index == first or self._starts_a_run(index, line)]
         for start, stop in zip(starts, [*starts[1:], first + len(lines)], strict=False):
             text = "" if start in self._code_or_math else "\n".join(lines[start - first : stop - first])
-            may_have_marks = "[" in text or "<" in text or (text and (self.abbreviations or self._has_bare_links))
-            if may_have_marks:
+            if "[" in text or "<" in text or (text and (self.abbreviations or self._has_bare_links)):
                 if (start, text) not in self._cached_marks:
                     self._cached_marks[start, text] = tuple(self._marks(start, text))
                 if marks := self._cached_marks[start, text]:

@@ -375,8 +375,7 @@ def _margin_before(page: Page, block: Block) -> str:
     """Return the margin that puts a new line in the same containers as the block, with list markers as spaces."""
     line = page.source.lines[block.first]
     content = strip_margins(line, block.first, block.margins(), page.tab)
-    margin = line[: max(len(line) - len(content), 0)]
-    return re.sub(r"[^>\s]", " ", margin)
+    return re.sub(r"[^>\s]", " ", line[: max(len(line) - len(content), 0)])
 
 
 def _common_suffix_length(one: str, other: str) -> int:

@@ -23,7 +23,7 @@ from mdsel_ext.sources.protocol import Entry, PageSource
 
 def export(source: PageSource, out: str) -> PublishResult:
     """Write the published files for one site, or one folder of pages, into the folder `out`."""
-    if source.roots[0].is_published:  # A root is one of the paths or URLs that the user passed.
+    if source.roots[0].is_published:
         raise bad_argument("Cannot export a snapshot or a URL. Pass the site's config or docs folder.")
     entries = [entry for entry in source.entries().values() if not is_inside(entry.path, out)]
     site = source.roots[0].site

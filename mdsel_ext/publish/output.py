@@ -70,8 +70,7 @@ class Output:
         """Each page's part of the previous llms-full.txt, by the page's link."""
         # Each part starts with `<!-- link -->` and a title. Published pages have no other comments, except in code.
         _, *parts = re.split(r"\n<!-- (\S+) -->\n\n(?=# |.*\n=+\n)", self._read_owned(self.prefix + FULL_NAME))
-        links, texts = parts[::2], parts[1::2]
-        return dict(zip(links, texts, strict=True))
+        return dict(zip(parts[::2], parts[1::2], strict=True))
 
     def _is_owned(self, name: str) -> bool:
         """Return whether a file is inside the folder and still has a digest that mdsel recorded for it."""

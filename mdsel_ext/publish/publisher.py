@@ -176,10 +176,9 @@ class Publisher:
         self._output.keep(inspector_data_path(url))
         document = self._output.previous_documents.get(listed.file)
         if document:
-            if stored := document.get("snapshot"):
-                is_kept = self._wants("snapshot") and self._output.keep(self._output.prefix + stored["path"])
-                if not is_kept:
-                    del document["snapshot"]
+            stored = document.get("snapshot")
+            if stored and not (self._wants("snapshot") and self._output.keep(self._output.prefix + stored["path"])):
+                del document["snapshot"]
             self._index.documents.append(document)
         if full_file and (text := self._output.previous_full_texts.get(link)):
             full_file.write(f"\n<!-- {link} -->\n\n{text}")

@@ -59,19 +59,8 @@ def describe(page: Page, tree: Element, elements: dict[int, Element]) -> None:
 def describe_parts(page: Page, tree: Element) -> None:
     """Add attributes for rows, cells, links and images to a tree that `describe` has already annotated."""
     for part, element in elements_of_parts(page, tree).items():
-        _, text, start, end, url = part.content
-        fields = [
-            part.type,
-            part.ordinal,
-            part.number,
-            part.path,
-            part.title,
-            pin_of(page, part),
-            text,
-            start,
-            end,
-            url,
-        ]
+        _, *content = part.content  # The Markdown is not stored.
+        fields = [part.type, part.ordinal, part.number, part.path, part.title, pin_of(page, part), *content]
         element.set("data-mdsel-part", json.dumps(fields, ensure_ascii=False))
 
 

@@ -25,8 +25,8 @@ class Pages(Protocol):
         """Return the page with this namespace, or None if there is none. No other page is read.
 
         If the selector is written as a link, `file` is the link's path, such as `guide/install.md`. Its suffix chooses
-        between `a.md` and `a.markdown` where both exist. If no page has the namespace, files on disk also try `file`
-        as a path from the current directory.
+        between `a.md` and `a.markdown` where both exist. If no page has the namespace, `file` may instead be a page's
+        path from the current directory.
         """
 
     def namespaces(self) -> Collection[str]:
@@ -215,7 +215,6 @@ def _nearest(matches: list[Match], selector: Selector, named_page: Page | None, 
             old_parent, old_node = reached[0], same_kind[-1] if same_kind else reached[0]
 
     def distance(match: Match) -> tuple[float, ...]:
-        """Return a sort key in which the nearest match is lowest."""
         if match.page is named_page and old_node is not None:
             around = (old_parent or match.block).self_and_ancestors()
             old_section = next((node for node in around if node.is_section), None)

@@ -139,10 +139,9 @@ def _list_parts(page: Page, segment: Segment, under: Block) -> str:
     names = list(dict.fromkeys(field_of(page, part, "url") if by_url else part.title for part in parts))
     if not names:
         is_html_table = under.type == "block:table" and page.markdown_of(under).lstrip().startswith("<")
-        is_unselectable = is_html_table and segment.kind in ("row", "cell")
-        return (
-            " A table that is written as HTML has no rows to select. Select the whole table." if is_unselectable else ""
-        )
+        if is_html_table and segment.kind in ("row", "cell"):
+            return " A table that is written as HTML has no rows to select. Select the whole table."
+        return ""
     more = f", and {len(names) - _MAX_LISTED} more" if len(names) > _MAX_LISTED else ""
     noun = "columns" if segment.kind == "cell" else f"{segment.kind}s"
     return f" The {noun} there are {', '.join(repr(preview(name or '')) for name in names[:_MAX_LISTED])}{more}."

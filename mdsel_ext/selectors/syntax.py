@@ -146,7 +146,6 @@ class _SelectorParser:
         return word
 
     def selector(self) -> Selector:
-        """Read the whole text as a selector."""
         namespace, file = self.page_name()
         return self.after_page(namespace, file, is_link=file is not None)
 

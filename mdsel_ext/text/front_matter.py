@@ -84,5 +84,4 @@ def _load_yaml(block: str) -> tuple[dict[str, Any] | None, str | None]:
         where = f" at line {mark.line + 2}" if mark else ""  # PyYAML counts from 0, and does not see the `---` line.
         problem = getattr(error, "problem", None) or f"a value cannot be read ({error})".partition("\n")[0]
         return None, f"the front matter is not valid YAML{where}: {problem}. It is read as content until you fix it."
-    mapping = values if isinstance(values, dict) else None
-    return mapping, None
+    return (values if isinstance(values, dict) else None), None

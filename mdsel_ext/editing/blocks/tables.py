@@ -45,8 +45,7 @@ def change_cell(editable: EditablePage, cell: Part, text: Sequence[str]) -> Atte
         if start == end:  # An empty cell has no padding to keep.
             (start, end), value = row.cells[column], f" {value} "
     else:  # The row is written with fewer cells than the header, so the missing ones are added.
-        _, end = row.cells[-1]
-        start = end
+        start = end = row.cells[-1][1]
         value = "| " * (column - len(row.cells) + 1) + value
         has_closing_pipe = bool(row.text[end:].strip())
         value = f"{value} " if has_closing_pipe else f" {value}"

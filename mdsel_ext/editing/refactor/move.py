@@ -116,13 +116,13 @@ def _tree(path: str) -> Iterator[str]:
 
 def _url_warnings(site: SiteConfig, moves: dict[str, str]) -> Iterator[str]:
     """Yield a warning for each page that the site would no longer build, or would build at an unknown URL."""
+    if not site.config_name:
+        return
 
     def exists_after_move(path: str) -> bool:
         file = relative_path(path, site.docs_dir)
         return file in moves.values() or (file not in moves and os.path.isfile(path))
 
-    if not site.config_name:
-        return
     before, after = SiteLayout(site), SiteLayout(site, exists_after_move)
     for old, new in moves.items():
         if is_page(old) and before.has_known_url(old) and not after.has_known_url(new):

@@ -83,7 +83,7 @@ class EarlyPage:
             self._page = page = config.plugins.on_pre_page(page, config=config, files=files)
             page.read_source(config)
             page.markdown = config.plugins.on_page_markdown(page.markdown, page=page, config=config, files=files)
-        file.mdsel_markdown_is_prepared = True  # `prepared_markdown` reads this flag.
+        file.mdsel_markdown_is_prepared = True
         self._state_for_this_page = self._attributes_referring_to(page)
         _restore(state_for_interrupted_page)
 

@@ -5,7 +5,7 @@ from mdsel_ext.site.source_layout import SiteLayout
 
 
 class ZensicalLayout(SiteLayout):
-    """A mapping from files to URLs that prefers those that Zensical reported (`urls`) to those the config implies."""
+    """A mapping from files to URLs in which the URLs that Zensical reported (`urls`) override the config's."""
 
     def __init__(self, site: SiteConfig, urls: dict[str, str]) -> None:
         super().__init__(site)
