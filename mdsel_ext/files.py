@@ -66,10 +66,13 @@ def check_size(size: int, display_path: str, limit: int | None = None) -> None:
 def decode(data: bytes, display_path: str) -> str:
     """Decode a file as UTF-8 and normalise it with `clean_text`. Raise NOT_UTF8 if it is not UTF-8 text."""
     # A NUL is valid UTF-8, but only binary files and UTF-16 have one.
-    if b"\0" not in data:
-        with suppress(UnicodeDecodeError):
-            return clean_text(data.decode("utf-8"))
-    raise file_error("NOT_UTF8", display_path, "the file is not UTF-8 text. Save it as UTF-8.")
+    if b"\0" in data:
+        problem = "the file is not UTF-8 text, because it has a NUL byte. Save it as UTF-8, without NUL characters."
+        raise file_error("NOT_UTF8", display_path, problem)
+    try:
+        return clean_text(data.decode("utf-8"))
+    except UnicodeDecodeError:
+        raise file_error("NOT_UTF8", display_path, "the file is not UTF-8 text. Save it as UTF-8.") from None
 
 
 def clean_text(text: str) -> str:
@@ -105,8 +108,11 @@ def outside_project(what: str, file: str | None = None, can_trust: bool = True) 
 
     `what` starts the message, as in "The page a.md". `can_trust` says whether the message may suggest `--trust`.
     """
-    advice = f"{TRUST_ADVICE} Otherwise, move it into the project." if can_trust else "Move it into the project."
-    return MdselError("OUTSIDE_PROJECT", f"{what} is outside the project's folder. {advice}", file=file)
+    folder = "the project's folder (the config's folder or, without a config, the pages' folder)"
+    advice = "Move it there" + (
+        ", or pass --trust (trust=True in Python) if you trust this site." if can_trust else "."
+    )
+    return MdselError("OUTSIDE_PROJECT", f"{what} is outside {folder}. {advice}", file=file)
 
 
 @contextmanager

@@ -20,7 +20,7 @@ def test_problems_have_a_file_a_line_and_suggestions(write, mdsel):
     )
     ran = mdsel("check", "docs", "--selectors", "list.txt", "-f", "text")
     first, second, third, summary = ran.out.splitlines()
-    assert first == "docs/a.md:6: b has no section or block named #tied. Try: b::#tide"
+    assert first == "docs/a.md:6: The page 'b' has no section or block named #tied. Try: b::#tide"
     assert second.startswith("list.txt:4: Invalid selector")
     assert third.startswith("list.txt:5: The excerpt of b::#tide has 1 page")
     assert (summary, ran.status) == ("5 checked, 0 updated, 3 failed.", 4)

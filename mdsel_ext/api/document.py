@@ -196,7 +196,9 @@ class Document(Queryable):
 
     @property
     def tree(self) -> Element:
-        """A copy of the page's ElementTree, annotated with `data-mdsel` attributes.
+        """The page's ElementTree, annotated with `data-mdsel` attributes.
+
+        It is built on first use, and the same object is returned afterwards. To change it, work on a deep copy.
 
         Content that Python-Markdown replaces with placeholders, such as fenced code and raw HTML, appears as real
         elements. `select_elements` accepts this tree.

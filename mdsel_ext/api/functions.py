@@ -172,8 +172,10 @@ def diff(
                 if errors:
                     raise errors[0]
             return cast(Diff, as_data(changes))
-    if git is not None or old is None or new is None:
-        raise bad_argument("diff needs two versions. Pass both `old` and `new`, or pass `git` and at most one path.")
+    if git is not None:
+        raise bad_argument("With `git`, pass at most one other argument. It must be a path, not a Collection.")
+    if old is None or new is None:
+        raise bad_argument("diff needs two versions. Pass both `old` and `new`, or pass a revision as `git`.")
     before, after = (side if isinstance(side, Collection) else load(side, **options) for side in (old, new))
     if errors := before.errors + after.errors:
         raise errors[0]

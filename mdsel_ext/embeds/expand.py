@@ -144,7 +144,7 @@ class _Expansion(Pages):
         """Return `source` with each embed line replaced, and with the definitions that the new lines need appended."""
         replacements = {index: self._replacement(index, embed) for index, embed in embed_lines(self._embedding)}
         _lengthen_fences(self._embedding, replacements)
-        if self._embedding.before_generation:
+        if self._embedding.has_generated_content:
             replacements = _reindex(replacements, self._embedding.source, source)
         lines: list[str] = []
         origins: list[int] = []

@@ -65,7 +65,7 @@ class Relinker:
     def rewrite(self, first: int, lines: list[str]) -> list[str]:
         """Rewrite the links in `lines`, which stand for the source's lines from index `first`. Return as many lines."""
         self._among_lines.update(filter(None, map(self._page.definition_at.get, range(first, first + len(lines)))))
-        return self._rewrite(first, lines)
+        return self._rewrite_links(first, lines)
 
     def portable_lines(self, block: Block, keep_footnotes: bool = False) -> list[str]:
         """Return a block's rewritten lines, with the definitions that the block does not use blanked out.
@@ -97,10 +97,10 @@ class Relinker:
             return []
         table = node.parent
         first_two_lines = self._page.lines_of(table._replace(last=table.first + 1))
-        return self._rewrite(table.first, first_two_lines)
+        return self._rewrite_links(table.first, first_two_lines)
 
-    def _rewrite(self, first: int, lines: list[str]) -> list[str]:
-        """Rewrite lines as `rewrite` does, but without recording the definitions among them."""
+    def _rewrite_links(self, first: int, lines: list[str]) -> list[str]:
+        """Rewrite the links in `lines`, which start at the source line `first`, and return as many lines."""
         rewritten = list(lines)
         for run in marks.marked_runs(self._page, first, lines):
             if edits := list(self._edits(run)):
@@ -150,7 +150,7 @@ class Relinker:
             width = len(definition_margin(lines[0]).expandtabs(self._page.tab))
             rest = [strip_columns(line, width, self._page.tab, MARGIN_CHARS) for line in lines[1:]]
             top = lines[0][lines[0].find("*[" if definition.kind == "abbreviation" else "[") :]
-            self._texts[definition] = "\n".join(self._rewrite(definition.first, [top, *rest]))
+            self._texts[definition] = "\n".join(self._rewrite_links(definition.first, [top, *rest]))
         return self._texts[definition]
 
     def _edits(self, run: Run) -> Iterator[Edit]:

@@ -50,15 +50,15 @@ class BuildFiles(FileProvider):
     def keep(self, page: Page) -> None:
         """Record a page that the host has converted, unless a plugin only rendered it again for its own use."""
         if self._order is None or self._order.is_converting(page.file):
-            self.converted[page.file] = self.without_live_tree(page)
+            self.converted[page.file] = self.without_tree(page)
 
-    def without_live_tree(self, page: Page) -> Page:
-        """Return a copy of the page that renders by parsing again, so that the page can be kept cheaply.
+    def without_tree(self, page: Page) -> Page:
+        """Return a copy of the page without the element tree of the host's conversion, to save memory.
 
-        The element tree of the host's conversion keeps its whole Markdown instance in memory. A page with generated
-        content, such as an API reference, keeps that tree anyway, because parsing again would not reproduce it.
+        That tree keeps its whole Markdown instance alive. The copy parses its source again when it needs HTML. A page
+        with generated content, such as an API reference, keeps the tree, because parsing would not reproduce it.
         """
-        render = page.provenance.render if page.before_generation else self.parser.render
+        render = page.provenance.render if page.has_generated_content else self.parser.render
         return page._replace(provenance=page.provenance._replace(render=render))
 
     def host_file(self, file: str) -> Any:
@@ -128,8 +128,11 @@ class BuildFiles(FileProvider):
             return [match]
         counterparts = [] if built_page.is_withheld else counterparts_in(match, built_page.page)
         if not counterparts:
-            message = f"Cannot embed {block.path}, because the built page {page.file} does not show it."
-            raise MdselError("WITHHELD", f"{message} Remove the embed, or select other content.")
+            raise MdselError(
+                "WITHHELD",
+                f"Cannot embed {block.path}, because the built page {page.file} does not show it. A plugin or hook may "
+                "have removed it, and mdsel does not publish hidden text. Remove the embed, or select other content.",
+            )
         return counterparts
 
     def built_page(self, page: Page) -> BuiltPage | None:

@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 from mdsel_ext.files import relative_path
 from mdsel_ext.linking.targets import BY_FILE, OK, LinkOrigin, LinkResolver, Target
 from mdsel_ext.sources.protocol import PageSource
-from mdsel_ext.text.urls import is_page, namespaces_at, relative
+from mdsel_ext.text.urls import has_markdown_suffix, namespaces_at, relative
 
 _MAX_SUGGESTIONS = 3
 # Fuzzy matching is slow, so it stops after this many comparisons. Later links get only the other suggestions.
@@ -101,7 +101,11 @@ class Suggestions:
         if not is_raw_html or self._resolver.is_outside_site(origin):
             return quote(relative(file, origin.file))
         # In a snapshot, only the target page itself knows its URL.
-        page = self._source.page_at(origin.site, file) if self._resolver.is_published and is_page(file) else None
+        page = (
+            self._source.page_at(origin.site, file)
+            if self._resolver.is_published and has_markdown_suffix(file)
+            else None
+        )
         layout = (page and page.provenance.layout) or origin.layout
         return relative(layout.url_of(file), origin.layout.url_of(origin.file))
 

@@ -22,7 +22,7 @@ from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.layout import Layout
 from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.protocol import PageSource
-from mdsel_ext.text.urls import PAGE_SUFFIXES, is_page, namespaces_at, same_page
+from mdsel_ext.text.urls import PAGE_SUFFIXES, has_markdown_suffix, namespaces_at, same_page
 from mdsel_ext.text.words import normal_form
 
 LinkStatus = Literal["ok", "broken", "external"]
@@ -78,7 +78,7 @@ class LinkResolver:
         if (site.key, file) not in self._anchors:
             self._anchors[site.key, file] = None
             with suppress(MdselError):
-                if is_page(file) and (page := self._source.page_at(site, file)):
+                if has_markdown_suffix(file) and (page := self._source.page_at(site, file)):
                     self.remember_anchors(page, site)
         return self._anchors[site.key, file]
 
@@ -142,7 +142,9 @@ class LinkResolver:
             if self.exists(origin, file) and same_page(unquote(origin.layout.url_of(file)), path):
                 return file
         static_files = (path, posixpath.join(path, "index.html"))
-        return next((file for file in static_files if not is_page(file) and self.exists(origin, file)), None)
+        return next(
+            (file for file in static_files if not has_markdown_suffix(file) and self.exists(origin, file)), None
+        )
 
     def _external(self, origin: LinkOrigin, url: str, fragment: str) -> Target:
         """Return the target of a link with a scheme or a domain, which is never fetched.
@@ -163,10 +165,11 @@ class LinkResolver:
         return Target(EXTERNAL) if path.startswith("/") else Target(BROKEN, file, problem=f"there is no file {file}")
 
     def _by_url(self, origin: LinkOrigin, link_path: str, fragment: str) -> Target:
-        """Follow a link as a browser would, from the URL of the page that contains it. `link_path` is still quoted."""
+        """Follow a link as a browser would, from the URL of its page. `link_path` is percent-encoded."""
         site_url = origin.layout.site_url
         site_path = urlsplit(site_url).path if site_url else "/"
         is_absolute = link_path.startswith("/")
+        # A relative link cannot be checked if its page's own URL is unknown, as when a plugin moves the page.
         if not (is_absolute or self.is_published) and SiteLayout(origin.site).why_url_is_unknown(origin.file):
             return Target(OK, is_unverified=True, can_be_rewritten=False)
         # `urljoin` ignores a `..` above the root, so dummy folders are added to detect a link that leaves the site.
@@ -182,7 +185,7 @@ class LinkResolver:
         if file := self.file_at(origin, path):
             return self._in_file(origin, file, BY_URL, fragment)
         # Without `site_url`, the site may not be at the root of its domain.
-        if is_absolute and not site_url and not is_page(path):
+        if is_absolute and not site_url and not has_markdown_suffix(path):
             return Target(EXTERNAL)
         # A snapshot lists only pages, so it cannot confirm a link to any other file.
         if self.is_published and posixpath.splitext(path)[1] not in ("", ".html", ".md"):
@@ -207,7 +210,7 @@ class LinkResolver:
         """Return the target for a link to a file that exists, checking the fragment if the file is a page."""
         anchors = self.anchors(origin.site, file)
         if anchors is None:
-            return Target(OK, file, named_by, is_unverified=bool(fragment) and is_page(file))
+            return Target(OK, file, named_by, is_unverified=bool(fragment) and has_markdown_suffix(file))
         target = Target(OK, file, named_by, page=anchors.document)
         fragment = fragment.partition(":~:")[0]  # What follows `:~:` is a text for the browser to highlight.
         if not fragment:

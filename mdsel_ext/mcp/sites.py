@@ -13,7 +13,7 @@ from mdsel_ext.selectors.lookup import Pages, require
 from mdsel_ext.selectors.syntax import compile
 from mdsel_ext.sources.filtered import FilteredPages
 from mdsel_ext.sources.protocol import Entry, PageSource
-from mdsel_ext.text.urls import is_page, namespace_of
+from mdsel_ext.text.urls import has_markdown_suffix, namespace_of
 
 
 class Sites:
@@ -63,7 +63,7 @@ class Sites:
         The path is tried as a site, as one page, and as a folder, in that order.
         """
         entries = self._source.entries()
-        name = namespace_of(path) if is_page(path) else path.removesuffix("::document").rstrip("/")
+        name = namespace_of(path) if has_markdown_suffix(path) else path.removesuffix("::document").rstrip("/")
         has_several_sites = len(self._names) > 1
         if has_several_sites:
             in_site = [namespace for namespace, entry in entries.items() if self._is_in_site(entry, path)]

@@ -75,7 +75,7 @@ class _PageFields(NamedTuple):
     skipped_lines: Sequence[int] = ()
     # An extension such as mkdocstrings generates HTML from a directive, and `source` has that HTML as Markdown in
     # the directive's place. This field then holds the source that was really parsed. Otherwise it is None.
-    before_generation: Source | None = None
+    source_before_generation: Source | None = None
     directives: Sequence[int] = ()  # The indexes of the source lines that only a build would expand, such as macros.
     inline_rules: Sequence[str] = ()  # Which of BARE_LINKS, ATTRIBUTE_LISTS and TASKS the page's extensions enable.
     # A mapping with the one key "title", or None if the front matter has not been read. The key's value is None if
@@ -126,6 +126,11 @@ class Page(_PageFields):
         if title is not None:
             return title
         return next((heading.title for heading in self.blocks_of(type)), None)
+
+    @property
+    def has_generated_content(self) -> bool:
+        """Whether an extension such as mkdocstrings generated part of the page."""
+        return self.source_before_generation is not None
 
     def front_matter_title(self) -> str | None:
         """Parse the front matter and return its title, or None if it has none."""

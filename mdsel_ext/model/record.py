@@ -23,7 +23,8 @@ def from_record(record: dict[str, Any], provenance: Provenance) -> Page:
     """Rebuild a page from a record that `to_record` made."""
     decoded = {
         "source": _source_from_fields(record["source"]),
-        "before_generation": record["before_generation"] and _source_from_fields(record["before_generation"]),
+        "source_before_generation": record["source_before_generation"]
+        and _source_from_fields(record["source_before_generation"]),
         "blocks": link_blocks(record["blocks"]),
         "definitions": [Definition(*fields) for fields in record["definitions"]],
     }

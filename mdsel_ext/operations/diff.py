@@ -11,7 +11,8 @@ from mdsel_ext.sources.opening import Opener
 def run(opener: Opener, *, old: str | None, new: str | None, git: str | None) -> Reply:
     """List the nodes that were added, removed, changed or moved between two paths or git revisions.
 
-    With `git`, `old` is the path to compare, and `new` must be None.
+    `git` is REV..REV, REV...REV, or one REV to compare with the working tree. With it, `old` is the path whose two
+    versions are compared, and `new` must be None.
     """
     if git is not None and new is None:
         with sides_in_git(opener, git, old or ".") as sides:

@@ -42,7 +42,7 @@ def run(
 
 
 def unmatched_warnings(data: Mapping[str, Any], exact: bool) -> list[str]:
-    """Return a warning about the query's words that no page contains, if there are any. `data` is the reply's."""
+    """Return a warning if a search's result, `data`, lists words of the query that no page contains."""
     terms = [f"'{term}'" for term in data["unmatched_terms"]]
     if not terms:
         return []

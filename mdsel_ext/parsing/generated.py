@@ -61,7 +61,9 @@ def expand_generated(page: Page, document: Draft, stash: Stash, reader: TextRead
     skipped = [moved(index, index)[0] for index in page.skipped_lines]
     lines, origins = [*lines, *source.lines[done:]], [*origins, *source.origins[done:]]
     expanded = source._replace(lines=lines, origins=origins, body_stop=source.body_stop + shifts[-1], has_made_ids=True)
-    return page._replace(source=expanded, definitions=definitions, skipped_lines=skipped, before_generation=source)
+    return page._replace(
+        source=expanded, definitions=definitions, skipped_lines=skipped, source_before_generation=source
+    )
 
 
 class _BalancedHtml:

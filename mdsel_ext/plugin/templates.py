@@ -56,7 +56,7 @@ class TemplateFunctions(Pages):
         max_words: int | None = None,
         format: str = "text",
     ) -> Markup:
-        """Return an excerpt of the selector's first match, or nothing if there is no match."""
+        """Return an excerpt of the selector's first match, or nothing. Options in the selector override arguments."""
         for match in self._find(context, selector, page)[:1]:
             options = ExcerptOptions(max_words, format=format).overridden_by(read_selector(self, selector))
             return self._render(context, match.page, match.block, options)

@@ -6,6 +6,7 @@ its place is converted to Markdown.
 Terms:
 - A run is the text between two block-level tags in the HTML. Runs are numbered in order.
 - A passage is a piece of one block's text, such as a paragraph. Its `runs` are None if the HTML lacks it.
+- A label is a passage that is the title of a tab or a code block.
 - A block is missing if the HTML does not show it as written.
 - A gap is a range of runs that belongs to no block that is kept, such as the output of a macro.
 - A margin is what containers put to the left of a line: indentation, `>` and list markers.
@@ -76,7 +77,11 @@ class BuiltPage:
 
     @cached_property
     def is_withheld(self) -> bool:
-        """Whether the site hides the whole page, so that its HTML has nothing of the page except perhaps headings."""
+        """Whether the site appears to hide the whole page.
+
+        It does if the HTML shows at most the page's headings, and also has a new password field, lacks most of the
+        prose, or has nothing but the title.
+        """
         title = next(self.original.blocks_of("heading:h1"), None)
         shown = [passage for passage in self.passages if passage.runs and not passage.is_label]
         if any(not passage.block.is_section for passage in shown):
@@ -85,7 +90,7 @@ class BuiltPage:
         has_password_field = _PASSWORD_FIELD.search(self.built_html.html)
         if has_password_field and not any(map(_PASSWORD_FIELD.search, self.original.source.lines)) and self._missing:
             return True
-        if self._lacks_prose:
+        if self._most_prose_is_absent:
             return True
         if any(passage.block is not title for passage in shown):
             return False
@@ -93,7 +98,7 @@ class BuiltPage:
         return bool(self._missing) and not any(edit.has_text for edit in self.edits)
 
     @cached_property
-    def _lacks_prose(self) -> bool:
+    def _most_prose_is_absent(self) -> bool:
         """Whether some prose was not found, and at least half of its distinct words are absent from the HTML.
 
         If the HTML has most of the words, the prose was only reworded.

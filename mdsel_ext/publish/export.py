@@ -24,11 +24,11 @@ from mdsel_ext.sources.protocol import Entry, PageSource
 def export(source: PageSource, out: str) -> PublishResult:
     """Write the published files for one site, or one folder of pages, into the folder `out`."""
     if source.roots[0].is_published:
-        raise bad_argument("Cannot export a snapshot or a URL. Pass the site's config or docs folder.")
+        raise bad_argument("Export reads source files, not a snapshot or a URL. Pass the site's config or docs folder.")
     entries = [entry for entry in source.entries().values() if not is_inside(entry.path, out)]
     site = source.roots[0].site
     if len(source.roots) > 1 or any(entry.site.key != site.key or entry.file.startswith("../") for entry in entries):
-        raise bad_argument("Cannot export these paths together. Pass one site, or one folder of pages.")
+        raise bad_argument("These pages are not all in one docs folder. Export one site, or one folder, at a time.")
     if is_inside(site.docs_dir, out):
         raise bad_argument(f"Cannot export into {out}, which contains the source pages. Choose another --out.")
     return _Export(source, out, entries).run()

@@ -20,7 +20,7 @@ _SNIPPET_TAIL = 20  # a match counts as shown only if it starts at least this fa
 _MAX_WORDS = 64
 # Scripts without spaces between words. Two syllabic characters, or three alphabetic ones, are treated as a word.
 _SYLLABIC = f"{HAN_AND_KANA}\uac00-\ud7a3"
-_ALPHABETIC = "\u0e01-\u0e4e\u0e81-\u0ecf\u1000-\u103f\u1780-\u17d3"  # Thai, Lao, Burmese and Khmer
+_UNSPACED_ALPHABETS = "\u0e01-\u0e4e\u0e81-\u0ecf\u1000-\u103f\u1780-\u17d3"  # Thai, Lao, Burmese and Khmer
 # The places between the parts of a camelCase name: `get|Name`, `HTTP|Server`.
 _CASE_CHANGE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _CAMEL_CASE = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z0-9]*(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}))[A-Za-z0-9]+")
@@ -61,7 +61,7 @@ def tokenizable(text: str) -> str:
     """
     text = _spelled_out(normal_form(text))
     if _may_be_unspaced(text):
-        text = re.sub(f"[{_SYLLABIC}{_ALPHABETIC}]", r" \g<0> ", text)
+        text = re.sub(f"[{_SYLLABIC}{_UNSPACED_ALPHABETS}]", r" \g<0> ", text)
     return " ".join([text, *(_CASE_CHANGE.sub(" ", name) for name in _CAMEL_CASE.findall(text))])
 
 
@@ -107,10 +107,11 @@ def _runs(text: str) -> list[str]:
 def _word(run: str) -> Word:
     """Return the `Word` for a run of letters and digits.
 
-    A run in a script without spaces also matches by any two adjacent characters, or three in an alphabetic script.
+    Chinese, Japanese and Korean text also matches by any two adjacent characters, and Thai, Lao, Burmese and Khmer by
+    any three. A camelCase name also matches as separate words.
     """
-    if _may_be_unspaced(run) and re.match(f"[{_SYLLABIC}{_ALPHABETIC}]", run):
-        size = 3 if re.match(f"[{_ALPHABETIC}]", run) else 2
+    if _may_be_unspaced(run) and re.match(f"[{_SYLLABIC}{_UNSPACED_ALPHABETS}]", run):
+        size = 3 if re.match(f"[{_UNSPACED_ALPHABETS}]", run) else 2
         # Each character is a token in the index, so a phrase has spaces between them.
         ngrams = [" ".join(run[start : start + size]) for start in range(max(len(run) - size + 1, 1))]
         return Word(run, phrases=[" ".join(run[:_MAX_WORDS]), *ngrams[:_MAX_WORDS]], parts=[])
@@ -135,7 +136,7 @@ def _spelled_out(text: str) -> str:
 
 def _spaced(text: str) -> str:
     """Put spaces around each run of a script that is written without spaces."""
-    return re.sub(f"[{_SYLLABIC}]+|[{_ALPHABETIC}]+", r" \g<0> ", text) if _may_be_unspaced(text) else text
+    return re.sub(f"[{_SYLLABIC}]+|[{_UNSPACED_ALPHABETS}]+", r" \g<0> ", text) if _may_be_unspaced(text) else text
 
 
 def _may_be_unspaced(text: str) -> bool:

@@ -13,7 +13,7 @@ from mdsel_ext.errors import SelectorNotFound, SelectorSyntaxError
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.lookup import Pages, page_named
 from mdsel_ext.selectors.syntax import Segment, Selector, compile, compile_after, compile_embed
-from mdsel_ext.text.urls import is_page, namespace_of, namespaces_at, same_page
+from mdsel_ext.text.urls import has_markdown_suffix, namespace_of, namespaces_at, same_page
 from mdsel_ext.text.words import normal_form
 
 # In a link to a block, this is followed by the percent-encoded selector.
@@ -119,7 +119,7 @@ def _page_at(pages: Pages, url: str) -> Page | None:
             return pages.get(namespace)
         wanted = urlsplit(url)
         path = normal_form(unquote(wanted.path))
-        components = (namespace_of(path) + ".html" if is_page(path) else path).split("/")[1:]
+        components = (namespace_of(path) + ".html" if has_markdown_suffix(path) else path).split("/")[1:]
         wanted_path = "/".join(["", *components])
         # The site may be published in a subfolder, such as `/docs/`, so drop the leading components one at a time.
         for start in range(len(components) + 1):

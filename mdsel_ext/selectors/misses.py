@@ -60,7 +60,7 @@ def explain(page: Page, selector: Selector, scope: Block | None) -> Miss:
     if len(reached) > 1:
         where += f", the first of {len(reached)} places that were searched"
     matches = candidates(page, segment, under)
-    reason = f"{page.namespace} has {_describe(segment, len(matches))}{where}."
+    reason = f"The page '{page.namespace}' has {_describe(segment, len(matches))}{where}."
     if matches:  # Only the segment's index or slice failed.
         if isinstance(segment.pick, tuple):
             index, problem = segment.pick[0], "The slice is empty"

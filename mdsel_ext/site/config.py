@@ -5,6 +5,7 @@ A host is the site generator that builds a site: MkDocs, ProperDocs or Zensical.
 
 import os
 import posixpath
+import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -84,7 +85,9 @@ def check_sections(sections: object) -> None:
     if sections is None:
         return
     if not isinstance(sections, dict) or not all(isinstance(items, list) for items in sections.values()):
-        raise ValueError("the option sections must map each heading to a list of patterns.")
+        raise ValueError(
+            "the mdsel plugin's `sections` must map each heading to a list of patterns, as in `Guide: [guide/]`."
+        )
     for items in sections.values():
         for item in items:  # Compiling an invalid pattern raises ValueError.
             patterns("\n".join(map(str, item)) if isinstance(item, dict) else str(item))
@@ -100,4 +103,10 @@ def patterns(lines: str) -> "GitIgnoreSpec":
     """Compile `.gitignore` patterns, one on each line. An invalid pattern raises ValueError."""
     from pathspec import GitIgnoreSpec
 
-    return GitIgnoreSpec.from_lines(lines.splitlines())
+    try:
+        return GitIgnoreSpec.from_lines(lines.splitlines())
+    except (ValueError, re.error):
+        if "\n" in lines:
+            for line in lines.splitlines():  # The first invalid line raises an error that names only that line.
+                patterns(line)
+        raise ValueError(f"the pattern {lines!r} does not follow the syntax of .gitignore. Correct it.") from None

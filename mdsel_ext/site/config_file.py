@@ -67,11 +67,13 @@ def _describe(error: Exception) -> str:
         return "the config is nested too deeply, or contains itself through a YAML alias. Remove the nesting or alias."
     if isinstance(error, yaml.MarkedYAMLError) and (mark := error.problem_mark):
         return f"the config is not valid YAML: {error.problem}. Check {mark.name}, line {mark.line + 1}."
+    if isinstance(error, tomli.TOMLDecodeError):
+        return f"the config is not valid TOML: {error}. Correct the syntax there."
     if isinstance(error, re.error):
-        return f"a pattern is not valid ({error}). Check exclude_docs, draft_docs and the patterns of the plugins."
+        return f"the regular expression {error.pattern!r} in a plugin's options is not valid ({error}). Correct it."
     if isinstance(error, yaml.YAMLError | ValueError):
         return f"the config is not valid: {error}"
-    return f"a value in the config cannot be read ({error}). Check its type and its YAML tag."
+    return f"a value in the config cannot be read ({error}). Search the config for it, and check its type and YAML tag."
 
 
 class _ConfigReader:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from mdsel_ext.files import relative_path
-from mdsel_ext.text.urls import Relocate, is_page, relative
+from mdsel_ext.text.urls import Relocate, has_markdown_suffix, relative
 
 
 class ResolvedLink(NamedTuple):
@@ -39,7 +39,7 @@ class Layout:
 
     def is_link_target(self, file: str) -> bool:
         """Return whether a link to this path names a source file, and not just a URL. A Markdown path always does."""
-        return is_page(file) or self.exists(file)
+        return has_markdown_suffix(file) or self.exists(file)
 
     def exists(self, file: str) -> bool:
         """Return whether the file exists in the site's sources."""
@@ -68,7 +68,7 @@ class Layout:
         """Return the URL of a file, relative to the site's root."""
         from urllib.parse import quote
 
-        if not is_page(file):
+        if not has_markdown_suffix(file):
             return quote(file)
         folder, name = posixpath.split(posixpath.splitext(file)[0])
         name = "index" if name == "README" else name
@@ -98,9 +98,10 @@ class Layout:
         return ResolvedLink(link, _join(posixpath.dirname(self.url_of(file)), path), None, tail)
 
     def file_named(self, link: str, file: str) -> tuple[str, str] | None:
-        """Read a link in the page `file` as a file path, and return that path and the link's query and fragment.
+        """Return the file that a link in the page `file` names, and the link's `?query#fragment`.
 
-        The file need not exist. Return None if the link has no path, or has a scheme or a host name.
+        Unlike `target`, this never reads the link as a URL. A leading `/` is ignored, and the file need not exist.
+        Return None if the link has no path, or has a scheme or a host name.
         """
         parts = _path_and_tail(link)
         path, tail = parts or ("", "")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from mdsel_ext.text.urls import is_page
+from mdsel_ext.text.urls import has_markdown_suffix
 from mdsel_ext.text.words import normal_form, one_line
 
 # The sections for pages at the top of the navigation, and for pages that it does not list.
@@ -83,6 +83,6 @@ def title_from_name(path: str) -> str:
     """Return the title that MkDocs derives from the name of a page or a folder."""
     if path in ("index.md", "README.md"):
         return "Home"
-    name = posixpath.basename(posixpath.splitext(path)[0] if is_page(path) else path)
+    name = posixpath.basename(posixpath.splitext(path)[0] if has_markdown_suffix(path) else path)
     name = re.sub("[-_]", " ", name)
     return name.capitalize() if name == name.lower() else name

@@ -51,7 +51,7 @@ def page_json(
     """
     public = public_page(page, title, shows_tags)
     stored = to_stored(public, layout.url_of(page.file), _linked_files(page, layout))
-    if page.before_generation or (has_other_extensions and _has_other_syntax(page)):
+    if page.has_generated_content or (has_other_extensions and _has_other_syntax(page)):
         with suppress(MdselError):  # A reader that renders the page will get the same error.
             stored.update(stored_rendering(page))
     return json.dumps(stored, ensure_ascii=False, separators=(",", ":"))

@@ -50,19 +50,23 @@ def filter_pages(source: PageSource, include: Patterns, exclude: Patterns) -> Pa
     try:
         wanted, unwanted = patterns(included or "*"), patterns(excluded)
     except ValueError as error:
-        raise bad_argument(f"An include or exclude pattern is not valid ({error}). Use .gitignore syntax.") from None
+        raise bad_argument(f"Cannot filter the pages, because {error}") from None
     entries = source.entries()
     matching = {name: entry for name, entry in entries.items() if wanted.match_file(entry.file)}
     kept = {name: entry for name, entry in matching.items() if not unwanted.match_file(entry.file)}
     if matching and not kept:
-        raise bad_argument("No page matches the patterns, because the exclude patterns leave none. Exclude less.")
+        raise bad_argument(f"No page matches, because {_quoted(excluded)} excludes all that remain. Exclude less.")
     if entries and not kept:
         example = next(iter(entries.values())).file
         raise bad_argument(
-            "No page matches the patterns. They are relative to the docs folder, so leave out that folder's own name. "
+            f"No page matches {_quoted(included)}. Patterns are relative to the docs folder. "
             f"For example, one page's path is {example}."
         )
     return FilteredPages(source, kept)
+
+
+def _quoted(lines: str) -> str:
+    return " or ".join(map(repr, lines.splitlines()))
 
 
 def _one_per_line(given: Patterns) -> str:

@@ -16,7 +16,7 @@ PAGE_SUFFIXES = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
 Relocate = Callable[[str, bool], str]
 
 
-def is_page(file: str) -> bool:
+def has_markdown_suffix(file: str) -> bool:
     """Return whether the file has a Markdown suffix."""
     return file.lower().endswith(PAGE_SUFFIXES)
 

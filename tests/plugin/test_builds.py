@@ -217,7 +217,7 @@ def test_template_functions(build):
         {"theme/main.html": "x{{ mdsel_words('a.md#b') }}"},
         status=1,
     )
-    assert "main.html: a has no section or block named #b" in ran.err
+    assert "main.html: The page 'a' has no section or block named #b" in ran.err
 
 
 def test_serve_shows_an_edit_of_the_source_on_the_embedding_page(write, unused_port):

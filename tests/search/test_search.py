@@ -160,4 +160,11 @@ def test_patterns_choose_pages(write, mdsel):
     assert [hit["file"] for hit in mdsel("search", "tide", *patterns).data["results"]] == ["news/b.md"]
     assert [page["namespace"] for page in mdsel("index", *patterns).data["documents"]] == ["news/b"]
     assert [chunk["file"] for chunk in load().chunks(exclude="news/")] == ["a.md"]
-    assert "No page matches" in mdsel("chunks", "--include", "docs/").err
+    assert "No page matches 'docs/'" in mdsel("chunks", "--include", "docs/").err
+
+
+@pytest.mark.parametrize("pattern", ["!", "[z-a]"])
+def test_an_invalid_pattern_is_named(write, mdsel, pattern):
+    write({"a.md": "# tide"})
+    ran = mdsel("index", "--include", "a.md", "--include", pattern)
+    assert ran.status == 2 and f"the pattern '{pattern}' does not follow the syntax of .gitignore" in ran.err

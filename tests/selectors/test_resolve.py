@@ -123,7 +123,7 @@ def test_repeated_and_empty_names():
         (
             "#install/block:code[5]",
             "NO_MATCH",
-            "doc has 2 code blocks under #install",
+            "'doc' has 2 code blocks under #install",
             "doc::#install/block:tab[1]/block:code[0]",
         ),
         ("#instal/block:tab[1]", "NO_MATCH", "no section or block named #instal", "doc::#install/block:tab[1]"),

@@ -38,13 +38,15 @@ class Action(NamedTuple):
         chosen = {name: text for name, text in {**texts, "delete": "" if delete else None}.items() if text is not None}
         if len(chosen) != 1:
             raise bad_argument(
-                f"An edit needs exactly one action, but got {' and '.join(chosen) or 'none'}. Pass the new text in the "
-                "option `replace`, `before`, `after` or `append`, or set the option `delete`. On the command line, "
-                "write for example --replace TEXT."
+                f"An edit needs exactly one action, but got {' and '.join(chosen) or 'none'}. Pass only one of the "
+                "options `replace`, `before`, `after`, `append` and `delete`. On the command line, write for example "
+                "--replace TEXT."
             )
         ((name, text),) = chosen.items()
-        if "\0" in text or text != text.encode("utf-8", "replace").decode():
-            raise bad_argument("The new text is not valid UTF-8, or contains a NUL character. Convert it to UTF-8.")
+        if "\0" in text:
+            raise bad_argument("The new text contains a NUL character. Remove it.")
+        if text != text.encode("utf-8", "replace").decode():
+            raise bad_argument("The new text is not valid UTF-8. Convert it to UTF-8.")
         lines = clean_text(text).split("\n")
         non_blank = [index for index, line in enumerate(lines) if line.strip()]
         return cls(name, lines[non_blank[0] : non_blank[-1] + 1] if non_blank else [])

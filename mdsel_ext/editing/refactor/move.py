@@ -16,7 +16,7 @@ from mdsel_ext.site.plugins import PLUGINS
 from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.files.discovery import display_path_of
 from mdsel_ext.sources.protocol import PageSource
-from mdsel_ext.text.urls import PAGE_SUFFIXES, is_page, namespaces_at
+from mdsel_ext.text.urls import PAGE_SUFFIXES, has_markdown_suffix, namespaces_at
 
 _NAVIGATION_FILES = [plugin.navigation_file for plugin in PLUGINS.values() if plugin.navigation_file]
 
@@ -70,15 +70,18 @@ def _checked_paths(site: SiteConfig, old: str, new: str, docs_name: str) -> tupl
     old_path, new_path = (os.path.normpath(os.path.join(base, path)) for path in (old, new))
     if not os.path.isdir(old_path) and (new.endswith(("/", os.sep)) or os.path.isdir(new_path)):
         new_path = os.path.join(new_path, os.path.basename(old_path))
-    rule = "mv works only inside that folder. Write both paths relative to it, or both to the working directory."
+    base_name = "the working directory" if is_from_cwd else "the docs folder"
+    rule = f"mv works only inside that folder, and it read both paths as relative to {base_name}."
     for path, argument in ((old_path, old), (new_path, new)):
         if relative_path(path, site.docs_dir).partition("/")[0] in (".", ".."):
-            raise MdselError("OUTSIDE_PROJECT", f"{argument} is not inside the docs folder ({docs_name}). {rule}")
+            problem = f"'{argument}' is not a path below the docs folder ({docs_name})."
+            raise MdselError("OUTSIDE_PROJECT", f"{problem} {rule} Choose a path below the docs folder.")
         if not is_inside(path, site.root):
             message = f"{argument} leads outside the project's folder, where mv does not work. Move the file yourself."
             raise MdselError("OUTSIDE_PROJECT", message)
     if not os.path.exists(old_path):
-        raise file_error("FILE_NOT_FOUND", old, f"there is no such path in the docs folder ({docs_name}). {rule}")
+        problem = f"there is no such path in the docs folder ({docs_name}). {rule} Check the path."
+        raise file_error("FILE_NOT_FOUND", old, problem)
     if os.path.islink(old_path):
         message = f"{old} is a symlink, which a move could break. Move it yourself, then run `mdsel check --links`."
         raise MdselError("NOT_EDITABLE", message, file=old)
@@ -87,7 +90,7 @@ def _checked_paths(site: SiteConfig, old: str, new: str, docs_name: str) -> tupl
         raise MdselError("EDIT_CONFLICT", message, file=new)
     if new_path.startswith(os.path.join(old_path, "")):
         raise bad_argument(f"{old} cannot be moved into itself. Choose a new path outside it.")
-    if os.path.isfile(old_path) and is_page(old_path) != is_page(new_path):
+    if os.path.isfile(old_path) and has_markdown_suffix(old_path) != has_markdown_suffix(new_path):
         raise bad_argument(
             "A move cannot add or drop a page suffix such as .md. Keep the file's suffix or, to move the file into a "
             "folder, end the new path with /."
@@ -100,7 +103,7 @@ def _require_free_urls(site: SiteConfig, moves: dict[str, str]) -> None:
     if not site.config_name:  # Without a config, pages have no URLs.
         return
     layout = SiteLayout(site)
-    for new in filter(is_page, moves.values()):
+    for new in filter(has_markdown_suffix, moves.values()):
         url = layout.url_of(new)
         for other in (name + suffix for name in namespaces_at(unquote(url)) for suffix in PAGE_SUFFIXES):
             if other not in moves and layout.site_contains(other) and layout.url_of(other) == url:
@@ -125,7 +128,7 @@ def _url_warnings(site: SiteConfig, moves: dict[str, str]) -> Iterator[str]:
 
     before, after = SiteLayout(site), SiteLayout(site, exists_after_move)
     for old, new in moves.items():
-        if is_page(old) and before.has_known_url(old) and not after.has_known_url(new):
+        if has_markdown_suffix(old) and before.has_known_url(old) and not after.has_known_url(new):
             if reason := after.why_url_is_unknown(new):
                 advice = "Build the site to check them."
             else:

@@ -13,7 +13,7 @@ from mdsel_ext.editing.refactor.snippets import update_snippet_lines
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import relative_path
 from mdsel_ext.model.page import Page
-from mdsel_ext.text.urls import is_page
+from mdsel_ext.text.urls import has_markdown_suffix
 
 
 def update_references(pending: PendingChange, renamed: Page | None = None) -> None:
@@ -48,7 +48,7 @@ def _pages_to_update(pending: PendingChange) -> Iterator[Page]:
     embedded = (file for page in pending.embedding_pages for embed in page.source.embeds for file in embed.files)
     readme = relative_path(os.path.join(site.root, "README.md"), site.docs_dir)
     outside = (file for file in (readme, *embedded) if file.startswith("../"))
-    excluded = (file for file in pending.moves if is_page(file) and site.excludes(file))
+    excluded = (file for file in pending.moves if has_markdown_suffix(file) and site.excludes(file))
     for file in dict.fromkeys([*outside, *excluded]):
         with suppress(MdselError):  # The source records the error, and `pending.unmended` reports it.
             if page := pending.source.page_at(site, file):

@@ -32,7 +32,9 @@ def rename(pages: PageSource, selector: str | Selector, title: str, dry_run: boo
     """Give the section that the selector matches a new title, and update the references in the whole site."""
     title = title.strip()
     if not title or re.search(r"[\0\r\n\ud800-\udfff]", title):
-        raise bad_argument("The new title must be one line of UTF-8 text, and must not be empty.")
+        raise bad_argument(
+            "The new title is empty, or has a line break or an invalid character. Pass one line of text."
+        )
     source = writable(pages)
     match = single_match(source, selector)
     if not match.block.is_section:

@@ -7,7 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from mdsel_ext.files import relative_path
 from mdsel_ext.linking.targets import BY_FILE, LinkOrigin, Target
-from mdsel_ext.text.urls import is_page, percent_encode, relative
+from mdsel_ext.text.urls import has_markdown_suffix, percent_encode, relative
 
 
 def moved_path(origin: LinkOrigin, path: str, target: Target, moves: Mapping[str, str]) -> str:
@@ -59,7 +59,8 @@ def _moved_url(origin: LinkOrigin, old: str, target: Target, moves: Mapping[str,
     url = _joined(url_of(origin.file), old)
     if target.file and target.file in moves:
         url = url_of(moves[target.file])
-        if is_page(target.file) and url.endswith("/") and not old.endswith("/"):  # Keep the old path's ending.
+        # Keep the old path's ending.
+        if has_markdown_suffix(target.file) and url.endswith("/") and not old.endswith("/"):
             url = f"{url}index.html" if old.endswith("index.html") else url.rstrip("/")
     if is_absolute:
         site_url = unquote(origin.layout.site_url or "/")

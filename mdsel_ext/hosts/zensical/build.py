@@ -38,7 +38,7 @@ class Collector(MdselExtension):
         # A blog post is converted a second time for its excerpt, so keep the longer version.
         if page.file not in _collected or len(page.text) > len(_collected[page.file].page.text):
             files = self._build_files(host)
-            _collected[page.file] = _Converted(files.without_live_tree(page), host, files.parser)
+            _collected[page.file] = _Converted(files.without_tree(page), host, files.parser)
 
 
 def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:

@@ -25,7 +25,7 @@ from mdsel_ext.files import (
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.snapshot.format import INDEX_NAME, PAGES_FOLDER
 from mdsel_ext.sources.protocol import Entry, Root
-from mdsel_ext.text.urls import is_page, namespace_of
+from mdsel_ext.text.urls import has_markdown_suffix, namespace_of
 
 _YAML_NAMES = [f"{host}.{suffix}" for host in ("properdocs", "mkdocs", "zensical") for suffix in ("yml", "yaml")]
 CONFIG_NAMES = ("zensical.toml", *_YAML_NAMES)  # These are in order of preference.
@@ -208,7 +208,9 @@ class Discovery:
                 # This path decides the namespace and the exclusions. It never starts with `../`.
                 name = from_docs if is_root_in_docs else from_root
                 is_folder = os.path.isdir(item.path) if item.is_symlink() else item.is_dir()
-                if not (is_folder or is_page(from_root)) or self._skips(site, f"{name}/" if is_folder else name):
+                if not (is_folder or has_markdown_suffix(from_root)):
+                    continue
+                if self._skips(site, f"{name}/" if is_folder else name):
                     continue
                 display_path = os.path.normpath(os.path.join(root.display_path, from_root))
                 if item.is_symlink() and not self._trust and not is_inside(item.path, site.root):

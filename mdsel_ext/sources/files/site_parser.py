@@ -112,7 +112,7 @@ class SiteParser(EmbedParser):
         """Parse a page again with all of the site's formatting, and return its HTML rendering."""
         with _parsing, self._extensions.running():
             # If generated HTML was merged into the page's Markdown, render the Markdown that the author wrote.
-            source = page.before_generation or page.source
+            source = page.source_before_generation or page.source
             parser = self._new_parser(page.file, plain=False, with_ids=source.has_made_ids)
             return ReparsedRendering(page, parser.parse(source, Dependencies(self.watch)))
 

@@ -14,7 +14,7 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.files import decode
 from mdsel_ext.snapshot.format import INDEX_FORMAT, SNAPSHOT_FORMAT
 from mdsel_ext.sources.snapshot.store import Store, bad_snapshot, check_name
-from mdsel_ext.text.urls import is_page, namespace_of
+from mdsel_ext.text.urls import has_markdown_suffix, namespace_of
 
 _NO_SNAPSHOT = (
     "{}: the site has no snapshot, so its Markdown is parsed with the default extensions and the pages' structure is "
@@ -173,7 +173,7 @@ def from_llms_txt(store: Store) -> Manifest:
             name = check_name(unquote(url.removeprefix(folder)), display_path)
         except (ValueError, MdselError):  # The link is malformed or leads outside the folder, so it is skipped below.
             url = name = ""
-        if not (url.startswith(folder) and is_page(name)):
+        if not (url.startswith(folder) and has_markdown_suffix(name)):
             skipped_links.append(link)
             continue
         # The page `guide.md` is published as `guide/index.md` or as `guide.html.md`.
