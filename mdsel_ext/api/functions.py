@@ -87,11 +87,12 @@ def _new_markdown(extensions: Sequence[str | Extension], configs: Mapping[str, d
 
     md = Markdown()
     memo: dict[int, Any] = {}
+    setup_errors = (ImportError, KeyError, TypeError, ValueError, AttributeError)
     for extension in extensions:
         try:
             # Extensions keep state during a conversion, and embeds nest conversions, so each instance gets copies.
             md.registerExtensions([copy.deepcopy(extension, memo)], configs)
-        except (ImportError, KeyError, TypeError, ValueError, AttributeError) as error:
+        except setup_errors as error:
             name = extension if isinstance(extension, str) else type(extension).__name__
             cause, advice = f"{type(error).__name__}: {error}", "Check `extensions` and `extension_configs`."
             if isinstance(error, ImportError):
@@ -99,7 +100,11 @@ def _new_markdown(extensions: Sequence[str | Extension], configs: Mapping[str, d
             elif isinstance(error, KeyError) and name in configs:
                 cause, advice = f"unknown option {error}", "Check its options in `extension_configs`."
             raise MdselError("BAD_CONFIG", f"the extension {name} cannot be set up ({cause}). {advice}") from error
-    return md.set_output_format("xhtml").reset()  # The constructor does the same after it adds extensions.
+    try:
+        return md.set_output_format("xhtml").reset()  # The constructor does the same after it adds extensions.
+    except setup_errors as error:
+        problem = f"an extension cannot be reset ({type(error).__name__}: {error})."
+        raise MdselError("BAD_CONFIG", f"{problem} Check `extensions` and `extension_configs`.") from error
 
 
 def load(

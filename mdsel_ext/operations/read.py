@@ -17,9 +17,7 @@ def run(pages: Pages, *, selectors: Sequence[str], **outline_options: Any) -> Re
     options = OutlineOptions(**outline_options).checked()
 
     def describe(match: Match, selector: Selector) -> MatchData:
-        require_excerpt_page(
-            match.page, match.block, selector
-        )  # A `page[i]` past the end of the content is a miss here too.
+        require_excerpt_page(match.page, match.block, selector)
         return {**outline(match.page, match.block, options), **citation(match.page, match.block)}
 
     reply, _ = resolve_all(pages, selectors, describe, outline_as_text)

@@ -29,9 +29,7 @@ def sections_of(page: Page) -> Iterator[tuple[Block, Section]]:
     The first level 1 section, or else the first block, also represents the page. It gets the page's titles, and the
     description and tags from the front matter.
     """
-    blocks = [block for block in page.blocks if _is_searched(block)] or [
-        page.blocks[0]
-    ]  # An empty page uses its document.
+    blocks = [block for block in page.blocks if _is_searched(block)] or [page.blocks[0]]
     main_block = next((block for block in blocks if block.type == "heading:h1"), blocks[0])
     alt_texts, page_title = _alt_texts(page), page.listed_title
     for block in blocks:
@@ -41,7 +39,6 @@ def sections_of(page: Page) -> Iterator[tuple[Block, Section]]:
             titles += [page_title, page.title, *header_values(page.source.header, "tags")]
             body = [*header_values(page.source.header, "description"), *body]
         above = [page_title, *(block.parent.breadcrumb() if block.parent else ())]
-        # `dict.fromkeys` drops repeated titles and keeps their order.
         section = Section(
             title="\n".join(filter(None, dict.fromkeys(titles))),
             context=" > ".join(title for title in dict.fromkeys(above) if title and title not in titles),

@@ -96,10 +96,7 @@ def traits_of(name: str) -> Plugin:
 
 
 def traits_by_prefix(names: Iterable[str]) -> list[Plugin]:
-    """Return the traits of every plugin in the table whose name is a prefix of one of `names`.
-
-    For example, the extension `markdown_include.include` has the traits of `markdown_include`.
-    """
+    """Return the traits of every plugin in the table whose name is a prefix of one of `names`."""
     return [plugin for name in names for prefix, plugin in PLUGINS.items() if name.startswith(prefix)]
 
 
