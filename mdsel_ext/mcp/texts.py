@@ -32,6 +32,7 @@ from mdsel_ext.sources.protocol import PageSource
 NEXT_PAGE = "Next page: "
 _MOST_NOTES = 5
 _NOTE_CHARACTERS = 300
+_MESSAGE_CHARACTERS = 600  # The limit for one error of a failed call. It leaves room for the advice at the end.
 _ERROR_CHARACTERS = 1_000
 _SEARCH_CHARACTERS = 6_000  # The size limit for one reply page of search hits.
 _REPLY_OVERHEAD = 700  # The characters to allow for a reply's `window` and `next` fields.
@@ -68,7 +69,7 @@ class ToolFailure(Exception):
     def __init__(self, errors: Sequence[MdselError]) -> None:
         lines = []
         for error in errors[:_MOST_NOTES]:
-            lines.append(f"{error.code}: {error.message[:_NOTE_CHARACTERS]}")
+            lines.append(f"{error.code}: {error.message[:_MESSAGE_CHARACTERS]}")
             lines += (f"  try {suggestion}" for suggestion in error.suggestions)
         super().__init__("\n".join(lines)[:_ERROR_CHARACTERS])
 

@@ -187,6 +187,18 @@ def test_links_and_parts(write):
     talk(conversation)
 
 
+def test_a_refused_edit_has_the_same_advice_as_on_the_command_line(write, mdsel):
+    write({"a.md": "# A\n\nOne.\n\nTwo.\n"})
+    (error,) = mdsel("edit", "a::block:paragraph[0]", "--replace", "<div>").json["errors"]
+    assert error["code"] == "EDIT_SPILLS"
+
+    async def conversation(client, call):
+        pin = (await call("select", selector="a::block:paragraph[0]"))["matches"][0]["pin"]
+        assert error["message"] in await call("edit", selector="a::block:paragraph[0]", pin=pin, replace="<div>")
+
+    talk(conversation, ".", "--allow-edits")
+
+
 def test_edits_are_off_by_default_and_require_a_pin(write):
     root = write({"mkdocs.yml": "", "docs/a.md": "# A\n\nOld.\n", "README.md": "Mine.\n"})
 
