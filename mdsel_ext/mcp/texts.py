@@ -32,8 +32,8 @@ from mdsel_ext.sources.protocol import PageSource
 NEXT_PAGE = "Next page: "
 _MOST_NOTES = 5
 _NOTE_CHARACTERS = 300
-_MESSAGE_CHARACTERS = 600  # The limit for one error of a failed call. It leaves room for the advice at the end.
-_ERROR_CHARACTERS = 1_000
+_ONE_ERROR_CHARACTERS = 600  # The size limit for each error message of a failed call.
+_ALL_ERRORS_CHARACTERS = 1_000  # The size limit for the whole reply to a failed call.
 _SEARCH_CHARACTERS = 6_000  # The size limit for one reply page of search hits.
 _REPLY_OVERHEAD = 700  # The characters to allow for a reply's `window` and `next` fields.
 _HITS_PER_PAGE, _HITS_WITH_SNIPPETS, _MOST_HITS = 10, 5, 50
@@ -69,9 +69,9 @@ class ToolFailure(Exception):
     def __init__(self, errors: Sequence[MdselError]) -> None:
         lines = []
         for error in errors[:_MOST_NOTES]:
-            lines.append(f"{error.code}: {error.message[:_MESSAGE_CHARACTERS]}")
+            lines.append(f"{error.code}: {_cut_middle(error.message, _ONE_ERROR_CHARACTERS)}")
             lines += (f"  try {suggestion}" for suggestion in error.suggestions)
-        super().__init__("\n".join(lines)[:_ERROR_CHARACTERS])
+        super().__init__("\n".join(lines)[:_ALL_ERRORS_CHARACTERS])
 
 
 class ToolTextWriter:
@@ -240,7 +240,15 @@ def _outline_and_citation(result: Fields) -> str:
 
 def _clip_notes(notes: list[str]) -> list[str]:
     """Drop duplicate notes, and limit the number and length of the rest."""
-    return [note[:_NOTE_CHARACTERS] for note in dict.fromkeys(notes)][:_MOST_NOTES]
+    return [_cut_middle(note, _NOTE_CHARACTERS) for note in dict.fromkeys(notes)][:_MOST_NOTES]
+
+
+def _cut_middle(message: str, limit: int) -> str:
+    """Shorten a message to `limit` characters. Keep both ends, which say what failed and what to do."""
+    if len(message) <= limit:
+        return message
+    half = limit // 2
+    return f"{message[: limit - half - 1]}…{message[-half:]}"
 
 
 def _join(texts: Iterable[str], cited: list[Fields], notes: list[str], gap: str = "\n\n") -> ToolText:

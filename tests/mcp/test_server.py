@@ -199,6 +199,21 @@ def test_a_refused_edit_has_the_same_advice_as_on_the_command_line(write, mdsel)
     talk(conversation, ".", "--allow-edits")
 
 
+def test_a_long_error_or_note_keeps_its_end_and_shows_the_cut(write):
+    write({"docs/a.md": "# A\n", "docs/b.md": "# B\n"})
+    missing = "x" * 700 + "::#a"
+
+    async def conversation(client, call):
+        error = await call("select", selector=missing, paths=["a.md"])
+        note = (await call("select", selectors=["a::#a", missing], paths=["a.md"]))["notes"][-1]
+        assert all("There is no page x" in text and "x…x" in text for text in (error, note))
+        assert error.endswith("Only the pages in `paths` were searched.\n  try a::#a")
+        assert note.endswith("Only the pages in `paths` were searched. Try: a::#a")
+        assert len(note) == 300 and len(error) <= 1_000
+
+    talk(conversation)
+
+
 def test_edits_are_off_by_default_and_require_a_pin(write):
     root = write({"mkdocs.yml": "", "docs/a.md": "# A\n\nOld.\n", "README.md": "Mine.\n"})
 
