@@ -38,7 +38,7 @@ LineSpan = tuple[int, int]  # the indexes of a first and a last source line
 
 _FENCE = re.compile(FENCE)
 # Matches up to the `>` that ends a tag. It skips quoted values if the quotes are balanced.
-_TAG_REST = re.compile(r"""(?:"[^"]*"|'[^']*'|[^'">])*+>|[^>]*>""")
+_TAG_REST = re.compile(r"""(?>(?:"[^"]*"|'[^']*'|[^'">])*)>|[^>]*>""")
 # The HTML parser adds the missing `;` to `&#60`, and turns the comment ending `--!>` into `-->`.
 _NORMALISED = re.compile(r"(&#(?:[0-9]+|[xX][0-9a-fA-F]+));|(--)!(?=>)")
 _CONTROLS = re.compile("[\x01-\x04]")

@@ -50,8 +50,11 @@ def _prepare(tag: Tag) -> None:
 
 def _label_tabs(tabs: Tag) -> None:
     """Move each tab's label to the top of the tab's content."""
-    labels = tabs.select(":scope > .tabbed-labels > label, :scope > label")
-    bodies = tabs.select(":scope > .tabbed-content > .tabbed-block") or tabs.select(":scope > .tabbed-content")
+    # CSS selectors would be shorter, but soupsieve cannot parse them under CPython 3.11.0 to 3.11.4.
+    labels = (tabs.find(class_="tabbed-labels", recursive=False) or tabs).find_all("label", recursive=False)
+    contents = tabs.find_all(class_="tabbed-content", recursive=False)
+    blocks = [block for content in contents for block in content.find_all(class_="tabbed-block", recursive=False)]
+    bodies = blocks or contents
     for label, body in zip(labels, bodies, strict=False):
         label.name = "summary"
         body.insert(0, label.extract())

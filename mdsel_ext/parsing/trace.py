@@ -38,7 +38,7 @@ from mdsel_ext.parsing.align import Alignment, LineSpan, ParserInput
 from mdsel_ext.upstream import footnote_texts
 
 # Any run of whitespace, `>` marks, list markers, `:` markers and footnote labels.
-_MARGIN = re.compile(r"(?:[\s>]|(?:[-*+:]|[\w#]+[.)])(?=\s)|\[\^[^\]]*\]:)*+")
+_MARGIN = re.compile(r"(?>(?:[\s>]|(?:[-*+:]|[\w#]+[.)])(?=\s)|\[\^[^\]]*\]:)*)")
 # The `:` marker that starts a description in a definition list.
 _DESCRIPTION = re.compile(r"(?m)^ {0,3}: ")
 _CONTAINER_OPENINGS = ("!!!", "???", "===", "///")

@@ -45,7 +45,7 @@ _RAW_HTML_START = re.compile(r"<(?![^>]*\smarkdown\b)")
 _BRACKET = re.compile(r"[\[\]]")
 # The `(URL "title")` of an inline link. The URL is group 1 if it is in angle brackets, and otherwise group 2.
 _DESTINATION = re.compile(
-    r"""\(\s*(?:<([^<>\n]*)>|((?:[^()\s]|\([^()]*\)| +(?![ "')]))*+))\s*(?:["'][^\n]*?["']\s*)?\)"""
+    r"""\(\s*(?:<([^<>\n]*)>|((?>(?:[^()\s]|\([^()]*\)| +(?![ "')]))*)))\s*(?:["'][^\n]*?["']\s*)?\)"""
 )
 # An HTML comment. Scripts and styles are matched too, so that a `<!--` inside one is skipped.
 _COMMENT = re.compile(r"(?is)<(script|style)\b.*?</\1>|<!--.*?(?:--!?>|\Z)")

@@ -14,7 +14,7 @@ _BREAKING_TAGS = (
     "h[1-6]|header|hgroup|hr|iframe|label|legend|li|main|map|math|menu|nav|noscript|object|ol|option|output|p|pre|"
     "progress|section|summary|table|tbody|td|textarea|tfoot|th|thead|tr|ul|video"
 )
-_BREAK = re.compile(rf"""</?(?:{_BREAKING_TAGS})(?=[\s/>])(?:"[^"]*+"|'[^']*+'|[^'"<>])*+>""", re.IGNORECASE)
+_BREAK = re.compile(rf"""</?(?:{_BREAKING_TAGS})(?=[\s/>])(?>(?:"[^"]*+"|'[^']*+'|[^'"<>])*)>""", re.IGNORECASE)
 _HEADING = re.compile(r"(?i)<h[1-6]")
 _TAG = re.compile(HTML_TAG)
 _LINK = re.compile(rf"(?is)(?=<a\s){HTML_TAG}(?P<text>.*?)</a\s*>")

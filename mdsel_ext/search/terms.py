@@ -25,7 +25,7 @@ _UNSPACED_ALPHABETS = "\u0e01-\u0e4e\u0e81-\u0ecf\u1000-\u103f\u1780-\u17d3"  # 
 _CASE_CHANGE = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _CAMEL_CASE = re.compile(r"(?<![A-Za-z0-9])(?=[A-Za-z0-9]*(?:[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}))[A-Za-z0-9]+")
 # A flag (`--no-build`), words joined by `-`, `.` or `::`, or a word that contains an underscore.
-_COMPOUND = re.compile(r"(?<![\w-])(?:--\w++(?:[-.]\w++)*+|\w++(?:(?:[-.]|::)\w++)++|(?=[^\W_]*+_)\w++)")
+_COMPOUND = re.compile(r"(?<![\w-])(?:--\w++(?>(?:[-.]\w++)*)|\w++(?>(?:(?:[-.]|::)\w++)+)|(?=[^\W_]*+_)\w++)")
 # The `++` of `C++` and the `#` of `C#`.
 _LANGUAGE_SIGN = re.compile(r"(?<=[A-Za-z])\+\+(?![^\W\d])|(?<=\b[A-Za-z])#(?![^\W\d])")
 _COMMON_ENGLISH = """a about am an and any are as at be been but by can could did do does for from get had has have how

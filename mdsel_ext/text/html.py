@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 # An opening or closing tag. Quoted attribute values may contain `<` and `>`.
-HTML_TAG = r"""<(?P<slash>/?)(?P<name>[A-Za-z][^\s/>]*+)(?P<attributes>(?:"[^"]*+"|'[^']*+'|[^'"<>])*+)>"""
+HTML_TAG = r"""<(?P<slash>/?)(?P<name>[A-Za-z][^\s/>]*+)(?P<attributes>(?>(?:"[^"]*+"|'[^']*+'|[^'"<>])*))>"""
 VOID_TAGS = ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr")
 HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 # The classes of the permalinks and footnote marks that extensions add. Those links are not part of the page's text.
