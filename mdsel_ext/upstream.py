@@ -134,6 +134,12 @@ def permalink_class(md: Markdown) -> str:
     return getattr(registered(md.treeprocessors, "toc"), "permalink_class", "")
 
 
+def is_fence(md: Markdown, opening: str, closing: str) -> bool:
+    """Return whether the extension for fenced code accepts these two lines. Reset `md` before it converts a page."""
+    fences = registered(md.preprocessors, "fenced_code_block")
+    return fences is not None and opening not in fences.run([opening, "code", closing])
+
+
 def has_codehilite(md: Markdown) -> bool:
     return any(type(extension).__name__ == "CodeHiliteExtension" for extension in md.registeredExtensions)
 

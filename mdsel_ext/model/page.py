@@ -25,10 +25,11 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-# The values of `Page.inline_rules`. Each is a rule that an extension adds, and that changes what counts as a link.
+# The values of `Page.inline_rules`. Each is an optional rule that the page was parsed with.
 BARE_LINKS = "bare_links"  # A plain URL in the text is a link.
 ATTRIBUTE_LISTS = "attribute_lists"  # `{...}` directly after a link is part of the link.
 TASKS = "tasks"  # `[x]` at the start of a list item is a checkbox, not a link.
+LOOSE_FENCES = "loose_fences"  # A fence may have a header that the parser rejects, because a hook may rewrite it.
 
 
 class Definition(NamedTuple):
@@ -77,7 +78,7 @@ class _PageFields(NamedTuple):
     # the directive's place. This field then holds the source that was really parsed. Otherwise it is None.
     source_before_generation: Source | None = None
     directives: Sequence[int] = ()  # The indexes of the source lines that only a build would expand, such as macros.
-    inline_rules: Sequence[str] = ()  # Which of BARE_LINKS, ATTRIBUTE_LISTS and TASKS the page's extensions enable.
+    inline_rules: Sequence[str] = ()  # Which of BARE_LINKS, ATTRIBUTE_LISTS, TASKS and LOOSE_FENCES apply.
     # A mapping with the one key "title", or None if the front matter has not been read. The key's value is None if
     # the front matter has no title. The cache stores this so that a cached lookup need not import PyYAML.
     stored_header: Mapping[str, str | None] | None = None

@@ -1,7 +1,8 @@
 """Parse pages outside a build, within the limits, and without highlighting code unless HTML is needed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 
 from markdown import Markdown
 from markdown.preprocessors import Preprocessor
@@ -9,8 +10,9 @@ from markdown.preprocessors import Preprocessor
 from mdsel_ext import upstream
 from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.errors import MdselError
-from mdsel_ext.model.page import Page
+from mdsel_ext.model.page import LOOSE_FENCES, Page
 from mdsel_ext.model.source import Source
+from mdsel_ext.parsing.fences import simple_headers
 from mdsel_ext.parsing.guards import SnippetGuard, check_blocks, check_indentation, check_parser_depth
 from mdsel_ext.parsing.recorder import SOURCE_HOOK, Recorder, Recording
 
@@ -53,15 +55,38 @@ class Parser:
             self._preprocess(early, list(source.lines) if text is None else text.split("\n"))
         return self._snippets.finish(recording.source) if self._snippets else recording.source
 
-    def parse(self, source: Source, dependencies: Dependencies) -> Page:
-        """Run the rest of the conversion on a source from `expand_includes`, and return the page."""
+    def rejected_fences(self, source: Source) -> dict[int, str]:
+        """Return a simpler line for each fence whose header this parser rejects, by index. See `parse`."""
+        headers = simple_headers(source.lines, partial(upstream.is_fence, self._md))
+        self.reset()
+        return headers
+
+    def parse(self, source: Source, dependencies: Dependencies, fences: Mapping[int, str] = {}) -> Page:
+        """Run the rest of the conversion on a source from `expand_includes`, and return the page.
+
+        The parser receives the lines in `fences` in place of the source's lines at those indexes, wherever that makes
+        them open a fence. The page still has the original lines.
+        """
+        page = self._convert(source, dependencies, fences)
+        if not fences:
+            return page
+        # A replaced line may turn out to be inside another code block, or to have no closing fence. Generated content
+        # shifts a page's lines, so they are compared by their numbers in the file and their text.
+        starts = {_identity(page.source, block.first) for block in page.blocks_of("block:code") if block.fenced}
+        used = {index: line for index, line in fences.items() if _identity(source, index) in starts}
+        if used != fences:
+            self.reset()
+            page = self._convert(source, dependencies, used)
+        return page._replace(inline_rules=[*page.inline_rules, LOOSE_FENCES]) if used else page
+
+    def _convert(self, source: Source, dependencies: Dependencies, fences: Mapping[int, str]) -> Page:
         md, recording = self._md, Recording(source, self._words, on_descent=check_parser_depth)
         if _is_blank(source) and not (source.unused_lines or source.includes or source.embeds):
             return self._recorder.page_of(recording)
         with self._converting(recording, dependencies):
             # These are the steps of `Markdown.convert`, up to the point where it would serialise the tree.
             _, late = self._preprocessors()
-            lines = self._preprocess(late, list(source.lines))
+            lines = self._preprocess(late, [fences.get(index, line) for index, line in enumerate(source.lines)])
             check_indentation(md, lines)
             md.parser.parseDocument(lines)
             root = md.parser.root
@@ -105,6 +130,10 @@ class Parser:
             raise MdselError("CONVERSION_FAILED", message) from error
         if recording.has_foreign_text:
             dependencies.cacheable = False
+
+
+def _identity(source: Source, index: int) -> tuple[int, str]:
+    return source.origins[index], source.lines[index]
 
 
 def _is_blank(source: Source) -> bool:

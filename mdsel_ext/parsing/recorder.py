@@ -33,6 +33,7 @@ from mdsel_ext.model.source import Source
 from mdsel_ext.parsing import critic
 from mdsel_ext.parsing.align import Alignment
 from mdsel_ext.parsing.annotate import annotate
+from mdsel_ext.parsing.fences import unparsed_fence_warnings
 from mdsel_ext.parsing.generated import expand_generated
 from mdsel_ext.parsing.origins import SnippetTracker, number_lines
 from mdsel_ext.parsing.rendering import LiveRendering
@@ -206,7 +207,8 @@ class Recorder:
             recording.has_foreign_text = True
         page, drafts = assemble(page, structure.document, self._code_reader(page, structure))
         render = partial(LiveRendering, md, root, stash, drafts, structure.split_paragraphs)
-        recording.page = page._replace(provenance=Provenance(render))
+        warnings = [*page.warnings, *unparsed_fence_warnings(page)]
+        recording.page = page._replace(warnings=warnings, provenance=Provenance(render))
         if recording.attributes != "none":
             annotate(md, stash, page, drafts, recording.attributes == "headings", recording.with_pins)
 

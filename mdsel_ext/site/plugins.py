@@ -105,13 +105,18 @@ def enabled(site: SiteConfig) -> Iterator[tuple[Plugin, PluginOptions]]:
     return ((traits_of(name), options) for name, options in site.plugins.items())
 
 
-def templating_plugins(site: SiteConfig) -> list[str]:
-    """Return the names of the site's plugins, hooks and extensions that may evaluate Jinja templates in its pages.
+def rewriting_plugins(site: SiteConfig) -> list[str]:
+    """Return the names of the site's plugins and extensions that may rewrite any part of a page's Markdown.
 
-    Every hook and every unknown plugin is assumed to do so.
+    Every unknown plugin is assumed to do so.
     """
     macros = filter(is_macros_extension, site.extensions or ())
-    return [*(name for name in site.plugins if not traits_of(name).no_templates), *site.hooks, *macros]
+    return [*(name for name in site.plugins if not traits_of(name).no_templates), *macros]
+
+
+def templating_plugins(site: SiteConfig) -> list[str]:
+    """Return the names of the site's plugins, extensions and hooks that may evaluate Jinja templates in its pages."""
+    return [*rewriting_plugins(site), *site.hooks]
 
 
 def is_macros_extension(name: str) -> bool:

@@ -17,12 +17,15 @@ from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.embeds.expand import EmbedParser, Expander
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import decode
-from mdsel_ext.model.page import Page, Provenance, Rendering
+from mdsel_ext.model.page import LOOSE_FENCES, Page, Provenance, Rendering
 from mdsel_ext.model.source import Source
+from mdsel_ext.parsing.fences import guessed_fence_warnings
 from mdsel_ext.parsing.parser import Parser
 from mdsel_ext.parsing.reparse import ReparsedRendering
 from mdsel_ext.selectors.lookup import is_embedded
 from mdsel_ext.selectors.pins import pin_of
+from mdsel_ext.site.hooks import read_hooks
+from mdsel_ext.site.plugins import rewriting_plugins
 from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.files.directives import directives_of
 from mdsel_ext.sources.files.extensions import Extensions
@@ -72,8 +75,7 @@ class SiteParser(EmbedParser):
                 with self._extensions.running():
                     source = parser.expand_includes(source, dependencies, entry.prepared)
                 source = self.expand_embeds(source, dependencies)
-                with self._extensions.running():
-                    page = parser.parse(source, dependencies)
+                page = self._parse(parser, source, dependencies)
         except MdselError as error:
             if error.file is None:
                 error.file, error.message = entry.display_path, f"{entry.display_path}: {error.message}"
@@ -96,25 +98,47 @@ class SiteParser(EmbedParser):
             return self._expander.expand(source, dependencies)
 
     def parse_source(self, source: Source) -> Page:
-        with self._parser(source.file) as parser, self._extensions.running():
-            return self._with_provenance(parser.parse(source, Dependencies(self.watch)))
+        with self._parser(source.file) as parser:
+            return self._with_provenance(self._parse(parser, source, Dependencies(self.watch)))
+
+    def _parse(self, parser: Parser, source: Source, dependencies: Dependencies) -> Page:
+        """Parse an expanded source. A fence that the parser rejects is accepted if a hook or plugin may rewrite it."""
+        with self._extensions.running():
+            fences = parser.rejected_fences(source) if self._may_have_rewriters else {}
+            hooks = read_hooks(self.site, dependencies) if fences else []
+            hooks = [hook for hook in hooks if hook.rewrites_markdown]
+            page = parser.parse(source, dependencies, fences if hooks or rewriting_plugins(self.site) else {})
+        if LOOSE_FENCES not in page.inline_rules:
+            return page
+        rejected = {source.lines[index] for index in fences}
+        return page._replace(warnings=[*page.warnings, *guessed_fence_warnings(page, rejected, hooks)])
+
+    @cached_property
+    def _may_have_rewriters(self) -> bool:
+        """Whether the site has hooks or plugins that may rewrite pages, and that have not run."""
+        return self._build is None and bool(self.site.hooks or rewriting_plugins(self.site))
 
     def parse_edited(self, source: Source) -> Page:
         """Parse a page's Markdown after parts of it were replaced with Markdown that was converted from HTML.
 
         The converted headings end in `{#id}`, so that syntax is enabled even if the site does not use it.
         """
-        with _parsing, self._extensions.running():
-            parser = self._new_parser(source.file, plain=True, with_ids=True)
-            return self._with_provenance(parser.parse(source, Dependencies(self.watch)))
+        with _parsing:
+            with self._extensions.running():
+                parser = self._new_parser(source.file, plain=True, with_ids=True)
+            return self._with_provenance(self._parse(parser, source, Dependencies(self.watch)))
 
     def render(self, page: Page) -> Rendering:
         """Parse a page again with all of the site's formatting, and return its HTML rendering."""
         with _parsing, self._extensions.running():
             # If generated HTML was merged into the page's Markdown, render the Markdown that the author wrote.
             source = page.source_before_generation or page.source
+            fences = {}
+            if LOOSE_FENCES in page.inline_rules:
+                with self._parser(page.file) as plain_parser:  # Unlike the other, it runs no custom fence's code.
+                    fences = plain_parser.rejected_fences(source)
             parser = self._new_parser(page.file, plain=False, with_ids=source.has_made_ids)
-            return ReparsedRendering(page, parser.parse(source, Dependencies(self.watch)))
+            return ReparsedRendering(page, parser.parse(source, Dependencies(self.watch), fences))
 
     def _with_provenance(self, page: Page) -> Page:
         """Return the page with a way to render its HTML and to work out its site's URLs."""

@@ -1,0 +1,134 @@
+"""Reading a site's hooks without running them, to learn what they may do to its pages and files."""
+
+import ast
+import os
+import warnings
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from mdsel_ext.dependencies import Dependencies
+from mdsel_ext.errors import MdselError
+from mdsel_ext.files import is_inside
+from mdsel_ext.site.config import SiteConfig
+
+_MARKDOWN_EVENTS = frozenset({"on_page_markdown", "on_page_read_source"})
+_HTML_EVENTS = frozenset({"on_page_content", "on_page_context", "on_post_page"})
+# A module that imports only these, and uses none of `_READING_NAMES`, can make text only from its own strings and from
+# the text that it is given.
+_TEXT_MODULES = frozenset(
+    {"__future__", "collections", "dataclasses", "functools", "html", "itertools", "logging", "markdown", "mkdocs"}
+    | {"os", "pathlib", "posixpath", "properdocs", "re", "string", "sys", "textwrap", "typing", "unicodedata"}
+)
+_READING_NAMES = frozenset(
+    {"open", "read_text", "read_bytes", "content_string", "listdir", "walk", "glob", "rglob", "iterdir", "popen"}
+    | {"environ", "getenv", "extra", "get_template", "documentation_pages", "children", "eval", "exec", "__import__"}
+)
+_WRITING_NAMES = frozenset({"write", "write_text", "write_bytes", "copy", "copy2", "copyfile", "copytree", "dump"})
+
+
+class HookModule(NamedTuple):
+    """One Python file of a hook."""
+
+    strings: list[str]  # Its string literals, without docstrings.
+    names: frozenset[str]  # The variables and attributes that it uses.
+    has_other_input: bool  # Whether it may get text from elsewhere, such as a file or another package.
+
+
+class Hook(NamedTuple):
+    """A hook's events and its code, which includes the project's modules that it imports.
+
+    A hook that cannot be read has no modules, and is assumed to do anything.
+    """
+
+    events: frozenset[str]
+    modules: list[HookModule]
+
+    @property
+    def rewrites_markdown(self) -> bool:
+        """Whether it may change a page before it is parsed, through an event or by adding a Markdown extension."""
+        adds_extension = "on_config" in self.events and self.mentions("markdown_extensions")
+        return not self.modules or adds_extension or not self.events.isdisjoint(_MARKDOWN_EVENTS)
+
+    @property
+    def rewrites_pages(self) -> bool:
+        """Whether it may change a page's Markdown or its HTML."""
+        return self.rewrites_markdown or not self.events.isdisjoint(_HTML_EVENTS)
+
+    def may_add_file(self, path: str) -> bool:
+        """Return whether it may add a file to the build, or write a file with the last name of this path."""
+        if not self.modules or ("on_files" in self.events and any(map(self.mentions, ("File", "append")))):
+            return True
+        stem = os.path.splitext(os.path.basename(path.rstrip("/")))[0]
+        writers = (module for module in self.modules if not module.names.isdisjoint(_WRITING_NAMES))
+        components = (part for module in writers for text in module.strings for part in text.split("/"))
+        return not {stem, *path.split("/")[:-1]}.isdisjoint(filter(None, (part.split(".")[0] for part in components)))
+
+    def mentions(self, word: str) -> bool:
+        """Return whether its code uses this name, or has the word in a string."""
+        return any(word in module.names or any(word in text for text in module.strings) for module in self.modules)
+
+
+def read_hooks(site: SiteConfig, dependencies: Dependencies) -> list[Hook]:
+    """Read the hooks that a site's host runs, and add their files to `dependencies`. Zensical runs none."""
+    paths = () if site.host == "zensical" else site.hooks
+    return [_read_hook(os.path.normpath(os.path.join(site.root, path)), site.root, dependencies) for path in paths]
+
+
+def _read_hook(path: str, root: str, dependencies: Dependencies) -> Hook:
+    """Read one hook, and the modules that it imports from its own folder or from the project's."""
+    events: frozenset[str] = frozenset()
+    modules: list[HookModule] = []
+    paths = [path]
+    for module_path in paths:  # The list grows as imports are found.
+        tree = _parse(module_path, root, dependencies)
+        if tree is None or (module_path == path and "*" in _defined_names(tree)):
+            return Hook(frozenset(), [])
+        if module_path == path:
+            events = frozenset(name for name in _defined_names(tree) if name.startswith("on_"))
+        modules.append(_summary(tree))
+        for name in _imports(tree):
+            files = (os.path.join(folder, *name.split(".")) + ".py" for folder in (os.path.dirname(path), root))
+            paths += [file for file in dict.fromkeys(files) if file not in paths and dependencies.is_file(file)]
+    return Hook(events, modules)
+
+
+def _parse(path: str, root: str, dependencies: Dependencies) -> ast.Module | None:
+    """Return a file's syntax tree, or None if the file is outside the project, unreadable or not valid Python."""
+    if not (dependencies.is_file(path) and is_inside(path, root)):
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Python warns of the hook's invalid escapes.
+            return ast.parse(dependencies.read(path, path))
+    except (MdselError, SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def _defined_names(tree: ast.Module) -> Iterator[str]:
+    """Yield each name that a module defines, assigns or imports. `from x import *` yields "*"."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.FunctionDef):
+            yield node.name
+        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            yield node.id
+        elif isinstance(node, ast.alias):
+            yield node.asname or node.name
+
+
+def _imports(tree: ast.Module) -> Iterator[str]:
+    """Yield the dotted name of each module that is imported."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield node.module or node.names[0].name
+
+
+def _summary(tree: ast.Module) -> HookModule:
+    nodes = list(ast.walk(tree))
+    docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+    constants = (node.value for node in nodes if isinstance(node, ast.Constant) and node not in docstrings)
+    names = {node.id for node in nodes if isinstance(node, ast.Name)}
+    names.update(node.attr for node in nodes if isinstance(node, ast.Attribute))
+    has_other_imports = any(name.partition(".")[0] not in _TEXT_MODULES for name in _imports(tree))
+    strings = [value for value in constants if isinstance(value, str)]
+    return HookModule(strings, frozenset(names), has_other_imports or not names.isdisjoint(_READING_NAMES))
