@@ -10,14 +10,14 @@ from mdsel_ext.embeds.lines import embedded_namespace
 from mdsel_ext.errors import MdselError, error_fields
 from mdsel_ext.excerpts.excerpt import require_excerpt_page
 from mdsel_ext.files import decode, read_bytes, replacing, unwritable
-from mdsel_ext.linking.survey import LinkSurvey, unverified_warnings
-from mdsel_ext.linking.targets import EXTERNAL
+from mdsel_ext.linking.check import LinkCheck
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, moved_notice, page_named, readdressed, require
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.renamed import renamed_section
 from mdsel_ext.selectors.syntax import repinned_tail
+from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig
 from mdsel_ext.sources.git import Repository
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.margins import MARGIN_CHARS
@@ -41,11 +41,14 @@ class _MovedSelector(NamedTuple):
     new: str
 
 
-def verify(source: PageSource, selectors_file: str | None, update: bool, links: bool = False) -> Report:
+def verify(
+    source: PageSource, selectors_file: str | None, update: bool, links: bool = False, unverified: bool = False
+) -> Report:
     """Check the source's embeds, the selectors listed in `selectors_file` and, with `links`, the source's links.
 
     Pinned content that has moved is a warning. With `update`, its selector is rewritten where it is stored, and so is
-    the selector of a pinned section in which only the heading has changed.
+    the selector of a pinned section in which only the heading has changed. `unverified` checks links too, and gives a
+    warning for each that only a build can verify.
     """
     if selectors_file:
         source.keep_pages()
@@ -53,8 +56,8 @@ def verify(source: PageSource, selectors_file: str | None, update: bool, links: 
     checker.check_embeds()
     if selectors_file:
         checker.check_list(selectors_file)
-    if links:
-        checker.check_links()
+    if links or unverified:
+        checker.check_links(unverified)
     updated = checker.finish_moves()
     warnings = [*source.path_warnings, *dict.fromkeys(checker.warnings)]
     return Report(checker.checked, updated, [*source.errors, *checker.errors], warnings, checker.passed)
@@ -77,6 +80,9 @@ class _Checker:
             entry = self._source.entries()[page.namespace]
             self.warnings += page.parse_warnings()
             self.checked += len(page.source.embeds)
+            if page.source.embeds and not self._source.is_published and (advice := _how_to_enable_embeds(entry.site)):
+                place = f"{entry.display_path}:{page.source.embeds[0].line}"
+                self.warnings.append(f"{place}: The site's own build would print this embed as raw text. {advice}")
             self.passed += [embed.selector for embed in page.source.embeds if not embed.error]
             for embed in page.source.embeds:
                 new = None if embed.error else embed.moved_to
@@ -112,14 +118,12 @@ class _Checker:
             if new:
                 self._moves[os.path.abspath(path), path].append(_MovedSelector(line, text, new))
 
-    def check_links(self) -> None:
-        """Follow every link and image that is not external."""
-        survey = LinkSurvey(self._source)
-        links = [followed for followed in survey.links() if not followed.link.embed]
-        links = [followed for followed in links if followed.target.status != EXTERNAL]
-        self.checked += len(links)
-        self.errors += survey.errors(links)
-        self.warnings += unverified_warnings(links)
+    def check_links(self, list_unverified: bool) -> None:
+        """Follow every link, image and navigation entry that leads into the site."""
+        result = LinkCheck(self._source).run(list_unverified)
+        self.checked += result.checked
+        self.errors += result.errors
+        self.warnings += result.warnings
 
     def finish_moves(self) -> int:
         """Warn of each selector whose content moved and, with `update`, rewrite it. Return how many were rewritten."""
@@ -139,6 +143,17 @@ class _Checker:
                 outcome = "The selector was updated." if move in rewritten else advice
                 self.warnings.append(f"{display_path}:{move.line}: {moved_notice(move.old, move.new)} {outcome}")
         return updated
+
+
+def _how_to_enable_embeds(site: SiteConfig) -> str | None:
+    """Return what a site's config lacks for its host to expand embeds, or None if it lacks nothing."""
+    if site.config_name is None or any(name in EXTENSION_NAMES for name in site.extensions or ()):
+        return None
+    if site.host == "zensical":
+        return f"Add mdsel to `markdown_extensions` in {site.config_name}, because Zensical does not run the plugin."
+    if "mdsel" in site.plugins and site.plugins["mdsel"].get("enabled", True):
+        return None
+    return f"Add mdsel to `plugins` or to `markdown_extensions` in {site.config_name}, and leave it enabled."
 
 
 def _follow_renamed_heading(source: PageSource, text: str, embedding_file: str | None) -> str | None:

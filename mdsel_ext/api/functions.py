@@ -215,6 +215,7 @@ def check(
     selectors: StrPath | None = None,
     update: bool = False,
     links: bool = False,
+    unverified: bool = False,
     **options: Unpack[LoadOptions],
 ) -> Report:
     """Verify every embed under some paths, as `mdsel check` does.
@@ -223,7 +224,8 @@ def check(
         *paths: The paths to open, as for `load`.
         selectors: A file with one selector on each line, to verify too.
         update: Rewrite the selectors whose pinned content has moved or whose heading was renamed. This changes files.
-        links: Verify every link and image too. External links are never fetched.
+        links: Verify every link, image and navigation entry too. External links are never fetched.
+        unverified: Verify links, and give a warning for each that only a build can verify, in place of one for all.
         **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words` and `host`.
 
     Returns:
@@ -232,7 +234,9 @@ def check(
     Raises:
         MdselError: None of the paths can be opened.
     """
-    return verify(load(*paths, **options)._pages, os.fspath(selectors) if selectors else None, update, links)
+    return verify(
+        load(*paths, **options)._pages, os.fspath(selectors) if selectors else None, update, links, unverified
+    )
 
 
 def _opener(

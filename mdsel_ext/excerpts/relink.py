@@ -16,8 +16,9 @@ from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.parts import marks
 from mdsel_ext.parts.marks import Mark, Run
+from mdsel_ext.text.html import kind_of_link
 from mdsel_ext.text.margins import MARGIN_CHARS, definition_margin, strip_columns
-from mdsel_ext.text.urls import Relocate, percent_encode
+from mdsel_ext.text.urls import BUILT, MARKDOWN, Relocate, percent_encode
 
 Edit = tuple[int, int, str]  # the start and end of a range, and the text that replaces it
 
@@ -181,7 +182,7 @@ class Relinker:
         old = marks.unescaped(run.text[slice(*mark.target)])
         may_be_rewritten = not (mark.is_image or _SCHEME.match(old))
         built = self._destination(run.first, run.text[slice(*mark.text)], None) if may_be_rewritten else None
-        new = self._relocate(old, False) if built is None else self._built_link(built)
+        new = self._relocate(old, MARKDOWN) if built is None else self._built_link(built)
         if new != old:
             yield *mark.target, new
 
@@ -209,7 +210,7 @@ class Relinker:
         elif mark.form == marks.DEFINITION:  # `[label]: URL` or `[^label]:`
             yield text_end, text_end, self._suffix(definition)
             if definition.kind == "link":
-                yield *mark.target, self._relocate(text[slice(*mark.target)], False)
+                yield *mark.target, self._relocate(text[slice(*mark.target)], MARKDOWN)
         elif label := text[slice(*mark.target)]:  # `[text][label]` or `[^label]`
             suffix = self._suffix(definition)
             self._by_reference[f"[{label}{suffix}]"] = definition
@@ -219,7 +220,7 @@ class Relinker:
 
     def _built_link(self, href: str) -> str:
         """Relocate an `href` from the built HTML, and encode the characters that would end a Markdown link."""
-        return percent_encode(self._relocate(href, True), r"[\s()<>]")
+        return percent_encode(self._relocate(href, BUILT), r"[\s()<>]")
 
     def _use_text_as_label(self, definition: Definition, text: str, start: int, end: int) -> Edit:
         """Record a `[text]` or `[text][]` reference, and return the edit that adds a label if a suffix is needed.
@@ -279,11 +280,12 @@ def close_gaps(original_lines: Sequence[str], lines: list[str]) -> str:
 def relink_html(markup: str, relocate: Relocate) -> str:
     """Relocate the URLs in rendered HTML.
 
-    The HTML no longer shows which links were written as raw HTML, so each is first tried as a link to a source file.
+    The HTML no longer shows which links were written in Markdown, so every link and image is taken to be one.
     """
     edits: list[Edit] = []
-    for mark in marks.urls_in_tags(markup, markup):
-        edits += _attribute_edits(markup, mark, lambda link, _: relocate(link, False))
+    for mark in marks.attribute_marks(markup):
+        is_markdown = kind_of_link(markup[slice(*mark.text)], mark.syntax) != "file"
+        edits += _attribute_edits(markup, mark._replace(syntax=MARKDOWN) if is_markdown else mark, relocate)
     return apply_edits(markup, edits)
 
 
@@ -305,7 +307,7 @@ def _escape_bracket_before(run: Run, mark: Mark) -> Iterator[Edit]:
 def _attribute_edits(text: str, mark: Mark, relocate: Relocate) -> Iterator[Edit]:
     """Yield the edit that relocates the URL in an HTML attribute, if the URL changes."""
     old = html.unescape(text[slice(*mark.target)])
-    if (new := relocate(old, True)) != old:
+    if (new := relocate(old, mark.syntax)) != old:
         yield *mark.target, html.escape(new)
 
 

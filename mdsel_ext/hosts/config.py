@@ -10,6 +10,7 @@ from mdsel_ext import upstream
 from mdsel_ext.files import is_inside
 from mdsel_ext.hosts.mkdocs.upstream import as_current_file
 from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig
+from mdsel_ext.site.deployments import deployment_settings
 from mdsel_ext.site.plugins import PLUGINS
 
 
@@ -18,7 +19,11 @@ def site_of(config: Any, docs_dir: str = "") -> SiteConfig:
     config_file = config.get("config_file_path") or "mkdocs.yml"
     root = os.path.abspath(config.get("root_dir") or os.path.dirname(config_file))
     docs_dir = os.path.normpath(os.path.join(root, docs_dir or config["docs_dir"]))
-    absolute_links = getattr(getattr(config.get("validation"), "links", None), "absolute_links", None)
+    is_zensical, validation = isinstance(config, dict), config.get("validation")  # MkDocs has classes of its own.
+    if is_zensical:
+        absolute_links = bool((validation or {}).get("absolute_links_relative_to_docs"))
+    else:
+        absolute_links = getattr(validation.links.absolute_links, "name", "") == "RELATIVE_TO_DOCS"
     extension_names = (getattr(item, "name", item) for item in config["markdown_extensions"])
     extension_options = config["mdx_configs"] or {}
     return SiteConfig(
@@ -27,9 +32,11 @@ def site_of(config: Any, docs_dir: str = "") -> SiteConfig:
         config_name=os.path.basename(config_file),
         **{name: config.get(name) for name in ("site_name", "site_description", "site_url", "repo_url")},
         use_directory_urls=bool(config.get("use_directory_urls")),
-        absolute_links=getattr(absolute_links, "name", "") == "RELATIVE_TO_DOCS",
+        absolute_links=absolute_links,
         plugins=markdown_plugins(config),
         extensions={name: extension_options.get(name, {}) for name in extension_names if isinstance(name, str)},
+        host="zensical" if is_zensical else "",
+        **deployment_settings(config.get("extra")),
     )
 
 

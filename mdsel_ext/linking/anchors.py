@@ -1,16 +1,27 @@
 """The ids in a page's HTML. A link can use only these, although a selector accepts other names too."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib.util import find_spec
 from typing import NamedTuple
 
+from mdsel_ext.errors import MdselError
 from mdsel_ext.model.block import ALIAS, SLUG, Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.parts import marks
+from mdsel_ext.selectors.addresses import BLOCK_LINK
+from mdsel_ext.selectors.lookup import OnePage, find
+from mdsel_ext.selectors.syntax import compile
+from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.text.html import has_id
+from mdsel_ext.text.urls import id_in_fragment
 from mdsel_ext.text.words import normal_form
 
 # An id in the source: `{#id}`, or the value of an `id` or `name` attribute.
 _WRITTEN_ID = re.compile(r"""\{[^{}]*?#([^\s{}]+)|\b(?:id|name)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>}]+))""")
-_COMMENT_OR_TEMPLATE = re.compile(r"<!--|\{\{|\{%")
+_LINE_OPTIONS = ("line_anchors", "line_spans", "anchor_linenums")
 
 
 class NodeRef(NamedTuple):
@@ -32,18 +43,16 @@ class Anchors:
         document: The page's document node.
         ids: The node for each id in the HTML.
         id_for_name: For each name that only selectors accept, the id of its block, or "" if the block has none.
-        has_directives: Whether the page has lines that only a build expands, such as `::: module`.
-        has_comments_or_templates: Whether the page has `<!--`, `{{` or `{%`, which a hook or plugin may replace.
+        header: The page's front matter.
     """
 
     def __init__(self, page: Page) -> None:
         self.document = NodeRef.of(page, page.blocks[0])
         self.ids: dict[str, NodeRef] = {}
         self.id_for_name: dict[str, str] = {}
-        self.has_directives = bool(page.directives)
+        self.header = page.source.header
         lines = enumerate(page.source.lines)
         prose = "\n".join(line for index, line in lines if page.verbatim_line_types.get(index) != "block:code")
-        self.has_comments_or_templates = bool(_COMMENT_OR_TEMPLATE.search(prose))
         # Only selectors accept a SLUG (made from a heading's title), or an ALIAS that is only in the front matter.
         ids_in_body = {normal_form("".join(groups)) for groups in _WRITTEN_ID.findall(prose)}
         for block in page.blocks:
@@ -55,9 +64,46 @@ class Anchors:
         if "block:footnote" in page.numbers:
             self.ids.update(dict.fromkeys(_footnote_references(page), self.document))
 
+    def node_with(self, id: str) -> NodeRef | None:
+        """Return the node that a browser shows for an id. Without an id, or for `top`, that is the whole page."""
+        return self.ids.get(id) or (self.document if id.lower() in ("", "top") else None)
 
-def _footnote_references(page: Page) -> list[str]:
-    """Return the `fnref:` id of each footnote reference in a page."""
+
+def _footnote_references(page: Page) -> Iterator[str]:
+    """Yield the id of each footnote reference in a page: `fnref:a`, then `fnref2:a` if it is used again, and so on."""
     runs = marks.marked_runs(page, 0, page.source.lines)
     used = (mark.definition for run in runs for mark in run.marks if mark.form == marks.FOOTNOTE)
-    return [f"fnref:{footnote.label}" for footnote in used if footnote]
+    for label, count in Counter(footnote.label for footnote in used if footnote).items():
+        yield from (f"fnref{number if number > 1 else ''}:{label}" for number in range(1, count + 1))
+
+
+def block_linked(page: Page, fragment: str) -> Block | None:
+    """Return the node that a block link (`#mdsel=SELECTOR`) selects, or None for any other fragment or a miss."""
+    anchor = f"#{fragment}"
+    with suppress(MdselError):
+        if anchor.startswith(BLOCK_LINK):
+            selector = compile(anchor.removeprefix(BLOCK_LINK))._replace(namespace=None)
+            return next((match.block for match in find(OnePage(page), selector)), None)
+    return None
+
+
+def has_line_anchor(page: Page, site: SiteConfig, fragment: str) -> bool | None:
+    """Return whether a fragment such as `__codelineno-0-2` names a line of code, or None if that cannot be checked.
+
+    The highlighter makes these ids, so the page is rendered to find them.
+    """
+    id = id_in_fragment(fragment)
+    if id != fragment and not site.has_material_theme and site.config_name:  # Only that theme selects ranges of lines.
+        return False
+    options = {name for options in (site.extensions or {}).values() for name in options}
+    if not re.fullmatch(r".+-\d+-\d+", id) or (options.isdisjoint(_LINE_OPTIONS) and site.config_name):
+        return False
+    if not find_spec("pygments"):
+        return None
+    with suppress(MdselError):
+        return has_id(page.derived(_html), id)
+    return None
+
+
+def _html(page: Page) -> str:
+    return page.rendering.html(page.blocks[0])

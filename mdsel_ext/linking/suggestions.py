@@ -1,19 +1,27 @@
-"""Suggesting replacements for broken links. Each suggestion is followed first, to make sure that it works."""
+"""Suggesting replacements for broken links. A suggestion is a likely target, and is followed to see that it works."""
 
 import os
 import posixpath
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
+from collections.abc import Collection, Iterator
+from difflib import SequenceMatcher, get_close_matches
+from functools import cache
 from itertools import chain, islice
 from urllib.parse import quote, unquote
 
 from mdsel_ext.files import relative_path
-from mdsel_ext.linking.targets import BY_FILE, OK, LinkOrigin, LinkResolver, Target
+from mdsel_ext.linking.anchors import Anchors
+from mdsel_ext.linking.possible_ids import letters_of, words_of
+from mdsel_ext.linking.resolver import LinkResolver
+from mdsel_ext.linking.targets import BROKEN, LinkOrigin, Target
+from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.sources.protocol import PageSource
-from mdsel_ext.text.urls import has_markdown_suffix, namespaces_at, relative
+from mdsel_ext.text.urls import BUILT, has_markdown_suffix, namespaces_at, relative
+from mdsel_ext.text.words import normal_form
 
 _MAX_SUGGESTIONS = 3
+_MIN_SIMILARITY = 0.8
 # Fuzzy matching is slow, so it stops after this many comparisons. Later links get only the other suggestions.
 _MAX_COMPARISONS = 500_000
 
@@ -23,91 +31,158 @@ class Suggestions:
 
     def __init__(self, source: PageSource, resolver: LinkResolver) -> None:
         self._source, self._resolver = source, resolver
-        self._files: dict[object, dict[str, list[str]]] = {}
-        self._similar_names: dict[tuple[object, str], list[str]] = {}
+        self._sites = {entry.site.key: entry.site for entry in source.entries().values()}
+        self._files_by_name = cache(self._list_files)
+        self._files_by_id = cache(self._list_ids)
+        self._similar_ids = cache(self._find_similar_ids)
+        self._namesakes = cache(self._find_namesakes)
         self._comparisons = 0
 
-    def for_link(self, origin: LinkOrigin, url: str, is_raw_html: bool, target: Target) -> list[str]:
+    def for_link(self, origin: LinkOrigin, url: str, syntax: str, target: Target) -> list[str]:
         """Return up to three working links that the author may have meant. `target` is where `url` leads now."""
+        self._sites[origin.site.key] = origin.site
         path, _, fragment = url.partition("#")
-        other_paths = (self._link_to(origin, file, is_raw_html) for file in self._likely_files(origin, path, target))
-        paths = [path] if target.page else other_paths  # If the page exists, only the fragment is wrong.
-        links = (link for path in paths for link in self._with_anchors(origin, path, unquote(fragment), is_raw_html))
-        return list(dict.fromkeys(islice(links, _MAX_SUGGESTIONS)))
-
-    def _with_anchors(self, origin: LinkOrigin, path: str, fragment: str, is_raw_html: bool) -> Iterator[str]:
-        """Yield links to `path`, or nothing if `path` is not known to work.
-
-        The link keeps `fragment` unless the page lacks that id. In that case there is one link for each similar id or,
-        if no id is similar, one link with no fragment.
-        """
-        target = self._resolver.follow(origin, path or "#", is_raw_html)
-        if target.status != OK or target.is_unverified or target.file is None:
-            return
-        anchors = self._resolver.anchors(origin.site, target.file)
-        if not fragment or anchors is None or fragment in anchors.ids:
-            ids = [fragment]
+        id = normal_form(unquote(fragment))
+        if target.page:  # The page exists, so only the fragment is wrong.
+            links = self._other_anchors(origin, path, syntax, target.redirected_to or target.file or "", id)
         else:
-            candidates = [anchors.id_for_name.get(fragment, ""), *self._similar(anchors, fragment.lower(), anchors.ids)]
-            ids = [id for id in dict.fromkeys(candidates) if id] or [""]
-        for id in ids:
-            yield f"{path}#{id}".replace(" ", "%20") if id else (path or "#")
+            links = self._other_files(origin, path, syntax, target, id)
+        working = (link for link in dict.fromkeys(links) if self._works(origin, link, syntax))
+        return list(islice(working, _MAX_SUGGESTIONS))
 
-    def _likely_files(self, origin: LinkOrigin, written: str, target: Target) -> Iterator[str]:
-        """Yield the files that a broken path may have been meant to name.
+    def _works(self, origin: LinkOrigin, link: str, syntax: str) -> bool:
+        target = self._resolver.follow(origin, link, syntax)
+        return target.status != BROKEN and not target.is_unverified and target.file is not None
 
-        Prefer a file that it names in the wrong form, such as a URL in place of a file's path. Failing that, yield
-        files with the same name in other folders, or else files with similar names.
+    def _other_anchors(self, origin: LinkOrigin, path: str, syntax: str, file: str, id: str) -> Iterator[str]:
+        """Yield links to the ids in a page that are like `id`, or else to that same id in another page."""
+        anchors = self._resolver.anchors(origin.site, file)
+        similar = self._similar_ids(anchors, id) if anchors else []
+        yield from (_with_id(path, other) for other in similar)
+        others = [] if similar else self._files_by_id(origin.site.key).get(id, [])
+        if languages := origin.layout.languages:
+            others = [other for other in others if languages.language_of(other) == languages.language_of(file)]
+        if len(others) <= 2:  # An id that many pages have, such as `usage`, says nothing about where a section went.
+            yield from (_with_id(self._link_to(origin, other, path, syntax), id) for other in others)
+
+    def _find_similar_ids(self, anchors: Anchors, id: str) -> list[str]:
+        """Return a page's ids that are likely to be what `id` meant: a respelling, a typo or a reworded title."""
+        if exact := anchors.id_for_name.get(id):
+            return [exact]
+        if respelt := [other for other in anchors.ids if letters_of(other) == letters_of(id)]:
+            return respelt
+        words = words_of(id)
+        extended = [
+            other
+            for other in anchors.ids
+            if words and words < words_of(other) and len(words_of(other)) <= 2 * len(words)
+        ]
+        # Ids that differ in a number, such as `v1-2` and `v1-3`, are different things however alike they look.
+        numbers = re.findall(r"\d+", id)
+        same_numbers = [other for other in anchors.ids if re.findall(r"\d+", other) == numbers]
+        close = [other for other in self._similar(id.lower(), same_numbers) if _differs_by_a_typo(id, other)]
+        return close or (extended if len(extended) == 1 else [])
+
+    def _other_files(self, origin: LinkOrigin, path: str, syntax: str, target: Target, id: str) -> Iterator[str]:
+        """Yield links to the likely files. If there is an id, prefer the files that have it or one like it."""
+        files = self._likely_files(origin, path, syntax, target)
+        with_ids = [
+            _with_id(self._link_to(origin, file, path, syntax), other)
+            for file in (files if id else ())
+            for anchors in [self._resolver.anchors(origin.site, file)]
+            for other in ([id] if anchors is None or anchors.node_with(id) else self._similar_ids(anchors, id))
+        ]
+        yield from with_ids or (self._link_to(origin, file, path, syntax) for file in files if file != origin.file)
+
+    def _likely_files(self, origin: LinkOrigin, written: str, syntax: str, target: Target) -> list[str]:
+        """Return the files that a broken path may have been meant to name.
+
+        Prefer a file that it names in the wrong form, such as a URL in place of a file's path, or through a redirect.
+        Failing that, return files with the same name in other folders, or else files with similar names.
         """
-        path = unquote(written.partition("?")[0])
-        as_a_file = posixpath.normpath(posixpath.join(posixpath.dirname(origin.file), path)).lstrip("/")
-        as_a_url = self._resolver.follow(origin, written, is_raw_html=True) if target.named_by == BY_FILE else target
+        resolver, files = self._resolver, self._resolver.files(origin.site)
+        path = target.file or "" if "//" in written else unquote(written.partition("?")[0])
+        folder = "" if "//" in written else posixpath.dirname(origin.file)
+        as_a_file = posixpath.normpath(posixpath.join(folder, path)).lstrip("/")
+        as_a_url = resolver.follow(origin, written, BUILT)
         guesses = [as_a_file, as_a_url.file or "", *(f"{name}.md" for name in namespaces_at(as_a_file))]
-        if existing := [file for file in dict.fromkeys(guesses) if file and self._resolver.exists(origin, file)]:
-            yield from existing
-            return
-        by_name, name = self._files_by_name(origin), posixpath.basename(as_a_file).lower()
-        if posixpath.splitext(name)[1] in ("", ".html"):
-            name = f"{name.removesuffix('.html')}.md"
-        for similar_name in [name] if name in by_name else self._similar(origin.site.key, name, by_name):
-            files = by_name[similar_name][:1_000]
-            # Of several files with one name, those whose whole path is closest come first.
-            yield from self._similar(origin.site.key, as_a_file, files, cutoff=0) if len(files) > 1 else files
+        guesses += [files.redirects.get(guess, "").partition("#")[0] for guess in guesses]
+        guesses += [] if resolver.is_published else [files.listing.spelling(guess) or "" for guess in guesses]
+        existing = [file for file in dict.fromkeys(guesses) if file and resolver.exists(origin, file)]
+        if posixpath.splitext(as_a_file)[1] in ("", ".html"):
+            as_a_file = f"{as_a_file.removesuffix('.html')}.md"
+        return existing or self._namesakes(origin.site.key, as_a_file.lower())
 
-    def _similar(self, cache_key: object, name: str, names: Iterable[str], cutoff: float = 0.6) -> list[str]:
-        """Return up to three of `names` that are closest to `name`, or none once _MAX_COMPARISONS is reached.
+    def _find_namesakes(self, site_key: tuple[str, str | None], path: str) -> list[str]:
+        """Return the files in any folder whose names are like that of a path in lower case."""
+        by_name, (folder, name) = self._files_by_name(site_key), posixpath.split(path)
+        stem, suffix = posixpath.splitext(name)
+        if files := by_name.get(name):
+            if len(files) == 1 and stem not in ("index", "readme"):
+                return files
+            # A name such as `overview.md` is a likely match only in a folder with a similar name.
+            by_folder = defaultdict(list)
+            for file in files:
+                by_folder[posixpath.basename(posixpath.dirname(file)).lower()].append(file)
+            folder_name = posixpath.basename(folder)
+            alike = [folder_name] if folder_name in by_folder else self._similar(folder_name, by_folder, cutoff=0.5)[:1]
+            likely = [file for other in alike for file in by_folder[other]]
+            return likely if likely or len(files) > _MAX_SUGGESTIONS or stem in ("index", "readme") else files
+        stems = {posixpath.splitext(other)[0]: other for other in by_name if other.endswith(suffix)}
+        files = [file for other in self._similar(stem, stems, cutoff=0.75) for file in by_name[stems[other]]]
+        return [file for file in files if posixpath.dirname(file).lower() == folder] or files[:_MAX_SUGGESTIONS]
 
-        `cache_key` identifies the set of names. `cutoff` is the least similarity, from 0 to 1.
-        """
-        if (cache_key, name) not in self._similar_names:
-            others = list(names) if self._comparisons < _MAX_COMPARISONS else []
-            self._comparisons += len(others)
-            self._similar_names[cache_key, name] = get_close_matches(name[:200], others, _MAX_SUGGESTIONS, cutoff)
-        return self._similar_names[cache_key, name]
+    def _similar(self, name: str, names: Collection[str], cutoff: float = _MIN_SIMILARITY) -> list[str]:
+        """Return up to three of `names` that are closest to `name`, or none once _MAX_COMPARISONS is reached."""
+        if self._comparisons >= _MAX_COMPARISONS:
+            return []
+        self._comparisons += len(names)
+        return get_close_matches(name[:200], names, _MAX_SUGGESTIONS, cutoff)
 
-    def _files_by_name(self, origin: LinkOrigin) -> dict[str, list[str]]:
-        """Return the site's files, grouped by their lower-case base name."""
-        site = origin.site
-        if site.key not in self._files:
-            pages = (entry.file for entry in self._source.entries().values() if entry.site.key == site.key)
-            others = () if self._resolver.is_published else _files_in(site.docs_dir)
-            by_name = self._files[site.key] = defaultdict(list)
-            for file in dict.fromkeys(chain(pages, others)):
-                by_name[posixpath.basename(file).lower()].append(file)
-        return self._files[site.key]
+    def _pages_of(self, site: SiteConfig) -> Iterator[str]:
+        return (entry.file for entry in self._source.entries().values() if entry.site.key == site.key)
 
-    def _link_to(self, origin: LinkOrigin, file: str, is_raw_html: bool) -> str:
-        """Return the link from `origin` to a file: by URL in a site's raw HTML, and otherwise by path."""
-        if not is_raw_html or self._resolver.is_outside_site(origin):
+    def _list_files(self, site_key: tuple[str, str | None]) -> dict[str, list[str]]:
+        """Return a site's files, grouped by their lower-case base name."""
+        site, by_name = self._sites[site_key], defaultdict(list)
+        others = () if self._resolver.is_published else _files_in(site.docs_dir)
+        for file in dict.fromkeys(chain(self._pages_of(site), others)):
+            by_name[posixpath.basename(file).lower()].append(file)
+        return dict(by_name)
+
+    def _list_ids(self, site_key: tuple[str, str | None]) -> dict[str, list[str]]:
+        """Return the pages of a site that have each id, among those that are being checked."""
+        site, by_id = self._sites[site_key], defaultdict(list)
+        for file in self._pages_of(site):
+            anchors = self._resolver.anchors(site, file)
+            for id in anchors.ids if anchors else ():
+                by_id[id].append(file)
+        return dict(by_id)
+
+    def _link_to(self, origin: LinkOrigin, file: str, written: str, syntax: str) -> str:
+        """Return the link from `origin` to a file, in the same form as the path that is `written` now."""
+        layout = origin.layout
+        if "//" not in written and (syntax in layout.rules.syntaxes or self._resolver.is_outside_site(origin)):
             return quote(relative(file, origin.file))
-        # In a snapshot, only the target page itself knows its URL.
-        page = (
-            self._source.page_at(origin.site, file)
-            if self._resolver.is_published and has_markdown_suffix(file)
-            else None
-        )
-        layout = (page and page.provenance.layout) or origin.layout
-        return relative(layout.url_of(file), origin.layout.url_of(origin.file))
+        if self._resolver.is_published:  # In a snapshot, only the target page itself knows its URL.
+            page = self._source.page_at(origin.site, file) if has_markdown_suffix(file) else None
+            layout = (page and page.provenance.layout) or layout
+        url = layout.url_from(file, origin.file)
+        return layout.link_to(url, "") if "//" in written else relative(url, origin.layout.url_of(origin.file))
+
+
+def _with_id(path: str, id: str) -> str:
+    return f"{path}#{id}".replace(" ", "%20")
+
+
+def _differs_by_a_typo(one: str, other: str) -> bool:
+    """Return whether the words that two ids do not share are alike too, unlike those of `add-tags` and `add-pages`."""
+    first, second = words_of(one), words_of(other)
+    if first <= second or second <= first:
+        return True
+    return (
+        SequenceMatcher(None, *("".join(sorted(words)) for words in (first - second, second - first))).ratio() >= 0.75
+    )
 
 
 def _files_in(docs_dir: str) -> Iterator[str]:

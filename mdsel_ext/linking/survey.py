@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Literal, NamedTuple, NotRequired, TypedDict
@@ -10,16 +10,20 @@ from typing import Literal, NamedTuple, NotRequired, TypedDict
 from mdsel_ext.embeds.lines import embedded_namespace
 from mdsel_ext.errors import MdselError
 from mdsel_ext.linking.anchors import NodeRef
-from mdsel_ext.linking.suggestions import Suggestions
-from mdsel_ext.linking.targets import BROKEN, OK, LinkOrigin, LinkResolver, LinkStatus, Target
+from mdsel_ext.linking.resolver import LinkResolver
+from mdsel_ext.linking.targets import BROKEN, OK, LinkOrigin, LinkStatus, Target
 from mdsel_ext.model.block import Block, Part, Place
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Embed
-from mdsel_ext.parts.links import blocks_by_line, links_of
+from mdsel_ext.parts.links import blocks_by_line, links_of, unlocated_links
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, OnePage, Pages, find, require
 from mdsel_ext.selectors.syntax import Selector
+from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.sources.protocol import PageSource
+from mdsel_ext.text.urls import MARKDOWN
+
+BUILD_ADVICE = "For a list, run `mdsel check --unverified`. For an answer, run `mdsel build` and check its snapshot."
 
 LinkKind = Literal["link", "image", "embed"]
 # A class body cannot declare this key, because `from` is a keyword.
@@ -59,7 +63,7 @@ class WrittenLink(NamedTuple):
     url: str
     block: NodeRef  # the innermost block that contains it
     place: Place = (-1, 0)  # its line index and column in `page.source.lines`; an embed has none
-    is_raw_html: bool = False  # whether it is written as HTML
+    syntax: str = MARKDOWN  # or the name of its attribute in raw HTML
     defined_at: int | None = None  # the line of its URL, if that differs from `line`, as for a reference
     embed: Embed | None = None
 
@@ -91,11 +95,11 @@ class FollowedLink(NamedTuple):
 
 
 class LinkSurvey:
-    """A lister and checker of the links in one source of pages."""
+    """A lister of the links in one source of pages."""
 
     def __init__(self, source: PageSource) -> None:
         self._source = source
-        self._resolver = LinkResolver(source)
+        self.resolver = LinkResolver(source)
 
     def links(
         self, pages: Pages | None = None, to: str | Selector | None = None, within: str | Selector | None = None
@@ -109,30 +113,20 @@ class LinkSurvey:
         destinations = None if to is None else require(source, read_selector(source, to))
         scopes = None if within is None else require(source, read_selector(source, within))
         searched = (pages or source).stream() if scopes is None else dict.fromkeys(match.page for match in scopes)
-        written = [link for page in searched for link in self._written_in(page)]
+        written = [link for page in searched for link in self.written_in(page)]
         if scopes is not None:
             written = list(filter(_is_inside(scopes), written))
-        followed = map(self._follow, sorted(written, key=lambda link: (link.display_path, link.line)))
+        followed = map(self.follow, sorted(written, key=lambda link: (link.display_path, link.line)))
         return list(followed if destinations is None else filter(_leads_into(destinations), followed))
 
-    def errors(self, links: Iterable[FollowedLink]) -> Iterator[MdselError]:
-        """Yield an error with suggestions for each broken link. Failed embeds are skipped: they have their own."""
-        suggestions = Suggestions(self._source, self._resolver)
-        for link, target, _ in links:
-            if target.status == BROKEN and not link.embed:
-                where = f", defined at line {link.defined_at}," if link.defined_at else ""
-                message = f"The {link.kind} {link.url}{where} is broken: {target.problem}."
-                working = suggestions.for_link(link.origin, link.url, link.is_raw_html, target)
-                message += "" if working else f" Correct or remove the {link.kind}."
-                yield MdselError("BROKEN_LINK", message, file=link.display_path, line=link.line, suggestions=working)
-
-    def _written_in(self, page: Page) -> Iterator[WrittenLink]:
-        """Yield a page's links and images, and then its embeds."""
+    def site_of(self, page: Page) -> SiteConfig:
         entry = self._source.entries().get(page.namespace)
-        site = entry.site if entry else self._source.roots[0].site
-        origin, file_lines = LinkOrigin.of(page, site), page.source.origins
+        return entry.site if entry else self._source.roots[0].site
+
+    def written_in(self, page: Page) -> Iterator[WrittenLink]:
+        """Yield a page's links and images, and then its embeds."""
+        origin, file_lines = self.resolver.origin(page, self.site_of(page)), page.source.origins
         written_link = partial(WrittenLink, origin, page.provenance.file_path or page.file)
-        self._resolver.remember_anchors(page, site)
 
         # Links in embedded content are listed under their own page, unless that file is outside the docs folder.
         embeds = page.source.embeds
@@ -143,19 +137,25 @@ class LinkSurvey:
                 kind: LinkKind = "image" if link.kind == "image" else "link"
                 defined_at = url_line if url_line != line else None
                 block = NodeRef.of(page, link.block)
-                yield written_link(line, kind, link.url, block, link.start, link.is_raw_html, defined_at)
+                yield written_link(line, kind, link.url, block, link.start, link.syntax, defined_at)
+        # An unlocated link could not be adjusted for the page that embeds it, so it is listed there too.
+        for other in unlocated_links(page):
+            kind, block = "image" if other.kind == "image" else "link", NodeRef.of(page, other.block)
+            yield written_link(
+                page.line_number(other.line_index), kind, other.url, block, (other.line_index, 0), other.syntax
+            )
         first_indexes = {line: index for index, line in reversed(list(enumerate(file_lines)))} if embeds else {}
         for embed in embeds:
             block = NodeRef.of(page, _block_around(page, embed, first_indexes.get(embed.line, -1)))
             yield written_link(embed.line, "embed", embed.selector, block, embed=embed)
 
-    def _follow(self, link: WrittenLink) -> FollowedLink:
+    def follow(self, link: WrittenLink) -> FollowedLink:
         """Find where a link or an embed leads."""
         if link.embed is None:
-            target = self._resolver.follow(link.origin, link.url, link.is_raw_html)
+            target = self.resolver.follow(link.origin, link.url, link.syntax)
             reached = target.node or target.page
             return FollowedLink(link, target, [reached] if reached else [])
-        matches = embed_matches(self._source, link.origin, link.url)
+        matches = embed_matches(self._source, link.origin.site, link.origin.file, link.url)
         nodes = [NodeRef.of(match.page, match.block) for match in matches]
         file, first_node = (matches[0].page.file, nodes[0]) if matches else (None, None)
         return FollowedLink(link, Target(BROKEN if link.embed.error else OK, file, node=first_node), nodes)
@@ -170,26 +170,24 @@ def _block_around(page: Page, embed: Embed, index: int) -> Block:
     return next(block for block in innermost.self_and_ancestors() if block.lines[0] < embed.line or not block.parent)
 
 
-def embed_matches(source: PageSource, origin: LinkOrigin, selector_text: str) -> list[Match]:
-    """Return the nodes that an embed's selector matches from the page `origin`, or [] if the selector fails."""
+def embed_matches(source: PageSource, site: SiteConfig, file: str, selector_text: str) -> list[Match]:
+    """Return the nodes that an embed's selector matches from the page `file`, or [] if the selector fails."""
     with suppress(MdselError):
         selector = read_selector(source, selector_text, in_embed=True)._replace(heading=None)
-        namespace = embedded_namespace(selector, origin.file)
-        page = source.page_at(origin.site, namespace + (posixpath.splitext(selector.file or "")[1] or ".md"))
+        namespace = embedded_namespace(selector, file)
+        page = source.page_at(site, namespace + (posixpath.splitext(selector.file or "")[1] or ".md"))
         in_its_page = find(OnePage(page), selector._replace(namespace=page.namespace)) if page else []
         return in_its_page or find(source, selector._replace(namespace=namespace))
     return []
 
 
-def unverified_warnings(links: Iterable[FollowedLink]) -> list[str]:
-    """Return one warning that covers all the unverified links, or no warning if there are none."""
-    places = [f"{link.display_path}:{link.line}" for link, target, _ in links if target.is_unverified]
+def unverified_summary(places: Sequence[str]) -> list[str]:
+    """Return one warning that covers the unverified links at these places (`file:line`), or none if there are none."""
     if not places:
         return []
     subject = "This link was" if len(places) == 1 else f"This link and {len(places) - 1} more were"
     return [
-        f"{places[0]}: {subject} not verified, because only a build can show whether the target exists. "
-        "To verify links to the pages and ids that plugins add, run `mdsel build` and check its snapshot."
+        f"{places[0]}: {subject} not verified, because only a build can show whether the target exists. {BUILD_ADVICE}"
     ]
 
 

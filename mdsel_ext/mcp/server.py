@@ -145,7 +145,7 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
     def mdsel_links(
         to: str = "",
         from_: Annotated[str, Field(validation_alias="from")] = "",
-        status: Literal["ok", "broken", "external"] | None = None,
+        status: Literal["ok", "broken", "external", "unverified"] | None = None,
         paths: _Paths = None,
         offset: _Offset = None,
         limit: _Limit = None,

@@ -191,7 +191,8 @@ class ToolTextWriter:
     def links(self, status: str | None, **options: Any) -> PagedText:
         """List the links, one to a line. If `status` is set, list only the links with that status."""
         reply = links.run(self._source, pages=self._pages, **options)
-        found = [link for link in (reply.data or {})["links"] if status in (None, link["status"])]
+        listed = (reply.data or {})["links"]
+        found = [link for link in listed if status in (None, link["status"], link.get("unverified") and "unverified")]
         text = _join(map(links.as_text, found), found, _clip_notes(reply.warnings), "\n")
         return PagedText.of(text if found else text._replace(content="No link matches."))
 

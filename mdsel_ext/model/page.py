@@ -41,6 +41,25 @@ class Definition(NamedTuple):
     last: int
 
 
+class RenderedLink(NamedTuple):
+    """A link, image or other URL that the parser put into the page's HTML, before the host rewrote it."""
+
+    block: int  # The number of the innermost block that contains it.
+    kind: str  # `link`, `image`, or `file` for a resource that a tag such as `<script>` loads.
+    url: str
+    syntax: str  # MARKDOWN, or the name of the attribute in raw HTML.
+
+
+class BuiltLink(NamedTuple):
+    """The result of looking for a link's target in the built site, which a snapshot stores."""
+
+    url: str  # As in `RenderedLink`. For a reference that the page does not define, this is its label.
+    syntax: str
+    path: str  # The decoded path below the site's root that a browser requests.
+    fragment: str
+    verdict: str  # One of the verdicts in `snapshot/format.py`.
+
+
 class Rendering(Protocol):
     """The HTML of a page."""
 
@@ -79,6 +98,8 @@ class _PageFields(NamedTuple):
     source_before_generation: Source | None = None
     directives: Sequence[int] = ()  # The indexes of the source lines that only a build would expand, such as macros.
     inline_rules: Sequence[str] = ()  # Which of BARE_LINKS, ATTRIBUTE_LISTS, TASKS and LOOSE_FENCES apply.
+    rendered_links: Sequence[RenderedLink] | None = None  # This is None for a snapshot from an earlier release.
+    built_links: Sequence[BuiltLink] | None = None  # Only a snapshot of a built site has these.
     # A mapping with the one key "title", or None if the front matter has not been read. The key's value is None if
     # the front matter has no title. The cache stores this so that a cached lookup need not import PyYAML.
     stored_header: Mapping[str, str | None] | None = None
@@ -198,6 +219,11 @@ class Page(_PageFields):
 
     def descendants(self, block: Block) -> Sequence[Block]:
         return self.blocks[block.number + 1 : block.stop]
+
+    def line_number(self, index: int) -> int:
+        """Return the number in the file of a source line, or 0 if it has none. An index past the end gives the last."""
+        origins = self.source.origins
+        return origins[min(index, len(origins) - 1)] if origins else 1
 
     def text_of(self, block: Block) -> str:
         """Return the node's visible text, including that of its descendants."""

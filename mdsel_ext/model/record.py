@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from mdsel_ext.model.block import link_blocks
-from mdsel_ext.model.page import Definition, Page, Provenance
+from mdsel_ext.model.page import Definition, Page, Provenance, RenderedLink
 from mdsel_ext.model.source import Embed, Source
 
 
@@ -27,6 +27,7 @@ def from_record(record: dict[str, Any], provenance: Provenance) -> Page:
         and _source_from_fields(record["source_before_generation"]),
         "blocks": link_blocks(record["blocks"]),
         "definitions": [Definition(*fields) for fields in record["definitions"]],
+        "rendered_links": [RenderedLink(*fields) for fields in record["rendered_links"] or ()],
     }
     return Page(**{**record, **decoded}, provenance=provenance)
 

@@ -5,12 +5,20 @@ from mdsel_ext.operations.reply import Reply
 from mdsel_ext.sources.protocol import PageSource
 
 
-def run(source: PageSource, *, selectors: str | None = None, update: bool = False, links: bool = False) -> Reply:
+def run(
+    source: PageSource,
+    *,
+    selectors: str | None = None,
+    update: bool = False,
+    links: bool = False,
+    unverified: bool = False,
+) -> Reply:
     """Verify every embed, the selectors in the file `selectors`, and optionally links.
 
-    With `update`, also rewrite the selectors of pinned content that has moved or whose heading was renamed.
+    With `update`, also rewrite the selectors of pinned content that has moved or whose heading was renamed. With
+    `unverified`, check links and list those that only a build can verify.
     """
-    report = verify(source, selectors, update, links)
+    report = verify(source, selectors, update, links, unverified)
     reply = Reply({"checked": report.checked, "updated": report.updated})
     reply.done, reply.is_a_report = report.passed, True
     reply.unresolved = [error.selector for error in report.errors if error.selector]

@@ -182,7 +182,8 @@ OPERATIONS = {
         ("check --links -f text", "check --selectors selectors.txt --update"),
         (
             _value("--selectors", "FILE", "also check the selectors in FILE, one per line"),
-            switch("--links", "also check links and images, except external ones"),
+            switch("--links", "also check links, images and navigation entries, except external ones"),
+            switch("--unverified", "check links, and list each one that only a build can verify"),
             switch("--update", "rewrite each pinned selector whose content has moved or whose heading was renamed"),
         ),
     ),

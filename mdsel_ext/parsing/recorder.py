@@ -4,7 +4,7 @@ The hooks run in this order:
 
 1. `_before_includes` and `_after_includes` work out the source and its line numbers (`origins.py`).
 2. `_before_blocks` aligns the parser's input with the source (`align.py`), and starts tracing the parser (`trace.py`).
-3. `_before_toc` notes which elements have ids before the toc extension generates more.
+3. `_before_toc` notes which elements have ids and URLs before the toc extension generates more.
 4. `_finish` reads the tree into drafts, which are blocks under construction (`structure.py`). It then turns the drafts
    into the Page (`assembling/`).
 
@@ -35,6 +35,7 @@ from mdsel_ext.parsing.align import Alignment
 from mdsel_ext.parsing.annotate import annotate
 from mdsel_ext.parsing.fences import unparsed_fence_warnings
 from mdsel_ext.parsing.generated import expand_generated
+from mdsel_ext.parsing.links import UrlAttributes, rendered_links, url_attributes
 from mdsel_ext.parsing.origins import SnippetTracker, number_lines
 from mdsel_ext.parsing.rendering import LiveRendering
 from mdsel_ext.parsing.stash import Stash
@@ -66,6 +67,7 @@ class Recording:
     alignment: Alignment | None = None
     trace: Trace | None = None
     with_ids: set[Element] = field(default_factory=set)  # the elements that had an id before toc ran
+    urls: UrlAttributes = field(default_factory=dict)  # the URLs before the host rewrote them
 
 
 class _OnLines(Preprocessor):
@@ -180,6 +182,7 @@ class Recorder:
 
     def _before_toc(self, recording: Recording, root: Element) -> None:
         recording.with_ids = set(root.iterfind(".//*[@id]"))
+        recording.urls = url_attributes(root)
 
     def _finish(self, recording: Recording, root: Element) -> None:
         """Build the page from the finished tree, and add the `data-mdsel` attributes if they are wanted."""
@@ -208,7 +211,8 @@ class Recorder:
         page, drafts = assemble(page, structure.document, self._code_reader(page, structure))
         render = partial(LiveRendering, md, root, stash, drafts, structure.split_paragraphs)
         warnings = [*page.warnings, *unparsed_fence_warnings(page)]
-        recording.page = page._replace(warnings=warnings, provenance=Provenance(render))
+        links = rendered_links(root, recording.urls, stash, drafts, alignment.fences)
+        recording.page = page._replace(warnings=warnings, rendered_links=links, provenance=Provenance(render))
         if recording.attributes != "none":
             annotate(md, stash, page, drafts, recording.attributes == "headings", recording.with_pins)
 

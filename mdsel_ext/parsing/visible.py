@@ -9,11 +9,18 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
 from mdsel_ext.parsing.stash import Stash
-from mdsel_ext.text.html import DECORATION_LINK_CLASSES, HTML_TAG, attributes_of, escape, unescape, without_invisible
+from mdsel_ext.text.html import (
+    DECORATION_LINK_CLASSES,
+    EMOJI_CLASSES,
+    HTML_TAG,
+    attributes_of,
+    escape,
+    unescape,
+    without_invisible,
+)
 
 _TAG = re.compile(HTML_TAG)
 _UNSEEN_CLASSES = frozenset({*DECORATION_LINK_CLASSES, "linenos"})
-_EMOJI_CLASSES = frozenset({"twemoji", "emojione", "gemoji"})
 _BREAK = "\x04"  # marks a `<br>` while whitespace is collapsed
 
 
@@ -84,7 +91,7 @@ class TextReader:
             anchor = element.get("id") or (element.get("name") if tag == "a" else None)
             if anchor and not anchor.startswith("fnref"):  # Skip the generated ids of references to footnotes.
                 anchors.append(self.of_attribute(anchor))
-            if tag == "img" and not _EMOJI_CLASSES.isdisjoint(classes):
+            if tag == "img" and not EMOJI_CLASSES.isdisjoint(classes):
                 parts.append(element.get("alt") or "")
         if tag in ("script", "style") or not isinstance(tag, str):  # A comment's tag is a function.
             return

@@ -1,28 +1,36 @@
 """The links and images of a page, each with its block and the position where its URL is written.
 
-They are made from the output of `marks.py`. A "run" is a paragraph or another piece of inline text, and a "mark" is a
+The parser decides which links a page has (`Page.rendered_links`), and the scanner in `marks.py` finds where they are
+written. What only the scanner finds is dropped. What only the parser has is "unlocated".
+
+A "run" is a paragraph or another piece of inline text, and a "mark" is a
 link or similar construct in it. A `Place` is an index into `page.source.lines` and a column in that line.
 """
 
 import re
 from bisect import bisect_right
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from math import inf
 from typing import NamedTuple
 
 from mdsel_ext.model.block import Block, Place
-from mdsel_ext.model.page import ATTRIBUTE_LISTS, Definition, Page
+from mdsel_ext.model.page import ATTRIBUTE_LISTS, Definition, Page, RenderedLink
 from mdsel_ext.parts import marks
 from mdsel_ext.parts.marks import Mark, Run
 from mdsel_ext.parts.tables import table_lines
-from mdsel_ext.text.html import HTML_TAG, attributes_of, unescape
+from mdsel_ext.text.html import HTML_TAG, attributes_of, kind_of_link, unescape
 from mdsel_ext.text.inline import plain_text
+from mdsel_ext.text.urls import MARKDOWN
+from mdsel_ext.text.words import one_line
 
 _TAG = re.compile(HTML_TAG)
 _ATTRIBUTE_LIST = re.compile(r"\{:? *[^{}\n ][^{}\n]*\}")
 # An `<a>` element ends at its closing tag, or where the next one opens.
 _END_OF_ANCHOR = re.compile(r"(?i)</a\s*>|(?=<a[\s>])")
+_NOT_COMPARED = re.compile(r"\n[> \t]*|[\s\\`]")
+_MAX_LINES_SEARCHED = 1_000  # This keeps a huge table with many unlocated links fast.
 
 # A URL, and the places in the source where it starts and ends.
 _UrlAndPlaces = tuple[str, Place, Place]
@@ -39,7 +47,17 @@ class PageLink(NamedTuple):
     url: str  # The destination, with escapes and entities decoded.
     url_start: Place  # Where the URL is written. For a reference link, that is in its definition.
     url_end: Place
-    is_raw_html: bool  # Whether the link is raw HTML, whose URL MkDocs does not rewrite.
+    syntax: str  # MARKDOWN, or the name of the attribute in raw HTML.
+
+
+class UnlocatedLink(NamedTuple):
+    """A link that the page has, although the scanner did not find it. An extension may have made it."""
+
+    kind: str
+    block: Block
+    line_index: int  # The source line that has its URL, or else the first line of its block.
+    url: str
+    syntax: str
 
 
 class WrittenUrl(NamedTuple):
@@ -48,12 +66,17 @@ class WrittenUrl(NamedTuple):
     url: str
     start: Place
     end: Place
-    is_raw_html: bool
+    syntax: str
 
 
 def links_of(page: Page) -> Sequence[PageLink]:
-    """Return the page's links, images and other file references, in source order."""
-    return page.derived(_find_links)
+    """Return the page's links, images and other file references whose positions are known, in source order."""
+    return page.derived(_matched_links)[0]
+
+
+def unlocated_links(page: Page) -> Sequence[UnlocatedLink]:
+    """Return the page's links that `links_of` lacks."""
+    return page.derived(_matched_links)[1]
 
 
 def written_urls(page: Page) -> list[WrittenUrl]:
@@ -61,19 +84,31 @@ def written_urls(page: Page) -> list[WrittenUrl]:
 
     A definition is listed once, however many links use it.
     """
-    urls = {
-        link.url_start: WrittenUrl(link.url, link.url_start, link.url_end, link.is_raw_html) for link in links_of(page)
-    }
+    urls = {link.url_start: WrittenUrl(link.url, link.url_start, link.url_end, link.syntax) for link in links_of(page)}
     for located, mark in _marks_of(page, marks.DEFINITION):
         if mark.definition and mark.definition.kind == "link":
-            url = WrittenUrl(*located.url(mark), False)
-            urls[url.start] = url
+            url = WrittenUrl(*located.url(mark), MARKDOWN)
+            urls.setdefault(url.start, url)
     return list(urls.values())
 
 
 def undefined_labels(page: Page) -> list[tuple[str, Place, Place]]:
     """Return (label, start, end) for each reference whose label the page does not define. A plugin may define it."""
     return [located.url(mark) for located, mark in _marks_of(page, marks.UNDEFINED)]
+
+
+def undefined_references(page: Page) -> Iterator[tuple[str, Place]]:
+    """Yield the label and the start of each `[text][label]` or `[label][]` whose label the page does not define.
+
+    Brackets that are more likely to be something else, as in `table[0][1]`, `[1][2]` or `[a] [b]`, are left out.
+    """
+    for located, mark in _marks_of(page, marks.UNDEFINED):
+        text, (start, _) = located.run.text, mark.span
+        inside, label = text[slice(*mark.text)], text[slice(*mark.target)]
+        is_adjacent = text.startswith("][", mark.text[1])
+        is_an_index = re.match(r"[A-Za-z0-9\])]", text[start - 1 : start]) or (inside + label).isdigit()
+        if is_adjacent and inside.strip() and not is_an_index and not label.startswith("^"):
+            yield one_line(re.sub(r"\n[> \t]*", " ", label or inside)).strip("`"), located.place(start)
 
 
 def _marks_of(page: Page, form: str) -> Iterator[tuple["_LocatedRun", Mark]]:
@@ -108,7 +143,44 @@ class _LocatedRun:
         return url, self.place(mark.target[0]), self.place(mark.target[1])
 
 
-def _find_links(page: Page) -> list[PageLink]:
+def _matched_links(page: Page) -> tuple[list[PageLink], list[UnlocatedLink]]:
+    """Pair the scanner's links with the parser's by their URLs. Return the pairs, and the parser's other links."""
+    rendered = page.rendered_links
+    if rendered is None:
+        return _scan(page), []
+    scanned = _scan(page) if rendered else []
+    pairs: dict[int, int] = {}  # An index into `rendered` for each index into `scanned`.
+    # The two may disagree about a link's block where blocks share a line, so a second round ignores the blocks.
+    for by_block in (True, False):
+        waiting: dict[tuple[int, str, str], deque[int]] = defaultdict(deque)
+        for position in sorted(set(range(len(rendered))).difference(pairs.values())):
+            number, kind, url, _ = rendered[position]
+            waiting[number if by_block else 0, kind, _comparable(url)].append(position)
+        for index, link in enumerate(scanned if waiting else ()):
+            key = link.block.number if by_block else 0, link.kind, _comparable(link.url)
+            if index not in pairs and (positions := waiting.get(key)):
+                pairs[index] = positions.popleft()
+    located = [
+        scanned[index]._replace(url=rendered[position].url, syntax=rendered[position].syntax)
+        for index, position in sorted(pairs.items())
+    ]
+    paired = set(pairs.values())
+    return located, [_unlocated(page, link) for position, link in enumerate(rendered) if position not in paired]
+
+
+def _comparable(url: str) -> str:
+    """Return a URL without the characters that depend on how it is written: escapes, backticks and whitespace."""
+    return _NOT_COMPARED.sub("", url)
+
+
+def _unlocated(page: Page, link: RenderedLink) -> UnlocatedLink:
+    block = page.blocks[link.block]
+    nearby = range(block.first, min(block.last + 1, block.first + _MAX_LINES_SEARCHED))
+    index = next((index for index in nearby if link.url in page.source.lines[index]), block.first)
+    return UnlocatedLink(link.kind, block, index, link.url, link.syntax)
+
+
+def _scan(page: Page) -> list[PageLink]:
     """Scan the page for links, leaving out those in text that is not rendered."""
     runs = [_LocatedRun(run) for run in marks.marked_runs(page, 0, page.source.lines)]
     definition_urls = {
@@ -121,12 +193,13 @@ def _find_links(page: Page) -> list[PageLink]:
     links, row_ends = [], _ends_of_long_rows(page)
     has_attribute_lists = ATTRIBUTE_LISTS in page.inline_rules
     for located in runs:
-        for kind, (start, end), text, url, is_raw_html in _links_in_run(located, definition_urls):
-            if has_attribute_lists and not is_raw_html and (attributes := _ATTRIBUTE_LIST.match(located.run.text, end)):
+        for kind, (start, end), text, url, syntax in _links_in_run(located, definition_urls):
+            may_have_list = has_attribute_lists and syntax == MARKDOWN
+            if may_have_list and (attributes := _ATTRIBUTE_LIST.match(located.run.text, end)):
                 end = attributes.end()
             index, column = place = located.place(start)
             if index in blocks and index not in skipped and column < row_ends.get(index, inf):
-                links.append(PageLink(kind, blocks[index], place, located.place(end), text, *url, is_raw_html))
+                links.append(PageLink(kind, blocks[index], place, located.place(end), text, *url, syntax))
     return sorted(links, key=lambda link: link.start)
 
 
@@ -148,30 +221,28 @@ def _ends_of_long_rows(page: Page) -> dict[int, int]:
 
 def _links_in_run(
     located: _LocatedRun, definition_urls: dict[Definition | None, _UrlAndPlaces]
-) -> Iterator[tuple[str, marks.Span, str, _UrlAndPlaces, bool]]:
-    """Yield (kind, span, text, URL with its position, is_raw_html) for each link in a run. See `PageLink`."""
+) -> Iterator[tuple[str, marks.Span, str, _UrlAndPlaces, str]]:
+    """Yield (kind, span, text, URL with its position, syntax) for each link in a run. See `PageLink`."""
     text = located.run.text
     for mark in located.run.marks:
         kind = "image" if mark.is_image else "link"
         inside = text[slice(*mark.text)]  # The text in the brackets, an automatic link's address, or a tag's name.
         if mark.form == marks.INLINE:
-            yield kind, mark.span, plain_text(inside), located.url(mark), False
+            yield kind, mark.span, plain_text(inside), located.url(mark), MARKDOWN
         elif mark.form == marks.REFERENCE and mark.definition in definition_urls:
-            yield kind, mark.span, plain_text(inside), definition_urls[mark.definition], False
+            yield kind, mark.span, plain_text(inside), definition_urls[mark.definition], MARKDOWN
         elif mark.form == marks.AUTOMATIC:
             _, url_start, url_end = located.url(mark)
-            yield kind, mark.span, inside.removeprefix("mailto:"), (_with_scheme(inside), url_start, url_end), False
-        elif mark.form == marks.ATTRIBUTE and inside.lower() == "a":
+            yield kind, mark.span, inside.removeprefix("mailto:"), (_with_scheme(inside), url_start, url_end), MARKDOWN
+        elif mark.form == marks.ATTRIBUTE and kind_of_link(inside, mark.syntax) == "link":
             closing = _END_OF_ANCHOR.search(text, mark.span[1])
             text_end, end = closing.span() if closing else (len(text), len(text))
             start, text_start = mark.span
-            yield kind, (start, end), plain_text(text[text_start:text_end]), located.url(mark), True
+            yield kind, (start, end), plain_text(text[text_start:text_end]), located.url(mark), mark.syntax
         elif mark.form == marks.ATTRIBUTE:
             tag = _TAG.match(text, *mark.span)
-            values = {name.lower(): (value, offset) for name, value, offset in attributes_of(tag)} if tag else {}
-            (_, src_offset), (alt, _) = values.get("src", ("", 0)), values.get("alt", ("", 0))
-            is_image = inside.lower() == "img" and src_offset == mark.target[0]  # A URL in `srcset` is a `file`.
-            yield "image" if is_image else "file", mark.span, unescape(alt), located.url(mark), True
+            alt = next((value for name, value, _ in attributes_of(tag) if name.lower() == "alt"), "") if tag else ""
+            yield kind_of_link(inside, mark.syntax), mark.span, unescape(alt), located.url(mark), mark.syntax
 
 
 def _with_scheme(address: str) -> str:

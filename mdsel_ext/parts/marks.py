@@ -1,5 +1,7 @@
 """A scanner for the links, images, references and comments in a page's Markdown. Code is skipped.
 
+It finds where things are written. The parser decides which links a page has, and `links.py` compares the two.
+
 The page is scanned one `Run` at a time. A run is the lines of one piece of inline text, such as a paragraph. Each
 construct that is found is a `Mark`. For example, the run `See [a](b.md) and [^1].` has an INLINE and a FOOTNOTE mark.
 
@@ -12,7 +14,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mdsel_ext.model.page import BARE_LINKS, TASKS, Definition, Page
-from mdsel_ext.text.html import HTML_TAG, attributes_of
+from mdsel_ext.parts.destinations import Destinations
+from mdsel_ext.text.html import HTML_TAG, kind_of_link, urls_in_tags
+from mdsel_ext.text.urls import MARKDOWN
 from mdsel_ext.text.words import one_line
 
 # Start and end offsets in a string, as in a slice.
@@ -33,8 +37,8 @@ COMMENT = "comment"  # <!-- text -->
 # contains one never matches.
 LABEL = re.compile(r"\[(?![^\[\]`]*`[^\[\]`]*`)([^\[\]]+)\]")
 
-# Text that is not scanned for links: escapes, code spans, comments, and code, pre and script elements.
-_LITERAL = r"\\.|(?<!`)(`++).+?(?<!`)\1(?!`)|<!--(?:(?!<!--).)*?-->|<(code|pre|script)\b.*?</\2>"
+# Markdown that is not scanned for links: escapes, code spans and comments.
+_LITERAL = r"\\.|(?<!`)(`++).+?(?<!`)\1(?!`)|<!--(?:(?!<!--).)*?-->"
 # Inline maths. This ends in `|` because it is prepended to _LITERAL.
 _MATH = r"\$(?!\s)[^$]+(?<!\s)\$|\\\(.+?\\\)|"
 _MAY_BE_LITERAL = re.compile(r"[\\`<$]")
@@ -43,10 +47,6 @@ CHECKBOX = re.compile(r"\A(?:[>\s]|[-*+:] |\d+[.)] )+\[[ xX]\]")
 # A tag without the `markdown` attribute, so that its content is not parsed as Markdown.
 _RAW_HTML_START = re.compile(r"<(?![^>]*\smarkdown\b)")
 _BRACKET = re.compile(r"[\[\]]")
-# The `(URL "title")` of an inline link. The URL is group 1 if it is in angle brackets, and otherwise group 2.
-_DESTINATION = re.compile(
-    r"""\(\s*(?:<([^<>\n]*)>|((?>(?:[^()\s]|\([^()]*\)| +(?![ "')]))*)))\s*(?:["'][^\n]*?["']\s*)?\)"""
-)
 # An HTML comment. Scripts and styles are matched too, so that a `<!--` inside one is skipped.
 _COMMENT = re.compile(r"(?is)<(script|style)\b.*?</\1>|<!--.*?(?:--!?>|\Z)")
 # The `[label]` of `[text][label]`.
@@ -62,7 +62,6 @@ _BARE_LINK = re.compile(
     r"""(?<![?!.,:;*_~^'"])|(?<![\w/+@.-])[\w+-]+(?:\.[\w+-]+)*@(?:[\w-]+\.)+[a-z]+\b(?![@-])"""
 )
 _MAY_BE_BARE = re.compile(r"://|www\.|@")
-_URL_ATTRIBUTES = ("href", "src", "srcset", "poster", "data")
 
 
 class Mark(NamedTuple):
@@ -74,6 +73,7 @@ class Mark(NamedTuple):
     target: Span = (0, 0)  # The URL or the label, as written.
     is_image: bool = False
     definition: Definition | None = None  # The definition that the mark uses or starts.
+    syntax: str = MARKDOWN  # For an attribute, this is its name.
 
 
 class Run(NamedTuple):
@@ -154,7 +154,8 @@ class _MarkScanner:
         definition = self._definition_at.get(index)
         if definition and definition.kind == "abbreviation":
             return
-        masked = self._literal.sub(_mask, text) if _MAY_BE_LITERAL.search(text) else text
+        is_markdown = index not in self._raw_html
+        masked = self._literal.sub(_mask, text) if is_markdown and _MAY_BE_LITERAL.search(text) else text
         if index in self._task_starts:
             masked = CHECKBOX.sub(_mask, masked, count=1)
         if "<!--" in text:
@@ -165,11 +166,10 @@ class _MarkScanner:
                 return
             label_end = match.end(1) + 1  # A footnote's text is scanned, but its `[^label]` is not a reference.
             masked = "\0" * label_end + masked[label_end:]
-        is_markdown = index not in self._raw_html
         if "<" in masked:
             for link in _AUTOLINK.finditer(masked) if is_markdown else ():
                 yield Mark(AUTOMATIC, link.span(), link.span(1), link.span(1))
-            yield from urls_in_tags(text, masked)
+            yield from attribute_marks(text, masked)
             masked = _TAG.sub(_mask, _AUTOLINK.sub(_mask, masked))
         if is_markdown:
             bracketed = list(self._brackets(text, masked)) if "]" in masked else []
@@ -183,7 +183,7 @@ class _MarkScanner:
 
     def _comments(self, index: int, text: str) -> Iterator[Mark]:
         """Yield a mark for each HTML comment in a run, except inside code spans, scripts and styles."""
-        # In Markdown, a comment is one of the literals that start with `<`. In raw HTML, it can be anywhere.
+        # In Markdown, a comment is a literal that starts with `<`. In raw HTML, it can be anywhere.
         html_literals = (literal.span() for literal in self._literal.finditer(text) if literal[0].startswith("<"))
         for span in [(0, len(text))] if index in self._raw_html else html_literals:
             for match in _COMMENT.finditer(text, *span):
@@ -192,6 +192,7 @@ class _MarkScanner:
 
     def _brackets(self, text: str, masked: str) -> Iterator[Mark]:
         """Yield the marks that use square brackets: links, images, references and footnote references."""
+        destinations = Destinations(masked)
         opened: list[int] = []  # The offsets of the `[` that are still open.
         link_end = 0  # Brackets before this offset belong to a link that was already yielded.
         label_end = 0  # A reference's second brackets cannot start another `[text][label]`, even if it is undefined.
@@ -211,9 +212,9 @@ class _MarkScanner:
             if content.startswith("^") and (footnote := self._defined.get(("footnote", content[1:]))):
                 yield Mark(FOOTNOTE, (opening, after), inside, inside, definition=footnote)
                 continue
-            if inline := _DESTINATION.match(masked, after):  # [text](URL)
-                link_end = inline.end()
-                yield Mark(INLINE, (start, link_end), inside, inline.span(inline.lastindex or 0), is_image)
+            if destination := destinations.at(after):  # [text](URL)
+                url, link_end = destination
+                yield Mark(INLINE, (start, link_end), inside, url, is_image)
                 continue
             if offset >= label_end and (label := _SECOND_BRACKETS.match(masked, after)):  # [text][label] or [text][]
                 label_end = label.end()
@@ -263,20 +264,11 @@ def _bare_links(masked: str, bracketed: list[Mark]) -> Iterator[Mark]:
         yield Mark(AUTOMATIC, link.span(), link.span(), link.span())
 
 
-def urls_in_tags(text: str, masked: str) -> Iterator[Mark]:
-    """Yield a mark for each URL in the attributes of the HTML tags in `text`.
-
-    `masked` is a copy of `text` of the same length, in which everything that should be skipped is blanked out.
-    """
-    for tag in _TAG.finditer(masked):
-        original = _TAG.match(text, *tag.span())
-        for name, value, offset in attributes_of(original) if original else ():
-            if (name := name.lower()) in _URL_ATTRIBUTES:
-                is_image = tag["name"].lower() == "img" or name in ("srcset", "poster")
-                # `srcset` lists several URLs, as in `a.png 1x, b.png 2x`. Any other value is one URL.
-                for url in re.finditer(r"(?:^|,\s*)([^\s,]+)" if name == "srcset" else r"(?s)(.+)", value):
-                    target = offset + url.start(1), offset + url.end(1)
-                    yield Mark(ATTRIBUTE, tag.span(), tag.span("name"), target, is_image)
+def attribute_marks(text: str, masked: str | None = None) -> Iterator[Mark]:
+    """Yield a mark for each URL in the attributes of the HTML tags in `text`. See `urls_in_tags` for `masked`."""
+    for tag, attribute, url in urls_in_tags(text, masked):
+        is_image = kind_of_link(tag["name"], attribute) == "image"
+        yield Mark(ATTRIBUTE, tag.span(), tag.span("name"), url, is_image, syntax=attribute)
 
 
 def unescaped(destination: str) -> str:

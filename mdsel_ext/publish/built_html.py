@@ -15,6 +15,7 @@ _BREAKING_TAGS = (
     "progress|section|summary|table|tbody|td|textarea|tfoot|th|thead|tr|ul|video"
 )
 _BREAK = re.compile(rf"""</?(?:{_BREAKING_TAGS})(?=[\s/>])(?>(?:"[^"]*+"|'[^']*+'|[^'"<>])*)>""", re.IGNORECASE)
+PASSWORD_FIELD = re.compile(r"""<input\b[^<>]*type=["']?password""")
 _HEADING = re.compile(r"(?i)<h[1-6]")
 _TAG = re.compile(HTML_TAG)
 _LINK = re.compile(rf"(?is)(?=<a\s){HTML_TAG}(?P<text>.*?)</a\s*>")

@@ -20,19 +20,20 @@ from itertools import groupby
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from mdsel_ext.excerpts.relink import relink_html
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
 from mdsel_ext.parts.tables import table_lines
-from mdsel_ext.publish.built_html import content_candidates, key_of, links_in
+from mdsel_ext.publish.built_html import PASSWORD_FIELD, content_candidates, key_of, links_in
 from mdsel_ext.publish.hidden_markup import HiddenMarkup
 from mdsel_ext.publish.matching import Passage, best_match, match
 from mdsel_ext.text.html import HTML_TAG
 from mdsel_ext.text.margins import ITEM_MARKER, MARGIN_CHARS, strip_margins
+from mdsel_ext.text.urls import BUILT
 
 # The start of a directive, template tag, snippet or comment. These are placeholders for content, not prose.
 _DIRECTIVE = re.compile(r":::|\{[{%!*]|-+8<-|<!--")
-_PASSWORD_FIELD = re.compile(r"""<input\b[^<>]*type=["']?password""")
 # The h1 that a theme adds to a page without one. It has no id, or one such as Material's `__skip`.
 _THEME_TITLE = re.compile(r"""(?s)<h1(?: id=["']?__\w+["']?)?>.*?</h1>""")
 _ARTICLE = re.compile(r"(?s)<article\b.*?</article>")
@@ -87,8 +88,8 @@ class BuiltPage:
         if any(not passage.block.is_section for passage in shown):
             return False
         # At most headings are shown. A password field that the author did not write means that the rest is encrypted.
-        has_password_field = _PASSWORD_FIELD.search(self.built_html.html)
-        if has_password_field and not any(map(_PASSWORD_FIELD.search, self.original.source.lines)) and self._missing:
+        has_password_field = PASSWORD_FIELD.search(self.built_html.html)
+        if has_password_field and not any(map(PASSWORD_FIELD.search, self.original.source.lines)) and self._missing:
             return True
         if self._most_prose_is_absent:
             return True
@@ -299,8 +300,16 @@ class BuiltPage:
                 markup = _THEME_TITLE.sub("", markup, count=1)
             if not (gap.replaces or self.built_html.is_exact):
                 markup = _ARTICLE.sub("", markup)  # These are the theme's list of other pages.
-            self._gap_markdown[gap.runs] = to_markdown(markup)
+            self._gap_markdown[gap.runs] = to_markdown(relink_html(markup, self._as_in_source))
         return self._gap_markdown[gap.runs]
+
+    def _as_in_source(self, href: str, syntax: str) -> str:
+        """Return a URL of the built HTML as the page's source would have to write it. Under MkDocs it is unchanged."""
+        layout, file = self.original.provenance.layout, self.original.file
+        if layout is None or layout.base_of(file, syntax) == layout.url_of(file) or href.startswith(("#", "?", "/")):
+            return href
+        target = layout.target(href, file, BUILT)
+        return layout.written_as(target.url, file, syntax) + target.tail if target else href
 
     def _replacement(self, block: Block, markdown: str) -> _LineEdit:
         """Return the edit that replaces a missing block with `markdown`, or deletes it if that is empty."""

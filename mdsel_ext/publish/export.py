@@ -71,7 +71,7 @@ class _Export:
                 publication.add(entry.file, meta={}, page=None)
 
         removed = sorted(output.previous_documents.keys() - publication.metas.keys())
-        if any(self._layout.why_url_is_unknown(file) for file in removed):
+        if any(map(self._why_not_exportable, removed)):
             names = ", ".join(removed)
             self._warnings.append(
                 f"The export removed the published files of {names}, because it cannot publish those pages. "
@@ -99,12 +99,18 @@ class _Export:
         """
         if opts_out(self._options, entry.file, {}) or self._layout.is_left_out(entry.file):
             return False
-        reason = self._layout.why_url_is_unknown(entry.file)
+        reason = self._why_not_exportable(entry.file)
         if reason is None and self._is_built and not os.path.isfile(self._html_path(entry.file)):
             reason = "the built site has no page for it"
         if reason:
             self._warn_not_published(entry.file, reason)
         return reason is None
+
+    def _why_not_exportable(self, file: str) -> str | None:
+        """Return the reason why only a build can publish a page, or None."""
+        if (languages := self._layout.languages) and languages.split(file)[0]:
+            return "only a build with the i18n plugin publishes each language separately"
+        return self._layout.why_url_is_unknown(file)
 
     def _keep_previous(self, entry: Entry, output: Output) -> bool:
         """Keep what the previous run published for an unreadable page, and return whether there was anything.

@@ -15,6 +15,7 @@ from mdsel_ext.excerpts.index import SiteIndex
 from mdsel_ext.excerpts.relink import LabelSuffixes, Relinker, close_gaps
 from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.publish.built_page import BuiltPage
+from mdsel_ext.publish.built_site import BuiltSite
 from mdsel_ext.publish.llms_txt import LlmsEntry, as_text, head, llms_txt
 from mdsel_ext.publish.output import FULL_NAME, Output
 from mdsel_ext.site.config import SiteConfig
@@ -27,6 +28,8 @@ from mdsel_ext.snapshot.format import INDEX_FORMAT, INDEX_NAME, PAGES_FOLDER
 from mdsel_ext.text.front_matter import header_values
 from mdsel_ext.text.hashing import digest
 
+# The files that describe the whole site, with the options that turn them on.
+_SITE_FILES = {"llms.txt": "llms_txt", FULL_NAME: "llms_full_txt", INDEX_NAME: "index"}
 # The label of a link or footnote definition.
 _DEFINED_LABEL = re.compile(r"(?m)^[> ]*\[([^\]]+)\]:")
 
@@ -82,6 +85,9 @@ class Publisher:
         for url in (layout.url_of(item.file) for item in listed) if self._wants("markdown") else ():
             spellings = (url, url.rstrip("/"), quote(html_path(url)))
             self._markdown_urls.update(dict.fromkeys(spellings, quote(markdown_path(url))))
+        planned = [output.prefix + name for name, option in _SITE_FILES.items() if self._wants(option)]
+        planned += map(unquote, self._markdown_urls.values())
+        self._built_site = BuiltSite(site, self._layout, output, frozenset(planned))
 
     def _wants(self, name: str) -> bool:
         """Return whether an output option is on. "snapshot" needs "index", and by default follows "markdown"."""
@@ -157,7 +163,8 @@ class Publisher:
         document = self._index.add(page, page.file)
         document.update(url=self._layout.link_to(url, self._full_file_name), title=title)
         if self._wants("snapshot"):
-            document["snapshot"] = self._write_snapshot(page, title)
+            links = self._built_site.verdicts(content) if isinstance(content, BuiltPage) else None
+            document["snapshot"] = self._write_snapshot(page._replace(built_links=links), title)
         if self._wants("markdown"):
             text = self._markdown(content, title, self._markdown_urls[url], suffix=lambda _: "")
             if self._output.write(markdown_path(url), text):

@@ -49,6 +49,8 @@ class SiteConfig(NamedTuple):
     host: str = ""  # The site generator, or "" if neither the user nor the config names one.
     site_dir: str = ""
     theme: str = "mkdocs"
+    alternate_links: Sequence[str] = ()  # The links of the theme's language selector.
+    has_versions: bool = False  # Whether the theme has a version selector.
 
     @classmethod
     def of_folder(cls, folder: str) -> "SiteConfig":
@@ -59,6 +61,11 @@ class SiteConfig(NamedTuple):
     def key(self) -> tuple[str, str | None]:
         """A value that distinguishes this site from the other sites of one run."""
         return self.root, self.config_name
+
+    @property
+    def has_material_theme(self) -> bool:
+        """Whether the theme is Material, or Zensical's, which is derived from it."""
+        return self.theme == "material" or self.host == "zensical"
 
     def path_in_project(self, file: str) -> str | None:
         """Return the full path of a file that is given relative to the project's folder.

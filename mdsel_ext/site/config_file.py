@@ -15,6 +15,7 @@ from mdsel_ext.dependencies import VARIABLE, Dependencies
 from mdsel_ext.errors import check_choice
 from mdsel_ext.files import decode, file_error, is_inside, outside_project
 from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig, as_list, check_sections, patterns
+from mdsel_ext.site.deployments import deployment_settings
 from mdsel_ext.site.plugins import traits_of
 from mdsel_ext.text.words import MODES
 
@@ -209,6 +210,7 @@ def _site_config(values: Any, path: str, host: str) -> SiteConfig:
         words=check_choice("words", words, MODES),
         host=host,
         site_dir=os.path.normpath(os.path.join(root, _text(values, "site_dir") or "site")),
+        **deployment_settings(values.get("extra")),
     )
 
 

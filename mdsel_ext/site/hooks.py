@@ -29,7 +29,8 @@ _WRITING_NAMES = frozenset({"write", "write_text", "write_bytes", "copy", "copy2
 class HookModule(NamedTuple):
     """One Python file of a hook."""
 
-    strings: list[str]  # Its string literals, without docstrings.
+    path: str
+    strings: dict[str, int]  # Its string literals, except docstrings, each with the number of a line that has it.
     names: frozenset[str]  # The variables and attributes that it uses.
     has_other_input: bool  # Whether it may get text from elsewhere, such as a file or another package.
 
@@ -40,6 +41,7 @@ class Hook(NamedTuple):
     A hook that cannot be read has no modules, and is assumed to do anything.
     """
 
+    name: str  # Its path as the config writes it.
     events: frozenset[str]
     modules: list[HookModule]
 
@@ -70,26 +72,27 @@ class Hook(NamedTuple):
 
 def read_hooks(site: SiteConfig, dependencies: Dependencies) -> list[Hook]:
     """Read the hooks that a site's host runs, and add their files to `dependencies`. Zensical runs none."""
-    paths = () if site.host == "zensical" else site.hooks
-    return [_read_hook(os.path.normpath(os.path.join(site.root, path)), site.root, dependencies) for path in paths]
+    names = () if site.host == "zensical" else site.hooks
+    return [_read_hook(name, site.root, dependencies) for name in names]
 
 
-def _read_hook(path: str, root: str, dependencies: Dependencies) -> Hook:
+def _read_hook(hook_name: str, root: str, dependencies: Dependencies) -> Hook:
     """Read one hook, and the modules that it imports from its own folder or from the project's."""
     events: frozenset[str] = frozenset()
     modules: list[HookModule] = []
+    path = os.path.normpath(os.path.join(root, hook_name))
     paths = [path]
     for module_path in paths:  # The list grows as imports are found.
         tree = _parse(module_path, root, dependencies)
         if tree is None or (module_path == path and "*" in _defined_names(tree)):
-            return Hook(frozenset(), [])
+            return Hook(hook_name, frozenset(), [])
         if module_path == path:
             events = frozenset(name for name in _defined_names(tree) if name.startswith("on_"))
-        modules.append(_summary(tree))
+        modules.append(_summary(module_path, tree))
         for name in _imports(tree):
             files = (os.path.join(folder, *name.split(".")) + ".py" for folder in (os.path.dirname(path), root))
             paths += [file for file in dict.fromkeys(files) if file not in paths and dependencies.is_file(file)]
-    return Hook(events, modules)
+    return Hook(hook_name, events, modules)
 
 
 def _parse(path: str, root: str, dependencies: Dependencies) -> ast.Module | None:
@@ -123,12 +126,12 @@ def _imports(tree: ast.Module) -> Iterator[str]:
             yield node.module or node.names[0].name
 
 
-def _summary(tree: ast.Module) -> HookModule:
+def _summary(path: str, tree: ast.Module) -> HookModule:
     nodes = list(ast.walk(tree))
     docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
-    constants = (node.value for node in nodes if isinstance(node, ast.Constant) and node not in docstrings)
+    constants = (node for node in nodes if isinstance(node, ast.Constant) and node not in docstrings)
     names = {node.id for node in nodes if isinstance(node, ast.Name)}
     names.update(node.attr for node in nodes if isinstance(node, ast.Attribute))
     has_other_imports = any(name.partition(".")[0] not in _TEXT_MODULES for name in _imports(tree))
-    strings = [value for value in constants if isinstance(value, str)]
-    return HookModule(strings, frozenset(names), has_other_imports or not names.isdisjoint(_READING_NAMES))
+    strings = {node.value: node.lineno for node in constants if isinstance(node.value, str)}
+    return HookModule(path, strings, frozenset(names), has_other_imports or not names.isdisjoint(_READING_NAMES))

@@ -2,10 +2,13 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
 from mdsel_ext.files import relative_path
+from mdsel_ext.site.languages import Languages
+from mdsel_ext.site.link_rules import MKDOCS
 from mdsel_ext.text.urls import Relocate, has_markdown_suffix, relative
 
 
@@ -13,15 +16,17 @@ class ResolvedLink(NamedTuple):
     """The target of a relative link."""
 
     link: str  # The link as it is written.
-    url: str  # The target's URL, relative to the site's root.
+    url: str  # The target's URL, relative to the site's root or, if it starts with `/`, to the domain.
     file: str | None  # The target's path in the docs folder, if the link names a source file.
     tail: str  # The link's query and fragment, such as `?v=2#install`.
+    named: str = ""  # The path in the docs folder that the link spells. Under i18n, `file` may be a translation of it.
 
 
 class Layout:
-    """MkDocs' rules for URLs. Subclasses add what a config, a snapshot or a running build knows.
+    """A host's rules for URLs and links. Subclasses add what a config, a snapshot or a running build knows.
 
-    Every `file` argument is a path relative to the docs folder, and starts with `../` for a file outside it.
+    Every `file` argument is a path relative to the docs folder, and starts with `../` for a file outside it. A link's
+    `syntax` is MARKDOWN, BUILT or the name of its attribute in raw HTML.
     """
 
     def __init__(
@@ -35,11 +40,16 @@ class Layout:
         self.site_url = site_url.rstrip("/") + "/" if site_url else None
         self.directory_urls = directory_urls
         self.absolute_links = False  # Whether a link that starts with `/` can name a file in the docs folder.
+        self.rules = MKDOCS
+        self.languages: Languages | None = None  # These are set if a plugin builds the site in several languages.
         self._is_file = is_file
 
-    def is_link_target(self, file: str) -> bool:
-        """Return whether a link to this path names a source file, and not just a URL. A Markdown path always does."""
-        return has_markdown_suffix(file) or self.exists(file)
+    def linked_file(self, path: str, from_file: str) -> str | None:
+        """Return the source file that a link to this path in the docs folder means, or None if it is just a URL.
+
+        A path with a Markdown suffix always means a file, even a missing one.
+        """
+        return path if has_markdown_suffix(path) or self.exists(path) else None
 
     def exists(self, file: str) -> bool:
         """Return whether the file exists in the site's sources."""
@@ -76,26 +86,60 @@ class Layout:
             return quote(posixpath.join(folder, f"{name}.html"))
         return quote(posixpath.join(folder, "" if name == "index" else f"{name}/"))
 
-    def target(self, link: str, file: str, raw: bool) -> ResolvedLink | None:
-        """Resolve a link in the page `file`. Return None if the link is empty, malformed or not relative to the site.
+    def url_from(self, file: str, from_file: str) -> str:
+        """Return the URL that a link to a file gets in the page `from_file`. Under i18n, it is in the same language."""
+        return self.url_of(file)
 
-        A Markdown link to a source file is relative to the page's file. MkDocs does not rewrite other links, nor any
-        link in `raw` HTML, so those are relative to the page's URL.
+    def rewrites(self, path: str, syntax: str) -> bool:
+        """Return whether the host resolves a link with this path and syntax from its page's source file."""
+        return syntax in self.rules.syntaxes and (self.absolute_links or not path.startswith("/"))
+
+    def base_of(self, file: str, syntax: str) -> str:
+        """Return the URL from which a relative link in the page `file` is resolved, if it names no source file."""
+        from urllib.parse import quote
+
+        return quote(file) if syntax in self.rules.syntaxes and not self.rules.needs_file else self.url_of(file)
+
+    def target(self, link: str, file: str, syntax: str) -> ResolvedLink | None:
+        """Resolve a link in the page `file` as the host and then a browser would.
+
+        Return None if the link is empty or malformed, or has a scheme or a host name.
         """
         parts = _path_and_tail(link)
         if parts is None:
             return None
         path, tail = parts
         if not path:  # A link such as `#install` stays on its own page.
-            return ResolvedLink(link, self.url_of(file), None if raw else file, tail)
-        linked_file = self._file_at(path, file)
-        may_name_a_file = not raw and (self.absolute_links or not path.startswith("/"))
-        # MkDocs does not follow a link that leaves the docs folder. A link in the project's README may lead into it.
+            return ResolvedLink(link, self.url_of(file), file if syntax in self.rules.syntaxes else None, tail, file)
+        named, is_rewritten = self._file_at(path, file), self.rewrites(path, syntax)
+        # No host follows a link that leaves the docs folder. A link in the project's README may lead into it.
         leaves_docs = _join(posixpath.dirname(file), path).startswith("../") and not file.startswith("../")
-        stays_in_docs = not leaves_docs and not linked_file.startswith("../")
-        if may_name_a_file and stays_in_docs and self.is_link_target(linked_file):
-            return ResolvedLink(link, self.url_of(linked_file), linked_file, tail)
-        return ResolvedLink(link, _join(posixpath.dirname(self.url_of(file)), path), None, tail)
+        stays_in_docs = not leaves_docs and not named.startswith("../")
+        if is_rewritten and stays_in_docs and (linked_file := self.linked_file(named.rstrip("/"), file)):
+            return ResolvedLink(link, self.url_from(linked_file, file), linked_file, tail, named.rstrip("/"))
+        url = _join(posixpath.dirname(self.base_of(file, syntax)), path)
+        return ResolvedLink(
+            link, url.lstrip("/") if is_rewritten and not self.rules.needs_file else url, None, tail, named
+        )
+
+    def written_as(self, url: str, file: str, syntax: str) -> str:
+        """Return the link that leads from the page `file` to a URL as in `ResolvedLink.url`, and names no file."""
+        return relative(url, self.base_of(file, syntax))
+
+    def path_in_site(self, url: str) -> str | None:
+        """Return the decoded path below the site's root of a full URL or a `ResolvedLink.url`. None means elsewhere."""
+        from urllib.parse import unquote, urljoin, urlsplit
+
+        site = urlsplit(self.site_url or "/")
+        if full_url := re.fullmatch(r"(?is)(?:https?:)?//([^/?#]*)([^?#]*).*", url):
+            if full_url[1].lower() != site.netloc.lower() or not site.netloc:
+                return None
+            url = full_url[2] or "/"
+        elif url.startswith("../") and not self.site_url:  # Nothing says what is above the site's root.
+            return None
+        path = urljoin(f"http://site{site.path}", f"/.{url}" if url.startswith("/") else f"./{url}")
+        path, root = unquote(path.removeprefix("http://site")), unquote(site.path)
+        return path[len(root) :] if f"{path}/".startswith(root) else None
 
     def file_named(self, link: str, file: str) -> tuple[str, str] | None:
         """Return the file that a link in the page `file` names, and the link's `?query#fragment`.
@@ -119,14 +163,14 @@ class Layout:
         return "" if shortest == "." else shortest
 
     def relocator(self, file: str, write: Callable[[ResolvedLink], str | None]) -> Relocate:
-        """Return a function that rewrites one link of the page `file`, given the link and whether it is in raw HTML.
+        """Return a function that rewrites one link of the page `file`, given the link and its syntax.
 
         The function resolves the link and returns what `write` makes of the result. It returns the link unchanged if
         the link is not relative to the site, or if `write` returns None.
         """
 
-        def relocate(link: str, raw: bool) -> str:
-            target = self.target(link, file, raw)
+        def relocate(link: str, syntax: str) -> str:
+            target = self.target(link, file, syntax)
             new_link = write(target) if target else None
             return link if new_link is None else new_link
 

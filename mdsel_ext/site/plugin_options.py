@@ -7,7 +7,6 @@ from fnmatch import fnmatch
 from typing import Any
 
 from mdsel_ext.site.config import as_list
-from mdsel_ext.text.urls import namespace_of, namespaces_at
 
 PluginOptions = Mapping[str, Any]
 
@@ -29,13 +28,23 @@ def may_be_blog_url(options: PluginOptions, path: str) -> bool:
     return not has_suffix or in_blog.startswith(("archive/", "category/", "author/"))
 
 
-def is_translation(options: PluginOptions, file: str) -> bool:
-    """Return whether a file's path names one of the site's languages, as `fr/index.md` or `index.fr.md` does."""
-    locales = [str(item.get("locale")) for item in options.get("languages") or () if isinstance(item, dict)]
-    if options.get("docs_structure") == "folder":
-        return file.partition("/")[0] in locales
-    stem = posixpath.splitext(file)[0]
-    return stem.rpartition(".")[2] in locales
+def is_blog_index(options: PluginOptions, file: str) -> bool:
+    """Return whether a file is the blog's first page, which shows the start of each post."""
+    return file == posixpath.normpath(f"{options.get('blog_dir', 'blog')}/index.md")
+
+
+def is_tag_index(options: PluginOptions, file: str) -> bool:
+    """Return whether the options name a file as a list of tags."""
+    return file == options.get("tags_file") or file in (options.get("tags_extra_files") or ())
+
+
+def literate_nav_file(options: PluginOptions) -> str:
+    return str(options.get("nav_file", "SUMMARY.md"))
+
+
+def documents_python(options: PluginOptions) -> bool:
+    """Return whether mkdocstrings uses only its Python handler. Other handlers make ids in other ways."""
+    return options.get("default_handler", "python") == "python" and set(options.get("handlers") or ()) <= {"python"}
 
 
 def language_folder(plugin: Any) -> str:
@@ -44,9 +53,10 @@ def language_folder(plugin: Any) -> str:
     return f"{language}/" if language and language != plugin.default_language else ""
 
 
-def is_redirected(options: PluginOptions, path: str) -> bool:
-    """Return whether `redirect_maps` puts a redirect at this path."""
-    return any(namespace_of(str(old)) in namespaces_at(path) for old in options.get("redirect_maps") or ())
+def redirect_maps(options: PluginOptions) -> Mapping[str, str]:
+    """Return the new file or URL for each old file."""
+    maps = options.get("redirect_maps")
+    return {str(old): str(new) for old, new in maps.items()} if isinstance(maps, Mapping) else {}
 
 
 def exclusion_test(options: PluginOptions) -> Callable[[str], bool]:

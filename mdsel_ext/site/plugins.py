@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 
 from mdsel_ext.site import plugin_options as read
 from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.languages import Languages
 from mdsel_ext.site.plugin_options import PluginOptions
 
 
 class Plugin(NamedTuple):
     """The traits of a plugin. The defaults describe one that is not in the table."""
 
-    no_templates: bool = False  # It never evaluates a page as a Jinja template.
-    keeps_text: bool = False  # It never changes the text or the ids of a page.
+    no_templates: bool = False  # It never evaluates a page as a template, nor rewrites its Markdown freely.
     exportable: bool = False  # `mdsel export` misses nothing by not running it.
 
     # `traits_by_prefix` finds these for every name that starts with the plugin's, such as `markdown_include.include`.
@@ -27,16 +27,23 @@ class Plugin(NamedTuple):
     only_decorates: bool = False  # As an extension, it needs its host and changes no block or text, so it is skipped.
 
     imports_modules: bool = False  # As an extension, it imports the modules that a page names.
+    documents_objects: bool = False  # As an extension, it expands `::: a.b` into content that may have any id.
     registers_pages: bool = False  # As an extension, it tells the host of each page, so it must see a page only once.
     resolves_references: bool = False  # It turns an undefined `[text][id]` into a link to that id on any page.
     flat_urls: bool = False  # It turns `use_directory_urls` off.
     is_group: bool = False  # Its option `plugins` lists more plugins.
     navigation_file: str = ""  # The name of the file in which it keeps a folder's navigation.
+    replaces_nav: bool = False  # It ignores the config's `nav`.
     meta_file_option: str = ""  # The option that names its files of default front matter.
 
     # These traits depend on the plugin's options, so they are functions from `plugin_options.py`.
     excludes: Callable[[PluginOptions], Callable[[str], bool]] | None = None  # Makes a test for files that it drops.
     moves_page: Callable[[PluginOptions, str], bool] | None = None  # Whether it chooses this file's URL.
+    languages: Callable[[PluginOptions], Languages | None] | None = None  # The languages that it builds the site in.
+    redirects: Callable[[PluginOptions], Mapping[str, str]] | None = None  # The new address of each old page's file.
+    lists_pages: Callable[[PluginOptions, str], bool] | None = None  # Whether it adds a list of pages to this file.
+    navigation_page: Callable[[PluginOptions], str] | None = None  # The name of the pages that it reads as navigation.
+    has_dotted_ids: Callable[[PluginOptions], bool] | None = None  # Whether `::: a.b` makes only ids that start `a.b`.
     adds_url: Callable[[PluginOptions, str], bool] | None = None  # Whether it may generate a page at this path.
     encryption_key: Callable[[PluginOptions, Mapping[str, Any]], str | None] | None = None  # From the front matter.
     shows_tags: Callable[[PluginOptions], bool] | None = None  # Whether the site shows all of a page's tags.
@@ -49,35 +56,47 @@ _EXEC_LANGUAGES = ("bash", "console", "md", "markdown", "py", "python", "pycon",
 _UNKNOWN = Plugin()
 
 PLUGINS: dict[str, Plugin] = {
-    **dict.fromkeys(("search", "mdsel"), Plugin(no_templates=True, keeps_text=True, exportable=True)),
-    **dict.fromkeys(("social", "privacy", "minify", "section-index"), Plugin(no_templates=True, keeps_text=True)),
-    **dict.fromkeys(("optimize", "typeset", "glightbox", "llmstxt", "mike", "rss"), Plugin(no_templates=True)),
-    "offline": Plugin(no_templates=True, keeps_text=True, exportable=True, flat_urls=True),
+    **dict.fromkeys(("search", "mdsel"), Plugin(no_templates=True, exportable=True)),
+    **dict.fromkeys(("social", "privacy", "minify", "section-index", "optimize", "typeset"), Plugin(no_templates=True)),
+    **dict.fromkeys(
+        ("glightbox", "llmstxt", "mike", "rss", "git-committers", "git-authors"), Plugin(no_templates=True)
+    ),
+    **dict.fromkeys(("git-revision-date", "git-revision-date-localized"), Plugin(no_templates=True)),
+    "offline": Plugin(no_templates=True, exportable=True, flat_urls=True),
     "group": Plugin(no_templates=True, exportable=True, is_group=True),
     "meta": Plugin(no_templates=True, exportable=True, meta_file_option="meta_file"),
     "exclude": Plugin(no_templates=True, exportable=True, excludes=read.exclusion_test),
     "encryptcontent": Plugin(no_templates=True, encryption_key=read.encryption_key),
     # Navigation and URLs
-    "literate-nav": Plugin(no_templates=True),
+    "literate-nav": Plugin(no_templates=True, navigation_page=read.literate_nav_file),
     "awesome-pages": Plugin(no_templates=True, navigation_file=".pages"),
-    "awesome-nav": Plugin(no_templates=True, navigation_file=".nav.yml"),
-    "redirects": Plugin(no_templates=True, keeps_text=True, adds_url=read.is_redirected),
-    "blog": Plugin(no_templates=True, moves_page=read.is_blog_post, adds_url=read.may_be_blog_url),
-    "i18n": Plugin(
-        no_templates=True, adds_files=True, moves_page=read.is_translation, output_folder=read.language_folder
+    "awesome-nav": Plugin(no_templates=True, navigation_file=".nav.yml", replaces_nav=True),
+    "redirects": Plugin(no_templates=True, redirects=read.redirect_maps),
+    "blog": Plugin(
+        no_templates=True, moves_page=read.is_blog_post, adds_url=read.may_be_blog_url, lists_pages=read.is_blog_index
     ),
-    **dict.fromkeys(("gen-files", "api-autonav", "mkdocs-autoapi", "mkapi", "mkdoxy"), Plugin(adds_files=True)),
+    "i18n": Plugin(no_templates=True, languages=Languages.from_options, output_folder=read.language_folder),
+    **dict.fromkeys(("gen-files", "api-autonav", "mkdocs-autoapi"), Plugin(no_templates=True, adds_files=True)),
+    **dict.fromkeys(("mkapi", "mkdoxy"), Plugin(adds_files=True)),
     **dict.fromkeys(("coverage", "monorepo", "multirepo", "projects", "simple"), Plugin(adds_files=True)),
     **dict.fromkeys(("autolinks", "ezlinks", "roamlinks", "obsidian", "alias", "site-urls"), Plugin(adds_files=True)),
-    "autorefs": Plugin(no_templates=True, keeps_text=True, registers_pages=True, resolves_references=True),
+    "autorefs": Plugin(no_templates=True, registers_pages=True, resolves_references=True),
     # Generated content
     "mkdocstrings": Plugin(
-        no_templates=True, directive=_COLONS, imports_modules=True, registers_pages=True, resolves_references=True
+        no_templates=True,
+        directive=_COLONS,
+        imports_modules=True,
+        registers_pages=True,
+        resolves_references=True,
+        has_dotted_ids=read.documents_python,
     ),
-    "tags": Plugin(no_templates=True, directive=_TAGS, shows_tags=read.has_no_shadow_tags),
+    "tags": Plugin(
+        no_templates=True, directive=_TAGS, shows_tags=read.has_no_shadow_tags, lists_pages=read.is_tag_index
+    ),
     "markdown-exec": Plugin(no_templates=True, exec_languages=_EXEC_LANGUAGES),
     **dict.fromkeys(("mkdocs-click", "mkdocs-typer"), Plugin(directive=_COLONS)),
-    **dict.fromkeys(("mkdocs_click", "mkautodoc"), Plugin(directive=_COLONS, imports_modules=True)),
+    "mkdocs_click": Plugin(directive=_COLONS, imports_modules=True),
+    "mkautodoc": Plugin(directive=_COLONS, imports_modules=True, documents_objects=True),
     **dict.fromkeys(("mkdocs_typer", "mkdocs_typer2", "markdown_exec"), Plugin(imports_modules=True)),
     "mdx_include": Plugin(include=r"(?<!\\)\{![-+<>]?\s*\S.*?!\}"),
     "markdown_include": Plugin(include=r"(?<!\\)\{!\s*\S.*?!\}|^\s*\{\*\s*\S.*\*\}"),
@@ -103,6 +122,12 @@ def traits_by_prefix(names: Iterable[str]) -> list[Plugin]:
 def enabled(site: SiteConfig) -> Iterator[tuple[Plugin, PluginOptions]]:
     """Yield the traits and the options of each plugin that a site enables."""
     return ((traits_of(name), options) for name, options in site.plugins.items())
+
+
+def redirects_of(site: SiteConfig) -> dict[str, str]:
+    """Return the new file or URL for each old file that a site redirects. Under Zensical, keys may have anchors."""
+    maps = (plugin.redirects(options) for plugin, options in enabled(site) if plugin.redirects)
+    return {old: new for redirect_map in maps for old, new in redirect_map.items()}
 
 
 def rewriting_plugins(site: SiteConfig) -> list[str]:

@@ -1,7 +1,16 @@
-"""The file names and version numbers of the published formats."""
+"""The file names, version numbers and fixed values of the published formats."""
 
 INDEX_NAME = "mdsel.json"
 INDEX_FORMAT = 1
 
 PAGES_FOLDER = "mdsel-pages"
 SNAPSHOT_FORMAT = 1
+
+# The verdicts on a link, after its target was looked for in the built site.
+FOUND = "found"
+NO_FILE = "no_file"
+NO_ID = "no_id"
+ELSEWHERE = "elsewhere"  # It may lead to another version or language of the site, which is built separately.
+UNKNOWN = "unknown"
+# The syntax that is stored for a reference such as `[text][label]` that the built page shows as text.
+UNRESOLVED = "unresolved"

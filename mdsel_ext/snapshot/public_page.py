@@ -38,7 +38,7 @@ def _without_comments(page: Page) -> list[str]:
     if not any("<!--" in line for line in lines):
         return lines
     # The Relinker is used only to replace comments, so each link is returned as it is.
-    return Relinker(page, lambda link, raw: link, comment="<!-- -->").rewrite(0, lines)
+    return Relinker(page, lambda link, syntax: link, comment="<!-- -->").rewrite(0, lines)
 
 
 def _unused_definitions(page: Page, lines: list[str]) -> set[Definition]:

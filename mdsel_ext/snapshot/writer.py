@@ -6,7 +6,6 @@ from typing import Any
 
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Page
-from mdsel_ext.parts.links import links_of
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.extensions import DEFAULT_EXTENSIONS
 from mdsel_ext.site.layout import Layout
@@ -16,6 +15,7 @@ from mdsel_ext.snapshot.page_format import to_stored
 from mdsel_ext.snapshot.public_page import public_page
 from mdsel_ext.snapshot.rendering import stored_rendering
 from mdsel_ext.text.margins import MARGIN_CHARS
+from mdsel_ext.text.urls import MARKDOWN
 
 # How a block of each type starts when a known extension produces it.
 _KNOWN_STARTS = {
@@ -36,6 +36,7 @@ def head(site: SiteConfig, layout: Layout, folder: str) -> dict[str, Any]:
         "site_url": layout.site_url,
         "folder": folder,
         "absolute_links": layout.absolute_links,
+        "host": site.host or "mkdocs",
         "extensions": portable_extensions(DEFAULT_EXTENSIONS if site.extensions is None else site.extensions),
     }
 
@@ -68,8 +69,8 @@ def _has_other_syntax(page: Page) -> bool:
 
 def _linked_files(page: Page, layout: Layout) -> dict[str, str]:
     """Return the URL of each of the site's files that the page links to, by the file's path."""
-    unique_urls = dict.fromkeys(link.url.partition("#")[0] for link in links_of(page))
-    targets = (layout.target(url, page.file, raw=False) for url in unique_urls if "://" not in url)
+    unique_urls = dict.fromkeys(link.url.partition("#")[0] for link in page.rendered_links or ())
+    targets = (layout.target(url, page.file, MARKDOWN) for url in unique_urls if "://" not in url)
     return {
-        target.file: target.url for target in targets if target and target.file and layout.site_contains(target.file)
+        target.named: target.url for target in targets if target and target.file and layout.site_contains(target.file)
     }

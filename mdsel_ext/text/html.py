@@ -10,7 +10,12 @@ VOID_TAGS = ("area", "base", "br", "col", "embed", "hr", "img", "input", "link",
 HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 # The classes of the permalinks and footnote marks that extensions add. Those links are not part of the page's text.
 DECORATION_LINK_CLASSES = ("headerlink", "footnote-ref", "footnote-backref")
+EMOJI_CLASSES = frozenset({"twemoji", "emojione", "gemoji"})
+URL_ATTRIBUTES = frozenset({"href", "src", "srcset", "poster", "data"})
 
+# A comment, or the content of a script or a style sheet. A tag in these is only text.
+_WITHOUT_TAGS = re.compile(r"(?is)<!--.*?(?:--!?>|\Z)|(?P<opening><(script|style)\b[^<>]*>).*?(?=</\2|\Z)")
+_TAG = re.compile(HTML_TAG)
 # Group 1 is the name. The value, if any, is group 2 (double quotes), 3 (single quotes) or 4 (unquoted).
 _ATTRIBUTE = re.compile(r"""([^\s=/]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*)))?""")
 # An ampersand that does not start an entity.
@@ -39,6 +44,46 @@ def attributes_of(tag: re.Match[str]) -> Iterator[tuple[str, str, int]]:
             yield match[1], match[last_group], match.start(last_group)
         else:
             yield match[1], "", match.end()
+
+
+def urls_in_tags(markup: str, masked: str | None = None) -> Iterator[tuple[re.Match[str], str, tuple[int, int]]]:
+    """Yield the tag (a match of HTML_TAG), the attribute's name, and the start and end of each URL in some HTML.
+
+    `masked` is a copy of `markup` of the same length, in which more text that should be skipped is blanked out.
+    """
+    masked = _WITHOUT_TAGS.sub(lambda match: (match["opening"] or "").ljust(len(match[0])), masked or markup)
+    for masked_tag in _TAG.finditer(masked):
+        if "=" in masked_tag["attributes"] and (tag := _TAG.match(markup, *masked_tag.span())):
+            for name, value, offset in attributes_of(tag):
+                for start, end in url_spans(tag["name"].lower(), name.lower(), value):
+                    yield tag, name.lower(), (offset + start, offset + end)
+
+
+def url_spans(tag: str, attribute: str, value: str) -> list[tuple[int, int]]:
+    """Return the start and end of each URL in an attribute's value. Most attributes have none."""
+    if attribute not in URL_ATTRIBUTES or (attribute == "data" and tag != "object"):
+        return []
+    if attribute == "srcset":  # This lists several URLs, as in `a.png 1x, b.png 2x`. A `data:` URL contains a comma.
+        return [url.span(1) for url in re.finditer(r"[\s,]*(data:\S*[^\s,]|[^\s,]+)[^,]*", value)]
+    return [(len(value) - len(value.lstrip()), len(value.rstrip()))] if value.strip() else []
+
+
+def kind_of_link(tag: str, attribute: str) -> str:
+    """Return `link`, `image`, or `file` for any other resource that a tag loads."""
+    return {("a", "href"): "link", ("img", "src"): "image"}.get((tag.lower(), attribute), "file")
+
+
+def has_id(markup: str, id: str) -> bool:
+    """Return whether an element in some HTML has this id, or is an `<a>` with this name."""
+    for written in {id, html.escape(id)}:
+        offset = markup.find(written)
+        while offset >= 0:  # Parsing only the tags that contain the text is much faster than parsing them all.
+            tag = _TAG.match(markup, max(markup.rfind("<", 0, offset), 0))
+            names = () if tag is None else ("id", "name") if tag["name"].lower() == "a" else ("id",)
+            if tag and any(name.lower() in names and value == written for name, value, _ in attributes_of(tag)):
+                return True
+            offset = markup.find(written, max(offset + 1, markup.find("<", offset)))
+    return False
 
 
 def escape(text: str) -> str:

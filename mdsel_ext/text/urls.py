@@ -12,8 +12,13 @@ from mdsel_ext.text.words import normal_form
 
 PAGE_SUFFIXES = (".md", ".markdown", ".mdown", ".mkdn", ".mkd")
 
-# A function that receives a link's URL and whether the link is raw HTML, and returns the URL to write instead.
-Relocate = Callable[[str, bool], str]
+# A host's rules for a link depend on its "syntax". That is the name of its attribute, such as `href`, if it is written
+# as raw HTML. Otherwise it is one of these.
+MARKDOWN = "markdown"  # A link or an image in Markdown.
+BUILT = "built"  # A URL from the built HTML, which the host has already rewritten.
+
+# A function that receives a link's URL and its syntax, and returns the URL to write instead.
+Relocate = Callable[[str, str], str]
 
 
 def has_markdown_suffix(file: str) -> bool:
@@ -45,6 +50,16 @@ def namespaces_at(path: str) -> list[str]:
 def same_page(one: str, other: str) -> bool:
     """Return whether two URL paths are the same apart from a final slash or `index.html`."""
     return one.removesuffix("index.html").rstrip("/") == other.removesuffix("index.html").rstrip("/")
+
+
+def id_in_fragment(fragment: str) -> str:
+    """Return the id that a decoded fragment needs the page to have.
+
+    That leaves out a text to highlight (`:~:text=...`), and the end of one of Material's ranges of lines of code.
+    """
+    id = fragment.partition(":~:")[0]
+    line_range = re.fullmatch(r"(__codelineno-\w+-\d+):\d+", id)
+    return line_range[1] if line_range else id
 
 
 def percent_encode(text: str, characters: str) -> str:

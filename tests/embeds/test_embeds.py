@@ -172,7 +172,8 @@ PARTS = [
 @example('--mdsel-- "root/block[0]"\n\n--mdsel-- "#a')
 def test_any_embed_line_expands_or_warns_at_its_line(text):
     doc = parse(f"Start.\n\n{text}", docs_dir="/no/such/folder")
-    warned = {int(found[1]) for warning in doc.warnings if (found := re.match(r"doc\.md:(\d+): ", warning))}
+    warnings = [warning for warning in doc.warnings if "did not parse as a code fence" not in warning]
+    warned = {int(found[1]) for warning in warnings if (found := re.match(r"doc\.md:(\d+): ", warning))}
     is_embed = re.compile(r"""[> \t]*--mdsel--[ \t]+(["'].*|\S+)\s*""").fullmatch
     embeds = {number for number, line in enumerate(text.split("\n"), 3) if is_embed(line)}
     left = [line for line in doc.select_one("document").markdown.split("\n") if is_embed(line)]

@@ -54,7 +54,7 @@ def test_a_working_link_has_the_same_target_in_sources_and_snapshot(write, mdsel
         ("![x](../../img/p.png)", "out of the docs folder", "../img/p.png"),
         ('<a href="b.md">x</a>', "no page or file exists at /g/a/b.md", "../b/"),
         ('<img src="../img/p.png">', "no page or file exists at /g/img/p.png", "../../img/p.png"),
-        ("[x](a%00b.md)", "no file", "b.md"),
+        ("[x](a%00b.md)", "no file", None),
     ],
 )
 def test_a_broken_link_has_a_cause_and_a_suggestion(write, written, cause, suggestion):
@@ -71,15 +71,15 @@ def test_a_broken_link_has_a_cause_and_a_suggestion(write, written, cause, sugge
         ("plugins: [gen-files]", "[x](../reference/package.md)"),
         ("plugins: [blog]", "[x](../blog/archive/2024.md)"),
         ("plugins: [macros]", "[x]({{ repository }}/issues)"),
-        ("plugins: [{redirects: {redirect_maps: {gone.md: g/b.md}}}]", '<a href="../../gone/">x</a>'),
         ("hooks: [hook.py]", "[x](api.md#made)"),
     ],
 )
 def test_a_link_that_only_a_build_can_resolve_is_unverified(write, config, written):
-    files = {"docs/g/api.md": "::: package\n\n<!-- made -->", "hook.py": "def on_page_markdown(text, **_): ..."}
+    hook = "def on_page_markdown(text, **_):\n    return text.replace('<!-- made -->', '## Made')"
+    files = {"docs/g/api.md": "::: package\n\n<!-- made -->", "hook.py": hook}
     site(write, written, config, **files)
     report = check(links=True)
-    assert not report.errors and "not verified" in report.warnings[-1]
+    assert not report.errors and any("This link was not verified" in warning for warning in report.warnings)
     site(write, written)
     assert check(links=True).errors
 

@@ -6,7 +6,6 @@ from mdsel_ext.editing.refactor.embed_selectors import updated_selector
 from mdsel_ext.editing.refactor.pending import PendingChange
 from mdsel_ext.embeds.lines import EMBED_MARKER
 from mdsel_ext.linking.survey import embed_matches
-from mdsel_ext.linking.targets import LinkOrigin
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Embed
 from mdsel_ext.selectors.addresses import read_selector
@@ -42,7 +41,7 @@ def update_embeds(pending: PendingChange) -> None:
 def _new_selector(pending: PendingChange, page: Page, embed: Embed, preview: Preview) -> str | None:
     """Return the selector that an embed needs after the change, or None if no selector matches the same nodes."""
     current = embed.moved_to or embed.selector
-    matches = embed_matches(pending.source, LinkOrigin.of(page, pending.site), current)
+    matches = embed_matches(pending.source, pending.site, page.file, current)
     if not matches:
         return embed.selector
     selector, old = read_selector(pending.source, current, in_embed=True), matches[0].page

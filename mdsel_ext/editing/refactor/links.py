@@ -13,11 +13,13 @@ from mdsel_ext.editing.refactor.snippets import appended_snippets, snippets_in
 from mdsel_ext.editing.refactor.urls import moved_path
 from mdsel_ext.editing.text_file import TextFile
 from mdsel_ext.files import is_inside
-from mdsel_ext.linking.targets import BROKEN, EXTERNAL, LinkOrigin, LinkResolver
+from mdsel_ext.linking.resolver import LinkResolver
+from mdsel_ext.linking.targets import BROKEN, EXTERNAL, LinkOrigin
 from mdsel_ext.model.page import Page
-from mdsel_ext.parts.links import WrittenUrl, undefined_labels, written_urls
+from mdsel_ext.parts.links import undefined_labels, unlocated_links, written_urls
 from mdsel_ext.site.plugins import enabled
 from mdsel_ext.text.margins import MARGIN_CHARS
+from mdsel_ext.text.urls import BUILT, MARKDOWN
 
 
 class _LinkUpdate(NamedTuple):
@@ -45,36 +47,51 @@ class LinkUpdater:
     def update(self, page: Page) -> None:
         """Update a page's links and autorefs references. Embedded links are updated in the page that they come from."""
         site, embed_lines = self._pending.site, {embed.line for embed in page.source.embeds}
-        origin = LinkOrigin.of(page, site)
+        origin = self._resolver.origin(page, site)
         for link in written_urls(page):
             (index, column), (end_index, end_column) = link.start, link.end
-            if page.source.origins[index] not in embed_lines and index == end_index:
-                old_url = page.source.lines[index][column:end_column]
-                self._replace(_LinkUpdate(page, index, column, old_url, self._new_url(origin, link) or old_url))
+            if page.source.origins[index] in embed_lines:
+                continue
+            if index == end_index:
+                old_url, new_url = (
+                    page.source.lines[index][column:end_column],
+                    self._new_url(origin, link.url, link.syntax),
+                )
+                new_url = new_url and (new_url if link.syntax == MARKDOWN else html.escape(new_url))
+                self._replace(_LinkUpdate(page, index, column, old_url, new_url or old_url))
+            else:
+                self._report_unlocated(origin, page, index, link.url, link.syntax)
+        for other in unlocated_links(page):
+            self._report_unlocated(origin, page, other.line_index, other.url, other.syntax)
         new_ids = {old: new for anchors in self._anchors.values() for old, new in anchors.ids.items()}
         if new_ids and any(plugin.resolves_references for plugin, _ in enabled(site)):
             for label, (index, column), _ in undefined_labels(page):
                 if label in new_ids and page.source.origins[index] not in embed_lines:
                     self._replace(_LinkUpdate(page, index, column, label, new_ids[label]))
 
-    def _new_url(self, origin: LinkOrigin, link: WrittenUrl) -> str | None:
+    def _report_unlocated(self, origin: LinkOrigin, page: Page, index: int, url: str, syntax: str) -> None:
+        """Report a link near the source line `index` if it needs an update, because its URL cannot be replaced."""
+        if new_url := self._new_url(origin, url, syntax):
+            problem = f"The link to {url} must now lead to {new_url}, but mdsel cannot find where its URL is written."
+            self._pending.report_unmended(page.provenance.file_path, page.line_number(index), f"{problem} Update it.")
+
+    def _new_url(self, origin: LinkOrigin, url: str, syntax: str) -> str | None:
         """Return the URL that a link needs after the change, or None if it needs no update or cannot be rewritten."""
-        target = self._resolver.follow(origin, link.url, link.is_raw_html)
-        if target.status == BROKEN and target.page is None:  # MkDocs warns of `a.html`, but a browser finds it.
-            by_url = self._resolver.follow(origin, link.url, is_raw_html=True)
+        target = self._resolver.follow(origin, url, syntax)
+        if target.status == BROKEN and target.page is None and origin.layout.rules.needs_file:
+            by_url = self._resolver.follow(origin, url, BUILT)  # MkDocs warns of `a.html`, but a browser finds it.
             target = by_url if by_url.status != BROKEN and by_url.file else target
-        is_on_another_site = target.status == EXTERNAL and target.file is None and re.match(r"/|[\w+.-]+:", link.url)
+        is_on_another_site = target.status == EXTERNAL and target.file is None and re.match(r"/|[\w+.-]+:", url)
         if is_on_another_site or not target.can_be_rewritten:
             return None
-        before_fragment, hash_sign, fragment = link.url.partition("#")
+        before_fragment, hash_sign, fragment = url.partition("#")
         path = before_fragment.partition("?")[0]
-        anchors = self._anchors.get(target.file or "")
-        new_path = path and moved_path(origin, path, target, self._pending.moves)
+        anchors = self._anchors.get(target.redirected_to or target.file or "")
+        new_path = path and moved_path(origin, path, syntax, target, self._pending.moves)
         new_fragment = anchors.updated(fragment) if anchors and fragment else fragment
         if (new_path, new_fragment) == (path, fragment):
             return None
-        url = new_path + before_fragment.removeprefix(path) + hash_sign + new_fragment
-        return html.escape(url) if link.is_raw_html else url
+        return new_path + before_fragment.removeprefix(path) + hash_sign + new_fragment
 
     def _replace(self, link: _LinkUpdate) -> None:
         """Replace a link in its page's file, or keep it for `update_included` if it is written elsewhere.

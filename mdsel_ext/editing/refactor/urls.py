@@ -3,21 +3,22 @@
 import os
 import posixpath
 from collections.abc import Mapping
-from urllib.parse import unquote, urlsplit
+from urllib.parse import quote, unquote, urlsplit
 
 from mdsel_ext.files import relative_path
 from mdsel_ext.linking.targets import BY_FILE, LinkOrigin, Target
+from mdsel_ext.site.languages import Languages
 from mdsel_ext.text.urls import has_markdown_suffix, percent_encode, relative
 
 
-def moved_path(origin: LinkOrigin, path: str, target: Target, moves: Mapping[str, str]) -> str:
+def moved_path(origin: LinkOrigin, path: str, syntax: str, target: Target, moves: Mapping[str, str]) -> str:
     """Return the path that a link needs in order to reach the same target after the moves.
 
     `origin` is the page that contains the link. `path` is the link's URL without its query and its fragment. It is
     returned unchanged if it still works.
     """
     new_origin = moves.get(origin.file, origin.file)
-    is_absolute = path.startswith("/") or bool(urlsplit(path).scheme)
+    is_absolute = path.startswith("/") or bool(urlsplit(path).netloc)
     if target.file not in moves and (is_absolute or new_origin == origin.file):
         return path
     old = unquote(path)
@@ -27,7 +28,7 @@ def moved_path(origin: LinkOrigin, path: str, target: Target, moves: Mapping[str
         new = relative_path(file, folder) + ("/" if old.endswith("/") else "")
     elif target.named_by == BY_FILE:
         file = _joined(origin.file, old)
-        file = moves.get(file.rstrip("/"), file)
+        file = _moved_file(origin, file, target, moves)
         if is_absolute:
             new = f"/{file}"
         elif _joined(new_origin, old) == file:  # The old path still works.
@@ -35,7 +36,7 @@ def moved_path(origin: LinkOrigin, path: str, target: Target, moves: Mapping[str
         else:
             new = relative(file, new_origin)
     else:
-        new = _moved_url(origin, old, target, moves, is_absolute)
+        new = _moved_url(origin, old, syntax, target, moves)
     if new == old:
         return path
     if old.startswith("./") and not new.startswith(("./", "../")):
@@ -50,23 +51,46 @@ def _encoded_like(old: str, new: str) -> str:
     return percent_encode(new, rf"[{spaces}%#?()<>\"'\\]" + (r"|[^\x00-\x7f]" if encodes_letters else ""))
 
 
-def _moved_url(origin: LinkOrigin, old: str, target: Target, moves: Mapping[str, str], is_absolute: bool) -> str:
+def _moved_file(origin: LinkOrigin, named: str, target: Target, moves: Mapping[str, str]) -> str:
+    """Return the path in the docs folder that a link must spell, if it spells `named` now.
+
+    The two differ from the target's own paths under i18n, where `a.md` in a French page leads to `a.fr.md`.
+    """
+    old_file = target.file or named.rstrip("/")
+    new_file, new_origin = moves.get(old_file, old_file), moves.get(origin.file, origin.file)
+    if languages := origin.layout.languages:
+        language, (locale, _) = languages.language_of(new_origin), languages.split(named)
+        if languages.language_of(new_file) in (language, languages.default):
+            keeps_language = locale and languages.language_of(origin.file) != language and languages.by_folder
+            return languages.join(language if keeps_language else locale, languages.split(new_file)[1])
+    return named if new_file == old_file else new_file
+
+
+def _moved_url(origin: LinkOrigin, old: str, syntax: str, target: Target, moves: Mapping[str, str]) -> str:
     """Return the new, unquoted path of a link that names its target by the built URL, and not by the source file."""
-
-    def url_of(file: str) -> str:
-        return unquote(origin.layout.url_of(file))
-
-    url = _joined(url_of(origin.file), old)
+    layout, is_full_url = origin.layout, bool(urlsplit(old).netloc)
+    url = _joined(unquote(layout.base_of(origin.file, syntax)), old)
     if target.file and target.file in moves:
-        url = url_of(moves[target.file])
+        url = unquote(layout.url_of(moves[target.file]))
+        if layout.languages and has_markdown_suffix(target.file):
+            url = _in_language_of_link(origin, layout.languages, old, syntax, moves[target.file])
         # Keep the old path's ending.
         if has_markdown_suffix(target.file) and url.endswith("/") and not old.endswith("/"):
             url = f"{url}index.html" if old.endswith("index.html") else url.rstrip("/")
-    if is_absolute:
-        site_url = unquote(origin.layout.site_url or "/")
-        return (urlsplit(site_url).path if old.startswith("/") else site_url) + url
-    origin_url = url_of(moves.get(origin.file, origin.file))
-    return old if _joined(origin_url, old) == url else relative(url, origin_url)
+    if is_full_url or old.startswith("/"):
+        site_path = "/" if layout.rewrites(old, syntax) and not is_full_url else urlsplit(layout.site_url or "/").path
+        return urlsplit(old)._replace(path=unquote(site_path) + url).geturl()
+    base = unquote(layout.base_of(moves.get(origin.file, origin.file), syntax))
+    return old if _joined(base, old) == url else relative(url, base)
+
+
+def _in_language_of_link(origin: LinkOrigin, languages: Languages, old: str, syntax: str, file: str) -> str:
+    """Return a page's URL in the language that the link `old` asks for. An untranslated page has a URL in each."""
+    layout = origin.layout
+    resolved = layout.target(quote(old), origin.file, syntax) if not urlsplit(old).netloc else None
+    folder = (layout.path_in_site(resolved.url if resolved else old) or "").partition("/")[0]
+    is_a_fallback = folder in languages.locales and languages.language_of(file) == languages.default
+    return unquote(layout.url_from(file, languages.join(folder, "index.md") if is_a_fallback else file))
 
 
 def _joined(base: str, path: str) -> str:

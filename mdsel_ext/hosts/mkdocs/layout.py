@@ -22,8 +22,12 @@ class BuildLayout(SiteLayout):
         """Return MkDocs' File object for a path in the docs folder, or None if there is none."""
         return self._files.src_uris.get(file) or self._files.get_file_from_path(file)
 
-    def is_link_target(self, file: str) -> bool:
-        return self._files.get_file_from_path(file) is not None
+    def linked_file(self, path: str, from_file: str) -> str | None:
+        host_file = self._files.get_file_from_path(path or ".")
+        return None if host_file is None else str(host_file.src_uri)
+
+    def url_from(self, file: str, from_file: str) -> str:
+        return self.url_of(file)  # A build has only one language at a time.
 
     def site_contains(self, file: str) -> bool:
         return self.has_known_url(file)

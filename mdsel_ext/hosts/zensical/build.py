@@ -74,6 +74,7 @@ def _publish(site: SiteConfig, options: dict[str, Any], site_dir: str) -> list[s
         meta = {**meta_of(site, file, page.source.header), **host_page.meta}
         html = Path(site_dir, html_path(layout.url_of(file)))
         if html.is_file() and not opts_out(options, file, meta):  # A private page's HTML need not be read.
+            page = page._replace(provenance=page.provenance._replace(layout=layout))
             built_pages[file] = BuiltPage(page, html.read_text("utf-8", "replace"), parser.parse_edited)
             publication.add(file, meta, built_pages[file])
     output = Output(site_dir, prefix="", is_provided=lambda name: False)

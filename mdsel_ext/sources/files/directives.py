@@ -26,17 +26,22 @@ def has_known_directives(extension: str) -> bool:
     return has_patterns or is_macros_extension(extension)
 
 
-def directives_of(page: Page, site: SiteConfig) -> list[int]:
-    """Return the index in `page.source.lines` of each line that has a directive."""
-    anywhere, in_prose = _patterns((*site.plugins, *(site.extensions or ())), bool(templating_plugins(site)))
+def directives_of(page: Page, site: SiteConfig, with_templates: bool = True) -> list[int]:
+    """Return the index in `page.source.lines` of each line that has a directive, or optionally a template tag."""
+    has_templates = with_templates and bool(templating_plugins(site))
+    anywhere, in_prose = _patterns((*site.plugins, *(site.extensions or ())), has_templates)
     indexes = []
     for index, line in enumerate(page.source.lines if anywhere or in_prose else ()):
         is_code = page.verbatim_line_types.get(index) == "block:code"
         # A match inside a code span does not count. Masking the spans is slower, so the plain line is tried first.
-        is_in_prose = in_prose and not is_code and in_prose.search(line) and in_prose.search(_CODE_SPAN.sub("x", line))
+        is_in_prose = in_prose and not is_code and in_prose.search(line) and in_prose.search(without_code_spans(line))
         if is_in_prose or (anywhere and anywhere.search(line)):
             indexes.append(index)
     return indexes
+
+
+def without_code_spans(line: str) -> str:
+    return _CODE_SPAN.sub("x", line)
 
 
 @lru_cache(maxsize=64)

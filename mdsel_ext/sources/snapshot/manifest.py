@@ -44,6 +44,7 @@ class Manifest(NamedTuple):
     site_url: str | None = None
     folder: str = ""  # The index's folder in the site. With the i18n plugin, each language has its own.
     absolute_links: bool = False  # Whether links that start with `/` are relative to the docs folder.
+    host: str = ""  # The site generator, whose rules the links follow.
     extensions: Mapping[str, Any] | None = None  # The options of each Markdown extension, or None for the defaults.
 
 
@@ -100,6 +101,7 @@ def _from_snapshot(index: Mapping[str, Any], display_path: str) -> Manifest:
         site_url=snapshot["site_url"] and _require_text(snapshot["site_url"]),
         folder=snapshot["folder"] and _require_text(snapshot["folder"]),
         absolute_links=bool(snapshot["absolute_links"]),
+        host=str(snapshot.get("host", "")),
         extensions=dict(snapshot["extensions"]),
     )
 

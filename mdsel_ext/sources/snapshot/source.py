@@ -18,6 +18,7 @@ from mdsel_ext.model.page import Page, Provenance, Rendering
 from mdsel_ext.model.source import Source
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.layout import Layout
+from mdsel_ext.site.link_rules import rules_of
 from mdsel_ext.snapshot.format import INDEX_NAME
 from mdsel_ext.snapshot.page_format import check_stored, from_stored
 from mdsel_ext.sources.base import BaseSource
@@ -47,13 +48,13 @@ _NO_PROJECT = SiteConfig.of_folder(os.devnull)
 class _PageLayout(Layout):
     """URL rules that know only one published page and the files that it links to. `urls` has their URLs, by file."""
 
-    def __init__(self, site_url: str | None, absolute_links: bool, urls: Mapping[str, str]) -> None:
+    def __init__(self, site_url: str | None, manifest: Manifest, urls: Mapping[str, str]) -> None:
         super().__init__(os.devnull, site_url)
-        self.absolute_links = absolute_links
+        self.absolute_links, self.rules = manifest.absolute_links, rules_of(manifest.host)
         self._urls = urls
 
-    def is_link_target(self, file: str) -> bool:
-        return file in self._urls
+    def linked_file(self, path: str, from_file: str) -> str | None:
+        return path if path in self._urls else None
 
     def url_of(self, file: str) -> str:
         return self._urls[file]
@@ -237,7 +238,7 @@ class SnapshotSource(BaseSource):
         # A site that declares no URL is taken to be where it was read from.
         site_url = manifest.site_url or (self._store.url and self._store.url.removesuffix(manifest.folder))
         urls = {**dict(stored["links"]), stored["file"]: stored["url"]}
-        layout = _PageLayout(site_url, manifest.absolute_links, urls)
+        layout = _PageLayout(site_url, manifest, urls)
         provenance = Provenance(
             self._render, layout, listed.file, _version(listed, data), nav_title=lambda: listed.title
         )
@@ -257,7 +258,7 @@ class SnapshotSource(BaseSource):
             page = self._parser.parse_source(Source.of_text(namespace, listed.file, header, text[len(header) :]))
         except MdselError as error:
             raise file_error(error.code, display_path, error.message) from None
-        layout = _PageLayout(self._store.url, absolute_links=False, urls={listed.file: quote(listed.published_file)})
+        layout = _PageLayout(self._store.url, self._manifest, {listed.file: quote(listed.published_file)})
         return page._replace(provenance=Provenance(self._render, layout, listed.file, _version(listed, data)))
 
     def _render(self, page: Page) -> Rendering:

@@ -37,7 +37,7 @@ def test_a_rename_within_a_page(write, before, title, after):
 
 
 def test_a_rename_updates_embeds_their_pins_and_links_to_embedded_headings(write):
-    write({"mkdocs.yml": CONFIG, "docs/a.md": "## Old\n\nText.\n\n## See\n\n[a](#old)"})
+    write({"mkdocs.yml": f"{CONFIG}plugins: [mdsel]", "docs/a.md": "## Old\n\nText.\n\n## See\n\n[a](#old)"})
     pins = [load().select_one(f"a::#{name}").pin for name in ("old", "see")]
     embeds = [f"a.md#old?pin={pins[0]}", f"a::#see?pin={pins[1]}", "a::section[title=old]/block", "./a.md#old/block[0]"]
     write({"docs/b.md": "".join(f'--mdsel-- "{embed}"\n\n' for embed in embeds)})

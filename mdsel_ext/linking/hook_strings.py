@@ -1,0 +1,55 @@
+"""Inferring from the strings in a hook's code what it looks for in a page, and what it may put there.
+
+The strings are never run as regular expressions, because a bad one could take for ever. Their literal parts are used.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from mdsel_ext.linking.possible_ids import letters_of, words_of
+
+# The start of a text that stands out from prose, such as `<!-- md:`, `{{`, `@include` or `VERSION_TABLE`.
+MARKER = re.compile(r"<!--|\{[{%!*\w]|\[\[|\[!|:::|%%|@@|[$@%!][\w{(]|[<\[]?[A-Z][A-Z_]{3}")
+# The parts of a regular expression that do not stand for themselves.
+_PATTERN_SYNTAX = re.compile(
+    r"\\[A-Za-z0-9]|(?<!\\)(?:\[[^\]]{0,80}\]|\(\?P<\w+>|\(\?[a-zA-Z:=!<]*|\{[\d,]+\}|[().*+?^$])"
+)
+_OPTIONAL_PART = re.compile(r"(?<![*+\\(])\?|\)\*")
+# Markdown or HTML that gives something an id, and Markdown or HTML that makes a link.
+_MAKES_ID = re.compile(r"(?m)^\s*(?:#{1,6} |=== )|\{:? *#|\b(?:id|name)=|<h[1-6]")
+_MAKES_LINK = re.compile(r"\]\(|\b(?:href|src)=")
+
+
+class HookStrings(NamedTuple):
+    """What the strings of one module of a hook suggest."""
+
+    markers: set[tuple[str, ...]]  # For each thing that it may look for, the pieces of text that a line must have.
+    words: frozenset[str]
+    id_words: frozenset[str]  # The words of the strings that make an id.
+    may_link: bool
+
+
+@lru_cache(maxsize=64)
+def hook_strings(strings: tuple[str, ...]) -> HookStrings:
+    markers = {marker for string in strings for marker in _markers_in(string)}
+    id_words = _slug_words(" ".join(filter(_MAKES_ID.search, strings)))
+    return HookStrings(markers, _slug_words(" ".join(strings)), id_words, any(map(_MAKES_LINK.search, strings)))
+
+
+def _markers_in(string: str) -> Iterator[tuple[str, ...]]:
+    """Yield what a line must contain to match the start of a string, read as plain text and as a pattern."""
+    first_line = re.split(r"\n|\\n", string.strip())[0][:200]
+    if len(first_line) > 3 or MARKER.match(first_line):
+        yield (first_line,)
+    for branch in re.split(r"(?<!\\)\|", first_line):
+        pieces = [re.sub(r"\\(.)", r"\1", piece).strip() for piece in _PATTERN_SYNTAX.split(branch)]
+        if first := next(filter(MARKER.match, pieces), None):
+            needs_all_pieces = branch == first_line and not _OPTIONAL_PART.search(branch)
+            yield first, *(filter(None, pieces) if needs_all_pieces else ())
+
+
+def _slug_words(text: str) -> frozenset[str]:
+    """Return the words that a slug of some text could have. A slug drops the dot of `a.b`, so that gives `ab` too."""
+    return words_of(text) | set(map(letters_of, text.split())) - {""}

@@ -1,0 +1,265 @@
+"""Following one link, as the site's host and then a browser would. `Layout.target` applies the host's rules.
+
+A "published" source of pages is a snapshot or a URL. It has only pages, and its other files cannot be looked for. But a
+snapshot that was made by a build says which of its links work.
+"""
+
+import os
+import posixpath
+import re
+from contextlib import suppress
+from urllib.parse import unquote, urlsplit
+
+from mdsel_ext.errors import MdselError
+from mdsel_ext.files import relative_path
+from mdsel_ext.linking.anchors import Anchors, NodeRef, block_linked, has_line_anchor
+from mdsel_ext.linking.placeholders import Placeholders
+from mdsel_ext.linking.site_files import SiteFiles
+from mdsel_ext.linking.targets import BROKEN, BY_FILE, BY_URL, EXTERNAL, OK, LinkOrigin, Target
+from mdsel_ext.model.page import BuiltLink, Page
+from mdsel_ext.selectors.addresses import BLOCK_LINK
+from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.deployments import may_be_another_site
+from mdsel_ext.snapshot import format as verdicts
+from mdsel_ext.sources.protocol import PageSource
+from mdsel_ext.text.urls import has_markdown_suffix, id_in_fragment, same_page
+from mdsel_ext.text.words import normal_form
+
+_MAX_REDIRECTS = 10
+
+
+class LinkResolver:
+    """A follower of the links in one source. It caches what it finds, so it never sees later changes to files."""
+
+    def __init__(self, source: PageSource) -> None:
+        self._source = source
+        self.is_published = source.is_published
+        # Each cache is keyed by `SiteConfig.key`, or by that and a file.
+        self._files: dict[object, SiteFiles] = {}
+        self._anchors: dict[tuple[object, str], Anchors | None] = {}
+        self._placeholders: dict[tuple[object, str], Placeholders] = {}
+
+    def files(self, site: SiteConfig) -> SiteFiles:
+        if site.key not in self._files:
+            self._files[site.key] = SiteFiles(site)
+        return self._files[site.key]
+
+    def origin(self, page: Page, site: SiteConfig) -> LinkOrigin:
+        """Return a page as the start of links. Its anchors are kept, so a link to it does not read it again."""
+        self._anchors[site.key, page.file] = Anchors(page)
+        layout = (self.is_published and page.provenance.layout) or self.files(site).layout
+        return LinkOrigin(site, page.file, layout, {(link.url, link.syntax): link for link in page.built_links or ()})
+
+    def anchors(self, site: SiteConfig, file: str) -> Anchors | None:
+        """Return a file's anchors, or None if the file is not a page or cannot be read."""
+        if (site.key, file) not in self._anchors:
+            page = self._page(site, file)
+            self._anchors[site.key, file] = page and Anchors(page)
+        return self._anchors[site.key, file]
+
+    def placeholders(self, page: Page, site: SiteConfig) -> Placeholders:
+        if (site.key, page.file) not in self._placeholders:
+            self._placeholders[site.key, page.file] = Placeholders(page, site, self.files(site).hooks)
+        return self._placeholders[site.key, page.file]
+
+    def _page(self, site: SiteConfig, file: str) -> Page | None:
+        with suppress(MdselError):
+            return self._source.page_at(site, file) if has_markdown_suffix(file) else None
+        return None
+
+    def follow(self, origin: LinkOrigin, url: str, syntax: str) -> Target:
+        """Return where a link leads from the page `origin`. For `syntax`, see `Layout`."""
+        try:
+            parts = urlsplit(url.strip())
+        except ValueError:
+            return Target(EXTERNAL)
+        path, fragment = unquote(parts.path), normal_form(unquote(parts.fragment))
+        is_full_url = bool(parts.scheme or parts.netloc)
+        if built := origin.built_links.get((url, syntax)):
+            target = self._as_built(origin, built)
+        elif re.search(r"\{[{%]", url) and self.files(origin.site).may_be_rewritten:
+            unknown = Target(OK, can_be_rewritten=False).unverified("a plugin or hook may replace its template tag")
+            return Target(EXTERNAL) if is_full_url else unknown
+        elif is_full_url:
+            in_site = origin.layout.path_in_site(url.strip()) if parts.netloc else None
+            target = Target(EXTERNAL) if in_site is None else self._at_path(origin, in_site, fragment)
+        elif not path:  # The link leads to its own page, or is empty.
+            return self._in_page(origin, origin.file, BY_FILE, fragment) if url else Target(OK)
+        elif self.is_outside_site(origin):
+            return self._outside_site(origin, path, fragment)
+        else:
+            return self._relative(origin, url.strip(), syntax, fragment)
+        # A full URL counts as external unless it is broken, even if it leads into the site.
+        return target._replace(status=EXTERNAL) if is_full_url and target.status == OK else target
+
+    def is_outside_site(self, origin: LinkOrigin) -> bool:
+        """Return whether the page is outside any site. There, as on GitHub, every link is the path of a file."""
+        return not self.is_published and (origin.site.config_name is None or origin.file.startswith("../"))
+
+    def exists(self, origin: LinkOrigin, file: str) -> bool:
+        """Return whether the built site includes a file, given its path from the docs folder."""
+        if self.is_published:
+            return bool(origin.layout.linked_file(file, origin.file) or self.anchors(origin.site, file))
+        return origin.layout.site_contains(file)
+
+    def _relative(self, origin: LinkOrigin, url: str, syntax: str, fragment: str) -> Target:
+        """Follow a link in a site's page that has a path, but no scheme or host name."""
+        layout, path = origin.layout, unquote(urlsplit(url).path)
+        resolved = layout.target(url, origin.file, syntax)
+        if resolved is None:
+            return Target(EXTERNAL)
+        file = resolved.file or resolved.named
+        if self.is_published and has_markdown_suffix(file):  # A snapshot may not list the files that a page links to.
+            file = (resolved.file and self._published_at(unquote(resolved.url))) or file
+        is_rewritten, is_absolute = layout.rewrites(path, syntax), path.startswith("/")
+        if is_rewritten and (resolved.file or self.is_published) and self.exists(origin, file):
+            return self._to_file(origin, file, BY_FILE, fragment)
+        files, suffix = self.files(origin.site), posixpath.splitext(path)[1]
+        if path.endswith("/") and files.is_navigation_page(origin.file):
+            folder = resolved.named.rstrip("/")
+            return Target(OK, folder) if files.is_folder(folder) else self._missing(origin, f"{folder}/", BY_FILE)
+        # MkDocs warns about such a link, even if a browser would find something at that URL.
+        is_refused = (
+            layout.rules.needs_file and (is_absolute or suffix) and not (self.is_published and suffix == ".html")
+        )
+        if is_rewritten and is_refused:
+            return self._missing(origin, resolved.named, BY_FILE)
+        is_from_url = not (is_absolute or self.is_published) and (layout.rules.needs_file or not is_rewritten)
+        if is_from_url and (reason := files.why_url_is_unknown(origin.file)):
+            return Target(OK, can_be_rewritten=False).unverified(f"it is relative to its page's URL, and {reason}")
+        in_site = layout.path_in_site(resolved.url)
+        if in_site is None:
+            return Target(EXTERNAL, named_by=BY_URL)  # The domain may have other sites.
+        target = self._at_path(origin, in_site, fragment)
+        if target.status != BROKEN or target.page:
+            return target
+        if is_rewritten and suffix not in ("", ".html"):
+            return self._missing(origin, resolved.named, BY_FILE)
+        # Without `site_url`, the site may not be at the root of its domain.
+        if is_absolute and not (is_rewritten or layout.site_url or has_markdown_suffix(path)):
+            return Target(EXTERNAL)
+        return target
+
+    def _at_path(self, origin: LinkOrigin, path: str, fragment: str) -> Target:
+        """Return the target of a request for a decoded path below the site's root."""
+        if self.is_published:
+            if file := self._published_at(path):
+                return self._in_page(origin, file, BY_URL, fragment)
+            if posixpath.splitext(path)[1] not in ("", ".html", ".md"):
+                return Target(OK).unverified("this snapshot does not list the site's other files")
+            return self._missing(origin, path, BY_URL)
+        files = self.files(origin.site)
+        if file := files.layout.file_at_url(path):
+            return self._to_file(origin, file, BY_URL, fragment)
+        if old_file := files.redirect_at(path):
+            return self._redirected(origin, old_file, fragment)._replace(file=None, named_by=BY_URL)
+        if may_be_another_site(origin.site, path, files.has_url):
+            return Target(EXTERNAL, named_by=BY_URL)
+        return self._missing(origin, path, BY_URL)
+
+    def _published_at(self, path: str) -> str | None:
+        """Return the file of a published source's page, given the path of its HTML or its Markdown in the site."""
+        namespace = self._source.namespace_at(f"/{path}")
+        with suppress(MdselError):
+            page = self._source.get(namespace) if namespace else None
+            if page and page.provenance.layout:
+                url = unquote(page.provenance.layout.url_of(page.file))
+                if same_page(url, path) or same_page(url, path.removesuffix(".md") + ".html"):
+                    return page.file
+        return None
+
+    def _as_built(self, origin: LinkOrigin, link: BuiltLink) -> Target:
+        """Return the target of a link that was checked against the built site when its snapshot was made."""
+        if link.verdict == verdicts.ELSEWHERE:
+            return Target(EXTERNAL)
+        if link.verdict == verdicts.NO_FILE:
+            return Target(BROKEN, link.path, BY_URL, problem=f"the built site has no page or file at /{link.path}")
+        if link.verdict not in (verdicts.FOUND, verdicts.NO_ID):
+            return Target(OK).unverified("the build hides its target, or changed it in a way that mdsel cannot follow")
+        file = self._published_at(link.path)
+        target = self._in_page(origin, file, BY_URL, link.fragment) if file else Target(OK, named_by=BY_URL)
+        if link.verdict == verdicts.NO_ID and not (target.node and f"#{link.fragment}".startswith(BLOCK_LINK)):
+            return Target(
+                BROKEN, file, BY_URL, page=target.page, problem=_no_id(file or f"/{link.path}", link.fragment)
+            )
+        return Target(OK, file, BY_URL, target.node, target.page)
+
+    def _outside_site(self, origin: LinkOrigin, path: str, fragment: str) -> Target:
+        """Follow a link outside any site. A missing path that starts with `/` counts as external."""
+        docs_dir = origin.site.docs_dir
+        file = posixpath.normpath(posixpath.join(posixpath.dirname(origin.file), path)).lstrip("/")
+        file = relative_path(os.path.join(docs_dir, file), docs_dir)  # A README's link may lead into the docs folder.
+        files = self.files(origin.site)
+        if files.listing.has(file):
+            return self._in_page(origin, file, BY_FILE, fragment)
+        problem = files.wrong_case(file) or f"there is no file {file}"
+        return Target(EXTERNAL) if path.startswith("/") else Target(BROKEN, file, problem=problem)
+
+    def _missing(self, origin: LinkOrigin, path: str, named_by: str) -> Target:
+        """Return the target for a path that the site lacks: unverified if a build may create it, or else broken."""
+        files, target = self.files(origin.site), Target(OK, path, named_by)
+        if not self.is_published and (problem := files.why_unreachable(path, origin.file, named_by == BY_URL)):
+            return target.broken(problem)
+        if reason := files.why_may_be_generated(path):
+            return target._replace(file=path if named_by == BY_FILE else None).unverified(reason)
+        if named_by == BY_URL:
+            return target.broken(f"no page or file exists at /{path}, where a browser would look for it")
+        return target.broken(
+            "the path leads out of the docs folder" if path.startswith("../") else f"there is no file {path}"
+        )
+
+    def _to_file(self, origin: LinkOrigin, file: str, named_by: str, fragment: str) -> Target:
+        """Return the target for a link to a file of the site, which the host may not build as a page."""
+        files = self.files(origin.site)
+        if not self.is_published and has_markdown_suffix(file):
+            if file in files.redirects:  # The redirect replaces the page.
+                return self._redirected(origin, file, fragment)._replace(file=file, named_by=named_by)
+            anchors = self.anchors(origin.site, file)
+            if reason := files.why_not_built(file, anchors.header if anchors else ""):
+                return Target(BROKEN, file, named_by, problem=f"{file} is not a page of the site, because {reason}")
+        return self._in_page(origin, file, named_by, fragment)
+
+    def _redirected(self, origin: LinkOrigin, old: str, fragment: str) -> Target:
+        """Follow the redirects from a key of `redirect_maps`. The fragment is kept unless a redirect has its own."""
+        redirects = self.files(origin.site).redirects
+        for _ in range(_MAX_REDIRECTS):
+            new = redirects.get(f"{old}#{fragment}") or redirects[old]
+            if "://" in new:
+                return Target(OK)
+            old, _hash, new_fragment = new.partition("#")
+            fragment = new_fragment or fragment
+            if old not in redirects:
+                if not self.exists(origin, old):
+                    return self._missing(origin, old, BY_FILE)._replace(redirected_to=old)
+                return self._in_page(origin, old, BY_FILE, fragment, may_redirect=False)._replace(redirected_to=old)
+        return Target(BROKEN, problem=f"the redirects from {old} never end")
+
+    def _in_page(
+        self, origin: LinkOrigin, file: str, named_by: str, fragment: str, may_redirect: bool = True
+    ) -> Target:
+        """Return the target for a link to a file that exists, checking the fragment if the file is a page."""
+        site, anchors, id = origin.site, self.anchors(origin.site, file), id_in_fragment(fragment)
+        target = Target(OK, file, named_by, page=anchors.document if anchors else None)
+        if anchors is None:
+            return target.unverified(f"{file} cannot be read") if id and has_markdown_suffix(file) else target
+        if node := anchors.node_with(id):
+            return target._replace(node=node)
+        if may_redirect and site.host == "zensical" and f"{file}#{id}" in self.files(site).redirects:
+            return self._redirected(origin, file, id)._replace(file=file, named_by=named_by, redirected_to=None)
+        page = self._page(site, file)
+        return self._to_other_id(target, page, site, fragment) if page else target.broken(_no_id(file, fragment))
+
+    def _to_other_id(self, target: Target, page: Page, site: SiteConfig, fragment: str) -> Target:
+        """Decide on a fragment that is not the id of a block: it may be a block link, or an id that a build adds."""
+        if block := block_linked(page, fragment):
+            return target._replace(node=NodeRef.of(page, block))
+        is_a_line = has_line_anchor(page, site, fragment)
+        if is_a_line is not False:
+            return target if is_a_line else target.unverified("the page's code could not be highlighted to find the id")
+        if reason := self.placeholders(page, site).why_may_make(id_in_fragment(fragment)):
+            return target.unverified(reason)
+        return target.broken(_no_id(page.file, fragment))
+
+
+def _no_id(file: str, fragment: str) -> str:
+    return f"the HTML of {file} has no id {fragment.partition(':~:')[0]}"

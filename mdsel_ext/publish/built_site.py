@@ -1,0 +1,118 @@
+"""Looking for the targets of a page's links in the built site, so that its snapshot can say which links work."""
+
+import posixpath
+import re
+from collections.abc import Container
+from functools import cache, lru_cache
+from urllib.parse import unquote, urljoin, urlsplit
+
+from mdsel_ext.model.page import BuiltLink
+from mdsel_ext.parts.links import links_of, undefined_references
+from mdsel_ext.publish.built_html import PASSWORD_FIELD
+from mdsel_ext.publish.built_page import BuiltPage
+from mdsel_ext.publish.output import Output
+from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.deployments import may_be_another_site
+from mdsel_ext.site.layout import Layout
+from mdsel_ext.site.listing import Listing
+from mdsel_ext.site.plugins import redirects_of
+from mdsel_ext.snapshot.format import ELSEWHERE, FOUND, NO_FILE, NO_ID, UNKNOWN, UNRESOLVED
+from mdsel_ext.text.html import has_id, unescape, urls_in_tags
+from mdsel_ext.text.urls import BUILT, has_markdown_suffix, id_in_fragment, same_page
+
+_REDIRECT = re.compile(r"""(?i)<meta[^<>]*\brefresh\b[^<>]*\burl=([^"'<>]+)""")
+
+
+class BuiltSite:
+    """The files of a built site. `planned` has the paths of those that mdsel is about to add."""
+
+    def __init__(self, site: SiteConfig, layout: Layout, output: Output, planned: Container[str]) -> None:
+        self._site, self._layout, self._output, self._planned = site, layout, output, planned
+        self._listing = Listing(str(output.folder))
+        self._verdict = cache(self._look_for)
+        self._html = lru_cache(maxsize=64)(lambda file: (output.folder / file).read_text("utf-8", "replace"))
+
+    def verdicts(self, built_page: BuiltPage) -> list[BuiltLink]:
+        """Return the verdict on each of a page's links into the site, and on each reference that was not resolved."""
+        page = built_page.page
+        written = dict.fromkeys((link.url, link.syntax) for link in page.rendered_links or ())
+        links = [link for url, syntax in written if (link := self._follow(page.file, url, syntax))]
+        if any(link.verdict in (NO_FILE, NO_ID) for link in links):
+            links = self._after_rewriting(built_page, links)
+        html = built_page.built_html.html
+        labels = dict.fromkeys(label for label, _ in undefined_references(page)) if "][" in html else ()
+        shown = (
+            label
+            for label in labels
+            if re.search(rf"\]\[{re.escape(label)}\]|{re.escape(label)}(?:</\w+>)?\]\[\]", html)
+        )
+        return [*links, *(BuiltLink(label, UNRESOLVED, "", "", NO_FILE) for label in shown)]
+
+    def _follow(self, file: str, url: str, syntax: str) -> BuiltLink | None:
+        """Return the verdict on a link in the page `file`, or None if it is empty or leads out of the site."""
+        resolved = self._layout.target(url, file, syntax)
+        if resolved is None and not re.match(r"(?i)(?:https?:)?//", url):
+            return None
+        path = self._layout.path_in_site(resolved.url if resolved else url)
+        if path is None:
+            return None
+        fragment = unquote(url.partition("#")[2])
+        verdict = self._verdict(path, id_in_fragment(fragment))
+        link_path = url.partition("#")[0].partition("?")[0]
+        is_rewritten = resolved is not None and self._layout.rewrites(link_path, syntax)
+        if is_rewritten and resolved and resolved.file is None and has_markdown_suffix(link_path):
+            verdict = NO_FILE  # The link names no page. At most, it happens to reach a page's published Markdown.
+        elif verdict == NO_FILE and url.startswith("/") and not (is_rewritten or self._layout.site_url):
+            verdict = ELSEWHERE  # Without `site_url`, the site may not be at the root of its domain.
+        return BuiltLink(url, syntax, path, fragment, verdict)
+
+    def _after_rewriting(self, built_page: BuiltPage, links: list[BuiltLink]) -> list[BuiltLink]:
+        """Correct the verdict on each dead link that the HTML does not have, because a hook or plugin rewrote it."""
+        page, html = built_page.page, built_page.built_html.html
+        hrefs = (unescape(html[start:end]) for _, _, (start, end) in urls_in_tags(html))
+        in_html = {(link.path, link.fragment) for href in hrefs if (link := self._follow(page.file, href, BUILT))}
+        located = {link.url: link for link in links_of(page)}
+        corrected = []
+        for link in links:
+            if link.verdict in (NO_FILE, NO_ID) and (link.path, link.fragment) not in in_html:
+                written = located.get(link.url)
+                href = written and built_page.destination(written.start[0], written.text, None)
+                built = self._follow(page.file, href, BUILT) if href else link._replace(verdict=UNKNOWN)
+                link = (built or link._replace(verdict=ELSEWHERE))._replace(url=link.url, syntax=link.syntax)
+            corrected.append(link)
+        return corrected
+
+    def _file_at(self, path: str) -> str | None:
+        """Return the file that a web server sends for a path, or None."""
+        files = (path, posixpath.join(path, "index.html"))
+        return next((file for file in files if self._listing.is_file(str(self._output.folder / file))), None)
+
+    def _look_for(self, path: str, id: str, may_redirect: bool = True) -> str:
+        """Return the verdict on a request for a path below the site's root, and an id in that file."""
+        languages, folder = self._layout.languages, path.partition("/")[0]
+        if (
+            languages
+            and folder in languages.locales
+            and f"{folder}/" != self._output.prefix
+            and not self._file_at(path)
+        ):
+            return ELSEWHERE  # That language may not have been built yet.
+        if path in self._planned:
+            return FOUND
+        file = self._file_at(path)
+        if file is None:
+            return ELSEWHERE if may_be_another_site(self._site, path, self._listing.has) else NO_FILE
+        if id.lower() in ("", "top") or not file.endswith(".html") or has_id(self._html(file), id):
+            return FOUND
+        if redirect := may_redirect and _REDIRECT.search(self._html(file)):
+            url = urlsplit(urljoin(f"/{file}", unescape(redirect[1])))
+            new_id = unquote(url.fragment) or id
+            return FOUND if url.netloc else self._look_for(unquote(url.path).lstrip("/"), new_id, may_redirect=False)
+        if self._site.host == "zensical" and self._has_anchor_redirect(path, id):
+            return FOUND
+        return UNKNOWN if PASSWORD_FIELD.search(self._html(file)) else NO_ID
+
+    def _has_anchor_redirect(self, path: str, id: str) -> bool:
+        """Return whether the config redirects an id of the page at this path."""
+        olds = (old.partition("#") for old in redirects_of(self._site))
+        return any(old_id == id and same_page(unquote(self._layout.url_of(file)), path) for file, _, old_id in olds)
