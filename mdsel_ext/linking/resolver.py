@@ -200,7 +200,7 @@ class LinkResolver:
         files, target = self.files(origin.site), Target(OK, path, named_by)
         if not self.is_published and (problem := files.why_unreachable(path, origin.file, named_by == BY_URL)):
             return target.broken(problem)
-        if reason := files.why_may_be_generated(path):
+        if reason := files.why_may_be_generated(path, named_by == BY_URL):
             return target._replace(file=path if named_by == BY_FILE else None).unverified(reason)
         if named_by == BY_URL:
             return target.broken(f"no page or file exists at /{path}, where a browser would look for it")

@@ -109,12 +109,18 @@ class SiteFiles:
         language = self.layout.languages and self.layout.languages.language_of(from_file)
         return f"{path} exists, but is not part of the site in this page's language, {language}" if language else None
 
-    def why_may_be_generated(self, path: str) -> str | None:
+    def _may_be_markdown_copy(self, path: str) -> bool:
+        has_copies = path.endswith(".md") and any(plugin.publishes_markdown for plugin, _ in enabled(self._site))
+        return has_copies and self.layout.file_at_url(path.removesuffix(".md") + ".html") is not None
+
+    def why_may_be_generated(self, path: str, is_url: bool) -> str | None:
         """Return the reason to think that a build may create a file at this path, or None if there is none."""
         site = self._site
         theme_files = _MATERIAL_FILES if site.has_material_theme else _OTHER_THEME_FILES
         if _COMMON_FILES.fullmatch(path) or theme_files.fullmatch(path):
             return "the host, its theme or a plugin usually writes this file"
+        if is_url and self._may_be_markdown_copy(path):
+            return "a plugin may publish the page's Markdown there"
         is_copied = not (has_markdown_suffix(path) or path.startswith("../"))
         if site.custom_dir and is_copied and os.path.isfile(posixpath.join(site.custom_dir, path)):
             return "the theme's overrides have this file"

@@ -180,9 +180,7 @@ def _differs_by_a_typo(one: str, other: str) -> bool:
     first, second = words_of(one), words_of(other)
     if first <= second or second <= first:
         return True
-    return (
-        SequenceMatcher(None, *("".join(sorted(words)) for words in (first - second, second - first))).ratio() >= 0.75
-    )
+    return SequenceMatcher(None, "".join(sorted(first - second)), "".join(sorted(second - first))).ratio() >= 0.75
 
 
 def _files_in(docs_dir: str) -> Iterator[str]:

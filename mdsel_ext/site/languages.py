@@ -64,7 +64,7 @@ class Languages(NamedTuple):
 
     def linked_file(self, path: str, language: str, exists: Callable[[str], bool]) -> str | None:
         """Return the file that a link to this path leads to from a page in this language, or None."""
-        locale, name = self.split(path)
+        locale, name = self.split(path or "index.md")  # The plugin takes the docs folder to mean its index page.
         file = self.translation(name, language, exists)
         is_redirected = self.by_folder and (locale == language or (locale == self.default and self.has_fallback))
         return file if locale is None or file == path or is_redirected else None

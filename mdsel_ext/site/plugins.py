@@ -31,6 +31,7 @@ class Plugin(NamedTuple):
     registers_pages: bool = False  # As an extension, it tells the host of each page, so it must see a page only once.
     resolves_references: bool = False  # It turns an undefined `[text][id]` into a link to that id on any page.
     flat_urls: bool = False  # It turns `use_directory_urls` off.
+    publishes_markdown: bool = False  # It writes each page's Markdown next to its HTML.
     is_group: bool = False  # Its option `plugins` lists more plugins.
     navigation_file: str = ""  # The name of the file in which it keeps a folder's navigation.
     replaces_nav: bool = False  # It ignores the config's `nav`.
@@ -56,11 +57,11 @@ _EXEC_LANGUAGES = ("bash", "console", "md", "markdown", "py", "python", "pycon",
 _UNKNOWN = Plugin()
 
 PLUGINS: dict[str, Plugin] = {
-    **dict.fromkeys(("search", "mdsel"), Plugin(no_templates=True, exportable=True)),
+    "search": Plugin(no_templates=True, exportable=True),
+    "mdsel": Plugin(no_templates=True, exportable=True, publishes_markdown=True),
+    "llmstxt": Plugin(no_templates=True, publishes_markdown=True),
     **dict.fromkeys(("social", "privacy", "minify", "section-index", "optimize", "typeset"), Plugin(no_templates=True)),
-    **dict.fromkeys(
-        ("glightbox", "llmstxt", "mike", "rss", "git-committers", "git-authors"), Plugin(no_templates=True)
-    ),
+    **dict.fromkeys(("glightbox", "mike", "rss", "git-committers", "git-authors"), Plugin(no_templates=True)),
     **dict.fromkeys(("git-revision-date", "git-revision-date-localized"), Plugin(no_templates=True)),
     "offline": Plugin(no_templates=True, exportable=True, flat_urls=True),
     "group": Plugin(no_templates=True, exportable=True, is_group=True),

@@ -62,14 +62,14 @@ def write_site(write, kind, directory_urls):
     rng, labels = random.Random(f"{kind} {directory_urls}"), (f"L{number}" for number in itertools.count())
     written, contents = {}, {}
     for file in files:
-        text = f"file:{file}\n\n## Shared\n\n## Only {'fr' if 'fr' in file else 'en'}\n\n"
+        text = f"origin={file}\n\n## Shared\n\n## Only {'fr' if 'fr' in file else 'en'}\n\n"
         common_name = re.sub(r"^(en|fr)/|\.fr(?=\.)", "", file)
         for label in itertools.islice(labels, 60 if file.endswith(".md") else 0):
             name = rng.choice([*FILES, "gone.md", "A.md"])
             anchor = rng.choice(["", "#shared", "#only-fr", "#only-en"]) if name.endswith(".md") else ""
             url = rng.choice(spellings(name, common_name)) + anchor
             written[label] = file, text.count("\n") + 1
-            text += rng.choice(FORMS).format(label=label, url=url) + "\n\n"
+            text += rng.choice(FORMS[:-1] if name.endswith(".md") else FORMS).format(label=label, url=url) + "\n\n"
         contents[f"docs/{file}"] = text
     settings = f"site_name: s\nsite_url: {SITE_URL}\nuse_directory_urls: {str(directory_urls).lower()}\n"
     write({"mkdocs.yml": settings + config, **contents})
@@ -78,27 +78,32 @@ def write_site(write, kind, directory_urls):
 
 def built_files():
     paths = (path for path in Path("site").rglob("*") if path.suffix in (".html", ".png"))
-    return {path.relative_to("site").as_posix(): path.read_text() for path in paths}
+    return {path.relative_to("site").as_posix(): path.read_text(errors="replace") for path in paths}
 
 
 def follow(files, url):
-    """Return the original path of the file at a URL and the number of the heading, None if dead, or "outside"."""
+    """Return the original path of the file at a URL and the number of the heading, or None if the link is dead.
+
+    The result is "outside" for another site, and "copy" for the Markdown that mdsel publishes beside a page.
+    """
     address, _, anchor = unquote(url).partition("#")
     if not f"{address}/".startswith(SITE_URL):
         return "outside"
     path = address[len(SITE_URL) :]
+    if path.endswith(".md") and Path("site", path).is_file():
+        return "copy"
     content = files.get(path) or files.get(posixpath.join(path, "index.html"))
     ids = re.findall(r'<h2 id="(.*?)"', content or "")
     if content is None or (anchor and anchor not in ids):
         return None
-    return re.search(r"file:([\w./]+)", content)[1], ids.index(anchor) if anchor else None
+    return re.search(r"origin=([\w./]+)", content)[1], ids.index(anchor) if anchor else None
 
 
 def in_a_browser():
     """Return the target of each link in the built site, by label. A page is read in its own language only."""
     files, targets = built_files(), {}
     for path, html in files.items():
-        source = re.search(r"file:([\w./]+)", html)
+        source = re.search(r"origin=([\w./]+)", html)
         if source and path.endswith(".html") and path.startswith("fr/") == ("fr" in source[1]):
             for tag in BeautifulSoup(html, "html.parser").find_all(["a", "video", "img"]):
                 if re.fullmatch(
@@ -122,52 +127,53 @@ def test_checking_publishing_and_changing_agree_with_the_built_site(write, shell
     build = shell(f"mdsel build --host {host}")
     assert build.status == 0, build.out
     truth = in_a_browser()
-    working = {label: target for label, target in truth.items() if target not in (None, "outside")}
+    working = {label: target for label, target in truth.items() if isinstance(target, tuple)}
     assert truth.keys() == written.keys() and len(truth) / 5 < len(working) < len(truth) * 0.8
 
     # MkDocs warns of a Markdown link to a file that it does not know, even if a browser happens to find one.
     refused = set(re.findall(r"Doc file '(.*?)' contains a link '(.*?)', but the target", build.err))
     links = links_by_place(".", host=host)
-    for label, target in truth.items():
-        link = links[written[label]]
-        assert "unverified" not in link
-        if (written[label][0], link["url"]) not in refused:
-            assert (link["status"] == "broken") == (target is None) or is_another_site(link, kind), (
-                label,
-                link,
-                target,
-            )
-        if label in working and link["status"] != "broken" and target[0].endswith(".md"):
-            assert link["to"].startswith(target[0].removesuffix(".md") + "::"), (label, link, target)
-
-    # The published Markdown has absolute links, which must lead where the HTML's do.
-    files = built_files()
-    published = "".join(path.read_text() for path in Path("site").rglob("llms-full.txt") if "fr" not in path.parts)
-    for label, url in re.findall(r"\[(L\d+)\]\(([^\s)]+)", published) + [
-        (label, url) for url, label in re.findall(r'<a href="(.*?)">(L\d+)', published)
-    ]:
-        if label in working:
-            assert follow(files, re.sub(r"\.md\b", ".html", url)) == working[label], (label, url)
+    found = {label: links[place] for label, place in written.items() if (place[0], links[place]["url"]) not in refused}
+    assert_agreement(found, truth, may_be_another_site=lambda url: "/fr/" in url and "i18n" not in kind)
 
     for snapshot in Path("site").rglob("mdsel.json"):
-        links = links_by_place(snapshot, host=None)
-        for label, target in truth.items():
-            if ("fr" in written[label][0]) == ("fr" in snapshot.parts):
-                link = links[written[label]]
-                assert "unverified" not in link
-                if link["status"] != "external" or not kind.startswith("i18n"):
-                    assert (link["status"] == "broken") == (target is None) or is_another_site(link, kind), (
-                        label,
-                        link,
-                    )
+        links, is_french = links_by_place(snapshot, host=None), "fr" in snapshot.parts
+        found = {label: links[place] for label, place in written.items() if ("fr" in place[0]) == is_french}
+        found = {label: link for label, link in found.items() if (link["file"], link["url"]) not in refused}
+        # A snapshot has one language, so it does not know the nodes of another.
+        assert_agreement(found, truth, lambda url: "fr/" in url, with_nodes="i18n" not in kind)
 
-    assert not rename(f"{load(host=host).select('heading')[0].selector}", "New", host=host).unmended
+    # The published Markdown has absolute links, which must lead where those of the HTML do.
+    files, text = built_files(), Path("site/llms-full.txt").read_text()
+    published = dict(re.findall(r"\[(L\d+)\]\(([^\s)]+)", text))
+    published |= {label: url for url, label in re.findall(r'<a href="(.*?)">(L\d+)', text)}
+    published |= dict(re.findall(r'(L\d+)" (?:poster|src)="(.*?)"', text))
+    targets = {
+        label: follow(files, re.sub(r"\.md\b", ".html", published[label])) for label in working & published.keys()
+    }
+    assert len(targets) > 40 and targets == {label: working[label] for label in targets}
+
+    for number, page in enumerate(file for file in SITES[kind][2] if "/b." in file):
+        assert not rename(f"{page}#shared", f"New {number}", host=host).unmended
     assert not mv(*move, host=host).unmended
     assert shell(f"{host} build --clean").status == 0
     after = in_a_browser()
     assert {label: after[label] for label in working} == working
 
 
-def is_another_site(link, kind):
-    """Return whether a link is to a French site that this build lacks, and that may be deployed separately."""
-    return link["status"] == "external" and "/fr/" in link["url"] and not kind.startswith("i18n")
+def assert_agreement(links, truth, may_be_another_site, with_nodes=True):
+    """Assert that each link's status and target are what a browser finds. Both mappings are keyed by label."""
+
+    def agrees(link, target):
+        if target is None:
+            return link["status"] == "broken" or (link["status"] == "external" and may_be_another_site(link["url"]))
+        if isinstance(target, str):
+            return target == "copy" or link["status"] == "external"
+        has_node = with_nodes and target[0].endswith(".md")
+        return link["status"] != "broken" and (not has_node or link.get("to", "").startswith(f"{target[0][:-3]}::"))
+
+    wrong = {label: link for label, link in links.items() if "unverified" in link or not agrees(link, truth[label])}
+    assert not wrong, "\n".join(
+        f"{link['file']}: {link['url']} is {link['status']} ({link.get('to')}), but a browser finds {truth[label]}"
+        for label, link in wrong.items()
+    )
