@@ -3,7 +3,7 @@
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from mdsel_ext.diffing.compare import KINDS, Change, own_lines
+from mdsel_ext.diffing.changes import KINDS, Change, own_lines
 from mdsel_ext.selectors.lookup import Match
 from mdsel_ext.text.sequences import equal_pairs
 from mdsel_ext.text.words import preview, split_words
