@@ -1,7 +1,8 @@
 """Finding the smallest nodes that explain the differences between two versions of some pages.
 
 A node is handled as a `Match`, which is a block together with its page. Two nodes have the same content if they have
-the same pin. A node's "counterpart" is its other version, and two nodes are "paired" once they are known to be that.
+the same fingerprint. A node's "counterpart" is its other version, and two nodes are "paired" once they are known to be
+that.
 """
 
 from bisect import bisect_left, bisect_right
@@ -10,11 +11,11 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 
-from mdsel_ext.diffing.changes import Change, own_lines
+from mdsel_ext.diffing.changes import Change
+from mdsel_ext.diffing.content import fingerprint, own_form
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.lookup import Match
-from mdsel_ext.selectors.pins import canonical_form, pin_of
 from mdsel_ext.selectors.resolve import resolve
 from mdsel_ext.selectors.syntax import compile
 from mdsel_ext.text.sequences import equal_pairs, in_order
@@ -25,10 +26,6 @@ _OLD, _NEW = 0, 1
 _SIMILAR, _SIMILAR_IN_PLACE = 0.5, 0.3
 # A block is compared with only this many candidates in each direction, so that a rewritten page stays cheap.
 _MAX_CANDIDATES = 30
-
-
-def _pin(match: Match) -> str:
-    return pin_of(match.page, match.block)
 
 
 def _children(match: Match) -> list[Match]:
@@ -72,9 +69,11 @@ class NodeComparison:
         self._counterparts: dict[Block, Block] = {}  # The edited blocks, from old to new and from new to old.
         self._moved: set[Block] = set()  # The new versions of the nodes that were both moved and edited.
         self._words: dict[Block, Counter[str]] = {}  # A cache for `_similarity`.
-        # How often each pin occurs in the old pages, and how often in the new ones.
+        # How often each fingerprint occurs in the old pages, and how often in the new ones.
         sides = ([page for pair in pairs if (page := pair[side])] for side in (_OLD, _NEW))
-        self._pin_counts = [Counter(pin_of(page, block) for page in side for block in page.blocks) for side in sides]
+        self._counts = [
+            Counter(fingerprint(Match(page, block)) for page in side for block in page.blocks) for side in sides
+        ]
         for old, new in pairs:
             if old and new:
                 self._compare(Match(old, old.blocks[0]), Match(new, new.blocks[0]))
@@ -94,24 +93,24 @@ class NodeComparison:
     def _compare(self, old: Match, new: Match) -> None:
         """Compare two versions of one node: first their own lines, and then their children.
 
-        Children are paired by their pins, then by their titles, and then by the words that they share.
+        Children are paired by their fingerprints, then by their titles, and then by the words that they share.
         """
         self._paired.update((old.block, new.block))
         self._counterparts.update({old.block: new.block, new.block: old.block})
-        before, after = (canonical_form(match.page, match.block, own_lines(match)) for match in (old, new))
         header_differs = not old.block.parent and old.page.source.header.split() != new.page.source.header.split()
-        if before != after or old.block.type != new.block.type or header_differs:
+        if own_form(old) != own_form(new) or old.block.type != new.block.type or header_differs:
             self.changes.append(Change("changed", old, new))
         olds, news = _children(old), _children(new)
-        pairs = dict(equal_pairs([*map(_pin, olds)], [*map(_pin, news)]))  # From indexes of `olds` to those of `news`.
-        for key in (_pin, _title_key):
+        # This maps indexes of `olds` to indexes of `news`.
+        pairs = dict(equal_pairs([*map(fingerprint, olds)], [*map(fingerprint, news)]))
+        for key in (fingerprint, _title_key):
             _pair_by(key, olds, news, pairs)
         self._pair_similar(olds, news, pairs)
         kept_order = dict(in_order(sorted(pairs.items())))
         for old_index, new_index in sorted(pairs.items()):
             if old_index not in kept_order:
                 self.changes.append(Change("moved", olds[old_index], news[new_index]))
-            if _pin(olds[old_index]) != _pin(news[new_index]):
+            if fingerprint(olds[old_index]) != fingerprint(news[new_index]):
                 self._compare(olds[old_index], news[new_index])
         taken = set(pairs.values())
         self._only_old += [match for index, match in enumerate(olds) if index not in pairs]
@@ -153,8 +152,8 @@ class NodeComparison:
 
         If it does not, the node may only have moved.
         """
-        pin, other_side = _pin(match), _NEW if side == _OLD else _OLD
-        return self._pin_counts[side][pin] > self._pin_counts[other_side][pin]
+        content, other_side = fingerprint(match), _NEW if side == _OLD else _OLD
+        return self._counts[side][content] > self._counts[other_side][content]
 
     def _similarity(self, old: Match, new: Match) -> float:
         """Return the share of words that two nodes have in common, from 0 to 1. A section's title does not count."""
@@ -201,12 +200,12 @@ class NodeComparison:
                 self._compare(old, best)
 
     def _find_exact_moves(self) -> None:
-        """Pair the remaining nodes that have the same pin."""
-        by_pin: dict[str, deque[Match]] = defaultdict(deque)
+        """Pair the remaining nodes that have the same fingerprint."""
+        by_content: dict[str, deque[Match]] = defaultdict(deque)
         for new in self._unpaired(self._only_new):
-            by_pin[_pin(new)].append(new)
+            by_content[fingerprint(new)].append(new)
         for old in self._unpaired(self._only_old):
-            candidates = by_pin.get(_pin(old), deque())
+            candidates = by_content.get(fingerprint(old), deque())
             while candidates and candidates[0].block in self._paired:
                 candidates.popleft()
             if candidates:
@@ -217,7 +216,7 @@ class NodeComparison:
     def _compare_definitions(self, old: Page, new: Page, reported: dict[Block, str]) -> None:
         """Report each added, removed or edited link or abbreviation definition as a change of its section.
 
-        No pin covers a definition, so the comparison of blocks misses it.
+        No fingerprint covers a definition, so the comparison of blocks misses it.
 
         `reported` has the kind of change that each block already has, and is kept up to date.
         """

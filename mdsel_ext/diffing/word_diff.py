@@ -4,6 +4,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 from mdsel_ext.diffing.changes import KINDS, Change, own_lines
+from mdsel_ext.diffing.content import table_cells
 from mdsel_ext.selectors.lookup import Match
 from mdsel_ext.text.sequences import equal_pairs
 from mdsel_ext.text.words import preview, split_words
@@ -27,7 +28,7 @@ def _format_change(change: Change) -> str:
     if kind == "moved":
         body = preview(page.text_of(block))
     elif old and new:
-        body = _marked(_own_text(old), _own_text(new))
+        body = _marked(*_texts_to_compare(old, new))
     else:
         lines = page.lines_of(block)
         more = [f"... and {len(lines) - _LINES_SHOWN} more lines"] if len(lines) > _LINES_SHOWN else []
@@ -35,6 +36,24 @@ def _format_change(change: Change) -> str:
     selectors = " -> ".join(dict.fromkeys(match.selector for match in change.sides))
     indented = "\n".join(f"    {line}".rstrip() for line in body.split("\n"))
     return f"{kind} {selectors}  (line {block.lines[0]})\n{indented}"
+
+
+def _texts_to_compare(old: Match, new: Match) -> tuple[str, str]:
+    """Return the text of both versions of a node.
+
+    If a table was realigned as well as edited, both versions are laid out alike, so that only the edit is marked.
+    """
+    before, after = table_cells(old), table_cells(new)
+    if before and after:
+        as_written = dict(zip(map(tuple, before), old.page.lines_of(old.block), strict=True))
+        new_rows = zip(map(tuple, after), new.page.lines_of(new.block), strict=True)
+        if any(as_written.get(cells, line) != line for cells, line in new_rows):
+            return _plain_table(before), _plain_table(after)
+    return _own_text(old), _own_text(new)
+
+
+def _plain_table(rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
 
 
 def _own_text(match: Match) -> str:
