@@ -2,7 +2,9 @@
 
 from mdsel_ext.diffing.changes import KINDS, Change
 from mdsel_ext.diffing.nodes import NodeComparison
+from mdsel_ext.diffing.renames import renamed_pages
 from mdsel_ext.model.page import Page
+from mdsel_ext.selectors.lookup import Match
 from mdsel_ext.snapshot.public_page import public_page
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.front_matter import header_values
@@ -11,20 +13,42 @@ from mdsel_ext.text.front_matter import header_values
 def compare(old: PageSource, new: PageSource) -> list[Change]:
     """Return the changes from `old` to `new`.
 
-    Pages are paired by namespace, unless each source is a single page. A page that cannot be read on either side is
-    left out, rather than reported as added or removed.
+    Pages are paired by namespace and then by content, unless each source is a single page. A page that cannot be read
+    on either side is left out, rather than reported as added or removed.
     """
     olds, news = ({page.namespace: page for page in source.stream()} for source in (old, new))
     pairs: list[tuple[Page | None, Page | None]]
+    renamed: dict[Page, Page] = {}
     if all(len(source.roots) == 1 and source.roots[0].page for source in (old, new)):
         pairs = list(zip(olds.values(), news.values(), strict=False))
     else:
-        unreadable = old.unreadable() | new.unreadable()
-        pairs = [(olds.get(name), news.get(name)) for name in {**news, **olds} if name not in unreadable]
+        left_out = old.unreadable() | new.unreadable()
+        if old.is_published != new.is_published:
+            olds, news = _without_private_text(olds, news), _without_private_text(news, olds)
+        gone = [page for name, page in olds.items() if name not in news and name not in left_out]
+        fresh = [page for name, page in news.items() if name not in olds and name not in left_out]
+        renamed = renamed_pages(gone, fresh, olds.values(), news.values())
+        former = {after: before for before, after in renamed.items()}
+        pairs = [(olds.get(name, former.get(page)), page) for name, page in news.items() if name not in left_out]
+        pairs += [(page, None) for page in gone if page not in renamed]
     if old.is_published != new.is_published:
         # Only one side is a snapshot. What a snapshot omits from every page, such as comments, is not a change.
         pairs = [(_as_published(before, after), _as_published(after, before)) for before, after in pairs]
-    return NodeComparison([pair for pair in pairs if not _is_identical(*pair)]).changes
+    moves = [Change("moved", *(Match(page, page.blocks[0]) for page in pair)) for pair in renamed.items()]
+    return [*moves, *NodeComparison([pair for pair in pairs if not _is_identical(*pair)]).changes]
+
+
+def _without_private_text(pages: dict[str, Page], others: dict[str, Page]) -> dict[str, Page]:
+    """Return `pages`, after removing comments and unused definitions from those that have no namesake in `others`.
+
+    Their front matter stays, because what is published of it depends on the counterpart, which is not known yet.
+    """
+
+    def cleaned(page: Page) -> Page:
+        public = public_page(page, None)
+        return public._replace(source=public.source._replace(header=page.source.header))
+
+    return {name: page if name in others else cleaned(page) for name, page in pages.items()}
 
 
 def _as_published(page: Page | None, counterpart: Page | None) -> Page | None:

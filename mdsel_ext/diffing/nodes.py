@@ -13,19 +13,18 @@ from itertools import islice
 
 from mdsel_ext.diffing.changes import Change
 from mdsel_ext.diffing.content import fingerprint, own_form
+from mdsel_ext.diffing.similarity import MAX_CANDIDATES, SIMILAR, WordCounts
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.lookup import Match
 from mdsel_ext.selectors.resolve import resolve
 from mdsel_ext.selectors.syntax import compile
 from mdsel_ext.text.sequences import equal_pairs, in_order
-from mdsel_ext.text.words import one_line, split_words
+from mdsel_ext.text.words import one_line
 
 _OLD, _NEW = 0, 1
-# The share of words that two blocks need in common to be versions of one block. Less is enough in the same position.
-_SIMILAR, _SIMILAR_IN_PLACE = 0.5, 0.3
-# A block is compared with only this many candidates in each direction, so that a rewritten page stays cheap.
-_MAX_CANDIDATES = 30
+# In the same position, two blocks need only this share of words in common to be versions of one block.
+_SIMILAR_IN_PLACE = 0.3
 
 
 def _children(match: Match) -> list[Match]:
@@ -43,14 +42,8 @@ def _title_key(match: Match) -> Hashable:
 
 
 def _move_key(match: Match) -> Hashable:
-    """Return the key that recognises a moved section by its title, or a moved page by that of its first section.
-
-    Any other block has the key None.
-    """
-    page, block, _ = match
-    if block.parent:
-        return _title_key(match) if block.is_section else None
-    return "document", next((child for child in page.children(block) if child.is_section), block).title
+    """Return the key that recognises a moved section by its title. Any other block has the key None."""
+    return _title_key(match) if match.block.is_section else None
 
 
 class NodeComparison:
@@ -68,7 +61,7 @@ class NodeComparison:
         self._paired: set[Block] = set()
         self._counterparts: dict[Block, Block] = {}  # The edited blocks, from old to new and from new to old.
         self._moved: set[Block] = set()  # The new versions of the nodes that were both moved and edited.
-        self._words: dict[Block, Counter[str]] = {}  # A cache for `_similarity`.
+        self._similarity = WordCounts().similarity
         # How often each fingerprint occurs in the old pages, and how often in the new ones.
         sides = ([page for pair in pairs if (page := pair[side])] for side in (_OLD, _NEW))
         self._counts = [
@@ -137,10 +130,10 @@ class NodeComparison:
             # This is the index that the block has if it kept its place in the gap.
             expected = new_gap.start + (old_index - old_gap.start)
             middle = bisect_left(free_news, expected)
-            for new_index in free_news[max(middle - _MAX_CANDIDATES, 0) : middle + _MAX_CANDIDATES]:
+            for new_index in free_news[max(middle - MAX_CANDIDATES, 0) : middle + MAX_CANDIDATES]:
                 if _type_without_level(olds[old_index]) == _type_without_level(news[new_index]):
                     similarity = self._similarity(olds[old_index], news[new_index])
-                    if similarity >= (needed_in_gap if new_index in new_gap else _SIMILAR):
+                    if similarity >= (needed_in_gap if new_index in new_gap else SIMILAR):
                         scored.append((-similarity, abs(new_index - expected), old_index, new_index))
         for *_, old_index, new_index in sorted(scored):  # The most similar come first and, of those, the nearest.
             if old_index not in pairs and new_index not in taken:
@@ -154,19 +147,6 @@ class NodeComparison:
         """
         content, other_side = fingerprint(match), _NEW if side == _OLD else _OLD
         return self._counts[side][content] > self._counts[other_side][content]
-
-    def _similarity(self, old: Match, new: Match) -> float:
-        """Return the share of words that two nodes have in common, from 0 to 1. A section's title does not count."""
-        for page, block, _ in (old, new):
-            if block not in self._words:
-                title_length = len(block.title or "") if block.is_section else 0
-                text = page.text_of(block)[title_length:].lower()
-                self._words[block] = Counter(word.strip(".,:;!? \t\n") for word in split_words(text.lstrip()))
-        old_words, new_words = self._words[old.block], self._words[new.block]
-        total = old_words.total() + new_words.total()
-        if not total:  # Two nodes without words count as just similar enough.
-            return _SIMILAR
-        return 2 * (old_words & new_words).total() / total
 
     def _unpaired(self, tops: list[Match]) -> Iterator[Match]:
         """Yield the unpaired nodes at and below `tops`, outermost first.
@@ -182,7 +162,7 @@ class NodeComparison:
                 queue += _children(match)
 
     def _find_edited_moves(self) -> None:
-        """Pair the sections and pages that moved and were edited, but kept their title and most of their words."""
+        """Pair the sections that moved and were edited, but kept their title and most of their words."""
         by_title = defaultdict(list)
         for new in self._unpaired(self._only_new):
             if _move_key(new) and self._is_edited(new, _NEW):
@@ -193,8 +173,8 @@ class NodeComparison:
                 for new in by_title.get(_move_key(old), ())
                 if self._moved.isdisjoint(new.block.self_and_ancestors())
             )
-            best = max(islice(free, _MAX_CANDIDATES), key=partial(self._similarity, old), default=None)
-            if best and self._is_edited(old, _OLD) and self._similarity(old, best) >= _SIMILAR:
+            best = max(islice(free, MAX_CANDIDATES), key=partial(self._similarity, old), default=None)
+            if best and self._is_edited(old, _OLD) and self._similarity(old, best) >= SIMILAR:
                 self.changes.append(Change("moved", old, best))
                 self._moved.add(best.block)
                 self._compare(old, best)
@@ -205,6 +185,8 @@ class NodeComparison:
         for new in self._unpaired(self._only_new):
             by_content[fingerprint(new)].append(new)
         for old in self._unpaired(self._only_old):
+            if not old.block.parent:  # Renamed pages have been paired already.
+                continue
             candidates = by_content.get(fingerprint(old), deque())
             while candidates and candidates[0].block in self._paired:
                 candidates.popleft()
