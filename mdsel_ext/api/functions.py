@@ -164,7 +164,7 @@ def diff(
 
     Returns:
         A dictionary with the lists `added`, `removed`, `changed` and `moved`. Each entry has a node's `type`, and its
-        selector as `old`, as `new` or as both.
+        selector as `old`, as `new` or as both. If the `nav` setting of a site changed, there is also a list `nav`.
 
     Raises:
         MdselError: A path or a page cannot be read, git fails, or the arguments fit neither form.

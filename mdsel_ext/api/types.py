@@ -1,7 +1,7 @@
 """The types of the public functions' options, and of the result of `diff`."""
 
 from os import PathLike
-from typing import Literal, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 StrPath = str | PathLike[str]
 WordMode = Literal["cjk", "whitespace"]
@@ -46,6 +46,23 @@ class ChangedNode(AddedNode, RemovedNode):
     """A node that was edited or moved, with its selector in each version."""
 
 
+class NavVersion(TypedDict):
+    """An entry of the navigation, as one of the two versions has it."""
+
+    title: str | None  # None if the navigation gives it no title
+    target: str | None  # its file or URL, or None for a section
+    sections: list[str]  # the titles of the sections around it, outermost first
+
+
+class ChangedNavEntry(TypedDict):
+    """A change of the navigation. An added entry has no `before`, and a removed entry has no `after`."""
+
+    change: Literal["added", "removed", "retitled", "reordered", "moved"]
+    type: Literal["page", "section", "link"]
+    before: NotRequired[NavVersion]
+    after: NotRequired[NavVersion]
+
+
 class Diff(TypedDict):
     """The result of `diff`."""
 
@@ -53,3 +70,4 @@ class Diff(TypedDict):
     removed: list[RemovedNode]
     changed: list[ChangedNode]
     moved: list[ChangedNode]
+    nav: NotRequired[list[ChangedNavEntry]]  # present only if the navigation changed

@@ -1,6 +1,9 @@
 """Comparing two sources: deciding which pages to compare, and turning the result into data."""
 
+from typing import Any, NamedTuple
+
 from mdsel_ext.diffing.changes import KINDS, Change
+from mdsel_ext.diffing.navigation import NavChange, nav_changes
 from mdsel_ext.diffing.nodes import NodeComparison
 from mdsel_ext.diffing.renames import renamed_pages
 from mdsel_ext.model.page import Page
@@ -10,7 +13,15 @@ from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.front_matter import header_values
 
 
-def compare(old: PageSource, new: PageSource) -> list[Change]:
+class Differences(NamedTuple):
+    """The result of comparing two sources."""
+
+    nodes: list[Change]
+    nav: list[NavChange]
+    new_names: dict[str, str]  # For each old page that has a counterpart, the counterpart's namespace.
+
+
+def compare(old: PageSource, new: PageSource) -> Differences:
     """Return the changes from `old` to `new`.
 
     Pages are paired by namespace and then by content, unless each source is a single page. A page that cannot be read
@@ -35,7 +46,11 @@ def compare(old: PageSource, new: PageSource) -> list[Change]:
         # Only one side is a snapshot. What a snapshot omits from every page, such as comments, is not a change.
         pairs = [(_as_published(before, after), _as_published(after, before)) for before, after in pairs]
     moves = [Change("moved", *(Match(page, page.blocks[0]) for page in pair)) for pair in renamed.items()]
-    return [*moves, *NodeComparison([pair for pair in pairs if not _is_identical(*pair)]).changes]
+    return Differences(
+        nodes=[*moves, *NodeComparison([pair for pair in pairs if not _is_identical(*pair)]).changes],
+        nav=nav_changes(old, new, {before.file: after.file for before, after in renamed.items()}),
+        new_names={before.namespace: after.namespace for before, after in pairs if before and after},
+    )
 
 
 def _without_private_text(pages: dict[str, Page], others: dict[str, Page]) -> dict[str, Page]:
@@ -62,10 +77,25 @@ def _is_identical(old: Page | None, new: Page | None) -> bool:
     return bool(old and new and (old.source.header, old.source.lines) == (new.source.header, new.source.lines))
 
 
-def as_data(changes: list[Change]) -> dict[str, list[dict[str, str]]]:
-    """Return the changes as JSON data: for each kind, a list of node types with their old and new selectors."""
-    data: dict[str, list[dict[str, str]]] = {kind: [] for kind in KINDS}
-    for change in changes:
+def as_data(differences: Differences) -> dict[str, list[dict[str, Any]]]:
+    """Return the changes as JSON data: for each kind, a list of node types with their old and new selectors.
+
+    The list `nav` is there only if the navigation changed. Its entries avoid the keys `old` and `new`, so that those
+    keys are selectors in every list.
+    """
+    data: dict[str, list[dict[str, Any]]] = {kind: [] for kind in KINDS}
+    for change in differences.nodes:
         selectors = {side: match.selector for side, match in (("old", change.old), ("new", change.new)) if match}
         data[change.kind].append({"type": change.sides[-1].block.type, **selectors})
+    if differences.nav:
+        data["nav"] = [_nav_data(change) for change in differences.nav]
     return data
+
+
+def _nav_data(change: NavChange) -> dict[str, Any]:
+    versions = {
+        side: {"title": item.title, "target": item.target, "sections": list(item.sections)}
+        for side, item in (("before", change.old), ("after", change.new))
+        if item
+    }
+    return {"change": change.kind, "type": change.sides[-1].type, **versions}

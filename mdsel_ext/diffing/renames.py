@@ -13,7 +13,7 @@ from mdsel_ext.diffing.similarity import MAX_CANDIDATES, SIMILAR, WordCounts, pl
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.lookup import Match
-from mdsel_ext.text.sequences import indexes_by_item
+from mdsel_ext.text.sequences import indexes_by_item, pairs_by_key
 
 # Pages with different titles must share this many distinctive phrases. Fewer could be a placeholder's text.
 _MIN_PHRASES = 6
@@ -80,9 +80,7 @@ def _phrases(page: Page) -> set[_Phrase]:
 
 def _with_equal_keys(olds: list[Page], news: list[Page], key: Callable[[Page], Hashable]) -> _Pairs:
     """Pair the pages that have equal keys, in order."""
-    free = indexes_by_item(map(key, news))
-    for value, indexes in indexes_by_item(map(key, olds)).items():
-        yield from ((olds[old], news[new]) for old, new in zip(indexes, free[value], strict=False))
+    return ((olds[old], news[new]) for old, new in pairs_by_key(map(key, olds), map(key, news)))
 
 
 def _with_shared_phrases(

@@ -4,21 +4,39 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 from mdsel_ext.diffing.changes import KINDS, Change, own_lines
+from mdsel_ext.diffing.compare import Differences
 from mdsel_ext.diffing.content import table_cells
+from mdsel_ext.diffing.navigation import NavChange
 from mdsel_ext.selectors.lookup import Match
 from mdsel_ext.text.sequences import equal_pairs
-from mdsel_ext.text.words import preview, split_words
+from mdsel_ext.text.words import plural, preview, split_words
 
 _LINES_SHOWN = 8  # An added or removed node is cut off after this many lines.
 # difflib finds finer differences than `equal_pairs`, but its time grows with the square of the number of words.
 _MAX_WORDS_FOR_DIFFLIB = 1_000
 
 
-def word_diff(changes: list[Change]) -> str:
-    """Return the changes as text, ordered by page and line, and followed by the count of each kind."""
-    counts = ", ".join(f"{sum(change.kind == kind for change in changes)} {kind}" for kind in KINDS)
-    by_page = sorted(changes, key=lambda change: (change.sides[-1].page.namespace, change.sides[-1].block.lines[0]))
-    return "\n\n".join([*map(_format_change, by_page), f"{counts}."]) if changes else "No differences."
+def word_diff(differences: Differences) -> str:
+    """Return the changes as text: the nodes by page and line, the navigation, and then the count of each kind."""
+    nodes, nav = differences.nodes, differences.nav
+    if not (nodes or nav):
+        return "No differences."
+    by_page = sorted(nodes, key=lambda change: (change.sides[-1].page.namespace, change.sides[-1].block.lines[0]))
+    paragraphs = [*map(_format_change, by_page)]
+    counts = ", ".join(f"{sum(change.kind == kind for change in nodes)} {kind}" for kind in KINDS) + "."
+    if nav:
+        paragraphs.append("\n".join(["nav", *map(_format_nav_change, nav)]))
+        counts += f" The navigation has {plural(len(nav), 'change')}."
+    return "\n\n".join([*paragraphs, counts])
+
+
+def _format_nav_change(change: NavChange) -> str:
+    """Return a line such as `moved page Guide > Setup -> Basics > Setup  (setup.md)`."""
+    item = change.sides[-1]
+    sides = change.sides if change.kind in ("retitled", "moved") else [item]
+    places = " -> ".join(" > ".join([*side.sections, side.title or side.target or ""]) for side in sides)
+    target = f"  ({item.target})" if item.title and item.target else ""
+    return f"    {change.kind} {item.type} {places}{target}"
 
 
 def _format_change(change: Change) -> str:

@@ -32,7 +32,7 @@ def _compare_sides(before: DiffSide, after: DiffSide) -> Reply:
         reply = Reply(as_data(changes), lambda: word_diff(changes))
         if old.errors or new.errors:
             reply.done = sorted({*old.readable(), *new.readable()} - old.unreadable() - new.unreadable())
-            if not changes:
+            if not (changes.nodes or changes.nav):
                 reply.text = lambda: "No differences in the pages that could be read."
     for side in (after, before):  # Each call inserts at the front, so the old side's problems come first.
         reply.add_problems(*side.problems())

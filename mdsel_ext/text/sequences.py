@@ -13,6 +13,12 @@ def indexes_by_item(items: Iterable[Hashable]) -> defaultdict[Hashable, list[int
     return indexes
 
 
+def pairs_by_key(old: Iterable[Hashable], new: Iterable[Hashable]) -> list[tuple[int, int]]:
+    """Return (old index, new index) for equal items, wherever they are. Repeated items are paired in their order."""
+    in_new = indexes_by_item(new)
+    return [pair for item, indexes in indexes_by_item(old).items() for pair in zip(indexes, in_new[item], strict=False)]
+
+
 def unique_pairs(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[tuple[int, int]]:
     """Return (old index, new index) for the items that occur exactly once in each sequence.
 

@@ -47,6 +47,7 @@ assert_type(link["from"], str)
 assert_type(link["status"], Literal["ok", "broken", "external"])
 changes = mdsel_ext.diff(site, "new", trust=True)
 assert_type(changes["moved"][0]["old"], str)
+assert_type(changes.get("nav", [])[0]["after"]["sections"], list[str])
 assert_type(mdsel_ext.check(links=True, config=Path("mkdocs.yml")), Report)
 assert_type(mdsel_ext.edit("#a", delete=True, trust=True), Outcome)
 assert_type(mdsel_ext.rename("#a", "B", host=None), Outcome)
@@ -204,3 +205,11 @@ def test_a_diff_has_its_declared_keys(write):
     changes = mdsel_ext.diff("old.md", "new.md")
     assert_conforms(changes, Diff)
     assert all(changes.values())
+
+
+def test_changes_of_the_navigation_have_their_declared_keys(write):
+    for side, nav in (("old", "[a.md, Gone: 'https://site.test/']"), ("new", "[Guide: [A: a.md]]")):
+        write({f"{side}/mkdocs.yml": f"nav: {nav}", f"{side}/docs/a.md": "# A"})
+    changes = mdsel_ext.diff("old", "new")
+    assert_conforms(changes, Diff)
+    assert {change["type"] for change in changes["nav"]} == {"page", "section", "link"}
