@@ -7,10 +7,12 @@ from mdsel_ext.diffing.changes import KINDS, Change, own_lines
 from mdsel_ext.diffing.compare import Differences
 from mdsel_ext.diffing.content import table_cells
 from mdsel_ext.diffing.navigation import NavChange
+from mdsel_ext.diffing.summary import summary
 from mdsel_ext.selectors.lookup import Match
 from mdsel_ext.text.sequences import equal_pairs
 from mdsel_ext.text.words import plural, preview, split_words
 
+_LONG_DIFF_LINES = 40  # A text with more lines than this opens with a summary.
 _LINES_SHOWN = 8  # An added or removed node is cut off after this many lines.
 # difflib finds finer differences than `equal_pairs`, but its time grows with the square of the number of words.
 _MAX_WORDS_FOR_DIFFLIB = 1_000
@@ -27,7 +29,8 @@ def word_diff(differences: Differences) -> str:
     if nav:
         paragraphs.append("\n".join(["nav", *map(_format_nav_change, nav)]))
         counts += f" The navigation has {plural(len(nav), 'change')}."
-    return "\n\n".join([*paragraphs, counts])
+    text = "\n\n".join([*paragraphs, counts])
+    return f"{summary(differences)}\n\n{text}" if text.count("\n") >= _LONG_DIFF_LINES else text
 
 
 def _format_nav_change(change: NavChange) -> str:

@@ -78,3 +78,28 @@ def test_the_text_format_marks_changed_words(write, mdsel):
         "removed a::#b  (line 9)\n    - ## B\n\nadded a::#a/block:blockquote[0]  (line 9)\n    + > New.\n\n"
         "1 added, 1 removed, 1 changed, 0 moved.\n"
     )
+
+
+def numbered_lines(word):
+    return "\n\n".join(f"Line {number} of the {word} text." for number in range(15))
+
+
+def test_a_long_diff_opens_with_a_summary_by_page(write, mdsel):
+    write({"old/mkdocs.yml": "nav: [a.md]", "new/mkdocs.yml": "nav: [A: a.md, fresh.md]"})
+    write({"old/docs/a.md": f"{numbered_lines('old')}\n\n> Quote.", "new/docs/a.md": numbered_lines("new")})
+    write({"old/docs/b.md": f"# B\n\n{LONG}\n\n---", "new/docs/c.md": f"# C\n\n{LONG}\n\n> Quote."})
+    write({"old/docs/gone.md": "# Gone", "new/docs/fresh.md": "# Fresh"})
+    assert mdsel("diff", "old", "new", "-f", "text").out.startswith(
+        "Summary of 4 pages:\n"
+        "    a      15 changed, 1 moved out\n"
+        "    c      page moved from b, 1 removed, 1 changed, 1 moved in\n"
+        "    fresh  page added\n"
+        "    gone   page removed\n"
+        "    (nav)  1 added, 1 retitled\n\nchanged a::"
+    )
+
+
+def test_two_single_pages_have_one_line_in_the_summary(write, mdsel):
+    write({"old.md": f"{numbered_lines('old')}\n\n> Quote.", "new.md": numbered_lines("new")})
+    text = mdsel("diff", "old.md", "new.md", "-f", "text").out
+    assert text.startswith("Summary of 1 page:\n    new  1 removed, 15 changed\n\n")
