@@ -180,7 +180,7 @@ def _headings_in_git(page: Page) -> list[str]:
     """Return the headings that git shows were removed from a page, as they were written. Without git there are none."""
     path = os.path.abspath(page.provenance.file_path or "")
     try:
-        removed = Repository(path).former_lines(path) if os.path.isfile(path) else []
+        removed = Repository.containing(path).former_lines(path) if os.path.isfile(path) else []
     except MdselError:
         return []
     lines = [line.lstrip(MARGIN_CHARS) for line in removed]

@@ -41,7 +41,7 @@ def sides_in_git(opener: Opener, revisions: str, path: str) -> Iterator[tuple[Di
     working_tree = opener.open([path])
     if path == "-" or working_tree.is_published:
         raise bad_argument("Snapshots, URLs and standard input have no git revisions. Pass a file, a folder or a site.")
-    repository = Repository(path)
+    repository = Repository.containing(path)
     old, new = repository.parse_range(revisions)
     # Only a trusted site can read files outside its own folder, so only that needs the whole repository.
     project = next((root.site.root for root in working_tree.roots), repository.top)
