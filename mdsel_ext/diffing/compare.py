@@ -1,5 +1,6 @@
 """Comparing two sources: deciding which pages to compare, and turning the result into data."""
 
+from collections.abc import Set
 from typing import Any, NamedTuple
 
 from mdsel_ext.diffing.changes import KINDS, Change
@@ -21,19 +22,19 @@ class Differences(NamedTuple):
     new_names: dict[str, str]  # For each old page that has a counterpart, the counterpart's namespace.
 
 
-def compare(old: PageSource, new: PageSource) -> Differences:
+def compare(old: PageSource, new: PageSource, skipped: Set[str] = frozenset()) -> Differences:
     """Return the changes from `old` to `new`.
 
     Pages are paired by namespace and then by content, unless each source is a single page. A page that cannot be read
-    on either side is left out, rather than reported as added or removed.
+    on either side is left out, rather than reported as added or removed. So are the namespaces in `skipped`.
     """
     olds, news = ({page.namespace: page for page in source.stream()} for source in (old, new))
     pairs: list[tuple[Page | None, Page | None]]
     renamed: dict[Page, Page] = {}
     if all(len(source.roots) == 1 and source.roots[0].page for source in (old, new)):
-        pairs = list(zip(olds.values(), news.values(), strict=False))
+        pairs = [] if skipped else list(zip(olds.values(), news.values(), strict=False))
     else:
-        left_out = old.unreadable() | new.unreadable()
+        left_out = old.unreadable() | new.unreadable() | skipped
         if old.is_published != new.is_published:
             olds, news = _without_private_text(olds, news), _without_private_text(news, olds)
         gone = [page for name, page in olds.items() if name not in news and name not in left_out]

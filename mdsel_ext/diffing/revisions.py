@@ -1,34 +1,23 @@
-"""Opening the two sides of `diff --git`, each with the config and the snippets of its own revision."""
+"""Opening the two sides of `diff --git`, each with the config, the snippets and the submodules of its own revision."""
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
 
+from mdsel_ext.diffing.sides import DiffSide, find_effect_of_gaps
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.files import is_inside, relative_path
 from mdsel_ext.sources.git import Repository
+from mdsel_ext.sources.history.checkout import Checkout
+from mdsel_ext.sources.history.gaps import ContentGap
+from mdsel_ext.sources.history.submodules import empty_submodules, superproject
+from mdsel_ext.sources.history.tree import CommitTree
 from mdsel_ext.sources.opening import Opener
-from mdsel_ext.sources.protocol import PageSource
 
-
-class DiffSide(NamedTuple):
-    """One of the two versions that a diff compares."""
-
-    source: PageSource
-    folder: str = ""  # The folder in which the revision is checked out, if this side is a revision.
-    revision: str = ""
-
-    def problems(self) -> tuple[list[MdselError], list[str]]:
-        """Return the side's errors and warnings. They name a revision's files as git does, such as `v1:docs/a.md`."""
-
-        def git_style(text: str) -> str:
-            return text.replace(self.folder + os.sep, f"{self.revision}:") if self.folder else text
-
-        for error in self.source.errors:
-            error.message, error.file = git_style(error.message), error.file and git_style(error.file)
-        return self.source.errors, list(map(git_style, self.source.warnings))
+_NOT_CHECKED_OUT = (
+    "this submodule is not checked out, so its files were not compared. Run `git submodule update --init --recursive`."
+)
 
 
 @contextmanager
@@ -41,12 +30,13 @@ def sides_in_git(opener: Opener, revisions: str, path: str) -> Iterator[tuple[Di
     working_tree = opener.open([path])
     if path == "-" or working_tree.is_published:
         raise bad_argument("Snapshots, URLs and standard input have no git revisions. Pass a file, a folder or a site.")
-    repository = Repository.containing(path)
+    project = next((root.site.root for root in working_tree.roots), None)
+    repository = _repository_for(path, project, revisions)
     old, new = repository.parse_range(revisions)
     # Only a trusted site can read files outside its own folder, so only that needs the whole repository.
-    project = next((root.site.root for root in working_tree.roots), repository.top)
-    if not is_inside(project, repository.top) or opener.reading.trust:
+    if project is None or not is_inside(project, repository.top) or opener.reading.trust:
         project = repository.top
+    project_folder = relative_path(os.path.realpath(project), repository.top)
     with TemporaryDirectory(prefix="mdsel-") as scratch:
 
         def open_revision(revision: str, name: str) -> DiffSide:
@@ -58,10 +48,35 @@ def sides_in_git(opener: Opener, revisions: str, path: str) -> Iterator[tuple[Di
                 return os.path.normpath(os.path.join(folder, relative_path(os.path.realpath(file), repository.top)))
 
             os.makedirs(checked_out(project))
-            repository.check_out(revision, relative_path(os.path.realpath(project), repository.top), folder)
-            reading = opener.reading
-            if isinstance(reading.config, str) and os.path.exists(checked_out(reading.config)):
+            reading, tree = opener.reading, CommitTree(repository, repository.commit(revision))
+            checkout = Checkout(tree, project_folder, folder, is_eager=reading.trust)
+            if isinstance(reading.config, str) and checkout.has(checked_out(reading.config)):
                 reading = reading._replace(config=checked_out(reading.config))
-            return DiffSide(Opener(reading, use_cache=False).open([checked_out(path)]), folder, revision)
+            return DiffSide(checkout.open(checked_out(path), reading), folder, revision, checkout.gaps)
 
-        yield open_revision(old, "old"), (open_revision(new, "new") if new else DiffSide(working_tree))
+        before = open_revision(old, "old")
+        if new:
+            after = open_revision(new, "new")
+        else:
+            empty = empty_submodules(repository, project_folder)
+            gaps = {folder: ContentGap(_NOT_CHECKED_OUT, is_folder=True, commit=commit) for folder, commit in empty}
+            after = DiffSide(working_tree, repository.top, gaps=gaps)
+        find_effect_of_gaps(before, after)
+        yield before, after
+
+
+def _repository_for(path: str, project: str | None, revisions: str) -> Repository:
+    """Return the repository whose revisions are meant.
+
+    That is the one which contains `path`. But if that is a submodule, and both the site's config and the current folder
+    are outside it, then it is the superproject, provided that the superproject has the revisions.
+    """
+    repository = Repository.containing(path)
+    outer: Repository | None = repository
+    while outer and project and not (is_inside(project, outer.top) or is_inside(os.getcwd(), outer.top)):
+        if outer := superproject(outer):
+            with suppress(MdselError):
+                for revision in filter(None, outer.parse_range(revisions)):
+                    outer.commit(revision)
+                repository = outer
+    return repository

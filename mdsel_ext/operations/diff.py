@@ -1,7 +1,8 @@
 """The `diff` operation."""
 
 from mdsel_ext.diffing.compare import as_data, compare
-from mdsel_ext.diffing.revisions import DiffSide, sides_in_git
+from mdsel_ext.diffing.revisions import sides_in_git
+from mdsel_ext.diffing.sides import DiffSide
 from mdsel_ext.diffing.word_diff import word_diff
 from mdsel_ext.errors import bad_argument
 from mdsel_ext.operations.reply import Reply
@@ -28,10 +29,11 @@ def _compare_sides(before: DiffSide, after: DiffSide) -> Reply:
     reply = Reply()
     # A side that failed to open has no roots. Comparing would then show every page of the other as added or removed.
     if old.roots and new.roots:
-        changes = compare(old, new)
+        skipped = before.left_out | after.left_out
+        changes = compare(old, new, skipped)
         reply = Reply(as_data(changes), lambda: word_diff(changes))
-        if old.errors or new.errors:
-            reply.done = sorted({*old.readable(), *new.readable()} - old.unreadable() - new.unreadable())
+        if before.has_errors or after.has_errors:
+            reply.done = sorted({*old.readable(), *new.readable()} - old.unreadable() - new.unreadable() - skipped)
             if not (changes.nodes or changes.nav):
                 reply.text = lambda: "No differences in the pages that could be read."
     for side in (after, before):  # Each call inserts at the front, so the old side's problems come first.

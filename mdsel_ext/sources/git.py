@@ -78,15 +78,6 @@ class Repository:
             old = self.run("merge-base", self.commit(old), self.commit(new), advice=advice).strip()
         return old, new
 
-    def check_out(self, revision: str, folder: str, into: str) -> None:
-        """Write a revision's files under one folder of the repository to the same relative paths under `into`."""
-        # The revision is read into a temporary index, so that the repository's own index stays as it is.
-        variables = {"GIT_INDEX_FILE": os.path.join(into, ".index"), "GIT_LFS_SKIP_SMUDGE": "1"}
-        commit = self.commit(revision)
-        self.run("-c", "core.splitIndex=false", "read-tree", "--no-sparse-checkout", commit, **variables)
-        names = self.run("--literal-pathspecs", "ls-files", "-z", "--", folder, **variables)
-        self.run("checkout-index", "-z", "--stdin", f"--prefix={into}/", stdin=names, **variables)
-
     def former_lines(self, path: str) -> list[str]:
         """Return the lines that were removed from a file in its latest commits or in uncommitted changes.
 

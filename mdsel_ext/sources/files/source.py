@@ -123,6 +123,10 @@ class FileSource(BaseSource):
         """Return whether a file had exactly this content when this source first read it."""
         return self._watch.check(f"{CONTENT}:{path}") == digest(data)
 
+    def inputs(self) -> list[str]:
+        """Return the key of each file, folder and environment variable that this source has looked at so far."""
+        return list(self._watch.inputs)
+
     def whole_site(self, site: SiteConfig) -> "FileSource":
         """Return a source with all pages of a site: this one, unless it covers only part of a site with a config."""
         is_whole = any(root.site.key == site.key and root.is_project for root in self.roots)

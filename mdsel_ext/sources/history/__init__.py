@@ -1,0 +1,1 @@
+"""Reading a site as it was in a git revision."""
