@@ -11,6 +11,7 @@ from mdsel_ext import diff, load
 def hook(write, git):
     """Make a repository with a site in a subfolder, and return a function that installs a hook."""
     write({"s/mkdocs.yml": "site_name: s", "s/docs/a.md": "## What's new, in *short*\n\nHigh at noon.\n"})
+    write({"README.md": "This file is not part of the site."})
     git("git init -q; save")
 
     def hook(script, name="pre-commit"):
@@ -26,7 +27,8 @@ def hook(write, git):
 @pytest.mark.parametrize("script", ["mdsel diff --git HEAD s -f text", "cd s && mdsel diff --git HEAD -f text"])
 def test_diff_works_in_a_pre_commit_hook(hook, git, place, commit, script):
     hook(script)
-    assert "[-noon.-]{+dusk.+}" in git(f"{place}; sed -i s/noon/dusk/ s/docs/a.md; {commit}")
+    output = git(f"{place}; sed -i s/noon/dusk/ s/docs/a.md; {commit}")
+    assert "[-noon.-]{+dusk.+}" in output and "0 added, 0 removed, 1 changed" in output
     assert git(f"{place.rpartition(';')[2]}; git status --porcelain") == ""
 
 
