@@ -17,6 +17,8 @@ from mdsel_ext.text.sequences import indexes_by_item, pairs_by_key
 
 # Pages with different titles must share this many distinctive phrases. Fewer could be a placeholder's text.
 _MIN_PHRASES = 6
+# Below this share of distinctive phrases, a page that kept the title is preferred. That matters when a page was split.
+_CLOSE = 0.75
 # A text that other pages have too identifies a page only if it is unchanged, and has at least this many words.
 _MIN_COPIED_WORDS = 50
 
@@ -34,8 +36,9 @@ def renamed_pages(
     methods: list[Callable[[list[Page], list[Page]], _Pairs]] = [
         lambda olds, news: _with_equal_keys(olds, news, lambda page: (_content(page), _base_name(page))),
         lambda olds, news: _with_equal_keys(olds, news, _content),
-        lambda olds, news: _with_shared_phrases(olds, news, all_old, all_new),
+        lambda olds, news: _with_shared_phrases(olds, news, all_old, all_new, _CLOSE),
         _with_the_same_title,
+        lambda olds, news: _with_shared_phrases(olds, news, all_old, all_new, SIMILAR),
         _with_the_same_long_text,
     ]
     renamed: dict[Page, Page] = {}
@@ -84,9 +87,9 @@ def _with_equal_keys(olds: list[Page], news: list[Page], key: Callable[[Page], H
 
 
 def _with_shared_phrases(
-    olds: list[Page], news: list[Page], all_old: Collection[Page], all_new: Collection[Page]
+    olds: list[Page], news: list[Page], all_old: Collection[Page], all_new: Collection[Page], needed: float
 ) -> _Pairs:
-    """Pair the pages that share at least half of their phrases, and at least half of the distinctive ones.
+    """Pair the pages that share at least half of their phrases, and the share `needed` of the distinctive ones.
 
     A distinctive phrase leads to only one new page, so the time is proportional to the length of the pages.
     """
@@ -105,7 +108,7 @@ def _with_shared_phrases(
     for old in olds:
         for new, shared in Counter(owners[phrase] for phrase in distinctive[old] if phrase in owners).items():
             share = 2 * shared / (len(distinctive[old]) + len(distinctive[new]))
-            if shared >= _MIN_PHRASES and share >= SIMILAR and _overlap(phrases[old], phrases[new]) >= SIMILAR:
+            if shared >= _MIN_PHRASES and share >= needed and _overlap(phrases[old], phrases[new]) >= SIMILAR:
                 scored.append((share, old, new))
     paired: set[Page] = set()
     for _, old, new in sorted(scored, key=lambda item: (-item[0], item[1].namespace, item[2].namespace)):

@@ -65,6 +65,14 @@ def test_a_long_page_is_recognised_although_the_site_has_a_copy(write):
     assert moved_pages() == {("a::document", "b::document")}
 
 
+@pytest.mark.parametrize(("copied", "heir"), [(22, "same"), (38, "other")])
+def test_the_page_that_kept_the_title_wins_unless_another_is_much_closer(write, copied, heir):
+    words = [f"word{number}" for number in range(40)]
+    write({"old/a.md": f"# A\n\n{' '.join(words)}", "new/other.md": f"# B\n\n{' '.join(words[:copied])}"})
+    write({"new/same.md": f"# A\n\n{' '.join(reversed(words[15:]))}"})
+    assert moved_pages() == {("a::document", f"{heir}::document")}
+
+
 def test_identical_pages_are_paired_by_their_file_names(write):
     write(dict.fromkeys(["old/x/a.md", "old/x/b.md", "new/y/b.md", "new/z/a.md"], ROPE))
     assert moved_pages() == {("x/a::document", "z/a::document"), ("x/b::document", "y/b::document")}
