@@ -228,7 +228,8 @@ class LinkResolver:
                 return Target(OK)
             old, _hash, new_fragment = new.partition("#")
             fragment = new_fragment or fragment
-            if old not in redirects:
+            # mkdocs-redirects writes no redirect to a missing page, even if that has a redirect of its own.
+            if old not in redirects or not (origin.site.host == "zensical" or self.exists(origin, old)):
                 if not self.exists(origin, old):
                     return self._missing(origin, old, BY_FILE)._replace(redirected_to=old)
                 return self._in_page(origin, old, BY_FILE, fragment, may_redirect=False)._replace(redirected_to=old)

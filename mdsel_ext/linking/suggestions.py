@@ -62,6 +62,7 @@ class Suggestions:
         others = [] if similar else self._files_by_id(origin.site.key).get(id, [])
         if languages := origin.layout.languages:
             others = [other for other in others if languages.language_of(other) == languages.language_of(file)]
+        others = [other for other in others if other != origin.file]  # The author meant to link to another page.
         if len(others) <= 2:  # An id that many pages have, such as `usage`, says nothing about where a section went.
             yield from (_with_id(self._link_to(origin, other, path, syntax), id) for other in others)
 
