@@ -122,14 +122,14 @@ class LinkCheck:
         if not any("][" in line for line in page.source.lines):
             return
         file, embed_lines = page.provenance.file_path or page.file, {embed.line for embed in page.source.embeds}
-        unresolved = {link.url for link in page.built_links or () if link.syntax == UNRESOLVED}
+        unresolved = {link.url for link in page.known_links.built or () if link.syntax == UNRESOLVED}
         has_autorefs = any(
             plugin.resolves_references for plugin in traits_by_prefix([*site.plugins, *(site.extensions or ())])
         )
         for label, (index, _) in undefined_references(page):
             line, block = page.line_number(index), page.derived(blocks_by_line).get(index)
             is_text = block is not None and "][" in page.text_of(block)
-            if line in embed_lines or not (is_text if page.built_links is None else label in unresolved):
+            if line in embed_lines or not (is_text if page.known_links.built is None else label in unresolved):
                 continue
             if has_autorefs:
                 text = f"The reference [{label}] was not verified, because autorefs may find it in generated content."

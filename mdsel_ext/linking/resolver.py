@@ -48,7 +48,9 @@ class LinkResolver:
         """Return a page as the start of links. Its anchors are kept, so a link to it does not read it again."""
         self._anchors[site.key, page.file] = Anchors(page)
         layout = (self.is_published and page.provenance.layout) or self.files(site).layout
-        return LinkOrigin(site, page.file, layout, {(link.url, link.syntax): link for link in page.built_links or ()})
+        return LinkOrigin(
+            site, page.file, layout, {(link.url, link.syntax): link for link in page.known_links.built or ()}
+        )
 
     def anchors(self, site: SiteConfig, file: str) -> Anchors | None:
         """Return a file's anchors, or None if the file is not a page or cannot be read."""

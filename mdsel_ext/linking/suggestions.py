@@ -21,7 +21,7 @@ from mdsel_ext.text.urls import BUILT, has_markdown_suffix, namespaces_at, relat
 from mdsel_ext.text.words import normal_form
 
 _MAX_SUGGESTIONS = 3
-_MIN_SIMILARITY = 0.8
+_MIN_SIMILARITY = 0.6
 # Fuzzy matching is slow, so it stops after this many comparisons. Later links get only the other suggestions.
 _MAX_COMPARISONS = 500_000
 
@@ -181,7 +181,8 @@ def _differs_by_a_typo(one: str, other: str) -> bool:
     first, second = words_of(one), words_of(other)
     if first <= second or second <= first:
         return True
-    return SequenceMatcher(None, "".join(sorted(first - second)), "".join(sorted(second - first))).ratio() >= 0.75
+    rests = ["".join(sorted(first - second)), "".join(sorted(second - first))]
+    return len(posixpath.commonprefix(rests)) >= 4 or SequenceMatcher(None, rests[0], rests[1]).ratio() >= 0.75
 
 
 def _files_in(docs_dir: str) -> Iterator[str]:

@@ -60,6 +60,13 @@ class BuiltLink(NamedTuple):
     verdict: str  # One of the verdicts in `snapshot/format.py`.
 
 
+class KnownLinks(NamedTuple):
+    """What the parser and the build found out about a page's links."""
+
+    rendered: Sequence[RenderedLink] | None  # This is None for a snapshot from an earlier release.
+    built: Sequence[BuiltLink] | None = None  # Only a snapshot of a built site has these.
+
+
 class Rendering(Protocol):
     """The HTML of a page."""
 
@@ -78,6 +85,7 @@ class Provenance(NamedTuple):
     file_path: str | None = None  # The file's path as the user would write it, for messages and results.
     version: str = ""  # An opaque value that changes whenever the page does.
     nav_title: Callable[[], str | None] | None = None  # Looks up the page's title in the site's navigation.
+    stored_links: Callable[[], KnownLinks] | None = None  # Reads the page's links from its snapshot.
 
 
 class _PageFields(NamedTuple):
@@ -98,8 +106,7 @@ class _PageFields(NamedTuple):
     source_before_generation: Source | None = None
     directives: Sequence[int] = ()  # The indexes of the source lines that only a build would expand, such as macros.
     inline_rules: Sequence[str] = ()  # Which of BARE_LINKS, ATTRIBUTE_LISTS, TASKS and LOOSE_FENCES apply.
-    rendered_links: Sequence[RenderedLink] | None = None  # This is None for a snapshot from an earlier release.
-    built_links: Sequence[BuiltLink] | None = None  # Only a snapshot of a built site has these.
+    rendered_links: Sequence[RenderedLink] | None = None  # This is None in a snapshot. Use `known_links`.
     # A mapping with the one key "title", or None if the front matter has not been read. The key's value is None if
     # the front matter has no title. The cache stores this so that a cached lookup need not import PyYAML.
     stored_header: Mapping[str, str | None] | None = None
@@ -184,6 +191,12 @@ class Page(_PageFields):
         """The page's HTML, which is rendered on first use."""
         assert self.provenance.render, "The page's supplier must set provenance.render."
         return self.provenance.render(self)
+
+    @cached_property
+    def known_links(self) -> KnownLinks:
+        """The page's links, which a snapshot reads on first use."""
+        stored = self.provenance.stored_links
+        return stored() if stored else KnownLinks(self.rendered_links)
 
     def derived(self, make: Callable[["Page"], T]) -> T:
         """Return `make(page)`, cached on the page with `make` as the key.

@@ -145,7 +145,7 @@ class _LocatedRun:
 
 def _matched_links(page: Page) -> tuple[list[PageLink], list[UnlocatedLink]]:
     """Pair the scanner's links with the parser's by their URLs. Return the pairs, and the parser's other links."""
-    rendered = page.rendered_links
+    rendered = page.known_links.rendered
     if rendered is None:
         return _scan(page), []
     scanned = _scan(page) if rendered else []

@@ -24,7 +24,7 @@ from mdsel_ext.site.navigation import NavEntry, title_from_name
 from mdsel_ext.site.plugins import enabled
 from mdsel_ext.snapshot import writer as snapshot
 from mdsel_ext.snapshot.extensions import has_unknown_extensions
-from mdsel_ext.snapshot.format import INDEX_FORMAT, INDEX_NAME, PAGES_FOLDER
+from mdsel_ext.snapshot.format import INDEX_FORMAT, INDEX_NAME, LINKS_FOLDER, PAGES_FOLDER
 from mdsel_ext.text.front_matter import header_values
 from mdsel_ext.text.hashing import digest
 
@@ -96,17 +96,20 @@ class Publisher:
             return self._wants("index") and (self._wants("markdown") if is_asked_for is None else bool(is_asked_for))
         return self._options.get(name) is not False
 
-    def _write_snapshot(self, page: Page, title: str) -> dict[str, str]:
-        """Write a page's snapshot file, and return its path and digest for the index.
-
-        The file is named after its digest, so that no cache can confuse the pages of two deployments.
-        """
+    def _write_snapshot(self, content: Page | BuiltPage, page: Page, title: str) -> dict[str, Any]:
+        """Write a page's snapshot files, and return their paths and digests for the index."""
         text = snapshot.page_json(page, self._layout, title, self._has_other_extensions, self._shows_tags(page))
+        verdicts = self._built_site.verdicts(content) if isinstance(content, BuiltPage) else None
+        links = self._write_by_digest(LINKS_FOLDER, snapshot.links_json(page, verdicts))
+        return {**self._write_by_digest(PAGES_FOLDER, text), "links": links}
+
+    def _write_by_digest(self, folder: str, text: str) -> dict[str, str]:
+        """Write a file that is named after its digest, so that no cache can confuse the files of two deployments."""
         data = text.encode("utf-8", "backslashreplace")
-        page_digest = digest(data)
-        path = f"{PAGES_FOLDER}/{page_digest}.json"
-        self._output.write(self._output.prefix + path, data.decode())
-        return {"path": path, "digest": page_digest}
+        path = f"{folder}/{digest(data)}.json"
+        if self._output.prefix + path not in self._output.written:  # Many pages have no links, and share one file.
+            self._output.write(self._output.prefix + path, data.decode())
+        return {"path": path, "digest": digest(data)}
 
     def _shows_tags(self, page: Page) -> bool:
         """Return whether the site shows all of a page's tags.
@@ -163,8 +166,7 @@ class Publisher:
         document = self._index.add(page, page.file)
         document.update(url=self._layout.link_to(url, self._full_file_name), title=title)
         if self._wants("snapshot"):
-            links = self._built_site.verdicts(content) if isinstance(content, BuiltPage) else None
-            document["snapshot"] = self._write_snapshot(page._replace(built_links=links), title)
+            document["snapshot"] = self._write_snapshot(content, page, title)
         if self._wants("markdown"):
             text = self._markdown(content, title, self._markdown_urls[url], suffix=lambda _: "")
             if self._output.write(markdown_path(url), text):
@@ -186,6 +188,8 @@ class Publisher:
             stored = document.get("snapshot")
             if stored and not (self._wants("snapshot") and self._output.keep(self._output.prefix + stored["path"])):
                 del document["snapshot"]
+            elif stored and "links" in stored and not self._output.keep(self._output.prefix + stored["links"]["path"]):
+                del stored["links"]
             self._index.documents.append(document)
         if full_file and (text := self._output.previous_full_texts.get(link)):
             full_file.write(f"\n<!-- {link} -->\n\n{text}")

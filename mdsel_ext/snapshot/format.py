@@ -4,6 +4,7 @@ INDEX_NAME = "mdsel.json"
 INDEX_FORMAT = 1
 
 PAGES_FOLDER = "mdsel-pages"
+LINKS_FOLDER = f"{PAGES_FOLDER}/links"
 SNAPSHOT_FORMAT = 1
 
 # The verdicts on a link, after its target was looked for in the built site.

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from mdsel_ext.model.block import ALIAS, STORED_FIELDS, Block, link_blocks
-from mdsel_ext.model.page import BuiltLink, Definition, Page, Provenance, RenderedLink
+from mdsel_ext.model.page import Definition, Page, Provenance
 from mdsel_ext.model.source import Embed, Source
 from mdsel_ext.snapshot.rendering import StoredRendering
 from mdsel_ext.text.words import MODES
@@ -34,11 +34,6 @@ _PAGE_SHAPES: dict[str, Any] = {
     "links": [(str, str)],
     "blocks": [dict],
 }
-_OPTIONAL_SHAPES: dict[str, Any] = {
-    "inline_rules": [str],
-    "rendered_links": [(int, str, str, str)],
-    "built_links": [(str, str, str, str, str)],
-}
 _ELEMENT_SHAPE = (int, str, [(str, str)], str, str)  # An element's parent, tag, attributes, text and tail.
 _DEFAULTS = [Block._field_defaults.get(name) for name in STORED_FIELDS]
 
@@ -49,8 +44,6 @@ def to_stored(page: Page, url: str, links: Mapping[str, str]) -> dict[str, Any]:
     return {
         **{name: getattr(source, name) for name in ("namespace", "file", "header", "body_stop", "has_made_ids")},
         **{name: getattr(page, name) for name in ("text", "words", "tab", "has_math", "inline_rules", "definitions")},
-        "rendered_links": page.rendered_links or (),
-        **({} if page.built_links is None else {"built_links": page.built_links}),
         "url": url,
         "lines": source.lines,
         "origins": source.origins,
@@ -77,19 +70,16 @@ def check_stored(stored: Any) -> None:
     if not isinstance(stored, dict):
         raise ValueError("the top level is not a JSON object")
     for name, shape in _PAGE_SHAPES.items():
-        if not _has_shape(stored.get(name), shape):
+        if not has_shape(stored.get(name), shape):
             raise ValueError(f"the field {name} is missing or has the wrong type")
-    for name, shape in _OPTIONAL_SHAPES.items():
-        if not _has_shape(stored.get(name, []), shape):
-            raise ValueError(f"the field {name} has the wrong type")
+    if not has_shape(stored.get("inline_rules", []), [str]):
+        raise ValueError("the field inline_rules has the wrong type")
     blocks, line_count = stored["blocks"], len(stored["lines"])
     has_valid_settings = stored["words"] in MODES and 0 < stored["tab"] < 100
     if not blocks or len(stored["origins"]) != line_count or not has_valid_settings:
         raise ValueError("the field blocks, origins, words or tab has an invalid value")
     if not all(0 <= first <= last < line_count for _kind, _label, first, last in stored["definitions"]):
         raise ValueError("a definition's lines are outside the page")
-    if not all(0 <= number < len(blocks) for number, *_ in stored.get("rendered_links", ())):
-        raise ValueError("a link's block is outside the page")
     if "html" in stored and not _is_valid_rendering(stored["html"], stored.get("tree"), len(blocks)):
         raise ValueError("the field html or tree is not valid")
     for number, block in enumerate(blocks):
@@ -99,14 +89,14 @@ def check_stored(stored: Any) -> None:
 
 def _is_valid_rendering(html: Any, tree: Any, block_count: int) -> bool:
     """Return whether each block has its HTML, and the tree has elements that each come after their parent."""
-    if not (_has_shape(html, [str]) and _has_shape(tree, [_ELEMENT_SHAPE]) and tree):
+    if not (has_shape(html, [str]) and has_shape(tree, [_ELEMENT_SHAPE]) and tree):
         return False
     return len(html) == block_count and all(-1 <= parent < number for number, (parent, *_) in enumerate(tree))
 
 
 def _is_valid_block(block: dict[str, Any], number: int, block_count: int, line_count: int) -> bool:
     """Return whether a stored block's fields have the right types, and its indexes lie inside the page."""
-    if not all(_has_shape(block[name], shape) for name, shape in _BLOCK_SHAPES.items() if name in block):
+    if not all(has_shape(block[name], shape) for name, shape in _BLOCK_SHAPES.items() if name in block):
         return False
     stop = block.get("stop", 0)  # The number of the first block after this block's descendants.
     return (
@@ -119,15 +109,15 @@ def _is_valid_block(block: dict[str, Any], number: int, block_count: int, line_c
     )
 
 
-def _has_shape(value: Any, shape: Any) -> bool:
+def has_shape(value: Any, shape: Any) -> bool:
     """Return whether a JSON value has the given shape, as defined at the top of this module."""
     if isinstance(shape, type):
         return type(value) is shape
     if not isinstance(value, list):
         return False
     if isinstance(shape, tuple):
-        return len(value) == len(shape) and all(map(_has_shape, value, shape))
-    return all(_has_shape(item, shape[0]) for item in value)
+        return len(value) == len(shape) and all(map(has_shape, value, shape))
+    return all(has_shape(item, shape[0]) for item in value)
 
 
 def from_stored(stored: Mapping[str, Any], provenance: Provenance) -> Page:
@@ -141,15 +131,12 @@ def from_stored(stored: Mapping[str, Any], provenance: Provenance) -> Page:
     )
     # Each block becomes a list of its field values, in which a field that was not stored has its default.
     field_values = (list(map(block.get, STORED_FIELDS, _DEFAULTS)) for block in stored["blocks"])
-    links, built_links = stored.get("rendered_links"), stored.get("built_links")
     return Page(
         source,
         link_blocks(field_values),
         **{name: stored[name] for name in ("text", "words", "tab", "has_math")},
         definitions=[Definition(*fields) for fields in stored["definitions"]],
         inline_rules=stored.get("inline_rules", ()),
-        rendered_links=links and [RenderedLink(*fields) for fields in links],
-        built_links=built_links and [BuiltLink(*fields) for fields in built_links],
         stored_pins=dict(stored["pins"]),
         provenance=provenance,
     )

@@ -1,16 +1,18 @@
 """Producing a snapshot's entry in `mdsel.json`, and the JSON file for each page."""
 
 import json
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 from mdsel_ext.errors import MdselError
-from mdsel_ext.model.page import Page
+from mdsel_ext.model.page import BuiltLink, Page
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.extensions import DEFAULT_EXTENSIONS
 from mdsel_ext.site.layout import Layout
 from mdsel_ext.snapshot.extensions import portable_extensions
 from mdsel_ext.snapshot.format import SNAPSHOT_FORMAT
+from mdsel_ext.snapshot.links_format import to_stored_links
 from mdsel_ext.snapshot.page_format import to_stored
 from mdsel_ext.snapshot.public_page import public_page
 from mdsel_ext.snapshot.rendering import stored_rendering
@@ -56,6 +58,11 @@ def page_json(
         with suppress(MdselError):  # A reader that renders the page will get the same error.
             stored.update(stored_rendering(page))
     return json.dumps(stored, ensure_ascii=False, separators=(",", ":"))
+
+
+def links_json(page: Page, built: Sequence[BuiltLink] | None) -> str:
+    """Return the JSON text that stores a page's links, with the verdicts on them if the site was built."""
+    return json.dumps(to_stored_links(page.rendered_links or (), built), ensure_ascii=False, separators=(",", ":"))
 
 
 def _has_other_syntax(page: Page) -> bool:

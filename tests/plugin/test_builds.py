@@ -89,7 +89,16 @@ def test_the_plugin_and_export_publish_the_same_working_files(build, mdsel, host
     index = json.loads(files["mdsel.json"])
     jsonschema.validate(index, SCHEMA)
     assert next(page for page in index["documents"] if page["namespace"] == "index")["headings"][0]["lines"] == [4, 14]
-    assert mdsel("export", "--out", "out").status == 0 and published("out") == files
+    assert mdsel("export", "--out", "out").status == 0
+    # Only a built site shows which links work, so the files that record that have other digests.
+    assert without_links_files(published("out")) == without_links_files(files)
+
+
+def without_links_files(files):
+    index = json.loads(files["mdsel.json"])
+    for document in index["documents"]:
+        index["files"].pop(document["snapshot"].pop("links")["path"], None)
+    return {**files, "mdsel.json": index}
 
 
 def test_llms_txt_follows_the_navigation_and_keeps_titles_as_text(build):

@@ -171,7 +171,7 @@ def test_what_a_killed_run_wrote_is_updated_or_removed(write, mdsel):
     write({"docs/a.md": "open", "docs/b.md": "---\nmdsel: false\n---\n", "docs/c.md": "open"})
     assert "warnings" not in mdsel("export", "docs", "--out", "out").json
     names = sorted(name.partition("/")[0] for name in everything())
-    assert names == ["a.md", "c.md", "llms-full.txt", "llms.txt", "mdsel-pages", "mdsel-pages", "mdsel.json"]
+    assert names == ["a.md", "c.md", "llms-full.txt", "llms.txt", *["mdsel-pages"] * 3, "mdsel.json"]
     assert "secret" not in "".join(everything().values())
 
 

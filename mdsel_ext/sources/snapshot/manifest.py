@@ -33,6 +33,7 @@ class ListedPage(NamedTuple):
     digest: str | None = None  # The digest of the published file, if the index has one.
     title: str | None = None
     url: str | None = None  # The page's URL, either absolute or relative to the index.
+    links: tuple[str, str] | None = None  # The path and the digest of the file with the page's links, if there is one.
 
 
 class Manifest(NamedTuple):
@@ -89,6 +90,7 @@ def _from_snapshot(index: Mapping[str, Any], display_path: str) -> Manifest:
             digest=_require_text(document["snapshot"]["digest"]),
             title=str(document.get("title", "")),
             url=str(document.get("url", "")),
+            links=_links_file(document["snapshot"].get("links"), display_path),
         )
         for document in index["documents"]
         if "snapshot" in document
@@ -104,6 +106,10 @@ def _from_snapshot(index: Mapping[str, Any], display_path: str) -> Manifest:
         host=str(snapshot.get("host", "")),
         extensions=dict(snapshot["extensions"]),
     )
+
+
+def _links_file(listed: Any, display_path: str) -> tuple[str, str] | None:
+    return None if listed is None else (check_name(listed["path"], display_path), _require_text(listed["digest"]))
 
 
 def _skipped(display_path: str, file: str, reason: str) -> str:

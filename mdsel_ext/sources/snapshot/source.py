@@ -14,12 +14,13 @@ from typing import TYPE_CHECKING
 from mdsel_ext.dependencies import InputWatch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import decode, file_error, missing_path_argument
-from mdsel_ext.model.page import Page, Provenance, Rendering
+from mdsel_ext.model.page import KnownLinks, Page, Provenance, Rendering
 from mdsel_ext.model.source import Source
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.layout import Layout
 from mdsel_ext.site.link_rules import rules_of
 from mdsel_ext.snapshot.format import INDEX_NAME
+from mdsel_ext.snapshot.links_format import from_stored_links
 from mdsel_ext.snapshot.page_format import check_stored, from_stored
 from mdsel_ext.sources.base import BaseSource
 from mdsel_ext.sources.cache import Cache
@@ -206,10 +207,14 @@ class SnapshotSource(BaseSource):
         if namespace in self._failed:
             raise self._failed[namespace].with_traceback(None)
         listed = self._manifest.pages[namespace]
-        display_path = self._store.display_path(listed.published_file)
+        return self._read_file(namespace, listed.published_file, listed.digest)
+
+    def _read_file(self, namespace: str, name: str, expected_digest: str | None) -> bytes:
+        """Return the bytes of one of a page's files. If that fails, the page counts as unreadable."""
+        display_path = self._store.display_path(name)
         try:
-            data = self._store.read(listed.published_file, listed.digest)
-            if listed.digest and digest(data, len(listed.digest)) != listed.digest:
+            data = self._store.read(name, expected_digest)
+            if expected_digest and digest(data, len(expected_digest)) != expected_digest:
                 raise bad_snapshot(display_path, "the file does not match its digest in the index.")
         except MdselError as error:
             is_missing = error.code == "FILE_NOT_FOUND"
@@ -217,14 +222,26 @@ class SnapshotSource(BaseSource):
                 error.message = f"{display_path}: the site lists this file, but does not have it."
             if is_missing or error.code == "BAD_SNAPSHOT":
                 error.message += (
-                    f" {listed.file} cannot be read, because the site was just redeployed or is damaged."
-                    " Try again. If that fails, copy or publish the site again."
+                    f" {self._manifest.pages[namespace].file} cannot be read, because the site was just redeployed or"
+                    " is damaged. Try again. If that fails, copy or publish the site again."
                 )
-                if listed.digest:  # The cached index may be from the previous deployment.
+                if expected_digest:  # The cached index may be from the previous deployment.
                     self._store.forget(self._index_name or INDEX_NAME)
             self._failed[namespace] = error
             raise
         return data
+
+    def _stored_links(self, namespace: str, name: str, expected_digest: str, block_count: int) -> KnownLinks:
+        """Read the file with a page's links."""
+        display_path = self._store.display_path(name)
+        with self._lock:
+            stored = read_json(self._read_file(namespace, name, expected_digest), display_path)
+        try:
+            return from_stored_links(stored, block_count)
+        except ValueError as error:
+            raise bad_snapshot(
+                display_path, f"the stored links are damaged: {error}. Publish the site again."
+            ) from None
 
     def _page_from_snapshot(self, namespace: str, data: bytes) -> Page:
         """Build a page from its file in the snapshot."""
@@ -239,9 +256,8 @@ class SnapshotSource(BaseSource):
         site_url = manifest.site_url or (self._store.url and self._store.url.removesuffix(manifest.folder))
         urls = {**dict(stored["links"]), stored["file"]: stored["url"]}
         layout = _PageLayout(site_url, manifest, urls)
-        provenance = Provenance(
-            self._render, layout, listed.file, _version(listed, data), nav_title=lambda: listed.title
-        )
+        links = partial(self._stored_links, namespace, *listed.links, len(stored["blocks"])) if listed.links else None
+        provenance = Provenance(self._render, layout, listed.file, _version(listed, data), lambda: listed.title, links)
         return from_stored({**stored, "namespace": namespace}, provenance)
 
     def _page_from_markdown(self, namespace: str, data: bytes) -> Page:

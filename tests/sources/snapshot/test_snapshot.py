@@ -58,8 +58,10 @@ def test_a_snapshot_matches_its_schemas_and_has_nothing_that_the_html_lacks(writ
     config = "site_name: s\nmarkdown_extensions: [abbr, {pymdownx.snippets: {url_request_headers: {a: secret}}}]"
     write({"mkdocs.yml": config, "docs/a.md": page})
     mdsel("export", "--out", "o")
-    (stored,) = Path("o/mdsel-pages").iterdir()
-    for path, schema in ((Path("o/mdsel.json"), "mdsel.schema.json"), (stored, "mdsel-page.schema.json")):
+    (stored,) = Path("o/mdsel-pages").glob("*.json")
+    (links,) = Path("o/mdsel-pages/links").iterdir()
+    schemas = ["mdsel.schema.json", "mdsel-page.schema.json", "mdsel-links.schema.json"]
+    for path, schema in zip([Path("o/mdsel.json"), stored, links], schemas, strict=True):
         jsonschema.validate(json.loads(path.read_text()), json.loads((DOCS / schema).read_text()))
         assert "secret" not in path.read_text()
     assert '<a href="/c">c</a>' in mdsel("select", "a.md", "o/mdsel.json", "-f", "html").out
@@ -74,7 +76,7 @@ def test_two_snapshots_can_be_diffed_and_outdated_page_files_are_removed(write, 
     mdsel("export", "docs", "--out", "two")
     changed = mdsel("diff", "one/mdsel.json", "two/mdsel.json").data["changed"]
     assert "a::#a/block:paragraph[0]" in [change["new"] for change in changed]
-    assert len(list(Path("two/mdsel-pages").iterdir())) == 1
+    assert len(list(Path("two/mdsel-pages").glob("*.json"))) == 1
 
 
 def test_an_index_without_a_snapshot_is_read_from_its_markdown(write, mdsel):
@@ -112,6 +114,27 @@ def test_a_malformed_page_is_a_bad_snapshot(copy, mdsel, change):
     entry["digest"] = digest(text)
     Path("mdsel.json").write_text(json.dumps(copy))
     assert mdsel("select", "index.md", "mdsel.json").codes == ["BAD_SNAPSHOT"]
+
+
+@pytest.mark.parametrize(
+    "stored", [None, [], {"rendered": [[9, "link", "a", "markdown"]]}, {"rendered": [], "built": [1]}]
+)
+def test_damaged_links_fail_only_the_commands_that_need_them(write, mdsel, stored):
+    write({"docs/a.md": "[x](gone.md)"})
+    mdsel("export", "docs", "--out", "o")
+    index = json.loads(Path("o/mdsel.json").read_text())
+    entry = index["documents"][0]["snapshot"]["links"]
+    Path("o", entry["path"]).unlink()
+    if stored is not None:
+        entry["digest"] = digest(json.dumps(stored))
+        write({f"o/{entry['path']}": json.dumps(stored), "o/mdsel.json": json.dumps(index)})
+    assert mdsel("check", "--links", "o/mdsel.json").codes == ["FILE_NOT_FOUND" if stored is None else "BAD_SNAPSHOT"]
+    assert mdsel("select", "a.md", "o/mdsel.json").status == 0
+
+
+def test_the_links_of_format_1_are_still_followed():
+    links = mdsel_ext.load(FROZEN / "mdsel.json").links()
+    assert links and all(link["status"] == "ok" and link["to"] for link in links)
 
 
 def test_a_snapshot_s_extensions_cannot_run_code_or_read_files():
