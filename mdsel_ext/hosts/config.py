@@ -11,7 +11,7 @@ from mdsel_ext.files import is_inside
 from mdsel_ext.hosts.mkdocs.upstream import as_current_file
 from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig
 from mdsel_ext.site.deployments import deployment_settings
-from mdsel_ext.site.plugins import PLUGINS
+from mdsel_ext.site.plugins import PLUGINS, traits_of
 
 
 def site_of(config: Any, docs_dir: str = "") -> SiteConfig:
@@ -56,7 +56,7 @@ def markdown_like(config: Any, file: str) -> Markdown:
 
 
 def markdown_plugins(config: Any) -> dict[str, Any]:
-    """Return the options of each enabled plugin or hook that can change a page's Markdown, by name.
+    """Return the options of each enabled plugin or hook that can change a page's Markdown or its meaning, by name.
 
     Zensical's plugins are plain dictionaries that reveal no events, so all of them count.
     """
@@ -64,7 +64,8 @@ def markdown_plugins(config: Any) -> dict[str, Any]:
     for name, plugin in config["plugins"].items():
         options = plugin.get("config", {}) if isinstance(plugin, dict) else getattr(plugin, "config", {})
         has_event = hasattr(plugin, "on_page_markdown") or hasattr(plugin, "on_page_read_source")
-        if (has_event or isinstance(plugin, dict)) and isinstance(options, Mapping) and options.get("enabled", True):
+        is_relevant = has_event or isinstance(plugin, dict) or traits_of(name).navigation_page
+        if is_relevant and isinstance(options, Mapping) and options.get("enabled", True):
             # MkDocs calls a theme's plugin `material/blog`, and its second instance `material/blog #2`.
             plugins[name.removeprefix("material/").partition(" #")[0]] = options
     return plugins

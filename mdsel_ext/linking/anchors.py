@@ -15,7 +15,7 @@ from mdsel_ext.selectors.addresses import BLOCK_LINK
 from mdsel_ext.selectors.lookup import OnePage, find
 from mdsel_ext.selectors.syntax import compile
 from mdsel_ext.site.config import SiteConfig
-from mdsel_ext.text.html import has_id
+from mdsel_ext.text.html import ids_in
 from mdsel_ext.text.urls import id_in_fragment
 from mdsel_ext.text.words import normal_form
 
@@ -101,9 +101,9 @@ def has_line_anchor(page: Page, site: SiteConfig, fragment: str) -> bool | None:
     if not find_spec("pygments"):
         return None
     with suppress(MdselError):
-        return has_id(page.derived(_html), id)
+        return id in page.derived(_rendered_ids)
     return None
 
 
-def _html(page: Page) -> str:
-    return page.rendering.html(page.blocks[0])
+def _rendered_ids(page: Page) -> set[str]:
+    return ids_in(page.rendering.html(page.blocks[0]))

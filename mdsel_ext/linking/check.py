@@ -59,7 +59,7 @@ class LinkCheck:
         self._errors: list[MdselError] = []
         self._warnings: list[_Note] = []
         self._unverified: list[_Note] = []
-        self._unseen: list[_Note] = []  # The pages to which a build may add links.
+        self._generated: list[_Note] = []  # The pages to which a build may add links.
         self._cross_references: list[tuple[SiteConfig, str, _Note]] = []  # The labels that autorefs may resolve.
 
     def run(self, list_unverified: bool) -> LinkReport:
@@ -71,10 +71,10 @@ class LinkCheck:
             links += (link for link in self._survey.written_in(page) if not link.embed)
             references += ((site, reference) for reference in post_references(page, site))
             self._note_undefined_references(page, site)
-            self._note_unseen_links(page, site)
+            self._note_generated_links(page, site)
         for root in self._source.roots:
             if root.site.config_name and (root.is_project or os.path.abspath(root.path) == root.site.docs_dir):
-                references += ((root.site, found) for found in site_references(root.site, self._folders(root.site)))
+                references += ((root.site, found) for found in site_references(root.site, self._source))
                 self._warnings += self._dead_anchors_in_hooks(root)
         for link in sorted(links, key=lambda link: (link.display_path, link.line)):
             self._check_link(link)
@@ -111,12 +111,6 @@ class LinkCheck:
                 _Note(file, line or 0, f"The {kind} {url} was not verified, because {target.problem}.")
             )
 
-    def _folders(self, site: SiteConfig) -> Iterator[str]:
-        """Yield each folder in the docs folder that has pages, at any depth."""
-        files = (entry.file for entry in self._source.entries().values() if entry.site.key == site.key)
-        folders = {"/".join(file.split("/")[:depth]) for file in files for depth in range(file.count("/") + 1)}
-        yield from sorted(folders)
-
     def _note_undefined_references(self, page: Page, site: SiteConfig) -> None:
         """Warn of each `[text][label]` that the page shows as text, unless a plugin or a hook may resolve it."""
         if not any("][" in line for line in page.source.lines):
@@ -151,13 +145,13 @@ class LinkCheck:
             if (site.key, label) not in ids and (site.key, slug) not in ids:
                 self._unverified.append(note)
 
-    def _note_unseen_links(self, page: Page, site: SiteConfig) -> None:
+    def _note_generated_links(self, page: Page, site: SiteConfig) -> None:
         """Note a page if a build adds content to it that may have links, which the sources do not show."""
         if found := self._resolver.placeholders(page, site).with_links():
             (line, maker), others = found[0], len({line for line, _ in found}) - 1
             more = f" and at {others} more {'line' if others == 1 else 'lines'} of this page" if others else ""
             text = f"Any links that {maker} adds here{more} were not verified."
-            self._unseen.append(_Note(page.provenance.file_path or page.file, line, text))
+            self._generated.append(_Note(page.provenance.file_path or page.file, line, text))
 
     def _dead_anchors_in_hooks(self, root: Root) -> Iterator[_Note]:
         """Yield a warning for each string in a hook that names one of the site's pages and an id that it lacks."""
@@ -173,14 +167,14 @@ class LinkCheck:
 
     def _unverified_warnings(self, list_all: bool) -> list[str]:
         """Return a warning for everything that was not verified, or else at most two that sum them up."""
-        unverified, unseen = sorted(self._unverified), sorted(self._unseen)
+        unverified, generated = sorted(self._unverified), sorted(self._generated)
         if list_all:
-            return list(map(str, [*unverified, *unseen]))
+            return list(map(str, [*unverified, *generated]))
         warnings = unverified_summary([note.place for note in unverified])
-        if unseen:
-            pages = "this page" if len(unseen) == 1 else f"this page and {len(unseen) - 1} more"
+        if generated:
+            pages = "this page" if len(generated) == 1 else f"this page and {len(generated) - 1} more"
             advice = "" if warnings else f" {BUILD_ADVICE}"
             warnings.append(
-                f"{unseen[0].place}: A build adds content to {pages}. Any links in it were not verified.{advice}"
+                f"{generated[0].place}: A build adds content to {pages}. Any links in it were not verified.{advice}"
             )
         return warnings

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from mdsel_ext.linking.possible_ids import letters_of, words_of
+from mdsel_ext.linking.possible_ids import slug_words
 
 # The start of a text that stands out from prose, such as `<!-- md:`, `{{`, `@include` or `VERSION_TABLE`.
 MARKER = re.compile(r"<!--|\{[{%!*\w]|\[\[|\[!|:::|%%|@@|[$@%!][\w{(]|[<\[]?[A-Z][A-Z_]{3}")
@@ -18,14 +18,15 @@ _PATTERN_SYNTAX = re.compile(
 )
 _OPTIONAL_PART = re.compile(r"(?<![*+\\(])\?|\)\*")
 # Markdown or HTML that gives something an id, and Markdown or HTML that makes a link.
-_MAKES_ID = re.compile(r"(?m)^\s*(?:#{1,6} |=== )|\{:? *#|\b(?:id|name)=|<h[1-6]")
+_MAKES_ID = re.compile(r"(?m)^[ \t]*+(?:#{1,6} |=== )|\{:? *#|\b(?:id|name)=|<h[1-6]")
 _MAKES_LINK = re.compile(r"\]\(|\b(?:href|src)=")
 
 
 class HookStrings(NamedTuple):
     """What the strings of one module of a hook suggest."""
 
-    markers: set[tuple[str, ...]]  # For each thing that it may look for, the pieces of text that a line must have.
+    # The pieces of text that a line must have to be one that the hook looks for, grouped by the first piece.
+    markers: dict[str, set[tuple[str, ...]]]
     words: frozenset[str]
     id_words: frozenset[str]  # The words of the strings that make an id.
     may_link: bool
@@ -33,9 +34,11 @@ class HookStrings(NamedTuple):
 
 @lru_cache(maxsize=64)
 def hook_strings(strings: tuple[str, ...]) -> HookStrings:
-    markers = {marker for string in strings for marker in _markers_in(string)}
-    id_words = _slug_words(" ".join(filter(_MAKES_ID.search, strings)))
-    return HookStrings(markers, _slug_words(" ".join(strings)), id_words, any(map(_MAKES_LINK.search, strings)))
+    markers: dict[str, set[tuple[str, ...]]] = {}
+    for first, *others in (marker for string in strings for marker in _markers_in(string)):
+        markers.setdefault(first, set()).add(tuple(others))
+    id_words = slug_words(" ".join(filter(_MAKES_ID.search, strings)))
+    return HookStrings(markers, slug_words(" ".join(strings)), id_words, any(map(_MAKES_LINK.search, strings)))
 
 
 def _markers_in(string: str) -> Iterator[tuple[str, ...]]:
@@ -48,8 +51,3 @@ def _markers_in(string: str) -> Iterator[tuple[str, ...]]:
         if first := next(filter(MARKER.match, pieces), None):
             needs_all_pieces = branch == first_line and not _OPTIONAL_PART.search(branch)
             yield first, *(filter(None, pieces) if needs_all_pieces else ())
-
-
-def _slug_words(text: str) -> frozenset[str]:
-    """Return the words that a slug of some text could have. A slug drops the dot of `a.b`, so that gives `ab` too."""
-    return words_of(text) | set(map(letters_of, text.split())) - {""}

@@ -6,7 +6,7 @@ These are the entries of `nav` and of the navigation plugins' files, the targets
 import os
 import posixpath
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 from urllib.parse import quote
@@ -22,6 +22,7 @@ from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.config_file import YAML_TAG
 from mdsel_ext.site.config_strings import config_strings, yaml_strings
 from mdsel_ext.site.plugins import enabled
+from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.front_matter import header_value
 from mdsel_ext.text.urls import BUILT, MARKDOWN, has_markdown_suffix
 
@@ -39,8 +40,8 @@ class Reference(NamedTuple):
     language: str | None = None  # The language of the navigation, if the site has several and it is not the default.
 
 
-def site_references(site: SiteConfig, folders: Iterable[str]) -> Iterator[Reference]:
-    """Yield the references in a site's config, and in the navigation files in some folders of its docs folder."""
+def site_references(site: SiteConfig, source: PageSource) -> Iterator[Reference]:
+    """Yield the references in a site's config, and in the navigation files of the folders that have its pages."""
     names = [plugin.navigation_file for plugin, _ in enabled(site) if plugin.navigation_file]
     is_replaced = any(plugin.replaces_nav for plugin, _ in enabled(site))
     yield from _in_config(
@@ -54,7 +55,8 @@ def site_references(site: SiteConfig, folders: Iterable[str]) -> Iterator[Refere
             for item in (item for item in options["languages"] if isinstance(item, Mapping)):
                 in_plugins += [(_NAVIGATION, text, str(item.get("locale"))) for text in _entries(item.get("nav"))]
     yield from _in_config(site, "plugins", in_plugins)
-    for folder in folders if names else ():
+    files = [entry.file for entry in source.entries().values() if entry.site.key == site.key] if names else []
+    for folder in sorted({"/".join(file.split("/")[:depth]) for file in files for depth in range(file.count("/") + 1)}):
         for path in (os.path.join(site.docs_dir, folder, name) for name in names):
             if os.path.isfile(path) and is_inside(path, site.root):
                 yield from _in_navigation_file(path, folder)
@@ -73,7 +75,10 @@ def follow_reference(resolver: LinkResolver, site: SiteConfig, reference: Refere
     """Return where a reference leads. It is the path of a file, or else a URL from the site's root."""
     files, text = resolver.files(site), reference.text
     layout, languages = files.layout, files.layout.languages
-    top_page = languages.join(reference.language, "index.md") if languages else "index.md"
+    language = reference.language
+    if languages and languages.by_folder:  # A navigation file has the language of its folder.
+        language = language or languages.split(f"{reference.folder}/_")[0]
+    top_page = languages.join(language, "index.md") if languages else "index.md"
     origin = LinkOrigin(site, top_page, layout)
     if "://" in text or text.startswith(("//", "mailto:")) or (text.startswith("/") and not site.absolute_links):
         return resolver.follow(origin, text, BUILT)
@@ -81,15 +86,15 @@ def follow_reference(resolver: LinkResolver, site: SiteConfig, reference: Refere
     file = posixpath.normpath(posixpath.join(reference.folder, path)).lstrip("/")
     has_folders = any(plugin.navigation_file or plugin.navigation_page for plugin, _ in enabled(site))
     if has_folders and reference.kind == _NAVIGATION:
-        if "*" in text or text.startswith("..."):  # A pattern may match nothing.
+        if not set(text).isdisjoint("*?[") or text.startswith("..."):  # A pattern may match nothing.
             return Target(EXTERNAL)
         if files.is_folder(file):
-            return Target(OK)
+            return Target(OK, file)
     is_a_file = has_markdown_suffix(path) or layout.linked_file(file, top_page)
     if hash_sign and is_a_file and reference.kind == _NAVIGATION and layout.rules.needs_file:
         return Target(OK).broken("MkDocs does not allow an anchor after a file's name in the navigation")
     to_root = "../" * top_page.count("/") if is_a_file else ""
-    link = to_root + quote(file) if is_a_file else posixpath.join(reference.folder, path)
+    link = to_root + quote(file, errors="replace") if is_a_file else posixpath.join(reference.folder, path)
     return resolver.follow(origin, link + hash_sign + fragment, MARKDOWN if is_a_file else BUILT)
 
 

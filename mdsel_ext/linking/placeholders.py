@@ -5,12 +5,12 @@ Such a "placeholder" is a plugin's directive, a template tag, or text that a hoo
 
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from mdsel_ext.linking.hook_strings import MARKER, hook_strings
-from mdsel_ext.linking.possible_ids import is_in_api, is_made_from, is_reworded, words_of
+from mdsel_ext.linking.possible_ids import AnyId, ApiIds, ArgumentIds, IdKind, RewordedIds, words_of
 from mdsel_ext.model.page import Page
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.hooks import Hook, HookModule
@@ -29,7 +29,8 @@ _USUAL_FRONT_MATTER = frozenset({"title", "description", "hide", "tags", "icon",
 class _Placeholder(NamedTuple):
     line_index: int | None  # Its line's index in the source, or None if it concerns the whole page.
     maker: str  # What replaces it, as the subject of a sentence.
-    may_make: Callable[[str], bool] = lambda id: True  # Whether its content could have an id.
+    ids: IdKind = AnyId()  # How the ids of its content are made.
+    text: str = ""  # What they are made from.
     may_link: bool = True  # Whether its content may have links.
 
 
@@ -43,11 +44,21 @@ class Placeholders:
             *(found for hook in hooks if hook.rewrites_pages for found in self._of_hook(hook)),
         ]
 
+    @cached_property
+    def _by_kind(self) -> dict[IdKind, dict[str, _Placeholder]]:
+        """The first placeholder with each key, for each way of making ids."""
+        by_kind: dict[IdKind, dict[str, _Placeholder]] = {}
+        for placeholder in self._all:
+            for key in placeholder.ids.keys_of_line(placeholder.text):
+                by_kind.setdefault(placeholder.ids, {}).setdefault(key, placeholder)
+        return by_kind
+
     def why_may_make(self, id: str) -> str | None:
         """Return the reason to think that a build may give the page an id, or None if nothing could."""
         if self._site.has_material_theme and _MATERIAL_IDS.fullmatch(id):
             return "the theme may add this id"
-        found = next((placeholder for placeholder in self._all if placeholder.may_make(id)), None)
+        matches = (by_key.get(key) for kind, by_key in self._by_kind.items() for key in kind.keys_of_id(id))
+        found = next(filter(None, matches), None)
         if found is None:
             return None
         line = "" if found.line_index is None else f":{self._page.source.origins[found.line_index]}"
@@ -74,7 +85,7 @@ class Placeholders:
         page, site = self._page, self._site
         for index in directives_of(page, site, with_templates=False) if page.directives else ():
             name = self._api_name(index)
-            yield _Placeholder(index, "a plugin or extension", partial(is_in_api, name) if name else lambda id: True)
+            yield _Placeholder(index, "a plugin or extension", ApiIds() if name else AnyId(), name)
         if any(plugin.lists_pages and plugin.lists_pages(options, page.file) for plugin, options in enabled(site)):
             yield _Placeholder(None, "a plugin's list of pages", may_link=False)
         if site.custom_dir and header_value(page.source.header, "template"):
@@ -90,7 +101,7 @@ class Placeholders:
                 if any(words_of(name) & words_of(line) - {"markdown", "mkdocs"} for name in names):
                     yield _Placeholder(index, maker)
                 else:
-                    yield _Placeholder(index, maker, partial(is_made_from, line, frozenset()), may_link=False)
+                    yield _Placeholder(index, maker, ArgumentIds(), line, may_link=False)
 
     def _api_name(self, index: int) -> str:
         """Return the name of the Python object that a line documents, or "" if it is another kind of directive."""
@@ -125,24 +136,25 @@ class Placeholders:
         """
         page, strings = self._page, hook_strings(tuple(module.strings))
         if strings.id_words:  # It may add the same heading to any page.
-            yield _Placeholder(None, maker, partial(is_made_from, "", strings.id_words), may_link=False)
+            yield _Placeholder(None, maker, ArgumentIds(strings.id_words), may_link=False)
         if module.has_other_input:
             keys = set(re.findall(r"(?m)^([\w-]+):", page.source.header)) - _USUAL_FRONT_MATTER
             if not {page.file, posixpath.basename(page.file), *keys}.isdisjoint(module.strings):
                 yield _Placeholder(None, maker)
         found = {
             index: line
-            for first, *others in strings.markers
+            for first, alternatives in strings.markers.items()
             for index, line in self._lines_with(first)
-            if all(other in line for other in others) and (MARKER.match(first) or first == line)
+            if (MARKER.match(first) or first == line)
+            and any(all(map(line.__contains__, rest)) for rest in alternatives)
         }
         for index, line in found.items():
             if module.has_other_input:
                 yield _Placeholder(index, maker)
             elif page.derived(_heading_titles).get(index):
-                yield _Placeholder(index, maker, partial(is_reworded, line, strings.words), strings.may_link)
+                yield _Placeholder(index, maker, RewordedIds(line, strings.words), line, strings.may_link)
             else:
-                yield _Placeholder(index, maker, partial(is_made_from, line, strings.id_words), strings.may_link)
+                yield _Placeholder(index, maker, ArgumentIds(strings.id_words), line, strings.may_link)
 
 
 def _whole_text(page: Page) -> str:

@@ -20,6 +20,7 @@ from mdsel_ext.model.page import BuiltLink, Page
 from mdsel_ext.selectors.addresses import BLOCK_LINK
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.deployments import may_be_another_site
+from mdsel_ext.site.plugins import is_navigation_page
 from mdsel_ext.snapshot import format as verdicts
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.urls import has_markdown_suffix, id_in_fragment, same_page
@@ -29,7 +30,7 @@ _MAX_REDIRECTS = 10
 
 
 class LinkResolver:
-    """A follower of the links in one source. It caches what it finds, so it never sees later changes to files."""
+    """Follows the links in one source. It caches what it finds, so it never sees later changes to files."""
 
     def __init__(self, source: PageSource) -> None:
         self._source = source
@@ -117,7 +118,7 @@ class LinkResolver:
         if is_rewritten and (resolved.file or self.is_published) and self.exists(origin, file):
             return self._to_file(origin, file, BY_FILE, fragment)
         files, suffix = self.files(origin.site), posixpath.splitext(path)[1]
-        if path.endswith("/") and files.is_navigation_page(origin.file):
+        if path.endswith("/") and is_navigation_page(origin.site, origin.file):
             folder = resolved.named.rstrip("/")
             return Target(OK, folder) if files.is_folder(folder) else self._missing(origin, f"{folder}/", BY_FILE)
         # MkDocs warns about such a link, even if a browser would find something at that URL.
@@ -176,8 +177,10 @@ class LinkResolver:
             return Target(EXTERNAL)
         if link.verdict == verdicts.NO_FILE:
             return Target(BROKEN, link.path, BY_URL, problem=f"the built site has no page or file at /{link.path}")
+        if link.verdict == verdicts.ENCRYPTED:
+            return Target(OK).unverified("the page that it leads to is encrypted")
         if link.verdict not in (verdicts.FOUND, verdicts.NO_ID):
-            return Target(OK).unverified("the build hides its target, or changed it in a way that mdsel cannot follow")
+            return Target(OK).unverified("a hook or a plugin changed it in the HTML, and its new URL was not found")
         file = self._published_at(link.path)
         target = self._in_page(origin, file, BY_URL, link.fragment) if file else Target(OK, named_by=BY_URL)
         if link.verdict == verdicts.NO_ID and not (target.node and f"#{link.fragment}".startswith(BLOCK_LINK)):

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from urllib.parse import unquote
 
 from mdsel_ext.dependencies import Dependencies, InputWatch
+from mdsel_ext.files import is_inside
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.hooks import Hook, read_hooks
 from mdsel_ext.site.listing import Listing
@@ -68,11 +69,6 @@ class SiteFiles:
     def is_folder(self, path: str) -> bool:
         return self.listing.has(path) and os.path.isdir(os.path.join(self._site.docs_dir, path))
 
-    def is_navigation_page(self, file: str) -> bool:
-        """Return whether a plugin reads a page as navigation. Its links may then name folders."""
-        names = (plugin.navigation_page(options) for plugin, options in enabled(self._site) if plugin.navigation_page)
-        return posixpath.basename(file) in names
-
     def has_url(self, path: str) -> bool:
         """Return whether the site has a page, a file, a folder or a language at a path."""
         languages = self.layout.languages
@@ -92,7 +88,11 @@ class SiteFiles:
     def wrong_case(self, path: str) -> str | None:
         """Return the problem if a path differs from an existing one only in letter case, or else None."""
         spelling = self.listing.spelling(path)
-        if spelling is None or spelling == path:
+        if (
+            spelling is None
+            or spelling == path
+            or not is_inside(os.path.join(self._site.docs_dir, path), self._site.root)
+        ):
             return None
         difference = "letter case" if spelling.lower() == path.lower() else "the Unicode form of an accented letter"
         return f"there is no file {path}. It differs from {spelling} in {difference}, which matters on a web server"

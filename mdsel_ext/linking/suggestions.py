@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher, get_close_matches
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain, islice
 from urllib.parse import quote, unquote
 
@@ -23,11 +23,11 @@ from mdsel_ext.text.words import normal_form
 _MAX_SUGGESTIONS = 3
 _MIN_SIMILARITY = 0.6
 # Fuzzy matching is slow, so it stops after this many comparisons. Later links get only the other suggestions.
-_MAX_COMPARISONS = 500_000
+_MAX_COMPARISONS = 200_000
 
 
 class Suggestions:
-    """A finder of replacements for the broken links of one source, which caches its lists of names."""
+    """Suggests replacements for the broken links of one source."""
 
     def __init__(self, source: PageSource, resolver: LinkResolver) -> None:
         self._source, self._resolver = source, resolver
@@ -36,6 +36,7 @@ class Suggestions:
         self._files_by_id = cache(self._list_ids)
         self._similar_ids = cache(self._find_similar_ids)
         self._namesakes = cache(self._find_namesakes)
+        self._ids_by_letters = cache(_group_ids)
         self._comparisons = 0
 
     def for_link(self, origin: LinkOrigin, url: str, syntax: str, target: Target) -> list[str]:
@@ -59,7 +60,7 @@ class Suggestions:
         anchors = self._resolver.anchors(origin.site, file)
         similar = self._similar_ids(anchors, id) if anchors else []
         yield from (_with_id(path, other) for other in similar)
-        others = [] if similar else self._files_by_id(origin.site.key).get(id, [])
+        others = [] if similar else self._files_by_id(origin.site.key).get(id, [])[:100]
         if languages := origin.layout.languages:
             others = [other for other in others if languages.language_of(other) == languages.language_of(file)]
         others = [other for other in others if other != origin.file]  # The author meant to link to another page.
@@ -70,17 +71,15 @@ class Suggestions:
         """Return a page's ids that are likely to be what `id` meant: a respelling, a typo or a reworded title."""
         if exact := anchors.id_for_name.get(id):
             return [exact]
-        if respelt := [other for other in anchors.ids if letters_of(other) == letters_of(id)]:
+        if respelt := self._ids_by_letters(anchors).get(letters_of(id)):
             return respelt
-        words = words_of(id)
-        extended = [
-            other
-            for other in anchors.ids
-            if words and words < words_of(other) and len(words_of(other)) <= 2 * len(words)
-        ]
+        if not self._may_compare(len(anchors.ids)):
+            return []
+        words, numbers = _words_and_numbers(id)
+        others = {other: _words_and_numbers(other) for other in anchors.ids}
+        extended = [other for other, (more, _) in others.items() if words < more and len(more) <= 2 * len(words)]
         # Ids that differ in a number, such as `v1-2` and `v1-3`, are different things however alike they look.
-        numbers = re.findall(r"\d+", id)
-        same_numbers = [other for other in anchors.ids if re.findall(r"\d+", other) == numbers]
+        same_numbers = [other for other, (_, other_numbers) in others.items() if other_numbers == numbers]
         close = [other for other in self._similar(id.lower(), same_numbers) if _differs_by_a_typo(id, other)]
         return close or (extended if len(extended) == 1 else [])
 
@@ -102,7 +101,7 @@ class Suggestions:
         Failing that, return files with the same name in other folders, or else files with similar names.
         """
         resolver, files = self._resolver, self._resolver.files(origin.site)
-        path = target.file or "" if "//" in written else unquote(written.partition("?")[0])
+        path = (target.file or "") if "//" in written else unquote(written.partition("?")[0])
         folder = "" if "//" in written else posixpath.dirname(origin.file)
         as_a_file = posixpath.normpath(posixpath.join(folder, path)).lstrip("/")
         as_a_url = resolver.follow(origin, written, BUILT)
@@ -121,6 +120,8 @@ class Suggestions:
         if files := by_name.get(name):
             if len(files) == 1 and stem not in ("index", "readme"):
                 return files
+            if not self._may_compare(len(files)):
+                return []
             # A name such as `overview.md` is a likely match only in a folder with a similar name.
             by_folder = defaultdict(list)
             for file in files:
@@ -129,15 +130,19 @@ class Suggestions:
             alike = [folder_name] if folder_name in by_folder else self._similar(folder_name, by_folder, cutoff=0.5)[:1]
             likely = [file for other in alike for file in by_folder[other]]
             return likely if likely or len(files) > _MAX_SUGGESTIONS or stem in ("index", "readme") else files
+        if not self._may_compare(len(by_name)):
+            return []
         stems = {posixpath.splitext(other)[0]: other for other in by_name if other.endswith(suffix)}
         files = [file for other in self._similar(stem, stems, cutoff=0.75) for file in by_name[stems[other]]]
         return [file for file in files if posixpath.dirname(file).lower() == folder] or files[:_MAX_SUGGESTIONS]
 
+    def _may_compare(self, count: int) -> bool:
+        """Count some comparisons that are about to be made, and return whether they are within the limit."""
+        self._comparisons += count
+        return self._comparisons <= _MAX_COMPARISONS
+
     def _similar(self, name: str, names: Collection[str], cutoff: float = _MIN_SIMILARITY) -> list[str]:
-        """Return up to three of `names` that are closest to `name`, or none once _MAX_COMPARISONS is reached."""
-        if self._comparisons >= _MAX_COMPARISONS:
-            return []
-        self._comparisons += len(names)
+        """Return up to three of `names` that are closest to `name`. `cutoff` is the least similarity, from 0 to 1."""
         return get_close_matches(name[:200], names, _MAX_SUGGESTIONS, cutoff)
 
     def _pages_of(self, site: SiteConfig) -> Iterator[str]:
@@ -174,6 +179,19 @@ class Suggestions:
 
 def _with_id(path: str, id: str) -> str:
     return f"{path}#{id}".replace(" ", "%20")
+
+
+def _group_ids(anchors: Anchors) -> dict[str, list[str]]:
+    """Group a page's ids by their letters and digits."""
+    groups: dict[str, list[str]] = {}
+    for id in anchors.ids:
+        groups.setdefault(letters_of(id), []).append(id)
+    return groups
+
+
+@lru_cache(maxsize=10_000)
+def _words_and_numbers(id: str) -> tuple[frozenset[str], list[str]]:
+    return words_of(id), re.findall(r"\d+", id)
 
 
 def _differs_by_a_typo(one: str, other: str) -> bool:

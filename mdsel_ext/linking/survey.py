@@ -23,7 +23,7 @@ from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.urls import MARKDOWN
 
-BUILD_ADVICE = "For a list, run `mdsel check --unverified`. For an answer, run `mdsel build` and check its snapshot."
+BUILD_ADVICE = "To list them, run `mdsel check --unverified`. To verify them, check a snapshot from `mdsel build`."
 
 LinkKind = Literal["link", "image", "embed"]
 # A class body cannot declare this key, because `from` is a keyword.
@@ -95,7 +95,7 @@ class FollowedLink(NamedTuple):
 
 
 class LinkSurvey:
-    """A lister of the links in one source of pages."""
+    """Lists and follows the links in one source of pages."""
 
     def __init__(self, source: PageSource) -> None:
         self._source = source

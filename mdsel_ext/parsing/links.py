@@ -28,7 +28,6 @@ from mdsel_ext.upstream import STASH_OPENING
 # The attributes of each element that has a URL.
 UrlAttributes = Mapping[Element, Mapping[str, str]]
 
-_ADDED_CLASSES = frozenset({*DECORATION_LINK_CLASSES, *EMOJI_CLASSES})
 _MARKDOWN_ATTRIBUTES = {"a": "href", "img": "src"}
 
 
@@ -40,15 +39,23 @@ def url_attributes(root: Element) -> UrlAttributes:
     return {
         element: dict(element.items())
         for element in root.iter()
-        if not URL_ATTRIBUTES.isdisjoint(element.keys()) and _ADDED_CLASSES.isdisjoint(element.get("class", "").split())
+        if not URL_ATTRIBUTES.isdisjoint(element.keys()) and not _is_decoration(element)
     }
+
+
+def _is_decoration(element: Element) -> bool:
+    """Return whether an extension made this element for a footnote mark or an emoji. Authors use its classes too."""
+    classes, alt = element.get("class", "").split(), element.get("alt", "")
+    if not EMOJI_CLASSES.isdisjoint(classes):
+        return "//" in element.get("src", "") and (alt.startswith((":", "\x02")) or not alt.isascii())
+    return element.get("href", "").startswith("#fn") and any(name in DECORATION_LINK_CLASSES for name in classes)
 
 
 def rendered_links(
     root: Element, attributes: UrlAttributes, stash: Stash, drafts: Sequence[Draft], fence_slots: Collection[int]
 ) -> list[RenderedLink]:
     """Return the links in a tree, in document order. `drafts` has the draft of each block, by the block's number."""
-    numbers = {draft.element: number for number, draft in enumerate(drafts) if draft.element is not None}
+    numbers = {part: number for number, draft in enumerate(drafts) for part in (*draft.markup, draft.element)}
     by_slot = {draft.slot: number for number, draft in reversed(list(enumerate(drafts))) if draft.slot is not None}
     # A highlighter puts links to line numbers into the HTML of code blocks.
     code_slots = {*fence_slots, *(draft.slot for draft in drafts if draft.type == "block:code" and not draft.from_html)}

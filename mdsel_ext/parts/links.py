@@ -71,20 +71,24 @@ class WrittenUrl(NamedTuple):
 
 def links_of(page: Page) -> Sequence[PageLink]:
     """Return the page's links, images and other file references whose positions are known, in source order."""
-    return page.derived(_matched_links)[0]
+    return page.derived(_matched_links).located
 
 
 def unlocated_links(page: Page) -> Sequence[UnlocatedLink]:
     """Return the page's links that `links_of` lacks."""
-    return page.derived(_matched_links)[1]
+    return page.derived(_matched_links).unlocated
 
 
 def written_urls(page: Page) -> list[WrittenUrl]:
     """Return each place where the page has a URL, including link definitions that nothing uses.
 
-    A definition is listed once, however many links use it.
+    A definition is listed once, however many links use it. Text that cannot be told from a link is listed too.
     """
-    urls = {link.url_start: WrittenUrl(link.url, link.url_start, link.url_end, link.syntax) for link in links_of(page)}
+    links = page.derived(_matched_links)
+    urls = {
+        link.url_start: WrittenUrl(link.url, link.url_start, link.url_end, link.syntax)
+        for link in (*links.located, *links.doubtful)
+    }
     for located, mark in _marks_of(page, marks.DEFINITION):
         if mark.definition and mark.definition.kind == "link":
             url = WrittenUrl(*located.url(mark), MARKDOWN)
@@ -143,11 +147,17 @@ class _LocatedRun:
         return url, self.place(mark.target[0]), self.place(mark.target[1])
 
 
-def _matched_links(page: Page) -> tuple[list[PageLink], list[UnlocatedLink]]:
-    """Pair the scanner's links with the parser's by their URLs. Return the pairs, and the parser's other links."""
+class _MatchedLinks(NamedTuple):
+    located: list[PageLink]
+    unlocated: list[UnlocatedLink]
+    doubtful: list[PageLink]  # What only the scanner found, if it has a located link's URL and may be the real one.
+
+
+def _matched_links(page: Page) -> _MatchedLinks:
+    """Pair the scanner's links with the parser's by their URLs."""
     rendered = page.known_links.rendered
     if rendered is None:
-        return _scan(page), []
+        return _MatchedLinks(_scan(page), [], [])
     scanned = _scan(page) if rendered else []
     pairs: dict[int, int] = {}  # An index into `rendered` for each index into `scanned`.
     # The two may disagree about a link's block where blocks share a line, so a second round ignores the blocks.
@@ -165,7 +175,14 @@ def _matched_links(page: Page) -> tuple[list[PageLink], list[UnlocatedLink]]:
         for index, position in sorted(pairs.items())
     ]
     paired = set(pairs.values())
-    return located, [_unlocated(page, link) for position, link in enumerate(rendered) if position not in paired]
+    unlocated = [_unlocated(page, link) for position, link in enumerate(rendered) if position not in paired]
+    places = set()  # The block and the URL of each pair. None stands for any block, if the two blocks differ.
+    for index, position in pairs.items():
+        number = scanned[index].block.number
+        places.add((number if number == rendered[position].block else None, scanned[index].url))
+    unpaired = (link for index, link in enumerate(scanned) if index not in pairs)
+    doubtful = [link for link in unpaired if {(link.block.number, link.url), (None, link.url)} & places]
+    return _MatchedLinks(located, unlocated, doubtful)
 
 
 def _comparable(url: str) -> str:

@@ -3,8 +3,9 @@
 import posixpath
 import re
 from collections.abc import Container
-from functools import cache, lru_cache
-from urllib.parse import unquote, urljoin, urlsplit
+from functools import cache
+from typing import NamedTuple
+from urllib.parse import unquote
 
 from mdsel_ext.model.page import BuiltLink
 from mdsel_ext.parts.links import links_of, undefined_references
@@ -15,22 +16,38 @@ from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.deployments import may_be_another_site
 from mdsel_ext.site.layout import Layout
 from mdsel_ext.site.listing import Listing
-from mdsel_ext.site.plugins import redirects_of
-from mdsel_ext.snapshot.format import ELSEWHERE, FOUND, NO_FILE, NO_ID, UNKNOWN, UNRESOLVED
-from mdsel_ext.text.html import has_id, unescape, urls_in_tags
-from mdsel_ext.text.urls import BUILT, has_markdown_suffix, id_in_fragment, same_page
+from mdsel_ext.site.plugins import is_navigation_page, redirects_of
+from mdsel_ext.snapshot.format import ELSEWHERE, ENCRYPTED, FOUND, NO_FILE, NO_ID, REWRITTEN, UNRESOLVED
+from mdsel_ext.text.html import HTML_TAG, ids_in, unescape, urls_in_tags, without_invisible
+from mdsel_ext.text.urls import BUILT, has_markdown_suffix, id_in_fragment
+from mdsel_ext.text.words import one_line
 
 _REDIRECT = re.compile(r"""(?i)<meta[^<>]*\brefresh\b[^<>]*\burl=([^"'<>]+)""")
 
 
-class BuiltSite:
-    """The files of a built site. `planned` has the paths of those that mdsel is about to add."""
+class _Html(NamedTuple):
+    """What a link's verdict needs to know about an HTML file."""
 
-    def __init__(self, site: SiteConfig, layout: Layout, output: Output, planned: Container[str]) -> None:
-        self._site, self._layout, self._output, self._planned = site, layout, output, planned
+    ids: set[str]
+    redirect: str | None  # The URL that it sends the browser on to.
+    asks_for_password: bool
+
+
+class BuiltSite:
+    """The files of a built site.
+
+    `public` has the paths of the published pages' HTML, and `planned` those of the files that mdsel is about to add.
+    """
+
+    def __init__(
+        self, site: SiteConfig, layout: Layout, output: Output, public: Container[str], planned: Container[str]
+    ) -> None:
+        self._site, self._layout, self._output, self._public, self._planned = site, layout, output, public, planned
         self._listing = Listing(str(output.folder))
         self._verdict = cache(self._look_for)
-        self._html = lru_cache(maxsize=64)(lambda file: (output.folder / file).read_text("utf-8", "replace"))
+        self._html = cache(self._read)
+        redirected = (old.partition("#") for old in redirects_of(site)) if site.host == "zensical" else ()
+        self._redirected_ids = {(unquote(layout.url_of(file)), id) for file, _, id in redirected if id}
 
     def verdicts(self, built_page: BuiltPage) -> list[BuiltLink]:
         """Return the verdict on each of a page's links into the site, and on each reference that was not resolved."""
@@ -40,12 +57,11 @@ class BuiltSite:
         if any(link.verdict in (NO_FILE, NO_ID) for link in links):
             links = self._after_rewriting(built_page, links)
         html = built_page.built_html.html
-        labels = dict.fromkeys(label for label, _ in undefined_references(page)) if "][" in html else ()
-        shown = (
-            label
-            for label in labels
-            if re.search(rf"\]\[{re.escape(label)}\]|{re.escape(label)}(?:</\w+>)?\]\[\]", html)
-        )
+        labels = dict.fromkeys(label for label, _ in undefined_references(page)) if "][" in html else {}
+        # The HTML of an unresolved reference still has `[text][label]` or `[label][]`.
+        brackets = re.findall(r"\[([^\[\]]*)\]\[([^\[\]]*)\]", without_invisible(html)) if labels else ()
+        in_html = {one_line(unescape(re.sub(HTML_TAG, "", label or text))) for text, label in brackets}
+        shown = [label for label in labels if label in in_html]
         return [*links, *(BuiltLink(label, UNRESOLVED, "", "", NO_FILE) for label in shown)]
 
     def _follow(self, file: str, url: str, syntax: str) -> BuiltLink | None:
@@ -60,6 +76,10 @@ class BuiltSite:
         verdict = self._verdict(path, id_in_fragment(fragment))
         link_path = url.partition("#")[0].partition("?")[0]
         is_rewritten = resolved is not None and self._layout.rewrites(link_path, syntax)
+        if resolved and link_path.endswith("/") and is_navigation_page(self._site, file):
+            folder = resolved.named
+            verdict = FOUND if self._listing.has(self._output.prefix + folder) or self._listing.has(folder) else NO_FILE
+            return BuiltLink(url, syntax, folder, "", verdict)
         if is_rewritten and resolved and resolved.file is None and has_markdown_suffix(link_path):
             verdict = NO_FILE  # The link names no page. At most, it happens to reach a page's published Markdown.
         elif verdict == NO_FILE and url.startswith("/") and not (is_rewritten or self._layout.site_url):
@@ -77,7 +97,7 @@ class BuiltSite:
             if link.verdict in (NO_FILE, NO_ID) and (link.path, link.fragment) not in in_html:
                 written = located.get(link.url)
                 href = written and built_page.destination(written.start[0], written.text, None)
-                built = self._follow(page.file, href, BUILT) if href else link._replace(verdict=UNKNOWN)
+                built = self._follow(page.file, href, BUILT) if href else link._replace(verdict=REWRITTEN)
                 link = (built or link._replace(verdict=ELSEWHERE))._replace(url=link.url, syntax=link.syntax)
             corrected.append(link)
         return corrected
@@ -102,17 +122,21 @@ class BuiltSite:
         file = self._file_at(path)
         if file is None:
             return ELSEWHERE if may_be_another_site(self._site, path, self._listing.has) else NO_FILE
-        if id.lower() in ("", "top") or not file.endswith(".html") or has_id(self._html(file), id):
+        if id.lower() in ("", "top") or not file.endswith(".html") or (path, id) in self._redirected_ids:
             return FOUND
-        if redirect := may_redirect and _REDIRECT.search(self._html(file)):
-            url = urlsplit(urljoin(f"/{file}", unescape(redirect[1])))
-            new_id = unquote(url.fragment) or id
-            return FOUND if url.netloc else self._look_for(unquote(url.path).lstrip("/"), new_id, may_redirect=False)
-        if self._site.host == "zensical" and self._has_anchor_redirect(path, id):
+        html = self._html(file)
+        if id in html.ids:
             return FOUND
-        return UNKNOWN if PASSWORD_FIELD.search(self._html(file)) else NO_ID
+        if html.redirect and may_redirect:
+            address, _, new_id = html.redirect.partition("#")
+            if "//" in address:
+                return FOUND
+            new_path = posixpath.normpath(posixpath.join("/", posixpath.dirname(file), unquote(address)))
+            return self._look_for(new_path.lstrip("/"), unquote(new_id) or id, may_redirect=False)
+        return ENCRYPTED if html.asks_for_password and file not in self._public else NO_ID
 
-    def _has_anchor_redirect(self, path: str, id: str) -> bool:
-        """Return whether the config redirects an id of the page at this path."""
-        olds = (old.partition("#") for old in redirects_of(self._site))
-        return any(old_id == id and same_page(unquote(self._layout.url_of(file)), path) for file, _, old_id in olds)
+    def _read(self, file: str) -> _Html:
+        html = (self._output.folder / file).read_text("utf-8", "replace")
+        redirect = _REDIRECT.search(html) if "efresh" in html else None
+        asks_for_password = "password" in html and bool(PASSWORD_FIELD.search(html))
+        return _Html(ids_in(html), unescape(redirect[1]) if redirect else None, asks_for_password)

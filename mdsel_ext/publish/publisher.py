@@ -87,7 +87,8 @@ class Publisher:
             self._markdown_urls.update(dict.fromkeys(spellings, quote(markdown_path(url))))
         planned = [output.prefix + name for name, option in _SITE_FILES.items() if self._wants(option)]
         planned += map(unquote, self._markdown_urls.values())
-        self._built_site = BuiltSite(site, self._layout, output, frozenset(planned))
+        public = {html_path(layout.url_of(item.file)) for item in listed}
+        self._built_site = BuiltSite(site, self._layout, output, public, frozenset(planned))
 
     def _wants(self, name: str) -> bool:
         """Return whether an output option is on. "snapshot" needs "index", and by default follows "markdown"."""

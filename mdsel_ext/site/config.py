@@ -100,6 +100,17 @@ def check_sections(sections: object) -> None:
             patterns("\n".join(map(str, item)) if isinstance(item, dict) else str(item))
 
 
+def checked_url(site_url: str | None) -> str | None:
+    """Return a site's URL, or raise ValueError if it is malformed."""
+    from urllib.parse import urlsplit
+
+    try:
+        urlsplit(site_url or "")
+    except ValueError as error:
+        raise ValueError(f"site_url is not a URL ({error}). Correct it.") from None
+    return site_url
+
+
 def as_list(value: object) -> list[str]:
     """Convert a setting that is either a list or multi-line text into a list of strings."""
     return [str(item) for item in value] if isinstance(value, list) else str(value or "").splitlines()

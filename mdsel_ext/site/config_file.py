@@ -14,7 +14,7 @@ import yaml
 from mdsel_ext.dependencies import VARIABLE, Dependencies
 from mdsel_ext.errors import check_choice
 from mdsel_ext.files import decode, file_error, is_inside, outside_project
-from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig, as_list, check_sections, patterns
+from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig, as_list, check_sections, checked_url, patterns
 from mdsel_ext.site.deployments import deployment_settings
 from mdsel_ext.site.plugins import traits_of
 from mdsel_ext.text.words import MODES
@@ -195,7 +195,7 @@ def _site_config(values: Any, path: str, host: str) -> SiteConfig:
         config_name=config_name,
         site_name=_text(values, "site_name"),
         site_description=_text(values, "site_description"),
-        site_url=_text(values, "site_url"),
+        site_url=checked_url(_text(values, "site_url")),
         use_directory_urls=values.get("use_directory_urls") is not False and not has_flat_urls,
         repo_url=_text(values, "repo_url"),
         absolute_links=link_validation.get("absolute_links", validation.get("absolute_links")) == "relative_to_docs",

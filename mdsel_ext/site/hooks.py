@@ -90,8 +90,10 @@ def _read_hook(hook_name: str, root: str, dependencies: Dependencies) -> Hook:
             events = frozenset(name for name in _defined_names(tree) if name.startswith("on_"))
         modules.append(_summary(module_path, tree))
         for name in _imports(tree):
-            files = (os.path.join(folder, *name.split(".")) + ".py" for folder in (os.path.dirname(path), root))
-            paths += [file for file in dict.fromkeys(files) if file not in paths and dependencies.is_file(file)]
+            folders = (os.path.dirname(module_path), os.path.dirname(path), root)
+            stems = (os.path.join(folder, *name.split(".")) for folder in folders)
+            files = dict.fromkeys(stem + ending for stem in stems for ending in (".py", os.sep + "__init__.py"))
+            paths += [file for file in files if file not in paths and dependencies.is_file(file)]
     return Hook(hook_name, events, modules)
 
 
@@ -118,12 +120,13 @@ def _defined_names(tree: ast.Module) -> Iterator[str]:
 
 
 def _imports(tree: ast.Module) -> Iterator[str]:
-    """Yield the dotted name of each module that is imported."""
+    """Yield the dotted name of each module, or of anything that may be one, that is imported."""
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            yield node.module or node.names[0].name
+            yield from [node.module] if node.module else ()
+            yield from (".".join(filter(None, (node.module, alias.name))) for alias in node.names)
 
 
 def _summary(path: str, tree: ast.Module) -> HookModule:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from mdsel_ext.files import relative_path
 from mdsel_ext.site.languages import Languages
 from mdsel_ext.site.link_rules import MKDOCS
-from mdsel_ext.text.urls import Relocate, has_markdown_suffix, relative
+from mdsel_ext.text.urls import Relocate, has_markdown_suffix, join_url_paths, relative
 
 
 class ResolvedLink(NamedTuple):
@@ -113,11 +113,11 @@ class Layout:
             return ResolvedLink(link, self.url_of(file), file if syntax in self.rules.syntaxes else None, tail, file)
         named, is_rewritten = self._file_at(path, file), self.rewrites(path, syntax)
         # No host follows a link that leaves the docs folder. A link in the project's README may lead into it.
-        leaves_docs = _join(posixpath.dirname(file), path).startswith("../") and not file.startswith("../")
+        leaves_docs = join_url_paths(posixpath.dirname(file), path).startswith("../") and not file.startswith("../")
         stays_in_docs = not leaves_docs and not named.startswith("../")
         if is_rewritten and stays_in_docs and (linked_file := self.linked_file(named.rstrip("/"), file)):
             return ResolvedLink(link, self.url_from(linked_file, file), linked_file, tail, named.rstrip("/"))
-        url = _join(posixpath.dirname(self.base_of(file, syntax)), path)
+        url = join_url_paths(posixpath.dirname(self.base_of(file, syntax)), path)
         return ResolvedLink(
             link, url.lstrip("/") if is_rewritten and not self.rules.needs_file else url, None, tail, named
         )
@@ -137,9 +137,12 @@ class Layout:
             url = full_url[2] or "/"
         elif url.startswith("../") and not self.site_url:  # Nothing says what is above the site's root.
             return None
+        url = re.sub("(?i)%2e", ".", url)  # A browser reads `%2e%2e` as `..`.
         path = urljoin(f"http://site{site.path}", f"/.{url}" if url.startswith("/") else f"./{url}")
         path, root = unquote(path.removeprefix("http://site")), unquote(site.path)
-        return path[len(root) :] if f"{path}/".startswith(root) else None
+        below_root = path[len(root) :].lstrip("/")
+        # After decoding, a `%2F` may have made a path that leaves the site.
+        return below_root if f"{path}/".startswith(root) and ".." not in below_root.split("/") else None
 
     def file_named(self, link: str, file: str) -> tuple[str, str] | None:
         """Return the file that a link in the page `file` names, and the link's `?query#fragment`.
@@ -155,7 +158,7 @@ class Layout:
         """Return the file that a link's path names from the page `file`, relative to the docs folder."""
         from urllib.parse import unquote
 
-        joined = _join(posixpath.dirname(file), unquote(path)).lstrip("/")
+        joined = join_url_paths(posixpath.dirname(file), unquote(path)).lstrip("/")
         if not joined.startswith("../"):
             return joined
         # The path may leave the docs folder and come back into it: `../docs/a.md` is `a.md`.
@@ -195,11 +198,3 @@ def _path_and_tail(link: str) -> tuple[str, str] | None:
     except ValueError:
         return None
     return None if parts.scheme or parts.netloc or not link else (parts.path, link[len(parts.path) :])
-
-
-def _join(folder: str, path: str) -> str:
-    """Join and normalise two URL paths, and keep the trailing slash if `path` refers to a folder."""
-    joined = posixpath.normpath(posixpath.join(folder, path))
-    if joined == ".":
-        return ""
-    return joined.rstrip("/") + "/" if posixpath.basename(path) in ("", ".", "..") else joined

@@ -35,7 +35,8 @@ def is_blog_index(options: PluginOptions, file: str) -> bool:
 
 def is_tag_index(options: PluginOptions, file: str) -> bool:
     """Return whether the options name a file as a list of tags."""
-    return file == options.get("tags_file") or file in (options.get("tags_extra_files") or ())
+    extra_files = options.get("tags_extra_files")
+    return file == options.get("tags_file") or (isinstance(extra_files, Mapping) and file in extra_files)
 
 
 def literate_nav_file(options: PluginOptions) -> str:
@@ -44,7 +45,9 @@ def literate_nav_file(options: PluginOptions) -> str:
 
 def documents_python(options: PluginOptions) -> bool:
     """Return whether mkdocstrings uses only its Python handler. Other handlers make ids in other ways."""
-    return options.get("default_handler", "python") == "python" and set(options.get("handlers") or ()) <= {"python"}
+    handlers = options.get("handlers")
+    names = {str(options.get("default_handler", "python")), *(handlers if isinstance(handlers, Mapping) else ())}
+    return names == {"python"}
 
 
 def language_folder(plugin: Any) -> str:
@@ -56,7 +59,7 @@ def language_folder(plugin: Any) -> str:
 def redirect_maps(options: PluginOptions) -> Mapping[str, str]:
     """Return the new file or URL for each old file."""
     maps = options.get("redirect_maps")
-    return {str(old): str(new) for old, new in maps.items()} if isinstance(maps, Mapping) else {}
+    return {str(old): str(new) for old, new in maps.items() if new} if isinstance(maps, Mapping) else {}
 
 
 def exclusion_test(options: PluginOptions) -> Callable[[str], bool]:

@@ -125,6 +125,12 @@ def enabled(site: SiteConfig) -> Iterator[tuple[Plugin, PluginOptions]]:
     return ((traits_of(name), options) for name, options in site.plugins.items())
 
 
+def is_navigation_page(site: SiteConfig, file: str) -> bool:
+    """Return whether a plugin reads a page as navigation. Its links may then name folders."""
+    names = (plugin.navigation_page(options) for plugin, options in enabled(site) if plugin.navigation_page)
+    return file.rpartition("/")[2] in names
+
+
 def redirects_of(site: SiteConfig) -> dict[str, str]:
     """Return the new file or URL for each old file that a site redirects. Under Zensical, keys may have anchors."""
     maps = (plugin.redirects(options) for plugin, options in enabled(site) if plugin.redirects)

@@ -13,9 +13,14 @@ DECORATION_LINK_CLASSES = ("headerlink", "footnote-ref", "footnote-backref")
 EMOJI_CLASSES = frozenset({"twemoji", "emojione", "gemoji"})
 URL_ATTRIBUTES = frozenset({"href", "src", "srcset", "poster", "data"})
 
-# A comment, or the content of a script or a style sheet. A tag in these is only text.
-_WITHOUT_TAGS = re.compile(r"(?is)<!--.*?(?:--!?>|\Z)|(?P<opening><(script|style)\b[^<>]*>).*?(?=</\2|\Z)")
 _TAG = re.compile(HTML_TAG)
+_COMMENT_OR_TAG = re.compile(rf"(?s)<!--.*?(?:--!?>|\Z)|{HTML_TAG}")
+_END_OF_RAW_TEXT = {name: re.compile(rf"(?i)</{name}\b|\Z") for name in ("script", "style")}
+# An `id`, and the `name` of an `<a>`. The lookahead skips the same text outside a tag, where `>` is escaped.
+_IDS = [
+    re.compile(rf"""{name}=(?:"([^"]*)"|'([^']*)'|([^\s>]+))(?=[^<>]*>)""")
+    for name in (r"id(?<=\sid)", r"ID(?<=\sID)", r"<a\s(?:[^<>]*\s)?name")
+]
 # Group 1 is the name. The value, if any, is group 2 (double quotes), 3 (single quotes) or 4 (unquoted).
 _ATTRIBUTE = re.compile(r"""([^\s=/]+)(?:\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]*)))?""")
 # An ampersand that does not start an entity.
@@ -51,9 +56,14 @@ def urls_in_tags(markup: str, masked: str | None = None) -> Iterator[tuple[re.Ma
 
     `masked` is a copy of `markup` of the same length, in which more text that should be skipped is blanked out.
     """
-    masked = _WITHOUT_TAGS.sub(lambda match: (match["opening"] or "").ljust(len(match[0])), masked or markup)
-    for masked_tag in _TAG.finditer(masked):
-        if "=" in masked_tag["attributes"] and (tag := _TAG.match(markup, *masked_tag.span())):
+    masked, position = masked or markup, 0
+    while found := _COMMENT_OR_TAG.search(masked, position):
+        position = found.end()
+        if not found["name"] or found["slash"]:
+            continue
+        if end_of_text := _END_OF_RAW_TEXT.get(found["name"].lower()):  # A tag in a script is only text.
+            position = next(end_of_text.finditer(masked, position)).start()
+        if "=" in found["attributes"] and (tag := _TAG.match(markup, *found.span())):
             for name, value, offset in attributes_of(tag):
                 for start, end in url_spans(tag["name"].lower(), name.lower(), value):
                     yield tag, name.lower(), (offset + start, offset + end)
@@ -64,7 +74,7 @@ def url_spans(tag: str, attribute: str, value: str) -> list[tuple[int, int]]:
     if attribute not in URL_ATTRIBUTES or (attribute == "data" and tag != "object"):
         return []
     if attribute == "srcset":  # This lists several URLs, as in `a.png 1x, b.png 2x`. A `data:` URL contains a comma.
-        return [url.span(1) for url in re.finditer(r"[\s,]*(data:\S*[^\s,]|[^\s,]+)[^,]*", value)]
+        return [url.span(1) for url in re.finditer(r"(data:\S*[^\s,]|[^\s,]+)[^,]*", value)]
     return [(len(value) - len(value.lstrip()), len(value.rstrip()))] if value.strip() else []
 
 
@@ -73,17 +83,9 @@ def kind_of_link(tag: str, attribute: str) -> str:
     return {("a", "href"): "link", ("img", "src"): "image"}.get((tag.lower(), attribute), "file")
 
 
-def has_id(markup: str, id: str) -> bool:
-    """Return whether an element in some HTML has this id, or is an `<a>` with this name."""
-    for written in {id, html.escape(id)}:
-        offset = markup.find(written)
-        while offset >= 0:  # Parsing only the tags that contain the text is much faster than parsing them all.
-            tag = _TAG.match(markup, max(markup.rfind("<", 0, offset), 0))
-            names = () if tag is None else ("id", "name") if tag["name"].lower() == "a" else ("id",)
-            if tag and any(name.lower() in names and value == written for name, value, _ in attributes_of(tag)):
-                return True
-            offset = markup.find(written, max(offset + 1, markup.find("<", offset)))
-    return False
+def ids_in(markup: str) -> set[str]:
+    """Return the ids that a link can target in some HTML. This is much faster than parsing every tag."""
+    return {unescape("".join(values)) for pattern in _IDS for values in pattern.findall(markup)}
 
 
 def escape(text: str) -> str:

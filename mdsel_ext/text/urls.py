@@ -62,6 +62,14 @@ def id_in_fragment(fragment: str) -> str:
     return line_range[1] if line_range else id
 
 
+def join_url_paths(folder: str, path: str) -> str:
+    """Join and normalise two URL paths, and keep the trailing slash if `path` refers to a folder."""
+    joined = posixpath.normpath(posixpath.join(folder, path))
+    if joined == ".":
+        return ""
+    return joined.rstrip("/") + "/" if posixpath.basename(path) in ("", ".", "..") else joined
+
+
 def percent_encode(text: str, characters: str) -> str:
     """Percent-encode everything in `text` that the regular expression `characters` matches."""
     return re.sub(characters, lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), text)

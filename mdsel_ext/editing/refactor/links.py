@@ -2,6 +2,7 @@
 
 import html
 import os
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Mapping
@@ -13,6 +14,7 @@ from mdsel_ext.editing.refactor.snippets import appended_snippets, snippets_in
 from mdsel_ext.editing.refactor.urls import moved_path
 from mdsel_ext.editing.text_file import TextFile
 from mdsel_ext.files import is_inside
+from mdsel_ext.linking.navigation import Reference, follow_reference
 from mdsel_ext.linking.resolver import LinkResolver
 from mdsel_ext.linking.targets import BROKEN, EXTERNAL, LinkOrigin
 from mdsel_ext.model.page import Page
@@ -68,6 +70,22 @@ class LinkUpdater:
             for label, (index, column), _ in undefined_labels(page):
                 if label in new_ids and page.source.origins[index] not in embed_lines:
                     self._replace(_LinkUpdate(page, index, column, label, new_ids[label]))
+
+    def report_if_stale(self, reference: Reference) -> None:
+        """Report a navigation entry, a redirect or a post's link that the change breaks, unless it is dealt with."""
+        pending, display_path = self._pending, self._pending.display_path(reference.path)
+        target = follow_reference(self._resolver, pending.site, reference)
+        file, fragment = target.file or "", reference.text.partition("#")[2]
+        # An entry in a navigation file still works if that file moves together with the entry's target.
+        folder = pending.moves.get(reference.folder, reference.folder)
+        has_moved = posixpath.relpath(f"/{file}", f"/{reference.folder}") != posixpath.relpath(
+            f"/{pending.moves.get(file, file)}", f"/{folder}"
+        )
+        anchors = self._anchors.get(target.redirected_to or file)
+        is_stale = bool(file) and (has_moved or bool(anchors and anchors.updated(fragment) != fragment))
+        if is_stale and target.status != BROKEN and not pending.has_handled(reference.path, reference.line):
+            problem = f"The {reference.kind} {reference.text} leads to something that changed. Update it."
+            pending.report_unmended(display_path, reference.line, problem)
 
     def _report_unlocated(self, origin: LinkOrigin, page: Page, index: int, url: str, syntax: str) -> None:
         """Report a link near the source line `index` if it needs an update, because its URL cannot be replaced."""

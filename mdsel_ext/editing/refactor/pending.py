@@ -27,6 +27,7 @@ class PendingChange:
         self.entries = [entry for entry in source.entries().values() if entry.site.key == site.key]
         self.embedding_pages = [page for page in source.stream(self.entries) if page.source.embeds]
         self._unmended: dict[str, None] = {}  # The keys are an ordered set of messages.
+        self._reported: set[tuple[str | None, int | None]] = set()  # The files and lines that they are about.
         self._editables: dict[str, EditablePage] = {}
         # Both are keyed by a file's real path. Its replacements are keyed by line, and then by span.
         self._files: dict[str, TextFile] = {}
@@ -56,7 +57,13 @@ class PendingChange:
 
     def report_unmended(self, display_path: str | None, line: int | None, problem: str) -> None:
         """Record a reference that could not be updated. `line` is counted from 1."""
+        self._reported.add((display_path, line))
         self._unmended[f"{display_path}:{line}: {problem}" if line else f"{display_path}: {problem}"] = None
+
+    def has_handled(self, path: str, line: int | None) -> bool:
+        """Return whether a file's line, counted from 1, has a replacement or has been reported."""
+        is_replaced = (line or 0) - 1 in self._replacements.get(os.path.realpath(path), ())
+        return is_replaced or (self.display_path(path), line) in self._reported
 
     @property
     def unmended(self) -> list[str]:

@@ -12,6 +12,7 @@ from mdsel_ext.editing.refactor.pending import PendingChange
 from mdsel_ext.editing.refactor.snippets import update_snippet_lines
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import relative_path
+from mdsel_ext.linking.navigation import post_references, site_references
 from mdsel_ext.model.page import Page
 from mdsel_ext.text.urls import has_markdown_suffix
 
@@ -23,11 +24,15 @@ def update_references(pending: PendingChange, renamed: Page | None = None) -> No
     """
     anchors = _new_anchors(pending, renamed) if renamed else {}
     links = LinkUpdater(pending, anchors)
+    references = list(site_references(pending.site, pending.source))
     for page in _pages_to_update(pending):
         links.update(page)
         update_snippet_lines(pending, page)
+        references += post_references(page, pending.site)
     links.update_included()
     update_config(pending, anchors)
+    for reference in references:
+        links.report_if_stale(reference)
     update_embeds(pending)
 
 

@@ -3,12 +3,12 @@
 import os
 import posixpath
 from collections.abc import Mapping
-from urllib.parse import quote, unquote, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from mdsel_ext.files import relative_path
 from mdsel_ext.linking.targets import BY_FILE, LinkOrigin, Target
 from mdsel_ext.site.languages import Languages
-from mdsel_ext.text.urls import has_markdown_suffix, percent_encode, relative
+from mdsel_ext.text.urls import has_markdown_suffix, join_url_paths, percent_encode, relative
 
 
 def moved_path(origin: LinkOrigin, path: str, syntax: str, target: Target, moves: Mapping[str, str]) -> str:
@@ -22,7 +22,8 @@ def moved_path(origin: LinkOrigin, path: str, syntax: str, target: Target, moves
     if target.file not in moves and (is_absolute or new_origin == origin.file):
         return path
     old = unquote(path)
-    if origin.file.startswith("../") and target.file:  # A page outside the docs folder never moves, so the target did.
+    if origin.file.startswith("../") and target.file and target.named_by == BY_FILE:
+        # A page outside the docs folder never moves, so the target did.
         folder = os.path.join(origin.site.docs_dir, os.path.dirname(new_origin))
         file = os.path.join(origin.site.docs_dir, moves[target.file])
         new = relative_path(file, folder) + ("/" if old.endswith("/") else "")
@@ -36,7 +37,7 @@ def moved_path(origin: LinkOrigin, path: str, syntax: str, target: Target, moves
         else:
             new = relative(file, new_origin)
     else:
-        new = _moved_url(origin, old, syntax, target, moves)
+        new = _moved_url(origin, path, syntax, target, moves)
     if new == old:
         return path
     if old.startswith("./") and not new.startswith(("./", "../")):
@@ -52,51 +53,48 @@ def _encoded_like(old: str, new: str) -> str:
 
 
 def _moved_file(origin: LinkOrigin, named: str, target: Target, moves: Mapping[str, str]) -> str:
-    """Return the path in the docs folder that a link must spell, if it spells `named` now.
+    """Return the new path, from the docs folder, for a link that now has the path `named`.
 
-    The two differ from the target's own paths under i18n, where `a.md` in a French page leads to `a.fr.md`.
+    Under i18n, a link's path may differ from its target's: `a.md` in a French page leads to `a.fr.md`.
     """
+    ending = "/" if named.endswith("/") and not has_markdown_suffix(target.file or "") else ""
     old_file = target.file or named.rstrip("/")
     new_file, new_origin = moves.get(old_file, old_file), moves.get(origin.file, origin.file)
     if languages := origin.layout.languages:
         language, (locale, _) = languages.language_of(new_origin), languages.split(named)
         if languages.language_of(new_file) in (language, languages.default):
             keeps_language = locale and languages.language_of(origin.file) != language and languages.by_folder
-            return languages.join(language if keeps_language else locale, languages.split(new_file)[1])
-    return named if new_file == old_file else new_file
+            return languages.join(language if keeps_language else locale, languages.split(new_file)[1]) + ending
+    return named if new_file == old_file else new_file + ending
 
 
-def _moved_url(origin: LinkOrigin, old: str, syntax: str, target: Target, moves: Mapping[str, str]) -> str:
+def _moved_url(origin: LinkOrigin, path: str, syntax: str, target: Target, moves: Mapping[str, str]) -> str:
     """Return the new, unquoted path of a link that names its target by the built URL, and not by the source file."""
-    layout, is_full_url = origin.layout, bool(urlsplit(old).netloc)
+    layout, old, parts = origin.layout, unquote(path), urlsplit(path)
     url = _joined(unquote(layout.base_of(origin.file, syntax)), old)
     if target.file and target.file in moves:
         url = unquote(layout.url_of(moves[target.file]))
         if layout.languages and has_markdown_suffix(target.file):
-            url = _in_language_of_link(origin, layout.languages, old, syntax, moves[target.file])
+            url = _in_language_of_link(origin, layout.languages, path, syntax, moves[target.file])
         # Keep the old path's ending.
         if has_markdown_suffix(target.file) and url.endswith("/") and not old.endswith("/"):
             url = f"{url}index.html" if old.endswith("index.html") else url.rstrip("/")
-    if is_full_url or old.startswith("/"):
-        site_path = "/" if layout.rewrites(old, syntax) and not is_full_url else urlsplit(layout.site_url or "/").path
-        return urlsplit(old)._replace(path=unquote(site_path) + url).geturl()
+    if parts.netloc or path.startswith("/"):
+        site_path = "/" if layout.rewrites(path, syntax) and not parts.netloc else urlsplit(layout.site_url or "/").path
+        return parts._replace(path=unquote(site_path) + url).geturl()
     base = unquote(layout.base_of(moves.get(origin.file, origin.file), syntax))
     return old if _joined(base, old) == url else relative(url, base)
 
 
-def _in_language_of_link(origin: LinkOrigin, languages: Languages, old: str, syntax: str, file: str) -> str:
-    """Return a page's URL in the language that the link `old` asks for. An untranslated page has a URL in each."""
+def _in_language_of_link(origin: LinkOrigin, languages: Languages, path: str, syntax: str, file: str) -> str:
+    """Return a page's URL in the language that a link's path asks for. An untranslated page has a URL in each."""
     layout = origin.layout
-    resolved = layout.target(quote(old), origin.file, syntax) if not urlsplit(old).netloc else None
-    folder = (layout.path_in_site(resolved.url if resolved else old) or "").partition("/")[0]
+    resolved = layout.target(path, origin.file, syntax)
+    folder = (layout.path_in_site(resolved.url if resolved else path) or "").partition("/")[0]
     is_a_fallback = folder in languages.locales and languages.language_of(file) == languages.default
     return unquote(layout.url_from(file, languages.join(folder, "index.md") if is_a_fallback else file))
 
 
 def _joined(base: str, path: str) -> str:
     """Resolve a path against the file or URL `base`. The result has no leading `/`, and a folder ends in `/`."""
-    joined = posixpath.normpath(posixpath.join(posixpath.dirname(base), path)).lstrip("/")
-    is_a_folder = posixpath.basename(path) in ("", ".", "..")
-    if joined == ".":
-        return ""
-    return f"{joined}/" if is_a_folder else joined
+    return join_url_paths(posixpath.dirname(base), path).lstrip("/")

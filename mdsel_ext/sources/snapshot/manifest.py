@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import decode
+from mdsel_ext.site.config import checked_url
 from mdsel_ext.snapshot.format import INDEX_FORMAT, SNAPSHOT_FORMAT
 from mdsel_ext.sources.snapshot.store import Store, bad_snapshot, check_name
 from mdsel_ext.text.urls import has_markdown_suffix, namespace_of
@@ -100,7 +101,7 @@ def _from_snapshot(index: Mapping[str, Any], display_path: str) -> Manifest:
         pages,
         warnings=[_skipped(display_path, file, "it is not in the snapshot") for file in missing],
         is_snapshot=True,
-        site_url=snapshot["site_url"] and _require_text(snapshot["site_url"]),
+        site_url=snapshot["site_url"] and checked_url(_require_text(snapshot["site_url"])),
         folder=snapshot["folder"] and _require_text(snapshot["folder"]),
         absolute_links=bool(snapshot["absolute_links"]),
         host=str(snapshot.get("host", "")),
