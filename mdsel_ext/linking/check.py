@@ -90,6 +90,18 @@ class LinkCheck:
         is_broken = target.status == BROKEN
         suggestions = self._suggestions.for_link(link.origin, link.url, link.syntax, target) if is_broken else []
         self._record(link.display_path, link.line, link.kind, f"{link.url}{where}", target, suggestions)
+        if not is_broken:
+            self._check_other_languages(link)
+
+    def _check_other_languages(self, link: WrittenLink) -> None:
+        """Warn if a link in an untranslated page leads to an id that a translation of its target lacks."""
+        for language, target in self._resolver.in_other_languages(link.origin, link.url, link.syntax):
+            if target.status == BROKEN and target.page:
+                text = (
+                    f"The {language} site shows this page untranslated, and there the link {link.url} is broken: "
+                    f"{target.problem}. Give the target the same id in both languages."
+                )
+                self._warnings.append(_Note(link.display_path, link.line, text))
 
     def _check_reference(self, site: SiteConfig, reference: Reference) -> None:
         target, suggestions = follow_reference(self._resolver, site, reference), []
@@ -132,8 +144,7 @@ class LinkCheck:
                 text = f"The reference [{label}] was not verified, because {reason}."
                 self._unverified.append(_Note(file, line, text))
             else:
-                text = f"The reference [{label}] is not defined, so it is shown as text. Correct or define its label."
-                self._warnings.append(_Note(file, line, text))
+                self._warnings.append(_Note(file, line, _undefined(label)))
 
     def _check_cross_references(self) -> None:
         """Count the references for autorefs as unverified, except those whose label is the id of a block."""
@@ -142,7 +153,11 @@ class LinkCheck:
         ids = {(site.key, id) for site, anchors in all_anchors if anchors for id in anchors.ids}
         for site, label, note in self._cross_references:
             slug = re.sub(r"[-\s]+", "-", re.sub(r"[^\w\s-]", "", label).strip().lower())  # autorefs tries this too.
-            if (site.key, label) not in ids and (site.key, slug) not in ids:
+            if (site.key, label) in ids or (site.key, slug) in ids:
+                continue
+            if " " in label:  # The name of a documented object has no spaces.
+                self._warnings.append(note._replace(text=_undefined(label)))
+            else:
                 self._unverified.append(note)
 
     def _note_generated_links(self, page: Page, site: SiteConfig) -> None:
@@ -170,7 +185,7 @@ class LinkCheck:
         unverified, generated = sorted(self._unverified), sorted(self._generated)
         if list_all:
             return list(map(str, [*unverified, *generated]))
-        warnings = unverified_summary([note.place for note in unverified])
+        warnings = unverified_summary([note.place for note in unverified], self._source)
         if generated:
             pages = "this page" if len(generated) == 1 else f"this page and {len(generated) - 1} more"
             advice = "" if warnings else f" {BUILD_ADVICE}"
@@ -178,3 +193,7 @@ class LinkCheck:
                 f"{generated[0].place}: A build adds content to {pages}. Any links in it were not verified.{advice}"
             )
         return warnings
+
+
+def _undefined(label: str) -> str:
+    return f"The reference [{label}] is not defined, so it is shown as text. Correct or define its label."

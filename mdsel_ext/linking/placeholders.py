@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from mdsel_ext.linking.hook_strings import MARKER, hook_strings
+from mdsel_ext.linking.hook_strings import hook_strings
 from mdsel_ext.linking.possible_ids import AnyId, ApiIds, ArgumentIds, IdKind, RewordedIds, words_of
 from mdsel_ext.model.page import Page
 from mdsel_ext.site.config import SiteConfig
@@ -23,6 +23,7 @@ from mdsel_ext.text.margins import MARGIN_CHARS
 _LARGE_TEMPLATE = re.compile(r"\{%|\{\{[^{}]*[(|]|^\{\{.*\}\}$|(?:#|\b(?:id|name)=.?)[\w-]*\{\{")
 _API_DIRECTIVE = re.compile(r"(?:#+ *)?::: ?([\w.]+)")
 _MATERIAL_IDS = re.compile(r"__(?:comments|consent|drawer|search|skip|source|toc|(?:nav|palette)_[\d_]+)")
+_CODE_ID_WORDS = frozenset({"tabbed", "codelineno", *map(str, range(1000))})  # as in `__tabbed_1_2`
 _USUAL_FRONT_MATTER = frozenset({"title", "description", "hide", "tags", "icon", "status", "date", "search", "social"})
 
 
@@ -83,7 +84,12 @@ class Placeholders:
 
     def _of_plugins(self) -> Iterator[_Placeholder]:
         page, site = self._page, self._site
+        plugins = traits_by_prefix([*site.plugins, *(site.extensions or ())]) if page.directives else []
+        code_includes = "|".join(plugin.code_include for plugin in plugins if plugin.code_include)
         for index in directives_of(page, site, with_templates=False) if page.directives else ():
+            if code_includes and re.search(code_includes, page.source.lines[index]):
+                yield _Placeholder(index, "an extension", ArgumentIds(_CODE_ID_WORDS), may_link=False)
+                continue
             name = self._api_name(index)
             yield _Placeholder(index, "a plugin or extension", ApiIds() if name else AnyId(), name)
         if any(plugin.lists_pages and plugin.lists_pages(options, page.file) for plugin, options in enabled(site)):
@@ -134,7 +140,7 @@ class Placeholders:
 
         A module that has no other input can make an id only from its own strings and from the line that it replaces.
         """
-        page, strings = self._page, hook_strings(tuple(module.strings))
+        page, strings = self._page, hook_strings(tuple(module.strings), module.replaced)
         if strings.id_words:  # It may add the same heading to any page.
             yield _Placeholder(None, maker, ArgumentIds(strings.id_words), may_link=False)
         if module.has_other_input:
@@ -145,9 +151,11 @@ class Placeholders:
             index: line
             for first, alternatives in strings.markers.items()
             for index, line in self._lines_with(first)
-            if (MARKER.match(first) or first == line)
-            and any(all(map(line.__contains__, rest)) for rest in alternatives)
+            if any(all(map(line.__contains__, others)) for others in alternatives)
         }
+        for line in strings.whole_lines & page.derived(_bare_lines):
+            # Every paragraph of one word is a whole line, so a word alone is too weak a sign.
+            found.update(item for item in self._lines_with(line) if item[1] == line and not line.isalpha())
         for index, line in found.items():
             if module.has_other_input:
                 yield _Placeholder(index, maker)
@@ -159,6 +167,10 @@ class Placeholders:
 
 def _whole_text(page: Page) -> str:
     return "\n".join(page.source.lines)
+
+
+def _bare_lines(page: Page) -> set[str]:
+    return {line.lstrip(MARGIN_CHARS).rstrip() for line in page.source.lines}
 
 
 def _heading_titles(page: Page) -> dict[int, str | None]:

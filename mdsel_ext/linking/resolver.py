@@ -7,6 +7,7 @@ snapshot that was made by a build says which of its links work.
 import os
 import posixpath
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
@@ -19,7 +20,7 @@ from mdsel_ext.linking.targets import BROKEN, BY_FILE, BY_URL, EXTERNAL, OK, Lin
 from mdsel_ext.model.page import BuiltLink, Page
 from mdsel_ext.selectors.addresses import BLOCK_LINK
 from mdsel_ext.site.config import SiteConfig
-from mdsel_ext.site.deployments import may_be_another_site
+from mdsel_ext.site.deployments import VERSION_ALIASES, may_be_another_site
 from mdsel_ext.site.plugins import is_navigation_page
 from mdsel_ext.snapshot import format as verdicts
 from mdsel_ext.sources.protocol import PageSource
@@ -95,6 +96,23 @@ class LinkResolver:
         # A full URL counts as external unless it is broken, even if it leads into the site.
         return target._replace(status=EXTERNAL) if is_full_url and target.status == OK else target
 
+    def in_other_languages(self, origin: LinkOrigin, url: str, syntax: str) -> Iterator[tuple[str, Target]]:
+        """Yield each other language that shows the page `origin` untranslated, with the target of a link there.
+
+        Only a link to an anchor in another page is followed, because a translation of that page may have other ids.
+        """
+        layout, (path, _, fragment) = origin.layout, url.partition("#")
+        languages = layout.languages
+        if not (languages and path and fragment and languages.language_of(origin.file) == languages.default):
+            return
+        _, name = languages.split(origin.file)
+        for language in languages.locales:
+            if (
+                language != languages.default
+                and languages.translation(name, language, layout.site_contains) == origin.file
+            ):
+                yield language, self.follow(origin._replace(file=languages.join(language, name)), url, syntax)
+
     def is_outside_site(self, origin: LinkOrigin) -> bool:
         """Return whether the page is outside any site. There, as on GitHub, every link is the path of a file."""
         return not self.is_published and (origin.site.config_name is None or origin.file.startswith("../"))
@@ -134,10 +152,11 @@ class LinkResolver:
         if in_site is None:
             return Target(EXTERNAL, named_by=BY_URL)  # The domain may have other sites.
         target = self._at_path(origin, in_site, fragment)
+        is_missing = target.page is None and (target.status == BROKEN or (target.is_unverified and not target.file))
+        if is_missing and is_rewritten and suffix not in ("", ".html") and not self.is_published:
+            return self._missing(origin, resolved.named, BY_FILE)
         if target.status != BROKEN or target.page:
             return target
-        if is_rewritten and suffix not in ("", ".html"):
-            return self._missing(origin, resolved.named, BY_FILE)
         # Without `site_url`, the site may not be at the root of its domain.
         if is_absolute and not (is_rewritten or layout.site_url or has_markdown_suffix(path)):
             return Target(EXTERNAL)
@@ -157,8 +176,19 @@ class LinkResolver:
         if old_file := files.redirect_at(path):
             return self._redirected(origin, old_file, fragment)._replace(file=None, named_by=BY_URL)
         if may_be_another_site(origin.site, path, files.has_url):
-            return Target(EXTERNAL, named_by=BY_URL)
+            return self._in_another_site(origin, path, fragment)
         return self._missing(origin, path, BY_URL)
+
+    def _in_another_site(self, origin: LinkOrigin, path: str, fragment: str) -> Target:
+        """Return the target of a path in a folder that is deployed separately.
+
+        A folder such as `latest/` will have this version of the site one day, so its paths should work here too.
+        """
+        target, (folder, _, rest) = Target(EXTERNAL, named_by=BY_URL), path.partition("/")
+        is_alias = folder in VERSION_ALIASES and rest.partition("/")[0] not in VERSION_ALIASES
+        if is_alias and self._at_path(origin, rest, fragment).status == BROKEN:
+            return target.unverified(f"it leads to the version {folder}, and would be broken in this version")
+        return target
 
     def _published_at(self, path: str) -> str | None:
         """Return the file of a published source's page, given the path of its HTML or its Markdown in the site."""
@@ -176,7 +206,12 @@ class LinkResolver:
         if link.verdict == verdicts.ELSEWHERE:
             return Target(EXTERNAL)
         if link.verdict == verdicts.NO_FILE:
-            return Target(BROKEN, link.path, BY_URL, problem=f"the built site has no page or file at /{link.path}")
+            return Target(
+                BROKEN,
+                link.path,
+                BY_URL,
+                problem=f"the built site has no page or file at {_from_domain(origin, link.path)}",
+            )
         if link.verdict == verdicts.ENCRYPTED:
             return Target(OK).unverified("the page that it leads to is encrypted")
         if link.verdict not in (verdicts.FOUND, verdicts.NO_ID):
@@ -208,7 +243,9 @@ class LinkResolver:
         if reason := files.why_may_be_generated(path, named_by == BY_URL):
             return target._replace(file=path if named_by == BY_FILE else None).unverified(reason)
         if named_by == BY_URL:
-            return target.broken(f"no page or file exists at /{path}, where a browser would look for it")
+            return target.broken(
+                f"no page or file exists at {_from_domain(origin, path)}, where a browser would look for it"
+            )
         return target.broken(
             "the path leads out of the docs folder" if path.startswith("../") else f"there is no file {path}"
         )
@@ -265,6 +302,11 @@ class LinkResolver:
         if reason := self.placeholders(page, site).why_may_make(id_in_fragment(fragment)):
             return target.unverified(reason)
         return target.broken(_no_id(page.file, fragment))
+
+
+def _from_domain(origin: LinkOrigin, path: str) -> str:
+    """Return a path below the site's root as a path from the root of its domain."""
+    return unquote(urlsplit(origin.layout.site_url or "/").path) + path
 
 
 def _no_id(file: str, fragment: str) -> str:

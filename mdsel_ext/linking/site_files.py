@@ -128,5 +128,5 @@ class SiteFiles:
             adds_url = traits_of(name).adds_url
             if any(plugin.adds_files for plugin in traits_by_prefix([name])) or (adds_url and adds_url(options, path)):
                 return f"the {name} plugin may add its target"
-        hook = next((hook for hook in self.hooks if hook.may_add_file(path)), None)
+        hook = next((hook for hook in self.hooks if hook.may_add_file(path, self.is_folder)), None)
         return hook and f"the hook {hook.name} may add its target"

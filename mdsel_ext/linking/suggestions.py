@@ -84,37 +84,41 @@ class Suggestions:
         return close or (extended if len(extended) == 1 else [])
 
     def _other_files(self, origin: LinkOrigin, path: str, syntax: str, target: Target, id: str) -> Iterator[str]:
-        """Yield links to the likely files. If there is an id, prefer the files that have it or one like it."""
-        files = self._likely_files(origin, path, syntax, target)
-        with_ids = [
-            _with_id(self._link_to(origin, file, path, syntax), other)
-            for file in (files if id else ())
-            for anchors in [self._resolver.anchors(origin.site, file)]
-            for other in ([id] if anchors is None or anchors.node_with(id) else self._similar_ids(anchors, id))
-        ]
-        yield from with_ids or (self._link_to(origin, file, path, syntax) for file in files if file != origin.file)
+        """Yield links to the files that a broken path may have been meant to name.
 
-    def _likely_files(self, origin: LinkOrigin, written: str, syntax: str, target: Target) -> list[str]:
-        """Return the files that a broken path may have been meant to name.
-
-        Prefer a file that it names in the wrong form, such as a URL in place of a file's path, or through a redirect.
-        Failing that, return files with the same name in other folders, or else files with similar names.
+        Prefer a file that it names in the wrong form. Failing that, try files with the same or a similar name, but only
+        if they have the link's id or one like it.
         """
+        file = self._file_named(origin, path, target)
+        misnamed = self._misnamed_files(origin, file, path)
+        if posixpath.splitext(file)[1] in ("", ".html"):
+            file = f"{file.removesuffix('.html')}.md"
+        for other in misnamed or self._namesakes(origin.site.key, file.lower()):
+            link, anchors = self._link_to(origin, other, path, syntax), self._resolver.anchors(origin.site, other)
+            ids = [id] if anchors is None or anchors.node_with(id) else self._similar_ids(anchors, id)
+            if id and ids:
+                yield from (_with_id(link, other_id) for other_id in ids)
+            elif (misnamed or not id) and other != origin.file:
+                yield link
+
+    def _file_named(self, origin: LinkOrigin, written: str, target: Target) -> str:
+        """Return a link's path as a path in the docs folder."""
+        if "//" in written:
+            return posixpath.normpath(target.file or "")
+        path = unquote(written.partition("?")[0])
+        return posixpath.normpath(posixpath.join(posixpath.dirname(origin.file), path)).lstrip("/")
+
+    def _misnamed_files(self, origin: LinkOrigin, file: str, written: str) -> list[str]:
+        """Return the files that a link names in the wrong form: by URL, in another letter case, or by an old name."""
         resolver, files = self._resolver, self._resolver.files(origin.site)
-        path = (target.file or "") if "//" in written else unquote(written.partition("?")[0])
-        folder = "" if "//" in written else posixpath.dirname(origin.file)
-        as_a_file = posixpath.normpath(posixpath.join(folder, path)).lstrip("/")
         as_a_url = resolver.follow(origin, written, BUILT)
-        guesses = [as_a_file, as_a_url.file or "", *(f"{name}.md" for name in namespaces_at(as_a_file))]
+        guesses = [file, as_a_url.file or "", *(f"{name}.md" for name in namespaces_at(file))]
         guesses += [files.redirects.get(guess, "").partition("#")[0] for guess in guesses]
         guesses += [] if resolver.is_published else [files.listing.spelling(guess) or "" for guess in guesses]
-        existing = [file for file in dict.fromkeys(guesses) if file and resolver.exists(origin, file)]
-        if posixpath.splitext(as_a_file)[1] in ("", ".html"):
-            as_a_file = f"{as_a_file.removesuffix('.html')}.md"
-        return existing or self._namesakes(origin.site.key, as_a_file.lower())
+        return [guess for guess in dict.fromkeys(guesses) if guess and resolver.exists(origin, guess)]
 
     def _find_namesakes(self, site_key: tuple[str, str | None], path: str) -> list[str]:
-        """Return the files in any folder whose names are like that of a path in lower case."""
+        """Return the files with a lower-case path's name in any folder, or else with a similar name in its folder."""
         by_name, (folder, name) = self._files_by_name(site_key), posixpath.split(path)
         stem, suffix = posixpath.splitext(name)
         if files := by_name.get(name):
@@ -134,7 +138,7 @@ class Suggestions:
             return []
         stems = {posixpath.splitext(other)[0]: other for other in by_name if other.endswith(suffix)}
         files = [file for other in self._similar(stem, stems, cutoff=0.75) for file in by_name[stems[other]]]
-        return [file for file in files if posixpath.dirname(file).lower() == folder] or files[:_MAX_SUGGESTIONS]
+        return [file for file in files if posixpath.dirname(file).lower() == folder]
 
     def _may_compare(self, count: int) -> bool:
         """Count some comparisons that are about to be made, and return whether they are within the limit."""

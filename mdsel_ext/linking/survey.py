@@ -181,11 +181,13 @@ def embed_matches(source: PageSource, site: SiteConfig, file: str, selector_text
     return []
 
 
-def unverified_summary(places: Sequence[str]) -> list[str]:
+def unverified_summary(places: Sequence[str], source: PageSource) -> list[str]:
     """Return one warning that covers the unverified links at these places (`file:line`), or none if there are none."""
     if not places:
         return []
     subject = "This link was" if len(places) == 1 else f"This link and {len(places) - 1} more were"
+    if source.is_published:
+        return [f"{places[0]}: {subject} not verified. For the reasons, run `mdsel check --unverified`."]
     return [
         f"{places[0]}: {subject} not verified, because only a build can show whether the target exists. {BUILD_ADVICE}"
     ]

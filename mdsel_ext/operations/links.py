@@ -18,7 +18,7 @@ def run(source: PageSource, *, to: str | None = None, from_: str | None = None, 
     followed = LinkSurvey(source).links(pages, to, from_)
     links = [link.data() for link in followed]
     unverified = [f"{link['file']}:{link['line']}" for link in links if link.get("unverified")]
-    reply = Reply({"links": links}, lambda: "\n".join(map(as_text, links)), unverified_summary(unverified))
+    reply = Reply({"links": links}, lambda: "\n".join(map(as_text, links)), unverified_summary(unverified, source))
     reply.done = source.readable() if source.errors else []  # Unreadable pages make this a partial success.
     return reply
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from mkdocs.config import config_options as options
@@ -17,7 +18,7 @@ from mdsel_ext.hosts.mkdocs.conversion_order import ConversionOrder
 from mdsel_ext.hosts.mkdocs.upstream import mark_modified
 from mdsel_ext.hosts.page import HostPage
 from mdsel_ext.plugin import assets
-from mdsel_ext.plugin.publishing import publish
+from mdsel_ext.plugin.publishing import log, publish
 from mdsel_ext.plugin.templates import TemplateFunctions
 from mdsel_ext.publish.output import Output
 from mdsel_ext.site.config import EXTENSION_NAMES, check_sections, is_mdsel_extension
@@ -74,6 +75,7 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
 
     _serving = False
     _dirty = False  # True under `--dirty`, with which MkDocs skips the pages whose files have not changed.
+    _warn: Callable[[str], None] = log.warning  # This receives the warning for each file that was not written.
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self._serving, self._dirty = command == "serve", dirty
@@ -138,9 +140,11 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         """Write the published files into the finished site."""
         try:
-            publish(self._build, self._files, self._nav, self.config, self._output, self._has_inspector)
+            warnings = publish(self._build, self._files, self._nav, self.config, self._output, self._has_inspector)
         except MdselError as error:
             raise PluginError(str(error)) from error
+        for warning in warnings:
+            self._warn(warning)
 
 
 def _language_folder(config: MkDocsConfig) -> str:

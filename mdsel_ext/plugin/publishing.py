@@ -25,10 +25,11 @@ log = get_plugin_logger("mdsel")
 
 def publish(
     build: BuildFiles, files: Any, nav: Any, options: Mapping[str, Any], output: Output, has_inspector: bool
-) -> None:
+) -> list[str]:
     """Write the published files of a finished build, and the inspector's data if `has_inspector` is true.
 
-    `files` and `nav` are MkDocs' objects, and `options` are the plugin's.
+    `files` and `nav` are MkDocs' objects, and `options` are the plugin's. Return a warning for each file that could
+    not be written.
     """
     layout = build.build_layout
     # If two pages have the same URL, the HTML is that of the later one.
@@ -60,11 +61,10 @@ def publish(
     if has_inspector:
         write_inspector_data({path: built_pages.get(path) for path in publication.metas}, layout, output)
     result = publication.write(_nav_as_config(nav.items), layout, output, partial(map, built_pages.__getitem__))
-    for warning in result.warnings:
-        log.warning(warning)
     for path, built_page in built_pages.items():
         url, html = layout.url_of(path), Path(host_files[path].abs_dest_path)
         add_to_head(html, built_page.original, url, output, has_inspector, options["copy_button"])
+    return result.warnings
 
 
 def _built_page(build: BuildFiles, file: Any) -> BuiltPage | None:

@@ -22,6 +22,7 @@ from mdsel_ext.text.html import HTML_TAG, ids_in, unescape, urls_in_tags, withou
 from mdsel_ext.text.urls import BUILT, has_markdown_suffix, id_in_fragment
 from mdsel_ext.text.words import one_line
 
+_CODE = re.compile(r"(?s)<pre\b.*?</pre>|<code\b[^<>]*>[^<>]*\]\[[^<>]*</code>")
 _REDIRECT = re.compile(r"""(?i)<meta[^<>]*\brefresh\b[^<>]*\burl=([^"'<>]+)""")
 
 
@@ -59,7 +60,7 @@ class BuiltSite:
         html = built_page.built_html.html
         labels = dict.fromkeys(label for label, _ in undefined_references(page)) if "][" in html else {}
         # The HTML of an unresolved reference still has `[text][label]` or `[label][]`.
-        brackets = re.findall(r"\[([^\[\]]*)\]\[([^\[\]]*)\]", without_invisible(html)) if labels else ()
+        brackets = re.findall(r"\[([^\[\]]*)\]\[([^\[\]]*)\]", _CODE.sub("", without_invisible(html))) if labels else ()
         in_html = {one_line(unescape(re.sub(HTML_TAG, "", label or text))) for text, label in brackets}
         shown = [label for label in labels if label in in_html]
         return [*links, *(BuiltLink(label, UNRESOLVED, "", "", NO_FILE) for label in shown)]
@@ -90,13 +91,16 @@ class BuiltSite:
         """Correct the verdict on each dead link that the HTML does not have, because a hook or plugin rewrote it."""
         page, html = built_page.page, built_page.built_html.html
         hrefs = (unescape(html[start:end]) for _, _, (start, end) in urls_in_tags(html))
-        in_html = {(link.path, link.fragment) for href in hrefs if (link := self._follow(page.file, href, BUILT))}
+        built_links = [link for href in hrefs if (link := self._follow(page.file, href, BUILT))]
+        in_html = {(link.path, link.fragment) for link in built_links}
+        by_name = {posixpath.basename(link.path): link.url for link in built_links}  # A plugin may move a file.
         located = {link.url: link for link in links_of(page)}
         corrected = []
         for link in links:
             if link.verdict in (NO_FILE, NO_ID) and (link.path, link.fragment) not in in_html:
                 written = located.get(link.url)
                 href = written and built_page.destination(written.start[0], written.text, None)
+                href = href or (by_name.get(name) if (name := posixpath.basename(link.path)) else None)
                 built = self._follow(page.file, href, BUILT) if href else link._replace(verdict=REWRITTEN)
                 link = (built or link._replace(verdict=ELSEWHERE))._replace(url=link.url, syntax=link.syntax)
             corrected.append(link)

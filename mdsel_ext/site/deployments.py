@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 
 from mdsel_ext.site.config import SiteConfig
 
-_VERSION = re.compile(r"v?\d+(?:\.[\dx]+)*(?:[-.]?(?:a|b|rc|dev|alpha|beta)\d*)?|latest|stable|dev|devel|main|master")
+_VERSION = re.compile(r"v?\d+(?:\.[\dx]+)*(?:[-.]?(?:a|b|rc|dev|alpha|beta)\d*)?")
+VERSION_ALIASES = ("latest", "stable", "dev", "devel", "main", "master")
 _LANGUAGE = re.compile(r"[a-z]{2}(?:[-_][A-Za-z]{2,4})?")
 
 
@@ -34,7 +35,7 @@ def may_be_another_site(site: SiteConfig, path: str, exists: Callable[[str], boo
         return False
     if any(folder == link.rstrip("/").rpartition("/")[2] for link in site.alternate_links):
         return True
-    if _VERSION.fullmatch(folder) or (_LANGUAGE.fullmatch(folder) and exists(rest)):
+    if folder in VERSION_ALIASES or _VERSION.fullmatch(folder) or (_LANGUAGE.fullmatch(folder) and exists(rest)):
         return True
     if site.has_versions and exists(rest) and rest:  # A version may have any name.
         return True

@@ -3,7 +3,7 @@
 import ast
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from mdsel_ext.dependencies import Dependencies
@@ -31,6 +31,8 @@ class HookModule(NamedTuple):
 
     path: str
     strings: dict[str, int]  # Its string literals, except docstrings, each with the number of a line that has it.
+    compared: frozenset[str]  # The strings that it only compares with something, as in `path == "a.md"`.
+    replaced: frozenset[str]  # The strings that it passes first to `replace` or `sub`.
     names: frozenset[str]  # The variables and attributes that it uses.
     has_other_input: bool  # Whether it may get text from elsewhere, such as a file or another package.
 
@@ -56,14 +58,19 @@ class Hook(NamedTuple):
         """Whether it may change a page's Markdown or its HTML."""
         return self.rewrites_markdown or not self.events.isdisjoint(_HTML_EVENTS)
 
-    def may_add_file(self, path: str) -> bool:
-        """Return whether it may add a file to the build, or write a file with the last name of this path."""
+    def may_add_file(self, path: str, is_folder: Callable[[str], bool]) -> bool:
+        """Return whether it may add a file to the build, or write one with this path's name or in its new folder.
+
+        `is_folder` returns whether a folder of the path exists already.
+        """
         if not self.modules or ("on_files" in self.events and any(map(self.mentions, ("File", "append")))):
             return True
-        stem = os.path.splitext(os.path.basename(path.rstrip("/")))[0]
+        *folders, name = path.rstrip("/").split("/")
+        names = {folder for depth, folder in enumerate(folders, 1) if not is_folder("/".join(folders[:depth]))}
+        names.update((name, f"{name}.md", f"{name.removesuffix('.html')}.md"))
         writers = (module for module in self.modules if not module.names.isdisjoint(_WRITING_NAMES))
-        components = (part for module in writers for text in module.strings for part in text.split("/"))
-        return not {stem, *path.split("/")[:-1]}.isdisjoint(filter(None, (part.split(".")[0] for part in components)))
+        paths = (text for module in writers for text in module.strings if text not in module.compared)
+        return any(not names.isdisjoint(text.split("/")) for text in paths)
 
     def mentions(self, word: str) -> bool:
         """Return whether its code uses this name, or has the word in a string."""
@@ -89,9 +96,10 @@ def _read_hook(hook_name: str, root: str, dependencies: Dependencies) -> Hook:
         if module_path == path:
             events = frozenset(name for name in _defined_names(tree) if name.startswith("on_"))
         modules.append(_summary(module_path, tree))
-        for name in _imports(tree):
-            folders = (os.path.dirname(module_path), os.path.dirname(path), root)
-            stems = (os.path.join(folder, *name.split(".")) for folder in folders)
+        # A module elsewhere in the project may be the documented library, whose own imports say nothing about pages.
+        is_part_of_hook = os.path.dirname(module_path) == os.path.dirname(path)
+        for name in _other_imports(tree) if is_part_of_hook else ():
+            stems = (os.path.join(folder, *name.split(".")) for folder in (os.path.dirname(path), root))
             files = dict.fromkeys(stem + ending for stem in stems for ending in (".py", os.sep + "__init__.py"))
             paths += [file for file in files if file not in paths and dependencies.is_file(file)]
     return Hook(hook_name, events, modules)
@@ -129,12 +137,28 @@ def _imports(tree: ast.Module) -> Iterator[str]:
             yield from (".".join(filter(None, (node.module, alias.name))) for alias in node.names)
 
 
+def _other_imports(tree: ast.Module) -> list[str]:
+    return [name for name in _imports(tree) if name.partition(".")[0] not in _TEXT_MODULES]
+
+
 def _summary(path: str, tree: ast.Module) -> HookModule:
     nodes = list(ast.walk(tree))
     docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
-    constants = (node for node in nodes if isinstance(node, ast.Constant) and node not in docstrings)
+    code = [node for node in nodes if node not in docstrings]
     names = {node.id for node in nodes if isinstance(node, ast.Name)}
     names.update(node.attr for node in nodes if isinstance(node, ast.Attribute))
-    has_other_imports = any(name.partition(".")[0] not in _TEXT_MODULES for name in _imports(tree))
-    strings = {node.value: node.lineno for node in constants if isinstance(node.value, str)}
-    return HookModule(path, strings, frozenset(names), has_other_imports or not names.isdisjoint(_READING_NAMES))
+    has_other_input = bool(_other_imports(tree)) or not names.isdisjoint(_READING_NAMES)
+    operands = {item for node in nodes if isinstance(node, ast.Compare) for item in ast.walk(node)}
+    calls = (node for node in nodes if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute))
+    first_arguments = (
+        call.args[0] for call in calls if call.args and getattr(call.func, "attr", "") in ("replace", "sub")
+    )
+    strings = _strings_in(code)
+    compared = strings.keys() - _strings_in(node for node in code if node not in operands).keys()
+    replaced = _strings_in(first_arguments)
+    return HookModule(path, strings, frozenset(compared), frozenset(replaced), frozenset(names), has_other_input)
+
+
+def _strings_in(nodes: Iterable[ast.AST]) -> dict[str, int]:
+    """Return the string literals among some nodes, each with the number of a line that has it."""
+    return {node.value: node.lineno for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}

@@ -23,6 +23,7 @@ class Plugin(NamedTuple):
     adds_files: bool = False  # It adds files that the sources do not show, or gives links another meaning.
     directive: str = ""  # A regex for the lines that it expands outside code, such as `::: package.module`.
     include: str = ""  # A regex for the lines that it expands in code blocks too, such as `{! file.md !}`.
+    code_include: str = ""  # A regex for those of its includes that become only code blocks.
     exec_languages: tuple[str, ...] = ()  # It runs the fences in these languages that have the option `exec`.
     only_decorates: bool = False  # As an extension, it needs its host and changes no block or text, so it is skipped.
 
@@ -52,6 +53,7 @@ class Plugin(NamedTuple):
 
 
 _COLONS = r"^[>\s]*(?:#{1,6} *)?::: ?\S"
+_CODE_VARIANTS = r"^\s*\{\*\s*\S.*\*\}"  # The `{* file.py *}` of markdown-include-variants.
 _TAGS = r"^\s*(?:<!--\s*material/tags|\[TAGS\])"
 _EXEC_LANGUAGES = ("bash", "console", "md", "markdown", "py", "python", "pycon", "pyodide", "sh", "tree")
 _UNKNOWN = Plugin()
@@ -100,7 +102,7 @@ PLUGINS: dict[str, Plugin] = {
     "mkautodoc": Plugin(directive=_COLONS, imports_modules=True, documents_objects=True),
     **dict.fromkeys(("mkdocs_typer", "mkdocs_typer2", "markdown_exec"), Plugin(imports_modules=True)),
     "mdx_include": Plugin(include=r"(?<!\\)\{![-+<>]?\s*\S.*?!\}"),
-    "markdown_include": Plugin(include=r"(?<!\\)\{!\s*\S.*?!\}|^\s*\{\*\s*\S.*\*\}"),
+    "markdown_include": Plugin(include=rf"(?<!\\)\{{!\s*\S.*?!\}}|{_CODE_VARIANTS}", code_include=_CODE_VARIANTS),
     "include-markdown": Plugin(include=r"\{%-?\s*include"),
     # The extensions that come with Material and Zensical
     **{f"material.extensions.{name}": Plugin(only_decorates=True) for name in ("preview", "glightbox", "autorefs")},

@@ -54,7 +54,7 @@ def test_letter_case_matters_even_if_the_file_system_ignores_it(write, monkeypat
         ("#fnref2:n", "markdown_extensions: [footnotes]"),
         ("../../../guide/fire/", ""),
         ("/old/#cool-down", "plugins: [{redirects: {redirect_maps: {old.md: guide/fire.md}}}]"),
-        ("https://example.org/latest/anything/", ""),
+        ("https://example.org/latest/guide/fire/", ""),
         ("https://example.org/v1.2/anything/", ""),
         ("https://example.org/ja/guide/fire/", ""),
         ("https://example.org/em/anything/", "extra: {alternate: [{link: /em/}]}"),
@@ -65,6 +65,43 @@ def test_letter_case_matters_even_if_the_file_system_ignores_it(write, monkeypat
 def test_a_link_that_works_is_accepted(write, url, config):
     report = checked(write, f"[x]({url})[^n][^n]\n\n[^n]: A note.", config)
     assert not report.errors and not report.warnings
+
+
+def test_a_link_to_the_latest_version_is_unverified_if_it_would_be_broken_in_this_one(write):
+    report = checked(write, "[x](https://example.org/latest/guide/fire/#gone)", unverified=True)
+    assert not report.errors and "would be broken in this version" in report.warnings[0]
+
+
+def test_the_names_of_files_outside_the_project_are_not_revealed(write):
+    (error,) = checked(write, "[x](../../secret.MD)", files={"../Secret.md": ""}).errors
+    assert "leads out of the docs folder" in error.message and "Secret" not in str(error)
+
+
+def test_an_untranslated_page_is_checked_in_the_other_languages_too(write):
+    config = "plugins: [{i18n: {languages: [{locale: en}, {locale: fr}]}}]"
+    files = {"docs/guide/fire.fr.md": "# Fire\n\n## Refroidir"}
+    report = checked(write, "[x](guide/fire.md#cool-down) [y](guide/fire.md#fire)", config, files)
+    (warning,) = report.warnings
+    assert not report.errors and "The fr site" in warning and "guide/fire.fr.md has no id cool-down" in warning
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        "plugins: [{tags: {tags_extra_files: 3}}]",
+        "plugins: [{mkdocstrings: {handlers: true}}]",
+        "plugins: [{redirects: {redirect_maps: {b.md: null}}}]",
+        "plugins: [{i18n: {languages: 3}}]",
+        "extra: {alternate: 3, version: 3}",
+    ],
+)
+def test_an_option_of_the_wrong_type_is_ignored(write, config):
+    assert [error.line for error in checked(write, "::: a\n\n[x](index.md#gone)", config).errors] == [3]
+
+
+def test_a_malformed_site_url_is_a_bad_config(write, mdsel):
+    write({"mkdocs.yml": "site_url: 'http://[x'", "docs/a.md": "<https://example.org/>"})
+    assert mdsel("check", "--links").codes == ["BAD_CONFIG"]
 
 
 def test_other_projects_may_share_a_github_pages_domain(write):
@@ -102,6 +139,9 @@ def test_links_to_lines_of_code_agree_with_the_build(built):
         ("guide/fir.md", ["guide/fire.md", "guide/firm.md"]),
         ("guide/glaze.md", []),
         ("gone/index.md", []),
+        ("other/fire.md#nothing-like-it", []),
+        ("other/fir.md", []),
+        ("guide/fire.md#cooling-down", ["guide/fire.md#cool-down"]),
         ("old.md", ["guide/fire.md"]),
     ],
 )
@@ -125,6 +165,7 @@ def test_a_reference_that_autorefs_may_resolve_is_only_unverified(write):
     report = checked(write, "[a][cool-down] [Add tags][]\n[b][pkg.Kiln]", "plugins: [autorefs]", unverified=True)
     (warning,) = report.warnings
     assert warning.startswith("docs/a.md:2: The reference [pkg.Kiln] was not verified")
+    assert "is not defined" in checked(write, "[a][Cool off]", "plugins: [autorefs]").warnings[0]
 
 
 @pytest.mark.parametrize(

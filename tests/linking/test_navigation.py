@@ -51,17 +51,22 @@ def test_an_entry_may_be_a_url_of_the_site(write):
 
 
 @pytest.mark.host
-def test_literate_nav_may_name_folders(built):
+def test_literate_nav_may_name_folders(built, shell):
     summary = "- [A](a.md)\n- [More](more/)\n- [Gone](gone/)\n- *.md"
     config = "plugins: [literate-nav]\nnav:\n  - Guide: guide/\n  - '*.md'\n  - No: nowhere/"
     log = built(config, {**PAGES, "docs/guide/SUMMARY.md": summary, "docs/guide/more/b.md": ""}, options="")["log"]
     assert re.findall(r"A reference to '(.*?)' is included", log) == ["guide/gone", "nowhere"]
     assert failures() == [("docs/guide/SUMMARY.md", 3), ("mkdocs.yml", 6)]
+    assert shell("mdsel build").status == 0
+    assert [(error.file, error.line) for error in check("site/mdsel.json", links=True).errors] == [
+        ("guide/SUMMARY.md", 3)
+    ]
 
 
 @pytest.mark.host
 def test_the_files_of_awesome_nav_are_checked(built):
     nav = "title: G\nnav:\n  - a.md\n  - More: more\n  - gone.md\n  - '*.md'\n  - glob: 'x*'\n    sort: {by: title}\n"
+    nav += "  - '[ab].md'\n"
     files = {**PAGES, "docs/guide/.nav.yml": nav, "docs/guide/more/b.md": ""}
     log = built("plugins: [awesome-nav]\nnav: [ignored.md]", files, options="")["log"]
     assert "'gone.md' doesn't match" in log and failures() == [("docs/guide/.nav.yml", 5)]
@@ -86,6 +91,12 @@ plugins:
         (2, "french.md"),
         (9, "gone.md"),
     ]
+
+
+def test_a_navigation_file_has_the_language_of_its_folder(write):
+    config = "plugins: [awesome-nav, {i18n: {docs_structure: folder, languages: [{locale: en}, {locale: fr}]}}]"
+    write({"mkdocs.yml": config, "docs/en/a.md": "", "docs/fr/b.md": "", "docs/fr/.nav.yml": "nav:\n- b.md\n- c.md"})
+    assert failures() == [("docs/fr/.nav.yml", 3)]
 
 
 def test_redirects_and_the_links_of_a_post_are_checked(write):

@@ -35,6 +35,9 @@ def state(link):
         (HOOK, SHORTCODES, "## All about PRODUCT", ["all-about-kiln"], ["all-about-glazes", "kiln"]),
         (HOOK, READER, "<!-- changes -->", ["anything"], []),
         (HOOK, READER, "<!-- TODO -->\n\n```\n<!-- changes -->\n```", [], ["anything"]),
+        (HOOK, READER + "FORMAT = 'JSON'", "It reads JSON.\n\nJSON", [], ["anything"]),
+        (HOOK, READER + "MARKER = 'CHANGE_LOG'", "See CHANGE_LOG.", ["anything"], []),
+        ("markdown_extensions: [markdown_include_variants]", "", "{* a.py *}", ["__tabbed_1_2"], ["usage"]),
         (HOOK, FOOTER, "Text.", ["send-feedback"], ["usage"]),
         (HOOK, "def on_post_build(config): '<!-- changes -->'", "<!-- changes -->", [], ["changes"]),
         (HOOK, "def unfinished(", "<!-- changes -->", ["anything"], []),
@@ -53,6 +56,20 @@ def test_an_anchor_is_excused_only_if_something_on_its_page_could_make_it(write,
     assert list(map(state, load().links())) == ["unverified"] * len(excused) + ["broken"] * len(broken)
 
 
+@pytest.mark.parametrize("module", ["lib.py", "lib/__init__.py"])
+def test_the_modules_that_a_hook_imports_are_read_too(write, module):
+    hook = "from lib import fill\n\ndef on_page_markdown(markdown, **_):\n    return fill(markdown)"
+    files = {"hook.py": hook, module: "fill = lambda text: text.replace('<!-- options -->', '## Verbose')"}
+    write({"mkdocs.yml": HOOK, "docs/a.md": "<!-- options -->\n\n[x](#verbose) [y](#quiet)", **files})
+    assert list(map(state, load().links())) == ["unverified", "broken"]
+
+
+def test_a_hook_that_writes_files_excuses_only_a_new_folder(write):
+    hook = "def on_pre_build(config):\n    open('docs/guide/' + name, 'w').write(open('api/' + name))"
+    write({"mkdocs.yml": HOOK, "hook.py": hook, "docs/guide/a.md": "[x](../api/b.md) [y](b.md)"})
+    assert list(map(state, load().links())) == ["unverified", "broken"]
+
+
 def test_a_hook_that_names_a_page_may_fill_it(write):
     pages = {"docs/a.md": "[x](named.md#v1) [y](other.md#v1)", "docs/named.md": "", "docs/other.md": ""}
     write({"mkdocs.yml": f"site_name: s\n{HOOK}", "hook.py": READER, **pages})
@@ -67,6 +84,7 @@ def test_a_hook_that_names_a_page_may_fill_it(write):
         ("from maker import *", "unverified"),
         ("def on_pre_build(config):\n    open('docs/new.md', 'w').write('')", "unverified"),
         ("def on_pre_build(config):\n    open('docs/other.md', 'w').write('')", "broken"),
+        ("def on_pre_build(config):\n    open('log', 'w').write(str(config.x == 'new.md'))", "broken"),
         ("def on_files(files, config):\n    files.remove(files[0])", "broken"),
         ('"""on_files could append a File."""\n# on_files', "broken"),
     ],
@@ -150,3 +168,30 @@ def test_links_in_content_that_zensical_generates_are_published_correctly(write,
     links = load("site/mdsel.json").links()
     assert [(state(link), link.get("to")) for link in links] == [("ok", "g/b::#kiln"), ("ok", None)]
     assert "(https://example.org/g/p.png)" in shell("cat site/g/a/index.md").out
+
+
+@pytest.mark.host
+def test_a_snapshot_is_not_misled_by_code_or_a_password_field_and_reveals_nothing(write, shell):
+    page = """\
+`<a id="shown">` [1](#shown) [2](https://example.org/%2e%2e/secret.html#id) [3](/a%2F..%2F..%2Fsecret.html#id)
+
+[4][cool <!-- hidden -->] [5][kiln]
+
+    [5][kiln]
+
+<input type="password">
+"""
+    config = "site_name: s\nsite_url: https://example.org/\nplugins: [autorefs]"
+    write({"mkdocs.yml": config, "docs/a.md": page, "docs/b.md": "# Kiln", "secret.html": "<p id=id>"})
+    assert shell("mkdocs build && mdsel export --out site").status == 0
+    assert shell("grep -rE 'found|hidden' site/mdsel-pages/links").out == ""
+    assert shell("mdsel build").status == 0
+    report = check("site/mdsel.json", links=True)
+    assert [error.message.split()[2] for error in report.errors][:1] == ["#shown"] and not report.warnings
+
+
+@pytest.mark.host
+def test_a_file_that_mdsel_cannot_add_does_not_fail_a_strict_build(write, shell):
+    write({"mkdocs.yml": "site_name: s\nstrict: true", "docs/index.md": "# A", "docs/llms.txt": "The site's own."})
+    ran = shell("mdsel build --out ../snapshot")
+    assert ran.status == 0 and "llms.txt was not written" in ran.json["warnings"][0]

@@ -36,6 +36,8 @@ WRITTEN_LINKS = [
     "[![a](p.png)](b.md)",
     '<pre><code><span>x</span></code></pre>\n\n<div>`<a href="../b/">a</a>`</div>',
     '<figure markdown>\n<a href="../b/">a</a>\n</figure>',
+    '<div>\n<input title="<script> <!--">\n<a href="../b/">a</a>\n</div>',
+    "[![a](p.png){ .twemoji }](b.md){ .headerlink }",
     "Note[^1].\n\n[^1]: [a](b.md)",
 ]
 
@@ -65,6 +67,26 @@ def test_a_link_is_located_checked_and_updated(write, text):
 def test_text_that_only_looks_like_a_link_is_not_one(write, text):
     write({"mkdocs.yml": f"site_name: s\nmarkdown_extensions: {EXTENSIONS}", "docs/a.md": text})
     assert sorted(link["url"] for link in load().links()) == urls_in_html(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "![[a](b.md)](p.png) [a](b.md)",
+        '<figure markdown="span">\n<figcaption>[a](b.md)</figcaption>\n</figure>\n\nTerm\n:   [a](b.md)',
+    ],
+)
+def test_a_link_is_updated_even_if_other_text_looks_the_same(write, text):
+    config = f"site_name: s\nmarkdown_extensions: {[*EXTENSIONS, 'def_list']}"
+    write({"mkdocs.yml": config, "docs/a.md": text, "docs/b.md": "", "docs/p.png": ""})
+    assert not mv("b.md", "c.md").unmended and not check(links=True).errors
+
+
+def test_emoji_and_footnote_marks_are_not_links(write):
+    write(
+        {"mkdocs.yml": "markdown_extensions: [pymdownx.emoji, footnotes]", "docs/a.md": ":smile:[^1]\n\n[^1]: A note."}
+    )
+    assert load().links() == []
 
 
 DESTINATION_PIECES = ["a", "b.md", "(", ")", " ", '"', "'", "\n", "[x](", "![y]("]

@@ -18,7 +18,7 @@ from mdsel_ext.linking.navigation import Reference, follow_reference
 from mdsel_ext.linking.resolver import LinkResolver
 from mdsel_ext.linking.targets import BROKEN, EXTERNAL, LinkOrigin
 from mdsel_ext.model.page import Page
-from mdsel_ext.parts.links import undefined_labels, unlocated_links, written_urls
+from mdsel_ext.parts.links import WrittenUrl, undefined_labels, unlocated_links, written_urls
 from mdsel_ext.site.plugins import enabled
 from mdsel_ext.text.margins import MARGIN_CHARS
 from mdsel_ext.text.urls import BUILT, MARKDOWN
@@ -61,6 +61,7 @@ class LinkUpdater:
                 )
                 new_url = new_url and (new_url if link.syntax == MARKDOWN else html.escape(new_url))
                 self._replace(_LinkUpdate(page, index, column, old_url, new_url or old_url))
+                self._report_other_languages(origin, page, link, new_url or link.url)
             else:
                 self._report_unlocated(origin, page, index, link.url, link.syntax)
         for other in unlocated_links(page):
@@ -86,6 +87,21 @@ class LinkUpdater:
         if is_stale and target.status != BROKEN and not pending.has_handled(reference.path, reference.line):
             problem = f"The {reference.kind} {reference.text} leads to something that changed. Update it."
             pending.report_unmended(display_path, reference.line, problem)
+
+    def _report_other_languages(self, origin: LinkOrigin, page: Page, link: WrittenUrl, new_url: str) -> None:
+        """Report a link in an untranslated page if a rename breaks it in another language's site."""
+        old_id, new_id = link.url.partition("#")[2], new_url.partition("#")[2]
+        for language, target in (
+            self._resolver.in_other_languages(origin, link.url, link.syntax) if self._anchors else ()
+        ):
+            anchors = self._anchors.get(target.file or "")
+            needed = anchors.updated(old_id) if anchors else old_id
+            if target.node and needed != new_id:
+                problem = (
+                    f"The {language} site shows this page untranslated, and there its link needs #{needed} and not "
+                    f"#{new_id}. Give the heading in {target.file} the same id as in the other language."
+                )
+                self._pending.report_unmended(page.provenance.file_path, page.line_number(link.start[0]), problem)
 
     def _report_unlocated(self, origin: LinkOrigin, page: Page, index: int, url: str, syntax: str) -> None:
         """Report a link near the source line `index` if it needs an update, because its URL cannot be replaced."""

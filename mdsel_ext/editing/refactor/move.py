@@ -12,7 +12,7 @@ from mdsel_ext.editing.refactor.references import update_references
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.files import file_error, is_inside, relative_path
 from mdsel_ext.site.config import SiteConfig
-from mdsel_ext.site.plugins import PLUGINS
+from mdsel_ext.site.plugins import PLUGINS, enabled
 from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.files.discovery import display_path_of
 from mdsel_ext.sources.protocol import PageSource
@@ -48,8 +48,10 @@ def move(pages: PageSource, old: str, new: str, dry_run: bool) -> Outcome:
     }
     plan = Plan(site.root, pending.rewrites(), Move(old_path, new_path, new_names))
     unmended = [*pending.unmended, *_url_warnings(site, moves)]
+    # The entries of an enabled plugin's files have been followed. Another config may enable the other plugins.
+    unread = sorted(set(_NAVIGATION_FILES) - {plugin.navigation_file for plugin, _ in enabled(site)})
     folder, name = os.path.split(old_path)
-    for path in filter(os.path.isfile, (os.path.join(folder, file) for file in _NAVIGATION_FILES)):
+    for path in filter(os.path.isfile, (os.path.join(folder, file) for file in unread)):
         unmended.append(f"{pending.display_path(path)}: this navigation file may list {name}. If it does, update it.")
     if not dry_run:
         plan.write()
@@ -118,7 +120,7 @@ def _tree(path: str) -> Iterator[str]:
 
 
 def _url_warnings(site: SiteConfig, moves: dict[str, str]) -> Iterator[str]:
-    """Yield a warning for each page that the site would no longer build, or would build at an unknown URL."""
+    """Yield a warning for each page that would not be built, would have an unknown URL or would leave a translation."""
     if not site.config_name:
         return
 
@@ -128,6 +130,10 @@ def _url_warnings(site: SiteConfig, moves: dict[str, str]) -> Iterator[str]:
 
     before, after = SiteLayout(site), SiteLayout(site, exists_after_move)
     for old, new in moves.items():
+        if (languages := before.languages) and languages.split(old)[1] != languages.split(new)[1]:
+            versions = (languages.join(locale, languages.split(old)[1]) for locale in (None, *languages.locales))
+            if left := [file for file in versions if file not in moves and before.exists(file)]:
+                yield f"{new}: this is no longer a translation of {', '.join(left)}. Move every language's file alike."
         if has_markdown_suffix(old) and before.has_known_url(old) and not after.has_known_url(new):
             if reason := after.why_url_is_unknown(new):
                 advice = "Build the site to check them."

@@ -8,12 +8,13 @@ from mdsel_ext.site.config import SiteConfig, is_mdsel_extension
 
 
 def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
-    """Build the site into `site_dir` with a snapshot. Return no warnings, because the host prints them itself."""
+    """Build the site into `site_dir` with a snapshot. Return the warnings that the host has not printed."""
     prepare_host(site.host)
     from mdsel_ext.plugin.plugin import MdselPlugin  # This imports `mkdocs`, so it must follow `prepare_host`.
 
     config = import_module(f"{site.host}.config").load_config(config_file, site_dir=site_dir)
     config.plugins.on_startup(command="build", dirty=False)
+    warnings: list[str] = []
     try:
         plugin = next((plugin for plugin in config.plugins.values() if isinstance(plugin, MdselPlugin)), None)
         if plugin is None:
@@ -25,9 +26,12 @@ def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
             errors, _ = plugin.load_config(options, config_file)
             for name, error in errors:
                 raise MdselError("BAD_CONFIG", f"Correct the mdsel plugin's option `{name}`, which is invalid: {error}")
+            plugin._warn = (
+                warnings.append
+            )  # The site did not ask for mdsel's files, so they must not fail a strict build.
             config.plugins["mdsel"] = plugin
         plugin.config.index = plugin.config.snapshot = True
         import_module(f"{site.host}.commands.build").build(config)
     finally:
         config.plugins.on_shutdown()
-    return []
+    return warnings

@@ -215,3 +215,47 @@ def test_the_links_of_an_excluded_page_are_updated_when_it_moves(write):
     assert read("docs/hidden/g/b.md") == "[a](../../a.md#a)"
     mv("hidden/g/b.md", "b.md")
     assert read("docs/b.md") == "[a](a.md#a)"
+
+
+def test_a_move_keeps_a_readme_s_full_urls(write):
+    write(
+        {"mkdocs.yml": CONFIG, "docs/a.md": "## Use", "README.md": "[a](https://example.org/d/a/#use) [b](docs/a.md)"}
+    )
+    mv("a.md", "b.md")
+    assert Path("README.md").read_text() == "[a](https://example.org/d/b/#use) [b](docs/b.md)"
+
+
+def test_a_move_keeps_the_slash_of_a_link_to_a_folder(write):
+    write({"mkdocs.yml": "plugins: [literate-nav]", "docs/SUMMARY.md": "- [Guide](guide/)", "docs/guide/a.md": ""})
+    mv("guide", "manual")
+    assert Path("docs/SUMMARY.md").read_text() == "- [Guide](manual/)"
+
+
+def test_a_change_lists_the_navigation_entries_and_post_links_that_it_breaks(write):
+    write(
+        {
+            "mkdocs.yml": "plugins: [blog, awesome-pages]\nnav:\n  - g/a.md\n  - URL: g/a/\n  - b.md",
+            "docs/.pages": "nav:\n  - g/a.md\n  - b.md",
+            "docs/g/.pages": "nav:\n  - a.md",
+            "docs/blog/posts/p.md": "---\nlinks:\n  - g/a.md#use\n---\n# Post",
+            "docs/g/a.md": "## Use",
+            "docs/b.md": "",
+        }
+    )
+
+    def places(outcome):
+        return sorted(problem.partition(": ")[0] for problem in outcome.unmended)
+
+    assert places(rename("g/a#use", "Usage", dry_run=True)) == ["docs/blog/posts/p.md:3"]
+    listed = places(mv("g", "h"))
+    assert listed == ["docs/.pages:2", "docs/blog/posts/p.md:3", "mkdocs.yml:4"]
+    assert sorted(f"{error.file}:{error.line}" for error in check(links=True).errors) == listed
+
+
+def test_a_change_to_one_language_reports_what_it_breaks_in_another(write):
+    config = "plugins: [{i18n: {languages: [{locale: en}, {locale: fr}]}}]"
+    write({"mkdocs.yml": config, "docs/a.md": "## Use", "docs/a.fr.md": "## Use", "docs/b.md": "[a](a.md#use)"})
+    for page in ("a.md", "a.fr.md"):
+        (unmended,) = rename(f"{page}#use", "Usage", dry_run=True).unmended
+        assert unmended.startswith("docs/b.md:1: The fr site shows this page untranslated")
+    assert "no longer a translation of a.fr.md" in str(mv("a.md", "c.md").unmended)
