@@ -21,6 +21,7 @@ from mdsel_ext.model.page import BuiltLink, Page
 from mdsel_ext.selectors.addresses import BLOCK_LINK
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.deployments import VERSION_ALIASES, may_be_another_site
+from mdsel_ext.site.layout import ResolvedLink
 from mdsel_ext.site.plugins import is_navigation_page
 from mdsel_ext.snapshot import format as verdicts
 from mdsel_ext.sources.protocol import PageSource
@@ -85,8 +86,8 @@ class LinkResolver:
             unknown = Target(OK, can_be_rewritten=False).unverified("a plugin or hook may replace its template tag")
             return Target(EXTERNAL) if is_full_url else unknown
         elif is_full_url:
-            in_site = origin.layout.path_in_site(url.strip()) if parts.netloc else None
-            target = Target(EXTERNAL) if in_site is None else self._at_path(origin, in_site, fragment)
+            is_web_url = parts.netloc and parts.scheme in ("", "http", "https")
+            target = self._at_url(origin, url.strip(), fragment) if is_web_url else Target(EXTERNAL)
         elif not path:  # The link leads to its own page, or is empty.
             return self._in_page(origin, origin.file, BY_FILE, fragment) if url else Target(OK)
         elif self.is_outside_site(origin):
@@ -129,38 +130,48 @@ class LinkResolver:
         resolved = layout.target(url, origin.file, syntax)
         if resolved is None:
             return Target(EXTERNAL)
+        if not layout.rewrites(path, syntax):
+            return self._by_browser(origin, resolved, fragment)
         file = resolved.file or resolved.named
-        if self.is_published and has_markdown_suffix(file):  # A snapshot may not list the files that a page links to.
-            file = (resolved.file and self._published_at(unquote(resolved.url))) or file
-        is_rewritten, is_absolute = layout.rewrites(path, syntax), path.startswith("/")
-        if is_rewritten and (resolved.file or self.is_published) and self.exists(origin, file):
+        if self.is_published and resolved.file:  # Under i18n, the page at that URL may be a translation of the file.
+            file = self._published_at(unquote(resolved.url)) or file
+        if (resolved.file or self.is_published) and self.exists(origin, file):
             return self._to_file(origin, file, BY_FILE, fragment)
-        files, suffix = self.files(origin.site), posixpath.splitext(path)[1]
         if path.endswith("/") and is_navigation_page(origin.site, origin.file):
             folder = resolved.named.rstrip("/")
-            return Target(OK, folder) if files.is_folder(folder) else self._missing(origin, f"{folder}/", BY_FILE)
-        # MkDocs warns about such a link, even if a browser would find something at that URL.
-        is_refused = (
-            layout.rules.needs_file and (is_absolute or suffix) and not (self.is_published and suffix == ".html")
-        )
-        if is_rewritten and is_refused:
-            return self._missing(origin, resolved.named, BY_FILE)
-        is_from_url = not (is_absolute or self.is_published) and (layout.rules.needs_file or not is_rewritten)
-        if is_from_url and (reason := files.why_url_is_unknown(origin.file)):
-            return Target(OK, can_be_rewritten=False).unverified(f"it is relative to its page's URL, and {reason}")
-        in_site = layout.path_in_site(resolved.url)
-        if in_site is None:
-            return Target(EXTERNAL, named_by=BY_URL)  # The domain may have other sites.
-        target = self._at_path(origin, in_site, fragment)
+            is_folder = self.files(origin.site).is_folder(folder)
+            return Target(OK, folder) if is_folder else self._missing(origin, f"{folder}/", BY_FILE)
+        suffix = posixpath.splitext(path)[1]
+        if layout.rules.needs_file:
+            # MkDocs warns about an absolute link or a suffix, even if a browser would find something at that URL.
+            is_refused = (path.startswith("/") or suffix) and not (self.is_published and suffix == ".html")
+            return (
+                self._missing(origin, resolved.named, BY_FILE)
+                if is_refused
+                else self._by_browser(origin, resolved, fragment)
+            )
+        # The host has made a URL of the path. If nothing is there, it is clearer to report the file that was meant.
+        target = self._at_url(origin, resolved.url, fragment)
         is_missing = target.page is None and (target.status == BROKEN or (target.is_unverified and not target.file))
-        if is_missing and is_rewritten and suffix not in ("", ".html") and not self.is_published:
-            return self._missing(origin, resolved.named, BY_FILE)
-        if target.status != BROKEN or target.page:
-            return target
+        is_a_file = suffix not in ("", ".html") and not self.is_published
+        return self._missing(origin, resolved.named, BY_FILE) if is_missing and is_a_file else target
+
+    def _by_browser(self, origin: LinkOrigin, link: ResolvedLink, fragment: str) -> Target:
+        """Follow a link that the host leaves as it is, so that the browser resolves it from its page's URL."""
+        is_absolute = link.url.startswith("/")
+        if not (is_absolute or self.is_published) and (
+            reason := self.files(origin.site).why_url_is_unknown(origin.file)
+        ):
+            return Target(OK, can_be_rewritten=False).unverified(f"it is relative to its page's URL, and {reason}")
+        target = self._at_url(origin, link.url, fragment)
         # Without `site_url`, the site may not be at the root of its domain.
-        if is_absolute and not (is_rewritten or layout.site_url or has_markdown_suffix(path)):
-            return Target(EXTERNAL)
-        return target
+        may_be_elsewhere = is_absolute and not (origin.layout.site_url or has_markdown_suffix(link.url))
+        return Target(EXTERNAL) if may_be_elsewhere and target.status == BROKEN and not target.page else target
+
+    def _at_url(self, origin: LinkOrigin, url: str, fragment: str) -> Target:
+        """Return the target of a full URL or a `ResolvedLink.url`. Anything outside the site's URL is external."""
+        path = origin.layout.path_in_site(url)
+        return Target(EXTERNAL, named_by=BY_URL) if path is None else self._at_path(origin, path, fragment)
 
     def _at_path(self, origin: LinkOrigin, path: str, fragment: str) -> Target:
         """Return the target of a request for a decoded path below the site's root."""

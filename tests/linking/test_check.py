@@ -60,6 +60,7 @@ def test_letter_case_matters_even_if_the_file_system_ignores_it(write, monkeypat
         ("https://example.org/em/anything/", "extra: {alternate: [{link: /em/}]}"),
         ("https://example.org/nightly/guide/fire/", "extra: {version: {provider: mike}}"),
         ("https://example.org.uk/gone/", ""),
+        ("ftp://example.org/gone/", ""),
     ],
 )
 def test_a_link_that_works_is_accepted(write, url, config):
