@@ -94,6 +94,10 @@ def _with_shared_phrases(
     A distinctive phrase leads to only one new page, so the time is proportional to the length of the pages.
     """
     phrases = {page: _phrases(page) for page in (*olds, *news)}
+    # Finding the distinctive phrases means reading the whole site, which is skipped if no page could have a partner.
+    on_new_pages: set[_Phrase] = set().union(*(phrases[page] for page in news))
+    if all(_overlap(phrases[old], phrases[old] & on_new_pages) < SIMILAR for old in olds if phrases[old]):
+        return
     relevant: set[_Phrase] = set().union(*phrases.values())
     common: set[_Phrase] = set()
     for pages in (all_old, all_new):
