@@ -21,6 +21,7 @@ from mdsel_ext.text.words import normal_form
 
 # An id in the source: `{#id}`, or the value of an `id` or `name` attribute.
 _WRITTEN_ID = re.compile(r"""\{[^{}]*?#([^\s{}]+)|\b(?:id|name)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>}]+))""")
+_LINE_ID = re.compile(r".+-\d+-\d+")
 _LINE_OPTIONS = ("line_anchors", "line_spans", "anchor_linenums")
 
 
@@ -77,6 +78,11 @@ def _footnote_references(page: Page) -> Iterator[str]:
         yield from (f"fnref{number if number > 1 else ''}:{label}" for number in range(1, count + 1))
 
 
+def needs_page(fragment: str) -> bool:
+    """Return whether a fragment looks like a block link or a line of code, which `Anchors` alone cannot check."""
+    return f"#{fragment}".startswith(BLOCK_LINK) or bool(_LINE_ID.fullmatch(id_in_fragment(fragment)))
+
+
 def block_linked(page: Page, fragment: str) -> Block | None:
     """Return the node that a block link (`#mdsel=SELECTOR`) selects, or None for any other fragment or a miss."""
     anchor = f"#{fragment}"
@@ -96,7 +102,7 @@ def has_line_anchor(page: Page, site: SiteConfig, fragment: str) -> bool | None:
     if id != fragment and not site.has_material_theme and site.config_name:  # Only that theme selects ranges of lines.
         return False
     options = {name for options in (site.extensions or {}).values() for name in options}
-    if not re.fullmatch(r".+-\d+-\d+", id) or (options.isdisjoint(_LINE_OPTIONS) and site.config_name):
+    if not _LINE_ID.fullmatch(id) or (options.isdisjoint(_LINE_OPTIONS) and site.config_name):
         return False
     if not find_spec("pygments"):
         return None

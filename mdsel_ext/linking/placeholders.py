@@ -36,14 +36,11 @@ class _Placeholder(NamedTuple):
 
 
 class Placeholders:
-    """The placeholders of one page."""
+    """The placeholders of one page. They do not keep the page in memory."""
 
     def __init__(self, page: Page, site: SiteConfig, hooks: Sequence[Hook]) -> None:
-        self._page, self._site = page, site
-        self._all = [
-            *self._of_plugins(),
-            *(found for hook in hooks if hook.rewrites_pages for found in self._of_hook(hook)),
-        ]
+        self._site, self._file, self._origins = site, page.file, page.source.origins
+        self._all = list(_Finder(page, site).find(hooks))
 
     @cached_property
     def _by_kind(self) -> dict[IdKind, dict[str, _Placeholder]]:
@@ -62,14 +59,27 @@ class Placeholders:
         found = next(filter(None, matches), None)
         if found is None:
             return None
-        line = "" if found.line_index is None else f":{self._page.source.origins[found.line_index]}"
-        return f"{found.maker} may add this id at {self._page.file}{line}"
+        line = "" if found.line_index is None else f":{self._origins[found.line_index]}"
+        return f"{found.maker} may add this id at {self._file}{line}"
 
     def with_links(self) -> list[tuple[int, str]]:
         """Return the line number and the maker of each placeholder whose content may have links, in source order."""
-        origins = self._page.source.origins
         found = (placeholder for placeholder in self._all if placeholder.may_link)
-        return sorted({(1 if index is None else origins[index] or 1, maker) for index, maker, *_ in found})
+        return sorted({(1 if index is None else self._origins[index] or 1, maker) for index, maker, *_ in found})
+
+
+class _Finder:
+    """Searches one page for placeholders."""
+
+    def __init__(self, page: Page, site: SiteConfig) -> None:
+        self._page, self._site = page, site
+
+    def find(self, hooks: Sequence[Hook]) -> Iterator[_Placeholder]:
+        """Yield the placeholders of the site's plugins and extensions, and then those of its hooks."""
+        yield from self._of_plugins()
+        for hook in hooks:
+            if hook.rewrites_pages:
+                yield from self._of_hook(hook)
 
     def _lines_with(self, text: str) -> Iterator[tuple[int, str]]:
         """Yield the index of each line that has a text outside code, and the line without its margin."""

@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import relative_path
-from mdsel_ext.linking.anchors import Anchors, NodeRef, block_linked, has_line_anchor
+from mdsel_ext.linking.anchors import Anchors, NodeRef, block_linked, has_line_anchor, needs_page
 from mdsel_ext.linking.placeholders import Placeholders
 from mdsel_ext.linking.site_files import SiteFiles
 from mdsel_ext.linking.targets import BROKEN, BY_FILE, BY_URL, EXTERNAL, OK, LinkOrigin, Target
@@ -300,19 +300,24 @@ class LinkResolver:
             return target._replace(node=node)
         if may_redirect and site.host == "zensical" and f"{file}#{id}" in self.files(site).redirects:
             return self._redirected(origin, file, id)._replace(file=file, named_by=named_by, redirected_to=None)
-        page = self._page(site, file)
-        return self._to_other_id(target, page, site, fragment) if page else target.broken(_no_id(file, fragment))
+        return self._to_other_id(target, site, file, fragment)
 
-    def _to_other_id(self, target: Target, page: Page, site: SiteConfig, fragment: str) -> Target:
+    def _to_other_id(self, target: Target, site: SiteConfig, file: str, fragment: str) -> Target:
         """Decide on a fragment that is not the id of a block: it may be a block link, or an id that a build adds."""
-        if block := block_linked(page, fragment):
-            return target._replace(node=NodeRef.of(page, block))
-        is_a_line = has_line_anchor(page, site, fragment)
-        if is_a_line is not False:
-            return target if is_a_line else target.unverified("the page's code could not be highlighted to find the id")
-        if reason := self.placeholders(page, site).why_may_make(id_in_fragment(fragment)):
+        placeholders = self._placeholders.get((site.key, file))
+        # The source keeps each page that it is asked for, so a page is read again only where that is necessary.
+        if (placeholders is None or needs_page(fragment)) and (page := self._page(site, file)):
+            if block := block_linked(page, fragment):
+                return target._replace(node=NodeRef.of(page, block))
+            is_a_line = has_line_anchor(page, site, fragment)
+            if is_a_line is None:
+                return target.unverified("the page's code could not be highlighted to find the id")
+            if is_a_line:
+                return target
+            placeholders = self.placeholders(page, site)
+        if placeholders and (reason := placeholders.why_may_make(id_in_fragment(fragment))):
             return target.unverified(reason)
-        return target.broken(_no_id(page.file, fragment))
+        return target.broken(_no_id(file, fragment))
 
 
 def _from_domain(origin: LinkOrigin, path: str) -> str:

@@ -1,10 +1,15 @@
 """Tests of what `check --links` reports, accepts and suggests."""
 
+import gc
 import os
 
 import pytest
 
 from mdsel_ext import check, load
+from mdsel_ext.linking.check import LinkCheck
+from mdsel_ext.model.page import Page
+from mdsel_ext.sources.files.source import ReadOptions
+from mdsel_ext.sources.opening import open_source
 
 CONFIG = "site_name: s\nsite_url: https://example.org/\n"
 PAGES = {"docs/index.md": "# Home", "docs/guide/fire.md": "# Fire\n\n## Add tags\n\n## Cool down\n\n## Version 1.2"}
@@ -182,3 +187,12 @@ def test_a_reference_that_autorefs_may_resolve_is_only_unverified(write):
 def test_an_embed_that_the_host_would_not_expand_gets_a_warning(write, config, host, advice):
     report = checked(write, '--mdsel-- "index.md#home"', config, host=host)
     assert [advice in warning and "raw text" in warning for warning in report.warnings] == [True] * bool(advice)
+
+
+def test_a_check_does_not_keep_the_pages_in_memory(write):
+    pages = {f"docs/chain{number}.md": f"[x](chain{(number + 1) % 5}.md#gone)" for number in range(5)}
+    write({"mkdocs.yml": CONFIG, **pages})
+    link_check = LinkCheck(open_source(["."], ReadOptions(), use_cache=True))
+    assert len(link_check.run(list_unverified=False).errors) == 5
+    gc.collect()
+    assert not [page.file for page in gc.get_objects() if type(page) is Page and page.file.startswith("chain")]
