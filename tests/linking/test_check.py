@@ -196,3 +196,13 @@ def test_a_check_does_not_keep_the_pages_in_memory(write):
     assert len(link_check.run(list_unverified=False).errors) == 5
     gc.collect()
     assert not [page.file for page in gc.get_objects() if type(page) is Page and page.file.startswith("chain")]
+
+
+@pytest.mark.parametrize(
+    ("working", "dead"), [("mdsel=block:code[0]", "mdsel=block:code[1]"), ("__codelineno-0-1", "__codelineno-0-2")]
+)
+def test_a_block_link_and_a_link_to_a_line_of_code_are_looked_up_in_their_page(write, working, dead):
+    config = "markdown_extensions: [pymdownx.superfences, {pymdownx.highlight: {anchor_linenums: true}}]"
+    files = {"docs/b.md": '```python linenums="1"\nfire()\n```'}
+    report = checked(write, f"[x](b.md#{working})\n\n[y](b.md#{dead})", config, files)
+    assert [error.line for error in report.errors] == [3] and not report.warnings
