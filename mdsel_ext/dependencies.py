@@ -8,8 +8,8 @@ state of a missing input is None, so creating a file also counts as a change.
 import os
 import time
 
+from mdsel_ext.disk import DISK, Disk
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import read_bytes
 from mdsel_ext.text.hashing import digest
 
 CONTENT = "content"  # The bytes of a file.
@@ -24,32 +24,28 @@ Stamp = tuple[int, int, int, int]  # A file's modification time, change time, si
 _CLOCK_STEP_NS = 2_000_000_000
 
 
-def _look_up(key: str) -> str | None:
+def _look_up(key: str, disk: Disk) -> str | None:
     """Return the current state of an input: a digest, a real path, an error code, or None if it is missing."""
     kind, _, subject = key.partition(":")
     if kind == VARIABLE:
         return digest(os.environ[subject]) if subject in os.environ else None
     if kind == FILE:
-        return os.path.realpath(subject) if os.path.isfile(subject) else None
+        return disk.real_path(subject) if disk.is_file(subject) else None
     try:
         if kind == CONTENT:
-            return digest(read_bytes(subject, subject))
-        return digest("/".join(sorted(f"{item.name} {_kind_of(item)}" for item in os.scandir(subject))))
+            return digest(disk.read(subject, subject))
+        return digest("/".join(sorted(f"{item.name} {item.link or item.is_folder}" for item in disk.items(subject))))
     except MdselError as error:
         return None if error.code == "FILE_NOT_FOUND" else error.code
     except (OSError, ValueError):
         return None
 
 
-def _kind_of(item: os.DirEntry[str]) -> str:
-    """Describe an item of a folder: a symlink by its target, and any other item by whether it is a folder."""
-    return os.readlink(item.path) if item.is_symlink() else str(item.is_dir())
-
-
 class InputWatch:
     """All the inputs that a source or a build has used, each with the state in which it was first seen."""
 
-    def __init__(self) -> None:
+    def __init__(self, disk: Disk = DISK) -> None:
+        self.disk = disk
         self.inputs: InputStates = {}
         self._unreported: list[str] = []  # The inputs that `take_new_inputs` has not returned yet.
         self._settled: dict[str, tuple[bytes, Stamp]] = {}  # The inputs whose stamp is enough to show a change.
@@ -58,7 +54,7 @@ class InputWatch:
     def check(self, key: str) -> str | None:
         """Return the recorded state of an input, and look it up first if there is none yet."""
         if key not in self.inputs:
-            self.adopt({key: _look_up(key)})
+            self.adopt({key: _look_up(key, self.disk)})
         return self.inputs[key]
 
     def adopt(self, inputs: InputStates) -> None:
@@ -82,6 +78,11 @@ class InputWatch:
         """Return whether each of these inputs is still in the given state."""
         return all(self.check(key) == state for key, state in inputs.items())
 
+    def modified_file(self) -> str | None:
+        """Return the path of a file whose content is not what it was when it was read, or None."""
+        files = (key for key in self.inputs if key.startswith(f"{CONTENT}:"))
+        return next((key.partition(":")[2] for key in files if _look_up(key, self.disk) != self.inputs[key]), None)
+
     def has_changed(self) -> bool:
         """Return whether any input has changed since it was recorded.
 
@@ -93,7 +94,7 @@ class InputWatch:
         for key in self.inputs.keys() - settled:
             kind, _, subject = key.partition(":")
             stamp = None if kind == VARIABLE else _stamp(subject)
-            if _look_up(key) != self.inputs[key]:
+            if _look_up(key, self.disk) != self.inputs[key]:
                 return True
             if stamp is not None and all(abs(time.time_ns() - moment) > _CLOCK_STEP_NS for moment in stamp[:2]):
                 self._settled[key] = os.fsencode(subject), stamp
@@ -118,6 +119,7 @@ class Dependencies:
     def __init__(self, watch: InputWatch) -> None:
         self.inputs: InputStates = {}
         self.cacheable = True
+        self.disk = watch.disk
         self._watch = watch
 
     def track(self, kind: str, subject: str) -> str | None:
@@ -126,7 +128,7 @@ class Dependencies:
         Call this before reading the subject, so that an edit between the two steps is detected as a change.
         """
         key = f"{kind}:{subject}"
-        return self._record(key, _look_up(key))
+        return self._record(key, _look_up(key, self.disk))
 
     def is_file(self, path: str) -> bool:
         """Return whether a path is a file, and record the path as an input."""
@@ -135,7 +137,7 @@ class Dependencies:
     def read(self, path: str, display_path: str) -> bytes:
         """Return the bytes of a file, and record its content or the failure to read it."""
         try:
-            data = read_bytes(path, display_path)
+            data = self.disk.read(path, display_path)
         except MdselError:
             self.track(CONTENT, path)
             raise

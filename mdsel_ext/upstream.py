@@ -164,6 +164,7 @@ class Snippets:
     def __init__(self, md: Markdown, find: Callable[[str], str | None], expand: Callable[..., list[str]]) -> None:
         self._processor = registered(md.preprocessors, "snippet")
         self.base_paths: list[str] = self._processor.base_path
+        self.is_restricted = bool(self._processor.restrict_base_path)
         self.downloads = bool(self._processor.url_download)
         self.find: Callable[[str], str | None] = self._processor.get_snippet_path
         self.expand: Callable[..., list[str]] = self._processor.parse_snippets

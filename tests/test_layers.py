@@ -10,8 +10,19 @@ import mdsel_ext
 PACKAGE = Path(__file__).parents[1] / "mdsel_ext"
 # The order of the table in docs/architecture.md. A module may import only from its own layer and from earlier ones.
 LAYERS = [
-    *("_version", "errors", "limits", "text", "files", "dependencies", "site", "model", "parts", "selectors"),
-    *("excerpts", "snapshot", "assembling", "upstream", "parsing", "embeds", "sources", "search", "linking"),
+    *("_version", "errors", "limits", "text", "files", "disk", "dependencies", "site", "model", "parts"),
+    *(
+        "selectors",
+        "excerpts",
+        "snapshot",
+        "assembling",
+        "upstream",
+        "parsing",
+        "embeds",
+        "sources",
+        "search",
+        "linking",
+    ),
     *("diffing", "editing", "checking", "publish", "api", "hosts", "extension", "plugin"),
     # These run a whole build with the extension or the plugin, so they come after the rest of `hosts`.
     *("hosts.mkdocs.build", "hosts.zensical.build", "hosts.worker", "hosts.build"),

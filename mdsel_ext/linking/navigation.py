@@ -18,8 +18,7 @@ from mdsel_ext.files import decode, is_inside, read_bytes
 from mdsel_ext.linking.resolver import LinkResolver
 from mdsel_ext.linking.targets import EXTERNAL, OK, LinkOrigin, Target
 from mdsel_ext.model.page import Page
-from mdsel_ext.site.config import SiteConfig
-from mdsel_ext.site.config_file import YAML_TAG
+from mdsel_ext.site.config import YAML_TAG, SiteConfig
 from mdsel_ext.site.config_strings import config_strings, yaml_strings
 from mdsel_ext.site.plugins import enabled
 from mdsel_ext.sources.protocol import PageSource

@@ -44,7 +44,7 @@ class LinkResolver:
 
     def files(self, site: SiteConfig) -> SiteFiles:
         if site.key not in self._files:
-            self._files[site.key] = SiteFiles(site)
+            self._files[site.key] = SiteFiles(site, self._source.disk)
         return self._files[site.key]
 
     def origin(self, page: Page, site: SiteConfig) -> LinkOrigin:

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from urllib.parse import unquote
 
 from mdsel_ext.dependencies import Dependencies, InputWatch
-from mdsel_ext.files import is_inside
+from mdsel_ext.disk import Disk
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.hooks import Hook, read_hooks
 from mdsel_ext.site.listing import Listing
@@ -43,9 +43,9 @@ class _CachedLayout(SiteLayout):
 class SiteFiles:
     """What the link checker knows about one site. Paths are relative to the docs folder, or to the site's URL."""
 
-    def __init__(self, site: SiteConfig) -> None:
-        self._site = site
-        self.listing = Listing(site.docs_dir)
+    def __init__(self, site: SiteConfig, disk: Disk) -> None:
+        self._site, self._disk = site, disk
+        self.listing = Listing(site.docs_dir, disk)
         self.layout: SiteLayout = _CachedLayout(site, self.listing)
         self.redirects = redirects_of(site)
         self.why_url_is_unknown = cache(self.layout.why_url_is_unknown)
@@ -53,7 +53,7 @@ class SiteFiles:
 
     @cached_property
     def hooks(self) -> list[Hook]:
-        return read_hooks(self._site, Dependencies(InputWatch()))
+        return read_hooks(self._site, Dependencies(InputWatch(self._disk)))
 
     @cached_property
     def may_be_rewritten(self) -> bool:
@@ -67,7 +67,7 @@ class SiteFiles:
         return next((old for old in old_files if same_page(unquote(self.layout.url_of(old)), path)), None)
 
     def is_folder(self, path: str) -> bool:
-        return self.listing.has(path) and os.path.isdir(os.path.join(self._site.docs_dir, path))
+        return self.listing.has(path) and self._disk.is_folder(os.path.join(self._site.docs_dir, path))
 
     def has_url(self, path: str) -> bool:
         """Return whether the site has a page, a file, a folder or a language at a path."""
@@ -82,7 +82,8 @@ class SiteFiles:
         blogs = [options for plugin, options in plugins if plugin.moves_page and plugin.moves_page(options, file)]
         if not blogs:
             return self.layout.why_not_a_page(file)
-        is_draft = not blogs[0].get("draft") and meta_of(self._site, file, header).get("draft") is True
+        meta = meta_of(self._site, file, header, Dependencies(InputWatch(self._disk)))
+        is_draft = not blogs[0].get("draft") and meta.get("draft") is True
         return "it is a draft of the blog" if is_draft else None
 
     def wrong_case(self, path: str) -> str | None:
@@ -91,7 +92,7 @@ class SiteFiles:
         if (
             spelling is None
             or spelling == path
-            or not is_inside(os.path.join(self._site.docs_dir, path), self._site.root)
+            or not self._disk.is_inside(os.path.join(self._site.docs_dir, path), self._site.root)
         ):
             return None
         difference = "letter case" if spelling.lower() == path.lower() else "the Unicode form of an accented letter"
@@ -122,7 +123,7 @@ class SiteFiles:
         if is_url and self._may_be_markdown_copy(path):
             return "a plugin may publish the page's Markdown there"
         is_copied = not (has_markdown_suffix(path) or path.startswith("../"))
-        if site.custom_dir and is_copied and os.path.isfile(posixpath.join(site.custom_dir, path)):
+        if site.custom_dir and is_copied and self._disk.is_file(posixpath.join(site.custom_dir, path)):
             return "the theme's overrides have this file"
         for name, options in site.plugins.items():
             adds_url = traits_of(name).adds_url

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element
 
 from markdown import Markdown
@@ -10,8 +11,13 @@ from markdown import Markdown
 from mdsel_ext import limits, upstream
 from mdsel_ext.dependencies import CONTENT, Dependencies
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import TRUST_ADVICE, is_inside, outside_project
+from mdsel_ext.files import TRUST_ADVICE, outside_project
 from mdsel_ext.model.source import Source
+from mdsel_ext.site.snippets import SnippetSearch
+from mdsel_ext.text.hashing import digest
+
+if TYPE_CHECKING:
+    from tempfile import TemporaryDirectory
 
 # The start of a list item, an admonition or a tab.
 _CONTAINER_OPENING = re.compile(r"(?:[-*+]|\d+\.|!!!|\?\?\?\+?|===) ")
@@ -114,6 +120,7 @@ class SnippetGuard:
     def __init__(self, md: Markdown, folder: str | None) -> None:
         self._snippets = upstream.Snippets(md, self._find, self._expand)
         self._folder = folder
+        self._copies: TemporaryDirectory[str] | None = None
         if folder is not None:
             self._snippets.forbid_downloads()
 
@@ -125,6 +132,9 @@ class SnippetGuard:
 
     def finish(self, source: Source) -> Source:
         """Return `source` with the page's snippet count and warnings."""
+        if self._copies:
+            self._copies.cleanup()
+            self._copies = None
         return source._replace(includes=self._counter.includes).with_warnings(*self._warnings)
 
     def _find(self, name: str) -> str | None:
@@ -136,26 +146,46 @@ class SnippetGuard:
             self._warnings.append(f"the snippet {name} was not downloaded. {TRUST_ADVICE}")
             return os.devnull
         # Record every candidate before it is read, even a missing one: creating that file later would change the page.
+        disk = self._dependencies.disk
         for base in self._snippets.base_paths:
-            path = os.path.join(os.path.dirname(base) if os.path.isfile(base) else base, name)
+            path = os.path.join(os.path.dirname(base) if disk.is_file(base) else base, name)
             if self._dependencies.is_file(path) and self._may_read(path):
                 self._dependencies.track(CONTENT, path)
-        resolved = self._snippets.find(name)
+        resolved = self._find_pending(name) if disk.is_pending else self._snippets.find(name)
         if resolved is None:
             self._warnings.append(f"the snippet {name} was not found. Check its path and the snippets' base_path.")
         elif not self._may_read(resolved):
             self._warnings.append(outside_project(f"the snippet {name}").message)
             return os.devnull
-        elif not os.path.isfile(resolved):
+        elif not disk.is_file(resolved):
             raise MdselError("UNREADABLE", f"the snippet {name} is not a regular file. Check its path.")
-        elif os.path.getsize(resolved) > limits.FILE_BYTES:
+        elif os.path.getsize(resolved := self._readable_copy(resolved, name)) > limits.FILE_BYTES:
             problem = f"the snippet {name} is larger than the limit of {limits.FILE_BYTES // 2**20} MB."
             raise MdselError("TOO_MANY_INCLUDES", f"{problem} Move the lines that you need into a smaller file.")
         self._latest_name = name  # `_expand` names the snippet if it cannot be decoded.
         return resolved
 
     def _may_read(self, path: str) -> bool:
-        return self._folder is None or is_inside(path, self._folder)
+        return self._folder is None or self._dependencies.disk.is_inside(path, self._folder)
+
+    def _find_pending(self, name: str) -> str | None:
+        """Return the path that a snippet will have after a pending change. The extension can only search the disk."""
+        search = SnippetSearch(self._snippets.base_paths, self._snippets.is_restricted)
+        found = search.find(name, self._dependencies.disk)
+        return found[1] if found else None
+
+    def _readable_copy(self, path: str, name: str) -> str:
+        """Return a path on disk that has the content which a snippet will have. The extension opens files itself."""
+        disk = self._dependencies.disk
+        if not disk.is_pending:
+            return path
+        from tempfile import TemporaryDirectory
+
+        self._copies = self._copies or TemporaryDirectory()
+        copy = os.path.join(self._copies.name, digest(path))  # The extension detects a cycle by the repeated path.
+        with open(copy, "wb") as file:
+            file.write(disk.read(path, name))
+        return copy
 
     def _expand(self, lines: list[str], file_name: str | None = None, **options: bool) -> list[str]:
         """Expand the snippets in `lines`. With a `file_name`, the lines are a snippet and count towards the limits."""

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 # The names by which a config can list this extension.
 EXTENSION_NAMES = ("mdsel", "mdsel_ext", "mdsel_ext.extension", "mdsel_ext.extension:MdselExtension")
 HOSTS = ("mkdocs", "properdocs", "zensical")
+YAML_TAG = "!"  # The key under which a tagged value has its tag. See `config_file.py`.
 
 
 def is_mdsel_extension(item: object) -> bool:

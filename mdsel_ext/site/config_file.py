@@ -14,12 +14,11 @@ import yaml
 from mdsel_ext.dependencies import VARIABLE, Dependencies
 from mdsel_ext.errors import check_choice
 from mdsel_ext.files import decode, file_error, is_inside, outside_project
-from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig, as_list, check_sections, checked_url, patterns
+from mdsel_ext.site.config import EXTENSION_NAMES, YAML_TAG, SiteConfig, as_list, check_sections, checked_url, patterns
 from mdsel_ext.site.deployments import deployment_settings
 from mdsel_ext.site.plugins import traits_of
 from mdsel_ext.text.words import MODES
 
-YAML_TAG = "!"  # The key under which a tagged value has its tag.
 # The extension options whose value is a Python function.
 FUNCTION_OPTIONS = ("emoji_index", "emoji_generator", "format", "validator", "slugify")
 # The options of the code highlighters that can make them read or write files.

@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 
+from mdsel_ext.disk import DISK, Disk
 from mdsel_ext.files import relative_path
 from mdsel_ext.text.words import normal_form
 
@@ -10,8 +11,8 @@ from mdsel_ext.text.words import normal_form
 class Listing:
     """The names below one folder. Each subfolder is read once, when it is first needed."""
 
-    def __init__(self, root: str) -> None:
-        self._root = root
+    def __init__(self, root: str, disk: Disk = DISK) -> None:
+        self._root, self._disk = root, disk
         self._names: dict[str, tuple[set[str], dict[str, str]]] = {}
 
     def spelling(self, path: str) -> str | None:
@@ -27,17 +28,17 @@ class Listing:
 
     def has(self, path: str) -> bool:
         """Return whether a file or a folder has exactly this relative path."""
-        return self.spelling(path) == path and os.path.exists(os.path.join(self._root, path))
+        return self.spelling(path) == path and self._disk.exists(os.path.join(self._root, path))
 
     def is_file(self, full_path: str) -> bool:
         """Return the same as `os.path.isfile`, except that the part below the root must have the right letter case."""
-        return os.path.isfile(full_path) and self.has(relative_path(full_path, self._root))
+        return self._disk.is_file(full_path) and self.has(relative_path(full_path, self._root))
 
     def _names_in(self, folder: str) -> tuple[set[str], dict[str, str]]:
         if folder not in self._names:
             names = []
             with suppress(OSError, ValueError):
-                names = sorted(os.listdir(os.path.join(self._root, folder)))
+                names = sorted(item.name for item in self._disk.items(os.path.join(self._root, folder)))
             self._names[folder] = set(names), {_folded(name): name for name in names}
         return self._names[folder]
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any
 
-from mdsel_ext.site.config import EXTENSION_NAMES
-from mdsel_ext.site.config_file import FILE_OPTIONS, YAML_TAG
+from mdsel_ext.site.config import EXTENSION_NAMES, YAML_TAG
+from mdsel_ext.site.config_file import FILE_OPTIONS
 from mdsel_ext.site.extensions import FACTORIES, FUNCTIONS, HARMLESS, KNOWN_PACKAGES, module_of
 
 # These extensions read files, so their work is either already done or impossible without the project.

@@ -7,6 +7,7 @@ A namespace is a page's name in selectors: `docs/guide/install.md` has the names
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple, Protocol
 
+from mdsel_ext.disk import DISK, Disk
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
@@ -52,6 +53,7 @@ class PageSource(Pages, Protocol):
     """
 
     roots: list[Root]
+    disk: Disk = DISK  # Where the site's other files are looked for.
     path_errors: list[MdselError]  # The errors from opening the paths and listing their pages.
     path_warnings: list[str]  # The warnings from opening the paths and listing their pages.
 

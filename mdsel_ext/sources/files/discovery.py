@@ -11,11 +11,11 @@ from collections.abc import Callable, Iterable, Iterator
 
 from mdsel_ext import limits
 from mdsel_ext.dependencies import FILE, FOLDER, InputWatch
+from mdsel_ext.disk import Disk
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import (
     check_size,
     file_error,
-    is_inside,
     missing_path_argument,
     outside_project,
     read_bytes,
@@ -55,7 +55,7 @@ class Discovery:
         self.roots: list[Root] = []
         self.errors: list[MdselError] = []
         self.warnings: list[str] = []
-        self._watch = watch
+        self._watch, self._disk = watch, watch.disk
         self._trust = trust
         self._read_config = read_config
         self._config = config
@@ -79,7 +79,7 @@ class Discovery:
         return self._watch.check(f"{FILE}:{path}") is not None
 
     def _is_folder(self, path: str) -> bool:
-        if os.path.isdir(path):
+        if self._disk.is_folder(path):
             return True
         self._watch.check(f"{FOLDER}:{path}")  # The watch must notice if the folder appears later.
         return False
@@ -93,7 +93,7 @@ class Discovery:
         """Return the site of a config file, which is read only once."""
         if config not in self._sites:
             site = self._read_config(config, display_path)
-            if not self._trust and not is_inside(site.docs_dir, site.root):
+            if not self._trust and not self._disk.is_inside(site.docs_dir, site.root):
                 raise outside_project(f"{display_path}: the folder that docs_dir names", display_path)
             self._sites[config] = site
         return self._sites[config]
@@ -165,7 +165,7 @@ class Discovery:
         parents = [os.path.join(site.docs_dir, *segments[:depth]) for depth in range(1, len(segments))]
         if any(self._is_other_project(site, parent) for parent in parents):
             return None
-        if not self._trust and not is_inside(path, site.root):
+        if not self._trust and not self._disk.is_inside(path, site.root):
             return None
         display_path = os.path.normpath(os.path.join(root.display_path, os.path.relpath(path, root.path)))
         return Entry(namespace, path, display_path, file, site)
@@ -190,14 +190,14 @@ class Discovery:
         site = root.site
         root_from_docs = relative_path(root.path, site.docs_dir)
         is_root_in_docs = not root_from_docs.startswith("..")
-        visited = {os.path.realpath(root.path)}
+        visited = {self._disk.real_path(root.path)}
         waiting = [(root.path, "")]  # A stack of folders, each with its path from the root, such as `guide/`.
         while waiting:
             folder, prefix = waiting.pop()
             self._watch.check(f"{FOLDER}:{folder}")
             try:
                 # `a.md` comes before `a.markdown`, so that it gets the namespace `a`.
-                items = sorted(os.scandir(folder), key=lambda item: (not item.name.endswith(".md"), item.name))
+                items = sorted(self._disk.items(folder), key=lambda item: (not item.name.endswith(".md"), item.name))
             except OSError as error:
                 self.errors.append(unreadable(error, os.path.normpath(os.path.join(root.display_path, prefix))))
                 continue
@@ -207,20 +207,20 @@ class Discovery:
                 from_docs = from_root if root_from_docs == "." else f"{root_from_docs}/{from_root}"
                 # This path decides the namespace and the exclusions. It never starts with `../`.
                 name = from_docs if is_root_in_docs else from_root
-                is_folder = os.path.isdir(item.path) if item.is_symlink() else item.is_dir()
+                path, is_folder = os.path.join(folder, item.name), item.is_folder
                 if not (is_folder or has_markdown_suffix(from_root)):
                     continue
                 if self._skips(site, f"{name}/" if is_folder else name):
                     continue
                 display_path = os.path.normpath(os.path.join(root.display_path, from_root))
-                if item.is_symlink() and not self._trust and not is_inside(item.path, site.root):
+                if item.link and not self._trust and not self._disk.is_inside(path, site.root):
                     self.warnings.append(outside_project(f"{display_path} was skipped: the symlink's target").message)
                 elif not is_folder:
-                    yield Entry(namespace_of(name), item.path, display_path, from_docs, site)
-                elif self._is_other_project(site, item.path):
-                    yield from self._walk_project(item.path, display_path)
-                elif not item.is_symlink() or _should_follow(item.path, folder, visited):
-                    subfolders.append((item.path, f"{from_root}/"))
+                    yield Entry(namespace_of(name), path, display_path, from_docs, site)
+                elif self._is_other_project(site, path):
+                    yield from self._walk_project(path, display_path)
+                elif not item.link or _should_follow(path, folder, visited, self._disk):
+                    subfolders.append((path, f"{from_root}/"))
             waiting += reversed(subfolders)
 
     @staticmethod
@@ -233,7 +233,9 @@ class Discovery:
         """Return whether a folder holds a separate site or installed packages. In a site with a config, none does."""
         if site.config_name:
             return False
-        is_packages = os.path.basename(folder) == "node_modules" or os.path.exists(os.path.join(folder, "pyvenv.cfg"))
+        is_packages = os.path.basename(folder) == "node_modules" or self._disk.exists(
+            os.path.join(folder, "pyvenv.cfg")
+        )
         return is_packages or self._config_in(folder) is not None
 
     def _walk_project(self, folder: str, display_path: str) -> Iterator[Entry]:
@@ -270,13 +272,13 @@ class Discovery:
         return unique
 
 
-def _should_follow(link: str, folder: str, visited: set[str]) -> bool:
+def _should_follow(link: str, folder: str, visited: set[str], disk: Disk) -> bool:
     """Return whether to follow a symlink to a folder, and add its target to `visited`.
 
     Each target is followed only once, and never if it contains the symlink.
     """
-    target = os.path.realpath(link)
-    is_new = target not in visited and not is_inside(folder, target)
+    target = disk.real_path(link)
+    is_new = target not in visited and not disk.is_inside(folder, target)
     visited.add(target)
     return is_new
 

@@ -21,8 +21,8 @@ from markdown.util import get_installed_extensions
 from mdsel_ext.dependencies import Dependencies, InputWatch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import TRUST_ADVICE, is_inside, outside_project, relative_path
-from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig
-from mdsel_ext.site.config_file import FILE_OPTIONS, FUNCTION_OPTIONS, YAML_TAG
+from mdsel_ext.site.config import EXTENSION_NAMES, YAML_TAG, SiteConfig
+from mdsel_ext.site.config_file import FILE_OPTIONS, FUNCTION_OPTIONS
 from mdsel_ext.site.extensions import DEFAULT_EXTENSIONS, FACTORIES, FUNCTIONS, HARMLESS, KNOWN_PACKAGES, module_of
 from mdsel_ext.site.plugins import enabled, traits_by_prefix, traits_of
 from mdsel_ext.sources.files.directives import has_known_directives

@@ -11,7 +11,7 @@ from functools import cached_property
 from mdsel_ext.dependencies import Dependencies, InputWatch
 from mdsel_ext.embeds.expand import EmbedFiles
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import is_inside, outside_project, relative_path
+from mdsel_ext.files import outside_project, relative_path
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.lookup import Match
 from mdsel_ext.selectors.syntax import Selector
@@ -25,7 +25,7 @@ from mdsel_ext.text.urls import namespace_of
 
 
 class FileProvider(EmbedFiles):
-    """A site's files as they are on disk. Subclasses provide the files of a running build or of a pending change.
+    """A site's files as `watch.disk` shows them. A subclass provides the files of a running build.
 
     Without `trust`, no page outside the project is read. `can_trust` says whether errors may suggest `--trust`.
     """
@@ -60,7 +60,7 @@ class FileProvider(EmbedFiles):
         file = namespace + suffix
         path = os.path.join(self.site.docs_dir, file)
         exists = dependencies.is_file(path)
-        if not self.trust and "\0" not in path and not is_inside(path, self.site.root):
+        if not self.trust and "\0" not in path and not self.watch.disk.is_inside(path, self.site.root):
             raise outside_project(f"The page {file}", can_trust=self.can_trust)
         if exists:
             return file

@@ -5,18 +5,20 @@ An `Entry` names a page and its file. A namespace is a page's name in selectors,
 
 import json
 import os
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from mdsel_ext.dependencies import CONTENT, FILE, Dependencies, InputWatch
+from mdsel_ext.disk import DISK, Disk
 from mdsel_ext.errors import MdselError, check_choice
-from mdsel_ext.files import is_inside, relative_path
+from mdsel_ext.files import relative_path
 from mdsel_ext.model.page import Page, Provenance, Rendering
 from mdsel_ext.model.record import from_record
 from mdsel_ext.model.source import Source
 from mdsel_ext.selectors.renamed import FormerHeading
 from mdsel_ext.site.config import HOSTS, SiteConfig
+from mdsel_ext.site.plugins import traits_of
 from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.base import BaseSource
 from mdsel_ext.sources.cache import Cache, environment, pack, unpack
@@ -48,17 +50,17 @@ class FileSource(BaseSource):
     A record is a parsed page as compressed JSON, which the cache stores and worker processes return.
     """
 
-    def __init__(self, paths: Sequence[str], cache: Cache, reading: ReadOptions) -> None:
+    def __init__(self, paths: Sequence[str], cache: Cache, reading: ReadOptions, disk: Disk = DISK) -> None:
         if reading.words:
             check_choice("words", reading.words, MODES)
         if reading.host:
             check_choice("host", reading.host, HOSTS)
         super().__init__(cache)
         self._paths = paths
-        self.reading = reading
-        self._watch = InputWatch()  # Every file and folder that was looked at, so that `refreshed` can detect changes.
+        self.reading, self.disk = reading, disk
+        self._watch = InputWatch(disk)  # Every file and folder that was looked at, so that changes can be detected.
         self._parsers: SiteParsers | None = None
-        self._site_keys: dict[object, str] = {}  # Each site's part of its pages' cache keys.
+        self._site_keys: dict[object, tuple[str, str]] = {}  # See `_keys_of`.
         self._nav_titles: dict[object, dict[str, str]] = {}  # For each site, its navigation's titles by file.
         self._by_path: dict[str, Entry] = {}  # Every entry by its full path, once `page_at` has needed them.
         self._unlisted: dict[str, Page] = {}  # The pages that were read but are not entries, such as a README, by path.
@@ -107,13 +109,25 @@ class FileSource(BaseSource):
                 return self.get(entry.namespace)
             if (
                 path not in self._unlisted
-                and os.path.isfile(path)
-                and (self.reading.trust or is_inside(path, site.root))
+                and self.disk.is_file(path)
+                and (self.reading.trust or self.disk.is_inside(path, site.root))
             ):
                 namespace = namespace_of(relative_path(path, site.root) if file.startswith("../") else file)
                 entry = Entry(namespace, path, display_path_of(self.roots[0].display_path, path), file, site)
-                self._unlisted[path] = self._build_page(entry, self._load_record(entry))
+                self._unlisted[path] = self.read_page(entry)
             return self._unlisted.get(path)
+
+    def read_page(self, entry: Entry) -> Page:
+        """Return an entry's page, without walking the site's folders and without keeping the page in memory."""
+        return self._build_page(entry, self._load_record(entry))
+
+    def with_files(self, disk: Disk, moved: Callable[[str], str]) -> "FileSource":
+        """Return a source of the same paths that reads from `disk`. `moved` returns the path that a file has there.
+
+        It shares this source's cache, so it parses only the pages that differ.
+        """
+        paths = [display_path_of(path, moved(os.path.abspath(path))) for path in self._paths]
+        return FileSource(paths, self._cache, self.reading, disk)
 
     def entry_of(self, page: Page) -> Entry:
         """Return the entry of a page that this source has returned, without walking the site's folders."""
@@ -123,14 +137,18 @@ class FileSource(BaseSource):
         """Return whether a file had exactly this content when this source first read it."""
         return self._watch.check(f"{CONTENT}:{path}") == digest(data)
 
+    def modified_file(self) -> str | None:
+        """Return the path of a file that has been modified since this source read it, or None."""
+        return self._watch.modified_file()
+
     def inputs(self) -> list[str]:
         """Return the key of each file, folder and environment variable that this source has looked at so far."""
         return list(self._watch.inputs)
 
     def whole_site(self, site: SiteConfig) -> "FileSource":
-        """Return a source with all pages of a site: this one, unless it covers only part of a site with a config."""
+        """Return a source with all pages of a site: this one, unless it covers only part of a site's docs folder."""
         is_whole = any(root.site.key == site.key and root.is_project for root in self.roots)
-        if is_whole or site.config_name is None:
+        if is_whole or site.config_name is None or not self.disk.is_folder(site.docs_dir):
             return self
         config = display_path_of(self.roots[0].display_path, os.path.join(site.root, site.config_name))
         return FileSource([config], self._cache, self.reading)
@@ -176,7 +194,7 @@ class FileSource(BaseSource):
         from mdsel_ext.sources.files.workers import SiteParsers
 
         with self._lock:
-            self._parsers = self._parsers or SiteParsers(self.reading.trust, self.reading.words)
+            self._parsers = self._parsers or SiteParsers(self.reading.trust, self.reading.words, self.disk)
             return self._parsers
 
     def _load_records(self, entries: Collection[Entry]) -> Iterator[tuple[Entry, bytes]]:
@@ -227,7 +245,7 @@ class FileSource(BaseSource):
 
     def _version(self, entry: Entry, record: bytes) -> str:
         """Return a page's version. It covers the config too, because the navigation can set the page's title."""
-        return digest(self._cache_key(entry).encode() + record)
+        return digest(f"{self._keys_of(entry.site)[1]} {self._cache_key(entry)}".encode() + record)
 
     def _nav_title(self, entry: Entry) -> str | None:
         from mdsel_ext.site.navigation import titles_in
@@ -252,16 +270,24 @@ class FileSource(BaseSource):
 
         dependencies = Dependencies(self._watch)
         site = read_config(path, display_path, self.reading.trust, dependencies, self.reading.host)
-        self._cache.put(key, dependencies.inputs, pack(site))
+        if not self.disk.is_pending:
+            self._cache.put(key, dependencies.inputs, pack(site))
         return site
 
     def _cache_key(self, entry: Entry) -> str:
         """Return a page's cache key, which covers the installed packages, the read options and the site's config."""
-        site = entry.site
+        return digest(f"{self._keys_of(entry.site)[0]} {entry.namespace}\n{entry.path}")
+
+    def _keys_of(self, site: SiteConfig) -> tuple[str, str]:
+        """Return a digest of the settings that can affect how a site's pages parse, and a digest of all its settings.
+
+        The first leaves out the navigation and the redirects. They change with most moves, and no page depends on them.
+        """
         if site.key not in self._site_keys:
-            settings = [environment(), self.reading.trust, self.reading.words, site]
-            self._site_keys[site.key] = digest(json.dumps(settings))
-        return digest(f"{self._site_keys[site.key]} {entry.namespace}\n{entry.path}")
+            plugins = {name: {} if traits_of(name).redirects else options for name, options in site.plugins.items()}
+            settings = [environment(), self.reading.trust, self.reading.words, site._replace(nav=None, plugins=plugins)]
+            self._site_keys[site.key] = digest(json.dumps(settings)), digest(json.dumps(site))
+        return self._site_keys[site.key]
 
     def _cached_record(self, entry: Entry) -> bytes | None:
         """Return a page's record if the cache has an up-to-date one. A page that was piped in is never cached."""
@@ -277,7 +303,7 @@ class FileSource(BaseSource):
             self._failed[entry.namespace] = parsed.record_or_error
             return None
         record = parsed.record_or_error
-        if parsed.cache_inputs is not None:
+        if parsed.cache_inputs is not None and not self.disk.is_pending:
             self._cache.put(self._cache_key(entry), parsed.cache_inputs, record)
         return record
 

@@ -15,6 +15,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from mdsel_ext.dependencies import InputStates, InputWatch
+from mdsel_ext.disk import DISK, Disk
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import file_error
 from mdsel_ext.model.record import to_record
@@ -43,10 +44,10 @@ class ParseResult(NamedTuple):
 class SiteParsers:
     """A SiteParser for each site, created on first use."""
 
-    def __init__(self, trust: bool, words: str | None) -> None:
+    def __init__(self, trust: bool, words: str | None, disk: Disk = DISK) -> None:
         self.trust = trust
         self.words = words
-        self.watch = InputWatch()
+        self.watch = InputWatch(disk)
         self._parsers: dict[object, SiteParser] = {}
 
     def of(self, site: SiteConfig) -> SiteParser:
@@ -161,7 +162,7 @@ class _Workers:
         if sys.platform == "linux" and threading.active_count() == 1:
             method, parsers = "fork", self._parsers  # The workers inherit the Markdown instances built so far.
         elif self._may_spawn:
-            method, parsers = "spawn", SiteParsers(self._parsers.trust, self._parsers.words)
+            method, parsers = "spawn", SiteParsers(self._parsers.trust, self._parsers.words, self._parsers.watch.disk)
         else:
             return None
         return ProcessPoolExecutor(process_count(), multiprocessing.get_context(method), _start_worker, (parsers,))
