@@ -13,7 +13,7 @@ from mdsel_ext.editing.editable import EditablePage, single_match, writable
 from mdsel_ext.editing.outcome import Outcome
 from mdsel_ext.editing.plan import Plan, Rewrite
 from mdsel_ext.editing.preview import Preview
-from mdsel_ext.editing.side_effects import Region, require_no_side_effects
+from mdsel_ext.editing.verify.side_effects import Region, require_no_side_effects
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.files import check_size, clean_text
 from mdsel_ext.model.block import Block, Part, SectionBody

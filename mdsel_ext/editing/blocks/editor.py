@@ -12,8 +12,8 @@ from typing import NamedTuple
 from mdsel_ext.editing.blocks.definitions import with_kept_definitions
 from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.margins import Margin, as_item, inner_margin, margin_of, starts_an_item
-from mdsel_ext.editing.side_effects import side_effect
 from mdsel_ext.editing.text_file import Splice
+from mdsel_ext.editing.verify.side_effects import side_effect
 from mdsel_ext.errors import bad_argument
 from mdsel_ext.model.block import Block, SectionBody, heading_level
 from mdsel_ext.text.margins import MARGIN_CHARS

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from mdsel_ext.editing.blocks.editor import Attempt
 from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.margins import margin_of
-from mdsel_ext.editing.side_effects import side_effect
 from mdsel_ext.editing.text_file import Splice
+from mdsel_ext.editing.verify.side_effects import side_effect
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.excerpts.relink import apply_edits
 from mdsel_ext.model.block import Block, Part

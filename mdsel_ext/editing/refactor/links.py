@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from mdsel_ext.editing.refactor.anchors import NewAnchors
+from mdsel_ext.editing.refactor.includes import appended_snippets, snippets_in
 from mdsel_ext.editing.refactor.pending import PendingChange
-from mdsel_ext.editing.refactor.snippets import appended_snippets, snippets_in
 from mdsel_ext.editing.refactor.urls import moved_path
 from mdsel_ext.editing.text_file import TextFile
 from mdsel_ext.files import is_inside

@@ -7,9 +7,9 @@ from contextlib import suppress
 from mdsel_ext.editing.refactor.anchors import NewAnchors
 from mdsel_ext.editing.refactor.config import update_config
 from mdsel_ext.editing.refactor.embeds import update_embeds
+from mdsel_ext.editing.refactor.includes import update_snippet_lines
 from mdsel_ext.editing.refactor.links import LinkUpdater
 from mdsel_ext.editing.refactor.pending import PendingChange
-from mdsel_ext.editing.refactor.snippets import update_snippet_lines
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import relative_path
 from mdsel_ext.linking.navigation import post_references, site_references

@@ -9,7 +9,7 @@ from mdsel_ext.editing.plan import Plan
 from mdsel_ext.editing.refactor.embed_selectors import counterparts
 from mdsel_ext.editing.refactor.pending import PendingChange
 from mdsel_ext.editing.refactor.references import update_references
-from mdsel_ext.editing.side_effects import TITLE_ADVICE, Region, require_no_side_effects, side_effect
+from mdsel_ext.editing.verify.side_effects import TITLE_ADVICE, Region, require_no_side_effects, side_effect
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
