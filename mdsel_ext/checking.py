@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections import defaultdict
 from itertools import pairwise
 from typing import NamedTuple
 
+from mdsel_ext.editing.stored_selectors import MovedSelector, SelectorUpdate
 from mdsel_ext.embeds.lines import embedded_namespace
 from mdsel_ext.errors import MdselError, error_fields
 from mdsel_ext.excerpts.excerpt import require_excerpt_page
-from mdsel_ext.files import decode, read_bytes, replacing, unwritable
+from mdsel_ext.files import decode, read_bytes
 from mdsel_ext.linking.check import LinkCheck
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.addresses import read_selector
@@ -33,14 +33,6 @@ class Report(NamedTuple):
     passed: list[str]  # The selectors that are valid.
 
 
-class _MovedSelector(NamedTuple):
-    """A stored selector whose content has moved, and the selector that should replace it."""
-
-    line: int  # Counted from 1.
-    old: str
-    new: str
-
-
 def verify(
     source: PageSource, selectors_file: str | None, update: bool, links: bool = False, unverified: bool = False
 ) -> Report:
@@ -50,6 +42,8 @@ def verify(
     the selector of a pinned section in which only the heading has changed. `unverified` checks links too, and gives a
     warning for each that only a build can verify.
     """
+    updater = SelectorUpdate(source, selectors_file) if update else None
+    source = updater.source if updater else source
     if selectors_file:
         source.keep_pages()
     checker = _Checker(source, update)
@@ -58,8 +52,8 @@ def verify(
         checker.check_list(selectors_file)
     if links or unverified:
         checker.check_links(unverified)
-    updated = checker.finish_moves()
-    warnings = [*source.path_warnings, *dict.fromkeys(checker.warnings)]
+    updated = checker.finish_moves(updater)
+    warnings = [*source.path_warnings, *(updater.warnings if updater else ()), *dict.fromkeys(checker.warnings)]
     return Report(checker.checked, updated, [*source.errors, *checker.errors], warnings, checker.passed)
 
 
@@ -68,7 +62,7 @@ class _Checker:
 
     def __init__(self, source: PageSource, update: bool) -> None:
         self._source, self._update = source, update
-        self._moves: dict[tuple[str, str], list[_MovedSelector]] = defaultdict(list)  # By path and display path.
+        self._moves: list[MovedSelector] = []
         self.checked = 0
         self.errors: list[MdselError] = []
         self.warnings: list[str] = []
@@ -89,7 +83,7 @@ class _Checker:
                 if self._update and embed.error and embed.error["code"] == "STALE_PIN":
                     new = _follow_renamed_heading(self._source, embed.selector, page.file)
                 if new:
-                    self._moves[entry.path, entry.display_path].append(_MovedSelector(embed.line, embed.selector, new))
+                    self._moves.append(MovedSelector(entry.display_path, embed.line, embed.selector, new, entry))
                 elif embed.error:
                     self.errors.append(MdselError(**{**embed.error, "file": entry.display_path}))
 
@@ -104,7 +98,7 @@ class _Checker:
         for line, text in listed:
             try:
                 selector = read_selector(self._source, text)
-                match = require(self._source, selector)[0]
+                match = require(self._source, selector, recalls_renames=False)[0]
                 require_excerpt_page(match.page, match.block, selector)  # Any excerpt page that it asks for must exist.
             except MdselError as error:
                 may_be_renamed = self._update and error.code == "STALE_PIN"
@@ -116,7 +110,7 @@ class _Checker:
                 self.passed.append(text)
                 new = readdressed(selector, match) if match.moved else None
             if new:
-                self._moves[os.path.abspath(path), path].append(_MovedSelector(line, text, new))
+                self._moves.append(MovedSelector(path, line, text, new, None))
 
     def check_links(self, list_unverified: bool) -> None:
         """Follow every link, image and navigation entry that leads into the site."""
@@ -125,24 +119,21 @@ class _Checker:
         self.errors += result.errors
         self.warnings += result.warnings
 
-    def finish_moves(self) -> int:
+    def finish_moves(self, update: SelectorUpdate | None) -> int:
         """Warn of each selector whose content moved and, with `update`, rewrite it. Return how many were rewritten."""
-        updated = 0
-        for (path, display_path), moves in self._moves.items():
-            rewritten: set[_MovedSelector] = set()
-            advice = "To rewrite the selector, check again with --update."
-            if self._update:
-                try:
-                    rewritten = _rewrite(path, display_path, moves)
-                    advice = "The selector is not on this line, so change it in the file that this line includes."
-                except MdselError as error:
-                    self.errors.append(error)
-                    advice = "The selector was not updated, because the file could not be rewritten."
-            updated += len(rewritten)
-            for move in moves:
-                outcome = "The selector was updated." if move in rewritten else advice
-                self.warnings.append(f"{display_path}:{move.line}: {moved_notice(move.old, move.new)} {outcome}")
-        return updated
+        rewritten = [False] * len(self._moves)
+        advice = "To rewrite the selector, check again with --update."
+        if update and self._moves:
+            try:
+                rewritten = update.write(self._moves)
+                advice = "The selector is not on this line, so change it in the file that this line includes."
+            except MdselError as error:
+                self.errors.append(error)
+                advice = "The selector was not updated, because no file was written."
+        for move, is_rewritten in zip(self._moves, rewritten, strict=True):
+            outcome = "The selector was updated." if is_rewritten else advice
+            self.warnings.append(f"{move.display_path}:{move.line}: {moved_notice(move.old, move.new)} {outcome}")
+        return sum(rewritten)
 
 
 def _how_to_enable_embeds(site: SiteConfig) -> str | None:
@@ -167,9 +158,8 @@ def _follow_renamed_heading(source: PageSource, text: str, embedding_file: str |
     page = page_named(source, selector._replace(namespace=namespace))
     if page is None:
         return None
-    # The old heading is one that `mdsel rename` stored, or else one from the page's history in git.
-    section = renamed_section(page, selector, (former.heading for former in source.former_headings(page)))
-    section = section or renamed_section(page, selector, _headings_in_git(page))
+    # The old heading is guessed from the selector, or else taken from the page's history in git.
+    section = renamed_section(page, selector, []) or renamed_section(page, selector, _headings_in_git(page))
     if section is None:
         return None
     pinned = selector._replace(tail=repinned_tail(selector, pin_of(page, section)))
@@ -195,20 +185,3 @@ def _read_list(path: str) -> list[tuple[int, str]]:
     """
     lines = enumerate(map(str.strip, decode(read_bytes(path, path), path).split("\n")), 1)
     return [(number, line) for number, line in lines if line and line.split()[0] != "#"]
-
-
-def _rewrite(path: str, display_path: str, moves: list[_MovedSelector]) -> set[_MovedSelector]:
-    """Replace the moved selectors in a file. Return those that were found on their lines, and so were replaced."""
-    lines = read_bytes(path, display_path).splitlines(keepends=True)
-    rewritten = set()
-    for move in moves:
-        if move.line <= len(lines) and move.old.encode() in lines[move.line - 1]:
-            lines[move.line - 1] = lines[move.line - 1].replace(move.old.encode(), move.new.encode(), 1)
-            rewritten.add(move)
-    try:
-        if rewritten:
-            with replacing(os.path.realpath(path), durable=True) as file:
-                file.write(b"".join(lines))
-    except OSError as error:
-        raise unwritable(error, display_path) from None
-    return rewritten

@@ -116,42 +116,46 @@ def outside_project(what: str, file: str | None = None, can_trust: bool = True) 
 
 
 @contextmanager
-def replacing(path: str, durable: bool = False, temporary_folder: str | None = None) -> Iterator[BinaryIO]:
-    """Open a temporary file for writing, and replace `path` with it if the `with` block succeeds.
+def replacing(path: str, temporary_folder: str) -> Iterator[BinaryIO]:
+    """Open a file in `temporary_folder` for writing, and replace `path` with it if the `with` block succeeds.
 
-    The temporary file is created beside `path`, or in `temporary_folder`. With `durable`, it is flushed to the disk
-    before it replaces `path`.
-
-    An existing file keeps its mode and owner. Replacement is atomic, with one exception: only root can change a file's
-    owner, so a file that belongs to another user is overwritten in place from the temporary file.
+    An existing file keeps its mode and owner. See `replace_file`.
     """
-    temporary = os.path.join(temporary_folder or os.path.dirname(path), f".mdsel-{os.urandom(8).hex()}")
+    temporary = os.path.join(temporary_folder, f".mdsel-{os.urandom(8).hex()}")
     try:
         with open(temporary, "xb") as file:
-            has_same_owner = not os.path.exists(path) or _copy_access(os.stat(path), temporary)
+            if os.path.exists(path):
+                copy_access(path, temporary)
             yield file
-            if durable:
-                file.flush()
-                os.fsync(file.fileno())
-        if has_same_owner:
-            os.replace(temporary, path)
-        else:
-            with open(temporary, "rb") as file, open(path, "r+b") as original:
-                original.write(file.read())
-                original.truncate()
+        replace_file(path, temporary)
     finally:
         with suppress(OSError):
             os.remove(temporary)
 
 
-def _copy_access(original: os.stat_result, temporary: str) -> bool:
-    """Give the temporary file the original's mode, owner and group. Return False if only the mode could be set."""
-    status = os.stat(temporary)
-    try:
-        if (status.st_uid, status.st_gid) != (original.st_uid, original.st_gid):
-            os.chown(temporary, original.st_uid, original.st_gid)
-    except PermissionError:
-        return False
-    finally:
-        os.chmod(temporary, stat.S_IMODE(original.st_mode))
-    return True
+def replace_file(path: str, temporary: str) -> None:
+    """Move a temporary file to `path`.
+
+    This is atomic, with one exception. Only root can change a file's owner, so a file that belongs to another user is
+    overwritten in place from the temporary file.
+    """
+    if not os.path.exists(path) or _owner_of(path) == _owner_of(temporary):
+        os.replace(temporary, path)
+        return
+    with open(temporary, "rb") as file, open(path, "r+b") as original:
+        original.write(file.read())
+        original.truncate()
+    os.remove(temporary)
+
+
+def copy_access(path: str, temporary: str) -> None:
+    """Give a temporary file the mode of the file at `path`, and its owner and group if that is allowed."""
+    if _owner_of(path) != _owner_of(temporary):
+        with suppress(PermissionError):
+            os.chown(temporary, *_owner_of(path))
+    os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
+
+
+def _owner_of(path: str) -> tuple[int, int]:
+    status = os.stat(path)
+    return status.st_uid, status.st_gid

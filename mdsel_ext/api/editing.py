@@ -7,6 +7,7 @@ from typing import Unpack
 from mdsel_ext.api.functions import load
 from mdsel_ext.api.types import LoadOptions, StrPath
 from mdsel_ext.editing.blocks import edit as editing
+from mdsel_ext.editing.blocks.action import action_from
 from mdsel_ext.editing.outcome import Outcome
 from mdsel_ext.editing.refactor import rename as renaming
 from mdsel_ext.editing.refactor.move import move
@@ -21,34 +22,42 @@ def edit(
     after: str | None = None,
     append: str | None = None,
     delete: bool = False,
+    old: str | None = None,
+    new: str | None = None,
+    all: bool = False,
     dry_run: bool = False,
     **options: Unpack[LoadOptions],
 ) -> Outcome:
-    """Change the one section, block, row or cell that a selector matches, as `mdsel edit` does.
+    """Change a section, block, row or cell, or some text in it, as `mdsel edit` does.
 
-    Pass exactly one of `replace`, `before`, `after`, `append` and `delete`. Write the Markdown without the indentation
-    and markers of the node's containers, which are added for you.
+    Pass either `old` and `new`, or exactly one of `replace`, `before`, `after`, `append` and `delete`. Write the
+    Markdown without the indentation and markers of the node's containers, which are added for you.
 
     Args:
-        selector: A selector that matches exactly one node. Add `?pin=` to refuse the edit if the node has changed.
+        selector: A selector that matches exactly one node or, with `old`, any number. Add `?pin=` to refuse the edit if
+            the node has changed.
         *paths: The paths to open, as for `load`.
         replace: Markdown to put in the node's place.
         before: Markdown to insert before the node, in the same container.
         after: Markdown to insert after the node, in the same container.
         append: Markdown to add as the node's last child or row.
         delete: Remove the node. A cell is emptied instead.
+        old: Literal text that occurs exactly once in the Markdown of the matches.
+        new: The text to put in place of `old`. It may be empty.
+        all: Replace every occurrence of `old`, in every match. Either all the files are written or none.
         dry_run: Return the outcome without writing any file.
         **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words` and `host`.
 
     Returns:
-        An `Outcome` with the changed files, a unified patch, and the new node's selector and pin.
+        An `Outcome` with the changed files, a unified patch, and the new node's selector and pin. Its `unmended` and
+        its `warnings` both list the links that the edit breaks.
 
     Raises:
-        SelectorNotFound: Nothing matches, or the pin is stale.
-        MdselError: Several nodes match, the node cannot be edited, the edit would change how nearby blocks parse, or
-            the file cannot be written.
+        SelectorNotFound: Nothing matches, `old` does not occur, or the pin is stale.
+        MdselError: Several nodes match, the node cannot be edited, the new text is a truncated excerpt, the edit would
+            change other content, or a file cannot be written.
     """
-    action = editing.Action.one_of(delete, replace=replace, before=before, after=after, append=append)
+    action = action_from(delete, all, old, new, replace=replace, before=before, after=after, append=append)
     return editing.edit(load(*paths, **options)._pages, selector, action, dry_run)
 
 
@@ -99,6 +108,7 @@ def mv(
         updated.
 
     Raises:
-        MdselError: `old` does not exist, `new` or its URL is already in use, or a file cannot be written.
+        MdselError: `old` does not exist, `new` or its URL is already in use, the move would damage the site, or a file
+            cannot be written.
     """
     return move(load(path, **options)._pages, fspath(old), fspath(new), dry_run)

@@ -44,7 +44,7 @@ def _run_command(argv: list[str]) -> int:
             print(f"mdsel: {command!r} is not a command.\n", file=sys.stderr)
         print(overview(), file=sys.stderr)
         return WRONG_USAGE
-    parser = parser_for(command)
+    parser, argv = parser_for(command), _with_literal_values(argv) if command == "edit" else argv
     # Before Python 3.13, intermixed parsing loses a `--`.
     parse = parser.parse_args if "--" in argv else parser.parse_intermixed_args
     arguments = vars(parse(argv[1:]))
@@ -63,6 +63,16 @@ def _run_command(argv: list[str]) -> int:
     else:
         _print_text(reply)
     return reply.status
+
+
+def _with_literal_values(argv: list[str]) -> list[str]:
+    """Join `--old` and `--new` to their values, which argparse would reject if they are themselves options."""
+    arguments = iter(argv)
+    joined = []
+    for argument in arguments:
+        value = next(arguments, None) if argument in ("--old", "--new") else None
+        joined.append(argument if value is None else f"{argument}={value}")
+    return joined
 
 
 def _run_operation(command: str, arguments: dict[str, Any], format: str | None) -> Reply:

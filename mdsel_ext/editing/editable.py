@@ -2,7 +2,6 @@
 
 from collections import Counter
 
-from mdsel_ext.editing.plan import changed_meanwhile
 from mdsel_ext.editing.text_file import TextFile
 from mdsel_ext.errors import MdselError, SelectorNotFound
 from mdsel_ext.model.page import Page
@@ -12,7 +11,7 @@ from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.resolve import candidates
 from mdsel_ext.selectors.syntax import Segment, Selector
 from mdsel_ext.sources.files.source import FileSource
-from mdsel_ext.sources.protocol import PageSource
+from mdsel_ext.sources.protocol import Entry, PageSource
 
 _MAX_SUGGESTIONS = 5
 
@@ -24,12 +23,8 @@ class EditablePage:
     this package an `index` counts the source lines, and a `line` counts the lines of the file.
     """
 
-    def __init__(self, source: FileSource, page: Page) -> None:
-        self.page = page
-        self.entry = source.entry_of(page)
-        self.file = TextFile(self.entry.path, self.entry.display_path)
-        if not source.was_read_as(self.entry.path, self.file.data):
-            raise changed_meanwhile(self.entry.display_path)
+    def __init__(self, page: Page, entry: Entry, file: TextFile) -> None:
+        self.page, self.entry, self.file = page, entry, file
         # How many source lines each line of the file became, by its number from 1. An include can become many.
         self._expanded_counts = Counter(page.source.origins)
 
@@ -66,7 +61,20 @@ def writable(source: PageSource) -> FileSource:
         raise MdselError("NOT_EDITABLE", "Snapshots and URLs are read-only. Pass the site's source files instead.")
     if any(root.page and root.page.data is not None for root in source.roots):
         raise MdselError("NOT_EDITABLE", "Standard input is read-only. Pass the path of a file instead.")
+    # A path that does not exist is often a word that was meant for the argument before it.
+    if missing := [error for error in source.path_errors if error.code == "FILE_NOT_FOUND"]:
+        raise missing[0]
     return source
+
+
+def all_matches(source: FileSource, target: str | Selector) -> list[Match]:
+    """Return the nodes that a selector matches. One with a pin, or with an excerpt page, must match a single node."""
+    selector = read_selector(source, target)
+    return (
+        require(source, selector)
+        if selector.pin is None and selector.page is None
+        else [single_match(source, selector)]
+    )
 
 
 def single_match(source: FileSource, target: str | Selector) -> Match:

@@ -58,8 +58,11 @@ def inner_margin(page: Page, container: Block) -> Margin:
     return Margin(rest, rest)
 
 
-def starts_an_item(line: str) -> bool:
-    return bool(_LIST_MARKER.match(line))
+def are_items_of(page: Page, list_block: Block, lines: Sequence[str]) -> bool:
+    """Return whether lines start with an item of the same kind, numbered or not, as a list's last item."""
+    items = list(page.children(list_block))
+    own, new = _LIST_MARKER.match(page.lines_of(items[-1])[0]) if items else None, _LIST_MARKER.match(lines[0])
+    return bool(own and new and bool(own["number"]) == bool(new["number"]))
 
 
 def as_item(page: Page, lines: Sequence[str], neighbour: Block, number_step: int) -> list[str]:
@@ -68,7 +71,7 @@ def as_item(page: Page, lines: Sequence[str], neighbour: Block, number_step: int
     In a numbered list, the new item's number is the neighbour's plus `number_step`.
     """
     match = _LIST_MARKER.match(page.lines_of(neighbour)[0])
-    if starts_an_item(lines[0]) or not match:
+    if _LIST_MARKER.match(lines[0]) or not match:
         return list(lines)
     marker = match[0]
     if number := match["number"]:

@@ -1,125 +1,106 @@
-"""Showing a change to several files as a patch, and writing either all of it or none of it."""
+"""Writing either all of a change or none of it."""
 
 import os
-import signal
-import stat
-import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from difflib import unified_diff
-from io import StringIO
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from mdsel_ext.editing.text_file import TextFile
+from mdsel_ext.disk import is_below
+from mdsel_ext.editing.drafts import Rewrite, content_of, install_draft, remove_draft, write_draft
+from mdsel_ext.editing.journal import is_free, journal_path, remove_journal, write_journal
+from mdsel_ext.editing.locks import interrupts_deferred, locked
+from mdsel_ext.editing.outcome import Outcome
+from mdsel_ext.editing.pending_files import Move
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import file_error, is_inside, outside_project, read_bytes, replacing
+from mdsel_ext.files import file_error
 
 
-class Rewrite(NamedTuple):
-    """A file as it was read, and its new content."""
+class Plan(NamedTuple):
+    """The rewrites, and at most one move, that make up a change. All its paths are real paths."""
 
-    file: TextFile
-    data: bytes
-
-
-class Move(NamedTuple):
-    """The move of a file or a folder from the path `old` to the path `new`."""
-
-    old: str
-    new: str
-    new_names: Mapping[str, str]  # The new display path of each file that moves, by its old one.
-
-
-class Plan:
-    """The rewrites, and at most one move, that make up a change.
-
-    A plan refuses to write outside the folder `project`, even if the site is trusted.
-    """
-
-    def __init__(self, project: str, rewrites: Sequence[Rewrite], move: Move | None = None) -> None:
-        changed = (rewrite for rewrite in rewrites if rewrite.data != rewrite.file.data)
-        self._rewrites = sorted(changed, key=lambda rewrite: rewrite.file.display_path)
-        self._move = move
-        self._new_names = move.new_names if move else {}
-        paths = [(file.path, file.display_path) for file, _ in self._rewrites]
-        paths += [(move.old, move.old), (move.new, move.new)] if move else []
-        for path, display_path in paths:
-            if not is_inside(path, project):
-                subject = f"No file was changed, because {display_path}, or what it links to,"
-                raise outside_project(subject, display_path, can_trust=False)
+    rewrites_by_project: Mapping[str, Sequence[Rewrite]]  # The project of the move is among the keys.
+    move: Move | None
+    modified_input: Callable[[], str | None]  # Returns a file that the change relies on, if it has been modified.
 
     @property
-    def files(self) -> list[str]:
-        """The display paths of the files that the plan rewrites or moves, as they are after the move."""
-        rewritten = (self._new_names.get(file.display_path, file.display_path) for file, _ in self._rewrites)
-        return sorted({*rewritten, *self._new_names.values()})
+    def rewrites(self) -> list[Rewrite]:
+        return [rewrite for rewrites in self.rewrites_by_project.values() for rewrite in rewrites]
 
-    @property
-    def patch(self) -> str:
-        """The change as a unified patch that `git apply` accepts."""
-        contents = {file.display_path: (file.data, data) for file, data in self._rewrites}
-        patch: list[str] = []
-        for name in sorted({*contents, *self._new_names}):
-            old, new = (path.replace(os.sep, "/").lstrip("/") for path in (name, self._new_names.get(name, name)))
-            patch.append(f"diff --git a/{old} b/{new}\n")
-            if old != new:
-                patch.append(f"rename from {old}\nrename to {new}\n")
-            if name in contents:
-                # As in git, only a line feed ends a line.
-                before, after = (StringIO(data.decode(), newline="\n").readlines() for data in contents[name])
-                lines = unified_diff(before, after, f"a/{old}", f"b/{new}")
-                patch += (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
-        return "".join(patch)
+    def write(self, request: str, outcome: Outcome) -> None:
+        """Apply the plan. The message of an error or a KeyboardInterrupt says which state the files are in.
 
-    def write(self) -> None:
-        """Apply the plan. The message of an error or a KeyboardInterrupt says which state the files are in."""
-        paths = [os.path.realpath(file.path) for file, _ in self._rewrites]
+        The arguments are kept in the journal, for a run that has to finish the change.
+        """
         is_written = False
         try:
-            with _locked(paths + ([self._move.old] if self._move else [])), _interrupts_deferred():
-                self._write(list(zip(paths, self._rewrites, strict=True)))
+            with locked(self.rewrites_by_project), interrupts_deferred():
+                _Writer(self).write(request, outcome)
                 is_written = True
         except KeyboardInterrupt:
             raise KeyboardInterrupt("All the files were written." if is_written else "No file was changed.") from None
 
-    def _write(self, rewrites: list[tuple[str, Rewrite]]) -> None:
-        """Write each rewrite to its real path, then make the move. Roll back if a step fails."""
-        current_file = ""  # The file to name in an error.
+
+class _Writer:
+    """One attempt to write a plan, whose projects are locked. It has at most a few files open at a time."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._current_file = ""  # The file to name in an error.
+        self._journals: list[str] = []  # The projects in which a journal has been started.
+        self._replaced: list[Rewrite] = []
+
+    def write(self, request: str, outcome: Outcome) -> None:
+        """Write the journals and the drafts, put the drafts in place, and make the move. Roll back if a step fails."""
         try:
-            # The temporary files replace the real ones only when this block ends, after all have been written.
-            with ExitStack() as replacements:
-                for path, (file, data) in rewrites:
-                    current_file = file.display_path
-                    _require_writable(path)
-                    temporary = replacements.enter_context(replacing(path))
-                    temporary.write(data)
-                    temporary.flush()
-                    os.fsync(temporary.fileno())
-                self._require_unchanged()
-            if self._move:
-                current_file = self._move.new
-                _rename(self._move.old, self._move.new)
-        except (OSError, KeyboardInterrupt) as error:
-            not_restored = [rewrite.file.display_path for path, rewrite in rewrites if not _undo(path, rewrite)]
-            if isinstance(error, KeyboardInterrupt) and not not_restored:
+            self._start_journals(request, outcome)
+            for rewrite in self._plan.rewrites:
+                self._current_file = rewrite.display_path
+                write_draft(rewrite.path, rewrite.new, rewrite.is_link)
+            if modified := self._plan.modified_input():
+                raise changed_meanwhile(modified)
+            for rewrite in self._plan.rewrites:
+                self._replace(rewrite)
+            if move := self._plan.move:
+                self._current_file = move.new
+                _rename(move)
+        except (OSError, MdselError, KeyboardInterrupt) as error:
+            not_restored = [rewrite.display_path for rewrite in self._replaced if not _undo(rewrite)]
+            if not isinstance(error, OSError) and not not_restored:
                 raise
-            cause = getattr(error, "strerror", None) or "interrupted"
-            problem = f"the file cannot be written ({cause}). "
+            problem = f"the file cannot be written ({getattr(error, 'strerror', None) or 'interrupted'}). "
             if not_restored:
                 problem += f"Rollback failed, so restore these modified files yourself: {', '.join(not_restored)}."
             else:
                 problem += "No file was changed. Check the path, permissions and disk space."
-            raise file_error("WRITE_FAILED", current_file, problem) from None
+            raise file_error("WRITE_FAILED", self._current_file, problem) from None
+        finally:
+            for rewrite in self._plan.rewrites:
+                remove_draft(rewrite.path)
+            for project in self._journals:
+                remove_journal(project)
 
-    def _require_unchanged(self) -> None:
-        """Raise EDIT_CONFLICT if a file has changed since it was read, or the move's destination now exists."""
-        for file, _ in self._rewrites:
-            if not _has_content(file.path, file.data):
-                raise changed_meanwhile(file.display_path)
-        if self._move and not is_free(self._move.new, self._move.old):
-            message = f"No file was changed, because {self._move.new} already exists. Choose another path."
-            raise MdselError("EDIT_CONFLICT", message)
+    def _start_journals(self, request: str, outcome: Outcome) -> None:
+        """Write a journal in each project, unless the change is a single step, which is atomic."""
+        plan = self._plan
+        for project, rewrites in plan.rewrites_by_project.items():
+            self._current_file = journal_path(project)
+            if os.path.lexists(journal_path(project)):
+                problem = "an earlier change was interrupted. To finish it, run that command again."
+                raise file_error("EDIT_CONFLICT", journal_path(project), problem)
+            if len(plan.rewrites) + bool(plan.move) > 1:
+                self._journals.append(project)
+                move = plan.move if plan.move and is_below(plan.move.old, project) else None
+                write_journal(project, rewrites, move, request, outcome)
+
+    def _replace(self, rewrite: Rewrite) -> None:
+        """Replace a file that is still as it was read. Its folder is locked too, in case projects overlap."""
+        self._current_file = rewrite.display_path
+        with locked({os.path.dirname(rewrite.path)}.difference(self._plan.rewrites_by_project)):
+            if content_of(rewrite.path) != rewrite.old:
+                raise changed_meanwhile(rewrite.display_path)
+            self._replaced.append(rewrite)
+            install_draft(rewrite.path)
 
 
 def changed_meanwhile(display_path: str) -> MdselError:
@@ -128,75 +109,25 @@ def changed_meanwhile(display_path: str) -> MdselError:
     return MdselError("EDIT_CONFLICT", message, file=display_path)
 
 
-def is_free(new: str, old: str) -> bool:
-    """Return whether `old` can move to `new` without overwriting another file.
-
-    On a case-insensitive file system, `new` may exist only because it is `old` in a different letter case.
-    """
-    return not os.path.lexists(new) or (old != new and old.lower() == new.lower() and os.path.samefile(old, new))
-
-
-def _has_content(path: str, data: bytes) -> bool:
-    """Return whether the file can be read and has exactly these bytes."""
-    with suppress(MdselError):
-        return read_bytes(path, path) == data
-    return False
-
-
-def _require_writable(path: str) -> None:
-    """Raise PermissionError for a read-only file.
-
-    The system would not refuse: replacing a file needs only a writable folder, and root may write any file.
-    """
-    if not (os.access(path, os.W_OK) and os.stat(path).st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)):
-        raise PermissionError(13, "it is read-only")
-
-
-def _undo(path: str, rewrite: Rewrite) -> bool:
+def _undo(rewrite: Rewrite) -> bool:
     """Restore the file's old content if it has been rewritten. Return False if that fails."""
     with suppress(OSError):
-        if _has_content(path, rewrite.data):
-            with replacing(path, durable=True) as file:
-                file.write(rewrite.file.data)
+        if content_of(rewrite.path) == rewrite.new:
+            write_draft(rewrite.path, rewrite.old, rewrite.is_link)
+            install_draft(rewrite.path)
         return True
     return False
 
 
-def _rename(old: str, new: str) -> None:
+def _rename(move: Move) -> None:
     """Move a file or a folder. Create the folders that it needs, and remove those that it leaves empty."""
-    missing_folders = [folder for folder in Path(new).parents if not folder.exists()]
+    if not is_free(move.new, move.old):
+        raise MdselError("EDIT_CONFLICT", f"No file was changed, because {move.new} now exists. Choose another path.")
+    missing_folders = [folder for folder in Path(move.new).parents if not folder.exists()]
     try:
-        os.renames(old, new)
+        os.renames(move.old, move.new)
     except OSError:
         for folder in missing_folders:
             with suppress(OSError):
                 folder.rmdir()
         raise
-
-
-@contextmanager
-def _locked(paths: list[str]) -> Iterator[None]:
-    """Lock each file's folder against other mdsel processes. This needs no lock file, and does nothing on Windows."""
-    with ExitStack() as locks:
-        if sys.platform != "win32":
-            import fcntl
-
-            for folder in sorted({os.path.realpath(os.path.dirname(path)) for path in paths}):
-                with suppress(OSError):  # Some file systems do not support locks.
-                    descriptor = os.open(folder, os.O_RDONLY)
-                    locks.callback(os.close, descriptor)
-                    fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-
-
-@contextmanager
-def _interrupts_deferred() -> Iterator[None]:
-    """Delay Ctrl-C, SIGTERM and SIGHUP until the block ends. This does nothing on Windows."""
-    if sys.platform == "win32":
-        yield
-        return
-    old_mask = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, old_mask)

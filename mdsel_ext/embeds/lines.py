@@ -33,6 +33,15 @@ def parse_embed_line(line: str) -> EmbedLine | None:
     return EmbedLine(margin, bool(semicolons), rest[1:-1] if is_quoted else rest, is_quoted)
 
 
+def selector_columns(line: str, selector: str) -> tuple[int, int] | None:
+    """Return where a line has this selector, or None if the line is not an embed of it."""
+    embed = parse_embed_line(line)
+    if embed is None or embed.escaped or embed.selector != selector:
+        return None
+    start = line.index(selector, line.index(EMBED_MARKER) + len(EMBED_MARKER))
+    return start, start + len(selector)
+
+
 def embed_lines(page: Page) -> list[tuple[int, EmbedLine]]:
     """Return a page's embed lines with their indexes in the source, skipping those inside HTML comments."""
     embeds, in_comment = [], False

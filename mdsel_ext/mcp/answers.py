@@ -14,7 +14,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from mdsel_ext.editing.blocks.edit import Action, edit
+from mdsel_ext.editing.blocks.action import Action, action_from
+from mdsel_ext.editing.blocks.edit import edit
 from mdsel_ext.editing.outcome import Outcome
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.excerpts.windows import Window, window
@@ -110,19 +111,22 @@ class Answers:
     def links(self, paths: list[str], paging: Paging, **options: Any) -> Answer:
         return self._answer(["links", options], paths, paging, partial(ToolTextWriter.links, **options))
 
-    def edit(self, selector: str, pin: str, dry_run: bool, delete: bool, **texts: str | None) -> Outcome:
-        """Edit one node of a served page. A pin is required, either in `pin` or in the selector.
+    def edit(self, selector: str, pin: str, dry_run: bool, **arguments: Any) -> Outcome:
+        """Edit served pages. A pin is required, in `pin` or in the selector, unless the old text guards the edit.
 
-        `texts` holds the one of `replace`, `before`, `after` and `append` that the client passed.
+        `arguments` are those of `action_from`.
         """
         with self._lock:
             try:
                 self._refresh()
-                parsed = read_selector(self._source, selector)
-                if not (pin or parsed.pin):
-                    raise bad_argument("An edit needs the node's pin. Get it from mdsel_select and pass it as `pin`.")
+                parsed, action = read_selector(self._source, selector), action_from(**arguments)
+                if isinstance(action, Action) and not (pin or parsed.pin):
+                    raise bad_argument(
+                        "This edit needs the node's pin. Get it from mdsel_select and pass it as `pin`, or use `old` "
+                        "and `new`."
+                    )
                 pinned = parsed._replace(pin=pin.lower() or parsed.pin)
-                return edit(self._source, pinned, Action.one_of(delete, **texts), dry_run, only_served_pages=True)
+                return edit(self._source, pinned, action, dry_run, only_served_pages=True)
             except MdselError as error:
                 raise ToolFailure([error]) from None
 

@@ -135,7 +135,7 @@ class ToolTextWriter:
         results = [result for _, result in matches]
         if is_labelled:
             texts = [
-                f"<{result['selector']}>\n{result['content']}\n({citation_as_text(fields)})"
+                f"<{result['selector']}>\n{result['content']}\n({citation_as_text(fields)}  pin={result['pin']})"
                 for result, fields in zip(results, cited, strict=True)
             ]
             return _join(texts, cited, notes)

@@ -20,5 +20,6 @@ def run_change(change: Callable[[], Outcome], *fields: str) -> Reply:
     # The change succeeded even if it touched no file. The placeholder keeps `done` from being empty, so that an
     # error from another page or path makes the exit status PARTLY_DONE rather than NOTHING_DONE.
     reply.done = outcome.files or [""]
-    reply.warnings = [*outcome.warnings, *(f"Not updated: {problem}" for problem in outcome.unmended)]
+    warned = set(outcome.warnings)
+    reply.warnings = [*outcome.warnings, *(f"Not updated: {item}" for item in outcome.unmended if item not in warned)]
     return reply

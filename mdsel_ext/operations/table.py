@@ -199,15 +199,22 @@ OPERATIONS = {
         opens_own_sources=True,
     ),
     "edit": Operation(
-        "SELECTOR [PATH...] (--replace TEXT | --before TEXT | --after TEXT | --append TEXT | --delete)",
-        "Change one section, block, row or cell.",
+        "SELECTOR [PATH...] (--old TEXT --new TEXT [--all] |\n"
+        "                  --replace TEXT | --before TEXT | --after TEXT | --append TEXT | --delete)",
+        "Change a section, block, row or cell, or some text in it.",
         (
+            "edit 'install.md#pip' --old 'Python 3.9' --new 'Python 3.11'",
             "edit 'options::row[title=port]/cell[-1]' --replace 8080",
             "edit 'changes#2.0?heading=omit' --replace - < notes.md",
         ),
         (
-            _value("target", "SELECTOR", "must have one match; add ?pin=HASH to refuse if its content has changed"),
-            _value("--replace", "TEXT", "replace the match with TEXT: unindented Markdown, or - for standard input"),
+            _value("target", "SELECTOR", "what to change; add ?pin=HASH to refuse if its content has changed"),
+            _value("--old", "TEXT", "literal text that occurs once in the Markdown of the matches"),
+            _value("--new", "TEXT", "the text to put in place of --old"),
+            switch("--all", "replace every occurrence of --old, in every match and every page"),
+            _value(
+                "--replace", "TEXT", "replace the one match with TEXT: unindented Markdown, or - for standard input"
+            ),
             _value("--before", "TEXT", "insert TEXT before the match"),
             _value("--after", "TEXT", "insert TEXT after the match"),
             _value("--append", "TEXT", "add TEXT inside the match, as its last block or row"),

@@ -6,6 +6,7 @@ the code as prose, and takes the closing fence for the start of the next block.
 
 import re
 from collections.abc import Callable, Container, Iterator, Sequence
+from typing import NamedTuple
 
 from mdsel_ext.model.page import Page
 from mdsel_ext.site.hooks import Hook
@@ -23,6 +24,10 @@ def _openings(lines: Sequence[str]) -> Iterator[tuple[int, re.Match[str]]]:
     return ((index, match) for index, line in candidates if (match := _OPENING.match(line)))
 
 
+def looks_like_fence(line: str) -> bool:
+    return bool(_OPENING.match(line))
+
+
 def simple_headers(lines: Sequence[str], is_fence: Callable[[str, str], bool]) -> dict[int, str]:
     """Return a replacement with only the language for each fence line that the parser rejects, by index.
 
@@ -35,24 +40,56 @@ def simple_headers(lines: Sequence[str], is_fence: Callable[[str, str], bool]) -
     }
 
 
+def unparsed_fences(page: Page) -> list[int]:
+    """Return the index of each source line that looks like a fence but was read as text."""
+    indexes = [index for index, _ in _openings(page.source.lines) if index not in page.line_blocks]
+    not_markdown = set(page.skipped_lines)
+    for block in page.blocks_of("block:html") if indexes else ():
+        if block.stop == block.number + 1:  # Raw HTML, such as a comment, has no blocks inside it.
+            not_markdown.update(range(block.first, block.last + 1))
+    return [index for index in indexes if index not in not_markdown]
+
+
 def unparsed_fence_warnings(page: Page) -> list[str]:
     """Return a warning for the first line that looks like a fence but was read as text, or no warning.
 
     Later lines are not named, because one such line upsets the pairing of all the fences after it.
     """
-    indexes = [index for index, _ in _openings(page.source.lines) if index not in page.line_blocks]
-    if not indexes:
-        return []
-    not_markdown = set(page.skipped_lines)
-    for block in page.blocks_of("block:html"):
-        if block.stop == block.number + 1:  # Raw HTML, such as a comment, has no blocks inside it.
-            not_markdown.update(range(block.first, block.last + 1))
-    index = next((index for index in indexes if index not in not_markdown), None)
     problem = (
         "did not parse as a code fence, so its code is read as text and later fences may be paired wrongly. "
         "Check its options, its indentation and its closing fence."
     )
-    return [] if index is None else [_warning(page, index, problem)]
+    return [_warning(page, index, problem) for index in unparsed_fences(page)[:1]]
+
+
+class MisreadLines(NamedTuple):
+    """The source lines from a fence that did not parse to where the parser agrees with the author again."""
+
+    indexes: range
+    prose: Sequence[int]  # Those that the author wrote outside any fence.
+
+
+def misread_lines(page: Page) -> list[MisreadLines]:
+    """Pair the fences as their author must have meant them, and return where the parser paired them otherwise."""
+    unparsed, found = set(unparsed_fences(page)), []
+    opening: re.Match[str] | None = None  # The fence that the author has opened and not yet closed.
+    start: int | None = None  # The first of the misread lines, for as long as more may follow.
+    closed = 0  # The index after the last fence that the author closed.
+    prose: list[int] = []
+    for index, fence in _openings(page.source.lines) if unparsed else ():
+        if start is None:
+            if index in unparsed:
+                start, opening, closed, prose = index, fence, index + 1, []
+                found.append(MisreadLines(range(start, closed), prose))
+        elif opening is None:
+            opening = fence
+            prose += range(closed, index)
+            found[-1] = MisreadLines(range(start, index + 1), prose)
+        elif fence["fence"].startswith(opening["fence"]) and not (fence["language"] or fence["rest"].strip()):
+            code, opening, closed = page.line_blocks.get(index), None, index + 1
+            found[-1] = MisreadLines(range(start, code.last + 1 if code else closed), prose)
+            start = start if code and code.last > index else None
+    return found
 
 
 def guessed_fence_warnings(page: Page, rejected: Container[str], hooks: Sequence[Hook]) -> list[str]:

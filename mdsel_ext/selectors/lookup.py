@@ -118,11 +118,14 @@ def _find(pages: Pages, selector: Selector, scope: Block | None) -> list[Match]:
     return [_nearest(moved, selector, named_page, scope)] if moved else []
 
 
-def require(pages: Pages, selector: Selector, scope: Block | None = None) -> list[Match]:
-    """Return the matches as `find` does, but raise SelectorNotFound, with suggestions, if there are none."""
+def require(pages: Pages, selector: Selector, scope: Block | None = None, recalls_renames: bool = True) -> list[Match]:
+    """Return the matches as `find` does, but raise SelectorNotFound, with suggestions, if there are none.
+
+    With `recalls_renames`, the suggestions may use the cache's record of renamed headings.
+    """
     if matches := find(pages, selector, scope):
         return matches
-    code, reason, suggestions = _explain(pages, selector, scope)
+    code, reason, suggestions = _explain(pages, selector, scope, recalls_renames)
     if selector.pin is not None:
         code, advice = "STALE_PIN", "Review the content, then update the pin."
         reason = f"The content pinned as {selector.pin} has changed or is gone. {reason} {advice}"
@@ -246,13 +249,16 @@ def _after_a_rename(page: Page, selector: Selector, formers: list[FormerHeading]
     return []
 
 
-def _explain(pages: Pages, selector: Selector, scope: Block | None) -> tuple[str, str, list[str]]:
+def _explain(
+    pages: Pages, selector: Selector, scope: Block | None, recalls_renames: bool
+) -> tuple[str, str, list[str]]:
     """Return the error code, the message and the suggestions for a selector that matched nothing."""
     from mdsel_ext.selectors.misses import Miss, best, explain
 
     if page := page_named(pages, selector):
         miss = explain(page, selector, scope)
-        renamed = [page.selector_of(block) for block in _after_a_rename(page, selector, pages.former_headings(page))]
+        formers = pages.former_headings(page) if recalls_renames else []
+        renamed = [page.selector_of(block) for block in _after_a_rename(page, selector, formers)]
         # A known rename outranks the guesses, which normally score 2 at most.
         return "NO_MATCH", miss.reason, best([*((3.0, suggestion) for suggestion in renamed), *miss.guesses])
     if selector.namespace is not None:

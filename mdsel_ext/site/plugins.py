@@ -34,7 +34,13 @@ class Plugin(NamedTuple):
     flat_urls: bool = False  # It turns `use_directory_urls` off.
     publishes_markdown: bool = False  # It writes each page's Markdown next to its HTML.
     is_group: bool = False  # Its option `plugins` lists more plugins.
-    navigation_file: str = ""  # The name of the file in which it keeps a folder's navigation.
+    # The default name of the file in which it keeps a folder's navigation. Its option `filename` sets another.
+    navigation_file: str = ""
+    lists_only_children: bool = False  # Whether such a file can list only the items that are directly in its folder.
+    has_include_tags: bool = False  # It expands the tags that `includes.py` describes.
+    # Regexes for its options that have paths or patterns, as in `ConfigString.setting` but without `plugins.NAME.`.
+    docs_paths: str = ""  # These are relative to the docs folder.
+    project_paths: str = ""  # These are relative to the project's folder.
     replaces_nav: bool = False  # It ignores the config's `nav`.
     meta_file_option: str = ""  # The option that names its files of default front matter.
 
@@ -56,13 +62,17 @@ _COLONS = r"^[>\s]*(?:#{1,6} *)?::: ?\S"
 _CODE_VARIANTS = r"^\s*\{\*\s*\S.*\*\}"  # The `{* file.py *}` of markdown-include-variants.
 _TAGS = r"^\s*(?:<!--\s*material/tags|\[TAGS\])"
 _EXEC_LANGUAGES = ("bash", "console", "md", "markdown", "py", "python", "pycon", "pyodide", "sh", "tree")
+_SECTIONS = r"sections\..+"
 _UNKNOWN = Plugin()
 
 PLUGINS: dict[str, Plugin] = {
     "search": Plugin(no_templates=True, exportable=True),
-    "mdsel": Plugin(no_templates=True, exportable=True, publishes_markdown=True),
-    "llmstxt": Plugin(no_templates=True, publishes_markdown=True),
-    **dict.fromkeys(("social", "privacy", "minify", "section-index", "optimize", "typeset"), Plugin(no_templates=True)),
+    "mdsel": Plugin(no_templates=True, exportable=True, publishes_markdown=True, docs_paths=_SECTIONS),
+    "llmstxt": Plugin(no_templates=True, publishes_markdown=True, docs_paths=_SECTIONS),
+    "social": Plugin(
+        no_templates=True, project_paths=r"cards_layout_dir|cards_layout_options\.(logo|background_image)"
+    ),
+    **dict.fromkeys(("privacy", "minify", "section-index", "optimize", "typeset"), Plugin(no_templates=True)),
     **dict.fromkeys(("glightbox", "mike", "rss", "git-committers", "git-authors"), Plugin(no_templates=True)),
     **dict.fromkeys(("git-revision-date", "git-revision-date-localized"), Plugin(no_templates=True)),
     "offline": Plugin(no_templates=True, exportable=True, flat_urls=True),
@@ -72,14 +82,24 @@ PLUGINS: dict[str, Plugin] = {
     "encryptcontent": Plugin(no_templates=True, encryption_key=read.encryption_key),
     # Navigation and URLs
     "literate-nav": Plugin(no_templates=True, navigation_page=read.literate_nav_file),
-    "awesome-pages": Plugin(no_templates=True, navigation_file=".pages"),
+    "awesome-pages": Plugin(no_templates=True, navigation_file=".pages", lists_only_children=True),
     "awesome-nav": Plugin(no_templates=True, navigation_file=".nav.yml", replaces_nav=True),
     "redirects": Plugin(no_templates=True, redirects=read.redirect_maps),
     "blog": Plugin(
-        no_templates=True, moves_page=read.is_blog_post, adds_url=read.may_be_blog_url, lists_pages=read.is_blog_index
+        no_templates=True,
+        moves_page=read.is_blog_post,
+        adds_url=read.may_be_blog_url,
+        lists_pages=read.is_blog_index,
+        docs_paths="blog_dir|post_dir|authors_file",
     ),
-    "i18n": Plugin(no_templates=True, languages=Languages.from_options, output_folder=read.language_folder),
-    **dict.fromkeys(("gen-files", "api-autonav", "mkdocs-autoapi"), Plugin(no_templates=True, adds_files=True)),
+    "i18n": Plugin(
+        no_templates=True,
+        languages=Languages.from_options,
+        output_folder=read.language_folder,
+        docs_paths=r"languages\.theme\.(logo|favicon)",
+    ),
+    "gen-files": Plugin(no_templates=True, adds_files=True, project_paths="scripts"),
+    **dict.fromkeys(("api-autonav", "mkdocs-autoapi"), Plugin(no_templates=True, adds_files=True)),
     **dict.fromkeys(("mkapi", "mkdoxy"), Plugin(adds_files=True)),
     **dict.fromkeys(("coverage", "monorepo", "multirepo", "projects", "simple"), Plugin(adds_files=True)),
     **dict.fromkeys(("autolinks", "ezlinks", "roamlinks", "obsidian", "alias", "site-urls"), Plugin(adds_files=True)),
@@ -94,7 +114,11 @@ PLUGINS: dict[str, Plugin] = {
         has_dotted_ids=read.documents_python,
     ),
     "tags": Plugin(
-        no_templates=True, directive=_TAGS, shows_tags=read.has_no_shadow_tags, lists_pages=read.is_tag_index
+        no_templates=True,
+        directive=_TAGS,
+        shows_tags=read.has_no_shadow_tags,
+        lists_pages=read.is_tag_index,
+        docs_paths="tags_file|tags_extra_files",
     ),
     "markdown-exec": Plugin(no_templates=True, exec_languages=_EXEC_LANGUAGES),
     **dict.fromkeys(("mkdocs-click", "mkdocs-typer"), Plugin(directive=_COLONS)),
@@ -103,7 +127,8 @@ PLUGINS: dict[str, Plugin] = {
     **dict.fromkeys(("mkdocs_typer", "mkdocs_typer2", "markdown_exec"), Plugin(imports_modules=True)),
     "mdx_include": Plugin(include=r"(?<!\\)\{![-+<>]?\s*\S.*?!\}"),
     "markdown_include": Plugin(include=rf"(?<!\\)\{{!\s*\S.*?!\}}|{_CODE_VARIANTS}", code_include=_CODE_VARIANTS),
-    "include-markdown": Plugin(include=r"\{%-?\s*include"),
+    "include-markdown": Plugin(include=r"\{%-?\s*include", has_include_tags=True),
+    "macros": Plugin(project_paths=r"include_dir|include_yaml(\..+)?"),
     # The extensions that come with Material and Zensical
     **{f"material.extensions.{name}": Plugin(only_decorates=True) for name in ("preview", "glightbox", "autorefs")},
     **{f"zensical.extensions.{name}": Plugin(only_decorates=True) for name in ("glightbox", "autorefs")},
@@ -125,6 +150,12 @@ def traits_by_prefix(names: Iterable[str]) -> list[Plugin]:
 def enabled(site: SiteConfig) -> Iterator[tuple[Plugin, PluginOptions]]:
     """Yield the traits and the options of each plugin that a site enables."""
     return ((traits_of(name), options) for name, options in site.plugins.items())
+
+
+def navigation_files(site: SiteConfig) -> dict[str, Plugin]:
+    """Return the site's plugins that keep a folder's navigation in a YAML file, by the name of that file."""
+    found = ((plugin, options) for plugin, options in enabled(site) if plugin.navigation_file)
+    return {str(options.get("filename", plugin.navigation_file)): plugin for plugin, options in found}
 
 
 def is_navigation_page(site: SiteConfig, file: str) -> bool:

@@ -30,7 +30,7 @@ def meta_of(site: SiteConfig, file: str, header: str, dependencies: Dependencies
     A `.meta.yml` that cannot be parsed may have been meant to hide its folder, so it counts as `mdsel: false`.
     """
     dependencies = dependencies or Dependencies(InputWatch())
-    meta_file = _meta_file_name(site)
+    meta_file = meta_file_name(site)
     path_parts = [] if file.startswith("../") else file.split("/")
     meta: dict[str, Any] = {}
     for depth in range(len(path_parts)):  # For `a/b/c.md`, this visits the docs folder, then `a`, then `a/b`.
@@ -43,7 +43,7 @@ def meta_of(site: SiteConfig, file: str, header: str, dependencies: Dependencies
     return {**meta, **parse_front_matter(header)}
 
 
-def _meta_file_name(site: SiteConfig) -> str:
+def meta_file_name(site: SiteConfig) -> str:
     """Return the name of the site's files of default front matter, which a plugin's option can change."""
     names = (options[key] for plugin, options in enabled(site) if (key := plugin.meta_file_option) and key in options)
     return next(names, ".meta.yml")

@@ -38,10 +38,15 @@ def snippet_lines(lines: Sequence[str]) -> Iterator[SnippetLine]:
         elif (marker and not marker["escape"] and not in_list) or (in_list and not marker):
             start, end = marker.span("name") if marker else (0, len(line))
             written = line[start:end]
-            name = _SELECTION.sub("", written.strip()).strip()
+            name = without_selection(written.strip()).strip()
             if name and not name.startswith(";"):
                 start += written.index(name)
                 yield SnippetLine(number, (start, start + len(name)), name)
+
+
+def without_selection(name: str) -> str:
+    """Remove the line numbers or the section from the end of a snippet's name."""
+    return _SELECTION.sub("", name)
 
 
 class SnippetSearch(NamedTuple):
@@ -70,7 +75,7 @@ def snippet_options(site: SiteConfig) -> Mapping[str, Any] | None:
 
 def appended_names(site: SiteConfig) -> list[str]:
     """Return the names of the snippets that the option `auto_append` adds to every page."""
-    return [_SELECTION.sub("", name) for name in as_list((snippet_options(site) or {}).get("auto_append"))]
+    return list(map(without_selection, as_list((snippet_options(site) or {}).get("auto_append"))))
 
 
 def snippet_search(site: SiteConfig, page_folder: str) -> SnippetSearch:

@@ -8,8 +8,6 @@ from pathlib import Path
 import pytest
 
 from mdsel_ext import MdselError, edit, mv, rename
-from mdsel_ext.editing.plan import Plan, Rewrite
-from mdsel_ext.editing.text_file import TextFile
 
 SITE = {"mkdocs.yml": "nav: [a.md, b.md]\n", "docs/a.md": "# A\n", "docs/b.md": "[a](a.md#a)\n" + "word " * 2_000}
 
@@ -53,13 +51,13 @@ def test_ctrl_c_waits_for_the_last_file(write, monkeypatch):
     assert files()["docs/a.md"] == "# New\n" and "a.md#new" in files()["docs/b.md"]
 
 
-def test_a_file_that_was_modified_after_reading_is_not_overwritten(write):
-    root = write({"a.md": "one", "b.md": "one"})
-    plan = Plan(str(root), [Rewrite(TextFile(name, name), b"ours") for name in ("a.md", "b.md")])
-    write({"b.md": "theirs"})
-    with pytest.raises(MdselError, match=r"b\.md was modified after it was read"):
-        plan.write()
-    assert files() == {"a.md": "one", "b.md": "theirs"}
+@pytest.mark.parametrize("modified", ["docs/a.md", "docs/b.md", "docs/c.md"])
+def test_a_file_that_was_modified_after_reading_stops_the_change(write, monkeypatch, modified):
+    write({**SITE, "docs/c.md": "No link yet."})
+    monkeypatch.setattr(os, "fsync", lambda _: write({modified: "[theirs](a.md#a)"}))
+    with pytest.raises(MdselError, match=f"{modified} was modified after it was read"):
+        rename("a.md#a", "New")
+    assert files() == {**SITE, "docs/c.md": "No link yet.", modified: "[theirs](a.md#a)"}
 
 
 def test_concurrent_writers_lose_no_accepted_edit(write):

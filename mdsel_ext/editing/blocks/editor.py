@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 from mdsel_ext.editing.blocks.definitions import with_kept_definitions
 from mdsel_ext.editing.editable import EditablePage
-from mdsel_ext.editing.margins import Margin, as_item, inner_margin, margin_of, starts_an_item
+from mdsel_ext.editing.margins import Margin, as_item, inner_margin, margin_of
 from mdsel_ext.editing.text_file import Splice
-from mdsel_ext.editing.verify.side_effects import side_effect
+from mdsel_ext.editing.verify.sites import side_effect
 from mdsel_ext.errors import bad_argument
 from mdsel_ext.model.block import Block, SectionBody, heading_level
+from mdsel_ext.parsing.fences import looks_like_fence
 from mdsel_ext.text.margins import MARGIN_CHARS
 from mdsel_ext.text.sequences import equal_pairs
 
@@ -29,6 +30,7 @@ class Attempt(NamedTuple):
     start: int
     stop: int
     enclosing: Block  # The innermost node that contains the change.
+    kept: Block | None = None  # A block that starts in these lines, but only gains or loses its container's marker.
 
 
 class BlockEditor:
@@ -54,7 +56,8 @@ class BlockEditor:
         text = as_item(self._page, text, block, number_step=0) if is_item else text
         gap = [] if is_item and self._is_tight(block) else [""]
         if margin.first != margin.rest:  # The container's marker must move to the new text.
-            return self._rewrite(block, [*text, *gap, *self._page.lines_of(block)])
+            attempts = self._rewrite(block, [*text, *gap, *self._page.lines_of(block)])
+            return (attempt._replace(kept=None if is_item else block) for attempt in attempts)
         return self._insert(block.first, text, margin, self._enclosing(block), try_tight=not gap)
 
     def after(self, block: Block, text: Sequence[str]) -> Iterator[Attempt]:
@@ -75,9 +78,6 @@ class BlockEditor:
             )
         if block.type == "block:list" and children:
             return self.after(children[-1], text)
-        ends_in_a_list = children and children[-1].type == "block:list" and children[-1].last == block.last
-        if ends_in_a_list and not block.is_section and starts_an_item(text[0]):
-            return self.append(children[-1], text)
         hashes = re.match("#+", text[0])
         if block.is_section and hashes and len(hashes[0]) <= heading_level(block.type):
             reason = f"the new heading would end the section {block.path} instead of starting a subsection"
@@ -107,10 +107,15 @@ class BlockEditor:
         following = self._below_blanks(stop)
         if margin.first != margin.rest and block.type != "block:item":
             # The container's marker is on the block's first line. It moves to the next block, or remains alone.
+            # A list's marker needs a space after it, even there.
+            alone = [self._replacement(first, stop, [line], parent) for line in (margin.first.rstrip(), margin.first)]
             if following > parent.last:
-                return [self._replacement(first, stop, [margin.first.rstrip()], parent)]
+                return alone
             marked = margin.first + self._lines[following][len(margin.rest) :]
-            return [self._replacement(first, following + 1, [marked], parent)]
+            kept = next((child for child in self._page.children(parent) if child.first == following), None)
+            can_be_marked = kept is not None and self._editable.is_written_here(following)
+            moved = [self._replacement(first, following + 1, [marked], parent)] if can_be_marked else []
+            return [*(attempt._replace(kept=kept) for attempt in moved), *alone]
         # A container that has nothing else disappears with the block. `outer` is the innermost one that remains.
         outer = next(
             node for node in parent.self_and_ancestors() if not node.parent or node.first < first or node.last >= stop
@@ -129,6 +134,8 @@ class BlockEditor:
         included text is an error. With `drops_includes`, every old line is removed instead, even a snippet or an embed.
         """
         editable, old, margin = self._editable, self._page.lines_of(block), margin_of(self._page, block)
+        if margin.first != margin.rest and looks_like_fence(new[0]):  # After a marker, it would be inline code.
+            new = ["", "", *new]
         with_margin = [margin.first + new[0], *map(margin.applied, new[1:])]
         same = [] if drops_includes else equal_pairs(old, new)
         if margin.first != margin.rest:  # The first line has a marker, so it can be kept only as the first line.

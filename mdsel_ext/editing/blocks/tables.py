@@ -1,17 +1,22 @@
 """Editing the rows and cells of a Markdown table."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 
 from mdsel_ext.editing.blocks.editor import Attempt
 from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.margins import margin_of
 from mdsel_ext.editing.text_file import Splice
-from mdsel_ext.editing.verify.side_effects import side_effect
+from mdsel_ext.editing.verify.regions import file_lines
+from mdsel_ext.editing.verify.side_effects import PageEdit
+from mdsel_ext.editing.verify.sites import side_effect
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.excerpts.relink import apply_edits
 from mdsel_ext.model.block import Block, Part
 from mdsel_ext.model.page import Page
-from mdsel_ext.parts.tables import dividing_pipes, table_lines, trimmed
+from mdsel_ext.parts.tables import cell_spans, dividing_pipes, table_lines, trimmed
+
+_PIPE_ADVICE = "Remove the extra cells, or write `\\|` for a pipe inside a cell."
 
 
 def change_rows(editable: EditablePage, table: Block, replaced: range, rows: Sequence[str]) -> Attempt:
@@ -37,8 +42,7 @@ def change_cell(editable: EditablePage, cell: Part, text: Sequence[str]) -> Atte
         raise bad_argument("A cell's text must be one line. Write <br> for a line break.")
     page, table = editable.page, editable.page.blocks[cell.number]
     editable.require_written_here(cell.first)
-    value = "".join(text).strip()
-    value = apply_edits(value, [(pipe, pipe, "\\") for pipe in dividing_pipes(value, 0, len(value))])
+    value = escaped_pipes("".join(text).strip())
     row, column = table_lines(page, table)[cell.first - table.first], _column_of(cell)
     if column < len(row.cells):
         start, end = trimmed(row.text, row.cells[column])
@@ -52,6 +56,34 @@ def change_cell(editable: EditablePage, cell: Part, text: Sequence[str]) -> Atte
     old_text, line = page.source.lines[cell.first], editable.line_of(cell.first)
     new_text = old_text[: row.shift + start] + value + old_text[row.shift + end :]
     return Attempt([Splice(line, line + 1, [new_text])], line, line + 1, table)
+
+
+def escaped_pipes(text: str) -> str:
+    """Put a backslash before each pipe that would divide a cell."""
+    return apply_edits(text, [(pipe, pipe, "\\") for pipe in dividing_pipes(text, 0, len(text))])
+
+
+def are_rows_of(page: Page, table: Block, lines: Sequence[str]) -> bool:
+    """Return whether lines are written as more rows of a table, and not as prose or as a table of their own."""
+    written = table_lines(page, table)
+    if not written or any(re.fullmatch(r"[|\s:]*-[-|\s:]*", line) for line in lines[1:2]):
+        return False
+    width = len(written[0].cells)
+    return all(line.startswith("|") or 1 < len(cell_spans(line, has_border=False)) == width for line in lines)
+
+
+def require_no_extra_cells(edit: PageEdit) -> None:
+    """Raise EDIT_SPILLS if a changed row of any table has text beyond the last column, which no reader would see."""
+
+    def overfull_rows(page: Page, is_changed: Callable[[int, int], bool]) -> int:
+        count = 0
+        for table in (table for table in page.blocks_of("block:table") if is_changed(*file_lines(page, table))):
+            rows = _cells(page, table)
+            count += sum(any(row[len(rows[0]) :]) for row in rows)
+        return count
+
+    if overfull_rows(edit.new, edit.regions.overlaps_new) > overfull_rows(edit.old, edit.regions.overlaps_old):
+        raise edit.refusal("a row would have more cells than its table has columns", _PIPE_ADVICE)
 
 
 def require_intact_table(old: Page, new: Page, table: Block, replaced: range, added: int, node: Block) -> None:
@@ -71,7 +103,7 @@ def require_intact_table(old: Page, new: Page, table: Block, replaced: range, ad
         is_intact = old_row == new_row
     elif is_intact and any(any(row[width:]) for row in new_rows):
         reason = f"a row has more cells than the table's {width} columns"
-        raise side_effect(reason, "Remove the extra cells, or write `\\|` for a pipe inside a cell.")
+        raise side_effect(reason, _PIPE_ADVICE)
     if not is_intact:
         reason = f"other cells of {table.path} would parse differently"
         raise side_effect(reason, "Check the pipes, backslashes and backticks in the new text.")

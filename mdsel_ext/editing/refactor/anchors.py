@@ -34,9 +34,11 @@ class NewAnchors(NamedTuple):
 
     def updated(self, fragment: str) -> str:
         """Return the fragment, without `#`, that leads to the same place after the rename."""
-        name = normal_form(unquote(fragment))
+        written, separator, text = fragment.partition(":~:")  # A text for the browser to highlight may follow the id.
+        name = normal_form(unquote(written))
         if name in self.ids:  # The new id is fully percent-encoded only if the old one was.
-            return quote(self.ids[name]) if name != fragment else percent_encode(self.ids[name], r"[\s%()<>\"']")
+            new = quote(self.ids[name]) if name != written else percent_encode(self.ids[name], r"[\s%()<>\"'|`]")
+            return new + separator + text
         if link := _BLOCK_LINK.fullmatch(f"#{name}"):
             prefix, path, pin = link.groups("")
             new_path, new_pin = self.paths.get(path, path), self.pins.get(pin, pin)

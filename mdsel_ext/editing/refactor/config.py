@@ -1,58 +1,91 @@
-"""Updating the paths in a site's config in place, so that its comments and its formatting are kept."""
+"""Updating the paths, URLs and anchors in a site's config. Only settings that are known to have them are changed."""
 
-import posixpath
-import re
 from collections.abc import Mapping
-from functools import cache
 
 from mdsel_ext.editing.refactor.anchors import NewAnchors
-from mdsel_ext.editing.refactor.pending import PendingChange
+from mdsel_ext.editing.refactor.config_text import quoted_like, without_toml_pair, without_yaml_pairs
+from mdsel_ext.editing.refactor.includes import moved_appended_name
+from mdsel_ext.editing.refactor.names import moved_docs_name, moved_name, updated_reference
+from mdsel_ext.editing.refactor.pending import SiteChange
 from mdsel_ext.editing.text_file import TextFile
-from mdsel_ext.site.config_strings import config_strings
+from mdsel_ext.linking.navigation import NAVIGATION, REDIRECT, Reference, site_references
+from mdsel_ext.site.config_strings import ConfigString, config_strings
+from mdsel_ext.site.path_settings import path_base
+from mdsel_ext.site.plugins import redirects_of
+from mdsel_ext.text.urls import has_markdown_suffix
 
-# The settings whose values may be paths relative to the docs folder.
-_SETTINGS = ("nav", "extra_css", "extra_javascript", "theme", "plugins")
-# A path, perhaps with an anchor, that needs no quotes in YAML.
-_PLAIN_YAML = re.compile(r"[\w./][\w ./()+-]*(?:#[\w.-]+)?")
 
-
-def update_config(pending: PendingChange, anchors: Mapping[str, NewAnchors]) -> None:
-    """Update the paths and anchors in the site's config, and report any other mention of a path that moves."""
-    read = cache(lambda path: TextFile(path, pending.display_path(path)))
-    for path, values in config_strings(pending.site, _SETTINGS, lambda path: read(path).lines):
-        file, updated_lines = read(path), set()
-        for line, span, old in values:
-            if (new := _updated(old, pending.moves, anchors)) != old:
-                pending.replace(file, line, span, _quoted_like(file.lines[line][slice(*span)], new))
-                updated_lines.add(line)
-        for line, text in enumerate(file.lines):
-            if line in updated_lines:
+def update_config(pending: SiteChange, anchors: Mapping[str, NewAnchors]) -> None:
+    """Update the config and the files that it inherits from."""
+    # A reference that the host uses has more to it than its text, such as the language of its navigation.
+    references = {
+        (found.path, found.line, found.text): found for found in site_references(pending.site, pending.source)
+    }
+    overwriting = _overwriting_redirects(pending)
+    for path, strings in config_strings(pending.site, lambda path: pending.file(path).text):
+        file = pending.file(path)
+        dropped = [string for string in strings if _redirect_key(string) in overwriting]
+        _drop_redirects(pending, file, dropped)
+        for string in strings:
+            if _redirect_key(string) in overwriting or not path_base(string.setting):
                 continue
-            before_comment = re.split(r"(?:^|\s)#", text)[0]
-            for word in re.findall(r"[\w./-]+", before_comment):
-                if _is_like_a_path(word) and word.strip("/") in pending.moves:
-                    problem = f"This line mentions {word}. Update it if it means the path that moved."
-                    pending.report_unmended(file.display_path, line + 1, problem)
+            default = Reference(REDIRECT if _redirect_key(string) else NAVIGATION, string.text, path, string.line)
+            new = _updated(pending, string, references.get((path, string.line, string.text), default), anchors)
+            replace_string(pending, file, string, new)
+    for old, new in overwriting.items():
+        pending.warnings.append(
+            f"The redirect from {old} to {new} was removed, because it would replace the moved page."
+        )
 
 
-def _updated(value: str, moves: Mapping[str, str], anchors: Mapping[str, NewAnchors]) -> str:
-    """Return a value such as `a.md#use` with its new path and anchor. Any other value is returned unchanged."""
-    path, hash_sign, anchor = value.partition("#")
-    name = posixpath.normpath(path).lstrip("/")
-    if name in moves and _is_like_a_path(path):
-        path = path.replace(name, moves[name], 1)
-    return path + hash_sign + (anchors[name].updated(anchor) if name in anchors else anchor)
+def replace_string(pending: SiteChange, file: TextFile, string: ConfigString, new: str) -> None:
+    if new != string.text:
+        pending.replace(file, string.span, quoted_like(file.text[slice(*string.span)], new))
 
 
-def _is_like_a_path(text: str) -> bool:
-    """Return whether the text has a dot or a slash. A folder's bare name could be any ordinary word."""
-    return "." in text or "/" in text
+def _updated(pending: SiteChange, string: ConfigString, reference: Reference, anchors: Mapping[str, NewAnchors]) -> str:
+    """Return the new text of a string in a setting that has paths."""
+    base, text, site = path_base(string.setting), string.text, pending.site
+    if base == "link":
+        # A key is a title, or the old address of a redirect. That stays, unless it is an anchor of an existing page.
+        is_anchor = string.is_key and _redirect_key(string) and "#" in text
+        if is_anchor and text.partition("#")[0] in pending.moves:
+            return updated_reference(pending, reference, {})
+        return text if string.is_key else updated_reference(pending, reference, anchors)
+    if not pending.move or "://" in text or (string.is_key and base != "docs"):
+        return text
+    if base == "docs":
+        name, question_mark, query = text.partition("?") if string.setting.startswith("extra_") else (text, "", "")
+        return moved_docs_name(pending, name) + question_mark + query
+    if base == "snippet":
+        return moved_appended_name(pending, text)
+    # After the tag !relative, a path may start with a folder's placeholder.
+    prefix, _, rest = text.partition("/")
+    folder = {"$config_dir": site.root, "$docs_dir": site.docs_dir}.get(prefix)
+    if folder:
+        return f"{prefix}/{moved_name(pending, rest, folder, folder)}" if rest else text
+    return moved_name(pending, text, site.root, site.root)
 
 
-def _quoted_like(written: str, value: str) -> str:
-    """Return the value as it should replace `written`: in quotes only if that had them, or the value needs them."""
-    if written.startswith("'") and "'" not in value:
-        return f"'{value}'"
-    if written[0] not in "'\"" and _PLAIN_YAML.fullmatch(value):
-        return value
-    return '"{}"'.format(value.replace("\\", "\\\\").replace('"', '\\"'))
+def _redirect_key(string: ConfigString) -> str | None:
+    """Return the old address of the redirect of which a string is the key or the value, or None."""
+    *outer, last = (*string.keys, string.text) if string.is_key else string.keys or ("",)
+    return last if outer[-1:] == ["redirect_maps"] else None
+
+
+def _overwriting_redirects(pending: SiteChange) -> dict[str, str]:
+    """Return the redirects that are published at the new URL of a moved page."""
+    layout = pending.resolver.files(pending.site).layout
+    urls = {layout.url_of(new) for new in pending.moves.values() if has_markdown_suffix(new)}
+    return {old: new for old, new in redirects_of(pending.site).items() if layout.url_of(old) in urls}
+
+
+def _drop_redirects(pending: SiteChange, file: TextFile, strings: list[ConfigString]) -> None:
+    """Remove redirects from a file. `strings` has the key of each, followed by its value."""
+    keys, values = ([string.span for string in strings if string.is_key == is_key] for is_key in (True, False))
+    if file.path.endswith(".toml"):
+        edits = [without_toml_pair(file.text, key, value) for key, value in zip(keys, values, strict=False)]
+    else:
+        edits = list(without_yaml_pairs(file.text, keys)) if keys else []
+    for start, end, text in edits:
+        pending.replace(file, (start, end), text)

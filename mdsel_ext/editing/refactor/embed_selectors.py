@@ -35,13 +35,19 @@ def counterparts(old: Page, new: Page) -> dict[Block, Block]:
 
 
 def updated_selector(
-    selector: Selector, embedding_file: str, old: Page, nodes: list[Block], new: Page, moves: Mapping[str, str]
+    selector: Selector,
+    embedding_file: str,
+    file: str,
+    nodes: list[Block],
+    new: Page,
+    pairs: Mapping[Block, Block],
+    moves: Mapping[str, str],
 ) -> str | None:
     """Return a selector for the same nodes after the change, or None if no selector matches exactly those.
 
-    `selector` is written in `embedding_file`, and matched `nodes` in the page `old`, which becomes `new`.
+    `selector` is written in `embedding_file`, and matched `nodes` in the page `file`. That page becomes `new`, and
+    `pairs` has the counterparts of its blocks.
     """
-    pairs = counterparts(old, new)
     wanted = [_counterpart(node, pairs, new) for node in nodes]
     paths = _candidate_paths(selector, pairs, wanted)
     path = next((path for path in paths if _matches(new, selector, path, wanted)), None)
@@ -55,7 +61,7 @@ def updated_selector(
         prefix = without_tail
         path = "" if path == "document" else path
     separator = "::" if prefix.endswith("::") else "/"
-    name = _new_page_name(prefix.removesuffix(separator), selector, embedding_file, old.file, moves)
+    name = _new_page_name(prefix.removesuffix(separator), selector, embedding_file, file, moves)
     if separator == "/" and (not name or not path or path.startswith("#")):
         separator = ""
     return name + separator + path + repinned_tail(selector, pin_of(new, wanted[0]))

@@ -1,61 +1,76 @@
 """Updating a site's embeds after a rename or a move."""
 
+from functools import cache
+
 from mdsel_ext import limits
-from mdsel_ext.editing.preview import Preview
-from mdsel_ext.editing.refactor.embed_selectors import updated_selector
-from mdsel_ext.editing.refactor.pending import PendingChange
-from mdsel_ext.embeds.lines import EMBED_MARKER
+from mdsel_ext.editing.refactor.embed_selectors import counterparts, updated_selector
+from mdsel_ext.editing.refactor.pending import SiteChange
+from mdsel_ext.editing.verify.sites import SiteVersions
+from mdsel_ext.embeds.lines import EMBED_MARKER, selector_columns
 from mdsel_ext.linking.survey import embed_matches
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Embed
 from mdsel_ext.selectors.addresses import read_selector
 
 
-def update_embeds(pending: PendingChange) -> None:
-    """Update the selector and the pin of each embed that the change affects, and report those that cannot be updated.
+def update_embeds(pending: SiteChange, reports: bool = True) -> None:
+    """Update the selector and the pin of each embed that the change affects. With `reports`, list those that fail.
 
     An embed's pin can depend on other embeds, so this repeats until nothing changes.
     """
-    latest: dict[tuple[Page, int], str] = {}  # The latest selector of each updated embed, by its page and line.
-    for _ in range(limits.EMBED_DEPTH + 1):
-        touched, preview = {*pending.moves, *pending.changed_pages()}, pending.preview()
-        affected = [
-            (page, embed, _new_selector(pending, page, embed, preview))
-            for page in pending.embedding_pages
-            for embed in page.source.embeds
-            if not embed.error and not touched.isdisjoint([page.file, *embed.files])
-        ]
-        previous = dict(latest)
-        for page, embed, selector in affected:
-            if selector and selector != previous.get((page, embed.line), embed.selector):
-                latest[page, embed.line] = selector
-                _replace_selector(pending, page, embed, selector)
-        if latest == previous:
+    embeds = [(page, embed) for page in pending.embedding_pages for embed in page.source.embeds if not embed.error]
+    selectors: list[str | None] = [embed.selector for _, embed in embeds]
+    unwritten = set()
+    for _ in range(limits.EMBED_DEPTH + 1 if embeds else 0):
+        previous, updater = selectors, _SelectorUpdater(pending)
+        selectors = [updater.new_selector(page, embed) for page, embed in embeds]
+        for position, (page, embed) in enumerate(embeds):
+            selector = selectors[position]
+            if selector and selector != previous[position] and not _replace_selector(pending, page, embed, selector):
+                unwritten.add(position)
+        if selectors == previous:
             break
-    for page, embed, selector in affected:
-        if selector is None:
+    for position, (page, embed) in enumerate(embeds if reports else ()):
+        if selectors[position] is None:
             problem = f"The embed {embed.selector} no longer selects the same nodes. Update its selector."
-            pending.report_unmended(page.provenance.file_path, embed.line, problem)
+            pending.report(pending.path_of(page.file), embed.line, problem)
+        elif position in unwritten:
+            problem = f"This line includes the embed {embed.selector}. Change it there to {selectors[position]}."
+            pending.report(pending.path_of(page.file), embed.line, problem)
 
 
-def _new_selector(pending: PendingChange, page: Page, embed: Embed, preview: Preview) -> str | None:
-    """Return the selector that an embed needs after the change, or None if no selector matches the same nodes."""
-    current = embed.moved_to or embed.selector
-    matches = embed_matches(pending.source, pending.site, page.file, current)
-    if not matches:
-        return embed.selector
-    selector, old = read_selector(pending.source, current, in_embed=True), matches[0].page
-    nodes = [match.block for match in matches]
-    return updated_selector(selector, page.file, old, nodes, preview.page(old.file), pending.moves)
+class _SelectorUpdater:
+    """The selectors that embeds need, given the change as it is when this is made."""
+
+    def __init__(self, pending: SiteChange) -> None:
+        self._pending, self._sites = pending, SiteVersions(pending, pending.site)
+        self._counterparts = cache(counterparts)
+        self._is_unchanged = cache(lambda old, new: old.source == new.source)
+
+    def new_selector(self, page: Page, embed: Embed) -> str | None:
+        """Return the selector that an embed needs, or None if no selector matches the same nodes."""
+        pending, current = self._pending, embed.moved_to or embed.selector
+        matches = embed_matches(pending.source, pending.site, page.file, current)
+        if not matches:
+            return embed.selector
+        old, new = next(self._sites.other_pairs([matches[0].page.file]))
+        if self._is_unchanged(old, new) and page.file not in pending.moves:
+            return embed.selector
+        selector, nodes = read_selector(pending.source, current, in_embed=True), [match.block for match in matches]
+        pairs = self._counterparts(matches[0].page, new)
+        return updated_selector(selector, page.file, old.file, nodes, new, pairs, pending.moves)
 
 
-def _replace_selector(pending: PendingChange, page: Page, embed: Embed, selector: str) -> None:
-    """Replace an embed's selector in the page's file, or report the embed if it comes from an included file."""
-    file = pending.editable(page).file
-    before, marker, after = file.lines[embed.line - 1].partition(EMBED_MARKER)
-    if marker and embed.selector in after:
-        start = len(before + marker) + after.index(embed.selector)
-        pending.replace(file, embed.line - 1, (start, start + len(embed.selector)), selector)
-    else:
-        problem = f"The file that this line includes has the embed {embed.selector}. Change it there to {selector}."
-        pending.report_unmended(file.display_path, embed.line, problem)
+def _replace_selector(pending: SiteChange, page: Page, embed: Embed, selector: str) -> bool:
+    """Replace an embed's selector in the page's file, or else in its snippets. Return whether it was found."""
+    page_path = pending.path_of(page.file)
+    places = [(page_path, embed.line - 1)]
+    if EMBED_MARKER not in pending.file(page_path).lines[embed.line - 1]:
+        snippets = filter(None, map(pending.inclusions.read, pending.inclusions.snippet_files(page_path)))
+        places = [(snippet.path, number) for snippet in snippets for number in range(len(snippet.lines))]
+    is_found = False
+    for path, number in places:
+        if columns := selector_columns(pending.file(path).lines[number], embed.selector):
+            pending.replace_in_line(pending.file(path), number, columns, selector)
+            is_found = True
+    return is_found

@@ -1,64 +1,65 @@
-"""Finding the snippets that a page includes, and updating their paths after a move."""
+"""Updating the lines that include a moved file, or that are in one: snippets, and the tags of include-markdown."""
 
 import os
-import re
-from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from functools import cache
 
-from mdsel_ext.editing.refactor.pending import PendingChange
-from mdsel_ext.editing.text_file import TextFile
+from mdsel_ext.disk import DISK, Disk
+from mdsel_ext.editing.refactor.names import moved_name
+from mdsel_ext.editing.refactor.pending import SiteChange
+from mdsel_ext.editing.verify.sites import side_effect
 from mdsel_ext.files import relative_path
-from mdsel_ext.model.page import Page
-from mdsel_ext.site.config import SiteConfig, as_list
-
-# The file name in `--8<-- "name:section"`, or on a line between two bare `--8<--` markers.
-_SNIPPET_NAME = re.compile(r"""\s*(?:-+8<-+\s+["'])?([^"':]+)""")
+from mdsel_ext.site.snippets import SnippetSearch, snippet_search, without_selection
 
 
-class Snippet(NamedTuple):
-    """A line that includes a file through pymdownx.snippets."""
-
-    line: int  # Counted from 0.
-    span: tuple[int, int]  # The columns of the file's name.
-    base: str  # The folder that the name is relative to.
-    path: str  # The included file.
-
-
-def snippets_in(file: TextFile, site: SiteConfig) -> Iterator[Snippet]:
-    """Yield each snippet that a file includes directly, if the included file exists."""
-    in_block = False  # Whether the line is between two bare `--8<--` markers.
-    for number, line in enumerate(file.lines):
-        if "8<-" in line and re.fullmatch(r"\s*-+8<-+", line):
-            in_block = not in_block
-        elif in_block or "8<-" in line:
-            name = _SNIPPET_NAME.match(line)
-            if name and (found := _locate(name[1], site)):
-                yield Snippet(number, name.span(1), *found)
+def update_snippet_lines(pending: SiteChange, page_paths: Iterable[str]) -> None:
+    """Update the snippets' names in some pages, and in the snippets themselves."""
+    disk = pending.files_after()
+    new_name = cache(lambda *arguments: _new_snippet_name(pending, disk, *arguments))
+    for page_path in page_paths:
+        search = _search_after(pending, os.path.dirname(pending.moved(page_path)))
+        for use in pending.inclusions.snippets_of(page_path):
+            name = new_name(use.line.name, use.folder, use.path, search)
+            if name != use.line.name:
+                pending.replace_in_line(pending.file(use.written_in), use.line.line, use.line.span, name)
 
 
-def appended_snippets(site: SiteConfig) -> list[str]:
-    """Return the paths of the files that the option `auto_append` adds to every page."""
-    located = (_locate(name, site) for name in as_list(_options(site).get("auto_append")))
-    return [path for _, path in filter(None, located)]
+def moved_appended_name(pending: SiteChange, text: str) -> str:
+    """Return the new form of an item of the option `auto_append`."""
+    name, docs_dir = without_selection(text), pending.site.docs_dir
+    found = snippet_search(pending.site, docs_dir).find(name, DISK)
+    if found is None:
+        return text
+    new = _new_snippet_name(pending, pending.files_after(), name, *found, _search_after(pending, docs_dir))
+    return new + text.removeprefix(name)
 
 
-def update_snippet_lines(pending: PendingChange, page: Page) -> None:
-    """Update the lines of a page that include a file that moves."""
-    site = pending.site
-    if pending.moves and "pymdownx.snippets" in (site.extensions or ()):
-        file = pending.editable(page).file
-        for line, span, base, path in snippets_in(file, site):
-            if new := pending.moves.get(relative_path(path, site.docs_dir)):
-                pending.replace(file, line, span, relative_path(os.path.join(site.docs_dir, new), base))
+def _search_after(pending: SiteChange, new_page_folder: str) -> SnippetSearch:
+    search = snippet_search(pending.site, new_page_folder)
+    return search._replace(bases=tuple(map(pending.moved, search.bases)))
 
 
-def _options(site: SiteConfig) -> Mapping[str, Any]:
-    """Return the site's options for pymdownx.snippets."""
-    return (site.extensions or {}).get("pymdownx.snippets", {})
+def _new_snippet_name(pending: SiteChange, disk: Disk, name: str, folder: str, path: str, search: SnippetSearch) -> str:
+    """Return a name that finds the file at `path` after the move. It is now found as `name` in `folder`."""
+    new_path = pending.moved(path)
+    names = [name, moved_name(pending, name, folder, pending.moved(folder))]
+    names += (relative_path(new_path, base) for base in search.bases)
+    for candidate in names:
+        if (found := search.find(candidate, disk)) and found[1] == new_path:
+            return candidate
+    reason = f"no name would find the snippet {name} at {pending.display_path(new_path)}"
+    raise side_effect(reason, "Add its new folder to the option base_path of pymdownx.snippets first.")
 
 
-def _locate(name: str, site: SiteConfig) -> tuple[str, str] | None:
-    """Return the first folder of the option `base_path` that has this file, and the file's path, or else None."""
-    bases = (os.path.join(site.root, base) for base in as_list(_options(site).get("base_path") or "."))
-    places = ((base, os.path.normpath(os.path.join(base, name))) for base in bases)
-    return next(((base, path) for base, path in places if os.path.isfile(path)), None)
+def update_include_tags(pending: SiteChange) -> None:
+    """Update the paths in the tags of include-markdown. A path stays relative to its own file or to the docs folder."""
+    for use in {(use.written_in, use.include): use for use in pending.inclusions.tags}.values():
+        include, (start, end) = use.include, use.include.span
+        folders = [include.base(path, pending.site) for path in (use.written_in, pending.moved(use.written_in))]
+        name = moved_name(pending, include.name, *folders)
+        if name != include.name:
+            if include.name.startswith("../") and not name.startswith(("./", "../")):
+                name = f"./{name}"
+            file = pending.file(use.written_in)
+            quote = file.text[start - 1]
+            pending.replace(file, (start, end), name.replace(quote, f"\\{quote}"))

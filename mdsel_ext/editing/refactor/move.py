@@ -1,61 +1,56 @@
 """The `mv` command, which moves a page, a folder or another file, and updates the references to it and in it."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Mapping
 from urllib.parse import unquote
 
-from mdsel_ext.editing.editable import writable
+from mdsel_ext.disk import is_below
+from mdsel_ext.editing.change import PendingChange, make_change
+from mdsel_ext.editing.journal import is_free
 from mdsel_ext.editing.outcome import Outcome
-from mdsel_ext.editing.plan import Move, Plan, is_free
-from mdsel_ext.editing.refactor.pending import PendingChange
+from mdsel_ext.editing.pending_files import Move
+from mdsel_ext.editing.project_files import project_files
+from mdsel_ext.editing.refactor.pending import SiteChange
 from mdsel_ext.editing.refactor.references import update_references
+from mdsel_ext.editing.refactor.verification import SiteVerifier
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.files import file_error, is_inside, relative_path
 from mdsel_ext.site.config import SiteConfig
-from mdsel_ext.site.plugins import PLUGINS, enabled
 from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.files.discovery import display_path_of
+from mdsel_ext.sources.files.source import FileSource
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.urls import PAGE_SUFFIXES, has_markdown_suffix, namespaces_at
 
-_NAVIGATION_FILES = [plugin.navigation_file for plugin in PLUGINS.values() if plugin.navigation_file]
+_ADVICE = "Choose another path, or change that line by hand first."
 
 
 def move(pages: PageSource, old: str, new: str, dry_run: bool) -> Outcome:
     """Move a file or a folder within the docs folder, and update the references in the whole site."""
-    source = writable(pages)
+    return make_change(pages, ["mv", old, new], dry_run, lambda source: _verified_move(source, old, new))
+
+
+def _verified_move(source: FileSource, old: str, new: str) -> PendingChange:
     if len(source.roots) != 1:
         raise bad_argument("mv works in exactly one site or folder. Pass only one path after OLD and NEW.")
-    root = source.roots[0]
-    site = root.site
-    old_path, new_path = _checked_paths(site, old, new, display_path_of(root.display_path, site.docs_dir))
-    # The new path of everything that moves, by its old one. `moves` has the same paths, relative to the docs folder.
-    absolute_moves = {
-        path: os.path.normpath(os.path.join(new_path, os.path.relpath(path, old_path))) for path in _tree(old_path)
-    }
-    moves = {
-        relative_path(before, site.docs_dir): relative_path(after, site.docs_dir)
-        for before, after in absolute_moves.items()
-    }
-    _require_free_urls(site, moves)
+    site = source.roots[0].site
+    paths = Move(*_checked_paths(site, old, new, display_path_of(source.roots[0].display_path, site.docs_dir)))
+    passed = [entry.file for entry in source.entries().values() if entry.site.key == site.key]
+    pending, project_paths = SiteChange(source.whole_site(site), site, paths, passed), project_files(site)
+    _require_free_urls(site, pending.moves)
+    if is_below(os.path.abspath(new), site.docs_dir) and _repeats_docs_folder(site, paths.new):
+        where = f"The new path is {pending.display_path(paths.new)}"
+        pending.warnings.append(f"{where}, because both paths were read as relative to the docs folder.")
+    update_references(pending, {}, project_paths)
+    SiteVerifier(pending, _ADVICE).run({}, project_paths)
+    return pending
 
-    pending = PendingChange(source.whole_site(site), site, moves)
-    update_references(pending)
-    new_names = {
-        pending.display_path(before): pending.display_path(after)
-        for before, after in absolute_moves.items()
-        if not os.path.isdir(before)
-    }
-    plan = Plan(site.root, pending.rewrites(), Move(old_path, new_path, new_names))
-    unmended = [*pending.unmended, *_url_warnings(site, moves)]
-    # The entries of an enabled plugin's files have been followed. Another config may enable the other plugins.
-    unread = sorted(set(_NAVIGATION_FILES) - {plugin.navigation_file for plugin, _ in enabled(site)})
-    folder, name = os.path.split(old_path)
-    for path in filter(os.path.isfile, (os.path.join(folder, file) for file in unread)):
-        unmended.append(f"{pending.display_path(path)}: this navigation file may list {name}. If it does, update it.")
-    if not dry_run:
-        plan.write()
-    return Outcome(plan.files, plan.patch, unmended=unmended)
+
+def _repeats_docs_folder(site: SiteConfig, path: str) -> bool:
+    """Return whether a path would create a folder such as `docs/docs`."""
+    repeated = os.path.join(site.docs_dir, os.path.basename(site.docs_dir))
+    return is_below(path, repeated) and not os.path.exists(repeated)
 
 
 def _checked_paths(site: SiteConfig, old: str, new: str, docs_name: str) -> tuple[str, str]:
@@ -64,8 +59,8 @@ def _checked_paths(site: SiteConfig, old: str, new: str, docs_name: str) -> tupl
     Both arguments are relative to the docs folder. If `old` is found only from the working directory, as when a shell
     has completed it, both are relative to that instead. `docs_name` is the docs folder as messages show it.
     """
-    if "\0" in old + new or not (old and new):
-        raise bad_argument("The old and the new path must not be empty or contain a NUL character.")
+    if not (old and new) or re.search(r"[\0\r\n]", old + new) or re.search("[\ud800-\udfff]", new):
+        raise bad_argument("A path is empty, or has a line break or an invalid character. Check both paths.")
     is_from_docs = os.path.lexists(os.path.join(site.docs_dir, old))
     is_from_cwd = not is_from_docs and os.path.lexists(old) and is_inside(old, site.docs_dir)
     base = os.getcwd() if is_from_cwd else site.docs_dir
@@ -100,7 +95,7 @@ def _checked_paths(site: SiteConfig, old: str, new: str, docs_name: str) -> tupl
     return old_path, new_path
 
 
-def _require_free_urls(site: SiteConfig, moves: dict[str, str]) -> None:
+def _require_free_urls(site: SiteConfig, moves: Mapping[str, str]) -> None:
     """Raise EDIT_CONFLICT if a moved page would get another page's URL, as `a/index.md` would next to `a.md`."""
     if not site.config_name:  # Without a config, pages have no URLs.
         return
@@ -110,34 +105,3 @@ def _require_free_urls(site: SiteConfig, moves: dict[str, str]) -> None:
         for other in (name + suffix for name in namespaces_at(unquote(url)) for suffix in PAGE_SUFFIXES):
             if other not in moves and layout.site_contains(other) and layout.url_of(other) == url:
                 raise MdselError("EDIT_CONFLICT", f"{new} would have the same URL as {other}. Choose another path.")
-
-
-def _tree(path: str) -> Iterator[str]:
-    """Yield the path, and every file and folder below it."""
-    yield path
-    for folder, folders, files in os.walk(path):
-        yield from (os.path.join(folder, name) for name in (*folders, *files))
-
-
-def _url_warnings(site: SiteConfig, moves: dict[str, str]) -> Iterator[str]:
-    """Yield a warning for each page that would not be built, would have an unknown URL or would leave a translation."""
-    if not site.config_name:
-        return
-
-    def exists_after_move(path: str) -> bool:
-        file = relative_path(path, site.docs_dir)
-        return file in moves.values() or (file not in moves and os.path.isfile(path))
-
-    before, after = SiteLayout(site), SiteLayout(site, exists_after_move)
-    for old, new in moves.items():
-        if (languages := before.languages) and languages.split(old)[1] != languages.split(new)[1]:
-            versions = (languages.join(locale, languages.split(old)[1]) for locale in (None, *languages.locales))
-            if left := [file for file in versions if file not in moves and before.exists(file)]:
-                yield f"{new}: this is no longer a translation of {', '.join(left)}. Move every language's file alike."
-        if has_markdown_suffix(old) and before.has_known_url(old) and not after.has_known_url(new):
-            if reason := after.why_url_is_unknown(new):
-                advice = "Build the site to check them."
-            else:
-                reason = "the build excludes its new path"
-                advice = "To publish the page, choose a path that is neither hidden nor excluded by the config."
-            yield f"{new}: links to this page may not work, because {reason}. {advice}"

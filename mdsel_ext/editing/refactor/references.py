@@ -1,60 +1,50 @@
-"""Updating a whole site for a rename or a move: its links, snippets, config and embeds."""
+"""Updating every kind of reference in a site for a rename or a move."""
 
 import os
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 
 from mdsel_ext.editing.refactor.anchors import NewAnchors
 from mdsel_ext.editing.refactor.config import update_config
 from mdsel_ext.editing.refactor.embeds import update_embeds
-from mdsel_ext.editing.refactor.includes import update_snippet_lines
+from mdsel_ext.editing.refactor.includes import update_include_tags, update_snippet_lines
 from mdsel_ext.editing.refactor.links import LinkUpdater
-from mdsel_ext.editing.refactor.pending import PendingChange
-from mdsel_ext.errors import MdselError
-from mdsel_ext.files import relative_path
-from mdsel_ext.linking.navigation import post_references, site_references
+from mdsel_ext.editing.refactor.navigation import update_navigation_files, update_page_navigation
+from mdsel_ext.editing.refactor.pending import SiteChange
+from mdsel_ext.editing.refactor.symlinks import update_symlinks
+from mdsel_ext.editing.verify.sites import SiteVersions
 from mdsel_ext.model.page import Page
-from mdsel_ext.text.urls import has_markdown_suffix
 
 
-def update_references(pending: PendingChange, renamed: Page | None = None) -> None:
-    """Add to `pending` the update of every reference that its moves or its rename affect.
-
-    For a rename, `renamed` is the page with the heading, and `pending` must already have the new title.
-    """
-    anchors = _new_anchors(pending, renamed) if renamed else {}
-    links = LinkUpdater(pending, anchors)
-    references = list(site_references(pending.site, pending.source))
-    for page in _pages_to_update(pending):
-        links.update(page)
-        update_snippet_lines(pending, page)
-        references += post_references(page, pending.site)
-    links.update_included()
+def update_references(pending: SiteChange, anchors: Mapping[str, NewAnchors], project_paths: Sequence[str]) -> None:
+    """Add to `pending` the update of every reference that its move, or the changed `anchors` of some pages, affect."""
+    update_symlinks(pending, project_paths)
     update_config(pending, anchors)
-    for reference in references:
-        links.report_if_stale(reference)
+    links, page_paths = LinkUpdater(pending, anchors), []
+    for page in pending.pages():
+        links.collect(page)
+        update_page_navigation(pending, page, anchors)
+        page_paths.append(pending.path_of(page.file))
+    links.replace_all()
+    if pending.move:
+        update_snippet_lines(pending, page_paths)
+        update_include_tags(pending)
+    update_navigation_files(pending, anchors)
     update_embeds(pending)
 
 
-def _new_anchors(pending: PendingChange, renamed: Page) -> dict[str, NewAnchors]:
-    """Return the changed anchors of the renamed page and of the pages that embed it, by their files."""
-    update_embeds(pending)  # Otherwise the embeds of the renamed section would fail in the preview.
-    preview = pending.preview()
-    pages = (
-        page for page in pending.embedding_pages if any(renamed.file in embed.files for embed in page.source.embeds)
-    )
-    return {page.file: NewAnchors.between(page, preview.page(page.file)) for page in (renamed, *pages)}
-
-
-def _pages_to_update(pending: PendingChange) -> Iterator[Page]:
-    """Yield the site's pages, the README and embedded files outside the docs folder, and excluded pages that move."""
-    site = pending.site
-    yield from pending.source.stream(pending.entries)
-    embedded = (file for page in pending.embedding_pages for embed in page.source.embeds for file in embed.files)
-    readme = relative_path(os.path.join(site.root, "README.md"), site.docs_dir)
-    outside = (file for file in (readme, *embedded) if file.startswith("../"))
-    excluded = (file for file in pending.moves if has_markdown_suffix(file) and site.excludes(file))
-    for file in dict.fromkeys([*outside, *excluded]):
-        with suppress(MdselError):  # The source records the error, and `pending.unmended` reports it.
-            if page := pending.source.page_at(site, file):
-                yield page
+def new_anchors(pending: SiteChange, renamed: Page) -> dict[str, NewAnchors]:
+    """Return the changed anchors of the pages that show a renamed heading, whose title `pending` must already have."""
+    update_embeds(pending, reports=False)  # Otherwise the embeds of the renamed section would fail.
+    real_path = os.path.realpath(pending.path_of(renamed.file))
+    aliases = (entry.file for entry in pending.entries if os.path.realpath(entry.path) == real_path)
+    sites, entries = SiteVersions(pending, pending.site), {entry.file: entry for entry in pending.entries}
+    including = (entries[file] for file in {*aliases, *pending.including_files} - {renamed.file})
+    pairs = (pair for found in (sites.other_pairs([renamed.file]), sites.pairs(including)) for pair in found)
+    anchors = {old.file: NewAnchors.between(old, new) for old, new in pairs if new is not old}
+    # A page's parse lacks what its include tags add. Its own ids come first, because they are known to be there.
+    for use in pending.inclusions.tags:
+        if not use.include.is_exclusion and real_path in map(os.path.realpath, use.paths) and use.page not in anchors:
+            own = pending.resolver.anchors(pending.site, use.page)
+            ids = {old: new for old, new in anchors[renamed.file].ids.items() if not (own and old in own.ids)}
+            anchors[use.page] = NewAnchors(ids, {}, {})
+    return anchors

@@ -2,30 +2,38 @@
 
 import re
 
-from mdsel_ext.editing.editable import single_match, writable
+from mdsel_ext.editing.change import PendingChange, make_change
+from mdsel_ext.editing.editable import single_match
 from mdsel_ext.editing.margins import margin_of
 from mdsel_ext.editing.outcome import Outcome
-from mdsel_ext.editing.plan import Plan
+from mdsel_ext.editing.project_files import project_files
 from mdsel_ext.editing.refactor.embed_selectors import counterparts
-from mdsel_ext.editing.refactor.pending import PendingChange
-from mdsel_ext.editing.refactor.references import update_references
-from mdsel_ext.editing.verify.side_effects import TITLE_ADVICE, Region, require_no_side_effects, side_effect
+from mdsel_ext.editing.refactor.pending import SiteChange
+from mdsel_ext.editing.refactor.references import new_anchors, update_references
+from mdsel_ext.editing.refactor.verification import SiteVerifier
+from mdsel_ext.editing.verify.sites import SiteVersions, side_effect
 from mdsel_ext.errors import MdselError, bad_argument
-from mdsel_ext.model.block import Block
-from mdsel_ext.model.page import Page
+from mdsel_ext.model.block import Block, heading_level
+from mdsel_ext.model.page import ATTRIBUTE_LISTS, Page
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.renamed import FormerHeading
 from mdsel_ext.selectors.syntax import Selector
-from mdsel_ext.sources.protocol import PageSource
+from mdsel_ext.sources.files.source import FileSource
+from mdsel_ext.sources.protocol import Entry, PageSource
 
+_ADVICE = "Check the new title for Markdown or HTML that starts a block."
 # An empty element that only carries an id: `<a id="x"></a>`, `<span id="x"></span>` or `[](){#x}`.
 _ANCHOR = r"(?:<(?:a|span)\s[^<>]*>\s*</(?:a|span)>|\[\]\(#?\)\{[^{}]*\})"
 _ATTRIBUTES = r"(?: +\{[^{}]*\})?"
-# A heading's line. `title` excludes the attribute list and the anchors at either end, so the author's ids are kept.
-_HEADING = re.compile(
-    rf"(?:#{{1,6}})?[ \t]*(?:{_ANCHOR}[ \t]*)*(?P<title>.*?)(?:[ \t]*{_ANCHOR})*"
-    rf"{_ATTRIBUTES}[ \t]*(?P<closing>(?<!\\)#*){_ATTRIBUTES}[ \t]*"
-)
+
+
+def _heading_pattern(page: Page) -> re.Pattern[str]:
+    """Return a pattern for a heading's line. Its `title` excludes the author's anchors and any attribute list."""
+    attributes = _ATTRIBUTES if ATTRIBUTE_LISTS in page.inline_rules else ""
+    return re.compile(
+        rf"(?:#{{1,6}})?[ \t]*(?:{_ANCHOR}[ \t]*)*(?P<title>.*?)(?:[ \t]*{_ANCHOR})*"
+        rf"{attributes}[ \t]*(?P<closing>(?<!\\)#*){attributes}[ \t]*"
+    )
 
 
 def rename(pages: PageSource, selector: str | Selector, title: str, dry_run: bool) -> Outcome:
@@ -35,57 +43,79 @@ def rename(pages: PageSource, selector: str | Selector, title: str, dry_run: boo
         raise bad_argument(
             "The new title is empty, or has a line break or an invalid character. Pass one line of text."
         )
-    source = writable(pages)
+    renamed: list[tuple[FileSource, Entry, FormerHeading]] = []
+
+    def build(source: FileSource) -> PendingChange:
+        change, entry, former = _verified_rename(source, selector, title)
+        renamed.append((source, entry, former))
+        return change
+
+    outcome = make_change(pages, ["rename", str(selector), title], dry_run, build)
+    for source, entry, former in () if dry_run else renamed:
+        source.remember_heading(entry, former)  # A selector that fails can then suggest the new name.
+    return outcome
+
+
+def _verified_rename(
+    source: FileSource, selector: str | Selector, title: str
+) -> tuple[PendingChange, Entry, FormerHeading]:
+    """Return the change, the entry of the heading's page, and a record of the old heading."""
     match = single_match(source, selector)
     if not match.block.is_section:
         message = f"{match.selector} is not a section, so it has no heading to rename. Select a section."
-        sections = [match.page.selector_of(section) for section in match.page.blocks_of("heading")]
-        raise MdselError("NOT_EDITABLE", message, suggestions=sections[:1])
+        around = [node for node in match.block.self_and_ancestors() if node.is_section]
+        sections = around or list(match.page.blocks_of("heading"))
+        raise MdselError("NOT_EDITABLE", message, suggestions=map(match.page.selector_of, sections[:1]))
     entry = source.entry_of(match.page)
-    whole_site = source.whole_site(entry.site)
+    site, whole_site = entry.site, source.whole_site(entry.site)
     # `source` may cover only some pages. The steps below work on the whole site, and need its copy of the page.
-    page = whole_site.page_at(entry.site, entry.file) or match.page
+    page = whole_site.page_at(site, entry.file) or match.page
     section = page.blocks[match.block.number]
+    passed = [other.file for other in source.entries().values() if other.site.key == site.key]
+    pending, project_paths = SiteChange(whole_site, site, None, [entry.file, *passed]), project_files(site)
 
-    pending = PendingChange(whole_site, entry.site, moves={})
+    # A title that is written with the heading's own marks, as in `## New`, does not repeat them.
+    title = re.sub(rf"^#{{{heading_level(section.type)}}}[ \t]+", "", title)
     _replace_title(pending, page, section, title)
-    update_references(pending, page)
-    new = pending.preview().page(page.file)
-    line = section.lines[0]
-    require_no_side_effects(page, new, Region(line, line + 1, line + 1), section, entry.display_path, is_a_rename=True)
+    anchors = new_anchors(pending, page)
+    update_references(pending, anchors, project_paths)
+    _, new = next(SiteVersions(pending, site).other_pairs([page.file]))
     renamed = counterparts(page, new).get(section)
+    titles = [section.title or "", (renamed and renamed.title) or ""]
     if renamed is None:
-        raise side_effect("the line would no longer be a heading of this level", TITLE_ADVICE, entry.display_path)
-    plan = Plan(entry.site.root, pending.rewrites())
-    if not dry_run:
-        plan.write()
-        # The old heading is stored so that a failed lookup or `check --update` can find the renamed section.
-        old_heading = "\n".join(page.lines_of(section)[: page.heading_stop(section) - section.first])
-        old_names = [name for _, name in section.names]
-        source.remember_heading(entry, FormerHeading(old_names, old_heading, renamed.path))
-    return Outcome(plan.files, plan.patch, match.page.selector_of(renamed), pin_of(new, renamed), pending.unmended)
+        raise side_effect("the line would no longer be a heading of this level", _ADVICE, entry.display_path)
+    SiteVerifier(pending, _ADVICE, titles).run(anchors, project_paths)
+    if ATTRIBUTE_LISTS in page.inline_rules and (braces := re.search(r" (\{[^{}#.=]+\})$", title)):
+        problem = f"The site reads {braces[1]} as attributes, so the title is shown without it."
+        pending.warnings.append(f"{problem} To show it, write a backslash before the opening brace.")
+    pending.new_node = match.page.selector_of(renamed), pin_of(new, renamed)
+    old_heading = "\n".join(page.lines_of(section)[: page.heading_stop(section) - section.first])
+    return pending, entry, FormerHeading([name for _, name in section.names], old_heading, renamed.path)
 
 
-def _replace_title(pending: PendingChange, page: Page, section: Block, title: str) -> None:
+def _replace_title(pending: SiteChange, page: Page, section: Block, title: str) -> None:
     """Add the replacement of the heading's title to the pending change. The rest of its line is kept."""
     index, margin = section.first, margin_of(page, section).first
     line = page.source.lines[index]
     is_underlined = page.heading_stop(section) == index + 2
-    heading = _HEADING.fullmatch(line, len(margin))
+    heading = _heading_pattern(page).fullmatch(line, len(margin))
     if not heading or not (is_underlined or line.startswith("#", len(margin))):
         message = "Only a heading that is written with # or an underline can be renamed. Change this heading in the "
         message += "file, then run `mdsel check --links` to find the links that need an update."
         raise MdselError("NOT_EDITABLE", message, file=page.provenance.file_path, line=section.lines[0])
-    start, end = heading.span("title")
+    (start, end), editable = heading.span("title"), pending.editable(page)
+    editable.require_written_here(index)
     if is_underlined:
         if heading["closing"]:  # In an underlined heading, a final # is part of the title.
             end = max(end, heading.end("closing"))
         underline = page.source.lines[index + 1].rstrip()
         indent = len(underline.rstrip("=-"))
         if len(underline) - indent == end - start:  # An underline that is as long as the title stays so.
-            pending.replace_in_page(page, index + 1, (indent, len(underline)), underline[-1] * len(title))
+            editable.require_written_here(index + 1)
+            columns = indent, len(underline)
+            pending.replace_in_line(editable.file, editable.line_of(index + 1), columns, underline[-1] * len(title))
     else:
         title = re.sub(r"(?<!\\)#$", r"\\#", title)  # The parser would read a final # as a closing mark.
     if start == end and not line[start - 1].isspace():  # An empty heading may have no space after its # marks.
         title = f" {title}"
-    pending.replace_in_page(page, index, (start, end), title)
+    pending.replace_in_line(editable.file, editable.line_of(index), (start, end), title)

@@ -1,23 +1,65 @@
-"""Rewriting a link's URL after a move, in the style that its author chose."""
+"""Rewriting a link's URL after a rename or a move, in the style that its author chose."""
 
+import html
 import os
 import posixpath
+import re
 from collections.abc import Mapping
 from urllib.parse import unquote, urlsplit
 
+from mdsel_ext.editing.refactor.anchors import NewAnchors
 from mdsel_ext.files import relative_path
-from mdsel_ext.linking.targets import BY_FILE, LinkOrigin, Target
+from mdsel_ext.linking.targets import BY_FILE, EXTERNAL, LinkOrigin, Target
 from mdsel_ext.site.languages import Languages
-from mdsel_ext.text.urls import has_markdown_suffix, join_url_paths, percent_encode, relative
+from mdsel_ext.text.urls import MARKDOWN, has_markdown_suffix, join_url_paths, percent_encode, relative
+
+# What separates the segments of a URL. The `#` of an entity such as `&#39;` does not.
+_SEPARATOR = re.compile(r"([/?]|(?<!&)#)")
 
 
-def moved_path(origin: LinkOrigin, path: str, syntax: str, target: Target, moves: Mapping[str, str]) -> str:
-    """Return the path that a link needs in order to reach the same target after the moves.
+def new_url(
+    origin: LinkOrigin,
+    new_origin: str,
+    url: str,
+    syntax: str,
+    target: Target,
+    moves: Mapping[str, str],
+    anchors: Mapping[str, NewAnchors],
+) -> str:
+    """Return the URL that a link needs in order to reach `target` from the page `new_origin` after a change.
 
-    `origin` is the page that contains the link. `path` is the link's URL without its query and its fragment. It is
-    returned unchanged if it still works.
+    `origin` is the same page before the change. The URL is returned as it is if it still works or cannot be rewritten.
     """
-    new_origin = moves.get(origin.file, origin.file)
+    is_on_another_site = target.status == EXTERNAL and target.file is None and re.match(r"/|[\w+.-]+:", url)
+    if (is_on_another_site and not target.redirected_to) or not target.can_be_rewritten:
+        return url
+    before_fragment, hash_sign, fragment = url.partition("#")
+    path = before_fragment.partition("?")[0]
+    page_anchors = anchors.get(target.redirected_to or target.file or "")
+    new_path = path and _moved_path(origin, new_origin, path, syntax, target, moves)
+    new_fragment = page_anchors.updated(fragment) if page_anchors and fragment else fragment
+    return new_path + before_fragment.removeprefix(path) + hash_sign + new_fragment
+
+
+def spelled_like(written: str, url: str, new: str, syntax: str) -> str:
+    """Return a new URL as it should replace `written`, which is the source of `url`.
+
+    Each segment that stays keeps the author's escapes, entities and percent-encoding.
+    """
+    pieces, written_pieces = _SEPARATOR.split(url), _SEPARATOR.split(written)
+    spellings = (
+        dict(zip(map(unquote, pieces), written_pieces, strict=True)) if len(pieces) == len(written_pieces) else {}
+    )
+    new_pieces = _SEPARATOR.split(new)
+    return "".join(
+        spellings.get(unquote(piece), piece if syntax == MARKDOWN else html.escape(piece)) for piece in new_pieces
+    )
+
+
+def _moved_path(
+    origin: LinkOrigin, new_origin: str, path: str, syntax: str, target: Target, moves: Mapping[str, str]
+) -> str:
+    """Return the new form of `path`, which is a link's URL without its query and its fragment."""
     is_absolute = path.startswith("/") or bool(urlsplit(path).netloc)
     if target.file not in moves and (is_absolute or new_origin == origin.file):
         return path
@@ -28,16 +70,10 @@ def moved_path(origin: LinkOrigin, path: str, syntax: str, target: Target, moves
         file = os.path.join(origin.site.docs_dir, moves[target.file])
         new = relative_path(file, folder) + ("/" if old.endswith("/") else "")
     elif target.named_by == BY_FILE:
-        file = _joined(origin.file, old)
-        file = _moved_file(origin, file, target, moves)
-        if is_absolute:
-            new = f"/{file}"
-        elif _joined(new_origin, old) == file:  # The old path still works.
-            new = old
-        else:
-            new = relative(file, new_origin)
+        file = moved_file(origin, new_origin, _joined(origin.file, old), target, moves)
+        new = f"/{file}" if is_absolute else _relative_like(old, origin.file, file, new_origin)
     else:
-        new = _moved_url(origin, path, syntax, target, moves)
+        new = _moved_url(origin, new_origin, path, syntax, target, moves)
     if new == old:
         return path
     if old.startswith("./") and not new.startswith(("./", "../")):
@@ -49,17 +85,21 @@ def _encoded_like(old: str, new: str) -> str:
     """Percent-encode the path `new`. Spaces and non-ASCII letters are encoded or not, as they are in the path `old`."""
     encodes_letters = old.isascii() and not unquote(old).isascii()
     spaces = "" if " " in old else r"\s"
-    return percent_encode(new, rf"[{spaces}%#?()<>\"'\\]" + (r"|[^\x00-\x7f]" if encodes_letters else ""))
+    # A pipe would end a table's cell, a backtick could start code, and a colon in the first segment ends a scheme.
+    unsafe = rf"[{spaces}%#?()<>\"'\\|`\x00-\x1f\x85\u2028\u2029]|&(?=\w+;)"
+    encoded = percent_encode(new, unsafe + (r"|[^\x00-\x7f]" if encodes_letters else ""))
+    first, slash, rest = encoded.partition("/")
+    return encoded if urlsplit(old).scheme else first.replace(":", "%3A") + slash + rest
 
 
-def _moved_file(origin: LinkOrigin, named: str, target: Target, moves: Mapping[str, str]) -> str:
+def moved_file(origin: LinkOrigin, new_origin: str, named: str, target: Target, moves: Mapping[str, str]) -> str:
     """Return the new path, from the docs folder, for a link that now has the path `named`.
 
     Under i18n, a link's path may differ from its target's: `a.md` in a French page leads to `a.fr.md`.
     """
     ending = "/" if named.endswith("/") and not has_markdown_suffix(target.file or "") else ""
     old_file = target.file or named.rstrip("/")
-    new_file, new_origin = moves.get(old_file, old_file), moves.get(origin.file, origin.file)
+    new_file = moves.get(old_file, old_file)
     if languages := origin.layout.languages:
         language, (locale, _) = languages.language_of(new_origin), languages.split(named)
         if languages.language_of(new_file) in (language, languages.default):
@@ -68,10 +108,13 @@ def _moved_file(origin: LinkOrigin, named: str, target: Target, moves: Mapping[s
     return named if new_file == old_file else new_file + ending
 
 
-def _moved_url(origin: LinkOrigin, path: str, syntax: str, target: Target, moves: Mapping[str, str]) -> str:
+def _moved_url(
+    origin: LinkOrigin, new_origin: str, path: str, syntax: str, target: Target, moves: Mapping[str, str]
+) -> str:
     """Return the new, unquoted path of a link that names its target by the built URL, and not by the source file."""
     layout, old, parts = origin.layout, unquote(path), urlsplit(path)
-    url = _joined(unquote(layout.base_of(origin.file, syntax)), old)
+    old_base = unquote(layout.base_of(origin.file, syntax))
+    url = _joined(old_base, old)
     if target.file and target.file in moves:
         url = unquote(layout.url_of(moves[target.file]))
         if layout.languages and has_markdown_suffix(target.file):
@@ -82,8 +125,22 @@ def _moved_url(origin: LinkOrigin, path: str, syntax: str, target: Target, moves
     if parts.netloc or path.startswith("/"):
         site_path = "/" if layout.rewrites(path, syntax) and not parts.netloc else urlsplit(layout.site_url or "/").path
         return parts._replace(path=unquote(site_path) + url).geturl()
-    base = unquote(layout.base_of(moves.get(origin.file, origin.file), syntax))
-    return old if _joined(base, old) == url else relative(url, base)
+    return _relative_like(old, old_base, url, unquote(layout.base_of(new_origin, syntax)))
+
+
+def _relative_like(old: str, old_base: str, path: str, base: str) -> str:
+    """Return a link from the file or URL `base` to `path`, which replaces the link `old` from `old_base`.
+
+    If the author went up more folders than were needed, as in `../guide/a.md` from `guide/b.md`, the new link does too.
+    """
+    if _joined(base, old) == path:
+        return old
+    ups = re.match(r"(?:\.\./)*", old)
+    if ups and ups[0] and old != relative(_joined(old_base, old), old_base):
+        top = _joined(base, ups[0])
+        if path.startswith(top) and not top.startswith("../"):
+            return ups[0] + path.removeprefix(top)
+    return relative(path, base)
 
 
 def _in_language_of_link(origin: LinkOrigin, languages: Languages, path: str, syntax: str, file: str) -> str:

@@ -99,11 +99,6 @@ def test_a_pin_is_followed_within_its_page_but_not_to_a_copy(write):
         edit(pinned, delete=True)
 
 
-def test_an_edit_warns_if_another_heading_gets_a_new_id(write):
-    write({"a.md": "## One\n\n## Usage\n"})
-    assert "is now usage_1" in edit("#one", after="## Usage").warnings[0]
-
-
 def test_snapshots_and_standard_input_are_read_only(write, mdsel, shell):
     write({"docs/a.md": "a\n"})
     mdsel("export", "docs", "--out", "out")

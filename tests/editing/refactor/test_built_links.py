@@ -47,7 +47,10 @@ renames = st.tuples(st.sampled_from(PAGES), st.integers(0, len(TITLES) - 1), st.
 
 
 def write_site(targets, directory_urls):
-    """Write a site in which each page and each image contains its original path, which identifies it after a move."""
+    """Write a site in which each page and each image contains its original path, which identifies it after a move.
+
+    The path has `_` for its dot, or a move would list it as a mention.
+    """
 
     def url_of(file):
         if directory_urls:
@@ -58,7 +61,7 @@ def write_site(targets, directory_urls):
         return posixpath.relpath(f"/{path}", posixpath.dirname(f"/{start}")) + ("/" if path[-1:] in ("", "/") else "")
 
     files = {"mkdocs.yml": f"{CONFIG}use_directory_urls: {directory_urls}", "theme/main.html": "{{ page.content }}"}
-    files |= {f"docs/{image}": image for image in IMAGES}
+    files |= {f"docs/{image}": image.replace(".", "_") for image in IMAGES}
     for page, page_targets in zip(PAGES, targets, strict=True):
         links = [
             form.format(
@@ -70,7 +73,7 @@ def write_site(targets, directory_urls):
             )
             for form, (target, anchor) in zip(PAGE_LINKS + IMAGE_LINKS, page_targets, strict=True)
         ]
-        files[f"docs/{page}"] = "\n\n".join([page, *(f"## {title}" for title in TITLES), *links])
+        files[f"docs/{page}"] = "\n\n".join([page.replace(".", "_"), *(f"## {title}" for title in TITLES), *links])
     for name, text in files.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(text)
@@ -89,7 +92,7 @@ def built_targets():
     }
 
     def original_path(file):
-        return files[file].text.split()[0]
+        return files[file].text.split()[0].replace("_", ".")
 
     def follow(file, link):
         url, _, anchor = unquote(urljoin(SITE_URL + file, link)).partition("#")

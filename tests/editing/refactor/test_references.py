@@ -58,7 +58,7 @@ def test_a_rename_updates_embeds_their_pins_and_links_to_embedded_headings(write
         ('--mdsel-- "g/b::#b"\n\n--mdsel-- "./b.md"', '--mdsel-- "n w/c::#b"\n\n--mdsel-- "../n w/c.md"'),
         ('--mdsel-- "g/b#b"', '--mdsel-- "n w/c#b"'),
         ('--8<-- "docs/g/b.md"', '--8<-- "docs/n w/c.md"'),
-        ("`[x](b.md)` [y](a.md)", "`[x](b.md)` [y](a.md)"),
+        ("[x](../g/b.md) [y](../g/a.md)", "[x](../n%20w/c.md) [y](../g/a.md)"),
     ],
 )
 def test_a_move_updates_each_link_in_its_own_style(write, written, updated):
@@ -82,8 +82,7 @@ def test_a_folder_moves_with_its_images_and_the_config_keeps_its_layout(write):
     )
     outcome = mv("docs/g", "docs/x/y")
     assert (
-        read("base.yml") == nav.replace("g/", "x/y/", 3)
-        and "base.yml:6: This line mentions /g/b.md" in outcome.unmended[0]
+        read("base.yml") == nav.replace("g/", "x/y/", 3) and "base.yml:6: This line has /g/b.md" in outcome.unmended[0]
     )
     assert read("docs/x/y/a.md") == page.replace("(../", "(../../").replace(": ../", ": ../../")
     assert (read("README.md"), read("docs/index.md")) == ("[a](docs/x/y/a.md)", "![p](x/y/p.png)")
@@ -103,7 +102,7 @@ def test_a_snippet_is_updated_if_all_its_pages_agree_and_is_reported_otherwise(w
     assert mdsel("rename", "a#a", "New", "docs/a.md").data["unmended"] == []
     assert (read("part.txt"), read("links.txt")) == ("> [a](a.md#new)\r\n", "[a]: a.md#new")
     ran = mdsel("mv", "b.md", "g/b.md")
-    assert "docs/b.md:1: This page needs ../a.md#new" in "".join(ran.data["unmended"]) and "part.txt" in "".join(
+    assert "docs/g/b.md:1: This page needs ../a.md#new" in "".join(ran.data["unmended"]) and "part.txt" in "".join(
         ran.json["warnings"]
     )
 
@@ -137,11 +136,11 @@ def test_a_link_to_an_html_file_is_updated_and_a_url_collision_is_refused(write)
 @pytest.mark.parametrize(
     ("text", "title", "reason"),
     [
-        # `# New` is a heading by itself, so the underline would become a paragraph.
-        ("Old\n===\n", "# New", "outside the change"),
+        # `## New` is a heading by itself, so the underline would become a paragraph.
+        ("Old\n===\n", "## New", "no longer be a heading of this level"),
         # A heading of level 1 would take the next section away from its parent.
-        ("# Top\n\nOld\n---\n\n## Next\n", "# New", "#next, outside the change"),
-        ("Old\n===\n\nText.\n", "title: New", "front matter"),
+        ("# Top\n\nOld\n---\n\n## Next\n", "# New", "no longer be a heading of this level"),
+        ("Old\n===\n\nText.\n", "title: New", "no longer be a heading"),
         # The heading and its underline would become one block of HTML, and the page has no other node to change.
         ("Old\n===\n", "<div>", "would no longer be a heading of this level"),
     ],
@@ -152,8 +151,8 @@ def test_a_rename_that_would_change_the_structure_is_refused(write, text, title,
         rename("a#old", title)
     assert (caught.value.code, read("docs/a.md"), read("docs/b.md")) == ("EDIT_SPILLS", text, "[a](a.md#old)")
     # The title is refused only where it does harm.
-    write({"docs/a.md": "## Old\n"})
-    assert rename("a#old", title).files == ["docs/a.md", "docs/b.md"] and read("docs/a.md") == f"## {title}\n"
+    write({"docs/a.md": "### Old\n"})
+    assert rename("a#old", title).files == ["docs/a.md", "docs/b.md"] and read("docs/a.md") == f"### {title}\n"
 
 
 def test_an_undefined_reference_is_left_alone_without_autorefs(write):
@@ -162,7 +161,7 @@ def test_an_undefined_reference_is_left_alone_without_autorefs(write):
 
 
 @pytest.mark.parametrize(
-    ("snippet", "embed", "warns"),
+    ("snippet", "embed", "is_repinned"),
     [
         ("[a](a.md#old)", "b.md#b?pin={b}", True),
         ("[a](a.md#old)", "b.md#b", False),
@@ -172,41 +171,22 @@ def test_an_undefined_reference_is_left_alone_without_autorefs(write):
     ],
     ids=["pinned", "no pin", "another page", "unchanged snippet", "a definition is in no pin"],
 )
-def test_updating_a_snippet_warns_of_the_pins_that_it_makes_stale(write, snippet, embed, warns):
+def test_updating_a_snippet_updates_the_pins_that_it_makes_stale(write, snippet, embed, is_repinned):
     write({"mkdocs.yml": CONFIG, "part.txt": snippet, "docs/a.md": "# Old", "docs/other.md": "# Other"})
     write({"docs/b.md": '# B\n\n--8<-- "part.txt"'})
     pins = {name: load().select_one(f"{name}::#{name}").pin for name in ("b", "other")}
     write({"docs/c.md": f'Text.\n\n--mdsel-- "{embed.format(**pins)}"'})
-    unmended = rename("a#old", "New").unmended
+    outcome = rename("a#old", "New")
     assert read("part.txt") == snippet.replace("#old", "#new")
-    assert [error.code for error in check().errors] == (["STALE_PIN"] if warns else [])
-    assert len(unmended) == warns
-    assert all(text.startswith("docs/c.md:3: ") and "pin may be stale" in text for text in unmended)
+    assert (outcome.unmended, check().errors, "docs/c.md" in outcome.files) == ([], [], is_repinned)
 
 
 @pytest.mark.parametrize("name", [".pages", ".nav.yml"])
-def test_a_move_warns_of_a_navigation_file_in_the_old_folder(write, name):
+def test_a_navigation_file_that_no_plugin_reads_is_only_listed(write, name):
     write({"mkdocs.yml": CONFIG, "docs/g/a.md": "", "docs/h/b.md": "", f"docs/g/{name}": "nav: [a.md]"})
     assert not mv("h/b.md", "h/c.md").unmended
     (warning,) = mv("g/a.md", "d.md").unmended
-    assert warning.startswith(f"docs/g/{name}: ") and "a.md" in warning
-
-
-@pytest.mark.parametrize("setting", ["exclude_docs", "draft_docs"])
-@pytest.mark.parametrize(
-    ("old", "new", "warns"),
-    [
-        ("a.md", "hidden/a.md", True),
-        ("a.md", "g/a.md", False),
-        ("hidden/b.md", "hidden/c.md", False),
-        ("hidden/b.md", "b.md", False),
-    ],
-)
-def test_a_move_warns_if_the_site_stops_building_the_page(write, setting, old, new, warns):
-    write({"mkdocs.yml": f"{setting}: /hidden/", "docs/a.md": "# A", "docs/hidden/b.md": "# B"})
-    unmended = mv(old, new).unmended
-    assert len(unmended) == warns
-    assert all(text.startswith(f"{new}: ") and "may not work" in text for text in unmended)
+    assert warning.startswith(f"docs/g/{name}:1: ") and "a.md" in warning
 
 
 def test_the_links_of_an_excluded_page_are_updated_when_it_moves(write):
@@ -229,27 +209,6 @@ def test_a_move_keeps_the_slash_of_a_link_to_a_folder(write):
     write({"mkdocs.yml": "plugins: [literate-nav]", "docs/SUMMARY.md": "- [Guide](guide/)", "docs/guide/a.md": ""})
     mv("guide", "manual")
     assert Path("docs/SUMMARY.md").read_text() == "- [Guide](manual/)"
-
-
-def test_a_change_lists_the_navigation_entries_and_post_links_that_it_breaks(write):
-    write(
-        {
-            "mkdocs.yml": "plugins: [blog, awesome-pages]\nnav:\n  - g/a.md\n  - URL: g/a/\n  - b.md",
-            "docs/.pages": "nav:\n  - g/a.md\n  - b.md",
-            "docs/g/.pages": "nav:\n  - a.md",
-            "docs/blog/posts/p.md": "---\nlinks:\n  - g/a.md#use\n---\n# Post",
-            "docs/g/a.md": "## Use",
-            "docs/b.md": "",
-        }
-    )
-
-    def places(outcome):
-        return sorted(problem.partition(": ")[0] for problem in outcome.unmended)
-
-    assert places(rename("g/a#use", "Usage", dry_run=True)) == ["docs/blog/posts/p.md:3"]
-    listed = places(mv("g", "h"))
-    assert listed == ["docs/.pages:2", "docs/blog/posts/p.md:3", "mkdocs.yml:4"]
-    assert sorted(f"{error.file}:{error.line}" for error in check(links=True).errors) == listed
 
 
 def test_a_change_to_one_language_reports_what_it_breaks_in_another(write):

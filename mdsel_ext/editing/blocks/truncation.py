@@ -1,0 +1,95 @@
+"""Noticing that the new text of a node is only an excerpt of its old text, which would erase the rest.
+
+The excerpt has usually been edited a little, so texts are compared by their runs of three words.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import accumulate
+
+from mdsel_ext import limits
+from mdsel_ext.errors import MdselError
+from mdsel_ext.excerpts.markdown_pieces import MarkdownPieces
+from mdsel_ext.excerpts.windows import window
+from mdsel_ext.excerpts.word_pages import TRUNCATION_MARKER, paginate
+from mdsel_ext.model.block import Block, Part
+from mdsel_ext.model.page import Page
+from mdsel_ext.text.words import count_words, split_words
+
+_MARKER = re.compile(rf"(?m){re.escape(TRUNCATION_MARKER.strip())}[ \t]*$")
+_KEPT_SHARE = 0.7  # An edited excerpt still has this share of its runs.
+_WORDS_AT_CUT = 12  # It also has some of this many words, next to the place where it was cut.
+_NOTABLE_LOSS = 50  # A loss of fewer words is not put down to a cut of unknown size.
+
+_Runs = Counter[tuple[str, ...]]
+
+
+def check_for_excerpt(page: Page, node: Block, new: str) -> list[str]:
+    """Raise TRUNCATED_TEXT if the text that replaces a node is an excerpt of it. Return a warning if it may be one."""
+    old = page.markdown_of(node)
+    old_count, new_count = count_words(old, page.words), count_words(new, page.words)
+    has_marker = len(_MARKER.findall(new)) > len(_MARKER.findall(old))
+    if new_count >= old_count and not has_marker:
+        return []
+    old_runs, new_runs = _runs(old), _runs(_MARKER.sub("", new))
+    is_mostly_old = 2 * (new_runs & old_runs).total() >= new_runs.total()
+    lost = old_count - new_count
+    if has_marker and is_mostly_old:
+        cause = f"it has the marker {TRUNCATION_MARKER.strip()}"
+    elif any(_is_edited(excerpt, old_runs, new_runs) for excerpt in _default_excerpts(page, node, len(new))):
+        cause = "it starts or ends where `select` cuts that node"
+    elif is_mostly_old and lost >= _NOTABLE_LOSS and _ends_mid_sentence(old, new):
+        cause = "it ends in the middle of one of that node's sentences"
+    else:
+        is_notable = is_mostly_old and new_runs and lost >= max(_NOTABLE_LOSS, new_count)
+        problem = f"The new text keeps only {new_count} of the {old_count} words of {node.path}."
+        return [f"{problem} If it came from an excerpt, restore the rest from the patch."] if is_notable else []
+    message = (
+        f"No file was changed, because the new text looks like an excerpt of {node.path}: {cause}. It has {new_count} "
+        f"words, and would replace {old_count}. Change or remove only the text that you mean with --old and --new, or "
+        "read the whole node with --full and edit that."
+    )
+    raise MdselError("TRUNCATED_TEXT", message, file=page.provenance.file_path, line=node.lines[0])
+
+
+def _runs(text: str) -> _Runs:
+    words = [word.strip() for word in split_words(text.strip())]
+    return Counter(zip(words, words[1:], words[2:], strict=False))
+
+
+def _default_excerpts(page: Page, node: Block, length: int) -> Iterator[tuple[str, str]]:
+    """Yield each part that `select` returns by default, with its end that was cut, or its start if it is the last.
+
+    The first few parts are also yielded together, as far as they come nearest to `length` characters.
+    """
+    markdown, max_words = page.markdown_of(node), limits.max_words(None)
+    divisions = [paginate(markdown, max_words, page.words), [window(markdown).content]]
+    if len(divisions[0]) > 1 and not isinstance(node, Part):
+        pieces = MarkdownPieces(page, node, page.lines_of(node))
+        divisions.append([cut.content(pieces.text) for cut in pieces.cut(max_words)])
+    divisions[1].append(markdown[len(divisions[1][0]) :])
+    for *parts, last in (parts for parts in divisions if len(parts) > 1 and parts[-1]):
+        lengths = enumerate(accumulate(map(len, parts)), 1)
+        count, _ = min(lengths, key=lambda counted: abs(counted[1] - length))
+        for part in [*parts, "\n".join(parts[:count])]:
+            yield part, "".join(split_words(part[-1_000:])[-_WORDS_AT_CUT:])
+        yield last, "".join(split_words(last[:1_000])[:_WORDS_AT_CUT])
+
+
+def _is_edited(excerpt: tuple[str, str], old: _Runs, new: _Runs) -> bool:
+    """Return whether the new text has most of an excerpt, up to its cut, and nothing in place of the rest."""
+    own, at_cut = map(_runs, excerpt)
+    if (own & new).total() < _KEPT_SHARE * own.total() or not at_cut & new:
+        return False
+    added, rest = new - own, old - own
+    has_some_of_rest = (added & rest).total() > 2 + own.total() // 100
+    return not has_some_of_rest and 2 * (new.total() - own.total()) < rest.total()
+
+
+def _ends_mid_sentence(old: str, new: str) -> bool:
+    """Return whether the new text ends with words that always have more words after them on their old line."""
+    end = new.rstrip().rpartition("\n")[2][-40:]
+    following = [old[found.end() : found.end() + 2] for found in re.finditer(re.escape(end), old)]
+    is_unfinished = len(end) >= 10 and (end[-1].isalnum() or end[-1] == ",")
+    return is_unfinished and bool(following) and all(re.fullmatch(r" \S", text) for text in following)

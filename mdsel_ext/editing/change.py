@@ -1,0 +1,220 @@
+"""The one way in which files are changed. A command collects its change in memory, verifies it, and then writes it."""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from mdsel_ext.disk import is_below
+from mdsel_ext.editing.drafts import Rewrite
+from mdsel_ext.editing.editable import EditablePage, writable
+from mdsel_ext.editing.journal import Finished, finish_interrupted
+from mdsel_ext.editing.outcome import Outcome
+from mdsel_ext.editing.patch import FileDiff, patch_of
+from mdsel_ext.editing.pending_files import Move, PendingFiles
+from mdsel_ext.editing.plan import Plan, changed_meanwhile
+from mdsel_ext.editing.text_file import Splice, TextFile
+from mdsel_ext.files import outside_project
+from mdsel_ext.model.page import Page
+from mdsel_ext.sources.files.discovery import display_path_of
+from mdsel_ext.sources.files.source import FileSource
+from mdsel_ext.sources.protocol import PageSource
+from mdsel_ext.text.hashing import digest
+from mdsel_ext.text.words import plural
+
+
+class Replacement(NamedTuple):
+    """A text that a change replaces in a file, which is given by its real path before any move."""
+
+    path: str
+    old: str
+    new: str
+
+
+class PendingChange:
+    """New text for some files, new targets for symlinks, and at most one move, none of which is written yet.
+
+    `source` has the pages as they are, and `after` returns them as they would be. A file belongs to its page's project,
+    or else to the folder `project`. Nothing is written outside those folders, even if the site is trusted. Unless a
+    method says otherwise, its paths are full paths from before the move.
+    """
+
+    def __init__(self, source: FileSource, project: str, move: Move | None = None) -> None:
+        self.source, self.move = source, move
+        self.real_move = move and move.resolved()
+        self.new_node: tuple[str | None, str | None] = None, None  # The selector and the pin for the outcome.
+        self.warnings: list[str] = []
+        self.relies_on_all_files = False  # Whether it must not be written if any file that `source` read is modified.
+        self._project = os.path.realpath(project)
+        # These are keyed by a file's real path.
+        self._files: dict[str, TextFile] = {}
+        self._projects: dict[str, str] = {}
+        self._edits: dict[str, dict[tuple[int, int], str]] = defaultdict(dict)
+        self._splices: dict[str, Sequence[Splice]] = {}
+        self._links: dict[str, str] = {}
+        self._unmended: dict[tuple[str, int], dict[str, None]] = defaultdict(dict)  # By path and line.
+        for path in self.real_move or ():
+            _require_inside(path, self._project, self.display_path(path))
+
+    def display_path(self, path: str) -> str:
+        """Return a path as messages show it."""
+        return display_path_of(self.source.roots[0].display_path, path)
+
+    def moved(self, path: str) -> str:
+        """Return the path that a file has after the change."""
+        return self.move.of(path) if self.move else path
+
+    def file(self, path: str, display_path: str | None = None, project: str | None = None) -> TextFile:
+        """Return a file as it is now. It is read only once, under whichever name."""
+        real_path = os.path.realpath(path)
+        if real_path not in self._files:
+            self._files[real_path] = TextFile(real_path, display_path or self.display_path(path))
+            self._projects[real_path] = os.path.realpath(project) if project else self._project
+        return self._files[real_path]
+
+    def editable(self, page: Page) -> EditablePage:
+        """Return a page together with its file."""
+        entry = self.source.entry_of(page)
+        file = self.file(entry.path, entry.display_path, entry.site.root)
+        if not self.source.was_read_as(entry.path, file.data):
+            raise changed_meanwhile(entry.display_path)
+        return EditablePage(page, entry, file)
+
+    def replace(self, file: TextFile, span: tuple[int, int], text: str) -> None:
+        """Replace a span of `file.text`. This overrides an earlier replacement of the same span."""
+        self._edits[file.path][span] = text
+
+    def replace_in_line(self, file: TextFile, line: int, columns: tuple[int, int], text: str) -> None:
+        """Replace part of a line, which is counted from 0."""
+        self.replace(file, (file.offset(line, columns[0]), file.offset(line, columns[1])), text)
+
+    def set_splices(self, file: TextFile, splices: Sequence[Splice]) -> None:
+        """Replace whole lines of a file, in place of any other change to it."""
+        self._splices[file.path] = splices
+
+    def retarget(self, symlink: str, target: str) -> None:
+        """Give a symlink a new target. There must be no symlink in the path of its folder."""
+        self._links[symlink] = target
+
+    def replacements(self) -> list[Replacement]:
+        """Return everything that `replace` has been asked to do."""
+        return [
+            Replacement(path, self._files[path].text[slice(*span)], new)
+            for path, edits in self._edits.items()
+            for span, new in edits.items()
+        ]
+
+    def files_after(self) -> PendingFiles:
+        """Return the files as they would be with the change so far."""
+        contents = {rewrite.path: rewrite.new for rewrite in self._rewrites() if not rewrite.is_link}
+        return PendingFiles(contents, self.real_move, dict(self._links))
+
+    def after(self) -> FileSource:
+        """Return the pages as they would be with the change so far."""
+        return self.source.with_files(self.files_after(), self.moved)
+
+    def report(self, path: str, line: int | None, problem: str) -> None:
+        """List a reference that was not updated. The path may be a new one. The line is the new one, counted from 1."""
+        self._unmended[self.moved(path), line or 0][problem] = None
+
+    def has_reported(self, path: str, line: int | None) -> bool:
+        return (self.moved(path), line or 0) in self._unmended
+
+    def reported_paths(self) -> set[str]:
+        """Return the files that have a reported reference, by their paths after the move."""
+        return {path for path, _ in self._unmended}
+
+    def unmended(self) -> list[str]:
+        """Return a message for each reference that was reported."""
+        return [
+            f"{self.display_path(path)}{f':{line}' if line else ''}: {problem}"
+            for (path, line), problems in sorted(self._unmended.items())
+            for problem in problems
+        ]
+
+    def finish(self, request: str, dry_run: bool) -> Outcome:
+        """Write the change, unless this is a dry run. `request` identifies the command, in case it is interrupted."""
+        rewrites = self._rewrites()
+        by_project: dict[str, list[Rewrite]] = defaultdict(list, {self._project: []} if self.move else {})
+        for rewrite in rewrites:
+            project = self._projects.get(rewrite.path, self._project)
+            _require_inside(rewrite.path, project, rewrite.display_path)
+            by_project[project].append(rewrite)
+        files, patch = self._files_and_patch(rewrites)
+        warnings = [*self.warnings, *_hard_link_warnings(rewrites)]
+        outcome = Outcome(files, patch, *self.new_node, self.unmended(), warnings)
+        if by_project and not dry_run:
+            Plan(by_project, self.real_move, self._modified_input).write(request, outcome)
+        return outcome
+
+    def _rewrites(self) -> list[Rewrite]:
+        rewrites = [
+            Rewrite(path, self.display_path(path), os.fsencode(os.readlink(path)), os.fsencode(target), is_link=True)
+            for path, target in self._links.items()
+        ]
+        for path in {*self._edits, *self._splices}:
+            file, edits = self._files[path], self._edits.get(path, {})
+            splices = self._splices.get(path) or file.splices_for((*span, text) for span, text in edits.items())
+            rewrites.append(Rewrite(path, file.display_path, file.data, file.spliced(splices)))
+        return sorted(rewrite for rewrite in rewrites if rewrite.new != rewrite.old)
+
+    def _files_and_patch(self, rewrites: list[Rewrite]) -> tuple[list[str], str]:
+        """Return the display paths of the files that are rewritten or moved, as they will be, and the patch."""
+        diffs = {path: FileDiff(path, path, old, new, is_link) for path, _, old, new, is_link in rewrites}
+        names = {rewrite.path: rewrite.display_path for rewrite in rewrites}
+        if self.move and self.real_move:
+            for path in tree_of(self.real_move.old):
+                if os.path.islink(path) or not os.path.isdir(path):
+                    diffs[path] = diffs.get(path, FileDiff(path, path))._replace(new_path=self.real_move.of(path))
+                    names[path] = self.display_path(Move(self.real_move.old, self.move.new).of(path))
+        return sorted(names.values()), patch_of(list(diffs.values()))
+
+    def _modified_input(self) -> str | None:
+        modified = self.source.modified_file() if self.relies_on_all_files else None
+        return modified and self.display_path(modified)
+
+
+def make_change(
+    pages: PageSource, arguments: Sequence[object], dry_run: bool, build: Callable[[FileSource], PendingChange]
+) -> Outcome:
+    """Finish any change that was interrupted, then call `build` and write its change.
+
+    If the interrupted command had the same `arguments`, finishing it is all that is done.
+    """
+    source, request = writable(pages), digest(json.dumps(arguments, default=str))
+    finished, warnings = finish_earlier_changes({os.path.realpath(root.site.root) for root in source.roots}, dry_run)
+    if repeated := next((earlier for earlier in finished if earlier.request == request), None):
+        notice = "This change had been interrupted. It is now finished."
+        return repeated.outcome._replace(warnings=[notice, *repeated.warnings, *repeated.outcome.warnings])
+    change = build(writable(source.refreshed()) if finished else source)
+    change.warnings[:0] = warnings
+    return change.finish(request, dry_run)
+
+
+def finish_earlier_changes(projects: Iterable[str], dry_run: bool) -> tuple[list[Finished], list[str]]:
+    """Finish the interrupted changes in some projects, given by their real paths. Return them, and warnings of them."""
+    finished, warnings = finish_interrupted(projects, dry_run), []
+    for earlier in finished:
+        warnings.append(f"An interrupted change to {plural(len(earlier.outcome.files), 'file')} was finished first.")
+        warnings += [*earlier.warnings, *(f"Not updated by that change: {item}" for item in earlier.outcome.unmended)]
+    return finished, warnings
+
+
+def tree_of(path: str) -> Iterable[str]:
+    """Yield the path, and every file, folder and symlink below it."""
+    yield path
+    for folder, folders, files in os.walk(path):
+        yield from (os.path.join(folder, name) for name in (*folders, *files))
+
+
+def _require_inside(real_path: str, project: str, display_path: str) -> None:
+    if not is_below(real_path, project):
+        subject = f"No file was changed, because {display_path}, or what it links to,"
+        raise outside_project(subject, display_path, can_trust=False)
+
+
+def _hard_link_warnings(rewrites: list[Rewrite]) -> list[str]:
+    """Return a warning for each file that has other names. Replacing it separates it from them."""
+    problem = "This file is a hard link. Its other names keep the old text, so copy or link it to them again."
+    return [f"{rewrite.display_path}: {problem}" for rewrite in rewrites if os.lstat(rewrite.path).st_nlink > 1]

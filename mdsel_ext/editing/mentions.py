@@ -1,0 +1,259 @@
+"""Searching a project's text for a page's old path, URL or anchor, in the places that no parser of ours reads.
+
+These are hooks, docstrings, templates, style sheets, code blocks and the like. A "word" here is a run of the characters
+that paths and URLs are made of. Whether a word means a file is a guess, so the results are only reported.
+"""
+
+import os
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from mdsel_ext.disk import is_below
+from mdsel_ext.editing.verify.sites import SiteVersions
+from mdsel_ext.errors import MdselError
+from mdsel_ext.files import clean_text, relative_path
+from mdsel_ext.linking.targets import BROKEN
+from mdsel_ext.parts.links import written_urls
+from mdsel_ext.site.plugins import enabled
+from mdsel_ext.text.urls import has_markdown_suffix, id_in_fragment, namespace_of
+
+_WORD_CHARACTERS = r"[\w%./~+@:#-]"
+_REST_OF_WORD = re.compile(f"{_WORD_CHARACTERS}{{0,500}}")
+_RELATIVE_PATH = re.compile(rf"(?<!{_WORD_CHARACTERS})[\w.]{_WORD_CHARACTERS}{{2,500}}+")
+_MAX_BYTES = 2_000_000  # A larger file is data or generated code.
+_MAX_PER_FILE = 100
+
+
+class OldNames(NamedTuple):
+    """What a change leaves behind. Files are given by their old paths, relative to the docs folder."""
+
+    moves: Mapping[str, str] = {}  # The new path of each file and folder that moves. The outermost comes first.
+    ids: Mapping[str, Collection[str]] = {}  # For each page, the ids that it loses or gives to other content.
+    post_slugs: Mapping[str, str] = {}  # For each post of a blog that may be linked, the likely end of its old URL.
+    moved_posts: Collection[str] = ()  # The posts whose URL changes.
+
+
+class _PathWord(NamedTuple):
+    """A word of a file, taken apart."""
+
+    text: str
+    path: str  # Decoded, and without any host and anchor. A URL of the site becomes a path from the docs folder.
+    id: str
+    is_url: bool  # Whether it has the site's host or that of its repository.
+    before: str  # The two characters before it.
+
+
+def find_mentions(sites: SiteVersions, names: OldNames, paths: Sequence[str]) -> Iterator[tuple[str, int, str]]:
+    """Yield the new path, the line and a message for each mention in the files with these real paths."""
+    change, search = sites.change, _Search(sites, names)
+    written = defaultdict(set)
+    for replacement in change.replacements():
+        written[replacement.path].add(replacement.new.strip("\"'"))
+    real_root = os.path.realpath(sites.site.root)
+    for real_path in paths:
+        # The site's own paths are not resolved, so the files' paths are put in the same form.
+        path = sites.site.root + real_path[len(real_root) :] if is_below(real_path, real_root) else real_path
+        text = "" if os.path.islink(real_path) else _text_of(sites, change.moved(path))
+        found = {
+            offset: problem for offset, word, problem in search.in_file(path, text) if word not in written[real_path]
+        }
+        line, position = 1, 0
+        for count, offset in enumerate(sorted(found)[: _MAX_PER_FILE + 1]):
+            line, position = line + text.count("\n", position, offset), offset
+            rest = f"This file has {len(found) - count} more mentions, from this line on. Check them."
+            yield change.moved(path), line, found[offset] if count < _MAX_PER_FILE else rest
+
+
+def _text_of(sites: SiteVersions, path: str) -> str:
+    """Return a file's text after the change, or "" if it is binary, very large or unreadable."""
+    with suppress(MdselError):
+        data = sites.after.disk.read(path, path)
+        return "" if len(data) > _MAX_BYTES or b"\0" in data else clean_text(data.decode(errors="replace"))
+    return ""
+
+
+class _Search:
+    """The search for one change's old names. The methods accept a file's full path from before the change."""
+
+    def __init__(self, sites: SiteVersions, names: OldNames) -> None:
+        self._sites, self._site, self._names = sites, sites.site, names
+        self._layout = sites.old_resolver.files(sites.site).layout
+        self._moved_top = next(iter(names.moves), "")
+        self._docs_prefix = relative_path(sites.site.docs_dir, sites.site.root).removeprefix(".") + "/"
+        self._files_by_name = {name: file for file in (*names.ids, *names.moves) for name in self._names_of(file)}
+        # A docstring's link is relative to the page that shows it, so it may have only the end of a path.
+        self._files_by_ending = {
+            file.split("/", depth)[-1]: file
+            for file in (*names.ids, *names.moves)
+            for depth in range((self._moved_top or file).count("/") + 1)
+            if self._layout.exists(file)
+        }
+        self._posts_by_slug = {slug: file for file, slug in names.post_slugs.items()}
+        top_names = {posixpath.basename(name) for name in self._names_of(self._moved_top)} if names.moves else set()
+        anchors = {prefix + id for ids in names.ids.values() for id in ids for prefix in ("#", "][")}
+        texts = {*top_names, *anchors, *(names.post_slugs[file] for file in names.moved_posts)} - {""}
+        needles = sorted({form for text in texts for form in (text, quote(text, safe="#]["))}, key=len, reverse=True)
+        self._needle = re.compile("|".join(map(re.escape, needles)) or r"(?!)")
+        self._has_autorefs = any(plugin.resolves_references for plugin, _ in enabled(sites.site))
+
+    def _names_of(self, file: str) -> set[str]:
+        """Return a file's path, and a page's namespace and URL, all from the docs folder."""
+        if not has_markdown_suffix(file):
+            return {file}
+        return {file, namespace_of(file), unquote(self._layout.url_of(file)).rstrip("/")}
+
+    def in_file(self, path: str, text: str) -> Iterator[tuple[int, str, str]]:
+        """Yield the offset, the word and a message for each mention in a file's new text."""
+        working_links: set[str] | None = None
+        for offset, word in self._words(text):
+            if problem := self._problem(word, path):
+                working_links = self._working_links(path) if working_links is None else working_links
+                if word.text not in working_links:
+                    yield offset, word.text, f"This line has {word.text}, which may mean {problem}. Update it if so."
+        if os.path.dirname(path) != os.path.dirname(self._sites.change.moved(path)):
+            yield from self._own_relative_paths(path, text)
+
+    def _words(self, text: str) -> Iterator[tuple[int, _PathWord]]:
+        """Yield each word that has one of the old names in it, with its offset."""
+        end = 0
+        for needle in self._needle.finditer(text):
+            if needle.start() < end:
+                continue
+            is_reference = needle[0].startswith("][")
+            backwards = "" if is_reference else text[max(needle.start() - 500, end) : needle.start()][::-1]
+            start = needle.start() + 2 * is_reference - len(_rest_of_word(backwards, 0))
+            end = needle.end() + len(_rest_of_word(text, needle.end()))
+            word, before = text[start:end].rstrip(".:"), text[max(start - 2, 0) : start]
+            if is_reference:
+                yield start, _PathWord(word, "", word, False, before)
+            elif parsed := self._parsed(word, before):
+                yield start, parsed
+
+    def _parsed(self, text: str, before: str) -> _PathWord | None:
+        """Take a word apart. Return None for a URL of another site, or of an earlier version of this one."""
+        address, _, fragment = text.partition("#")
+        id = id_in_fragment(unquote(fragment)).partition("/")[0]
+        if "//" not in address:  # A colon parts a path from a key before it, or from line numbers after it.
+            parts = address.split(":")
+            return _PathWord(
+                text, unquote(next(filter(self._needle.search, parts), max(parts, key=len))), id, False, before
+            )
+        url = address[address.index("//") :]
+        if (path := self._layout.path_in_site(url)) is not None:
+            folder, _, rest = path.partition("/")
+            is_version = re.fullmatch("[A-Za-z-]+", folder) and not self._layout.exists(f"{folder}.md")
+            is_version = is_version and not os.path.isdir(os.path.join(self._site.docs_dir, folder))
+            return _PathWord(text, rest if is_version else path, id, True, before)
+        repository = "/".join((self._site.repo_url or "").rstrip("/").split("/")[3:])
+        is_permanent = re.search(r"/(?:[0-9a-f]{40}|v?\d+\.[\d.]+)/", url)
+        if f"/{repository}".lower() not in url.lower() or self._docs_prefix not in url or is_permanent:
+            return None
+        return _PathWord(text, unquote(url.partition(self._docs_prefix)[2]), id, True, before)
+
+    def _problem(self, word: _PathWord, path: str) -> str | None:
+        """Return what a word may refer to that has changed, or None."""
+        names, file = self._names, self._file_meant(word, path)
+        post = self._posts_by_slug.get(posixpath.basename(word.path.removesuffix(".html").rstrip("/")))
+        if post in names.moved_posts and "/" in word.path:
+            return f"the old URL of the post {post}"
+        if file and file in names.moves and not self._still_exists(word, path):
+            return f"{file}, now at {names.moves[file]}"
+        if not word.path and not word.is_url and not self._may_be_bare_anchor(word, path):
+            return None
+        pages = [file or post or ""] if word.path or word.is_url else list(names.ids)
+        return next((f"the old id of content in {page}" for page in pages if word.id in names.ids.get(page, ())), None)
+
+    def _file_meant(self, word: _PathWord, path: str) -> str | None:
+        """Return the changed file or folder that a word's path would have named, or None."""
+        written = word.path.removesuffix("index.html")
+        name = re.sub(r"^(?:\.{0,2}/)+", "", written).rstrip("/")
+        if word.is_url:
+            return self._files_by_name.get(name) or self._moved_blog(name)
+        is_dotted, is_page = written.startswith(("./", "../")), self._is_page(path)
+        if not name or not ("/" in written or "." in name or word.id):  # It is an ordinary word.
+            return None
+        # One name and a slash, as in `api/`, could be any folder. It counts only in the files that are about the site.
+        is_weak = "/" not in name and "." not in name and not (is_dotted or word.id or written == f"/{name}/")
+        if is_weak and not self._is_about_site(path):
+            return None
+        own = relative_path(os.path.join(os.path.dirname(self._sites.change.moved(path)), written), self._site.docs_dir)
+        in_site = self._layout.path_in_site(written) if written.startswith("/") else None
+        candidates = [own, name, f"/{name}".rpartition(f"/{self._docs_prefix}")[2], (in_site or name).rstrip("/")]
+        if file := next((self._files_by_name[name] for name in candidates if name in self._files_by_name), None):
+            return file
+        if not word.id and (blog := self._moved_blog(name)):
+            return blog
+        has_other_meaning = (is_page and not is_dotted) or (bool(word.id) and self._still_exists(word, path))
+        return None if has_other_meaning else self._files_by_ending.get(name)
+
+    def _moved_blog(self, name: str) -> str | None:
+        """Return the moved folder if it is a blog's, and `name` is the URL of one of the pages that the plugin adds."""
+        is_generated = any(
+            plugin.adds_url and plugin.adds_url(options, name) for plugin, options in enabled(self._site)
+        )
+        return self._moved_top if is_generated and name.startswith(f"{self._moved_top}/") else None
+
+    def _still_exists(self, word: _PathWord, path: str) -> bool:
+        """Return whether a word is the path of something that exists after the change."""
+        folders = [os.path.dirname(self._sites.change.moved(path))]
+        folders += [] if word.path.startswith("../") else [self._site.root, self._site.docs_dir]
+        paths = (os.path.normpath(os.path.join(folder, word.path.lstrip("/"))) for folder in folders)
+        return not word.is_url and any(map(self._sites.after.disk.exists, paths))
+
+    def _may_be_bare_anchor(self, word: _PathWord, path: str) -> bool:
+        """Return whether a word such as `#usage`, which names no page, may mean an id of one of the changed pages."""
+        if has_markdown_suffix(path):  # There it means an id of the file's own, and real links have been followed.
+            return False
+        if word.before == "][":
+            return self._has_autorefs
+        return word.before == "](" or (self._is_about_site(path) and not word.before.endswith(("&", ": ")))
+
+    def _is_about_site(self, path: str) -> bool:
+        site = self._site
+        own_files = {os.path.normpath(os.path.join(site.root, name)) for name in (site.config_name or "", *site.hooks)}
+        return path in own_files or is_below(path, site.docs_dir) or is_below(path, site.custom_dir or site.docs_dir)
+
+    def _is_page(self, path: str) -> bool:
+        return has_markdown_suffix(path) and is_below(path, self._site.docs_dir)
+
+    def _working_links(self, path: str) -> set[str]:
+        """Return the URLs of a Markdown file's links that are known to work after the change."""
+        sites, file = self._sites, self._sites.new_file(relative_path(path, self._site.docs_dir))
+        with suppress(MdselError):
+            is_ours = has_markdown_suffix(path) and is_below(path, self._site.root)
+            if page := sites.after.page_at(sites.new_site, file) if is_ours else None:
+                origin = sites.new_resolver.origin(page, sites.new_site)
+                targets = {
+                    url: sites.new_resolver.follow(origin, url, syntax) for url, *_, syntax in written_urls(page)
+                }
+                return {
+                    form
+                    for url, target in targets.items()
+                    if target.file and target.status != BROKEN and not target.is_unverified
+                    for form in (url, *re.findall(f"{_WORD_CHARACTERS}+", url))
+                }
+        return set()
+
+    def _own_relative_paths(self, path: str, text: str) -> Iterator[tuple[int, str, str]]:
+        """Yield the paths in a moved file that led from its old folder to a file, and lead nowhere from the new one."""
+        change, working_links = self._sites.change, None
+        for match in _RELATIVE_PATH.finditer(text):
+            word = match[0].rstrip(".:")
+            name = unquote(word.partition("#")[0])
+            if "." not in name or (self._is_page(path) and not name.startswith(("./", "../"))):
+                continue
+            old, new = (os.path.normpath(os.path.join(os.path.dirname(at), name)) for at in (path, change.moved(path)))
+            if os.path.isfile(old) and not self._sites.after.disk.exists(new):
+                working_links = self._working_links(path) if working_links is None else working_links
+                if word not in working_links:
+                    yield match.start(), word, f"The path {word} led to a file before this file moved. Update it."
+
+
+def _rest_of_word(text: str, offset: int) -> str:
+    match = _REST_OF_WORD.match(text, offset)
+    return match[0] if match else ""
