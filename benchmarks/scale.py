@@ -1,6 +1,6 @@
 """Benchmarks of how time and memory grow with the size of generated pages and sites.
 
-usage: python -m benchmarks.scale [pages] [parts] [sites]
+usage: python -m benchmarks.scale [pages] [parts] [sites] [moves]
 
 If $OTHER_MDSEL is the command of another version, its search is measured beside this one's.
 """
@@ -105,6 +105,41 @@ def parts():
     report("cached check of 100,000 / 10,000 links", large.wall, small.wall, f"at most 13; {large.megabytes:.0f} MB")
 
 
+def linking_files(shape, count):
+    """Return the files of a site that has `count` links to the page a.md, apart from that page and the config."""
+    links = [f"- [link {number}](a.md#a)\n" for number in range(count)]
+    if shape == "in pages of 20 links":
+        return {f"docs/p{start}.md": "".join(links[start : start + 20]) for start in range(0, count, 20)}
+    if shape == "in one snippet":
+        return {"docs/b.md": '--8<-- "links.txt"', "links.txt": "".join(links)}
+    return {"docs/b.md": "".join(links) if shape == "in one list" else "- [link](a.md#a)\n- The same item\n" * count}
+
+
+def moves():
+    """Measure how `mv` scales with the number of links that it rewrites. Each run starts with an empty cache."""
+
+    def move(folder, files):
+        def run():
+            shutil.rmtree(folder, ignore_errors=True)
+            (folder / "docs").mkdir(parents=True)
+            for name, text in files.items():
+                (folder / name).write_text(text)
+            cost = process(MDSEL, "mv", "a.md", "g/a.md", folder, cache=folder / "cache")()
+            assert all("(a.md" not in (folder / name).read_text() for name in files if name != "docs/a.md")
+            return cost
+
+        return run
+
+    site = {"mkdocs.yml": "markdown_extensions: [pymdownx.snippets]", "docs/a.md": "# A"}
+    with tempfile.TemporaryDirectory() as scratch:
+        for shape in ("in pages of 20 links", "in one list", "in one snippet", "in one list of repeated lines"):
+            large, small = best(
+                3, *(move(Path(scratch, "site"), site | linking_files(shape, n)) for n in (20_000, 2_000))
+            )
+            wanted = f"at most 13; {large.megabytes:.0f} MB"
+            report(f"mv with 20,000 / 2,000 links {shape}", large.wall, small.wall, wanted)
+
+
 def write_site(folder, count):
     """Write a site of `count` generated pages."""
     rng = random.Random(2)
@@ -190,5 +225,5 @@ def sites():
 if __name__ == "__main__":
     table_header()
     # Sites run first, while this process is small, because a child's peak memory starts from its parent's.
-    for part in sys.argv[1:] or ("sites", "pages", "parts"):
-        {"pages": pages, "parts": parts, "sites": sites}[part]()
+    for part in sys.argv[1:] or ("sites", "moves", "pages", "parts"):
+        {"pages": pages, "parts": parts, "sites": sites, "moves": moves}[part]()
