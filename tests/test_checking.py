@@ -5,7 +5,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from mdsel_ext import check, parse
+from mdsel_ext import check, load, parse, rename
 
 PIN = parse("Keep this.").select_one("block").pin
 
@@ -49,6 +49,41 @@ def test_update_rewrites_moved_selectors_and_no_other_byte(write):
     assert (root / "list.txt").read_bytes() == f"  b::#b/block:paragraph[0]?pin={PIN}\r".encode()
     assert (root / "sub/a.md").stat().st_mode & 0o777 == 0o640 and len(list((root / "sub").iterdir())) == 1
     assert check(selectors="list.txt").warnings == []
+
+
+def test_update_writes_no_file_if_one_is_read_only(write):
+    embed = f'--mdsel-- "old.md?pin={PIN}"'
+    root = write({"a.md": embed, "b.md": "Keep this.", "c.md": embed})
+    os.chmod("c.md", 0o444)
+    report = check(update=True)
+    assert (report.updated, [error.code for error in report.errors]) == (0, ["WRITE_FAILED"])
+    assert (root / "a.md").read_text() == (root / "c.md").read_text() == embed
+
+
+@pytest.mark.parametrize("name", ["a.md", "../list.txt"])
+def test_update_does_not_erase_a_concurrent_edit(write, monkeypatch, name):
+    root = write({"a.md": f'--mdsel-- "old.md?pin={PIN}"', "b.md": "Keep this.", "../list.txt": f"old.md?pin={PIN}"})
+    monkeypatch.setattr(os, "fsync", lambda _: write({name: "Theirs."}))
+    report = check(selectors="../list.txt", update=True)
+    assert [error.code for error in report.errors] == ["EDIT_CONFLICT"] and (root / name).read_text() == "Theirs."
+    assert "b.md" not in (root / "a.md").read_text() + (root / "../list.txt").read_text()
+
+
+def test_update_rewrites_a_list_for_a_snapshot(write, mdsel):
+    root = write({"docs/b.md": "Keep this.", "list.txt": f"old::root?pin={PIN}"})
+    mdsel("export", "docs", "--out", "out")
+    assert check("out/mdsel.json", selectors="list.txt", update=True).updated == 1
+    assert (root / "list.txt").read_text().startswith("b::")
+
+
+def test_the_result_does_not_depend_on_the_cache(write, mdsel):
+    write({"a.md": "## What's *new*, again?\n\nText.\n\n## Other"})
+    node = load().select_one("heading[0]")
+    write({"list.txt": f"{node.selector}?pin={node.pin}"})
+    rename(node.selector, "Changes")
+    command = ["check", "--selectors", "list.txt", "--update"]
+    with_cache, without = mdsel(*command).json, mdsel(*command, "--no-cache").json
+    assert with_cache["errors"] == without["errors"] != [] and with_cache["data"] == without["data"]
 
 
 @pytest.mark.skipif(not hasattr(os, "geteuid") or os.geteuid() != 0, reason="only root can give a file away")

@@ -71,6 +71,7 @@ def test_every_snippet_goes_through_the_hooks(write):
     )
     assert md.convert('--8<-- "a.txt"') == "<p>end</p>"
     assert seen == ['--8<-- "a.txt"', "a.txt", '--8<-- "b.txt"', "b.txt", "end"]
+    assert snippets.is_restricted
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ def find_mentions(sites: SiteVersions, names: OldNames, paths: Sequence[str]) ->
     change, search = sites.change, _Search(sites, names)
     written = defaultdict(set)
     for replacement in change.replacements():
-        written[replacement.path].add(replacement.new.strip("\"'"))
+        written[replacement.path].update(_words_in(replacement.new))
     real_root = os.path.realpath(sites.site.root)
     for real_path in paths:
         # The site's own paths are not resolved, so the files' paths are put in the same form.
@@ -175,7 +175,8 @@ class _Search:
         if word.is_url:
             return self._files_by_name.get(name) or self._moved_blog(name)
         is_dotted, is_page = written.startswith(("./", "../")), self._is_page(path)
-        if not name or not ("/" in written or "." in name or word.id):  # It is an ordinary word.
+        is_closing_tag = word.before.endswith("<") and written == f"/{name}" and "." not in name
+        if not name or is_closing_tag or not ("/" in written or "." in name or word.id):  # It is an ordinary word.
             return None
         # One name and a slash, as in `api/`, could be any folder. It counts only in the files that are about the site.
         is_weak = "/" not in name and "." not in name and not (is_dotted or word.id or written == f"/{name}/")
@@ -222,7 +223,7 @@ class _Search:
         return has_markdown_suffix(path) and is_below(path, self._site.docs_dir)
 
     def _working_links(self, path: str) -> set[str]:
-        """Return the URLs of a Markdown file's links that are known to work after the change."""
+        """Return the words of a Markdown file's links and embeds that are known to work after the change."""
         sites, file = self._sites, self._sites.new_file(relative_path(path, self._site.docs_dir))
         with suppress(MdselError):
             is_ours = has_markdown_suffix(path) and is_below(path, self._site.root)
@@ -231,12 +232,11 @@ class _Search:
                 targets = {
                     url: sites.new_resolver.follow(origin, url, syntax) for url, *_, syntax in written_urls(page)
                 }
-                return {
-                    form
-                    for url, target in targets.items()
-                    if target.file and target.status != BROKEN and not target.is_unverified
-                    for form in (url, *re.findall(f"{_WORD_CHARACTERS}+", url))
-                }
+                working = [embed.selector for embed in page.source.embeds if not embed.error]
+                working += (
+                    url for url, to in targets.items() if to.file and to.status != BROKEN and not to.is_unverified
+                )
+                return {word for text in working for word in _words_in(text)}
         return set()
 
     def _own_relative_paths(self, path: str, text: str) -> Iterator[tuple[int, str, str]]:
@@ -252,6 +252,10 @@ class _Search:
                 working_links = self._working_links(path) if working_links is None else working_links
                 if word not in working_links:
                     yield match.start(), word, f"The path {word} led to a file before this file moved. Update it."
+
+
+def _words_in(text: str) -> list[str]:
+    return [word.rstrip(".:") for word in re.findall(f"{_WORD_CHARACTERS}+", text)]
 
 
 def _rest_of_word(text: str, offset: int) -> str:

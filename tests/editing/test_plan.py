@@ -68,6 +68,18 @@ def test_concurrent_writers_lose_no_accepted_edit(write):
     assert set(Path("a.md").read_text().split()) == {"-", "start", *writers} - refused
 
 
+def test_a_move_needs_few_open_files(write, shell):
+    write({"a.md": "# A", **{f"d{number}/p.md": "[a](../a.md)" for number in range(100)}})
+    assert len(shell("ulimit -n 64; mdsel mv a.md b.md").data["files"]) == 101
+
+
+def test_splitting_a_hard_link_causes_a_warning(write):
+    write({"a.md": "one"})
+    os.link("a.md", "../other.md")
+    (warning,) = edit("block", replace="two").warnings
+    assert "hard link" in warning and Path("../other.md").read_text() == "one"
+
+
 def test_nothing_is_written_outside_the_project(write):
     write({**SITE, "../outside/c.md": "[a](a.md)\n"})
     os.symlink("../../outside", "docs/out")
@@ -93,7 +105,10 @@ def test_a_file_keeps_its_mode_and_a_symlink_stays_one(write):
     assert os.stat("README.md").st_mode & 0o777 == 0o640
 
 
-def test_git_applies_the_patch_of_a_dry_run(write, shell):
+@pytest.mark.parametrize("setup", ["true", "git init -q .", "git init -q .."])
+def test_git_applies_the_patch_of_a_dry_run(write, shell, setup):
     write({**SITE, "docs/a.md": "\ufeff# A\r\n\r\n[b](b.md)"})
-    assert shell("mdsel mv a.md g/c.md --dry-run -f text > ../patch && git apply ../patch").status == 0
+    os.symlink("a.md", "docs/link.txt")
+    assert shell(f"{setup}; mdsel mv a.md g/c.md --dry-run -f text | git apply").status == 0
+    assert os.readlink("docs/link.txt") == "g/c.md"
     assert Path("docs/g/c.md").read_bytes().endswith(b"\r\n[b](../b.md)") and "g/c.md" in files()["mkdocs.yml"]

@@ -234,3 +234,30 @@ def test_edits_are_off_by_default_and_require_a_pin(write):
     talk(refusing, ".")
     talk(allowing, ".", "--allow-edits")
     assert (root / "docs/a.md").read_text() == '# A\n\n["New"]\n'
+
+
+def test_old_and_new_need_no_pin_and_are_the_remedy_for_a_truncated_excerpt(write):
+    long = "# Long\n\nFix teh typo.\n" + "".join(f"\nParagraph {number} tells of the tide.\n" for number in range(300))
+    root = write({"mkdocs.yml": "", "docs/a.md": long, "docs/b.md": "`null` 1.2\n\n1.2\n", "README.md": "1.2"})
+
+    async def conversation(client, call):
+        first = await call("select", selector="a#long")
+        second = await call("select", selector="a#long", **first["next"])
+        for reply in (first, second):
+            change = {"pin": reply["matches"][0]["pin"], "replace": reply["content"].replace("teh", "the")}
+            refusal = await call("edit", selector="a#long", **change)
+            assert "TRUNCATED_TEXT" in refusal and "--old" in refusal and "--full" in refusal
+        assert (await call("edit", selector="a#long", old="teh", new="the"))["files"] == ["docs/a.md"]
+
+        several = await call("select", selector="b::block")
+        assert len(several["matches"]) == 2 and all(match["pin"] in several["text"] for match in several["matches"])
+        assert "NOT_ONE_MATCH" in await call("edit", selector="b::block", old="1.2", new="1.3")
+        assert "BAD_ARGUMENT" in await call("edit", selector="b::block", old="null")
+        assert "NOT_EDITABLE" in await call("edit", selector="README::block", old="1.2", new="1.3")
+        await call("edit", selector="block", old="1.2", new="[1, 3]", all=True)
+        await call("edit", selector="block", old="null", new="{}")
+        await call("edit", selector="block", old="`{}` ", new="")
+
+    talk(conversation, ".", "--allow-edits")
+    assert (root / "docs/a.md").read_text() == long.replace("teh", "the")
+    assert (root / "docs/b.md").read_text() == "[1, 3]\n\n[1, 3]\n"

@@ -68,14 +68,17 @@ class SiteChange(PendingChange):
         """
         site, pages = self.site, {entry.file for entry in self.entries}
         embedded = (file for page in self.embedding_pages for embed in page.source.embeds for file in embed.files)
-        included = (self.file_at(path) for use in self.inclusions.tags for path in use.paths)
+        included = {self.file_at(path): use.include for use in self.inclusions.tags for path in use.paths}
         folders = {"/".join(file.split("/")[:depth]) for file in pages for depth in range(file.count("/") + 1)}
         names = [plugin.navigation_page(options) for plugin, options in enabled(site) if plugin.navigation_page]
         navigation = (f"{folder}/{name}".lstrip("/") for name in names for folder in sorted(folders))
         readme = self.file_at(os.path.join(site.root, "README.md"))
         excluded = filter(site.excludes, self.moves)
         files = dict.fromkeys([readme, *also_update, *embedded, *included, *navigation, *excluded])
-        return [file for file in files if file not in pages and has_markdown_suffix(file)]
+        as_markdown = {
+            file for file, include in included.items() if include.rewrites_links and not include.is_exclusion
+        }
+        return [file for file in files if file not in pages and (has_markdown_suffix(file) or file in as_markdown)]
 
     def unmended(self) -> list[str]:
         unread = (f"{error.message} The links in this file were not updated." for error in self.source.errors)

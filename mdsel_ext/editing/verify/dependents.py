@@ -72,7 +72,7 @@ class Dependents:
         return {use.page for use in self._inclusions.tags if path in use.paths and not use.include.is_exclusion}
 
     def verify(self) -> Iterator[tuple[Page, Page, Numbering]]:
-        """Verify each other page that the edits change, and yield both its versions. Warn of each embed that breaks."""
+        """Verify each other page that the edits change, and yield both its versions. Report each embed that breaks."""
         sites = self._sites
         if has_include_tags(sites.site):
             verify_include_tags(sites, self._inclusions.tags)
@@ -122,12 +122,13 @@ class Dependents:
         return changing
 
     def _verify_embeds(self, old: Page, new: Page, old_embeds: Mapping[int, Embed]) -> None:
-        """Warn of each embed that fails or skips its old content. `old_embeds` is keyed by the lines after the edit."""
+        """Report each embed that fails or skips its old content. `old_embeds` is keyed by the lines after the edit."""
         sites, already_failing = self._sites, {embed.selector for embed in old.source.embeds if embed.error}
         for embed in new.source.embeds:
             earlier = old_embeds.get(embed.line)
             if embed.error and embed.selector not in already_failing:
-                sites.change.warnings.append(str(MdselError(**{**embed.error, "file": new.provenance.file_path})))
+                problem = f"The embed {embed.selector} fails now: {embed.error['message']}"
+                sites.change.report(sites.path_of(old.file), embed.line, problem)
             elif earlier and earlier.selector == embed.selector and not (embed.error or earlier.error):
                 before = embed_matches(sites.before, sites.site, old.file, embed.selector)
                 after = embed_matches(sites.after, sites.new_site, new.file, embed.selector)

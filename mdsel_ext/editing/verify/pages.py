@@ -62,9 +62,11 @@ class PageVerifier:
     def _is_same(self, old: Page, before: Block, new: Page, after: Block, changing: list[int]) -> bool:
         if (before.type, _first_line(old, before)) != (after.type, _first_line(new, after)):
             return False
-        next_changing = changing[bisect_left(changing, before.lines[0]) :][:1]
-        has_changing_line = bool(next_changing) and next_changing[0] <= before.lines[1]
-        may_differ = has_changing_line or (bool(changing) and before.type == "block:other")  # It may list headings.
+        first, last = before.lines
+        if _has_any(changing, first, last) and not (before.is_section or _has_any(changing, last, last)):
+            return last == after.lines[1]  # Included text must not close the block that is around it.
+        may_list_headings = bool(changing) and before.type == "block:other"
+        may_differ = may_list_headings or _has_any(changing, first, last)
         return may_differ or self._has_same_words(old.own_text(before), new.own_text(after))
 
     def _has_same_words(self, old: str, new: str) -> bool:
@@ -72,6 +74,11 @@ class PageVerifier:
 
     def _kept_words(self, text: str) -> list[str]:
         return [word for word in _WORD.findall(text) if word not in self._replaced_words]
+
+
+def _has_any(sorted_lines: list[int], first: int, last: int) -> bool:
+    following = bisect_left(sorted_lines, first)
+    return following < len(sorted_lines) and sorted_lines[following] <= last
 
 
 def _blocks(page: Page, changing_lines: Collection[int]) -> Iterator[Block]:

@@ -20,6 +20,7 @@ def read(name):
         ("## Old { #own .c }\n\n[x](#own)", "New", "## New { #own .c }\n\n[x](#own)"),
         ('## <a id="own"></a> Old\n', "C#", '## <a id="own"></a> C\\#\n'),
         ("> Old\r\n> ---\r\n\r\n[x](#old)", "Newer", "> Newer\r\n> -----\r\n\r\n[x](#newer)"),
+        ("## Old\n\n[x](#old:~:text=a%20b)", "New", "## New\n\n[x](#new:~:text=a%20b)"),
         ("## Use\n\n## Use\n\n[a](#use) [b](#use_1)", "New", "## New\n\n## Use\n\n[a](#new) [b](#use)"),
         ("## Old\n\n## Use\n\n[a](#old) [b](#use)", "Use", "## Use\n\n## Use\n\n[a](#use) [b](#use_1)"),
         ('## Old\n\n<a href="#old">a</a>\n\n[unused]: #old', "N", '## N\n\n<a href="#n">a</a>\n\n[unused]: #n'),
@@ -34,6 +35,37 @@ def test_a_rename_within_a_page(write, before, title, after):
     write({"mkdocs.yml": CONFIG, "docs/a.md": before})
     outcome = rename("a::heading[0]", title)
     assert read("docs/a.md") == after and load().select_one(outcome.selector).title == title
+
+
+def test_braces_are_part_of_a_title_without_attr_list(write):
+    write({"mkdocs.yml": "", "docs/a.md": "## GET /users {id}\n"})
+    rename("a::heading", "Users")
+    assert read("docs/a.md") == "## Users\n"
+
+
+def test_a_title_may_repeat_the_marks_of_its_level(write):
+    write({"a.md": "## Old\n"})
+    assert rename("#old", "## New").selector == "a::#new" and read("a.md") == "## New\n"
+
+
+def test_a_rename_works_in_a_project_without_a_docs_folder(write):
+    write({"mkdocs.yml": "site_name: s", "README.md": "# Old\n\n[a](#old)"})
+    rename("#old", "New", "README.md", config="mkdocs.yml")
+    assert read("README.md") == "# New\n\n[a](#new)"
+
+
+@pytest.mark.parametrize(
+    ("before", "old", "new", "after"),
+    [
+        ("| [a](g/a_b.md) | x |\n|-|-|", "g/a_b.md", "x|y.md", "| [a](x%7Cy.md) | x |\n|-|-|"),
+        ("[a](g/a\\_b.md) [a](<g/a%5Fb.md>)", "g", "h", "[a](h/a\\_b.md) [a](<h/a%5Fb.md>)"),
+        ("[a](./g/../g/a_b.md) [i](./index.md)", "index.md", "i.md", "[a](./g/../g/a_b.md) [i](./i.md)"),
+    ],
+)
+def test_a_link_changes_no_more_than_it_must(write, before, old, new, after):
+    write({"mkdocs.yml": "", "docs/index.md": before, "docs/g/a_b.md": ""})
+    mv(old, new)
+    assert read("docs/i.md" if old == "index.md" else "docs/index.md") == after
 
 
 def test_a_rename_updates_embeds_their_pins_and_links_to_embedded_headings(write):

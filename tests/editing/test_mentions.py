@@ -1,0 +1,51 @@
+"""Tests of the search for an old path, URL or anchor in a project's other files."""
+
+import pytest
+
+from mdsel_ext import mv, rename
+
+SITE = {
+    "mkdocs.yml": "site_url: https://example.org/d/\nrepo_url: https://example.com/me/kiln\ntheme: {custom_dir: theme}",
+    "docs/guide/table.md": "# Table\n\n## Use",
+    "docs/other/table.md": "# Another",
+}
+
+
+def places(outcome):
+    return [message.partition(": ")[0] for message in outcome.unmended]
+
+
+@pytest.mark.parametrize(
+    ("file", "line", "is_listed"),
+    [
+        ("hook.py", "PAGE = 'guide/table.md'", True),
+        ("src/api.py", '"""See [it](../../guide/table.md#use)."""', True),
+        ("theme/main.html", "<a href=\"{{ 'guide/table/' | url }}\">", True),
+        ("pyproject.toml", 'Docs = "https://example.org/d/guide/table/"', True),
+        ("CONTRIBUTING.md", "https://example.com/me/kiln/blob/main/docs/guide/table.md", True),
+        ("locale/fr.po", "#: docs/guide/table.md:12", True),
+        ("docs/guide/next.md", "`[x](table.md)`", True),
+        ("docs/other/next.md", "[x](table.md) </table>", False),
+        ("hook.py", "PAGE = 'other/table.md'  # The table", False),
+        ("theme/main.html", "</table> https://example.net/guide/table/", False),
+        ("ignored/a.txt", "guide/table.md", False),
+        ("site/a.txt", "guide/table.md", False),
+        ("a.bin", "\0 guide/table.md", False),
+    ],
+)
+@pytest.mark.parametrize("has_git", [True, False])
+def test_a_move_lists_a_mention_by_file_and_line(write, shell, has_git, file, line, is_listed):
+    write({**SITE, ".gitignore": "ignored/", file: f"\r\n{line}\r\n"})
+    shell("git init -q" if has_git else "true")
+    assert places(mv("guide/table.md", "grid.md")) == is_listed * [f"{file}:2"]
+
+
+def test_a_rename_lists_the_mentions_of_its_anchor_only(write):
+    lines = ["guide/table.md#use", "other/table.md#use", "https://example.org/d/guide/table/#use", "table.md#user"]
+    write({**SITE, "hook.py": "\n".join(lines)})
+    assert places(rename("guide/table#use", "New")) == ["hook.py:1", "hook.py:3"]
+
+
+def test_a_moved_style_sheet_lists_its_own_relative_paths(write):
+    write({**SITE, "docs/a.css": "a { background: url(img/a.png) }", "docs/img/a.png": ""})
+    assert places(mv("a.css", "css/a.css")) == ["docs/css/a.css:1"]

@@ -1,0 +1,91 @@
+"""Tests of what an edit reports or refuses because of the site's other pages."""
+
+from pathlib import Path
+
+import pytest
+
+from mdsel_ext import MdselError, check, edit, load
+
+CONFIG = "markdown_extensions: [mdsel, pymdownx.snippets]\n"
+PAGE = "# A\n\n## Use\n\nOne.\n\n## Use\n\nTwo.\n\n## End\n\n[own](#use_1)\n"
+LINKS = "[page](a.md)\n\n[first](a.md#use)\n\n[second](a.md#use_1)\n\n[end](a.md#end)\n\n[dead](a.md#no)\n"
+
+
+def places(outcome):
+    return [message.partition(": ")[0] for message in outcome.unmended]
+
+
+@pytest.mark.parametrize(
+    ("selector", "change", "expected"),
+    [
+        ("#end", {"delete": True}, ["README.md:1", "docs/b.md:7", "mkdocs.yml:2"]),
+        ("#end", {"old": "End", "new": "Finish"}, ["README.md:1", "docs/b.md:7", "mkdocs.yml:2"]),
+        ("heading:h2[0]", {"delete": True}, ["docs/a.md:9", "docs/b.md:3", "docs/b.md:5"]),
+        ("heading:h2[1]", {"before": "## Use"}, ["docs/a.md:15", "docs/b.md:5"]),
+        (
+            "document",
+            {"replace": PAGE.replace("# A\n", "# A\n\n## Use\n")},
+            ["docs/a.md:15", "docs/b.md:3", "docs/b.md:5"],
+        ),
+        ("#end", {"after": "## Use"}, []),
+        ("#end", {"replace": "## End\n\nNew."}, []),
+        ("#a", {"old": "# A", "new": "# Nobody links here"}, []),
+    ],
+)
+@pytest.mark.parametrize("path", [".", "docs/a.md"])
+def test_an_edit_lists_exactly_the_links_that_it_breaks(write, path, selector, change, expected):
+    write({"mkdocs.yml": f"{CONFIG}nav: [a.md, End: 'a/#end']", "README.md": "[end](docs/a.md#end)"})
+    write({"docs/a.md": PAGE, "docs/b.md": LINKS})
+    outcome = edit(f"a::{selector}", path, **change)
+    assert places(outcome) == expected and outcome.warnings == outcome.unmended
+
+
+def test_a_lost_id_is_followed_into_copies_references_and_docstrings(write, mdsel):
+    write({"mkdocs.yml": f"{CONFIG}plugins: [autorefs]", "docs/a.md": "## Kept\n\n## Glaze\n", "docs/bad.md": b"\xff"})
+    write({"docs/copy.md": '--8<-- "docs/a.md"', "docs/c.md": "[x](copy.md#glaze)\n\n[y][glaze] [z][kept]"})
+    write({"kiln.py": '"""See [it](../a.md#glaze)."""'})
+    ran = mdsel("edit", "a#glaze", "--delete")
+    assert [text.partition(": ")[0] for text in ran.data["unmended"]] == ["docs/c.md:1", "docs/c.md:3", "kiln.py:1"]
+    assert ran.status == 0 and len(ran.json["warnings"]) == 4 and "not checked" in ran.json["warnings"][0]
+
+
+def test_a_link_to_a_block_is_listed_when_its_block_changes(write):
+    write({"mkdocs.yml": CONFIG, "docs/a.md": "One.\n\nTwo.\n"})
+    write({"docs/b.md": f"[x](a.md#mdsel=block:paragraph%3Fpin={load().select_one('a::block[0]').pin})"})
+    assert places(edit("a::block[1]", replace="Three.")) == []
+    assert places(edit("a::block[0]", replace="Four.")) == ["docs/b.md:1"]
+
+
+@pytest.mark.parametrize(
+    ("including", "selector", "change", "words"),
+    [
+        ('--8<-- "docs/a.md:3:3"', "block[0]", {"before": "Zero."}, "snippet would gain or lose"),
+        ('--mdsel-- "a.md#a/block:paragraph[1]"', "block[0]", {"before": "Zero."}, "would show other content"),
+        ('--mdsel-- "a.md#a/block:paragraph[0]"', "block[0]", {"delete": True}, "would show other content"),
+        ('```\n--8<-- "docs/a.md"\n```\n\nAfter.', "block[0]", {"after": "```\ncode\n```"}, "another type or text"),
+        ('{% include-markdown "./a.md" start="One." %}', "block[0]", {"replace": "Uno."}, "no longer find 'One.'"),
+    ],
+)
+def test_an_edit_that_would_damage_an_including_page_is_refused(write, including, selector, change, words):
+    write(
+        {
+            "mkdocs.yml": f"{CONFIG}plugins: [include-markdown]",
+            "docs/a.md": "# A\n\nOne.\n\nTwo.\n",
+            "docs/b.md": including,
+        }
+    )
+    with pytest.raises(MdselError, match=words) as caught:
+        edit(f"a::{selector}", **change)
+    assert (caught.value.code, caught.value.file) == ("EDIT_SPILLS", "docs/b.md")
+    assert Path("docs/a.md").read_text() == "# A\n\nOne.\n\nTwo.\n"
+    assert edit("a::block[1]", old="Two", new="Dos").warnings == []
+
+
+def test_an_edit_warns_of_the_embeds_in_other_pages_that_fail_or_show_the_new_text(write):
+    write({"mkdocs.yml": CONFIG, "docs/a.md": "## 1.0\n\nOne.\n"})
+    pinned = f"a.md/block[0]?pin={load().select_one('block').pin}"
+    write({"docs/b.md": f'--mdsel-- "{pinned}"', "docs/c.md": '--mdsel-- "a.md/heading:h2[0]"'})
+    (warning,) = edit("a::heading", before="## 2.0\n\nTwo.").warnings
+    assert warning.startswith("docs/c.md:1: ") and "now shows the new text" in warning
+    (warning,) = edit("a::block[1]", replace="Uno.").warnings
+    assert warning.startswith("docs/b.md:1: ") and [error.file for error in check().errors] == ["docs/b.md"]

@@ -1,0 +1,40 @@
+"""Tests that a move neither takes a page out of the site nor publishes one unannounced."""
+
+import pytest
+
+from mdsel_ext import MdselError, mv
+
+PAGES = {"docs/a.md": "# A", "docs/hidden/b.md": "# B"}
+
+
+@pytest.mark.parametrize(
+    ("config", "new", "words"),
+    [
+        ("exclude_docs: /hidden/", "hidden/a.md", "exclude_docs"),
+        ("draft_docs: /hidden/", "hidden/a.md", "draft_docs"),
+        ("", ".a.md", "start with a dot"),
+        ("", "templates/a.md", "templates"),
+        ("plugins: [blog]", "blog/posts/a.md", "needs a date"),
+    ],
+)
+def test_a_move_out_of_the_build_is_refused(write, config, new, words):
+    root = write({"mkdocs.yml": config, **PAGES})
+    with pytest.raises(MdselError, match=words) as caught:
+        mv("a.md", new)
+    assert caught.value.code == "EDIT_SPILLS" and (root / "docs/a.md").exists()
+
+
+@pytest.mark.parametrize(
+    ("config", "meta", "words"),
+    [
+        ("exclude_docs: /hidden/", "", "exclude_docs"),
+        ("draft_docs: /hidden/", "", "draft_docs"),
+        ("plugins: [mdsel: {exclude: [hidden/]}]", "", "mdsel publishes"),
+        ("plugins: [meta, encryptcontent]", "password: x", "password"),
+    ],
+)
+def test_a_move_warns_if_it_publishes_a_private_page(write, config, meta, words):
+    write({"mkdocs.yml": config, **PAGES, "docs/hidden/.meta.yml": meta})
+    assert mv("hidden/b.md", "hidden/c.md").warnings == mv("a.md", "g/a.md").warnings == []
+    (warning,) = mv("hidden/c.md", "b.md").warnings
+    assert words in warning and warning.endswith(" b.md.")
