@@ -8,11 +8,11 @@ from itertools import chain
 from mdsel_ext.editing.mentions import OldNames, find_mentions
 from mdsel_ext.editing.refactor.anchors import NewAnchors
 from mdsel_ext.editing.refactor.pending import SiteChange
-from mdsel_ext.editing.refactor.posts import post_slug
 from mdsel_ext.editing.verify.includes import verify_include_tags
 from mdsel_ext.editing.verify.links import LinkUse, LinkVerifier, link_uses
 from mdsel_ext.editing.verify.navigation import report_navigation_losses, report_stale_references, verify_other_settings
 from mdsel_ext.editing.verify.pages import PageVerifier, words_in
+from mdsel_ext.editing.verify.posts import post_slug
 from mdsel_ext.editing.verify.publication import PublicationVerifier
 from mdsel_ext.editing.verify.sites import SiteVersions
 from mdsel_ext.linking.navigation import Reference, post_references, site_references
