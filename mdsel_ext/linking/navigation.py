@@ -127,7 +127,9 @@ def follow_reference(resolver: LinkResolver, site: SiteConfig, reference: Refere
     top_page = origin.file
     if "://" in text or text.startswith(("//", "mailto:")) or (text.startswith("/") and not site.absolute_links):
         return resolver.follow(origin, text, BUILT)
-    path, hash_sign, fragment = text.partition("#") if not layout.exists(text) else (text, "", "")
+    path, hash_sign, fragment = (
+        text.partition("#") if not layout.exists(posixpath.join(reference.folder, text)) else (text, "", "")
+    )
     file = posixpath.normpath(posixpath.join(reference.folder, path)).lstrip("/")
     has_folders = any(plugin.navigation_file or plugin.navigation_page for plugin, _ in enabled(site))
     if has_folders and reference.kind == NAVIGATION:

@@ -9,7 +9,7 @@ and the version of its text.
 import json
 import re
 import threading
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
@@ -27,6 +27,7 @@ from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.hashing import digest
 
 _CACHED_TEXTS = 16
+_KEPT_EXCERPTS = 64
 _PAGE_CURSOR = re.compile(r"\s*page:([0-9]{1,9})(?:,(.+))?\s*")
 
 _Write = Callable[[ToolTextWriter], PagedText]
@@ -78,7 +79,7 @@ class Answers:
     """The implementation of the tools, independent of the MCP SDK.
 
     Each method runs the tool of the same name, and raises ToolFailure on an error. Between calls, an instance keeps
-    the parsed pages until one changes, the search index, and the most recent texts.
+    the parsed pages until one changes, the search index, and the most recent texts and excerpts.
     """
 
     def __init__(self, source: PageSource, semantic: bool = False) -> None:
@@ -87,6 +88,7 @@ class Answers:
         self._source = source
         self._semantic = semantic
         self._cache: OrderedDict[_CacheKey, PagedText] = OrderedDict()
+        self._excerpts: deque[tuple[str, str]] = deque(maxlen=_KEPT_EXCERPTS)  # Parts of nodes, each with its pin.
         self._lock = threading.Lock()
 
     def index(self, paths: list[str], paging: Paging) -> Answer:
@@ -97,7 +99,10 @@ class Answers:
         is_windowed = paging != Paging() and paging.reply_page is None
         write = partial(ToolTextWriter.select, is_windowed=is_windowed, full=full, **options)
         # `full` is left out of what identifies the call, so that a client can add it and keep its `context_id`.
-        return self._answer(["select", options], paths, paging, write)
+        answer = self._answer(["select", options], paths, paging, write)
+        if len(answer.cited) == 1 and answer.window.total_chunks > 1:
+            self._excerpts.append((answer.cited[0]["pin"], answer.window.content))
+        return answer
 
     def read(self, paths: list[str], paging: Paging, **options: Any) -> Answer:
         return self._answer(["read", options], paths, paging, partial(ToolTextWriter.read, **options))
@@ -126,6 +131,8 @@ class Answers:
                         "and `new`."
                     )
                 pinned = parsed._replace(pin=pin.lower() or parsed.pin)
+                if isinstance(action, Action):
+                    action = action._replace(served=[text for own, text in list(self._excerpts) if own == pinned.pin])
                 return edit(self._source, pinned, action, dry_run, only_served_pages=True)
             except MdselError as error:
                 raise ToolFailure([error]) from None

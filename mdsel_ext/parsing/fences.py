@@ -9,6 +9,7 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from typing import NamedTuple
 
 from mdsel_ext.model.page import Page
+from mdsel_ext.parts.links import blocks_by_line
 from mdsel_ext.site.hooks import Hook
 from mdsel_ext.text.margins import MARGIN_CHARS
 
@@ -66,29 +67,29 @@ class MisreadLines(NamedTuple):
     """The source lines from a fence that did not parse to where the parser agrees with the author again."""
 
     indexes: range
-    prose: Sequence[int]  # Those that the author wrote outside any fence.
+    prose: list[range]  # Those that the author wrote outside any fence.
 
 
 def misread_lines(page: Page) -> list[MisreadLines]:
     """Pair the fences as their author must have meant them, and return where the parser paired them otherwise."""
-    unparsed, found = set(unparsed_fences(page)), []
+    unparsed = set(unparsed_fences(page))
+    blocks = blocks_by_line(page) if unparsed else {}
+    found: list[MisreadLines] = []
     opening: re.Match[str] | None = None  # The fence that the author has opened and not yet closed.
-    start: int | None = None  # The first of the misread lines, for as long as more may follow.
-    closed = 0  # The index after the last fence that the author closed.
-    prose: list[int] = []
     for index, fence in _openings(page.source.lines) if unparsed else ():
-        if start is None:
+        if opening is None and not (found and index in found[-1].indexes):
             if index in unparsed:
-                start, opening, closed, prose = index, fence, index + 1, []
-                found.append(MisreadLines(range(start, closed), prose))
+                opening = fence
+                found.append(MisreadLines(range(index, index + 1), []))
         elif opening is None:
             opening = fence
-            prose += range(closed, index)
-            found[-1] = MisreadLines(range(start, index + 1), prose)
+            found[-1].prose[-1] = range(found[-1].prose[-1].start, index)
         elif fence["fence"].startswith(opening["fence"]) and not (fence["language"] or fence["rest"].strip()):
-            code, opening, closed = page.line_blocks.get(index), None, index + 1
-            found[-1] = MisreadLines(range(start, code.last + 1 if code else closed), prose)
-            start = start if code and code.last > index else None
+            # The parser may have taken the closing fence for the start of code, or for a part of a paragraph.
+            block, opening = blocks.get(index), None
+            stop = block.last + 1 if block and block.type in ("block:code", "block:paragraph") else index + 1
+            found[-1].prose.append(range(index + 1, stop))
+            found[-1] = found[-1]._replace(indexes=range(found[-1].indexes.start, stop))
     return found
 
 

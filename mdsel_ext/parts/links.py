@@ -96,9 +96,11 @@ def written_urls(page: Page) -> list[WrittenUrl]:
     return list(urls.values())
 
 
-def undefined_labels(page: Page) -> list[tuple[str, Place, Place]]:
-    """Return (label, start, end) for each reference whose label the page does not define. A plugin may define it."""
-    return [located.url(mark) for located, mark in _marks_of(page, marks.UNDEFINED)]
+def undefined_labels(page: Page) -> Iterator[tuple[str, str, Place]]:
+    """Yield the label, the text and the label's start for each reference whose label the page does not define."""
+    for located, mark in _marks_of(page, marks.UNDEFINED):
+        label, start, _ = located.url(mark)
+        yield label, located.run.text[slice(*mark.text)], start
 
 
 def undefined_references(page: Page) -> Iterator[tuple[str, Place]]:

@@ -24,7 +24,7 @@ from mdsel_ext.site.plugins import enabled, navigation_files
 
 # An item of a literate-nav list that is a pattern. The group is the pattern.
 PATTERN_ITEM = re.compile(r"(?m)^[ \t]*(?:[-*+]|\d+\.)[ \t]+(?![^\n]*\]\()([^\n*]*\*[^\n]*?)[ \t]*$")
-_LINK_ITEM = re.compile(r"(?m)^[ \t]*(?:[-*+]|\d+\.)[ \t]+\[.*\]\(<?([^\n]*?)>?\)")
+_LINK_ITEM = re.compile(r"(?m)^[ \t]*(?:[-*+]|\d+\.)[ \t]+\[.*\]\(<?([^\n]*?)>?\)[ \t]*$")
 # An entry of awesome-pages for all other items. The groups are the kind of its pattern, and the pattern.
 REST_ENTRY = re.compile(r"\.{3}\s*(?:\|\s*flat\s*)?(?:\|\s*(?:(regex|glob)=)?(.*))?")
 _GLOB_FLAGS = glob.GLOBSTAR | glob.EXTGLOB
@@ -87,8 +87,9 @@ class _Navigation:
         options = folder_options(self._site, folder, file_name, self._disk)
         appends, ignored = options.get("append_unmatched", appends), _ignore_patterns(options, folder, ignored)
         entries = [*_entries(options.get("nav", {"glob": "*"})), *([("*", {"glob": "*"})] if appends else [])]
-        for text, item in entries:
-            path = posixpath.join(folder, text).rstrip("/").removeprefix("./").replace("/./", "/")
+        named = [posixpath.join(folder, text).rstrip("/").removeprefix("./").replace("/./", "/") for text, _ in entries]
+        taken = set(named)  # A pattern does not match what the file names.
+        for (text, item), path in zip(entries, named, strict=True):
             is_titled = isinstance(item, dict) and "glob" not in item
             if is_titled or path in self._pages or path in self._children:
                 paths = [path]
@@ -100,7 +101,11 @@ class _Navigation:
                 )
                 candidates = self._below(folder) if "/" in text or "**" in text else self._children.get(folder, ())
                 paths = [path for path in candidates if matcher.match(path if path in self._pages else f"{path}/")]
-                if not paths and text != "*" and not (isinstance(item, dict) and item.get("ignore_no_matches")):
+                if (
+                    taken.issuperset(paths)
+                    and text != "*"
+                    and not (isinstance(item, dict) and item.get("ignore_no_matches"))
+                ):
                     self.listed.unmatched.add((self._path_of(folder, file_name), text))
                 paths = [path for path in paths if not self._is_hidden(path, file_name)]
             for subfolder in self._add(paths):

@@ -2,6 +2,7 @@
 
 import os
 from abc import abstractmethod
+from collections.abc import Iterable
 from threading import RLock
 
 from mdsel_ext.errors import MdselError
@@ -34,6 +35,11 @@ class BaseSource(PageSource):
     @property
     def warnings(self) -> list[str]:
         return [*self.path_warnings, *self._page_warnings]
+
+    def retract_warnings(self, warnings: Iterable[str]) -> None:
+        """Forget some of the pages' warnings, because a change has removed their cause."""
+        for warning in warnings:
+            self._page_warnings.pop(warning, None)
 
     def unreadable(self) -> set[str]:
         return set(self._failed)

@@ -46,6 +46,17 @@ def test_a_rename_lists_the_mentions_of_its_anchor_only(write):
     assert places(rename("guide/table#use", "New")) == ["hook.py:1", "hook.py:3"]
 
 
+def test_a_moved_page_lists_the_relative_urls_that_are_not_links(write):
+    lines = ['<p style="background: url(../a.png)">', '<meta content="0; url=../other/table/">', '<img src="../a.png">']
+    write({**SITE, "docs/a.md": "\n\n".join(lines), "docs/a.png": ""})
+    assert places(mv("a.md", "g/a.md")) == ["docs/g/a.md:1", "docs/g/a.md:3"]
+
+
+def test_a_rename_lists_a_docstring_s_reference_by_title(write):
+    write({**SITE, "mkdocs.yml": "plugins: [autorefs]", "api.py": "# [Use][]\n# [it][use]\n# [Table][]"})
+    assert places(rename("guide/table#use", "New")) == ["api.py:1", "api.py:2"]
+
+
 def test_a_moved_style_sheet_lists_its_own_relative_paths(write):
     write({**SITE, "docs/a.css": "a { background: url(img/a.png) }", "docs/img/a.png": ""})
     assert places(mv("a.css", "css/a.css")) == ["docs/css/a.css:1"]

@@ -243,7 +243,9 @@ def test_old_and_new_need_no_pin_and_are_the_remedy_for_a_truncated_excerpt(writ
     async def conversation(client, call):
         first = await call("select", selector="a#long")
         second = await call("select", selector="a#long", **first["next"])
-        for reply in (first, second):
+        own_size = await call("select", selector="a#long", limit=7_777)
+        middle = await call("select", selector="a#long/page[1]", max_words=700, boundary="block")
+        for reply in (first, second, own_size, middle):
             change = {"pin": reply["matches"][0]["pin"], "replace": reply["content"].replace("teh", "the")}
             refusal = await call("edit", selector="a#long", **change)
             assert "TRUNCATED_TEXT" in refusal and "--old" in refusal and "--full" in refusal

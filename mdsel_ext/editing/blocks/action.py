@@ -12,6 +12,7 @@ class Action(NamedTuple):
 
     name: str  # One of replace, before, after, append and delete.
     lines: Sequence[str]  # The new text, without leading or trailing blank lines.
+    served: Sequence[str] = ()  # Excerpts that the caller has read, which must not be written over their whole node.
 
 
 class Substitution(NamedTuple):

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from mdsel_ext.editing.verify.page_edit import PageEdit
 from mdsel_ext.editing.verify.regions import file_lines
-from mdsel_ext.editing.verify.side_effects import PageEdit
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.block import Block, heading_level
 from mdsel_ext.model.page import Page
@@ -20,7 +20,7 @@ def require_fences_read_rightly(page: Page, node: Block) -> None:
             continue
         # The root ends at any heading, and a section at one of its own level or above.
         level = 6 if block.type == "root" else heading_level(block.type)
-        hashes = (re.match("#*", lines[index]) for index in prose)
+        hashes = (re.match("#*", lines[index]) for between in prose for index in between)
         hides_its_end = any(found and 0 < len(found[0]) <= level for found in hashes)
         if hides_its_end or indexes.start < block.first or block.last + 1 < indexes.stop:
             message = (
@@ -37,7 +37,7 @@ def lost_code_warnings(edit: PageEdit, replaced: Block | None) -> Iterator[str]:
     """Yield a warning for each code block that the edit turns into something else, and for a fence that fails."""
     old, new, regions = edit
     path, lines = old.provenance.file_path, new.source.lines
-    changed = [index for index, line in enumerate(new.source.origins) if regions.overlaps_new(line, line)]
+    changed = [index for index, line in enumerate(new.source.origins) if regions.has_new(line)]
     is_code = {index: new.verbatim_line_types.get(index) == "block:code" for index in changed}
     code = {lines[index].strip(MARGIN_CHARS) for index in changed if is_code[index]}
     prose = {lines[index].strip(MARGIN_CHARS) for index in changed} - code

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from mdsel_ext.editing.blocks.definitions import with_kept_definitions
+from mdsel_ext.editing.definitions import with_kept_definitions
 from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.margins import Margin, as_item, inner_margin, margin_of
 from mdsel_ext.editing.text_file import Splice

@@ -4,24 +4,21 @@ Each way is an `Attempt`, such as the new text with or without blank lines aroun
 the page still parses as it did.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 from mdsel_ext.editing.blocks.action import Action, without_outer_blanks
 from mdsel_ext.editing.blocks.code import lost_code_warnings, require_fences_read_rightly
 from mdsel_ext.editing.blocks.editor import Attempt, BlockEditor
-from mdsel_ext.editing.blocks.tables import are_rows_of, change_cell, change_rows, require_intact_table
+from mdsel_ext.editing.blocks.tables import append_rows, change_cell, change_rows, leading_rows, require_intact_table
 from mdsel_ext.editing.blocks.truncation import check_for_excerpt
 from mdsel_ext.editing.change import PendingChange
 from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.margins import are_items_of
-from mdsel_ext.editing.verify.edits import VerifiedEdit
+from mdsel_ext.editing.verify.page_edit import PageEdit, VerifiedEdit
+from mdsel_ext.editing.verify.placement import require_kept_blocks, require_same_container
 from mdsel_ext.editing.verify.regions import Region, Regions
-from mdsel_ext.editing.verify.side_effects import (
-    PageEdit,
-    require_kept_blocks,
-    require_no_side_effects,
-    require_same_container,
-)
+from mdsel_ext.editing.verify.side_effects import require_no_side_effects
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.model.block import Block, Part, SectionBody
 from mdsel_ext.model.page import Page
@@ -40,7 +37,7 @@ def edit_node(change: PendingChange, editable: EditablePage, node: Block, action
         raise bad_argument("The new text is empty. Pass some Markdown or, to remove the node, use the option `delete`.")
     require_fences_read_rightly(old, node)
     if action.name == "replace":
-        change.warnings += check_for_excerpt(old, node, "\n".join(action.lines))
+        change.warnings += check_for_excerpt(old, node, "\n".join(action.lines), action.served)
     verified, enclosing = _first_safe_attempt(change, editable, node, action)
     edit = verified.edit
     if action.name != "delete" or node.type == "cell":
@@ -59,39 +56,33 @@ def _first_safe_attempt(
     Return the edit, and the old node that encloses it.
     """
     refusals = []
-    for target in _targets(editable.page, node, action):
-        for splices, start, stop, enclosing, kept in _attempts(editable, target, action):
-            change.set_splices(editable.file, splices)
-            region = Region(start + 1, stop + 1, stop + 1 + sum(splice.growth for splice in splices))
-            edit = PageEdit(editable.page, change.after().read_page(editable.entry), Regions([region]))
-            try:
-                numbering = require_no_side_effects(edit, [enclosing])
-                require_same_container(edit, enclosing)
-                if kept:
-                    require_kept_blocks(edit, kept)
-                if enclosing.type == "block:table":
-                    added = len(edit.regions.new[0])
-                    require_intact_table(edit.old, edit.new, enclosing, _rows_changed(target, action), added, target)
-                return VerifiedEdit(editable.entry, edit, numbering), enclosing
-            except MdselError as error:
-                refusals.append(error)
+    for splices, start, stop, enclosing, kept in _attempts(editable, node, action):
+        change.set_splices(editable.file, splices)
+        region = Region(start + 1, stop + 1, stop + 1 + sum(splice.growth for splice in splices))
+        edit = PageEdit(editable.page, change.after().read_page(editable.entry), Regions([region]))
+        try:
+            numbering = require_no_side_effects(edit, [enclosing])
+            require_same_container(edit, [enclosing, node] if action.name == "append" else [enclosing])
+            if kept:
+                require_kept_blocks(edit, kept)
+            if enclosing.type == "block:table":
+                added = len(edit.regions.new[0]) if node.type == "cell" else len([*takewhile(str.strip, action.lines)])
+                replaced = _rows_changed(enclosing if action.name == "append" else node, action)
+                require_intact_table(edit.old, edit.new, enclosing, replaced, added, node)
+            return VerifiedEdit(editable.entry, edit, numbering), enclosing
+        except MdselError as error:
+            refusals.append(error)
     raise refusals[-1]
 
 
-def _targets(page: Page, node: Block, action: Action) -> Iterator[Block]:
-    """Yield the nodes to apply the action to, in the order in which to try them.
-
-    Items or rows that are appended to a node join the list or the table that ends it. A section's subsections do not
-    count, because appended text goes before them.
-    """
-    if action.name == "append" and not isinstance(node, Part):
-        last = _last_block(page, page.blocks[node.number])
-        if last and last.type == "block:table" and are_rows_of(page, last, action.lines):
-            yield last
-            return
-        if last and last.type == "block:list" and are_items_of(page, last, action.lines):
-            yield last
-    yield node
+def _appended(editable: EditablePage, node: Block, lines: Sequence[str]) -> Iterable[Attempt]:
+    """Return the attempts to append text. Items or rows at its start join the list or the table that ends the node."""
+    page, editor = editable.page, BlockEditor(editable)
+    last = _last_block(page, page.blocks[node.number])
+    if last and last.type == "block:table" and (rows := leading_rows(page, last, lines)):
+        return [append_rows(editable, last, rows, lines[len(rows) :])]
+    joins_list = last and last.type == "block:list" and are_items_of(page, last, lines)
+    return editor.append(last if last and joins_list else node, lines)
 
 
 def _last_block(page: Page, node: Block) -> Block | None:
@@ -118,9 +109,11 @@ def _attempts(editable: EditablePage, node: Block, action: Action) -> Iterable[A
     editor = BlockEditor(editable)
     if action.name == "delete":
         return editor.delete(node)
+    if action.name == "append":
+        return _appended(editable, node, action.lines)
     if node.first > node.last:  # A node without lines, such as an empty section body, can only be appended to.
         return editor.append(node, action.lines)
-    methods = {"replace": editor.replace, "before": editor.before, "after": editor.after, "append": editor.append}
+    methods = {"replace": editor.replace, "before": editor.before, "after": editor.after}
     return methods[action.name](node, action.lines)
 
 

@@ -1,18 +1,18 @@
 """Replacing literal text where it is written, and verifying each page in which that happens."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from mdsel_ext.editing.blocks.action import Substitution
 from mdsel_ext.editing.blocks.code import lost_code_warnings
 from mdsel_ext.editing.blocks.occurrences import Occurrence
-from mdsel_ext.editing.blocks.tables import escaped_pipes, require_no_extra_cells
+from mdsel_ext.editing.blocks.tables import escaped_pipes, require_whole_tables
 from mdsel_ext.editing.change import PendingChange
 from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.margins import Margin, margin_of
 from mdsel_ext.editing.text_file import Splice
-from mdsel_ext.editing.verify.edits import VerifiedEdit
+from mdsel_ext.editing.verify.page_edit import PageEdit, VerifiedEdit
 from mdsel_ext.editing.verify.regions import Region, Regions, file_lines
-from mdsel_ext.editing.verify.side_effects import PageEdit, require_no_side_effects
+from mdsel_ext.editing.verify.side_effects import require_no_side_effects
 from mdsel_ext.errors import bad_argument
 from mdsel_ext.excerpts.relink import Edit
 from mdsel_ext.model.block import Block, Part
@@ -40,9 +40,10 @@ def substitute(
         enclosing = (block for block in old.blocks if edit.regions.overlaps_old(*file_lines(old, block)))
         nodes = {occurrence.node for occurrence in occurrences}
         selected = {old.blocks[0 if repaired else node.number] for node in nodes}
-        verified.append(VerifiedEdit(editable.entry, edit, require_no_side_effects(edit, enclosing, selected=selected)))
-        require_no_extra_cells(edit)
-        change.warnings += lost_code_warnings(edit, replaced=None)
+        require_whole_tables(edit)
+        verified.append(VerifiedEdit(editable.entry, edit, require_no_side_effects(edit, enclosing, selected)))
+        change.warnings += () if repaired else lost_code_warnings(edit, replaced=None)
+        change.warnings += _changed_directives(edit)
         if len(found) == len(nodes) == 1 and (result := _counterpart(edit, occurrences[0].node)):
             change.new_node = new.selector_of(result), pin_of(new, result)
     return verified
@@ -99,6 +100,17 @@ def _regions(editable: EditablePage, splices: Sequence[Splice], also: Iterable[r
             stop += 1
         merged.append((start, stop, growth))
     return Regions(Region(start + 1, stop + 1, stop + 1 + growth) for start, stop, growth in merged)
+
+
+def _changed_directives(edit: PageEdit) -> Iterator[str]:
+    """Yield a warning for each changed line that only a build expands, such as a macro or `::: a.module`."""
+    old, new, regions = edit
+    before = {old.source.lines[index] for index in old.directives}
+    for index in new.directives:
+        line = new.line_number(index)
+        if regions.has_new(line) and new.source.lines[index] not in before:
+            problem = "The edit changes this line, which a plugin or an extension expands. Build the site to check it."
+            yield f"{old.provenance.file_path}:{line}: {problem}"
 
 
 def _counterpart(edit: PageEdit, node: Block) -> Block | None:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 
 from mdsel_ext.editing.blocks.editor import Attempt
 from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.margins import margin_of
 from mdsel_ext.editing.text_file import Splice
+from mdsel_ext.editing.verify.page_edit import PageEdit
 from mdsel_ext.editing.verify.regions import file_lines
-from mdsel_ext.editing.verify.side_effects import PageEdit
 from mdsel_ext.editing.verify.sites import side_effect
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.excerpts.relink import apply_edits
@@ -34,6 +35,15 @@ def change_rows(editable: EditablePage, table: Block, replaced: range, rows: Seq
     if editable.page.lines_of(table)[0].startswith("|"):  # New rows get outer pipes, as the header has.
         rows = [row if row.startswith("|") or row.rstrip().endswith("|") else f"| {row} |" for row in rows]
     return Attempt([Splice(start, stop, list(map(margin.applied, rows)))], start, stop, table)
+
+
+def append_rows(editable: EditablePage, table: Block, rows: Sequence[str], rest: Sequence[str]) -> Attempt:
+    """Return the attempt that adds rows to a table, and then the lines `rest` below the table."""
+    attempt = change_rows(editable, table, range(table.last + 1, table.last + 1), rows)
+    ((start, stop, lines),) = attempt.splices
+    return attempt._replace(
+        splices=[Splice(start, stop, [*lines, *map(margin_of(editable.page, table).applied, rest)])]
+    )
 
 
 def change_cell(editable: EditablePage, cell: Part, text: Sequence[str]) -> Attempt:
@@ -63,17 +73,31 @@ def escaped_pipes(text: str) -> str:
     return apply_edits(text, [(pipe, pipe, "\\") for pipe in dividing_pipes(text, 0, len(text))])
 
 
-def are_rows_of(page: Page, table: Block, lines: Sequence[str]) -> bool:
-    """Return whether lines are written as more rows of a table, and not as prose or as a table of their own."""
-    written = table_lines(page, table)
-    if not written or any(re.fullmatch(r"[|\s:]*-[-|\s:]*", line) for line in lines[1:2]):
-        return False
-    width = len(written[0].cells)
-    return all(line.startswith("|") or 1 < len(cell_spans(line, has_border=False)) == width for line in lines)
+def leading_rows(page: Page, table: Block, lines: Sequence[str]) -> Sequence[str]:
+    """Return the lines up to the first blank one if they are written like a table's rows, but not as a new table."""
+    written, rows = table_lines(page, table), list(takewhile(str.strip, lines))
+    if not written or any(re.fullmatch(r"[|\s:]*-[-|\s:]*", line) for line in rows[1:2]):
+        return []
+
+    def is_row(line: str) -> bool:
+        if line.startswith("|") or written[0].text.startswith("|"):
+            return line.startswith("|")
+        starts_a_block = re.match(r"[#>]|(?:[-*+]|\d+\.)\s", line)
+        return not starts_a_block and len(cell_spans(line, has_border=False)) == len(written[0].cells)
+
+    return rows if all(map(is_row, rows)) else []
 
 
-def require_no_extra_cells(edit: PageEdit) -> None:
-    """Raise EDIT_SPILLS if a changed row of any table has text beyond the last column, which no reader would see."""
+def require_whole_tables(edit: PageEdit) -> None:
+    """Raise EDIT_SPILLS if a table's unchanged rows would become prose, or text would fall beyond its last column."""
+    old, new, regions = edit
+    in_tables = {new.line_number(index) for index, type in new.verbatim_line_types.items() if type == "block:table"}
+    for table in old.blocks_of("block:table"):
+        first, last = file_lines(old, table)
+        kept = (line for line in range(first, last + 1) if not regions.has_old(line))
+        if regions.overlaps_old(first, last) and not in_tables.issuperset(map(regions.shifted, kept)):
+            advice = "Keep its header and the line of dashes below that the same width, and leave no line blank."
+            raise edit.refusal(f"rows of {table.path} would no longer be in a table", advice, table)
 
     def overfull_rows(page: Page, is_changed: Callable[[int, int], bool]) -> int:
         count = 0

@@ -5,8 +5,8 @@ The excerpt has usually been edited a little, so texts are compared by their run
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import accumulate
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, chain
 
 from mdsel_ext import limits
 from mdsel_ext.errors import MdselError
@@ -25,30 +25,34 @@ _NOTABLE_LOSS = 50  # A loss of fewer words is not put down to a cut of unknown 
 _Runs = Counter[tuple[str, ...]]
 
 
-def check_for_excerpt(page: Page, node: Block, new: str) -> list[str]:
-    """Raise TRUNCATED_TEXT if the text that replaces a node is an excerpt of it. Return a warning if it may be one."""
+def check_for_excerpt(page: Page, node: Block, new: str, served: Iterable[str]) -> list[str]:
+    """Raise TRUNCATED_TEXT if the text that replaces a node is an excerpt of it. Return a warning if it may be one.
+
+    `served` has excerpts of any nodes that the caller is known to have read, whatever their size.
+    """
     old = page.markdown_of(node)
     old_count, new_count = count_words(old, page.words), count_words(new, page.words)
     has_marker = len(_MARKER.findall(new)) > len(_MARKER.findall(old))
     if new_count >= old_count and not has_marker:
         return []
     old_runs, new_runs = _runs(old), _runs(_MARKER.sub("", new))
-    is_mostly_old = 2 * (new_runs & old_runs).total() >= new_runs.total()
+    is_mostly_old = _share(new_runs, old_runs) >= 0.5 if new_runs else old.startswith(new)
     lost = old_count - new_count
+    excerpts = chain(_default_excerpts(page, node, len(new)), _parts_among(served, old, old_runs))
     if has_marker and is_mostly_old:
         cause = f"it has the marker {TRUNCATION_MARKER.strip()}"
-    elif any(_is_edited(excerpt, old_runs, new_runs) for excerpt in _default_excerpts(page, node, len(new))):
+    elif any(new.strip() == excerpt[0].strip() or _is_edited(excerpt, old_runs, new_runs) for excerpt in excerpts):
         cause = "it starts or ends where `select` cuts that node"
     elif is_mostly_old and lost >= _NOTABLE_LOSS and _ends_mid_sentence(old, new):
         cause = "it ends in the middle of one of that node's sentences"
     else:
-        is_notable = is_mostly_old and new_runs and lost >= max(_NOTABLE_LOSS, new_count)
+        is_notable = is_mostly_old and lost >= max(_NOTABLE_LOSS, old_count / 4)
         problem = f"The new text keeps only {new_count} of the {old_count} words of {node.path}."
         return [f"{problem} If it came from an excerpt, restore the rest from the patch."] if is_notable else []
     message = (
         f"No file was changed, because the new text looks like an excerpt of {node.path}: {cause}. It has {new_count} "
         f"words, and would replace {old_count}. Change or remove only the text that you mean with --old and --new, or "
-        "read the whole node with --full and edit that."
+        "read the whole node with --full and edit that. In Python and the server, these are `old`, `new` and `full`."
     )
     raise MdselError("TRUNCATED_TEXT", message, file=page.provenance.file_path, line=node.lines[0])
 
@@ -73,14 +77,31 @@ def _default_excerpts(page: Page, node: Block, length: int) -> Iterator[tuple[st
         lengths = enumerate(accumulate(map(len, parts)), 1)
         count, _ = min(lengths, key=lambda counted: abs(counted[1] - length))
         for part in [*parts, "\n".join(parts[:count])]:
-            yield part, "".join(split_words(part[-1_000:])[-_WORDS_AT_CUT:])
-        yield last, "".join(split_words(last[:1_000])[:_WORDS_AT_CUT])
+            yield _with_cut(part, is_last=False)
+        yield _with_cut(last, is_last=True)
+
+
+def _parts_among(texts: Iterable[str], old: str, old_runs: _Runs) -> Iterator[tuple[str, str]]:
+    """Yield the texts that are a part of the old text, in the same form."""
+    for text in (_MARKER.sub("", text).strip() for text in texts):
+        if text and text != old.strip() and (old.startswith(text) or _share(_runs(text), old_runs) >= _KEPT_SHARE):
+            yield _with_cut(text, is_last=old.rstrip().endswith(text[-200:]) and not old.startswith(text))
+
+
+def _with_cut(part: str, is_last: bool) -> tuple[str, str]:
+    words = split_words(part[:1_000])[:_WORDS_AT_CUT] if is_last else split_words(part[-1_000:])[-_WORDS_AT_CUT:]
+    return part, "".join(words)
+
+
+def _share(runs: _Runs, others: _Runs) -> float:
+    """Return which share of some runs the others have too."""
+    return (runs & others).total() / max(runs.total(), 1)
 
 
 def _is_edited(excerpt: tuple[str, str], old: _Runs, new: _Runs) -> bool:
     """Return whether the new text has most of an excerpt, up to its cut, and nothing in place of the rest."""
     own, at_cut = map(_runs, excerpt)
-    if (own & new).total() < _KEPT_SHARE * own.total() or not at_cut & new:
+    if _share(own, new) < _KEPT_SHARE or not at_cut & new:
         return False
     added, rest = new - own, old - own
     has_some_of_rest = (added & rest).total() > 2 + own.total() // 100

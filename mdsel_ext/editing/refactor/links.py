@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from mdsel_ext.editing.autorefs import autorefs_in, has_autorefs
 from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.refactor.anchors import NewAnchors
 from mdsel_ext.editing.refactor.pending import SiteChange
@@ -14,8 +15,8 @@ from mdsel_ext.editing.refactor.urls import new_url, spelled_like
 from mdsel_ext.editing.text_file import TextFile
 from mdsel_ext.linking.targets import BROKEN, LinkOrigin
 from mdsel_ext.model.page import Page
-from mdsel_ext.parts.links import undefined_labels, written_urls
-from mdsel_ext.site.plugins import enabled, is_navigation_page
+from mdsel_ext.parts.links import written_urls
+from mdsel_ext.site.plugins import is_navigation_page
 from mdsel_ext.text.margins import MARGIN_CHARS
 from mdsel_ext.text.sequences import indexes_by_item
 from mdsel_ext.text.urls import BUILT
@@ -56,8 +57,8 @@ class LinkUpdater:
         self._needs: dict[_Spot, list[_Need]] = defaultdict(list)
         self._named_paths: dict[str, str] = {}  # The path by which each file was reached, by its real path.
         self._snippet_lines = cache(self._index_lines)
-        has_autorefs = any(plugin.resolves_references for plugin, _ in enabled(pending.site))
-        self._new_ids = {old: new for page in anchors.values() for old, new in page.ids.items() if has_autorefs}
+        pages = anchors.values() if has_autorefs(pending.site) else ()
+        self._new_ids = {old: new for page in pages for old, new in page.ids.items()}
         self._shown_in: dict[str, dict[str | None, None]] = defaultdict(dict)
         for use in pending.inclusions.tags:
             for path in () if use.include.is_exclusion else use.paths:
@@ -101,9 +102,8 @@ class LinkUpdater:
                 if new != url:  # literate-nav does not decode the links that it reads.
                     new = spelled_like(written, url, unquote(new) if is_navigation else new, syntax)
                 found.append(((index, column), works, written, written if new == url else new))
-        for label, place, _ in undefined_labels(page) if self._new_ids else ():
-            if label in self._new_ids:
-                found.append((place, True, label, self._new_ids[label]))
+        for label, place, ids in autorefs_in(page) if self._new_ids else ():
+            found += [(place, True, label, self._new_ids[id]) for id in ids if id in self._new_ids][:1]
         return found
 
     def _new_url(self, origin: LinkOrigin, url: str, syntax: str) -> tuple[bool, str]:
@@ -160,8 +160,16 @@ class LinkUpdater:
             for need in needs:
                 works, is_built, _ = need.rank
                 if need.new != new and works and (is_built or not rank[1]):
+                    other = next(
+                        (
+                            self._pending.display_path(self._pending.moved(own.page_path))
+                            for own in needs
+                            if own.new == new
+                        ),
+                        "another",
+                    )
                     place = f"{self._pending.display_path(self._pending.moved(path))}:{line + 1}"
-                    self._report(need, f"the link is written at {place}, and another page needs {new} there.")
+                    self._report(need, f"{place} has it for several pages, and {other} needs {new}.")
                 elif need.new != new:
                     self._pending.excused.add((need.page_path, need.page_line))
 

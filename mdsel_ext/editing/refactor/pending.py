@@ -7,6 +7,7 @@ from contextlib import suppress
 from mdsel_ext.editing.change import PendingChange, tree_of
 from mdsel_ext.editing.inclusions import Inclusions
 from mdsel_ext.editing.pending_files import Move
+from mdsel_ext.editing.verify.included_ids import IncludedIds
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import relative_path
 from mdsel_ext.linking.resolver import LinkResolver
@@ -44,6 +45,7 @@ class SiteChange(PendingChange):
         self.other_files = self._other_files(also_update)
         # The text that each entry of a navigation or a redirect is given, by the path of its file and its old text.
         self.new_references: dict[tuple[str, str], str] = {}
+        self.included_ids: dict[str, IncludedIds] = {}  # For each page with include tags, the ids that stay unmended.
         # The paths and lines of the links that may break unannounced, because no built page shows them from there.
         self.excused: set[tuple[str, int]] = set()
 

@@ -11,6 +11,7 @@ from mdsel_ext.editing.refactor.links import LinkUpdater
 from mdsel_ext.editing.refactor.navigation import update_navigation_files, update_page_navigation
 from mdsel_ext.editing.refactor.pending import SiteChange
 from mdsel_ext.editing.refactor.symlinks import update_symlinks
+from mdsel_ext.editing.verify.included_ids import IncludedIds, included_ids
 from mdsel_ext.editing.verify.sites import SiteVersions
 from mdsel_ext.model.page import Page
 
@@ -41,10 +42,10 @@ def new_anchors(pending: SiteChange, renamed: Page) -> dict[str, NewAnchors]:
     including = (entries[file] for file in {*aliases, *pending.including_files} - {renamed.file})
     pairs = (pair for found in (sites.other_pairs([renamed.file]), sites.pairs(including)) for pair in found)
     anchors = {old.file: NewAnchors.between(old, new) for old, new in pairs if new is not old}
-    # A page's parse lacks what its include tags add. Its own ids come first, because they are known to be there.
-    for use in pending.inclusions.tags:
-        if not use.include.is_exclusion and real_path in map(os.path.realpath, use.paths) and use.page not in anchors:
-            own = pending.resolver.anchors(pending.site, use.page)
-            ids = {old: new for old, new in anchors[renamed.file].ids.items() if not (own and old in own.ids)}
-            anchors[use.page] = NewAnchors(ids, {}, {})
+    # A page's parse lacks what its include tags add. A link to an id that several of its parts may have is only listed.
+    for page, (lost, uncertain) in included_ids(sites, pending.inclusions.tags, anchors).items():
+        own = anchors.get(page, NewAnchors({}, {}, {}))
+        ids = {old: new for old, new in anchors[renamed.file].ids.items() if old in lost} | own.ids
+        anchors[page] = own._replace(ids={old: new for old, new in ids.items() if old not in uncertain})
+        pending.included_ids[page] = IncludedIds(lost.difference(ids), uncertain)
     return anchors

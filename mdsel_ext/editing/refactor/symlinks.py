@@ -31,6 +31,9 @@ def update_symlinks(pending: SiteChange, project_paths: Iterable[str]) -> None:
             pending.report(link, None, f"This symlink is outside the project's folder. Make it lead to {new}.")
     disk = pending.files_after()
     for link in (link for link in links if is_below(link, root)):
+        if not disk.exists(move.of(link)) and os.path.isdir(link):
+            reason = f"it would empty and remove the folder that the symlink {pending.display_path(link)} leads to"
+            raise side_effect(reason, "Move the file yourself, and remove the symlink.", pending.display_path(link))
         if disk.real_path(move.of(link)) != move.of(os.path.realpath(link)):
             reason = f"the symlink {pending.display_path(link)} would no longer lead to its target"
             raise side_effect(reason, "Make it lead there directly, and try again.", pending.display_path(link))

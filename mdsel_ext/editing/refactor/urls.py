@@ -122,6 +122,8 @@ def _moved_url(
         # Keep the old path's ending.
         if has_markdown_suffix(target.file) and url.endswith("/") and not old.endswith("/"):
             url = f"{url}index.html" if old.endswith("index.html") else url.rstrip("/")
+        elif f"/{url}".endswith("/index.html") and not old.endswith(".html"):
+            url = url.removesuffix("index.html")
     if parts.netloc or path.startswith("/"):
         site_path = "/" if layout.rewrites(path, syntax) and not parts.netloc else urlsplit(layout.site_url or "/").path
         return parts._replace(path=unquote(site_path) + url).geturl()

@@ -5,14 +5,15 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain
 
-from mdsel_ext.editing.mentions import OldNames, find_mentions
+from mdsel_ext.editing.mentions.report import report_mentions
+from mdsel_ext.editing.mentions.search import OldNames
 from mdsel_ext.editing.refactor.anchors import NewAnchors
 from mdsel_ext.editing.refactor.pending import SiteChange
 from mdsel_ext.editing.verify.includes import verify_include_tags
 from mdsel_ext.editing.verify.links import LinkUse, LinkVerifier, link_uses
 from mdsel_ext.editing.verify.navigation import report_navigation_losses, report_stale_references, verify_other_settings
 from mdsel_ext.editing.verify.pages import PageVerifier, words_in
-from mdsel_ext.editing.verify.posts import post_slug
+from mdsel_ext.editing.verify.posts import PostUrls
 from mdsel_ext.editing.verify.publication import PublicationVerifier
 from mdsel_ext.editing.verify.sites import SiteVersions
 from mdsel_ext.linking.navigation import Reference, post_references, site_references
@@ -29,13 +30,12 @@ class SiteVerifier:
         self._pending, self._advice = pending, advice
         self._sites = sites = SiteVersions(pending, pending.site)
         replaced = words_in(chain(titles, *((old, new) for _, old, new in pending.replacements())))
-        self._pages, self._links = PageVerifier(sites, replaced, advice), LinkVerifier(sites)
+        self._pages, self._links = PageVerifier(sites, replaced, advice), LinkVerifier(sites, pending.included_ids)
         self._publication = PublicationVerifier(sites, pending.moves)
         self._reported_paths = pending.reported_paths()
         self._copied_lines: set[tuple[str, int]] = set()  # The embeds that show a page with a reported reference.
         self._references: tuple[list[Reference], list[Reference]] = [], []  # Before and after the change.
-        self._post_slugs: dict[str, str] = {}
-        self._moved_posts: set[str] = set()
+        self._posts = PostUrls(sites)
         self._shown_in: dict[str, set[str]] = {}  # The pages that include a file without adjusting its links.
         for use in pending.inclusions.tags:
             for path in () if use.rewrites_links or use.include.is_exclusion else use.paths:
@@ -56,13 +56,9 @@ class SiteVerifier:
         report_navigation_losses(sites)
         self._publication.report_separated_translations()
         pending.warnings += self._publication.warnings()
-        old_ids = {file: set(page.ids) for file, page in anchors.items() if page.ids}
-        names = OldNames(pending.moves, old_ids, self._post_slugs, self._moved_posts)
-        mentions = [
-            found for found in find_mentions(sites, names, project_paths) if not pending.has_reported(*found[:2])
-        ]
-        for path, line, problem in mentions:
-            pending.report(path, line, problem)
+        old_ids = {file: set(page.ids) for file, page in anchors.items()}
+        old_ids |= {page: ids.uncertain.union(old_ids.get(page, ())) for page, ids in pending.included_ids.items()}
+        report_mentions(sites, OldNames(pending.moves, old_ids, self._posts.slugs, self._posts.moved), project_paths)
 
     def _verify_page(self, old: Page, new: Page, has_new_ids: bool) -> None:
         sites, old_links = self._sites, link_uses(old)
@@ -87,7 +83,7 @@ class SiteVerifier:
         self._references[0].extend(post_references(old, sites.site))
         self._references[1].extend(post_references(new, sites.new_site))
         if has_new_ids or old.file in self._pending.moves:
-            self._note_post(old, new)
+            self._posts.add(old, new)
             self._note_generated_links(old, new)
 
     def _failing_embeds(self, old: Page, new: Page) -> Collection[int]:
@@ -118,18 +114,6 @@ class SiteVerifier:
                 raise self._sites.refusal(file, link.line, "a link would be damaged", f"{problem} {self._advice}")
             cause = "" if link.is_located else " Its URL is not written out in the page, so it was not updated."
             pending.report(path, link.line, problem + cause)
-
-    def _note_post(self, old: Page, new: Page) -> None:
-        """Remember how a blog post's URL ends, to search for it. Warn if the URL changes."""
-        old_slug, new_slug = post_slug(old, self._sites.site), post_slug(new, self._sites.new_site)
-        if old_slug:
-            self._post_slugs[old.file] = old_slug
-            if new_slug != old_slug:
-                self._moved_posts.add(old.file)
-                advice = (
-                    f" To keep the URL, add `slug: {old_slug}` to its front matter." if new.file == old.file else ""
-                )
-                self._pending.warnings.append(f"The URL of the post {old.file} changes.{advice}")
 
     def _note_generated_links(self, old: Page, new: Page) -> None:
         """Report a page that shows docstrings and changes its folder, because their links are relative to the page."""

@@ -7,10 +7,11 @@ from contextlib import suppress
 from functools import cache, cached_property
 
 from mdsel_ext.disk import DISK
-from mdsel_ext.editing.inclusions import Inclusions
+from mdsel_ext.editing.inclusions import Inclusions, TagUse
 from mdsel_ext.editing.verify.includes import verify_include_tags
+from mdsel_ext.editing.verify.page_edit import PageEdit
 from mdsel_ext.editing.verify.pages import Numbering, PageVerifier, included_lines
-from mdsel_ext.editing.verify.side_effects import EDIT_ADVICE, PageEdit
+from mdsel_ext.editing.verify.side_effects import EDIT_ADVICE
 from mdsel_ext.editing.verify.sites import SiteVersions
 from mdsel_ext.embeds.lines import EMBED_MARKER
 from mdsel_ext.errors import MdselError
@@ -66,18 +67,16 @@ class Dependents:
             [entry for entry in self.entries if BLOCK_LINK in self._markers_in(entry.path)] if self._has_embeds else []
         )
 
-    def including_by_tag(self, file: str) -> set[str]:
-        """Return the pages whose include tags add a file's text."""
-        path = self._sites.path_of(file)
-        return {use.page for use in self._inclusions.tags if path in use.paths and not use.include.is_exclusion}
+    def tags(self) -> list[TagUse]:
+        """Return the tags of include-markdown in all the pages."""
+        return self._inclusions.tags if has_include_tags(self._sites.site) else []
 
     def verify(self) -> Iterator[tuple[Page, Page, Numbering]]:
         """Verify each other page that the edits change, and yield both its versions. Report each embed that breaks."""
         sites = self._sites
-        if has_include_tags(sites.site):
-            verify_include_tags(sites, self._inclusions.tags)
+        verify_include_tags(sites, self.tags())
         for old, new, regions in self._edits.values():
-            kept = (embed for embed in old.source.embeds if not regions.overlaps_old(embed.line, embed.line))
+            kept = (embed for embed in old.source.embeds if not regions.has_old(embed.line))
             self._verify_embeds(old, new, {regions.shifted(embed.line): embed for embed in kept})
         entries = self.entries if self._has_snippets or self._has_embeds else []
         for old, new in sites.pairs(entry for entry in entries if self._may_depend(entry)):

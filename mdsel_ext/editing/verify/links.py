@@ -1,15 +1,19 @@
 """Verifying that each link leads to the same file, and the same block in it, before and after a change."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
+from urllib.parse import unquote
 
+from mdsel_ext.editing.verify.included_ids import IncludedIds
 from mdsel_ext.editing.verify.pages import Numbering
 from mdsel_ext.editing.verify.sites import SiteVersions
 from mdsel_ext.linking.targets import BROKEN, LinkOrigin, Target
 from mdsel_ext.model.page import Page
 from mdsel_ext.parts.links import links_of, unlocated_links
+from mdsel_ext.text.urls import id_in_fragment
+from mdsel_ext.text.words import normal_form
 
 
 class LinkUse(NamedTuple):
@@ -45,11 +49,15 @@ def link_uses(page: Page) -> list[LinkUse]:
     return [*located, *others]
 
 
+def id_in_url(url: str) -> str:
+    return id_in_fragment(normal_form(unquote(url.partition("#")[2])))
+
+
 class LinkVerifier:
     """A comparison of links. Add every page first, so that no page has to be kept in memory or read again."""
 
-    def __init__(self, sites: SiteVersions) -> None:
-        self._sites = sites
+    def __init__(self, sites: SiteVersions, included_ids: Mapping[str, IncludedIds]) -> None:
+        self._sites, self._included_ids = sites, included_ids
         self._numberings: dict[str, Numbering] = {}  # By the file of each page that differs.
         self._kept_numbers = cache(lambda file: set(self._numberings[file].values()))
         self._links: list[tuple[str, LinkOrigin, LinkOrigin, dict[tuple[str, str, str], list[LinkUse]]]] = []
@@ -63,13 +71,10 @@ class LinkVerifier:
 
     def add_links(self, file: str, pairs: Iterable[tuple[str, LinkUse]], shown_in: str | None = None) -> None:
         """Add a page's links, each as its old URL and its new use. They are relative to the page `shown_in`, if any."""
-        sites, start = self._sites, shown_in or file
         uses = defaultdict(list)
         for old_url, link in pairs:
             uses[old_url, link.url, link.syntax].append(link)
-        old = LinkOrigin(sites.site, start, sites.old_resolver.files(sites.site).layout)
-        new = LinkOrigin(sites.new_site, sites.new_file(start), sites.new_resolver.files(sites.new_site).layout)
-        self._links.append((file, old, new, uses))
+        self._links.append((file, *self._sites.origins(shown_in or file), uses))
 
     def damaged(self) -> Iterator[DamagedLink]:
         """Yield the links that worked before the change, and that would break or lead elsewhere."""
@@ -77,9 +82,15 @@ class LinkVerifier:
         for file, old_origin, new_origin, uses in self._links:
             for (old_url, new_url, syntax), links in uses.items():
                 old, new = before.follow(old_origin, old_url, syntax), after.follow(new_origin, new_url, syntax)
+                if problem := self._problem_with_tags(old, old_url):
+                    yield from (DamagedLink(file, link, problem, is_avoidable=False) for link in links)
+                    continue
                 if problem := self.problem(old, new):
                     is_folder = bool(old.file and before.files(old_origin.site).is_folder(old.file.rstrip("/")))
-                    is_avoidable = not (is_folder or old.redirected_to or old.is_unverified or new.is_unverified)
+                    # A browser follows a link to `a.html`, although MkDocs warns of it in Markdown.
+                    only_warns = new.status == BROKEN and new_url.partition("#")[0].endswith(".html")
+                    is_uncertain = old.file is None or old.redirected_to or old.is_unverified or new.is_unverified
+                    is_avoidable = not (is_folder or only_warns or is_uncertain)
                     yield from (
                         DamagedLink(file, link, f"The link {new_url} {problem}.", is_avoidable) for link in links
                     )
@@ -108,6 +119,17 @@ class LinkVerifier:
             return None if self._is_translation(new_file, expected) else f"no longer leads to {expected}"
         if old.node and new.node and not self._is_same_node(old_file, old.node.number, new.node.number):
             return f"leads to {new.node.selector} after this change, which is other content than before"
+        return None
+
+    def _problem_with_tags(self, target: Target, url: str) -> str | None:
+        """Return a message if a link leads to an affected id of a page that has tags of include-markdown."""
+        ids = self._included_ids.get(target.redirected_to or target.file or "")
+        if ids and id_in_url(url) in ids.lost:
+            return f"The link {url} is broken by this change, which removes that id from an included file."
+        if ids and id_in_url(url) in ids.uncertain:
+            return (
+                f"The link {url} may now lead elsewhere, because an included file has a heading of that name. Check it."
+            )
         return None
 
     def _is_same_node(self, file: str, old_number: int, new_number: int) -> bool:

@@ -75,12 +75,16 @@ class PublicationVerifier:
             self._published["the page was not built before, but the build now publishes"].append(new.file)
         if encryption_key_of(sites.site, old_meta) and not encryption_key_of(sites.new_site, new_meta):
             self._published[f"the password in {meta_file_name(sites.site)} no longer protects"].append(new.file)
-        if _opts_out(sites.site, old.file, old_meta) and not _opts_out(sites.new_site, new.file, new_meta):
+        was_withheld = was_built and "mdsel" in sites.site.plugins and _opts_out(sites.site, old.file, old_meta)
+        if was_withheld and not _opts_out(sites.new_site, new.file, new_meta):
             subject = f"the mdsel plugin's `exclude`, or a setting in {meta_file_name(sites.site)},"
             self._published[f"{subject} no longer applies, so mdsel publishes the Markdown of"].append(new.file)
 
     def warnings(self) -> Iterator[str]:
-        """Yield one warning for each way in which files become public."""
+        """Yield one warning for each way in which files become public, and one if the site loses its home page."""
+        had_home, has_home = (files.layout.file_at_url("") for files in (self._old_files, self._new_files))
+        if self._sites.site.config_name and had_home and not (has_home or self._new_files.redirect_at("")):
+            yield "This move leaves the site without a home page. Add an index.md, or a redirect for it."
         for reason, files in self._published.items():
             others = f" and {len(files) - 1} more of the moved files" if len(files) > 1 else ""
             yield f"This move makes private content public: {reason} {min(files)}{others}."
@@ -102,7 +106,7 @@ def _why_left_out(layout: SiteLayout, file: str) -> str | None:
     if not layout.is_left_out(file):
         return None
     if site._replace(exclude_docs=None).excludes(file):
-        return "the rule against names that start with a dot and the folder templates"
+        return "the default of exclude_docs (`.*` and `/templates/`)"
     if site.excludes(file):
         return "exclude_docs"
     return "draft_docs" if patterns(site.draft_docs or "").match_file(file) else "the exclude plugin"

@@ -39,13 +39,17 @@ class Regions:
         """Return whether any of the new file's lines from `first` to `last` is in a region."""
         return _overlaps(self.new, first, last)
 
+    def has_old(self, line: int) -> bool:
+        return _overlaps(self.old, line, line)
+
+    def has_new(self, line: int) -> bool:
+        return _overlaps(self.new, line, line)
+
     def starts_in_old(self, page: Page, block: Block) -> bool:
-        line = file_lines(page, block)[0]
-        return self.overlaps_old(line, line)
+        return self.has_old(file_lines(page, block)[0])
 
     def starts_in_new(self, page: Page, block: Block) -> bool:
-        line = file_lines(page, block)[0]
-        return self.overlaps_new(line, line)
+        return self.has_new(file_lines(page, block)[0])
 
     def new_blocks(self, page: Page) -> Iterator[Block]:
         """Yield the sections and blocks of the changed page that start in a region."""

@@ -3,44 +3,29 @@
 For example, an unclosed code fence in the new text would turn the paragraphs after it into code.
 """
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from itertools import zip_longest
-from typing import NamedTuple
 
-from mdsel_ext.editing.verify.links import link_uses
+from mdsel_ext.editing.definitions import DEFINITION_START, key_of
+from mdsel_ext.editing.verify.page_edit import PageEdit
 from mdsel_ext.editing.verify.pages import Numbering
-from mdsel_ext.editing.verify.regions import Regions, file_lines
-from mdsel_ext.editing.verify.sites import side_effect
+from mdsel_ext.editing.verify.regions import file_lines
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
+from mdsel_ext.parsing.fences import unparsed_fences
 from mdsel_ext.selectors.lookup import is_embedded
-from mdsel_ext.text.margins import strip_margins
+from mdsel_ext.text.margins import MARGIN_CHARS, strip_margins
 from mdsel_ext.text.words import one_line
 
 EDIT_ADVICE = (
     "Look for an unclosed code fence or HTML tag, wrong indentation, a new heading that would take in later blocks, "
-    "or two lists that would merge. If you intend the effect, replace a node that contains both places, such as "
-    "their section."
+    "or two lists that would merge. If you intend the effect, use the option `replace` on a node that contains both "
+    "places."
 )
 
 
-class PageEdit(NamedTuple):
-    """A page before and after an edit of some regions of its file."""
-
-    old: Page
-    new: Page
-    regions: Regions
-
-    def refusal(self, reason: str, advice: str, block: Block | None = None) -> MdselError:
-        """Return the error for damage to the page, or to one of its old blocks."""
-        return side_effect(reason, advice, self.old.provenance.file_path, block.lines[0] if block else None)
-
-
-def require_no_side_effects(
-    edit: PageEdit, enclosing: Iterable[Block], advice: str = EDIT_ADVICE, selected: Collection[Block] = ()
-) -> Numbering:
+def require_no_side_effects(edit: PageEdit, enclosing: Iterable[Block], selected: Collection[Block] = ()) -> Numbering:
     """Raise EDIT_SPILLS unless each node that starts outside the regions keeps its type, lines, text and ancestors.
 
     The old nodes in `enclosing` contain a change. They, their ancestors and all sections may grow or shrink, so their
@@ -49,6 +34,7 @@ def require_no_side_effects(
     old, new, regions = edit
     if old.source.header != new.source.header:
         raise edit.refusal("the text at the top of the page would be read as front matter", "Put other text before it.")
+    _require_unused_labels(edit)
     around_change = {node for block in enclosing for node in block.self_and_ancestors()}
     counterparts: dict[Block, Block] = {}  # The blocks that have been paired, in both directions.
 
@@ -81,68 +67,41 @@ def require_no_side_effects(
     numbering = {0: 0}
     for before, after in zip_longest(old_blocks, new_blocks):
         if before is None or after is None or not is_unchanged(before, after):
-            raise edit.refusal(f"{(before or after).path}, outside the change, would parse differently", advice, before)
+            raise _difference(edit, before, after)
         numbering[before.number] = after.number
-    _require_same_definitions(edit, numbering)
     return numbering
 
 
-def _require_same_definitions(edit: PageEdit, numbering: Numbering) -> None:
-    """Raise EDIT_SPILLS if new text redefines a label, and so changes the URL of a link in a block outside it."""
+def _difference(edit: PageEdit, before: Block | None, after: Block | None) -> MdselError:
+    """Return the error for the first two blocks that do not match, with the likeliest cause."""
     old, new, regions = edit
-    lines = (new.source.origins[definition.first] for definition in new.definitions if definition.kind == "link")
-    if not any(regions.overlaps_new(line, line) for line in lines):
-        return
-    kept = {(link.block, link.url) for link in link_uses(new)}
-    for link in link_uses(old):
-        block = old.blocks[link.block]
-        is_edited = regions.overlaps_old(link.line, link.line) or regions.overlaps_old(*file_lines(old, block))
-        if link.block in numbering and not is_edited and (numbering[link.block], link.url) not in kept:
-            reason = f"a link in {block.path}, outside the change, would no longer lead to {link.url}"
-            raise edit.refusal(reason, "The new text defines its label again. Use another label.", block)
+    failing = [index for index in unparsed_fences(new) if regions.has_new(new.line_number(index))]
+    advice = EDIT_ADVICE
+    if failing:
+        advice = f"The new line {new.source.lines[failing[0]].strip()[:80]} does not parse as a code fence. Correct it."
+    elif {key_of(item) for item in old.definitions} != {key_of(item) for item in new.definitions}:
+        advice = "Check whether it uses a link, footnote or abbreviation definition that the edit adds or removes."
+    if before is None:
+        return edit.refusal(f"text outside the change would become {after and after.path}", advice)
+    return edit.refusal(f"{before.path}, outside the change, would parse differently", advice, before)
 
 
-def require_same_container(edit: PageEdit, enclosing: Block) -> None:
-    """Raise EDIT_SPILLS if the new text of an edit's one region would leave its container, or join the one before."""
+def _require_unused_labels(edit: PageEdit) -> None:
+    """Raise EDIT_SPILLS if new text gives a label another definition. The parser would silently use only one."""
     old, new, regions = edit
-    start = regions.old[0].start
-    expected = _container(old, enclosing, start)
-    for block in regions.new_blocks(new):
-        # A footnote belongs to no container.
-        if block.placed and block.footnote_start() is None and _container(new, block, start) != expected:
-            reason = f"the new text would become {block.path} instead of staying directly in {enclosing.path}"
-            raise edit.refusal(reason, "Check its indentation, and any list marker or > at the start of its lines.")
-
-
-def require_kept_blocks(edit: PageEdit, kept: Block) -> None:
-    """Raise EDIT_SPILLS unless an old block that starts in a region, and all inside it, keep their type and text.
-
-    Such a block has only gained or lost its container's marker.
-    """
-    old, new, regions = edit
-    last_line = regions.shifted(max(file_lines(old, kept)[1] + 1, regions.old[-1].stop)) - 1
-    near = (block for block in new.blocks[1:] if regions.new[0].start <= file_lines(new, block)[0] <= last_line)
-    found = Counter(_content(new, block) for block in near)
-    if Counter(_content(old, block) for block in (kept, *old.descendants(kept))) - found:
-        raise edit.refusal(f"{kept.path}, outside the change, would parse differently", EDIT_ADVICE, kept)
-
-
-def _content(page: Page, block: Block) -> tuple[str, str]:
-    """Return a block's type and own text. In a list without blank lines, an item has its paragraph's text itself."""
-    is_prose = block.type in ("block:paragraph", "block:item")
-    text = one_line(page.own_text(block))
-    return "prose" if is_prose and text else block.type, text
-
-
-def _container(page: Page, block: Block, start: int) -> tuple[str, int] | None:
-    """Return the type and first line of the innermost block, at or above this one, that starts before line `start`.
-
-    Sections do not count, so the result is None for a block that is directly in a section.
-    """
-    for node in block.self_and_ancestors():
-        if node.type.startswith("block") and (line := file_lines(page, node)[0]) < start:
-            return node.type, line
-    return None
+    elsewhere = {
+        key_of(definition): definition
+        for definition in old.definitions
+        if not regions.has_old(old.line_number(definition.first))
+    }
+    known = {line.strip(MARGIN_CHARS) for line in old.source.lines} if elsewhere else set()
+    for index, line in enumerate(new.source.lines if elsewhere else ()):
+        start = DEFINITION_START.match(line) if "]" in line and index not in new.line_blocks else None
+        is_new = start and line.strip(MARGIN_CHARS) not in known
+        if start and is_new and (other := elsewhere.get(start[1] + one_line(start[2]).lower())):
+            number = old.line_number(other.first)
+            where = f"on line {number}" if number else "in an appended snippet"
+            raise edit.refusal(f"the label [{start[2]}] is already defined {where}", "Use another label.")
 
 
 def _comparable_blocks(page: Page) -> Iterator[Block]:

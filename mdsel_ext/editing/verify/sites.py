@@ -5,15 +5,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 
+from mdsel_ext.disk import is_below
 from mdsel_ext.editing.change import PendingChange
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import relative_path
 from mdsel_ext.linking.resolver import LinkResolver
+from mdsel_ext.linking.targets import LinkOrigin
 from mdsel_ext.model.page import Page
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.sources.files.source import FileSource
 from mdsel_ext.sources.protocol import Entry
-from mdsel_ext.text.urls import namespace_of
+from mdsel_ext.text.urls import has_markdown_suffix, namespace_of
 
 
 def side_effect(reason: str, advice: str, file: str | None = None, line: int | None = None) -> MdselError:
@@ -45,6 +47,14 @@ class SiteVersions:
     def _new_file(self, file: str) -> str:
         path = self.path_of(file)
         return file if self.change.moved(path) == path else relative_path(self.change.moved(path), self.site.docs_dir)
+
+    def is_page(self, path: str) -> bool:
+        return has_markdown_suffix(path) and is_below(path, self.site.docs_dir)
+
+    def origins(self, file: str) -> tuple[LinkOrigin, LinkOrigin]:
+        """Return a page as the start of links, before and after the change."""
+        old = LinkOrigin(self.site, file, self.old_resolver.files(self.site).layout)
+        return old, LinkOrigin(self.new_site, self.new_file(file), self.new_resolver.files(self.new_site).layout)
 
     def refusal(self, file: str, line: int | None, reason: str, advice: str) -> MdselError:
         """Return the error for damage to a page."""

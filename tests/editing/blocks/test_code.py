@@ -45,12 +45,13 @@ def test_a_new_fence_is_not_put_after_a_marker(write, action):
         (MISREAD, "#one", {"replace": "## One"}),
         (MISREAD, "#one", {"append": "More."}),
         (MISREAD, "block:code", {"delete": True}),
+        (MISREAD.replace("toml sample", 'toml sample="a""'), "#one", {"delete": True}),
         ("## One\n\n```toml sample\n\n## a comment\n\nx = 1\n```\n", "#one", {"delete": True}),
     ],
 )
 def test_an_edit_across_a_misread_fence_is_refused(write, text, selector, change):
     write({"mkdocs.yml": CONFIG, "docs/a.md": text})
-    with pytest.raises(MdselError, match="```toml sample did not parse") as caught:
+    with pytest.raises(MdselError, match=r"```toml sample.* did not parse") as caught:
         edit(selector, **change)
     assert (caught.value.code, Path("docs/a.md").read_text()) == ("NOT_EDITABLE", text)
 
@@ -61,6 +62,13 @@ def test_the_rest_of_such_a_page_can_be_edited_and_the_fence_can_be_repaired(wri
     edit("document", old="toml sample", new="toml", all=True)
     edit("#one", delete=True)
     assert Path("docs/a.md").read_text() == "# A\n\n## Two\n\nPrecious.\n\n```toml\ny = 2\n```\n"
+
+
+def test_the_repair_of_a_fence_has_no_warning(write, mdsel):
+    write({"mkdocs.yml": CONFIG, "docs/a.md": '``` hl_lines="1""\ncode\n```\n\nProse.\n\n```\nmore\n```\n'})
+    assert "warnings" in mdsel("select", "block").json
+    assert "warnings" not in mdsel("edit", "document", "--old", '1""', "--new", '1"').json
+    assert html().count("<pre") == 2
 
 
 @pytest.mark.parametrize(

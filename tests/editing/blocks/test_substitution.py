@@ -41,7 +41,7 @@ def read(name="a.md"):
     ],
 )
 def test_the_old_text_is_replaced_where_it_is_written(write, before, selector, old, new, after):
-    write({"a.md": before})
+    write({"a.md": before, "v2.md": ""})
     outcome = edit(selector, "a.md", old=old, new=new)
     assert read() == (after or before.replace("x\n\n", "x\n    w\n"))
     assert load("a.md").select_one(outcome.selector).pin == outcome.pin and outcome.warnings == []
@@ -63,7 +63,15 @@ def test_the_old_text_is_replaced_where_it_is_written(write, before, selector, o
         ("a\n", "block", {"old": "a", "new": "b", "delete": True}, "BAD_ARGUMENT", "exactly one"),
         ("x\n\nb\n\n```\nc\n```\n", "document", {"old": "x", "new": "```"}, "EDIT_SPILLS", "outside the change"),
         ("## A\n\n## B\n", "#a", {"old": "## A", "new": "# A"}, "EDIT_SPILLS", "#b, outside"),
-        ("[a][r]\n\n[r]: /1\n\nx\n", "document", {"old": "x", "new": "[r]: /2"}, "EDIT_SPILLS", "label again"),
+        (
+            "[a][r]\n\n[r]: /1\n\nx\n",
+            "document",
+            {"old": "x", "new": "[r]: /2"},
+            "EDIT_SPILLS",
+            "already defined on line 3",
+        ),
+        (TABLE, "document", {"old": "| v |", "new": "| v | w |"}, "EDIT_SPILLS", "no longer be in a table"),
+        ("[a]\n\n[a]: /1\n", "document", {"old": "[a]:", "new": "[b]:"}, "EDIT_SPILLS", "definition that the edit"),
         (TABLE, "row[1]", {"old": "one", "new": "p | q"}, "EDIT_SPILLS", "more cells"),
         (TABLE, "row[1]/cell[1]", {"old": "one", "new": "p\nq"}, "BAD_ARGUMENT", "one line"),
         ('--mdsel-- "b.md"\n', "document", {"old": "Other", "new": "x"}, "NOT_EDITABLE", "b.md"),

@@ -44,6 +44,11 @@ def test_an_excerpt_of_another_size_is_refused_if_it_ends_inside_a_sentence(writ
         edit("#guide", replace=load().select_one("#guide").excerpt(page=0, max_words=100).content)
 
 
+def test_keeping_only_the_heading_causes_a_warning(write):
+    write({"a.md": "# Guide\n\n" + PARAGRAPHS[0]})
+    assert "keeps only 2 of the 66 words" in edit("#guide", replace="# Guide").warnings[0]
+
+
 @pytest.mark.parametrize(
     ("paragraphs", "warns"),
     [

@@ -133,12 +133,16 @@ def test_a_change_and_its_reverse_restore_every_link(targets, directory_urls, ch
 def test_a_rename_updates_autorefs_references(built):
     files = {
         "docs/a.md": "# A\n\n## Old\n\n## Other",
-        "docs/b.md": "[one][old] [two][other] `[three][old]`",
+        "docs/b.md": "[one][old] [two][other] `[three][old]` [Old][] [`old`][]",
         "docs/c.md": "[four][old]\n\n[old]: b.md",
     }
     assert 'href="../a/#old"' in built("plugins: [autorefs]", files)["b/index.html"]
     rename("a#old", "New")
     site = built("plugins: [autorefs]", {})
     links = BeautifulSoup(site["b/index.html"] + site["c/index.html"], "html.parser").select("[role=main] a")
-    assert {link.text: link["href"] for link in links} == {"one": "../a/#new", "two": "../a/#other", "four": "../b/"}
-    assert Path("docs/b.md").read_text() == "[one][new] [two][other] `[three][old]`"
+    assert {link.text: link["href"] for link in links} == {
+        **dict.fromkeys(["one", "Old", "old"], "../a/#new"),
+        "two": "../a/#other",
+        "four": "../b/",
+    }
+    assert Path("docs/b.md").read_text() == "[one][new] [two][other] `[three][old]` [Old][new] [`old`][new]"

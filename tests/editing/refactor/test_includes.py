@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from bs4 import BeautifulSoup
 
-from mdsel_ext import MdselError, mv, rename
+from mdsel_ext import MdselError, edit, mv, rename
 
 pytestmark = pytest.mark.host
 SNIPPETS = "markdown_extensions: [pymdownx.snippets: {check_paths: true, %s}]"
@@ -74,6 +74,38 @@ def test_a_move_never_changes_what_is_included(write, shown, config, index, old,
     else:
         mv(old, new)
     assert shown() == ["A"]
+
+
+@pytest.mark.parametrize(
+    ("own_title", "change", "listed"),
+    [
+        ("One", lambda: rename("part#one", "Uno"), ["docs/b.md:1", "docs/b.md:2", "docs/index.md:3"]),
+        ("One", lambda: rename("index#one", "Own"), ["docs/b.md:1", "docs/b.md:2", "docs/index.md:3"]),
+        ("Use", lambda: rename("index#use", "One"), ["docs/b.md:1", "docs/index.md:3"]),
+        ("Use", lambda: edit("part.md", old="One", new="Uno"), ["docs/b.md:1", "docs/index.md:3"]),
+        ("Use", lambda: rename("index#use", "Other"), []),
+    ],
+)
+def test_a_link_is_listed_if_an_included_heading_may_take_its_id(write, own_title, change, listed):
+    links = "[a](index.md#one)\n[b](index.md#one_1)"
+    write({"mkdocs.yml": TAGS, "docs/part.md": "## One", "docs/b.md": links})
+    write({"docs/index.md": f'{{% include-markdown "./part.md" %}}\n\n[own](#one)\n\n## {own_title}'})
+    assert [message.partition(": ")[0] for message in change().unmended] == listed
+    assert Path("docs/b.md").read_text() == links
+
+
+def test_a_link_to_an_included_heading_follows_its_rename(write, shown):
+    write({"mkdocs.yml": f"site_name: s\n{TAGS}", "docs/part.md": "## One", "docs/b.md": "[a](index.md#one)"})
+    write({"docs/index.md": '{% include-markdown "./part.md" %}\n\n[own](#one)'})
+    assert not rename("part#one", "Uno").unmended
+    assert shown() == ["Uno", "own"] and Path("docs/b.md").read_text() == "[a](index.md#uno)"
+
+
+def test_a_move_does_not_remove_the_folder_that_a_symlink_leads_to(write):
+    write({"mkdocs.yml": "", "assets/x.png": "", "docs/index.md": "![](im/x.png)"})
+    os.symlink("../assets", "docs/im")
+    with pytest.raises(MdselError, match="symlink docs/im"):
+        mv("im/x.png", "x.png")
 
 
 def test_symlinks_keep_their_targets(write):

@@ -24,7 +24,9 @@ def titles(site):
 
 
 @pytest.mark.parametrize("plugin", FILES)
-@pytest.mark.parametrize(("old", "new"), [("g/a.md", "g/n.md"), ("g/a.md", "n.md"), ("g", "x/y"), ("k", "m")])
+@pytest.mark.parametrize(
+    ("old", "new"), [("g/a.md", "g/n.md"), ("g/a.md", "g/é a (1).md"), ("g/a.md", "n.md"), ("g", "x/y"), ("k", "m")]
+)
 def test_the_navigation_keeps_its_pages_and_titles(write, built, plugin, old, new):
     write({"mkdocs.yml": f"plugins: [{plugin}]", **PAGES, **FILES[plugin]})
     assert mv(old, new).unmended == []
@@ -35,6 +37,19 @@ def test_a_page_that_leaves_a_pattern_is_listed(write):
     write({"mkdocs.yml": "plugins: [literate-nav]", **PAGES, **LITERATE_NAV})
     pattern, page = mv("k/c.md", "d.md").unmended
     assert pattern.startswith("docs/SUMMARY.md:3: ") and page.startswith("docs/d.md: The navigation no longer lists")
+
+
+def test_a_pattern_that_now_matches_only_named_pages_is_listed(write):
+    write(
+        {
+            "mkdocs.yml": "plugins: [awesome-nav]",
+            **PAGES,
+            "docs/top.md": "",
+            "docs/.nav.yml": "nav: [index.md, g, '*.md']",
+        }
+    )
+    (pattern,) = mv("top.md", "g/").unmended
+    assert pattern.startswith("docs/.nav.yml:1: ")
 
 
 def test_the_links_of_a_post_are_updated(built):

@@ -156,6 +156,13 @@ def test_a_page_that_is_also_a_snippet_is_updated_for_its_own_location(write):
     assert "docs/b.md:1: This page needs j.png" in mv("a.md", "g/a.md").unmended[0]
 
 
+def test_a_link_to_a_folder_s_url_gets_a_file_name_only_if_it_needs_one(write):
+    write({"mkdocs.yml": "use_directory_urls: false", "docs/g/index.md": "", "docs/a.md": "[g](g/)"})
+    assert not mv("g", "h").unmended and read("docs/a.md") == "[g](h/)"
+    (warning,) = mv("h/index.md", "b.md").unmended  # MkDocs warns of this link.
+    assert warning.startswith("docs/a.md:1: ") and read("docs/a.md") == "[g](b.html)"
+
+
 def test_a_link_to_an_html_file_is_updated_and_a_url_collision_is_refused(write):
     write({"mkdocs.yml": "use_directory_urls: false", "docs/a.md": "## U", "docs/g/README.md": "[a](../a.html#u)"})
     with pytest.raises(MdselError, match=r"same URL as g/README\.md"):

@@ -1,5 +1,6 @@
 """Tests of what an edit reports or refuses because of the site's other pages."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -42,11 +43,47 @@ def test_an_edit_lists_exactly_the_links_that_it_breaks(write, path, selector, c
 
 def test_a_lost_id_is_followed_into_copies_references_and_docstrings(write, mdsel):
     write({"mkdocs.yml": f"{CONFIG}plugins: [autorefs]", "docs/a.md": "## Kept\n\n## Glaze\n", "docs/bad.md": b"\xff"})
-    write({"docs/copy.md": '--8<-- "docs/a.md"', "docs/c.md": "[x](copy.md#glaze)\n\n[y][glaze] [z][kept]"})
+    write(
+        {"docs/copy.md": '--8<-- "docs/a.md"', "docs/c.md": "[x](copy.md#glaze)\n\n[y][glaze] [z][kept]\n\n[Glaze][]"}
+    )
     write({"kiln.py": '"""See [it](../a.md#glaze)."""'})
     ran = mdsel("edit", "a#glaze", "--delete")
-    assert [text.partition(": ")[0] for text in ran.data["unmended"]] == ["docs/c.md:1", "docs/c.md:3", "kiln.py:1"]
-    assert ran.status == 0 and len(ran.json["warnings"]) == 4 and "not checked" in ran.json["warnings"][0]
+    assert [text.partition(": ")[0] for text in ran.data["unmended"]] == [
+        "docs/c.md:1",
+        "docs/c.md:3",
+        "docs/c.md:5",
+        "kiln.py:1",
+    ]
+    assert ran.status == 0 and len(ran.json["warnings"]) == 5 and "not checked" in ran.json["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("[this](kiln.md)", "new link oven.md is broken"),
+        ("[kiln] and [kiln](b.md)", r"\[oven\] is not a link"),
+        ('--8<-- "docs/kiln.md"', "docs/oven.md"),
+        ('{% include-markdown "./kiln.md" %}', "finds no file"),
+        ("::: kiln.fire", "Build the site"),
+    ],
+)
+def test_an_edit_says_what_it_breaks_in_its_own_text(write, line, words):
+    write({"mkdocs.yml": f"{CONFIG}plugins: [include-markdown, mkdocstrings]", "docs/kiln.md": "Hot.", "docs/b.md": ""})
+    write({"docs/a.md": f"A kiln.\n\n{line}\n\n[KILN]: b.md\n"})
+    if "8<" in line:
+        outcome = edit("a::block[0]", after=line.replace("kiln", "oven"))
+    else:
+        outcome = edit("a::document", old="kiln", new="oven", all=True)
+    assert re.search(words, outcome.warnings[-1]) and all(
+        re.match(r"(docs/)?a.md:(3:)? ", text) for text in outcome.warnings
+    )
+
+
+def test_an_edit_warns_if_a_post_gets_another_url(write):
+    write({"mkdocs.yml": "plugins: [blog]", "docs/blog/posts/p.md": "---\ndate: 2024-01-01\n---\n# Hello there\n"})
+    write({"docs/index.md": "[post](blog/2024/01/01/hello-there/)"})
+    outcome = edit("blog/posts/p.md", old="Hello there", new="Bye")
+    assert "slug: hello-there" in outcome.warnings[0] and places(outcome) == ["docs/index.md:1"]
 
 
 def test_a_link_to_a_block_is_listed_when_its_block_changes(write):

@@ -12,7 +12,7 @@ PAGES = {"docs/a.md": "# A", "docs/hidden/b.md": "# B"}
     [
         ("exclude_docs: /hidden/", "hidden/a.md", "exclude_docs"),
         ("draft_docs: /hidden/", "hidden/a.md", "draft_docs"),
-        ("", ".a.md", "start with a dot"),
+        ("", ".a.md", "default of exclude_docs"),
         ("", "templates/a.md", "templates"),
         ("plugins: [blog]", "blog/posts/a.md", "needs a date"),
     ],
@@ -38,3 +38,9 @@ def test_a_move_warns_if_it_publishes_a_private_page(write, config, meta, words)
     assert mv("hidden/b.md", "hidden/c.md").warnings == mv("a.md", "g/a.md").warnings == []
     (warning,) = mv("hidden/c.md", "b.md").warnings
     assert words in warning and warning.endswith(" b.md.")
+
+
+@pytest.mark.parametrize(("new", "warns"), [("home.md", True), ("README.md", False)])
+def test_a_move_warns_if_the_site_loses_its_home_page(write, new, warns):
+    write({"mkdocs.yml": "", "docs/index.md": "# Home"})
+    assert ["home page" in warning for warning in mv("index.md", new).warnings] == warns * [True]

@@ -1,32 +1,22 @@
-"""Searching a project's text for a page's old path, URL or anchor, in the places that no parser of ours reads.
-
-These are hooks, docstrings, templates, style sheets, code blocks and the like. A "word" here is a run of the characters
-that paths and URLs are made of. Whether a word means a file is a guess, so the results are only reported.
-"""
+"""Finding the words in a text that may mean a moved file or an old id."""
 
 import os
 import posixpath
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from mdsel_ext.disk import is_below
+from mdsel_ext.editing.autorefs import has_autorefs, ids_for_title
 from mdsel_ext.editing.verify.sites import SiteVersions
-from mdsel_ext.errors import MdselError
-from mdsel_ext.files import clean_text, relative_path
-from mdsel_ext.linking.targets import BROKEN
-from mdsel_ext.parts.links import written_urls
+from mdsel_ext.files import relative_path
 from mdsel_ext.site.plugins import enabled
 from mdsel_ext.text.urls import has_markdown_suffix, id_in_fragment, namespace_of
 
-_WORD_CHARACTERS = r"[\w%./~+@:#-]"
-_REST_OF_WORD = re.compile(f"{_WORD_CHARACTERS}{{0,500}}")
-_RELATIVE_PATH = re.compile(rf"(?<!{_WORD_CHARACTERS})[\w.]{_WORD_CHARACTERS}{{2,500}}+")
-_MAX_BYTES = 2_000_000  # A larger file is data or generated code.
-_MAX_PER_FILE = 100
+WORD_CHARACTERS = r"[\w%./~+@:#-]"
+_REST_OF_WORD = re.compile(f"{WORD_CHARACTERS}{{0,500}}")
+_TITLE_REFERENCE = re.compile(r"\[([^\[\]]{1,200})\]\[\]")
 
 
 class OldNames(NamedTuple):
@@ -48,36 +38,15 @@ class _PathWord(NamedTuple):
     before: str  # The two characters before it.
 
 
-def find_mentions(sites: SiteVersions, names: OldNames, paths: Sequence[str]) -> Iterator[tuple[str, int, str]]:
-    """Yield the new path, the line and a message for each mention in the files with these real paths."""
-    change, search = sites.change, _Search(sites, names)
-    written = defaultdict(set)
-    for replacement in change.replacements():
-        written[replacement.path].update(_words_in(replacement.new))
-    real_root = os.path.realpath(sites.site.root)
-    for real_path in paths:
-        # The site's own paths are not resolved, so the files' paths are put in the same form.
-        path = sites.site.root + real_path[len(real_root) :] if is_below(real_path, real_root) else real_path
-        text = "" if os.path.islink(real_path) else _text_of(sites, change.moved(path))
-        found = {
-            offset: problem for offset, word, problem in search.in_file(path, text) if word not in written[real_path]
-        }
-        line, position = 1, 0
-        for count, offset in enumerate(sorted(found)[: _MAX_PER_FILE + 1]):
-            line, position = line + text.count("\n", position, offset), offset
-            rest = f"This file has {len(found) - count} more mentions, from this line on. Check them."
-            yield change.moved(path), line, found[offset] if count < _MAX_PER_FILE else rest
+class Mention(NamedTuple):
+    """A word that may need an update."""
+
+    offset: int
+    word: str
+    problem: str  # The message for it.
 
 
-def _text_of(sites: SiteVersions, path: str) -> str:
-    """Return a file's text after the change, or "" if it is binary, very large or unreadable."""
-    with suppress(MdselError):
-        data = sites.after.disk.read(path, path)
-        return "" if len(data) > _MAX_BYTES or b"\0" in data else clean_text(data.decode(errors="replace"))
-    return ""
-
-
-class _Search:
+class NameSearch:
     """The search for one change's old names. The methods accept a file's full path from before the change."""
 
     def __init__(self, sites: SiteVersions, names: OldNames) -> None:
@@ -99,7 +68,8 @@ class _Search:
         texts = {*top_names, *anchors, *(names.post_slugs[file] for file in names.moved_posts)} - {""}
         needles = sorted({form for text in texts for form in (text, quote(text, safe="#]["))}, key=len, reverse=True)
         self._needle = re.compile("|".join(map(re.escape, needles)) or r"(?!)")
-        self._has_autorefs = any(plugin.resolves_references for plugin, _ in enabled(sites.site))
+        self._has_autorefs = has_autorefs(sites.site)
+        self._old_ids = {id for ids in names.ids.values() for id in ids}
 
     def _names_of(self, file: str) -> set[str]:
         """Return a file's path, and a page's namespace and URL, all from the docs folder."""
@@ -107,16 +77,15 @@ class _Search:
             return {file}
         return {file, namespace_of(file), unquote(self._layout.url_of(file)).rstrip("/")}
 
-    def in_file(self, path: str, text: str) -> Iterator[tuple[int, str, str]]:
-        """Yield the offset, the word and a message for each mention in a file's new text."""
-        working_links: set[str] | None = None
-        for offset, word in self._words(text):
-            if problem := self._problem(word, path):
-                working_links = self._working_links(path) if working_links is None else working_links
-                if word.text not in working_links:
-                    yield offset, word.text, f"This line has {word.text}, which may mean {problem}. Update it if so."
-        if os.path.dirname(path) != os.path.dirname(self._sites.change.moved(path)):
-            yield from self._own_relative_paths(path, text)
+    def in_file(self, path: str, text: str) -> Iterator[Mention]:
+        """Yield each mention in a file's new text."""
+        meanings = [(offset, word.text, self._problem(word, path)) for offset, word in self._words(text)]
+        for title in _TITLE_REFERENCE.finditer(text) if self._has_autorefs and not has_markdown_suffix(path) else ():
+            lost = self._old_ids.intersection(ids_for_title(title[1]))
+            meanings += [(title.start(), title[0], f"the old id {min(lost)}")] if lost else []
+        for offset, word, meaning in meanings:
+            if meaning:
+                yield Mention(offset, word, f"This line has {word}, which may mean {meaning}. Update it if so.")
 
     def _words(self, text: str) -> Iterator[tuple[int, _PathWord]]:
         """Yield each word that has one of the old names in it, with its offset."""
@@ -162,7 +131,7 @@ class _Search:
         if post in names.moved_posts and "/" in word.path:
             return f"the old URL of the post {post}"
         if file and file in names.moves and not self._still_exists(word, path):
-            return f"{file}, now at {names.moves[file]}"
+            return f"the old path of {names.moves[file]}"
         if not word.path and not word.is_url and not self._may_be_bare_anchor(word, path):
             return None
         pages = [file or post or ""] if word.path or word.is_url else list(names.ids)
@@ -174,7 +143,7 @@ class _Search:
         name = re.sub(r"^(?:\.{0,2}/)+", "", written).rstrip("/")
         if word.is_url:
             return self._files_by_name.get(name) or self._moved_blog(name)
-        is_dotted, is_page = written.startswith(("./", "../")), self._is_page(path)
+        is_dotted, is_page = written.startswith(("./", "../")), self._sites.is_page(path)
         is_closing_tag = word.before.endswith("<") and written == f"/{name}" and "." not in name
         if not name or is_closing_tag or not ("/" in written or "." in name or word.id):  # It is an ordinary word.
             return None
@@ -218,44 +187,6 @@ class _Search:
         site = self._site
         own_files = {os.path.normpath(os.path.join(site.root, name)) for name in (site.config_name or "", *site.hooks)}
         return path in own_files or is_below(path, site.docs_dir) or is_below(path, site.custom_dir or site.docs_dir)
-
-    def _is_page(self, path: str) -> bool:
-        return has_markdown_suffix(path) and is_below(path, self._site.docs_dir)
-
-    def _working_links(self, path: str) -> set[str]:
-        """Return the words of a Markdown file's links and embeds that are known to work after the change."""
-        sites, file = self._sites, self._sites.new_file(relative_path(path, self._site.docs_dir))
-        with suppress(MdselError):
-            is_ours = has_markdown_suffix(path) and is_below(path, self._site.root)
-            if page := sites.after.page_at(sites.new_site, file) if is_ours else None:
-                origin = sites.new_resolver.origin(page, sites.new_site)
-                targets = {
-                    url: sites.new_resolver.follow(origin, url, syntax) for url, *_, syntax in written_urls(page)
-                }
-                working = [embed.selector for embed in page.source.embeds if not embed.error]
-                working += (
-                    url for url, to in targets.items() if to.file and to.status != BROKEN and not to.is_unverified
-                )
-                return {word for text in working for word in _words_in(text)}
-        return set()
-
-    def _own_relative_paths(self, path: str, text: str) -> Iterator[tuple[int, str, str]]:
-        """Yield the paths in a moved file that led from its old folder to a file, and lead nowhere from the new one."""
-        change, working_links = self._sites.change, None
-        for match in _RELATIVE_PATH.finditer(text):
-            word = match[0].rstrip(".:")
-            name = unquote(word.partition("#")[0])
-            if "." not in name or (self._is_page(path) and not name.startswith(("./", "../"))):
-                continue
-            old, new = (os.path.normpath(os.path.join(os.path.dirname(at), name)) for at in (path, change.moved(path)))
-            if os.path.isfile(old) and not self._sites.after.disk.exists(new):
-                working_links = self._working_links(path) if working_links is None else working_links
-                if word not in working_links:
-                    yield match.start(), word, f"The path {word} led to a file before this file moved. Update it."
-
-
-def _words_in(text: str) -> list[str]:
-    return [word.rstrip(".:") for word in re.findall(f"{_WORD_CHARACTERS}+", text)]
 
 
 def _rest_of_word(text: str, offset: int) -> str:

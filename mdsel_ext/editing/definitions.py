@@ -10,7 +10,7 @@ from mdsel_ext.text.margins import MARGIN_CHARS, definition_margin, strip_column
 from mdsel_ext.text.words import one_line
 
 # The start of a definition: `[label]:`, `[^label]:` or `*[label]:`. The groups are the star and the label.
-_DEFINITION_START = re.compile(r"(?m)^[> \t]*(\*?)\[([^\[\]]+)\] ?:")
+DEFINITION_START = re.compile(r"(?m)^[> \t]*(\*?)\[([^\[\]]+)\] ?:")
 
 
 def with_kept_definitions(page: Page, block: Block, lines: Sequence[str]) -> list[str]:
@@ -19,13 +19,13 @@ def with_kept_definitions(page: Page, block: Block, lines: Sequence[str]) -> lis
     A definition is needed if the new lines or the rest of the page use it, and the new lines do not redefine it.
     """
     new_text = "\n".join(lines)
-    redefined = {star + one_line(label).lower() for star, label in _DEFINITION_START.findall(new_text)}
+    redefined = {star + one_line(label).lower() for star, label in DEFINITION_START.findall(new_text)}
     candidates = [
         definition
         for definition in page.definitions
         if block.first <= definition.first <= block.last
         and definition.first != block.footnote_start()  # That is the footnote which is itself being edited.
-        and _key(definition) not in redefined
+        and key_of(definition) not in redefined
     ]
     if not candidates:
         return list(lines)
@@ -49,7 +49,7 @@ def _still_used(page: Page, block: Block, new_text: str, candidates: list[Defini
     needed = {
         definition
         for definition in candidates
-        if _key(definition) in labels or (definition.kind == "abbreviation" and definition.label in new_text)
+        if key_of(definition) in labels or (definition.kind == "abbreviation" and definition.label in new_text)
     }
     # Each reference in the page, as the line index of its paragraph and the definition that it uses.
     runs = marks.marked_runs(page, 0, page.source.lines)
@@ -64,7 +64,7 @@ def _still_used(page: Page, block: Block, new_text: str, candidates: list[Defini
     return needed
 
 
-def _key(definition: Definition) -> str:
+def key_of(definition: Definition) -> str:
     """Return a definition's label in lower case, after `^` for a footnote or `*` for an abbreviation."""
     return {"footnote": "^", "abbreviation": "*"}.get(definition.kind, "") + definition.label.lower()
 
