@@ -57,6 +57,14 @@ def test_a_rename_lists_a_docstring_s_reference_by_title(write):
     assert places(rename("guide/table#use", "New")) == ["api.py:1", "api.py:2"]
 
 
+@pytest.mark.parametrize("name", ["kiln.gas.Burner", "kiln.Burner", "kiln"])
+def test_a_docstring_s_links_are_followed_from_the_page_that_shows_it(write, name):
+    write({**SITE, "mkdocs.yml": "plugins: [mkdocstrings]", "docs/other/api.md": f"::: {name}"})
+    write({"src/kiln/gas.py": '"""[Beside](table.md#another)\n[Guide](../guide/table.md)"""'})
+    assert places(mv("guide/table.md", "grid.md", dry_run=True)) == ["src/kiln/gas.py:2"]
+    assert places(mv("other/api.md", "guide/api.md", dry_run=True)) == ["docs/guide/api.md:1", "src/kiln/gas.py:1"]
+
+
 def test_a_moved_style_sheet_lists_its_own_relative_paths(write):
     write({**SITE, "docs/a.css": "a { background: url(img/a.png) }", "docs/img/a.png": ""})
     assert places(mv("a.css", "css/a.css")) == ["docs/css/a.css:1"]

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from mdsel_ext.disk import is_below
+from mdsel_ext.editing.mentions.docstrings import Docstrings
 from mdsel_ext.editing.mentions.moved_files import lost_relative_paths
 from mdsel_ext.editing.mentions.search import WORD_CHARACTERS, Mention, NameSearch, OldNames
 from mdsel_ext.editing.verify.sites import SiteVersions
@@ -20,7 +21,9 @@ _MAX_BYTES = 2_000_000  # A larger file is data or generated code.
 _MAX_PER_FILE = 100
 
 
-def report_mentions(sites: SiteVersions, names: OldNames, real_paths: Sequence[str]) -> None:
+def report_mentions(
+    sites: SiteVersions, names: OldNames, real_paths: Sequence[str], docstrings: Docstrings | None = None
+) -> None:
     """Report each mention in some files, unless its line has been reported already."""
     change, search, real_root = sites.change, NameSearch(sites, names), os.path.realpath(sites.site.root)
     written = defaultdict(set)  # The words that the change itself writes, by the real path of their file.
@@ -31,6 +34,7 @@ def report_mentions(sites: SiteVersions, names: OldNames, real_paths: Sequence[s
         path = sites.site.root + real_path[len(real_root) :] if is_below(real_path, real_root) else real_path
         text = "" if os.path.islink(real_path) else _text_of(sites, change.moved(path))
         found = [*search.in_file(path, text), *lost_relative_paths(sites, path, text)]
+        found = docstrings.judged(path, text, found) if docstrings else found
         found = [mention for mention in found if mention.word not in written[real_path]]
         settled = set(_settled_words(sites, path)) if found else set()
         problems = _with_lines(text, [mention for mention in found if mention.word not in settled])

@@ -1,10 +1,10 @@
 """Verifying a rename or a move against the whole site, and listing what it leaves to the user."""
 
 import posixpath
-import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain
 
+from mdsel_ext.editing.mentions.docstrings import Docstrings, docstring_lines
 from mdsel_ext.editing.mentions.report import report_mentions
 from mdsel_ext.editing.mentions.search import OldNames
 from mdsel_ext.editing.refactor.anchors import NewAnchors
@@ -35,7 +35,7 @@ class SiteVerifier:
         self._reported_paths = pending.reported_paths()
         self._copied_lines: set[tuple[str, int]] = set()  # The embeds that show a page with a reported reference.
         self._references: tuple[list[Reference], list[Reference]] = [], []  # Before and after the change.
-        self._posts = PostUrls(sites)
+        self._posts, self._docstrings = PostUrls(sites), Docstrings(sites)
         self._shown_in: dict[str, set[str]] = {}  # The pages that include a file without adjusting its links.
         for use in pending.inclusions.tags:
             for path in () if use.rewrites_links or use.include.is_exclusion else use.paths:
@@ -58,11 +58,13 @@ class SiteVerifier:
         pending.warnings += self._publication.warnings()
         old_ids = {file: set(page.ids) for file, page in anchors.items()}
         old_ids |= {page: ids.uncertain.union(old_ids.get(page, ())) for page, ids in pending.included_ids.items()}
-        report_mentions(sites, OldNames(pending.moves, old_ids, self._posts.slugs, self._posts.moved), project_paths)
+        names = OldNames(pending.moves, old_ids, self._posts.slugs, self._posts.moved)
+        report_mentions(sites, names, project_paths, self._docstrings)
 
     def _verify_page(self, old: Page, new: Page, has_new_ids: bool) -> None:
         sites, old_links = self._sites, link_uses(old)
         self._publication.verify_page(old, new)
+        self._docstrings.add(old)
         changing_lines = self._failing_embeds(old, new)
         self._links.add_page(old, new, None if new is old else self._pages.verify(old, new, changing_lines))
         new_links = old_links if new is old else link_uses(new)
@@ -117,7 +119,7 @@ class SiteVerifier:
 
     def _note_generated_links(self, old: Page, new: Page) -> None:
         """Report a page that shows docstrings and changes its folder, because their links are relative to the page."""
-        directives = [index for index in old.directives if re.match(r"[>\s#]*:::", old.source.lines[index])]
+        directives = [index for index, _ in docstring_lines(old)]
         if directives and posixpath.dirname(old.file) != posixpath.dirname(new.file):
             problem = "A build adds content here, such as docstrings. Check its relative links, because the page moved."
             self._pending.report(self._sites.path_of(old.file), old.line_number(directives[0]), problem)
