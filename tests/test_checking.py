@@ -81,6 +81,7 @@ def test_the_result_does_not_depend_on_the_cache(write, mdsel):
     node = load().select_one("heading[0]")
     write({"list.txt": f"{node.selector}?pin={node.pin}"})
     rename(node.selector, "Changes")
+    assert mdsel("select", node.selector).json["errors"][0]["suggestions"][0] == "a::#changes"
     command = ["check", "--selectors", "list.txt", "--update"]
     with_cache, without = mdsel(*command).json, mdsel(*command, "--no-cache").json
     assert with_cache["errors"] == without["errors"] != [] and with_cache["data"] == without["data"]

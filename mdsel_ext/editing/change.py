@@ -63,7 +63,8 @@ class PendingChange:
 
     def moved(self, path: str) -> str:
         """Return the path that a file has after the change."""
-        return self.move.of(path) if self.move else path
+        move = self.move if self.move and is_below(path, self.move.old) else self.real_move
+        return move.of(path) if move else path
 
     def file(self, path: str, display_path: str | None = None, project: str | None = None) -> TextFile:
         """Return a file as it is now. It is read only once, under whichever name."""
@@ -142,10 +143,11 @@ class PendingChange:
             _require_inside(rewrite.path, project, rewrite.display_path)
             by_project[project].append(rewrite)
         files, patch = self._files_and_patch(rewrites)
-        warnings = [*self.warnings, *_hard_link_warnings(rewrites)]
+        plan = Plan(by_project, self.real_move, self._modified_input)
+        warnings = [*self.warnings, *_hard_link_warnings(rewrites), *plan.warnings()]
         outcome = Outcome(files, patch, *self.new_node, self.unmended(), warnings)
         if by_project and not dry_run:
-            Plan(by_project, self.real_move, self._modified_input).write(request, outcome)
+            plan.write(request, outcome)
         return outcome
 
     def _rewrites(self) -> list[Rewrite]:
@@ -180,9 +182,10 @@ def make_change(
 ) -> Outcome:
     """Finish any change that was interrupted, then call `build` and write its change.
 
-    If the interrupted command had the same `arguments`, finishing it is all that is done.
+    If the interrupted command had the same `arguments` and paths, finishing it is all that is done.
     """
-    source, request = writable(pages), digest(json.dumps(arguments, default=str))
+    source = writable(pages)
+    request = digest(json.dumps([*arguments, *sorted(os.path.realpath(root.path) for root in source.roots)]))
     finished, warnings = finish_earlier_changes({os.path.realpath(root.site.root) for root in source.roots}, dry_run)
     if repeated := next((earlier for earlier in finished if earlier.request == request), None):
         notice = "This change had been interrupted. It is now finished."

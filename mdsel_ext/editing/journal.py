@@ -1,7 +1,7 @@
 """Recording a change to several files while it is written, so that a later run can finish it after a crash.
 
-The journal is a JSON file in the project's folder. It is written first, then every draft, and only then is any file
-replaced. The move comes last. So if one file has its new content, all the others have a complete draft.
+The journal is a JSON file in the project's folder. It is written first, and then every draft. A second line is then
+added to the journal, to say that the drafts are complete. Only after that is any file replaced. The move comes last.
 """
 
 import json
@@ -21,6 +21,7 @@ from mdsel_ext.files import file_error, unwritable
 from mdsel_ext.text.hashing import digest
 
 JOURNAL_NAME = ".mdsel-journal.json"
+_COMPLETE_DRAFTS = b'\n"The drafts are complete."\n'
 
 
 class _JournalEntry(NamedTuple):
@@ -36,13 +37,15 @@ class _Journal(NamedTuple):
     move: Move | None
     request: str
     outcome: Outcome
+    has_drafts: bool  # Whether all the drafts were written.
 
     def has_moved(self) -> bool:
         return self.move is not None and not os.path.lexists(self.move.old) and os.path.lexists(self.move.new)
 
     def has_begun(self) -> bool:
-        """Return whether the change has touched any of the project's files."""
-        return self.has_moved() or any(_digest_of(entry.path) == entry.new for entry in self.entries)
+        """Return whether the change may have touched a file. The user may have edited or restored that file since."""
+        is_touched = self.has_moved() or any(_digest_of(entry.path) != entry.old for entry in self.entries)
+        return self.has_drafts and is_touched
 
 
 class Finished(NamedTuple):
@@ -67,6 +70,13 @@ def write_journal(project: str, rewrites: Sequence[Rewrite], move: Move | None, 
     }
     with open(journal_path(project), "x", encoding="utf-8") as file:
         json.dump(journal, file)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def record_complete_drafts(project: str) -> None:
+    with open(journal_path(project), "ab") as file:
+        file.write(_COMPLETE_DRAFTS)
         file.flush()
         os.fsync(file.fileno())
 
@@ -104,10 +114,11 @@ def finish_interrupted(projects: Iterable[str], dry_run: bool) -> list[Finished]
 def _read(project: str) -> _Journal | None:
     """Return a project's journal, or None if the crash came while it was being written, and so before any draft."""
     with suppress(ValueError, LookupError, TypeError):
-        fields = json.loads(Path(journal_path(project)).read_bytes())
+        first_line, has_drafts, _ = Path(journal_path(project)).read_bytes().partition(_COMPLETE_DRAFTS)
+        fields = json.loads(first_line)
         entries = [_JournalEntry(_path_in(project, path), old, new) for path, old, new in fields["files"]]
         move = Move(*(_path_in(project, path) for path in fields["move"])) if fields["move"] else None
-        return _Journal(entries, move, str(fields["request"]), Outcome(**fields["outcome"]))
+        return _Journal(entries, move, str(fields["request"]), Outcome(**fields["outcome"]), bool(has_drafts))
     return None
 
 

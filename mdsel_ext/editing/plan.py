@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mdsel_ext.disk import is_below
 from mdsel_ext.editing.drafts import Rewrite, content_of, install_draft, remove_draft, write_draft
-from mdsel_ext.editing.journal import is_free, journal_path, remove_journal, write_journal
+from mdsel_ext.editing.journal import is_free, journal_path, record_complete_drafts, remove_journal, write_journal
 from mdsel_ext.editing.locks import interrupts_deferred, locked
 from mdsel_ext.editing.outcome import Outcome
 from mdsel_ext.editing.pending_files import Move
@@ -26,6 +26,16 @@ class Plan(NamedTuple):
     @property
     def rewrites(self) -> list[Rewrite]:
         return [rewrite for rewrites in self.rewrites_by_project.values() for rewrite in rewrites]
+
+    @property
+    def has_several_steps(self) -> bool:
+        return len(self.rewrites) + bool(self.move) > 1
+
+    def warnings(self) -> list[str]:
+        """Return a warning for each project that needs a journal, and cannot have one."""
+        problem = "is not writable, so a change that is killed here cannot be finished by running it again."
+        projects = self.rewrites_by_project if self.has_several_steps else ()
+        return [f"The folder {project} {problem}" for project in projects if not os.access(project, os.W_OK)]
 
     def write(self, request: str, outcome: Outcome) -> None:
         """Apply the plan. The message of an error or a KeyboardInterrupt says which state the files are in.
@@ -59,6 +69,8 @@ class _Writer:
                 write_draft(rewrite.path, rewrite.new, rewrite.is_link)
             if modified := self._plan.modified_input():
                 raise changed_meanwhile(modified)
+            for project in self._journals:
+                record_complete_drafts(project)
             for rewrite in self._plan.rewrites:
                 self._replace(rewrite)
             if move := self._plan.move:
@@ -88,7 +100,7 @@ class _Writer:
             if os.path.lexists(journal_path(project)):
                 problem = "an earlier change was interrupted. To finish it, run that command again."
                 raise file_error("EDIT_CONFLICT", journal_path(project), problem)
-            if len(plan.rewrites) + bool(plan.move) > 1:
+            if plan.has_several_steps and os.access(project, os.W_OK):
                 self._journals.append(project)
                 move = plan.move if plan.move and is_below(plan.move.old, project) else None
                 write_journal(project, rewrites, move, request, outcome)

@@ -90,6 +90,5 @@ def _verify(change: PendingChange, moves: Sequence[MovedSelector]) -> None:
         for embed in new.source.embeds:
             must_work = embed.line not in failing or (old.provenance.file_path, embed.line) in rewritten
             if embed.error and must_work:
-                reason = f"the embed {embed.selector} would fail"
-                raise sites.refusal(old.file, embed.line, reason, f"The error would be: {embed.error['message']}")
+                raise sites.failing_embed(old.file, embed)
         verifier.verify(old, new, failing)

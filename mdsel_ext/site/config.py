@@ -77,6 +77,11 @@ class SiteConfig(NamedTuple):
         is_hidden = "/." in f"/{posixpath.normpath(file)}"
         return path if self.config_name and "\0" not in file and not is_hidden and is_inside(path, self.root) else None
 
+    @property
+    def placeholder_folders(self) -> dict[str, str]:
+        """The folders with which a path may start after the YAML tag `!relative`, by their placeholders."""
+        return {"$config_dir": self.root, "$docs_dir": self.docs_dir}
+
     def excludes(self, file: str) -> bool:
         """Return whether MkDocs' defaults or `exclude_docs` exclude this file of the docs folder."""
         # By default, MkDocs excludes the folder `templates/` and every name that starts with a dot.

@@ -19,7 +19,7 @@ Span = tuple[int, int]
 
 # A comment, or a string in any of TOML's four kinds of quotes. The group is a string that is on one line.
 _TOML_TOKEN = re.compile(r"#.*|'''[\s\S]*?'{3,5}" r'|"""(?:[^\\]|\\[\s\S])*?"{3,5}|("(?:[^"\\\n]|\\.)*"' r"|'[^'\n]*')")
-_SEPARATOR = "\U000f0000"  # A private character, which parts a TOML string from its number.
+_SEPARATOR = "\U000f0000"  # A private character, which separates a TOML string from its number.
 # A node with aliases is visited once for each setting that uses it. Looking only at the first keys limits the work.
 _KEYS_OF_A_SETTING = 3
 

@@ -86,6 +86,6 @@ def snippet_search(site: SiteConfig, page_folder: str) -> SnippetSearch:
     for base in written if isinstance(written, list) else [written]:
         if isinstance(base, Mapping) and base.get(YAML_TAG) == "!relative":
             prefix, _, rest = str(base.get("value")).partition("/")
-            base = os.path.join({"$config_dir": site.root, "$docs_dir": site.docs_dir}.get(prefix, page_folder), rest)
+            base = os.path.join(site.placeholder_folders.get(prefix, page_folder), rest)
         bases.append(os.path.normpath(os.path.join(site.root, str(base))))
     return SnippetSearch(tuple(bases), options.get("restrict_base_path") is not False)

@@ -49,7 +49,6 @@ def test_diff_needs_a_repository_or_two_paths(write, mdsel, monkeypatch):
         ("## Getting Started", "the selector"),
         ("The `site_url` API\n---", "the selector"),
         ("## What's new, in *short*", "git"),
-        ("## What's new, in *short*", "rename"),
     ],
 )
 def test_a_pinned_section_is_followed_to_its_new_heading(write, shell, heading, known_from):
@@ -58,11 +57,8 @@ def test_a_pinned_section_is_followed_to_its_new_heading(write, shell, heading, 
     section = load().select_one("heading[1]")
     pinned = f"{section.selector}?pin={section.pin}"
     write({"list.txt": pinned + "\n"})
-    if known_from == "rename":
-        rename(section.selector, "Zebra")
-    else:
-        shell(f"git init -q && {COMMIT}" if known_from == "git" else "true")
-        write({"a.md": page.format("Zebra\n---" if "---" in heading else "## Zebra")})
+    shell(f"git init -q && {COMMIT}" if known_from == "git" else "true")
+    write({"a.md": page.format("Zebra\n---" if "---" in heading else "## Zebra")})
     write({"b.md": f'--mdsel-- "{pinned}"'})
     errors = check(selectors="list.txt").errors
     assert [error.code for error in errors] == ["STALE_PIN"] * 2

@@ -86,6 +86,17 @@ def test_a_file_that_was_edited_after_the_crash_is_kept_and_named(half_moved):
     assert files() == {**MOVED, "mkdocs.yml": "nav: [g/a.md]  # Mine\n"}
 
 
+def test_the_change_is_finished_even_if_the_rewritten_file_was_edited_since(half_moved):
+    Path("docs/b.md").write_text(MOVED["docs/b.md"] + "More.\n")
+    mv("g", "x/y")
+    assert files() == {**MOVED, "docs/b.md": MOVED["docs/b.md"] + "More.\n"}
+
+
+def test_a_change_that_the_user_has_undone_is_discarded(half_moved):
+    Path("docs/b.md").write_text(SITE["docs/b.md"])
+    assert edit("c::block", replace="New.").warnings == [] and files() == {**SITE, "docs/c.md": "New.\n"}
+
+
 @pytest.mark.parametrize("path", ["../outside.md", ".git/config"])
 def test_a_journal_cannot_name_a_file_that_mdsel_may_not_change(write, path):
     journal = {"files": [], "move": [path, "docs/d.md"], "request": "", "outcome": {"files": [], "patch": ""}}

@@ -65,6 +65,20 @@ def test_a_docstring_s_links_are_followed_from_the_page_that_shows_it(write, nam
     assert places(mv("other/api.md", "guide/api.md", dry_run=True)) == ["docs/guide/api.md:1", "src/kiln/gas.py:1"]
 
 
+@pytest.mark.parametrize(
+    ("file", "line", "old", "new", "listed"),
+    [
+        ("css/a.css", 'a { background: url("../g/my pic.png") }', "g", "h", "css/a.css"),
+        ("css/a.css", "a { background: url(../g/my pic.png) }", "css/a.css", "a.css", "a.css"),
+        ("g/index.md", '<p style="background:url(bg.png)">', "g/index.md", "h/index.md", "h/index.md"),
+        ("g/index.md", '<img src="my pic.png" title="bg.png"> bg.png', "g/index.md", "h/index.md", None),
+    ],
+)
+def test_a_path_in_quotes_may_have_spaces_and_needs_no_dot(write, file, line, old, new, listed):
+    write({**SITE, f"docs/{file}": line, "docs/g/my pic.png": "", "docs/g/bg.png": ""})
+    assert places(mv(old, new)) == ([f"docs/{listed}:1"] if listed else [])
+
+
 def test_a_moved_style_sheet_lists_its_own_relative_paths(write):
     write({**SITE, "docs/a.css": "a { background: url(img/a.png) }", "docs/img/a.png": ""})
     assert places(mv("a.css", "css/a.css")) == ["docs/css/a.css:1"]

@@ -32,10 +32,16 @@ def test_a_read_only_file_stops_the_whole_change(write):
 
 
 def test_a_failed_move_rolls_back_the_updated_links(write):
-    write({**SITE, "docs/g": "a file"})
+    write(SITE)
     with pytest.raises(MdselError, match="No file was changed"):
-        mv("a.md", "g/a.md")
-    assert files() == {**SITE, "docs/g": "a file"}
+        mv("a.md", f"g/{'long' * 100}.md")
+    assert files() == SITE and not Path("docs/g").exists()
+
+
+def test_a_dry_run_fails_too_if_a_file_is_in_the_way(write):
+    write(SITE)
+    with pytest.raises(MdselError, match="needs a folder here"):
+        mv("a.md", "b.md/a.md", dry_run=True)
 
 
 def test_ctrl_c_waits_for_the_last_file(write, monkeypatch):

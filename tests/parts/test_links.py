@@ -79,7 +79,7 @@ def test_text_that_only_looks_like_a_link_is_not_one(write, text):
 def test_a_link_is_updated_even_if_other_text_looks_the_same(write, text):
     config = f"site_name: s\nmarkdown_extensions: {[*EXTENSIONS, 'def_list']}"
     write({"mkdocs.yml": config, "docs/a.md": text, "docs/b.md": "", "docs/p.png": ""})
-    assert not mv("b.md", "c.md").unmended and not check(links=True).errors
+    assert all("may mean" in problem for problem in mv("b.md", "c.md").unmended) and not check(links=True).errors
 
 
 def test_emoji_and_footnote_marks_are_not_links(write):
@@ -112,14 +112,14 @@ def test_a_link_that_cannot_be_located_is_checked_and_listed_by_a_move(write, te
     write({"docs/b.md": "# B"})
     assert not check(links=True).errors
     (unmended,) = mv("b.md", "c.md").unmended
-    assert unmended.startswith(f"docs/a.md:{line}: The link to ") and Path("docs/a.md").read_text() == text
+    assert unmended.startswith(f"docs/a.md:{line}: The link ") and Path("docs/a.md").read_text() == text
 
 
 def test_a_rename_lists_a_link_that_it_cannot_locate(write):
     config = "site_name: s\nmarkdown_extensions: [attr_list]"
     write({"mkdocs.yml": config, "docs/a.md": '## Old\n\n## Other\n\n[a](){ href="#old" } [b](){ href="#other" }'})
     (unmended,) = rename("a#old", "New").unmended
-    assert "#old must now lead to #new" in unmended
+    assert "The link #old is broken" in unmended and "not written out" in unmended
 
 
 def test_the_urls_of_any_tag_are_links(write):

@@ -9,7 +9,8 @@ from mdsel_ext import load
 from mdsel_ext.site.plugins import PLUGINS
 
 PACKAGE = Path(__file__).parents[2] / "mdsel_ext"
-MAY_NAME_PLUGINS = {"site/plugins.py", "site/plugin_options.py"}
+# The tag that `includes.py` reads has the same name as its plugin.
+MAY_NAME_PLUGINS = {"site/includes.py", "site/plugins.py", "site/plugin_options.py"}
 # Other modules may use these words with their ordinary meaning.
 EVERYDAY_WORDS = {
     *("alias", "blog", "coverage", "exclude", "group", "mdsel", "meta", "offline", "optimize", "privacy"),

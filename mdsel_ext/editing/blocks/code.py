@@ -12,7 +12,7 @@ from mdsel_ext.parsing.fences import misread_lines, unparsed_fences
 from mdsel_ext.text.margins import MARGIN_CHARS
 
 
-def require_fences_read_rightly(page: Page, node: Block) -> None:
+def require_no_misread_fence(page: Page, node: Block) -> None:
     """Raise NOT_EDITABLE if a fence that did not parse makes a node end elsewhere than its author meant."""
     block, lines = page.blocks[node.number], page.source.lines
     for indexes, prose in misread_lines(page) if block.parent else ():

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 from mdsel_ext.editing.blocks.action import Action, without_outer_blanks
-from mdsel_ext.editing.blocks.code import lost_code_warnings, require_fences_read_rightly
+from mdsel_ext.editing.blocks.code import lost_code_warnings, require_no_misread_fence
 from mdsel_ext.editing.blocks.editor import Attempt, BlockEditor
 from mdsel_ext.editing.blocks.tables import append_rows, change_cell, change_rows, leading_rows, require_intact_table
 from mdsel_ext.editing.blocks.truncation import check_for_excerpt
@@ -35,7 +35,7 @@ def edit_node(change: PendingChange, editable: EditablePage, node: Block, action
     may_be_empty = action.name == "delete" or (action.name == "replace" and node.type == "cell")
     if not action.lines and not may_be_empty:
         raise bad_argument("The new text is empty. Pass some Markdown or, to remove the node, use the option `delete`.")
-    require_fences_read_rightly(old, node)
+    require_no_misread_fence(old, node)
     if action.name == "replace":
         change.warnings += check_for_excerpt(old, node, "\n".join(action.lines), action.served)
     verified, enclosing = _first_safe_attempt(change, editable, node, action)

@@ -1,13 +1,16 @@
 """Finding where the old text of a substitution is written."""
 
+import os
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
 from mdsel_ext.editing.blocks.action import Substitution
 from mdsel_ext.editing.editable import EditablePage
+from mdsel_ext.editing.inclusions import Inclusions
 from mdsel_ext.errors import MdselError, SelectorNotFound
 from mdsel_ext.model.block import Block, Part, Place
 from mdsel_ext.model.page import Page
@@ -83,7 +86,8 @@ def _without_copies(found: dict[EditablePage, list[Occurrence]]) -> dict[Editabl
     Raise NOT_EDITABLE for an included occurrence whose original is not among the matches.
     """
     own: dict[EditablePage, list[Occurrence]] = defaultdict(list)
-    included, seen, own_lines = [], set(), set()
+    included, seen = [], set()
+    files_with_line: dict[str, set[str]] = defaultdict(set)  # The real paths of the files in which a line changes.
     for editable, occurrences in found.items():
         for occurrence in occurrences:
             (first, column), (last, _) = occurrence.start, occurrence.end
@@ -92,12 +96,24 @@ def _without_copies(found: dict[EditablePage, list[Occurrence]]) -> dict[Editabl
             elif (place := (editable.file.path, editable.line_of(first), column)) not in seen:
                 seen.add(place)
                 own[editable].append(occurrence)
-                own_lines.add(_bare_line(editable, first))
+                files_with_line[_bare_line(editable, first)].add(editable.file.path)
+    included_files = cache(_included_files)
     for editable, ((first, _), (last, _), *_) in included:
-        if editable.is_written_here(first) or _bare_line(editable, first) not in own_lines:
+        originals = files_with_line[_bare_line(editable, first)]
+        if editable.is_written_here(first) or originals.isdisjoint(included_files(editable)):
             indexes = range(first, last + 1)
             raise editable.not_editable(next(index for index in indexes if not editable.is_written_here(index)))
     return own
+
+
+def _included_files(editable: EditablePage) -> set[str]:
+    """Return the real paths of the files that a page includes or embeds."""
+    site, embeds = editable.entry.site, editable.page.source.embeds
+    embedded = (os.path.join(site.docs_dir, file) for embed in embeds for file in embed.files)
+    paths = {editable.entry.path, *embedded}
+    inclusions = Inclusions(site, ())
+    snippets = (snippet for path in paths for snippet in inclusions.snippet_files(path))
+    return set(map(os.path.realpath, (*(paths if embeds else ()), *snippets)))
 
 
 def _bare_line(editable: EditablePage, index: int) -> str:

@@ -6,7 +6,7 @@ The excerpt has usually been edited a little, so texts are compared by their run
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, chain
+from itertools import accumulate
 
 from mdsel_ext import limits
 from mdsel_ext.errors import MdselError
@@ -38,10 +38,10 @@ def check_for_excerpt(page: Page, node: Block, new: str, served: Iterable[str]) 
     old_runs, new_runs = _runs(old), _runs(_MARKER.sub("", new))
     is_mostly_old = _share(new_runs, old_runs) >= 0.5 if new_runs else old.startswith(new)
     lost = old_count - new_count
-    excerpts = chain(_default_excerpts(page, node, len(new)), _parts_among(served, old, old_runs))
+    excerpts = [*_default_excerpts(page, node, len(new)), *_parts_among(served, old, old_runs)]
     if has_marker and is_mostly_old:
         cause = f"it has the marker {TRUNCATION_MARKER.strip()}"
-    elif any(new.strip() == excerpt[0].strip() or _is_edited(excerpt, old_runs, new_runs) for excerpt in excerpts):
+    elif new.strip() in {text.strip() for text, _ in excerpts} or _is_any_edited(excerpts, old_runs, new_runs):
         cause = "it starts or ends where `select` cuts that node"
     elif is_mostly_old and lost >= _NOTABLE_LOSS and _ends_mid_sentence(old, new):
         cause = "it ends in the middle of one of that node's sentences"
@@ -98,14 +98,17 @@ def _share(runs: _Runs, others: _Runs) -> float:
     return (runs & others).total() / max(runs.total(), 1)
 
 
-def _is_edited(excerpt: tuple[str, str], old: _Runs, new: _Runs) -> bool:
-    """Return whether the new text has most of an excerpt, up to its cut, and nothing in place of the rest."""
-    own, at_cut = map(_runs, excerpt)
-    if _share(own, new) < _KEPT_SHARE or not at_cut & new:
-        return False
-    added, rest = new - own, old - own
-    has_some_of_rest = (added & rest).total() > 2 + own.total() // 100
-    return not has_some_of_rest and 2 * (new.total() - own.total()) < rest.total()
+def _is_any_edited(excerpts: Iterable[tuple[str, str]], old: _Runs, new: _Runs) -> bool:
+    """Return whether the new text has most of one excerpt, up to its cut, and nothing in place of the rest."""
+    old_total, new_total, kept_total = old.total(), new.total(), (new & old).total()
+    for own, at_cut in (map(_runs, excerpt) for excerpt in excerpts):
+        kept, rest = (own & new).total(), old_total - own.total()
+        # A few of the rest's runs may be in the new text by chance.
+        has_some_of_rest = kept_total - kept > min(2 + own.total() // 100, rest // 3)
+        replaces_rest = 2 * (new_total - own.total()) >= rest
+        if kept >= _KEPT_SHARE * own.total() and at_cut & new and not (has_some_of_rest or replaces_rest):
+            return True
+    return False
 
 
 def _ends_mid_sentence(old: str, new: str) -> bool:

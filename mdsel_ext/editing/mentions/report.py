@@ -78,4 +78,4 @@ def _settled_words(sites: SiteVersions, path: str) -> Iterator[str]:
 
 
 def _words_in(text: str) -> list[str]:
-    return [word.rstrip(".:") for word in re.findall(f"{WORD_CHARACTERS}+", text)]
+    return [text.strip("\"'"), *(word.rstrip(".:") for word in re.findall(f"{WORD_CHARACTERS}+", text))]

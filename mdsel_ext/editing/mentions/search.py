@@ -15,6 +15,8 @@ from mdsel_ext.site.plugins import enabled
 from mdsel_ext.text.urls import has_markdown_suffix, id_in_fragment, namespace_of
 
 WORD_CHARACTERS = r"[\w%./~+@:#-]"
+# A path that is the whole of a string in quotes, or of a style sheet's `url()`.
+QUOTED_PATH = re.compile(rf"""(?:(?<=["'])|(?<=url\())(?:{WORD_CHARACTERS}| ){{3,500}}(?=["')])""")
 _REST_OF_WORD = re.compile(f"{WORD_CHARACTERS}{{0,500}}")
 _TITLE_REFERENCE = re.compile(r"\[([^\[\]]{1,200})\]\[\]")
 
@@ -79,7 +81,7 @@ class NameSearch:
 
     def in_file(self, path: str, text: str) -> Iterator[Mention]:
         """Yield each mention in a file's new text."""
-        meanings = [(offset, word.text, self._problem(word, path)) for offset, word in self._words(text)]
+        meanings = [(offset, word.text, self._meaning(word, path)) for offset, word in self._words(text)]
         for title in _TITLE_REFERENCE.finditer(text) if self._has_autorefs and not has_markdown_suffix(path) else ():
             lost = self._old_ids.intersection(ids_for_title(title[1]))
             meanings += [(title.start(), title[0], f"the old id {min(lost)}")] if lost else []
@@ -100,14 +102,17 @@ class NameSearch:
             word, before = text[start:end].rstrip(".:"), text[max(start - 2, 0) : start]
             if is_reference:
                 yield start, _PathWord(word, "", word, False, before)
-            elif parsed := self._parsed(word, before):
-                yield start, parsed
+                continue
+            quoted = QUOTED_PATH.match(text, start) if start else None  # There a path may have spaces in it.
+            for form in {word, quoted[0] if quoted else word}:
+                if parsed := self._parsed(form, before):
+                    yield start, parsed
 
     def _parsed(self, text: str, before: str) -> _PathWord | None:
         """Take a word apart. Return None for a URL of another site, or of an earlier version of this one."""
         address, _, fragment = text.partition("#")
         id = id_in_fragment(unquote(fragment)).partition("/")[0]
-        if "//" not in address:  # A colon parts a path from a key before it, or from line numbers after it.
+        if "//" not in address:  # A colon separates a path from a key before it, or from line numbers after it.
             parts = address.split(":")
             return _PathWord(
                 text, unquote(next(filter(self._needle.search, parts), max(parts, key=len))), id, False, before
@@ -124,7 +129,7 @@ class NameSearch:
             return None
         return _PathWord(text, unquote(url.partition(self._docs_prefix)[2]), id, True, before)
 
-    def _problem(self, word: _PathWord, path: str) -> str | None:
+    def _meaning(self, word: _PathWord, path: str) -> str | None:
         """Return what a word may refer to that has changed, or None."""
         names, file = self._names, self._file_meant(word, path)
         post = self._posts_by_slug.get(posixpath.basename(word.path.removesuffix(".html").rstrip("/")))

@@ -17,7 +17,7 @@ from mdsel_ext.text.urls import has_markdown_suffix
 
 def update_config(pending: SiteChange, anchors: Mapping[str, NewAnchors]) -> None:
     """Update the config and the files that it inherits from."""
-    # A reference that the host uses has more to it than its text, such as the language of its navigation.
+    # These records add what a string alone does not say, such as the language of the navigation that has it.
     references = {
         (found.path, found.line, found.text): found for found in site_references(pending.site, pending.source)
     }
@@ -61,7 +61,7 @@ def _updated(pending: SiteChange, string: ConfigString, reference: Reference, an
         return moved_appended_name(pending, text)
     # After the tag !relative, a path may start with a folder's placeholder.
     prefix, _, rest = text.partition("/")
-    folder = {"$config_dir": site.root, "$docs_dir": site.docs_dir}.get(prefix)
+    folder = site.placeholder_folders.get(prefix)
     if folder:
         return f"{prefix}/{moved_name(pending, rest, folder, folder)}" if rest else text
     return moved_name(pending, text, site.root, site.root)

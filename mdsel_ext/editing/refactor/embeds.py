@@ -1,12 +1,13 @@
 """Updating a site's embeds after a rename or a move."""
 
+from collections import defaultdict
 from functools import cache
 
 from mdsel_ext import limits
 from mdsel_ext.editing.refactor.embed_selectors import counterparts, updated_selector
 from mdsel_ext.editing.refactor.pending import SiteChange
 from mdsel_ext.editing.verify.sites import SiteVersions
-from mdsel_ext.embeds.lines import EMBED_MARKER, selector_columns
+from mdsel_ext.embeds.lines import EMBED_MARKER, parse_embed_line, selector_columns
 from mdsel_ext.linking.survey import embed_matches
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Embed
@@ -20,13 +21,13 @@ def update_embeds(pending: SiteChange, reports: bool = True) -> None:
     """
     embeds = [(page, embed) for page in pending.embedding_pages for embed in page.source.embeds if not embed.error]
     selectors: list[str | None] = [embed.selector for _, embed in embeds]
-    unwritten = set()
+    writer, unwritten = _SelectorWriter(pending), set()
     for _ in range(limits.EMBED_DEPTH + 1 if embeds else 0):
         previous, updater = selectors, _SelectorUpdater(pending)
         selectors = [updater.new_selector(page, embed) for page, embed in embeds]
         for position, (page, embed) in enumerate(embeds):
             selector = selectors[position]
-            if selector and selector != previous[position] and not _replace_selector(pending, page, embed, selector):
+            if selector and selector != previous[position] and not writer.replace(page, embed, selector):
                 unwritten.add(position)
         if selectors == previous:
             break
@@ -61,16 +62,28 @@ class _SelectorUpdater:
         return updated_selector(selector, page.file, old.file, nodes, new, pairs, pending.moves)
 
 
-def _replace_selector(pending: SiteChange, page: Page, embed: Embed, selector: str) -> bool:
-    """Replace an embed's selector in the page's file, or else in its snippets. Return whether it was found."""
-    page_path = pending.path_of(page.file)
-    places = [(page_path, embed.line - 1)]
-    if EMBED_MARKER not in pending.file(page_path).lines[embed.line - 1]:
-        snippets = filter(None, map(pending.inclusions.read, pending.inclusions.snippet_files(page_path)))
-        places = [(snippet.path, number) for snippet in snippets for number in range(len(snippet.lines))]
-    is_found = False
-    for path, number in places:
-        if columns := selector_columns(pending.file(path).lines[number], embed.selector):
-            pending.replace_in_line(pending.file(path), number, columns, selector)
-            is_found = True
-    return is_found
+class _SelectorWriter:
+    """Replaces an embed's selector where it is written: in its page's file, or else in that page's snippets."""
+
+    def __init__(self, pending: SiteChange) -> None:
+        self._pending, self._in_snippets = pending, cache(self._index_snippets)
+
+    def replace(self, page: Page, embed: Embed, selector: str) -> bool:
+        """Add the replacement to the change. Return whether the old selector was found."""
+        pending, page_path = self._pending, self._pending.path_of(page.file)
+        is_own = EMBED_MARKER in pending.file(page_path).lines[embed.line - 1]
+        is_found = False
+        for path, number in [(page_path, embed.line - 1)] if is_own else self._in_snippets(page_path)[embed.selector]:
+            if columns := selector_columns(pending.file(path).lines[number], embed.selector):
+                pending.replace_in_line(pending.file(path), number, columns, selector)
+                is_found = True
+        return is_found
+
+    def _index_snippets(self, page_path: str) -> dict[str, list[tuple[str, int]]]:
+        """Return the path and the line of each embed in a page's snippets, by its selector."""
+        inclusions, places = self._pending.inclusions, defaultdict(list)
+        for snippet in filter(None, map(inclusions.read, inclusions.snippet_files(page_path))):
+            for number, line in enumerate(snippet.lines):
+                if written := parse_embed_line(line):
+                    places[written.selector].append((snippet.path, number))
+        return places

@@ -46,6 +46,17 @@ class _Spot(NamedTuple):
     from_end: int  # The number of characters from the link's start to the end of the line.
 
 
+def _site_wide_ids(pending: SiteChange, anchors: Mapping[str, NewAnchors]) -> tuple[dict[str, str], set[str]]:
+    """Return the new form of each changed id for autorefs, and the ids that another page has too or would have."""
+    new_ids = {old: new for page in anchors.values() for old, new in page.ids.items() if has_autorefs(pending.site)}
+    unchanged: set[str] = set()
+    for entry in pending.entries if new_ids else ():
+        own, changed = pending.resolver.anchors(pending.site, entry.file), anchors.get(entry.file)
+        unchanged.update(id for id in (own.ids if own else ()) if not (changed and id in changed.ids))
+    shared = {old for old, new in new_ids.items() if old in unchanged or new in unchanged}
+    return new_ids, shared | unchanged.intersection(new_ids.values())
+
+
 class LinkUpdater:
     """The step of a rename or a move that updates links. Call `collect` for each page, and then `replace_all`.
 
@@ -57,8 +68,7 @@ class LinkUpdater:
         self._needs: dict[_Spot, list[_Need]] = defaultdict(list)
         self._named_paths: dict[str, str] = {}  # The path by which each file was reached, by its real path.
         self._snippet_lines = cache(self._index_lines)
-        pages = anchors.values() if has_autorefs(pending.site) else ()
-        self._new_ids = {old: new for page in pages for old, new in page.ids.items()}
+        self._new_ids, self._shared_ids = _site_wide_ids(pending, anchors)
         self._shown_in: dict[str, dict[str | None, None]] = defaultdict(dict)
         for use in pending.inclusions.tags:
             for path in () if use.include.is_exclusion else use.paths:
@@ -103,7 +113,12 @@ class LinkUpdater:
                     new = spelled_like(written, url, unquote(new) if is_navigation else new, syntax)
                 found.append(((index, column), works, written, written if new == url else new))
         for label, place, ids in autorefs_in(page) if self._new_ids else ():
-            found += [(place, True, label, self._new_ids[id]) for id in ids if id in self._new_ids][:1]
+            if shared := self._shared_ids.intersection(ids):
+                problem = f"The reference to {min(shared)} may now lead elsewhere, because several pages use the id "
+                problem += "that the heading has before or after its rename. Check it."
+                self._pending.report(self._pending.path_of(page.file), page.line_number(place[0]), problem)
+            else:
+                found += [(place, True, label, self._new_ids[id]) for id in ids if id in self._new_ids][:1]
         return found
 
     def _new_url(self, origin: LinkOrigin, url: str, syntax: str) -> tuple[bool, str]:

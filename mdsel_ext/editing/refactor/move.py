@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from pathlib import Path
 from urllib.parse import unquote
 
 from mdsel_ext.disk import is_below
@@ -87,6 +88,9 @@ def _checked_paths(site: SiteConfig, old: str, new: str, docs_name: str) -> tupl
         raise MdselError("EDIT_CONFLICT", message, file=new)
     if new_path.startswith(os.path.join(old_path, "")):
         raise bad_argument(f"{old} cannot be moved into itself. Choose a new path outside it.")
+    if file := next((folder for folder in Path(new_path).parents if folder.is_file()), None):
+        problem = "this is a file, but the new path needs a folder here. No file was changed."
+        raise file_error("WRITE_FAILED", relative_path(str(file), site.docs_dir), problem)
     if os.path.isfile(old_path) and has_markdown_suffix(old_path) != has_markdown_suffix(new_path):
         raise bad_argument(
             "A move cannot add or drop a page suffix such as .md. Keep the file's suffix or, to move the file into a "

@@ -45,7 +45,9 @@ class SiteChange(PendingChange):
         self.other_files = self._other_files(also_update)
         # The text that each entry of a navigation or a redirect is given, by the path of its file and its old text.
         self.new_references: dict[tuple[str, str], str] = {}
-        self.included_ids: dict[str, IncludedIds] = {}  # For each page with include tags, the ids that stay unmended.
+        self.included_ids: dict[
+            str, IncludedIds
+        ] = {}  # For each page with include tags, the ids whose links are only listed.
         # The paths and lines of the links that may break unannounced, because no built page shows them from there.
         self.excused: set[tuple[str, int]] = set()
 

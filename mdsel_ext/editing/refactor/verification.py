@@ -98,10 +98,7 @@ class SiteVerifier:
         for embed in (embed for embed in new.source.embeds if embed.line not in failing):
             if embed.error and not pending.has_reported(path, embed.line):
                 if (old.file, embed.line) not in self._copied_lines:
-                    reason = f"the embed {embed.selector} would fail"
-                    raise self._sites.refusal(
-                        old.file, embed.line, reason, f"The error would be: {embed.error['message']}"
-                    )
+                    raise self._sites.failing_embed(old.file, embed)
                 pending.report(path, embed.line, f"The embed {embed.selector} fails now: {embed.error['message']}")
         return failing | {embed.line for embed in old.source.embeds if pending.has_reported(path, embed.line)}
 
@@ -113,7 +110,9 @@ class SiteVerifier:
             if pending.has_reported(path, link.line) or (path, link.line) in pending.excused:
                 continue
             if is_avoidable and link.is_located and (file, link.line) not in self._copied_lines:
-                raise self._sites.refusal(file, link.line, "a link would be damaged", f"{problem} {self._advice}")
+                raise self._sites.refusal(
+                    file, link.line, "a link would be damaged", f"{problem} Change that link by hand first."
+                )
             cause = "" if link.is_located else " Its URL is not written out in the page, so it was not updated."
             pending.report(path, link.line, problem + cause)
 

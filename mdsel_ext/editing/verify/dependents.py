@@ -11,7 +11,6 @@ from mdsel_ext.editing.inclusions import Inclusions, TagUse
 from mdsel_ext.editing.verify.includes import verify_include_tags
 from mdsel_ext.editing.verify.page_edit import PageEdit
 from mdsel_ext.editing.verify.pages import Numbering, PageVerifier, included_lines
-from mdsel_ext.editing.verify.side_effects import EDIT_ADVICE
 from mdsel_ext.editing.verify.sites import SiteVersions
 from mdsel_ext.embeds.lines import EMBED_MARKER
 from mdsel_ext.errors import MdselError
@@ -30,6 +29,7 @@ from mdsel_ext.sources.protocol import Entry
 from mdsel_ext.text.margins import MARGIN_CHARS
 
 _SNIPPET_MARKER = "8<-"
+_ADVICE = "This page includes the edited text. Keep the definitions that it uses, and do not close a block of its own."
 
 
 class Dependents:
@@ -86,7 +86,7 @@ class Dependents:
                 yield old, new, {0: 0}
                 continue
             self._verify_embeds(old, new, {embed.line: embed for embed in old.source.embeds})
-            yield old, new, PageVerifier(sites, set(), EDIT_ADVICE).verify(old, new, self._changing_lines(old, new))
+            yield old, new, PageVerifier(sites, set(), _ADVICE).verify(old, new, self._changing_lines(old, new))
 
     def _may_depend(self, entry: Entry) -> bool:
         if entry.path in self._edits:
@@ -137,15 +137,15 @@ class Dependents:
     def _verify_matches(self, page: Page, embed: Embed, before: list[Match], after: list[Match]) -> None:
         """Refuse if an embed would show other text that is already in its page, as it does when an index shifts."""
         old_pins, new_pins = ({pin_of(match.page, match.block) for match in found} for found in (before, after))
-        for match in after:
-            if (pin := pin_of(match.page, match.block)) not in old_pins and pin in self._pins(
-                before[0].page, match.block.type
-            ):
+        edit = self._edits.get(self._sites.path_of(after[0].page.file))
+        for match in (match for match in after if not (edit and edit.regions.overlaps_new(*match.block.lines))):
+            pin = pin_of(match.page, match.block)
+            if pin not in old_pins and pin in self._pins(before[0].page, match.block.type):
                 reason = f"the embed {embed.selector} would show other content, which begins {_start_of(match)!r}"
                 advice = "Remove the embed first, or give it a pin or a selector without an index."
                 raise self._sites.refusal(page.file, embed.line, reason, advice)
         if (old_pins - new_pins) & self._pins(after[0].page, before[0].block.type):
-            problem = f"The embed {embed.selector} now shows the new text, and no longer what it showed before."
+            problem = f"The embed {embed.selector} now shows other text, although its old text is still there."
             self._sites.change.report(self._sites.path_of(page.file), embed.line, problem)
 
 

@@ -7,7 +7,12 @@ from mdsel_ext.disk import DISK
 from mdsel_ext.editing.change import PendingChange
 from mdsel_ext.editing.verify.dependents import Dependents
 from mdsel_ext.editing.verify.lost_ids import LostIds
-from mdsel_ext.editing.verify.new_text import report_new_text, update_parse_warnings
+from mdsel_ext.editing.verify.new_text import (
+    report_new_includes,
+    report_new_links,
+    report_undefined_labels,
+    update_parse_warnings,
+)
 from mdsel_ext.editing.verify.page_edit import VerifiedEdit
 from mdsel_ext.editing.verify.sites import SiteVersions
 
@@ -24,6 +29,9 @@ def verify_edits(change: PendingChange, edits: Sequence[VerifiedEdit]) -> None:
         dependents = Dependents(sites, {entry.path: edit for entry, edit, _ in of_site})
         changed = [*((edit.old, edit.new, numbering) for _, edit, numbering in of_site), *dependents.verify()]
         LostIds(sites, changed, dependents).report()
+        for old, new, _ in changed:
+            report_new_links(sites, old, new)
         for _, edit, _ in of_site:
-            report_new_text(sites, edit)
+            report_undefined_labels(sites, edit)
+            report_new_includes(sites, edit)
             update_parse_warnings(sites, edit)

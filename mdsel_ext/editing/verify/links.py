@@ -90,7 +90,8 @@ class LinkVerifier:
                     # A browser follows a link to `a.html`, although MkDocs warns of it in Markdown.
                     only_warns = new.status == BROKEN and new_url.partition("#")[0].endswith(".html")
                     is_uncertain = old.file is None or old.redirected_to or old.is_unverified or new.is_unverified
-                    is_avoidable = not (is_folder or only_warns or is_uncertain)
+                    is_outside_docs = (old.file or "").startswith("../")  # It may be a page under another name.
+                    is_avoidable = not (is_folder or only_warns or is_uncertain or is_outside_docs)
                     yield from (
                         DamagedLink(file, link, f"The link {new_url} {problem}.", is_avoidable) for link in links
                     )

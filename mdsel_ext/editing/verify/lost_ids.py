@@ -63,10 +63,9 @@ class LostIds:
         for file, link, problem, _ in self._links.damaged():
             change.report(sites.path_of(file), link.line, problem)
         for file, line, autoref in autorefs:
-            if (lost := self._all_lost.intersection(autoref.ids)) and ids_in_site.isdisjoint(autoref.ids):
-                change.report(
-                    sites.path_of(file), line, f"The reference to the id {min(lost)} is broken by this change."
-                )
+            if lost := self._all_lost.intersection(autoref.ids):
+                effect = "is broken by this change" if ids_in_site.isdisjoint(lost) else "may now lead to other content"
+                change.report(sites.path_of(file), line, f"The reference to the id {min(lost)} {effect}.")
         if self._all_lost:
             old_references += site_references(sites.site, sites.before)
             new_references += site_references(sites.new_site, sites.after)

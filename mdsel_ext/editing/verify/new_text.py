@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from mdsel_ext.editing.definitions import key_of
 from mdsel_ext.editing.verify.links import link_uses
 from mdsel_ext.editing.verify.page_edit import PageEdit
 from mdsel_ext.editing.verify.sites import SiteVersions
@@ -12,25 +13,38 @@ from mdsel_ext.parsing.fences import unparsed_fence_warnings
 from mdsel_ext.parts.marks import labels_in
 from mdsel_ext.site.includes import includes_in
 
+_CODE_OR_LINK_TEXT = re.compile(r"\[[^\[\]]*\](?=[(\[])|`[^`]*`")
 
-def report_new_text(sites: SiteVersions, edit: PageEdit) -> None:
-    """Report the references that the new page has and the old one lacks, if they do not work."""
-    old, new, regions = edit
-    change, path = sites.change, sites.path_of(old.file)
-    old_links, new_links = link_uses(old), link_uses(new)
-    old_urls, origin = {link.url for link in old_links}, sites.new_resolver.origin(new, sites.new_site)
-    for link in (link for link in new_links if link.url not in old_urls):
+
+def report_new_links(sites: SiteVersions, old: Page, new: Page) -> None:
+    """Report the broken links that the new version of a page has, and the old one lacks."""
+    old_urls, (_, origin) = {link.url for link in link_uses(old)}, sites.origins(old.file)
+    for link in (link for link in link_uses(new) if link.url not in old_urls):
         target = sites.new_resolver.follow(origin, link.url, link.syntax)
         if target.status == BROKEN:
-            change.report(path, link.line, f"The new link {link.url} is broken: {target.problem}.")
+            sites.change.report(
+                sites.path_of(old.file), link.line, f"The new link {link.url} is broken: {target.problem}."
+            )
 
-    if Counter(link.url for link in old_links) - Counter(link.url for link in new_links):
-        known = labels_in("\n".join(old.source.lines)) | new.link_labels
-        for index, text in enumerate(new.source.lines):
-            if regions.has_new(line := new.line_number(index)) and index not in new.line_blocks:
-                for label in sorted(labels_in(re.sub(r"\[[^\[\]]*\](?=[(\[])|`[^`]*`", "", text)) - known - {"", "x"}):
-                    change.report(path, line, f"[{label}] is not a link, because the page does not define that label.")
 
+def report_undefined_labels(sites: SiteVersions, edit: PageEdit) -> None:
+    """Report a new label that has no definition, if it is a footnote's or if the edit has removed a link."""
+    old, new, regions = edit
+    loses_a_link = Counter(link.url for link in link_uses(old)) - Counter(link.url for link in link_uses(new))
+    has_footnotes = any(definition.kind == "footnote" for definition in old.definitions)
+    known = {"", "x", *labels_in("\n".join(old.source.lines)), *map(key_of, new.definitions)}
+    for index, text in enumerate(new.source.lines if loses_a_link or has_footnotes else ()):
+        if regions.has_new(line := new.line_number(index)) and index not in new.line_blocks:
+            labels = labels_in(_CODE_OR_LINK_TEXT.sub("", text)) - known
+            for label in sorted(label for label in labels if (has_footnotes if label[0] == "^" else loses_a_link)):
+                problem = f"[{label}] is not a link, because the page does not define that label."
+                sites.change.report(sites.path_of(old.file), line, problem)
+
+
+def report_new_includes(sites: SiteVersions, edit: PageEdit) -> None:
+    """Report each new tag of include-markdown that finds no file."""
+    old, new, _ = edit
+    change, path = sites.change, sites.path_of(old.file)
     old_names = {include.name for include in includes_in("\n".join(old.source.lines), sites.site)}
     markdown = "\n".join(new.source.lines)
     for include in includes_in(markdown, sites.site):

@@ -5,7 +5,7 @@ A "numbering" gives the number that each old block has in the new page. It lacks
 
 import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from itertools import zip_longest
 
@@ -67,13 +67,22 @@ class PageVerifier:
             return last == after.lines[1]  # Included text must not close the block that is around it.
         may_list_headings = bool(changing) and before.type == "block:other"
         may_differ = may_list_headings or _has_any(changing, first, last)
-        return may_differ or self._has_same_words(old.own_text(before), new.own_text(after))
+        if may_differ or (old_text := old.own_text(before)) == (new_text := new.own_text(after)):
+            return True
+        if self._replaced_words:
+            return self._has_same_words(old_text, new_text)
+        # A new definition in an included file may turn a reference into the link that it was meant to be.
+        return new.derived(_link_counts)[after.number] > old.derived(_link_counts)[before.number]
 
     def _has_same_words(self, old: str, new: str) -> bool:
         return old == new or self._kept_words(old) == self._kept_words(new)
 
     def _kept_words(self, text: str) -> list[str]:
         return [word for word in _WORD.findall(text) if word not in self._replaced_words]
+
+
+def _link_counts(page: Page) -> Counter[int]:
+    return Counter(link.block for link in page.rendered_links or ())
 
 
 def _has_any(sorted_lines: list[int], first: int, last: int) -> bool:

@@ -96,7 +96,7 @@ class PublicationVerifier:
             if (languages := layout.languages) and languages.split(old)[1] != languages.split(new)[1]:
                 versions = (languages.join(locale, languages.split(old)[1]) for locale in (None, *languages.locales))
                 if left := [file for file in versions if file not in self._moves and layout.exists(file)]:
-                    problem = f"This is no longer a translation of {', '.join(left)}. Move every language's file alike."
+                    problem = f"This is no longer a translation of {', '.join(left)}. Move the translations too."
                     self._sites.change.report(os.path.join(layout.docs_dir, old), None, problem)
 
 

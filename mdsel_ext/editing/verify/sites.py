@@ -12,6 +12,7 @@ from mdsel_ext.files import relative_path
 from mdsel_ext.linking.resolver import LinkResolver
 from mdsel_ext.linking.targets import LinkOrigin
 from mdsel_ext.model.page import Page
+from mdsel_ext.model.source import Embed
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.sources.files.source import FileSource
 from mdsel_ext.sources.protocol import Entry
@@ -59,6 +60,11 @@ class SiteVersions:
     def refusal(self, file: str, line: int | None, reason: str, advice: str) -> MdselError:
         """Return the error for damage to a page."""
         return side_effect(reason, advice, self.change.display_path(self.path_of(file)), line or None)
+
+    def failing_embed(self, file: str, embed: Embed) -> MdselError:
+        """Return the error for an embed that works before the change, but not afterwards."""
+        cause = f"The error would be: {(embed.error or {}).get('message')}"
+        return self.refusal(file, embed.line, f"the embed {embed.selector} would fail", cause)
 
     def pairs(self, entries: Iterable[Entry]) -> Iterator[tuple[Page, Page]]:
         """Yield both versions of each readable page. For a page that does not differ, both are the same object."""

@@ -65,9 +65,9 @@ def test_the_rest_of_such_a_page_can_be_edited_and_the_fence_can_be_repaired(wri
 
 
 def test_the_repair_of_a_fence_has_no_warning(write, mdsel):
-    write({"mkdocs.yml": CONFIG, "docs/a.md": '``` hl_lines="1""\ncode\n```\n\nProse.\n\n```\nmore\n```\n'})
+    write({"mkdocs.yml": CONFIG, "docs/a.md": "``` sh oops\ncode\n```\n\nProse.\n\n```\nmore\n```\n"})
     assert "warnings" in mdsel("select", "block").json
-    assert "warnings" not in mdsel("edit", "document", "--old", '1""', "--new", '1"').json
+    assert "warnings" not in mdsel("edit", "document", "--old", " oops", "--new", "").json
     assert html().count("<pre") == 2
 
 

@@ -105,6 +105,13 @@ def test_a_copy_of_the_old_text_follows_its_original(write):
     assert [node.text for node in load().select("block:paragraph")] == 4 * ["New."]
 
 
+def test_a_snippet_s_line_is_not_taken_for_a_copy_of_an_equal_line(write):
+    write({"mkdocs.yml": "markdown_extensions: [pymdownx.snippets]", "docs/a.md": "v1", "part.txt": "v1"})
+    write({"docs/b.md": '--8<-- "part.txt"'})
+    with pytest.raises(MdselError, match=r"part\.txt"):
+        edit("block", old="v1", new="v2", all=True)
+
+
 def test_the_command_takes_values_that_look_like_options(write, mdsel):
     write({"a.md": "Pass --force - now.\n"})
     assert mdsel("edit", "block", "--old", "--force", "--new", "--all").status == 0

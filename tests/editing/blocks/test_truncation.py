@@ -44,6 +44,13 @@ def test_an_excerpt_of_another_size_is_refused_if_it_ends_inside_a_sentence(writ
         edit("#guide", replace=load().select_one("#guide").excerpt(page=0, max_words=100).content)
 
 
+def test_a_whole_text_is_accepted_if_the_last_excerpt_is_short(write):
+    text = "\n\n".join(["# Guide", *PARAGRAPHS[:7], " ".join(PARAGRAPHS[7].split()[:49]), "See the FAQ for more."])
+    write({"a.md": text})
+    assert load().select_one("#guide").excerpt(page=1, boundary="block").content.strip() == "See the FAQ for more."
+    assert edit("#guide", replace=text.replace(PARAGRAPHS[2][:40], "")).warnings == []
+
+
 def test_keeping_only_the_heading_causes_a_warning(write):
     write({"a.md": "# Guide\n\n" + PARAGRAPHS[0]})
     assert "keeps only 2 of the 66 words" in edit("#guide", replace="# Guide").warnings[0]

@@ -194,6 +194,40 @@ def test_a_rename_that_would_change_the_structure_is_refused(write, text, title,
     assert rename("a#old", title).files == ["docs/a.md", "docs/b.md"] and read("docs/a.md") == f"### {title}\n"
 
 
+@pytest.mark.parametrize(
+    ("in_a", "selector", "title"), [("Use", "b#use", "Run"), ("Other", "b#use", "Other"), ("Other", "a#other", "Use")]
+)
+def test_an_autorefs_reference_is_only_listed_if_another_page_has_the_id(write, in_a, selector, title):
+    write(
+        {
+            "mkdocs.yml": "plugins: [autorefs]",
+            "docs/a.md": f"## {in_a}",
+            "docs/b.md": "## Use",
+            "docs/c.md": "[it][use]",
+        }
+    )
+    (warning,) = rename(selector, title).unmended
+    assert warning.startswith("docs/c.md:1: ") and read("docs/c.md") == "[it][use]"
+
+
+@pytest.mark.parametrize("path", [".", "content"])
+def test_the_docs_folder_may_be_a_symlink(write, path):
+    write(
+        {
+            "mkdocs.yml": "nav: [a.md]",
+            "content/a.md": "# A",
+            "content/b.md": "[a](a.md)",
+            "README.md": "[a](content/a.md)",
+        }
+    )
+    Path("docs").symlink_to("content")
+    (warning,) = mv("a.md", "k.md", path).unmended
+    assert warning.startswith("README.md:1: ") and (read("docs/b.md"), read("mkdocs.yml")) == (
+        "[a](k.md)",
+        "nav: [k.md]",
+    )
+
+
 def test_an_undefined_reference_is_left_alone_without_autorefs(write):
     write({"mkdocs.yml": CONFIG, "docs/a.md": "## Old", "docs/b.md": "[text][old]"})
     assert rename("a#old", "New").files == ["docs/a.md"]

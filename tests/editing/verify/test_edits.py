@@ -118,11 +118,33 @@ def test_an_edit_that_would_damage_an_including_page_is_refused(write, including
     assert edit("a::block[1]", old="Two", new="Dos").warnings == []
 
 
+def test_the_definitions_of_an_included_page_count_in_the_pages_that_use_them(write):
+    write({"mkdocs.yml": CONFIG, "docs/links.md": "Shared.\n\n[foo]: g/a.md\n"})
+    write({"docs/g/a.md": "", "docs/b.md": 'See [foo].\n\nSee [the bar][bar].\n\n--8<-- "docs/links.md"'})
+    with pytest.raises(MdselError, match="Keep the definitions"):
+        edit("links.md", replace="Shared text.")
+    assert edit("links.md", append="[bar]: b.md").warnings == []
+    assert places(edit("links.md", old="g/a.md", new="no.md")) == ["docs/b.md:5"]
+
+
+def test_an_embedded_block_may_become_equal_to_another(write):
+    write({"mkdocs.yml": CONFIG, "docs/a.md": "pip3 x\n\npip x\n", "docs/b.md": '--mdsel-- "a.md/block[0]"'})
+    assert edit("a.md", old="pip3", new="pip").warnings == []
+
+
+def test_a_new_footnote_label_needs_a_definition(write):
+    write({"a.md": "Note[^1] [sic]\n\nMore[^1]\n\n[^1]: One.\n"})
+    (warning,) = edit("document", old="Note[^1] [sic]", new="Note[^2] [so]").warnings
+    assert warning.startswith("a.md:1: [^2] ")
+
+
 def test_an_edit_warns_of_the_embeds_in_other_pages_that_fail_or_show_the_new_text(write):
     write({"mkdocs.yml": CONFIG, "docs/a.md": "## 1.0\n\nOne.\n"})
     pinned = f"a.md/block[0]?pin={load().select_one('block').pin}"
     write({"docs/b.md": f'--mdsel-- "{pinned}"', "docs/c.md": '--mdsel-- "a.md/heading:h2[0]"'})
     (warning,) = edit("a::heading", before="## 2.0\n\nTwo.").warnings
-    assert warning.startswith("docs/c.md:1: ") and "now shows the new text" in warning
+    assert warning.startswith("docs/c.md:1: ") and "now shows other text" in warning
+    (warning,) = edit("a.md", replace="## 3.0\n\n" + Path("docs/a.md").read_text(), dry_run=True).warnings
+    assert "now shows other text" in warning
     (warning,) = edit("a::block[1]", replace="Uno.").warnings
     assert warning.startswith("docs/b.md:1: ") and [error.file for error in check().errors] == ["docs/b.md"]
