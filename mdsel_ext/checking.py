@@ -3,9 +3,9 @@
 import os
 import re
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from mdsel_ext.editing.stored_selectors import MovedSelector, SelectorUpdate
+from mdsel_ext.editing.moved_selector import MovedSelector
 from mdsel_ext.embeds.lines import embedded_namespace
 from mdsel_ext.errors import MdselError, error_fields
 from mdsel_ext.excerpts.excerpt import require_excerpt_page
@@ -21,6 +21,9 @@ from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig
 from mdsel_ext.sources.git import Repository
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.margins import MARGIN_CHARS
+
+if TYPE_CHECKING:
+    from mdsel_ext.editing.stored_selectors import SelectorUpdate
 
 
 class Report(NamedTuple):
@@ -42,8 +45,12 @@ def verify(
     the selector of a pinned section in which only the heading has changed. `unverified` checks links too, and gives a
     warning for each that only a build can verify.
     """
-    updater = SelectorUpdate(source, selectors_file) if update else None
-    source = updater.source if updater else source
+    updater = None
+    if update:  # A plain check does not need the code that changes files.
+        from mdsel_ext.editing.stored_selectors import SelectorUpdate
+
+        updater = SelectorUpdate(source, selectors_file)
+        source = updater.source
     if selectors_file:
         source.keep_pages()
     checker = _Checker(source, update)
@@ -119,7 +126,7 @@ class _Checker:
         self.errors += result.errors
         self.warnings += result.warnings
 
-    def finish_moves(self, update: SelectorUpdate | None) -> int:
+    def finish_moves(self, update: "SelectorUpdate | None") -> int:
         """Warn of each selector whose content moved and, with `update`, rewrite it. Return how many were rewritten."""
         rewritten = [False] * len(self._moves)
         advice = "To rewrite the selector, check again with --update."

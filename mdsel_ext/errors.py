@@ -14,16 +14,8 @@ _CODES_BY_TYPE = {
     "NAMESPACE_NOT_FOUND": ("UNKNOWN_NAMESPACE", "AMBIGUOUS_NAMESPACE"),
     "PROCESSING_ERROR": (
         *("BROKEN_LINK", "OUTSIDE_PROJECT", "WITHHELD", "EMBED_CYCLE", "NOT_ONE_MATCH", "NOT_EDITABLE"),
-        *(
-            "EDIT_SPILLS",
-            "EDIT_CONFLICT",
-            "TRUNCATED_TEXT",
-            "GIT_FAILED",
-            "STALE_CONTEXT",
-            "BAD_ARGUMENT",
-            "WRITE_FAILED",
-        ),
-        *("BUILD_FAILED", "MODEL_UNAVAILABLE", "MISSING_EXTRA"),
+        *("EDIT_SPILLS", "EDIT_CONFLICT", "TRUNCATED_TEXT", "GIT_FAILED", "STALE_CONTEXT", "BAD_ARGUMENT"),
+        *("WRITE_FAILED", "BUILD_FAILED", "MODEL_UNAVAILABLE", "MISSING_EXTRA"),
     ),
 }
 # Maps each error code to the broader `type` that JSON output reports beside it.

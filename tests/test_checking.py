@@ -69,6 +69,15 @@ def test_update_does_not_erase_a_concurrent_edit(write, monkeypatch, name):
     assert "b.md" not in (root / "a.md").read_text() + (root / "../list.txt").read_text()
 
 
+def test_update_writes_nothing_if_the_new_selector_would_fail(write, monkeypatch):
+    root = write({"a.md": "## Old\n\nText."})
+    embed = f'--mdsel-- "a.md#old?pin={load().select_one("#old").pin}"'
+    write({"a.md": "## New\n\nText.", "b.md": embed})
+    monkeypatch.setattr("mdsel_ext.checking.readdressed", lambda *_: "a.md#wrong")
+    assert [error.code for error in check(update=True).errors] == ["EDIT_SPILLS"]
+    assert (root / "b.md").read_text() == embed
+
+
 def test_update_rewrites_a_list_for_a_snapshot(write, mdsel):
     root = write({"docs/b.md": "Keep this.", "list.txt": f"old::root?pin={PIN}"})
     mdsel("export", "docs", "--out", "out")

@@ -44,10 +44,11 @@ def _run_command(argv: list[str]) -> int:
             print(f"mdsel: {command!r} is not a command.\n", file=sys.stderr)
         print(overview(), file=sys.stderr)
         return WRONG_USAGE
-    parser, argv = parser_for(command), _with_literal_values(argv) if command == "edit" else argv
+    parser = parser_for(command)
+    argv, literal_values = _without_literal_options(argv) if command == "edit" else (argv, {})
     # Before Python 3.13, intermixed parsing loses a `--`.
     parse = parser.parse_args if "--" in argv else parser.parse_intermixed_args
-    arguments = vars(parse(argv[1:]))
+    arguments = vars(parse(argv[1:])) | literal_values
     format, is_quiet = arguments.pop("format", None), arguments.pop("quiet")
     try:
         reply = _run_operation(command, arguments, format)
@@ -65,14 +66,20 @@ def _run_command(argv: list[str]) -> int:
     return reply.status
 
 
-def _with_literal_values(argv: list[str]) -> list[str]:
-    """Join `--old` and `--new` to their values, which argparse would reject if they are themselves options."""
-    arguments = iter(argv)
-    joined = []
+def _without_literal_options(argv: list[str]) -> tuple[list[str], dict[str, str]]:
+    """Return the arguments without `--old` and `--new`, and the values of those two options by name.
+
+    Their values may be any text. argparse would reject one that looks like an option, and would lose `--`.
+    """
+    arguments, others, values = iter(argv), [], {}
     for argument in arguments:
-        value = next(arguments, None) if argument in ("--old", "--new") else None
-        joined.append(argument if value is None else f"{argument}={value}")
-    return joined
+        option, equals, written = argument.partition("=")
+        value = (written if equals else next(arguments, None)) if option in ("--old", "--new") else None
+        if value is None:
+            others.append(argument)
+        else:
+            values[option.removeprefix("--")] = value
+    return others, values
 
 
 def _run_operation(command: str, arguments: dict[str, Any], format: str | None) -> Reply:

@@ -4,10 +4,10 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import compress
-from typing import NamedTuple
 
 from mdsel_ext.disk import is_below
 from mdsel_ext.editing.change import PendingChange, finish_earlier_changes
+from mdsel_ext.editing.moved_selector import MovedSelector
 from mdsel_ext.editing.plan import changed_meanwhile
 from mdsel_ext.editing.verify.pages import PageVerifier, words_in
 from mdsel_ext.editing.verify.sites import SiteVersions
@@ -15,19 +15,9 @@ from mdsel_ext.embeds.lines import selector_columns
 from mdsel_ext.errors import MdselError
 from mdsel_ext.sources.cache import Cache
 from mdsel_ext.sources.files.source import FileSource, ReadOptions
-from mdsel_ext.sources.protocol import Entry, PageSource
+from mdsel_ext.sources.protocol import PageSource
 
 _ADVICE = "Change that selector by hand."
-
-
-class MovedSelector(NamedTuple):
-    """A stored selector whose content has moved, and the selector that should replace it."""
-
-    display_path: str
-    line: int  # Counted from 1.
-    old: str
-    new: str
-    page: Entry | None  # The page that has the selector in an embed, or None if it is in the list.
 
 
 class SelectorUpdate:
@@ -37,7 +27,6 @@ class SelectorUpdate:
     """
 
     def __init__(self, source: PageSource, list_path: str | None) -> None:
-        self._list_path = list_path
         projects = [os.path.realpath(root.site.root) for root in source.roots if not root.is_published]
         list_folder = os.path.dirname(os.path.realpath(list_path)) if list_path else None
         self._list_project = next((path for path in projects if is_below(list_folder or "", path)), list_folder)

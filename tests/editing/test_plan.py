@@ -79,6 +79,14 @@ def test_a_move_needs_few_open_files(write, shell):
     assert len(shell("ulimit -n 64; mdsel mv a.md b.md").data["files"]) == 101
 
 
+def test_a_change_is_written_with_a_warning_if_the_project_cannot_have_a_journal(write, monkeypatch):
+    root, access = write(SITE), os.access
+    # The tests may run as root, who can write to any folder.
+    monkeypatch.setattr(os, "access", lambda path, mode: path != os.path.realpath(root) and access(path, mode))
+    (warning,) = rename("a.md#a", "New").warnings
+    assert "not writable" in warning and "a.md#new" in files()["docs/b.md"]
+
+
 def test_splitting_a_hard_link_causes_a_warning(write):
     write({"a.md": "one"})
     os.link("a.md", "../other.md")

@@ -46,6 +46,7 @@ def edit(
             edits = edit_node(change, editable(matches[0].page), matches[0].block, action)
         else:
             edits = substitute(change, find_occurrences(matches, action, str(selector), editable), action)
+            change.warnings += (f"{error.message} It was not searched for the old text." for error in source.errors)
         verify_edits(change, edits)
         change.warnings += change.unmended()
         return change

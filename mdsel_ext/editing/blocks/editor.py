@@ -107,7 +107,7 @@ class BlockEditor:
         following = self._below_blanks(stop)
         if margin.first != margin.rest and block.type != "block:item":
             # The container's marker is on the block's first line. It moves to the next block, or remains alone.
-            # A list's marker needs a space after it, even there.
+            # The second attempt keeps the space after it, without which a list's marker would be plain text.
             alone = [self._replacement(first, stop, [line], parent) for line in (margin.first.rstrip(), margin.first)]
             if following > parent.last:
                 return alone

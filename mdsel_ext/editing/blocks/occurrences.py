@@ -68,7 +68,7 @@ def _occurrences_in(page: Page, node: Block, old: str) -> Iterator[Occurrence]:
         number = bisect_right(line_starts, offset) - 1
         written, rest = page.source.lines[first + number], len(lines[number]) - (offset - line_starts[number])
         end = node.content.end[1] if isinstance(node, Part) and number == len(lines) - 1 else len(written)
-        # The two differ only in the indentation, if the margin ends in the middle of a tab.
+        # If the margin ends in the middle of a tab, the Markdown's indentation is not that of the source line.
         if not node.placed or (rest and written[end - min(rest, end)] != markdown[offset]):
             message = f"The old text could not be located for certain in {node.path}. Edit the file directly."
             raise MdselError("NOT_EDITABLE", message, file=page.provenance.file_path, line=node.lines[0])
@@ -81,7 +81,7 @@ def _occurrences_in(page: Page, node: Block, old: str) -> Iterator[Occurrence]:
 
 
 def _without_copies(found: dict[EditablePage, list[Occurrence]]) -> dict[EditablePage, list[Occurrence]]:
-    """Leave out each occurrence that only shows another one, through a snippet, an embed or a symlink.
+    """Leave out each occurrence that is a copy of another one, made by a snippet, an embed or a symlink.
 
     Raise NOT_EDITABLE for an included occurrence whose original is not among the matches.
     """

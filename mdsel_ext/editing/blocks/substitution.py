@@ -16,6 +16,7 @@ from mdsel_ext.editing.verify.side_effects import require_no_side_effects
 from mdsel_ext.errors import bad_argument
 from mdsel_ext.excerpts.relink import Edit
 from mdsel_ext.model.block import Block, Part
+from mdsel_ext.model.page import Page
 from mdsel_ext.parsing.fences import misread_lines, unparsed_fences
 from mdsel_ext.parts.index import parts_of
 from mdsel_ext.selectors.pins import pin_of
@@ -36,7 +37,8 @@ def substitute(
         old, new = editable.page, after.read_page(editable.entry)
         # The repair of a fence is meant to change how the lines after it parse.
         repaired = misread_lines(old) if len(unparsed_fences(new)) < len(unparsed_fences(old)) else []
-        edit = PageEdit(old, new, _regions(editable, splices[editable], (lines.indexes for lines in repaired)))
+        also_changed = [*(lines.indexes for lines in repaired), *_changed_copies(old, new, substitution)]
+        edit = PageEdit(old, new, _regions(editable, splices[editable], also_changed))
         enclosing = (block for block in old.blocks if edit.regions.overlaps_old(*file_lines(old, block)))
         nodes = {occurrence.node for occurrence in occurrences}
         selected = {old.blocks[0 if repaired else node.number] for node in nodes}
@@ -68,6 +70,14 @@ def _replacement(editable: EditablePage, occurrence: Occurrence, new: str) -> Ed
             lines[0] = new.partition("\n")[0]
         new = "\n".join(lines)
     return file.offset(editable.line_of(first), start), file.offset(editable.line_of(last), end), new
+
+
+def _changed_copies(old: Page, new: Page, substitution: Substitution) -> Iterator[range]:
+    """Yield each source line that differs only by the substitution, such as one included from another edited page."""
+    if old.source.includes and old.source.origins == new.source.origins:
+        for index, (before, after) in enumerate(zip(old.source.lines, new.source.lines, strict=True)):
+            if old.source.origins[index] and before != after == before.replace(substitution.old, substitution.new):
+                yield range(index, index + 1)
 
 
 def _start_of(node: Block) -> int:
@@ -114,7 +124,7 @@ def _changed_directives(edit: PageEdit) -> Iterator[str]:
 
 
 def _counterpart(edit: PageEdit, node: Block) -> Block | None:
-    """Return what the only edited node of a page has become, or None if it is gone. No region comes before it."""
+    """Return the new version of the only edited node, or None if it is gone. It still starts where it did."""
     if isinstance(node, Part):
         parts = (part for part in parts_of(edit.new, node.type).all if part.lines[0] == node.lines[0])
         return next((part for part in parts if part.ordinal == node.ordinal), None)

@@ -96,7 +96,7 @@ def require_whole_tables(edit: PageEdit) -> None:
         first, last = file_lines(old, table)
         kept = (line for line in range(first, last + 1) if not regions.has_old(line))
         if regions.overlaps_old(first, last) and not in_tables.issuperset(map(regions.shifted, kept)):
-            advice = "Keep its header and the line of dashes below that the same width, and leave no line blank."
+            advice = "The header and the line of dashes need the same number of cells, and no line may be blank."
             raise edit.refusal(f"rows of {table.path} would no longer be in a table", advice, table)
 
     def overfull_rows(page: Page, is_changed: Callable[[int, int], bool]) -> int:

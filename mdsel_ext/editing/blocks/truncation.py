@@ -18,9 +18,9 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.text.words import count_words, split_words
 
 _MARKER = re.compile(rf"(?m){re.escape(TRUNCATION_MARKER.strip())}[ \t]*$")
-_KEPT_SHARE = 0.7  # An edited excerpt still has this share of its runs.
-_WORDS_AT_CUT = 12  # It also has some of this many words, next to the place where it was cut.
-_NOTABLE_LOSS = 50  # A loss of fewer words is not put down to a cut of unknown size.
+_KEPT_SHARE = 0.7  # An edited excerpt still has at least this share of its runs.
+_WORDS_AT_CUT = 12  # The number of words next to an excerpt's cut. An edited excerpt still has a run from them.
+_NOTABLE_LOSS = 50  # If fewer words are lost, the edit is not suspected of being an excerpt of a custom size.
 
 _Runs = Counter[tuple[str, ...]]
 
@@ -28,7 +28,7 @@ _Runs = Counter[tuple[str, ...]]
 def check_for_excerpt(page: Page, node: Block, new: str, served: Iterable[str]) -> list[str]:
     """Raise TRUNCATED_TEXT if the text that replaces a node is an excerpt of it. Return a warning if it may be one.
 
-    `served` has excerpts of any nodes that the caller is known to have read, whatever their size.
+    `served` has the excerpts of this node that the server has returned, whatever their size.
     """
     old = page.markdown_of(node)
     old_count, new_count = count_words(old, page.words), count_words(new, page.words)
@@ -63,9 +63,9 @@ def _runs(text: str) -> _Runs:
 
 
 def _default_excerpts(page: Page, node: Block, length: int) -> Iterator[tuple[str, str]]:
-    """Yield each part that `select` returns by default, with its end that was cut, or its start if it is the last.
+    """Yield each excerpt that `select` returns for a node by default, in the form of `_with_cut`.
 
-    The first few parts are also yielded together, as far as they come nearest to `length` characters.
+    A user may have read several, so the first few are also joined into one of about `length` characters.
     """
     markdown, max_words = page.markdown_of(node), limits.max_words(None)
     divisions = [paginate(markdown, max_words, page.words), [window(markdown).content]]
@@ -82,13 +82,14 @@ def _default_excerpts(page: Page, node: Block, length: int) -> Iterator[tuple[st
 
 
 def _parts_among(texts: Iterable[str], old: str, old_runs: _Runs) -> Iterator[tuple[str, str]]:
-    """Yield the texts that are a part of the old text, in the same form."""
+    """Yield each of the texts that is a part of the old text, in the form of `_with_cut`."""
     for text in (_MARKER.sub("", text).strip() for text in texts):
         if text and text != old.strip() and (old.startswith(text) or _share(_runs(text), old_runs) >= _KEPT_SHARE):
             yield _with_cut(text, is_last=old.rstrip().endswith(text[-200:]) and not old.startswith(text))
 
 
 def _with_cut(part: str, is_last: bool) -> tuple[str, str]:
+    """Pair an excerpt with the words next to its cut: its last words or, for a node's last excerpt, its first."""
     words = split_words(part[:1_000])[:_WORDS_AT_CUT] if is_last else split_words(part[-1_000:])[-_WORDS_AT_CUT:]
     return part, "".join(words)
 

@@ -29,7 +29,7 @@ from mdsel_ext.sources.protocol import Entry
 from mdsel_ext.text.margins import MARGIN_CHARS
 
 _SNIPPET_MARKER = "8<-"
-_ADVICE = "This page includes the edited text. Keep the definitions that it uses, and do not close a block of its own."
+_ADVICE = "This page includes the edited text. Keep the definitions that it uses, and check any code fence around it."
 
 
 class Dependents:
@@ -62,7 +62,7 @@ class Dependents:
         return Inclusions(self._sites.site, self.entries)
 
     def with_block_links(self) -> list[Entry]:
-        """Return the pages that may have a link to a block, which the site's own pages follow only with mdsel."""
+        """Return the pages that may have a link to a block. Such links work only if the site uses mdsel."""
         return (
             [entry for entry in self.entries if BLOCK_LINK in self._markers_in(entry.path)] if self._has_embeds else []
         )
@@ -121,7 +121,7 @@ class Dependents:
         return changing
 
     def _verify_embeds(self, old: Page, new: Page, old_embeds: Mapping[int, Embed]) -> None:
-        """Report each embed that fails or skips its old content. `old_embeds` is keyed by the lines after the edit."""
+        """Report each embed that now fails or shows other text. `old_embeds` is keyed by line, after the edit."""
         sites, already_failing = self._sites, {embed.selector for embed in old.source.embeds if embed.error}
         for embed in new.source.embeds:
             earlier = old_embeds.get(embed.line)

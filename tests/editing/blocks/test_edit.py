@@ -80,6 +80,7 @@ def test_an_edit_writes_the_expected_text(write, before, selector, change, after
         ("a\n\nb\n", "block[0]", {"replace": "---\ntitle: T\n---"}, "EDIT_SPILLS"),
         ("## A\n", "#a", {"append": "## B"}, "EDIT_SPILLS"),
         ("- a\n\nb\n", "block:paragraph", {"replace": "    c"}, "EDIT_SPILLS"),
+        ("# A\n\n1. a\n", "#a", {"append": "- b"}, "EDIT_SPILLS"),
         ("x[^n]\n\n[^n]: a\n", "block:footnote", {"delete": True}, "EDIT_SPILLS"),
         ("# A\n\n# B\n\nx[^n]\n\n[^n]: a\n", "#a", {"append": "y[^n]\n\n[^n]: b"}, "EDIT_SPILLS"),
         ("# A\n\n# B\n\n[x][r]\n\n[r]: /1\n", "#a", {"append": "[y][r]\n\n[R]: /2"}, "EDIT_SPILLS"),

@@ -105,6 +105,13 @@ def test_a_copy_of_the_old_text_follows_its_original(write):
     assert [node.text for node in load().select("block:paragraph")] == 4 * ["New."]
 
 
+def test_a_page_may_have_the_old_text_itself_and_in_a_snippet(write):
+    write({"mkdocs.yml": "markdown_extensions: [pymdownx.snippets]", "docs/a.md": "Use v1.\n"})
+    write({"docs/b.md": 'Get v1.\n\n--8<-- "docs/a.md"\n\nEnd.\n'})
+    assert edit("document", old="v1", new="v2", all=True).files == ["docs/a.md", "docs/b.md"]
+    assert [node.text for node in load().select("b::block")] == ["Get v2.", "Use v2.", "End."]
+
+
 def test_a_snippet_s_line_is_not_taken_for_a_copy_of_an_equal_line(write):
     write({"mkdocs.yml": "markdown_extensions: [pymdownx.snippets]", "docs/a.md": "v1", "part.txt": "v1"})
     write({"docs/b.md": '--8<-- "part.txt"'})
@@ -116,7 +123,14 @@ def test_the_command_takes_values_that_look_like_options(write, mdsel):
     write({"a.md": "Pass --force - now.\n"})
     assert mdsel("edit", "block", "--old", "--force", "--new", "--all").status == 0
     assert mdsel("edit", "block", "--old", " - ", "--new", "-").status == 0
-    assert read() == "Pass --all-now.\n"
+    assert mdsel("edit", "block", "--old=-now", "--new", "--").status == 0
+    assert read() == "Pass --all--.\n" and mdsel("edit", "block", "--old", "Pass", "--new").status == 2
+
+
+def test_a_page_that_could_not_be_searched_is_named(write):
+    write({"a.md": "v1", "b.md": b"v1 \xff"})
+    (warning,) = edit("block", old="v1", new="v2", all=True).warnings
+    assert warning.startswith("b.md: ") and "not searched" in warning
 
 
 @given(pages, st.integers(0, 999), st.sampled_from(["\n", "\r\n"]))

@@ -156,6 +156,19 @@ def test_a_page_that_is_also_a_snippet_is_updated_for_its_own_location(write):
     assert "docs/b.md:1: This page needs j.png" in mv("a.md", "g/a.md").unmended[0]
 
 
+def test_an_embed_in_a_snippet_is_updated_there(write):
+    write(
+        {
+            "mkdocs.yml": CONFIG,
+            "docs/a.md": "## Old",
+            "part.txt": '--mdsel-- "a.md#old"',
+            "docs/b.md": '--8<-- "part.txt"',
+        }
+    )
+    assert not rename("a#old", "New").unmended and not mv("a.md", "g/").unmended
+    assert read("part.txt") == '--mdsel-- "g/a.md#new"'
+
+
 def test_a_link_to_a_folder_s_url_gets_a_file_name_only_if_it_needs_one(write):
     write({"mkdocs.yml": "use_directory_urls: false", "docs/g/index.md": "", "docs/a.md": "[g](g/)"})
     assert not mv("g", "h").unmended and read("docs/a.md") == "[g](h/)"

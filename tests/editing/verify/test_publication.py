@@ -40,6 +40,14 @@ def test_a_move_warns_if_it_publishes_a_private_page(write, config, meta, words)
     assert words in warning and warning.endswith(" b.md.")
 
 
+def test_a_blog_s_first_page_moves_only_with_its_configured_folder(write):
+    root = write({"mkdocs.yml": "plugins: [blog: {blog_dir: news}]", "docs/news/index.md": "# News"})
+    with pytest.raises(MdselError, match="would not find its first page"):
+        mv("news/index.md", "news/start.md")
+    mv("news", "log")
+    assert (root / "mkdocs.yml").read_text() == "plugins: [blog: {blog_dir: log}]"
+
+
 @pytest.mark.parametrize(("new", "warns"), [("home.md", True), ("README.md", False)])
 def test_a_move_warns_if_the_site_loses_its_home_page(write, new, warns):
     write({"mkdocs.yml": "", "docs/index.md": "# Home"})
