@@ -26,11 +26,12 @@ from mdsel_ext.files import with_line_feeds
 from mdsel_ext.hosts.build_files import BuildFiles
 from mdsel_ext.hosts.config import markdown_like, site_of
 from mdsel_ext.hosts.page import HostPage, host_page, is_for_a_docstring, is_inside_a_build, written_source
-from mdsel_ext.model.page import Page
+from mdsel_ext.model.page import Conversion, Page
 from mdsel_ext.model.source import Source
 from mdsel_ext.parsing.recorder import REWRITTEN_LINES_SUFFIX, Recorder, Recording
 from mdsel_ext.selectors.lookup import moved_notice
 from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.extensions import is_known_processor
 from mdsel_ext.sources.files.provider import FileProvider
 from mdsel_ext.sources.files.site_parser import SiteParser
 from mdsel_ext.text.urls import namespace_of
@@ -138,7 +139,9 @@ class _Binding(Extension):
         page = self._recorder.page_of(recording)
         if host:
             build = self._extension._build_files(host)
-            page = page._replace(provenance=page.provenance._replace(layout=build.build_layout))
+            is_as_recorded = all(map(is_known_processor, (*self._md.treeprocessors, *self._md.postprocessors)))
+            facts = page.provenance._replace(layout=build.build_layout, conversion=Conversion(html, is_as_recorded))
+            page = page._replace(provenance=facts)
             if is_page and host.files is not None:  # Zensical has no list of files.
                 build.keep(page)  # Later pages can embed from it without parsing it again.
             if is_page:

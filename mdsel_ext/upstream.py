@@ -6,7 +6,7 @@ Zensical is in `hosts/mkdocs/upstream.py` and `hosts/zensical/upstream.py`.
 
 import html
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, Protocol
 from xml.etree.ElementTree import Element
@@ -134,6 +134,11 @@ def permalink_class(md: Markdown) -> str:
     return getattr(registered(md.treeprocessors, "toc"), "permalink_class", "")
 
 
+def toc_marker(md: Markdown) -> str | None:
+    """Return the text that the toc extension replaces with a table of contents, or None without that extension."""
+    return getattr(registered(md.treeprocessors, "toc"), "marker", None)
+
+
 def is_fence(md: Markdown, opening: str, closing: str) -> bool:
     """Return whether the extension for fenced code accepts these two lines. Reset `md` before it converts a page."""
     fences = registered(md.preprocessors, "fenced_code_block")
@@ -191,13 +196,23 @@ def disable_custom_fences(md: Markdown) -> None:
 
     Use this only on a Markdown instance that mdsel created.
     """
+    for fence in _custom_fences(md):
+        fence["formatter"] = partial(fence["formatter"], _fmt=_plain_fence)
+
+
+def has_custom_fences(md: Markdown) -> bool:
+    """Return whether superfences has a custom fence whose format function is neither pymdownx's nor disabled."""
+    return any(fence["formatter"].keywords["_fmt"] is not _plain_fence for fence in _custom_fences(md))
+
+
+def _custom_fences(md: Markdown) -> Iterator[dict[str, Any]]:
     extension = getattr(registered(md.preprocessors, "fenced_code_block"), "extension", None)
     for fence in getattr(extension, "superfences", ()):
         # superfences wraps the format function in a `partial`, as `_fmt`. The function may itself be a `partial`.
         function = getattr(fence["formatter"], "keywords", {}).get("_fmt")
         unwrapped = getattr(function, "func", function)
         if function and not getattr(unwrapped, "__module__", "").startswith("pymdownx."):
-            fence["formatter"] = partial(fence["formatter"], _fmt=_plain_fence)
+            yield fence
 
 
 def _plain_fence(source: str, *args: Any, **options: Any) -> str:

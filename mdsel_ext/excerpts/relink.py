@@ -22,13 +22,12 @@ from mdsel_ext.text.urls import BUILT, MARKDOWN, Relocate, percent_encode
 
 Edit = tuple[int, int, str]  # the start and end of a range, and the text that replaces it
 
-_SCHEME = re.compile(r"[A-Za-z][\w+.-]*://|mailto:")
 _LABEL_AND_COLON = r"\[[^\[\]]*\] ?:"
 
 
-# Takes a source line's index, a link's text and, for an undefined reference, its label. Returns the link's `href` in
-# the built HTML, "" if the HTML has only the reference's text, or None if that is unknown.
-Destination = Callable[[int, str, str | None], str | None]
+# Accepts a source line's index, and the text and label of an undefined reference. Returns the link's `href` in the
+# built HTML, "" if the HTML has only the reference's text, or None if that is unknown.
+Destination = Callable[[int, str, str], str | None]
 
 
 class Relinker:
@@ -42,7 +41,7 @@ class Relinker:
         relocate: Returns the URL to write in place of each link.
         suffix: Returns what to append to a definition's label, such as `-2`, if the receiving document already uses it.
         comment: The text to write in place of each HTML comment, or None to keep comments.
-        destination: Looks up a link in the page's built HTML, where a plugin may have resolved it.
+        destination: Looks up a reference in the page's built HTML, where a plugin may have resolved it.
     """
 
     def __init__(
@@ -178,12 +177,9 @@ class Relinker:
                     yield from _escape_bracket_before(run, mark)
 
     def _inline_edits(self, run: Run, mark: Mark) -> Iterator[Edit]:
-        """Yield the edit that relocates the URL of `[text](url)`, preferring the URL in the built HTML."""
+        """Yield the edit that relocates the URL of `[text](url)`."""
         old = marks.unescaped(run.text[slice(*mark.target)])
-        may_be_rewritten = not (mark.is_image or _SCHEME.match(old))
-        built = self._destination(run.first, run.text[slice(*mark.text)], None) if may_be_rewritten else None
-        new = self._relocate(old, MARKDOWN) if built is None else self._built_link(built)
-        if new != old:
+        if (new := self._relocate(old, MARKDOWN)) != old:
             yield *mark.target, new
 
     def _undefined_edits(self, run: Run, mark: Mark) -> list[Edit] | None:

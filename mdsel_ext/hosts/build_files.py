@@ -45,7 +45,7 @@ class BuildFiles(FileProvider):
         self._host_files = files
         self._order = order
         self._unprepared: set[str] = set()  # Files that were parsed without the host's plugins having run on them.
-        self._built_pages: dict[str, BuiltPage] = {}
+        self._built_pages: dict[str, tuple[str, BuiltPage]] = {}  # Each with the HTML that it was made from.
 
     def keep(self, page: Page) -> None:
         """Record a page that the host has converted, unless a plugin only rendered it again for its own use."""
@@ -141,10 +141,9 @@ class BuildFiles(FileProvider):
         content = getattr(getattr(host_file, "page", None), "content", None)
         if content is None or page is not self.converted.get(page.file):
             return None
-        cached = self._built_pages.get(page.file)
-        if cached is None or cached.built_html.html != content:
-            cached = self._built_pages[page.file] = BuiltPage(page, content, self.parser.parse_edited, content)
-        return cached
+        if self._built_pages.get(page.file, (None,))[0] != content:
+            self._built_pages[page.file] = content, BuiltPage(page, content, self.parser.parse_edited, content)
+        return self._built_pages[page.file][1]
 
     def _refuse_template(self, match: Match) -> None:
         """Raise WITHHELD if the match may contain template code that a plugin would have evaluated."""

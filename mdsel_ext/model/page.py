@@ -77,6 +77,13 @@ class Rendering(Protocol):
         """Return the page's element tree, with the `data-mdsel` attributes that describe its blocks."""
 
 
+class Conversion(NamedTuple):
+    """The result of the conversion that a page was recorded from."""
+
+    html: str
+    is_as_recorded: bool  # False if an unknown processor ran, which may have changed the HTML's text or links.
+
+
 class Provenance(NamedTuple):
     """Facts about a page that come from its supplier (a folder, a snapshot or a build) rather than from parsing."""
 
@@ -86,6 +93,7 @@ class Provenance(NamedTuple):
     version: str = ""  # An opaque value that changes whenever the page does.
     nav_title: Callable[[], str | None] | None = None  # Looks up the page's title in the site's navigation.
     stored_links: Callable[[], KnownLinks] | None = None  # Reads the page's links from its snapshot.
+    conversion: Conversion | None = None  # This is set if a running build converted the page.
 
 
 class _PageFields(NamedTuple):
@@ -104,6 +112,9 @@ class _PageFields(NamedTuple):
     # An extension such as mkdocstrings generates HTML from a directive, and `source` has that HTML as Markdown in
     # the directive's place. This field then holds the source that was really parsed. Otherwise it is None.
     source_before_generation: Source | None = None
+    # The numbers of the blocks whose content an extension made, so that their Markdown does not say what they show.
+    computed_blocks: Sequence[int] = ()
+    dropped_lines: Sequence[int] = ()  # The indexes of the source lines that an extension parsed, but does not show.
     directives: Sequence[int] = ()  # The indexes of the source lines that only a build would expand, such as macros.
     inline_rules: Sequence[str] = ()  # Which of BARE_LINKS, ATTRIBUTE_LISTS, TASKS and LOOSE_FENCES apply.
     rendered_links: Sequence[RenderedLink] | None = None  # This is None in a snapshot. Use `known_links`.
@@ -250,6 +261,17 @@ class Page(_PageFields):
                 between.append(self.text[start : child.text_start])
                 start = child.text_end
         return "".join([*between, self.text[start : block.text_end]]).strip()
+
+    def own_lines(self, block: Block) -> list[int]:
+        """Return the indexes of the block's source lines that belong to none of its children, and to no definition."""
+        indexes, start = list[int](), block.first
+        for child in sorted((child for child in self.children(block) if child.placed), key=lambda child: child.first):
+            indexes += range(start, min(child.first, block.last + 1))
+            start = max(start, child.last + 1)
+        indexes += range(start, block.last + 1)
+        own_footnote = block.footnote_start()
+        definitions = ((index, self.definition_at.get(index)) for index in indexes)
+        return [index for index, found in definitions if not found or found.first == own_footnote]
 
     def lines_of(self, block: Block) -> list[str]:
         """Return the node's source lines, one for one, without the margins of the containers around it."""

@@ -9,12 +9,17 @@ from markdownify import MarkdownConverter
 
 from mdsel_ext.text.html import HEADING_TAGS, without_decorations
 
+VERBATIM_TAG = "mdsel-verbatim"  # The text of an element with this tag is Markdown already.
+
 # Controls, and the elements that a theme or plugin puts around the content.
 _NOT_CONTENT = ("nav", "aside", "form", "footer", "button", "input")
 _NEEDS_CONTENT = ("ul", "ol", "li", "blockquote", "table", "dl", *HEADING_TAGS)
 _PRE = re.compile(r"(?s)<pre\b.*?</pre>")
 _INSIDE_CODE = re.compile(r"</?(?:span|autoref|a)\b[^<>]*>")
-_SHOWN_WITHOUT_TEXT = ("img", "hr")
+_SHOWN_WITHOUT_TEXT = ("img", "hr", "iframe", "video")
+_INLINE_MARKUP = re.compile(r"[*\[\]`]|(?<![^\W_])_|_(?![^\W_])|\\(?=[^\w\s]|_)")
+# The last character of what would make a paragraph into a heading, a quote, a list or a rule.
+_BLOCK_MARKUP = re.compile(r"\A(\s*(?:\d+(?=\.\s))?)((?<=\d)\.|[#>]|[-+](?=\s)|-(?=--))")
 
 
 def to_markdown(html: str) -> str:
@@ -104,6 +109,12 @@ def _escape_underscores(name: str) -> str:
     return name.replace("_", "\\_") if re.search(r"(?<![^\W_])_.+_(?![^\W_])", name) else name
 
 
+def _as_text(element: Any, markdown: str) -> str:
+    """Escape the start of an element's Markdown if that is text, but would be read as the start of a block."""
+    starts_with_text = element.contents and isinstance(element.contents[0], str) and element.contents[0].strip()
+    return _BLOCK_MARKUP.sub(r"\1\\\2", markdown) if starts_with_text else markdown
+
+
 class _Converter(MarkdownConverter):
     """A markdownify converter whose output is valid for Python-Markdown.
 
@@ -134,7 +145,17 @@ class _Converter(MarkdownConverter):
     def convert_p(self, el: Any, text: str, parent_tags: set[str]) -> str:
         if "admonition-title" in el.get_attribute_list("class"):
             return self.convert_summary(el, text, parent_tags)
-        return str(super().convert_p(el, text, parent_tags))  # type: ignore[misc]
+        return str(super().convert_p(el, _as_text(el, text), parent_tags))  # type: ignore[misc]
+
+    def convert_mdsel_verbatim(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        return str(el.get_text())
+
+    def convert_iframe(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        """Convert an embedded page, such as a video player, to a link."""
+        if not el.get("src"):
+            return text
+        el["href"] = el["src"]
+        return self.convert_a(el, self.escape(el.get("title") or el["src"], parent_tags), parent_tags)
 
     def convert_summary(self, el: Any, text: str, parent_tags: set[str]) -> str:
         return f"\n\n**{text.strip()}**\n\n" if text.strip() else ""
@@ -147,7 +168,7 @@ class _Converter(MarkdownConverter):
 
     def convert_li(self, el: Any, text: str, parent_tags: set[str]) -> str:
         """Convert a list item, indenting its later lines by the four spaces that Python-Markdown needs."""
-        first, *rest = text.strip().split("\n")
+        first, *rest = _as_text(el, text).strip().split("\n")
         marker = "-"
         if el.parent is not None and el.parent.name == "ol":
             start = el.parent.get("start", "1")
@@ -158,7 +179,7 @@ class _Converter(MarkdownConverter):
 
     def escape(self, text: str, parent_tags: set[str]) -> str:
         """Escape text so that it is not parsed as markup. An underscore inside a word needs no escape."""
-        text = re.sub(r"[*\[\]]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text).replace("<", "&lt;")
+        text = re.sub(r"&(?=#?\w+;)", "&amp;", _INLINE_MARKUP.sub(r"\\\g<0>", text)).replace("<", "&lt;")
         return text.replace("|", "\\|") if "td" in parent_tags or "th" in parent_tags else text
 
 

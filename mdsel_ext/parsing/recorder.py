@@ -33,6 +33,7 @@ from mdsel_ext.model.source import Source
 from mdsel_ext.parsing import critic
 from mdsel_ext.parsing.align import Alignment
 from mdsel_ext.parsing.annotate import annotate
+from mdsel_ext.parsing.computed import ComputedContent
 from mdsel_ext.parsing.fences import unparsed_fence_warnings
 from mdsel_ext.parsing.generated import expand_generated
 from mdsel_ext.parsing.links import UrlAttributes, rendered_links, url_attributes
@@ -212,7 +213,14 @@ class Recorder:
         render = partial(LiveRendering, md, root, stash, drafts, structure.split_paragraphs)
         warnings = [*page.warnings, *unparsed_fence_warnings(page)]
         links = rendered_links(root, recording.urls, stash, drafts, alignment.fences)
-        recording.page = page._replace(warnings=warnings, rendered_links=links, provenance=Provenance(render))
+        computed = ComputedContent(md, root, stash, trace, page, drafts)
+        recording.page = page._replace(
+            warnings=warnings,
+            rendered_links=links,
+            computed_blocks=computed.blocks(),
+            dropped_lines=computed.dropped_lines(),
+            provenance=Provenance(render),
+        )
         if recording.attributes != "none":
             annotate(md, stash, page, drafts, recording.attributes == "headings", recording.with_pins)
 

@@ -26,6 +26,7 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from markdown import Markdown
@@ -35,6 +36,7 @@ from markdown.util import HTML_PLACEHOLDER_RE
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Definition
 from mdsel_ext.parsing.align import Alignment, LineSpan, ParserInput
+from mdsel_ext.site.extensions import is_known_processor
 from mdsel_ext.upstream import footnote_texts
 
 # Any run of whitespace, `>` marks, list markers, `:` markers and footnote labels.
@@ -61,10 +63,18 @@ class _TracedBlock:
     input: ParserInput | None = None  # the input that `start` and `stop` refer to; None for the call's own
 
 
+class UnknownStep(NamedTuple):
+    """The source lines that a block processor of an unknown extension consumed in one step."""
+
+    first: int
+    last: int
+    parsed_content: bool  # whether it passed Markdown back to the parser, as the content of a container
+
+
 class _Call:
     """The state of one call of `parseBlocks`. Its line numbers are indexes into `input.lines`."""
 
-    __slots__ = ("cursor", "end", "idle_steps", "input", "is_found", "own_input", "parent", "pending")
+    __slots__ = ("cursor", "end", "idle_steps", "input", "is_found", "own_input", "parent", "parsed_content", "pending")
 
     def __init__(self, parent: Element, text: ParserInput, cursor: int) -> None:
         self.parent = parent
@@ -74,6 +84,7 @@ class _Call:
         self.idle_steps = 0  # how many steps in a row left the blocks unchanged
         self.pending: list[_TracedBlock] = []  # the blocks still to parse, in reverse order
         self.is_found = True  # whether the current block was found in the input
+        self.parsed_content = False  # whether the current step has made a call for a container's content
 
     def queue(self, blocks: list[str], first_is_title: bool) -> None:
         """Locate the call's blocks, each after the previous one, and make them pending.
@@ -161,6 +172,7 @@ class Trace:
         # its index in `md.htmlStash`, which is Python-Markdown's list of finished HTML.
         self.generated: dict[int, int | None] = {}
         self.definitions: list[Definition] = []
+        self.unknown_steps: list[UnknownStep] = []
 
         self._md = md
         self._alignment = alignment
@@ -170,6 +182,7 @@ class Trace:
         self._definition_processors = [
             processors[name] for name in ("reference", "footnote", "abbr") if name in processors
         ]
+        self._unknown_processors = [processor for processor in processors if not is_known_processor(processor)]
         self._paragraph = processors["paragraph"] if "paragraph" in processors else None
         self._paragraph_stop = 0  # the input line after the latest paragraph
         self._calls: list[_Call] = []  # the open calls, outermost first
@@ -215,7 +228,18 @@ class Trace:
             created = self._mark_new_elements(call, call.next_non_blank(call.cursor))
             if processor is self._paragraph:
                 self._note_paragraph(call, current, created)
+            elif processor in self._unknown_processors:
+                self._note_unknown_step(call, current.start, stop, returned)
+        call.parsed_content = False
         call.begin_block()
+
+    def _note_unknown_step(self, call: _Call, start: int, stop: int, returned: list[_TracedBlock]) -> None:
+        """Record the input lines from `start` to `stop`, without those that were parsed first or were put back."""
+        start = call.next_non_blank(call.cursor) if start < call.cursor < stop and not call.parsed_content else start
+        stop = min([stop, *(block.start for block in returned if block.is_found and block.stop > block.start)])
+        first, last = call.span(start), call.span(stop - 1)
+        if first and last and start < stop:
+            self.unknown_steps.append(UnknownStep(first[0], last[1], call.parsed_content))
 
     def _update_pending(self, blocks: list[str], processor: BlockProcessor) -> tuple[int, list[_TracedBlock]]:
         """Update the pending blocks after a processor consumed several blocks, or put text back.
@@ -269,6 +293,7 @@ class Trace:
                 call.cursor += 1
         self._mark_new_elements(outer, call.next_non_blank(outer.cursor))
         if parent is not outer.parent:
+            outer.parsed_content = True
             self.starts.setdefault(parent, call.source_line(at))
         return call
 

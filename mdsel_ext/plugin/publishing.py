@@ -94,19 +94,21 @@ def _remove_hidden_embeds(embedding: BuiltPage, built_pages: Mapping[str, BuiltP
     """Delete from the embedding page's HTML file any embedded text that its original page hides.
 
     A hook can hide text after another page has embedded it. Return the line numbers of the affected embeds.
-    A passage is a piece of a block's text. Its `key` is its letters and digits, and `runs` locate it in the HTML.
+    A passage is a piece of a block's text. Its `key` is that text without whitespace, and `runs` locate it in the HTML.
     """
     hidden_keys: dict[int, set[str]] = {}  # By the embed's line number, which is also that of its blocks.
     for embed in embedding.original.source.embeds:
         originals = (built_pages[path] for path in embed.files if path in built_pages)
         hidden_keys[embed.line] = {passage.key for original in originals for passage in original.hidden_passages()}
-    shown = (passage for passage in embedding.passages if passage.runs)
+    if not any(hidden_keys.values()):
+        return []
+    shown = (passage for passage in embedding.comparison.passages if passage.runs and not passage.is_reworded)
     leaks = [passage for passage in shown if passage.key in hidden_keys.get(passage.block.lines[0], ())]
     if leaks:
-        html, region = html_file.read_text("utf-8", "replace"), embedding.built_html
-        spans = [region.spans[run] for leak in leaks for run in leak.runs or ()]
-        for start, end in sorted(spans, reverse=True):  # Delete from the end, so that the other offsets stay valid.
-            html = html[: region.offset + start] + html[region.offset + end :]
+        html, region = html_file.read_text("utf-8", "replace"), embedding.comparison.html
+        offset, runs = html.index(region.html), [region.runs[run] for leak in leaks for run in leak.runs or ()]
+        for run in sorted(runs, key=lambda run: -run.start):  # Delete from the end, so that other offsets stay valid.
+            html = html[: offset + run.start] + html[offset + run.end :]
         html_file.write_text(html, "utf-8")
     return sorted({leak.block.lines[0] for leak in leaks})
 

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from mdsel_ext.model.page import BuiltLink
-from mdsel_ext.parts.links import links_of, undefined_references
-from mdsel_ext.publish.built_html import PASSWORD_FIELD
+from mdsel_ext.parts.links import undefined_references
 from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.output import Output
 from mdsel_ext.site.config import SiteConfig
@@ -17,9 +16,9 @@ from mdsel_ext.site.deployments import may_be_another_site
 from mdsel_ext.site.layout import Layout
 from mdsel_ext.site.listing import Listing
 from mdsel_ext.site.plugins import is_navigation_page, redirects_of
-from mdsel_ext.snapshot.format import ELSEWHERE, ENCRYPTED, FOUND, NO_FILE, NO_ID, REWRITTEN, UNRESOLVED
-from mdsel_ext.text.html import HTML_TAG, ids_in, unescape, urls_in_tags, without_invisible
-from mdsel_ext.text.urls import BUILT, has_markdown_suffix, id_in_fragment
+from mdsel_ext.snapshot.format import ELSEWHERE, ENCRYPTED, FOUND, NO_FILE, NO_ID, UNRESOLVED
+from mdsel_ext.text.html import HTML_TAG, PASSWORD_FIELD, ids_in, unescape, without_invisible
+from mdsel_ext.text.urls import has_markdown_suffix, id_in_fragment
 from mdsel_ext.text.words import one_line
 
 _CODE = re.compile(r"(?s)<pre\b.*?</pre>|<code\b[^<>]*>[^<>]*\]\[[^<>]*</code>")
@@ -55,9 +54,7 @@ class BuiltSite:
         page = built_page.page
         written = dict.fromkeys((link.url, link.syntax) for link in page.rendered_links or ())
         links = [link for url, syntax in written if (link := self._follow(page.file, url, syntax))]
-        if any(link.verdict in (NO_FILE, NO_ID) for link in links):
-            links = self._after_rewriting(built_page, links)
-        html = built_page.built_html.html
+        html = built_page.html
         labels = dict.fromkeys(label for label, _ in undefined_references(page)) if "][" in html else {}
         # The HTML of an unresolved reference still has `[text][label]` or `[label][]`.
         brackets = re.findall(r"\[([^\[\]]*)\]\[([^\[\]]*)\]", _CODE.sub("", without_invisible(html))) if labels else ()
@@ -86,25 +83,6 @@ class BuiltSite:
         elif verdict == NO_FILE and url.startswith("/") and not (is_rewritten or self._layout.site_url):
             verdict = ELSEWHERE  # Without `site_url`, the site may not be at the root of its domain.
         return BuiltLink(url, syntax, path, fragment, verdict)
-
-    def _after_rewriting(self, built_page: BuiltPage, links: list[BuiltLink]) -> list[BuiltLink]:
-        """Correct the verdict on each dead link that the HTML does not have, because a hook or plugin rewrote it."""
-        page, html = built_page.page, built_page.built_html.html
-        hrefs = (unescape(html[start:end]) for _, _, (start, end) in urls_in_tags(html))
-        built_links = [link for href in hrefs if (link := self._follow(page.file, href, BUILT))]
-        in_html = {(link.path, link.fragment) for link in built_links}
-        by_name = {posixpath.basename(link.path): link.url for link in built_links}  # A plugin may move a file.
-        located = {link.url: link for link in links_of(page)}
-        corrected = []
-        for link in links:
-            if link.verdict in (NO_FILE, NO_ID) and (link.path, link.fragment) not in in_html:
-                written = located.get(link.url)
-                href = written and built_page.destination(written.start[0], written.text, None)
-                href = href or (by_name.get(name) if (name := posixpath.basename(link.path)) else None)
-                built = self._follow(page.file, href, BUILT) if href else link._replace(verdict=REWRITTEN)
-                link = (built or link._replace(verdict=ELSEWHERE))._replace(url=link.url, syntax=link.syntax)
-            corrected.append(link)
-        return corrected
 
     def _file_at(self, path: str) -> str | None:
         """Return the file that a web server sends for a path, or None."""

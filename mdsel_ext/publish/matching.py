@@ -1,37 +1,35 @@
-"""Finding each piece of a page's text in its built HTML.
+"""Pairing each passage of a page with the runs of its built HTML that show it.
 
-The page's text is split into passages, such as a paragraph or a heading's title. The HTML is split into numbered runs,
-each of which is the text between two block-level tags. A passage matches a range of runs that has the same key, which
-is its letters and digits.
+A passage is a piece of a block's text, and a run is the content between two block-level tags. The key of either is its
+text without whitespace. A mark is the `data-mdsel` attribute, which says which block an element was made from. Twins
+are passages that have the same key.
+
+Marks decide wherever the HTML has them. Elsewhere keys and positions decide, and a passage that could be mistaken for
+its twin stays unpaired, so that its content is taken from the HTML.
 """
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from itertools import islice, pairwise
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, pairwise
 
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
-from mdsel_ext.publish.built_html import BuiltHtml, key_of
+from mdsel_ext.publish.built_html import BuiltHtml, TextRun
+from mdsel_ext.publish.details import shows_url
+from mdsel_ext.publish.passages import Passage, containers_of, passages_of, urls_by_block
+from mdsel_ext.text.sequences import in_order, indexes_by_item
 
-
-@dataclass(eq=False, slots=True)
-class Passage:
-    """A piece of a block's own text, as opposed to its children's, and its position in the HTML."""
-
-    block: Block
-    key: str  # The text's letters and digits.
-    is_label: bool = False  # True for the title of a tab or a code block, which the HTML may put elsewhere.
-    runs: range | None = None  # The runs of the HTML that have this text, or None if it was not found.
-    is_heading: bool = False  # True for the title of a section.
+_WITH_MANY_RUNS = ("block:html", "block:table", "block:definition", "block:other", "block:admonition")
+_MAX_COMPARISONS = 40_000  # Beyond this, the passages between two matches are taken from the HTML without a search.
 
 
 def best_match(page: Page, candidates: Iterable[BuiltHtml]) -> tuple[BuiltHtml, list[Passage]]:
     """Return the candidate in which the most passages are found, with the passages. The first wins a tie."""
     attempts = []  # Each has the number of passages that were not found, the candidate and the passages.
     for built_html in candidates:
-        passages = match(page, built_html)
-        not_found = sum(not passage.runs for passage in passages)
+        passages = _Matcher(page, built_html).match()
+        not_found = sum(not passage.runs or passage.is_reworded for passage in passages)
         attempts.append((not_found, built_html, passages))
         if not not_found:
             break
@@ -39,123 +37,298 @@ def best_match(page: Page, candidates: Iterable[BuiltHtml]) -> tuple[BuiltHtml, 
     return built_html, passages
 
 
-def match(page: Page, built_html: BuiltHtml) -> list[Passage]:
-    """Return the page's passages in order, each with its position in the HTML if it was found.
-
-    The same text can occur more than once in the page or in the HTML, so the most certain matches are made first.
-    """
-    passages = [passage for passage in _passages(page) if passage.key]
-    in_order = [passage for passage in passages if not passage.is_label]
-    matcher = _Matcher(built_html)
-    matcher.follow_forwards(in_order)
-    matcher.follow_backwards(in_order)
-    matcher.fill_between(in_order)
-    # Labels, footnotes and captions can be at a different position in the HTML than in the source.
-    matcher.find_anywhere([passage for passage in passages if not passage.runs and _may_be_moved(passage)])
-    return passages
-
-
-def _may_be_moved(passage: Passage) -> bool:
-    """Return whether the HTML may have a passage out of source order."""
-    return passage.is_label or any(
-        block.type in ("block:footnote", "block:html") for block in passage.block.self_and_ancestors()
-    )
-
-
 class _Matcher:
-    """The passes that assign runs of the HTML to passages. Each run goes to at most one passage."""
+    """The passes that assign runs of the HTML to passages, most certain first. Each run goes to at most one passage."""
 
-    def __init__(self, built_html: BuiltHtml) -> None:
-        self._built_html = built_html
-        self._is_taken = [False] * len(built_html.spans)
+    def __init__(self, page: Page, built_html: BuiltHtml) -> None:
+        self._page, self._html, self._runs = page, built_html, built_html.runs
+        self._passages = passages_of(page)
+        self._is_taken = [False] * len(self._runs)
+        # Marks count only if they come from the conversion of this very page. Plugins can shift the selectors.
+        by_path = {block.path: block for block in page.blocks} if page.provenance.conversion else {}
+        self._owners = [by_path.get(run.element.mark or "") for run in self._runs]
 
-    def follow_forwards(self, passages: list[Passage]) -> None:
-        """Match each passage that directly follows the previous match, or that is unique in both page and HTML."""
-        counts = Counter(passage.key for passage in passages)
+    def match(self) -> list[Passage]:
+        """Return the page's passages in order, each with its runs if it was found."""
+        with_text = [passage for passage in self._passages if passage.key]
+        self._match_marked(with_text)
+        self._match_headings(with_text)
+        self._match_unique(with_text)
+        self._unmatch_reordered()
+        self._match_titles(with_text)
+        self._pair_by_position()
+        certain = {passage for passage in with_text if passage.runs}
+        self._match_neighbours(with_text)
+        self._match_between(with_text)
+        self._match_out_of_order(with_text)
+        self._unmatch_reordered()
+        self._unmatch_ambiguous(with_text, certain)
+        if not (all(self._is_taken) and all(passage.runs for passage in self._passages)):
+            self._match_without_text()
+            self._pair_reworded_by_marks()
+            self._pair_by_position()
+            self._pair_similar()
+        return self._passages
+
+    def _match_marked(self, passages: list[Passage]) -> None:
+        """Match each passage to the first free place in its own block's element."""
+        marked = indexes_by_item(self._owners)
+        for passage in passages:
+            starts = (number for number in marked.get(passage.block, ()) if not self._is_taken[number])
+            self._assign(passage, (runs for run in starts for runs in self._html.starting_at(run, passage.key)))
+
+    def _match_headings(self, passages: list[Passage]) -> None:
+        """Match each heading to the one with the same id and text."""
+        by_id = indexes_by_item(run.element.attributes.get("id") for run in self._runs)
+        for passage in passages:
+            if passage.is_heading and passage.block.id and not passage.runs:
+                starts = by_id.get(passage.block.id, ())
+                self._assign(passage, (runs for run in starts for runs in self._html.starting_at(run, passage.key)))
+
+    def _match_unique(self, passages: list[Passage]) -> None:
+        """Match each passage that has no twin, if exactly one run has its key."""
+        counts, by_key = Counter(passage.key for passage in passages), indexes_by_item(self._html.keys)
+        for passage in passages:
+            if not passage.runs and counts[passage.key] == 1:
+                places = [range(number, number + 1) for number in by_key.get(passage.key, ())]
+                places = list(self._available(passage, places))
+                self._assign(passage, places if len(places) == 1 else [])
+
+    def _unmatch_reordered(self) -> None:
+        """Undo the fewest matches that leave the others in the page's order. A hook may have moved those blocks."""
+        matched = [item for item in self._passages if item.runs and not self._runs[item.runs.start].may_be_moved]
+        if all(_start(one) < _start(other) for one, other in pairwise(matched)):
+            return
+        kept = {index for index, _ in in_order(list(enumerate(map(_start, matched))))}
+        for index, passage in enumerate(matched):
+            if index not in kept:
+                self._release(passage)
+
+    def _match_titles(self, passages: list[Passage]) -> None:
+        """Match a container's title or first text to the runs just before its matched content."""
+        for after, passage in pairwise(reversed(passages)):
+            is_inside = not passage.block.is_section and passage.block.number < after.block.number < passage.block.stop
+            if is_inside and after.runs and not passage.runs:
+                self._assign(passage, self._html.ending_at(after.runs.start, passage.key))
+
+    def _match_neighbours(self, passages: list[Passage]) -> None:
+        """Match each passage that directly follows or precedes a match."""
         expected: int | None = 0  # The run after the previous passage, or None if that passage was not found.
         for passage in passages:
-            if expected is not None:
-                self._assign(passage, self._built_html.starting_at(expected, passage.key))
-            if not passage.runs and counts[passage.key] == 1:
-                places = list(islice(self._available(passage, self._built_html.find_all(passage.key)), 2))
-                self._assign(passage, places if len(places) == 1 else [])
+            if expected is not None and not passage.runs:
+                self._assign(passage, self._html.starting_at(expected, passage.key))
             expected = passage.runs.stop if passage.runs else None
-
-    def follow_backwards(self, passages: list[Passage]) -> None:
-        """Match each remaining passage that directly precedes the next passage's match."""
         for after, passage in pairwise(reversed(passages)):
             if after.runs and not passage.runs:
-                self._assign(passage, self._built_html.ending_at(after.runs.start, passage.key))
+                self._assign(passage, self._html.ending_at(after.runs.start, passage.key))
 
-    def fill_between(self, passages: list[Passage]) -> None:
+    def _match_between(self, passages: list[Passage]) -> None:
         """Match each remaining passage to its first free occurrence between its matched neighbours."""
-        # For each passage, from the last, find the run at which the next matched passage starts.
-        stops, stop = [], len(self._built_html.spans)
-        for passage in reversed(passages):
-            stops.append(stop)
-            stop = passage.runs.start if passage.runs else stop
-        first = 0
-        for passage, stop in zip(passages, reversed(stops), strict=True):
-            if not passage.runs:
-                limit = stop if first <= stop else None  # If the neighbours are out of order, search to the end.
-                self._assign(passage, self._built_html.find_all(passage.key, first, limit))
-            first = passage.runs.stop if passage.runs else first
+        for unmatched, between in self._gaps(passages):
+            first = between.start
+            for passage in unmatched:
+                self._assign(passage, self._html.find_all(passage.key, first, between.stop))
+                first = passage.runs.stop if passage.runs else first
 
-    def find_anywhere(self, passages: list[Passage]) -> None:
-        """Match each passage to its first free occurrence in the HTML, keeping equal passages in order."""
+    def _match_out_of_order(self, passages: list[Passage]) -> None:
+        """Match the passages of footnotes and captions, which the HTML has in another order than the source."""
+        first = next((number for number, run in enumerate(self._runs) if run.may_be_moved), None)
         resume_at: dict[str, int] = {}  # For each key, the run after its latest match.
         for passage in passages:
-            self._assign(passage, self._built_html.find_all(passage.key, resume_at.get(passage.key, 0)))
-            if passage.runs:
-                resume_at[passage.key] = passage.runs.stop
+            is_wrapped = (
+                block.type in ("block:footnote", "block:html") for block in passage.block.self_and_ancestors()
+            )
+            if first is not None and not passage.runs and any(is_wrapped):
+                places = self._html.find_all(passage.key, resume_at.get(passage.key, first))
+                self._assign(passage, (runs for runs in places if self._runs[runs.start].may_be_moved))
+                resume_at[passage.key] = passage.runs.stop if passage.runs else len(self._runs)
+
+    def _unmatch_ambiguous(self, passages: list[Passage], certain: set[Passage]) -> None:
+        """Undo each match that could as well be that of an unmatched twin, as no certain match lies between them."""
+        for is_certain, group in groupby(passages, certain.__contains__):
+            stretch = [] if is_certain else list(group)
+            absent = {passage.key for passage in stretch if not passage.runs}
+            for passage in stretch:
+                if passage.key in absent:
+                    self._release(passage)
+
+    def _match_without_text(self) -> None:
+        """Give each run without text to a block nearby that has its URLs."""
+        page, urls = self._page, self._page.derived(urls_by_block)
+
+        def belongs_to(number: int, passage: Passage) -> bool:
+            if not 0 <= number < len(self._runs) or self._is_taken[number] or self._html.keys[number]:
+                return False
+            if self._owners[number] is passage.block:
+                return True
+            links, shown = urls.get(passage.block.number, ()), self._runs[number].urls
+            has_all = len(self._html.urls_in(passage.runs or range(0))) >= len(links)
+            is_equal = not has_all and any(shows_url(page, link, url) for link in links for url in shown)
+            return is_equal and self._may_own(passage.block, number)
+
+        for unmatched, between in self._gaps(self._passages):
+            without_text = [passage for passage in unmatched if not passage.key]
+            free = [number for number in between if not self._html.keys[number]]
+            counts = Counter(tuple(link.url for link in urls[passage.block.number]) for passage in without_text)
+            first = 0
+            for passage in without_text:
+                count = counts[tuple(link.url for link in urls[passage.block.number])]
+                places = (index for index in range(first, len(free)) if belongs_to(free[index], passage))
+                index = next(places, None)
+                # Twins without marks are paired only if none of them is gone.
+                is_certain = index is not None and (self._owners[free[index]] is passage.block or count == 1)
+                if index is not None and (is_certain or len(free) == len(without_text)):
+                    self._take(passage, range(free[index], free[index] + 1))
+                    first = index + 1
+        for passage in self._passages:  # Raw HTML can have runs without text around its other runs.
+            while passage.runs and passage.block.number in urls and belongs_to(passage.runs.stop, passage):
+                self._take(passage, range(passage.runs.start, passage.runs.stop + 1))
+            while passage.runs and passage.block.number in urls and belongs_to(passage.runs.start - 1, passage):
+                self._take(passage, range(passage.runs.start - 1, passage.runs.stop))
+
+    def _pair_reworded_by_marks(self) -> None:
+        """Pair the remaining passages of each block with the remaining runs that have its mark."""
+        for unmatched, between in self._gaps(self._passages):
+            marked: dict[Block | None, list[int]] = defaultdict(list)
+            for number in between:
+                if not self._is_taken[number]:
+                    marked[self._owners[number]].append(number)
+            position = between.start
+            for block, group in groupby(unmatched, lambda passage: passage.block):
+                passages, numbers = list(group), [number for number in marked[block] if number >= position]
+                if numbers and len(passages) == 1 and block.stop == block.number + 1:
+                    self._pair(passages[0], range(numbers[0], numbers[-1] + 1))
+                elif len(numbers) == len(passages):
+                    for passage, number in zip(passages, numbers, strict=True):
+                        self._pair(passage, range(number, number + 1))
+                position = max([position, *(passage.runs.stop for passage in passages if passage.runs)])
+
+    def _pair_by_position(self) -> None:
+        """Pair the passages and runs between two matches in order, if their numbers and their kinds agree."""
+        for unmatched, between in self._gaps(self._passages):
+            units = self._units(between)
+            if len(unmatched) == len(units) and all(map(self._fits, unmatched, units)):
+                for passage, runs in zip(unmatched, units, strict=True):
+                    self._pair(passage, runs)
+
+    def _pair_similar(self) -> None:
+        """Pair the remaining passages with the runs between the same two matches that have most of their words."""
+        for unmatched, between in self._gaps(self._passages):
+            units = self._units(between)
+            if len(unmatched) == 1 and units and unmatched[0].block.type == "block:html":
+                units = [range(units[0].start, units[-1].stop)]
+            for passage, runs in self._similar_pairs(unmatched, units):
+                self._pair(passage, runs)
+
+    def _units(self, between: range) -> list[range]:
+        """Return the free runs in a range, one by one, except that the runs of a table stay together."""
+
+        def unit_of(number: int) -> object:
+            return self._runs[number].element.enclosing("table") or number
+
+        free = (number for number in between if not self._is_taken[number])
+        return [range((numbers := list(group))[0], numbers[-1] + 1) for _, group in groupby(free, unit_of)]
+
+    def _similar_pairs(self, passages: list[Passage], units: list[range]) -> list[tuple[Passage, range]]:
+        """Pair passages in order with the units that have most of their words, where that choice is clear."""
+        if len(passages) * len(units) > _MAX_COMPARISONS:
+            return []
+        shown, counts = [_words(self._html.text_of(unit)) for unit in units], Counter(item.key for item in passages)
+        found = []
+        for index, passage in enumerate(passages):
+            words = _words(passage.text)
+            similar = [
+                number
+                for number, other in enumerate(shown)
+                if 2 * len(words & other) >= max(len(words), len(other), 1) and self._fits(passage, units[number])
+            ]
+            if len(similar) == 1 and counts[passage.key] == 1:
+                found.append((index, similar[0]))
+        uses = Counter(number for _, number in found)
+        return [(passages[index], units[number]) for index, number in in_order(found) if uses[number] == 1]
+
+    def _fits(self, passage: Passage, runs: range) -> bool:
+        """Return whether some runs are the same kind of block as a passage, and are nested equally deep."""
+        run, block = self._runs[runs.start], passage.block
+        depth, shown_depth = len(containers_of(block)), len(run.element.containers)
+        if not all(self._may_own(block, number) for number in runs):
+            return False
+        if block.type == "block:html":
+            return shown_depth >= depth
+        has_text = any(self._html.keys[runs.start : runs.stop])
+        return shown_depth == depth and _is_same_kind(passage, run) and has_text == bool(passage.key)
+
+    def _gaps(self, passages: Sequence[Passage]) -> list[tuple[list[Passage], range]]:
+        """Return each sequence of unmatched passages, with the runs between the matches on either side of it."""
+        gaps, unmatched, first = [], list[Passage](), 0
+        for passage in (*passages, None):
+            if passage and not passage.runs:
+                unmatched.append(passage)
+                continue
+            if passage and (_start(passage) < first or self._runs[_start(passage)].may_be_moved):
+                continue
+            if unmatched:
+                gaps.append((unmatched, range(first, _start(passage) if passage else len(self._runs))))
+            unmatched, first = [], passage.runs.stop if passage and passage.runs else first
+        return gaps
+
+    def _may_own(self, block: Block, number: int) -> bool:
+        """Return whether a run may show a block, which it cannot if it is inside another block's element."""
+        owner = self._owners[number]
+        return owner is None or owner.number <= block.number < owner.stop
 
     def _available(self, passage: Passage, places: Iterable[range]) -> Iterator[range]:
-        """Yield the places that are still free and that suit the passage.
-
-        A heading needs a heading, and a paragraph needs anything else.
-        """
-        # Other blocks accept both: raw HTML can contain anything, and a theme may render a title as a heading.
-        may_be_either = not passage.is_heading and passage.block.type != "block:paragraph"
+        """Yield the places that are still free and that suit the passage."""
+        block = passage.block
         for runs in places:
-            is_same_kind = may_be_either or passage.is_heading == self._built_html.is_heading(runs.start)
-            if is_same_kind and not any(self._is_taken[runs.start : runs.stop]):
+            first, last = self._runs[runs.start], self._runs[runs.stop - 1]
+            # Raw HTML can contain anything, and a fence may be rendered as something else than code.
+            is_same_kind = block.type in ("block:html", "block:other", "block:code") or _is_same_kind(passage, first)
+            # Other blocks have several runs only if inline syntax made an element that is not a block of its own.
+            is_one_block = block.type in _WITH_MANY_RUNS or first.block_element is last.block_element
+            is_one_block = is_one_block or "class" in last.block_element.attributes
+            is_free = not any(self._is_taken[runs.start : runs.stop]) and self._may_own(block, runs.start)
+            if is_same_kind and is_one_block and is_free:
                 yield runs
 
     def _assign(self, passage: Passage, places: Iterable[range]) -> None:
         """Assign the first available place, if there is one, to the passage."""
-        passage.runs = next(self._available(passage, places), None)
-        for run in passage.runs or ():
-            self._is_taken[run] = True
+        if runs := next(self._available(passage, places), None):
+            self._take(passage, runs)
+
+    def _pair(self, passage: Passage, runs: range) -> None:
+        """Assign runs that may have other text to a passage, unless some of them are taken."""
+        if not any(self._is_taken[runs.start : runs.stop]):
+            self._take(passage, runs)
+            passage.is_reworded = "".join(self._html.keys[runs.start : runs.stop]) != passage.key
+
+    def _take(self, passage: Passage, runs: range) -> None:
+        passage.runs = runs
+        self._is_taken[runs.start : runs.stop] = [True] * len(runs)
+
+    def _release(self, passage: Passage) -> None:
+        if runs := passage.runs:
+            self._is_taken[runs.start : runs.stop] = [False] * len(runs)
+        passage.runs = None
 
 
-def _passages(page: Page) -> Iterator[Passage]:
-    """Yield the page's passages in order.
-
-    A block whose source lines are unknown yields none, so its content is later taken from the HTML.
-    """
-    stack: list[Block | Passage] = [page.blocks[0]]
-    while stack:
-        item = stack.pop()
-        if isinstance(item, Passage):
-            yield item
-        elif item.placed:
-            stack += reversed(list(_passages_and_children(page, item)))
+def _start(passage: Passage) -> int:
+    return passage.runs.start if passage.runs else -1
 
 
-def _passages_and_children(page: Page, block: Block) -> Iterator[Block | Passage]:
-    """Yield a block's own passages and its children that have text, in order."""
-    if block.type == "block:code":
-        yield Passage(block, key_of(block.title or ""), is_label=True)
-        yield Passage(block, key_of(page.text_of(block)))
-        return
-    start = block.text_start
-    children = (child for child in page.children(block) if child.text_start < child.text_end)
-    for child in (*children, None):  # The final None stands for the end of the block.
-        own_text = page.text[start : child.text_start if child else block.text_end]
-        for text in filter(None, own_text.strip().split("\n\n")):
-            is_title = " ".join(text.split()) == block.title
-            is_label = is_title and block.type == "block:tab"
-            yield Passage(block, key_of(text), is_label, is_heading=is_title and block.is_section)
-        if child:
-            yield child
-            start = child.text_end
+def _is_same_kind(passage: Passage, run: TextRun) -> bool:
+    """Return whether a passage and a run are both a heading, code, in a table or in a definition, or are none of these."""
+    block = passage.block
+    if block.type == "block:code" or run.element.tag == "pre":
+        return block.type in ("block:code", "block:math") and run.element.tag == "pre"
+    if block.type == "block:table" or run.element.enclosing("table"):
+        is_in_html = any(outer.type in ("block:table", "block:html") for outer in block.self_and_ancestors())
+        return is_in_html and bool(run.element.enclosing("table"))
+    if block.type == "block:definition" or run.block_element.tag in ("dt", "dd"):
+        return block.type == "block:definition" and run.block_element.tag in ("dt", "dd")
+    # A theme may render the title of a container as a heading.
+    return passage.is_heading == run.is_heading or (run.is_heading and passage.text == block.title)
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text))

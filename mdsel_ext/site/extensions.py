@@ -42,6 +42,19 @@ HARMLESS = (
     *("mdx_truly_sane_lists", "mdx_breakless_lists", "mdx_math", "mdx_linkify"),
     *("markdown_callouts.callouts", "markdown_callouts.github_callouts"),
 )
+# The processors of these packages are known to show what the author wrote, or have support of their own in mdsel.
+_KNOWN_PROCESSORS = (
+    *("markdown.", "pymdownx.", "mdsel_ext.", "mkdocs.", "properdocs.", "zensical.", "material."),
+    *("mkdocstrings.", "mkdocs_autorefs.", "markdown_exec.", "mdx_truly_sane_lists."),
+)
+# These are the exceptions among them. They change URLs or attributes in the finished HTML.
+_REWRITING_PROCESSORS = ("pymdownx.b64", "pymdownx.pathconverter", "pymdownx.striphtml")
+
+
+def is_known_processor(processor: object) -> bool:
+    """Return whether mdsel knows what one of a Markdown instance's processors does to a page."""
+    module = type(processor).__module__
+    return module.startswith(_KNOWN_PROCESSORS) and module not in _REWRITING_PROCESSORS
 
 
 def module_of(name: str) -> str:

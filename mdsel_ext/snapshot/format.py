@@ -13,6 +13,6 @@ NO_FILE = "no_file"
 NO_ID = "no_id"
 ELSEWHERE = "elsewhere"  # It may lead to another version or language of the site, which is built separately.
 ENCRYPTED = "encrypted"  # The page is encrypted, so its ids are unknown.
-REWRITTEN = "rewritten"  # A hook or a plugin changed the link in the HTML, and its new URL was not found.
+# Earlier releases also stored `rewritten`, for a link that the build had changed. Like ENCRYPTED, it is not verified.
 # The syntax that is stored for a reference such as `[text][label]` that the built page shows as text.
 UNRESOLVED = "unresolved"

@@ -13,6 +13,10 @@ DECORATION_LINK_CLASSES = ("headerlink", "footnote-ref", "footnote-backref")
 EMOJI_CLASSES = frozenset({"twemoji", "emojione", "gemoji"})
 URL_ATTRIBUTES = frozenset({"href", "src", "srcset", "poster", "data"})
 
+PASSWORD_FIELD = re.compile(r"""<input\b[^<>]*type=["']?password""")
+# The title that pymdownx.highlight puts above a code block.
+CODE_TITLE = re.compile(r"""<span class=["']?filename["']?>(.*?)</span>""")
+
 _TAG = re.compile(HTML_TAG)
 _COMMENT_OR_TAG = re.compile(rf"(?s)<!--.*?(?:--!?>|\Z)|{HTML_TAG}")
 _END_OF_RAW_TEXT = {name: re.compile(rf"(?i)</{name}\b|\Z") for name in ("script", "style")}
@@ -32,7 +36,7 @@ _CLASS = r"""\s(?:[^<>]*\s)?class=["']?(?:[\w-]+ )*"""
 # Everything that `without_decorations` removes. Backlinks contain nested divs, so only their start is matched here.
 _DECORATION = re.compile(
     rf"{_UNSEEN.pattern}|<a{_CLASS}(?:{'|'.join(DECORATION_LINK_CLASSES)})\b.*?</a>"
-    rf"|<td{_CLASS}linenos\b.*?</td>|<span{_CLASS}linenos\b.*?</span>|<span{_CLASS}doc-labels\b.*?</span>"
+    rf"|<td{_CLASS}linenos\b.*?(?:</td>|(?=<td))|<span{_CLASS}linenos\b.*?</span>|<span{_CLASS}doc-labels\b.*?</span>"
     rf"|<details{_CLASS}(?:quote|mkdocstrings-source)\b[^<>]*>\s*<summary>[^<>]*<code>[^<>]*</code>\s*</summary>\s*"
     rf"<div{_CLASS}highlight\b.*?</details>|(?P<backlinks><div{_CLASS}doc-backlinks\b)"
 )
@@ -117,6 +121,11 @@ def without_decorations(markup: str, keep_length: bool = False) -> str:
         kept += markup[position : found.start()], filler
         position = end
     return "".join([*kept, markup[position:]])
+
+
+def visible_text(markup: str) -> str:
+    """Return the text of some HTML without its decorations, and without the titles of its code blocks."""
+    return unescape(_TAG.sub("", CODE_TITLE.sub("", without_decorations(markup))))
 
 
 def element_end(markup: str, start: int, name: str) -> re.Match[str] | None:

@@ -13,6 +13,16 @@ _IMAGE = re.compile(r"!\[([^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])(?:\{[^{}]*\})?"
 # Text (group 2) between a pair of `*`, `_`, `==`, `~~` or `^^` markers.
 _EMPHASIS = re.compile(r"(\*{1,3}|\b_{1,3}|==|~~|\^\^)(?=\S)(.+?)(?<=\S)\1(?!(?<=_)\w)")
 _PLACEHOLDER = "\x02"
+# Syntax that shows none of its words. The first group is a code span, in which nothing is syntax.
+HIDDEN_SYNTAX = re.compile(
+    r"(?s)((?<!`)(`++).+?(?<!`)\2(?!`))|<!--.*?-->|!\[[^\[\]]*\]|(?<=\])\((?:[^()]|\([^()]*\))*\)|(?<=\])\[[^\[\]]*\]"
+    r"|\[\^[^\[\]]*\]|\[[ xX]\]|\{:? ?[#.\w][^{}\n]*\}|:[a-z][\w+-]*:|&\w+;|</?[A-Za-z][\w-]*(?:\s[^<>]*)?/?>"
+)
+
+
+def without_hidden_syntax(markdown: str) -> str:
+    """Remove the parts of inline Markdown that a reader does not see, such as URLs, labels and tags, roughly."""
+    return HIDDEN_SYNTAX.sub(lambda found: found[1] or "", markdown)
 
 
 def plain_text(markdown: str) -> str:

@@ -99,6 +99,11 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def squeezed(text: str) -> str:
+    """Remove all whitespace."""
+    return "".join(text.split())
+
+
 def split_words(text: str) -> list[str]:
     """Split text into words, each with the whitespace after it. Joining the pieces restores the text."""
     cuts = sorted({0, *word_starts(text, "cjk"), len(text)})

@@ -1,0 +1,170 @@
+"""Find the blocks and lines whose Markdown does not say what the page shows, so that publishing can use their HTML.
+
+A block is "computed" if an extension made its content, as mkautodoc does from `::: package.function`. A line is
+"dropped" if an extension consumed it and shows nothing for it. A draft is a block's form during parsing.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from xml.etree.ElementTree import Element
+
+from markdown import Markdown
+
+from mdsel_ext import upstream
+from mdsel_ext.assembling.draft import Draft
+from mdsel_ext.model.block import Block
+from mdsel_ext.model.page import Page
+from mdsel_ext.parsing import critic
+from mdsel_ext.parsing.stash import Stash
+from mdsel_ext.parsing.trace import Trace
+from mdsel_ext.parts.links import blocks_by_line
+from mdsel_ext.site.extensions import is_known_processor
+from mdsel_ext.text.html import visible_text
+from mdsel_ext.text.inline import without_hidden_syntax
+from mdsel_ext.text.margins import MARGIN_CHARS
+from mdsel_ext.text.sequences import pairs_by_key
+from mdsel_ext.text.words import squeezed
+
+_WORD = re.compile(r"[^\W\d_]+")
+_CLOSING_LINE = re.compile(r"[> \t]*(?:/{3,}\s*$|</)")
+_PROSE_TYPES = ("block:paragraph", "block:item", "block:table", "heading")
+
+
+class ComputedContent:
+    """The search for one page's computed blocks and dropped lines. `drafts` has the draft of each block."""
+
+    def __init__(
+        self, md: Markdown, root: Element, stash: Stash, trace: Trace, page: Page, drafts: Sequence[Draft]
+    ) -> None:
+        self._md, self._root, self._stash, self._trace = md, root, stash, trace
+        self._page, self._drafts = page, drafts
+        self._has_unknown_steps = not all(map(is_known_processor, (*md.treeprocessors, *md.inlinePatterns)))
+
+    def blocks(self) -> list[int]:
+        """Return the numbers of the computed blocks."""
+        found = [*self._from_block_processors(), *self._from_fences(), *self._from_critic(), *self._with_other_words()]
+        return sorted({block.number for block in found})
+
+    def dropped_lines(self) -> list[int]:
+        """Return the indexes of the dropped lines."""
+        return sorted({*self._consumed_without_output(), *self._removed_from_the_tree()})
+
+    @cached_property
+    def _starting_at(self) -> dict[int, list[Block]]:
+        """The blocks that start on each line, without the document and the root."""
+        blocks: dict[int, list[Block]] = {}
+        for block in self._page.blocks:
+            if block.placed and ":" in block.type:
+                blocks.setdefault(block.first, []).append(block)
+        return blocks
+
+    def _from_block_processors(self) -> Iterator[Block]:
+        """Yield the blocks that unknown processors made, except containers of Markdown that the author wrote."""
+        for step in self._trace.unknown_steps:
+            for block in self._starting_at.get(self._index_of(step.first), ()):
+                inside = () if block.is_section else self._page.descendants(block)
+                has_written_content = step.parsed_content and all(inner.placed for inner in inside)
+                if not has_written_content or self._has_new_words(block):
+                    yield block
+
+    def _from_fences(self) -> Iterator[Block]:
+        """Yield the fences that another package's formatter turned into something else than their code."""
+        for block in self._page.blocks_of("block:code") if upstream.has_custom_fences(self._md) else ():
+            slot = self._drafts[block.number].slot
+            if block.fenced and slot is not None:
+                shown = squeezed(visible_text(self._stash.restore(self._stash.html(slot))))
+                if shown != squeezed(self._page.text_of(block)):
+                    yield block
+
+    def _from_critic(self) -> Iterator[Block]:
+        """Yield the blocks with tracked changes that pymdownx.critic accepted or rejected."""
+        if upstream.critic_mode(self._md) in ("accept", "reject"):
+            lines, owners = self._page.source.lines, self._page.derived(blocks_by_line)
+            parsed = critic.as_parsed(lines, "accept")
+            yield from (block for index, block in owners.items() if lines[index] != parsed[index])
+
+    def _with_other_words(self) -> Iterator[Block]:
+        """Yield the blocks whose words an unknown extension changed."""
+        page = self._page
+        for block in page.blocks_of("block:html"):  # Any package can add a kind of `/// name` block.
+            if block.placed and "///" in page.source.lines[block.first] and self._has_new_words(block):
+                yield block
+        for block in page.blocks[1:] if self._has_unknown_steps else ():
+            if not block.placed or block.type in ("root", "block:code") or self._is_table_of_contents(block):
+                continue
+            if self._has_new_words(block) or (block.type.startswith(_PROSE_TYPES) and self._has_lost_words(block)):
+                yield block
+
+    def _is_table_of_contents(self, block: Block) -> bool:
+        return block.type == "block:other" and self._page.markdown_of(block).strip() == upstream.toc_marker(self._md)
+
+    def _has_new_words(self, block: Block) -> bool:
+        """Return whether the block shows a word that is not in its lines, as long as it was not generated."""
+        lines = self._page.source.lines[block.first : block.last + 1]
+        if self._is_generated(block) or (self._drafts[block.number].is_added and "///" in "".join(lines[:1])):
+            return False  # The second kind is the "Figure 1." of a caption.
+        written = "\n".join(lines)
+        return not _has_words(f"{written} {without_hidden_syntax(written)}", self._own_text(block))
+
+    def _has_lost_words(self, block: Block) -> bool:
+        written = "\n".join(self._page.source.lines[index] for index in self._page.own_lines(block))
+        return not (self._is_generated(block) or _has_words(self._own_text(block), without_hidden_syntax(written)))
+
+    def _own_text(self, block: Block) -> str:
+        """Return a block's own text. That of a `/// name` block includes the elements that its extension adds."""
+        added = (inner for inner in self._page.descendants(block) if inner.first == block.first and inner.placed)
+        inner_texts = (self._page.own_text(inner) for inner in added if not self._drafts[inner.number].is_added)
+        return " ".join([self._page.own_text(block), *(inner_texts if block.type == "block:html" else ())])
+
+    def _is_generated(self, block: Block) -> bool:
+        return any(self._drafts[outer.number].generated for outer in block.self_and_ancestors())
+
+    def _consumed_without_output(self) -> Iterator[int]:
+        """Yield the lines from which an unknown block processor made no block, and whose words are not shown."""
+        page = self._page
+        for step in self._trace.unknown_steps:
+            lines = range(self._index_of(step.first), self._index_of(step.last) + 1)
+            if lines.start >= 0 and not step.parsed_content and self._starting_at.keys().isdisjoint(lines):
+                owner = page.derived(blocks_by_line).get(lines.start)
+                written = " ".join(page.source.lines[index] for index in lines)
+                shown = page.text_of(owner) if owner and owner.type.startswith("block") else ""
+                if not _has_words(shown, written):
+                    yield from lines
+
+    def _removed_from_the_tree(self) -> Iterator[int]:
+        """Yield the lines of the elements that an unknown treeprocessor removed."""
+        if not self._has_unknown_steps:
+            return
+        page, remaining = self._page, set(self._root.iter())
+        owners, dropped = page.derived(blocks_by_line), set[int]()
+        for element, start in self._trace.starts.items():
+            if start is None or element in remaining:
+                continue
+            # The element's lines now belong to its container, and end where the next block starts.
+            index = self._index_of(start)
+            owner = owners.get(index)
+            while owner and owners.get(index) is owner and index not in dropped and index not in self._starting_at:
+                if index == owner.last and _CLOSING_LINE.match(page.source.lines[index]):
+                    break
+                dropped.add(index)
+                index += 1
+        lines = page.source.lines
+        yield from (index for index in dropped if lines[index].strip(MARGIN_CHARS) and index not in page.definition_at)
+
+    def _index_of(self, parsed_index: int) -> int:
+        """Return the index that a line has after generated Markdown has replaced the directives, or -1 if none."""
+        return self._shifted.get(parsed_index, -1) if self._page.has_generated_content else parsed_index
+
+    @cached_property
+    def _shifted(self) -> dict[int, int]:
+        sources = (self._page.source_before_generation or self._page.source, self._page.source)
+        return dict(pairs_by_key(*(zip(source.origins, source.lines, strict=True) for source in sources)))
+
+
+def _has_words(text: str, words: str) -> bool:
+    """Return whether a text has each word of another. Case is ignored, and a word may be part of a longer one."""
+    present = set(_WORD.findall(text.casefold()))
+    absent = set(_WORD.findall(words.casefold())) - present
+    letters = "".join(_WORD.findall(text.casefold())) if absent else ""
+    return all(word in letters for word in absent)

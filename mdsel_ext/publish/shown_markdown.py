@@ -1,0 +1,100 @@
+"""Converting a range of runs in a built page to Markdown. A run is the content between two block-level tags."""
+
+import re
+from collections.abc import Iterator
+from html import escape
+from itertools import groupby
+from typing import NamedTuple
+
+from mdsel_ext.excerpts.relink import relink_html
+from mdsel_ext.model.page import Page
+from mdsel_ext.publish.built_html import BuiltHtml, HtmlElement, TextRun
+from mdsel_ext.text.html import unescape
+from mdsel_ext.text.urls import BUILT
+
+# The h1 that a theme adds to a page without one. It has no id, or one such as Material's `__skip`.
+_THEME_TITLE = re.compile(r"""(?s)<h1(?: id=["']?__\w+["']?)?>.*?</h1>""")
+_ARTICLE = re.compile(r"(?s)<article\b.*?</article>")
+_FOOTNOTE_MARK = re.compile(r"""(?s)<sup id=["']?fnref\d*:([^"'>]+)["']?>.*?</sup>""")
+_MATH = re.compile(r"""(?s)<(span|div) [^<>]*\barithmatex\b[^<>]*>([^<>]*)</\1>""")
+
+
+class HtmlPiece(NamedTuple):
+    """A whole element, or a run whose element has other content too."""
+
+    part: HtmlElement | TextRun
+    runs: range
+    containers: tuple[HtmlElement, ...]  # The containers around it.
+
+    @property
+    def is_item(self) -> bool:
+        return isinstance(self.part, HtmlElement) and self.part.tag == "li" and bool(self.containers)
+
+
+class ShownMarkdown:
+    """A converter of parts of a page's built HTML, with links that work from the page's source file."""
+
+    def __init__(self, page: Page, built_html: BuiltHtml) -> None:
+        self._page, self._html = page, built_html
+        self._footnotes = {definition.label for definition in page.definitions if definition.kind == "footnote"}
+
+    def pieces(self, runs: range, depth: int = 0) -> Iterator[HtmlPiece]:
+        """Yield the largest elements that have only these runs, and that are inside at least `depth` containers."""
+        number = runs.start
+        while number < runs.stop:
+            run = self._html.runs[number]
+            piece = HtmlPiece(run, range(number, number + 1), run.element.containers)
+            for element in run.element.self_and_ancestors():
+                fits = element.runs.start >= number and element.runs.stop <= runs.stop and element.depth >= depth
+                if not (fits and element.parent):
+                    break
+                piece = HtmlPiece(element, element.runs, element.parent.containers)
+            yield piece
+            number = max(piece.runs.stop, number + 1)
+
+    def of_pieces(self, pieces: list[HtmlPiece], may_be_the_theme: bool = False, language: str | None = None) -> str:
+        """Return the Markdown of some pieces. `language` is that of the code block that they replace."""
+        from mdsel_ext.parsing.from_html import VERBATIM_TAG, to_markdown
+
+        markup = "".join(self._html_of(list(group)) for _, group in groupby(pieces, _list_of))
+        if may_be_the_theme and pieces and not self._html.is_exact:
+            markup = _ARTICLE.sub("", markup)  # These are the theme's list of other pages.
+            markup = markup if any(self._html.keys[: pieces[0].runs.start]) else _THEME_TITLE.sub("", markup, count=1)
+        if language:
+            markup = f'<div class="language-{escape(language)}">{markup}</div>'
+
+        def verbatim(text: str) -> str:
+            return f"<{VERBATIM_TAG}>{escape(text)}</{VERBATIM_TAG}>"
+
+        markup = _FOOTNOTE_MARK.sub(lambda mark: verbatim(f"[^{mark[1]}]") * (mark[1] in self._footnotes), markup)
+        markup = _MATH.sub(lambda math: f"<{math[1]}>{verbatim(unescape(math[2]))}</{math[1]}>", markup)
+        return to_markdown(relink_html(markup, self._as_in_source))
+
+    def _html_of(self, pieces: list[HtmlPiece]) -> str:
+        """Return the HTML of pieces that are either items of one list, or no items."""
+        html, parts = self._html.html, []
+        for part, _, _ in pieces:
+            if isinstance(part, TextRun):
+                tag = "pre" if part.element.tag == "pre" else "p"
+                parts.append(f"<{tag}>{html[part.start : part.end]}</{tag}>")
+            else:
+                label = f"<summary>{html[part.label.start : part.label.end]}</summary>" if part.label else ""
+                parts.append(label + self._html.with_end_tags(part))
+        first, the_list = pieces[0].part, _list_of(pieces[0])
+        if the_list and isinstance(first, HtmlElement):
+            start = the_list.attributes.get("start", "1")
+            number = first.item_number + (int(start) - 1 if start.isdecimal() else 0)
+            return f'<{the_list.tag} start="{number}">{"".join(parts)}</{the_list.tag}>'
+        return "".join(parts)
+
+    def _as_in_source(self, href: str, syntax: str) -> str:
+        """Return a URL of the built HTML as the page's source would have to write it. Under MkDocs it is unchanged."""
+        layout, file = self._page.provenance.layout, self._page.file
+        if layout is None or layout.base_of(file, syntax) == layout.url_of(file) or href.startswith(("#", "?", "/")):
+            return href
+        target = layout.target(href, file, BUILT)
+        return layout.written_as(target.url, file, syntax) + target.tail if target else href
+
+
+def _list_of(piece: HtmlPiece) -> HtmlElement | None:
+    return piece.containers[-1] if piece.is_item else None
