@@ -149,7 +149,7 @@ def _how_to_enable_embeds(site: SiteConfig) -> str | None:
         return None
     if site.host == "zensical":
         return f"Add mdsel to `markdown_extensions` in {site.config_name}, because Zensical does not run the plugin."
-    if "mdsel" in site.plugins and site.plugins["mdsel"].get("enabled", True):
+    if "mdsel" in site.plugins and site.mdsel_options.get("enabled", True):
         return None
     return f"Add mdsel to `plugins` or to `markdown_extensions` in {site.config_name}, and leave it enabled."
 

@@ -1,14 +1,15 @@
 """Reading the config object of a running MkDocs, ProperDocs or Zensical (the host)."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from markdown import Markdown
 
 from mdsel_ext import upstream
 from mdsel_ext.files import is_inside
-from mdsel_ext.hosts.mkdocs.upstream import as_current_file
+from mdsel_ext.hosts.mkdocs.upstream import as_current_file, plugin_name
+from mdsel_ext.hosts.zensical.upstream import plugin_instances
 from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig
 from mdsel_ext.site.deployments import deployment_settings
 from mdsel_ext.site.plugins import PLUGINS, traits_of
@@ -55,17 +56,23 @@ def markdown_like(config: Any, file: str) -> Markdown:
     return md
 
 
-def markdown_plugins(config: Any) -> dict[str, Any]:
-    """Return the options of each enabled plugin or hook that can change a page's Markdown or its meaning, by name.
+def markdown_plugins(config: Any) -> dict[str, list[Any]]:
+    """Return the enabled plugins and hooks that can change a page's Markdown or its meaning, as in SiteConfig.
 
-    Zensical's plugins are plain dictionaries that reveal no events, so all of them count.
+    Zensical's plugins reveal no events, so all of them count.
     """
-    plugins = {}
-    for name, plugin in config["plugins"].items():
-        options = plugin.get("config", {}) if isinstance(plugin, dict) else getattr(plugin, "config", {})
-        has_event = hasattr(plugin, "on_page_markdown") or hasattr(plugin, "on_page_read_source")
-        is_relevant = has_event or isinstance(plugin, dict) or traits_of(name).navigation_page
-        if is_relevant and isinstance(options, Mapping) and options.get("enabled", True):
-            # MkDocs calls a theme's plugin `material/blog`, and its second instance `material/blog #2`.
-            plugins[name.removeprefix("material/").partition(" #")[0]] = options
+    instances = plugin_instances(config) if isinstance(config, dict) else _mkdocs_instances(config)
+    plugins: dict[str, list[Any]] = {}
+    for name, options in instances:
+        if isinstance(options, Mapping) and options.get("enabled", True):
+            plugins.setdefault(name, []).append(options)
     return plugins
+
+
+def _mkdocs_instances(config: Any) -> Iterator[tuple[str, Any]]:
+    """Yield the name and the options of each of MkDocs' plugins and hooks that deals with Markdown."""
+    for key, plugin in config["plugins"].items():
+        name = plugin_name(key)
+        has_event = hasattr(plugin, "on_page_markdown") or hasattr(plugin, "on_page_read_source")
+        if has_event or traits_of(name).navigation_page:
+            yield name, getattr(plugin, "config", {})

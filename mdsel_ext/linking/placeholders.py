@@ -123,7 +123,8 @@ class _Finder:
         """Return the name of the Python object that a line documents, or "" if it is another kind of directive."""
         site, lines = self._site, self._page.source.lines
         directive = _API_DIRECTIVE.fullmatch(lines[index].lstrip(MARGIN_CHARS).rstrip())
-        is_python = any(plugin.has_dotted_ids(options) for plugin, options in enabled(site) if plugin.has_dotted_ids)
+        dotted = [plugin.has_dotted_ids(options) for plugin, options in enabled(site) if plugin.has_dotted_ids]
+        is_python = bool(dotted) and all(dotted)
         is_shared = any(plugin.documents_objects for plugin in traits_by_prefix(site.extensions or ()))
         has_own_handler = any(re.match(r"[>\s]+handler:(?! *python)", line) for line in lines[index + 1 : index + 3])
         return directive[1] if directive and is_python and not (is_shared or has_own_handler) else ""

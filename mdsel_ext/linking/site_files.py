@@ -125,9 +125,10 @@ class SiteFiles:
         is_copied = not (has_markdown_suffix(path) or path.startswith("../"))
         if site.custom_dir and is_copied and self._disk.is_file(posixpath.join(site.custom_dir, path)):
             return "the theme's overrides have this file"
-        for name, options in site.plugins.items():
+        for name, instances in site.plugins.items():
             adds_url = traits_of(name).adds_url
-            if any(plugin.adds_files for plugin in traits_by_prefix([name])) or (adds_url and adds_url(options, path)):
+            may_add_url = adds_url is not None and any(adds_url(options, path) for options in instances)
+            if may_add_url or any(plugin.adds_files for plugin in traits_by_prefix([name])):
                 return f"the {name} plugin may add its target"
         hook = next((hook for hook in self.hooks if hook.may_add_file(path, self.is_folder)), None)
         return hook and f"the hook {hook.name} may add its target"

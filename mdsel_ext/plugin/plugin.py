@@ -21,7 +21,7 @@ from mdsel_ext.plugin import assets
 from mdsel_ext.plugin.publishing import log, publish
 from mdsel_ext.plugin.templates import TemplateFunctions
 from mdsel_ext.publish.output import Output
-from mdsel_ext.site.config import EXTENSION_NAMES, check_sections, is_mdsel_extension
+from mdsel_ext.site.config import EXTENSION_NAMES, LISTED_TWICE, check_sections, is_mdsel_extension
 from mdsel_ext.site.plugins import traits_of
 from mdsel_ext.text.words import MODES
 
@@ -93,6 +93,8 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
 
     def on_config(self, config: MkDocsConfig) -> None:
         """Install the Markdown extension in place of any that the config lists, and link the browser assets."""
+        if sum(isinstance(plugin, MdselPlugin) for plugin in config.plugins.values()) > 1:
+            raise PluginError(f"mdsel: {LISTED_TWICE}")
         # The i18n plugin runs this again for each language, on the same config, so it must be safe to repeat.
         extensions: list[Any] = config.markdown_extensions
         settings = {key: value for name in EXTENSION_NAMES for key, value in config.mdx_configs.get(name, {}).items()}

@@ -43,7 +43,7 @@ class _Export:
         self._entries = {entry.file: entry for entry in entries}
         self._site = source.roots[0].site
         self._layout: SiteLayout = SiteLayout(self._site)
-        self._options = self._site.plugins.get("mdsel", {})
+        self._options = self._site.mdsel_options
         self._warnings: list[str] = []
         # Any one of these files shows that the output folder contains a built site.
         signs = [*map(self._html_path, self._entries), *(Path(out, name) for name in ("404.html", "sitemap.xml"))]

@@ -117,8 +117,8 @@ class Publisher:
 
         The `tags` plugin shows them, unless the page or the plugin's options hide some.
         """
-        has_tags = any(plugin.shows_tags(options) for plugin, options in enabled(self._site) if plugin.shows_tags)
-        return has_tags and "tags" not in header_values(page.source.header, "hide")
+        shown = [plugin.shows_tags(options) for plugin, options in enabled(self._site) if plugin.shows_tags]
+        return bool(shown) and all(shown) and "tags" not in header_values(page.source.header, "hide")
 
     def publish(self, pages: Iterator[Page | BuiltPage], kept: Collection[str]) -> PublishResult:
         """Write all the published files, and delete those that are out of date.

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 EXTENSION_NAMES = ("mdsel", "mdsel_ext", "mdsel_ext.extension", "mdsel_ext.extension:MdselExtension")
 HOSTS = ("mkdocs", "properdocs", "zensical")
 YAML_TAG = "!"  # The key under which a tagged value has its tag. See `config_file.py`.
+LISTED_TWICE = "the mdsel plugin is enabled more than once. Merge its options into one item of `plugins`."
 
 
 def is_mdsel_extension(item: object) -> bool:
@@ -44,7 +45,8 @@ class SiteConfig(NamedTuple):
     absolute_links: bool = False  # Whether links that start with `/` are relative to the docs folder.
     nav: Any = None
     hooks: Sequence[str] = ()
-    plugins: Mapping[str, Mapping[str, Any]] = {}  # The options of each enabled plugin, by name.
+    # The options of each instance of the enabled plugins, by name. A config may list a plugin several times.
+    plugins: Mapping[str, Sequence[Mapping[str, Any]]] = {}
     extensions: Mapping[str, Mapping[str, Any]] | None = None  # Options by extension, or None for the default set.
     words: str = "cjk"  # How words are counted: `cjk` or `whitespace`.
     host: str = ""  # The site generator, or "" if neither the user nor the config names one.
@@ -62,6 +64,11 @@ class SiteConfig(NamedTuple):
     def key(self) -> tuple[str, str | None]:
         """A value that distinguishes this site from the other sites of one run."""
         return self.root, self.config_name
+
+    @property
+    def mdsel_options(self) -> Mapping[str, Any]:
+        """The options of the mdsel plugin, even if it is disabled. They are empty if the config does not list it."""
+        return self.plugins.get("mdsel", [{}])[0]
 
     @property
     def has_material_theme(self) -> bool:

@@ -6,6 +6,7 @@ A value with a YAML tag is kept as a "tagged value" and not evaluated. For examp
 
 import os
 import re
+from collections.abc import Iterator
 from typing import Any
 
 import tomli
@@ -14,7 +15,16 @@ import yaml
 from mdsel_ext.dependencies import VARIABLE, Dependencies
 from mdsel_ext.errors import check_choice
 from mdsel_ext.files import decode, file_error, is_inside, outside_project
-from mdsel_ext.site.config import EXTENSION_NAMES, YAML_TAG, SiteConfig, as_list, check_sections, checked_url, patterns
+from mdsel_ext.site.config import (
+    EXTENSION_NAMES,
+    LISTED_TWICE,
+    YAML_TAG,
+    SiteConfig,
+    as_list,
+    check_sections,
+    checked_url,
+    patterns,
+)
 from mdsel_ext.site.deployments import deployment_settings
 from mdsel_ext.site.plugins import traits_of
 from mdsel_ext.text.words import MODES
@@ -177,8 +187,8 @@ def _site_config(values: Any, path: str, host: str) -> SiteConfig:
     listed = values.get("markdown_extensions")
     host = host or _implied_host(config_name, listed)
     extensions = _extensions(listed, host, is_toml=config_name.endswith(".toml"))
-    plugins = _enabled_plugins(values.get("plugins"))
-    mdsel_plugin = plugins.get("mdsel", {})
+    plugins = _enabled_plugins(values.get("plugins"), host)
+    mdsel_plugin = plugins.get("mdsel", [{}])[0]
     _normalise_mdsel_options(mdsel_plugin)
     _check_exclusion_patterns(values, plugins)
     validation = _mapping(values.get("validation"))
@@ -241,12 +251,13 @@ def _normalise_mdsel_options(options: dict[str, Any]) -> None:
             options[name] = _text(options, name)
 
 
-def _check_exclusion_patterns(values: dict[str, Any], plugins: dict[str, dict[str, Any]]) -> None:
+def _check_exclusion_patterns(values: dict[str, Any], plugins: dict[str, list[dict[str, Any]]]) -> None:
     """Compile every pattern that excludes files, so that a bad one is reported as an error in the config."""
-    for name, options in plugins.items():
+    for name, instances in plugins.items():
         if compile_exclusions := traits_of(name).excludes:
-            compile_exclusions(options)
-    mdsel_exclude = "\n".join(plugins.get("mdsel", {}).get("exclude") or ())
+            for options in instances:
+                compile_exclusions(options)
+    mdsel_exclude = "\n".join(plugins.get("mdsel", [{}])[0].get("exclude") or ())
     for lines in (_text(values, "exclude_docs"), _text(values, "draft_docs"), mdsel_exclude):
         patterns(lines or "")
 
@@ -265,23 +276,36 @@ def _mapping(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _enabled_plugins(listed: Any) -> dict[str, dict[str, Any]]:
-    """Return the options of each enabled plugin by name, including the plugins inside Material's groups.
+def _enabled_plugins(listed: Any, host: str) -> dict[str, list[dict[str, Any]]]:
+    """Return the options of each instance of the enabled plugins, by name.
 
-    A config may have several groups, and each is disabled unless it sets `enabled`. The plugin mdsel is returned even
-    if it is disabled.
+    The plugin mdsel has one instance at most, and is returned even if it is disabled.
     """
-    plugins: dict[str, dict[str, Any]] = {}
-    # The items of a list are read one by one, because several groups would collide under the name `group`.
-    batches = [[item] for item in listed] if isinstance(listed, list) else [listed]
-    for batch in batches:
+    instances: dict[str, list[dict[str, Any]]] = {}
+    for name, options in _listed_plugins(listed):
+        replaces_earlier = host == "zensical" and not traits_of(name).repeats_in_zensical and name != "mdsel"
+        instances[name] = [options] if replaces_earlier else [*instances.get(name, ()), options]
+    plugins = {name: [item for item in items if item.get("enabled", True)] for name, items in instances.items()}
+    if "mdsel" in plugins:
+        if len(plugins["mdsel"]) > 1:
+            raise ValueError(LISTED_TWICE)
+        plugins["mdsel"] = plugins["mdsel"] or instances["mdsel"][-1:]
+    return {name: items for name, items in plugins.items() if items}
+
+
+def _listed_plugins(listed: Any) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield the name and the options of each item in `plugins`, including the items inside Material's groups.
+
+    A group is disabled unless it sets `enabled`.
+    """
+    # The items of a list are read one by one, because several may have the same name.
+    for batch in [[item] for item in listed] if isinstance(listed, list) else [listed]:
         for full_name, options in _options_by_name("plugins", batch).items():
             name = full_name.removeprefix("material/")
-            if traits_of(name).is_group:
-                plugins.update(_enabled_plugins(options.get("plugins")) if options.get("enabled") else {})
-            elif options.get("enabled", True) or name == "mdsel":
-                plugins[name] = options
-    return plugins
+            if not traits_of(name).is_group:
+                yield name, options
+            elif options.get("enabled"):
+                yield from _listed_plugins(options.get("plugins"))
 
 
 def _options_by_name(setting: str, listed: Any) -> dict[str, dict[str, Any]]:

@@ -11,6 +11,7 @@ from mdsel_ext.disk import DISK, Disk
 from mdsel_ext.files import relative_path
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.globs import split_pattern
+from mdsel_ext.site.plugin_options import PluginOptions
 from mdsel_ext.site.plugins import enabled
 
 _DIRECTIVES = ("include-markdown", "include")
@@ -59,9 +60,12 @@ def has_include_tags(site: SiteConfig) -> bool:
 
 def includes_in(text: str, site: SiteConfig) -> Iterator[Include]:
     """Yield the paths in a text's tags, except URLs. The plugin expands a tag anywhere, even in a code block."""
-    options = next((options for plugin, options in enabled(site) if plugin.has_include_tags), None)
-    if options is None:
-        return
+    instances = (options for plugin, options in enabled(site) if plugin.has_include_tags)
+    # Two instances of the plugin may read the same tags.
+    yield from {found.span: found for options in instances for found in _includes_of_instance(text, options)}.values()
+
+
+def _includes_of_instance(text: str, options: PluginOptions) -> Iterator[Include]:
     renamed = options.get("directives")
     names = {name: str(renamed.get(name, name)) if isinstance(renamed, dict) else name for name in _DIRECTIVES}
     opening, closing = str(options.get("opening_tag", "{%")), str(options.get("closing_tag", "%}"))

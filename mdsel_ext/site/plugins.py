@@ -34,6 +34,7 @@ class Plugin(NamedTuple):
     flat_urls: bool = False  # It turns `use_directory_urls` off.
     publishes_markdown: bool = False  # It writes each page's Markdown next to its HTML.
     is_group: bool = False  # Its option `plugins` lists more plugins.
+    repeats_in_zensical: bool = False  # Zensical runs each of its instances. Of other plugins, it runs only the last.
     # The default name of the file in which it keeps a folder's navigation. Its option `filename` sets another.
     navigation_file: str = ""
     lists_only_children: bool = False  # Whether such a file can list only the items that are directly in its folder.
@@ -70,10 +71,13 @@ PLUGINS: dict[str, Plugin] = {
     "mdsel": Plugin(no_templates=True, exportable=True, publishes_markdown=True, docs_paths=_SECTIONS),
     "llmstxt": Plugin(no_templates=True, publishes_markdown=True, docs_paths=_SECTIONS),
     "social": Plugin(
-        no_templates=True, project_paths=r"cards_layout_dir|cards_layout_options\.(logo|background_image)"
+        no_templates=True,
+        repeats_in_zensical=True,
+        project_paths=r"cards_layout_dir|cards_layout_options\.(logo|background_image)",
     ),
-    **dict.fromkeys(("privacy", "minify", "section-index", "optimize", "typeset"), Plugin(no_templates=True)),
-    **dict.fromkeys(("glightbox", "mike", "rss", "git-committers", "git-authors"), Plugin(no_templates=True)),
+    **dict.fromkeys(("privacy", "optimize", "rss"), Plugin(no_templates=True, repeats_in_zensical=True)),
+    **dict.fromkeys(("minify", "section-index", "typeset"), Plugin(no_templates=True)),
+    **dict.fromkeys(("glightbox", "mike", "git-committers", "git-authors"), Plugin(no_templates=True)),
     **dict.fromkeys(("git-revision-date", "git-revision-date-localized"), Plugin(no_templates=True)),
     "offline": Plugin(no_templates=True, exportable=True, flat_urls=True),
     "group": Plugin(no_templates=True, exportable=True, is_group=True),
@@ -87,6 +91,7 @@ PLUGINS: dict[str, Plugin] = {
     "redirects": Plugin(no_templates=True, redirects=read.redirect_maps),
     "blog": Plugin(
         no_templates=True,
+        repeats_in_zensical=True,
         moves_page=read.is_blog_post,
         adds_url=read.may_be_blog_url,
         lists_pages=read.is_blog_index,
@@ -115,6 +120,7 @@ PLUGINS: dict[str, Plugin] = {
     ),
     "tags": Plugin(
         no_templates=True,
+        repeats_in_zensical=True,
         directive=_TAGS,
         shows_tags=read.has_no_shadow_tags,
         lists_pages=read.is_tag_index,
@@ -148,8 +154,8 @@ def traits_by_prefix(names: Iterable[str]) -> list[Plugin]:
 
 
 def enabled(site: SiteConfig) -> Iterator[tuple[Plugin, PluginOptions]]:
-    """Yield the traits and the options of each plugin that a site enables."""
-    return ((traits_of(name), options) for name, options in site.plugins.items())
+    """Yield the traits and the options of each plugin that a site enables, once for each time that it is listed."""
+    return ((traits_of(name), options) for name, instances in site.plugins.items() for options in instances)
 
 
 def navigation_files(site: SiteConfig) -> dict[str, Plugin]:

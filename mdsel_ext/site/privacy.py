@@ -6,6 +6,7 @@ Where a page has been built, its HTML is more reliable than these rules.
 import os
 import re
 from collections.abc import Mapping
+from itertools import product
 from typing import Any
 
 from mdsel_ext.dependencies import Dependencies, InputWatch
@@ -14,6 +15,7 @@ from mdsel_ext.site.config import SiteConfig, patterns
 from mdsel_ext.site.plugins import enabled
 from mdsel_ext.text.front_matter import parse_front_matter
 
+_META_FILE = ".meta.yml"
 # A line of YAML that is neither blank nor a comment.
 _YAML_CONTENT = re.compile(r"(?m)^\s*[^#\s]")
 # A `{% raw %}` block, whose content Jinja does not evaluate.
@@ -30,10 +32,10 @@ def meta_of(site: SiteConfig, file: str, header: str, dependencies: Dependencies
     A `.meta.yml` that cannot be parsed may have been meant to hide its folder, so it counts as `mdsel: false`.
     """
     dependencies = dependencies or Dependencies(InputWatch())
-    meta_file = meta_file_name(site)
     path_parts = [] if file.startswith("../") else file.split("/")
     meta: dict[str, Any] = {}
-    for depth in range(len(path_parts)):  # For `a/b/c.md`, this visits the docs folder, then `a`, then `a/b`.
+    # For `a/b/c.md`, this visits the docs folder, then `a`, then `a/b`.
+    for meta_file, depth in product(reversed(meta_file_names(site)), range(len(path_parts))):
         path = os.path.join(site.docs_dir, *path_parts[:depth], meta_file)
         if dependencies.is_file(path):
             text = decode(dependencies.read(path, path), path).removeprefix("---\n")
@@ -43,10 +45,13 @@ def meta_of(site: SiteConfig, file: str, header: str, dependencies: Dependencies
     return {**meta, **parse_front_matter(header)}
 
 
-def meta_file_name(site: SiteConfig) -> str:
-    """Return the name of the site's files of default front matter, which a plugin's option can change."""
-    names = (options[key] for plugin, options in enabled(site) if (key := plugin.meta_file_option) and key in options)
-    return next(names, ".meta.yml")
+def meta_file_names(site: SiteConfig) -> list[str]:
+    """Return the names of the site's files of default front matter, starting with the one whose values prevail.
+
+    Each instance of a plugin can choose a name.
+    """
+    names = (options.get(key, _META_FILE) for plugin, options in enabled(site) if (key := plugin.meta_file_option))
+    return list(dict.fromkeys(map(str, names))) or [_META_FILE]
 
 
 def opts_out(options: Mapping[str, Any], file: str, meta: Mapping[str, Any]) -> bool:
@@ -61,9 +66,8 @@ def encryption_key_of(site: SiteConfig, meta: Mapping[str, Any]) -> str | None:
 
     Pages that the same key unlocks get the same name. A `password` in the front matter counts even without that plugin.
     """
-    for plugin, options in enabled(site):
-        if plugin.encryption_key:
-            return plugin.encryption_key(options, meta)
+    if keys := [plugin.encryption_key(options, meta) for plugin, options in enabled(site) if plugin.encryption_key]:
+        return ", ".join(filter(None, keys)) or None
     return f"password {meta['password']}" if meta.get("password") else None
 
 

@@ -97,7 +97,8 @@ class SiteLayout(Layout):
         The reason is a clause for a message that has already named the page.
         """
         for name in sorted(self.site.plugins):
-            if (moves_page := traits_of(name).moves_page) and moves_page(self.site.plugins[name], file):
+            moves_page = traits_of(name).moves_page
+            if moves_page and any(moves_page(options, file) for options in self.site.plugins[name]):
                 return f"only the {name} plugin knows its URL"
         return self.why_not_a_page(file)
 

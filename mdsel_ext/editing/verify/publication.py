@@ -11,7 +11,7 @@ from mdsel_ext.editing.verify.sites import SiteVersions
 from mdsel_ext.model.page import Page
 from mdsel_ext.site.config import SiteConfig, patterns
 from mdsel_ext.site.plugins import enabled, redirects_of
-from mdsel_ext.site.privacy import encryption_key_of, meta_file_name, meta_of, opts_out
+from mdsel_ext.site.privacy import encryption_key_of, meta_file_names, meta_of, opts_out
 from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.files.source import FileSource
 from mdsel_ext.text.urls import has_markdown_suffix
@@ -24,7 +24,8 @@ class PublicationVerifier:
         self._sites, self._moves = sites, moves
         self._old_files = sites.old_resolver.files(sites.site)
         self._new_files = sites.new_resolver.files(sites.new_site)
-        self._moves_meta_file = any(posixpath.basename(file) == meta_file_name(sites.site) for file in moves)
+        self._moves_meta_file = any(posixpath.basename(file) in meta_file_names(sites.site) for file in moves)
+        self._meta_file = " or ".join(meta_file_names(sites.site))
         self._published: dict[str, list[str]] = defaultdict(list)  # New paths, by what no longer protects them.
 
     def verify_files(self) -> None:
@@ -74,10 +75,10 @@ class PublicationVerifier:
         if not was_built and self._old_files.layout.site_contains(old.file):
             self._published["the page was not built before, but the build now publishes"].append(new.file)
         if encryption_key_of(sites.site, old_meta) and not encryption_key_of(sites.new_site, new_meta):
-            self._published[f"the password in {meta_file_name(sites.site)} no longer protects"].append(new.file)
+            self._published[f"the password in {self._meta_file} no longer protects"].append(new.file)
         was_withheld = was_built and "mdsel" in sites.site.plugins and _opts_out(sites.site, old.file, old_meta)
         if was_withheld and not _opts_out(sites.new_site, new.file, new_meta):
-            subject = f"the mdsel plugin's `exclude`, or a setting in {meta_file_name(sites.site)},"
+            subject = f"the mdsel plugin's `exclude`, or a setting in {self._meta_file},"
             self._published[f"{subject} no longer applies, so mdsel publishes the Markdown of"].append(new.file)
 
     def warnings(self) -> Iterator[str]:
@@ -117,7 +118,7 @@ def _meta(source: FileSource, site: SiteConfig, page: Page) -> dict[str, Any]:
 
 
 def _opts_out(site: SiteConfig, file: str, meta: Mapping[str, Any]) -> bool:
-    return opts_out(site.plugins.get("mdsel", {}), file, meta)
+    return opts_out(site.mdsel_options, file, meta)
 
 
 def _is_post(site: SiteConfig, file: str) -> bool:

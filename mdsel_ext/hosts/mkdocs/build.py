@@ -19,7 +19,7 @@ def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
         plugin = next((plugin for plugin in config.plugins.values() if isinstance(plugin, MdselPlugin)), None)
         if plugin is None:
             # If the config lists the plugin but disables it, its options still say which pages are private.
-            options = {name: value for name, value in site.plugins.get("mdsel", {}).items() if name != "enabled"}
+            options = {name: value for name, value in site.mdsel_options.items() if name != "enabled"}
             if not any(map(is_mdsel_extension, config.markdown_extensions)):
                 options["attributes"] = "none"  # Keep the HTML as it would be without mdsel.
             plugin = MdselPlugin()

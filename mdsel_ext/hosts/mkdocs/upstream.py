@@ -15,6 +15,12 @@ def prepare_host(host: str) -> None:
         import_module("properdocs.replacement")
 
 
+def plugin_name(key: str) -> str:
+    """Return the name of the plugin that has this key in `config.plugins`."""
+    # MkDocs calls a theme's plugin `material/blog`, and its second instance `material/blog #2`.
+    return key.removeprefix("material/").partition(" #")[0]
+
+
 def current_file(config: Any) -> str | None:
     """Return the file of the page that MkDocs is converting, or None between pages."""
     page = getattr(config, "_current_page", None)

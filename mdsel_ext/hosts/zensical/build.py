@@ -43,7 +43,7 @@ class Collector(MdselExtension):
 
 def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
     """Build the site into `site_dir`, publish it with a snapshot, and return the warnings."""
-    plugin_options = {**site.plugins.get("mdsel", {}), "index": True, "snapshot": True}
+    plugin_options = {**site.mdsel_options, "index": True, "snapshot": True}
     extensions = site.extensions or {}
     listed_names = [name for name in EXTENSION_NAMES if name in extensions]
     extension_options = {key: value for name in listed_names for key, value in extensions[name].items()}

@@ -1,8 +1,18 @@
 """All the code that relies on undocumented parts of Zensical's build."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib import import_module
 from typing import Any
+
+
+def plugin_instances(config: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Yield the name and the options of each instance of a plugin in Zensical's parsed config."""
+    for name, plugin in config["plugins"].items():
+        options = plugin.get("config", {})
+        if isinstance(options, list):  # The plugin can have several instances, with names such as `social/cards`.
+            yield from ((item["name"].partition("/")[0], item["config"]) for item in options)
+        else:
+            yield name, options
 
 
 def build_with_zensical(config_file: str, adjust: Callable[[dict[str, Any]], None]) -> None:

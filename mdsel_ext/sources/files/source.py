@@ -284,7 +284,7 @@ class FileSource(BaseSource):
         The first leaves out the navigation and the redirects. They change with most moves, and no page depends on them.
         """
         if site.key not in self._site_keys:
-            plugins = {name: {} if traits_of(name).redirects else options for name, options in site.plugins.items()}
+            plugins = {name: [] if traits_of(name).redirects else items for name, items in site.plugins.items()}
             settings = [environment(), self.reading.trust, self.reading.words, site._replace(nav=None, plugins=plugins)]
             self._site_keys[site.key] = digest(json.dumps(settings)), digest(json.dumps(site))
         return self._site_keys[site.key]
