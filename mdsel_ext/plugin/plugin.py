@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -110,11 +111,14 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
                 config.extra_javascript.append(assets.path_of(feature, "js"))
                 config.extra_css.append(assets.path_of(feature, "css"))
 
+    # This runs after i18n (-100), which reads the source path of every file. A generated file has none.
+    @event_priority(-1000)
     def on_files(self, files: Files, *, config: MkDocsConfig) -> None:
         """Add the scripts and style sheets to the site, unless it has its own files at those paths."""
         for feature in self._features:
             for name, content in assets.contents(feature).items():
-                if name not in files.src_uris:
+                # The i18n plugin may leave the site's own file out of all but the default language's build.
+                if name not in files.src_uris and not os.path.isfile(os.path.join(config.docs_dir, name)):
                     files.append(File.generated(config, name, content=content))
 
     # This must run after all other plugins, because ConversionOrder intercepts the next request for the pages.
