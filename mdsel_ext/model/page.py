@@ -17,6 +17,7 @@ from mdsel_ext.model.source import Source
 from mdsel_ext.site.layout import Layout
 from mdsel_ext.text.front_matter import header_value
 from mdsel_ext.text.margins import strip_fence_margin, strip_margins
+from mdsel_ext.text.titles import title_text
 from mdsel_ext.text.urls import percent_encode
 from mdsel_ext.text.words import one_line
 
@@ -152,19 +153,21 @@ class Page(_PageFields):
     @property
     def title(self) -> str | None:
         """The title in the front matter, or else that of the first level 1 heading."""
-        return self._title_or_first("heading:h1")
+        title = self._header_title()
+        return self._first_title("heading:h1") if title is None else title
 
     @cached_property
     def listed_title(self) -> str | None:
         """The title for listings: from the site's navigation, or else the front matter, or else the first heading."""
-        nav_title = self.provenance.nav_title
-        return (nav_title and nav_title()) or self._title_or_first("heading")
+        if (look_up := self.provenance.nav_title) and (nav_title := look_up()):
+            return nav_title
+        title = self._header_title()
+        return self._first_title("heading") if title is None else title_text(title)
 
-    def _title_or_first(self, type: str) -> str | None:
-        """Return the title in the front matter, or else that of the first heading of this type."""
-        title = self.front_matter_title() if self.stored_header is None else self.stored_header["title"]
-        if title is not None:
-            return title
+    def _header_title(self) -> str | None:
+        return self.front_matter_title() if self.stored_header is None else self.stored_header["title"]
+
+    def _first_title(self, type: str) -> str | None:
         return next((heading.title for heading in self.blocks_of(type)), None)
 
     @property

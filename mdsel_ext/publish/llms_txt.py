@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from mdsel_ext.site.config import SiteConfig, patterns
+from mdsel_ext.text.titles import title_text
 from mdsel_ext.text.urls import percent_encode
 from mdsel_ext.text.words import one_line
 
@@ -21,7 +22,7 @@ class LlmsEntry(NamedTuple):
 
 def head(site: SiteConfig, options: Mapping[str, Any]) -> str:
     """Return the site's title and summary, with which both llms.txt and llms-full.txt start."""
-    title = f"# {as_text(site.site_name or 'Documentation')}\n"
+    title = f"# {as_text(title_text(site.site_name or '') or 'Documentation')}\n"
     description = options.get("description") or site.site_description
     return f"{title}\n> {as_text(description)}\n" if description else title
 
@@ -76,10 +77,15 @@ def _with_descriptions(entry: Any) -> list[tuple[str, str | None]]:
     return [(str(entry), None)]
 
 
+def as_heading(text: str) -> str:
+    """Return a level 1 heading with this plain text, in which a final `#` or `{name}` is not read as syntax."""
+    return "# " + re.sub(r"#$|\{(?=.*\}$)", r"\\\g<0>", as_text(text))
+
+
 def as_text(text: object) -> str:
     """Escape plain text as one line of Markdown.
 
     Brackets become entities, because the reference parser ends a title at any `]`, even an escaped one.
     """
-    escaped = re.sub(r"[\\`*]|(?<!\w)_", r"\\\g<0>", one_line(str(text)))
+    escaped = re.sub(r"[\\`*]|(?<!\w)_+", lambda marks: "\\" + "\\".join(marks[0]), one_line(str(text)))
     return re.sub(r"&(?=#?\w+;)", "&amp;", escaped).replace("<", "&lt;").replace("[", "&#91;").replace("]", "&#93;")

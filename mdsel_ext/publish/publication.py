@@ -12,7 +12,7 @@ from mdsel_ext.publish.publisher import Publisher, PublishResult
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.layout import Layout
 from mdsel_ext.site.navigation import listing
-from mdsel_ext.site.plugins import templating_plugins
+from mdsel_ext.site.plugins import may_be_view, templating_plugins
 from mdsel_ext.site.privacy import encryption_key_of, has_branches, opts_out
 
 
@@ -34,7 +34,7 @@ class Publication:
         `meta` is the page's front matter. As `page`, pass a BuiltPage where the site's HTML exists, since that shows
         what is public. Pass None to keep what the previous run published for this file.
         """
-        if opts_out(self._options, file, meta):
+        if opts_out(self._options, file, meta) or (isinstance(page, BuiltPage) and self._is_empty_view(page.original)):
             return False
         if page is None:
             self._kept.add(file)
@@ -61,6 +61,10 @@ class Publication:
         if (plugins := templating_plugins(self._site)) and self._has_branches(page):
             return f"it may be a template for {plugins[0]}, which did not run. Run `mdsel build` to publish it"
         return None
+
+    def _is_empty_view(self, page: Page) -> bool:
+        """Return whether a plugin generated a page that has only a title, and that the theme fills with other pages."""
+        return may_be_view(self._site, page.file) and all(block.is_section for block in page.blocks[1:])
 
     def _has_branches(self, page: Page) -> bool:
         """Return whether a page, or one that it embeds, has template tags that may hide some of its text."""

@@ -16,7 +16,7 @@ from mdsel_ext.excerpts.relink import LabelSuffixes, Relinker, close_gaps
 from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.built_site import BuiltSite
-from mdsel_ext.publish.llms_txt import LlmsEntry, as_text, head, llms_txt
+from mdsel_ext.publish.llms_txt import LlmsEntry, as_heading, head, llms_txt
 from mdsel_ext.publish.output import FULL_NAME, Output
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.layout import Layout, ResolvedLink
@@ -216,7 +216,7 @@ class Publisher:
         whole_page = page.blocks[0]
         lines = relinker.portable_lines(whole_page, keep_footnotes=True)
         top = next((child for child in page.children(whole_page) if child.is_section), None)
-        heading = [f"# {as_text(title)}"]
+        heading = [as_heading(title)]
         if top and top.type == "heading:h1" and top.placed and not page.source.lines[top.first].startswith("<"):
             # The page has a title in Markdown. Move it to the top, above anything that precedes it, such as a logo.
             first, stop = top.first - whole_page.first, page.heading_stop(top) - whole_page.first

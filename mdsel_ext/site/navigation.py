@@ -5,15 +5,16 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from mdsel_ext.text.titles import title_text
 from mdsel_ext.text.urls import has_markdown_suffix
-from mdsel_ext.text.words import normal_form, one_line
+from mdsel_ext.text.words import normal_form
 
 # The sections for pages at the top of the navigation, and for pages that it does not list.
 TOP_LEVEL, NOT_IN_NAV = "Pages", "Other pages"
 
 
 class NavEntry(NamedTuple):
-    """A page's place in the navigation."""
+    """A page's place in the navigation. Its titles are plain text."""
 
     file: str
     section: str  # The title of the outermost navigation section that contains the page.
@@ -30,7 +31,7 @@ def listing(nav: Any, metas: Mapping[str, Mapping[str, Any]]) -> list[NavEntry]:
     listed = []
     for item in _in_order(nav, metas):
         meta_title, description = metas[item.file].get("title"), metas[item.file].get("description")
-        title = item.title or (one_line(str(meta_title)) if isinstance(meta_title, str | int | float) else None)
+        title = item.title or (title_text(meta_title) if isinstance(meta_title, str | int | float) else None)
         listed.append(item._replace(title=title, description=description if isinstance(description, str) else None))
     return listed
 
@@ -38,7 +39,7 @@ def listing(nav: Any, metas: Mapping[str, Mapping[str, Any]]) -> list[NavEntry]:
 def titles_in(nav: Any) -> dict[str, str]:
     """Return the titles in a navigation, by file. If a page has several titles, the first is used."""
     items = reversed(list(_flatten(nav)))  # In reverse order, a page's first title overwrites its later ones.
-    return {normal_form(posixpath.normpath(item.file)): one_line(str(item.title)) for item in items if item.title}
+    return {normal_form(posixpath.normpath(item.file)): item.title for item in items if item.title}
 
 
 def _in_order(nav: Any, files: Iterable[str]) -> list[NavEntry]:
@@ -76,7 +77,7 @@ def _flatten(item: Any, section: str | None = None, title: str | None = None) ->
             yield from _flatten(inner, section or title)
     elif isinstance(item, dict):
         for name, inner in item.items():
-            yield from _flatten(inner, section or title, name)
+            yield from _flatten(inner, section or title, None if name is None else title_text(name))
 
 
 def title_from_name(path: str) -> str:

@@ -19,13 +19,22 @@ def is_blog_post(options: PluginOptions, file: str) -> bool:
 
 def may_be_blog_url(options: PluginOptions, path: str) -> bool:
     """Return whether the blog may put a post, an archive, a category or an author's page at this path."""
-    folder = posixpath.normpath(str(options.get("blog_dir", "blog")))
-    prefix = "" if folder == "." else f"{folder}/"
+    prefix = _blog_prefix(options)
     if not path.startswith(prefix):
         return False
     in_blog = path.removeprefix(prefix)
     has_suffix = posixpath.splitext(in_blog)[1]
     return not has_suffix or in_blog.startswith(("archive/", "category/", "author/"))
+
+
+def is_in_blog(options: PluginOptions, file: str) -> bool:
+    """Return whether a file is in the blog's folder, where the plugin adds archives, categories and authors' pages."""
+    return file.startswith(_blog_prefix(options))
+
+
+def _blog_prefix(options: PluginOptions) -> str:
+    folder = posixpath.normpath(str(options.get("blog_dir", "blog")))
+    return "" if folder == "." else f"{folder}/"
 
 
 def is_blog_index(options: PluginOptions, file: str) -> bool:

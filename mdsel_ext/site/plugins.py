@@ -4,6 +4,7 @@ Other modules test no plugin's name except mdsel's own. They ask for the plugins
 `Plugin`. A host is the site generator that runs the plugins.
 """
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -51,6 +52,7 @@ class Plugin(NamedTuple):
     languages: Callable[[PluginOptions], Languages | None] | None = None  # The languages that it builds the site in.
     redirects: Callable[[PluginOptions], Mapping[str, str]] | None = None  # The new address of each old page's file.
     lists_pages: Callable[[PluginOptions, str], bool] | None = None  # Whether it adds a list of pages to this file.
+    adds_views: Callable[[PluginOptions, str], bool] | None = None  # Whether it may generate this file for such a list.
     navigation_page: Callable[[PluginOptions], str] | None = None  # The name of the pages that it reads as navigation.
     has_dotted_ids: Callable[[PluginOptions], bool] | None = None  # Whether `::: a.b` makes only ids that start `a.b`.
     adds_url: Callable[[PluginOptions, str], bool] | None = None  # Whether it may generate a page at this path.
@@ -95,6 +97,7 @@ PLUGINS: dict[str, Plugin] = {
         moves_page=read.is_blog_post,
         adds_url=read.may_be_blog_url,
         lists_pages=read.is_blog_index,
+        adds_views=read.is_in_blog,
         docs_paths="blog_dir|post_dir|authors_file",
     ),
     "i18n": Plugin(
@@ -168,6 +171,12 @@ def is_navigation_page(site: SiteConfig, file: str) -> bool:
     """Return whether a plugin reads a page as navigation. Its links may then name folders."""
     names = (plugin.navigation_page(options) for plugin, options in enabled(site) if plugin.navigation_page)
     return file.rpartition("/")[2] in names
+
+
+def may_be_view(site: SiteConfig, file: str) -> bool:
+    """Return whether a plugin may have generated a page to show a list of other pages, such as a blog's archive."""
+    is_in_place = any(plugin.adds_views and plugin.adds_views(options, file) for plugin, options in enabled(site))
+    return is_in_place and not os.path.isfile(os.path.join(site.docs_dir, file))
 
 
 def redirects_of(site: SiteConfig) -> dict[str, str]:
