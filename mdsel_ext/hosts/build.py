@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.files import is_inside, unwritable
+from mdsel_ext.hosts.zensical.upstream import check_version
 from mdsel_ext.publish.output import Output
 from mdsel_ext.site.config import HOSTS, SiteConfig
 from mdsel_ext.snapshot.format import INDEX_NAME
@@ -43,12 +44,14 @@ def build(site: SiteConfig, out: str | None) -> BuildResult:
         raise bad_argument(f"{message} Choose another folder with --out.")
     with TemporaryDirectory(prefix="mdsel-") as scratch:
         temp_site = Path(scratch, "site")
-        warnings = _run_host(host, site, temp_site, Path(scratch, "outcome.json"))
-        published = _published_files(temp_site)
+        # `out` gets only mdsel's files, so they are kept apart from any that other plugins write under their names.
+        destination = Path(scratch, "published") if out else temp_site
+        warnings = _run_host(host, site, temp_site, destination, Path(scratch, "outcome.json"))
+        published = _published_files(destination)
         if out:
             files = []
             for prefix, names in published.items():
-                files += _copy_published(temp_site, prefix, names, out, warnings)
+                files += _copy_published(destination, prefix, names, out, warnings)
         else:
             _replace_site(temp_site, Path(folder))
             files = [name for names in published.values() for name in names]
@@ -59,23 +62,26 @@ def build(site: SiteConfig, out: str | None) -> BuildResult:
 
 
 def _choose_host(site: SiteConfig) -> str:
-    """Return the site's host, or the first installed one if it has none. Raise MISSING_EXTRA if it is not installed."""
+    """Return the site's host, or the first installed one. Raise MISSING_EXTRA if it is not installed or too old."""
     host = site.host or next((name for name in HOSTS if find_spec(name)), HOSTS[0])
     if not find_spec(host):
         message = f"{site.config_name} needs {host}, which is not installed in mdsel's environment."
         raise MdselError("MISSING_EXTRA", f"{message} Run: pip install {host}")
+    if host == "zensical":
+        check_version()
     return host
 
 
-def _run_host(host: str, site: SiteConfig, site_dir: Path, outcome_file: Path) -> list[str]:
+def _run_host(host: str, site: SiteConfig, site_dir: Path, destination: Path, outcome_file: Path) -> list[str]:
     """Run the host in a subprocess, and return the warnings that it did not print. Raise BUILD_FAILED if it fails.
 
-    The host's output goes to standard error. The subprocess writes its outcome to the JSON file `outcome_file`.
+    The host's output goes to standard error. The subprocess writes the published files into `destination`, and its
+    outcome to the JSON file `outcome_file`.
     """
     config = os.path.join(site.root, site.config_name or "")
     # -P keeps the project off Python's path, as the host's own command does. -B keeps bytecode out of the project.
     worker = [sys.executable, "-P", "-B", "-m", "mdsel_ext.hosts.worker"]
-    command = [*worker, host, config, str(site_dir), str(outcome_file)]
+    command = [*worker, host, config, str(site_dir), str(destination), str(outcome_file)]
     status = subprocess.run(command, cwd=site.root, stdin=subprocess.DEVNULL, stdout=2).returncode
     if outcome_file.exists():
         outcome = json.loads(outcome_file.read_bytes())
@@ -88,15 +94,15 @@ def _run_host(host: str, site: SiteConfig, site_dir: Path, outcome_file: Path) -
     return list(outcome["warnings"])
 
 
-def _published_files(temp_site: Path) -> dict[str, list[str]]:
-    """Return the published files of a built site, grouped by the folder prefix of the index that lists them.
+def _published_files(folder: Path) -> dict[str, list[str]]:
+    """Return the published files in a folder, grouped by the folder prefix of the index that lists them.
 
     Each list ends with the index itself. The prefix is "", but with the i18n plugin each further language has its own
     index, with a prefix such as "fr/". Raise BUILD_FAILED if there is no top-level index.
     """
     files = {}
-    for path in (*sorted(temp_site.glob(f"*/{INDEX_NAME}")), temp_site / INDEX_NAME):
-        name = path.relative_to(temp_site).as_posix()
+    for path in (*sorted(folder.glob(f"*/{INDEX_NAME}")), folder / INDEX_NAME):
+        name = path.relative_to(folder).as_posix()
         prefix = name.removesuffix(INDEX_NAME)
         try:
             index = json.loads(path.read_bytes())
@@ -109,7 +115,7 @@ def _published_files(temp_site: Path) -> dict[str, list[str]]:
     return files
 
 
-def _copy_published(temp_site: Path, prefix: str, names: list[str], out: str, warnings: list[str]) -> list[str]:
+def _copy_published(folder: Path, prefix: str, names: list[str], out: str, warnings: list[str]) -> list[str]:
     """Copy one index and its files to `out`, and return the names that were written.
 
     The index is the last of `names`. It is rewritten to list only the files that could be written. A warning about each
@@ -118,8 +124,8 @@ def _copy_published(temp_site: Path, prefix: str, names: list[str], out: str, wa
     *listed_names, index_name = names
     output = Output(out, prefix, is_provided=lambda name: False)
     for name in listed_names:
-        output.write(name, (temp_site / name).read_bytes().decode())
-    index = {**json.loads((temp_site / index_name).read_bytes()), "files": output.written}
+        output.write(name, (folder / name).read_bytes().decode())
+    index = {**json.loads((folder / index_name).read_bytes()), "files": output.written}
     output.write(index_name, json.dumps(index, ensure_ascii=False))
     output.finish()
     warnings += output.warnings

@@ -1,6 +1,7 @@
 """The subprocess in which `mdsel build` runs a host.
 
-Usage: `python -m mdsel_ext.hosts.worker HOST CONFIG SITE_DIR OUTCOME`. HOST is mkdocs, properdocs or zensical.
+Usage: `python -m mdsel_ext.hosts.worker HOST CONFIG SITE_DIR DESTINATION OUTCOME`. HOST is mkdocs, properdocs or
+zensical. DESTINATION is the folder for the published files.
 """
 
 import json
@@ -40,7 +41,7 @@ def _cause(error: BaseException, logged: list[str]) -> str:
     return " ".join(map(_sentence, logged))
 
 
-def main(host: str, config: str, site_dir: str, outcome: str) -> None:
+def main(host: str, config: str, site_dir: str, destination: str, outcome: str) -> None:
     """Build the site, and write `{"warnings": [...]}` or `{"error": "..."}` to the file `outcome`."""
     # The errors are collected, because a host logs a config's faults and then raises only a generic error.
     log, errors, console = logging.getLogger(host), BufferingHandler(sys.maxsize), logging.StreamHandler()
@@ -55,7 +56,7 @@ def main(host: str, config: str, site_dir: str, outcome: str) -> None:
     try:
         site = read_config(config, os.path.basename(config), True, Dependencies(InputWatch()), host)
         runner = import_module(f"mdsel_ext.hosts.{'zensical' if host == 'zensical' else 'mkdocs'}.build")
-        result = {"warnings": runner.build(site, config, site_dir)}
+        result = {"warnings": runner.build(site, config, site_dir, destination)}
     except (Exception, SystemExit) as error:  # A plugin may raise anything, or even exit.
         cause = _cause(error, [one_line(record.getMessage()) for record in errors.buffer])
         if _MISSING_PACKAGE.search(cause):

@@ -77,6 +77,7 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
     _serving = False
     _dirty = False  # True under `--dirty`, with which MkDocs skips the pages whose files have not changed.
     _warn: Callable[[str], None] = log.warning  # This receives the warning for each file that was not written.
+    _destination = ""  # The folder for the published files, if `mdsel build` wants them apart from the site.
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self._serving, self._dirty = command == "serve", dirty
@@ -128,7 +129,7 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
         self._nav, self._files = nav, files
         # These are the files that MkDocs itself writes, which are all but the excluded files and the drafts.
         site_files = {file.dest_uri for file in files if file.inclusion.value > InclusionLevel.DRAFT.value}
-        self._output = Output(config.site_dir, _language_folder(config), is_provided=site_files.__contains__)
+        self._output = Output(config.site_dir, _language_folder(config), site_files.__contains__, self._destination)
         for file in files.documentation_pages() if self._dirty else ():
             # A skipped page keeps its published files. A page without any must be converted to learn if it is public.
             if file.src_uri not in self._output.previous_documents:

@@ -51,7 +51,7 @@ class _Export:
 
     def run(self) -> PublishResult:
         """Decide which pages are public, write their files, and return the result with all warnings."""
-        site, output = self._site, Output(self._out, prefix="", is_provided=self._is_provided)
+        site, output = self._site, Output(self._out, prefix="", is_provided=self._site.copies_file_to)
         skipped = [name for name in (*site.plugins, *site.hooks) if not traits_of(name).exportable]
         if skipped and not self._is_built:
             self._warnings.append(
@@ -131,8 +131,3 @@ class _Export:
             return page
         html = self._html_path(page.file).read_text("utf-8", "replace")
         return BuiltPage(page, html, partial(self._source.parse_edited, self._entries[page.file]))
-
-    def _is_provided(self, name: str) -> bool:
-        """Return whether the docs folder or the theme has a file that a build would copy to this path in the site."""
-        folders = [folder for folder in (self._site.docs_dir, self._site.custom_dir) if folder]
-        return not name.endswith(".md") and any(os.path.exists(os.path.join(folder, name)) for folder in folders)

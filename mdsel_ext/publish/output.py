@@ -36,20 +36,24 @@ class Output:
     A file is owned if this run or an earlier one recorded it with the digest that it still has. Only owned files are
     overwritten or deleted. `is_provided` returns whether the site itself supplies a file with a given name.
 
+    `folder` has the built site. The files are written there too, unless `destination` names another folder for them.
+
     What the previous run published is used to carry over pages that are unreadable or that a `--dirty` build skips.
     """
 
-    def __init__(self, folder: str, prefix: str, is_provided: Callable[[str], bool]) -> None:
+    def __init__(self, folder: str, prefix: str, is_provided: Callable[[str], bool], destination: str = "") -> None:
         self.prefix = prefix  # The subfolder for the site-wide files, such as "fr/" under i18n, or "".
         self.written: dict[str, str] = {}  # The digest of each file that this run has written or kept, by name.
         self.warnings: list[str] = []
         self.folder = Path(folder)
-        self._journal, self._temporary_folder = (self.folder / prefix / name for name in (_JOURNAL, _TEMPORARY_FOLDER))
+        self._destination = Path(destination or folder)
+        self._journal = self._destination / prefix / _JOURNAL
+        self._temporary_folder = self._destination / prefix / _TEMPORARY_FOLDER
         self._is_provided = is_provided
         self._owned: dict[str, set[str]] = defaultdict(set)  # The recorded digests of each file, by name.
         # The index may be missing, or it may be an unrelated file with that name.
         with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-            index = self.folder / prefix / INDEX_NAME
+            index = self._destination / prefix / INDEX_NAME
             listed = {**json.loads(index.read_bytes())["files"], prefix + INDEX_NAME: _digest(index)}
             for name, digest in listed.items():
                 self._owned[name].add(digest)
@@ -74,14 +78,18 @@ class Output:
 
     def _is_owned(self, name: str) -> bool:
         """Return whether a file is inside the folder and still has a digest that mdsel recorded for it."""
-        path = self.folder / name
+        path = self._destination / name
         with suppress(OSError, ValueError):
-            return name in self._owned and is_inside(str(path), str(self.folder)) and _digest(path) in self._owned[name]
+            return (
+                name in self._owned
+                and is_inside(str(path), str(self._destination))
+                and _digest(path) in self._owned[name]
+            )
         return False
 
     def _read_owned(self, name: str) -> str:
         """Return the text of an owned file, or "" for any other file."""
-        return (self.folder / name).read_text("utf-8") if self._is_owned(name) else ""
+        return (self._destination / name).read_text("utf-8") if self._is_owned(name) else ""
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[str]]:
@@ -89,7 +97,7 @@ class Output:
 
         If the name belongs to another file or is too long, the text is discarded and a warning is added.
         """
-        path = self.folder / name
+        path = self._destination / name
         try:
             self._temporary_folder.mkdir(parents=True, exist_ok=True)
             with suppress(_NotWritten), replacing(str(path), temporary_folder=str(self._temporary_folder)) as file:
@@ -104,7 +112,7 @@ class Output:
 
     def _claim(self, name: str, digest: str) -> None:
         """Record a file as owned just before it is put in place, or add a warning and raise _NotWritten."""
-        path = self.folder / name
+        path = self._destination / name
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             is_taken = (path.is_symlink() or path.exists()) and not self._is_owned(name)
@@ -135,7 +143,7 @@ class Output:
     def keep(self, name: str) -> bool:
         """Keep a file from an earlier run, and return whether the file is now part of this run's output."""
         if self._is_owned(name):
-            self.written[name] = _digest(self.folder / name)
+            self.written[name] = _digest(self._destination / name)
         return name in self.written
 
     def finish(self) -> None:
@@ -146,7 +154,7 @@ class Output:
         try:
             for name in self._owned.keys() - self.written.keys():
                 if self._is_owned(name):
-                    (self.folder / name).unlink()
+                    (self._destination / name).unlink()
             if self.prefix + INDEX_NAME in self.written or not self.written:
                 self._journal.unlink(missing_ok=True)
             else:  # Without an index, the journal is the next run's only list of owned files.

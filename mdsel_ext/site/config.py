@@ -89,6 +89,13 @@ class SiteConfig(NamedTuple):
         """The folders with which a path may start after the YAML tag `!relative`, by their placeholders."""
         return {"$config_dir": self.root, "$docs_dir": self.docs_dir}
 
+    def copies_file_to(self, path: str) -> bool:
+        """Return whether the docs folder or the theme has a file that a build would copy to this path in the site."""
+        if path.endswith(".md"):
+            return False
+        is_in_docs = os.path.exists(os.path.join(self.docs_dir, path)) and not self.excludes(path)
+        return is_in_docs or bool(self.custom_dir and os.path.exists(os.path.join(self.custom_dir, path)))
+
     def excludes(self, file: str) -> bool:
         """Return whether MkDocs' defaults or `exclude_docs` exclude this file of the docs folder."""
         # By default, MkDocs excludes the folder `templates/` and every name that starts with a dot.

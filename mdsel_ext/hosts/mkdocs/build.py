@@ -7,8 +7,11 @@ from mdsel_ext.hosts.mkdocs.upstream import prepare_host
 from mdsel_ext.site.config import SiteConfig, is_mdsel_extension
 
 
-def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
-    """Build the site into `site_dir` with a snapshot. Return the warnings that the host has not printed."""
+def build(site: SiteConfig, config_file: str, site_dir: str, destination: str) -> list[str]:
+    """Build the site into `site_dir`, and publish it with a snapshot into `destination`.
+
+    Return the warnings that the host has not printed.
+    """
     prepare_host(site.host)
     from mdsel_ext.plugin.plugin import MdselPlugin  # This imports `mkdocs`, so it must follow `prepare_host`.
 
@@ -26,11 +29,11 @@ def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
             errors, _ = plugin.load_config(options, config_file)
             for name, error in errors:
                 raise MdselError("BAD_CONFIG", f"Correct the mdsel plugin's option `{name}`, which is invalid: {error}")
-            plugin._warn = (
-                warnings.append
-            )  # The site did not ask for mdsel's files, so they must not fail a strict build.
+            # The site did not ask for mdsel's files, so they must not fail a strict build.
+            plugin._warn = warnings.append
             config.plugins["mdsel"] = plugin
         plugin.config.index = plugin.config.snapshot = True
+        plugin._destination = destination
         import_module(f"{site.host}.commands.build").build(config)
     finally:
         config.plugins.on_shutdown()

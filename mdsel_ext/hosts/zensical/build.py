@@ -3,13 +3,12 @@
 Zensical does not run the mdsel plugin, so an extension collects the pages and they are published after the build.
 """
 
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from mdsel_ext.extension import MdselExtension
 from mdsel_ext.hosts.page import HostPage
 from mdsel_ext.hosts.zensical.layout import ZensicalLayout
-from mdsel_ext.hosts.zensical.upstream import build_with_zensical
+from mdsel_ext.hosts.zensical.upstream import ZensicalNavItem, build_with_zensical
 from mdsel_ext.model.page import Page
 from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.output import Output
@@ -41,8 +40,8 @@ class Collector(MdselExtension):
             _collected[page.file] = _Converted(files.without_tree(page), host, files.parser)
 
 
-def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
-    """Build the site into `site_dir`, publish it with a snapshot, and return the warnings."""
+def build(site: SiteConfig, config_file: str, site_dir: str, destination: str) -> list[str]:
+    """Build the site into `site_dir`, publish it with a snapshot into `destination`, and return the warnings."""
     plugin_options = {**site.mdsel_options, "index": True, "snapshot": True}
     extensions = site.extensions or {}
     listed_names = [name for name in EXTENSION_NAMES if name in extensions]
@@ -53,18 +52,19 @@ def build(site: SiteConfig, config_file: str, site_dir: str) -> list[str]:
     collector = f"{__name__}:{Collector.__name__}"
 
     def adjust(config: dict[str, Any]) -> None:
-        """Redirect Zensical's output, and list the Collector in place of the mdsel extension."""
-        config["site_dir"] = site_dir
+        """List the Collector in place of the mdsel extension."""
         others = [item for item in config["markdown_extensions"] if not is_mdsel_extension(item)]
         config["markdown_extensions"] = [*others, collector]
         config["mdx_configs"][collector] = extension_options
 
-    build_with_zensical(config_file, adjust)
-    return _publish(site, plugin_options, site_dir)
+    config, nav = build_with_zensical(config_file, site_dir, adjust)
+    # Zensical's plugins can change these settings. For example, mike adds the version to `site_url`.
+    site = site._replace(site_url=config["site_url"] or None, use_directory_urls=config["use_directory_urls"])
+    return _publish(site, plugin_options, nav, Output(site_dir, "", site.copies_file_to, destination))
 
 
-def _publish(site: SiteConfig, options: dict[str, Any], site_dir: str) -> list[str]:
-    """Publish the collected pages into the built site, and return the warnings."""
+def _publish(site: SiteConfig, options: dict[str, Any], nav: list[ZensicalNavItem], output: Output) -> list[str]:
+    """Publish the collected pages, and return the warnings."""
     urls = {file: converted.host_page.url.removeprefix("./") for file, converted in _collected.items()}
     layout = ZensicalLayout(site, urls)
     warnings: list[str] = []
@@ -72,11 +72,21 @@ def _publish(site: SiteConfig, options: dict[str, Any], site_dir: str) -> list[s
     publication = Publication(site, options, lambda file, reason: warnings.append(not_published(file, reason)))
     for file, (page, host_page, parser) in sorted(_collected.items()):
         meta = {**meta_of(site, file, page.source.header), **host_page.meta}
-        html = Path(site_dir, html_path(layout.url_of(file)))
+        html = output.folder / html_path(layout.url_of(file))
         if html.is_file() and not opts_out(options, file, meta):  # A private page's HTML need not be read.
             page = page._replace(provenance=page.provenance._replace(layout=layout))
             built_pages[file] = BuiltPage(page, html.read_text("utf-8", "replace"), parser.parse_edited)
             publication.add(file, meta, built_pages[file])
-    output = Output(site_dir, prefix="", is_provided=lambda name: False)
-    result = publication.write(site.nav, layout, output, load=lambda files: (built_pages[file] for file in files))
+    nav_config = _nav_as_config(nav, {url: file for file, url in urls.items()})
+    result = publication.write(nav_config, layout, output, load=lambda files: (built_pages[file] for file in files))
     return warnings + result.warnings
+
+
+def _nav_as_config(items: list[ZensicalNavItem], files: dict[str, str]) -> list[Any]:
+    """Convert Zensical's navigation to the form of a config's `nav`. `files` has each page's file by its URL."""
+    nav: list[Any] = []
+    for item in items:
+        file = None if item.url is None else files.get(item.url.removeprefix("./"))
+        link = [{item.title: file}] if file else []
+        nav += [{item.title: [*link, *_nav_as_config(item.children, files)]}] if item.children else link
+    return nav
