@@ -16,7 +16,7 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.extension import ATTRIBUTE_MODES, MdselExtension
 from mdsel_ext.hosts.build_files import BuildFiles
 from mdsel_ext.hosts.mkdocs.conversion_order import ConversionOrder
-from mdsel_ext.hosts.mkdocs.upstream import mark_modified
+from mdsel_ext.hosts.mkdocs.upstream import mark_modified, skip_later_events
 from mdsel_ext.hosts.page import HostPage
 from mdsel_ext.plugin import assets
 from mdsel_ext.plugin.publishing import log, publish
@@ -95,8 +95,12 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
 
     def on_config(self, config: MkDocsConfig) -> None:
         """Install the Markdown extension in place of any that the config lists, and link the browser assets."""
-        if sum(isinstance(plugin, MdselPlugin) for plugin in config.plugins.values()) > 1:
-            raise PluginError(f"mdsel: {LISTED_TWICE}")
+        # A Material group loads another copy of its plugins for each language of the i18n plugin.
+        if (first := instances_in(config)[0]) is not self:
+            if dict(first.config) != dict(self.config):
+                raise PluginError(f"mdsel: {LISTED_TWICE}")
+            skip_later_events(config, self)
+            return
         # The i18n plugin runs this again for each language, on the same config, so it must be safe to repeat.
         extensions: list[Any] = config.markdown_extensions
         settings = {key: value for name in EXTENSION_NAMES for key, value in config.mdx_configs.get(name, {}).items()}
@@ -152,6 +156,11 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
             raise PluginError(str(error)) from error
         for warning in warnings:
             self._warn(warning)
+
+
+def instances_in(config: MkDocsConfig) -> list[MdselPlugin]:
+    """Return the instances of the plugin that a config has loaded."""
+    return [plugin for plugin in config.plugins.values() if isinstance(plugin, MdselPlugin)]
 
 
 def _language_folder(config: MkDocsConfig) -> str:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 EXTENSION_NAMES = ("mdsel", "mdsel_ext", "mdsel_ext.extension", "mdsel_ext.extension:MdselExtension")
 HOSTS = ("mkdocs", "properdocs", "zensical")
 YAML_TAG = "!"  # The key under which a tagged value has its tag. See `config_file.py`.
-LISTED_TWICE = "the mdsel plugin is enabled more than once. Merge its options into one item of `plugins`."
+LISTED_TWICE = "the mdsel plugin is listed twice with different options. Merge them into one item of `plugins`."
 
 
 def is_mdsel_extension(item: object) -> bool:

@@ -287,9 +287,10 @@ def _enabled_plugins(listed: Any, host: str) -> dict[str, list[dict[str, Any]]]:
         instances[name] = [options] if replaces_earlier else [*instances.get(name, ()), options]
     plugins = {name: [item for item in items if item.get("enabled", True)] for name, items in instances.items()}
     if "mdsel" in plugins:
-        if len(plugins["mdsel"]) > 1:
+        first, *others = plugins["mdsel"] or instances["mdsel"][-1:]
+        if any(options != first for options in others):
             raise ValueError(LISTED_TWICE)
-        plugins["mdsel"] = plugins["mdsel"] or instances["mdsel"][-1:]
+        plugins["mdsel"] = [first]
     return {name: items for name, items in plugins.items() if items}
 
 

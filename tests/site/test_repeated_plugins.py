@@ -73,7 +73,8 @@ def test_zensical_runs_every_blog_but_only_the_last_of_most_plugins(site, mdsel)
     assert [str(path) for path in Path("o").rglob("*.md")] == ["o/a/index.md"]
 
 
-def test_the_mdsel_plugin_may_be_enabled_only_once(built):
-    assert "enabled more than once" in built("plugins: [mdsel, mdsel]", {"docs/a.md": "# A"}, "", status=1)["log"]
-    with pytest.raises(MdselError, match="enabled more than once"):
+def test_the_mdsel_plugin_may_have_only_one_set_of_options(built):
+    site = built("plugins: [{mdsel: {exclude: [a.md]}}, mdsel]", {"docs/a.md": "# A"}, "", status=1)
+    assert "listed twice with different options" in site["log"]
+    with pytest.raises(MdselError, match="listed twice with different options"):
         load()

@@ -21,6 +21,23 @@ def plugin_name(key: str) -> str:
     return key.removeprefix("material/").partition(" #")[0]
 
 
+def after_plugins_are_loaded(config: Any, call: Callable[[], None]) -> None:
+    """Call a function at the start of each build, when all plugins are loaded but the ordinary ones have not run."""
+
+    def on_config(config: Any) -> None:
+        call()
+
+    vars(on_config)["mkdocs_priority"] = 149  # Material's groups load their plugins in `on_config`, at priority 150.
+    config.plugins._register_event("config", on_config)
+
+
+def skip_later_events(config: Any, plugin: Any) -> None:
+    """Stop MkDocs from calling a plugin for any event but `on_config`, during which this may be called."""
+    for name, methods in config.plugins.events.items():
+        if name != "config":
+            methods[:] = [method for method in methods if getattr(method, "__self__", None) is not plugin]
+
+
 def current_file(config: Any) -> str | None:
     """Return the file of the page that MkDocs is converting, or None between pages."""
     page = getattr(config, "_current_page", None)
