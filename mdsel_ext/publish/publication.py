@@ -8,7 +8,7 @@ from mdsel_ext.files import decode, read_bytes
 from mdsel_ext.model.page import Page
 from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.output import Output
-from mdsel_ext.publish.publisher import Publisher, PublishResult
+from mdsel_ext.publish.publisher import OnPage, Publisher, PublishResult
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.layout import Layout
 from mdsel_ext.site.navigation import listing
@@ -45,12 +45,17 @@ class Publication:
         return True
 
     def write(
-        self, nav: Any, layout: Layout, output: Output, load: Callable[[list[str]], Iterator[Page | BuiltPage]]
+        self,
+        nav: Any,
+        layout: Layout,
+        output: Output,
+        load: Callable[[list[str]], Iterator[Page | BuiltPage]],
+        on_page: OnPage | None = None,
     ) -> PublishResult:
         """Publish the accepted pages in the order of `nav`. `load` yields the pages of the files that it is given."""
         listed = listing(nav, self.metas)
         pages = load([item.file for item in listed if item.file not in self._kept])
-        return Publisher(self._site, layout, self._options, listed, output).publish(pages, self._kept)
+        return Publisher(self._site, layout, self._options, listed, output, on_page).publish(pages, self._kept)
 
     def _why_private(self, page: Page | BuiltPage, meta: Mapping[str, Any]) -> str | None:
         """Return the reason not to publish a page, or None if there is none."""

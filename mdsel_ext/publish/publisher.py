@@ -32,6 +32,9 @@ from mdsel_ext.text.hashing import digest
 _SITE_FILES = {"llms.txt": "llms_txt", FULL_NAME: "llms_full_txt", INDEX_NAME: "index"}
 # The label of a link or footnote definition.
 _DEFINED_LABEL = re.compile(r"(?m)^[> ]*\[([^\]]+)\]:")
+# Called when a page has been published, with its file and a function that renders its Markdown again. That function
+# accepts the text to put in front of each URL in the site.
+OnPage = Callable[[str, Callable[[str], str]], None]
 
 
 class PublishResult(NamedTuple):
@@ -66,7 +69,13 @@ class Publisher:
     """
 
     def __init__(
-        self, site: SiteConfig, layout: Layout, options: Mapping[str, Any], listed: list[NavEntry], output: Output
+        self,
+        site: SiteConfig,
+        layout: Layout,
+        options: Mapping[str, Any],
+        listed: list[NavEntry],
+        output: Output,
+        on_page: OnPage | None = None,
     ) -> None:
         self._site = site
         self._layout = copy.copy(layout)
@@ -75,6 +84,7 @@ class Publisher:
         self._options = options
         self._listed = listed
         self._output = output
+        self._on_page = on_page
         self._full_file_name = output.prefix + FULL_NAME
         self._index = SiteIndex(limits.max_words(None))
         self._has_other_extensions = has_unknown_extensions(site.extensions or ())
@@ -177,6 +187,9 @@ class Publisher:
         if full_file:
             text = self._markdown(content, title, self._full_file_name, partial(self._labels.suffix, page.namespace))
             full_file.write(f"\n<!-- {link} -->\n\n{text}")
+        if self._on_page:
+            at_url = self._markdown_urls.get(url, url)
+            self._on_page(page.file, partial(self._markdown, content, title, at_url, lambda _: ""))
         return title, link
 
     def _keep_page(self, listed: NavEntry, full_file: IO[str] | None) -> tuple[str, str]:
@@ -196,10 +209,13 @@ class Publisher:
             full_file.write(f"\n<!-- {link} -->\n\n{text}")
         return listed.title or (document or {}).get("title") or title_from_name(listed.file), link
 
-    def _markdown(self, content: Page | BuiltPage, title: str, at_url: str, suffix: Callable[[Definition], str]) -> str:
+    def _markdown(
+        self, content: Page | BuiltPage, title: str, at_url: str, suffix: Callable[[Definition], str], base: str = ""
+    ) -> str:
         """Return a page's Markdown without comments, starting with its title, with links for the file at `at_url`.
 
         `suffix` returns the text to append to a definition's label, which keeps labels unique in llms-full.txt.
+        If there is a `base`, each link into the site is that text followed by the target's URL.
         """
 
         def href_of(target: ResolvedLink) -> str | None:
@@ -207,6 +223,8 @@ class Publisher:
             url = self._markdown_urls.get(target.url) or self._markdown_urls.get(quote(target.url), target.url)
             if url == at_url and target.link.startswith("#"):
                 return None
+            if base:
+                return base + url + target.tail
             # An absolute link is the same in every file, so all files share its place in the cache.
             return self._link_to(url, "" if self._layout.site_url else at_url) + target.tail
 
