@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-# The scripts of each feature. They are joined into one scope, so each may use the names that earlier ones define.
+# The scripts of each feature. They are joined into one scope, so their functions may use each other's names.
 _SCRIPTS = {
-    "inspector": ("common", "blocks", "dock", "links", "inspector"),
-    "copy-page": ("common", "copy-page"),
+    "inspector": ("common", "page-data", "blocks", "dock", "links", "follow", "toolbar", "inspector", "keyboard"),
+    "copy-page": ("common", "page-data", "copy-page"),
 }
 
 

@@ -13,7 +13,7 @@ from mkdocs.plugins import get_plugin_logger
 from mdsel_ext.dependencies import Dependencies
 from mdsel_ext.errors import MdselError
 from mdsel_ext.hosts.build_files import BuildFiles
-from mdsel_ext.plugin.browser_data import add_to_head, write_inspector_data
+from mdsel_ext.plugin.browser_data import BrowserData
 from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publication import Publication, not_published
@@ -58,12 +58,13 @@ def publish(
                 f"({len(lines)} in all on this page)."
             )
 
-    if has_inspector:
-        write_inspector_data({path: built_pages.get(path) for path in publication.metas}, layout, output)
-    result = publication.write(_nav_as_config(nav.items), layout, output, partial(map, built_pages.__getitem__))
+    published = {path: built_pages.get(path) for path in publication.metas}
+    browser_data = BrowserData(published, layout, output, options, has_inspector)
+    browser_data.write_site_files()
+    load = partial(map, built_pages.__getitem__)
+    result = publication.write(_nav_as_config(nav.items), layout, output, load, browser_data.write_page_files)
     for path, built_page in built_pages.items():
-        url, html = layout.url_of(path), Path(host_files[path].abs_dest_path)
-        add_to_head(html, built_page.original, url, output, has_inspector, options["copy_button"])
+        browser_data.add_to_head(Path(host_files[path].abs_dest_path), built_page.original, layout.url_of(path))
     return result.warnings
 
 

@@ -2,7 +2,6 @@
 // A block is an element with a selector in its `data-mdsel` attribute. A section's block is its heading.
 
 const blocks = () => [...document.querySelectorAll("[data-mdsel]")];
-const pageSetting = (name) => document.querySelector(`meta[name="mdsel-${name}"]`)?.content;
 
 // A tab set keeps its labels and radio buttons outside the tabs' contents, but in the same order.
 const contentsOf = (set) =>
@@ -79,14 +78,34 @@ function headerBottom() {
   return Math.max(0, ...bottoms.filter((bottom) => bottom < innerHeight / 2));
 }
 
-// Open the tabs and details around a block, and scroll it to between the header and the y coordinate `floor`.
-// A block that is already in view is scrolled only if `always` is true.
-function reveal(block, floor = innerHeight, always = false) {
+// Return whether a block is displayed. The content of a closed details element may have a box, but is not displayed.
+function isShown(block) {
+  const isFolded = block.closest("details:not([open]) > :not(summary)");
+  return !isFolded && Boolean(boxOf([block]));
+}
+
+// Return what the reader sees in place of a hidden block: the open tab of its set, or else a block around it.
+function shownInPlaceOf(hidden) {
+  for (let block = hidden; block; block = parentBlockOf(block)) {
+    const tabs = inputOf(block) ? contentsOf(block.closest(".tabbed-set")) : [];
+    const shown = [block, ...tabs].find((other) => other.dataset.mdsel && isShown(other));
+    if (shown) return shown;
+  }
+}
+
+// Open the tabs and details around a block.
+function openAround(block) {
   for (let element = block; element; element = element.parentElement) {
     if (element.tagName === "DETAILS" && element !== block) element.open = true;
     const input = inputOf(element);
     if (input && !input.checked) input.click();
   }
+}
+
+// Open the tabs and details around a block, and scroll it to between the header and the y coordinate `floor`.
+// A block that is already in view is scrolled only if `always` is true.
+function reveal(block, floor = innerHeight, always = false) {
+  openAround(block);
   const box = boxOf([block]);
   const top = headerBottom() + 16;
   if (box && (always || box.top < top || box.bottom > floor)) {

@@ -1,5 +1,11 @@
 // Helpers that the inspector and the copy button share.
 
+const SITE = new URL("../../", document.currentScript.src); // The site's root. This script is in assets/mdsel/.
+const COPIED_MILLISECONDS = 2000; // How long "Copied" is shown.
+const TIMEOUT_MILLISECONDS = 30000; // How long a request may take before it counts as failed.
+
+const pageSetting = (name) => document.querySelector(`meta[name="mdsel-${name}"]`)?.content;
+
 // Create an element with these properties, and append it to `parent` if there is one.
 function make(tag, properties, parent) {
   const element = Object.assign(document.createElement(tag), properties);
@@ -14,9 +20,9 @@ function onEachPage(action, event = "load") {
   else addEventListener(event, action);
 }
 
-// Fetch a URL, and throw if the response has an error status.
-async function fetched(url) {
-  const response = await fetch(url);
+// Fetch a JSON file, and throw if that fails or takes too long. A cached copy is used only if the server confirms it.
+async function fetchJson(url) {
+  const response = await fetch(url, { cache: "no-cache", signal: AbortSignal.timeout(TIMEOUT_MILLISECONDS) });
   if (!response.ok) throw new Error(`${response.status} for ${url}`);
-  return response;
+  return response.json();
 }

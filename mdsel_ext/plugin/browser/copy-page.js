@@ -11,16 +11,19 @@ function withIcon(element, icon, text) {
   return make("span", { textContent: text }, element);
 }
 
-async function markdownAt(url) {
-  const response = await fetched(url);
-  // Some servers answer with an HTML page instead of an error when a file is missing.
-  if (response.headers.get("content-type")?.includes("html")) throw new Error(`no Markdown at ${url}`);
-  return response.text();
+// Copy the page's Markdown. Return a message if that fails, or else "".
+async function copyPage(data) {
+  try {
+    await navigator.clipboard.writeText(withRealLinks(data.page, data));
+    return "";
+  } catch {
+    return "Nothing was copied, because the browser did not allow it. View the Markdown, and copy it from there.";
+  }
 }
 
 function addButtons() {
   document.querySelector(".mdsel-page")?.remove();
-  const url = document.querySelector('link[rel="alternate"][type="text/markdown"]')?.href;
+  const url = document.querySelector('link[rel~="alternate"][type="text/markdown"]')?.href;
   const content = ["article.md-content__inner", "[role=main]", "article", "main", "body"]
     .map((selector) => document.querySelector(selector))
     .find(Boolean);
@@ -28,28 +31,26 @@ function addButtons() {
   const row = make("div", { className: "mdsel-page" });
   const copy = make("button", { type: "button" }, row);
   const label = withIcon(copy, "copy", "Copy page");
-  withIcon(make("a", { href: url, type: "text/markdown" }, row), "view", "View as Markdown");
+  // A page with non-ASCII text has a copy that browsers decode correctly, whichever charset the server declares.
+  const view = make("a", { href: new URL(pageSetting("text") ?? url, location.href) }, row);
+  withIcon(view, "view", "View as Markdown");
   const failure = make("p", { role: "alert" }, row);
   label.ariaLive = "polite";
   content.prepend(row);
 
   // Safari allows copying only in direct response to a click, so fetch the text before the click.
-  let request = null; // A promise of the Markdown. A failed one gives null and is forgotten, so it is tried again.
-  const load = () => (request ??= markdownAt(url).catch(() => (request = null)));
-  for (const name of ["pointerenter", "focus"]) copy.addEventListener(name, load);
+  for (const name of ["pointerenter", "focus"]) copy.addEventListener(name, pageData);
+  let copiedTimer;
   copy.addEventListener("click", async () => {
-    const markdown = await load();
-    const notLoaded = "Copying failed: the page's Markdown could not be loaded. Reload the page and try again.";
-    failure.textContent = markdown === null ? notLoaded : "";
-    if (markdown === null) return;
-    try {
-      await navigator.clipboard.writeText(markdown);
-      copy.style.minWidth = `${copy.offsetWidth}px`;
-      label.textContent = "Copied";
-      setTimeout(() => (label.textContent = "Copy page"), 2000);
-    } catch {
-      failure.textContent = "Copying failed: the browser did not allow it. View the Markdown, and copy it from there.";
-    }
+    clearTimeout(copiedTimer);
+    copy.style.minWidth = `${copy.offsetWidth}px`;
+    label.textContent = "Loading…";
+    failure.textContent = "";
+    const data = await pageData().catch((error) => error);
+    if (!row.isConnected) return; // The reader has gone to another page in the meantime.
+    failure.textContent = data instanceof Error ? whyNotLoaded(data) : await copyPage(data);
+    label.textContent = failure.textContent ? "Copy page" : "Copied";
+    copiedTimer = setTimeout(() => (label.textContent = "Copy page"), COPIED_MILLISECONDS);
   });
 }
 

@@ -22,11 +22,20 @@ function button(parent, text, label, action) {
   return element;
 }
 
-// Show a notice, or hide it if there is no text. `choice` is the text, label and action of an optional button.
-function say(text, ...choice) {
+// The element that had the focus before the notice. It gets the focus back when the notice's buttons are removed.
+let beforeNotice = null;
+notice.addEventListener("focusin", ({ relatedTarget }) => {
+  if (!notice.contains(relatedTarget)) beforeNotice = relatedTarget;
+});
+
+// Show a notice, or hide it if there is no text. Each of `choices` is the `text` and the `action` of a button.
+function say(text, choices = []) {
   showDock();
+  if (notice.contains(document.activeElement)) beforeNotice?.focus({ preventScroll: true });
   notice.hidden = !text;
-  notice.replaceChildren(make("span", { textContent: text ?? "" }));
-  if (choice.length) button(notice, ...choice);
-  button(notice, "×", "Dismiss", () => say());
+  const body = make("div", { className: "mdsel-message" });
+  make("span", { textContent: text ?? "" }, body);
+  for (const choice of choices) button(body, choice.text, choice.text, choice.action);
+  notice.replaceChildren(body);
+  button(notice, "×", "Dismiss", () => say()).className = "mdsel-close";
 }
