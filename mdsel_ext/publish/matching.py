@@ -317,7 +317,7 @@ def _start(passage: Passage) -> int:
 
 
 def _is_same_kind(passage: Passage, run: TextRun) -> bool:
-    """Return whether a passage and a run are both a heading, code, in a table or in a definition, or are none of these."""
+    """Return whether a passage and a run are the same kind: a heading, code, a table, a definition, or other text."""
     block = passage.block
     if block.type == "block:code" or run.element.tag == "pre":
         return block.type in ("block:code", "block:math") and run.element.tag == "pre"
