@@ -22,7 +22,7 @@ from mdsel_ext.text.urls import BUILT, MARKDOWN, Relocate, percent_encode
 
 Edit = tuple[int, int, str]  # the start and end of a range, and the text that replaces it
 
-_LABEL_AND_COLON = r"\[[^\[\]]*\] ?:"
+_LABEL_AND_COLON = re.compile(r"\[[^\[\]]*\] ?:")
 
 
 # Accepts a source line's index, and the text and label of an undefined reference. Returns the link's `href` in the
@@ -59,13 +59,23 @@ class Relinker:
         self._suffix = suffix
         # The definitions in use, by the `[label]` or abbreviation that refers to each in the rewritten text.
         self._by_reference: dict[str, Definition] = {}
-        self._among_lines: set[Definition] = set()  # the definitions that the rewritten lines contain
+        self._among_lines: dict[Definition, str] = {}  # the first rewritten line of each definition among the lines
         self._texts: dict[Definition, str] = {}  # the cache of `_definition_text`
 
     def rewrite(self, first: int, lines: list[str]) -> list[str]:
         """Rewrite the links in `lines`, which stand for the source's lines from index `first`. Return as many lines."""
-        self._among_lines.update(filter(None, map(self._page.definition_at.get, range(first, first + len(lines)))))
-        return self._rewrite_links(first, lines)
+        rewritten = self._rewrite_links(first, lines)
+        for definition in self._definitions_in(range(first, first + len(lines))).values():
+            starts_here = definition.first >= first
+            self._among_lines[definition] = (
+                rewritten[definition.first - first] if starts_here else self._definition_text(definition)
+            )
+        return rewritten
+
+    def _definitions_in(self, indexes: range) -> dict[int, Definition]:
+        """Return the definition on each of these source lines that has one."""
+        definition_at = self._page.definition_at
+        return {index: definition_at[index] for index in filter(definition_at.__contains__, indexes)}
 
     def portable_lines(self, block: Block, keep_footnotes: bool = False) -> list[str]:
         """Return a block's rewritten lines, with the definitions that the block does not use blanked out.
@@ -77,16 +87,16 @@ class Relinker:
         enclosing_footnote = block.footnote_start()
         definitions = {
             index: definition
-            for index in range(block.first, block.last + 1)
-            if (definition := page.definition_at.get(index))
-            and definition.first != enclosing_footnote
-            and not (keep_footnotes and definition.kind == "footnote")
+            for index, definition in self._definitions_in(range(block.first, block.last + 1)).items()
+            if definition.first != enclosing_footnote and not (keep_footnotes and definition.kind == "footnote")
         }
-        body = "\n".join(line for index, line in enumerate(lines, block.first) if index not in definitions)
+        if not definitions:
+            return lines
+        body = "\n".join([line for index, line in enumerate(lines, block.first) if index not in definitions])
         used = self._used_by(body)
         for index, definition in definitions.items():
             if definition not in used:
-                self._among_lines.discard(definition)
+                self._among_lines.pop(definition, None)
                 margin = definition_margin(lines[index - block.first]).rstrip()  # List and quote markers must stay.
                 lines[index - block.first] = margin if index == definition.first else ""
         return lines
@@ -103,11 +113,7 @@ class Relinker:
         """Rewrite the links in `lines`, which start at the source line `first`, and return as many lines."""
         rewritten = list(lines)
         for run in marks.marked_runs(self._page, first, lines):
-            if edits := list(self._edits(run)):
-                start, count = run.first - first, run.text.count("\n") + 1
-                new = apply_edits(run.text, edits).split("\n")
-                padding = [""] * (count - len(new))  # An edit may remove line breaks, as in a comment.
-                rewritten[start : start + count] = [*new, *padding]
+            _edit_run(rewritten, first, run, list(self._edits(run)))
         return rewritten
 
     def needed_definitions(
@@ -119,24 +125,24 @@ class Relinker:
         indexes, and returns True to leave it out.
         """
         needed = self._used_by(text)
-        labels_defined = set(re.findall(_LABEL_AND_COLON, text))
         # `text` may be only some of the rewritten lines, so check that it has each definition's `[label]:`.
-        nearby = self._among_lines & needed.keys()
-        in_text = {item for item in nearby if labels_defined.issuperset(re.findall(_LABEL_AND_COLON, needed[item])[:1])}
+        labels_defined = set(_LABEL_AND_COLON.findall(text)) if needed else set()
+        nearby = ((item, self._among_lines[item]) for item in needed if item in self._among_lines)
+        in_text = {item for item, line in nearby if labels_defined.issuperset(_LABEL_AND_COLON.findall(line)[:1])}
         missing = [item for item in needed if item not in in_text and not unless(item.first, item.last)]
-        return [needed[item] for item in sorted(missing, key=lambda item: item.first)]
+        return [self._definition_text(item) for item in sorted(missing, key=lambda item: item.first)]
 
-    def _used_by(self, text: str) -> dict[Definition, str]:
-        """Return the rewritten text of each definition that `text` uses, directly or through footnotes."""
-        used: dict[Definition, str] = {}
-        searched = [text]
+    def _used_by(self, text: str) -> dict[Definition, None]:
+        """Return the definitions that `text` uses, directly or through footnotes, as an ordered set."""
+        used: dict[Definition, None] = {}
+        searched = [text] if self._by_reference else []
         for markdown in searched:  # The list grows as footnotes are found.
             references = re.findall(r"\[[^\[\]]*\]", markdown) + marks.abbreviations_in(self._page, markdown)
             for definition in filter(None, map(self._by_reference.get, references)):
                 if definition not in used:
-                    used[definition] = self._definition_text(definition)
+                    used[definition] = None
                     if definition.kind == "footnote":
-                        searched.append(used[definition])
+                        searched.append(self._definition_text(definition))
         return used
 
     def with_definitions(self, text: str) -> str:
@@ -204,31 +210,33 @@ class Relinker:
         if mark.form == marks.ABBREVIATION:
             self._by_reference[definition.label] = definition
         elif mark.form == marks.DEFINITION:  # `[label]: URL` or `[^label]:`
-            yield text_end, text_end, self._suffix(definition)
-            if definition.kind == "link":
-                yield *mark.target, self._relocate(text[slice(*mark.target)], MARKDOWN)
+            if suffix := self._suffix(definition):
+                yield text_end, text_end, suffix
+            old = text[slice(*mark.target)]
+            if definition.kind == "link" and (new := self._relocate(old, MARKDOWN)) != old:
+                yield *mark.target, new
         elif label := text[slice(*mark.target)]:  # `[text][label]` or `[^label]`
             suffix = self._suffix(definition)
             self._by_reference[f"[{label}{suffix}]"] = definition
-            yield target_end, target_end, suffix
+            if suffix:
+                yield target_end, target_end, suffix
         else:
-            yield self._use_text_as_label(definition, text[slice(*mark.text)], text_end + len("]"), mark_end)
+            yield from self._use_text_as_label(definition, text[slice(*mark.text)], text_end + len("]"), mark_end)
 
     def _built_link(self, href: str) -> str:
         """Relocate an `href` from the built HTML, and encode the characters that would end a Markdown link."""
         return percent_encode(self._relocate(href, BUILT), r"[\s()<>]")
 
-    def _use_text_as_label(self, definition: Definition, text: str, start: int, end: int) -> Edit:
-        """Record a `[text]` or `[text][]` reference, and return the edit that adds a label if a suffix is needed.
+    def _use_text_as_label(self, definition: Definition, text: str, start: int, end: int) -> Iterator[Edit]:
+        """Record a `[text]` or `[text][]` reference, and yield the edit that adds a label if a suffix is needed.
 
         `start` and `end` are the range after `[text]`, which is empty or has the `[]`.
         """
         suffix = self._suffix(definition)
         label = f"[{definition.label}{suffix}]" if suffix else f"[{text}]"
         self._by_reference[label] = definition
-        if not suffix:
-            return start, start, ""
-        return max(start, end - len("[]")), end, label  # A space before the empty brackets stays.
+        if suffix:
+            yield max(start, end - len("[]")), end, label  # A space before the empty brackets stays.
 
 
 class LabelSuffixes:
@@ -271,6 +279,22 @@ def close_gaps(original_lines: Sequence[str], lines: list[str]) -> str:
         if not in_gap or (kept and kept[-1]):
             kept.append(line)
     return "\n".join(kept).rstrip("\n")
+
+
+def with_comments_replaced(page: Page, comment: str) -> list[str]:
+    """Return the page's source lines with `comment` in place of each HTML comment."""
+    lines = list(page.source.lines)
+    for run in marks.marked_runs(page, 0, page.source.lines, containing="<!--"):
+        _edit_run(lines, 0, run, [(*mark.span, comment) for mark in run.marks if mark.form == marks.COMMENT])
+    return lines
+
+
+def _edit_run(lines: list[str], first: int, run: Run, edits: list[Edit]) -> None:
+    """Apply edits to a run in `lines`, which start at the source line `first`. The number of lines stays the same."""
+    if edits:
+        start, count = run.first - first, run.text.count("\n") + 1
+        new = apply_edits(run.text, edits).split("\n")
+        lines[start : start + count] = [*new, *[""] * (count - len(new))]  # An edit may remove line breaks.
 
 
 def relink_html(markup: str, relocate: Relocate) -> str:

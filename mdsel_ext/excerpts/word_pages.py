@@ -3,14 +3,16 @@
 from bisect import bisect_right
 
 from mdsel_ext import limits
-from mdsel_ext.text.words import count_words, word_starts
+from mdsel_ext.text.words import count_words, may_have_cjk, word_starts
 
 TRUNCATION_MARKER = " [truncated]"
 
 
 def fits(text: str, max_words: int, words: str) -> bool:
     """Return whether a text fits on one excerpt page. `words` is the mode of counting (see `count_words`)."""
-    return len(text) <= limits.EXCERPT_PAGE_CHARACTERS and count_words(text, words) <= max_words
+    # Either mode counts at least one word between any two spaces, so the rest of a long text need not be split.
+    is_short = len(text) <= limits.EXCERPT_PAGE_CHARACTERS and len(text.split(maxsplit=max_words)) <= max_words
+    return is_short and (not may_have_cjk(text) or count_words(text, words) <= max_words)
 
 
 def paginate(text: str, max_words: int | None = None, words: str = "cjk") -> list[str]:

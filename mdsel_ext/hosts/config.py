@@ -73,6 +73,7 @@ def _mkdocs_instances(config: Any) -> Iterator[tuple[str, Any]]:
     """Yield the name and the options of each of MkDocs' plugins and hooks that deals with Markdown."""
     for key, plugin in config["plugins"].items():
         name = plugin_name(key)
+        traits = traits_of(name)
         has_event = hasattr(plugin, "on_page_markdown") or hasattr(plugin, "on_page_read_source")
-        if has_event or traits_of(name).navigation_page:
+        if has_event or traits.navigation_page or traits.redirects:
             yield name, getattr(plugin, "config", {})

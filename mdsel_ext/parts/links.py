@@ -108,7 +108,7 @@ def undefined_references(page: Page) -> Iterator[tuple[str, Place]]:
 
     Brackets that are more likely to be something else, as in `table[0][1]`, `[1][2]` or `[a] [b]`, are left out.
     """
-    for located, mark in _marks_of(page, marks.UNDEFINED):
+    for located, mark in _marks_of(page, marks.UNDEFINED, containing="]["):
         text, (start, _) = located.run.text, mark.span
         inside, label = text[slice(*mark.text)], text[slice(*mark.target)]
         is_adjacent = text.startswith("][", mark.text[1])
@@ -117,9 +117,9 @@ def undefined_references(page: Page) -> Iterator[tuple[str, Place]]:
             yield one_line(re.sub(r"\n[> \t]*", " ", label or inside)).strip("`"), located.place(start)
 
 
-def _marks_of(page: Page, form: str) -> Iterator[tuple["_LocatedRun", Mark]]:
+def _marks_of(page: Page, form: str, containing: str = "") -> Iterator[tuple["_LocatedRun", Mark]]:
     """Yield each of the page's marks of one form, together with its run."""
-    for run in marks.marked_runs(page, 0, page.source.lines):
+    for run in marks.marked_runs(page, 0, page.source.lines, containing):
         if matching := [mark for mark in run.marks if mark.form == form]:
             located = _LocatedRun(run)
             yield from ((located, mark) for mark in matching)

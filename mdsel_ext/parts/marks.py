@@ -11,6 +11,7 @@ has the same length, so offsets in it are valid in the original.
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from mdsel_ext.model.page import BARE_LINKS, TASKS, Definition, Page
@@ -38,7 +39,8 @@ COMMENT = "comment"  # <!-- text -->
 LABEL = re.compile(r"\[(?![^\[\]`]*`[^\[\]`]*`)([^\[\]]+)\]")
 
 # Markdown that is not scanned for links: escapes, code spans and comments.
-_LITERAL = r"\\.|(?<!`)(`++).+?(?<!`)\1(?!`)|<!--(?:(?!<!--).)*?-->"
+# Each alternative starts with a fixed character, which lets the search skip quickly over plain text.
+_LITERAL = r"\\.|`(?<!``)(`*+).+?`(?<!``)\1(?!`)|<!--(?:(?!<!--).)*?-->"
 # Inline maths. This ends in `|` because it is prepended to _LITERAL.
 _MATH = r"\$(?!\s)[^$]+(?<!\s)\$|\\\(.+?\\\)|"
 _MAY_BE_LITERAL = re.compile(r"[\\`<$]")
@@ -61,7 +63,6 @@ _BARE_LINK = re.compile(
     r"""(?i)(?<![^\s*_~^\[('"\0])(?:(?:ht|f)tps?://|www\.)[^\W_](?:[^\s<\0()\[\]]|\([^\s<\0()]*\)|\[[^\s<\0\[\]]*\])*"""
     r"""(?<![?!.,:;*_~^'"])|(?<![\w/+@.-])[\w+-]+(?:\.[\w+-]+)*@(?:[\w-]+\.)+[a-z]+\b(?![@-])"""
 )
-_MAY_BE_BARE = re.compile(r"://|www\.|@")
 
 
 class Mark(NamedTuple):
@@ -84,13 +85,13 @@ class Run(NamedTuple):
     marks: Sequence[Mark]  # Bracketed marks are in the order in which they close, so nested ones come first.
 
 
-def marked_runs(page: Page, first: int, lines: Sequence[str]) -> Iterator[Run]:
-    """Split `lines` into runs, and yield the runs that have marks.
+def marked_runs(page: Page, first: int, lines: Sequence[str], containing: str = "") -> Iterator[Run]:
+    """Split `lines` into runs, and yield the runs that have marks. Runs without the text `containing` are skipped.
 
     `lines` must correspond one for one to the page's source lines from index `first`. Their text may differ, for
     example because margins were removed.
     """
-    return page.derived(_MarkScanner).runs(first, lines)
+    return page.derived(_MarkScanner).runs(first, lines, containing)
 
 
 def labels_in(text: str) -> set[str]:
@@ -132,22 +133,30 @@ class _MarkScanner:
         self._has_bare_links = BARE_LINKS in page.inline_rules
         items = page.blocks_of("block:item") if TASKS in page.inline_rules else ()
         self._task_starts = {item.first for item in items if item.kind}  # Only an item with a checkbox has a kind.
-        self._cached_marks: dict[tuple[int, str], Sequence[Mark]] = {}
+        self._cached_runs: dict[tuple[int, str], Run] = {}
 
-    def runs(self, first: int, lines: Sequence[str]) -> Iterator[Run]:
+    def runs(self, first: int, lines: Sequence[str], containing: str) -> Iterator[Run]:
         """Yield the runs that have marks. See `marked_runs`."""
-        starts = [index for index, line in enumerate(lines, first) if index == first or self._starts_a_run(index, line)]
-        for start, stop in zip(starts, [*starts[1:], first + len(lines)], strict=False):
-            text = "" if start in self._code_or_math else "\n".join(lines[start - first : stop - first])
-            if "[" in text or "<" in text or (text and (self.abbreviations or self._has_bare_links)):
-                if (start, text) not in self._cached_marks:
-                    self._cached_marks[start, text] = tuple(self._marks(start, text))
-                if marks := self._cached_marks[start, text]:
-                    yield Run(start, text, marks)
+        run_starts, raw_html, in_comments = self._run_starts, self._raw_html, self._in_comments
+        starts = [
+            index
+            for index, line in enumerate(lines, first)
+            if index == first
+            or ((index in run_starts or (not line.strip() and index not in raw_html)) and index not in in_comments)
+        ]
+        for start, stop in pairwise([*starts, first + len(lines)]):
+            if start in self._code_or_math:
+                continue
+            text = "\n".join(lines[start - first : stop - first])
+            if containing in text and ("[" in text or "<" in text or (text and self._may_have_bare_marks(text))):
+                if (run := self._cached_runs.get((start, text))) is None:
+                    run = self._cached_runs[start, text] = Run(start, text, tuple(self._marks(start, text)))
+                if run.marks:
+                    yield run
 
-    def _starts_a_run(self, index: int, line: str) -> bool:
-        is_blank = not line.strip() and index not in self._raw_html
-        return (is_blank or index in self._run_starts) and index not in self._in_comments
+    def _may_have_bare_marks(self, text: str) -> bool:
+        """Return whether a text without brackets or tags may have an abbreviation or a bare link."""
+        return bool(self.abbreviations) or (self._has_bare_links and _may_have_bare_links(text))
 
     def _marks(self, index: int, text: str) -> Iterator[Mark]:
         """Yield the marks in the run that starts at source line `index` and has this text."""
@@ -174,7 +183,7 @@ class _MarkScanner:
         if is_markdown:
             bracketed = list(self._brackets(text, masked)) if "]" in masked else []
             yield from bracketed
-            if self._has_bare_links and _MAY_BE_BARE.search(masked):
+            if self._has_bare_links and _may_have_bare_links(masked):
                 yield from _bare_links(masked, bracketed)
             if self.abbreviations:
                 without_urls = re.sub(r"\]\([^()]*\)", "", masked)
@@ -253,6 +262,10 @@ def _comment_lines(page: Page, ignored_lines: set[int]) -> Iterator[int]:
             opening = None
         elif opening is None and line.startswith("<!--") and index not in ignored_lines:
             opening = index
+
+
+def _may_have_bare_links(text: str) -> bool:
+    return "://" in text or "www." in text or "@" in text
 
 
 def _bare_links(masked: str, bracketed: list[Mark]) -> Iterator[Mark]:

@@ -83,17 +83,17 @@ class BrowserData:
         self._page_counts.update(pin for pins in self._pins.values() for pin in pins.split())
         output.write(output.prefix + _PINS_FILE, json.dumps(self._pins))
 
-    def write_page_files(self, file: str, markdown_under: Callable[[str], str]) -> None:
+    def write_page_files(self, file: str, markdown: str, markdown_under: Callable[[str], str]) -> None:
         """Write the data file of a page that has just been published, and its text file if it needs one.
 
-        `markdown_under` returns the page's Markdown with the given text in front of each URL in the site.
+        `markdown` is the published text, if any. `markdown_under` returns it with the given text before each URL.
         """
         url, built_page = self._layout.url_of(file), self._built_pages[file]
-        has_copy_button = self._has_copy_button and markdown_path(url) in self._output.written
+        has_copy_button = self._has_copy_button and bool(markdown)
         if not built_page or not (self._has_inspector or has_copy_button):
             return
         page = built_page.original
-        published = (self._output.folder / markdown_path(url)).read_bytes().decode() if has_copy_button else ""
+        published = markdown if has_copy_button else ""
         data: dict[str, Any] = {"prefix": page.selector_prefix}
         relocate = absolute_links(page)
         if not self._layout.site_url:
@@ -170,9 +170,7 @@ def _unchanged_blocks(built_page: BuiltPage) -> list[Block]:
 def _portable(built_page: BuiltPage, block: Block, relocate: Relocate) -> str:
     """Return a block's Markdown with relocated links, with the definitions that it uses, and without comments."""
     page = built_page.original
-    # `destination` accepts line indexes of the edited page, which are the original's only if there are no edits.
-    destination = None if built_page.edits else built_page.destination
-    relinker = Relinker(page, relocate, comment="", destination=destination)
+    relinker = Relinker(page, relocate, comment="", destination=built_page.original_destination)
     text = close_gaps(page.lines_of(block), relinker.portable_lines(block)).strip("\n")
     # The site may hide a footnote even though it shows the text that refers to it.
     return "\n\n".join([text, *relinker.needed_definitions(text, unless=built_page.changes_lines)])

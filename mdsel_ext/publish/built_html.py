@@ -95,6 +95,11 @@ class ShownUrl(NamedTuple):
     classes: list[str]
     text: str  # A link's text, without whitespace.
 
+    @property
+    def is_resolved_reference(self) -> bool:
+        """Whether a plugin made this link from a reference that its page does not define, such as `[text][id]`."""
+        return any(name.startswith("autorefs-") for name in self.classes)
+
 
 @dataclass(eq=False, slots=True)
 class TextRun:

@@ -122,19 +122,23 @@ class BuiltPage:
         return any(edit.first <= last and first < edit.stop for edit in self.edits)
 
     def destination(self, index: int, text: str, label: str) -> str | None:
-        """Return the `href` that a plugin gave to `[text][label]`, in the block at line `index` of `page`.
+        """Return the same as `original_destination`, for the block at line `index` of `page`."""
+        old_index = None if self._is_unchanged else self.comparison.old_indexes[index]
+        return None if old_index is None else self.original_destination(old_index, text, label)
+
+    def original_destination(self, index: int, text: str, label: str) -> str | None:
+        """Return the `href` that a plugin gave to `[text][label]`, in the block at line `index` of `original`.
 
         The page does not define this reference. Return "" if the HTML shows the text without a link, and None if it
         shows the brackets or does not settle the question.
         """
-        old_index = None if self._is_unchanged else self.comparison.old_indexes[index]
-        all_runs = None if old_index is None else self._runs_by_line.get(old_index)
+        all_runs = None if self._is_unchanged or label.startswith("^") else self._runs_by_line.get(index)
         if not all_runs:
             return None
         html = self.comparison.html
         # Tags and `:emoji:` codes in the link's Markdown are not part of its text in the HTML.
         key = _letters(unescape(re.sub(HTML_TAG + r"|:[\w+-]+:", "", text)))
-        links = (url for runs in all_runs for url in html.urls_in(runs) if url.kind == "link")
+        links = (url for runs in all_runs for url in html.urls_in(runs) if url.is_resolved_reference)
         if hrefs := [link.url for link in links if _letters(link.text) == key]:
             # Of several links with this text, choose the one whose URL ends most like the label.
             wanted = _letters(label or text).lower()

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Container
+from collections.abc import Collection, Container
 from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -28,7 +28,7 @@ _REDIRECT = re.compile(r"""(?i)<meta[^<>]*\brefresh\b[^<>]*\burl=([^"'<>]+)""")
 class _Html(NamedTuple):
     """What a link's verdict needs to know about an HTML file."""
 
-    ids: set[str]
+    ids: set[str]  # The values of its `id` attributes. Few links need the other kinds, which are slower to find.
     redirect: str | None  # The URL that it sends the browser on to.
     asks_for_password: bool
 
@@ -40,12 +40,15 @@ class BuiltSite:
     """
 
     def __init__(
-        self, site: SiteConfig, layout: Layout, output: Output, public: Container[str], planned: Container[str]
+        self, site: SiteConfig, layout: Layout, output: Output, public: Collection[str], planned: Container[str]
     ) -> None:
         self._site, self._layout, self._output, self._public, self._planned = site, layout, output, public, planned
         self._listing = Listing(str(output.folder))
         self._verdict = cache(self._look_for)
         self._html = cache(self._read)
+        self._all_ids = cache(lambda file: ids_in(self._text_of(file)))
+        self._file_at = cache(self._find_file)
+        self._path_in_site = cache(layout.path_in_site)
         redirected = (old.partition("#") for old in redirects_of(site)) if site.host == "zensical" else ()
         self._redirected_ids = {(unquote(layout.url_of(file)), id) for file, _, id in redirected if id}
 
@@ -62,12 +65,18 @@ class BuiltSite:
         shown = [label for label in labels if label in in_html]
         return [*links, *(BuiltLink(label, UNRESOLVED, "", "", NO_FILE) for label in shown)]
 
+    def may_redirect(self, file: str) -> bool:
+        """Return whether an HTML file sends the browser on. If the site was not built, assume that it will."""
+        if self._file_at(file):
+            return self._html(file).redirect is not None
+        return not any(map(self._file_at, self._public))
+
     def _follow(self, file: str, url: str, syntax: str) -> BuiltLink | None:
         """Return the verdict on a link in the page `file`, or None if it is empty or leads out of the site."""
         resolved = self._layout.target(url, file, syntax)
         if resolved is None and not re.match(r"(?i)(?:https?:)?//", url):
             return None
-        path = self._layout.path_in_site(resolved.url if resolved else url)
+        path = self._path_in_site(resolved.url if resolved else url)
         if path is None:
             return None
         fragment = unquote(url.partition("#")[2])
@@ -84,10 +93,10 @@ class BuiltSite:
             verdict = ELSEWHERE  # Without `site_url`, the site may not be at the root of its domain.
         return BuiltLink(url, syntax, path, fragment, verdict)
 
-    def _file_at(self, path: str) -> str | None:
+    def _find_file(self, path: str) -> str | None:
         """Return the file that a web server sends for a path, or None."""
         files = (path, posixpath.join(path, "index.html"))
-        return next((file for file in files if self._listing.is_file(str(self._output.folder / file))), None)
+        return next((file for file in files if self._listing.has_file(file)), None)
 
     def _look_for(self, path: str, id: str, may_redirect: bool = True) -> str:
         """Return the verdict on a request for a path below the site's root, and an id in that file."""
@@ -107,7 +116,7 @@ class BuiltSite:
         if id.lower() in ("", "top") or not file.endswith(".html") or (path, id) in self._redirected_ids:
             return FOUND
         html = self._html(file)
-        if id in html.ids:
+        if id in html.ids or id in self._all_ids(file):
             return FOUND
         if html.redirect and may_redirect:
             address, _, new_id = html.redirect.partition("#")
@@ -117,8 +126,11 @@ class BuiltSite:
             return self._look_for(new_path.lstrip("/"), unquote(new_id) or id, may_redirect=False)
         return ENCRYPTED if html.asks_for_password and file not in self._public else NO_ID
 
+    def _text_of(self, file: str) -> str:
+        return (self._output.folder / file).read_bytes().decode(errors="replace")
+
     def _read(self, file: str) -> _Html:
-        html = (self._output.folder / file).read_text("utf-8", "replace")
+        html = self._text_of(file)
         redirect = _REDIRECT.search(html) if "efresh" in html else None
         asks_for_password = "password" in html and bool(PASSWORD_FIELD.search(html))
-        return _Html(ids_in(html), unescape(redirect[1]) if redirect else None, asks_for_password)
+        return _Html(ids_in(html, only_usual=True), unescape(redirect[1]) if redirect else None, asks_for_password)

@@ -20,9 +20,7 @@ from mdsel_ext.text.html import HTML_TAG, attributes_of, unescape
 from mdsel_ext.text.urls import BUILT, same_page
 from mdsel_ext.text.words import one_line
 
-# The class of the links that plugins make from references such as `[text][id]`, and of those that enlarge an image.
-RESOLVED_REFERENCE, _LIGHTBOX = "autorefs", "glightbox"
-
+_LIGHTBOX = re.compile(r"\bglightbox\b")  # The class of a link that a plugin adds to enlarge an image.
 _CODE_OR_COMMENT = re.compile(r"(?s)(?<!`)(`++).+?(?<!`)\1(?!`)|<!--.*?-->")
 _DESCRIPTION = re.compile(r"!\[([^\]]*)\]")
 _LINK_TITLE = re.compile(r"""\]\([^()\s]*\s+["']([^\n]+?)["']\s*\)""")
@@ -106,7 +104,7 @@ class Details:
         for url in (url for url in shown if not _is_to_own_page(page, url.url, BUILT)):
             if waiting and shows_url(page, waiting[-1], url):
                 waiting.pop()
-            elif url.kind != "file" and RESOLVED_REFERENCE not in url.classes and _LIGHTBOX not in url.classes:
+            elif url.kind != "file" and not (url.is_resolved_reference or any(map(_LIGHTBOX.match, url.classes))):
                 return True
         return bool(waiting)
 
@@ -125,7 +123,7 @@ class Details:
         """
         if "<autoref " in markdown:
             return not self._has_unresolved_references
-        has_resolved = any(RESOLVED_REFERENCE in url.classes for url in shown)
+        has_resolved = any(url.is_resolved_reference for url in shown)
         return has_resolved and bool(_REFERENCE_BEFORE_PARENTHESIS.search(markdown))
 
     @cached_property

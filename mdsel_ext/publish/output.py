@@ -10,7 +10,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cache, cached_property, partial
 from hashlib import file_digest
 from io import TextIOWrapper
 from pathlib import Path
@@ -50,6 +50,7 @@ class Output:
         self._journal = self._destination / prefix / _JOURNAL
         self._temporary_folder = self._destination / prefix / _TEMPORARY_FOLDER
         self._is_provided = is_provided
+        self._make_folder = cache(partial(Path.mkdir, parents=True, exist_ok=True))
         self._owned: dict[str, set[str]] = defaultdict(set)  # The recorded digests of each file, by name.
         # The index may be missing, or it may be an unrelated file with that name.
         with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
@@ -99,7 +100,7 @@ class Output:
         """
         path = self._destination / name
         try:
-            self._temporary_folder.mkdir(parents=True, exist_ok=True)
+            self._make_folder(self._temporary_folder)
             with suppress(_NotWritten), replacing(str(path), temporary_folder=str(self._temporary_folder)) as file:
                 text = TextIOWrapper(file, "utf-8", "backslashreplace", "\n")
                 try:
@@ -114,7 +115,7 @@ class Output:
         """Record a file as owned just before it is put in place, or add a warning and raise _NotWritten."""
         path = self._destination / name
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            self._make_folder(path.parent)
             is_taken = (path.is_symlink() or path.exists()) and not self._is_owned(name)
         except OSError as error:
             if error.errno != errno.ENAMETOOLONG:
@@ -169,5 +170,5 @@ class Output:
 
 
 def _digest(path: Path) -> str:
-    with path.open("rb") as file:
+    with path.open("rb", buffering=0) as file:
         return file_digest(file, "sha256").hexdigest()[:16]

@@ -1,6 +1,5 @@
 """Writing the published files: each page's Markdown, llms.txt, llms-full.txt, mdsel.json and the snapshot."""
 
-import copy
 import json
 import posixpath
 import re
@@ -12,13 +11,16 @@ from urllib.parse import quote, unquote
 
 from mdsel_ext import limits
 from mdsel_ext.excerpts.index import SiteIndex
-from mdsel_ext.excerpts.relink import LabelSuffixes, Relinker, close_gaps
+from mdsel_ext.excerpts.relink import LabelSuffixes
 from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.built_site import BuiltSite
-from mdsel_ext.publish.llms_txt import LlmsEntry, as_heading, head, llms_txt
+from mdsel_ext.publish.llms_txt import LlmsEntry, head, llms_txt
 from mdsel_ext.publish.output import FULL_NAME, Output
+from mdsel_ext.publish.page_markdown import page_markdown
+from mdsel_ext.publish.redirects import redirected_pages
 from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.extensions import toc_marker_of
 from mdsel_ext.site.layout import Layout, ResolvedLink
 from mdsel_ext.site.navigation import NavEntry, title_from_name
 from mdsel_ext.site.plugins import enabled
@@ -27,14 +29,15 @@ from mdsel_ext.snapshot.extensions import has_unknown_extensions
 from mdsel_ext.snapshot.format import INDEX_FORMAT, INDEX_NAME, LINKS_FOLDER, PAGES_FOLDER
 from mdsel_ext.text.front_matter import header_values
 from mdsel_ext.text.hashing import digest
+from mdsel_ext.text.urls import percent_encode
 
 # The files that describe the whole site, with the options that turn them on.
 _SITE_FILES = {"llms.txt": "llms_txt", FULL_NAME: "llms_full_txt", INDEX_NAME: "index"}
 # The label of a link or footnote definition.
 _DEFINED_LABEL = re.compile(r"(?m)^[> ]*\[([^\]]+)\]:")
-# Called when a page has been published, with its file and a function that renders its Markdown again. That function
-# accepts the text to put in front of each URL in the site.
-OnPage = Callable[[str, Callable[[str], str]], None]
+# Called when a page has been published, with its file, its Markdown or "" if that was not written, and a function that
+# renders the Markdown again. That function accepts the text to put in front of each URL in the site.
+OnPage = Callable[[str, str, Callable[[str], str]], None]
 
 
 class PublishResult(NamedTuple):
@@ -78,7 +81,7 @@ class Publisher:
         on_page: OnPage | None = None,
     ) -> None:
         self._site = site
-        self._layout = copy.copy(layout)
+        self._layout = layout.remembering_targets()
         if base_url := options.get("base_url"):
             self._layout.site_url = base_url.rstrip("/") + "/"
         self._options = options
@@ -88,6 +91,7 @@ class Publisher:
         self._full_file_name = output.prefix + FULL_NAME
         self._index = SiteIndex(limits.max_words(None))
         self._has_other_extensions = has_unknown_extensions(site.extensions or ())
+        self._toc_marker = toc_marker_of(site.extensions or {})
         self._kept_labels: set[str] = set()  # The labels that kept pages already define in llms-full.txt.
         self._link_to = cache(self._layout.link_to)
         self._labels = LabelSuffixes(self._kept_labels.__contains__)
@@ -149,6 +153,8 @@ class Publisher:
                 else:
                     title, link = self._publish_page(listed, next(pages), full_file)
                 items.append(LlmsEntry(listed.file, listed.section, title, link, listed.description))
+        if self._wants("markdown"):
+            self._write_pointers()
         if self._wants("llms_txt"):
             output.write(f"{output.prefix}llms.txt", llms_txt(self._site, self._options, items, output.warnings))
         if self._wants("index"):
@@ -178,19 +184,26 @@ class Publisher:
         document.update(url=self._layout.link_to(url, self._full_file_name), title=title)
         if self._wants("snapshot"):
             document["snapshot"] = self._write_snapshot(content, page, title)
-        if self._wants("markdown"):
-            text = self._markdown(content, title, self._markdown_urls[url], suffix=lambda _: "")
-            if self._output.write(markdown_path(url), text):
-                document["markdown_url"] = link
-            else:  # The Markdown could not be written, so link to the HTML.
-                link = document["url"]
+        render = partial(self._markdown, content, title, self._markdown_urls.get(url, url), lambda _: "")
+        markdown = render() if self._wants("markdown") else ""
+        if markdown and self._output.write(markdown_path(url), markdown):
+            document["markdown_url"] = link
+        elif markdown:  # The Markdown could not be written, so link to the HTML.
+            link, markdown = document["url"], ""
         if full_file:
             text = self._markdown(content, title, self._full_file_name, partial(self._labels.suffix, page.namespace))
             full_file.write(f"\n<!-- {link} -->\n\n{text}")
         if self._on_page:
-            at_url = self._markdown_urls.get(url, url)
-            self._on_page(page.file, partial(self._markdown, content, title, at_url, lambda _: ""))
+            self._on_page(page.file, markdown, render)
         return title, link
+
+    def _write_pointers(self) -> None:
+        """Write a short Markdown file at each redirected page's old URL, with a link to the new one."""
+        for old, new, fragment in redirected_pages(self._site, self._layout):
+            if old not in self._markdown_urls and self._built_site.may_redirect(html_path(old)):
+                link = new if "://" in new else self._link_to(self._markdown_urls.get(new, new), old)
+                link = percent_encode(link + fragment, r"[\s()<>\[\]]")
+                self._output.write(markdown_path(old), f"# Moved\n\nThis page has moved to [{link}]({link}).\n")
 
     def _keep_page(self, listed: NavEntry, full_file: IO[str] | None) -> tuple[str, str]:
         """Carry over what the previous run published for one page, and return its title and link."""
@@ -212,7 +225,7 @@ class Publisher:
     def _markdown(
         self, content: Page | BuiltPage, title: str, at_url: str, suffix: Callable[[Definition], str], base: str = ""
     ) -> str:
-        """Return a page's Markdown without comments, starting with its title, with links for the file at `at_url`.
+        """Return a page's Markdown, with links for the file at `at_url`.
 
         `suffix` returns the text to append to a definition's label, which keeps labels unique in llms-full.txt.
         If there is a `base`, each link into the site is that text followed by the target's URL.
@@ -230,15 +243,4 @@ class Publisher:
 
         page, destination = (content.page, content.destination) if isinstance(content, BuiltPage) else (content, None)
         relocate = self._layout.relocator(page.file, href_of)
-        relinker = Relinker(page, relocate, suffix, comment="", destination=destination)
-        whole_page = page.blocks[0]
-        lines = relinker.portable_lines(whole_page, keep_footnotes=True)
-        top = next((child for child in page.children(whole_page) if child.is_section), None)
-        heading = [as_heading(title)]
-        if top and top.type == "heading:h1" and top.placed and not page.source.lines[top.first].startswith("<"):
-            # The page has a title in Markdown. Move it to the top, above anything that precedes it, such as a logo.
-            first, stop = top.first - whole_page.first, page.heading_stop(top) - whole_page.first
-            heading = lines[first:stop]
-            lines[first:stop] = [""] * (stop - first)
-        body = close_gaps(page.lines_of(whole_page), lines).lstrip("\n")
-        return relinker.with_definitions("\n".join([*heading, "", body]).rstrip("\n")) + "\n"
+        return page_markdown(page, title, self._toc_marker, relocate, suffix, destination)

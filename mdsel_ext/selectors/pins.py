@@ -5,7 +5,8 @@ The algorithm is specified in docs/reference/selectors.md, under "How a pin is c
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
 
 from mdsel_ext.model.block import Block, Part
 from mdsel_ext.model.page import Page
@@ -14,7 +15,7 @@ from mdsel_ext.text.margins import MARGIN_CHARS, strip_margins
 
 _LENGTH = 12
 # The label of a reference link (group 2). Code spans and escapes are matched first so that they are skipped.
-_REFERENCE = r"(`++).+?\1|\\.|\[([^\[\]^][^\[\]]*)\](?!\(|\[[^\]])"
+_REFERENCE = r"`(`*+).+?`\1|\\.|\[([^\[\]^][^\[\]]*)\](?!\(|\[[^\]])"
 # The scripts, with their punctuation, in which a line break does not represent a space.
 _UNSPACED = "\u3001-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff01-\uff9f\U00020000-\U000323af"
 
@@ -72,25 +73,33 @@ def canonical_form(page: Page, block: Block, lines: Iterable[tuple[int, str]]) -
     links, abbreviations and footnotes, except for a footnote that is or contains the block.
     """
     own_footnote_start = block.footnote_start()
+    unwrapped = page.derived(_unwrapped_paragraphs)
+    line_types, definition_at, block_starts = page.verbatim_line_types, page.definition_at, page.block_starts
     finished: list[str] = []
     prose: list[str] = []  # The lines of the current paragraph, which are joined when it ends.
     in_raw_code = False  # Whether the line is in an HTML `pre` or `script` element.
     for index, line in lines:
-        line_type = page.verbatim_line_types.get(index)  # This is None except in code, maths and tables.
-        definition = page.definition_at.get(index)
+        line_type = line_types.get(index)  # This is None except in code, maths and tables.
+        definition = definition_at.get(index)
         if definition and not (definition.kind == "footnote" and definition.first == own_footnote_start):
             line_type, line = None, ""
         content = line.lstrip(MARGIN_CHARS)
         in_raw_code = in_raw_code or (content.startswith("<") and ("<pre" in content or "<script" in content))
-        if prose and (line_type or in_raw_code or not content or index in page.block_starts):
-            finished.append(_unwrap(prose, page.tab))
+        if prose and (line_type or in_raw_code or not content or index in block_starts):
+            finished.append(unwrapped(*prose))
             prose = []
         if line_type == "block:code" or in_raw_code:
             finished.append(line)
             in_raw_code = in_raw_code and "</pre>" not in line and "</script>" not in line
         elif content or (line_type == "block:math" and _has_greater_than_sign(page, index, line)):
             prose.append(line)
-    return "\n".join([*finished, _unwrap(prose, page.tab)] if prose else finished)
+    return "\n".join([*finished, unwrapped(*prose)] if prose else finished)
+
+
+def _unwrapped_paragraphs(page: Page) -> Callable[..., str]:
+    """Return `_unwrap` with a cache, because each paragraph is also part of the pins of the sections around it."""
+    tab = page.tab
+    return cache(lambda *lines: _unwrap(list(lines), tab))
 
 
 def _has_greater_than_sign(page: Page, index: int, line: str) -> bool:
@@ -117,9 +126,8 @@ def _dangling_references(page: Page, block: Block) -> str:
     )
     prose = " ".join(page.source.lines[index] for index in prose_indexes)
     # A label that wraps inside a blockquote has a `>` in it.
-    labels = {
-        " ".join(found[2].replace(">", " ").lower().split()) for found in re.finditer(_REFERENCE, prose) if found[2]
-    }
+    written = {label for _, label in re.findall(_REFERENCE, prose)}
+    labels = {" ".join(label.replace(">", " ").lower().split()) for label in written}
     undefined = labels - page.link_labels - {"", "x"}  # `[ ]` and `[x]` are task checkboxes.
     return "".join(f"\n[{label}]" for label in sorted(undefined))
 
@@ -132,7 +140,7 @@ def _unwrap(lines: list[str], tab: int) -> str:
     rest = (re.sub(rf"^(?:[ \t]*>){{0,{quote_depth}}}", "", line) if quote_depth else line for line in lines[1:])
     text = "\n".join(line.strip(" \t") for line in (lines[0][len(margin) :], *rest))
     # Chinese and Japanese lines are joined without a space. The test avoids compiling a slow pattern for other text.
-    if len(lines) > 1 and not text.isascii() and max(text) > "\u3000":
+    if len(lines) > 1 and not text.isascii() and re.search(r"[^\x00-\u3000]", text):
         text = re.sub(f"(?<=[{_UNSPACED}])\n(?=[{_UNSPACED}])", "", text)
     text = text.replace("\n", " ")
     # Collapse runs of spaces and tabs, except inside code spans.

@@ -1,5 +1,6 @@
 """The Markdown extensions that are used by default, and those that are safe to load from any config."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from markdown.util import get_installed_extensions
@@ -55,6 +56,12 @@ def is_known_processor(processor: object) -> bool:
     """Return whether mdsel knows what one of a Markdown instance's processors does to a page."""
     module = type(processor).__module__
     return module.startswith(_KNOWN_PROCESSORS) and module not in _REWRITING_PROCESSORS
+
+
+def toc_marker_of(extensions: Mapping[str, Mapping[str, Any]]) -> str:
+    """Return the text that stands for a table of contents, given the options of a site's extensions."""
+    options = {**extensions.get("markdown.extensions.toc", {}), **extensions.get("toc", {})}
+    return str(options.get("marker", "[TOC]"))
 
 
 def module_of(name: str) -> str:

@@ -4,7 +4,8 @@ import os
 import posixpath
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+from functools import lru_cache
+from typing import NamedTuple, Self
 
 from mdsel_ext.files import relative_path
 from mdsel_ext.site.languages import Languages
@@ -43,6 +44,14 @@ class Layout:
         self.rules = MKDOCS
         self.languages: Languages | None = None  # These are set if a plugin builds the site in several languages.
         self._is_file = is_file
+
+    def remembering_targets(self) -> Self:
+        """Return a copy that resolves each recent link only once. Use it only while the site's files do not change."""
+        from copy import copy
+
+        layout = copy(self)
+        vars(layout)["target"] = lru_cache(maxsize=10_000)(layout.target)
+        return layout
 
     def linked_file(self, path: str, from_file: str) -> str | None:
         """Return the source file that a link to this path in the docs folder means, or None if it is just a URL.
@@ -105,7 +114,7 @@ class Layout:
 
         Return None if the link is empty or malformed, or has a scheme or a host name.
         """
-        parts = _path_and_tail(link)
+        parts = None if link.startswith("https://") else _path_and_tail(link)
         if parts is None:
             return None
         path, tail = parts

@@ -30,6 +30,10 @@ class Listing:
         """Return whether a file or a folder has exactly this relative path."""
         return self.spelling(path) == path and self._disk.exists(os.path.join(self._root, path))
 
+    def has_file(self, path: str) -> bool:
+        """Return whether a file has exactly this relative path."""
+        return self.spelling(path) == path and self._disk.is_file(os.path.join(self._root, path))
+
     def is_file(self, full_path: str) -> bool:
         """Return the same as `os.path.isfile`, except that the part below the root must have the right letter case."""
         return self._disk.is_file(full_path) and self.has(relative_path(full_path, self._root))

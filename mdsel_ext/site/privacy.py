@@ -13,7 +13,7 @@ from mdsel_ext.dependencies import Dependencies, InputWatch
 from mdsel_ext.files import decode
 from mdsel_ext.site.config import SiteConfig, patterns
 from mdsel_ext.site.plugins import enabled
-from mdsel_ext.text.front_matter import parse_front_matter
+from mdsel_ext.text.front_matter import parse_front_matter, shared_front_matter
 
 _META_FILE = ".meta.yml"
 # A line of YAML that is neither blank nor a comment.
@@ -42,7 +42,7 @@ def meta_of(site: SiteConfig, file: str, header: str, dependencies: Dependencies
             values = parse_front_matter(f"---\n{text}\n---\n")
             is_unparsable = not values and _YAML_CONTENT.search(text)
             meta.update({"mdsel": False} if is_unparsable else values)
-    return {**meta, **parse_front_matter(header)}
+    return {**meta, **shared_front_matter(header)}
 
 
 def meta_file_names(site: SiteConfig) -> list[str]:

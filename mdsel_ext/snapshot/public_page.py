@@ -6,7 +6,7 @@ blockquote or a list puts at the start of a line.
 
 import json
 
-from mdsel_ext.excerpts.relink import Relinker
+from mdsel_ext.excerpts.relink import with_comments_replaced
 from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.parts.marks import labels_in
 from mdsel_ext.selectors.pins import pin_of
@@ -16,7 +16,9 @@ from mdsel_ext.text.margins import MARGIN_CHARS, definition_margin
 
 def public_page(page: Page, title: str | None, shows_tags: bool = False) -> Page:
     """Return a page as it is published. It gets `title` if it has none, and its blocks keep their pins."""
-    lines = _without_comments(page)
+    has_comments = "<!--" in "\n".join(page.source.lines)
+    # An empty comment makes the lines parse as before.
+    lines = with_comments_replaced(page, "<!-- -->") if has_comments else list(page.source.lines)
     unused = _unused_definitions(page, lines)
     for definition in unused:  # Its lines are blanked and not removed, so that every block keeps its line indexes.
         margin = definition_margin(lines[definition.first]).rstrip()
@@ -30,15 +32,6 @@ def public_page(page: Page, title: str | None, shows_tags: bool = False) -> Page
         stored_header=None,
         stored_pins={**page.stored_pins, **{block.number: pin_of(page, block) for block in touched}},
     )
-
-
-def _without_comments(page: Page) -> list[str]:
-    """Return the page's lines with each HTML comment emptied. The empty comment makes them parse as before."""
-    lines = list(page.source.lines)
-    if not any("<!--" in line for line in lines):
-        return lines
-    # The Relinker is used only to replace comments, so each link is returned as it is.
-    return Relinker(page, lambda link, syntax: link, comment="<!-- -->").rewrite(0, lines)
 
 
 def _unused_definitions(page: Page, lines: list[str]) -> set[Definition]:

@@ -57,7 +57,7 @@ def page_json(
     if page.has_generated_content or (has_other_extensions and _has_other_syntax(page)):
         with suppress(MdselError):  # A reader that renders the page will get the same error.
             stored.update(stored_rendering(page))
-    return json.dumps(stored, ensure_ascii=False, separators=(",", ":"))
+    return json.dumps(stored, ensure_ascii=False, check_circular=False, separators=(",", ":"))
 
 
 def links_json(page: Page, built: Sequence[BuiltLink] | None) -> str:
@@ -76,8 +76,8 @@ def _has_other_syntax(page: Page) -> bool:
 
 def _linked_files(page: Page, layout: Layout) -> dict[str, str]:
     """Return the URL of each of the site's files that the page links to, by the file's path."""
-    unique_urls = dict.fromkeys(link.url.partition("#")[0] for link in page.rendered_links or ())
-    targets = (layout.target(url, page.file, MARKDOWN) for url in unique_urls if "://" not in url)
+    unique_urls = dict.fromkeys(link.url for link in page.rendered_links or () if not link.url.startswith("#"))
+    targets = (layout.target(url, page.file, MARKDOWN) for url in unique_urls if "://" not in url.partition("#")[0])
     return {
         target.named: target.url for target in targets if target and target.file and layout.site_contains(target.file)
     }

@@ -4,6 +4,8 @@ A `header` is the front matter as written, including its delimiters.
 """
 
 import re
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 # YAML between a `---` line and a `---` or `...` line. Group 1 is the YAML.
@@ -52,12 +54,18 @@ def parse_front_matter(header: str) -> dict[str, Any]:
     return values
 
 
+@lru_cache(maxsize=1024)
+def shared_front_matter(header: str) -> Mapping[str, Any]:
+    """Return the same as `parse_front_matter`, from a cache. The caller must not modify any part of the result."""
+    return parse_front_matter(header)
+
+
 def header_value(header: str, key: str) -> Any:
     """Return the value of a lowercase key in the front matter, or None.
 
     Most front matter does not contain the key at all, and is then not parsed.
     """
-    return parse_front_matter(header).get(key) if key in header.lower() else None
+    return shared_front_matter(header).get(key) if key in header.lower() else None
 
 
 def header_values(header: str, key: str) -> list[str]:

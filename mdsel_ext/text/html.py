@@ -87,9 +87,13 @@ def kind_of_link(tag: str, attribute: str) -> str:
     return {("a", "href"): "link", ("img", "src"): "image"}.get((tag.lower(), attribute), "file")
 
 
-def ids_in(markup: str) -> set[str]:
-    """Return the ids that a link can target in some HTML. This is much faster than parsing every tag."""
-    return {unescape("".join(values)) for pattern in _IDS for values in pattern.findall(markup)}
+def ids_in(markup: str, only_usual: bool = False) -> set[str]:
+    """Return the ids that a link can target in some HTML, or only those of lowercase `id` attributes.
+
+    This is much faster than parsing every tag.
+    """
+    patterns = _IDS[:1] if only_usual else _IDS
+    return {unescape("".join(values)) for pattern in patterns for values in pattern.findall(markup)}
 
 
 def escape(text: str) -> str:

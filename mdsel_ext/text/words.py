@@ -26,7 +26,7 @@ def may_have_cjk(text: str) -> bool:
 
     This quick test lets most texts avoid the large character classes, which are slow to compile.
     """
-    return not text.isascii() and max(text) >= "\u3005"
+    return not text.isascii() and bool(re.search(r"[^\x00-\u3004]", text))
 
 
 def count_words(text: str, words: str = "cjk") -> int:
