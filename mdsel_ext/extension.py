@@ -146,6 +146,7 @@ class _Binding(Extension):
                 build.keep(page)  # Later pages can embed from it without parsing it again.
             if is_page:
                 self._extension._on_page_converted(page, host)
+            page = build.without_tree(page)  # The host discards its instance, so free what only the tree needs now.
         self._md.mdsel = Document(page)  # type: ignore[attr-defined]
         if is_page:
             _log_problems(page, host)

@@ -124,7 +124,7 @@ def _copy_published(folder: Path, prefix: str, names: list[str], out: str, warni
     *listed_names, index_name = names
     output = Output(out, prefix, is_provided=lambda name: False)
     for name in listed_names:
-        output.write(name, (folder / name).read_bytes().decode())
+        output.write(name, (folder / name).read_bytes())
     index = {**json.loads((folder / index_name).read_bytes()), "files": output.written}
     output.write(index_name, json.dumps(index, ensure_ascii=False))
     output.finish()

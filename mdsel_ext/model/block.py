@@ -148,6 +148,7 @@ def order_of(node: Block) -> tuple[int, Place]:
 
 # The fields that must be stored for a block. `link_blocks` works out the other two, `number` and `parent`.
 STORED_FIELDS: tuple[str, ...] = Block._fields[2:]
+STORED_DEFAULTS = tuple(map(Block._field_defaults.get, STORED_FIELDS))
 
 
 def link_blocks(rows: Iterable[Sequence[Any]]) -> tuple[Block, ...]:
@@ -160,6 +161,6 @@ def link_blocks(rows: Iterable[Sequence[Any]]) -> tuple[Block, ...]:
     for number, row in enumerate(rows):
         while parent and parent.stop <= number:  # Climb out of the blocks that end before this one.
             parent = parent.parent
-        blocks.append(Block(number, parent, *row))
-        parent = blocks[-1]
+        parent = Block._make((number, parent, *row, *STORED_DEFAULTS[len(row) :]))  # This is the fastest way.
+        blocks.append(parent)
     return tuple(blocks)

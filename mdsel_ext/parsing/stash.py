@@ -14,6 +14,8 @@ from markdown.util import AMP_SUBSTITUTE, HTML_PLACEHOLDER
 
 from mdsel_ext.upstream import PLACEHOLDER, critic_marks
 
+_FIRST_TAG = re.compile(r"</?([^ >]+)")
+
 
 class Stash:
     """A copy of one conversion's stashed HTML, taken before attributes are added. It survives `Markdown.reset()`."""
@@ -41,7 +43,7 @@ class Stash:
 
     def is_block(self, html: str) -> bool:
         """Return whether the HTML is block-level, so that Python-Markdown removes a `<p>` that contains only it."""
-        tag = re.match(r"</?([^ >]+)", html)
+        tag = _FIRST_TAG.match(html)
         # A comment, `<?php`, `<@` and `<%` count as block-level.
         return tag is not None and (tag[1][0] in "!?@%" or tag[1].lower().rstrip("/") in self._block_tags)
 

@@ -73,7 +73,9 @@ def _built_page(build: BuildFiles, file: Any) -> BuiltPage | None:
     page, html_file = build.converted.get(file.src_uri), Path(file.abs_dest_path)
     if page is None or not html_file.is_file():
         return None
-    return BuiltPage(page, html_file.read_text("utf-8", "replace"), build.parser.parse_edited, file.page.content)
+    return BuiltPage(
+        page, html_file.read_bytes().decode(errors="replace"), build.parser.parse_edited, file.page.content
+    )
 
 
 def _meta(build: BuildFiles, file: Any) -> Mapping[str, Any]:
@@ -106,11 +108,11 @@ def _remove_hidden_embeds(embedding: BuiltPage, built_pages: Mapping[str, BuiltP
     shown = (passage for passage in embedding.comparison.passages if passage.runs and not passage.is_reworded)
     leaks = [passage for passage in shown if passage.key in hidden_keys.get(passage.block.lines[0], ())]
     if leaks:
-        html, region = html_file.read_text("utf-8", "replace"), embedding.comparison.html
+        html, region = html_file.read_bytes().decode(errors="replace"), embedding.comparison.html
         offset, runs = html.index(region.html), [region.runs[run] for leak in leaks for run in leak.runs or ()]
         for run in sorted(runs, key=lambda run: -run.start):  # Delete from the end, so that other offsets stay valid.
             html = html[: offset + run.start] + html[offset + run.end :]
-        html_file.write_text(html, "utf-8")
+        html_file.write_bytes(html.encode())
     return sorted({leak.block.lines[0] for leak in leaks})
 
 

@@ -7,9 +7,8 @@ from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from mdsel_ext.model.page import BuiltLink
+from mdsel_ext.model.page import BuiltLink, Page
 from mdsel_ext.parts.links import undefined_references
-from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.output import Output
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.deployments import may_be_another_site
@@ -52,12 +51,10 @@ class BuiltSite:
         redirected = (old.partition("#") for old in redirects_of(site)) if site.host == "zensical" else ()
         self._redirected_ids = {(unquote(layout.url_of(file)), id) for file, _, id in redirected if id}
 
-    def verdicts(self, built_page: BuiltPage) -> list[BuiltLink]:
-        """Return the verdict on each of a page's links into the site, and on each reference that was not resolved."""
-        page = built_page.page
+    def verdicts(self, page: Page, html: str) -> list[BuiltLink]:
+        """Return the verdict on each of a page's links into the site, and on each reference that `html` leaves as text."""
         written = dict.fromkeys((link.url, link.syntax) for link in page.rendered_links or ())
         links = [link for url, syntax in written if (link := self._follow(page.file, url, syntax))]
-        html = built_page.html
         labels = dict.fromkeys(label for label, _ in undefined_references(page)) if "][" in html else {}
         # The HTML of an unresolved reference still has `[text][label]` or `[label][]`.
         brackets = re.findall(r"\[([^\[\]]*)\]\[([^\[\]]*)\]", _CODE.sub("", without_invisible(html))) if labels else ()

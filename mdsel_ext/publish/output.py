@@ -11,10 +11,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache, cached_property, partial
-from hashlib import file_digest
+from hashlib import file_digest, sha256
 from io import TextIOWrapper
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, BinaryIO
 
 from mdsel_ext.files import is_inside, replacing, unwritable
 from mdsel_ext.snapshot.format import INDEX_NAME
@@ -23,6 +23,7 @@ FULL_NAME = "llms-full.txt"
 # The journal gets each file's name and digest before the file is put in place, so a killed run leaves a record.
 # It is deleted at the end, unless there is no index to list the files.
 _JOURNAL = ".mdsel-written"
+_DIGEST_LENGTH = 16
 _TEMPORARY_FOLDER = ".mdsel-drafts"  # The folder for files that are still being written.
 
 
@@ -98,18 +99,24 @@ class Output:
 
         If the name belongs to another file or is too long, the text is discarded and a warning is added.
         """
-        path = self._destination / name
+        with self._replacing(name) as file:
+            text = TextIOWrapper(file, "utf-8", "backslashreplace", "\n")
+            try:
+                yield text
+            finally:
+                text.detach().flush()
+            self._claim(name, _digest(Path(file.name)))
+
+    @contextmanager
+    def _replacing(self, name: str) -> Iterator[BinaryIO]:
+        """Open a temporary file that becomes the file `name`, unless the `with` block raises _NotWritten."""
+        path = str(self._destination / name)
         try:
             self._make_folder(self._temporary_folder)
-            with suppress(_NotWritten), replacing(str(path), temporary_folder=str(self._temporary_folder)) as file:
-                text = TextIOWrapper(file, "utf-8", "backslashreplace", "\n")
-                try:
-                    yield text
-                finally:
-                    text.detach().flush()
-                self._claim(name, _digest(Path(file.name)))
+            with suppress(_NotWritten), replacing(path, temporary_folder=str(self._temporary_folder)) as file:
+                yield file
         except OSError as error:
-            raise unwritable(error, str(path)) from None
+            raise unwritable(error, path) from None
 
     def _claim(self, name: str, digest: str) -> None:
         """Record a file as owned just before it is put in place, or add a warning and raise _NotWritten."""
@@ -130,15 +137,17 @@ class Output:
                 "edited since. Remove that file or whatever generates it, or turn off the mdsel option that writes it."
             )
             raise _NotWritten
-        with self._journal.open("a", encoding="utf-8") as journal:
-            journal.write("\n" + json.dumps([name, digest]))
+        with self._journal.open("ab", buffering=0) as journal:
+            journal.write(f"\n{json.dumps([name, digest])}".encode())
         self._owned[name].add(digest)
         self.written[name] = digest
 
-    def write(self, name: str, text: str) -> bool:
-        """Write a file, and return whether it was written."""
-        with self.open(name) as file:
-            file.write(text)
+    def write(self, name: str, content: str | bytes) -> bool:
+        """Write a file in the same way as `open`, and return whether it was written."""
+        data = content if isinstance(content, bytes) else content.encode("utf-8", "backslashreplace")
+        with self._replacing(name) as file:
+            file.write(data)
+            self._claim(name, sha256(data).hexdigest()[:_DIGEST_LENGTH])
         return name in self.written
 
     def keep(self, name: str) -> bool:
@@ -171,4 +180,4 @@ class Output:
 
 def _digest(path: Path) -> str:
     with path.open("rb", buffering=0) as file:
-        return file_digest(file, "sha256").hexdigest()[:16]
+        return file_digest(file, "sha256").hexdigest()[:_DIGEST_LENGTH]

@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 
 from mdsel_ext import limits
 from mdsel_ext.excerpts.index import SiteIndex
-from mdsel_ext.excerpts.relink import LabelSuffixes
+from mdsel_ext.excerpts.relink import Destination, LabelSuffixes
 from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.built_site import BuiltSite
@@ -111,20 +111,21 @@ class Publisher:
             return self._wants("index") and (self._wants("markdown") if is_asked_for is None else bool(is_asked_for))
         return self._options.get(name) is not False
 
-    def _write_snapshot(self, content: Page | BuiltPage, page: Page, title: str) -> dict[str, Any]:
+    def _write_snapshot(self, page: Page, built_page: BuiltPage | None, title: str) -> dict[str, Any]:
         """Write a page's snapshot files, and return their paths and digests for the index."""
         text = snapshot.page_json(page, self._layout, title, self._has_other_extensions, self._shows_tags(page))
-        verdicts = self._built_site.verdicts(content) if isinstance(content, BuiltPage) else None
+        verdicts = self._built_site.verdicts(page, built_page.html) if built_page else None
         links = self._write_by_digest(LINKS_FOLDER, snapshot.links_json(page, verdicts))
         return {**self._write_by_digest(PAGES_FOLDER, text), "links": links}
 
     def _write_by_digest(self, folder: str, text: str) -> dict[str, str]:
         """Write a file that is named after its digest, so that no cache can confuse the files of two deployments."""
         data = text.encode("utf-8", "backslashreplace")
-        path = f"{folder}/{digest(data)}.json"
+        name = digest(data)
+        path = f"{folder}/{name}.json"
         if self._output.prefix + path not in self._output.written:  # Many pages have no links, and share one file.
-            self._output.write(self._output.prefix + path, data.decode())
-        return {"path": path, "digest": digest(data)}
+            self._output.write(self._output.prefix + path, data)
+        return {"path": path, "digest": name}
 
     def _shows_tags(self, page: Page) -> bool:
         """Return whether the site shows all of a page's tags.
@@ -177,21 +178,24 @@ class Publisher:
 
     def _publish_page(self, listed: NavEntry, content: Page | BuiltPage, full_file: IO[str] | None) -> tuple[str, str]:
         """Write one page's files, add it to the index and to llms-full.txt, and return its title and link."""
-        page = content.page if isinstance(content, BuiltPage) else content
+        built_page = content if isinstance(content, BuiltPage) else None
+        # What is cached on this copy is freed with it. A running build keeps the page itself until the end.
+        page = (content.page if isinstance(content, BuiltPage) else content)._replace()
         url, link = self._layout.url_of(page.file), self._link(page.file)
         title = listed.title or page.title or title_from_name(page.file)
         document = self._index.add(page, page.file)
         document.update(url=self._layout.link_to(url, self._full_file_name), title=title)
         if self._wants("snapshot"):
-            document["snapshot"] = self._write_snapshot(content, page, title)
-        render = partial(self._markdown, content, title, self._markdown_urls.get(url, url), lambda _: "")
+            document["snapshot"] = self._write_snapshot(page, built_page, title)
+        markdown_at = partial(self._markdown, page, built_page.destination if built_page else None, title)
+        render = partial(markdown_at, self._markdown_urls.get(url, url), lambda _: "")
         markdown = render() if self._wants("markdown") else ""
         if markdown and self._output.write(markdown_path(url), markdown):
             document["markdown_url"] = link
         elif markdown:  # The Markdown could not be written, so link to the HTML.
             link, markdown = document["url"], ""
         if full_file:
-            text = self._markdown(content, title, self._full_file_name, partial(self._labels.suffix, page.namespace))
+            text = markdown_at(self._full_file_name, partial(self._labels.suffix, page.namespace))
             full_file.write(f"\n<!-- {link} -->\n\n{text}")
         if self._on_page:
             self._on_page(page.file, markdown, render)
@@ -223,7 +227,13 @@ class Publisher:
         return listed.title or (document or {}).get("title") or title_from_name(listed.file), link
 
     def _markdown(
-        self, content: Page | BuiltPage, title: str, at_url: str, suffix: Callable[[Definition], str], base: str = ""
+        self,
+        page: Page,
+        destination: Destination | None,
+        title: str,
+        at_url: str,
+        suffix: Callable[[Definition], str],
+        base: str = "",
     ) -> str:
         """Return a page's Markdown, with links for the file at `at_url`.
 
@@ -241,6 +251,5 @@ class Publisher:
             # An absolute link is the same in every file, so all files share its place in the cache.
             return self._link_to(url, "" if self._layout.site_url else at_url) + target.tail
 
-        page, destination = (content.page, content.destination) if isinstance(content, BuiltPage) else (content, None)
         relocate = self._layout.relocator(page.file, href_of)
         return page_markdown(page, title, self._toc_marker, relocate, suffix, destination)

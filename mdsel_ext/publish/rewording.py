@@ -74,7 +74,7 @@ def _text_edits(markdown: str, old: Sequence[str], new: Sequence[str]) -> list[E
 
 def _spans_in(markdown: str, tokens: Sequence[str]) -> list[tuple[int, int] | None]:
     """Return the start and end of each token in some Markdown, or None for one that is written in another way."""
-    masked = HIDDEN_SYNTAX.sub(lambda found: found[1] or "\0" * len(found[0]), markdown)
+    masked = re.sub(HIDDEN_SYNTAX, lambda found: found[1] or "\0" * len(found[0]), markdown)
     masked = _BEFORE_TEXT.sub(lambda found: re.sub(r"[^> \t]", "\0", found[0]), masked)
     written = list(_TOKEN.finditer(masked))
     by_token, position = indexes_by_item(_normal(token[0]) for token in written), 0

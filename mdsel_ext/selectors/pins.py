@@ -5,8 +5,9 @@ The algorithm is specified in docs/reference/selectors.md, under "How a pin is c
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from mdsel_ext.model.block import Block, Part
 from mdsel_ext.model.page import Page
@@ -36,7 +37,7 @@ def pin_of(page: Page, block: Block) -> str:
             *block.margins(),
         )
         if span not in page.pins_by_span:
-            canonical = canonical_form(page, block, enumerate(page.lines_of(block), block.first))
+            canonical = _form_of_block(page, block)
             page.pins_by_span[span] = digest(f"{block.type}\n{canonical}{_dangling_references(page, block)}", _LENGTH)
         page.pins[block.number] = page.pins_by_span[span]
     return page.pins[block.number]
@@ -51,6 +52,33 @@ def pins_under_headings(page: Page, section: Block, headings: Iterable[str]) -> 
     for heading in headings:
         lines = heading.split("\n")
         yield digest(f"{section.type}\n{_unwrap(lines, page.tab)}{rest}", _LENGTH)
+
+
+def _form_of_block(page: Page, block: Block) -> str:
+    """Return a block's canonical form.
+
+    A section's lines are also part of each section around it. So sections are split where any section starts or ends,
+    and the pieces are cached.
+    """
+    if block.type.startswith("block") or block.margins() or block.footnote_start() is not None:
+        return canonical_form(page, block, enumerate(page.lines_of(block), block.first))
+    edges, cached = page.derived(_section_edges)
+    inner_edges = edges[bisect_right(edges, block.first) : bisect_right(edges, block.last)]
+    lines, in_raw_code = list[str](), False
+    for start, stop in pairwise([block.first, *inner_edges, block.last + 1]):
+        key = start, stop, in_raw_code
+        if key not in cached:
+            cached[key] = _canonical_lines(page, None, enumerate(page.source.lines[start:stop], start), in_raw_code)
+        piece, in_raw_code = cached[key]
+        lines += piece
+    return "\n".join(lines)
+
+
+def _section_edges(page: Page) -> tuple[list[int], dict[tuple[int, int, bool], tuple[list[str], bool]]]:
+    """Return the lines at the edges of sections that no paragraph runs across, and an empty cache for the pieces."""
+    lines, sections = page.source.lines, list(page.blocks_of("heading"))
+    ends = {stop for section in sections if (stop := section.last + 1) < len(lines) and not lines[stop]}
+    return sorted(ends.union(section.first for section in sections)), {}
 
 
 def _form_of_part(part: Part) -> str:
@@ -72,12 +100,19 @@ def canonical_form(page: Page, block: Block, lines: Iterable[tuple[int, str]]) -
     Prose is unwrapped and code is kept as it is. Blank lines outside code are left out. So are the definitions of
     links, abbreviations and footnotes, except for a footnote that is or contains the block.
     """
-    own_footnote_start = block.footnote_start()
-    unwrapped = page.derived(_unwrapped_paragraphs)
+    return "\n".join(_canonical_lines(page, block.footnote_start(), lines, in_raw_code=False)[0])
+
+
+def _canonical_lines(
+    page: Page, own_footnote_start: int | None, lines: Iterable[tuple[int, str]], in_raw_code: bool
+) -> tuple[list[str], bool]:
+    """Return the lines of a canonical form, and whether they end inside an HTML `pre` or `script` element.
+
+    `in_raw_code` says whether they start inside one.
+    """
     line_types, definition_at, block_starts = page.verbatim_line_types, page.definition_at, page.block_starts
     finished: list[str] = []
     prose: list[str] = []  # The lines of the current paragraph, which are joined when it ends.
-    in_raw_code = False  # Whether the line is in an HTML `pre` or `script` element.
     for index, line in lines:
         line_type = line_types.get(index)  # This is None except in code, maths and tables.
         definition = definition_at.get(index)
@@ -86,20 +121,14 @@ def canonical_form(page: Page, block: Block, lines: Iterable[tuple[int, str]]) -
         content = line.lstrip(MARGIN_CHARS)
         in_raw_code = in_raw_code or (content.startswith("<") and ("<pre" in content or "<script" in content))
         if prose and (line_type or in_raw_code or not content or index in block_starts):
-            finished.append(unwrapped(*prose))
+            finished.append(_unwrap(prose, page.tab))
             prose = []
         if line_type == "block:code" or in_raw_code:
             finished.append(line)
             in_raw_code = in_raw_code and "</pre>" not in line and "</script>" not in line
         elif content or (line_type == "block:math" and _has_greater_than_sign(page, index, line)):
             prose.append(line)
-    return "\n".join([*finished, unwrapped(*prose)] if prose else finished)
-
-
-def _unwrapped_paragraphs(page: Page) -> Callable[..., str]:
-    """Return `_unwrap` with a cache, because each paragraph is also part of the pins of the sections around it."""
-    tab = page.tab
-    return cache(lambda *lines: _unwrap(list(lines), tab))
+    return [*finished, _unwrap(prose, page.tab)] if prose else finished, in_raw_code
 
 
 def _has_greater_than_sign(page: Page, index: int, line: str) -> bool:
@@ -119,12 +148,10 @@ def _dangling_references(page: Page, block: Block) -> str:
     Definitions are left out of a pin. Hashing these labels makes the pin change when editing one breaks a link.
     """
     indexes = range(block.first, block.last + 1)
-    if not any((definition := page.definition_at.get(index)) and definition.kind == "link" for index in indexes):
+    definition_at, line_types, lines = page.definition_at, page.verbatim_line_types, page.source.lines
+    if not any(definition_at[index].kind == "link" for index in filter(definition_at.__contains__, indexes)):
         return ""
-    prose_indexes = (
-        index for index in indexes if index not in page.definition_at and index not in page.verbatim_line_types
-    )
-    prose = " ".join(page.source.lines[index] for index in prose_indexes)
+    prose = " ".join([lines[index] for index in indexes if index not in definition_at and index not in line_types])
     # A label that wraps inside a blockquote has a `>` in it.
     written = {label for _, label in re.findall(_REFERENCE, prose)}
     labels = {" ".join(label.replace(">", " ").lower().split()) for label in written}

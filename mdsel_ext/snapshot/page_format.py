@@ -4,9 +4,11 @@ Users keep snapshots, so fields are stored by name, and no field may ever change
 """
 
 from collections.abc import Mapping
+from itertools import compress
+from operator import ne
 from typing import Any
 
-from mdsel_ext.model.block import ALIAS, STORED_FIELDS, Block, link_blocks
+from mdsel_ext.model.block import ALIAS, STORED_DEFAULTS, STORED_FIELDS, Block, link_blocks
 from mdsel_ext.model.page import Definition, Page, Provenance
 from mdsel_ext.model.source import Embed, Source
 from mdsel_ext.snapshot.rendering import StoredRendering
@@ -35,7 +37,6 @@ _PAGE_SHAPES: dict[str, Any] = {
     "blocks": [dict],
 }
 _ELEMENT_SHAPE = (int, str, [(str, str)], str, str)  # An element's parent, tag, attributes, text and tail.
-_DEFAULTS = [Block._field_defaults.get(name) for name in STORED_FIELDS]
 
 
 def to_stored(page: Page, url: str, links: Mapping[str, str]) -> dict[str, Any]:
@@ -57,12 +58,11 @@ def to_stored(page: Page, url: str, links: Mapping[str, str]) -> dict[str, Any]:
 def _stored_block(block: Block) -> dict[str, Any]:
     """Return a block's stored form, which omits the fields that have their default values."""
     values = block[2:]  # The first two fields, `number` and `parent`, are worked out again when the page is read.
-    return {
-        name: value
-        for name, value, default in zip(STORED_FIELDS, values, _DEFAULTS, strict=True)
-        # A page from the cache has lists where a freshly parsed page has tuples.
-        if (tuple(value) if type(value) is list else value) != default
-    }
+    stored = dict(compress(zip(STORED_FIELDS, values, strict=True), map(ne, values, STORED_DEFAULTS)))
+    for name in ("names", "lines"):  # A page from the cache has lists where a freshly parsed page has tuples.
+        if name in stored and tuple(getattr(block, name)) == Block._field_defaults[name]:
+            del stored[name]
+    return stored
 
 
 def check_stored(stored: Any) -> None:
@@ -130,7 +130,7 @@ def from_stored(stored: Mapping[str, Any], provenance: Provenance) -> Page:
         has_made_ids=stored["has_made_ids"],
     )
     # Each block becomes a list of its field values, in which a field that was not stored has its default.
-    field_values = (list(map(block.get, STORED_FIELDS, _DEFAULTS)) for block in stored["blocks"])
+    field_values = (list(map(block.get, STORED_FIELDS, STORED_DEFAULTS)) for block in stored["blocks"])
     return Page(
         source,
         link_blocks(field_values),

@@ -14,7 +14,7 @@ _IMAGE = re.compile(r"!\[([^\[\]]*)\](?:\([^()]*\)|\[[^\[\]]*\])(?:\{[^{}]*\})?"
 _EMPHASIS = re.compile(r"(\*{1,3}|\b_{1,3}|==|~~|\^\^)(?=\S)(.+?)(?<=\S)\1(?!(?<=_)\w)")
 _PLACEHOLDER = "\x02"
 # Syntax that shows none of its words. The first group is a code span, in which nothing is syntax.
-HIDDEN_SYNTAX = re.compile(
+HIDDEN_SYNTAX = (
     r"(?s)((?<!`)(`++).+?(?<!`)\2(?!`))|<!--.*?-->|!\[[^\[\]]*\]|(?<=\])\((?:[^()]|\([^()]*\))*\)|(?<=\])\[[^\[\]]*\]"
     r"|\[\^[^\[\]]*\]|\[[ xX]\]|\{:? ?[#.\w][^{}\n]*\}|:[a-z][\w+-]*:|&\w+;|</?[A-Za-z][\w-]*(?:\s[^<>]*)?/?>"
 )
@@ -22,7 +22,7 @@ HIDDEN_SYNTAX = re.compile(
 
 def without_hidden_syntax(markdown: str) -> str:
     """Remove the parts of inline Markdown that a reader does not see, such as URLs, labels and tags, roughly."""
-    return HIDDEN_SYNTAX.sub(lambda found: found[1] or "", markdown)
+    return re.sub(HIDDEN_SYNTAX, lambda found: found[1] or "", markdown)
 
 
 def plain_text(markdown: str) -> str:
