@@ -89,7 +89,7 @@ def lookups(path, files, older):
         process(MDSEL, "select", selector, path, "--full", "-f", "markdown", cache=cache),
     )
     report("select from a snapshot / a cached one", stored.wall, cached.wall, "at most 1.25")
-    size = sum(file.stat().st_size for file in (out / "mdsel.json", *out.glob("mdsel-pages/**/*.json")))
+    size = sum(file.stat().st_size for file in (out / "mdsel.json", *out.glob("mdsel-pages/*")))
     sources = sum(len(file.content_bytes) for file in files)
     print(f"The snapshot has {size / 1e6:.2f} MB, and the sources {sources / 1e6:.2f} MB.")
     if older:

@@ -101,21 +101,32 @@ class ComputedContent:
 
     def _has_new_words(self, block: Block) -> bool:
         """Return whether the block shows a word that is not in its lines, as long as it was not generated."""
-        lines = self._page.source.lines[block.first : block.last + 1]
-        if self._is_generated(block) or (self._drafts[block.number].is_added and "///" in "".join(lines[:1])):
-            return False  # The second kind is the "Figure 1." of a caption.
-        written = "\n".join(lines)
-        return not _has_words(f"{written} {without_hidden_syntax(written)}", self._own_text(block))
+        text, lines = "" if self._is_generated(block) else self._own_text(block), self._page.source.lines
+        if not text.strip():
+            return False
+        if self._drafts[block.number].is_added and "///" in lines[block.first]:
+            return False  # This is the "Figure 1." of a caption.
+        written = "\n".join(lines[index] for index in dict.fromkeys([block.first, *self._page.own_lines(block)]))
+        return not (_has_words(written, text) or _has_words(f"{written} {without_hidden_syntax(written)}", text))
 
     def _has_lost_words(self, block: Block) -> bool:
+        """Return whether the block's lines have a word that should be visible, but that it does not show."""
+        if self._is_generated(block):
+            return False
         written = "\n".join(self._page.source.lines[index] for index in self._page.own_lines(block))
-        return not (self._is_generated(block) or _has_words(self._own_text(block), without_hidden_syntax(written)))
+        return not _has_words(self._own_text(block), without_hidden_syntax(written))
 
     def _own_text(self, block: Block) -> str:
         """Return a block's own text. That of a `/// name` block includes the elements that its extension adds."""
-        added = (inner for inner in self._page.descendants(block) if inner.first == block.first and inner.placed)
-        inner_texts = (self._page.own_text(inner) for inner in added if not self._drafts[inner.number].is_added)
-        return " ".join([self._page.own_text(block), *(inner_texts if block.type == "block:html" else ())])
+        inside = self._page.descendants(block) if block.type == "block:html" else ()
+        at_an_edge = (
+            inner for inner in inside if inner.first == block.first or self._is_closing_line(block, inner.first)
+        )
+        added = (inner for inner in at_an_edge if not self._drafts[inner.number].is_added)
+        return " ".join(map(self._page.own_text, [block, *added]))
+
+    def _is_closing_line(self, block: Block, index: int) -> bool:
+        return index == block.last and bool(_CLOSING_LINE.match(self._page.source.lines[index]))
 
     def _is_generated(self, block: Block) -> bool:
         return any(self._drafts[outer.number].generated for outer in block.self_and_ancestors())
@@ -145,7 +156,7 @@ class ComputedContent:
             index = self._index_of(start)
             owner = owners.get(index)
             while owner and owners.get(index) is owner and index not in dropped and index not in self._starting_at:
-                if index == owner.last and _CLOSING_LINE.match(page.source.lines[index]):
+                if self._is_closing_line(owner, index):
                     break
                 dropped.add(index)
                 index += 1

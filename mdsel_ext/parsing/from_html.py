@@ -85,7 +85,8 @@ def _link_around_code(code: Tag) -> None:
 
     Text outside the links is no longer code.
     """
-    if code.find_parent("pre") or not code.find(("a", "autoref")):
+    has_links = any(isinstance(inner, Tag) and inner.name in ("a", "autoref") for inner in code.descendants)
+    if not has_links or code.find_parent("pre"):
         return
     for link in code.find_all(("a", "autoref")):
         inner = Tag(name="code")

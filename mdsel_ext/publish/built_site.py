@@ -52,7 +52,7 @@ class BuiltSite:
         self._redirected_ids = {(unquote(layout.url_of(file)), id) for file, _, id in redirected if id}
 
     def verdicts(self, page: Page, html: str) -> list[BuiltLink]:
-        """Return the verdict on each of a page's links into the site, and on each reference that `html` leaves as text."""
+        """Return the verdict on each of a page's links into the site, and on each reference left as text in `html`."""
         written = dict.fromkeys((link.url, link.syntax) for link in page.rendered_links or ())
         links = [link for url, syntax in written if (link := self._follow(page.file, url, syntax))]
         labels = dict.fromkeys(label for label, _ in undefined_references(page)) if "][" in html else {}

@@ -19,7 +19,7 @@ from mdsel_ext.model.source import Source
 from mdsel_ext.parts.links import undefined_labels
 from mdsel_ext.publish.built_html import BuiltHtml
 from mdsel_ext.publish.details import Details
-from mdsel_ext.publish.line_edits import LineEdit, edited, in_source_order
+from mdsel_ext.publish.line_edits import LineEdit, deleting, edited, in_source_order
 from mdsel_ext.publish.matching import best_match
 from mdsel_ext.publish.passages import Passage, is_generated, passages_of, urls_by_block
 from mdsel_ext.publish.replacements import Replacements
@@ -136,7 +136,7 @@ class HtmlComparison:
         }
         edits = [*self.replacements.edits, *(edit for edits in self._rewordings.values() for edit in edits)]
         taken = {index for edit in edits for index in range(edit.first, edit.stop)}
-        removed = [LineEdit(index, index + 1, []) for index in (*original.skipped_lines, *original.dropped_lines)]
+        removed = deleting(original.source, sorted({*original.skipped_lines, *original.dropped_lines} - taken))
         for definition in self._details.changed_abbreviations():
             removed += [LineEdit(index, index + 1, [""]) for index in range(definition.first, definition.last + 1)]
         edits += [edit for edit in (*removed, *self._other_edits) if edit.first not in taken]

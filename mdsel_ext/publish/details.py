@@ -8,7 +8,6 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
 from urllib.parse import unquote
 
 from mdsel_ext.model.block import Block
@@ -16,11 +15,10 @@ from mdsel_ext.model.page import Definition, Page, RenderedLink
 from mdsel_ext.parts.marks import labels_in
 from mdsel_ext.publish.built_html import BuiltHtml, ShownUrl
 from mdsel_ext.publish.passages import Passage, is_generated, urls_by_block
-from mdsel_ext.text.html import HTML_TAG, attributes_of, unescape
-from mdsel_ext.text.urls import BUILT, same_page
+from mdsel_ext.publish.shown_urls import shows_exactly
+from mdsel_ext.text.html import HTML_TAG, URL_ATTRIBUTES, attributes_of, unescape
 from mdsel_ext.text.words import one_line
 
-_LIGHTBOX = re.compile(r"\bglightbox\b")  # The class of a link that a plugin adds to enlarge an image.
 _CODE_OR_COMMENT = re.compile(r"(?s)(?<!`)(`++).+?(?<!`)\1(?!`)|<!--.*?-->")
 _DESCRIPTION = re.compile(r"!\[([^\]]*)\]")
 _LINK_TITLE = re.compile(r"""\]\([^()\s]*\s+["']([^\n]+?)["']\s*\)""")
@@ -30,27 +28,7 @@ _ATTRIBUTE = re.compile(r"""[\s{]([\w-]+)=(?:"([^"\n]+)"|'([^'\n]+)')""")
 _SCRIPT = re.compile(r"(?is)<script\b[^<>]*>(.*?)</script>")
 _REFERENCE_BEFORE_PARENTHESIS = re.compile(r"\]\[[^\[\]]*\]\(")
 # Builds and minifiers rewrite or remove these attributes. URLs are compared in another way.
-_REWRITTEN_ATTRIBUTES = ("markdown", "style", "type", "href", "src", "srcset", "poster", "data", "method")
-
-
-def shows_url(page: Page, link: RenderedLink, shown: ShownUrl) -> bool:
-    """Return whether a URL in the built HTML is a link's own URL, as the host rewrites it."""
-    if link.kind != shown.kind:
-        return False
-    if link.url == shown.url or unquote(link.url) == unquote(shown.url):
-        return True
-    layout = page.provenance.layout
-    written = layout and layout.target(link.url, page.file, link.syntax)
-    built = layout and layout.target(shown.url, page.file, BUILT)
-    if not (written and built):
-        return False
-    return same_page(unquote(written.url), unquote(built.url)) and unquote(written.tail) == unquote(built.tail)
-
-
-def _is_to_own_page(page: Page, url: str, syntax: str) -> bool:
-    layout = page.provenance.layout if page.provenance.layout and "#" not in url and "//" not in url else None
-    target = layout and layout.target(url, page.file, syntax)
-    return bool(layout and target and not target.tail and same_page(target.url, layout.url_of(page.file)))
+_REWRITTEN_ATTRIBUTES = ("markdown", "data-toc-label", "style", "type", "method", *URL_ATTRIBUTES)
 
 
 class Details:
@@ -67,46 +45,44 @@ class Details:
             shown_title = self._html.runs[all_runs[0].start].title if all_runs else None
             return bool(block.title and shown_title and one_line(shown_title) != block.title)
         shown = [url for runs in all_runs for url in self._html.urls_in(runs)]
-        if self._urls_differ(block, shown) or (block.is_section and self._heading_differs(block, passages)):
+        written = self._page.derived(urls_by_block).get(block.number, [])
+        if not (shows_exactly(self._page, written, shown) and all(map(self._has_file, written))):
+            return True
+        if block.is_section and self._heading_differs(block, passages):
             return True
         markdown = "\n".join(self._page.source.lines[index] for index in self._page.own_lines(block))
-        if self._needs_resolved_links(markdown, shown):
+        if self._needs_resolved_links(markdown, shown) or (not passages and self._has_lost_its_mark(block)):
             return True
-        if is_generated(self._page, block) or not (values := list(self._hidden_values(markdown, bool(all_runs)))):
-            return not passages and self._has_lost_its_mark(block)
-        if all_runs:
-            markup = _plain("".join(map(self._html.html_around, all_runs)))
-        elif self._page.provenance.conversion and (element := self._html.marked.get(block.path)):
-            # A `<p>` around raw HTML ends where that starts, so read on to the next run.
-            following = (run.start for run in islice(self._html.runs, element.runs.stop, None))
-            end = next((start for start in following if start >= element.end), None)
-            markup = _plain(self._html.html[element.start : end])
-        else:
-            markup = "" if self._has_lost_its_mark(block) else self._plain_html
-        return any(_plain(value) not in markup for value in values)
+        if is_generated(self._page, block) or not re.search(r"[\[=<]", markdown):
+            return False
+        values = {_plain(value) for value in self._attribute_values(markdown, bool(all_runs))} - {""}
+        fragments = {_plain(fragment) for fragment in _fragments(markdown)}
+        if not (values or fragments):
+            return False
+        shown_values, plain_markup = self._attributes_around(block, all_runs)
+        text = _plain(self._page.own_text(block))  # What looks like an attribute may be part of the text.
+        is_missing = any(value not in shown_values and f"={value}" not in text for value in values)
+        return is_missing or any(fragment not in plain_markup for fragment in fragments)
 
-    def _urls_differ(self, block: Block, shown: list[ShownUrl]) -> bool:
-        """Return whether the HTML lacks one of a block's links or images, or has others."""
-        page = self._page
-        written = page.derived(urls_by_block).get(block.number, [])
-        for link in written:  # Scripts and style sheets are in no run, and plugins move them.
-            if (
-                link.kind == "file"
-                and _plain(link.url if "//" in link.url else _name(link.url)) not in self._plain_html
-            ):
-                return True
-        # Zensical writes a link to its own page as `href=""`, which is not among the URLs that are shown.
-        waiting = [
-            link
-            for link in reversed(written)
-            if link.kind != "file" and not _is_to_own_page(page, link.url, link.syntax)
-        ]
-        for url in (url for url in shown if not _is_to_own_page(page, url.url, BUILT)):
-            if waiting and shows_url(page, waiting[-1], url):
-                waiting.pop()
-            elif url.kind != "file" and not (url.is_resolved_reference or any(map(_LIGHTBOX.match, url.classes))):
-                return True
-        return bool(waiting)
+    def _attributes_around(self, block: Block, all_runs: list[range]) -> tuple[set[str], str]:
+        """Return the attribute values and the plain form of the HTML that shows a block, or else of the whole page."""
+        if all_runs:
+            return _values_and_plain_form("".join(map(self._html.html_around, all_runs)))
+        if self._page.provenance.conversion and (element := self._html.marked.get(block.path)):
+            # A `<p>` around raw HTML ends where that starts, so read on to the next run.
+            following = (self._html.runs[number].start for number in range(element.runs.stop, len(self._html.runs)))
+            end = next((start for start in following if start >= element.end), None)
+            return _values_and_plain_form(self._html.html[element.start : end])
+        return self._whole_page
+
+    @cached_property
+    def _whole_page(self) -> tuple[set[str], str]:
+        return _values_and_plain_form(self._html.html)
+
+    def _has_file(self, link: RenderedLink) -> bool:
+        """Return whether the page loads a resource. Scripts and style sheets are in no run, and plugins move them."""
+        name = link.url if "//" in link.url else posixpath.basename(re.split("[?#]", link.url)[0].rstrip("/"))
+        return link.kind != "file" or _plain(name) in self._whole_page[1]
 
     def _heading_differs(self, section: Block, passages: Sequence[Passage]) -> bool:
         """Return whether a heading has another level or id in the HTML."""
@@ -132,32 +108,30 @@ class Details:
 
     def _has_lost_its_mark(self, block: Block) -> bool:
         """Return whether a block without children had an element with `data-mdsel`, which the build removed."""
-        is_leaf = block.stop == block.number + 1
-        return is_leaf and bool(self._html.marked) and block.path in self._converted_marks - self._html.marked.keys()
+        return block.stop == block.number + 1 and block.path in self._lost_marks
 
     @cached_property
-    def _converted_marks(self) -> set[str]:
+    def _lost_marks(self) -> set[str]:
         conversion = self._page.provenance.conversion
-        return set(BuiltHtml(conversion.html, None).marked) if conversion else set()
-
-    def _hidden_values(self, markdown: str, has_runs: bool) -> Iterator[str]:
-        """Yield what a block's Markdown has besides text and URLs: descriptions, titles, attributes and scripts."""
-        if "[" not in markdown and "=" not in markdown and "<" not in markdown:
-            return
-        without_code = _CODE_OR_COMMENT.sub("", markdown)
-        yield from _LINK_TITLE.findall(without_code)
-        yield from (
-            part for found in _DESCRIPTION.findall(_CODE_OR_COMMENT.sub("\0", markdown)) for part in found.split("\0")
+        return (
+            BuiltHtml(conversion.html, None).marked.keys() - self._html.marked
+            if conversion and self._html.marked
+            else set()
         )
-        yield from _SCRIPT.findall(without_code)
+
+    def _attribute_values(self, markdown: str, has_runs: bool) -> Iterator[str]:
+        """Yield the attribute values that a block's Markdown asks for, such as descriptions, titles and classes."""
+        without_code = _CODE_OR_COMMENT.sub("\0", markdown)
+        values = [*_LINK_TITLE.findall(without_code), *_DESCRIPTION.findall(without_code)]
         if self._defined_titles:
-            yield from filter(None, map(self._defined_titles.get, labels_in(without_code)))
+            values += filter(None, map(self._defined_titles.get, labels_in(without_code)))
         attributes = [(name, double or single) for name, double, single in _ATTRIBUTE.findall(without_code)]
         if not has_runs:  # Without text, only its attributes identify a block, so those without quotes count too.
             attributes += [item[:2] for tag in re.finditer(HTML_TAG, without_code) for item in attributes_of(tag)]
         for name, value in attributes:
             if name.lower() not in _REWRITTEN_ATTRIBUTES:
-                yield from value.split() if name == "class" else [value]
+                values += value.split() if name == "class" else [value]
+        return (value for value in values if "\0" not in value)
 
     @cached_property
     def _defined_titles(self) -> dict[str, str]:
@@ -170,21 +144,27 @@ class Details:
         last_definitions = {item.label: item for item in self._page.definitions if item.kind == "abbreviation"}
         for label, definition in last_definitions.items():
             meaning = self._text_of(definition).partition("]:")[2]
-            if f">{label}</abbr>" in self._html.html and _plain(meaning) not in self._plain_html:
+            if f">{label}</abbr>" in self._html.html and _plain(meaning) not in self._whole_page[0]:
                 yield definition
 
     def _text_of(self, definition: Definition) -> str:
         return " ".join(self._page.source.lines[definition.first : definition.last + 1])
 
-    @cached_property
-    def _plain_html(self) -> str:
-        return _plain(self._html.html)
+
+def _fragments(markdown: str) -> Iterator[str]:
+    """Yield what the HTML must contain somewhere: scripts, and the text around code in an image's description."""
+    without_code = _CODE_OR_COMMENT.sub("\0", markdown)
+    yield from (part for script in _SCRIPT.findall(without_code) for part in script.split("\0"))
+    yield from (part for text in _DESCRIPTION.findall(without_code) if "\0" in text for part in text.split("\0"))
+
+
+def _values_and_plain_form(markup: str) -> tuple[set[str], str]:
+    """Return the plain forms of the attribute values and classes in some HTML, and of the HTML itself."""
+    attributes = [item for tag in re.finditer(HTML_TAG, markup) for item in attributes_of(tag)]
+    values = (part for name, value, _ in attributes for part in (value.split() if name == "class" else [value]))
+    return set(map(_plain, values)), _plain(markup)
 
 
 def _plain(text: str) -> str:
     """Return a text without the differences that parsing and minifying make: escapes, quotes and whitespace."""
     return re.sub(r"""[\s\\"'>]+""", "", unquote(unescape(text)))
-
-
-def _name(url: str) -> str:
-    return posixpath.basename(re.split("[?#]", url)[0].rstrip("/"))

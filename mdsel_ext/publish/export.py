@@ -10,7 +10,7 @@ from pathlib import Path
 
 from mdsel_ext.errors import bad_argument
 from mdsel_ext.files import file_error, is_inside
-from mdsel_ext.model.page import Page
+from mdsel_ext.model.page import Conversion, Page, Provenance
 from mdsel_ext.publish.built_page import BuiltPage
 from mdsel_ext.publish.output import Output
 from mdsel_ext.publish.publication import Publication, not_published
@@ -126,8 +126,14 @@ class _Export:
         return Path(self._out, html_path(self._layout.url_of(file)))
 
     def _with_html(self, page: Page) -> Page | BuiltPage:
-        """Pair a page with its HTML, if the output folder has a built site."""
-        if not self._is_built:
+        """Pair a page with its HTML, if the output folder has a built site. Otherwise return what the page shows."""
+        parse = partial(self._source.parse_edited, self._entries[page.file])
+        if self._is_built:
+            return BuiltPage(page, self._html_path(page.file).read_text("utf-8", "replace"), parse)
+        if not (page.computed_blocks or page.dropped_lines):
             return page
-        html = self._html_path(page.file).read_text("utf-8", "replace")
-        return BuiltPage(page, html, partial(self._source.parse_edited, self._entries[page.file]))
+        # Take what the extensions made from the page's own HTML. No host has rewritten its links, so it has no layout.
+        html = page.rendering.html(page.blocks[0])
+        converted = page._replace(provenance=Provenance(conversion=Conversion(html, is_as_recorded=True)))
+        shown = BuiltPage(converted, html, parse).page
+        return page if shown is converted else shown._replace(provenance=shown.provenance._replace(layout=self._layout))

@@ -55,6 +55,17 @@ def edited(source: Source, edits: Sequence[LineEdit]) -> tuple[Source, list[int 
     return source._replace(lines=lines, origins=origins, body_stop=body_stop, has_made_ids=True), old_indexes
 
 
+def deleting(source: Source, indexes: Iterable[int]) -> list[LineEdit]:
+    """Return the edits that delete the lines at these ascending indexes, and the blank lines between two of them."""
+    edits: list[LineEdit] = []
+    for index in indexes:
+        if edits and not any(line.strip() for line in source.lines[edits[-1].stop : index]):
+            edits[-1] = edits[-1]._replace(stop=index + 1)
+        else:
+            edits.append(LineEdit(index, index + 1, []))
+    return edits
+
+
 def margins_inside(block: Block) -> Margins:
     """Return the margins of a container's content."""
     return [*block.margins(), *([(block.margin, block.first)] if block.margin else [])]

@@ -16,8 +16,8 @@ from itertools import groupby, pairwise
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.publish.built_html import BuiltHtml, TextRun
-from mdsel_ext.publish.details import shows_url
 from mdsel_ext.publish.passages import Passage, containers_of, passages_of, urls_by_block
+from mdsel_ext.publish.shown_urls import shows_url
 from mdsel_ext.text.sequences import in_order, indexes_by_item
 
 _WITH_MANY_RUNS = ("block:html", "block:table", "block:definition", "block:other", "block:admonition")

@@ -26,7 +26,7 @@ from mdsel_ext.site.navigation import NavEntry, title_from_name
 from mdsel_ext.site.plugins import enabled
 from mdsel_ext.snapshot import writer as snapshot
 from mdsel_ext.snapshot.extensions import has_unknown_extensions
-from mdsel_ext.snapshot.format import INDEX_FORMAT, INDEX_NAME, LINKS_FOLDER, PAGES_FOLDER
+from mdsel_ext.snapshot.format import INDEX_FORMAT, INDEX_NAME, LINKS_SUFFIX, PAGE_SUFFIX, PAGES_FOLDER
 from mdsel_ext.text.front_matter import header_values
 from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.urls import percent_encode
@@ -115,14 +115,14 @@ class Publisher:
         """Write a page's snapshot files, and return their paths and digests for the index."""
         text = snapshot.page_json(page, self._layout, title, self._has_other_extensions, self._shows_tags(page))
         verdicts = self._built_site.verdicts(page, built_page.html) if built_page else None
-        links = self._write_by_digest(LINKS_FOLDER, snapshot.links_json(page, verdicts))
-        return {**self._write_by_digest(PAGES_FOLDER, text), "links": links}
+        links = self._write_by_digest(LINKS_SUFFIX, snapshot.links_json(page, verdicts))
+        return {**self._write_by_digest(PAGE_SUFFIX, text), "links": links}
 
-    def _write_by_digest(self, folder: str, text: str) -> dict[str, str]:
+    def _write_by_digest(self, suffix: str, text: str) -> dict[str, str]:
         """Write a file that is named after its digest, so that no cache can confuse the files of two deployments."""
         data = text.encode("utf-8", "backslashreplace")
         name = digest(data)
-        path = f"{folder}/{name}.json"
+        path = f"{PAGES_FOLDER}/{name}{suffix}"
         if self._output.prefix + path not in self._output.written:  # Many pages have no links, and share one file.
             self._output.write(self._output.prefix + path, data)
         return {"path": path, "digest": name}

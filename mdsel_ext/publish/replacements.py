@@ -40,7 +40,7 @@ class Replacements:
         self._assign_runs()
         self._add_other_runs()
         self.deleted = [block for block in self.replaced if not any(self._new_text[block])]
-        self.edits += map(self._replacement, self.replaced)
+        self.edits += self._replacements()
 
     def replaced_with(self, block: Block) -> Block | None:
         """Return the outermost missing block that is `block` or contains it, or None. Sections do not contain."""
@@ -171,15 +171,27 @@ class Replacements:
             index = _stop_of(page, block)
             self.edits.append(replacing(page, index, index, markdown, block.margins(), self._is_tight(block)))
 
-    def _replacement(self, block: Block) -> LineEdit:
-        """Return the edit that replaces a missing block with its new text, or deletes it if there is none."""
-        page, markdown = self._page, "\n\n".join(filter(None, self._new_text[block]))
+    def _replacements(self) -> Iterator[LineEdit]:
+        """Return the edits for the replaced blocks. Blocks that share a line are replaced together."""
+        groups: list[list[Block]] = []
+        for block in sorted(self.replaced, key=lambda block: block.first):
+            if groups and block.first < _stop_of(self._page, groups[-1][-1]):
+                groups[-1].append(block)
+            else:
+                groups.append([block])
+        return map(self._replacement, groups)
+
+    def _replacement(self, blocks: list[Block]) -> LineEdit:
+        """Return the edit that replaces missing blocks with their new text, or deletes them if there is none."""
+        page, block = self._page, blocks[0]
+        markdown = "\n\n".join(text for other in blocks for text in self._new_text[other] if text)
+        stop = max(_stop_of(page, other) for other in blocks)
         margins = margins_inside(block) if markdown and block.type in _WITH_A_MARKER else block.margins()
         if markdown and block.kind and block.type == "block:item":
             markdown = f"[{'x' if block.kind == 'done' else ' '}] {markdown}"
         if markdown and block.type == "block:table":
             markdown = _with_alignment(markdown, page.lines_of(block))
-        return replacing(page, block.first, _stop_of(page, block), markdown, margins, self._is_tight(block))
+        return replacing(page, block.first, stop, markdown, margins, self._is_tight(block))
 
     def _is_tight(self, block: Block) -> bool:
         """Return whether a block is an item that needs no blank lines around it, because it has none inside."""

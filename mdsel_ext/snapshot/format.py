@@ -4,7 +4,9 @@ INDEX_NAME = "mdsel.json"
 INDEX_FORMAT = 1
 
 PAGES_FOLDER = "mdsel-pages"
-LINKS_FOLDER = f"{PAGES_FOLDER}/links"
+# A page's links are JSON too. Programs take every `.json` file in the folder for a page, and web servers refuse to send
+# files with a suffix that they do not know.
+PAGE_SUFFIX, LINKS_SUFFIX = ".json", ".links.txt"
 SNAPSHOT_FORMAT = 1
 
 # The verdicts on a link, after its target was looked for in the built site.

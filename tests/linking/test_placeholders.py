@@ -184,7 +184,7 @@ def test_a_snapshot_is_not_misled_by_code_or_a_password_field_and_reveals_nothin
     config = "site_name: s\nsite_url: https://example.org/\nplugins: [autorefs]"
     write({"mkdocs.yml": config, "docs/a.md": page, "docs/b.md": "# Kiln", "secret.html": "<p id=id>"})
     assert shell("mkdocs build && mdsel export --out site").status == 0
-    assert shell("""grep -rE '"(id|shown)","found"|hidden' site/mdsel-pages/links""").out == ""
+    assert shell("""grep -rE '"(id|shown)","found"|hidden' site/mdsel-pages/*.links.txt""").out == ""
     assert shell("mdsel build").status == 0
     report = check("site/mdsel.json", links=True)
     assert [error.message.split()[2] for error in report.errors][:1] == ["#shown"] and not report.warnings

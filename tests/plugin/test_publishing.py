@@ -1,7 +1,11 @@
 """Real builds with real plugins: what is published is what the site shows."""
 
+import re
+from pathlib import Path
+
 import pytest
 
+PRIVATE = "---\nmdsel: false\n---\n# Private"
 HIDING_HOOK = """import re
 def on_{event}(html, page, **_):
     return re.sub(r"(?s)<p[^>]*>secret.*?</p>", "", html)
@@ -122,3 +126,52 @@ def test_a_dirty_build_keeps_what_it_skips_and_removes_what_became_private(built
     assert (
         dirty["index.md"] == "# Home\n\n42\n" and "Rota" not in dirty["llms-full.txt"] and "s/a/index.md" not in dirty
     )
+
+
+def test_a_reference_before_a_parenthesis_is_one_link(built):
+    files = {"docs/index.md": "# Home\n\nCall [`fire`][kiln]([`clay`][clay]) or [it][kiln](x).\n\n## Kiln\n\n## Clay"}
+    text = built("plugins: [autorefs, mdsel]", files)["index.md"]
+    assert "Call [`fire`](#kiln)([`clay`](#clay)) or [it](#kiln)(x).\n" in text
+
+
+def test_references_stay_links_in_a_reworded_block_and_keep_a_footnote(built):
+    page = "# Home\n\n1. Call _Acme_ at [the kiln][kiln].\n2. See [it][^n].\n\n## Kiln\n\n[it]: #kiln\n[^n]: Hot."
+    files = {"h.py": "def on_page_content(html, **_):\n    return html.replace('Acme', 'Zeta')", "docs/index.md": page}
+    text = built("hooks: [h.py]\nplugins: [autorefs, mdsel]\nmarkdown_extensions: [footnotes]", files)["index.md"]
+    assert "1. Call _Zeta_ at [the kiln](#kiln).\n2. See [it][^n].\n" in text
+
+
+def test_a_table_of_contents_is_a_list_of_links(built):
+    page = "# Kiln\n\n!!! note\n    [TOC]\n\n## Load [it]\n\n### Clay\n\n## Fire\n\n`[TOC]`"
+    site = built("plugins: [mdsel]\nmarkdown_extensions: [admonition, {toc: {toc_depth: 2}}]", {"docs/a.md": page})
+    listed = "    - [Kiln](#kiln)\n        - [Load &#91;it&#93;](#load-it)\n        - [Fire](#fire)"
+    assert site["a/index.md"] == page.replace("    [TOC]", listed) + "\n"
+    assert "- [Fire](a/index.md#fire)" in site["llms-full.txt"] and site["llms-full.txt"].count("[TOC]") == 1
+
+
+def test_a_redirected_page_has_a_pointer_to_its_new_markdown(built):
+    moved = "{old.md: 'g/new.md#fire', older.md: old.md, away.md: 'https://other.test/(a)', quiet.md: private.md}"
+    files = {"docs/g/new.md": "# New\n\n## Fire", "docs/old.md": "# Old\n\nText.", "docs/private.md": PRIVATE}
+    site = built(f"plugins: [mdsel, {{redirects: {{redirect_maps: {moved}}}}}]", files, "")
+    links = {name: re.findall(r"\]\((.*)\)", site[f"{name}/index.md"]) for name in ("old", "older", "away", "quiet")}
+    assert links == {
+        "old": ["../g/new/index.md#fire"],
+        "older": ["../g/new/index.md#fire"],
+        "away": ["https://other.test/%28a%29"],
+        "quiet": ["../private/"],
+    }
+    assert "old" not in site["llms.txt"] and "Text." not in site["llms-full.txt"]
+
+
+def test_export_into_a_macros_site_publishes_the_links_that_it_shows(built, mdsel):
+    page = "# A\n\n1. See [the kiln]({{ base }}/kiln) and ![it]({{ name }}.png).\n2. See [this][r].\n\n[r]: {{base}}/r"
+    built("plugins: [macros]\nextra: {base: 'https://x.test', name: p}", {"docs/index.md": page, "docs/p.png": ""})
+    assert mdsel("export", "--out", "site").status == 0
+    expected = "1. See [the kiln](https://x.test/kiln) and ![it](p.png).\n2. See [this](https://x.test/r).\n"
+    assert Path("site/index.md").read_text() == f"# A\n\n{expected}"
+    assert not any("{{" in path.read_text() for path in Path("site/mdsel-pages").iterdir())
+
+
+def test_build_out_works_with_the_copy_button(write, shell):
+    root = write({"mkdocs.yml": "site_name: s\nplugins: [{mdsel: {copy_button: true}}]", "docs/index.md": "# Été"})
+    assert shell("mdsel build --out ../o").status == 0 and (root / "../o/index.md").read_text() == "# Été\n"

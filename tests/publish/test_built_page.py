@@ -2,45 +2,48 @@
 
 import re
 
-import markdown
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from mdsel_ext import parse
 from mdsel_ext.publish.built_page import BuiltPage
-from tests.generate import EXTENSIONS, blocks, joined, pages
+from tests.generate import blocks, joined, pages
+from tests.publish.hooked_pages import ALTERNATE_TABS, built_page_of, minified, published
+
+with_and_without_marks = pytest.mark.parametrize("has_marks", [True, False], ids=["attributes", "no attributes"])
 
 
-def built_page_of(source, change=str, **configs):
-    html = change(markdown.markdown(source, extensions=EXTENSIONS, extension_configs=configs))
-
-    def page_of(text):
-        return parse(text, extensions=EXTENSIONS, extension_configs=configs)._page
-
-    whole = f"<nav><p>tide</p></nav><article>{html}</article><footer>rope</footer>"
-    return BuiltPage(page_of(source), whole, lambda source: page_of("\n".join(source.lines)))
+def removing(pattern):
+    """Return a hook that deletes a pattern, in which `<p>` stands for that tag with any attributes."""
+    return lambda html: re.sub(re.sub(r"<(\w+)>", r"<\1\\b[^>]*>", pattern), "", html, flags=re.DOTALL)
 
 
-def published(source, change, **configs):
-    page = built_page_of(source, change, **configs).page
-    return page.markdown_of(page.blocks[0])
+def replacing(old, new):
+    return lambda html: html.replace(old, new)
 
 
-@given(pages)
-def test_a_page_that_the_html_has_is_left_as_it_is(source):
-    built_page = built_page_of(source, toc={"permalink": "link"}, **{"pymdownx.highlight": {"linenums": True}})
+@given(pages, st.booleans())
+def test_a_page_that_the_html_has_is_left_as_it_is(source, has_marks):
+    configs = {"toc": {"permalink": "link"}, "pymdownx.highlight": {"linenums": True}}
+    built_page = built_page_of(source, lambda html: f"{html}<!-- a hook -->", has_marks, configs=configs)
     assert not built_page.is_withheld and built_page.page is built_page.original
 
 
-@given(blocks, st.integers(0))
-def test_a_word_that_the_html_lacks_is_never_published(page_blocks, place):
+def test_a_page_whose_html_is_unchanged_is_not_compared():
+    built_page = built_page_of("# A\n\n[TOC]\n\n- b\n\n| c |\n|---|\n| `d|e` |")
+    assert built_page.page is built_page.original and not built_page.is_withheld and not built_page.left_out_lines()
+    assert "comparison" not in vars(built_page)
+
+
+@given(blocks, st.integers(0), st.booleans())
+def test_a_word_that_the_html_lacks_is_never_published(page_blocks, place, has_marks):
     source = f"Start.\n\n{joined(page_blocks)}"
     words = list(re.finditer(r"\b(?:tide|rope)\b", source))
     if words:
         word = words[place % len(words)]
         source = source[: word.start()] + "secret" + source[word.end() :]
-        text = published(source, lambda html: html.replace("secret", "public"))
+        text = published(source, replacing("secret", "public"), has_marks=has_marks)
         assert "secret" not in text and text.count("public") == 1 and text.count("tide") == source.count("tide")
 
 
@@ -61,10 +64,105 @@ def test_a_word_that_the_html_lacks_is_never_published(page_blocks, place):
         ("a\n\n| b |\n|---|\n| 1 | secret |", "secret", "a\n\n| b |\n|---|\n| 1 |"),
         ("a\n\n<div markdown>\nsecret\n</div>", "<p>secret</p>", "a"),
         ('=== "A"\n\n    a\n\n=== "Secret"\n\n    plan', "Secret|plan", '=== "A"\n\n    a'),
+        ("a\n\nSee ![secret](p.png){.staff} *here*.", "<img>", "a\n\nSee *here*."),
+        ("a\n\n[b](secret.md) c", "</?a[^>]*>", "a\n\nb c"),
+        ('a\n\n[b](c.md "secret")', ' title="secret"', "a\n\n[b](c.md)"),
+        ("a\n\n1. b ![](secret.png)\n    - c\n2. d", "<img>", "a\n\n1. b\n\n    - c\n\n2. d"),
+        ("a\n\n| b |\n|:-:|\n| secret |\n| c |", "<tr>\\s*<td>secret.*?</tr>", "a\n\n| b |\n| :-: |\n| c |"),
+        (
+            "a\n\n!!! note\n    secret\n\n!!! note\n    b",
+            "<div>\\s*<p>Note</p>\\s*<p>secret.*?</div>",
+            "a\n\n!!! note\n    b",
+        ),
     ],
 )
-def test_what_was_taken_out_is_left_out(source, gone, expected):
-    assert published(source, lambda html: re.sub(gone, "", html, flags=re.DOTALL)) == expected
+@with_and_without_marks
+def test_what_was_taken_out_is_left_out(source, gone, expected, has_marks):
+    assert published(source, removing(gone), has_marks=has_marks) == expected
+
+
+@with_and_without_marks
+@pytest.mark.parametrize("hidden_first", [True, False])
+@pytest.mark.parametrize(
+    ("hidden", "shown"),
+    [("Map: ![](secret.png)", "Map: ![](a.png)"), ("[Map](secret.md)", "[Map](a.md)"), ("*Map*{: .secret}", "Map")],
+)
+def test_a_hidden_block_is_not_published_in_place_of_its_twin(hidden, shown, hidden_first, has_marks):
+    twins = [f'<div class="staff" markdown>\n{hidden}\n</div>', shown]
+    source = "\n\n".join(["# A", *(twins if hidden_first else reversed(twins))])
+    assert published(source, removing('<div class="staff".*?</div>'), has_marks=has_marks) == f"# A\n\n{shown}"
+
+
+def test_with_attributes_the_visible_twin_keeps_its_markdown():
+    source = "# A\n\n_Map_\n{: .staff}\n\n__Map__"
+    assert published(source, removing('<p class="staff".*?</p>'), has_marks=True) == "# A\n\n__Map__"
+
+
+@with_and_without_marks
+@pytest.mark.parametrize(
+    ("source", "old", "new", "expected"),
+    [
+        ("Needs `>= 3.11`.", "&gt;=", "&lt;", "Needs `< 3.11`."),
+        ("Supported: ❌", "❌", "✅", "Supported: ✅"),
+        ("Up to 10 MB.", "10 MB", "1 0MB", "Up to 1 0MB."),
+        ("It is 1.5.", "1.5", "15", "It is 15."),
+        ("    if a:\n        b", "\n    ", "\n", "```\nif a:\nb\n```"),
+        ("[a](b.md) [c](d.md)", "b.md", "e.md", "[a](e.md) [c](d.md)"),
+        ("![a](b.png)", 'alt="a"', 'alt="c"', "![c](b.png)"),
+        ("## A", "h2", "h3", "### A {#a}"),
+        ("It is x.", "It is x.", "&gt;= 3 `a` &amp;lt; &lt;b&gt;", r"\>= 3 \`a\` &amp;lt; &lt;b>"),
+    ],
+)
+def test_symbols_whitespace_links_and_images_are_compared_exactly(source, old, new, expected, has_marks):
+    assert published(f"Start.\n\n{source}", replacing(old, new), has_marks=has_marks) == f"Start.\n\n{expected}"
+
+
+@with_and_without_marks
+@pytest.mark.parametrize(
+    "source",
+    [
+        "1. Load\n2. Call Acme\n3. Fire",
+        "* [ ] Call Acme\n    * and _Acme_ again",
+        "The Acme plan:\n\n![plan](plan.png)",
+        "> Call __Acme__ or [Acme][a],[^n]\n> said Acme.\n\n[a]: a.md\n\n[^n]: Acme is $a_1$.",
+        "| Acme | b |\n|:--|--:|\n|  | `Acme` |",
+        '```py hl_lines="1"\nif Acme:\n    fire()\n```',
+        '!!! tip "Acme"\n\n    Call Acme.',
+        "/// note | The Acme plan\nb\n///",
+        '=== "Acme"\n\n    a\n\n=== "b"\n\n    Acme',
+        "Acme\n:   The Acme plan.",
+        '<div class="card"><b>Acme</b><p>and Acme</p></div>',
+        "## Acme {#plan}",
+    ],
+)
+def test_a_reworded_block_keeps_its_markdown(source, has_marks):
+    def hook(html):
+        return minified(re.sub(r"Acme(?![^<>]*>)", "Zeta", html))
+
+    text = published(f"Start.\n\n{source}", hook, has_marks=has_marks, configs=ALTERNATE_TABS)
+    assert text == f"Start.\n\n{source.replace('Acme', 'Zeta')}"
+
+
+@with_and_without_marks
+@pytest.mark.parametrize(
+    ("source", "after", "added", "expected"),
+    [
+        ("1. a\n2. b", "a</li>", "<li>new</li>", "1. a\n2. new\n2. b"),
+        ("!!! note\n\n    a\n\nb", "a</p>", "<p>new</p>", "!!! note\n\n    a\n\n    new\n\nb"),
+        ("!!! note\n\n    a\n\nb", "</div>", "<p>new</p>", "!!! note\n\n    a\n\nnew\n\nb"),
+        ("!!! note\n\n    a", "Note</p>", "<p>new</p>", "!!! note\n\n    new\n\n    a"),
+        ("a\n\nb", "a</p>", '<p><img src="new.png"></p>', "a\n\n![](new.png)\n\nb"),
+        ("a[^n]\n\n[^n]: b\n\nc", "</ol>\n</div>", "<p>new</p>", "a[^n]\n\n[^n]: b\n\nc\n\nnew"),
+    ],
+)
+def test_new_content_goes_into_the_container_that_shows_it(source, after, added, expected, has_marks):
+    assert published(source, replacing(after, after + added), has_marks=has_marks) == expected
+
+
+@with_and_without_marks
+def test_a_block_from_the_html_keeps_its_footnotes_and_maths(has_marks):
+    source, configs = "a[^n] $b_1$ ![](c.png)\n\n[^n]: d", {"pymdownx.arithmatex": {"generic": True}}
+    assert published(source, removing("<img>"), has_marks=has_marks, configs=configs) == "a[^n] \\(b_1\\)\n\n[^n]: d"
 
 
 @pytest.mark.parametrize(
@@ -110,7 +208,9 @@ def test_a_redacted_attribute_or_abbreviation_stays_out(source):
 
 
 def test_what_critic_took_out_stays_out():
-    assert published("a\n\nb {--secret--}{>>private<<} c", str, **{"pymdownx.critic": {"mode": "accept"}}) == "a\n\nb c"
+    assert (
+        published("a\n\nb {--secret--}{>>private<<} c", configs={"pymdownx.critic": {"mode": "accept"}}) == "a\n\nb c"
+    )
 
 
 @pytest.mark.parametrize(
@@ -124,6 +224,8 @@ def test_what_critic_took_out_stays_out():
         ("# T\n\nThe version is @v@.", "<h1>T</h1><p>The version is 3.1.</p>", False),
         ("<input type=password>\n\nThis is @v@.", "<input type=password><p>This is 3.1.</p>", False),
         ("# T", "<h1>T</h1>", False),
+        ("# T\n\nAcme rocks.", "<h1>T</h1><p>Zeta rocks.</p>", False),
+        ("# T\n\nAcme", "<h1>T</h1><p>Zeta</p>", False),
     ],
 )
 def test_when_a_whole_page_is_withheld(source, html, is_withheld):

@@ -59,7 +59,7 @@ def test_a_snapshot_matches_its_schemas_and_has_nothing_that_the_html_lacks(writ
     write({"mkdocs.yml": config, "docs/a.md": page})
     mdsel("export", "--out", "o")
     (stored,) = Path("o/mdsel-pages").glob("*.json")
-    (links,) = Path("o/mdsel-pages/links").iterdir()
+    (links,) = Path("o/mdsel-pages").glob("*.links.txt")
     schemas = ["mdsel.schema.json", "mdsel-page.schema.json", "mdsel-links.schema.json"]
     for path, schema in zip([Path("o/mdsel.json"), stored, links], schemas, strict=True):
         jsonschema.validate(json.loads(path.read_text()), json.loads((DOCS / schema).read_text()))

@@ -1,0 +1,45 @@
+"""Comparing the links and images of a block with those in its built HTML, where the host has rewritten their URLs."""
+
+import re
+from collections.abc import Sequence
+from urllib.parse import unquote
+
+from mdsel_ext.model.page import Page, RenderedLink
+from mdsel_ext.publish.built_html import ShownUrl
+from mdsel_ext.text.urls import BUILT, same_page
+
+_LIGHTBOX = re.compile(r"glightbox\b")  # The class of a link that a plugin adds to enlarge an image.
+
+
+def shows_url(page: Page, link: RenderedLink, shown: ShownUrl) -> bool:
+    """Return whether a URL in the built HTML is a link's own URL, as the host rewrites it."""
+    if link.kind != shown.kind:
+        return False
+    if link.url == shown.url or unquote(link.url) == unquote(shown.url):
+        return True
+    layout = page.provenance.layout
+    written = layout and layout.target(link.url, page.file, link.syntax)
+    built = layout and layout.target(shown.url, page.file, BUILT)
+    if not (written and built):
+        return False
+    return same_page(unquote(written.url), unquote(built.url)) and unquote(written.tail) == unquote(built.tail)
+
+
+def shows_exactly(page: Page, written: Sequence[RenderedLink], shown: Sequence[ShownUrl]) -> bool:
+    """Return whether the HTML has these links and images in order, and no others except those that plugins add."""
+    waiting = [link for link in reversed(written) if link.kind != "file"]
+    for url in shown:
+        while waiting and not shows_url(page, waiting[-1], url) and _may_be_empty(page, waiting[-1]):
+            waiting.pop()
+        if waiting and shows_url(page, waiting[-1], url):
+            waiting.pop()
+        elif not (url.kind == "file" or url.is_resolved_reference or any(map(_LIGHTBOX.match, url.classes))):
+            return False
+    return all(_may_be_empty(page, link) for link in waiting)
+
+
+def _may_be_empty(page: Page, link: RenderedLink) -> bool:
+    """Return whether a link leads to the top of its own page. Zensical writes that as `href=""`, which is no URL."""
+    layout = page.provenance.layout
+    target = layout and layout.target(link.url, page.file, link.syntax)
+    return bool(layout and target and not target.tail and same_page(target.url, layout.url_of(page.file)))
