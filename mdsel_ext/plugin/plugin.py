@@ -154,6 +154,8 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
             warnings = publish(self._build, self._files, self._nav, self.config, self._output, self._has_inspector)
         except MdselError as error:
             raise PluginError(str(error)) from error
+        finally:
+            self._build.converted.clear()  # The plugin outlives the build under `mkdocs serve`.
         for warning in warnings:
             self._warn(warning)
 

@@ -29,17 +29,29 @@ def reworded(page: Page, block: Block, old_text: str, new_text: str) -> list[Lin
     """Return the edits that change a block's own text, or None if the old words are not written out in its lines."""
     if block.type == "block:code":
         return _with_other_code(page, block, new_text)
+    if block.type == "block:admonition" and (edits := _with_other_title(page, block, old_text, new_text)):
+        return edits
     indexes = page.own_lines(block)
     markdown = "\n".join(page.source.lines[index] for index in indexes)
-    edits = _text_edits(markdown, _TOKEN.findall(old_text), _TOKEN.findall(new_text))
-    if edits is None:
+    text_edits = _text_edits(markdown, _TOKEN.findall(old_text), _TOKEN.findall(new_text))
+    if text_edits is None:
         return None
-    lines = apply_edits(markdown, edits).split("\n")
+    lines = apply_edits(markdown, text_edits).split("\n")
     if len(lines) == len(indexes):
         changed = (pair for pair in zip(indexes, lines, strict=True) if pair[1] != page.source.lines[pair[0]])
         return [LineEdit(index, index + 1, [line], keeps_block=True) for index, line in changed]
     is_contiguous = indexes[-1] - indexes[0] + 1 == len(indexes)
     return [LineEdit(indexes[0], indexes[-1] + 1, lines, keeps_block=True)] if is_contiguous else None
+
+
+def _with_other_title(page: Page, admonition: Block, old: str, new: str) -> list[LineEdit] | None:
+    """Return the edit that gives a title to an admonition whose opening line has none, so that it shows its kind."""
+    line = page.source.lines[admonition.first].rstrip()
+    opening = re.fullmatch(r"[> \t]*(?:!!!|\?\?\?\+?|(?P<slashes>/{3,})) *[\w -]+", line)
+    if not (opening and old == admonition.title):
+        return None
+    titled = f"{line} | {new}" if opening["slashes"] else f'{line} "{new}"'
+    return [LineEdit(admonition.first, admonition.first + 1, [titled], keeps_block=True)]
 
 
 def _with_other_code(page: Page, block: Block, code: str) -> list[LineEdit] | None:

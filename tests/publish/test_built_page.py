@@ -109,6 +109,7 @@ def test_with_attributes_the_visible_twin_keeps_its_markdown():
         ("    if a:\n        b", "\n    ", "\n", "```\nif a:\nb\n```"),
         ("[a](b.md) [c](d.md)", "b.md", "e.md", "[a](e.md) [c](d.md)"),
         ("![a](b.png)", 'alt="a"', 'alt="c"', "![c](b.png)"),
+        ("!!! note\n    _a_", ">Note<", ">Hinweis<", '!!! note "Hinweis"\n    _a_'),
         ("## A", "h2", "h3", "### A {#a}"),
         ("It is x.", "It is x.", "&gt;= 3 `a` &amp;lt; &lt;b&gt;", r"\>= 3 \`a\` &amp;lt; &lt;b>"),
     ],
