@@ -173,7 +173,8 @@ class BuiltHtml:
         return [range(first, stop)] if fills_whole_runs else []
 
     def text_of(self, runs: range) -> str:
-        return " ".join(run.text for run in self.runs[runs.start : runs.stop])
+        """Return the text of some runs in the order of the HTML, in which all tab labels of a set may come first."""
+        return " ".join(run.text for run in sorted(self.runs[runs.start : runs.stop], key=attrgetter("start")))
 
     def urls_in(self, runs: range) -> list[ShownUrl]:
         return [url for run in self.runs[runs.start : runs.stop] for url in run.urls]

@@ -125,7 +125,8 @@ class HtmlComparison:
 
     @cached_property
     def _undefined_labels(self) -> set[str]:
-        return {plain_text(label) for label, _, _ in undefined_labels(self._original)}
+        labels = {plain_text(label) for label, _, _ in undefined_labels(self._original)}
+        return labels and {*labels, ""}  # The HTML has `[a][]` where generated Markdown has `[a][a]`.
 
     def _apply(self) -> None:
         """Work out the edits for the blocks that have failed or been reworded so far, and parse the result."""

@@ -19,6 +19,7 @@ from mdsel_ext.publish.built_html import BuiltHtml, TextRun
 from mdsel_ext.publish.passages import Passage, containers_of, passages_of, urls_by_block
 from mdsel_ext.publish.shown_urls import shows_url
 from mdsel_ext.text.sequences import in_order, indexes_by_item
+from mdsel_ext.text.words import squeezed
 
 _WITH_MANY_RUNS = ("block:html", "block:table", "block:definition", "block:other", "block:admonition")
 _MAX_COMPARISONS = 40_000  # Beyond this, the passages between two matches are taken from the HTML without a search.
@@ -300,7 +301,7 @@ class _Matcher:
         """Assign runs that may have other text to a passage, unless some of them are taken."""
         if not any(self._is_taken[runs.start : runs.stop]):
             self._take(passage, runs)
-            passage.is_reworded = "".join(self._html.keys[runs.start : runs.stop]) != passage.key
+            passage.is_reworded = squeezed(self._html.text_of(runs)) != passage.key
 
     def _take(self, passage: Passage, runs: range) -> None:
         passage.runs = runs

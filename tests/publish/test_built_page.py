@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from mdsel_ext import parse
 from mdsel_ext.publish.built_page import BuiltPage
 from tests.generate import blocks, joined, pages
-from tests.publish.hooked_pages import ALTERNATE_TABS, built_page_of, minified, published
+from tests.publish.hooked_pages import ALTERNATE_TABS, built_page_of, html_of, minified, published
 
 with_and_without_marks = pytest.mark.parametrize("has_marks", [True, False], ids=["attributes", "no attributes"])
 
@@ -231,6 +231,11 @@ def test_what_critic_took_out_stays_out():
 )
 def test_when_a_whole_page_is_withheld(source, html, is_withheld):
     assert built_page_of(source, lambda _: html).is_withheld is is_withheld
+
+
+def test_raw_html_with_tabs_is_left_as_it_is():
+    tabs = html_of('=== "a"\n\n    b\n\n=== "c"\n\n    d', configs=ALTERNATE_TABS)
+    assert built_page_of(f"Start.\n\n{tabs}\n\nEnd.", minified).edits == []
 
 
 def test_a_label_that_contains_code_is_not_a_link_and_causes_no_edit():
