@@ -7,6 +7,7 @@ Zensical is in `hosts/mkdocs/upstream.py` and `hosts/zensical/upstream.py`.
 import html
 import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any, Protocol
 from xml.etree.ElementTree import Element
@@ -50,6 +51,19 @@ def wrap_convert(md: Markdown, wrapper: Callable[[Callable[[str], str], str], st
 def unwrap_convert(md: Markdown) -> None:
     """Undo `wrap_convert`."""
     vars(md).pop("convert", None)
+
+
+@contextmanager
+def replacing_run(processor: object, run: Callable[..., Any]) -> Iterator[None]:
+    """Make Python-Markdown call `run` in place of a processor's method of that name, inside the `with` block."""
+    attributes = vars(processor)
+    own = {name: attributes[name] for name in ("run",) if name in attributes}
+    attributes["run"] = run
+    try:
+        yield
+    finally:
+        del attributes["run"]
+        attributes.update(own)
 
 
 def set_lines(md: Markdown, lines: list[str]) -> None:
@@ -132,11 +146,6 @@ def footnote_id(md: Markdown, label: str) -> str:
 def permalink_class(md: Markdown) -> str:
     """Return the toc extension's `permalink_class` option, or "" without that extension."""
     return getattr(registered(md.treeprocessors, "toc"), "permalink_class", "")
-
-
-def toc_marker(md: Markdown) -> str | None:
-    """Return the text that the toc extension replaces with a table of contents, or None without that extension."""
-    return getattr(registered(md.treeprocessors, "toc"), "marker", None)
 
 
 def is_fence(md: Markdown, opening: str, closing: str) -> bool:

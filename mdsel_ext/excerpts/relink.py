@@ -66,7 +66,8 @@ class Relinker:
         """Rewrite the links in `lines`, which stand for the source's lines from index `first`. Return as many lines."""
         rewritten = self._rewrite_links(first, lines)
         for definition in self._definitions_in(range(first, first + len(lines))).values():
-            starts_here = definition.first >= first
+            # A block inside a footnote has its lines without the footnote's label.
+            starts_here = definition.first >= first and definition.kind != "footnote"
             self._among_lines[definition] = (
                 rewritten[definition.first - first] if starts_here else self._definition_text(definition)
             )

@@ -161,6 +161,6 @@ def link_blocks(rows: Iterable[Sequence[Any]]) -> tuple[Block, ...]:
     for number, row in enumerate(rows):
         while parent and parent.stop <= number:  # Climb out of the blocks that end before this one.
             parent = parent.parent
-        parent = Block._make((number, parent, *row, *STORED_DEFAULTS[len(row) :]))  # This is the fastest way.
+        parent = Block._make((number, parent, *row, *STORED_DEFAULTS[len(row) :]))  # Faster than `Block()`.
         blocks.append(parent)
     return tuple(blocks)

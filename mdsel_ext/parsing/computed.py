@@ -7,7 +7,6 @@ A block is "computed" if an extension made its content, as mkautodoc does from `
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from xml.etree.ElementTree import Element
 
 from markdown import Markdown
 
@@ -18,15 +17,16 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.parsing import critic
 from mdsel_ext.parsing.stash import Stash
 from mdsel_ext.parsing.trace import Trace
+from mdsel_ext.parsing.tree_changes import TreeChanges
 from mdsel_ext.parts.links import blocks_by_line
 from mdsel_ext.site.extensions import is_known_processor
 from mdsel_ext.text.html import visible_text
 from mdsel_ext.text.inline import without_hidden_syntax
-from mdsel_ext.text.margins import MARGIN_CHARS
 from mdsel_ext.text.sequences import pairs_by_key
 from mdsel_ext.text.words import squeezed
 
-_WORD = re.compile(r"[^\W\d_]+")
+_WORD = re.compile(r"[^\W_]+")
+_NUMBERED_ITEM = re.compile(r"(?m)^[> \t]*\d+[.)] ")
 _CLOSING_LINE = re.compile(r"[> \t]*(?:/{3,}\s*$|</)")
 _PROSE_TYPES = ("block:paragraph", "block:item", "block:table", "heading")
 
@@ -35,16 +35,22 @@ class ComputedContent:
     """The search for one page's computed blocks and dropped lines. `drafts` has the draft of each block."""
 
     def __init__(
-        self, md: Markdown, root: Element, stash: Stash, trace: Trace, page: Page, drafts: Sequence[Draft]
+        self, md: Markdown, stash: Stash, trace: Trace, changes: TreeChanges, page: Page, drafts: Sequence[Draft]
     ) -> None:
-        self._md, self._root, self._stash, self._trace = md, root, stash, trace
+        self._md, self._stash, self._trace, self._changes = md, stash, trace, changes
         self._page, self._drafts = page, drafts
-        self._has_unknown_steps = not all(map(is_known_processor, (*md.treeprocessors, *md.inlinePatterns)))
 
     def blocks(self) -> list[int]:
         """Return the numbers of the computed blocks."""
-        found = [*self._from_block_processors(), *self._from_fences(), *self._from_critic(), *self._with_other_words()]
-        return sorted({block.number for block in found})
+        found = [
+            *self._from_block_processors(),
+            *self._from_custom_blocks(),
+            *self._from_fences(),
+            *self._from_critic(),
+            *self._from_inline_patterns(),
+            *self._from_treeprocessors(),
+        ]
+        return sorted({block.number for block in found if block.placed and ":" in block.type})
 
     def dropped_lines(self) -> list[int]:
         """Return the indexes of the dropped lines."""
@@ -84,20 +90,39 @@ class ComputedContent:
             parsed = critic.as_parsed(lines, "accept")
             yield from (block for index, block in owners.items() if lines[index] != parsed[index])
 
-    def _with_other_words(self) -> Iterator[Block]:
-        """Yield the blocks whose words an unknown extension changed."""
-        page = self._page
-        for block in page.blocks_of("block:html"):  # Any package can add a kind of `/// name` block.
-            if block.placed and "///" in page.source.lines[block.first] and self._has_new_words(block):
-                yield block
-        for block in page.blocks[1:] if self._has_unknown_steps else ():
-            if not block.placed or block.type in ("root", "block:code") or self._is_table_of_contents(block):
-                continue
-            if self._has_new_words(block) or (block.type.startswith(_PROSE_TYPES) and self._has_lost_words(block)):
+    def _from_custom_blocks(self) -> Iterator[Block]:
+        """Yield the `/// name` blocks that add words of their own. Any package can add a kind of these."""
+        for block in self._page.blocks_of("block:html"):
+            if block.placed and "///" in self._page.source.lines[block.first] and self._has_new_words(block):
                 yield block
 
-    def _is_table_of_contents(self, block: Block) -> bool:
-        return block.type == "block:other" and self._page.markdown_of(block).strip() == upstream.toc_marker(self._md)
+    def _from_inline_patterns(self) -> Iterator[Block]:
+        """Yield the blocks in which the pattern of an unknown inline processor matches, and whose words differ."""
+        page = self._page
+        patterns = [item.getCompiledRegExp() for item in self._md.inlinePatterns if not is_known_processor(item)]
+        for block in page.blocks if patterns else ():
+            if block.placed and block.type not in ("document", "root", "block:code", "block:list"):
+                written = "\n".join(page.source.lines[index] for index in page.own_lines(block))
+                is_prose = block.type.startswith(_PROSE_TYPES)
+                may_differ = any(pattern.search(written) for pattern in patterns)
+                if may_differ and (self._has_new_words(block) or (is_prose and self._has_lost_words(block))):
+                    yield block
+
+    def _from_treeprocessors(self) -> Iterator[Block]:
+        """Yield the blocks that unknown treeprocessors changed or added, or from whose first line they removed one."""
+        touched = self._changes.changed | self._changes.added
+        for block, draft in zip(self._page.blocks, self._drafts, strict=True) if touched else ():
+            is_new_wrapper = draft.element in self._changes.added and block.stop > block.number + 1
+            if not is_new_wrapper and not touched.isdisjoint(draft.markup):
+                yield block
+        for index in self._removed_starts:
+            yield from self._starting_at.get(index, [])[-1:]
+
+    @cached_property
+    def _removed_starts(self) -> list[int]:
+        """The first line of each element that an unknown treeprocessor removed."""
+        starts = (self._trace.starts[element] for element in self._changes.removed)
+        return sorted({self._index_of(start) for start in starts if start is not None})
 
     def _has_new_words(self, block: Block) -> bool:
         """Return whether the block shows a word that is not in its lines, as long as it was not generated."""
@@ -114,7 +139,7 @@ class ComputedContent:
         if self._is_generated(block):
             return False
         written = "\n".join(self._page.source.lines[index] for index in self._page.own_lines(block))
-        return not _has_words(self._own_text(block), without_hidden_syntax(written))
+        return not _has_words(self._own_text(block), without_hidden_syntax(_NUMBERED_ITEM.sub("", written)))
 
     def _own_text(self, block: Block) -> str:
         """Return a block's own text. That of a `/// name` block includes the elements that its extension adds."""
@@ -145,23 +170,19 @@ class ComputedContent:
 
     def _removed_from_the_tree(self) -> Iterator[int]:
         """Yield the lines of the elements that an unknown treeprocessor removed."""
-        if not self._has_unknown_steps:
-            return
-        page, remaining = self._page, set(self._root.iter())
-        owners, dropped = page.derived(blocks_by_line), set[int]()
-        for element, start in self._trace.starts.items():
-            if start is None or element in remaining:
-                continue
+        page, end = self._page, 0
+        owners = page.derived(blocks_by_line) if self._removed_starts else {}
+        for start in self._removed_starts:
             # The element's lines now belong to its container, and end where the next block starts.
-            index = self._index_of(start)
-            owner = owners.get(index)
-            while owner and owners.get(index) is owner and index not in dropped and index not in self._starting_at:
-                if self._is_closing_line(owner, index):
-                    break
-                dropped.add(index)
-                index += 1
-        lines = page.source.lines
-        yield from (index for index in dropped if lines[index].strip(MARGIN_CHARS) and index not in page.definition_at)
+            owner, end = owners.get(start), max(start, end)
+            while (
+                owner
+                and owners.get(end) is owner
+                and not (end in self._starting_at or self._is_closing_line(owner, end))
+            ):
+                if page.source.lines[end].strip() and end not in page.definition_at:
+                    yield end
+                end += 1
 
     def _index_of(self, parsed_index: int) -> int:
         """Return the index that a line has after generated Markdown has replaced the directives, or -1 if none."""

@@ -16,8 +16,8 @@ _NOT_CONTENT = ("nav", "aside", "form", "footer", "button", "input")
 _NEEDS_CONTENT = ("ul", "ol", "li", "blockquote", "table", "dl", *HEADING_TAGS)
 _PRE = re.compile(r"(?s)<pre\b.*?</pre>")
 _INSIDE_CODE = re.compile(r"</?(?:span|autoref|a)\b[^<>]*>")
-_SHOWN_WITHOUT_TEXT = ("img", "hr", "iframe", "video")
-_INLINE_MARKUP = re.compile(r"[*\[\]`]|(?<![^\W_])_|_(?![^\W_])|\\(?=[^\w\s]|_)")
+_SHOWN_WITHOUT_TEXT = ("img", "hr", "iframe", "video", "audio")
+_INLINE_MARKUP = re.compile(r"[*\[\]]|(?<![^\W_])_|_(?![^\W_])|\\(?=[^\w\s]|_)")
 # The last character of what would make a paragraph into a heading, a quote, a list or a rule.
 _BLOCK_MARKUP = re.compile(r"\A(\s*(?:\d+(?=\.\s))?)((?<=\d)\.|[#>]|[-+](?=\s)|-(?=--))")
 
@@ -146,17 +146,18 @@ class _Converter(MarkdownConverter):
     def convert_p(self, el: Any, text: str, parent_tags: set[str]) -> str:
         if "admonition-title" in el.get_attribute_list("class"):
             return self.convert_summary(el, text, parent_tags)
-        return str(super().convert_p(el, _as_text(el, text), parent_tags))  # type: ignore[misc]
+        return str(super().convert_p(el, text if "_inline" in parent_tags else _as_text(el, text), parent_tags))  # type: ignore[misc]
 
     def convert_mdsel_verbatim(self, el: Any, text: str, parent_tags: set[str]) -> str:
         return str(el.get_text())
 
     def convert_iframe(self, el: Any, text: str, parent_tags: set[str]) -> str:
-        """Convert an embedded page, such as a video player, to a link."""
-        if not el.get("src"):
-            return text
-        el["href"] = el["src"]
-        return self.convert_a(el, self.escape(el.get("title") or el["src"], parent_tags), parent_tags)
+        """Convert an embedded page or a player to a link."""
+        el["href"] = el.get("src") or (el.source and el.source.get("src"))
+        label = el.get("title") or el["href"]
+        return self.convert_a(el, self.escape(label, parent_tags), parent_tags) if el["href"] else text
+
+    convert_audio = convert_iframe
 
     def convert_summary(self, el: Any, text: str, parent_tags: set[str]) -> str:
         return f"\n\n**{text.strip()}**\n\n" if text.strip() else ""
@@ -180,7 +181,9 @@ class _Converter(MarkdownConverter):
 
     def escape(self, text: str, parent_tags: set[str]) -> str:
         """Escape text so that it is not parsed as markup. An underscore inside a word needs no escape."""
-        text = re.sub(r"&(?=#?\w+;)", "&amp;", _INLINE_MARKUP.sub(r"\\\g<0>", text)).replace("<", "&lt;")
+        text = _INLINE_MARKUP.sub(r"\\\g<0>", text)
+        text = text.replace("`", "\\`") if text.count("`") > 1 else text  # A single backtick is text already.
+        text = re.sub(r"&(?=#?\w+;)", "&amp;", text).replace("<", "&lt;")
         return text.replace("|", "\\|") if "td" in parent_tags or "th" in parent_tags else text
 
 

@@ -13,7 +13,7 @@ Python-Markdown's list of finished HTML, such as rendered fences.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from xml.etree.ElementTree import Element
@@ -42,6 +42,7 @@ from mdsel_ext.parsing.rendering import LiveRendering
 from mdsel_ext.parsing.stash import Stash
 from mdsel_ext.parsing.structure import Structure
 from mdsel_ext.parsing.trace import Trace
+from mdsel_ext.parsing.tree_changes import TreeChanges
 from mdsel_ext.text.front_matter import front_matter_warning
 from mdsel_ext.text.html import escape
 
@@ -67,6 +68,7 @@ class Recording:
     snippets: SnippetTracker | None = None
     alignment: Alignment | None = None
     trace: Trace | None = None
+    tree_changes: TreeChanges = field(default_factory=TreeChanges)
     with_ids: set[Element] = field(default_factory=set)  # the elements that had an id before toc ran
     urls: UrlAttributes = field(default_factory=dict)  # the URLs before the host rewrote them
 
@@ -122,7 +124,8 @@ class Recorder:
         outer, self.current = self.current, recording
         outer_watcher = self._blocks.watch(None)
         try:
-            yield
+            with recording.tree_changes.watching(self._md) if recording else nullcontext():
+                yield
         finally:
             self.current = outer
             self._blocks.watch(outer_watcher)
@@ -178,6 +181,7 @@ class Recorder:
         stash, critic_mode = md.htmlStash.rawHtmlBlocks, upstream.critic_mode(md)
         recording.alignment = Alignment(recording.source.lines, lines, stash, critic_mode, md.tab_length)
         recording.trace = Trace(md, recording.alignment, recording.on_descent)
+        recording.tree_changes.parsed = recording.trace.starts
         self._blocks.watch(recording.trace)
         return lines
 
@@ -213,7 +217,7 @@ class Recorder:
         render = partial(LiveRendering, md, root, stash, drafts, structure.split_paragraphs)
         warnings = [*page.warnings, *unparsed_fence_warnings(page)]
         links = rendered_links(root, recording.urls, stash, drafts, alignment.fences)
-        computed = ComputedContent(md, root, stash, trace, page, drafts)
+        computed = ComputedContent(md, stash, trace, recording.tree_changes, page, drafts)
         recording.page = page._replace(
             warnings=warnings,
             rendered_links=links,

@@ -16,11 +16,13 @@ from mdsel_ext.text.html import (
     HTML_TAG,
     attributes_of,
     element_end,
+    find_visible,
     kind_of_link,
     unescape,
     urls_in_tags,
     without_decorations,
 )
+from mdsel_ext.text.words import squeezed
 
 # The block-level tags. Each opening or closing tag of these ends a run of text.
 _BLOCK_TAGS = (
@@ -66,7 +68,7 @@ class HtmlElement:
     runs: range = range(0)  # The numbers of the runs inside it.
     is_floating: bool = False  # Whether it is, or is inside, the list of footnotes or the caption of a figure.
     label: "TextRun | None" = None  # For the body of a tab, the tab's label.
-    item_number: int = 0  # For an item, its position in the list. For a list, the number of its items.
+    item_number: int = 0  # The position of an item or a cell, from 1. For a list or a row, the number of them.
 
     def has_class(self, name: str) -> bool:
         return name in self.attributes.get("class", "").split()
@@ -143,7 +145,7 @@ class BuiltHtml:
         self.html = file_html[slice(*region)] if region else file_html
         reader = _Reader(self.html)
         self.runs, self.marked, self._implied_ends = reader.runs, reader.marked, reader.implied_ends
-        self.keys = ["".join(run.text.split()) for run in self.runs]
+        self.keys = [squeezed(run.text) for run in self.runs]
         self._text = "".join(self.keys)
         self._starts = [0, *accumulate(map(len, self.keys))]  # The offset of each run's key in `_text`, then the end.
 
@@ -240,7 +242,7 @@ class _Reader:
             self._term_mark[parent] = element.mark
         elif name in ("dt", "dd"):  # A definition has its attributes on its first term.
             element.mark = self._term_mark.get(parent, element.mark)
-        elif name == "li":
+        elif name in ("li", "td", "th"):
             element.item_number = parent.item_number = parent.item_number + 1
         tabs = _tab_set_of_body(element) if name == "div" and "class" in attributes else None
         is_list_of_footnotes = name == "ol" and parent.has_class("footnote")
@@ -275,8 +277,8 @@ class _Reader:
 
     def _add_run(self, start: int, end: int) -> None:
         markup, element = self._visible[start:end], self._open
-        is_label = element.tag == "label" and element.parent and _tab_set_of_label(element.parent)
-        if (not markup or markup.isspace()) and not is_label:
+        tab_set = element.tag == "label" and element.parent and _tab_set_of_label(element.parent)
+        if (not markup or markup.isspace()) and not tab_set:
             return
         run = TextRun(start, end, markup, element)
         if "<" in markup:
@@ -289,8 +291,8 @@ class _Reader:
         run.text = _text_of(markup) if "<" in markup else html.unescape(markup)
         if element.tag == "pre":
             run.title, self._code_title = self._code_title, None
-        if is_label:
-            self._labels.setdefault(is_label, []).append(run)
+        if tab_set:
+            self._labels.setdefault(tab_set, []).append(run)
         elif run.urls or run.text.strip():
             self.runs.append(run)
 
@@ -329,7 +331,7 @@ def _urls_in(markup: str) -> list[ShownUrl]:
         kind, text = kind_of_link(tag["name"], attribute), ""
         classes = next((value for name, value, _ in attributes_of(tag) if name == "class"), "").split()
         if kind == "link" and (closing := _END_OF_LINK.search(markup, tag.end())):
-            text = "".join(_text_of(markup[tag.end() : closing.start()]).split())
+            text = squeezed(_text_of(markup[tag.end() : closing.start()]))
         is_emoji = kind == "image" and not EMOJI_CLASSES.isdisjoint(classes) and "//" in markup[start:end]
         if not (is_emoji or "md-content__button" in classes):
             urls.append(ShownUrl(kind, unescape(markup[start:end]), classes, text))
@@ -342,7 +344,7 @@ def content_candidates(file_html: str, content: str | None = None) -> Iterator[B
     `content` is the page's HTML without the theme. If the file contains it unchanged, it is the only candidate. If no
     content element is found either, the only candidate is the whole file.
     """
-    if content and (start := file_html.find(content)) >= 0:
+    if content and (start := find_visible(file_html, content)) >= 0:
         yield BuiltHtml(file_html, (start, start + len(content)), is_exact=True)
         return
     regions = _content_regions(file_html)

@@ -16,7 +16,7 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
 from mdsel_ext.parts.tables import table_lines
 from mdsel_ext.publish.line_edits import LineEdit, edited
-from mdsel_ext.text.html import HTML_TAG, unescape
+from mdsel_ext.text.html import HTML_TAG, find_visible, unescape
 
 if TYPE_CHECKING:
     from mdsel_ext.publish.comparison import HtmlComparison
@@ -36,7 +36,10 @@ class BuiltPage:
         conversion = original.provenance.conversion
         self._content = conversion.html if conversion and content is None else content
         self._is_unchanged = bool(
-            conversion and conversion.is_as_recorded and self._content == conversion.html and conversion.html in html
+            conversion
+            and conversion.is_as_recorded
+            and self._content == conversion.html
+            and find_visible(html, conversion.html) >= 0
         )
         self._file_html = conversion.html if conversion and self._is_unchanged else html
         has_other_content = original.computed_blocks or original.dropped_lines or original.skipped_lines

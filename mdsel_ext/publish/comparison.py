@@ -23,7 +23,9 @@ from mdsel_ext.publish.line_edits import LineEdit, deleting, edited, in_source_o
 from mdsel_ext.publish.matching import best_match
 from mdsel_ext.publish.passages import Passage, is_generated, passages_of, urls_by_block
 from mdsel_ext.publish.replacements import Replacements
-from mdsel_ext.publish.rewording import reworded
+from mdsel_ext.publish.rewording import retitled, reworded
+from mdsel_ext.publish.shown_markdown import ShownMarkdown
+from mdsel_ext.publish.shown_urls import shows_exactly
 from mdsel_ext.text.html import PASSWORD_FIELD
 from mdsel_ext.text.inline import plain_text
 from mdsel_ext.text.words import one_line, squeezed
@@ -58,6 +60,7 @@ class HtmlComparison:
             self._own[passage.block].append(passage)
         self._failed = self._computed_blocks()
         self._rewordings: dict[Block, list[LineEdit]] = {}
+        self._unwrapped: list[int] = []  # The lines of the wrappers whose tags differ, which are left out.
         for block in () if is_unchanged else original.blocks:
             if block.placed and ":" in block.type and block not in self._failed:
                 self._compare(block)
@@ -79,18 +82,35 @@ class HtmlComparison:
 
     def _compare(self, block: Block) -> None:
         """Record a block as failed or as reworded, unless the HTML shows it as written."""
-        passages = self._own.get(block, [])
-        if any(map(self._is_absent, passages)) or self._details.differ(block, passages):
-            self._failed.add(block)
+        page, passages = self._original, self._own.get(block, [])
+        edits = None
+        if not (any(map(self._is_absent, passages)) or self._details.differ(block, passages)):
+            written, shown = self._comparable(block, (item.text for item in passages)), self._shown_texts(block)
+            if written == shown or self._differs_only_as_converted(block):
+                for passage in passages:
+                    passage.is_reworded = False
+                return
+            edits = reworded(page, block, " ".join(written), " ".join(shown))
+            if not edits and block.type != "block:code" and not any(passage.is_reworded for passage in passages):
+                return  # Only whitespace differs, and it is not written out in the Markdown.
+        elif not passages and self._is_plain_wrapper(block):
+            self._unwrapped += page.own_lines(block)
             return
-        written, shown = self._comparable(block, (item.text for item in passages)), self._shown_texts(block)
-        if written == shown or self._differs_only_as_converted(block):
-            for passage in passages:
-                passage.is_reworded = False
-        elif edits := reworded(self._original, block, " ".join(written), " ".join(shown)):
+        if edits := edits or self._retitled(block, passages):
             self._rewordings[block] = edits
-        elif block.type == "block:code" or any(passage.is_reworded for passage in passages):
+        else:
             self._failed.add(block)
+
+    def _is_plain_wrapper(self, block: Block) -> bool:
+        """Return whether a block is like `<div markdown>`, whose content means the same without its own lines."""
+        own_lines = self._original.own_lines(block) if block.type == "block:html" and not block.margin else []
+        return block.stop > block.number + 1 and block.first in own_lines and block.last in own_lines
+
+    def _retitled(self, block: Block, passages: list[Passage]) -> list[LineEdit] | None:
+        """Return the edit that takes only a container's title from the HTML, if that is all the text that it has."""
+        if block.type not in ("block:admonition", "block:tab") or len(passages) != 1 or not passages[0].runs:
+            return None
+        return retitled(self._original, block, ShownMarkdown(self._original, self.html).of_inline(passages[0].runs))
 
     def _is_absent(self, passage: Passage) -> bool:
         """Return whether the HTML lacks a passage. A script or a style sheet has a passage, but is in no run."""
@@ -131,15 +151,16 @@ class HtmlComparison:
     def _apply(self) -> None:
         """Work out the edits for the blocks that have failed or been reworded so far, and parse the result."""
         original = self._original
-        self.replacements = Replacements(original, self.html, self.passages, self._failed)
+        self.replacements = Replacements(original, self.html, self.passages, self._failed, self._rewordings.keys())
         self._rewordings = {
             block: edits for block, edits in self._rewordings.items() if not self.replacements.replaced_with(block)
         }
         edits = [*self.replacements.edits, *(edit for edits in self._rewordings.values() for edit in edits)]
         taken = {index for edit in edits for index in range(edit.first, edit.stop)}
         removed = deleting(original.source, sorted({*original.skipped_lines, *original.dropped_lines} - taken))
-        for definition in self._details.changed_abbreviations():
-            removed += [LineEdit(index, index + 1, [""]) for index in range(definition.first, definition.last + 1)]
+        abbreviations = self._details.changed_abbreviations()
+        blanked = [*self._unwrapped, *(index for item in abbreviations for index in range(item.first, item.last + 1))]
+        removed += [LineEdit(index, index + 1, [""]) for index in blanked]
         edits += [edit for edit in (*removed, *self._other_edits) if edit.first not in taken]
         self.edits = in_source_order(edits)
         source, self.old_indexes = edited(original.source, self.edits)
@@ -149,7 +170,7 @@ class HtmlComparison:
         """Return the reworded blocks that do not parse as the same block with the HTML's text."""
         if not self._rewordings:
             return []
-        old_page, new_page = self._original, self.page
+        new_page = self.page
         new_texts: dict[Block, list[str]] = defaultdict(list)
         for passage in passages_of(new_page):
             new_texts[passage.block].append(passage.text)
@@ -157,22 +178,23 @@ class HtmlComparison:
         for new in new_texts:
             by_start[new.type, self.old_indexes[new.first]].append(new)
 
-        def urls(page: Page, block: Block) -> list[str]:
-            return [link.url for link in page.derived(urls_by_block).get(block.number, ())]
-
         def is_right(old: Block, new: Block) -> bool:
+            all_runs = [passage.runs for passage in self._own[old] if passage.runs]
+            shown_urls = [url for runs in all_runs for url in self.html.urls_in(runs)]
             cells = [one_line(cell) for row in new.rows or () for cell in row if cell.strip()]
-            runs = self._own[old][0].runs or range(0)
-            has_cells = not cells or cells == [one_line(self.html.runs[n].text) for n in runs if self.html.keys[n]]
-            is_same = (new.id, new.kind, urls(new_page, new)) == (old.id, old.kind, urls(old_page, old))
-            is_same = is_same or (old.type == "block:tab" and urls(new_page, new) == urls(old_page, old))
-            return is_same and has_cells and self._comparable(new, new_texts[new]) == self._shown_texts(old)
+            shown_cells = [one_line(self.html.runs[number].text) for number in all_runs[0] if self.html.keys[number]]
+            return (
+                self._comparable(new, new_texts[new]) == self._shown_texts(old)
+                and shows_exactly(new_page, new_page.derived(urls_by_block).get(new.number, ()), shown_urls)
+                and (new.id == old.id or not old.is_section)
+                and (not cells or cells == shown_cells)
+            )
 
-        is_surplus = {edit.first for edit in self._other_edits}.intersection
+        other_lines = {edit.first for edit in self._other_edits}  # One line cannot take two edits.
         return [
             old
             for old, edits in self._rewordings.items()
-            if is_surplus(edit.first for edit in edits)
+            if not other_lines.isdisjoint(edit.first for edit in edits)
             or not any(is_right(old, new) for new in by_start[old.type, old.first])
         ]
 

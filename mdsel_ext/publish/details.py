@@ -4,7 +4,6 @@ For example, a hook may remove an image or a link's private URL, and keep the te
 block's own text, and its runs are the parts of the HTML that show it.
 """
 
-import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -15,17 +14,18 @@ from mdsel_ext.model.page import Definition, Page, RenderedLink
 from mdsel_ext.parts.marks import labels_in
 from mdsel_ext.publish.built_html import BuiltHtml, ShownUrl
 from mdsel_ext.publish.passages import Passage, is_generated, urls_by_block
-from mdsel_ext.publish.shown_urls import shows_exactly
-from mdsel_ext.text.html import HTML_TAG, URL_ATTRIBUTES, attributes_of, unescape
+from mdsel_ext.publish.shown_urls import shows_exactly, url_keys
+from mdsel_ext.text.html import HTML_TAG, URL_ATTRIBUTES, attributes_of, kind_of_link, unescape, urls_in_tags
+from mdsel_ext.text.urls import BUILT
 from mdsel_ext.text.words import one_line
 
 _CODE_OR_COMMENT = re.compile(r"(?s)(?<!`)(`++).+?(?<!`)\1(?!`)|<!--.*?-->")
 _DESCRIPTION = re.compile(r"!\[([^\]]*)\]")
-_LINK_TITLE = re.compile(r"""\]\([^()\s]*\s+["']([^\n]+?)["']\s*\)""")
+_LINK_TITLE = re.compile(r"""\]\(\s*(?:<[^<>]*>|(?>(?:[^()\s]|\([^()\s]*\))*))\s+["']([^\n]+?)["']\s*\)""")
 _DEFINED_TITLE = re.compile(r"""\]:\s*\S+\s+["'(](.+)["')]\s*$""")
 # A quoted attribute, in a tag or in an attribute list. The groups are its name, and its value in either kind of quotes.
 _ATTRIBUTE = re.compile(r"""[\s{]([\w-]+)=(?:"([^"\n]+)"|'([^'\n]+)')""")
-_SCRIPT = re.compile(r"(?is)<script\b[^<>]*>(.*?)</script>")
+_UNSEEN_CONTENT = re.compile(r"(?is)<(script|svg|template)\b[^<>]*>(.*?)</\1>")
 _REFERENCE_BEFORE_PARENTHESIS = re.compile(r"\]\[[^\[\]]*\]\(")
 # Builds and minifiers rewrite or remove these attributes. URLs are compared in another way.
 _REWRITTEN_ATTRIBUTES = ("markdown", "data-toc-label", "style", "type", "method", *URL_ATTRIBUTES)
@@ -49,6 +49,8 @@ class Details:
         if not (shows_exactly(self._page, written, shown) and all(map(self._has_file, written))):
             return True
         if block.is_section and self._heading_differs(block, passages):
+            return True
+        if block.type == "block:table" and self._columns_differ(block, all_runs):
             return True
         markdown = "\n".join(self._page.source.lines[index] for index in self._page.own_lines(block))
         if self._needs_resolved_links(markdown, shown) or (not passages and self._has_lost_its_mark(block)):
@@ -80,9 +82,23 @@ class Details:
         return _values_and_plain_form(self._html.html)
 
     def _has_file(self, link: RenderedLink) -> bool:
-        """Return whether the page loads a resource. Scripts and style sheets are in no run, and plugins move them."""
-        name = link.url if "//" in link.url else posixpath.basename(re.split("[?#]", link.url)[0].rstrip("/"))
-        return link.kind != "file" or _plain(name) in self._whole_page[1]
+        """Return whether the page loads a resource anywhere. Scripts and style sheets are in no run."""
+        return link.kind != "file" or not self._file_keys.isdisjoint(url_keys(self._page, link.url, link.syntax))
+
+    @cached_property
+    def _file_keys(self) -> set[str]:
+        html = self._html.html
+        files = (span for tag, name, span in urls_in_tags(html) if kind_of_link(tag["name"], name) == "file")
+        return {key for start, end in files for key in url_keys(self._page, unescape(html[start:end]), BUILT)}
+
+    def _columns_differ(self, table: Block, all_runs: list[range]) -> bool:
+        """Return whether a table in Markdown has its text in other columns than the HTML has."""
+        if table.stop > table.number + 1 or self._page.source.lines[table.first].lstrip().startswith("<"):
+            return False
+        runs = (self._html.runs[number] for runs in all_runs for number in runs if self._html.keys[number])
+        cells = dict.fromkeys(run.element.enclosing("td", "th") for run in runs)
+        written = [column for row in table.rows or () for column, cell in enumerate(row, 1) if cell.strip()]
+        return written != [cell and cell.item_number for cell in cells]
 
     def _heading_differs(self, section: Block, passages: Sequence[Passage]) -> bool:
         """Return whether a heading has another level or id in the HTML."""
@@ -152,9 +168,10 @@ class Details:
 
 
 def _fragments(markdown: str) -> Iterator[str]:
-    """Yield what the HTML must contain somewhere: scripts, and the text around code in an image's description."""
+    """Yield what the HTML must have somewhere: the text of scripts and drawings, and that around code in a description."""
     without_code = _CODE_OR_COMMENT.sub("\0", markdown)
-    yield from (part for script in _SCRIPT.findall(without_code) for part in script.split("\0"))
+    for _, content in _UNSEEN_CONTENT.findall(without_code):
+        yield from re.sub(HTML_TAG, "\0", content).split("\0")
     yield from (part for text in _DESCRIPTION.findall(without_code) if "\0" in text for part in text.split("\0"))
 
 

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from mdsel_ext.model.block import Block
-from mdsel_ext.model.page import Page
+from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.model.source import Source
-from mdsel_ext.text.margins import MARGIN_CHARS, QUOTE, Margins, strip_margins
+from mdsel_ext.text.margins import MARGIN_CHARS, QUOTE, Margins, definition_margin, strip_columns, strip_margins
 
 _LIST_OR_DEFINITION = re.compile(r"(?:-|\d+\.) |.*\n:   ")
 
@@ -82,10 +82,19 @@ def has_marker(page: Page, index: int, margins: Margins) -> bool:
     return bool(written_margin(page, index, margins).strip(MARGIN_CHARS))
 
 
-def replacing(page: Page, first: int, stop: int, markdown: str, margins: Margins, is_tight: bool = False) -> LineEdit:
+def replacing(
+    page: Page,
+    first: int,
+    stop: int,
+    markdown: str,
+    margins: Margins,
+    is_tight: bool = False,
+    definitions: Iterable[Definition] = (),
+) -> LineEdit:
     """Return the edit that puts Markdown, which may be empty, in place of some lines, inside the same containers.
 
     A marker on the first line stays. Blank lines keep the Markdown apart from its neighbours, unless `is_tight`.
+    `definitions` are among the old lines, and are written again after the Markdown.
     """
     source = page.source.lines
     margin = "".join("> " if kind == QUOTE else " " * page.tab for kind, _ in margins)
@@ -95,11 +104,13 @@ def replacing(page: Page, first: int, stop: int, markdown: str, margins: Margins
         lines[:0] = [written_margin(page, first, margins), margin.rstrip()]
     elif starts_a_container:
         lines[0] = written_margin(page, first, margins) + markdown.partition("\n")[0]
-    # Keep the definitions in these lines, because other blocks may use them.
-    for definition in dict.fromkeys(filter(None, map(page.definition_at.get, range(first + 1, stop)))):
-        if definition.first > first and definition.kind != "footnote":
-            kept = source[definition.first : definition.last + 1]
-            lines += [margin.rstrip(), *(margin + line.lstrip(MARGIN_CHARS) for line in kept)]
+    for definition in definitions:
+        width = len(definition_margin(source[definition.first]).expandtabs(page.tab))
+        kept = (
+            strip_columns(line, width, page.tab, MARGIN_CHARS)
+            for line in source[definition.first : definition.last + 1]
+        )
+        lines += [margin.rstrip()] * bool(lines) + [(margin + line).rstrip() for line in kept]
     blank = [margin.rstrip()]
     before = blank if first > 0 and source[first - 1].strip(MARGIN_CHARS) and not starts_a_container else []
     after = blank if stop < len(source) and source[stop].strip(MARGIN_CHARS) else []

@@ -9,6 +9,7 @@ its twin stays unpaired, so that its content is taken from the HTML.
 """
 
 import re
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, pairwise
@@ -17,8 +18,9 @@ from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.publish.built_html import BuiltHtml, TextRun
 from mdsel_ext.publish.passages import Passage, containers_of, passages_of, urls_by_block
-from mdsel_ext.publish.shown_urls import shows_url
+from mdsel_ext.publish.shown_urls import url_keys
 from mdsel_ext.text.sequences import in_order, indexes_by_item
+from mdsel_ext.text.urls import BUILT
 from mdsel_ext.text.words import squeezed
 
 _WITH_MANY_RUNS = ("block:html", "block:table", "block:definition", "block:other", "block:admonition")
@@ -45,6 +47,7 @@ class _Matcher:
         self._page, self._html, self._runs = page, built_html, built_html.runs
         self._passages = passages_of(page)
         self._is_taken = [False] * len(self._runs)
+        self._by_key = indexes_by_item(built_html.keys)
         # Marks count only if they come from the conversion of this very page. Plugins can shift the selectors.
         by_path = {block.path: block for block in page.blocks} if page.provenance.conversion else {}
         self._owners = [by_path.get(run.element.mark or "") for run in self._runs]
@@ -66,6 +69,7 @@ class _Matcher:
         self._unmatch_ambiguous(with_text, certain)
         if not (all(self._is_taken) and all(passage.runs for passage in self._passages)):
             self._match_without_text()
+            self._extend_over_images()
             self._pair_reworded_by_marks()
             self._pair_by_position()
             self._pair_similar()
@@ -88,10 +92,10 @@ class _Matcher:
 
     def _match_unique(self, passages: list[Passage]) -> None:
         """Match each passage that has no twin, if exactly one run has its key."""
-        counts, by_key = Counter(passage.key for passage in passages), indexes_by_item(self._html.keys)
+        counts = Counter(passage.key for passage in passages)
         for passage in passages:
             if not passage.runs and counts[passage.key] == 1:
-                places = [range(number, number + 1) for number in by_key.get(passage.key, ())]
+                places = [range(number, number + 1) for number in self._by_key.get(passage.key, ())]
                 places = list(self._available(passage, places))
                 self._assign(passage, places if len(places) == 1 else [])
 
@@ -126,10 +130,22 @@ class _Matcher:
     def _match_between(self, passages: list[Passage]) -> None:
         """Match each remaining passage to its first free occurrence between its matched neighbours."""
         for unmatched, between in self._gaps(passages):
-            first = between.start
+            first, absent = between.start, set[tuple[str, str]]()
             for passage in unmatched:
-                self._assign(passage, self._html.find_all(passage.key, first, between.stop))
-                first = passage.runs.stop if passage.runs else first
+                if (passage.key, passage.block.type) not in absent:
+                    self._assign(passage, self._places(passage, range(first, between.stop)))
+                if passage.runs:
+                    first = passage.runs.stop
+                else:
+                    absent.add((passage.key, passage.block.type))
+
+    def _places(self, passage: Passage, between: range) -> Iterator[range]:
+        """Return the ranges of runs that have a passage's key. Only some kinds of block can have several runs."""
+        if passage.block.type in _WITH_MANY_RUNS:
+            return self._html.find_all(passage.key, between.start, between.stop)
+        numbers = self._by_key.get(passage.key, [])
+        indexes = range(bisect_left(numbers, between.start), bisect_left(numbers, between.stop))
+        return (range(numbers[index], numbers[index] + 1) for index in indexes)
 
     def _match_out_of_order(self, passages: list[Passage]) -> None:
         """Match the passages of footnotes and captions, which the HTML has in another order than the source."""
@@ -154,38 +170,50 @@ class _Matcher:
                     self._release(passage)
 
     def _match_without_text(self) -> None:
-        """Give each run without text to a block nearby that has its URLs."""
+        """Match each passage without text to the next run between the same two matches that has its mark or URL."""
         page, urls = self._page, self._page.derived(urls_by_block)
-
-        def belongs_to(number: int, passage: Passage) -> bool:
-            if not 0 <= number < len(self._runs) or self._is_taken[number] or self._html.keys[number]:
-                return False
-            if self._owners[number] is passage.block:
-                return True
-            links, shown = urls.get(passage.block.number, ()), self._runs[number].urls
-            has_all = len(self._html.urls_in(passage.runs or range(0))) >= len(links)
-            is_equal = not has_all and any(shows_url(page, link, url) for link in links for url in shown)
-            return is_equal and self._may_own(passage.block, number)
-
         for unmatched, between in self._gaps(self._passages):
-            without_text = [passage for passage in unmatched if not passage.key]
-            free = [number for number in between if not self._html.keys[number]]
-            counts = Counter(tuple(link.url for link in urls[passage.block.number]) for passage in without_text)
-            first = 0
-            for passage in without_text:
-                count = counts[tuple(link.url for link in urls[passage.block.number])]
-                places = (index for index in range(first, len(free)) if belongs_to(free[index], passage))
-                index = next(places, None)
-                # Twins without marks are paired only if none of them is gone.
-                is_certain = index is not None and (self._owners[free[index]] is passage.block or count == 1)
-                if index is not None and (is_certain or len(free) == len(without_text)):
-                    self._take(passage, range(free[index], free[index] + 1))
-                    first = index + 1
-        for passage in self._passages:  # Raw HTML can have runs without text around its other runs.
-            while passage.runs and passage.block.number in urls and belongs_to(passage.runs.stop, passage):
-                self._take(passage, range(passage.runs.start, passage.runs.stop + 1))
-            while passage.runs and passage.block.number in urls and belongs_to(passage.runs.start - 1, passage):
-                self._take(passage, range(passage.runs.start - 1, passage.runs.stop))
+            free = [number for number in between if not (self._html.keys[number] or self._is_taken[number])]
+            places: dict[object, list[int]] = defaultdict(list)  # The free runs by their owner and their last URL.
+            for number in free:
+                for key in (self._owners[number], *url_keys(page, self._runs[number].urls[-1].url, BUILT)):
+                    places[key].append(number)
+            last_links = {passage: urls[passage.block.number][-1] for passage in unmatched if not passage.key}
+            counts, first = Counter(link.url for link in last_links.values()), between.start
+            for passage, link in last_links.items():
+                # Twins without marks are matched only if none of them is gone.
+                is_clear = counts[link.url] == 1 or len(free) == len(last_links)
+                keys = (passage.block, *(url_keys(page, link.url, link.syntax) if is_clear else ()))
+                numbers = next(filter(None, map(places.get, keys)), [])
+                for number in numbers[(index := bisect_left(numbers, first)) : index + 1]:
+                    if self._may_own(passage.block, number):
+                        self._take(passage, range(number, number + 1))
+                        first = number + 1
+
+    def _extend_over_images(self) -> None:
+        """Add the runs without text around a passage's runs to them, if they have its mark or its URLs."""
+        page, urls = self._page, self._page.derived(urls_by_block)
+        for passage in self._passages:
+            if not (passage.runs and (links := urls.get(passage.block.number))):
+                continue
+            start, stop, lacking = (
+                passage.runs.start,
+                passage.runs.stop,
+                len(links) - len(self._html.urls_in(passage.runs)),
+            )
+            keys = {key for link in (links if lacking > 0 else ()) for key in url_keys(page, link.url, link.syntax)}
+            for step in (1, -1):
+                while 0 <= (number := stop if step > 0 else start - 1) < len(self._runs):
+                    run, is_free = self._runs[number], not (self._is_taken[number] or self._html.keys[number])
+                    has_url = is_free and lacking > 0 and not keys.isdisjoint(url_keys(page, run.urls[-1].url, BUILT))
+                    if not (
+                        is_free
+                        and (self._owners[number] is passage.block or has_url)
+                        and self._may_own(passage.block, number)
+                    ):
+                        break
+                    start, stop, lacking = min(start, number), max(stop, number + 1), lacking - len(run.urls)
+            self._take(passage, range(start, stop))
 
     def _pair_reworded_by_marks(self) -> None:
         """Pair the remaining passages of each block with the remaining runs that have its mark."""

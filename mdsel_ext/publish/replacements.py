@@ -1,8 +1,9 @@
 """The edits that put the HTML's content in place of the blocks that it does not show as written.
 
 A passage is a piece of a block's own text, and its runs are the parts of the HTML that show it. A failed block is one
-whose Markdown cannot be published. It is replaced by its runs, or deleted if it has none. A run that belongs to no
-block is inserted at the same depth as it has in the HTML, so a new item joins its list.
+whose Markdown cannot be published. It leaves the page, and so do the blocks that cannot stay without it. A leaving block
+is replaced by its runs, or deleted if it has none. A run that belongs to no block
+is inserted at the same depth as it has in the HTML, so a new item joins its list.
 """
 
 from collections import defaultdict
@@ -12,10 +13,10 @@ from itertools import groupby, pairwise
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.publish.built_html import BuiltHtml
-from mdsel_ext.publish.line_edits import LineEdit, has_marker, margins_inside, replacing
+from mdsel_ext.publish.line_edits import LineEdit, has_marker, margins_inside, replacing, written_margin
 from mdsel_ext.publish.passages import Passage, containers_of, depth_of
 from mdsel_ext.publish.shown_markdown import HtmlPiece, ShownMarkdown
-from mdsel_ext.text.margins import MARGIN_CHARS
+from mdsel_ext.text.margins import MARGIN_CHARS, definition_margin
 
 _WITH_A_MARKER = ("block:item", "block:footnote")
 
@@ -23,16 +24,26 @@ _WITH_A_MARKER = ("block:item", "block:footnote")
 class Replacements:
     """The `edits` for a page in which the blocks in `failed` cannot stay. A section there means only its heading.
 
+    The blocks in `reworded` get other edits.
+
     `replaced` has the outermost blocks whose lines the edits replace, and `deleted` has those that nothing replaces.
     """
 
-    def __init__(self, page: Page, html: BuiltHtml, passages: Sequence[Passage], failed: Collection[Block]) -> None:
+    def __init__(
+        self,
+        page: Page,
+        html: BuiltHtml,
+        passages: Sequence[Passage],
+        failed: Collection[Block],
+        reworded: Collection[Block],
+    ) -> None:
         self._page, self._html, self._passages = page, html, passages
+        self._edited_footnotes = {block.footnote_start() for block in (*failed, *reworded)}
         self._markdown = ShownMarkdown(page, html)
         self._extents = self._find_extents()
-        self._missing = self._with_containers(set(failed))
+        self._leaving = self._with_containers(set(failed))
         self.replaced = [
-            block for block in page.blocks if block in self._missing and self.replaced_with(block) is block
+            block for block in page.blocks if block in self._leaving and self.replaced_with(block) is block
         ]
         self._new_text: dict[Block, list[str]] = defaultdict(list)
         self._owners: list[Block | None] = [None] * len(html.runs)  # The kept or replaced block that has each run.
@@ -43,10 +54,10 @@ class Replacements:
         self.edits += self._replacements()
 
     def replaced_with(self, block: Block) -> Block | None:
-        """Return the outermost missing block that is `block` or contains it, or None. Sections do not contain."""
+        """Return the outermost leaving block that is `block` or contains it, or None. Sections do not contain."""
         outermost = None
-        for outer in block.self_and_ancestors() if self._missing else ():
-            if outer in self._missing and (outer is block or not outer.is_section):
+        for outer in block.self_and_ancestors() if self._leaving else ():
+            if outer in self._leaving and (outer is block or not outer.is_section):
                 outermost = outer
         return outermost
 
@@ -61,24 +72,24 @@ class Replacements:
                         extents[block] = range(min(known.start, runs.start), max(known.stop, runs.stop))
         return extents
 
-    def _with_containers(self, missing: set[Block]) -> set[Block]:
-        """Add the blocks that cannot stay without the missing ones, and return the set.
+    def _with_containers(self, leaving: set[Block]) -> set[Block]:
+        """Add the blocks that cannot stay without the leaving ones, and return the set.
 
         These are a container that is left empty, one whose marker is on a deleted line, and a block that shares a line.
         """
         page = self._page
-        for block in reversed(page.blocks) if missing else ():
+        for block in reversed(page.blocks) if leaving else ():
             children = [child for child in page.children(block) if child.placed and not child.is_section]
             pairs = list(pairwise(children))
             for one, other in (*pairs, *reversed(pairs)):
-                if one.last >= other.first and not missing.isdisjoint((one, other)):
-                    missing.update((one, other))
-            deleted = [child for child in children if child in missing and child not in self._extents]
+                if one.last >= other.first and not leaving.isdisjoint((one, other)):
+                    leaving.update((one, other))
+            deleted = [child for child in children if child in leaving and child not in self._extents]
             if deleted and block.type.startswith("block"):
                 is_emptied = deleted == list(page.children(block)) and not page.own_text(block)
                 if is_emptied or any(has_marker(page, child.first, child.margins()) for child in deleted):
-                    missing.add(block)
-        return {block for block in missing if ":" in block.type}
+                    leaving.add(block)
+        return {block for block in leaving if ":" in block.type}
 
     def _assign_runs(self) -> None:
         """Find the owner of each passage's runs, and convert the runs of the replaced blocks."""
@@ -129,7 +140,7 @@ class Replacements:
             for _, group in groupby(self._markdown.pieces(runs), lambda piece: piece.containers):
                 pieces = list(group)
                 if markdown := self._markdown.of_pieces(pieces, may_be_the_theme=not has_title):
-                    neighbours = [block for block in (before, *between, after) if block in self._missing]
+                    neighbours = [block for block in (before, *between, after) if block in self._leaving]
                     self._place(markdown, pieces, [block for block in neighbours if block], before, after)
 
     def _place(
@@ -155,7 +166,7 @@ class Replacements:
         elif before is None or before.footnote_start() is not None:
             end = page.blocks[0].last + 1
             self.edits.append(replacing(page, end, end, markdown, ()))
-        elif before.margin and len(containers_of(before)) <= depth and before not in self._missing:
+        elif before.margin and len(containers_of(before)) <= depth and before not in self._leaving:
             # The new content follows the container's own text, such as its title.
             inside = after and before.number < after.number < before.stop
             index = _at_depth(after, depth).first if after and inside else before.last + 1
@@ -182,7 +193,7 @@ class Replacements:
         return map(self._replacement, groups)
 
     def _replacement(self, blocks: list[Block]) -> LineEdit:
-        """Return the edit that replaces missing blocks with their new text, or deletes them if there is none."""
+        """Return the edit that replaces leaving blocks with their new text, or deletes them if there is none."""
         page, block = self._page, blocks[0]
         markdown = "\n\n".join(text for other in blocks for text in self._new_text[other] if text)
         stop = max(_stop_of(page, other) for other in blocks)
@@ -191,7 +202,11 @@ class Replacements:
             markdown = f"[{'x' if block.kind == 'done' else ' '}] {markdown}"
         if markdown and block.type == "block:table":
             markdown = _with_alignment(markdown, page.lines_of(block))
-        return replacing(page, block.first, stop, markdown, margins, self._is_tight(block))
+        stop = stop if block.is_section else _after_inner_definitions(page, block, stop)
+        # Other blocks may use the definitions in these lines. A footnote that differs has edits of its own.
+        found = dict.fromkeys(filter(None, map(page.definition_at.get, range(block.first + 1, stop))))
+        kept = [item for item in found if item.first > block.first and item.first not in self._edited_footnotes]
+        return replacing(page, block.first, stop, markdown, margins, self._is_tight(block), kept)
 
     def _is_tight(self, block: Block) -> bool:
         """Return whether a block is an item that needs no blank lines around it, because it has none inside."""
@@ -208,6 +223,18 @@ def _at_depth(block: Block, depth: int) -> Block:
 def _stop_of(page: Page, block: Block) -> int:
     """Return the index of the line after a block, or after the heading of a section."""
     return page.heading_stop(block) if block.is_section else block.last + 1
+
+
+def _after_inner_definitions(page: Page, container: Block, stop: int) -> int:
+    """Move `stop` past the definitions at the end of a container, which do not count among the container's lines."""
+    lines, width = page.source.lines, len(written_margin(page, container.first, container.margins())) + page.tab
+    for index in range(stop, len(lines)) if container.margin else ():
+        definition = page.definition_at.get(index)
+        if definition and len(definition_margin(lines[definition.first]).expandtabs(page.tab)) >= width:
+            stop = index + 1
+        elif lines[index].strip(MARGIN_CHARS):
+            break
+    return stop
 
 
 def _with_alignment(table: str, written: list[str]) -> str:

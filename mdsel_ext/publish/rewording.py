@@ -22,6 +22,8 @@ _TOKEN = re.compile(r"[^\W_]+|\S|\s*\n[> \t]*|\s+")
 _BEFORE_TEXT = re.compile(
     r"""(?m)^(?:[> \t]|[-*+:] |\d+[.)] |\[\^[^\]]*\]:)*(?:#+ |[!?=]{3}[^"\n]*"|/{3,}[^|\n]*\|)?"""
 )
+# The opening line of an admonition or a tab, with or without a title. Each group is the part before the title.
+_OPENING = re.compile(r"""(?P<marks>[> \t]*[!?=]{3}[^"]*)(?:".*")?|(?P<slashes>[> \t]*/{3,}[^|]*)(?:\|.*)?""")
 _MAX_TOKENS = 5_000  # The comparison can take quadratic time.
 
 
@@ -29,8 +31,6 @@ def reworded(page: Page, block: Block, old_text: str, new_text: str) -> list[Lin
     """Return the edits that change a block's own text, or None if the old words are not written out in its lines."""
     if block.type == "block:code":
         return _with_other_code(page, block, new_text)
-    if block.type == "block:admonition" and (edits := _with_other_title(page, block, old_text, new_text)):
-        return edits
     indexes = page.own_lines(block)
     markdown = "\n".join(page.source.lines[index] for index in indexes)
     text_edits = _text_edits(markdown, _TOKEN.findall(old_text), _TOKEN.findall(new_text))
@@ -44,14 +44,15 @@ def reworded(page: Page, block: Block, old_text: str, new_text: str) -> list[Lin
     return [LineEdit(indexes[0], indexes[-1] + 1, lines, keeps_block=True)] if is_contiguous else None
 
 
-def _with_other_title(page: Page, admonition: Block, old: str, new: str) -> list[LineEdit] | None:
-    """Return the edit that gives a title to an admonition whose opening line has none, so that it shows its kind."""
-    line = page.source.lines[admonition.first].rstrip()
-    opening = re.fullmatch(r"[> \t]*(?:!!!|\?\?\?\+?|(?P<slashes>/{3,})) *[\w -]+", line)
-    if not (opening and old == admonition.title):
+def retitled(page: Page, block: Block, title: str) -> list[LineEdit] | None:
+    """Return the edit that gives an admonition or a tab this title, which is Markdown, in its opening line."""
+    opening = _OPENING.fullmatch(page.source.lines[block.first].rstrip())
+    if not opening or "\n" in title:
         return None
-    titled = f"{line} | {new}" if opening["slashes"] else f'{line} "{new}"'
-    return [LineEdit(admonition.first, admonition.first + 1, [titled], keeps_block=True)]
+    line = (
+        f"{opening['slashes'].rstrip()} | {title}" if opening["slashes"] else f'{opening["marks"].rstrip()} "{title}"'
+    )
+    return [LineEdit(block.first, block.first + 1, [line], keeps_block=True)]
 
 
 def _with_other_code(page: Page, block: Block, code: str) -> list[LineEdit] | None:

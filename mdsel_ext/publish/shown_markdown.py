@@ -52,6 +52,10 @@ class ShownMarkdown:
             yield piece
             number = max(piece.runs.stop, number + 1)
 
+    def of_inline(self, runs: range) -> str:
+        """Return the Markdown of some runs, without the formatting of the elements around them."""
+        return self.of_pieces([HtmlPiece(self._html.runs[number], range(number, number + 1), ()) for number in runs])
+
     def of_pieces(self, pieces: list[HtmlPiece], may_be_the_theme: bool = False, language: str | None = None) -> str:
         """Return the Markdown of some pieces. `language` is that of the code block that they replace."""
         from mdsel_ext.parsing.from_html import VERBATIM_TAG, to_markdown
@@ -60,6 +64,8 @@ class ShownMarkdown:
         if may_be_the_theme and pieces and not self._html.is_exact:
             markup = _ARTICLE.sub("", markup)  # These are the theme's list of other pages.
             markup = markup if any(self._html.keys[: pieces[0].runs.start]) else _THEME_TITLE.sub("", markup, count=1)
+        else:  # The converter takes these elements for parts of the theme.
+            markup = re.sub(r"(?i)<(/?)(?:aside|footer|form)\b", r"<\1div", markup)
         if language:
             markup = f'<div class="language-{escape(language)}">{markup}</div>'
 

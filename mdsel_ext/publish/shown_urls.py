@@ -11,18 +11,20 @@ from mdsel_ext.text.urls import BUILT, same_page
 _LIGHTBOX = re.compile(r"glightbox\b")  # The class of a link that a plugin adds to enlarge an image.
 
 
+def url_keys(page: Page, url: str, syntax: str) -> list[str]:
+    """Return a URL as it is written and, if it is relative, its target. Two URLs are the same if they share a key."""
+    target = page.provenance.layout.target(url, page.file, syntax) if page.provenance.layout else None
+    resolved = (
+        [f"\0{unquote(target.url).removesuffix('index.html').rstrip('/')}{unquote(target.tail)}"] if target else []
+    )
+    return [unquote(url), *resolved]
+
+
 def shows_url(page: Page, link: RenderedLink, shown: ShownUrl) -> bool:
     """Return whether a URL in the built HTML is a link's own URL, as the host rewrites it."""
-    if link.kind != shown.kind:
-        return False
-    if link.url == shown.url or unquote(link.url) == unquote(shown.url):
-        return True
-    layout = page.provenance.layout
-    written = layout and layout.target(link.url, page.file, link.syntax)
-    built = layout and layout.target(shown.url, page.file, BUILT)
-    if not (written and built):
-        return False
-    return same_page(unquote(written.url), unquote(built.url)) and unquote(written.tail) == unquote(built.tail)
+    if link.kind != shown.kind or link.url == shown.url:
+        return link.kind == shown.kind
+    return not set(url_keys(page, link.url, link.syntax)).isdisjoint(url_keys(page, shown.url, BUILT))
 
 
 def shows_exactly(page: Page, written: Sequence[RenderedLink], shown: Sequence[ShownUrl]) -> bool:

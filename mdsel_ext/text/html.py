@@ -127,6 +127,14 @@ def without_decorations(markup: str, keep_length: bool = False) -> str:
     return "".join([*kept, markup[position:]])
 
 
+def find_visible(markup: str, part: str) -> int:
+    """Return the offset of a part of some HTML, or -1 if it is absent or is inside a comment, a script or a template."""
+    start = markup.find(part)
+    pairs = (("<!--", "-->"), ("<script", "</script"), ("<template", "</template"))
+    is_unseen = any(markup.rfind(opening, 0, start) > markup.rfind(closing, 0, start) for opening, closing in pairs)
+    return -1 if is_unseen else start
+
+
 def visible_text(markup: str) -> str:
     """Return the text of some HTML without its decorations, and without the titles of its code blocks."""
     return unescape(_TAG.sub("", CODE_TITLE.sub("", without_decorations(markup))))

@@ -65,6 +65,16 @@ def test_a_word_that_the_html_lacks_is_never_published(page_blocks, place, has_m
         ("a\n\n<div markdown>\nsecret\n</div>", "<p>secret</p>", "a"),
         ('=== "A"\n\n    a\n\n=== "Secret"\n\n    plan', "Secret|plan", '=== "A"\n\n    a'),
         ("a\n\nSee ![secret](p.png){.staff} *here*.", "<img>", "a\n\nSee *here*."),
+        (
+            '<video src="/secret/a.mp4"></video>\n\n<video src="/b/a.mp4"></video>',
+            "<video src=./secret.*?</video>",
+            '<video src="/b/a.mp4"></video>',
+        ),
+        (
+            "!!! staff\n\n    secret\n\n    [^a]: b\n\n    [c]: d.md\n\n[e][c][^a]",
+            '<div class="adm.*?</div>',
+            "[^a]: b\n\n[c]: d.md\n\n[e][c][^a]",
+        ),
         ("a\n\n[b](secret.md) c", "</?a[^>]*>", "a\n\nb c"),
         ('a\n\n[b](c.md "secret")', ' title="secret"', "a\n\n[b](c.md)"),
         ("a\n\n1. b ![](secret.png)\n    - c\n2. d", "<img>", "a\n\n1. b\n\n    - c\n\n2. d"),
@@ -110,6 +120,13 @@ def test_with_attributes_the_visible_twin_keeps_its_markdown():
         ("[a](b.md) [c](d.md)", "b.md", "e.md", "[a](e.md) [c](d.md)"),
         ("![a](b.png)", 'alt="a"', 'alt="c"', "![c](b.png)"),
         ("!!! note\n    _a_", ">Note<", ">Hinweis<", '!!! note "Hinweis"\n    _a_'),
+        ('[a](b_(c).md "secret")', "secret", "open", "[a](b_%28c%29.md)"),
+        ("<div><svg><text>secret</text></svg>a</div>", "secret", "open", "a"),
+        ("| a | b |\n|-|-|\n| x | |", "x</td>\n<td>", "</td>\n<td>x", "| a | b |\n| --- | --- |\n|  | x |"),
+        ('<aside>See <a href="/secret">it</a></aside>', "secret", "open", "See [it](/open)"),
+        ('a <audio src="/secret/a.mp3"></audio>', "secret", "open", "a [/open/a.mp3](/open/a.mp3)"),
+        ('!!! tip "[a](secret.md)"\n    _b_', "secret", "open", '!!! tip "[a](open.md)"\n    _b_'),
+        ('<div class="secret" markdown>\n_a_\n</div>\n\nb', "secret", "open", "\n_a_\n\n\nb"),
         ("## A", "h2", "h3", "### A {#a}"),
         ("It is x.", "It is x.", "&gt;= 3 `a` &amp;lt; &lt;b&gt;", r"\>= 3 \`a\` &amp;lt; &lt;b>"),
     ],
@@ -231,6 +248,12 @@ def test_what_critic_took_out_stays_out():
 )
 def test_when_a_whole_page_is_withheld(source, html, is_withheld):
     assert built_page_of(source, lambda _: html).is_withheld is is_withheld
+
+
+def test_content_that_the_theme_has_only_in_a_comment_is_withheld():
+    converted = built_page_of("# A\n\nsecret")
+    html = f"<article><h1>A</h1><!-- {converted.html} --></article>"
+    assert BuiltPage(converted.original, html, converted._parse, converted.html).is_withheld
 
 
 def test_raw_html_with_tabs_is_left_as_it_is():

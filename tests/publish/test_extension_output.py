@@ -65,6 +65,9 @@ class Unknown(Extension):
         md.treeprocessors.register(HideStaff(md), "staff", 6)
 
 
+EXTENSIONS = [Unknown(), "pymdownx.smartsymbols", "pymdownx.keys"]
+
+
 class UnknownBlocks(BlocksExtension):
     def extendMarkdownBlocks(self, md, blocks):
         blocks.register(Since, {})
@@ -86,10 +89,17 @@ class UnknownBlocks(BlocksExtension):
         ("- a\n\n!!! staff\n    secret", "- a"),
         ("!!! note\n\n    a\n\n    secret\n    {: .staff}", "!!! note\n\n    a"),
         ("A *secret*{: .staff}", "A"),
+        ("A *4711*{: .staff}", "A"),
+        ("A ![](secret.png){: .staff}", "A"),
+        ("- secret\n  {: .staff}\n- b", "- b"),
+        ("> secret\n> {: .staff}\n>\n> b", "> b"),
+        ("# T\n\nsecret\n{: .staff}", "# T"),
+        ("- a\n\n@4711", "- a"),
+        ("Kiln (tm) &eacute; _1/4_ ++pg-up++", "Kiln (tm) &eacute; _1/4_ ++pg-up++"),
     ],
 )
 def test_the_output_replaces_the_syntax(source, expected, has_marks):
-    text = published(f"_Start._\n\n{source}\n\n_End._", has_marks=has_marks, extensions=[Unknown()])
+    text = published(f"_Start._\n\n{source}\n\n_End._", has_marks=has_marks, extensions=EXTENSIONS)
     assert text == f"_Start._\n\n{expected}\n\n_End._"
 
 
