@@ -42,6 +42,7 @@ class BuildFiles(FileProvider):
         super().__init__(site_of(config), InputWatch(), can_trust=False)
         self.parser = SiteParser(self, words, partial(markdown_like, config))
         self.build_layout = BuildLayout(self.site, files) if files is not None else SiteLayout(self.site)
+        self.extended_late: set[str] = set()  # The pages that got more content after the theme was applied.
         self._host_files = files
         self._order = order
         self._unprepared: set[str] = set()  # Files that were parsed without the host's plugins having run on them.

@@ -189,5 +189,12 @@ class _Converter(MarkdownConverter):
 
 # The wrap options join each paragraph into one line, because templates break lines anywhere.
 _CONVERTER = _Converter(
-    keep_inline_images_in=["td", "th"], heading_style="atx", bullets="-", autolinks=False, wrap=True, wrap_width=None
+    sub_symbol="<sub>",
+    sup_symbol="<sup>",
+    keep_inline_images_in=["td", "th"],
+    heading_style="atx",
+    bullets="-",
+    autolinks=False,
+    wrap=True,
+    wrap_width=None,
 )

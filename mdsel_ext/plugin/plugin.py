@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from mkdocs.config import config_options as options
 from mkdocs.config.base import BaseConfigOption, Config, ValidationError
 from mkdocs.exceptions import PluginError
-from mkdocs.plugins import BasePlugin, event_priority
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
 from mkdocs.structure.files import File, Files, InclusionLevel
 
 from mdsel_ext.errors import MdselError
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from jinja2 import Environment
     from mkdocs.config.defaults import MkDocsConfig
     from mkdocs.structure.nav import Navigation
+    from mkdocs.structure.pages import Page as MkDocsPage
 
 
 class _SectionsOption(BaseConfigOption[dict[str, list[Any]] | None]):
@@ -145,6 +146,21 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
         """Register the template functions."""
         funcs = TemplateFunctions(self._build, files)
         env.globals.update(mdsel_excerpt=funcs.excerpt, mdsel_words=funcs.words, mdsel_abstract=funcs.abstract)
+
+    @event_priority(1000)
+    def _before_post_page(self, output: str, **_: Any) -> None:
+        self._themed_html = output
+
+    @event_priority(-1000)
+    def _after_post_page(self, output: str, *, page: MkDocsPage, config: MkDocsConfig) -> None:
+        """Note the pages to whose content a plugin or hook has added something after the theme was applied."""
+        if output != self._themed_html and page.content and page.content in output:
+            from mdsel_ext.publish.built_html import around_content
+
+            if around_content(output, page.content) != around_content(self._themed_html, page.content):
+                self._build.extended_late.add(page.file.src_uri)
+
+    on_post_page = CombinedEvent(_before_post_page, _after_post_page)
 
     # This runs after the plugins that may write the same files, and before i18n (-100) builds the next language.
     @event_priority(-90)

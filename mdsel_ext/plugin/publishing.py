@@ -73,9 +73,8 @@ def _built_page(build: BuildFiles, file: Any) -> BuiltPage | None:
     page, html_file = build.converted.get(file.src_uri), Path(file.abs_dest_path)
     if page is None or not html_file.is_file():
         return None
-    return BuiltPage(
-        page, html_file.read_bytes().decode(errors="replace"), build.parser.parse_edited, file.page.content
-    )
+    content = "" if file.src_uri in build.extended_late else file.page.content
+    return BuiltPage(page, html_file.read_bytes().decode(errors="replace"), build.parser.parse_edited, content)
 
 
 def _meta(build: BuildFiles, file: Any) -> Mapping[str, Any]:

@@ -352,6 +352,12 @@ def content_candidates(file_html: str, content: str | None = None) -> Iterator[B
     yield from (BuiltHtml(file_html, region) for region in regions)
 
 
+def around_content(file_html: str, content: str) -> str:
+    """Return what the element that contains a page's content has besides it, such as the theme's buttons."""
+    start, end = next(_content_regions(file_html), (0, 0))
+    return file_html[start:end].replace(content, "", 1)
+
+
 def _content_regions(file_html: str) -> Iterator[tuple[int, int]]:
     """Yield the inner start and end offsets of the first element that matches each of `_CONTENT_ELEMENTS`."""
     for pattern in _CONTENT_ELEMENTS:

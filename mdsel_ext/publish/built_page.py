@@ -27,7 +27,8 @@ class BuiltPage:
     """A parsed page paired with its built HTML. `original` is the page as parsed, and `page` is what is public.
 
     `html` is the text of the built file, and `parse` parses an edited source. `content` is the page's HTML before the
-    theme was applied, if known. It helps to find the page's content within the theme.
+    theme was applied, if known. It helps to find the page's content within the theme. Pass "" if the file has more
+    content than that.
     """
 
     def __init__(self, original: Page, html: str, parse: Callable[[Source], Page], content: str | None = None) -> None:

@@ -4,7 +4,7 @@ A passage is a piece of a block's own text, and its runs are the parts of the HT
 three outcomes:
 
 1. If the HTML shows it as written, it stays.
-2. If only its wording differs, the same words are changed in its Markdown. A parse of the result verifies that.
+2. If only its words or URLs differ, it is reworded: its Markdown gets the same changes, and a parse verifies that.
 3. Otherwise it has failed, and whatever the HTML has in its place is converted to Markdown.
 """
 
@@ -14,18 +14,18 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from mdsel_ext.model.block import Block
-from mdsel_ext.model.page import Page
+from mdsel_ext.model.page import Page, RenderedLink
 from mdsel_ext.model.source import Source
 from mdsel_ext.parts.links import undefined_labels
 from mdsel_ext.publish.built_html import BuiltHtml
 from mdsel_ext.publish.details import Details
 from mdsel_ext.publish.line_edits import LineEdit, deleting, edited, in_source_order
 from mdsel_ext.publish.matching import best_match
-from mdsel_ext.publish.passages import Passage, is_generated, passages_of, urls_by_block
+from mdsel_ext.publish.passages import Passage, containers_of, is_generated, passages_of, urls_by_block
 from mdsel_ext.publish.replacements import Replacements
-from mdsel_ext.publish.rewording import retitled, reworded
+from mdsel_ext.publish.rewording import relinked_definitions, retitled, reworded, with_other_code
 from mdsel_ext.publish.shown_markdown import ShownMarkdown
-from mdsel_ext.publish.shown_urls import shows_exactly
+from mdsel_ext.publish.shown_urls import changed_urls
 from mdsel_ext.text.html import PASSWORD_FIELD
 from mdsel_ext.text.inline import plain_text
 from mdsel_ext.text.words import one_line, squeezed
@@ -60,6 +60,7 @@ class HtmlComparison:
             self._own[passage.block].append(passage)
         self._failed = self._computed_blocks()
         self._rewordings: dict[Block, list[LineEdit]] = {}
+        self._new_urls: dict[str, str] = {}  # The URL in the HTML for each written URL that has changed.
         self._unwrapped: list[int] = []  # The lines of the wrappers whose tags differ, which are left out.
         for block in () if is_unchanged else original.blocks:
             if block.placed and ":" in block.type and block not in self._failed:
@@ -82,24 +83,42 @@ class HtmlComparison:
 
     def _compare(self, block: Block) -> None:
         """Record a block as failed or as reworded, unless the HTML shows it as written."""
-        page, passages = self._original, self._own.get(block, [])
-        edits = None
-        if not (any(map(self._is_absent, passages)) or self._details.differ(block, passages)):
-            written, shown = self._comparable(block, (item.text for item in passages)), self._shown_texts(block)
-            if written == shown or self._differs_only_as_converted(block):
-                for passage in passages:
-                    passage.is_reworded = False
+        passages = self._own.get(block, [])
+        if any(map(self._is_absent, passages)) or self._details.differ(block, passages):
+            if not passages and self._is_plain_wrapper(block):
+                self._unwrapped += self._original.own_lines(block)
                 return
-            edits = reworded(page, block, " ".join(written), " ".join(shown))
-            if not edits and block.type != "block:code" and not any(passage.is_reworded for passage in passages):
-                return  # Only whitespace differs, and it is not written out in the Markdown.
-        elif not passages and self._is_plain_wrapper(block):
-            self._unwrapped += page.own_lines(block)
-            return
-        if edits := edits or self._retitled(block, passages):
-            self._rewordings[block] = edits
+            edits = None
         else:
+            edits = self._with_shown_words(block, passages)
+        edits = self._retitled(block, passages) if edits is None else edits
+        if edits is None:
             self._failed.add(block)
+        elif edits or not self._details.has_urls(_links_of(self._original, block), passages):
+            self._rewordings[block] = edits  # It has no edits of its own if only a definition's URL changes.
+
+    def _with_shown_words(self, block: Block, passages: list[Passage]) -> list[LineEdit] | None:
+        """Return the edits, if any, that give a block the HTML's words and URLs. Return None if there is no way."""
+        page, details = self._original, self._details
+        written, shown = self._comparable(block, (item.text for item in passages)), self._shown_texts(block)
+        has_same_text = written == shown or self._differs_only_as_converted(block)
+        for passage in passages if has_same_text else ():
+            passage.is_reworded = False
+        if block.type == "block:code":
+            title = details.code_title(block, passages)
+            return [] if has_same_text and title == block.title else with_other_code(page, block, "".join(shown), title)
+        links = _links_of(page, block)
+        has_same_urls = details.has_urls(links, passages)
+        new_urls = {} if has_same_urls else changed_urls(page, links, details.shown_urls(passages))
+        if not (has_same_urls or new_urls):
+            return None
+        if has_same_text and has_same_urls:
+            return []
+        self._new_urls.update(new_urls)
+        edits = reworded(page, block, " ".join(written), " ".join(written if has_same_text else shown), new_urls)
+        # Whitespace that is not written out in the Markdown cannot be changed, and is no reason to replace the block.
+        differs_in_whitespace = has_same_urls and not any(passage.is_reworded for passage in passages)
+        return [] if edits is None and differs_in_whitespace else edits
 
     def _is_plain_wrapper(self, block: Block) -> bool:
         """Return whether a block is like `<div markdown>`, whose content means the same without its own lines."""
@@ -108,13 +127,24 @@ class HtmlComparison:
 
     def _retitled(self, block: Block, passages: list[Passage]) -> list[LineEdit] | None:
         """Return the edit that takes only a container's title from the HTML, if that is all the text that it has."""
-        if block.type not in ("block:admonition", "block:tab") or len(passages) != 1 or not passages[0].runs:
+        page = self._original
+        if block.type not in ("block:admonition", "block:tab") or len(passages) != 1:
             return None
-        return retitled(self._original, block, ShownMarkdown(self._original, self.html).of_inline(passages[0].runs))
+        if runs := passages[0].runs:
+            return retitled(page, block, ShownMarkdown(page, self.html).of_inline(runs))
+        # Of the containers, only `!!! kind ""` can be written without a title.
+        inside = (item for inner in page.descendants(block) for item in self._own.get(inner, ()) if item.runs)
+        first = next(inside, None)
+        is_still_there = (
+            first
+            and first.runs
+            and len(self.html.runs[first.runs.start].element.containers) == len(containers_of(first.block))
+        )
+        return retitled(page, block, "") if is_still_there and "!!!" in page.source.lines[block.first] else None
 
     def _is_absent(self, passage: Passage) -> bool:
         """Return whether the HTML lacks a passage. A script or a style sheet has a passage, but is in no run."""
-        links = self._original.derived(urls_by_block).get(passage.block.number, ())
+        links = _links_of(self._original, passage.block)
         return not passage.runs and (bool(passage.key) or any(link.kind != "file" for link in links))
 
     def _differs_only_as_converted(self, block: Block) -> bool:
@@ -148,6 +178,14 @@ class HtmlComparison:
         labels = {plain_text(label) for label, _, _ in undefined_labels(self._original)}
         return labels and {*labels, ""}  # The HTML has `[a][]` where generated Markdown has `[a][a]`.
 
+    @cached_property
+    def _new_defined_urls(self) -> dict[str, str]:
+        """The changed URLs that a definition may take, because no block that could use it still shows the old one."""
+        page = self._original
+        unchanged = (block for block in self._own if self._new_urls and block not in self._rewordings)
+        in_use = {link.url for block in unchanged if block not in self._failed for link in _links_of(page, block)}
+        return {old: new for old, new in self._new_urls.items() if old not in in_use}
+
     def _apply(self) -> None:
         """Work out the edits for the blocks that have failed or been reworded so far, and parse the result."""
         original = self._original
@@ -158,10 +196,9 @@ class HtmlComparison:
         edits = [*self.replacements.edits, *(edit for edits in self._rewordings.values() for edit in edits)]
         taken = {index for edit in edits for index in range(edit.first, edit.stop)}
         removed = deleting(original.source, sorted({*original.skipped_lines, *original.dropped_lines} - taken))
-        abbreviations = self._details.changed_abbreviations()
-        blanked = [*self._unwrapped, *(index for item in abbreviations for index in range(item.first, item.last + 1))]
-        removed += [LineEdit(index, index + 1, [""]) for index in blanked]
-        edits += [edit for edit in (*removed, *self._other_edits) if edit.first not in taken]
+        removed += [LineEdit(index, index + 1, [""]) for index in self._unwrapped]
+        definitions = [*self._details.abbreviation_edits(), *relinked_definitions(original, self._new_defined_urls)]
+        edits += [edit for edit in (*removed, *definitions, *self._other_edits) if edit.first not in taken]
         self.edits = in_source_order(edits)
         source, self.old_indexes = edited(original.source, self.edits)
         self.page = self._parse(source) if self.edits else original
@@ -175,19 +212,20 @@ class HtmlComparison:
         for passage in passages_of(new_page):
             new_texts[passage.block].append(passage.text)
         by_start = defaultdict(list)
-        for new in new_texts:
-            by_start[new.type, self.old_indexes[new.first]].append(new)
+        for new in new_page.blocks:
+            if new.placed and new.first <= new.last:
+                by_start[new.type, self.old_indexes[new.first]].append(new)
 
         def is_right(old: Block, new: Block) -> bool:
-            all_runs = [passage.runs for passage in self._own[old] if passage.runs]
-            shown_urls = [url for runs in all_runs for url in self.html.urls_in(runs)]
+            passages = self._own.get(old, [])
             cells = [one_line(cell) for row in new.rows or () for cell in row if cell.strip()]
-            shown_cells = [one_line(self.html.runs[number].text) for number in all_runs[0] if self.html.keys[number]]
+            runs = (self.html.runs[number] for passage in passages for number in passage.runs or ())
             return (
                 self._comparable(new, new_texts[new]) == self._shown_texts(old)
-                and shows_exactly(new_page, new_page.derived(urls_by_block).get(new.number, ()), shown_urls)
+                and self._details.has_urls(_links_of(new_page, new), passages)
                 and (new.id == old.id or not old.is_section)
-                and (not cells or cells == shown_cells)
+                and (old.type != "block:code" or new.title == self._details.code_title(old, passages))
+                and (not cells or cells == [text for run in runs if (text := one_line(run.text))])
             )
 
         other_lines = {edit.first for edit in self._other_edits}  # One line cannot take two edits.
@@ -237,3 +275,7 @@ class HtmlComparison:
         words = set(re.findall(r"\w+", " ".join(passage.text for passage in prose)))
         absent = words.difference(re.findall(r"\w+", self.html.text_of(range(len(self.html.runs)))))
         return len(absent) > len(words) / 2
+
+
+def _links_of(page: Page, block: Block) -> Sequence[RenderedLink]:
+    return page.derived(urls_by_block).get(block.number, ())

@@ -13,7 +13,8 @@ from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Definition, Page, RenderedLink
 from mdsel_ext.parts.marks import labels_in
 from mdsel_ext.publish.built_html import BuiltHtml, ShownUrl
-from mdsel_ext.publish.passages import Passage, is_generated, urls_by_block
+from mdsel_ext.publish.line_edits import LineEdit
+from mdsel_ext.publish.passages import Passage, is_generated
 from mdsel_ext.publish.shown_urls import shows_exactly, url_keys
 from mdsel_ext.text.html import HTML_TAG, URL_ATTRIBUTES, attributes_of, kind_of_link, unescape, urls_in_tags
 from mdsel_ext.text.urls import BUILT
@@ -23,8 +24,9 @@ _CODE_OR_COMMENT = re.compile(r"(?s)(?<!`)(`++).+?(?<!`)\1(?!`)|<!--.*?-->")
 _DESCRIPTION = re.compile(r"!\[([^\]]*)\]")
 _LINK_TITLE = re.compile(r"""\]\(\s*(?:<[^<>]*>|(?>(?:[^()\s]|\([^()\s]*\))*))\s+["']([^\n]+?)["']\s*\)""")
 _DEFINED_TITLE = re.compile(r"""\]:\s*\S+\s+["'(](.+)["')]\s*$""")
-# A quoted attribute, in a tag or in an attribute list. The groups are its name, and its value in either kind of quotes.
-_ATTRIBUTE = re.compile(r"""[\s{]([\w-]+)=(?:"([^"\n]+)"|'([^'\n]+)')""")
+# An attribute in a tag or in an attribute list. The groups are its name and its value, with either quotes or none.
+_ATTRIBUTE = re.compile(r"""[\s{]([\w-]+)=(?:"([^"\n]+)"|'([^'\n]+)'|([^\s"'<>{}\0]+)(?=[^<>{}\n]*[>}]))""")
+_FOOTNOTE_REFERENCE = re.compile(r"(?<!\\)\[\^([^\[\]]+)\](?!:)")
 _UNSEEN_CONTENT = re.compile(r"(?is)<(script|svg|template)\b[^<>]*>(.*?)</\1>")
 _REFERENCE_BEFORE_PARENTHESIS = re.compile(r"\]\[[^\[\]]*\]\(")
 # Builds and minifiers rewrite or remove these attributes. URLs are compared in another way.
@@ -37,17 +39,29 @@ class Details:
     def __init__(self, page: Page, built_html: BuiltHtml) -> None:
         self._page = page
         self._html = built_html
+        self._footnotes = {definition.label for definition in page.definitions if definition.kind == "footnote"}
+
+    def shown_urls(self, passages: Sequence[Passage]) -> list[ShownUrl]:
+        return [url for passage in passages if passage.runs for url in self._html.urls_in(passage.runs)]
+
+    def has_urls(self, links: Sequence[RenderedLink], passages: Sequence[Passage]) -> bool:
+        """Return whether the HTML of some passages has exactly these links, images and other resources."""
+        return shows_exactly(self._page, links, self.shown_urls(passages)) and all(map(self._has_file, links))
+
+    def code_title(self, block: Block, passages: Sequence[Passage]) -> str | None:
+        """Return the title that the HTML has for a code block. One that the highlighter chose does not count."""
+        if not (block.title and passages and (runs := passages[0].runs)):
+            return block.title
+        if title := self._html.runs[runs.start].title:
+            return one_line(title)
+        return block.title if _plain(block.title) in self._attributes_around(block, [runs])[0] else None
 
     def differ(self, block: Block, passages: Sequence[Passage]) -> bool:
-        """Return whether the HTML differs from a block in a detail. `passages` are its own."""
+        """Return whether the HTML differs from a block in anything but its words and URLs. `passages` are its own."""
         all_runs = [passage.runs for passage in passages if passage.runs]
         if block.type == "block:code":
-            shown_title = self._html.runs[all_runs[0].start].title if all_runs else None
-            return bool(block.title and shown_title and one_line(shown_title) != block.title)
-        shown = [url for runs in all_runs for url in self._html.urls_in(runs)]
-        written = self._page.derived(urls_by_block).get(block.number, [])
-        if not (shows_exactly(self._page, written, shown) and all(map(self._has_file, written))):
-            return True
+            return False
+        shown = self.shown_urls(passages)
         if block.is_section and self._heading_differs(block, passages):
             return True
         if block.type == "block:table" and self._columns_differ(block, all_runs):
@@ -57,13 +71,16 @@ class Details:
             return True
         if is_generated(self._page, block) or not re.search(r"[\[=<]", markdown):
             return False
-        values = {_plain(value) for value in self._attribute_values(markdown, bool(all_runs))} - {""}
+        values = {_plain(value) for value in self._attribute_values(markdown)} - {""}
         fragments = {_plain(fragment) for fragment in _fragments(markdown)}
-        if not (values or fragments):
+        footnotes = self._footnotes.intersection(_FOOTNOTE_REFERENCE.findall(_CODE_OR_COMMENT.sub("", markdown)))
+        if not (values or fragments or footnotes):
             return False
         shown_values, plain_markup = self._attributes_around(block, all_runs)
         text = _plain(self._page.own_text(block))  # What looks like an attribute may be part of the text.
         is_missing = any(value not in shown_values and f"={value}" not in text for value in values)
+        marks = [value for value in shown_values if value.startswith("#fn")]
+        is_missing = is_missing or not all(any(mark.endswith(_plain(label)) for mark in marks) for label in footnotes)
         return is_missing or any(fragment not in plain_markup for fragment in fragments)
 
     def _attributes_around(self, block: Block, all_runs: list[range]) -> tuple[set[str], str]:
@@ -135,18 +152,15 @@ class Details:
             else set()
         )
 
-    def _attribute_values(self, markdown: str, has_runs: bool) -> Iterator[str]:
+    def _attribute_values(self, markdown: str) -> Iterator[str]:
         """Yield the attribute values that a block's Markdown asks for, such as descriptions, titles and classes."""
         without_code = _CODE_OR_COMMENT.sub("\0", markdown)
         values = [*_LINK_TITLE.findall(without_code), *_DESCRIPTION.findall(without_code)]
         if self._defined_titles:
             values += filter(None, map(self._defined_titles.get, labels_in(without_code)))
-        attributes = [(name, double or single) for name, double, single in _ATTRIBUTE.findall(without_code)]
-        if not has_runs:  # Without text, only its attributes identify a block, so those without quotes count too.
-            attributes += [item[:2] for tag in re.finditer(HTML_TAG, without_code) for item in attributes_of(tag)]
-        for name, value in attributes:
+        for name, *forms in _ATTRIBUTE.findall(without_code):
             if name.lower() not in _REWRITTEN_ATTRIBUTES:
-                values += value.split() if name == "class" else [value]
+                values += "".join(forms).split() if name == "class" else forms
         return (value for value in values if "\0" not in value)
 
     @cached_property
@@ -155,20 +169,28 @@ class Details:
         found = {link.label: _DEFINED_TITLE.search(self._text_of(link)) for link in links}
         return {label: title[1] for label, title in found.items() if title}
 
-    def changed_abbreviations(self) -> Iterator[Definition]:
-        """Yield the definition of each abbreviation that the HTML uses with a different explanation."""
+    def abbreviation_edits(self) -> Iterator[LineEdit]:
+        """Yield an edit for the definition of each abbreviation that the HTML uses with a different explanation."""
         last_definitions = {item.label: item for item in self._page.definitions if item.kind == "abbreviation"}
+        tags = re.finditer(
+            rf"(?=<abbr\b){HTML_TAG}(?P<label>[^<>]*)</abbr>", self._html.html if last_definitions else ""
+        )
+        shown = {
+            unescape(tag["label"]): next((value for name, value, _ in attributes_of(tag) if name == "title"), "")
+            for tag in tags
+        }
         for label, definition in last_definitions.items():
-            meaning = self._text_of(definition).partition("]:")[2]
-            if f">{label}</abbr>" in self._html.html and _plain(meaning) not in self._whole_page[0]:
-                yield definition
+            start, separator, meaning = self._text_of(definition).partition("]:")
+            if label in shown and _plain(meaning) not in self._whole_page[0]:
+                line = f"{start}{separator} {one_line(unescape(shown[label]))}" if shown[label].strip() else ""
+                yield LineEdit(definition.first, definition.last + 1, [line])
 
     def _text_of(self, definition: Definition) -> str:
         return " ".join(self._page.source.lines[definition.first : definition.last + 1])
 
 
 def _fragments(markdown: str) -> Iterator[str]:
-    """Yield what the HTML must have somewhere: the text of scripts and drawings, and that around code in a description."""
+    """Yield what the HTML must have somewhere: the text of scripts and drawings, and parts of descriptions."""
     without_code = _CODE_OR_COMMENT.sub("\0", markdown)
     for _, content in _UNSEEN_CONTENT.findall(without_code):
         yield from re.sub(HTML_TAG, "\0", content).split("\0")

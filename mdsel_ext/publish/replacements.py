@@ -1,9 +1,8 @@
 """The edits that put the HTML's content in place of the blocks that it does not show as written.
 
-A passage is a piece of a block's own text, and its runs are the parts of the HTML that show it. A failed block is one
-whose Markdown cannot be published. It leaves the page, and so do the blocks that cannot stay without it. A leaving block
-is replaced by its runs, or deleted if it has none. A run that belongs to no block
-is inserted at the same depth as it has in the HTML, so a new item joins its list.
+A failed block is one whose Markdown cannot be published. It leaves the page, and so do the blocks that cannot stay
+without it. A leaving block is replaced by its runs (the parts of the HTML that show it), or deleted if it has none. A
+run that belongs to no block is inserted at the same depth as it has in the HTML, so a new item joins its list.
 """
 
 from collections import defaultdict
@@ -96,13 +95,14 @@ class Replacements:
         for passage in self._passages:
             if passage.runs and not self.replaced_with(passage.block):
                 self._owners[passage.runs.start : passage.runs.stop] = [passage.block] * len(passage.runs)
+        reworded = {passage.block for passage in self._passages if passage.is_reworded}
         for block in self.replaced:
             depth, pieces = depth_of(block) + (block.type in _WITH_A_MARKER), list[HtmlPiece]()
             for runs in self._free(self._whole_extent(block)):
                 pieces += self._markdown.pieces(runs, depth)
                 self._owners[runs.start : runs.stop] = [block] * len(runs)
             if pieces:
-                language = None if block.number in self._page.computed_blocks else block.lang
+                language = None if block in reworded and block.number in self._page.computed_blocks else block.lang
                 self._new_text[block].append(self._markdown.of_pieces(pieces, language=language))
 
     def _whole_extent(self, block: Block) -> range:

@@ -1,20 +1,24 @@
-"""Applying a change of wording in the HTML to the author's Markdown, so that the block keeps its markup.
+"""Applying a change of words or URLs in the HTML to the author's Markdown, so that the block keeps its markup.
 
-The result is a guess. The caller parses it, and uses it only if it shows the same text as the HTML.
+The result is a guess. The caller parses it, and uses it only if it shows the same as the HTML.
 """
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
+from itertools import groupby
 
-from mdsel_ext.excerpts.relink import Edit, apply_edits
+from mdsel_ext.excerpts.relink import Edit, Relinker, apply_edits
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.publish.line_edits import LineEdit
+from mdsel_ext.publish.shown_urls import as_in_source
+from mdsel_ext.text.html import unescape
 from mdsel_ext.text.inline import HIDDEN_SYNTAX
 from mdsel_ext.text.margins import FENCE
 from mdsel_ext.text.sequences import indexes_by_item
+from mdsel_ext.text.urls import percent_encode
 
 # A word, a symbol, or whitespace together with the `>` marks of the next line.
 _TOKEN = re.compile(r"[^\W_]+|\S|\s*\n[> \t]*|\s+")
@@ -27,21 +31,51 @@ _OPENING = re.compile(r"""(?P<marks>[> \t]*[!?=]{3}[^"]*)(?:".*")?|(?P<slashes>[
 _MAX_TOKENS = 5_000  # The comparison can take quadratic time.
 
 
-def reworded(page: Page, block: Block, old_text: str, new_text: str) -> list[LineEdit] | None:
-    """Return the edits that change a block's own text, or None if the old words are not written out in its lines."""
-    if block.type == "block:code":
-        return _with_other_code(page, block, new_text)
+def reworded(
+    page: Page, block: Block, old_text: str, new_text: str, new_urls: Mapping[str, str]
+) -> list[LineEdit] | None:
+    """Return the edits that change a block's own text, or None if the old words are not written out in its lines.
+
+    `new_urls` has the URL of the built HTML for each written URL that should change too.
+    """
     indexes = page.own_lines(block)
-    markdown = "\n".join(page.source.lines[index] for index in indexes)
-    text_edits = _text_edits(markdown, _TOKEN.findall(old_text), _TOKEN.findall(new_text))
-    if text_edits is None:
+    markdown = "\n".join(_relinked(page, indexes, new_urls))
+    text_edits = (
+        [] if old_text == new_text else _text_edits(markdown, _TOKEN.findall(old_text), _TOKEN.findall(new_text))
+    )
+    if text_edits is None or not indexes:
         return None
     lines = apply_edits(markdown, text_edits).split("\n")
     if len(lines) == len(indexes):
-        changed = (pair for pair in zip(indexes, lines, strict=True) if pair[1] != page.source.lines[pair[0]])
-        return [LineEdit(index, index + 1, [line], keeps_block=True) for index, line in changed]
+        return _changed_lines(page, indexes, lines)
     is_contiguous = indexes[-1] - indexes[0] + 1 == len(indexes)
     return [LineEdit(indexes[0], indexes[-1] + 1, lines, keeps_block=True)] if is_contiguous else None
+
+
+def relinked_definitions(page: Page, new_urls: Mapping[str, str]) -> list[LineEdit]:
+    """Return the edits that change the URLs of a page's link definitions."""
+    indexes = sorted(index for index, definition in page.definition_at.items() if definition.kind == "link")
+    return _changed_lines(page, indexes, _relinked(page, indexes, new_urls)) if new_urls else []
+
+
+def _relinked(page: Page, indexes: list[int], new_urls: Mapping[str, str]) -> list[str]:
+    """Return some source lines with other URLs."""
+
+    def relocate(url: str, syntax: str) -> str:
+        new_url = new_urls.get(url) or new_urls.get(unescape(url))
+        return percent_encode(as_in_source(page, new_url, syntax), r"[\s()<>]") if new_url else url
+
+    lines, relinker = list[str](), Relinker(page, relocate) if new_urls else None
+    for _, group in groupby(enumerate(indexes), lambda pair: pair[1] - pair[0]):  # Each group has consecutive lines.
+        consecutive = [index for _, index in group]
+        written = list(page.source.lines[consecutive[0] : consecutive[-1] + 1])
+        lines += relinker.rewrite(consecutive[0], written) if relinker else written
+    return lines
+
+
+def _changed_lines(page: Page, indexes: list[int], lines: list[str]) -> list[LineEdit]:
+    changed = (pair for pair in zip(indexes, lines, strict=True) if pair[1] != page.source.lines[pair[0]])
+    return [LineEdit(index, index + 1, [line], keeps_block=True) for index, line in changed]
 
 
 def retitled(page: Page, block: Block, title: str) -> list[LineEdit] | None:
@@ -55,14 +89,19 @@ def retitled(page: Page, block: Block, title: str) -> list[LineEdit] | None:
     return [LineEdit(block.first, block.first + 1, [line], keeps_block=True)]
 
 
-def _with_other_code(page: Page, block: Block, code: str) -> list[LineEdit] | None:
-    """Return the edit that replaces the lines between a code block's fences."""
-    opening = re.match(FENCE, page.source.lines[block.first])
+def with_other_code(page: Page, block: Block, code: str, title: str | None) -> list[LineEdit] | None:
+    """Return the edit that gives a fenced block this code and title. The fence keeps its other options."""
+    header = page.source.lines[block.first]
+    opening = re.match(FENCE, header)
     if not (block.fenced and opening):
         return None
+    if title != block.title:
+        header = re.sub(
+            r""" *\btitle=(?:"[^"]*"|'[^']*'|[^\s}]+)""", lambda _: f' title="{title}"' * bool(title), header
+        )
     margin = opening[0].removesuffix(opening[1])
     lines = [margin + line if line else margin.rstrip() for line in code.split("\n")]
-    return [LineEdit(block.first + 1, block.last, lines)]
+    return [*_changed_lines(page, [block.first], [header]), LineEdit(block.first + 1, block.last, lines)]
 
 
 def _text_edits(markdown: str, old: Sequence[str], new: Sequence[str]) -> list[Edit] | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from html import escape
 from itertools import groupby
 from typing import NamedTuple
@@ -9,14 +10,21 @@ from typing import NamedTuple
 from mdsel_ext.excerpts.relink import relink_html
 from mdsel_ext.model.page import Page
 from mdsel_ext.publish.built_html import BuiltHtml, HtmlElement, TextRun
-from mdsel_ext.text.html import unescape
-from mdsel_ext.text.urls import BUILT
+from mdsel_ext.publish.shown_urls import as_in_source
+from mdsel_ext.text.html import EMOJI_CLASSES, unescape
 
 # The h1 that a theme adds to a page without one. It has no id, or one such as Material's `__skip`.
 _THEME_TITLE = re.compile(r"""(?s)<h1(?: id=["']?__\w+["']?)?>.*?</h1>""")
 _ARTICLE = re.compile(r"(?s)<article\b.*?</article>")
 _FOOTNOTE_MARK = re.compile(r"""(?s)<sup id=["']?fnref\d*:([^"'>]+)["']?>.*?</sup>""")
 _MATH = re.compile(r"""(?s)<(span|div) [^<>]*\barithmatex\b[^<>]*>([^<>]*)</\1>""")
+# Maths for MathJax 2, with its preview. The groups are the mode of a block, and the TeX.
+_MATH_SCRIPT = re.compile(
+    r"""(?s)(?:<\w+ class=["']?MathJax_Preview[^<>]*>[^<>]*</\w+>\s*)?"""
+    r"""<script type=["']?math/tex(; *mode=display)?[^<>]*>(.*?)</script>"""
+)
+_EMOJI_CLASS = "|".join(EMOJI_CLASSES)
+_EMOJI = re.compile(rf"""<img(?=[^<>]*\sclass=["']?(?:{_EMOJI_CLASS})\b)[^<>]*?\salt=["']?([^\s"'<>]*)[^<>]*>""")
 
 
 class HtmlPiece(NamedTuple):
@@ -72,9 +80,15 @@ class ShownMarkdown:
         def verbatim(text: str) -> str:
             return f"<{VERBATIM_TAG}>{escape(text)}</{VERBATIM_TAG}>"
 
+        def tex(script: re.Match[str]) -> str:
+            return f"<div>{verbatim(rf'$${script[2]}$$')}</div>" if script[1] else verbatim(rf"\({script[2]}\)")
+
         markup = _FOOTNOTE_MARK.sub(lambda mark: verbatim(f"[^{mark[1]}]") * (mark[1] in self._footnotes), markup)
         markup = _MATH.sub(lambda math: f"<{math[1]}>{verbatim(unescape(math[2]))}</{math[1]}>", markup)
-        return to_markdown(relink_html(markup, self._as_in_source))
+        markup = _EMOJI.sub(lambda image: image[1], _MATH_SCRIPT.sub(tex, markup))
+        if "<dt" not in markup:  # A description without a term would make the paragraph before it a term.
+            markup = re.sub(r"<(/?)dd\b", r"<\1div", markup)
+        return to_markdown(relink_html(markup, partial(as_in_source, self._page)))
 
     def _html_of(self, pieces: list[HtmlPiece]) -> str:
         """Return the HTML of pieces that are either items of one list, or no items."""
@@ -92,14 +106,6 @@ class ShownMarkdown:
             number = first.item_number + (int(start) - 1 if start.isdecimal() else 0)
             return f'<{the_list.tag} start="{number}">{"".join(parts)}</{the_list.tag}>'
         return "".join(parts)
-
-    def _as_in_source(self, href: str, syntax: str) -> str:
-        """Return a URL of the built HTML as the page's source would have to write it. Under MkDocs it is unchanged."""
-        layout, file = self._page.provenance.layout, self._page.file
-        if layout is None or layout.base_of(file, syntax) == layout.url_of(file) or href.startswith(("#", "?", "/")):
-            return href
-        target = layout.target(href, file, BUILT)
-        return layout.written_as(target.url, file, syntax) + target.tail if target else href
 
 
 def _list_of(piece: HtmlPiece) -> HtmlElement | None:

@@ -35,9 +35,30 @@ def shows_exactly(page: Page, written: Sequence[RenderedLink], shown: Sequence[S
             waiting.pop()
         if waiting and shows_url(page, waiting[-1], url):
             waiting.pop()
-        elif not (url.kind == "file" or url.is_resolved_reference or any(map(_LIGHTBOX.match, url.classes))):
+        elif not (url.kind == "file" or _is_added(url)):
             return False
     return all(_may_be_empty(page, link) for link in waiting)
+
+
+def changed_urls(page: Page, written: Sequence[RenderedLink], shown: Sequence[ShownUrl]) -> dict[str, str]:
+    """Return the new URL for each written one that the HTML has changed, if it has the same kinds in the same order."""
+    shown = [url for url in shown if not _is_added(url)]
+    if [link.kind for link in written] != [url.kind for url in shown]:
+        return {}
+    return {link.url: url.url for link, url in zip(written, shown, strict=True) if not shows_url(page, link, url)}
+
+
+def as_in_source(page: Page, href: str, syntax: str) -> str:
+    """Return a URL of the built HTML as the page's source would have to write it. Under MkDocs it is unchanged."""
+    layout, file = page.provenance.layout, page.file
+    if layout is None or layout.base_of(file, syntax) == layout.url_of(file) or href.startswith(("#", "?", "/")):
+        return href
+    target = layout.target(href, file, BUILT)
+    return layout.written_as(target.url, file, syntax) + target.tail if target else href
+
+
+def _is_added(url: ShownUrl) -> bool:
+    return url.is_resolved_reference or any(map(_LIGHTBOX.match, url.classes))
 
 
 def _may_be_empty(page: Page, link: RenderedLink) -> bool:

@@ -46,7 +46,7 @@ HARMLESS = (
 # The processors of these packages are known to show what the author wrote, or have support of their own in mdsel.
 _KNOWN_PROCESSORS = (
     *("markdown.", "pymdownx.", "mdsel_ext.", "mkdocs.", "properdocs.", "zensical.", "material."),
-    *("mkdocstrings.", "mkdocs_autorefs.", "markdown_exec.", "mdx_truly_sane_lists."),
+    *("mkdocstrings.", "mkdocs_autorefs.", "markdown_exec.", *HARMLESS),
 )
 # These are the exceptions among them. They change URLs or attributes in the finished HTML.
 _REWRITING_PROCESSORS = ("pymdownx.b64", "pymdownx.pathconverter", "pymdownx.striphtml")

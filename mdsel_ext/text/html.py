@@ -128,7 +128,7 @@ def without_decorations(markup: str, keep_length: bool = False) -> str:
 
 
 def find_visible(markup: str, part: str) -> int:
-    """Return the offset of a part of some HTML, or -1 if it is absent or is inside a comment, a script or a template."""
+    """Return the offset of a part of some HTML, or -1 if it is absent or is in a comment, script or template."""
     start = markup.find(part)
     pairs = (("<!--", "-->"), ("<script", "</script"), ("<template", "</template"))
     is_unseen = any(markup.rfind(opening, 0, start) > markup.rfind(closing, 0, start) for opening, closing in pairs)

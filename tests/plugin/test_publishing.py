@@ -89,6 +89,7 @@ def test_a_fence_runs_once_and_what_it_printed_is_published_and_embedded(built, 
     assert site["z/index.md"] == "# Z\n\n**Sum** 42\n" and (write({}) / "runs").read_text() == "xx"
     assert (
         site["index.md"].endswith("```\n\n**Total** 42\n\n**Sum** 42\n")
+        and '```python\nopen("runs"' in site["index.md"]
         and "6 * 7" in site["index.md"]
         and "exec=" not in site["index.md"]
     )
@@ -167,11 +168,17 @@ def test_export_into_a_macros_site_publishes_the_links_that_it_shows(built, mdse
     page = "# A\n\n1. See [the kiln]({{ base }}/kiln) and ![it]({{ name }}.png).\n2. See [this][r].\n\n[r]: {{base}}/r"
     built("plugins: [macros]\nextra: {base: 'https://x.test', name: p}", {"docs/index.md": page, "docs/p.png": ""})
     assert mdsel("export", "--out", "site").status == 0
-    expected = "1. See [the kiln](https://x.test/kiln) and ![it](p.png).\n2. See [this](https://x.test/r).\n"
-    assert Path("site/index.md").read_text() == f"# A\n\n{expected}"
+    expected = "1. See [the kiln](https://x.test/kiln) and ![it](p.png).\n2. See [this][r].\n"
+    assert Path("site/index.md").read_text() == f"# A\n\n{expected}\n[r]: https://x.test/r\n"
     assert not any("{{" in path.read_text() for path in Path("site/mdsel-pages").iterdir())
 
 
 def test_build_out_works_with_the_copy_button(write, shell):
     root = write({"mkdocs.yml": "site_name: s\nplugins: [{mdsel: {copy_button: true}}]", "docs/index.md": "# Été"})
     assert shell("mdsel build --out ../o").status == 0 and (root / "../o/index.md").read_text() == "# Été\n"
+
+
+def test_what_a_hook_adds_around_the_content_of_the_finished_page_is_published(built):
+    hook = "def on_post_page(html, **_):\n    return html.replace('</article>', '<p>Old version.</p></article>')"
+    site = built("theme: material\nhooks: [h.py]\nplugins: [mdsel]", {"h.py": hook, "docs/index.md": "# A\n\n_b_"})
+    assert site["index.md"] == "# A\n\n_b_\n\nOld version.\n"

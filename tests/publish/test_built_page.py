@@ -75,6 +75,10 @@ def test_a_word_that_the_html_lacks_is_never_published(page_blocks, place, has_m
             '<div class="adm.*?</div>',
             "[^a]: b\n\n[c]: d.md\n\n[e][c][^a]",
         ),
+        ('```py title="secret"\na\n```', '<span class="filename">.*?</span>', "```py\na\n```"),
+        ("a[^secret].\n\n[^secret]: b", '<sup.*?</sup>|<div class="footnote".*</div>', "a."),
+        ("!!! tip\n    _a_", '<p class="admonition-title">.*?</p>', '!!! tip ""\n    _a_'),
+        ("a\n\nsecret\n:   b", "<dt>secret</dt>", "a\n\nb"),
         ("a\n\n[b](secret.md) c", "</?a[^>]*>", "a\n\nb c"),
         ('a\n\n[b](c.md "secret")', ' title="secret"', "a\n\n[b](c.md)"),
         ("a\n\n1. b ![](secret.png)\n    - c\n2. d", "<img>", "a\n\n1. b\n\n    - c\n\n2. d"),
@@ -123,8 +127,16 @@ def test_with_attributes_the_visible_twin_keeps_its_markdown():
         ('[a](b_(c).md "secret")', "secret", "open", "[a](b_%28c%29.md)"),
         ("<div><svg><text>secret</text></svg>a</div>", "secret", "open", "a"),
         ("| a | b |\n|-|-|\n| x | |", "x</td>\n<td>", "</td>\n<td>x", "| a | b |\n| --- | --- |\n|  | x |"),
-        ('<aside>See <a href="/secret">it</a></aside>', "secret", "open", "See [it](/open)"),
-        ('a <audio src="/secret/a.mp3"></audio>', "secret", "open", "a [/open/a.mp3](/open/a.mp3)"),
+        ('<aside>See <a href="/secret">it</a></aside>', "secret", "open", '<aside>See <a href="/open">it</a></aside>'),
+        ('<aside>See <img src="a.png" alt="secret"></aside>', "secret", "open", "See ![open](a.png)"),
+        ('a <audio src="/secret/a.mp3"></audio>', "secret", "open", 'a <audio src="/open/a.mp3"></audio>'),
+        ('==a== [b](secret.md "c"){.d} 10<sup>6</sup>', "secret", "open", '==a== [b](open.md "c"){.d} 10<sup>6</sup>'),
+        ("_a_ [b][c]\n\n[c]: secret.md", "secret", "open", "_a_ [b][c]\n\n[c]: open.md"),
+        ("[a][c]\n\n[b][c]\n\n[c]: d.md", 'd.md">a', 'e.md">a', "[a](e.md)\n\n[b][c]\n\n[c]: d.md"),
+        ("10<sup>6</sup> $a_1$ ![secret](a.png)", "secret", "open", r"10<sup>6</sup> \(a_1\) ![open](a.png)"),
+        ("[a](b.md){data-x=secret}", "secret", "open", "[a](b.md)"),
+        ('```py title="secret"\na\n```', "secret", "open", '```py title="open"\na\n```'),
+        ("ABC\n\n*[ABC]: secret", "secret", "open", "ABC\n\n*[ABC]: open"),
         ('!!! tip "[a](secret.md)"\n    _b_', "secret", "open", '!!! tip "[a](open.md)"\n    _b_'),
         ('<div class="secret" markdown>\n_a_\n</div>\n\nb', "secret", "open", "\n_a_\n\n\nb"),
         ("## A", "h2", "h3", "### A {#a}"),
@@ -199,7 +211,7 @@ def test_what_was_changed_is_as_the_reader_sees_it(source, expected):
 
 def test_a_reference_whose_url_was_changed_is_as_the_reader_sees_it():
     text = published("a\n\n[b][c]\n\n[c]: https://x.test/secret", lambda html: html.replace("secret", "open"))
-    assert "[b](https://x.test/open)" in text and "[b][c]" not in text
+    assert text == "a\n\n[b][c]\n\n[c]: https://x.test/open"
 
 
 @pytest.mark.parametrize(
