@@ -12,6 +12,7 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import groupby, pairwise
 
 from mdsel_ext.model.block import Block
@@ -24,6 +25,7 @@ from mdsel_ext.text.urls import BUILT
 from mdsel_ext.text.words import squeezed
 
 _WITH_MANY_RUNS = ("block:html", "block:table", "block:definition", "block:other", "block:admonition")
+_CELL_TAG = re.compile(r"(?i)<t[dh]\b")
 _MAX_COMPARISONS = 40_000  # Beyond this, the passages between two matches are taken from the HTML without a search.
 
 
@@ -81,6 +83,11 @@ class _Matcher:
         for passage in passages:
             starts = (number for number in marked.get(passage.block, ()) if not self._is_taken[number])
             self._assign(passage, (runs for run in starts for runs in self._html.starting_at(run, passage.key)))
+        # A mark cannot tell apart the twins within one block, such as a term and its description.
+        absent = {(passage.block, passage.key) for passage in passages if not passage.runs}
+        for passage in passages:
+            if (passage.block, passage.key) in absent:
+                self._release(passage)
 
     def _match_headings(self, passages: list[Passage]) -> None:
         """Match each heading to the one with the same id and text."""
@@ -285,7 +292,26 @@ class _Matcher:
         if block.type == "block:html":
             return shown_depth >= depth
         has_text = any(self._html.keys[runs.start : runs.stop])
-        return shown_depth == depth and _is_same_kind(passage, run) and has_text == bool(passage.key)
+        return shown_depth == depth and self._is_same_kind(passage, run) and has_text == bool(passage.key)
+
+    def _is_same_kind(self, passage: Passage, run: TextRun) -> bool:
+        """Return whether a passage and a run are of one kind: a heading, code, a table, a definition or other text."""
+        block = passage.block
+        if block.type == "block:code" or run.element.tag == "pre":
+            return block.type in ("block:code", "block:math") and run.element.tag == "pre"
+        if block.type == "block:table" or run.element.enclosing("table"):
+            return bool(run.element.enclosing("table")) and not self._with_cells.isdisjoint(block.self_and_ancestors())
+        if block.type == "block:definition" or run.block_element.tag in ("dt", "dd"):
+            return block.type == "block:definition" and run.block_element.tag in ("dt", "dd")
+        # A theme may render the title of a container as a heading.
+        return passage.is_heading == run.is_heading or (run.is_heading and passage.text == block.title)
+
+    @cached_property
+    def _with_cells(self) -> set[Block]:
+        """The tables, and the blocks of raw HTML that have a table's cells."""
+        page = self._page
+        raw = (block for block in page.blocks_of("block:html") if _CELL_TAG.search(page.markdown_of(block)))
+        return {*page.blocks_of("block:table"), *raw}
 
     def _gaps(self, passages: Sequence[Passage]) -> list[tuple[list[Passage], range]]:
         """Return each sequence of unmatched passages, with the runs between the matches on either side of it."""
@@ -312,12 +338,12 @@ class _Matcher:
         for runs in places:
             first, last = self._runs[runs.start], self._runs[runs.stop - 1]
             # Raw HTML can contain anything, and a fence may be rendered as something else than code.
-            is_same_kind = block.type in ("block:html", "block:other", "block:code") or _is_same_kind(passage, first)
+            is_any_kind = block.type in ("block:html", "block:other", "block:code")
             # Other blocks have several runs only if inline syntax made an element that is not a block of its own.
             is_one_block = block.type in _WITH_MANY_RUNS or first.block_element is last.block_element
             is_one_block = is_one_block or "class" in last.block_element.attributes
             is_free = not any(self._is_taken[runs.start : runs.stop]) and self._may_own(block, runs.start)
-            if is_same_kind and is_one_block and is_free:
+            if is_one_block and is_free and (is_any_kind or self._is_same_kind(passage, first)):
                 yield runs
 
     def _assign(self, passage: Passage, places: Iterable[range]) -> None:
@@ -343,20 +369,6 @@ class _Matcher:
 
 def _start(passage: Passage) -> int:
     return passage.runs.start if passage.runs else -1
-
-
-def _is_same_kind(passage: Passage, run: TextRun) -> bool:
-    """Return whether a passage and a run are the same kind: a heading, code, a table, a definition, or other text."""
-    block = passage.block
-    if block.type == "block:code" or run.element.tag == "pre":
-        return block.type in ("block:code", "block:math") and run.element.tag == "pre"
-    if block.type == "block:table" or run.element.enclosing("table"):
-        is_in_html = any(outer.type in ("block:table", "block:html") for outer in block.self_and_ancestors())
-        return is_in_html and bool(run.element.enclosing("table"))
-    if block.type == "block:definition" or run.block_element.tag in ("dt", "dd"):
-        return block.type == "block:definition" and run.block_element.tag in ("dt", "dd")
-    # A theme may render the title of a container as a heading.
-    return passage.is_heading == run.is_heading or (run.is_heading and passage.text == block.title)
 
 
 def _words(text: str) -> set[str]:

@@ -140,6 +140,13 @@ def test_with_attributes_the_visible_twin_keeps_its_markdown():
         ('!!! tip "[a](secret.md)"\n    _b_', "secret", "open", '!!! tip "[a](open.md)"\n    _b_'),
         ('<div class="secret" markdown>\n_a_\n</div>\n\nb', "secret", "open", "\n_a_\n\n\nb"),
         ("## A", "h2", "h3", "### A {#a}"),
+        ("a\n:   a", "a</dt>", "b</dt>", "b\n:   a"),
+        (
+            "<div markdown>\n\n_a_\n\n| a | b |\n|:-|-|\n| c | d |\n\n</div>",
+            "a</em>",
+            "e</em>",
+            "<div markdown>\n\n_e_\n\n| a | b |\n|:-|-|\n| c | d |\n\n</div>",
+        ),
         ("It is x.", "It is x.", "&gt;= 3 `a` &amp;lt; &lt;b&gt;", r"\>= 3 \`a\` &amp;lt; &lt;b>"),
     ],
 )
