@@ -12,7 +12,7 @@ from urllib.parse import unquote
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Definition, Page, RenderedLink
 from mdsel_ext.parts.marks import labels_in
-from mdsel_ext.publish.built_html import BuiltHtml, ShownUrl
+from mdsel_ext.publish.built_html import BuiltHtml, HtmlElement, ShownUrl, TextRun
 from mdsel_ext.publish.line_edits import LineEdit
 from mdsel_ext.publish.passages import Passage, is_generated
 from mdsel_ext.publish.shown_urls import shows_exactly, url_keys
@@ -112,8 +112,9 @@ class Details:
         """Return whether a table in Markdown has its text in other columns than the HTML has."""
         if table.stop > table.number + 1 or self._page.source.lines[table.first].lstrip().startswith("<"):
             return False
-        runs = (self._html.runs[number] for runs in all_runs for number in runs if self._html.keys[number])
-        cells = dict.fromkeys(run.element.enclosing("td", "th") for run in runs)
+        runs = [self._html.runs[number] for runs in all_runs for number in runs if self._html.keys[number]]
+        element = runs[0].element.enclosing("table") if runs else None
+        cells = dict.fromkeys(_cell_of(element, run) for run in runs)
         written = [column for row in table.rows or () for column, cell in enumerate(row, 1) if cell.strip()]
         return written != [cell and cell.item_number for cell in cells]
 
@@ -187,6 +188,12 @@ class Details:
 
     def _text_of(self, definition: Definition) -> str:
         return " ".join(self._page.source.lines[definition.first : definition.last + 1])
+
+
+def _cell_of(table: HtmlElement | None, run: TextRun) -> HtmlElement | None:
+    """Return the cell of a table that contains a run. That cell may contain another table."""
+    cells = (element for element in run.element.self_and_ancestors() if element.tag in ("td", "th"))
+    return next((cell for cell in cells if cell.enclosing("table") is table), None)
 
 
 def _fragments(markdown: str) -> Iterator[str]:

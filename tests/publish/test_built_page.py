@@ -288,3 +288,9 @@ def test_a_label_that_contains_code_is_not_a_link_and_causes_no_edit():
 def test_a_surplus_cell_is_removed_and_the_rest_of_its_table_stays():
     table = "| k | v |\n|-|-|\n| a | x | secret |\n| b | ![pic](a.png) |"
     assert published(table, str) == table.replace(" secret |", "")
+
+
+@with_and_without_marks
+def test_a_table_with_another_table_in_a_cell_stays_as_written(has_marks):
+    source = "| a | b |\n|-|-|\n| c | d <table><tr><td>e</td><td>f</td></tr></table> |"
+    assert published(source, lambda html: f"{html}<p>New.</p>", has_marks=has_marks) == f"{source}\n\nNew."
