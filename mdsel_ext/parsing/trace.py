@@ -48,7 +48,7 @@ _CONTAINER_OPENINGS = ("!!!", "???", "===", "///")
 _DEFINITION = re.compile(r"(\*?)\[(\^?)([^\]]*)\] ?:")
 # How many non-blank lines a search may pass. Only opening and closing lines can separate one block from the next.
 _LOOKAHEAD = 200
-# pymdownx.blocks loops forever on some unclosed blocks.
+# Older versions of pymdownx.blocks loop forever on some unclosed blocks.
 _MAX_IDLE_STEPS = 100
 
 

@@ -1,4 +1,6 @@
 import pytest
+from markdown.blockprocessors import BlockProcessor
+from markdown.extensions import Extension
 
 from mdsel_ext import MdselError, parse
 
@@ -40,10 +42,31 @@ def test_links_in_code_or_in_separate_blocks_do_not_reach_the_limit():
     assert len(parse("- [a](b)\n" * 1001 + "\n```\n" + "[a](b) " * 1001 + "\n```").select("block:item")) == 1001
 
 
-@pytest.mark.parametrize("source", ["- /// note\n- a\n/// note\n: d", "> /// note\n///\n/// note\n> /// note"])
+class StuckProcessor(BlockProcessor):
+    def test(self, parent, block):
+        return block.startswith("%%%")
+
+    def run(self, parent, blocks):
+        """Claim the block without consuming it, so that the parser offers it again."""
+
+
+class StuckExtension(Extension):
+    def extendMarkdown(self, md):
+        md.parser.blockprocessors.register(StuckProcessor(md.parser), "stuck", 200)
+
+
+@pytest.mark.parametrize("source", ["%%% open", "a\n\n%%% open\n\nb", "> %%% open"])
 def test_a_parser_that_would_never_finish_is_stopped(source):
-    with pytest.raises(MdselError, match=r"pymdownx\.blocks never gets past"):
-        parse(source)
+    with pytest.raises(MdselError, match="test_guards never gets past the text '%%% open'"):
+        parse(source, extensions=[StuckExtension()])
+
+
+@pytest.mark.parametrize("source", ["- /// note\n- a\n/// note\n: d", "> /// note\n///\n/// note\n> /// note"])
+def test_unclosed_blocks_on_which_older_versions_of_pymdownx_loop(source):
+    try:
+        assert parse(source).select("block:admonition")
+    except MdselError as error:
+        assert "pymdownx.blocks never gets past" in str(error)
 
 
 def test_the_file_size_limit():
