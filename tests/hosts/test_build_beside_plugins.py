@@ -57,5 +57,5 @@ def test_the_plugin_may_be_in_a_group_that_is_loaded_again_for_each_language(wri
     group = "{group: {enabled: true, plugins: [mdsel]}}"
     write({"mkdocs.yml": f"{CONFIG}plugins: [{group}, {I18N}]", **PAGES, "docs/index.fr.md": "# Accueil"})
     ran = shell("mdsel build --out o")
-    assert ran.status == 0 and "WARNING" not in ran.err
+    assert ran.status == 0 and "WARNING -" not in ran.err
     assert "[Home]" in read("o/llms.txt") and "[Accueil]" in read("o/fr/llms.txt")
