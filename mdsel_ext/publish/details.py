@@ -14,7 +14,7 @@ from mdsel_ext.model.page import Definition, Page, RenderedLink
 from mdsel_ext.parts.marks import labels_in
 from mdsel_ext.publish.built_html import BuiltHtml, HtmlElement, ShownUrl, TextRun
 from mdsel_ext.publish.line_edits import LineEdit
-from mdsel_ext.publish.passages import Passage, is_generated
+from mdsel_ext.publish.passages import Passage, footnote_labels, is_generated
 from mdsel_ext.publish.shown_urls import shows_exactly, url_keys
 from mdsel_ext.text.html import HTML_TAG, URL_ATTRIBUTES, attributes_of, kind_of_link, unescape, urls_in_tags
 from mdsel_ext.text.urls import BUILT
@@ -39,7 +39,6 @@ class Details:
     def __init__(self, page: Page, built_html: BuiltHtml) -> None:
         self._page = page
         self._html = built_html
-        self._footnotes = {definition.label for definition in page.definitions if definition.kind == "footnote"}
 
     def shown_urls(self, passages: Sequence[Passage]) -> list[ShownUrl]:
         return [url for passage in passages if passage.runs for url in self._html.urls_in(passage.runs)]
@@ -73,14 +72,15 @@ class Details:
             return False
         values = {_plain(value) for value in self._attribute_values(markdown)} - {""}
         fragments = {_plain(fragment) for fragment in _fragments(markdown)}
-        footnotes = self._footnotes.intersection(_FOOTNOTE_REFERENCE.findall(_CODE_OR_COMMENT.sub("", markdown)))
+        references = _FOOTNOTE_REFERENCE.findall(_CODE_OR_COMMENT.sub("", markdown))
+        footnotes = self._page.derived(footnote_labels).intersection(references)
         if not (values or fragments or footnotes):
             return False
         shown_values, plain_markup = self._attributes_around(block, all_runs)
         text = _plain(self._page.own_text(block))  # What looks like an attribute may be part of the text.
         is_missing = any(value not in shown_values and f"={value}" not in text for value in values)
         marks = [value for value in shown_values if value.startswith("#fn")]
-        is_missing = is_missing or not all(any(mark.endswith(_plain(label)) for mark in marks) for label in footnotes)
+        is_missing = is_missing or not all(any(_leads_to(mark, label) for mark in marks) for label in footnotes)
         return is_missing or any(fragment not in plain_markup for fragment in fragments)
 
     def _attributes_around(self, block: Block, all_runs: list[range]) -> tuple[set[str], str]:
@@ -188,6 +188,14 @@ class Details:
 
     def _text_of(self, definition: Definition) -> str:
         return " ".join(self._page.source.lines[definition.first : definition.last + 1])
+
+
+def _leads_to(href: str, label: str) -> bool:
+    """Return whether the link of a footnote's mark, such as `#fn:1`, is the one for this label.
+
+    The extension's options can change the colon, and add a number such as `2-` after it.
+    """
+    return bool(re.fullmatch(rf"#fn[\W_]*(?:\d+-)?{re.escape(_plain(label))}", href))
 
 
 def _cell_of(table: HtmlElement | None, run: TextRun) -> HtmlElement | None:

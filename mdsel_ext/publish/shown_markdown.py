@@ -10,6 +10,7 @@ from typing import NamedTuple
 from mdsel_ext.excerpts.relink import relink_html
 from mdsel_ext.model.page import Page
 from mdsel_ext.publish.built_html import BuiltHtml, HtmlElement, TextRun
+from mdsel_ext.publish.passages import footnote_labels
 from mdsel_ext.publish.shown_urls import as_in_source
 from mdsel_ext.text.html import EMOJI_CLASSES, unescape
 
@@ -44,7 +45,7 @@ class ShownMarkdown:
 
     def __init__(self, page: Page, built_html: BuiltHtml) -> None:
         self._page, self._html = page, built_html
-        self._footnotes = {definition.label for definition in page.definitions if definition.kind == "footnote"}
+        self._footnotes = page.derived(footnote_labels)
 
     def pieces(self, runs: range, depth: int = 0) -> Iterator[HtmlPiece]:
         """Yield the largest elements that have only these runs, and that are inside at least `depth` containers."""

@@ -294,3 +294,20 @@ def test_a_surplus_cell_is_removed_and_the_rest_of_its_table_stays():
 def test_a_table_with_another_table_in_a_cell_stays_as_written(has_marks):
     source = "| a | b |\n|-|-|\n| c | d <table><tr><td>e</td><td>f</td></tr></table> |"
     assert published(source, lambda html: f"{html}<p>New.</p>", has_marks=has_marks) == f"{source}\n\nNew."
+
+
+@with_and_without_marks
+def test_a_removed_footnote_mark_is_noticed_beside_one_with_a_longer_label(has_marks):
+    source = "Both[^1] marks[^11].\n\n[^1]: First.\n[^11]: Second."
+    text = published(source, removing('<sup id="fnref:1">.*?</sup>'), has_marks=has_marks)
+    assert text.startswith("Both marks[^11].")
+
+
+@with_and_without_marks
+def test_a_caption_after_a_closed_figure_is_published_as_often_as_it_is_shown(has_marks):
+    source = "Start.\n\n<figure markdown>\n![a](a.png)\n</figure>\n\n/// caption\nThe harbour\n///\n\nEnd."
+    options = {"has_marks": has_marks, "extensions": ["pymdownx.blocks.caption"]}
+    assert published(source, str, **options) == source
+    assert published(source, lambda html: f"{html}<p>New.</p>", **options).count("The harbour") == 1
+    hidden = published(source, removing("<figcaption>.*?</figcaption>"), **options)
+    assert hidden == source.replace("/// caption\nThe harbour\n///\n\n", "")

@@ -11,7 +11,7 @@ from markdown.treeprocessors import Treeprocessor
 from pymdownx.blocks import BlocksExtension
 from pymdownx.blocks.block import Block
 
-from tests.publish.hooked_pages import published
+from tests.publish.hooked_pages import built_page_of, published
 
 
 class Directives(BlockProcessor):
@@ -105,6 +105,11 @@ def test_the_output_replaces_the_syntax(source, expected, has_marks):
 
 def test_text_that_a_custom_block_adds_is_published():
     assert published("/// since\nKilns.\n///", extensions=[UnknownBlocks()]) == "Kilns.\n\nAdded recently."
+
+
+def test_an_extension_that_only_changes_how_text_is_parsed_needs_no_comparison():
+    built_page = built_page_of("- a\n  - b\n\n10. c\n11. d", extensions=["mdx_truly_sane_lists"])
+    assert built_page.page is built_page.original and "comparison" not in vars(built_page)
 
 
 API = {
