@@ -53,12 +53,13 @@ def builds(path, config):
 
     llmstxt = "{llmstxt: {full_output: llms-full.txt, sections: {All: ['*.md']}}}"
     command = process(MDSEL, "build", "plain.yml", cwd=path.parent)
-    contenders = build("ours.yml", "mdsel"), build("theirs.yml", llmstxt), build("plain.yml", ""), command
     links = process(MDSEL, "check", "--links", path, cache=path.parent.parent / "cache", allowed=(0, 1, 4))
-    ours, theirs, plain, whole, checked = best(3, *contenders, links)
+    # These ratios are close to their targets, and single builds vary by more than the difference.
+    ours, plain, whole, checked = best(12, build("ours.yml", "mdsel"), build("plain.yml", ""), command, links)
     report("cached check --links / a build", checked.wall, plain.wall, "at most 0.25")
     report("mdsel build / the host's own", whole.wall, plain.wall, "at most 1.3")
     report("build with the plugin / without", ours.wall, plain.wall, "at most 1.25")
+    theirs, plain = best(3, build("theirs.yml", llmstxt), build("plain.yml", ""))
     report("build with mkdocs-llmstxt / without", theirs.wall, plain.wall)
 
 
