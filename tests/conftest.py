@@ -13,6 +13,7 @@ from mdsel_ext.cli.main import run
 
 common = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=60, derandomize=True, **common)
+settings.register_profile("brief", max_examples=12, derandomize=True, **common)
 settings.register_profile("long", max_examples=5_000, **common)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
