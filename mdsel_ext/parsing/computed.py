@@ -44,6 +44,7 @@ class ComputedContent:
         """Return the numbers of the computed blocks."""
         found = [
             *self._from_block_processors(),
+            *self._empty_directives(),
             *self._from_custom_blocks(),
             *self._from_fences(),
             *self._from_critic(),
@@ -73,6 +74,12 @@ class ComputedContent:
                 has_written_content = step.parsed_content and all(inner.placed for inner in inside)
                 if not has_written_content or self._has_new_words(block):
                     yield block
+
+    def _empty_directives(self) -> Iterator[Block]:
+        """Yield the directives whose HTML gave no Markdown to replace them, such as a module without a docstring."""
+        for block in self._page.blocks_of("block:html") if self._trace.generated else ():
+            if self._drafts[block.number].generated and block.stop == block.number + 1:
+                yield block
 
     def _from_fences(self) -> Iterator[Block]:
         """Yield the fences that another package's formatter turned into something else than their code."""

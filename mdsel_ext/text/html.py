@@ -38,8 +38,11 @@ _DECORATION = re.compile(
     rf"{_UNSEEN.pattern}|<a{_CLASS}(?:{'|'.join(DECORATION_LINK_CLASSES)})\b.*?</a>"
     rf"|<td{_CLASS}linenos\b.*?(?:</td>|(?=<td))|<span{_CLASS}linenos\b.*?</span>|<span{_CLASS}doc-labels\b.*?</span>"
     rf"|<details{_CLASS}(?:quote|mkdocstrings-source)\b[^<>]*>\s*<summary>[^<>]*<code>[^<>]*</code>\s*</summary>\s*"
-    rf"<div{_CLASS}highlight\b.*?</details>|(?P<backlinks><div{_CLASS}doc-backlinks\b)"
+    rf"<div{_CLASS}highlight\b.*?(?P<listing_end></details>)|(?P<backlinks><div{_CLASS}doc-backlinks\b)"
 )
+# The start of an API reference that has neither a heading nor a signature, and the end of its content.
+_REFERENCE_START = re.compile(r"""doc-object\b[^<>]*>\s*<div\s[^<>]*\bdoc-contents\b[^<>]*>\s*\Z""")
+_REFERENCE_END = re.compile(r"\s*</div>")
 
 
 def attributes_of(tag: re.Match[str]) -> Iterator[tuple[str, str, int]]:
@@ -115,10 +118,16 @@ def without_decorations(markup: str, keep_length: bool = False) -> str:
     """Remove invisible markup, and the extras that are not part of the page's text.
 
     The extras are permalinks, footnote marks, line numbers, and the labels, backlinks and source listings of
-    mkdocstrings. With `keep_length`, they are replaced by spaces so that offsets stay valid.
+    mkdocstrings. A listing stays if it is all that its reference shows. With `keep_length`, the extras are replaced by
+    spaces so that offsets stay valid.
     """
     kept, position = list[str](), 0
     while found := _DECORATION.search(markup, position):
+        is_last = found["listing_end"] and _REFERENCE_END.match(markup, found.end())
+        if is_last and _REFERENCE_START.search(markup, position, found.start()):
+            kept.append(markup[position : found.start() + 1])  # The search goes on inside it, for line numbers.
+            position = found.start() + 1
+            continue
         closing_tag = element_end(markup, found.start(), "div") if found["backlinks"] else None
         end = (closing_tag or found).end()
         filler = " " * (end - found.start()) if keep_length else ""

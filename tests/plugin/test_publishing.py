@@ -79,6 +79,23 @@ def test_references_that_are_resolved_late_become_links(built):
     assert "Source code" in site["api/index.html"] and files_with(site, "Source code in") == ["api/index.html"]
 
 
+@pytest.mark.parametrize("hooks", ["", "hooks: [hook.py]"], ids=["unchanged", "changed by a hook"])
+def test_a_directive_without_a_heading_or_a_docstring_is_not_published_as_written(built, hooks):
+    directive = "::: boat.row\n    options: {{show_root_toc_entry: false, show_source: {}}}"
+    files = {
+        "boat.py": "def row(n):\n    return n + 1",
+        "hook.py": "def on_page_content(html, **_):\n    return html + '<!-- built -->'",
+        "docs/index.md": f"# Home\n\nIt runs this:\n\n{directive.format('true')}\n\nEnd.",
+        "docs/empty.md": f"# Empty\n\nStart.\n\n{directive.format('false')}\n\nEnd.",
+    }
+    handlers = "{python: {paths: [.], options: {show_if_no_docstring: true}}}"
+    site = built(f"{hooks}\ntheme: material\nplugins: [mdsel, {{mkdocstrings: {{handlers: {handlers}}}}}]", files)
+    listing = "**Source code in `boat.py`**\n\n```\ndef row(n):\n    return n + 1\n```"
+    assert site["index.md"] == f"# Home\n\nIt runs this:\n\n{listing}\n\nEnd.\n"
+    assert site["empty/index.md"] == "# Empty\n\nStart.\n\nEnd.\n"
+    assert files_with(site, "::: boat") == []
+
+
 def test_a_fence_runs_once_and_what_it_printed_is_published_and_embedded(built, write):
     fence = '```python exec="yes" source="{}"\nopen("runs", "a").write("x")\nprint("**Total**", 6 * 7)\n```'
     files = {
