@@ -35,6 +35,7 @@ class Draft:
     latest_start: int = -1  # the last line at which it, or anything inside it, starts
     inner_last: int | None = None  # the last line of its content, before a closing HTML tag
     inner_starts: Sequence[int] = ()  # the lines at which anything starts directly inside it
+    late_start: int | None = None  # where content starts that the parser put into it after its closing HTML tag
     margin: str = ""  # the kind of prefix that it puts before its content's lines, such as `> ` or indentation
     margins: Margins = ()  # the prefixes of the containers around it
 

@@ -220,10 +220,13 @@ def _assign_unclaimed_starts(children: list[Draft], starts: list[int]) -> None:
 def _sort_children(parent: Draft, children: list[Draft], last: int) -> list[Draft]:
     """Put the parent's children in source order, and return those that have a first line.
 
-    Remove the children that start after line `last`. They were appended to the page, and are not blocks.
+    Remove the children that start after line `last`. They were appended to the page, or to an HTML element that was
+    already closed, and are not blocks.
     """
     found = [child for child in children if child.first is not None and child.first <= last]
     if len(found) < len(children):
+        if parent.from_html:
+            parent.late_start = next((child.first for child in children if child.first and child.first > last), None)
         parent.content = [item for item in parent.content if isinstance(item, str) or (item.first or 0) <= last]
     if found != (ordered := sorted(found, key=_FIRST)):
         # Text and lost children keep their positions, and the others fill the remaining positions in order.

@@ -116,6 +116,7 @@ class _PageFields(NamedTuple):
     # The numbers of the blocks whose content an extension made, so that their Markdown does not say what they show.
     computed_blocks: Sequence[int] = ()
     dropped_lines: Sequence[int] = ()  # The indexes of the source lines that an extension parsed, but does not show.
+    late_lines: Sequence[int] = ()  # Those that are shown but are in no block, such as a caption after `</figure>`.
     directives: Sequence[int] = ()  # The indexes of the source lines that only a build would expand, such as macros.
     inline_rules: Sequence[str] = ()  # Which of BARE_LINKS, ATTRIBUTE_LISTS, TASKS and LOOSE_FENCES apply.
     rendered_links: Sequence[RenderedLink] | None = None  # This is None in a snapshot. Use `known_links`.

@@ -55,7 +55,12 @@ class ComputedContent:
 
     def dropped_lines(self) -> list[int]:
         """Return the indexes of the dropped lines."""
-        return sorted({*self._consumed_without_output(), *self._removed_from_the_tree()})
+        return sorted({*self._consumed_without_output(), *self._lines_of_elements(self._removed_starts)})
+
+    def late_lines(self) -> list[int]:
+        """Return the indexes of the lines that the parser put into an HTML element after its closing tag."""
+        starts = (draft.late_start for draft in self._drafts if draft.late_start is not None)
+        return list(self._lines_of_elements(sorted(map(self._index_of, starts))))
 
     @cached_property
     def _starting_at(self) -> dict[int, list[Block]]:
@@ -175,11 +180,11 @@ class ComputedContent:
                 if not _has_words(shown, written):
                     yield from lines
 
-    def _removed_from_the_tree(self) -> Iterator[int]:
-        """Yield the lines of the elements that an unknown treeprocessor removed."""
+    def _lines_of_elements(self, starts: list[int]) -> Iterator[int]:
+        """Yield the lines of the elements that start at these sorted lines, and that did not become blocks."""
         page, end = self._page, 0
-        owners = page.derived(blocks_by_line) if self._removed_starts else {}
-        for start in self._removed_starts:
+        owners = page.derived(blocks_by_line) if starts else {}
+        for start in starts:
             # The element's lines now belong to its container, and end where the next block starts.
             owner, end = owners.get(start), max(start, end)
             while (

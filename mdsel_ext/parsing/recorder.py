@@ -223,6 +223,7 @@ class Recorder:
             rendered_links=links,
             computed_blocks=computed.blocks(),
             dropped_lines=computed.dropped_lines(),
+            late_lines=computed.late_lines(),
             provenance=Provenance(render),
         )
         if recording.attributes != "none":

@@ -21,14 +21,7 @@ from mdsel_ext.publish.built_html import BuiltHtml
 from mdsel_ext.publish.details import Details
 from mdsel_ext.publish.line_edits import LineEdit, deleting, edited, in_source_order
 from mdsel_ext.publish.matching import best_match
-from mdsel_ext.publish.passages import (
-    Passage,
-    captions_without_passages,
-    containers_of,
-    is_generated,
-    passages_of,
-    urls_by_block,
-)
+from mdsel_ext.publish.passages import Passage, containers_of, is_generated, passages_of, urls_by_block
 from mdsel_ext.publish.replacements import Replacements
 from mdsel_ext.publish.rewording import relinked_definitions, retitled, reworded, with_other_code
 from mdsel_ext.publish.shown_markdown import ShownMarkdown
@@ -203,7 +196,7 @@ class HtmlComparison:
         edits = [*self.replacements.edits, *(edit for edits in self._rewordings.values() for edit in edits)]
         taken = {index for edit in edits for index in range(edit.first, edit.stop)}
         # Whatever the HTML shows for these lines belongs to no block, so the replacements include it.
-        unmatched = {*original.skipped_lines, *original.dropped_lines, *captions_without_passages(original)}
+        unmatched = {*original.skipped_lines, *original.dropped_lines, *original.late_lines}
         removed = deleting(original.source, sorted(unmatched - taken))
         removed += [LineEdit(index, index + 1, [""]) for index in self._unwrapped]
         definitions = [*self._details.abbreviation_edits(), *relinked_definitions(original, self._new_defined_urls)]

@@ -1,6 +1,5 @@
 """Splitting a page into passages, which are the pieces that are looked for in its built HTML."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -8,7 +7,6 @@ from dataclasses import dataclass
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page, RenderedLink
 from mdsel_ext.parts.links import links_of
-from mdsel_ext.text.margins import MARGIN_CHARS
 from mdsel_ext.text.words import squeezed
 
 _CONTAINER_TYPES = tuple(
@@ -60,22 +58,6 @@ def _passages_and_children(page: Page, block: Block) -> Iterator[Block | Passage
         if child:
             yield child
             start = max(start, child.text_end)
-
-
-def captions_without_passages(page: Page) -> Iterator[int]:
-    """Yield the lines of each `/// caption` that follows a `</figure>`.
-
-    The parser puts such a caption into the figure after that has ended, so it is in no block.
-    """
-    lines = page.source.lines
-    figures = [block for block in page.blocks_of("block:html") if block.placed and "</figure>" in lines[block.last]]
-    for figure in figures:
-        next_start = page.blocks[figure.stop].first if figure.stop < len(page.blocks) else len(lines)
-        between = {index: lines[index].strip(MARGIN_CHARS) for index in range(figure.last + 1, next_start)}
-        first = next((index for index, line in between.items() if line), None)
-        if first is not None and (opening := re.match(r"(/{3,}) *[\w-]", between[first])):
-            last = next((index for index, line in between.items() if line == opening[1]), None)
-            yield from () if last is None else range(first, last + 1)
 
 
 def urls_by_block(page: Page) -> dict[int, list[RenderedLink]]:

@@ -296,6 +296,12 @@ def test_a_table_with_another_table_in_a_cell_stays_as_written(has_marks):
     assert published(source, lambda html: f"{html}<p>New.</p>", has_marks=has_marks) == f"{source}\n\nNew."
 
 
+@pytest.mark.parametrize("option", [{"UNIQUE_IDS": True}, {"SEPARATOR": "-"}])
+def test_footnote_marks_are_recognised_with_other_ids(option):
+    source = "A _mark_[^1].\n\n[^1]: First."
+    assert built_page_of(source, lambda html: f"{html}<!-- a hook -->", configs={"footnotes": option}).edits == []
+
+
 @with_and_without_marks
 def test_a_removed_footnote_mark_is_noticed_beside_one_with_a_longer_label(has_marks):
     source = "Both[^1] marks[^11].\n\n[^1]: First.\n[^11]: Second."
@@ -304,10 +310,20 @@ def test_a_removed_footnote_mark_is_noticed_beside_one_with_a_longer_label(has_m
 
 
 @with_and_without_marks
-def test_a_caption_after_a_closed_figure_is_published_as_often_as_it_is_shown(has_marks):
-    source = "Start.\n\n<figure markdown>\n![a](a.png)\n</figure>\n\n/// caption\nThe harbour\n///\n\nEnd."
+@pytest.mark.parametrize(
+    ("figure", "caption"),
+    [
+        ("<figure markdown>\n![a](a.png)\n</figure>", "/// caption\nThe harbour\n///\n\n"),
+        ("<FIGURE markdown>\n![a](a.png)\n</FIGURE>", "/// caption\nThe harbour\n///\n\n"),
+        ("<figure markdown>\n![a][r]\n</figure>\n\n[r]: a.png", "/// caption\nThe harbour\n///\n\n"),
+        ("<figure markdown>\n![a](a.png)\n</figure>", "/// caption\nThe harbour\n\nEnd."),
+    ],
+    ids=["usual", "capitals", "definition between", "unclosed"],
+)
+def test_a_caption_after_a_closed_figure_is_published_as_often_as_it_is_shown(figure, caption, has_marks):
+    source = f"Start.\n\n{figure}\n\n{caption}" + ("" if caption.endswith("End.") else "End.")
     options = {"has_marks": has_marks, "extensions": ["pymdownx.blocks.caption"]}
     assert published(source, str, **options) == source
     assert published(source, lambda html: f"{html}<p>New.</p>", **options).count("The harbour") == 1
     hidden = published(source, removing("<figcaption>.*?</figcaption>"), **options)
-    assert hidden == source.replace("/// caption\nThe harbour\n///\n\n", "")
+    assert hidden == source.replace(caption, "").rstrip()
