@@ -10,8 +10,9 @@ import mdsel_ext
 PACKAGE = Path(__file__).parents[1] / "mdsel_ext"
 # The order of the table in docs/architecture.md. A module may import only from its own layer and from earlier ones.
 LAYERS = [
-    *("_version", "errors", "limits", "text", "files", "disk", "dependencies", "site", "model", "parts"),
+    *("_version", "errors", "limits", "text", "files", "disk", "dependencies", "site", "model", "dialects"),
     *(
+        "parts",
         "selectors",
         "excerpts",
         "snapshot",

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from mdsel_ext.dialects import marks
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Definition, Page
-from mdsel_ext.parts import marks
+from mdsel_ext.parts.scanning import labels_in, marked_runs
 from mdsel_ext.text.margins import MARGIN_CHARS, definition_margin, strip_columns
 from mdsel_ext.text.words import one_line
 
@@ -45,14 +46,14 @@ def with_kept_definitions(page: Page, block: Block, lines: Sequence[str]) -> lis
 
 def _still_used(page: Page, block: Block, new_text: str, candidates: list[Definition]) -> set[Definition]:
     """Return the candidates that the page would use after `new_text` has replaced the block."""
-    labels = marks.labels_in(new_text)
+    labels = labels_in(new_text)
     needed = {
         definition
         for definition in candidates
         if key_of(definition) in labels or (definition.kind == "abbreviation" and definition.label in new_text)
     }
     # Each reference in the page, as the line index of its paragraph and the definition that it uses.
-    runs = marks.marked_runs(page, 0, page.source.lines)
+    runs = marked_runs(page, 0, page.source.lines)
     uses = [(run.first, mark.definition) for run in runs for mark in run.marks if mark.form != marks.DEFINITION]
 
     def survives(index: int) -> bool:

@@ -3,7 +3,7 @@
 A "definition" is a line such as `[label]: URL`, `[^note]: text` or `*[ABBR]: text`. To "relocate" a URL is to rewrite
 it for the place where the Markdown is going.
 
-The scanner in `parts/marks.py` finds the links. A `Run` is a few lines of inline text, such as a paragraph, and a
+The dialect's scanner finds the links. A `Run` is a few lines of inline text, such as a paragraph, and a
 `Mark` is one link, image, definition or comment in it. A mark has three (start, end) ranges in the run's text. For
 `[a](b.md)`, `span` covers all of it, `text` covers `a`, and `target` covers `b.md`.
 """
@@ -12,10 +12,11 @@ import html
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from mdsel_ext.dialects import marks
+from mdsel_ext.dialects.marks import Mark, Run
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Definition, Page
-from mdsel_ext.parts import marks
-from mdsel_ext.parts.marks import Mark, Run
+from mdsel_ext.parts.scanning import abbreviations_in, marked_runs
 from mdsel_ext.text.html import kind_of_link
 from mdsel_ext.text.margins import MARGIN_CHARS, definition_margin, strip_columns
 from mdsel_ext.text.urls import BUILT, MARKDOWN, Relocate, percent_encode
@@ -113,7 +114,7 @@ class Relinker:
     def _rewrite_links(self, first: int, lines: list[str]) -> list[str]:
         """Rewrite the links in `lines`, which start at the source line `first`, and return as many lines."""
         rewritten = list(lines)
-        for run in marks.marked_runs(self._page, first, lines):
+        for run in marked_runs(self._page, first, lines):
             _edit_run(rewritten, first, run, list(self._edits(run)))
         return rewritten
 
@@ -138,7 +139,7 @@ class Relinker:
         used: dict[Definition, None] = {}
         searched = [text] if self._by_reference else []
         for markdown in searched:  # The list grows as footnotes are found.
-            references = re.findall(r"\[[^\[\]]*\]", markdown) + marks.abbreviations_in(self._page, markdown)
+            references = re.findall(r"\[[^\[\]]*\]", markdown) + abbreviations_in(self._page, markdown)
             for definition in filter(None, map(self._by_reference.get, references)):
                 if definition not in used:
                     used[definition] = None
@@ -285,7 +286,7 @@ def close_gaps(original_lines: Sequence[str], lines: list[str]) -> str:
 def with_comments_replaced(page: Page, comment: str) -> list[str]:
     """Return the page's source lines with `comment` in place of each HTML comment."""
     lines = list(page.source.lines)
-    for run in marks.marked_runs(page, 0, page.source.lines, containing="<!--"):
+    for run in marked_runs(page, 0, page.source.lines, containing="<!--"):
         _edit_run(lines, 0, run, [(*mark.span, comment) for mark in run.marks if mark.form == marks.COMMENT])
     return lines
 

@@ -7,10 +7,11 @@ from contextlib import suppress
 from importlib.util import find_spec
 from typing import NamedTuple
 
+from mdsel_ext.dialects import marks
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.block import ALIAS, SLUG, Block
 from mdsel_ext.model.page import Page
-from mdsel_ext.parts import marks
+from mdsel_ext.parts.scanning import marked_runs
 from mdsel_ext.selectors.addresses import BLOCK_LINK
 from mdsel_ext.selectors.lookup import OnePage, find
 from mdsel_ext.selectors.syntax import compile
@@ -72,7 +73,7 @@ class Anchors:
 
 def _footnote_references(page: Page) -> Iterator[str]:
     """Yield the id of each footnote reference in a page: `fnref:a`, then `fnref2:a` if it is used again, and so on."""
-    runs = marks.marked_runs(page, 0, page.source.lines)
+    runs = marked_runs(page, 0, page.source.lines)
     used = (mark.definition for run in runs for mark in run.marks if mark.form == marks.FOOTNOTE)
     for label, count in Counter(footnote.label for footnote in used if footnote).items():
         yield from (f"fnref{number if number > 1 else ''}:{label}" for number in range(1, count + 1))

@@ -1,6 +1,6 @@
 """The links and images of a page, each with its block and the position where its URL is written.
 
-The parser decides which links a page has (`Page.rendered_links`), and the scanner in `marks.py` finds where they are
+The parser decides which links a page has (`Page.rendered_links`), and the dialect's scanner finds where they are
 written. What only the scanner finds is dropped. What only the parser has is "unlocated".
 
 A "run" is a paragraph or another piece of inline text, and a "mark" is a
@@ -15,10 +15,11 @@ from itertools import accumulate
 from math import inf
 from typing import NamedTuple
 
+from mdsel_ext.dialects import marks
+from mdsel_ext.dialects.marks import Mark, Run
 from mdsel_ext.model.block import Block, Place
 from mdsel_ext.model.page import ATTRIBUTE_LISTS, Definition, Page, RenderedLink
-from mdsel_ext.parts import marks
-from mdsel_ext.parts.marks import Mark, Run
+from mdsel_ext.parts.scanning import marked_runs
 from mdsel_ext.parts.tables import table_lines
 from mdsel_ext.text.html import HTML_TAG, attributes_of, kind_of_link, unescape
 from mdsel_ext.text.inline import plain_text
@@ -119,7 +120,7 @@ def undefined_references(page: Page) -> Iterator[tuple[str, Place]]:
 
 def _marks_of(page: Page, form: str, containing: str = "") -> Iterator[tuple["_LocatedRun", Mark]]:
     """Yield each of the page's marks of one form, together with its run."""
-    for run in marks.marked_runs(page, 0, page.source.lines, containing):
+    for run in marked_runs(page, 0, page.source.lines, containing):
         if matching := [mark for mark in run.marks if mark.form == form]:
             located = _LocatedRun(run)
             yield from ((located, mark) for mark in matching)
@@ -201,7 +202,7 @@ def _unlocated(page: Page, link: RenderedLink) -> UnlocatedLink:
 
 def _scan(page: Page) -> list[PageLink]:
     """Scan the page for links, leaving out those in text that is not rendered."""
-    runs = [_LocatedRun(run) for run in marks.marked_runs(page, 0, page.source.lines)]
+    runs = [_LocatedRun(run) for run in marked_runs(page, 0, page.source.lines)]
     definition_urls = {
         mark.definition: located.url(mark)
         for located in runs

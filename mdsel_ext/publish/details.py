@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Definition, Page, RenderedLink
-from mdsel_ext.parts.marks import labels_in
+from mdsel_ext.parts.scanning import labels_in
 from mdsel_ext.publish.built_html import BuiltHtml, HtmlElement, ShownUrl, TextRun
 from mdsel_ext.publish.line_edits import LineEdit
 from mdsel_ext.publish.passages import Passage, footnote_labels, is_generated

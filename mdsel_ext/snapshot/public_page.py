@@ -8,7 +8,7 @@ import json
 
 from mdsel_ext.excerpts.relink import with_comments_replaced
 from mdsel_ext.model.page import Definition, Page
-from mdsel_ext.parts.marks import labels_in
+from mdsel_ext.parts.scanning import labels_in
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.text.front_matter import header_value, header_values
 from mdsel_ext.text.margins import MARGIN_CHARS, definition_margin

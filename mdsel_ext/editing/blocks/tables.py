@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 
+from mdsel_ext.dialects.python_markdown.cells import cell_spans, dividing_pipes
 from mdsel_ext.editing.blocks.editor import Attempt
 from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.margins import margin_of
@@ -15,7 +16,7 @@ from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.excerpts.relink import apply_edits
 from mdsel_ext.model.block import Block, Part
 from mdsel_ext.model.page import Page
-from mdsel_ext.parts.tables import cell_spans, dividing_pipes, table_lines, trimmed
+from mdsel_ext.parts.tables import table_lines, trimmed
 
 _PIPE_ADVICE = "Remove the extra cells, or write `\\|` for a pipe inside a cell."
 

@@ -10,7 +10,7 @@ from mdsel_ext.editing.verify.sites import SiteVersions
 from mdsel_ext.linking.targets import BROKEN
 from mdsel_ext.model.page import Page
 from mdsel_ext.parsing.fences import unparsed_fence_warnings
-from mdsel_ext.parts.marks import labels_in
+from mdsel_ext.parts.scanning import labels_in
 from mdsel_ext.site.includes import includes_in
 
 _CODE_OR_LINK_TEXT = re.compile(r"\[[^\[\]]*\](?=[(\[])|`[^`]*`")

@@ -1,38 +1,31 @@
-"""A scanner for the links, images, references and comments in a page's Markdown. Code is skipped.
-
-It finds where things are written. The parser decides which links a page has, and `links.py` compares the two.
-
-The page is scanned one `Run` at a time. A run is the lines of one piece of inline text, such as a paragraph. Each
-construct that is found is a `Mark`. For example, the run `See [a](b.md) and [^1].` has an INLINE and a FOOTNOTE mark.
+"""Finding where a page's links, images, references and comments are written, by the rules of Python-Markdown.
 
 The scanner works on "masked" text, a copy in which code and other literal text is replaced by NUL characters. The copy
-has the same length, so offsets in it are valid in the original.
+has the same length, so offsets in it are valid in the original. `dialects/marks.py` explains runs and marks.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
 
+from mdsel_ext.dialects.marks import (
+    ABBREVIATION,
+    AUTOMATIC,
+    CHECKBOX,
+    DEFINITION,
+    FOOTNOTE,
+    INLINE,
+    REFERENCE,
+    UNDEFINED,
+    Mark,
+    Run,
+    attribute_marks,
+    comment_marks,
+)
+from mdsel_ext.dialects.python_markdown.destinations import Destinations
 from mdsel_ext.model.page import BARE_LINKS, TASKS, Definition, Page
-from mdsel_ext.parts.destinations import Destinations
-from mdsel_ext.text.html import HTML_TAG, kind_of_link, urls_in_tags
-from mdsel_ext.text.urls import MARKDOWN
+from mdsel_ext.text.html import HTML_TAG
 from mdsel_ext.text.words import one_line
-
-# Start and end offsets in a string, as in a slice.
-Span = tuple[int, int]
-
-# The values of `Mark.form`.
-INLINE = "inline"  # [text](URL)
-REFERENCE = "reference"  # [text][label], [text][] or [text]
-UNDEFINED = "undefined"  # [text][label] with a label that the page does not define, although a plugin may.
-AUTOMATIC = "automatic"  # <URL>, or a bare URL if an extension turns those into links.
-ATTRIBUTE = "attribute"  # A URL in an attribute of an HTML tag.
-FOOTNOTE = "footnote"  # [^label]
-DEFINITION = "definition"  # The start of a link or footnote definition.
-ABBREVIATION = "abbreviation"  # A use of an abbreviation that the page defines. Its position is not recorded.
-COMMENT = "comment"  # <!-- text -->
 
 # Brackets that could hold a link's label. The parser replaces code spans before it looks up a label, so a label that
 # contains one never matches.
@@ -44,13 +37,9 @@ _LITERAL = r"\\.|`(?<!``)(`*+).+?`(?<!``)\1(?!`)|<!--(?:(?!<!--).)*?-->"
 # Inline maths. This ends in `|` because it is prepended to _LITERAL.
 _MATH = r"\$(?!\s)[^$]+(?<!\s)\$|\\\(.+?\\\)|"
 _MAY_BE_LITERAL = re.compile(r"[\\`<$]")
-# A task item's checkbox, with the margin and list marker before it.
-CHECKBOX = re.compile(r"\A(?:[>\s]|[-*+:] |\d+[.)] )+\[[ xX]\]")
 # A tag without the `markdown` attribute, so that its content is not parsed as Markdown.
 _RAW_HTML_START = re.compile(r"<(?![^>]*\smarkdown\b)")
 _BRACKET = re.compile(r"[\[\]]")
-# An HTML comment. Scripts and styles are matched too, so that a `<!--` inside one is skipped.
-_COMMENT = re.compile(r"(?is)<(script|style)\b.*?</\1>|<!--.*?(?:--!?>|\Z)")
 # The `[label]` of `[text][label]`.
 _SECOND_BRACKETS = re.compile(r"\s?\[([^\[\]]*)\]")
 # `[label]: URL`, with the label as group 1 and the URL as group 2.
@@ -65,47 +54,7 @@ _BARE_LINK = re.compile(
 )
 
 
-class Mark(NamedTuple):
-    """A link, image, reference, definition or comment. Its spans are offsets into the text of its `Run`."""
-
-    form: str  # INLINE, REFERENCE or another of the constants above.
-    span: Span  # The whole construct. For an attribute, this is the whole tag.
-    text: Span = (0, 0)  # The content of the first brackets. For an attribute, this is the tag's name.
-    target: Span = (0, 0)  # The URL or the label, as written.
-    is_image: bool = False
-    definition: Definition | None = None  # The definition that the mark uses or starts.
-    syntax: str = MARKDOWN  # For an attribute, this is its name.
-
-
-class Run(NamedTuple):
-    """Consecutive lines that the parser reads as one piece of inline text, such as a paragraph, and their marks."""
-
-    first: int  # The source index of the first line.
-    text: str  # The lines, joined with line feeds.
-    marks: Sequence[Mark]  # Bracketed marks are in the order in which they close, so nested ones come first.
-
-
-def marked_runs(page: Page, first: int, lines: Sequence[str], containing: str = "") -> Iterator[Run]:
-    """Split `lines` into runs, and yield the runs that have marks. Runs without the text `containing` are skipped.
-
-    `lines` must correspond one for one to the page's source lines from index `first`. Their text may differ, for
-    example because margins were removed.
-    """
-    return page.derived(_MarkScanner).runs(first, lines, containing)
-
-
-def labels_in(text: str) -> set[str]:
-    """Return every bracketed text that could be a reference's label, normalised as the parser does."""
-    return {one_line(label).lower() for label in LABEL.findall(text)}
-
-
-def abbreviations_in(page: Page, text: str) -> list[str]:
-    """Return each occurrence in `text` of an abbreviation that the page defines."""
-    pattern = page.derived(_MarkScanner).abbreviations
-    return pattern.findall(text) if pattern else []
-
-
-class _MarkScanner:
+class PatternScanner:
     """The scanner for one page. It knows which lines are code or raw HTML, and caches the marks of each run."""
 
     def __init__(self, page: Page) -> None:
@@ -195,9 +144,7 @@ class _MarkScanner:
         # In Markdown, a comment is a literal that starts with `<`. In raw HTML, it can be anywhere.
         html_literals = (literal.span() for literal in self._literal.finditer(text) if literal[0].startswith("<"))
         for span in [(0, len(text))] if index in self._raw_html else html_literals:
-            for match in _COMMENT.finditer(text, *span):
-                if match[0].startswith("<!--"):
-                    yield Mark(COMMENT, match.span())
+            yield from comment_marks(text, *span)
 
     def _brackets(self, text: str, masked: str) -> Iterator[Mark]:
         """Yield the marks that use square brackets: links, images, references and footnote references."""
@@ -275,18 +222,6 @@ def _bare_links(masked: str, bracketed: list[Mark]) -> Iterator[Mark]:
         characters[start:end] = "\0" * (end - start)
     for link in _BARE_LINK.finditer("".join(characters)):
         yield Mark(AUTOMATIC, link.span(), link.span(), link.span())
-
-
-def attribute_marks(text: str, masked: str | None = None) -> Iterator[Mark]:
-    """Yield a mark for each URL in the attributes of the HTML tags in `text`. See `urls_in_tags` for `masked`."""
-    for tag, attribute, url in urls_in_tags(text, masked):
-        is_image = kind_of_link(tag["name"], attribute) == "image"
-        yield Mark(ATTRIBUTE, tag.span(), tag.span("name"), url, is_image, syntax=attribute)
-
-
-def unescaped(destination: str) -> str:
-    """Remove the backslash escapes from a link's destination."""
-    return re.sub(r"\\([^\w\s]|_)", r"\1", destination) if "\\" in destination else destination
 
 
 def _mask(match: re.Match[str]) -> str:
