@@ -12,8 +12,10 @@ from mdsel_ext.excerpts.excerpt import require_excerpt_page
 from mdsel_ext.files import decode, read_bytes
 from mdsel_ext.linking.check import LinkCheck
 from mdsel_ext.model.page import Page
+from mdsel_ext.notices.links import link_warnings
+from mdsel_ext.notices.pages import GitHubNotice
 from mdsel_ext.selectors.addresses import read_selector
-from mdsel_ext.selectors.lookup import Match, moved_notice, page_named, readdressed, require
+from mdsel_ext.selectors.lookup import Match, find, moved_notice, page_named, readdressed, require
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.renamed import renamed_section
 from mdsel_ext.selectors.syntax import repinned_tail
@@ -61,6 +63,7 @@ def verify(
         checker.check_links(unverified)
     updated = checker.finish_moves(updater)
     warnings = [*source.path_warnings, *(updater.warnings if updater else ()), *dict.fromkeys(checker.warnings)]
+    warnings += checker.github_warnings()
     return Report(checker.checked, updated, [*source.errors, *checker.errors], warnings, checker.passed)
 
 
@@ -70,6 +73,7 @@ class _Checker:
     def __init__(self, source: PageSource, update: bool) -> None:
         self._source, self._update = source, update
         self._moves: list[MovedSelector] = []
+        self._notice, self._link_notice = GitHubNotice(), list[str]()
         self.checked = 0
         self.errors: list[MdselError] = []
         self.warnings: list[str] = []
@@ -105,6 +109,7 @@ class _Checker:
         for line, text in listed:
             try:
                 selector = read_selector(self._source, text)
+                self._notice.add_lookup(self._source, selector, find(self._source, selector), only_markdown=True)
                 match = require(self._source, selector, recalls_renames=False)[0]
                 require_excerpt_page(match.page, match.block, selector)  # Any excerpt page that it asks for must exist.
             except MdselError as error:
@@ -125,6 +130,11 @@ class _Checker:
         self.checked += result.checked
         self.errors += result.errors
         self.warnings += result.warnings
+        self._link_notice = link_warnings(self._source, with_external=False)
+
+    def github_warnings(self) -> list[str]:
+        """Return one warning if the links, or else the listed selectors, would fare otherwise with `--github`."""
+        return self._link_notice or self._notice.warnings()
 
     def finish_moves(self, update: "SelectorUpdate | None") -> int:
         """Warn of each selector whose content moved and, with `update`, rewrite it. Return how many were rewritten."""

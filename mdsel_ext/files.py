@@ -14,6 +14,7 @@ from mdsel_ext import limits
 from mdsel_ext.errors import MdselError
 
 TRUST_ADVICE = "Pass --trust (trust=True in Python) if you trust this site."
+NO_CONFIG_ADVICE = "To read the pages without this config, pass --no-config (config=False in Python)."
 
 
 def read_bytes(path: str, display_path: str, limit: int | None = None) -> bytes:

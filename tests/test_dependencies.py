@@ -10,7 +10,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from mdsel_ext import MdselError, dependencies
-from mdsel_ext.sources.files.source import ReadOptions
+from mdsel_ext.sources.files.options import ReadOptions
 from mdsel_ext.sources.opening import open_source
 
 CONFIG = """markdown_extensions:

@@ -12,6 +12,7 @@ from mdsel_ext.excerpts.chunks import Chunk, ChunkSize, chunks
 from mdsel_ext.excerpts.outline import SEARCH_VIEW, OutlineArguments
 from mdsel_ext.linking.survey import Link, LinkSurvey
 from mdsel_ext.model.page import Page
+from mdsel_ext.notices.pages import GitHubNotice
 from mdsel_ext.search.index import HitResult, SearchIndex
 from mdsel_ext.selectors.lookup import Match
 from mdsel_ext.selectors.syntax import Selector
@@ -95,8 +96,8 @@ class Collection(Queryable, Mapping[str, Document]):
     @property
     def warnings(self) -> list[str]:
         """The warnings about the paths and about all pages. Accessing this reads every page."""
-        self._read_all_pages()
-        return self._pages.warnings
+        notice = GitHubNotice(Match(page, page.blocks[0]) for page in self._pages.stream())
+        return [*self._pages.warnings, *notice.warnings()]
 
     def _read_all_pages(self) -> None:
         for _ in self._pages.stream():

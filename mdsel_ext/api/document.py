@@ -19,6 +19,7 @@ from mdsel_ext.excerpts.node_fields import attributes_of, code_of, url_of
 from mdsel_ext.excerpts.outline import ContentMode, Outline, OutlineArguments, OutlineOptions, outline
 from mdsel_ext.model.block import Block, Part, SectionBody
 from mdsel_ext.model.page import Page
+from mdsel_ext.notices.pages import GitHubNotice
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.elements import AnnotatedTree, describe_parts, without_heading_element
 from mdsel_ext.selectors.lookup import Match, OnePage, Pages, find, moved_notice, require
@@ -192,7 +193,7 @@ class Document(Queryable):
     @property
     def warnings(self) -> list[str]:
         """The warnings from parsing the page: what was skipped or not found, and each embed that failed."""
-        return self._page.all_warnings()
+        return [*self._page.all_warnings(), *GitHubNotice([Match(self._page, self._page.blocks[0])]).warnings()]
 
     @property
     def tree(self) -> Element:

@@ -46,7 +46,7 @@ def edit(
         new: The text to put in place of `old`. It may be empty.
         all: Replace every occurrence of `old`, in every match. Either all the files are written or none.
         dry_run: Return the outcome without writing any file.
-        **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words` and `host`.
+        **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words`, `host` and `github`.
 
     Returns:
         An `Outcome` with the changed files, a unified patch, and the new node's selector and pin. Its `unmended` and
@@ -75,7 +75,7 @@ def rename(
         title: The new title, as Markdown.
         *paths: The paths to open, as for `load`. If they are part of a site, all of the site's pages are updated.
         dry_run: Return the outcome without writing any file.
-        **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words` and `host`.
+        **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words`, `host` and `github`.
 
     Returns:
         An `Outcome` with the changed files, a unified patch, and the section's new selector and pin. Its `unmended`
@@ -101,7 +101,7 @@ def mv(
         new: Its new path, relative to the docs folder. If this is a folder or ends in "/", a file is moved into it.
         path: The site or folder to open, as for `load`.
         dry_run: Return the outcome without writing any file.
-        **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words` and `host`.
+        **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words`, `host` and `github`.
 
     Returns:
         An `Outcome` with the changed files and a unified patch. Its `unmended` lists the references that could not be

@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
+from mdsel_ext import limits
 from mdsel_ext.api.collection import Collection
 from mdsel_ext.api.document import Document
 from mdsel_ext.api.types import Diff, HostName, LoadOptions, StrPath, WordMode
@@ -19,7 +20,7 @@ from mdsel_ext.files import check_size
 from mdsel_ext.linking.survey import Link
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig, is_mdsel_extension
-from mdsel_ext.sources.files.source import ReadOptions
+from mdsel_ext.sources.files.options import ReadOptions
 from mdsel_ext.sources.opening import Opener
 from mdsel_ext.sources.protocol import Entry
 from mdsel_ext.text.words import MODES, normal_form
@@ -27,6 +28,8 @@ from mdsel_ext.text.words import MODES, normal_form
 if TYPE_CHECKING:
     from markdown import Markdown
     from markdown.extensions import Extension
+
+    from mdsel_ext.sources.files.parsers import PageParser
 
 
 def parse(
@@ -37,6 +40,7 @@ def parse(
     *,
     words: WordMode | None = None,
     docs_dir: StrPath | None = None,
+    github: bool | None = None,
 ) -> Document:
     """Parse a string of Markdown as one page.
 
@@ -47,6 +51,8 @@ def parse(
         extension_configs: The options of each extension, by its name, as for `markdown.Markdown`.
         words: How to count words: "cjk" (the default) or "whitespace". See `count_words`.
         docs_dir: The folder in which embeds look for pages. The default is the current folder.
+        github: Parse the text as GitHub does, without extensions or embeds. If no extensions are passed, the default
+            is `MDSEL_GITHUB` from the environment, or else False.
 
     Returns:
         The parsed page. An embed that fails is not an error: it appears in `Document.warnings`.
@@ -55,6 +61,30 @@ def parse(
         MdselError: An extension cannot be set up, `words` is not one of its choices, or the page cannot be parsed (for
             example, because it is too large).
     """
+    data = source.encode("utf-8", "surrogatepass")
+    check_size(len(data), namespace)
+    has_extensions = extensions is not None or bool(extension_configs)
+    if github and has_extensions:
+        raise bad_argument("GitHub's dialect has no extensions. Pass either `github` or the extensions.")
+    if not has_extensions and limits.reads_as_github(github):
+        from mdsel_ext.sources.files.github_parser import GitHubParser
+
+        site = SiteConfig.of_repository(os.getcwd())
+        parser: PageParser = GitHubParser(InputWatch(), check_choice("words", words or "cjk", MODES))
+    else:
+        site, parser = _parser_with_extensions(extensions, extension_configs, words, docs_dir)
+    entry = Entry(normal_form(namespace), path="", display_path=namespace, file=f"{namespace}.md", site=site, data=data)
+    page, _ = parser.parse(entry)
+    return Document(page)
+
+
+def _parser_with_extensions(
+    extensions: Sequence[str | Extension] | None,
+    extension_configs: Mapping[str, Mapping[str, Any]] | None,
+    words: WordMode | None,
+    docs_dir: StrPath | None,
+) -> tuple[SiteConfig, PageParser]:
+    """Return the site and the Python-Markdown parser for these arguments of `parse`."""
     from mdsel_ext.site.extensions import DEFAULT_EXTENSIONS
     from mdsel_ext.sources.files.provider import FileProvider
     from mdsel_ext.sources.files.site_parser import SiteParser
@@ -73,12 +103,7 @@ def parse(
 
     site = SiteConfig.of_folder(os.path.abspath(docs_dir or mdsel_options.get("docs_dir") or "."))
     word_mode = check_choice("words", words or mdsel_options.get("words", "cjk"), MODES)
-    parser = SiteParser(FileProvider(site, InputWatch(), can_trust=False), word_mode, build)
-    data = source.encode("utf-8", "surrogatepass")
-    check_size(len(data), namespace)
-    entry = Entry(normal_form(namespace), path="", display_path=namespace, file=f"{namespace}.md", site=site, data=data)
-    page, _ = parser.parse(entry)
-    return Document(page)
+    return site, SiteParser(FileProvider(site, InputWatch(), can_trust=False), word_mode, build)
 
 
 def _new_markdown(extensions: Sequence[str | Extension], configs: Mapping[str, dict[str, Any]]) -> Markdown:
@@ -114,6 +139,7 @@ def load(
     cache: bool = True,
     words: WordMode | None = None,
     host: HostName | None = None,
+    github: bool | None = None,
 ) -> Collection:
     """Open sites, folders or files, or one published site, as a collection of pages.
 
@@ -128,6 +154,8 @@ def load(
         words: How to count words: "cjk" or "whitespace". The default is the site's own setting, or else "cjk".
         host: The site generator whose rules to parse by: "mkdocs", "properdocs" or "zensical". By default the config
             decides.
+        github: Read the files outside a site's docs folder as GitHub does, and make a project's other Markdown files
+            pages too. The default is `MDSEL_GITHUB` from the environment, or else False.
 
     Returns:
         A `Collection`. Its `errors` lists the paths and pages that could not be read.
@@ -138,7 +166,7 @@ def load(
     all_paths: list[str] = []
     for item in paths or ["."]:
         all_paths += [os.fspath(item)] if isinstance(item, str | os.PathLike) else [os.fspath(path) for path in item]
-    source = _opener(config, trust, cache, words, host).open(all_paths)
+    source = _opener(config, trust, cache, words, host, github).open(all_paths)
     if source.errors and not source.roots:
         raise source.errors[0]
     return Collection(source)
@@ -160,7 +188,7 @@ def diff(
             current folder.
         new: The new version, as a path or a `Collection`. Omit it with `git`.
         git: A revision to compare with the working tree, or two revisions as "A..B" or "A...B".
-        **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words` and `host`.
+        **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words`, `host` and `github`.
 
     Returns:
         A dictionary with the lists `added`, `removed`, `changed` and `moved`. Each entry has a node's `type`, and its
@@ -199,7 +227,7 @@ def links(
         *paths: The paths to open, as for `load`.
         to: A selector. Keep only the links that lead to a matching node or into it.
         from_: A selector. Keep only the links that are written inside a matching node.
-        **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words` and `host`.
+        **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words`, `host` and `github`.
 
     Returns:
         `Link` dictionaries, ordered by file and line.
@@ -226,7 +254,7 @@ def check(
         update: Rewrite the selectors whose pinned content has moved or whose heading was renamed. This changes files.
         links: Verify every link, image and navigation entry too. External links are never fetched.
         unverified: Verify links, and give a warning for each that only a build can verify, in place of one for all.
-        **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words` and `host`.
+        **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words`, `host` and `github`.
 
     Returns:
         A `Report`. The problems that were found are in its `errors`, and are not raised.
@@ -245,7 +273,8 @@ def _opener(
     cache: bool = True,
     words: WordMode | None = None,
     host: HostName | None = None,
+    github: bool | None = None,
 ) -> Opener:
     """Return an `Opener` for the keyword arguments of `load`."""
     config = config if isinstance(config, bool) else os.fspath(config)
-    return Opener(ReadOptions(config, trust, words, host=host or ""), cache)
+    return Opener(ReadOptions(config, trust, words, host=host or "", github=limits.reads_as_github(github)), cache)

@@ -17,6 +17,7 @@ class LoadOptions(TypedDict, total=False):
     cache: bool
     words: WordMode | None
     host: HostName | None
+    github: bool | None
 
 
 class ExtensionOptions(TypedDict, total=False):

@@ -1,6 +1,6 @@
 """Turn drafts (blocks under construction) into the numbered blocks of a Page, with their text, word counts and names.
 
-`place.py` has already given the drafts their lines. A block's "names" are what `#name` matches, each with a rank that
+The drafts already have their lines. A block's "names" are what `#name` matches, each with a rank that
 settles ties. The "root" is the block for the content before the first heading. "Unused lines" are lines of the file
 that left nothing in the expanded source, such as a snippet's section marker.
 """
@@ -28,7 +28,7 @@ _TASK = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+\[([ xX])\](?!\S)")
 # A line that is blank, or has only `<a>`, `<span>` and `<div>` tags and `[](){#id}` anchors.
 _ONLY_ANCHORS = re.compile(r"[\s>]*(?:(?:<(?:a|span|div)\s[^<>]*>|</(?:a|span|div)>|\[\]\(#?\)\{[^{}]*\})\s*)*")
 # A Block copies these fields from its draft, and the others from its _Numbered.
-_DRAFT_FIELDS = ("type", "title", "id", "lang", "kind", "margin", "fenced", "rows")
+_DRAFT_FIELDS = ("type", "title", "id", "lang", "kind", "margin", "fenced", "rows", "indent", "heading_lines")
 _block_fields = attrgetter(*(f"draft.{name}" if name in _DRAFT_FIELDS else name for name in STORED_FIELDS))
 
 

@@ -30,10 +30,8 @@ def read_code(page: Page, draft: Draft, has_codehilite: bool) -> str | None:
         fence_lines = strip_fence_margin(lines, page.tab)
         if fence_lines is None:
             return None
-        opening = fence_lines[0]
-        unquoted = re.sub(_QUOTED, '""', opening)  # A `#` or `.` inside a title is not an id or a language.
-        draft.title, draft.lang = _first_group(_TITLE.search(opening)), _first_group(_LANGUAGE.match(unquoted))
-        draft.id = _first_group(_ID.search(unquoted)) or draft.id
+        read_fence_header(draft, fence_lines[0])
+        draft.id = _first_group(_ID.search(_without_quoted(fence_lines[0]))) or draft.id
         return "\n".join(fence_lines[1:-1])
     # This is indented code. Remove the containers' margins, and then its own level of indentation.
     lines = [strip_margins(line, index, draft.margins, page.tab) for index, line in enumerate(lines, draft.first)]
@@ -41,6 +39,22 @@ def read_code(page: Page, draft: Draft, has_codehilite: bool) -> str | None:
     if has_codehilite and (declared := _CODEHILITE_LANGUAGE.fullmatch(lines[0])):
         draft.lang, lines = declared[1], lines[1:]
     return "\n".join(lines)
+
+
+def read_fence_header(draft: Draft, opening: str) -> None:
+    """Set a code draft's title and language from the line that opens its fence."""
+    draft.title = _first_group(_TITLE.search(opening)) if "title=" in opening else None
+    draft.lang = _first_group(_LANGUAGE.match(_without_quoted(opening)))
+
+
+def language_of_html(classes: str) -> str | None:
+    """Return the name in the first `language-` class, or None."""
+    return _first_group(re.search(r"\blanguage-([\w#.+-]+)", classes))
+
+
+def _without_quoted(opening: str) -> str:
+    """Empty the quoted values of a fence's header. A `#` or `.` inside a title is not an id or a language."""
+    return re.sub(_QUOTED, '""', opening) if "'" in opening or '"' in opening else opening
 
 
 def _first_group(match: re.Match[str] | None) -> str | None:

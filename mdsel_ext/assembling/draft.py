@@ -39,7 +39,9 @@ class Draft:
     margin: str = ""  # the kind of prefix that it puts before its content's lines, such as `> ` or indentation
     margins: Margins = ()  # the prefixes of the containers around it
 
+    indent: int = 0
     level: int = 0  # from 1 to 6 for a heading
+    heading_lines: int = 0
     title: str | None = None
     id: str | None = None
     id_is_given: bool = True  # False if an extension generated the id

@@ -20,9 +20,10 @@ from bisect import bisect_right
 from itertools import pairwise
 from operator import attrgetter
 
-from mdsel_ext.assembling.draft import GROUP, Draft, nest_sections
+from mdsel_ext.assembling.draft import GROUP, Draft
+from mdsel_ext.assembling.sections import PageLines
 from mdsel_ext.model.page import Page
-from mdsel_ext.text.margins import DEFINE, INDENT, ITEM, MARGIN_CHARS, QUOTE, Margins, strip_margins
+from mdsel_ext.text.margins import DEFINE, INDENT, ITEM, QUOTE
 
 # The opening line of a pymdownx.blocks block, such as `/// note`.
 _SLASHES = re.compile(r"(/{3,}) *[\w-]")
@@ -36,12 +37,11 @@ def place(page: Page, document: Draft, footnotes: list[Draft]) -> None:
     _Placement(page).place(document, footnotes)
 
 
-class _Placement:
+class _Placement(PageLines):
     """The steps of `place` that need the page's source lines."""
 
     def __init__(self, page: Page) -> None:
-        self._page = page
-        self._lines = page.source.lines
+        super().__init__(page)
         self._skipped_lines = set(page.skipped_lines)
 
     def place(self, document: Draft, footnotes: list[Draft]) -> None:
@@ -52,9 +52,7 @@ class _Placement:
                     draft.margin = _MARGIN_BY_TYPE[draft.type]
                 _take_starts_from_children(draft)
 
-        document.first = next((index for index in range(source.body_stop) if self._lines[index].strip()), 0)
-        # A blank page ends before it starts, at `first - 1`.
-        document.last = self._trim(document.first - 1, source.body_stop - 1, ())
+        first, last = self.span_document(document)
         # Omit the footnotes that have no line number in the file, such as those from snippets' `auto_append`.
         footnotes = [note for note in footnotes if source.origins[note.first or 0]]
         footnotes.sort(key=lambda note: note.first or 0)
@@ -67,7 +65,7 @@ class _Placement:
             else:
                 for lost in draft.with_descendants()[1:]:
                     lost.first = lost.last = None
-        self._add_root(document, document.first, document.last)
+        self.add_root(document, first, last)
         document.content += footnotes
 
     def _place_children(self, parent: Draft, children: list[Draft], first: int, last: int) -> list[Draft]:
@@ -90,7 +88,7 @@ class _Placement:
         # A closing HTML tag or `///` belongs to the parent, and not to its last child.
         if parent.inner_last is not None:
             last = min(last, parent.inner_last)
-        elif closing_slashes and self._inner_line(last, margins).strip() == closing_slashes:
+        elif closing_slashes and self.inner_line(last, margins).strip() == closing_slashes:
             last -= 1
 
         for index, child in enumerate(ordered):
@@ -115,17 +113,17 @@ class _Placement:
             children = parent.children()
         non_headings = [child for child in children if not child.level]
         if len(non_headings) < len(children):
-            self._gather_sections(parent, last, margins)
+            self.gather_sections(parent, last, margins)
         return non_headings
 
     def _last_line(self, draft: Draft, limit: int, is_before_lost: bool) -> int:
         """Return the draft's last line: `limit`, moved back over blank lines and definitions."""
         first = draft.first or 0
         floor = draft.latest_start if first <= draft.latest_start <= limit else first
-        last = self._trim(floor, limit, draft.margins, definitions=True)
+        last = self.trim(floor, limit, draft.margins, definitions=True)
         # Lines that a preprocessor removed or rewrote may belong to the lost block that follows, so leave them out.
         while is_before_lost and last > floor and last in self._skipped_lines:
-            last = self._trim(floor, last - 1, draft.margins, definitions=True)
+            last = self.trim(floor, last - 1, draft.margins, definitions=True)
         return last
 
     def _read_opening_line(self, parent: Draft, ordered: list[Draft], first: int) -> str | None:
@@ -138,7 +136,7 @@ class _Placement:
         has_opening = parent.title is not None or not ordered or ordered[0].first != first
         if parent.margin or not has_opening:
             return None
-        opening = self._inner_line(first, parent.margins).lstrip()
+        opening = self.inner_line(first, parent.margins).lstrip()
         if parent.type not in ("document", "block:definition") and (slashes := _SLASHES.match(opening)):
             return slashes[1]
         if not parent.from_html and parent.type not in _WITHOUT_MARGIN:
@@ -147,46 +145,6 @@ class _Placement:
 
     def _is_comment(self, draft: Draft) -> bool:
         return draft.content == [""] and self._lines[draft.first or 0].lstrip().startswith("<!--")
-
-    def _gather_sections(self, parent: Draft, last: int, margins: Margins) -> None:
-        """Nest the parent's content under its headings, and end each section before the heading that closes it."""
-        for section, next_heading in nest_sections(parent, parent.content):
-            child_ends = [child.last for child in section.children() if child.last is not None]
-            floor = max(section.first or 0, child_ends[-1] if child_ends else 0)
-            section.last = self._trim(floor, last if next_heading is None else next_heading - 1, margins)
-
-    def _add_root(self, document: Draft, first: int, last: int) -> None:
-        """Wrap the blocks and lines before the first heading in a draft of type "root", if there are any."""
-        content = document.content
-        heading_index, heading_line = len(content), last + 1  # Without a heading, the root takes everything.
-        for index, item in enumerate(content):
-            if isinstance(item, Draft) and item.level and item.first is not None:
-                heading_index, heading_line = index, item.first
-                break
-        if heading_index or heading_line > first:
-            root_last = self._trim(first, heading_line - 1, ())
-            root = Draft("root", content=content[:heading_index], first=first, last=root_last)
-            document.content = [root, *content[heading_index:]]
-
-    def _inner_line(self, index: int, margins: Margins) -> str:
-        """Return a source line without these margins."""
-        return strip_margins(self._lines[index], index, margins, self._page.tab)
-
-    def _trim(self, floor: int, last: int, margins: Margins, definitions: bool = False) -> int:
-        """Move `last` back over blank lines, and optionally definitions, but not before `floor`. Return the result.
-
-        A line that has only `>` marks is blank if they all belong to `margins`.
-        """
-        lines = self._lines
-        while last > floor:
-            definition = self._page.definition_at.get(last) if definitions else None
-            if definition and definition.first > floor:
-                last = definition.first - 1
-            elif lines[last].strip(MARGIN_CHARS) or (">" in lines[last] and self._inner_line(last, margins).strip()):
-                break
-            else:
-                last -= 1
-        return max(last, floor)
 
 
 def _take_starts_from_children(draft: Draft) -> None:

@@ -64,6 +64,7 @@ def parser_for(command: str) -> ArgumentParser:
     add("-q", "--quiet", action="store_true", help="hide warnings")
     add("--config", metavar="FILE", help="parse every page with this site config")
     add("--no-config", action="store_true", help="ignore the site's config and use the default Markdown extensions")
+    add("--github", action="store_true", default=None, help="read files outside a site's docs folder as GitHub does")
     add("--host", choices=HOSTS, default="", help="the site generator (default: inferred from the config, or mkdocs)")
     add("--trust", action="store_true", help="let the site's config run code and read files outside its folder")
     add("--no-cache", action="store_true", help="do not read or write the cache ($MDSEL_CACHE_DIR)")

@@ -7,11 +7,12 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
+from mdsel_ext import limits
 from mdsel_ext._version import __version__
 from mdsel_ext.cli.arguments import COMMANDS, overview, parser_for
 from mdsel_ext.errors import BadArgument, MdselError, bad_argument
 from mdsel_ext.operations.reply import ALL_DONE, NOTHING_DONE, WRONG_USAGE, Reply
-from mdsel_ext.sources.files.source import ReadOptions
+from mdsel_ext.sources.files.options import ReadOptions
 from mdsel_ext.sources.opening import Opener
 
 
@@ -124,7 +125,8 @@ def _pop_opener(arguments: dict[str, Any]) -> Opener:
         raise bad_argument("--config and --no-config cannot be used together.")
     trust, words, host = (arguments.pop(name) for name in ("trust", "words", "host"))
     config_choice = config or not no_config  # This is a path, True to look for each path's config, or False for none.
-    options = ReadOptions(config_choice, trust, words, is_main_program=True, host=host)
+    github = limits.reads_as_github(arguments.pop("github"))
+    options = ReadOptions(config_choice, trust, words, is_main_program=True, host=host, github=github)
     return Opener(options, use_cache=not arguments.pop("no_cache"))
 
 

@@ -48,7 +48,10 @@ def sides_in_git(opener: Opener, revisions: str, path: str) -> Iterator[tuple[Di
                 return os.path.normpath(os.path.join(folder, relative_path(os.path.realpath(file), repository.top)))
 
             os.makedirs(checked_out(project))
-            reading, tree = opener.reading, CommitTree(repository, repository.commit(revision))
+            reading, tree = (
+                opener.reading._replace(is_checkout=True),
+                CommitTree(repository, repository.commit(revision)),
+            )
             checkout = Checkout(tree, project_folder, folder, is_eager=reading.trust)
             if isinstance(reading.config, str) and checkout.has(checked_out(reading.config)):
                 reading = reading._replace(config=checked_out(reading.config))

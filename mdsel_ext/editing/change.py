@@ -14,6 +14,7 @@ from mdsel_ext.editing.outcome import Outcome
 from mdsel_ext.editing.patch import FileDiff, patch_of
 from mdsel_ext.editing.pending_files import Move, PendingFiles
 from mdsel_ext.editing.plan import Plan, changed_meanwhile
+from mdsel_ext.editing.related import project_folder
 from mdsel_ext.editing.text_file import Splice, TextFile
 from mdsel_ext.files import outside_project
 from mdsel_ext.model.page import Page
@@ -57,6 +58,12 @@ class PendingChange:
         for path in self.real_move or ():
             _require_inside(path, self._project, self.display_path(path))
 
+    def collect_into(self, other: "PendingChange") -> None:
+        """Make this new object another view of the change `other`, which has the same move and project."""
+        self.warnings, self._unmended = other.warnings, other._unmended
+        self._files, self._projects = other._files, other._projects
+        self._edits, self._splices, self._links = other._edits, other._splices, other._links
+
     def display_path(self, path: str) -> str:
         """Return a path as messages show it."""
         return display_path_of(self.source.roots[0].display_path, path)
@@ -77,7 +84,7 @@ class PendingChange:
     def editable(self, page: Page) -> EditablePage:
         """Return a page together with its file."""
         entry = self.source.entry_of(page)
-        file = self.file(entry.path, entry.display_path, entry.site.root)
+        file = self.file(entry.path, entry.display_path, project_folder(self.source, entry.site))
         if not self.source.was_read_as(entry.path, file.data):
             raise changed_meanwhile(entry.display_path)
         return EditablePage(page, entry, file)
@@ -186,7 +193,8 @@ def make_change(
     """
     source = writable(pages)
     request = digest(json.dumps([*arguments, *sorted(os.path.realpath(root.path) for root in source.roots)]))
-    finished, warnings = finish_earlier_changes({os.path.realpath(root.site.root) for root in source.roots}, dry_run)
+    projects = {folder for root in source.roots for folder in (root.site.root, project_folder(source, root.site))}
+    finished, warnings = finish_earlier_changes(set(map(os.path.realpath, projects)), dry_run)
     if repeated := next((earlier for earlier in finished if earlier.request == request), None):
         notice = "This change had been interrupted. It is now finished."
         return repeated.outcome._replace(warnings=[notice, *repeated.warnings, *repeated.outcome.warnings])

@@ -46,7 +46,7 @@ def with_kept_definitions(page: Page, block: Block, lines: Sequence[str]) -> lis
 
 def _still_used(page: Page, block: Block, new_text: str, candidates: list[Definition]) -> set[Definition]:
     """Return the candidates that the page would use after `new_text` has replaced the block."""
-    labels = labels_in(new_text)
+    labels = labels_in(page, new_text)
     needed = {
         definition
         for definition in candidates

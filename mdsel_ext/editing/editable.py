@@ -5,6 +5,7 @@ from collections import Counter
 from mdsel_ext.editing.text_file import TextFile
 from mdsel_ext.errors import MdselError, SelectorNotFound
 from mdsel_ext.model.page import Page
+from mdsel_ext.notices.pages import GitHubNotice
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, OnePage, find, page_named, require
 from mdsel_ext.selectors.pins import pin_of
@@ -71,7 +72,7 @@ def all_matches(source: FileSource, target: str | Selector) -> list[Match]:
     """Return the nodes that a selector matches. One with a pin, or with an excerpt page, must match a single node."""
     selector = read_selector(source, target)
     return (
-        require(source, selector)
+        _require(source, selector)
         if selector.pin is None and selector.page is None
         else [single_match(source, selector)]
     )
@@ -86,7 +87,7 @@ def single_match(source: FileSource, target: str | Selector) -> Match:
     named_page = page_named(source, selector)
     # The named page is searched alone first, so that a pin does not lead to another page while this one has a match.
     matches = find(OnePage(named_page), selector._replace(namespace=named_page.namespace)) if named_page else []
-    matches = matches or require(source, selector)
+    matches = matches or _require(source, selector)
     suggestions = [match.selector for match in matches[:_MAX_SUGGESTIONS]]
     if len(matches) > 1:
         message = f"{selector.text} has {len(matches)} matches. To make a change, select exactly one node."
@@ -106,3 +107,14 @@ def single_match(source: FileSource, target: str | Selector) -> Match:
         message = f"The source lines of {block.path} could not be located for certain. Edit the file directly."
         raise MdselError("NOT_EDITABLE", message, file=page.provenance.file_path, line=block.lines[0])
     return matches[0]
+
+
+def _require(source: FileSource, selector: Selector) -> list[Match]:
+    """Return a selector's matches. If it has none, but would have some with `--github`, the error says so."""
+    try:
+        return require(source, selector)
+    except SelectorNotFound as error:
+        notice = GitHubNotice()
+        notice.add_lookup(source, selector, [])
+        error.message = " ".join([error.message, *notice.warnings()])
+        raise

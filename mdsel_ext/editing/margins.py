@@ -8,11 +8,13 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from mdsel_ext.dialects.choice import dialect_of
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
-from mdsel_ext.text.margins import MARGIN_CHARS, QUOTE, strip_margins
+from mdsel_ext.text.columns import FOOTNOTE_MARK
+from mdsel_ext.text.margins import LIST_MARKER, MARGIN_CHARS, continuation, is_measured, strip_margins
 
-_LIST_MARKER = re.compile(r"\s*(?:[-*+]|(?P<number>\d+)[.)])(?:[ \t]+|$)")
+_LIST_MARKER = re.compile(LIST_MARKER)
 
 
 class Margin(NamedTuple):
@@ -38,13 +40,16 @@ def margin_of(page: Page, block: Block) -> Margin:
         first = line.expandtabs(page.tab).removesuffix(content.expandtabs(page.tab))
     if not first.strip(MARGIN_CHARS):
         return Margin(first, first)
-    # On the following lines, each marker becomes one level of indentation.
+    margins = block.margins()
+    if is_measured(margins[0][0]) and all(kind != FOOTNOTE_MARK for kind, _ in margins):
+        return Margin(first, re.sub(r"[^>\t]", " ", first))
+    # On the following lines, each marker becomes indentation.
     rest = ""
-    for container_margin in block.margins():
+    for container_margin in margins:
         remainder = strip_margins(line, block.first, [container_margin], page.tab)
         prefix, line = line[: len(line) - len(remainder)], remainder
         has_marker = bool(prefix.strip(MARGIN_CHARS))
-        indent = "\t" if "\t" in prefix else " " * page.tab
+        indent = "\t" if "\t" in prefix else continuation(container_margin[0], page.tab)
         rest += indent if has_marker else prefix
     return Margin(first, rest)
 
@@ -54,7 +59,7 @@ def inner_margin(page: Page, container: Block) -> Margin:
     children = [child for child in page.children(container) if child.placed and child.first > container.first]
     rest = margin_of(page, children[-1] if children else container).rest
     if container.margin and not children:
-        rest += "> " if container.margin == QUOTE else " " * page.tab
+        rest += continuation(container.margin, page.tab, container.indent)
     return Margin(rest, rest)
 
 
@@ -66,16 +71,16 @@ def are_items_of(page: Page, list_block: Block, lines: Sequence[str]) -> bool:
 
 
 def as_item(page: Page, lines: Sequence[str], neighbour: Block, number_step: int) -> list[str]:
-    """Return the lines as a list item, with the marker of the item `neighbour` unless they already have one.
+    """Return the lines as a list item, in the style of the item `neighbour`.
 
     In a numbered list, the new item's number is the neighbour's plus `number_step`.
     """
     match = _LIST_MARKER.match(page.lines_of(neighbour)[0])
-    if _LIST_MARKER.match(lines[0]) or not match:
+    if not match:
         return list(lines)
     marker = match[0]
     if number := match["number"]:
         marker = marker.replace(number, str(int(number) + number_step))
     if marker == marker.rstrip():  # An empty item has no space after its marker.
         marker += " "
-    return [marker + lines[0], *(" " * page.tab + line if line else "" for line in lines[1:])]
+    return dialect_of(page).as_item(lines, marker, page.tab)

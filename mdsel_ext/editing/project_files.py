@@ -1,19 +1,19 @@
 """Listing the files around a site in which references to its pages may be written."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-
-from pathspec import GitIgnoreSpec
 
 from mdsel_ext.disk import DISK, is_below
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import decode, read_bytes
-from mdsel_ext.site.config import SiteConfig, patterns
+from mdsel_ext.files import relative_path
+from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.sources.files.repository import has_packages
 from mdsel_ext.sources.git import Repository
+from mdsel_ext.sources.ignored import IgnoredFiles
 
-# Without git, these folders are taken to be ignored. So is any virtual environment.
-_GENERATED_FOLDERS = frozenset({".git", ".hg", ".svn", ".jj", ".cache", "node_modules", "__pycache__"})
+# Without git, these folders are taken to be ignored. So are installed packages.
+_GENERATED_FOLDERS = frozenset({".git", ".hg", ".svn", ".jj", ".cache", "__pycache__"})
 
 
 def project_files(site: SiteConfig) -> list[str]:
@@ -36,20 +36,16 @@ def project_files(site: SiteConfig) -> list[str]:
     return sorted(path for path in set(paths) if not (built and is_below(path, built)))
 
 
-def _walk(folder: str, ignores: Sequence[tuple[str, GitIgnoreSpec]] = ()) -> Iterator[str]:
-    """Yield the files and symlinks below a folder. `ignores` has the `.gitignore` of each folder above it."""
-    with suppress(MdselError, ValueError):
-        path = os.path.join(folder, ".gitignore")
-        ignores = [*ignores, (folder, patterns(decode(read_bytes(path, path), path)))]
-    with suppress(OSError):
-        for item in DISK.items(folder):
-            path, is_folder = os.path.join(folder, item.name), item.is_folder and not item.link
-            verdicts = (
-                spec.check_file(os.path.relpath(path, top) + "/" * is_folder) for top, spec in reversed(ignores)
-            )
-            if next((verdict.include for verdict in verdicts if verdict.include is not None), False):
-                continue
-            if not is_folder:
-                yield path
-            elif item.name not in _GENERATED_FOLDERS and not os.path.exists(os.path.join(path, "pyvenv.cfg")):
-                yield from _walk(path, ignores)
+def _walk(top: str) -> Iterator[str]:
+    """Yield the files and symlinks below a folder, except those that its `.gitignore` files name."""
+    ignored, folders = IgnoredFiles(top, asks_git=False), [top]
+    for folder in folders:
+        with suppress(OSError):
+            for item in DISK.items(folder):
+                path, is_folder = os.path.join(folder, item.name), item.is_folder and not item.link
+                if ignored.has(relative_path(path, top), is_folder):
+                    continue
+                if not is_folder:
+                    yield path
+                elif item.name not in _GENERATED_FOLDERS and not has_packages(path, DISK):
+                    folders.append(path)

@@ -14,7 +14,8 @@ from mdsel_ext.editing.verify.sites import SiteVersions
 from mdsel_ext.embeds.lines import selector_columns
 from mdsel_ext.errors import MdselError
 from mdsel_ext.sources.cache import Cache
-from mdsel_ext.sources.files.source import FileSource, ReadOptions
+from mdsel_ext.sources.files.options import ReadOptions
+from mdsel_ext.sources.files.source import FileSource
 from mdsel_ext.sources.protocol import PageSource
 
 _ADVICE = "Change that selector by hand."

@@ -1,10 +1,10 @@
 """Rewriting the links of embedded content so that they work from the embedding page."""
 
 import posixpath
-import re
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from mdsel_ext.dialects.github.anchors import anchor_of
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.site.layout import Layout
@@ -52,7 +52,7 @@ class EmbeddedLinks(NamedTuple):
         """Return a `#fragment` link to an anchor's embedded copy, or None if the anchor is outside the block."""
         numbers_with_name = {number for numbers in self.page.named.get(fragment, ()) for number in numbers}
         for block in self.page.blocks[self.block.number : self.block.stop]:
-            is_target_heading = block.is_section and fragment in (block.id, _slug_on_github(block.title or ""))
+            is_target_heading = block.is_section and fragment in (block.id, anchor_of(block.title or ""))
             if is_target_heading or block.number in numbers_with_name:
                 return "#" + quote(block.id if is_target_heading and block.id else fragment)
         return None
@@ -82,8 +82,3 @@ class EmbeddedLinks(NamedTuple):
         if syntax in self.layout.rules.syntaxes:
             return quote(relative(file, self.embedding_file))
         return relative(self.layout.url_from(file, self.embedding_file), self.layout.url_of(self.embedding_file))
-
-
-def _slug_on_github(title: str) -> str:
-    """Return the anchor that GitHub gives a heading, which is what a README's links use."""
-    return re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")

@@ -17,7 +17,7 @@ from mdsel_ext.excerpts.html_pieces import html_pieces
 from mdsel_ext.excerpts.paginator import Cut, Limit, Paginator, Piece
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
-from mdsel_ext.text.margins import DEFINE, ITEM, MARGIN_CHARS, QUOTE
+from mdsel_ext.text.margins import DEFINE, MARGIN_CHARS, continuation, has_item_marker
 
 # The first and last lines, joined by a newline, of a `///` block, an HTML element, or `$$` or `\[` maths.
 _OPENING_AND_CLOSING = r"(?s)(/{3,}) *\w.*\n\1|<([A-Za-z][\w-]*)[^\n]*>\n</\2>|\$\$\n\$\$|\\\[\n\\\]"
@@ -69,9 +69,9 @@ class MarkdownPieces:
 
         `margin` is the margin of the containers around the block, which each later excerpt page must repeat.
         """
-        span, top, bottom = self.span(first, last), self._line(first), self._line(last)
+        span, top = self.span(first, last), self._line(first)
         if block.fenced and last > first:
-            return Piece(*span, partial(self._line_pieces, first + 1, last - 1, margin), f"{top}\n", f"\n{bottom}")
+            return self._fenced_piece(first, last, margin)
         if block.type == "block:code":
             return Piece(*span, partial(self._line_pieces, first, last, margin + " " * self._page.tab))
         is_html, is_leaf = top.lstrip(MARGIN_CHARS).startswith("<"), block.stop == block.number + 1
@@ -84,12 +84,21 @@ class MarkdownPieces:
             return self._prose(first, last, margin)
         return self._container_piece(block, first, last, margin)
 
+    def _fenced_piece(self, first: int, last: int, margin: str) -> Piece:
+        """Return the piece for fenced code. Its fence may open after a list marker, and may never be closed."""
+        span, top, bottom = self.span(first, last), self._line(first), self._line(last)
+        if fence := re.search(r"`{3,}|~{3,}", top):
+            top = re.sub(r"[^>\t]", " ", top[: fence.start()]) + top[fence.start() :]
+            if not bottom.lstrip(MARGIN_CHARS).startswith(fence[0]):
+                bottom, last = top[: fence.end()], last + 1
+        return Piece(*span, partial(self._line_pieces, first + 1, last - 1, margin), f"{top}\n", f"\n{bottom}")
+
     def _container_piece(self, block: Block, first: int, last: int, margin: str) -> Piece:
         """Return the piece for a block that splits between its children, such as a section, a list or a tab."""
         span, top, bottom = self.span(first, last), self._line(first), self._line(last)
         inner_margin = margin
         if block.margin:
-            inner_margin += "> " if block.margin == QUOTE else " " * self._page.tab
+            inner_margin += continuation(block.margin, self._page.tab, block.indent if block is self._block else 0)
         blank_line = f"\n{inner_margin.rstrip()}\n"
         # Lines that become the opening or closing are taken out of `first` to `last`, the lines of the content.
         opening = closing = ""
@@ -101,7 +110,7 @@ class MarkdownPieces:
         elif block.margin == DEFINE and first not in self._page.verbatim_line_types:
             # A definition list repeats its term, and starts an empty description for the text to continue.
             opening, first = f"{top}\n{margin}:   {blank_line}", first + 1
-        elif block.margin == ITEM:
+        elif has_item_marker(block.margin):
             # An item's first line has content too, so only its marker is repeated.
             marker = re.match(r"[> \t]*(?:\[\^[^\]]*\]:|\S+)", top)
             opening = f"{marker[0]} {blank_line}" if marker else ""

@@ -6,7 +6,6 @@ from typing import Any
 from mdsel_ext.excerpts.citation import citation
 from mdsel_ext.model.block import Block, Part
 from mdsel_ext.model.page import Page
-from mdsel_ext.text.margins import MARGIN_CHARS
 
 # `.class`, `#id`, `name` or `name=value`. The groups are the sign, the name, and three ways to quote the value.
 _ATTRIBUTE = re.compile(r"""([.#]?)([^\s{}="']+)(?:=(?:"([^"]*)"|'([^']*)'|([^\s}]*)))?""")
@@ -45,7 +44,7 @@ def attributes_of(page: Page, block: Block) -> dict[str, str] | None:
     if not (block.fenced and block.placed):
         return None
     attributes: dict[str, str] = {}
-    after_fence = page.source.lines[block.first].lstrip(MARGIN_CHARS).lstrip("`~")
+    after_fence = re.split(r"[`~]{3,}", page.source.lines[block.first], maxsplit=1)[-1]
     found = [(sign, name, "".join(values)) for sign, name, *values in _ATTRIBUTE.findall(after_fence)]
     language_at = next((at for at, (sign, name, _) in enumerate(found) if sign != "#" and name == block.lang), None)
     if language_at is not None:

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 from mdsel_ext.dialects import marks
+from mdsel_ext.dialects.choice import dialect_of
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.block import ALIAS, SLUG, Block
 from mdsel_ext.model.page import Page
@@ -53,6 +54,7 @@ class Anchors:
         self.ids: dict[str, NodeRef] = {}
         self.id_for_name: dict[str, str] = {}
         self.header = page.source.header
+        self._dialect = dialect_of(page)
         lines = enumerate(page.source.lines)
         prose = "\n".join(line for index, line in lines if page.verbatim_line_types.get(index) != "block:code")
         # Only selectors accept a SLUG (made from a heading's title), or an ALIAS that is only in the front matter.
@@ -68,7 +70,9 @@ class Anchors:
 
     def node_with(self, id: str) -> NodeRef | None:
         """Return the node that a browser shows for an id. Without an id, or for `top`, that is the whole page."""
-        return self.ids.get(id) or (self.document if id.lower() in ("", "top") else None)
+        return self.ids.get(self._dialect.id_for(id, self.ids) or "") or (
+            self.document if id.lower() in ("", "top") else None
+        )
 
 
 def _footnote_references(page: Page) -> Iterator[str]:

@@ -9,12 +9,14 @@ import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 from urllib.parse import unquote, urlsplit
 
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import relative_path
 from mdsel_ext.linking.anchors import Anchors, NodeRef, block_linked, has_line_anchor, needs_page
 from mdsel_ext.linking.placeholders import Placeholders
+from mdsel_ext.linking.repository import PAGE_FRAGMENT, file_target
 from mdsel_ext.linking.site_files import SiteFiles
 from mdsel_ext.linking.targets import BROKEN, BY_FILE, BY_URL, EXTERNAL, OK, LinkOrigin, Target
 from mdsel_ext.model.page import BuiltLink, Page
@@ -55,6 +57,22 @@ class LinkResolver:
             site, page.file, layout, {(link.url, link.syntax): link for link in page.known_links.built or ()}
         )
 
+    def origin_for(self, origin: LinkOrigin, url: str) -> LinkOrigin:
+        """Return the start from which to follow a link. A repository's file may link to one of its sites by URL."""
+        for site in self._sites_by_url if origin.site.is_repository and re.match(r"(?i)(?:https?:)?//", url) else ():
+            layout = self.files(site).layout
+            if layout.path_in_site(url) is not None:
+                return LinkOrigin(
+                    site, relative_path(os.path.join(origin.site.root, origin.file), site.docs_dir), layout
+                )
+        return origin
+
+    @cached_property
+    def _sites_by_url(self) -> list[SiteConfig]:
+        """The sites that have a URL. One that is deployed inside another comes before it."""
+        sites = (site for site in self._source.configured_sites() if site.site_url)
+        return sorted(sites, key=lambda site: -len(site.site_url or ""))
+
     def anchors(self, site: SiteConfig, file: str) -> Anchors | None:
         """Return a file's anchors, or None if the file is not a page or cannot be read."""
         if (site.key, file) not in self._anchors:
@@ -90,6 +108,8 @@ class LinkResolver:
             target = self._at_url(origin, url.strip(), fragment) if is_web_url else Target(EXTERNAL)
         elif not path:  # The link leads to its own page, or is empty.
             return self._in_page(origin, origin.file, BY_FILE, fragment) if url else Target(OK)
+        elif origin.site.is_repository:
+            return self._in_repository(origin, path, fragment)
         elif self.is_outside_site(origin):
             return self._outside_site(origin, path, fragment)
         else:
@@ -235,6 +255,14 @@ class LinkResolver:
             )
         return Target(OK, file, BY_URL, target.node, target.page)
 
+    def _in_repository(self, origin: LinkOrigin, path: str, fragment: str) -> Target:
+        """Follow a link in one of a repository's own files. GitHub shows even a site's page by its own rules."""
+        target = file_target(self.files(origin.site), origin, path)
+        if target.status != OK or target.file is None or (target.redirected_to and not fragment):
+            return target._replace(redirected_to=None)
+        shown = self._in_page(origin, target.redirected_to or target.file, BY_FILE, fragment)
+        return shown._replace(file=target.file, redirected_to=target.redirected_to)
+
     def _outside_site(self, origin: LinkOrigin, path: str, fragment: str) -> Target:
         """Follow a link outside any site. A missing path that starts with `/` counts as external."""
         docs_dir = origin.site.docs_dir
@@ -304,6 +332,8 @@ class LinkResolver:
 
     def _to_other_id(self, target: Target, site: SiteConfig, file: str, fragment: str) -> Target:
         """Decide on a fragment that is not the id of a block: it may be a block link, or an id that a build adds."""
+        if site.is_repository:
+            return target if PAGE_FRAGMENT.fullmatch(fragment) else target.broken(_no_anchor(file, fragment))
         placeholders = self._placeholders.get((site.key, file))
         # The source keeps each page that it is asked for, so a page is read again only where that is necessary.
         if (placeholders is None or needs_page(fragment)) and (page := self._page(site, file)):
@@ -323,6 +353,10 @@ class LinkResolver:
 def _from_domain(origin: LinkOrigin, path: str) -> str:
     """Return a path below the site's root as a path from the root of its domain."""
     return unquote(urlsplit(origin.layout.site_url or "/").path) + path
+
+
+def _no_anchor(file: str, fragment: str) -> str:
+    return f"on GitHub, {file} has no anchor {fragment.partition(':~:')[0]}"
 
 
 def _no_id(file: str, fragment: str) -> str:

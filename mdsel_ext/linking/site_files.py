@@ -14,6 +14,7 @@ from mdsel_ext.site.listing import Listing
 from mdsel_ext.site.plugins import enabled, redirects_of, rewriting_plugins, traits_by_prefix, traits_of
 from mdsel_ext.site.privacy import meta_of
 from mdsel_ext.site.source_layout import SiteLayout
+from mdsel_ext.sources.ignored import IgnoredFiles
 from mdsel_ext.text.urls import has_markdown_suffix, namespaces_at, same_page
 
 # Files that MkDocs, Zensical or a common plugin generates, whatever the theme.
@@ -50,6 +51,10 @@ class SiteFiles:
         self.redirects = redirects_of(site)
         self.why_url_is_unknown = cache(self.layout.why_url_is_unknown)
         self.why_not_built = cache(self._why_not_built)
+
+    @cached_property
+    def ignored(self) -> IgnoredFiles:
+        return IgnoredFiles(self._site.root)
 
     @cached_property
     def hooks(self) -> list[Hook]:

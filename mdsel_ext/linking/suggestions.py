@@ -15,7 +15,7 @@ from mdsel_ext.linking.anchors import Anchors
 from mdsel_ext.linking.possible_ids import letters_of, words_of
 from mdsel_ext.linking.resolver import LinkResolver
 from mdsel_ext.linking.targets import BROKEN, LinkOrigin, Target
-from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.config import SiteConfig, SiteKey
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.urls import BUILT, has_markdown_suffix, namespaces_at, relative
 from mdsel_ext.text.words import normal_form
@@ -117,7 +117,7 @@ class Suggestions:
         guesses += [] if resolver.is_published else [files.listing.spelling(guess) or "" for guess in guesses]
         return [guess for guess in dict.fromkeys(guesses) if guess and resolver.exists(origin, guess)]
 
-    def _find_namesakes(self, site_key: tuple[str, str | None], path: str) -> list[str]:
+    def _find_namesakes(self, site_key: SiteKey, path: str) -> list[str]:
         """Return the files with a lower-case path's name in any folder, or else with a similar name in its folder."""
         by_name, (folder, name) = self._files_by_name(site_key), posixpath.split(path)
         stem, suffix = posixpath.splitext(name)
@@ -152,7 +152,7 @@ class Suggestions:
     def _pages_of(self, site: SiteConfig) -> Iterator[str]:
         return (entry.file for entry in self._source.entries().values() if entry.site.key == site.key)
 
-    def _list_files(self, site_key: tuple[str, str | None]) -> dict[str, list[str]]:
+    def _list_files(self, site_key: SiteKey) -> dict[str, list[str]]:
         """Return a site's files, grouped by their lower-case base name."""
         site, by_name = self._sites[site_key], defaultdict(list)
         others = () if self._resolver.is_published else _files_in(site.docs_dir)
@@ -160,7 +160,7 @@ class Suggestions:
             by_name[posixpath.basename(file).lower()].append(file)
         return dict(by_name)
 
-    def _list_ids(self, site_key: tuple[str, str | None]) -> dict[str, list[str]]:
+    def _list_ids(self, site_key: SiteKey) -> dict[str, list[str]]:
         """Return the pages of a site that have each id, among those that are being checked."""
         site, by_id = self._sites[site_key], defaultdict(list)
         for file in self._pages_of(site):

@@ -1,11 +1,11 @@
 """Listing the links, images and embeds of some pages, with where each leads."""
 
+import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
-from typing import Literal, NamedTuple, NotRequired, TypedDict
+from typing import Any, Literal, NamedTuple, NotRequired, TypedDict
 
 from mdsel_ext.embeds.lines import embedded_namespace
 from mdsel_ext.errors import MdselError
@@ -126,7 +126,10 @@ class LinkSurvey:
     def written_in(self, page: Page) -> Iterator[WrittenLink]:
         """Yield a page's links and images, and then its embeds."""
         origin, file_lines = self.resolver.origin(page, self.site_of(page)), page.source.origins
-        written_link = partial(WrittenLink, origin, page.provenance.file_path or page.file)
+        display_path = page.provenance.file_path or page.file
+
+        def written_link(line: int, kind: LinkKind, url: str, *more: Any, **named: Any) -> WrittenLink:
+            return WrittenLink(self.resolver.origin_for(origin, url), display_path, line, kind, url, *more, **named)
 
         # Links in embedded content are listed under their own page, unless that file is outside the docs folder.
         embeds = page.source.embeds
@@ -152,13 +155,28 @@ class LinkSurvey:
     def follow(self, link: WrittenLink) -> FollowedLink:
         """Find where a link or an embed leads."""
         if link.embed is None:
-            target = self.resolver.follow(link.origin, link.url, link.syntax)
+            target = self._in_listed_page(link.origin.site, self.resolver.follow(link.origin, link.url, link.syntax))
             reached = target.node or target.page
             return FollowedLink(link, target, [reached] if reached else [])
         matches = embed_matches(self._source, link.origin.site, link.origin.file, link.url)
         nodes = [NodeRef.of(match.page, match.block) for match in matches]
         file, first_node = (matches[0].page.file, nodes[0]) if matches else (None, None)
         return FollowedLink(link, Target(BROKEN if link.embed.error else OK, file, node=first_node), nodes)
+
+    def _in_listed_page(self, site: SiteConfig, target: Target) -> Target:
+        """Return a target with the nodes that users can select, if it was found in another reading of a page's file."""
+        file = target.redirected_to or target.file or ""
+        entry = self._source.entry_at(os.path.normpath(os.path.join(site.docs_dir, file))) if target.page else None
+        if entry is None or entry.site.dialect == site.dialect:
+            return target
+        with suppress(MdselError):
+            followed, listed = self._source.page_at(site, file), self._source.get(entry.namespace)
+            if followed and listed:
+                line = followed.blocks[target.node.number].lines[0] if target.node and target.node.number else 0
+                around = (block for block in reversed(listed.blocks) if block.lines[0] <= line <= block.lines[1])
+                node = NodeRef.of(listed, next(around, listed.blocks[0]))
+                return target._replace(node=target.node and node, page=NodeRef.of(listed, listed.blocks[0]))
+        return target
 
 
 def _block_around(page: Page, embed: Embed, index: int) -> Block:
@@ -186,7 +204,7 @@ def unverified_summary(places: Sequence[str], source: PageSource) -> list[str]:
     if not places:
         return []
     subject = "This link was" if len(places) == 1 else f"This link and {len(places) - 1} more were"
-    if source.is_published:
+    if source.is_published or not source.configured_sites():
         return [f"{places[0]}: {subject} not verified. For the reasons, run `mdsel check --unverified`."]
     return [
         f"{places[0]}: {subject} not verified, because only a build can show whether the target exists. {BUILD_ADVICE}"

@@ -19,6 +19,7 @@ from mdsel_ext.excerpts.citation import citation, citation_as_text
 from mdsel_ext.excerpts.outline import outline_as_text
 from mdsel_ext.mcp.sites import Sites
 from mdsel_ext.model.page import Page
+from mdsel_ext.notices.pages import GitHubNotice
 from mdsel_ext.operations import index, links, read, search, select
 from mdsel_ext.operations.build_only import BuildOnlyLines
 from mdsel_ext.operations.reply import Reply
@@ -172,6 +173,7 @@ class ToolTextWriter:
             query_notes = search.unmatched_warnings(reply.data or {}, options["exact"]) if start == 0 else []
             matches = reply.matches[start:stop]
             warnings = [*BuildOnlyLines(matches).warnings(), *self._page_warnings(match.page for match in matches)]
+            warnings += GitHubNotice(matches).warnings()
             return _join(map(_outline_and_citation, outlines), cited, _clip_notes([*query_notes, *warnings]))
 
         if max_results or options["include_content"] != "none":

@@ -59,6 +59,9 @@ class _BlockFields(NamedTuple):
     margin: str = ""  # The kind of margin that a container puts left of its content (see `text.margins`), or "".
     fenced: bool = False  # Whether the block is written between code fences.
     rows: Sequence[Sequence[str]] | None = None  # The visible text of a table's cells, by row, including the header.
+    # The number of columns by which the block is indented beyond a measured margin. Its Markdown loses those too.
+    indent: int = 0
+    heading_lines: int = 0  # The number of lines in a section's heading, or 0 if the parser does not say.
 
 
 class Block(_BlockFields):

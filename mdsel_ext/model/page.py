@@ -14,9 +14,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, cast
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.block import Block, Part
 from mdsel_ext.model.source import Source
+from mdsel_ext.site.config import PYTHON_MARKDOWN
 from mdsel_ext.site.layout import Layout
+from mdsel_ext.text.columns import strip_measured
 from mdsel_ext.text.front_matter import header_value
-from mdsel_ext.text.margins import strip_fence_margin, strip_margins
+from mdsel_ext.text.margins import is_measured, strip_fence_margin, strip_margins
 from mdsel_ext.text.titles import title_text
 from mdsel_ext.text.urls import percent_encode
 from mdsel_ext.text.words import one_line
@@ -95,6 +97,7 @@ class Provenance(NamedTuple):
     nav_title: Callable[[], str | None] | None = None  # Looks up the page's title in the site's navigation.
     stored_links: Callable[[], KnownLinks] | None = None  # Reads the page's links from its snapshot.
     conversion: Conversion | None = None  # This is set if a running build converted the page.
+    on_github: Callable[[], "Page"] | None = None  # Returns GitHub's reading, if `differs_on_github` is not None.
 
 
 class _PageFields(NamedTuple):
@@ -126,6 +129,10 @@ class _PageFields(NamedTuple):
     # Pins that cannot be computed from `source`, by block number. A snapshot stores them for the blocks whose comments
     # or unused definitions it removes, and a page that is rebuilt from an element tree has no source lines at all.
     stored_pins: Mapping[int, str] = {}
+    dialect: str = PYTHON_MARKDOWN  # The name of the dialect that the page was parsed in. See `dialects/`.
+    # If the page may be meant for GitHub and was not read so, the numbers of the file's lines at which GitHub shows
+    # other blocks. This is None for any other page. See `sources/files/readings.py`.
+    differs_on_github: Sequence[int] | None = None
     provenance: Provenance = Provenance()  # What the page's supplier knows about it. This is never stored.
 
 
@@ -285,13 +292,17 @@ class Page(_PageFields):
         margins = block.margins()
         if not margins:
             return lines
+        if is_measured(margins[0][0]):
+            return [strip_measured(line, index, margins, block.indent) for index, line in enumerate(lines, block.first)]
         # Fenced code loses exactly the margin of its opening fence, so that the code keeps its own indentation.
         if block.fenced and block.placed and (stripped := strip_fence_margin(lines, self.tab)):
             return stripped
         return [strip_margins(line, index, margins, self.tab) for index, line in enumerate(lines, block.first)]
 
     def heading_stop(self, section: Block) -> int:
-        """Return the index of the line after a section's heading. An underlined heading has two lines."""
+        """Return the index of the line after a section's heading. An underlined heading has two lines or more."""
+        if section.heading_lines:
+            return section.first + section.heading_lines
         first_two_lines = section._replace(last=min(section.first + 1, section.last))
         lines = self.lines_of(first_two_lines)
         is_underlined = len(lines) > 1 and not lines[0].startswith("#") and re.fullmatch(r"[=-]+ *", lines[1])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from mdsel_ext.excerpts.chunks import Chunk, ChunkSize, chunks
+from mdsel_ext.notices.pages import GitHubNotice
 from mdsel_ext.operations.build_only import BuildOnlyLines
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.sources.filtered import Patterns, filter_pages
@@ -25,12 +26,13 @@ def run(
     reply = Reply()
 
     def records() -> Iterator[Chunk]:
-        build_only = BuildOnlyLines()
+        build_only, notice = BuildOnlyLines(), GitHubNotice()
         for page in pages.stream():
             yield from chunks(page, size, portable)
             reply.done.append(page.namespace)
             build_only.add(page, page.blocks[0])
-        reply.warnings += build_only.warnings()
+            notice.add(page)
+        reply.warnings += [*build_only.warnings(), *notice.warnings()]
 
     reply.records = records()
     return reply

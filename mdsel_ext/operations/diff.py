@@ -5,6 +5,7 @@ from mdsel_ext.diffing.revisions import sides_in_git
 from mdsel_ext.diffing.sides import DiffSide
 from mdsel_ext.diffing.word_diff import word_diff
 from mdsel_ext.errors import bad_argument
+from mdsel_ext.notices.pages import GitHubNotice
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.sources.opening import Opener
 
@@ -32,6 +33,7 @@ def _compare_sides(before: DiffSide, after: DiffSide) -> Reply:
         skipped = before.left_out | after.left_out
         changes = compare(old, new, skipped)
         reply = Reply(as_data(changes), lambda: word_diff(changes))
+        reply.warnings = GitHubNotice(match for change in changes.nodes for match in change.sides[-1:]).warnings()
         if before.has_errors or after.has_errors:
             reply.done = sorted({*old.readable(), *new.readable()} - old.unreadable() - new.unreadable() - skipped)
             if not (changes.nodes or changes.nav):

@@ -5,6 +5,7 @@ from typing import Any
 
 from mdsel_ext import limits
 from mdsel_ext.excerpts.index import SiteIndex
+from mdsel_ext.notices.pages import GitHubNotice
 from mdsel_ext.operations.build_only import BuildOnlyLines
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.selectors.lookup import Pages
@@ -22,15 +23,16 @@ def run(
 
 def outline_pages(pages: Pages, max_words: int | None = None) -> Reply:
     """Return a reply that lists each page with its headings and block counts."""
-    index, build_only = SiteIndex(limits.max_words(max_words)), BuildOnlyLines()
+    index, build_only, notice = SiteIndex(limits.max_words(max_words)), BuildOnlyLines(), GitHubNotice()
     for page in pages.stream():
         index.add(page, page.provenance.file_path)
         build_only.add(page, page.blocks[0])
+        notice.add(page)
     reply = Reply(
         index.data(), lambda: "\n\n".join("\n".join(_outline_lines(document)) for document in index.documents)
     )
     reply.done = [document["namespace"] for document in index.documents]
-    reply.warnings = build_only.warnings()
+    reply.warnings = [*build_only.warnings(), *notice.warnings()]
     return reply
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from mdsel_ext.linking.survey import LinkSurvey, unverified_summary
+from mdsel_ext.notices.links import link_warnings
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.selectors.lookup import Pages
 from mdsel_ext.sources.protocol import PageSource
@@ -19,6 +20,7 @@ def run(source: PageSource, *, to: str | None = None, from_: str | None = None, 
     links = [link.data() for link in followed]
     unverified = [f"{link['file']}:{link['line']}" for link in links if link.get("unverified")]
     reply = Reply({"links": links}, lambda: "\n".join(map(as_text, links)), unverified_summary(unverified, source))
+    reply.warnings += link_warnings(source, pages, to, from_)
     reply.done = source.readable() if source.errors else []  # Unreadable pages make this a partial success.
     return reply
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from mdsel_ext.errors import MdselError, SelectorNotFound
+from mdsel_ext.notices.pages import GitHubNotice
 from mdsel_ext.operations.build_only import BuildOnlyLines
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.selectors.addresses import read_selector
@@ -15,22 +16,33 @@ Describe = Callable[[Match, Selector], MatchData]
 
 
 def resolve_all(
-    pages: Pages, selectors: Sequence[str | Selector], describe: Describe, as_text: Callable[[MatchData], str]
+    pages: Pages,
+    selectors: Sequence[str | Selector],
+    describe: Describe,
+    as_text: Callable[[MatchData], str],
+    only_markdown: bool = False,
 ) -> tuple[Reply, list[MatchData]]:
     """Resolve each selector, and return the reply along with the `matches` list of its data.
 
     `describe` turns a match into its JSON object, and `as_text` formats that object. A selector that fails adds an
-    error to the reply and does not stop the others.
+    error to the reply and does not stop the others. `only_markdown` says that the output has nothing of a match but its
+    Markdown.
     """
     matches: list[MatchData] = []
     unresolved: list[MatchData] = []
     reply = Reply({"matches": matches, "unresolved": unresolved}, lambda: "\n\n".join(map(as_text, matches)))
     resolved: list[Match] = []
+    notice = GitHubNotice()
     for requested in selectors:
         selector_text = str(requested)
         try:
             selector = read_selector(pages, requested)
-            found = require(pages, selector)
+            try:
+                found = require(pages, selector)
+            except SelectorNotFound:
+                notice.add_lookup(pages, selector, [])
+                raise
+            notice.add_lookup(pages, selector, found, only_markdown)
             matches += _describe_matches(found, selector, describe, reply)
             resolved += found
             reply.done.append(selector_text)
@@ -41,7 +53,7 @@ def resolve_all(
             reply.errors.append(error)
             reply.unresolved.append(failed)
             unresolved.append({"selector": failed, "reason": error.message, "suggestions": error.suggestions})
-    reply.warnings += BuildOnlyLines(resolved).warnings()
+    reply.warnings += [*BuildOnlyLines(resolved).warnings(), *notice.warnings()]
     return reply, matches
 
 

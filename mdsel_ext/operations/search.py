@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from mdsel_ext.excerpts.outline import OutlineOptions, outline_as_text
+from mdsel_ext.notices.pages import GitHubNotice
 from mdsel_ext.operations.build_only import BuildOnlyLines
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.search.index import SearchIndex
@@ -38,6 +39,7 @@ def run(
     reply.done = source.readable() if source.errors else []  # Unreadable pages make this a partial success.
     reply.matches = [Match(hit.page, hit.block) for hit in outcome.found]
     reply.warnings = [*unmatched_warnings(data, exact), *BuildOnlyLines(reply.matches).warnings()]
+    reply.warnings += GitHubNotice(reply.matches).warnings()
     return reply
 
 

@@ -60,7 +60,9 @@ def run(
             return {"selector": match.selector, "content": extract.content}
         return _match_data(match, selector, match_options)
 
-    reply, matches = resolve_all(pages, selectors, describe, itemgetter("content"))
+    reply, matches = resolve_all(
+        pages, selectors, describe, itemgetter("content"), content_only and format == "markdown"
+    )
     if is_windowed and matches:
         from mdsel_ext.excerpts.windows import window
 

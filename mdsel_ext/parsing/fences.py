@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from typing import NamedTuple
 
+from mdsel_ext.dialects.choice import dialect_of
 from mdsel_ext.model.page import Page
 from mdsel_ext.parts.links import blocks_by_line
 from mdsel_ext.site.hooks import Hook
@@ -43,6 +44,8 @@ def simple_headers(lines: Sequence[str], is_fence: Callable[[str, str], bool]) -
 
 def unparsed_fences(page: Page) -> list[int]:
     """Return the index of each source line that looks like a fence but was read as text."""
+    if not dialect_of(page).may_reject_fences:
+        return []
     indexes = [index for index, _ in _openings(page.source.lines) if index not in page.line_blocks]
     not_markdown = set(page.skipped_lines)
     for block in page.blocks_of("block:html") if indexes else ():

@@ -32,11 +32,6 @@ def _is_nesting_level(element: Element) -> bool:
     return element.tag in ("li", "dd", "blockquote", "details", "figure", "section", "article", "aside")
 
 
-def _too_deep() -> MdselError:
-    problem = f"lists, quotes or other blocks are nested deeper than the limit of {limits.NESTING} levels."
-    return MdselError("TOO_DEEP", f"{problem} Move the innermost blocks out of their containers.")
-
-
 def check_indentation(md: Markdown, lines: list[str]) -> None:
     """Raise TOO_DEEP if the indentation alone shows that containers are nested too deeply.
 
@@ -49,7 +44,7 @@ def check_indentation(md: Markdown, lines: list[str]) -> None:
         if level <= depth and _CONTAINER_OPENING.match(text):
             depth = level + 1
             if depth > limits.NESTING:
-                raise _too_deep()
+                raise limits.too_deep()
         elif text:
             depth = min(depth, level)
 
@@ -63,7 +58,7 @@ def check_parser_depth(parents: list[Element]) -> None:
         # Several calls can fill one element, and a list and its item count as one level.
         containers = {parent for parent in parents[1:] if parent.tag not in ("ul", "ol")}
         if len(containers) > limits.NESTING:
-            raise _too_deep()
+            raise limits.too_deep()
 
 
 def check_blocks(md: Markdown, root: Element) -> None:
@@ -78,7 +73,7 @@ def check_blocks(md: Markdown, root: Element) -> None:
             depth += 1
         waiting += [(child, depth) for child in element]
         if depth > limits.NESTING:
-            raise _too_deep()
+            raise limits.too_deep()
         for text in (element.text, element.tail):
             # Code is an AtomicString, a subclass of str in which the parser looks for no links.
             if text and len(text) > limits.LINKS_IN_A_PARAGRAPH and type(text) is str:
@@ -86,8 +81,7 @@ def check_blocks(md: Markdown, root: Element) -> None:
                 # A bare `[label]` counts only if it is a footnote or has a definition. Other links have no label here.
                 links = [label for label in labels if not label or label[0] == "^" or label.lower() in md.references]
                 if len(links) > limits.LINKS_IN_A_PARAGRAPH:
-                    problem = f"a paragraph has more than the limit of {limits.LINKS_IN_A_PARAGRAPH:,} links."
-                    raise MdselError("TOO_MANY_LINKS", f"{problem} Split it into shorter paragraphs.")
+                    raise limits.too_many_links()
 
 
 class IncludeCounter:

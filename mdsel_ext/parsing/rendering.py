@@ -8,7 +8,7 @@ the block renders as. `splits` has the drafts of each `<p>` that was split becau
 import copy
 import re
 from collections.abc import Iterator
-from xml.etree.ElementTree import Element, SubElement
+from xml.etree.ElementTree import Element
 
 from markdown import Markdown
 from markdown.util import HTML_PLACEHOLDER_RE
@@ -19,12 +19,11 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.parsing.annotate import ATTRIBUTES
 from mdsel_ext.parsing.stash import Stash, placeholder
 from mdsel_ext.parsing.structure import SplitParagraphs
+from mdsel_ext.parsing.tree_builder import TreeBuilder
 from mdsel_ext.selectors.elements import describe
-from mdsel_ext.text.html import HTML_TAG, VOID_TAGS, attributes_of, escape, unescape
+from mdsel_ext.text.html import escape, unescape
 from mdsel_ext.upstream import PLACEHOLDER
 
-# A tag, a comment, a declaration or a processing instruction.
-_MARKUP = re.compile(rf"(?s){HTML_TAG}|<!--.*?(?:-->|\Z)|<[!?][^<>]*>")
 _CopyStep = Iterator["_CopyStep"]
 
 
@@ -88,8 +87,6 @@ class LiveRendering:
 class _TreeCopy:
     """A builder that copies the live tree, and replaces its placeholders with real elements.
 
-    Unbalanced raw HTML cannot affect anything outside the element that contains it.
-
     To avoid recursion, each `_copy_...` method is a generator. It yields another generator where it would make a
     recursive call, and `copy` runs them on a stack.
     """
@@ -112,13 +109,11 @@ class _TreeCopy:
                 self._by_element.setdefault(first, []).append(number)
                 if draft.generated and draft.slot is not None:
                     self._substitutes[placeholder(draft.slot)] = first
-        self._open: list[Element] = []  # the open elements of the copy, outermost first
-        self._floor = 0  # raw HTML may close only the elements of `_open` from this index on
+        self._top = Element("top")  # a temporary parent for the root's copy
+        self._builder = TreeBuilder(self._top)
 
     def copy(self, root: Element) -> Element:
         """Return the copy of the tree, and fill in `block_elements`."""
-        top = Element("top")  # a temporary parent for the root's copy
-        self._open = [top]
         steps = [self._copy_element(root)]
         while steps:
             step = next(steps[-1], None)
@@ -126,7 +121,7 @@ class _TreeCopy:
                 steps.pop()
             else:
                 steps.append(step)
-        return top[0]
+        return self._top[0]
 
     def _copy_element(self, element: Element) -> _CopyStep:
         """Copy an element and its content, without its tail, into the open element."""
@@ -141,12 +136,12 @@ class _TreeCopy:
             yield self._copy_text(element.text or "")  # The element only wraps a placeholder, so leave it out.
         elif isinstance(element.tag, str):  # A comment's tag is a function, and comments are left out.
             attributes = {name: unescape(self._stash.restore(value or "")) for name, value in element.items()}
-            outer_floor = self._begin(element.tag, attributes, number)
+            self._begin(element.tag, attributes, number)
             yield self._copy_text(element.text or "")
             for child in element:
                 yield self._copy_element(child)
                 yield self._copy_text(child.tail or "")
-            self._end(outer_floor)
+            self._builder.end()
 
     def _is_stashed_block(self, text: str | None) -> bool:
         """Return whether the text is exactly the placeholder of a block."""
@@ -175,59 +170,20 @@ class _TreeCopy:
         if self._page.blocks[number].type == "block:code":
             self._add_code(number)
             return
-        outer_floor = self._begin("div", {}, number)
+        self._begin("div", {}, number)
         yield self._copy_text(self._stash.html(slot).strip(), raw=True)
-        self._end(outer_floor)
-        wrapper = self.block_elements[number]
-        has_one_element = len(wrapper) == 1 and not wrapper.text and not wrapper[0].tail
-        if has_one_element and wrapper[0] is not self.block_elements.get(number + 1):
-            parent = self._open[-1]
-            self.block_elements[number] = parent[-1] = wrapper[0]
+        self.block_elements[number] = self._builder.end_wrapper(kept=self.block_elements.get(number + 1))
 
     def _add_code(self, number: int) -> None:
         """Add a code block as plain `<pre><code>`, without highlighting."""
         block = self._page.blocks[number]
-        pre = self.block_elements[number] = SubElement(self._open[-1], "pre", {"id": block.id} if block.id else {})
-        code = SubElement(pre, "code", {"class": f"language-{block.lang}"} if block.lang else {})
-        code.text = self._page.text_of(block)
+        self.block_elements[number] = self._builder.add_code(self._page.text_of(block), block.lang, block.id)
 
-    def _begin(self, tag: str, attributes: dict[str, str], number: int | None) -> int:
-        """Open an element, for block `number` if given. Return the previous `_floor`, to pass to `_end`."""
-        self._open.append(SubElement(self._open[-1], tag, attributes))
+    def _begin(self, tag: str, attributes: dict[str, str], number: int | None) -> None:
+        """Open an element, for block `number` if given."""
+        element = self._builder.begin(tag, attributes)
         if number is not None:
-            self.block_elements[number] = self._open[-1]
-        outer_floor, self._floor = self._floor, len(self._open)
-        return outer_floor
-
-    def _end(self, outer_floor: int) -> None:
-        """Close the element that `_begin` opened, and any raw HTML left open inside it."""
-        del self._open[self._floor - 1 :]
-        self._floor = outer_floor
+            self.block_elements[number] = element
 
     def _add_html(self, html: str) -> None:
-        """Parse raw HTML into the open element, dropping comments and declarations."""
-        html, done = self._stash.restore(html), 0
-        for match in _MARKUP.finditer(html):
-            self._add_text(html[done : match.start()])
-            done = match.end()
-            tag = (match["name"] or "").lower()
-            if tag and not match["slash"]:
-                attributes = {name: unescape(value) for name, value, _ in attributes_of(match)}
-                element = SubElement(self._open[-1], tag, attributes)
-                if tag not in VOID_TAGS and not match["attributes"].endswith("/"):
-                    self._open.append(element)
-            elif tag:
-                # Close the innermost element with this tag, and those inside it. Ignore a tag that closes nothing.
-                for depth in reversed(range(self._floor, len(self._open))):
-                    if self._open[depth].tag == tag:
-                        del self._open[depth:]
-                        break
-        self._add_text(html[done:])
-
-    def _add_text(self, html: str) -> None:
-        """Unescape text and append it to the open element."""
-        parent = self._open[-1]
-        if html and len(parent):
-            parent[-1].tail = (parent[-1].tail or "") + unescape(html)
-        elif html:
-            parent.text = (parent.text or "") + unescape(html)
+        self._builder.add_html(self._stash.restore(html))

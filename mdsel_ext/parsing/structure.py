@@ -9,7 +9,6 @@ parser made. "Verbatim" HTML is an element from md_in_html whose content is not 
 """
 
 import copy
-import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
@@ -17,19 +16,17 @@ from markdown import Markdown
 from markdown.util import HTML_PLACEHOLDER_RE
 
 from mdsel_ext import upstream
+from mdsel_ext.assembling.code import language_of_html
 from mdsel_ext.assembling.draft import Draft
 from mdsel_ext.parsing.align import Alignment
 from mdsel_ext.parsing.recognisers import Read, classes_of, recognise
 from mdsel_ext.parsing.stash import Stash, placeholder
 from mdsel_ext.parsing.trace import Trace
 from mdsel_ext.parsing.visible import TextReader, pieces_of
-from mdsel_ext.text.html import HEADING_TAGS, without_invisible
+from mdsel_ext.text.html import HEADING_TAGS, RAW_CODE, without_invisible
 
 InlineRun = list[Element | str]  # consecutive text and inline elements
 SplitParagraphs = dict[Element, list[Draft]]  # the drafts that each split `<p>` became
-
-# Raw HTML that is exactly one `<pre><code>` block. The group is the attributes of `<code>`.
-_RAW_CODE = re.compile(r"(?is)<pre\b[^<>]*>\s*<code\b([^<>]*)>(?:(?!</pre>).)*</pre>\s*")
 
 
 class Structure:
@@ -193,8 +190,8 @@ class Structure:
             draft.first, draft.generated = self._trace.generated[slot], True
         elif slot in alignment.fences:
             draft.type, draft.fenced, draft.from_html = "block:code", True, False
-        elif code := _RAW_CODE.fullmatch(html):
-            draft.type, draft.lang = "block:code", _language(code[1])
+        elif code := RAW_CODE.fullmatch(html):
+            draft.type, draft.lang = "block:code", language_of_html(code[1])
         else:
             self._read_raw_html(draft, without_invisible(html))
         return draft
@@ -220,7 +217,7 @@ class Structure:
             draft.element, draft.slot, draft.markup = None, slot, [placeholder(slot)]
         elif element not in self._trace.indented_code:
             draft.from_html = True
-            draft.lang = _language(" ".join(name for inner in element.iter() for name in classes_of(inner)))
+            draft.lang = language_of_html(" ".join(name for inner in element.iter() for name in classes_of(inner)))
         return draft
 
     def _split_paragraph(self, paragraph: Element) -> list[Draft]:
@@ -279,12 +276,6 @@ class Structure:
                 draft.first, draft.last, draft.id_is_given = definition.first, definition.last, False
                 self._unread.append((recognise(item).read, draft, item))
                 self.footnotes.append(draft)
-
-
-def _language(classes: str) -> str | None:
-    """Return the name in the first `language-` class, or None."""
-    match = re.search(r"\blanguage-([\w#.+-]+)", classes)
-    return match[1] if match else None
 
 
 def _paragraph_of(run: InlineRun) -> Element:

@@ -10,10 +10,12 @@ from xml.etree.ElementTree import Element
 
 from mdsel_ext.parsing.stash import Stash
 from mdsel_ext.text.html import (
+    BREAK,
     DECORATION_LINK_CLASSES,
     EMOJI_CLASSES,
     HTML_TAG,
-    attributes_of,
+    anchors_of,
+    collapsed,
     escape,
     unescape,
     without_invisible,
@@ -21,7 +23,6 @@ from mdsel_ext.text.html import (
 
 _TAG = re.compile(HTML_TAG)
 _UNSEEN_CLASSES = frozenset({*DECORATION_LINK_CLASSES, "linenos"})
-_BREAK = "\x04"  # marks a `<br>` while whitespace is collapsed
 
 
 class TextReader:
@@ -41,7 +42,7 @@ class TextReader:
             else:
                 self._collect(piece, parts, anchors)
         text = "".join(parts)
-        return self.of_html(escape(text), anchors) if "\x02" in text else _collapse(unescape(text))
+        return self.of_html(escape(text), anchors) if "\x02" in text else collapsed(unescape(text))
 
     def inside(self, element: Element, anchors: list[str]) -> str:
         """Return the text inside an element, without recording the element's own id."""
@@ -52,17 +53,13 @@ class TextReader:
 
         def replace(tag: re.Match[str]) -> str:
             """Record the tag's anchors, and return the whitespace that replaces the tag."""
-            name = tag["name"].lower()
-            anchor_attributes = ("id", "name") if name == "a" else ("id",)
-            for attribute, value, _ in attributes_of(tag):
-                if value and attribute.lower() in anchor_attributes:
-                    anchors.append(unescape(value))
-            return self._gap(name)
+            anchors.extend(anchors_of(tag))
+            return self._gap(tag["name"].lower())
 
         markup = without_invisible(self._stash.restore(markup))
         if "headerlink" in markup:
             markup = re.sub(r'<a [^<>]*class="headerlink"[^<>]*>[^<]*</a>', "", markup)
-        return _collapse(unescape(_TAG.sub(replace, markup)))
+        return collapsed(unescape(_TAG.sub(replace, markup)))
 
     def of_attribute(self, value: str) -> str:
         """Return an attribute's value with its placeholders and entities resolved."""
@@ -78,7 +75,7 @@ class TextReader:
     def _gap(self, tag: str) -> str:
         """Return the separator that a tag puts in the text: a line break, a space or nothing."""
         if tag == "br":
-            return _BREAK
+            return BREAK
         return " " if self._stash.is_block_tag(tag) else ""
 
     def _collect(self, element: Element, parts: list[str], anchors: list[str]) -> None:
@@ -100,7 +97,7 @@ class TextReader:
         for child in element:
             self._collect(child, parts, anchors)
             parts.append(child.tail or "")
-        parts.append(gap.strip(_BREAK))  # A block has a space on both sides, but a `<br>` breaks the line only once.
+        parts.append(gap.strip(BREAK))  # A block has a space on both sides, but a `<br>` breaks the line only once.
 
 
 def pieces_of(element: Element) -> list[Element | str]:
@@ -109,12 +106,3 @@ def pieces_of(element: Element) -> list[Element | str]:
     for child in element:
         pieces += child, child.tail or ""
     return pieces
-
-
-def _collapse(text: str) -> str:
-    """Collapse runs of whitespace, remove placeholder delimiters, and turn each `_BREAK` into a newline."""
-    text = " ".join(text.split())
-    if text.isprintable():  # The delimiters and `_BREAK` are control characters, so this text has none.
-        return text
-    text = re.sub("[\x01-\x03]", "", text)
-    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split(_BREAK))))

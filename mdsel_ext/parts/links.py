@@ -267,6 +267,6 @@ def _links_in_run(
 
 def _with_scheme(address: str) -> str:
     """Return an automatic link's URL, adding `http://` to a `www.` address and `mailto:` to an email address."""
-    if "://" in address or address.startswith("mailto:"):
+    if re.match(r"[A-Za-z][\w+.-]+:", address) and not address.lower().startswith("www."):
         return address
     return f"http://{address}" if address.lower().startswith("www.") else f"mailto:{address}"

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from mdsel_ext.dialects.choice import dialect_of
+from mdsel_ext.dialects.interface import Scanner
 from mdsel_ext.dialects.marks import Run
-from mdsel_ext.dialects.python_markdown.scanner import LABEL, PatternScanner
 from mdsel_ext.model.page import Page
 from mdsel_ext.text.words import one_line
 
@@ -14,15 +15,18 @@ def marked_runs(page: Page, first: int, lines: Sequence[str], containing: str = 
     `lines` must correspond one for one to the page's source lines from index `first`. Their text may differ, for
     example because margins were removed.
     """
-    return page.derived(PatternScanner).runs(first, lines, containing)
+    return page.derived(_scanner).runs(first, lines, containing)
 
 
-def labels_in(text: str) -> set[str]:
+def labels_in(page: Page, text: str) -> set[str]:
     """Return every bracketed text that could be a reference's label, normalised as the parser does."""
-    return {one_line(label).lower() for label in LABEL.findall(text)}
+    return {one_line(label).lower() for label in dialect_of(page).labels_in(text)}
 
 
 def abbreviations_in(page: Page, text: str) -> list[str]:
     """Return each occurrence in `text` of an abbreviation that the page defines."""
-    pattern = page.derived(PatternScanner).abbreviations
-    return pattern.findall(text) if pattern else []
+    return page.derived(_scanner).abbreviations_in(text)
+
+
+def _scanner(page: Page) -> Scanner:
+    return dialect_of(page).scanner(page)

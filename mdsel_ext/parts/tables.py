@@ -1,10 +1,10 @@
-"""The rows and cells of a table, split in the same way as by Python-Markdown's `tables` extension."""
+"""The rows and cells of a table, split by the rules of the page's dialect."""
 
 import re
 from typing import NamedTuple
 
+from mdsel_ext.dialects.choice import dialect_of
 from mdsel_ext.dialects.marks import Span
-from mdsel_ext.dialects.python_markdown.cells import cell_spans, ends_in_a_pipe
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 
@@ -29,10 +29,9 @@ def table_lines(page: Page, table: Block) -> list[TableLine]:
     # `rows` lacks the separator line. A table with no body is exempt, because the parser gives it an empty row.
     if len(texts) > 2 and len(texts) != len(table.rows) + 1:
         return []
-    header = texts[0].strip(" \t")
-    has_border = header.startswith("|") or ends_in_a_pipe(header)
+    dialect = dialect_of(page)
     return [
-        TableLine(index, text, len(page.source.lines[index]) - len(text), cell_spans(text, has_border))
+        TableLine(index, text, len(page.source.lines[index]) - len(text), dialect.cell_spans(text, texts[0]))
         for index, text in enumerate(texts, table.first)
     ]
 

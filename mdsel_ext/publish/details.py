@@ -158,7 +158,7 @@ class Details:
         without_code = _CODE_OR_COMMENT.sub("\0", markdown)
         values = [*_LINK_TITLE.findall(without_code), *_DESCRIPTION.findall(without_code)]
         if self._defined_titles:
-            values += filter(None, map(self._defined_titles.get, labels_in(without_code)))
+            values += filter(None, map(self._defined_titles.get, labels_in(self._page, without_code)))
         for name, *forms in _ATTRIBUTE.findall(without_code):
             if name.lower() not in _REWRITTEN_ATTRIBUTES:
                 values += "".join(forms).split() if name == "class" else forms

@@ -27,6 +27,9 @@ def export(source: PageSource, out: str) -> PublishResult:
         raise bad_argument("Export reads source files, not a snapshot or a URL. Pass the site's config or docs folder.")
     entries = [entry for entry in source.entries().values() if not is_inside(entry.path, out)]
     site = source.roots[0].site
+    if site.is_repository:
+        raise bad_argument("Export publishes a site's pages, and this path has none. Pass the site, or omit --github.")
+    entries = [entry for entry in entries if not entry.site.is_repository]
     if len(source.roots) > 1 or any(entry.site.key != site.key or entry.file.startswith("../") for entry in entries):
         raise bad_argument("These pages are not all in one docs folder. Export one site, or one folder, at a time.")
     if is_inside(site.docs_dir, out):

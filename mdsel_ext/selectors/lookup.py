@@ -47,6 +47,10 @@ class Pages(Protocol):
         """Return the recorded renames of the page's headings, the latest first."""
         return []
 
+    def maybe_for_github(self, only_differing: bool) -> Iterator[Page]:
+        """Yield the pages read so far that may be meant for GitHub, or only those in which it shows other blocks."""
+        return iter(())
+
     def namespace_at(self, url: str) -> str | None:
         """Return the namespace of the page at this URL, if known. Plugins can give a page an unusual URL."""
         return None

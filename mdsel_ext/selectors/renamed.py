@@ -38,8 +38,8 @@ def renamed_section(page: Page, selector: Selector, known: Iterable[str]) -> Blo
         # Write each guessed title in the style of the section's current heading, with any `{#id}` that it has.
         lines = page.lines_of(section)
         attributes = lines[0][lines[0].rfind(" {") :] if lines[0].endswith("}") else ""
-        if page.heading_stop(section) == section.first + 2:
-            underline = lines[1]  # The old underline was either this one, or as long as the old title.
+        if (length := page.heading_stop(section) - section.first) > 1:
+            underline = lines[length - 1]  # The old underline was either this one, or as long as the old title.
             guessed = [
                 f"{title}{attributes}\n{old_underline}"
                 for title in titles

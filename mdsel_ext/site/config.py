@@ -18,8 +18,11 @@ if TYPE_CHECKING:
 # The names by which a config can list this extension.
 EXTENSION_NAMES = ("mdsel", "mdsel_ext", "mdsel_ext.extension", "mdsel_ext.extension:MdselExtension")
 HOSTS = ("mkdocs", "properdocs", "zensical")
+PYTHON_MARKDOWN, GITHUB = "python-markdown", "github"  # The names of the dialects.
 YAML_TAG = "!"  # The key under which a tagged value has its tag. See `config_file.py`.
 LISTED_TWICE = "the mdsel plugin is listed twice with different options. Merge them into one item of `plugins`."
+
+SiteKey = tuple[str, str | None, bool]
 
 
 def is_mdsel_extension(item: object) -> bool:
@@ -54,16 +57,26 @@ class SiteConfig(NamedTuple):
     theme: str = "mkdocs"
     alternate_links: Sequence[str] = ()  # The links of the theme's language selector.
     has_versions: bool = False  # Whether the theme has a version selector.
+    is_repository: bool = False  # Whether these are the files of a repository as GitHub shows them, and not a site.
 
     @classmethod
     def of_folder(cls, folder: str) -> "SiteConfig":
         """Return the default settings for a folder of pages that has no config file."""
         return cls(folder, folder)
 
+    @classmethod
+    def of_repository(cls, top: str) -> "SiteConfig":
+        """Return the settings for a repository's own Markdown files. Its top folder takes the docs folder's place."""
+        return cls(top, top, is_repository=True)
+
     @property
-    def key(self) -> tuple[str, str | None]:
+    def dialect(self) -> str:
+        return GITHUB if self.is_repository else PYTHON_MARKDOWN
+
+    @property
+    def key(self) -> SiteKey:
         """A value that distinguishes this site from the other sites of one run."""
-        return self.root, self.config_name
+        return self.root, self.config_name, self.is_repository
 
     @property
     def mdsel_options(self) -> Mapping[str, Any]:
@@ -97,7 +110,12 @@ class SiteConfig(NamedTuple):
         return is_in_docs or bool(self.custom_dir and os.path.exists(os.path.join(self.custom_dir, path)))
 
     def excludes(self, file: str) -> bool:
-        """Return whether MkDocs' defaults or `exclude_docs` exclude this file of the docs folder."""
+        """Return whether MkDocs' defaults or `exclude_docs` exclude this file of the docs folder.
+
+        In a repository, hidden files are excluded unless they are in `.github/`.
+        """
+        if self.is_repository:
+            return "/." in f"/{file}".replace("/.github/", "/")
         # By default, MkDocs excludes the folder `templates/` and every name that starts with a dot.
         if self.exclude_docs:
             return patterns(f".*\n/templates/\n{self.exclude_docs}").match_file(file)

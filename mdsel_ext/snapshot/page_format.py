@@ -18,7 +18,7 @@ from mdsel_ext.text.words import MODES
 # and a tuple of shapes means a list with one item for each.
 _BLOCK_SHAPES: dict[str, Any] = {
     **dict.fromkeys(("type", "path", "title", "id", "lang", "kind", "margin"), str),
-    **dict.fromkeys(("stop", "text_start", "text_end", "word_count", "first", "last"), int),
+    **dict.fromkeys(("stop", "text_start", "text_end", "word_count", "first", "last", "indent", "heading_lines"), int),
     **dict.fromkeys(("placed", "fenced"), bool),
     "names": [(int, str)],
     "lines": (int, int),

@@ -42,7 +42,7 @@ def _unused_definitions(page: Page, lines: list[str]) -> set[Definition]:
         for index, line in enumerate(lines if candidates else ())
         if page.definition_at.get(index) not in candidates and page.verbatim_line_types.get(index) != "block:code"
     )
-    labels = labels_in(prose)
+    labels = labels_in(page, prose)
     last_by_label = {(definition.kind, definition.label): definition for definition in page.definitions}
     # A link definition is used by a `[label]`, and an abbreviation by its text anywhere in the prose.
     used = (item for item in last_by_label.values() if item.label in (labels if item.kind == "link" else prose))

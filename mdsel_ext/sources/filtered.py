@@ -31,6 +31,9 @@ class FilteredPages(Pages):
     def namespace_at(self, url: str) -> str | None:
         return self._source.namespace_at(url)
 
+    def maybe_for_github(self, only_differing: bool) -> Iterator[Page]:
+        return (page for page in self._source.maybe_for_github(only_differing) if page.namespace in self._entries)
+
     def namespaces(self) -> Collection[str]:
         return self._entries
 

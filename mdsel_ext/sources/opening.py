@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from mdsel_ext.errors import bad_argument
 from mdsel_ext.sources.cache import Cache, cache_folder
-from mdsel_ext.sources.files.source import FileSource, ReadOptions
+from mdsel_ext.sources.files.options import ReadOptions
+from mdsel_ext.sources.files.source import FileSource
 from mdsel_ext.sources.protocol import PageSource
 
 

@@ -25,6 +25,12 @@ class Entry(NamedTuple):
     site: SiteConfig
     data: bytes | None = None  # The page's content, if it is not to be read from `path`.
     prepared: str | None = None  # The page's Markdown after the plugins of a running build have changed it.
+    is_compared: bool = False  # Whether to compare the page with GitHub's reading. See `files/readings.py`.
+
+
+def as_on_github(entry: Entry) -> Entry:
+    """Return the entry for GitHub's reading of a page's text. Its links cannot be followed, as its file is the same."""
+    return entry._replace(site=entry.site._replace(is_repository=True), is_compared=False)
 
 
 class Root(NamedTuple):
@@ -36,6 +42,7 @@ class Root(NamedTuple):
     page: Entry | None = None  # The page, if the path is a single page.
     is_published: bool = False  # Whether the path is a snapshot or a URL.
     is_project: bool = False  # Whether the user passed a whole project, and not just a folder of its pages.
+    with_other_files: bool = False  # Whether the project's Markdown files outside the docs folder are pages too.
 
 
 class Revision(NamedTuple):
@@ -96,6 +103,14 @@ class PageSource(Pages, Protocol):
     def is_published(self) -> bool:
         """Whether the pages come from a snapshot or a URL."""
         return any(root.is_published for root in self.roots)
+
+    def entry_at(self, path: str) -> Entry | None:
+        """Return the entry of the file that has this full path, or None if it is not one of the pages."""
+        return None
+
+    def configured_sites(self) -> list[SiteConfig]:
+        """Return the sites whose configs have been read: those of the pages, and those around the paths."""
+        return []
 
     def namespaces(self) -> Collection[str]:
         return self.entries()

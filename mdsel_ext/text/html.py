@@ -16,6 +16,9 @@ URL_ATTRIBUTES = frozenset({"href", "src", "srcset", "poster", "data"})
 PASSWORD_FIELD = re.compile(r"""<input\b[^<>]*type=["']?password""")
 # The title that pymdownx.highlight puts above a code block.
 CODE_TITLE = re.compile(r"""<span class=["']?filename["']?>(.*?)</span>""")
+# Raw HTML that is exactly one `<pre><code>` block. The group is the attributes of `<code>`.
+RAW_CODE = re.compile(r"(?is)<pre\b[^<>]*>\s*<code\b([^<>]*)>(?:(?!</pre>).)*</pre>\s*")
+BREAK = "\x04"  # This marks a `<br>` while whitespace is collapsed.
 
 _TAG = re.compile(HTML_TAG)
 _COMMENT_OR_TAG = re.compile(rf"(?s)<!--.*?(?:--!?>|\Z)|{HTML_TAG}")
@@ -56,6 +59,12 @@ def attributes_of(tag: re.Match[str]) -> Iterator[tuple[str, str, int]]:
             yield match[1], match[last_group], match.start(last_group)
         else:
             yield match[1], "", match.end()
+
+
+def anchors_of(tag: re.Match[str]) -> Iterator[str]:
+    """Yield the ids that a link can target in a match of HTML_TAG: its `id`, and the `name` of an `<a>`."""
+    names = ("id", "name") if tag["name"].lower() == "a" else ("id",)
+    return (unescape(value) for name, value, _ in attributes_of(tag) if value and name.lower() in names)
 
 
 def urls_in_tags(markup: str, masked: str | None = None) -> Iterator[tuple[re.Match[str], str, tuple[int, int]]]:
@@ -107,6 +116,15 @@ def escape(text: str) -> str:
 def unescape(text: str) -> str:
     """Decode HTML entities. An entity must end in a semicolon, so the `&copy=1` in a URL is left alone."""
     return html.unescape(_BARE_AMPERSAND.sub("&amp;", text)) if "&" in text else text
+
+
+def collapsed(text: str) -> str:
+    """Collapse runs of whitespace, remove placeholder delimiters, and turn each `BREAK` into a newline."""
+    text = " ".join(text.split())
+    if text.isprintable():  # The delimiters and `BREAK` are control characters, so this text has none.
+        return text
+    text = re.sub("[\x01-\x03]", "", text)
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split(BREAK))))
 
 
 def without_invisible(markup: str) -> str:

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Sequence
 
-# The kinds of margin, as stored in `Block.margin`.
+from mdsel_ext.text.columns import strip_measured
+
+# The kinds of margin, as stored in `Block.margin`. These are one level of indentation wide. `columns.py` has the
+# "measured" kinds, which end in their own width, such as `item:3`.
 INDENT = "indent"  # Indentation alone, as in the body of `!!! note` or `=== "Tab"`.
 QUOTE = "quote"  # `> ` on each line.
 ITEM = "item"  # A list or footnote marker on the first line, and indentation on the others.
@@ -19,6 +22,22 @@ MARGIN_CHARS = "> \t"
 FENCE = r"[> \t]*(`{3,}|~{3,})"
 # The marker on an item's first line, such as `-`, `1.` or `[^note]:`, with the whitespace around it.
 ITEM_MARKER = r"[ \t]*(?:\[\^[^\]]*\]:|\S+)[ \t]*"
+# The marker of a list item, with the whitespace around it.
+LIST_MARKER = r"\s*(?:[-*+]|(?P<number>\d+)[.)])(?:[ \t]+|$)"
+
+
+def is_measured(kind: str) -> bool:
+    return ":" in kind
+
+
+def has_item_marker(kind: str) -> bool:
+    """Return whether a kind of margin has a list's or a footnote's marker on its first line."""
+    return kind.startswith((ITEM, "footnote"))
+
+
+def continuation(kind: str, tab: int, indent: int = 0) -> str:
+    """Return what a kind of margin puts before a line that has no marker. `indent` columns are there already."""
+    return "> " if kind.startswith(QUOTE) else " " * (int(kind.partition(":")[2] or tab) - indent)
 
 
 def strip_margins(line: str, index: int, margins: Margins, tab: int) -> str:
@@ -27,6 +46,8 @@ def strip_margins(line: str, index: int, margins: Margins, tab: int) -> str:
     `index` is the line's index in the source. It is needed because only an item's first line has the marker. `tab` is
     the width of one level of indentation, which is what a line without a marker loses.
     """
+    if margins and is_measured(margins[0][0]):
+        return strip_measured(line, index, margins)
     for kind, first_index in margins:
         marker = None
         if kind == QUOTE:

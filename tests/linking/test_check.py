@@ -8,7 +8,7 @@ import pytest
 from mdsel_ext import check, load
 from mdsel_ext.linking.check import LinkCheck
 from mdsel_ext.model.page import Page
-from mdsel_ext.sources.files.source import ReadOptions
+from mdsel_ext.sources.files.options import ReadOptions
 from mdsel_ext.sources.opening import open_source
 
 CONFIG = "site_name: s\nsite_url: https://example.org/\n"

@@ -103,6 +103,9 @@ class PatternScanner:
                 if run.marks:
                     yield run
 
+    def abbreviations_in(self, text: str) -> list[str]:
+        return self.abbreviations.findall(text) if self.abbreviations else []
+
     def _may_have_bare_marks(self, text: str) -> bool:
         """Return whether a text without brackets or tags may have an abbreviation or a bare link."""
         return bool(self.abbreviations) or (self._has_bare_links and _may_have_bare_links(text))

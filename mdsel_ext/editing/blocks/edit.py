@@ -7,9 +7,12 @@ from mdsel_ext.editing.blocks.substitution import substitute
 from mdsel_ext.editing.change import PendingChange, make_change
 from mdsel_ext.editing.editable import EditablePage, all_matches, single_match
 from mdsel_ext.editing.outcome import Outcome
+from mdsel_ext.editing.related import project_folder
 from mdsel_ext.editing.verify.edits import verify_edits
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Page
+from mdsel_ext.notices.pages import GitHubNotice
+from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import moved_notice
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.sources.files.source import FileSource
@@ -31,7 +34,10 @@ def edit(
 
     def build(source: FileSource) -> PendingChange:
         matches = [single_match(source, selector)] if isinstance(action, Action) else all_matches(source, selector)
-        change = PendingChange(source, source.entry_of(matches[0].page).site.root)
+        change = PendingChange(source, project_folder(source, source.entry_of(matches[0].page).site))
+        notice = GitHubNotice()
+        notice.add_lookup(source, read_selector(source, selector), matches, only_markdown=True)
+        change.warnings += notice.warnings()
         change.warnings += (moved_notice(str(selector), match.selector) for match in matches if match.moved)
 
         def editable(page: Page) -> EditablePage:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from mdsel_ext.dialects.choice import dialect_of
 from mdsel_ext.editing.definitions import with_kept_definitions
 from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.margins import Margin, as_item, inner_margin, margin_of
@@ -44,6 +45,7 @@ class BlockEditor:
         self._editable = editable
         self._page = editable.page
         self._lines = editable.page.source.lines
+        self._dialect = dialect_of(editable.page)
 
     def replace(self, block: Block, text: Sequence[str]) -> Iterator[Attempt]:
         """Return the attempts to put the text in the block's place."""
@@ -64,7 +66,7 @@ class BlockEditor:
         """Return the attempts to insert the text after the block, in the same container."""
         margin, is_item = margin_of(self._page, block), block.type == "block:item"
         text = as_item(self._page, text, block, number_step=1) if is_item else text
-        is_tight = is_item and self._is_tight(block)
+        is_tight = self._is_tight(block) if is_item else self._may_stay_tight(self._enclosing(block), text)
         return self._insert(block.last + 1, text, margin, self._enclosing(block), try_tight=is_tight)
 
     def append(self, block: Block, text: Sequence[str]) -> Iterator[Attempt]:
@@ -91,7 +93,7 @@ class BlockEditor:
             margin = margin_of(page, block) if block.is_section else inner_margin(page, block)
         else:  # The block is the whole document.
             margin = Margin("", "")
-        return self._insert(stop, text, margin, block, try_tight=False)
+        return self._insert(stop, text, margin, block, try_tight=self._may_stay_tight(block, text))
 
     def delete(self, block: Block) -> Iterable[Attempt]:
         """Return the attempts to remove the block, with the blank lines on one side of it.
@@ -134,7 +136,7 @@ class BlockEditor:
         included text is an error. With `drops_includes`, every old line is removed instead, even a snippet or an embed.
         """
         editable, old, margin = self._editable, self._page.lines_of(block), margin_of(self._page, block)
-        if margin.first != margin.rest and looks_like_fence(new[0]):  # After a marker, it would be inline code.
+        if margin.first != margin.rest and looks_like_fence(new[0]) and not self._dialect.allows_fence_after_marker:
             new = ["", "", *new]
         with_margin = [margin.first + new[0], *map(margin.applied, new[1:])]
         same = [] if drops_includes else equal_pairs(old, new)
@@ -221,6 +223,12 @@ class BlockEditor:
         while index < self._page.source.body_stop and not self._has_text(index):
             index += 1
         return index
+
+    def _may_stay_tight(self, container: Block, text: Sequence[str]) -> bool:
+        """Return whether text in an item needs no blank line, which would space out all the items of the list."""
+        return (
+            container.type == "block:item" and self._dialect.interrupts_paragraph(text[0]) and self._is_tight(container)
+        )
 
     def _is_tight(self, item: Block) -> bool:
         """Return whether no blank line separates an item from its neighbour or, for a lone item, occurs inside it."""

@@ -15,6 +15,7 @@ from mdsel_ext.editing.blocks.truncation import check_for_excerpt
 from mdsel_ext.editing.change import PendingChange
 from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.margins import are_items_of
+from mdsel_ext.editing.verify.other_readings import require_no_damage_on_github
 from mdsel_ext.editing.verify.page_edit import PageEdit, VerifiedEdit
 from mdsel_ext.editing.verify.placement import require_kept_blocks, require_same_container
 from mdsel_ext.editing.verify.regions import Region, Regions
@@ -55,7 +56,7 @@ def _first_safe_attempt(
 
     Return the edit, and the old node that encloses it.
     """
-    refusals = []
+    refusals, on_github = [], []
     for splices, start, stop, enclosing, kept in _attempts(editable, node, action):
         change.set_splices(editable.file, splices)
         region = Region(start + 1, stop + 1, stop + 1 + sum(splice.growth for splice in splices))
@@ -69,10 +70,15 @@ def _first_safe_attempt(
                 added = len(edit.regions.new[0]) if node.type == "cell" else len([*takewhile(str.strip, action.lines)])
                 replaced = _rows_changed(enclosing if action.name == "append" else node, action)
                 require_intact_table(edit.old, edit.new, enclosing, replaced, added, node)
-            return VerifiedEdit(editable.entry, edit, numbering), enclosing
         except MdselError as error:
             refusals.append(error)
-    raise refusals[-1]
+            continue
+        try:
+            require_no_damage_on_github(edit)
+            return VerifiedEdit(editable.entry, edit, numbering), enclosing
+        except MdselError as error:
+            on_github.append(error)
+    raise (on_github or refusals)[-1]
 
 
 def _appended(editable: EditablePage, node: Block, lines: Sequence[str]) -> Iterable[Attempt]:

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from mdsel_ext.dialects.choice import dialect_of
 from mdsel_ext.editing.blocks.action import Substitution
 from mdsel_ext.editing.blocks.code import lost_code_warnings
 from mdsel_ext.editing.blocks.occurrences import Occurrence
-from mdsel_ext.editing.blocks.tables import escaped_pipes, require_whole_tables
+from mdsel_ext.editing.blocks.tables import require_whole_tables
 from mdsel_ext.editing.change import PendingChange
 from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.margins import Margin, margin_of
 from mdsel_ext.editing.text_file import Splice
+from mdsel_ext.editing.verify.other_readings import require_no_damage_on_github
 from mdsel_ext.editing.verify.page_edit import PageEdit, VerifiedEdit
 from mdsel_ext.editing.verify.regions import Region, Regions, file_lines
 from mdsel_ext.editing.verify.side_effects import require_no_side_effects
@@ -44,6 +46,8 @@ def substitute(
         selected = {old.blocks[0 if repaired else node.number] for node in nodes}
         require_whole_tables(edit)
         verified.append(VerifiedEdit(editable.entry, edit, require_no_side_effects(edit, enclosing, selected)))
+        if not repaired:
+            require_no_damage_on_github(edit, may_move_sections=True)
         change.warnings += () if repaired else lost_code_warnings(edit, replaced=None)
         change.warnings += _changed_directives(edit)
         if len(found) == len(nodes) == 1 and (result := _counterpart(edit, occurrences[0].node)):
@@ -57,8 +61,8 @@ def _replacement(editable: EditablePage, occurrence: Occurrence, new: str) -> Ed
     node, file = occurrence.node, editable.file
     if node.type == "cell" and "\n" in new:
         raise bad_argument("A cell's text must be one line. Write <br> for a line break.")
-    if node.type == "cell" and page.source.lines[first].count("`", _start_of(node), start) % 2 == 0:
-        new = escaped_pipes(new)  # A pipe in a code span needs no backslash.
+    if node.type == "cell":
+        new = dialect_of(page).escaped_pipes(new, before=page.source.lines[first][_start_of(node) : start])
     if "\n" in new or occurrence.starts_on_blank_line:
         margin = margin_of(page, page.blocks[node.number]) if node.parent else Margin("", "")
         *lines, final = new.split("\n")

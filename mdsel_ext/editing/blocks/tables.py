@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import takewhile
 
-from mdsel_ext.dialects.python_markdown.cells import cell_spans, dividing_pipes
+from mdsel_ext.dialects.choice import dialect_of
 from mdsel_ext.editing.blocks.editor import Attempt
 from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.margins import margin_of
@@ -13,7 +13,6 @@ from mdsel_ext.editing.verify.page_edit import PageEdit
 from mdsel_ext.editing.verify.regions import file_lines
 from mdsel_ext.editing.verify.sites import side_effect
 from mdsel_ext.errors import MdselError, bad_argument
-from mdsel_ext.excerpts.relink import apply_edits
 from mdsel_ext.model.block import Block, Part
 from mdsel_ext.model.page import Page
 from mdsel_ext.parts.tables import table_lines, trimmed
@@ -53,7 +52,7 @@ def change_cell(editable: EditablePage, cell: Part, text: Sequence[str]) -> Atte
         raise bad_argument("A cell's text must be one line. Write <br> for a line break.")
     page, table = editable.page, editable.page.blocks[cell.number]
     editable.require_written_here(cell.first)
-    value = escaped_pipes("".join(text).strip())
+    value = dialect_of(page).escaped_pipes("".join(text).strip(), before="")
     row, column = table_lines(page, table)[cell.first - table.first], _column_of(cell)
     if column < len(row.cells):
         start, end = trimmed(row.text, row.cells[column])
@@ -69,11 +68,6 @@ def change_cell(editable: EditablePage, cell: Part, text: Sequence[str]) -> Atte
     return Attempt([Splice(line, line + 1, [new_text])], line, line + 1, table)
 
 
-def escaped_pipes(text: str) -> str:
-    """Put a backslash before each pipe that would divide a cell."""
-    return apply_edits(text, [(pipe, pipe, "\\") for pipe in dividing_pipes(text, 0, len(text))])
-
-
 def leading_rows(page: Page, table: Block, lines: Sequence[str]) -> Sequence[str]:
     """Return the lines up to the first blank one if they are written like a table's rows, but not as a new table."""
     written, rows = table_lines(page, table), list(takewhile(str.strip, lines))
@@ -84,7 +78,7 @@ def leading_rows(page: Page, table: Block, lines: Sequence[str]) -> Sequence[str
         if line.startswith("|") or written[0].text.startswith("|"):
             return line.startswith("|")
         starts_a_block = re.match(r"[#>]|(?:[-*+]|\d+\.)\s", line)
-        return not starts_a_block and len(cell_spans(line, has_border=False)) == len(written[0].cells)
+        return not starts_a_block and len(dialect_of(page).cell_spans(line, header="")) == len(written[0].cells)
 
     return rows if all(map(is_row, rows)) else []
 

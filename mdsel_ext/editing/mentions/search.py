@@ -4,14 +4,18 @@ import os
 import posixpath
 import re
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from mdsel_ext.disk import is_below
 from mdsel_ext.editing.autorefs import has_autorefs, ids_for_title
 from mdsel_ext.editing.verify.sites import SiteVersions
+from mdsel_ext.errors import MdselError
 from mdsel_ext.files import relative_path
 from mdsel_ext.site.plugins import enabled
+from mdsel_ext.sources.git import Repository
 from mdsel_ext.text.urls import has_markdown_suffix, id_in_fragment, namespace_of
 
 WORD_CHARACTERS = r"[\w%./~+@:#-]"
@@ -19,6 +23,11 @@ WORD_CHARACTERS = r"[\w%./~+@:#-]"
 QUOTED_PATH = re.compile(rf"""(?:(?<=["'])|(?<=url\())(?:{WORD_CHARACTERS}| ){{3,500}}(?=["')])""")
 _REST_OF_WORD = re.compile(f"{WORD_CHARACTERS}{{0,500}}")
 _TITLE_REFERENCE = re.compile(r"\[([^\[\]]{1,200})\]\[\]")
+# The URL of a file on a branch. One that names a commit or a version goes on working.
+_FILE_ON_GITHUB = re.compile(
+    r"//(?:(?P<raw>raw\.githubusercontent)|github)\.com/(?P<repository>[^/]+/[^/]+)/(?(raw)|(?:blob|tree|raw|edit)/)"
+    r"(?:refs/heads/)?(?![0-9a-f]{7,40}/|v?\d+\.[\d.]+/)[^/]+/(?P<path>.+)"
+)
 
 
 class OldNames(NamedTuple):
@@ -73,9 +82,18 @@ class NameSearch:
         self._has_autorefs = has_autorefs(sites.site)
         self._old_ids = {id for ids in names.ids.values() for id in ids}
 
+    @cached_property
+    def _repositories(self) -> set[str]:
+        """The names, such as `owner/name`, that the project has on GitHub by its git remotes and its configs."""
+        urls = [site.repo_url or "" for site in self._sites.before.configured_sites()]
+        with suppress(MdselError):
+            urls += Repository.containing(self._site.root).run("remote", "-v").split()
+        names = (re.search(r"github\.com[:/]([^/]+/[^/]+?)(?:\.git)?/?$", url) for url in urls)
+        return {name[1].lower() for name in names if name}
+
     def _names_of(self, file: str) -> set[str]:
         """Return a file's path, and a page's namespace and URL, all from the docs folder."""
-        if not has_markdown_suffix(file):
+        if not has_markdown_suffix(file) or self._site.is_repository:
             return {file}
         return {file, namespace_of(file), unquote(self._layout.url_of(file)).rstrip("/")}
 
@@ -123,6 +141,10 @@ class NameSearch:
             is_version = re.fullmatch("[A-Za-z-]+", folder) and not self._layout.exists(f"{folder}.md")
             is_version = is_version and not os.path.isdir(os.path.join(self._site.docs_dir, folder))
             return _PathWord(text, rest if is_version else path, id, True, before)
+        if self._site.is_repository:
+            file = _FILE_ON_GITHUB.match(url)
+            is_ours = file and (not self._repositories or file["repository"].lower() in self._repositories)
+            return _PathWord(text, unquote(file["path"]), id, True, before) if file and is_ours else None
         repository = "/".join((self._site.repo_url or "").rstrip("/").split("/")[3:])
         is_permanent = re.search(r"/(?:[0-9a-f]{40}|v?\d+\.[\d.]+)/", url)
         if f"/{repository}".lower() not in url.lower() or self._docs_prefix not in url or is_permanent:
@@ -190,6 +212,8 @@ class NameSearch:
 
     def _is_about_site(self, path: str) -> bool:
         site = self._site
+        if site.is_repository:
+            return False
         own_files = {os.path.normpath(os.path.join(site.root, name)) for name in (site.config_name or "", *site.hooks)}
         return path in own_files or is_below(path, site.docs_dir) or is_below(path, site.custom_dir or site.docs_dir)
 

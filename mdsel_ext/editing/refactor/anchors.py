@@ -4,10 +4,12 @@ import re
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from mdsel_ext.dialects.choice import dialect_named
 from mdsel_ext.editing.refactor.embed_selectors import counterparts
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.addresses import BLOCK_LINK
 from mdsel_ext.selectors.pins import pin_of
+from mdsel_ext.site.config import PYTHON_MARKDOWN
 from mdsel_ext.text.urls import percent_encode
 from mdsel_ext.text.words import normal_form
 
@@ -21,6 +23,7 @@ class NewAnchors(NamedTuple):
     ids: dict[str, str]
     paths: dict[str, str]
     pins: dict[str, str]
+    dialect: str = PYTHON_MARKDOWN
 
     @classmethod
     def between(cls, before: Page, after: Page) -> "NewAnchors":
@@ -30,14 +33,16 @@ class NewAnchors(NamedTuple):
             {old.id: new.id for old, new in pairs if old.id and new.id and old.id != new.id},
             {old.path: new.path for old, new in pairs},
             {pin_of(before, old): pin_of(after, new) for old, new in pairs if old.is_section},
+            before.dialect,
         )
 
     def updated(self, fragment: str) -> str:
         """Return the fragment, without `#`, that leads to the same place after the rename."""
         written, separator, text = fragment.partition(":~:")  # A text for the browser to highlight may follow the id.
         name = normal_form(unquote(written))
-        if name in self.ids:  # The new id is fully percent-encoded only if the old one was.
-            new = quote(self.ids[name]) if name != written else percent_encode(self.ids[name], r"[\s%()<>\"'|`]")
+        if id := dialect_named(self.dialect).id_for(name, self.ids):
+            # The new id is fully percent-encoded only if the old one was.
+            new = quote(self.ids[id]) if name != written else percent_encode(self.ids[id], r"[\s%()<>\"'|`]")
             return new + separator + text
         if link := _BLOCK_LINK.fullmatch(f"#{name}"):
             prefix, path, pin = link.groups("")

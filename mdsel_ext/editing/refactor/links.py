@@ -1,15 +1,14 @@
 """Updating the links in a site's pages, and in the files that they include."""
 
-import os
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
-from typing import NamedTuple
 from urllib.parse import unquote
 
 from mdsel_ext.editing.autorefs import autorefs_in, has_autorefs
 from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.refactor.anchors import NewAnchors
+from mdsel_ext.editing.refactor.link_needs import Claim, LinkNeeds, Need, Spot
 from mdsel_ext.editing.refactor.pending import SiteChange
 from mdsel_ext.editing.refactor.urls import new_url, spelled_like
 from mdsel_ext.editing.text_file import TextFile
@@ -26,26 +25,6 @@ _BEFORE_TEXT = (
 )
 
 
-class _Need(NamedTuple):
-    """The text that one page needs for a link's URL, or for the id in an autorefs reference `[text][id]`."""
-
-    # Where several pages share the text, those with the highest rank decide. In order of weight, a rank says whether
-    # the link works in this page, whether the page is built, and whether the text is in the page's own file.
-    rank: tuple[bool, bool, bool]
-    old: str
-    new: str
-    page_path: str
-    page_line: int  # The line of the page that has the link or includes it, counted from 1.
-
-
-class _Spot(NamedTuple):
-    """Where a link is written."""
-
-    real_path: str
-    line: int  # Counted from 0.
-    from_end: int  # The number of characters from the link's start to the end of the line.
-
-
 def _site_wide_ids(pending: SiteChange, anchors: Mapping[str, NewAnchors]) -> tuple[dict[str, str], set[str]]:
     """Return the new form of each changed id for autorefs, and the ids that another page has too or would have."""
     new_ids = {old: new for page in anchors.values() for old, new in page.ids.items() if has_autorefs(pending.site)}
@@ -58,15 +37,21 @@ def _site_wide_ids(pending: SiteChange, anchors: Mapping[str, NewAnchors]) -> tu
 
 
 class LinkUpdater:
-    """The step of a rename or a move that updates links. Call `collect` for each page, and then `replace_all`.
+    """The step of a rename or a move that updates links. `collect` adds what each page needs to `needs`.
 
-    `anchors` has the changed anchors of each page, by its path in the docs folder.
+    `anchors` has the changed anchors of each page, by its path in the docs folder. `updaters` has the updater of each
+    site in the change by the site's key, for the links from a repository's files to a site's URLs.
     """
 
-    def __init__(self, pending: SiteChange, anchors: Mapping[str, NewAnchors]) -> None:
+    def __init__(
+        self,
+        pending: SiteChange,
+        anchors: Mapping[str, NewAnchors],
+        needs: LinkNeeds,
+        updaters: Mapping[object, "LinkUpdater"],
+    ) -> None:
+        self._needs, self._updaters = needs, updaters
         self._pending, self._anchors, self._resolver = pending, anchors, pending.resolver
-        self._needs: dict[_Spot, list[_Need]] = defaultdict(list)
-        self._named_paths: dict[str, str] = {}  # The path by which each file was reached, by its real path.
         self._snippet_lines = cache(self._index_lines)
         self._new_ids, self._shared_ids = _site_wide_ids(pending, anchors)
         self._shown_in: dict[str, dict[str | None, None]] = defaultdict(dict)
@@ -83,23 +68,30 @@ class LinkUpdater:
         entry, embed_lines = pending.source.entry_of(page), {embed.line for embed in page.source.embeds}
         editable = EditablePage(page, entry, TextFile(entry.path, entry.display_path))
         in_snippets = cache(lambda: self._locate_included(editable))
-        real_path = self._real_path(entry.path)
+        real_path = self._needs.real_path(entry.path)
         for start in [origin, *(origin._replace(file=file) for file in shown_in if file)]:
             for (index, column), works, old, new in self._replacements(page, start):
                 line = page.source.origins[index]
                 if line in embed_lines and "8<-" not in editable.file.lines[line - 1]:
                     continue
                 is_own = editable.is_written_here(index)
-                need = _Need(
-                    (works, is_built or start is not origin, is_own and start is origin), old, new, entry.path, line
-                )
+                claim = self._claim(is_built or start is not origin, is_own and start is origin)
+                need = Need(works, claim, old, new, entry.path, line)
                 places = [(real_path, line - 1)] if is_own else in_snippets().get(index)
                 for path, number in places or ():
-                    self._needs[_Spot(path, number, len(page.source.lines[index]) - column)].append(need)
+                    self._needs.add(Spot(path, number, len(page.source.lines[index]) - column), need)
                 if places is None and new != old and line not in embed_lines:
-                    self._report(
+                    self._needs.report(
                         need, f"the link is not in the page's own file. {editable.not_editable(index).message}"
                     )
+
+    def _claim(self, is_built: bool, is_own: bool) -> Claim:
+        pending = self._pending
+        if pending.site.is_repository:
+            return Claim.GUESSED_GITHUB if pending.is_beside_site and not pending.is_asked_for else Claim.GITHUB
+        if is_built:
+            return Claim.PAGE if is_own else Claim.COPY
+        return Claim.UNBUILT if is_own else Claim.UNBUILT_COPY
 
     def _replacements(self, page: Page, origin: LinkOrigin) -> list[tuple[tuple[int, int], bool, str, str]]:
         """Return the place of each URL that is on one line, whether it works, and its old and its new text."""
@@ -123,8 +115,16 @@ class LinkUpdater:
 
     def _new_url(self, origin: LinkOrigin, url: str, syntax: str) -> tuple[bool, str]:
         """Return whether a link works now, and the URL that it needs after the change."""
+        start = self._resolver.origin_for(origin, url)
+        if start is not origin and (updater := self._updaters.get(start.site.key)):
+            return updater._new_url(start, url, syntax)
         target = self._resolver.follow(origin, url, syntax)
-        if target.status == BROKEN and target.page is None and origin.layout.rules.needs_file:
+        if (
+            target.status == BROKEN
+            and target.page is None
+            and origin.layout.rules.needs_file
+            and not origin.site.is_repository
+        ):
             by_url = self._resolver.follow(origin, url, BUILT)  # MkDocs warns of `a.html`, but a browser finds it.
             target = by_url if by_url.status != BROKEN and by_url.file else target
         moves = self._pending.moves
@@ -151,44 +151,6 @@ class LinkUpdater:
 
     def _index_lines(self, path: str) -> dict[object, list[tuple[str, int]]]:
         """Return the real path and the number of each line of a snippet, by the line's text."""
-        file, real_path = self._pending.inclusions.read(path), self._real_path(path)
+        file, real_path = self._pending.inclusions.read(path), self._needs.real_path(path)
         by_text = indexes_by_item(line.lstrip(_BEFORE_TEXT) for line in (file.lines if file else ()))
         return {text: [(real_path, number) for number in numbers] for text, numbers in by_text.items()}
-
-    def _real_path(self, path: str) -> str:
-        real_path = os.path.realpath(path)
-        self._named_paths.setdefault(real_path, path)
-        return real_path
-
-    def replace_all(self) -> None:
-        """Replace each link whose pages agree on its new text, and report the pages that need another."""
-        for (real_path, line, from_end), needs in self._needs.items():
-            rank = max(need.rank for need in needs)
-            deciding = [need for need in needs if need.rank == rank]
-            old, new, path = deciding[0].old, deciding[0].new, self._named_paths[real_path]
-            if any(need.new != new for need in deciding):
-                new = old
-            if new != old:
-                file = self._pending.file(path)
-                start = len(file.lines[line]) - from_end
-                self._pending.replace_in_line(file, line, (start, start + len(old)), new)
-            for need in needs:
-                works, is_built, _ = need.rank
-                if need.new != new and works and (is_built or not rank[1]):
-                    other = next(
-                        (
-                            self._pending.display_path(self._pending.moved(own.page_path))
-                            for own in needs
-                            if own.new == new
-                        ),
-                        "another",
-                    )
-                    place = f"{self._pending.display_path(self._pending.moved(path))}:{line + 1}"
-                    self._report(need, f"{place} has it for several pages, and {other} needs {new}.")
-                elif need.new != new:
-                    self._pending.excused.add((need.page_path, need.page_line))
-
-    def _report(self, need: _Need, cause: str) -> None:
-        self._pending.report(
-            need.page_path, need.page_line, f"This page needs {need.new} as a link's target, but {cause}"
-        )

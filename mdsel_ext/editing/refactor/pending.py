@@ -7,6 +7,7 @@ from contextlib import suppress
 from mdsel_ext.editing.change import PendingChange, tree_of
 from mdsel_ext.editing.inclusions import Inclusions
 from mdsel_ext.editing.pending_files import Move
+from mdsel_ext.editing.related import project_folder
 from mdsel_ext.editing.verify.included_ids import IncludedIds
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import relative_path
@@ -22,19 +23,31 @@ class SiteChange(PendingChange):
     """A change to the whole of one site. No replacement in a page adds or removes a line.
 
     `source` has all the pages of the site. `also_update` has more Markdown files whose links are updated. Those, and
-    every other `file`, are given relative to the docs folder.
+    every other `file`, are given relative to the docs folder. With `shared`, this is the same change as another reading
+    sees it. A repository has no `entries`, because only the few files that may refer to the change are read.
     """
 
     def __init__(
-        self, source: FileSource, site: SiteConfig, move: Move | None = None, also_update: Collection[str] = ()
+        self,
+        source: FileSource,
+        site: SiteConfig,
+        move: Move | None = None,
+        also_update: Collection[str] = (),
+        shared: "SiteChange | None" = None,
     ) -> None:
-        super().__init__(source, site.root, move)
+        self.project_as_named: str = shared.project_as_named if shared else project_folder(source, site)
+        super().__init__(source, self.project_as_named, move)
+        if shared:
+            self.collect_into(shared)
+        self.is_asked_for = shared is None or shared.source.reading.github  # Whether the user chose this reading.
+        self.is_beside_site: bool = shared is not None and shared.site.config_name is not None
         self.site, self.relies_on_all_files = site, True
         self.resolver = LinkResolver(source)
         # The new path of each file and folder that moves, by its old one. The outermost comes first.
         paths = tree_of(move.old) if move else ()
         self.moves: Mapping[str, str] = {self.file_at(path): self.file_at(self.moved(path)) for path in paths}
-        self.entries = [entry for entry in source.entries().values() if entry.site.key == site.key]
+        listed = () if site.is_repository else source.entries().values()
+        self.entries = [entry for entry in listed if entry.site.key == site.key]
         self.embedding_pages: list[Page] = []
         self.including_files: list[str] = []  # The pages that have any snippet or embed.
         for page in source.stream(self.entries):
@@ -42,20 +55,26 @@ class SiteChange(PendingChange):
             self.embedding_pages += [page] if page.source.embeds else []
             self.including_files += [page.file] if page.source.includes else []
         self.inclusions = Inclusions(site, self.entries)
-        self.other_files = self._other_files(also_update)
+        self.other_files = [] if site.is_repository else self._other_files(also_update)
         # The text that each entry of a navigation or a redirect is given, by the path of its file and its old text.
         self.new_references: dict[tuple[str, str], str] = {}
         self.included_ids: dict[
             str, IncludedIds
         ] = {}  # For each page with include tags, the ids whose links are only listed.
         # The paths and lines of the links that may break unannounced, because no built page shows them from there.
-        self.excused: set[tuple[str, int]] = set()
+        self.excused: set[tuple[str, int]] = shared.excused if shared else set()
 
     def path_of(self, file: str) -> str:
         return os.path.normpath(os.path.join(self.site.docs_dir, file))
 
     def file_at(self, path: str) -> str:
         return relative_path(path, self.site.docs_dir)
+
+    def add_file(self, file: str) -> None:
+        """Update the links of one more Markdown file, unless they are updated already."""
+        entry = self.source.entry_at(self.path_of(file))
+        if file not in self.other_files and not (entry and entry.site.key == self.site.key):
+            self.other_files.append(file)
 
     def pages(self) -> Iterator[Page]:
         """Yield the site's pages, and then the other Markdown files whose links are updated."""
@@ -76,9 +95,10 @@ class SiteChange(PendingChange):
         folders = {"/".join(file.split("/")[:depth]) for file in pages for depth in range(file.count("/") + 1)}
         names = [plugin.navigation_page(options) for plugin, options in enabled(site) if plugin.navigation_page]
         navigation = (f"{folder}/{name}".lstrip("/") for name in names for folder in sorted(folders))
-        readme = self.file_at(os.path.join(site.root, "README.md"))
-        excluded = filter(site.excludes, self.moves)
-        files = dict.fromkeys([readme, *also_update, *embedded, *included, *navigation, *excluded])
+        # With the option `github`, the README belongs to the repository's reading.
+        readme = [] if self.source.reading.github else [self.file_at(os.path.join(site.root, "README.md"))]
+        excluded = (file for file in self.moves if site.excludes(file) and not file.startswith("../"))
+        files = dict.fromkeys([*readme, *also_update, *embedded, *included, *navigation, *excluded])
         as_markdown = {
             file for file, include in included.items() if include.rewrites_links and not include.is_exclusion
         }

@@ -1,7 +1,7 @@
 """Updating every kind of reference in a site for a rename or a move."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from mdsel_ext.editing.refactor.anchors import NewAnchors
 from mdsel_ext.editing.refactor.config import update_config
@@ -10,22 +10,24 @@ from mdsel_ext.editing.refactor.includes import update_include_tags, update_snip
 from mdsel_ext.editing.refactor.links import LinkUpdater
 from mdsel_ext.editing.refactor.navigation import update_navigation_files, update_page_navigation
 from mdsel_ext.editing.refactor.pending import SiteChange
-from mdsel_ext.editing.refactor.symlinks import update_symlinks
 from mdsel_ext.editing.verify.included_ids import IncludedIds, included_ids
 from mdsel_ext.editing.verify.sites import SiteVersions
 from mdsel_ext.model.page import Page
 
 
-def update_references(pending: SiteChange, anchors: Mapping[str, NewAnchors], project_paths: Sequence[str]) -> None:
-    """Add to `pending` the update of every reference that its move, or the changed `anchors` of some pages, affect."""
-    update_symlinks(pending, project_paths)
+def update_links(pending: SiteChange, anchors: Mapping[str, NewAnchors], links: LinkUpdater) -> list[str]:
+    """Update a site's config and the navigation in its pages, and collect their links. Return the pages' paths."""
     update_config(pending, anchors)
-    links, page_paths = LinkUpdater(pending, anchors), []
+    page_paths = []
     for page in pending.pages():
         links.collect(page)
         update_page_navigation(pending, page, anchors)
         page_paths.append(pending.path_of(page.file))
-    links.replace_all()
+    return page_paths
+
+
+def update_other_references(pending: SiteChange, anchors: Mapping[str, NewAnchors], page_paths: list[str]) -> None:
+    """Update a site's includes, navigation files and embeds. The embeds' pins depend on the links being done."""
     if pending.move:
         update_snippet_lines(pending, page_paths)
         update_include_tags(pending)

@@ -2,15 +2,14 @@
 
 import re
 
+from mdsel_ext.dialects.choice import dialect_of
 from mdsel_ext.editing.change import PendingChange, make_change
 from mdsel_ext.editing.editable import single_match
 from mdsel_ext.editing.margins import margin_of
 from mdsel_ext.editing.outcome import Outcome
-from mdsel_ext.editing.project_files import project_files
 from mdsel_ext.editing.refactor.embed_selectors import counterparts
 from mdsel_ext.editing.refactor.pending import SiteChange
-from mdsel_ext.editing.refactor.references import new_anchors, update_references
-from mdsel_ext.editing.refactor.verification import SiteVerifier
+from mdsel_ext.editing.refactor.readings import ProjectChange
 from mdsel_ext.editing.verify.sites import SiteVersions, side_effect
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.model.block import Block, heading_level
@@ -31,8 +30,8 @@ def _heading_pattern(page: Page) -> re.Pattern[str]:
     """Return a pattern for a heading's line. Its `title` excludes the author's anchors and any attribute list."""
     attributes = _ATTRIBUTES if ATTRIBUTE_LISTS in page.inline_rules else ""
     return re.compile(
-        rf"(?:#{{1,6}})?[ \t]*(?:{_ANCHOR}[ \t]*)*(?P<title>.*?)(?:[ \t]*{_ANCHOR})*"
-        rf"{attributes}[ \t]*(?P<closing>(?<!\\)#*){attributes}[ \t]*"
+        rf"(?: *#{{1,6}})?[ \t]*(?:{_ANCHOR}[ \t]*)*(?P<title>.*?)(?:[ \t]*{_ANCHOR})*"
+        rf"{attributes}[ \t]*(?P<closing>(?:{dialect_of(page).closing_hashes})?){attributes}[ \t]*"
     )
 
 
@@ -72,19 +71,19 @@ def _verified_rename(
     page = whole_site.page_at(site, entry.file) or match.page
     section = page.blocks[match.block.number]
     passed = [other.file for other in source.entries().values() if other.site.key == site.key]
-    pending, project_paths = SiteChange(whole_site, site, None, [entry.file, *passed]), project_files(site)
+    pending = SiteChange(whole_site, site, None, [entry.file, *passed])
 
     # A title that is written with the heading's own marks, as in `## New`, does not repeat them.
     title = re.sub(rf"^#{{{heading_level(section.type)}}}[ \t]+", "", title)
     _replace_title(pending, page, section, title)
-    anchors = new_anchors(pending, page)
-    update_references(pending, anchors, project_paths)
+    change = ProjectChange(pending, entry.path)
+    change.update()
     _, new = next(SiteVersions(pending, site).other_pairs([page.file]))
     renamed = counterparts(page, new).get(section)
     titles = [section.title or "", (renamed and renamed.title) or ""]
     if renamed is None:
         raise side_effect("the line would no longer be a heading of this level", _ADVICE, entry.display_path)
-    SiteVerifier(pending, _ADVICE, titles).run(anchors, project_paths)
+    change.verify(_ADVICE, titles)
     if ATTRIBUTE_LISTS in page.inline_rules and (braces := re.search(r" (\{[^{}#.=]+\})$", title)):
         problem = f"The site reads {braces[1]} as attributes, so the title is shown without it."
         pending.warnings.append(f"{problem} To show it, write a backslash before the opening brace.")
@@ -97,9 +96,13 @@ def _replace_title(pending: SiteChange, page: Page, section: Block, title: str) 
     """Add the replacement of the heading's title to the pending change. The rest of its line is kept."""
     index, margin = section.first, margin_of(page, section).first
     line = page.source.lines[index]
-    is_underlined = page.heading_stop(section) == index + 2
+    line_count = page.heading_stop(section) - index
+    is_underlined = line_count == 2
+    if line_count > 2:
+        message = "This heading's title is on several lines. Join them with `mdsel edit --old --new`, then rename it."
+        raise MdselError("NOT_EDITABLE", message, file=page.provenance.file_path, line=section.lines[0])
     heading = _heading_pattern(page).fullmatch(line, len(margin))
-    if not heading or not (is_underlined or line.startswith("#", len(margin))):
+    if not heading or not (is_underlined or line[len(margin) :].lstrip(" ").startswith("#")):
         message = "Only a heading that is written with # or an underline can be renamed. Change this heading in the "
         message += "file, then run `mdsel check --links` to find the links that need an update."
         raise MdselError("NOT_EDITABLE", message, file=page.provenance.file_path, line=section.lines[0])
@@ -115,7 +118,8 @@ def _replace_title(pending: SiteChange, page: Page, section: Block, title: str) 
             columns = indent, len(underline)
             pending.replace_in_line(editable.file, editable.line_of(index + 1), columns, underline[-1] * len(title))
     else:
-        title = re.sub(r"(?<!\\)#$", r"\\#", title)  # The parser would read a final # as a closing mark.
+        if re.search(f"{dialect_of(page).closing_hashes}$", title):  # The parser would drop the final #.
+            title = re.sub(r"(?<!\\)#$", r"\\#", title)
     if start == end and not line[start - 1].isspace():  # An empty heading may have no space after its # marks.
         title = f" {title}"
     pending.replace_in_line(editable.file, editable.line_of(index), (start, end), title)

@@ -12,10 +12,11 @@ from mdsel_ext.editing.verify.sites import side_effect
 
 def update_symlinks(pending: SiteChange, project_paths: Iterable[str]) -> None:
     """Update the symlinks in the docs folder and among some real paths. Raise EDIT_SPILLS if one would still break."""
-    move, root = pending.real_move, os.path.realpath(pending.site.root)
+    move, root = pending.real_move, os.path.realpath(pending.project_as_named)
     if move is None:
         return
-    paths = {*project_paths, *tree_of(os.path.realpath(pending.site.docs_dir))}
+    searched = move.old if pending.site.is_repository else os.path.realpath(pending.site.docs_dir)
+    paths = {*project_paths, *tree_of(searched)}
     links = sorted(path for path in paths if os.path.islink(path) and os.path.exists(path))
     for link in links:
         written, new_folder = os.readlink(link), os.path.dirname(move.of(link))

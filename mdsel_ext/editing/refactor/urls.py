@@ -65,9 +65,8 @@ def _moved_path(
         return path
     old = unquote(path)
     if origin.file.startswith("../") and target.file and target.named_by == BY_FILE:
-        # A page outside the docs folder never moves, so the target did.
         folder = os.path.join(origin.site.docs_dir, os.path.dirname(new_origin))
-        file = os.path.join(origin.site.docs_dir, moves[target.file])
+        file = os.path.join(origin.site.docs_dir, moves.get(target.file, target.file))
         new = relative_path(file, folder) + ("/" if old.endswith("/") else "")
     elif target.named_by == BY_FILE:
         file = moved_file(origin, new_origin, _joined(origin.file, old), target, moves)

@@ -45,7 +45,8 @@ class SiteVerifier:
         """Raise EDIT_SPILLS if the change would do damage that it has not reported, and report what else it leaves."""
         pending, sites = self._pending, self._sites
         verify_other_settings(sites)
-        self._publication.verify_files()
+        if not pending.site.is_repository:  # GitHub shows every file.
+            self._publication.verify_files()
         for old, new in chain(sites.pairs(pending.entries), sites.other_pairs(pending.other_files)):
             self._verify_page(old, new, has_new_ids=old.file in anchors)
         verify_include_tags(sites, pending.inclusions.tags)
@@ -63,7 +64,8 @@ class SiteVerifier:
 
     def _verify_page(self, old: Page, new: Page, has_new_ids: bool) -> None:
         sites, old_links = self._sites, link_uses(old)
-        self._publication.verify_page(old, new)
+        if not sites.site.is_repository:
+            self._publication.verify_page(old, new)
         self._docstrings.add(old)
         changing_lines = self._failing_embeds(old, new)
         self._links.add_page(old, new, None if new is old else self._pages.verify(old, new, changing_lines))

@@ -43,7 +43,8 @@ class Dependents:
         self._edited_paths = set(map(os.path.realpath, edits))
         self._has_snippets = snippet_options(site) is not None
         has_extension = any(name in EXTENSION_NAMES for name in site.extensions or ())
-        self._has_embeds = site.config_name is None or has_extension or "mdsel" in site.plugins
+        is_plain_folder = site.config_name is None and not site.is_repository
+        self._has_embeds = is_plain_folder or has_extension or "mdsel" in site.plugins
         self._markers_in = cache(self._find_markers)
         self._pins = cache(_pins_of_type)
         self._removed, self._added = Counter[str](), Counter[str]()  # The lines that the edits change.

@@ -1,13 +1,15 @@
 """Listing the references that an edit breaks by removing an id, or by giving it to other content."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from urllib.parse import unquote
 
+from mdsel_ext.dialects.choice import dialect_named
 from mdsel_ext.editing.autorefs import Autoref, autorefs_in, has_autorefs
 from mdsel_ext.editing.mentions.report import report_mentions
 from mdsel_ext.editing.mentions.search import OldNames
 from mdsel_ext.editing.project_files import project_files
+from mdsel_ext.editing.related import Reading, referring_files
 from mdsel_ext.editing.verify.dependents import Dependents
 from mdsel_ext.editing.verify.included_ids import included_ids
 from mdsel_ext.editing.verify.links import LinkVerifier, id_in_url, link_uses
@@ -22,6 +24,7 @@ from mdsel_ext.linking.navigation import Reference, post_references, site_refere
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.addresses import BLOCK_LINK
 from mdsel_ext.selectors.pins import pin_of
+from mdsel_ext.sources.files.repository import top_of
 from mdsel_ext.text.sequences import indexes_by_item
 
 
@@ -29,24 +32,29 @@ class LostIds:
     """The ids that some edits remove or give to other content, and the search for what refers to them.
 
     `changed` has both versions of each page that differs. The other pages are read only if they could be affected.
+    `targets` has the same for files whose own links belong to another reading.
     """
 
     def __init__(
-        self, sites: SiteVersions, changed: list[tuple[Page, Page, Numbering]], dependents: Dependents
+        self,
+        sites: SiteVersions,
+        changed: list[tuple[Page, Page, Numbering]],
+        dependents: Dependents,
+        targets: Sequence[tuple[Page, Page, Numbering]] = (),
     ) -> None:
         self._sites, self._dependents = sites, dependents
         self._changed = {old.file: (old, new) for old, new, _ in changed}
         included = included_ids(sites, dependents.tags(), self._changed)
         self._links, self._posts = LinkVerifier(sites, included), PostUrls(sites)
         self._lost = {page: ids.lost | ids.uncertain for page, ids in included.items()}
-        for old, new, numbering in changed:
+        for old, new, numbering in (*changed, *targets):
             numbering = {**_unmoved_sections(old, new), **numbering}
             self._links.add_page(old, new, numbering)
             self._posts.add(old, new)
             self._lost[old.file] = _lost_ids(old, new, numbering).union(self._lost.get(old.file, ()))
         self._all_lost = {id for ids in self._lost.values() for id in ids}
 
-    def report(self) -> None:
+    def report(self, with_mentions: bool = True) -> None:
         """Report each link, navigation entry and other reference that the edits break."""
         sites, change = self._sites, self._sites.change
         old_references: list[Reference] = []
@@ -72,7 +80,8 @@ class LostIds:
             report_stale_references(sites, self._links, old_references, new_references, {})
             change.warnings += (f"{error.message} Its links were not checked." for error in sites.before.errors)
         # Without a config there is no project, and the folder could be a whole home directory.
-        if sites.site.config_name and (self._all_lost or self._posts.moved):
+        is_project = sites.site.config_name or (sites.site.is_repository and top_of(sites.site.root))
+        if with_mentions and is_project and (self._all_lost or self._posts.moved):
             names = OldNames({}, self._lost, self._posts.slugs, self._posts.moved)
             report_mentions(sites, names, project_files(sites.site))
 
@@ -80,12 +89,17 @@ class LostIds:
         """Yield both versions of each page that may have a link which the edits break."""
         sites = self._sites
         yield from self._changed.values()
+        if sites.site.is_repository:
+            files = referring_files(Reading(sites.before, sites.site), sites.site.root, self._all_lost)
+            yield from ((page, page) for page, _ in sites.other_pairs(set(files) - self._changed.keys()))
+            return
         entries = self._dependents.entries if self._all_lost else self._dependents.with_block_links()
         others = sites.before.stream([entry for entry in entries if entry.file not in self._changed])
         yield from ((page, page) for page in others)
         readme = relative_path(f"{sites.site.root}/README.md", sites.site.docs_dir)
         with suppress(MdselError):
             is_wanted = self._all_lost and readme.startswith("../") and readme not in self._changed
+            is_wanted = is_wanted and not sites.before.reading.github
             if page := sites.before.page_at(sites.site, readme) if is_wanted else None:
                 yield page, page
 
@@ -96,7 +110,8 @@ class LostIds:
         self._links.add_links(old.file, [(link.url, link) for link in links if link.url in old_urls])
 
     def _may_be_affected(self, url: str) -> bool:
-        return id_in_url(url) in self._all_lost or BLOCK_LINK in unquote(url)
+        is_lost = dialect_named(self._sites.site.dialect).id_for(id_in_url(url), self._all_lost) is not None
+        return is_lost or BLOCK_LINK in unquote(url)
 
 
 def _unmoved_sections(old: Page, new: Page) -> Mapping[int, int]:

@@ -20,7 +20,7 @@ def report_new_links(sites: SiteVersions, old: Page, new: Page) -> None:
     """Report the broken links that the new version of a page has, and the old one lacks."""
     old_urls, (_, origin) = {link.url for link in link_uses(old)}, sites.origins(old.file)
     for link in (link for link in link_uses(new) if link.url not in old_urls):
-        target = sites.new_resolver.follow(origin, link.url, link.syntax)
+        target = sites.new_resolver.follow(sites.new_resolver.origin_for(origin, link.url), link.url, link.syntax)
         if target.status == BROKEN:
             sites.change.report(
                 sites.path_of(old.file), link.line, f"The new link {link.url} is broken: {target.problem}."
@@ -32,10 +32,10 @@ def report_undefined_labels(sites: SiteVersions, edit: PageEdit) -> None:
     old, new, regions = edit
     loses_a_link = Counter(link.url for link in link_uses(old)) - Counter(link.url for link in link_uses(new))
     has_footnotes = any(definition.kind == "footnote" for definition in old.definitions)
-    known = {"", "x", *labels_in("\n".join(old.source.lines)), *map(key_of, new.definitions)}
+    known = {"", "x", *labels_in(old, "\n".join(old.source.lines)), *map(key_of, new.definitions)}
     for index, text in enumerate(new.source.lines if loses_a_link or has_footnotes else ()):
         if regions.has_new(line := new.line_number(index)) and index not in new.line_blocks:
-            labels = labels_in(_CODE_OR_LINK_TEXT.sub("", text)) - known
+            labels = labels_in(new, _CODE_OR_LINK_TEXT.sub("", text)) - known
             for label in sorted(label for label in labels if (has_footnotes if label[0] == "^" else loses_a_link)):
                 problem = f"[{label}] is not a link, because the page does not define that label."
                 sites.change.report(sites.path_of(old.file), line, problem)

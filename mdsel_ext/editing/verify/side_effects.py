@@ -6,6 +6,7 @@ For example, an unclosed code fence in the new text would turn the paragraphs af
 from collections.abc import Collection, Iterable, Iterator
 from itertools import zip_longest
 
+from mdsel_ext.dialects.choice import dialect_of
 from mdsel_ext.editing.definitions import DEFINITION_START, key_of
 from mdsel_ext.editing.verify.page_edit import PageEdit
 from mdsel_ext.editing.verify.pages import Numbering
@@ -37,6 +38,7 @@ def require_no_side_effects(edit: PageEdit, enclosing: Iterable[Block], selected
     _require_unused_labels(edit)
     around_change = {node for block in enclosing for node in block.self_and_ancestors()}
     counterparts: dict[Block, Block] = {}  # The blocks that have been paired, in both directions.
+    old_elements, new_elements = (dialect_of(page).open_elements(page) for page in (old, new))
 
     def is_unchanged(before: Block, after: Block) -> bool:
         """Return whether the old block `before` has become the new block `after` without a side effect."""
@@ -47,6 +49,8 @@ def require_no_side_effects(edit: PageEdit, enclosing: Iterable[Block], selected
             is_same_text = _comparable_text(old, before) == _comparable_text(new, after)
             if regions.shifted(last) != new_last or not is_same_text:
                 return False
+        if old_elements.get(before.number) != new_elements.get(after.number):
+            return False
         with_sections = not any(node in selected for node in before.self_and_ancestors())
         lineages = _lineage(before, with_sections), _lineage(after, with_sections)
         return all(pair_up(*pair) for pair in zip_longest(*lineages))
@@ -62,8 +66,9 @@ def require_no_side_effects(edit: PageEdit, enclosing: Iterable[Block], selected
             return False
         return counterparts.setdefault(before, after) is after and counterparts.setdefault(after, before) is before
 
-    old_blocks = (block for block in _comparable_blocks(old) if not regions.starts_in_old(old, block))
-    new_blocks = (block for block in _comparable_blocks(new) if not regions.starts_in_new(new, block))
+    respaced = _respaced_paragraphs(edit)
+    old_blocks = (block for block in _comparable_blocks(old, respaced) if not regions.starts_in_old(old, block))
+    new_blocks = (block for block in _comparable_blocks(new, respaced) if not regions.starts_in_new(new, block))
     numbering = {0: 0}
     for before, after in zip_longest(old_blocks, new_blocks):
         if before is None or after is None or not is_unchanged(before, after):
@@ -104,9 +109,24 @@ def _require_unused_labels(edit: PageEdit) -> None:
             raise edit.refusal(f"the label [{start[2]}] is already defined {where}", "Use another label.")
 
 
-def _comparable_blocks(page: Page) -> Iterator[Block]:
+def _respaced_paragraphs(edit: PageEdit) -> set[Block]:
+    """Return the paragraphs of either page that are an item's own text in the other, as its list has no blank lines."""
+    old, new, regions = edit
+    kept = (item for item in old.blocks_of("block:item") if not regions.starts_in_old(old, item))
+    new_items = {item.lines[0]: item for item in new.blocks_of("block:item")}
+    found: set[Block] = set()
+    for before, after in ((item, new_items.get(regions.shifted(item.lines[0]))) for item in kept):
+        for page, item, other_page, other in ((old, before, new, after), (new, after, old, before)):
+            if item and other and item.stop > item.number + 1 and (own_text := one_line(other_page.own_text(other))):
+                paragraphs = (child for child in page.children(item) if child.type == "block:paragraph")
+                is_tight = all(child.type != "block:paragraph" for child in other_page.children(other))
+                found.update(child for child in paragraphs if is_tight and one_line(page.text_of(child)) in own_text)
+    return found
+
+
+def _comparable_blocks(page: Page, skipped: Collection[Block]) -> Iterator[Block]:
     """Yield a page's blocks, except implicit and embedded ones. A page may embed the very text that is changed."""
-    blocks = (block for block in page.blocks[1:] if block.placed)
+    blocks = (block for block in page.blocks[1:] if block.placed and block not in skipped)
     return (block for block in blocks if not (_is_implicit(page, block) or is_embedded(page, block)))
 
 

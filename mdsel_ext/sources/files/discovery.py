@@ -11,9 +11,10 @@ from collections.abc import Callable, Iterable, Iterator
 
 from mdsel_ext import limits
 from mdsel_ext.dependencies import FILE, FOLDER, InputWatch
-from mdsel_ext.disk import Disk
+from mdsel_ext.disk import Disk, is_below
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import (
+    NO_CONFIG_ADVICE,
     check_size,
     file_error,
     missing_path_argument,
@@ -24,6 +25,8 @@ from mdsel_ext.files import (
 )
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.snapshot.format import INDEX_NAME, PAGES_FOLDER
+from mdsel_ext.sources.files.options import ReadOptions
+from mdsel_ext.sources.files.repository import RepositoryWalk, guessed_docs_folder, has_packages, repository_of
 from mdsel_ext.sources.protocol import Entry, Root
 from mdsel_ext.text.urls import has_markdown_suffix, namespace_of
 
@@ -36,7 +39,7 @@ ReadConfig = Callable[[str, str], SiteConfig]
 
 def pages_of_site(site: SiteConfig, watch: InputWatch, trust: bool) -> Iterable[Entry]:
     """Return an entry for each page in a site's docs folder."""
-    discovery = Discovery(watch, trust, lambda path, display_path: site, config=False)
+    discovery = Discovery(watch, lambda path, display_path: site, ReadOptions(config=False, trust=trust))
     discovery.roots.append(Root(site.docs_dir, "", site))
     return discovery.entries().values()
 
@@ -44,26 +47,23 @@ def pages_of_site(site: SiteConfig, watch: InputWatch, trust: bool) -> Iterable[
 class Discovery:
     """A search for the pages under some paths. Folders are not walked until `entries` is called.
 
-    `config` is the path of one config for all paths, True to look for each path's own config, or False to use none.
-    Without `trust`, symlinks and `docs_dir` must stay inside the project. `host` is the site generator whose config is
-    preferred. `watch` records every file and folder that is looked at, so that a later change can be detected.
+    Without trust, symlinks and `docs_dir` must stay inside the project. `watch` records every file and folder that is
+    looked at, so that a later change can be detected.
     """
 
-    def __init__(
-        self, watch: InputWatch, trust: bool, read_config: ReadConfig, config: str | bool, host: str = ""
-    ) -> None:
+    def __init__(self, watch: InputWatch, read_config: ReadConfig, reading: ReadOptions) -> None:
         self.roots: list[Root] = []
         self.errors: list[MdselError] = []
         self.warnings: list[str] = []
         self._watch, self._disk = watch, watch.disk
-        self._trust = trust
+        self._reading, self._trust = reading, reading.trust
         self._read_config = read_config
-        self._config = config
+        self._config = reading.config
         # The host's own config is preferred, and then mkdocs.yml, which every host reads.
-        prefixes = (host, "mkdocs") if host else ()
+        prefixes = (reading.host, "mkdocs") if reading.host else ()
         preferred = [name for prefix in prefixes for name in CONFIG_NAMES if name.startswith(prefix)]
         self._config_names = [*preferred, *(name for name in CONFIG_NAMES if name not in preferred)]
-        self._sites: dict[str, SiteConfig] = {}
+        self.sites: dict[str, SiteConfig] = {}  # The site of each config that has been read.
         self._entries: dict[str, Entry] | None = None
 
     def open(self, paths: Iterable[str]) -> None:
@@ -91,51 +91,86 @@ class Discovery:
 
     def _site(self, config: str, display_path: str) -> SiteConfig:
         """Return the site of a config file, which is read only once."""
-        if config not in self._sites:
-            site = self._read_config(config, display_path)
+        if config not in self.sites:
+            try:
+                site = self._read_config(config, display_path)
+            except MdselError as error:
+                error.message += "" if isinstance(self._config, str) else f" {NO_CONFIG_ADVICE}"
+                raise
             if not self._trust and not self._disk.is_inside(site.docs_dir, site.root):
                 raise outside_project(f"{display_path}: the folder that docs_dir names", display_path)
-            self._sites[config] = site
-        return self._sites[config]
+            self.sites[config] = site
+        return self.sites[config]
 
-    def _site_above(self, folder: str, display_path: str) -> SiteConfig | None:
-        """Return the site of the nearest config in or above a folder, or None if there is none."""
-        if config := self._config_in(folder):
-            return self._site(config, display_path_of(display_path, config))
+    def _config_above(self, folder: str) -> str | None:
+        """Return the path of the nearest config in or above a folder, or None if there is none."""
         parent = os.path.dirname(folder)
-        return None if parent == folder else self._site_above(parent, display_path)
+        return self._config_in(folder) or (None if parent == folder else self._config_above(parent))
+
+    def _site_around(self, path: str, folder: str, display_path: str) -> SiteConfig | None:
+        """Return the site for a path: that of `--config`, or else that of the nearest config in or above `folder`.
+
+        A config that cannot be read is ignored, with a warning, if the path seems to be outside its docs folder.
+        """
+        if isinstance(self._config, str):
+            return self._site(os.path.abspath(self._config), self._config)
+        config = self._config_above(folder)
+        try:
+            return self._site(config, display_path_of(display_path, config)) if config else None
+        except MdselError as error:
+            docs = guessed_docs_folder(config or "")
+            if is_below(path, docs) or (is_below(docs, path) and not self._reading.github):
+                raise
+            if not is_below(docs, path):  # Otherwise the walk reports the error.
+                assumed = f"its docs folder seems to be {display_path_of(display_path, docs)}"
+                self.warnings.append(f"{error.message} {display_path} was read without it, because {assumed}.")
+            return None
+
+    def site_with_page(self, path: str) -> SiteConfig | None:
+        """Return the site whose docs folder has a path, or None. Raise the error of its config if that is broken."""
+        known = len(self.warnings)
+        site = self._site_around(path, os.path.dirname(path), self.roots[0].display_path)
+        del self.warnings[known:]
+        return next((other for other in (site, *self.sites.values()) if other and is_below(path, other.docs_dir)), None)
 
     def _root(self, display_path: str) -> Root:
         """Return the root for one path, which may be a pipe, a folder, a config file or a page."""
         path = os.path.abspath(display_path)
         # This is the site of the config that the user passed with `--config`, if any.
         configured = self._site(os.path.abspath(self._config), self._config) if isinstance(self._config, str) else None
+        github = self._reading.github
         if display_path == "-" or display_path.startswith(("/dev/fd/", "/dev/stdin")):
-            site = configured or SiteConfig.of_folder(os.getcwd())
+            site = configured or (SiteConfig.of_repository if github else SiteConfig.of_folder)(os.getcwd())
             page = Entry("stdin", path, display_path, "stdin.md", site, read_pipe(display_path))
             return Root(path, display_path, site, page)
         if self._is_folder(path):
             return self._folder_root(path, display_path, configured)
         if path.lower().endswith((".yml", ".yaml", ".toml")):
-            return self._docs_root(self._site(path, display_path), display_path)
+            return self._docs_root(self._site(path, display_path), display_path)._replace(with_other_files=github)
         if not self._is_file(path):
             read_bytes(path, display_path)  # This raises the error that explains why the path is not a file.
         folder = os.path.dirname(path)
-        site = configured or self._site_above(folder, display_path) or SiteConfig.of_folder(folder)
+        site = self._owner(path, folder, self._site_around(path, folder, display_path))
         file = relative_path(path, site.docs_dir)
-        namespace = namespace_of(os.path.basename(file) if file.startswith("../") else file)
+        namespace = namespace_of(os.path.basename(file) if file.startswith("../") or site.is_repository else file)
         return Root(path, display_path, site, Entry(namespace, path, display_path, file, site))
+
+    def _owner(self, path: str, folder: str, site: SiteConfig | None) -> SiteConfig:
+        """Return the site whose rules apply to a path, given its own folder and the site around it."""
+        if self._reading.github and not (site and is_below(path, site.docs_dir)):
+            return repository_of(folder, site)
+        return site or SiteConfig.of_folder(folder)
 
     def _folder_root(self, path: str, display_path: str, configured: SiteConfig | None) -> Root:
         """Return the root for a folder. A project's own folder stands for its docs folder."""
-        site = configured or self._site_above(path, display_path)
+        site, github = self._site_around(path, path, display_path), self._reading.github
         # With `--config`, a project that has no docs folder is read as a plain folder, and is not an error.
-        if site and site.root == path and (not configured or os.path.isdir(site.docs_dir)):
-            return self._docs_root(site, display_path)
+        if site and site.root == path and (not (configured or github) or os.path.isdir(site.docs_dir)):
+            return self._docs_root(site, display_path)._replace(with_other_files=github)
         if os.path.isfile(os.path.join(path, INDEX_NAME)) and os.path.isdir(os.path.join(path, PAGES_FOLDER)):
             index = os.path.join(display_path, INDEX_NAME)
             self.warnings.append(f"{display_path} is read as Markdown files. To read its snapshot, pass {index}.")
-        return Root(path, display_path, site or SiteConfig.of_folder(path))
+        return Root(path, display_path, self._owner(path, path, site))
 
     def _docs_root(self, site: SiteConfig, display_path: str) -> Root:
         """Return the root for a whole site, which is its docs folder."""
@@ -150,7 +185,7 @@ class Discovery:
 
         None does not mean that the page is missing: only `entries` can establish that.
         """
-        if self._entries is not None or len(self.roots) != 1 or self.roots[0].page:
+        if self._entries is not None or len(self.roots) != 1 or self.roots[0].page or self.roots[0].site.is_repository:
             return None
         root = self.roots[0]
         site, file = root.site, f"{namespace}.md"
@@ -173,7 +208,10 @@ class Discovery:
     def entries(self) -> dict[str, Entry]:
         """Return the entry of every page, by namespace. The first call walks the folders."""
         if self._entries is None:
-            by_path = {entry.path: entry for root in self.roots for entry in self._walk(root)}
+            found = [entry for root in self.roots for entry in self._walk(root)]
+            by_path = {entry.path: entry for entry in found if not entry.site.is_repository}
+            others = {entry.path: entry for entry in found if entry.path not in by_path}
+            by_path |= _beside_pages(others, by_path.values())
             self._entries = self._with_unique_names(list(by_path.values()))
             if not by_path and not self.errors:
                 paths = ", ".join(root.display_path for root in self.roots)
@@ -186,7 +224,45 @@ class Discovery:
         """Yield an entry for each page under a root. Their namespaces may not be unique yet."""
         if root.page:
             yield root.page
-            return
+        elif root.site.is_repository:
+            yield from self._walk_repository(root.path, root.display_path, root.site)
+        elif root.with_other_files:  # This finds the site's own pages too.
+            project = root.site.root
+            yield from self._walk_repository(
+                project, display_path_of(root.display_path, project), repository_of(project)
+            )
+        else:
+            yield from self._walk_folder(root)
+
+    def _walk_repository(self, start: str, display_path: str, repository: SiteConfig) -> Iterator[Entry]:
+        """Yield the pages of the sites below a folder, and then its other Markdown files."""
+        pages: list[Entry] = []
+
+        def enter(folder: str) -> list[str]:
+            """Add the pages of the site that a folder has, and return the folders that belong to that site."""
+            known = self.sites.values()
+            site = next((site for site in known if folder in (site.root, site.docs_dir)), None)
+            config = None if site else self._config_in(folder)
+            try:
+                site = self._site(config, display_path_of(display_path, config)) if config else site
+                pages.extend(self._walk_folder(self._docs_root(site, display_path)) if site else ())
+            except MdselError as error:
+                self.errors.append(error)
+            return [site.docs_dir, site.site_dir] if site else [guessed_docs_folder(config)] if config else []
+
+        walk, others = RepositoryWalk(start, self._watch, enter, not self._reading.is_checkout), []
+        for site, path, item in walk.files(repository):
+            from_start = relative_path(path, start)
+            shown = os.path.normpath(os.path.join(display_path, from_start))
+            if item.link and not self._trust and not self._disk.is_inside(path, site.root):
+                self.warnings.append(outside_project(f"{shown} was skipped: the symlink's target").message)
+            else:
+                others.append(Entry(namespace_of(from_start), path, shown, relative_path(path, site.root), site))
+        self.errors += (unreadable(error, display_path_of(display_path, folder)) for folder, error in walk.failures)
+        return iter([*pages, *others])
+
+    def _walk_folder(self, root: Root) -> Iterator[Entry]:
+        """Yield an entry for each page in a site's docs folder, in a part of that, or in a plain folder."""
         site = root.site
         root_from_docs = relative_path(root.path, site.docs_dir)
         is_root_in_docs = not root_from_docs.startswith("..")
@@ -233,10 +309,7 @@ class Discovery:
         """Return whether a folder holds a separate site or installed packages. In a site with a config, none does."""
         if site.config_name:
             return False
-        is_packages = os.path.basename(folder) == "node_modules" or self._disk.exists(
-            os.path.join(folder, "pyvenv.cfg")
-        )
-        return is_packages or self._config_in(folder) is not None
+        return has_packages(folder, self._disk) or self._config_in(folder) is not None
 
     def _walk_project(self, folder: str, display_path: str) -> Iterator[Entry]:
         """Yield the pages of the site in a folder, or nothing if the folder has no config."""
@@ -270,6 +343,17 @@ class Discovery:
                 )
             unique[name] = entry if name == entry.namespace else entry._replace(namespace=name)
         return unique
+
+
+def _beside_pages(others: dict[str, Entry], pages: Iterable[Entry]) -> dict[str, Entry]:
+    """Rename the files of a repository that have a page's name, so that the page's selectors stay as they are.
+
+    Such a file is named by its path from the page's docs folder, as in `../README`.
+    """
+    docs_dirs = {page.namespace: page.site.docs_dir for page in pages} if others else {}
+    clashing = ((path, docs_dirs.get(entry.namespace)) for path, entry in others.items())
+    names = {path: namespace_of(relative_path(path, docs_dir)) for path, docs_dir in clashing if docs_dir}
+    return {path: entry._replace(namespace=names.get(path, entry.namespace)) for path, entry in others.items()}
 
 
 def _should_follow(link: str, folder: str, visited: set[str], disk: Disk) -> bool:

@@ -20,7 +20,7 @@ from markdown.util import get_installed_extensions
 
 from mdsel_ext.dependencies import Dependencies, InputWatch
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import TRUST_ADVICE, is_inside, outside_project, relative_path
+from mdsel_ext.files import NO_CONFIG_ADVICE, TRUST_ADVICE, is_inside, outside_project, relative_path
 from mdsel_ext.site.config import EXTENSION_NAMES, YAML_TAG, SiteConfig
 from mdsel_ext.site.config_file import FILE_OPTIONS, FUNCTION_OPTIONS
 from mdsel_ext.site.extensions import DEFAULT_EXTENSIONS, FACTORIES, FUNCTIONS, HARMLESS, KNOWN_PACKAGES, module_of
@@ -87,7 +87,7 @@ class Extensions:
                 kind = type(error).__name__
                 cause = f"unknown option {error}" if isinstance(error, KeyError) else f"{kind}: {error}"
                 message = f"{self._config_name}: the extension {name} cannot be set up ({cause}). Check its options."
-                raise MdselError("BAD_CONFIG", message, file=self._config_name) from error
+                raise MdselError("BAD_CONFIG", f"{message} {NO_CONFIG_ADVICE}", file=self._config_name) from error
         return md.reset()
 
     def _skip(self, name: str, reason: str) -> None:

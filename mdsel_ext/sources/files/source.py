@@ -7,7 +7,7 @@ import json
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from mdsel_ext.dependencies import CONTENT, FILE, Dependencies, InputWatch
 from mdsel_ext.disk import DISK, Disk
@@ -23,25 +23,16 @@ from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.base import BaseSource
 from mdsel_ext.sources.cache import Cache, environment, pack, unpack
 from mdsel_ext.sources.files.discovery import Discovery, display_path_of
-from mdsel_ext.sources.protocol import Entry, PageSource, Revision
+from mdsel_ext.sources.files.options import ReadOptions
+from mdsel_ext.sources.protocol import Entry, PageSource, Revision, as_on_github
 from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.urls import namespace_of
 from mdsel_ext.text.words import MODES, normal_form
 
 if TYPE_CHECKING:
-    from mdsel_ext.sources.files.workers import ParseResult, SiteParsers
+    from mdsel_ext.sources.files.parsers import ParseResult, SiteParsers
 
 _MAX_FORMER_HEADINGS = 100
-
-
-class ReadOptions(NamedTuple):
-    """The options for reading Markdown files."""
-
-    config: str | bool = True  # The config file for all paths, or whether to look for each path's own.
-    trust: bool = False  # Whether a config may run code and read files outside its folder.
-    words: str | None = None  # How to count words, or None to follow the config.
-    is_main_program: bool = False  # Whether mdsel is the main program, and so may spawn processes and show progress.
-    host: str = ""  # The site generator whose rules apply, or "" for the one that the config implies.
 
 
 class FileSource(BaseSource):
@@ -63,9 +54,11 @@ class FileSource(BaseSource):
         self._site_keys: dict[object, tuple[str, str]] = {}  # See `_keys_of`.
         self._nav_titles: dict[object, dict[str, str]] = {}  # For each site, its navigation's titles by file.
         self._by_path: dict[str, Entry] = {}  # Every entry by its full path, once `page_at` has needed them.
-        self._unlisted: dict[str, Page] = {}  # The pages that were read but are not entries, such as a README, by path.
-        self._by_display_path: dict[str, Entry] = {}  # The entry of each page that has been read.
-        discovery = Discovery(self._watch, reading.trust, self._read_config, reading.config, reading.host)
+        # One file may be read in both dialects, so these two are keyed by its path or display path and the dialect.
+        self._unlisted: dict[tuple[str, str], Page] = {}  # The pages that were read but are not entries.
+        self._by_display_path: dict[tuple[str | None, str], Entry] = {}  # The entry of each page that has been read.
+        self._compared: dict[str, bool] = {}  # Whether GitHub shows other blocks, by the namespace of a compared page.
+        discovery = Discovery(self._watch, self._read_config, reading)
         discovery.open(paths)
         self._discovery = discovery
         self.roots, self.path_errors, self.path_warnings = discovery.roots, discovery.errors, discovery.warnings
@@ -75,7 +68,7 @@ class FileSource(BaseSource):
             return self._discovery.entries()
 
     def _identity(self) -> str:
-        return f"{self.reading.trust} {[root.path for root in self.roots]}"
+        return f"{self.reading.trust} {self.reading.github} {[root.path for root in self.roots]}"
 
     def refreshed(self) -> PageSource:
         return FileSource(self._paths, self._cache, self.reading) if self._watch.has_changed() else self
@@ -97,6 +90,8 @@ class FileSource(BaseSource):
             path = root.site.path_in_project(file) if root.is_project else None
             if path and self._watch.check(f"{FILE}:{path}") is not None:  # The file exists.
                 from_docs = relative_path(path, root.site.docs_dir)
+                if root.with_other_files and from_docs.startswith("../"):
+                    return self.get("", path)  # It is a page, unless it is hidden or git ignores it.
                 if from_docs.startswith("../") or not root.site.excludes(from_docs):
                     return self.page_at(root.site, from_docs)
         return None
@@ -104,18 +99,40 @@ class FileSource(BaseSource):
     def page_at(self, site: SiteConfig, file: str) -> Page | None:
         path = os.path.normpath(os.path.join(site.docs_dir, file))
         with self._lock:
-            self._by_path = self._by_path or {entry.path: entry for entry in self.entries().values()}
-            if entry := self._by_path.get(path):
+            if (entry := self.entry_at(path)) and entry.site.dialect == site.dialect:
                 return self.get(entry.namespace)
+            key = path, site.dialect
             if (
-                path not in self._unlisted
+                key not in self._unlisted
                 and self.disk.is_file(path)
                 and (self.reading.trust or self.disk.is_inside(path, site.root))
             ):
                 namespace = namespace_of(relative_path(path, site.root) if file.startswith("../") else file)
                 entry = Entry(namespace, path, display_path_of(self.roots[0].display_path, path), file, site)
-                self._unlisted[path] = self.read_page(entry)
-            return self._unlisted.get(path)
+                self._unlisted[key] = self.read_page(entry)
+            return self._unlisted.get(key)
+
+    def entry_at(self, path: str) -> Entry | None:
+        with self._lock:
+            self._by_path = self._by_path or {entry.path: entry for entry in self.entries().values()}
+            return self._by_path.get(path)
+
+    def configured_sites(self) -> list[SiteConfig]:
+        self.entries()
+        return list(self._discovery.sites.values())
+
+    def site_with_page(self, path: str) -> SiteConfig | None:
+        """Return the site whose docs folder has a path, or None. Raise the error of its config if that is broken."""
+        with self._lock:
+            return self._discovery.site_with_page(path)
+
+    def maybe_for_github(self, only_differing: bool) -> Iterator[Page]:
+        names = [name for name, differs in list(self._compared.items()) if differs or not only_differing]
+        return self.stream(filter(None, map(self.entries().get, names))) if names else iter(())
+
+    def with_github(self) -> "FileSource":
+        """Return a new source of the same paths, as the option `github` reads them."""
+        return FileSource(self._paths, self._cache, self.reading._replace(github=True), self.disk)
 
     def read_page(self, entry: Entry) -> Page:
         """Return an entry's page, without walking the site's folders and without keeping the page in memory."""
@@ -131,7 +148,7 @@ class FileSource(BaseSource):
 
     def entry_of(self, page: Page) -> Entry:
         """Return the entry of a page that this source has returned, without walking the site's folders."""
-        return self._by_display_path[page.provenance.file_path or ""]
+        return self._by_display_path[page.provenance.file_path, page.dialect]
 
     def was_read_as(self, path: str, data: bytes) -> bool:
         """Return whether a file had exactly this content when this source first read it."""
@@ -154,7 +171,7 @@ class FileSource(BaseSource):
         return FileSource([config], self._cache, self.reading)
 
     def former_headings(self, page: Page) -> list[FormerHeading]:
-        entry = self._by_display_path.get(page.provenance.file_path or "")
+        entry = self._by_display_path.get((page.provenance.file_path, page.dialect))
         packed = entry and self._cache.get(_former_headings_key(entry), self._watch)
         return [FormerHeading(*fields) for fields in unpack(packed)] if packed else []
 
@@ -168,11 +185,19 @@ class FileSource(BaseSource):
 
     def _load_record(self, entry: Entry) -> bytes:
         """Return a page's record from the cache or by parsing the page. Raise the page's error if it is unreadable."""
-        record = self._cached_record(entry) or self._save_result(entry, self._site_parsers().parse(entry))
+        record = self._cached_record(entry) or self._save_result(
+            entry, self._site_parsers().parse(self._to_parse(entry))
+        )
         self._cache.flush()
         if record is None:
             raise self._failed[entry.namespace]
         return record
+
+    def _to_parse(self, entry: Entry) -> Entry:
+        """Return an entry as the parsers receive it, which says whether to compare it with GitHub's reading."""
+        is_outside_docs = entry.site.config_name is None or entry.file.startswith("../")
+        is_compared = is_outside_docs and self.reading.guards_github and not entry.site.is_repository
+        return entry._replace(is_compared=True) if is_compared else entry
 
     def stream(self, entries: Iterable[Entry] | None = None) -> Iterator[Page]:
         for revision in self.revisions(entries):
@@ -181,7 +206,7 @@ class FileSource(BaseSource):
     def revisions(self, entries: Iterable[Entry] | None = None) -> Iterator[Revision]:
         """Yield a revision for each readable entry. A page in memory keeps its version, even if its file changed."""
         for entry, record in self._load_records(list(self.entries().values() if entries is None else entries)):
-            kept = self._kept.get(entry.namespace)
+            kept = self._kept_page(entry)
             version = kept.provenance.version if kept else self._version(entry, record)
             open_page = partial(self._kept_or_built_page, entry, record, self._keeps_pages)
             yield Revision(entry.namespace, version, open_page)
@@ -191,7 +216,7 @@ class FileSource(BaseSource):
 
     def _site_parsers(self) -> "SiteParsers":
         """Return the parsers. They are created on first use, so that a cached lookup never imports Python-Markdown."""
-        from mdsel_ext.sources.files.workers import SiteParsers
+        from mdsel_ext.sources.files.parsers import SiteParsers
 
         with self._lock:
             self._parsers = self._parsers or SiteParsers(self.reading.trust, self.reading.words, self.disk)
@@ -214,7 +239,7 @@ class FileSource(BaseSource):
         """Yield each readable entry with its record, parsing where needed. `pages_done` is for the progress bar."""
         from mdsel_ext.sources.files.workers import parse_ahead
 
-        wanted = [entry for entry in entries if entry.namespace not in self._failed]
+        wanted = [self._to_parse(entry) for entry in entries if entry.namespace not in self._failed]
         for entry, result in parse_ahead(
             self._site_parsers(), wanted, self._record_without_parsing, self.reading.is_main_program, pages_done
         ):
@@ -224,24 +249,40 @@ class FileSource(BaseSource):
 
     def _record_without_parsing(self, entry: Entry) -> bytes | None:
         """Return a page's cached record, or None if it must be parsed. A page in memory needs none, and gets `b""`."""
-        return b"" if entry.namespace in self._kept else self._cached_record(entry)
+        return b"" if self._kept_page(entry) else self._cached_record(entry)
+
+    def _kept_page(self, entry: Entry) -> Page | None:
+        kept = self._kept.get(entry.namespace)
+        return kept if kept and kept.dialect == entry.site.dialect else None
 
     def _kept_or_built_page(self, entry: Entry, record: bytes, keep: bool) -> Page:
         """Return the page in memory, or else build it from its record, and keep it in memory if `keep` is set."""
-        if kept := self._kept.get(entry.namespace):
+        if kept := self._kept_page(entry):
             return kept
         page = self._build_page(entry, record)
         return self._kept.setdefault(entry.namespace, page) if keep else page
 
     def _build_page(self, entry: Entry, record: bytes) -> Page:
         """Build a page from its record, and collect its warnings."""
+        page = self._page_of_record(entry, record)
+        self._by_display_path[entry.display_path, page.dialect] = entry
+        self._page_warnings.update(dict.fromkeys(page.all_warnings()))
+        if page.differs_on_github is not None:
+            self._compared[entry.namespace] = bool(page.differs_on_github)
+        return page
+
+    def _page_of_record(self, entry: Entry, record: bytes) -> Page:
         render, nav_title = partial(self._render, entry), partial(self._nav_title, entry)
         version = self._version(entry, record)
         provenance = Provenance(render, SiteLayout(entry.site), entry.display_path, version, nav_title)
-        page = from_record(unpack(record), provenance)
-        self._by_display_path[entry.display_path] = entry
-        self._page_warnings.update(dict.fromkeys(page.all_warnings()))
-        return page
+        fields = unpack(record)
+        if fields["differs_on_github"] is not None:
+            provenance = provenance._replace(on_github=partial(self._on_github, entry))
+        return from_record(fields, provenance)
+
+    def _on_github(self, entry: Entry) -> Page:
+        entry = as_on_github(entry)
+        return self._page_of_record(entry, self._load_record(entry))
 
     def _version(self, entry: Entry, record: bytes) -> str:
         """Return a page's version. It covers the config too, because the navigation can set the page's title."""
@@ -276,7 +317,8 @@ class FileSource(BaseSource):
 
     def _cache_key(self, entry: Entry) -> str:
         """Return a page's cache key, which covers the installed packages, the read options and the site's config."""
-        return digest(f"{self._keys_of(entry.site)[0]} {entry.namespace}\n{entry.path}")
+        is_compared = self._to_parse(entry).is_compared
+        return digest(f"{self._keys_of(entry.site)[0]} {is_compared} {entry.namespace}\n{entry.file}\n{entry.path}")
 
     def _keys_of(self, site: SiteConfig) -> tuple[str, str]:
         """Return a digest of the settings that can affect how a site's pages parse, and a digest of all its settings.
@@ -305,6 +347,8 @@ class FileSource(BaseSource):
         record = parsed.record_or_error
         if parsed.cache_inputs is not None and not self.disk.is_pending:
             self._cache.put(self._cache_key(entry), parsed.cache_inputs, record)
+            if parsed.record_on_github:
+                self._cache.put(self._cache_key(as_on_github(entry)), parsed.cache_inputs, parsed.record_on_github)
         return record
 
 

@@ -12,17 +12,9 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import closing
-from typing import NamedTuple
 
-from mdsel_ext.dependencies import InputStates, InputWatch
-from mdsel_ext.disk import DISK, Disk
-from mdsel_ext.errors import MdselError
 from mdsel_ext.files import file_error
-from mdsel_ext.model.record import to_record
-from mdsel_ext.site.config import SiteConfig
-from mdsel_ext.sources.cache import pack
-from mdsel_ext.sources.files.provider import FileProvider
-from mdsel_ext.sources.files.site_parser import SiteParser
+from mdsel_ext.sources.files.parsers import ParseResult, SiteParsers
 from mdsel_ext.sources.protocol import Entry
 
 # This many bytes are parsed before workers start. For less, starting them would cost more time than it saves.
@@ -31,39 +23,6 @@ _BYTES_PER_PAGE = 1_000  # The fixed cost of parsing a page, counted as extra by
 _LOOKAHEAD = 64  # The most pages that are parsed before the caller asks for them.
 # Windows cannot wait on more processes than this.
 _MAX_PROCESSES = 61
-
-
-class ParseResult(NamedTuple):
-    """The outcome of parsing one page, in a form that a worker process can return."""
-
-    record_or_error: bytes | MdselError
-    cache_inputs: InputStates | None  # The files that the page depends on, or None if it is not cacheable.
-    new_inputs: InputStates  # All files that the parsing process has first looked at since its last result.
-
-
-class SiteParsers:
-    """A SiteParser for each site, created on first use."""
-
-    def __init__(self, trust: bool, words: str | None, disk: Disk = DISK) -> None:
-        self.trust = trust
-        self.words = words
-        self.watch = InputWatch(disk)
-        self._parsers: dict[object, SiteParser] = {}
-
-    def of(self, site: SiteConfig) -> SiteParser:
-        """Return the parser for a site."""
-        if site.key not in self._parsers:
-            self._parsers.setdefault(site.key, SiteParser(FileProvider(site, self.watch, self.trust), self.words))
-        return self._parsers[site.key]
-
-    def parse(self, entry: Entry) -> ParseResult:
-        """Parse a page into a record. An MdselError is returned in the result, not raised."""
-        try:
-            page, dependencies = self.of(entry.site).parse(entry)
-        except MdselError as error:
-            return ParseResult(error, None, self.watch.take_new_inputs())
-        inputs = dependencies.inputs if dependencies.cacheable else None
-        return ParseResult(pack(to_record(page)), inputs, self.watch.take_new_inputs())
 
 
 def parse_ahead(

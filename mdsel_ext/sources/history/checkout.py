@@ -15,7 +15,8 @@ from mdsel_ext.dependencies import CONTENT, FILE
 from mdsel_ext.files import unwritable
 from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig
 from mdsel_ext.sources.cache import Cache
-from mdsel_ext.sources.files.source import FileSource, ReadOptions
+from mdsel_ext.sources.files.options import ReadOptions
+from mdsel_ext.sources.files.source import FileSource
 from mdsel_ext.sources.history.gaps import ContentGap, may_be_folder, uses_of
 from mdsel_ext.sources.history.submodules import submodule_tree
 from mdsel_ext.sources.history.tree import SUBMODULE, SYMLINK, CommitTree, TreeItem

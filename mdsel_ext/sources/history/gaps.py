@@ -73,7 +73,7 @@ def pages_that_need(gaps: Mapping[str, ContentGap], source: FileSource) -> Itera
 
     A source does not keep the inputs of each page, so this parses the pages again.
     """
-    from mdsel_ext.sources.files.workers import SiteParsers
+    from mdsel_ext.sources.files.parsers import SiteParsers
 
     parsers = SiteParsers(source.reading.trust, source.reading.words)
     for entry in source.entries().values():

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from mdsel_ext.mcp.answers import Answers, Paging, ToolFailure
-from mdsel_ext.sources.files.source import ReadOptions
+from mdsel_ext.sources.files.options import ReadOptions
 from mdsel_ext.sources.opening import open_source
 
 

@@ -1,0 +1,101 @@
+"""Reading the two paths of `mv`, and checking that the move is possible."""
+
+import os
+import re
+from pathlib import Path
+
+from mdsel_ext.disk import is_below
+from mdsel_ext.editing.change import tree_of
+from mdsel_ext.editing.journal import is_free
+from mdsel_ext.editing.pending_files import Move
+from mdsel_ext.errors import MdselError, bad_argument
+from mdsel_ext.files import file_error, is_inside, relative_path
+from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.sources.files.discovery import CONFIG_NAMES, display_path_of
+from mdsel_ext.sources.files.repository import repository_of
+from mdsel_ext.sources.files.source import FileSource
+from mdsel_ext.text.urls import has_markdown_suffix
+
+
+def read_move(source: FileSource, old: str, new: str) -> tuple[SiteConfig, Move]:
+    """Return the site or the repository in which a move is made, and its full paths. Raise an error if it cannot be.
+
+    Both arguments are relative to the docs folder or, for a repository's own file, to the project's folder. If `old` is
+    found only from the working directory, as when a shell has completed it, both are relative to that instead.
+    """
+    if not (old and new) or re.search(r"[\0\r\n]", old + new) or re.search("[\ud800-\udfff]", new):
+        raise bad_argument("A path is empty, or has a line break or an invalid character. Check both paths.")
+    root = source.roots[0]
+    site, has_other_files = root.site, root.site.is_repository or root.with_other_files
+    bases = {} if site.is_repository else {"the docs folder": site.docs_dir}
+    if has_other_files:
+        own_folder = os.path.dirname(root.path) if root.page else root.path
+        bases["the project's folder"] = own_folder if site.is_repository else site.root
+    if is_inside(old, repository_of(site.root).root if has_other_files else site.docs_dir):
+        bases["the working directory"] = os.getcwd()
+    base_name = next((name for name in bases if os.path.lexists(os.path.join(bases[name], old))), next(iter(bases)))
+    old_path, new_path = (os.path.normpath(os.path.join(bases[base_name], path)) for path in (old, new))
+    if not os.path.isdir(old_path) and (new.endswith(("/", os.sep)) or os.path.isdir(new_path)):
+        new_path = os.path.join(new_path, os.path.basename(old_path))
+    if has_other_files:
+        site = source.site_with_page(old_path) or repository_of(site.root)
+    move, shown = Move(old_path, new_path), display_path_of(root.display_path, site.docs_dir)
+    _require_inside(
+        site, move, (old, new), f"{'the repository' if site.is_repository else 'the docs folder'}", shown, base_name
+    )
+    _require_possible(site, move, old, new)
+    if site.is_repository:
+        _require_outside_sites(source, move, old, new)
+    return site, move
+
+
+def _require_inside(
+    site: SiteConfig, move: Move, arguments: tuple[str, str], folder: str, shown: str, base_name: str
+) -> None:
+    """Raise an error unless both paths are inside the folder in which the move works, and the old one exists."""
+    rule = f"mv works only inside that folder, and it read both paths as relative to {base_name}."
+    for path, argument in zip(move, arguments, strict=True):
+        names = relative_path(path, site.docs_dir).split("/")
+        if names[0] in (".", "..") or (site.is_repository and ".git" in names):
+            problem = f"'{argument}' is not a path below {folder} ({shown})."
+            raise MdselError("OUTSIDE_PROJECT", f"{problem} {rule} Choose a path below {folder}.")
+        if not is_inside(path, site.root):
+            message = f"{argument} leads outside the project's folder, where mv does not work. Move the file yourself."
+            raise MdselError("OUTSIDE_PROJECT", message)
+    if not os.path.exists(move.old):
+        is_in_project = site.config_name and os.path.exists(os.path.join(site.root, arguments[0]))
+        advice = "To move one of the project's other files, pass --github." if is_in_project else "Check the path."
+        raise file_error(
+            "FILE_NOT_FOUND", arguments[0], f"there is no such path in {folder} ({shown}). {rule} {advice}"
+        )
+
+
+def _require_possible(site: SiteConfig, move: Move, old: str, new: str) -> None:
+    old_path, new_path = move
+    if os.path.islink(old_path):
+        message = f"{old} is a symlink, which a move could break. Move it yourself, then run `mdsel check --links`."
+        raise MdselError("NOT_EDITABLE", message, file=old)
+    if not is_free(new_path, old_path):
+        message = f"{relative_path(new_path, site.docs_dir)} already exists. Choose another path, or remove it first."
+        raise MdselError("EDIT_CONFLICT", message, file=new)
+    if new_path.startswith(os.path.join(old_path, "")):
+        raise bad_argument(f"{old} cannot be moved into itself. Choose a new path outside it.")
+    if file := next((folder for folder in Path(new_path).parents if folder.is_file()), None):
+        problem = "this is a file, but the new path needs a folder here. No file was changed."
+        raise file_error("WRITE_FAILED", relative_path(str(file), site.docs_dir), problem)
+    if os.path.isfile(old_path) and has_markdown_suffix(old_path) != has_markdown_suffix(new_path):
+        raise bad_argument(
+            "A move cannot add or drop a page suffix such as .md. Keep the file's suffix or, to move the file into a "
+            "folder, end the new path with /."
+        )
+
+
+def _require_outside_sites(source: FileSource, move: Move, old: str, new: str) -> None:
+    """Refuse to move a site, or to move a file into one, where other rules would apply to its Markdown and links."""
+    advice = "Move it yourself, then run `mdsel check --links --github`."
+    has_docs = any(is_below(site.docs_dir, move.old) for site in source.configured_sites())
+    if has_docs or any(os.path.basename(path) in CONFIG_NAMES for path in tree_of(move.old)):
+        raise MdselError("NOT_EDITABLE", f"{old} is or contains a site's config or docs folder. {advice}", file=old)
+    if source.site_with_page(move.new):
+        problem = f"{new} is in a site's docs folder, where Markdown and links follow other rules than on GitHub."
+        raise MdselError("OUTSIDE_PROJECT", f"{problem} {advice}")

@@ -1,0 +1,116 @@
+"""Carrying a rename or a move through every reading of a project: that of its site, and that of its repository."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+
+from mdsel_ext.disk import is_below
+from mdsel_ext.editing.project_files import project_files
+from mdsel_ext.editing.refactor.anchors import NewAnchors
+from mdsel_ext.editing.refactor.link_needs import LinkNeeds
+from mdsel_ext.editing.refactor.links import LinkUpdater
+from mdsel_ext.editing.refactor.pending import SiteChange
+from mdsel_ext.editing.refactor.references import new_anchors, update_links, update_other_references
+from mdsel_ext.editing.refactor.symlinks import update_symlinks
+from mdsel_ext.editing.refactor.verification import SiteVerifier
+from mdsel_ext.editing.related import Reading, referring_files, related_readings
+from mdsel_ext.errors import MdselError
+from mdsel_ext.notices.pages import GITHUB_ADVICE
+
+
+class ProjectChange:
+    """A change to the file or folder at `path`, which `own` has begun in the reading that the path belongs to.
+
+    Call `update` and then `verify`.
+    """
+
+    def __init__(self, own: SiteChange, path: str) -> None:
+        self._own, self._path, self._project_paths = own, path, project_files(own.site)
+        related = related_readings(own.source, own.site, path) if self._may_concern_github() else []
+        others = (SiteChange(source, site, own.move, shared=own) for source, site in related)
+        # Each reading's view of the change, with the anchors that change in it.
+        self._anchors: dict[SiteChange, Mapping[str, NewAnchors]] = {view: {} for view in (own, *others)}
+
+    def _may_concern_github(self) -> bool:
+        """Return False for a page in a plain folder whose syntax shows that the folder is not meant for GitHub."""
+        own = self._own
+        if own.site.config_name or own.source.reading.github or own.move:
+            return True
+        page = own.source.page_at(own.site, own.file_at(self._path))
+        return page is not None and page.differs_on_github is not None
+
+    def update(self) -> None:
+        """Add the update of every reference to the change."""
+        own = self._own
+        for view in () if own.move else self._anchors:
+            self._anchors[view] = self._new_anchors(view)
+        for view in self._anchors:
+            if view.site.is_repository:
+                self._add_referring_files(view)
+        update_symlinks(own, self._project_paths)
+        needs, updaters = LinkNeeds(own), dict[object, LinkUpdater]()
+        for view, anchors in self._anchors.items():
+            updaters[view.site.key] = LinkUpdater(view, anchors, needs, updaters)
+        page_paths = [update_links(view, anchors, updaters[view.site.key]) for view, anchors in self._anchors.items()]
+        needs.replace_all()
+        for (view, anchors), paths in zip(self._anchors.items(), page_paths, strict=True):
+            update_other_references(view, anchors, paths)
+
+    def _new_anchors(self, view: SiteChange) -> dict[str, NewAnchors]:
+        """Return the anchors that a rename changes in one reading. GitHub shows a symlink's target at its own path."""
+        own_root, real_root, real_path = view.site.root, os.path.realpath(view.site.root), os.path.realpath(self._path)
+        paths = [self._path]
+        if view.site.is_repository and is_below(real_path, real_root):
+            paths.append(own_root + real_path[len(real_root) :])
+        anchors: dict[str, NewAnchors] = {}
+        for path in dict.fromkeys(paths):
+            with self._explained(view):
+                page = view.source.page_at(view.site, view.file_at(path))
+                anchors |= new_anchors(view, page) if page else {}
+        return anchors
+
+    def _add_referring_files(self, repository: SiteChange) -> None:
+        """Give the repository's view the files that may need an update. Without `github`, the site reads them too."""
+        own = self._own
+        names = [id for anchors in self._anchors.values() for page in anchors.values() for id in page.ids]
+        if own.move:
+            folder, name = os.path.split(own.move.old)
+            stem = os.path.splitext(name)[0]
+            # A link to an index page may name only its folder, or only the site.
+            is_index = stem.lower() in ("index", "readme")
+            names = [stem, *([os.path.basename(folder), own.site.site_url or stem] if is_index else ())]
+        reading = Reading(repository.source, repository.site)
+        for file in referring_files(reading, own.project_as_named, names, own.move and own.move.old):
+            if own.source.reading.github:
+                repository.other_files.append(file)
+                continue
+            own_file = own.file_at(repository.path_of(file))
+            with suppress(MdselError):
+                page = own.source.page_at(own.site, own_file)
+                if page and page.differs_on_github is not None:
+                    repository.other_files.append(file)
+                    own.add_file(own_file)
+
+    def verify(self, advice: str, titles: Sequence[str] = ()) -> None:
+        """Raise EDIT_SPILLS if the change would do damage in any reading, and report what it leaves to the user."""
+        # The change's own view comes last, because it lists the mentions on the lines that no other has reported.
+        for view, anchors in reversed(self._anchors.items()):
+            with self._explained(view):
+                verifier = SiteVerifier(view, advice, titles)
+                verifier.run(anchors, self._project_paths if view is self._own else ())
+            if view is not self._own and view.site.is_repository:
+                for error in (error for error in view.source.errors if error.code != "BAD_CONFIG" and error.file):
+                    if view.file_at(os.path.abspath(error.file or "")) in view.other_files:
+                        view.report(
+                            os.path.abspath(error.file or ""), None, f"Its links were not read: {error.message}"
+                        )
+
+    @contextmanager
+    def _explained(self, view: SiteChange) -> Iterator[None]:
+        """Say in an error that it is about GitHub's reading, if the user did not ask for that."""
+        try:
+            yield
+        except MdselError as error:
+            if view.site.is_repository and not self._own.source.reading.github:
+                error.message += f" This is about the file as GitHub shows it. {GITHUB_ADVICE}"
+            raise

@@ -1,0 +1,79 @@
+"""The other readings of a project that a change to one file can affect.
+
+A repository is one collection. Its own files link to its sites' pages by GitHub's rules, and those pages may include
+the repository's files by their site's rules. So a change is also followed through the repository, or through its sites.
+"""
+
+import html
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from mdsel_ext.disk import DISK, is_below
+from mdsel_ext.editing.project_files import project_files
+from mdsel_ext.errors import MdselError
+from mdsel_ext.files import relative_path
+from mdsel_ext.linking.possible_ids import letters_of
+from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.sources.files.repository import repository_of, top_of
+from mdsel_ext.sources.files.source import FileSource
+from mdsel_ext.text.urls import has_markdown_suffix
+from mdsel_ext.text.words import normal_form
+
+
+class Reading(NamedTuple):
+    """A site or a repository, with a source of its own. That keeps its warnings and errors out of the result."""
+
+    source: FileSource
+    site: SiteConfig
+
+
+def related_readings(source: FileSource, site: SiteConfig, path: str) -> list[Reading]:
+    """Return the readings besides that of `site` which may refer to the file or folder at a path."""
+    if not site.is_repository:
+        is_wanted = source.reading.github or source.reading.guards_github
+        return [Reading(source.with_github(), repository_of(site.root))] if is_wanted else []
+    around = (other for other in source.configured_sites() if is_below(path, other.root))
+    whole = ((source.whole_site(other), other) for other in around if os.path.isdir(other.docs_dir))
+    return [Reading(pages.with_files(DISK, lambda same: same), other) for pages, other in whole]
+
+
+def project_folder(source: FileSource, site: SiteConfig) -> str:
+    """Return the folder in which a change to a site may write. With the option `github`, that is its repository."""
+    return repository_of(site.root).root if source.reading.github else site.root
+
+
+def referring_files(reading: Reading, folder: str, names: Iterable[str], moved: str | None = None) -> list[str]:
+    """Return the repository's own Markdown files below a folder that may have a link with one of the names in it.
+
+    Only letters and digits are compared, so escapes hide no link. The files at or below `moved` are returned too.
+    """
+    wanted = {letters_of(name) for name in names}
+    found = []
+    for path in _markdown_paths(reading, folder) if wanted or moved else ():
+        with suppress(MdselError):  # A broken config hides which files are the pages of its site.
+            if moved and is_below(path, moved):
+                is_referring = True
+            else:
+                text = letters_of(normal_form(unquote(html.unescape(DISK.read(path, path).decode(errors="replace")))))
+                is_referring = any(name in text for name in wanted)
+            if is_referring and reading.source.site_with_page(path) is None:
+                found.append(relative_path(path, reading.site.root))
+    return found
+
+
+def _markdown_paths(reading: Reading, folder: str) -> Iterator[str]:
+    """Yield the Markdown files of a project, including those in hidden folders."""
+    source, top = reading.source, reading.site.root
+    sites = source.configured_sites()
+    paths: Sequence[str] = [entry.path for entry in source.entries().values() if entry.site.is_repository]
+    if top_of(top) or sites:  # Otherwise there is no project, and the folder could be a whole home directory.
+        real_top = os.path.realpath(top)
+        listed = (top + path[len(real_top) :] for path in project_files(reading.site) if is_below(path, real_top))
+        paths = [*paths, *filter(has_markdown_suffix, listed)]
+    for path in dict.fromkeys(paths):
+        is_built = any(site.site_dir and is_below(path, site.site_dir) for site in sites)
+        if is_below(path, folder) and not is_built and f"{os.sep}node_modules{os.sep}" not in path[len(folder) :]:
+            yield path
