@@ -22,7 +22,7 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 def own_environment(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("MDSEL_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-    for name in ("MDSEL_LIMIT", "MDSEL_MAX_WORDS", "MDSEL_MODEL"):
+    for name in ("MDSEL_GITHUB", "MDSEL_LIMIT", "MDSEL_MAX_WORDS", "MDSEL_MODEL"):
         monkeypatch.delenv(name, raising=False)
 
 

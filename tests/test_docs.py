@@ -6,6 +6,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import yaml
 
 import mdsel_ext
 from mdsel_ext.cli.arguments import COMMANDS, parser_for
@@ -62,11 +63,21 @@ def test_the_table_of_selectors(clone):
 
 
 def test_the_table_of_the_dialect():
-    written = re.findall(r"(?m)^\| `(.*?)` \|.*\| `(.*)` \|$", (ROOT / "docs/dialect.md").read_text("utf-8"))
-    assert len(written) == len(page("docs/dialect.md").select_one("block:table").rows) - 1
-    for source, types in written:
-        nodes = mdsel_ext.parse(source.replace("⏎", "\n")).walk()
-        assert [node.type.partition(":")[2] for node in nodes if node.type != "root"] == types.split(), source
+    written = re.findall(r"(?m)^\| `(.*?)` \| `(.*)` \| `(.*)` \|$", (ROOT / "docs/dialect.md").read_text("utf-8"))
+    assert len(written) == len(page("docs/dialect.md").select_one("#how-the-dialects-differ/block:table").rows) - 1
+    for source, *expected in written:
+        for github, types in zip((True, False), expected, strict=True):
+            nodes = mdsel_ext.parse(source.replace("⏎", "\n"), github=github).walk()
+            assert [node.type.partition(":")[2] for node in nodes if node.type != "root"] == types.split(), source
+
+
+@pytest.mark.parametrize(("link", "status"), [("#a--b", 0), ("#a-b", 1)])
+def test_the_commands_for_ci_and_pre_commit(write, shell, link, status):
+    guide = page("docs/guides/repositories.md")
+    job, hooks = (yaml.safe_load(block.code) for block in guide.select("block:code[lang=yaml]"))
+    write({"README.md": f"# A & b\n\n[a]({link})\n"})
+    for command in (job["steps"][-1]["run"], hooks["repos"][0]["hooks"][0]["entry"]):
+        assert shell(command).status == status
 
 
 def test_the_paths_in_the_page_on_architecture_exist():

@@ -239,7 +239,11 @@ OPERATIONS = {
         "Move a file or folder, and update links, embeds and the navigation.",
         ("mv install.md guide/install.md",),
         (
-            _value("old", "OLD", "the file or folder to move, relative to the docs folder"),
+            _value(
+                "old",
+                "OLD",
+                "the file or folder to move, relative to the docs folder or, with --github, to the project",
+            ),
             _value(
                 "new", "NEW", "the new path, relative to the docs folder; end it with / to move a file into a folder"
             ),

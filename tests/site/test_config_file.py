@@ -117,7 +117,8 @@ def test_a_broken_config_names_the_cause(write, config, cause):
 def test_an_unknown_extension_option_is_one_error_for_all_pages(write):
     write({"mkdocs.yml": "markdown_extensions: [{toc: {colour: red}}]", "docs/a.md": "x", "docs/b.md": "x"})
     assert [error.message for error in load().errors] == [
-        "mkdocs.yml: the extension toc cannot be set up (unknown option 'colour'). Check its options."
+        "mkdocs.yml: the extension toc cannot be set up (unknown option 'colour'). Check its options. "
+        "To read the pages without this config, pass --no-config (config=False in Python)."
     ]
 
 

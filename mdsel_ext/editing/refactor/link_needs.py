@@ -78,7 +78,7 @@ class LinkNeeds:
             place = f"{pending.display_path(pending.moved(path))}:{line + 1}"
             for need in (need for need in needs if need.new != new):
                 is_same_file = first.is_on_github and need.page_path == first.page_path
-                if need.works and is_same_file:
+                if need.works and is_same_file and need.new.partition("#")[2] != new.partition("#")[2]:
                     self._warn_of_dialect(place, new, need.new)
                 if need.works and (need.is_shown or not first.is_shown) and not is_same_file:
                     served = (pending.display_path(pending.moved(own.page_path)) for own in needs if own.new == new)

@@ -41,11 +41,17 @@ class SiteChange(PendingChange):
             self.collect_into(shared)
         self.is_asked_for = shared is None or shared.source.reading.github  # Whether the user chose this reading.
         self.is_beside_site: bool = shared is not None and shared.site.config_name is not None
-        self.site, self.relies_on_all_files = site, True
+        self.site: SiteConfig = site
+        self.relies_on_all_files = True
         self.resolver = LinkResolver(source)
         # The new path of each file and folder that moves, by its old one. The outermost comes first.
-        paths = tree_of(move.old) if move else ()
-        self.moves: Mapping[str, str] = {self.file_at(path): self.file_at(self.moved(path)) for path in paths}
+        moves = [move] if move else []
+        if site.is_repository and self.real_move:  # A link on GitHub does not go through a symlinked docs folder.
+            real_root = os.path.realpath(site.root)
+            moves.append(Move(*(os.path.join(site.root, os.path.relpath(path, real_root)) for path in self.real_move)))
+        self.moves: Mapping[str, str] = {
+            self.file_at(path): self.file_at(one.of(path)) for one in dict.fromkeys(moves) for path in tree_of(one.old)
+        }
         listed = () if site.is_repository else source.entries().values()
         self.entries = [entry for entry in listed if entry.site.key == site.key]
         self.embedding_pages: list[Page] = []

@@ -234,10 +234,11 @@ def test_the_docs_folder_may_be_a_symlink(write, path):
         }
     )
     Path("docs").symlink_to("content")
-    (warning,) = mv("a.md", "k.md", path).unmended
-    assert warning.startswith("README.md:1: ") and (read("docs/b.md"), read("mkdocs.yml")) == (
+    assert mv("a.md", "k.md", path).unmended == []
+    assert (read("docs/b.md"), read("mkdocs.yml"), read("README.md")) == (
         "[a](k.md)",
         "nav: [k.md]",
+        "[a](content/k.md)",
     )
 
 
