@@ -17,7 +17,7 @@ from mdsel_ext.excerpts.html_pieces import html_pieces
 from mdsel_ext.excerpts.paginator import Cut, Limit, Paginator, Piece
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
-from mdsel_ext.text.margins import DEFINE, MARGIN_CHARS, continuation, has_item_marker
+from mdsel_ext.text.margins import DEFINE, MARGIN_CHARS, continuation, has_item_marker, is_measured
 
 # The first and last lines, joined by a newline, of a `///` block, an HTML element, or `$$` or `\[` maths.
 _OPENING_AND_CLOSING = r"(?s)(/{3,}) *\w.*\n\1|<([A-Za-z][\w-]*)[^\n]*>\n</\2>|\$\$\n\$\$|\\\[\n\\\]"
@@ -110,6 +110,8 @@ class MarkdownPieces:
         elif block.margin == DEFINE and first not in self._page.verbatim_line_types:
             # A definition list repeats its term, and starts an empty description for the text to continue.
             opening, first = f"{top}\n{margin}:   {blank_line}", first + 1
+        elif block.type == "block:item" and is_measured(block.margin):
+            opening = self._empty_item(block, inner_margin, len(margin))
         elif has_item_marker(block.margin):
             # An item's first line has content too, so only its marker is repeated.
             marker = re.match(r"[> \t]*(?:\[\^[^\]]*\]:|\S+)", top)
@@ -117,6 +119,18 @@ class MarkdownPieces:
         elif block.type in ("block:admonition", "block:tab") and last > first:
             opening, first = top + blank_line, first + 1
         return Piece(*span, partial(self._child_pieces, block, first, last, inner_margin), opening, closing)
+
+    def _empty_item(self, item: Block, inner_margin: str, start: int) -> str:
+        """Return a line that opens an item whose margin is measured, and lies in `inner_margin` from `start` on.
+
+        A blank line would end such an item. A marker alone has one space after it, so a wider margin needs some content.
+        """
+        marker = self._page.lines_of(item._replace(last=item.first))[0].expandtabs(self._page.tab)
+        indent = "" if item is self._block else " " * item.indent
+        written = inner_margin[:start] + indent + marker[: len(inner_margin) - start - len(indent)].rstrip()
+        return (
+            f"{written}\n" if len(written) + 1 == len(inner_margin) else f"{written.ljust(len(inner_margin))}<!---->\n"
+        )
 
     def _child_pieces(self, block: Block, first: int, last: int, margin: str) -> list[Piece]:
         """Split some lines of a container into its child blocks and the lines between them."""

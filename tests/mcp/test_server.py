@@ -263,3 +263,22 @@ def test_old_and_new_need_no_pin_and_are_the_remedy_for_a_truncated_excerpt(writ
     talk(conversation, ".", "--allow-edits")
     assert (root / "docs/a.md").read_text() == long.replace("teh", "the")
     assert (root / "docs/b.md").read_text() == "[1, 3]\n\n[1, 3]\n"
+
+
+def test_a_repository_is_served_as_github_shows_it(write):
+    project = write({"mkdocs.yml": "site_name: s", "docs/a.md": "# A", "NEWS.md": "## 1.1\n\n- Zircon\n  - is gone\n"})
+
+    async def with_the_option(client, call):
+        assert "NEWS::#1.1" in (await call("search", query="zircon"))["content"]
+        assert (
+            "NEWS.md was written"
+            in (await call("edit", selector="NEWS::block:list[1]", old="gone", new="back"))["text"]
+        )
+        assert "  - is back" in (await call("select", selector="NEWS::block:item[0]"))["content"]
+
+    async def without_it(client, call):
+        assert (await call("select", selector="NEWS::block:item[0]"))["text"].count("--github") == 1
+
+    talk(with_the_option, ".", "--github", "--allow-edits")
+    talk(without_it, "NEWS.md")
+    assert (project / "NEWS.md").read_text().endswith("  - is back\n")
