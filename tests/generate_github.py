@@ -67,7 +67,7 @@ FRAGMENTS = [
         "<!-- c -->",
     ),
 ]
-MARGINS = ["", "", "", " ", "  ", "    ", "\t", "> ", ">", "- ", "-", "1. ", "  - ", "> - ", "- > "]
+MARGINS = ["", "", "", " ", "  ", "    ", "\t", "> ", ">", "- ", "-", "1. ", "  - ", "> - ", "- > ", "    > ", "[^m]: "]
 noise = st.lists(st.tuples(st.sampled_from(MARGINS), st.sampled_from(FRAGMENTS)).map("".join), max_size=14).map(
     "\n".join
 )

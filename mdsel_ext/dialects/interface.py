@@ -6,6 +6,8 @@ from typing import Protocol
 from mdsel_ext.dialects.marks import Run, Span
 from mdsel_ext.model.page import Page
 
+PAGE_END = -1
+
 
 class Scanner(Protocol):
     """The scanner of one page. `parts/scanning.py` documents its methods."""
@@ -21,6 +23,7 @@ class Dialect(Protocol):
     # Whether a line that looks like a fence may be rejected by the parser, and then upset the pairing of later fences.
     may_reject_fences: bool
     allows_fence_after_marker: bool  # Whether a code fence may open on the same line as a list marker.
+    starts_lists_as_written: bool  # Whether a numbered list is shown from the number of its first item on.
     closing_hashes: str  # A pattern for the `#` marks at the end of a heading that are not part of its title.
 
     def scanner(self, page: Page) -> Scanner:
@@ -48,4 +51,7 @@ class Dialect(Protocol):
         """Return the one of a page's ids to which a link's decoded fragment leads, or None."""
 
     def open_elements(self, page: Page) -> Mapping[int, Sequence[str]]:
-        """Return the names of the raw HTML elements around each block, if the tree of blocks does not show them."""
+        """Return the names of the raw HTML elements around each block, if the tree of blocks does not show them.
+
+        The key is a block's number, or PAGE_END for the elements that are never closed.
+        """

@@ -34,7 +34,7 @@ def compare(old: PageSource, new: PageSource, skipped: Set[str] = frozenset()) -
     if all(len(source.roots) == 1 and source.roots[0].page for source in (old, new)):
         pairs = [] if skipped else list(zip(olds.values(), news.values(), strict=False))
     else:
-        left_out = old.unreadable() | new.unreadable() | skipped
+        left_out = old.unreadable() | new.unreadable() | skipped | _without_config(old, new) | _without_config(new, old)
         if old.is_published != new.is_published:
             olds, news = _without_private_text(olds, news), _without_private_text(news, olds)
         gone = [page for name, page in olds.items() if name not in news and name not in left_out]
@@ -52,6 +52,13 @@ def compare(old: PageSource, new: PageSource, skipped: Set[str] = frozenset()) -
         nav=nav_changes(old, new, {before.file: after.file for before, after in renamed.items()}),
         new_names={before.namespace: after.namespace for before, after in pairs if before and after},
     )
+
+
+def _without_config(source: PageSource, other: PageSource) -> set[str]:
+    """Return the pages of the other side's sites that a source may lack only because one of its configs is broken."""
+    if all(error.code != "BAD_CONFIG" for error in source.path_errors):
+        return set()
+    return {name for name, entry in other.entries().items() if entry.site.config_name} - source.entries().keys()
 
 
 def _without_private_text(pages: dict[str, Page], others: dict[str, Page]) -> dict[str, Page]:

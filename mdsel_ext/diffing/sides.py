@@ -33,12 +33,13 @@ class DiffSide:
     def has_errors(self) -> bool:
         return bool(self._errors or self.source.errors)
 
+    def git_style(self, text: str) -> str:
+        """Make a message name this side's files as git does, and not by their temporary paths."""
+        return text.replace(self._folder + os.sep, f"{self._revision}:") if self._revision else text
+
     def problems(self) -> tuple[list[MdselError], list[str]]:
         """Return the side's errors and warnings. They name a revision's files as git does, such as `v1:docs/a.md`."""
-
-        def git_style(text: str) -> str:
-            return text.replace(self._folder + os.sep, f"{self._revision}:") if self._revision else text
-
+        git_style = self.git_style
         for error in self.source.errors:
             error.message, error.file = git_style(error.message), error.file and git_style(error.file)
         return [*self._errors.values(), *self.source.errors], [*self._warnings, *map(git_style, self.source.warnings)]

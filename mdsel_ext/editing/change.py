@@ -18,6 +18,7 @@ from mdsel_ext.editing.related import project_folder
 from mdsel_ext.editing.text_file import Splice, TextFile
 from mdsel_ext.files import outside_project
 from mdsel_ext.model.page import Page
+from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.sources.files.discovery import display_path_of
 from mdsel_ext.sources.files.source import FileSource
 from mdsel_ext.sources.protocol import PageSource
@@ -81,10 +82,14 @@ class PendingChange:
             self._projects[real_path] = os.path.realpath(project) if project else self._project
         return self._files[real_path]
 
+    def project_of(self, site: SiteConfig) -> str:
+        """Return the folder that a site's files belong to, which gets the journal of their change."""
+        return project_folder(self.source, site)
+
     def editable(self, page: Page) -> EditablePage:
         """Return a page together with its file."""
         entry = self.source.entry_of(page)
-        file = self.file(entry.path, entry.display_path, project_folder(self.source, entry.site))
+        file = self.file(entry.path, entry.display_path, self.project_of(entry.site))
         if not self.source.was_read_as(entry.path, file.data):
             raise changed_meanwhile(entry.display_path)
         return EditablePage(page, entry, file)

@@ -41,7 +41,7 @@ def margin_of(page: Page, block: Block) -> Margin:
     if not first.strip(MARGIN_CHARS):
         return Margin(first, first)
     margins = block.margins()
-    if is_measured(margins[0][0]) and all(kind != FOOTNOTE_MARK for kind, _ in margins):
+    if is_measured(margins[0][0]) and not margins[0][0].startswith(FOOTNOTE_MARK):
         return Margin(first, re.sub(r"[^>\t]", " ", first))
     # On the following lines, each marker becomes indentation.
     rest = ""

@@ -6,8 +6,10 @@ the repository's files by their site's rules. So a change is also followed throu
 
 import html
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -17,7 +19,7 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.files import relative_path
 from mdsel_ext.linking.possible_ids import letters_of
 from mdsel_ext.site.config import SiteConfig
-from mdsel_ext.sources.files.repository import repository_of, top_of
+from mdsel_ext.sources.files.repository import has_packages, repository_of, top_of
 from mdsel_ext.sources.files.source import FileSource
 from mdsel_ext.text.urls import has_markdown_suffix
 from mdsel_ext.text.words import normal_form
@@ -41,31 +43,38 @@ def related_readings(source: FileSource, site: SiteConfig, path: str) -> list[Re
 
 
 def project_folder(source: FileSource, site: SiteConfig) -> str:
-    """Return the folder in which a change to a site may write. With the option `github`, that is its repository."""
-    return repository_of(site.root).root if source.reading.github else site.root
+    """Return the folder in which a change to a site may write.
+
+    With the option `github`, that is its repository. Otherwise it is the site's project, or a folder around that which
+    the user has passed.
+    """
+    if source.reading.github:
+        return repository_of(site.root).root
+    passed = (root.path for root in source.roots if not root.page and root.site.config_name is None)
+    return next((path for path in passed if source.reading.guards_github and is_below(site.root, path)), site.root)
 
 
-def referring_files(reading: Reading, folder: str, names: Iterable[str], moved: str | None = None) -> list[str]:
-    """Return the repository's own Markdown files below a folder that may have a link with one of the names in it.
+def referring_files(reading: Reading, names: Iterable[str], moved: str | None = None) -> list[str]:
+    """Return the repository's own Markdown files that may have a link with one of the names in it.
 
-    Only letters and digits are compared, so escapes hide no link. The files at or below `moved` are returned too.
+    Only letters and digits are compared, so escapes hide no link. If the path `moved` is given, the files at or below
+    it are returned too. If that is a README, so are those that may link to it as `./#anchor`.
     """
     wanted = {letters_of(name) for name in names}
+    moves_readme = os.path.basename(moved or "").lower().startswith("readme.")
     found = []
-    for path in _markdown_paths(reading, folder) if wanted or moved else ():
+    for path in _markdown_paths(reading) if wanted or moved else ():
         with suppress(MdselError):  # A broken config hides which files are the pages of its site.
-            if moved and is_below(path, moved):
-                is_referring = True
-            else:
-                text = letters_of(normal_form(unquote(html.unescape(DISK.read(path, path).decode(errors="replace")))))
-                is_referring = any(name in text for name in wanted)
-            if is_referring and reading.source.site_with_page(path) is None:
+            text = DISK.read(path, path).decode(errors="replace")
+            letters = letters_of(normal_form(unquote(html.unescape(text))))
+            is_referring = any(name in letters for name in wanted) or (moves_readme and re.search(r"[./]#", text))
+            if (is_referring or (moved and is_below(path, moved))) and reading.source.site_with_page(path) is None:
                 found.append(relative_path(path, reading.site.root))
     return found
 
 
-def _markdown_paths(reading: Reading, folder: str) -> Iterator[str]:
-    """Yield the Markdown files of a project, including those in hidden folders."""
+def _markdown_paths(reading: Reading) -> Iterator[str]:
+    """Return the Markdown files of a repository, including those in hidden folders."""
     source, top = reading.source, reading.site.root
     sites = source.configured_sites()
     paths: Sequence[str] = [entry.path for entry in source.entries().values() if entry.site.is_repository]
@@ -73,7 +82,14 @@ def _markdown_paths(reading: Reading, folder: str) -> Iterator[str]:
         real_top = os.path.realpath(top)
         listed = (top + path[len(real_top) :] for path in project_files(reading.site) if is_below(path, real_top))
         paths = [*paths, *filter(has_markdown_suffix, listed)]
-    for path in dict.fromkeys(paths):
-        is_built = any(site.site_dir and is_below(path, site.site_dir) for site in sites)
-        if is_below(path, folder) and not is_built and f"{os.sep}node_modules{os.sep}" not in path[len(folder) :]:
-            yield path
+
+    @cache
+    def is_own(folder: str) -> bool:
+        """Return whether a folder is in the repository, and not in a built site, a package or a submodule."""
+        if len(folder) <= len(top):
+            return folder == top
+        is_built = any(folder == site.site_dir for site in sites)
+        is_foreign = has_packages(folder, DISK) or os.path.exists(os.path.join(folder, ".git"))
+        return not (is_built or is_foreign) and is_own(os.path.dirname(folder))
+
+    return (path for path in dict.fromkeys(paths) if is_own(os.path.dirname(path)))

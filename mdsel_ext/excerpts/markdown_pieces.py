@@ -123,7 +123,7 @@ class MarkdownPieces:
     def _empty_item(self, item: Block, inner_margin: str, start: int) -> str:
         """Return a line that opens an item whose margin is measured, and lies in `inner_margin` from `start` on.
 
-        A blank line would end such an item. A marker alone has one space after it, so a wider margin needs some content.
+        A blank line would end such an item. A marker alone has one space after it, so a wider margin needs content.
         """
         marker = self._page.lines_of(item._replace(last=item.first))[0].expandtabs(self._page.tab)
         indent = "" if item is self._block else " " * item.indent

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from itertools import accumulate
 
 from mdsel_ext.linking.site_files import SiteFiles
 from mdsel_ext.linking.targets import BROKEN, EXTERNAL, OK, LinkOrigin, Target
@@ -22,6 +23,10 @@ def file_target(files: SiteFiles, origin: LinkOrigin, path: str) -> Target:
         is_folder = files.is_folder(file)
         if not is_above_top and files.ignored.has(file, is_folder) and not files.ignored.has(origin.file, False):
             return Target(BROKEN, file, problem=f"git ignores {file}, so it is not on GitHub")
+        if has_git and (submodule := _submodule_around(top, file)):
+            return Target(
+                BROKEN, file, problem=f"{submodule} is another repository, so link to the file by its full URL"
+            )
         return Target(OK, file, redirected_to=_readme_in(files, file) if is_folder else None)
     # A file's URL is `REPOSITORY/blob/BRANCH/PATH`, so `../../issues` in the top folder leads to the issues.
     if f"{file}/".startswith("../../"):
@@ -32,8 +37,17 @@ def file_target(files: SiteFiles, origin: LinkOrigin, path: str) -> Target:
     return Target(BROKEN, file, problem=problem or f"there is no file {file}")
 
 
+def _submodule_around(top: str, file: str) -> str | None:
+    folders = accumulate(file.split("/")[:-1], posixpath.join)
+    return next((folder for folder in folders if os.path.exists(os.path.join(top, folder, ".git"))), None)
+
+
 def _readme_in(files: SiteFiles, folder: str) -> str | None:
-    """Return the Markdown file that GitHub shows below a folder's list of files, or None."""
+    """Return the file that GitHub shows below a folder's list of files, or None."""
     folders = (".github", "", "docs") if folder == "." else (folder,)
-    names = (posixpath.join(inner, f"readme{suffix}") for inner in folders for suffix in PAGE_SUFFIXES)
+    names = (
+        posixpath.join(inner, f"readme{suffix}")
+        for inner in folders
+        for suffix in (*PAGE_SUFFIXES, ".rst", ".adoc", ".org")
+    )
     return next(filter(None, map(files.listing.spelling, names)), None)

@@ -260,6 +260,9 @@ class LinkResolver:
         target = file_target(self.files(origin.site), origin, path)
         if target.status != OK or target.file is None or (target.redirected_to and not fragment):
             return target._replace(redirected_to=None)
+        is_bare_folder = not target.redirected_to and self.files(origin.site).is_folder(target.file)
+        if is_bare_folder and fragment and not PAGE_FRAGMENT.fullmatch(fragment):
+            return target.broken(f"the folder {target.file} has no README, and so no anchor {fragment}")
         shown = self._in_page(origin, target.redirected_to or target.file, BY_FILE, fragment)
         return shown._replace(file=target.file, redirected_to=target.redirected_to)
 

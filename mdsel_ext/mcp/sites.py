@@ -31,6 +31,8 @@ class Sites:
         """
         sites = {entry.site.key: entry.site for entry in self._source.entries().values()}
         names = {key: str(site.site_name or os.path.basename(site.root)) for key, site in sites.items()}
+        if len(sites) > 1:
+            names |= {key: f"{names[key]} repository" for key, site in sites.items() if site.is_repository}
         counts = Counter(name.casefold() for name in names.values())
         return {key: name if counts[name.casefold()] == 1 else sites[key].root for key, name in names.items()}
 

@@ -133,6 +133,7 @@ class _PageFields(NamedTuple):
     # If the page may be meant for GitHub and was not read so, the numbers of the file's lines at which GitHub shows
     # other blocks. This is None for any other page. See `sources/files/readings.py`.
     differs_on_github: Sequence[int] | None = None
+    names_on_github: Sequence[str] = ()  # The names that lead to other content there, or that only GitHub has.
     provenance: Provenance = Provenance()  # What the page's supplier knows about it. This is never stored.
 
 

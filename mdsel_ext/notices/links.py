@@ -26,7 +26,7 @@ def link_warnings(
     """
     if not isinstance(source, FileSource) or any(root.page and root.page.data is not None for root in source.roots):
         return []
-    files = {page.provenance.file_path for page in (pages or source).maybe_for_github(only_differing=False)}
+    files = {page.provenance.file_path for page in (pages or source).maybe_for_github(lambda _: True)}
     if not files:
         return []
 

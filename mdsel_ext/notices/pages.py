@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from mdsel_ext.model.block import PART_TYPES, Block
 from mdsel_ext.model.page import Page
-from mdsel_ext.selectors.lookup import Match, OnePage, Pages, find, page_named
+from mdsel_ext.selectors.lookup import GitHubDifferences, Match, OnePage, Pages, find, page_named
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.text.words import one_line
 
@@ -36,15 +36,23 @@ class GitHubNotice:
 
         With `only_markdown`, the result shows nothing of a match but its Markdown.
         """
-        # Links and the ids of headings can differ where no block does.
-        any_may_differ = not found or any(segment.kind in PART_TYPES for segment in selector.segments)
+        first, has_parts = selector.segments[0], any(segment.kind in PART_TYPES for segment in selector.segments)
+
+        def may_differ(differences: GitHubDifferences) -> bool:
+            lines, names = differences
+            if has_parts:  # Links and cells can differ where no block does.
+                return True
+            return (
+                first.name in names if first.kind == "#" and not selector.pin else bool(lines or (names and not found))
+            )
+
         if selector.namespace is None:
-            searched = pages.maybe_for_github(only_differing=not any_may_differ)
+            searched = pages.maybe_for_github(may_differ)
         else:
             searched = filter(None, [found[0].page if found else page_named(pages, selector)])
         for page in searched:
             read = page.provenance.on_github
-            if read and (page.differs_on_github or any_may_differ):
+            if read and may_differ((page.differs_on_github or (), page.names_on_github)):
                 theirs = find(OnePage(read()), selector._replace(namespace=None))
                 ours = [match for match in found if match.page.namespace == page.namespace]
                 if [_result(match, only_markdown) for match in ours] != [_result(m, only_markdown) for m in theirs]:

@@ -33,7 +33,8 @@ def _compare_sides(before: DiffSide, after: DiffSide) -> Reply:
         skipped = before.left_out | after.left_out
         changes = compare(old, new, skipped)
         reply = Reply(as_data(changes), lambda: word_diff(changes))
-        reply.warnings = GitHubNotice(match for change in changes.nodes for match in change.sides[-1:]).warnings()
+        notice = GitHubNotice(change.sides[-1] for change in changes.nodes)
+        reply.warnings = [before.git_style(after.git_style(warning)) for warning in notice.warnings()]
         if before.has_errors or after.has_errors:
             reply.done = sorted({*old.readable(), *new.readable()} - old.unreadable() - new.unreadable() - skipped)
             if not (changes.nodes or changes.nav):

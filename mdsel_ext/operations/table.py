@@ -245,7 +245,7 @@ OPERATIONS = {
                 "the file or folder to move, relative to the docs folder or, with --github, to the project",
             ),
             _value(
-                "new", "NEW", "the new path, relative to the docs folder; end it with / to move a file into a folder"
+                "new", "NEW", "the new path, relative to the same folder; end it with / to move a file into a folder"
             ),
             _DRY_RUN,
         ),

@@ -5,7 +5,7 @@ selector's "address" is its namespace and path, without the pin. A `scope` is a 
 """
 
 import posixpath
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
 from mdsel_ext.errors import MdselError, SelectorNotFound
@@ -16,6 +16,8 @@ from mdsel_ext.selectors.renamed import FormerHeading, renamed_section
 from mdsel_ext.selectors.resolve import candidates, follow, resolve
 from mdsel_ext.selectors.syntax import Segment, Selector, compile
 from mdsel_ext.text.urls import namespace_of, percent_encode, relative
+
+GitHubDifferences = tuple[Sequence[int], Sequence[str]]  # A page's `differs_on_github` and `names_on_github`.
 
 
 class Pages(Protocol):
@@ -47,8 +49,8 @@ class Pages(Protocol):
         """Return the recorded renames of the page's headings, the latest first."""
         return []
 
-    def maybe_for_github(self, only_differing: bool) -> Iterator[Page]:
-        """Yield the pages read so far that may be meant for GitHub, or only those in which it shows other blocks."""
+    def maybe_for_github(self, wanted: Callable[[GitHubDifferences], bool]) -> Iterator[Page]:
+        """Yield the pages read so far that may be meant for GitHub, and whose differences there are wanted."""
         return iter(())
 
     def namespace_at(self, url: str) -> str | None:

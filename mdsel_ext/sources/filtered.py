@@ -1,10 +1,10 @@
 """Restricting a set of pages with `--include` and `--exclude`. A namespace is a page's name in selectors."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from mdsel_ext.errors import bad_argument
 from mdsel_ext.model.page import Page
-from mdsel_ext.selectors.lookup import Pages
+from mdsel_ext.selectors.lookup import GitHubDifferences, Pages
 from mdsel_ext.site.config import patterns
 from mdsel_ext.sources.protocol import Entry, PageSource
 from mdsel_ext.text.urls import namespace_of
@@ -31,8 +31,8 @@ class FilteredPages(Pages):
     def namespace_at(self, url: str) -> str | None:
         return self._source.namespace_at(url)
 
-    def maybe_for_github(self, only_differing: bool) -> Iterator[Page]:
-        return (page for page in self._source.maybe_for_github(only_differing) if page.namespace in self._entries)
+    def maybe_for_github(self, wanted: Callable[[GitHubDifferences], bool]) -> Iterator[Page]:
+        return (page for page in self._source.maybe_for_github(wanted) if page.namespace in self._entries)
 
     def namespaces(self) -> Collection[str]:
         return self._entries

@@ -10,17 +10,18 @@ from collections.abc import Sequence
 TAB = 4
 # The kinds of margin. A quote's takes `>` and one optional space. The others have their width after the colon.
 QUOTE_MARK = "quote:2"
-FOOTNOTE_MARK = "footnote:4"
+FOOTNOTE_MARK = "footnote:"
 
-_QUOTE = re.compile(r" {0,3}> ?")
+_QUOTE = re.compile(r" *> ?")  # markdown-it-py lets a quote go on at any indentation.
 _LIST_MARKER = re.compile(r"( *)([-+*]|\d{1,9}[.)])( *)")
-_FOOTNOTE_LABEL = re.compile(r".*?\[\^[^\]]*\]: *")
+_FOOTNOTE_LABEL = re.compile(r".*?\[\^[^\]]*\]: *(?:\[\^[^\]]*\]: *)*")
 
 
 def item_margin(line: str) -> str:
     """Return the margin of the list item that starts in a line, which has no tabs and no other container's margin."""
     marker = _LIST_MARKER.match(line)
-    assert marker, "The parser found a list item in this line."
+    if marker is None:  # The parser has measured some tabs in another way. Two columns is the usual width.
+        return "item:2"
     # If the marker is alone on its line, or indented code follows it, the content starts after one space.
     has_usual_gap = len(marker[3]) <= TAB and marker.end() < len(line)
     return f"item:{marker.end() if has_usual_gap else marker.end(2) + 1}"
@@ -32,14 +33,22 @@ def strip_measured(line: str, index: int, margins: Sequence[tuple[str, int]], in
     for kind, first_index in margins:
         if kind == QUOTE_MARK:
             column = mark.end() if (mark := _QUOTE.match(expanded, column)) else column
+        elif kind.startswith(FOOTNOTE_MARK):
+            column = _after_footnote_margin(expanded, int(kind.partition(":")[2]), index == first_index)
         elif index != first_index:
             column = _after_spaces(expanded, column, int(kind.partition(":")[2]))
-        elif kind == FOOTNOTE_MARK:
-            column = label.end() if (label := _FOOTNOTE_LABEL.match(expanded, column)) else column
         else:
             column += int(kind.partition(":")[2])
     column = _after_spaces(expanded, column, indent)
     return line[column:] if "\t" not in line else _from_column(line, column)
+
+
+def _after_footnote_margin(line: str, width: int, is_first: bool) -> int:
+    """Return where a footnote's content starts. Its margin includes those of the containers that it is written in."""
+    if is_first:
+        return label.end() if (label := _FOOTNOTE_LABEL.match(line)) else 0
+    outer = line[: width - TAB]
+    return _after_spaces(line, len(outer) - len(outer.lstrip("> ")), TAB)
 
 
 def _after_spaces(line: str, column: int, most: int) -> int:

@@ -7,7 +7,9 @@ from mdsel_ext import check, links
 FILES = {
     "mkdocs.yml": "site_name: s\nsite_url: https://s.example/\nmarkdown_extensions: [attr_list]",
     "docs/guide.md": "!!! note\n\n## Smoke & veil\n\n## Tools {#kit}\n",
-    "sub/README.md": '<h1 align="center">The sub</h1>\n\n<a name="Old"></a>\n',
+    "sub/README.md": '<h1 align="center">The sub</h1>\n\n<a name="Old"></a><h2>Inline</h2>\n',
+    "inner/.git": "",
+    "inner/a.md": "",
     "src/a.py": "",
     "build/out.md": "",
     ".gitignore": "build/\n",
@@ -27,6 +29,7 @@ FILES = {
         ("https://s.example/guide/#kit", "external"),
         ("https://s.example/guide/#smoke--veil", "broken"),
         ("../../../issues", "external"),
+        *(("/sub/README.md#inline", "ok"), ("/src#no", "broken"), ("/inner", "ok"), ("/inner/a.md", "broken")),
     ],
 )
 def test_where_a_link_leads(write, shell, url, status):

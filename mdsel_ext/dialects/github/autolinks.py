@@ -7,10 +7,13 @@ be installed together with mkdocs-llmstxt.
 import re
 
 # Where a bare link may start. The lookbehinds keep the search linear.
-START = r"(?<![^\s*_~(])www\.|(?<![A-Za-z])(?i:https?|ftp)://|(?<![A-Za-z0-9.+_-])(?:mailto:)?[A-Za-z0-9.+_-]++@"
+START = r"(?<![^\s*_~(])www\.|(?<![A-Za-z])(?i:https?|ftp)://|(?<![A-Za-z0-9.+_-])(?:mailto:)?[A-Za-z0-9.+_-]++\\?@"
 
-_URL = re.compile(r"(?:(?=www\.)|[A-Za-z]+://)(?P<host>[^\W_][\w.-]*)[^ \t\n<]*")
-_EMAIL = re.compile(r"(?:mailto:)?[A-Za-z0-9][A-Za-z0-9.+_-]*@(?>[A-Za-z0-9_-]+(?:\.[A-Za-z0-9][A-Za-z0-9_-]*)+)(?!@)")
+_UP_TO_PATH = re.compile(r"(?:(?=www\.)|[A-Za-z]+://)(?P<host>[^\W_][\w.-]{0,253}+)(?![\w.-])")
+_END_OF_URL = re.compile(r"[ \t\n<]|\Z")
+_EMAIL = re.compile(
+    r"(?:mailto:)?[A-Za-z0-9][A-Za-z0-9.+_-]*\\?@(?>[A-Za-z0-9_-]+(?:\.[A-Za-z0-9][A-Za-z0-9_-]*)+)(?!@)"
+)
 _TRAILING_PUNCTUATION = "?!.,:*_~'\""
 
 
@@ -18,11 +21,12 @@ def bare_link_at(text: str, start: int, end: int) -> tuple[str, int] | None:
     """Return the URL and the end of the bare link that starts where START matched, or None if there is none."""
     if email := _EMAIL.match(text, start, end):
         address = email[0].rstrip("_")  # The underscore may close emphasis.
-        return ("mailto:" + address.removeprefix("mailto:"), start + len(address)) if address[-1].isalpha() else None
-    url = _URL.match(text, start, end)
+        bare = address.removeprefix("mailto:").replace("\\", "")  # GitHub looks for addresses after it reads escapes.
+        return (f"mailto:{bare}", start + len(address)) if address[-1].isalpha() else None
+    url = _UP_TO_PATH.match(text, start, end)
     if url is None or "_" in "".join(url["host"].rstrip("._").split(".")[-2:]):
         return None
-    written = _without_trailing_punctuation(url[0])
+    written = _without_trailing_punctuation(text[start : next(_END_OF_URL.finditer(text, url.end(), end)).start()])
     if written == "www":
         return None
     return f"http://{written}" if written.startswith("www.") else written, start + len(written)

@@ -21,6 +21,7 @@ class GitHubDialect(Dialect):
 
     may_reject_fences = False
     allows_fence_after_marker = True
+    starts_lists_as_written = True
     closing_hashes = r"(?<![^ \t])#+"
 
     def scanner(self, page: Page) -> Scanner:

@@ -26,7 +26,8 @@ FOOTNOTES = "footnote_labels"  # The labels of the footnotes, in lower case.
 END_OF_TEXT = re.compile(rf"[\n!&*<\[\\\]_`~]|(?P<link>{autolinks.START})")
 _FOOTNOTE = re.compile(r"\[\^([^\s\[\]]+)\]")
 _TILDES = {-1: "~", -2: "~~"}  # By the number that marks their delimiters. No character has such a code.
-_TWO_DEFINITIONS = re.compile(r"\[[^\[\]\n]+\]:[ \t]*\S+(?:[ \t]+\"[^\"\n]*\")?[ \t]*\n[> \t]*\[")
+_LABEL_AND_COLON = re.compile(r"\[[^\[\]\n]+\]:")
+_NEXT_DEFINITION = re.compile(rf"\n[> \t]*{_LABEL_AND_COLON.pattern}")
 
 
 class _VerbatimUrls(MarkdownIt):
@@ -73,9 +74,9 @@ def inline_tokens(parser: MarkdownIt, text: str, env: dict[str, Any]) -> list[To
 
 def _definition(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Parse a link definition. Before version 4, each one reads all those below it, so a long run is slow."""
-    line_count = state.lineMax
-    if _TWO_DEFINITIONS.match(state.src, state.bMarks[start] + state.tShift[start]):
-        state.lineMax = start + 1
+    line_count, position = state.lineMax, state.bMarks[start] + state.tShift[start]
+    if _LABEL_AND_COLON.match(state.src, position) and (following := _NEXT_DEFINITION.search(state.src, position)):
+        state.lineMax = min(line_count, start + state.src.count("\n", position, following.end()))
     is_found = reference(state, start, end, silent)
     state.lineMax = line_count
     return is_found
@@ -92,7 +93,7 @@ def text_or_bare_link(state: StateInline, silent: bool) -> bool:
         if not is_in_brackets and (found := autolinks.bare_link_at(state.src, state.pos, state.posMax)):
             url, end = found
             state.push("link_open", "a", 1).attrSet("href", url)
-            state.push("text", "", 0).content = state.src[state.pos : end]
+            state.push("text", "", 0).content = state.src[state.pos : end].replace("\\@", "@")
             state.push("link_close", "a", -1)
             state.pos = end
             return True

@@ -6,6 +6,7 @@ blocks, and only the browser nests them.
 
 import re
 
+from mdsel_ext.dialects.interface import PAGE_END
 from mdsel_ext.model.page import Page
 from mdsel_ext.text.html import without_invisible
 
@@ -25,4 +26,4 @@ def open_elements(page: Page) -> dict[int, tuple[str, ...]]:
                 names = (*names[-20:], name)
             elif name in names:
                 names = names[: len(names) - 1 - names[::-1].index(name)]
-    return found
+    return found | ({PAGE_END: names} if names else {})

@@ -17,6 +17,7 @@ class PythonMarkdownDialect(Dialect):
 
     may_reject_fences = True
     allows_fence_after_marker = False  # It would be read as inline code.
+    starts_lists_as_written = False
     closing_hashes = r"(?<!\\)#+"
 
     def scanner(self, page: Page) -> Scanner:

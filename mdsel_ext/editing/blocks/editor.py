@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from mdsel_ext.dialects.choice import dialect_of
+from mdsel_ext.dialects.interface import PAGE_END
 from mdsel_ext.editing.definitions import with_kept_definitions
 from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.margins import Margin, as_item, inner_margin, margin_of
@@ -87,6 +88,7 @@ class BlockEditor:
         stop = block.last + 1
         if block.is_section and not _starts_with_a_heading(text):  # Text after a subsection would belong to it.
             stop = next((self._above_blanks(child.first) for child in children if child.is_section), stop)
+            stop = self._in_same_elements(block, children, stop)
         elif block.type.startswith("block") and not block.margin:  # The block has a closing line, such as `///`.
             stop = children[-1].last + 1 if children else block.last
         if block.parent:
@@ -223,6 +225,21 @@ class BlockEditor:
         while index < self._page.source.body_stop and not self._has_text(index):
             index += 1
         return index
+
+    def _in_same_elements(self, section: Block, children: Sequence[Block], stop: int) -> int:
+        """Move a position in a section up, until it is in the same raw HTML elements as the section's heading."""
+        elements = self._dialect.open_elements(self._page)
+        following = (
+            block.number for block in self._page.blocks if block.first >= stop and block.footnote_start() is None
+        )
+        if not elements or elements.get(next(following, PAGE_END)) == elements.get(section.number):
+            return stop
+        alike = [
+            child
+            for child in children
+            if child.first < stop and elements.get(child.number) == elements.get(section.number)
+        ]
+        return self._above_blanks(alike[-1].first) if alike else stop
 
     def _may_stay_tight(self, container: Block, text: Sequence[str]) -> bool:
         """Return whether text in an item needs no blank line, which would space out all the items of the list."""

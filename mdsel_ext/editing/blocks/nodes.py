@@ -4,18 +4,20 @@ Each way is an `Attempt`, such as the new text with or without blank lines aroun
 the page still parses as it did.
 """
 
+import re
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from itertools import islice, takewhile
 
+from mdsel_ext.dialects.choice import dialect_of
 from mdsel_ext.editing.blocks.action import Action, without_outer_blanks
 from mdsel_ext.editing.blocks.code import lost_code_warnings, require_no_misread_fence
 from mdsel_ext.editing.blocks.editor import Attempt, BlockEditor
+from mdsel_ext.editing.blocks.on_github import require_no_damage_on_github
 from mdsel_ext.editing.blocks.tables import append_rows, change_cell, change_rows, leading_rows, require_intact_table
 from mdsel_ext.editing.blocks.truncation import check_for_excerpt
 from mdsel_ext.editing.change import PendingChange
 from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.margins import are_items_of
-from mdsel_ext.editing.verify.other_readings import require_no_damage_on_github
 from mdsel_ext.editing.verify.page_edit import PageEdit, VerifiedEdit
 from mdsel_ext.editing.verify.placement import require_kept_blocks, require_same_container
 from mdsel_ext.editing.verify.regions import Region, Regions
@@ -46,7 +48,21 @@ def edit_node(change: PendingChange, editable: EditablePage, node: Block, action
         change.new_node = edit.new.selector_of(result), pin_of(edit.new, result)
     if action.name != "delete":
         change.warnings += lost_code_warnings(edit, replaced=node if action.name == "replace" else None)
+    elif node.type == "block:item":
+        change.warnings += _new_start_warnings(old, node)
     return [verified]
+
+
+def _new_start_warnings(page: Page, item: Block) -> list[str]:
+    """Return a warning if the deletion of a list's first item makes readers see another number at its start."""
+    items = list(islice(page.children(item.parent or item), 2))
+    numbers = [re.match(r"\s*(\d*)", page.lines_of(other)[0]) for other in items]
+    old, new, *_ = (*(found[1] for found in numbers if found), "")
+    if item is items[0] and new and new != old and dialect_of(page).starts_lists_as_written:
+        return [
+            f"{page.provenance.file_path}:{item.lines[0]}: The list now starts at {new}. Renumber it if you want {old}."
+        ]
+    return []
 
 
 def _first_safe_attempt(
@@ -74,7 +90,7 @@ def _first_safe_attempt(
             refusals.append(error)
             continue
         try:
-            require_no_damage_on_github(edit)
+            require_no_damage_on_github(edit, editable.entry, change.source.reading, node, action)
             return VerifiedEdit(editable.entry, edit, numbering), enclosing
         except MdselError as error:
             on_github.append(error)

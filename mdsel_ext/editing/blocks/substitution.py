@@ -6,12 +6,12 @@ from mdsel_ext.dialects.choice import dialect_of
 from mdsel_ext.editing.blocks.action import Substitution
 from mdsel_ext.editing.blocks.code import lost_code_warnings
 from mdsel_ext.editing.blocks.occurrences import Occurrence
+from mdsel_ext.editing.blocks.on_github import require_no_damage_on_github
 from mdsel_ext.editing.blocks.tables import require_whole_tables
 from mdsel_ext.editing.change import PendingChange
 from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.margins import Margin, margin_of
 from mdsel_ext.editing.text_file import Splice
-from mdsel_ext.editing.verify.other_readings import require_no_damage_on_github
 from mdsel_ext.editing.verify.page_edit import PageEdit, VerifiedEdit
 from mdsel_ext.editing.verify.regions import Region, Regions, file_lines
 from mdsel_ext.editing.verify.side_effects import require_no_side_effects
@@ -47,7 +47,7 @@ def substitute(
         require_whole_tables(edit)
         verified.append(VerifiedEdit(editable.entry, edit, require_no_side_effects(edit, enclosing, selected)))
         if not repaired:
-            require_no_damage_on_github(edit, may_move_sections=True)
+            require_no_damage_on_github(edit, editable.entry, change.source.reading)
         change.warnings += () if repaired else lost_code_warnings(edit, replaced=None)
         change.warnings += _changed_directives(edit)
         if len(found) == len(nodes) == 1 and (result := _counterpart(edit, occurrences[0].node)):

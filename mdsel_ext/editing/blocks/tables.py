@@ -63,6 +63,8 @@ def change_cell(editable: EditablePage, cell: Part, text: Sequence[str]) -> Atte
         value = "| " * (column - len(row.cells) + 1) + value
         has_closing_pipe = bool(row.text[end:].strip())
         value = f"{value} " if has_closing_pipe else f" {value}"
+    if column == 0 and not value.strip() and len(dialect_of(page).cell_spans(row.text[end:], "")) < len(row.cells):
+        start, value = 0, "|"  # Without a pipe before it, the empty cell would be dropped.
     old_text, line = page.source.lines[cell.first], editable.line_of(cell.first)
     new_text = old_text[: row.shift + start] + value + old_text[row.shift + end :]
     return Attempt([Splice(line, line + 1, [new_text])], line, line + 1, table)

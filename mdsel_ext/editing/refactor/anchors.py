@@ -1,6 +1,7 @@
 """Updating a link's fragment after a rename."""
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -24,6 +25,7 @@ class NewAnchors(NamedTuple):
     paths: dict[str, str]
     pins: dict[str, str]
     dialect: str = PYTHON_MARKDOWN
+    lost: Collection[str] = ()  # The old names that their blocks no longer have, whether or not they have new ones.
 
     @classmethod
     def between(cls, before: Page, after: Page) -> "NewAnchors":
@@ -34,6 +36,7 @@ class NewAnchors(NamedTuple):
             {old.path: new.path for old, new in pairs},
             {pin_of(before, old): pin_of(after, new) for old, new in pairs if old.is_section},
             before.dialect,
+            {name for old, new in pairs for _, name in old.names if all(name != other for _, other in new.names)},
         )
 
     def updated(self, fragment: str) -> str:

@@ -78,13 +78,21 @@ class LinkNeeds:
             place = f"{pending.display_path(pending.moved(path))}:{line + 1}"
             for need in (need for need in needs if need.new != new):
                 is_same_file = first.is_on_github and need.page_path == first.page_path
-                if need.works and is_same_file and need.new.partition("#")[2] != new.partition("#")[2]:
+                has_other_anchor = need.new != need.old and need.new.partition("#")[2] != new.partition("#")[2]
+                if need.works and is_same_file and has_other_anchor:
                     self._warn_of_dialect(place, new, need.new)
                 if need.works and (need.is_shown or not first.is_shown) and not is_same_file:
-                    served = (pending.display_path(pending.moved(own.page_path)) for own in needs if own.new == new)
-                    self.report(need, f"{place} has it for several pages, and {next(served, 'another')} needs {new}.")
+                    self.report(need, f"the link is written once, at {place}, and {self._who_needs(needs, new)}.")
                 else:
                     pending.excused.add((need.page_path, need.page_line))
+
+    def _who_needs(self, needs: list[Need], text: str) -> str:
+        served, pending = next((need for need in needs if need.new == text), None), self._pending
+        if served is None:
+            return "other pages need other text"
+        return (
+            f"{'GitHub' if served.is_on_github else pending.display_path(pending.moved(served.page_path))} needs {text}"
+        )
 
     def _warn_of_dialect(self, place: str, written: str, other: str) -> None:
         if not self._has_warned:

@@ -10,6 +10,7 @@ from mdsel_ext.editing.outcome import Outcome
 from mdsel_ext.editing.refactor.move_paths import read_move
 from mdsel_ext.editing.refactor.pending import SiteChange
 from mdsel_ext.editing.refactor.readings import ProjectChange
+from mdsel_ext.editing.related import project_folder
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.source_layout import SiteLayout
@@ -30,7 +31,7 @@ def _verified_move(source: FileSource, old: str, new: str) -> PendingChange:
         raise bad_argument("mv works in exactly one site or folder. Pass only one path after OLD and NEW.")
     site, paths = read_move(source, old, new)
     passed = [entry.file for entry in source.entries().values() if entry.site.key == site.key]
-    pending = SiteChange(source.whole_site(site), site, paths, passed)
+    pending = SiteChange(source.whole_site(site), site, project_folder(source, site), paths, passed)
     _require_free_urls(site, pending.moves)
     if is_below(os.path.abspath(new), site.docs_dir) and _repeats_docs_folder(site, paths.new):
         where = f"The new path is {pending.display_path(paths.new)}"

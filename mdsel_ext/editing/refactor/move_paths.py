@@ -7,13 +7,15 @@ from pathlib import Path
 from mdsel_ext.disk import is_below
 from mdsel_ext.editing.change import tree_of
 from mdsel_ext.editing.journal import is_free
-from mdsel_ext.editing.pending_files import Move
+from mdsel_ext.editing.pending_files import Move, with_real_folder
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.files import file_error, is_inside, relative_path
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.sources.files.discovery import CONFIG_NAMES, display_path_of
-from mdsel_ext.sources.files.repository import repository_of
+from mdsel_ext.sources.files.repository import repository_of, top_of
 from mdsel_ext.sources.files.source import FileSource
+from mdsel_ext.sources.ignored import IgnoredFiles
+from mdsel_ext.sources.protocol import Root
 from mdsel_ext.text.urls import has_markdown_suffix
 
 
@@ -27,26 +29,48 @@ def read_move(source: FileSource, old: str, new: str) -> tuple[SiteConfig, Move]
         raise bad_argument("A path is empty, or has a line break or an invalid character. Check both paths.")
     root = source.roots[0]
     site, has_other_files = root.site, root.site.is_repository or root.with_other_files
+    base_name, base = _base_of(root, old)
+    old_path, new_path = (os.path.normpath(os.path.join(base, path)) for path in (old, new))
+    if not os.path.isdir(old_path) and (new.endswith(("/", os.sep)) or os.path.isdir(new_path)):
+        new_path = os.path.join(new_path, os.path.basename(old_path))
+    if has_other_files:
+        site = source.site_with_page(old_path) or _repository_with(old_path, site)
+    move, shown = Move(old_path, new_path), display_path_of(root.display_path, site.docs_dir)
+    _require_inside(
+        site, move, (old, new), "the repository" if site.is_repository else "the docs folder", shown, base_name
+    )
+    _require_possible(site, move, old, new)
+    if site.is_repository:
+        _require_outside_sites(source, move, old, new)
+        _require_on_github(site, move, new)
+    return site, move
+
+
+def _base_of(root: Root, old: str) -> tuple[str, str]:
+    """Return the name and the path of the folder that both arguments are relative to."""
+    site, has_other_files = root.site, root.site.is_repository or root.with_other_files
     bases = {} if site.is_repository else {"the docs folder": site.docs_dir}
     if has_other_files:
         own_folder = os.path.dirname(root.path) if root.page else root.path
         bases["the project's folder"] = own_folder if site.is_repository else site.root
     if is_inside(old, repository_of(site.root).root if has_other_files else site.docs_dir):
+        if has_other_files and old.startswith(("./", "../")) and os.path.lexists(old):
+            return "the working directory", os.getcwd()
         bases["the working directory"] = os.getcwd()
-    base_name = next((name for name in bases if os.path.lexists(os.path.join(bases[name], old))), next(iter(bases)))
-    old_path, new_path = (os.path.normpath(os.path.join(bases[base_name], path)) for path in (old, new))
-    if not os.path.isdir(old_path) and (new.endswith(("/", os.sep)) or os.path.isdir(new_path)):
-        new_path = os.path.join(new_path, os.path.basename(old_path))
-    if has_other_files:
-        site = source.site_with_page(old_path) or repository_of(site.root)
-    move, shown = Move(old_path, new_path), display_path_of(root.display_path, site.docs_dir)
-    _require_inside(
-        site, move, (old, new), f"{'the repository' if site.is_repository else 'the docs folder'}", shown, base_name
-    )
-    _require_possible(site, move, old, new)
-    if site.is_repository:
-        _require_outside_sites(source, move, old, new)
-    return site, move
+    paths = {name: os.path.normpath(os.path.join(base, old)) for name, base in bases.items()}
+    found = {name: path for name, path in paths.items() if os.path.lexists(path)}
+    if has_other_files and len(set(map(with_real_folder, found.values()))) > 1:
+        choices = dict.fromkeys(os.path.join(".", os.path.relpath(path)) for path in found.values())
+        advice = f"Write {' or '.join(choices)}, and write the new path from the working directory too."
+        raise MdselError("NOT_ONE_MATCH", f"{old} could mean several files. {advice}", file=old)
+    name = next(iter(found or bases))
+    return name, bases[name]
+
+
+def _repository_with(path: str, site: SiteConfig) -> SiteConfig:
+    """Return the repository of the user's path, or the submodule in it that has a file."""
+    outer, top = repository_of(site.root), top_of(os.path.dirname(path))
+    return SiteConfig.of_repository(top) if top and is_below(top, outer.root) else outer
 
 
 def _require_inside(
@@ -99,3 +123,21 @@ def _require_outside_sites(source: FileSource, move: Move, old: str, new: str) -
     if source.site_with_page(move.new):
         problem = f"{new} is in a site's docs folder, where Markdown and links follow other rules than on GitHub."
         raise MdselError("OUTSIDE_PROJECT", f"{problem} {advice}")
+    if any(site.site_dir and is_below(move.new, site.site_dir) for site in source.configured_sites()):
+        raise MdselError("OUTSIDE_PROJECT", f"{new} is in the built site, which a build empties. Choose another path.")
+
+
+def _require_on_github(repository: SiteConfig, move: Move, new: str) -> None:
+    """Refuse a move after which GitHub would not show the file at its new path in the same repository."""
+    top, ignored = repository.root, IgnoredFiles(repository.root, asks_git=False)
+    named = [relative_path(path, top) for path in move]
+    was_ignored, is_ignored = (ignored.has(path, os.path.isdir(move.old)) for path in named)
+    if named != [relative_path(path, os.path.realpath(top)) for path in move.resolved()]:
+        problem = "A path goes through a symlink, which GitHub does not follow. Write the real path."
+    elif top_of(os.path.dirname(move.new)) != top_of(os.path.dirname(move.old)):
+        problem = f"{new} is in another git repository. Move the file yourself."
+    elif is_ignored and not was_ignored:
+        problem = f"Git ignores {new}, so the links to it would be broken on GitHub. Choose another path."
+    else:
+        return
+    raise MdselError("OUTSIDE_PROJECT", problem)

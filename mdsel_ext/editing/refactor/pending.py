@@ -7,7 +7,6 @@ from contextlib import suppress
 from mdsel_ext.editing.change import PendingChange, tree_of
 from mdsel_ext.editing.inclusions import Inclusions
 from mdsel_ext.editing.pending_files import Move
-from mdsel_ext.editing.related import project_folder
 from mdsel_ext.editing.verify.included_ids import IncludedIds
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import relative_path
@@ -31,12 +30,13 @@ class SiteChange(PendingChange):
         self,
         source: FileSource,
         site: SiteConfig,
+        project: str,
         move: Move | None = None,
         also_update: Collection[str] = (),
         shared: "SiteChange | None" = None,
     ) -> None:
-        self.project_as_named: str = shared.project_as_named if shared else project_folder(source, site)
-        super().__init__(source, self.project_as_named, move)
+        super().__init__(source, project, move)
+        self.project_as_named = project
         if shared:
             self.collect_into(shared)
         self.is_asked_for = shared is None or shared.source.reading.github  # Whether the user chose this reading.
@@ -62,6 +62,7 @@ class SiteChange(PendingChange):
             self.including_files += [page.file] if page.source.includes else []
         self.inclusions = Inclusions(site, self.entries)
         self.other_files = [] if site.is_repository else self._other_files(also_update)
+        self.unwritable_files: list[str] = []  # The files outside the project, whose links are only verified.
         # The text that each entry of a navigation or a redirect is given, by the path of its file and its old text.
         self.new_references: dict[tuple[str, str], str] = {}
         self.included_ids: dict[
@@ -69,6 +70,9 @@ class SiteChange(PendingChange):
         ] = {}  # For each page with include tags, the ids whose links are only listed.
         # The paths and lines of the links that may break unannounced, because no built page shows them from there.
         self.excused: set[tuple[str, int]] = shared.excused if shared else set()
+
+    def project_of(self, site: SiteConfig) -> str:
+        return self.project_as_named
 
     def path_of(self, file: str) -> str:
         return os.path.normpath(os.path.join(self.site.docs_dir, file))

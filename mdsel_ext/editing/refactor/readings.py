@@ -16,6 +16,8 @@ from mdsel_ext.editing.refactor.verification import SiteVerifier
 from mdsel_ext.editing.related import Reading, referring_files, related_readings
 from mdsel_ext.errors import MdselError
 from mdsel_ext.notices.pages import GITHUB_ADVICE
+from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.sources.protocol import Entry
 
 
 class ProjectChange:
@@ -27,7 +29,7 @@ class ProjectChange:
     def __init__(self, own: SiteChange, path: str) -> None:
         self._own, self._path, self._project_paths = own, path, project_files(own.site)
         related = related_readings(own.source, own.site, path) if self._may_concern_github() else []
-        others = (SiteChange(source, site, own.move, shared=own) for source, site in related)
+        others = (SiteChange(source, site, own.project_as_named, own.move, shared=own) for source, site in related)
         # Each reading's view of the change, with the anchors that change in it.
         self._anchors: dict[SiteChange, Mapping[str, NewAnchors]] = {view: {} for view in (own, *others)}
 
@@ -72,7 +74,7 @@ class ProjectChange:
     def _add_referring_files(self, repository: SiteChange) -> None:
         """Give the repository's view the files that may need an update. Without `github`, the site reads them too."""
         own = self._own
-        names = [id for anchors in self._anchors.values() for page in anchors.values() for id in page.ids]
+        names = [id for anchors in self._anchors.values() for page in anchors.values() for id in page.lost]
         if own.move:
             folder, name = os.path.split(own.move.old)
             stem = os.path.splitext(name)[0]
@@ -80,16 +82,28 @@ class ProjectChange:
             is_index = stem.lower() in ("index", "readme")
             names = [stem, *([os.path.basename(folder), own.site.site_url or stem] if is_index else ())]
         reading = Reading(repository.source, repository.site)
-        for file in referring_files(reading, own.project_as_named, names, own.move and own.move.old):
-            if own.source.reading.github:
+        for file in referring_files(reading, names, own.move and own.move.old):
+            path = repository.path_of(file)
+            if not is_below(path, own.project_as_named):
+                repository.unwritable_files.append(file)
+            elif own.source.reading.github:
                 repository.other_files.append(file)
-                continue
-            own_file = own.file_at(repository.path_of(file))
-            with suppress(MdselError):
-                page = own.source.page_at(own.site, own_file)
-                if page and page.differs_on_github is not None:
-                    repository.other_files.append(file)
-                    own.add_file(own_file)
+            elif self._may_be_for_github(path):
+                repository.other_files.append(file)
+                own.add_file(own.file_at(path))
+
+    def _may_be_for_github(self, path: str) -> bool:
+        """Return whether a file outside any docs folder lacks the syntax that only Python-Markdown has."""
+        own, (folder, name) = self._own, os.path.split(path)
+        with suppress(MdselError):
+            if is_below(path, own.site.root):
+                page = own.source.page_at(own.site, own.file_at(path))
+            else:
+                page = own.source.read_page(
+                    Entry(name, path, own.display_path(path), name, SiteConfig.of_folder(folder))
+                )
+            return page is not None and page.differs_on_github is not None
+        return False
 
     def verify(self, advice: str, titles: Sequence[str] = ()) -> None:
         """Raise EDIT_SPILLS if the change would do damage in any reading, and report what it leaves to the user."""
@@ -99,11 +113,15 @@ class ProjectChange:
                 verifier = SiteVerifier(view, advice, titles)
                 verifier.run(anchors, self._project_paths if view is self._own else ())
             if view is not self._own and view.site.is_repository:
-                for error in (error for error in view.source.errors if error.code != "BAD_CONFIG" and error.file):
-                    if view.file_at(os.path.abspath(error.file or "")) in view.other_files:
-                        view.report(
-                            os.path.abspath(error.file or ""), None, f"Its links were not read: {error.message}"
-                        )
+                self._report_unreadable(view)
+
+    def _report_unreadable(self, repository: SiteChange) -> None:
+        """Report the files that may need an update and could not be read, unless the change's own view does."""
+        known = {error.file for error in self._own.source.errors}
+        for error in (error for error in repository.source.errors if error.file not in known):
+            path = os.path.abspath(error.file or "")
+            if repository.file_at(path) in repository.other_files:
+                repository.report(path, None, f"The links in this file were not updated: {error.message}")
 
     @contextmanager
     def _explained(self, view: SiteChange) -> Iterator[None]:

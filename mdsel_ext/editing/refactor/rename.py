@@ -10,6 +10,7 @@ from mdsel_ext.editing.outcome import Outcome
 from mdsel_ext.editing.refactor.embed_selectors import counterparts
 from mdsel_ext.editing.refactor.pending import SiteChange
 from mdsel_ext.editing.refactor.readings import ProjectChange
+from mdsel_ext.editing.related import project_folder
 from mdsel_ext.editing.verify.sites import SiteVersions, side_effect
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.model.block import Block, heading_level
@@ -71,7 +72,7 @@ def _verified_rename(
     page = whole_site.page_at(site, entry.file) or match.page
     section = page.blocks[match.block.number]
     passed = [other.file for other in source.entries().values() if other.site.key == site.key]
-    pending = SiteChange(whole_site, site, None, [entry.file, *passed])
+    pending = SiteChange(whole_site, site, project_folder(source, site), None, [entry.file, *passed])
 
     # A title that is written with the heading's own marks, as in `## New`, does not repeat them.
     title = re.sub(rf"^#{{{heading_level(section.type)}}}[ \t]+", "", title)

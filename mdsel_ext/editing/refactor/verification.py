@@ -47,7 +47,9 @@ class SiteVerifier:
         verify_other_settings(sites)
         if not pending.site.is_repository:  # GitHub shows every file.
             self._publication.verify_files()
-        for old, new in chain(sites.pairs(pending.entries), sites.other_pairs(pending.other_files)):
+        for old, new in chain(
+            sites.pairs(pending.entries), sites.other_pairs([*pending.other_files, *pending.unwritable_files])
+        ):
             self._verify_page(old, new, has_new_ids=old.file in anchors)
         verify_include_tags(sites, pending.inclusions.tags)
         self._verify_links()
@@ -111,6 +113,7 @@ class SiteVerifier:
             path = pending.path_of(file)
             if pending.has_reported(path, link.line) or (path, link.line) in pending.excused:
                 continue
+            is_avoidable = is_avoidable and file not in pending.unwritable_files
             if is_avoidable and link.is_located and (file, link.line) not in self._copied_lines:
                 raise self._sites.refusal(
                     file, link.line, "a link would be damaged", f"{problem} Change that link by hand first."

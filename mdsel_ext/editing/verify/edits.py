@@ -16,8 +16,7 @@ from mdsel_ext.editing.verify.new_text import (
     report_undefined_labels,
     update_parse_warnings,
 )
-from mdsel_ext.editing.verify.other_readings import numbering_by_lines
-from mdsel_ext.editing.verify.page_edit import PageEdit, VerifiedEdit
+from mdsel_ext.editing.verify.page_edit import PageEdit, VerifiedEdit, numbering_by_lines
 from mdsel_ext.editing.verify.sites import SiteVersions
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import relative_path

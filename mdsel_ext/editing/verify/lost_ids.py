@@ -90,7 +90,7 @@ class LostIds:
         sites = self._sites
         yield from self._changed.values()
         if sites.site.is_repository:
-            files = referring_files(Reading(sites.before, sites.site), sites.site.root, self._all_lost)
+            files = referring_files(Reading(sites.before, sites.site), self._all_lost)
             yield from ((page, page) for page, _ in sites.other_pairs(set(files) - self._changed.keys()))
             return
         entries = self._dependents.entries if self._all_lost else self._dependents.with_block_links()

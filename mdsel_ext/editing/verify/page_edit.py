@@ -30,3 +30,12 @@ class VerifiedEdit(NamedTuple):
     entry: Entry
     edit: PageEdit
     numbering: Numbering
+
+
+def numbering_by_lines(edit: PageEdit) -> Numbering:
+    """Return the new number of each block that starts outside an edit's regions, and is still there."""
+    old, new, regions = edit
+    numbers = {(block.type, block.lines[0]): block.number for block in reversed(new.blocks)}
+    kept = (block for block in old.blocks[1:] if not regions.starts_in_old(old, block))
+    places = ((block.number, (block.type, regions.shifted(block.lines[0]))) for block in kept)
+    return {0: 0} | {number: numbers[place] for number, place in places if place in numbers}

@@ -22,7 +22,7 @@ def require_same_container(edit: PageEdit, containers: Sequence[Block]) -> None:
             reason = f"the new text would become {block.path} instead of staying directly in {containers[0].path}"
             advice = "Check its indentation, and any list marker or > at the start of its lines."
             if block.type == "block:item":
-                advice += " The parser joins two lists that follow each other, even if only one is numbered."
+                advice += " The parser may join two lists that follow each other."
             raise edit.refusal(reason, advice)
 
 

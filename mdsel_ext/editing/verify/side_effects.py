@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from itertools import zip_longest
 
 from mdsel_ext.dialects.choice import dialect_of
+from mdsel_ext.dialects.interface import PAGE_END
 from mdsel_ext.editing.definitions import DEFINITION_START, key_of
 from mdsel_ext.editing.verify.page_edit import PageEdit
 from mdsel_ext.editing.verify.pages import Numbering
@@ -74,6 +75,8 @@ def require_no_side_effects(edit: PageEdit, enclosing: Iterable[Block], selected
         if before is None or after is None or not is_unchanged(before, after):
             raise _difference(edit, before, after)
         numbering[before.number] = after.number
+    if len(unclosed := new_elements.get(PAGE_END, ())) > len(old_elements.get(PAGE_END, ())):
+        raise edit.refusal(f"the element <{unclosed[-1]}> would never be closed", "Keep or add its closing tag.")
     return numbering
 
 

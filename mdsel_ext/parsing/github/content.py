@@ -3,6 +3,7 @@
 A draft is a block under construction. Its `anchors` collect the ids that are found in its text.
 """
 
+import html
 import re
 from collections import defaultdict
 from typing import Any, NamedTuple
@@ -55,7 +56,7 @@ class ContentReader:
             token.children = [Token("text", "", 0, content=token.content)]
             return token.content
         token.children = engine.inline_tokens(engine.inline_parser(), token.content, self._env)
-        pieces, links = [], []
+        pieces, links, has_html = [], [], False
         for child in token.children:
             type = child.type
             if type in ("text", "code_inline", "text_special"):
@@ -68,6 +69,9 @@ class ContentReader:
                 links.append(FoundLink("image", str(child.attrs["src"]), MARKDOWN))
             elif type == "html_inline":
                 pieces.append(self._of_html(child, draft))
+                has_html = True
+        if has_html:
+            self._add_heading_anchors("".join(_as_html(child) for child in token.children), draft)
         if len(links) > limits.LINKS_IN_A_PARAGRAPH:
             raise limits.too_many_links()
         if links:
@@ -80,9 +84,12 @@ class ContentReader:
         markup = without_invisible(token.content)
         first_tag = _TAG.match(markup.lstrip())
         draft.id = next(anchors_of(first_tag), None) if first_tag else None
+        self._add_heading_anchors(markup, draft)
+        return collapsed(text)
+
+    def _add_heading_anchors(self, markup: str, draft: Draft) -> None:
         for heading in _HEADING.finditer(markup):
             draft.anchors.append(self.heading_anchors.add(unescape(_TAG.sub("", heading[2]))))
-        return collapsed(text)
 
     def _of_html(self, token: Token, draft: Draft) -> str:
         def replace(tag: re.Match[str]) -> str:
@@ -94,3 +101,8 @@ class ContentReader:
             url = unescape(markup[start:end]).strip()
             self.links[draft].append(FoundLink(kind_of_link(tag["name"], attribute), url, attribute))
         return unescape(_TAG.sub(replace, without_invisible(markup)))
+
+
+def _as_html(token: Token) -> str:
+    """Return an inline token's raw HTML, or else its text as HTML."""
+    return token.content if token.type == "html_inline" else "" if token.type == "image" else html.escape(token.content)

@@ -102,7 +102,8 @@ class TokenDrafts:
         if draft.type == "block:item":
             draft.margin = item_margin(self._inner_line(draft))
         elif draft.type == "block:footnote":  # It becomes a child of the document, whichever container it is in.
-            draft.margin, draft.margins, draft.indent = FOOTNOTE_MARK, (), 0
+            outer_width = len(self._source_lines[first].expandtabs(TAB)) - len(self._inner_line(draft))
+            draft.margin, draft.margins, draft.indent = f"{FOOTNOTE_MARK}{outer_width + TAB}", (), 0
         elif draft.type == "block:blockquote":
             draft.margin = QUOTE_MARK
             if depth == 0:  # GitHub shows no alert inside another block.

@@ -131,7 +131,7 @@ class Discovery:
         known = len(self.warnings)
         site = self._site_around(path, os.path.dirname(path), self.roots[0].display_path)
         del self.warnings[known:]
-        return next((other for other in (site, *self.sites.values()) if other and is_below(path, other.docs_dir)), None)
+        return next((other for other in (site, *self.sites.values()) if other and _is_in_docs(path, other)), None)
 
     def _root(self, display_path: str) -> Root:
         """Return the root for one path, which may be a pipe, a folder, a config file or a page."""
@@ -248,7 +248,10 @@ class Discovery:
                 pages.extend(self._walk_folder(self._docs_root(site, display_path)) if site else ())
             except MdselError as error:
                 self.errors.append(error)
-            return [site.docs_dir, site.site_dir] if site else [guessed_docs_folder(config)] if config else []
+            if site is None:
+                return [guessed_docs_folder(config)] if config else []
+            real_docs = os.path.relpath(os.path.realpath(site.docs_dir), os.path.realpath(site.root))
+            return [site.docs_dir, os.path.normpath(os.path.join(site.root, real_docs)), site.site_dir]
 
         walk, others = RepositoryWalk(start, self._watch, enter, not self._reading.is_checkout), []
         for site, path, item in walk.files(repository):
@@ -343,6 +346,13 @@ class Discovery:
                 )
             unique[name] = entry if name == entry.namespace else entry._replace(namespace=name)
         return unique
+
+
+def _is_in_docs(path: str, site: SiteConfig) -> bool:
+    """Return whether a path is in a site's docs folder, even if it is reached through a symlinked folder."""
+    folder, name = os.path.split(path)
+    real_path = os.path.join(os.path.realpath(folder), name)
+    return is_below(path, site.docs_dir) or is_below(real_path, os.path.realpath(site.docs_dir))
 
 
 def _beside_pages(others: dict[str, Entry], pages: Iterable[Entry]) -> dict[str, Entry]:

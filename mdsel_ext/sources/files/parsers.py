@@ -15,7 +15,7 @@ from mdsel_ext.model.record import to_record
 from mdsel_ext.model.source import Source
 from mdsel_ext.site.config import GITHUB, SiteConfig
 from mdsel_ext.sources.cache import pack
-from mdsel_ext.sources.files.readings import differing_lines, has_own_syntax
+from mdsel_ext.sources.files.readings import compared, has_own_syntax
 from mdsel_ext.sources.protocol import Entry, as_on_github
 
 
@@ -77,7 +77,7 @@ class SiteParsers:
             with suppress(MdselError):  # The page is over a limit as GitHub reads it, so there is nothing to suggest.
                 other_entry = as_on_github(entry)
                 other, _ = self.of(other_entry.site).parse(other_entry)
-                page = page._replace(differs_on_github=differing_lines(page, other))
+                page = compared(page, other)
                 record_on_github = pack(to_record(other))
         inputs = dependencies.inputs if dependencies.cacheable else None
         return ParseResult(pack(to_record(page)), inputs, self.watch.take_new_inputs(), record_on_github)

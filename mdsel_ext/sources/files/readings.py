@@ -1,10 +1,11 @@
 """Comparing the two readings of a file that may be meant for GitHub, although it was parsed with Python-Markdown.
 
 That is a file outside any docs folder, which uses no syntax that only Python-Markdown has. The comparison is made when
-the file is parsed, and is cached with it, so a lookup does not pay for it.
+the file is parsed, and is cached with it. A lookup loads GitHub's reading only if its own result may differ.
 """
 
 import re
+from bisect import bisect_left, bisect_right
 
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
@@ -31,10 +32,21 @@ def has_own_syntax(page: Page) -> bool:
     return False
 
 
-def differing_lines(page: Page, on_github: Page) -> list[int]:
-    """Return the number of each line of the file at which a block starts that only one of the readings has."""
+def compared(page: Page, on_github: Page) -> Page:
+    """Return a page with the lines and the names at which GitHub's reading differs from it."""
     ours, theirs = ({_essence(one, block) for block in one.blocks[1:]} for one in (page, on_github))
-    return sorted({line for line, *_ in ours ^ theirs})
+    lines = sorted({line for line, *_ in ours ^ theirs})
+
+    def places(one: Page, name: str) -> list[tuple[int, int]]:
+        return [(one.blocks[n].lines[0], one.blocks[n].lines[1]) for rank in one.named.get(name, ()) for n in rank]
+
+    def differs(name: str) -> bool:
+        found = places(page, name)
+        has_other_blocks = any(bisect_left(lines, first) < bisect_right(lines, last) for first, last in found)
+        return has_other_blocks or found != places(on_github, name)
+
+    names = sorted(filter(differs, {*page.named, *on_github.named}))
+    return page._replace(differs_on_github=lines, names_on_github=names)
 
 
 def _essence(page: Page, block: Block) -> tuple[int, int, str, str, str | None, str | None]:

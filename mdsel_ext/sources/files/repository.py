@@ -111,5 +111,6 @@ class _Scope:
         while folder != self.site.root:
             folder = os.path.dirname(folder)
             self._watch.check(f"{CONTENT}:{os.path.join(folder, '.gitignore')}")
+        self._watch.check(f"{CONTENT}:{os.path.join(folder, '.git', 'info', 'exclude')}")
         start = len(os.path.join(ignored.top, ""))
         return lambda path, is_folder: ignored.has(path[start:].replace(os.sep, "/"), is_folder)

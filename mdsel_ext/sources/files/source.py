@@ -16,6 +16,7 @@ from mdsel_ext.files import relative_path
 from mdsel_ext.model.page import Page, Provenance, Rendering
 from mdsel_ext.model.record import from_record
 from mdsel_ext.model.source import Source
+from mdsel_ext.selectors.lookup import GitHubDifferences
 from mdsel_ext.selectors.renamed import FormerHeading
 from mdsel_ext.site.config import HOSTS, SiteConfig
 from mdsel_ext.site.plugins import traits_of
@@ -57,7 +58,7 @@ class FileSource(BaseSource):
         # One file may be read in both dialects, so these two are keyed by its path or display path and the dialect.
         self._unlisted: dict[tuple[str, str], Page] = {}  # The pages that were read but are not entries.
         self._by_display_path: dict[tuple[str | None, str], Entry] = {}  # The entry of each page that has been read.
-        self._compared: dict[str, bool] = {}  # Whether GitHub shows other blocks, by the namespace of a compared page.
+        self._compared: dict[str, GitHubDifferences] = {}  # By the namespace of each page that has been compared.
         discovery = Discovery(self._watch, self._read_config, reading)
         discovery.open(paths)
         self._discovery = discovery
@@ -77,6 +78,7 @@ class FileSource(BaseSource):
         with self._lock:
             if file and not file.endswith(".md") and file in self.entries():
                 namespace = file  # Where `a.md` and `a.markdown` both exist, the second's namespace keeps its suffix.
+            self._warn_of_namesake(file)
             if namespace in self._kept:
                 return self._kept[namespace]
             entry = self._discovery.probe(namespace) or self.entries().get(namespace)
@@ -84,6 +86,20 @@ class FileSource(BaseSource):
                 path = os.path.abspath(file)
                 entry = next((entry for entry in self.entries().values() if entry.path == path), None)
             return entry and self._kept_or_built_page(entry, self._load_record(entry), keep=True)
+
+    def _warn_of_namesake(self, file: str | None) -> None:
+        """Warn if a path in a selector is that of a site's page, and also that of another file in its project."""
+        for site in (root.site for root in self.roots if root.with_other_files) if file else ():
+            page, other = (os.path.join(folder, file or "") for folder in (site.docs_dir, site.root))
+            if (
+                self.disk.is_file(page)
+                and self.disk.is_file(other)
+                and self.disk.real_path(page) != self.disk.real_path(other)
+            ):
+                from_docs = relative_path(other, site.docs_dir)
+                self._page_warnings[
+                    f"{file} means the site's page. For the project's own {file}, write {from_docs}."
+                ] = None
 
     def in_project(self, file: str) -> Page | None:
         for root in self.roots:
@@ -126,8 +142,8 @@ class FileSource(BaseSource):
         with self._lock:
             return self._discovery.site_with_page(path)
 
-    def maybe_for_github(self, only_differing: bool) -> Iterator[Page]:
-        names = [name for name, differs in list(self._compared.items()) if differs or not only_differing]
+    def maybe_for_github(self, wanted: Callable[[GitHubDifferences], bool]) -> Iterator[Page]:
+        names = [name for name, differences in list(self._compared.items()) if wanted(differences)]
         return self.stream(filter(None, map(self.entries().get, names))) if names else iter(())
 
     def with_github(self) -> "FileSource":
@@ -143,7 +159,12 @@ class FileSource(BaseSource):
 
         It shares this source's cache, so it parses only the pages that differ.
         """
-        paths = [display_path_of(path, moved(os.path.abspath(path))) for path in self._paths]
+        paths = []
+        for path in self._paths:
+            new_path = moved(os.path.abspath(path))
+            while self.reading.github and os.path.isdir(new_path) and not disk.exists(new_path):
+                new_path = os.path.dirname(new_path)  # A move out of this folder leaves it empty, and removes it.
+            paths.append(display_path_of(path, new_path))
         return FileSource(paths, self._cache, self.reading, disk)
 
     def entry_of(self, page: Page) -> Entry:
@@ -268,7 +289,7 @@ class FileSource(BaseSource):
         self._by_display_path[entry.display_path, page.dialect] = entry
         self._page_warnings.update(dict.fromkeys(page.all_warnings()))
         if page.differs_on_github is not None:
-            self._compared[entry.namespace] = bool(page.differs_on_github)
+            self._compared[entry.namespace] = page.differs_on_github, page.names_on_github
         return page
 
     def _page_of_record(self, entry: Entry, record: bytes) -> Page:

@@ -110,3 +110,57 @@ def test_an_edit_lists_the_links_that_it_breaks_in_the_other_dialect(write, shel
     (in_site,) = edit("NEWS::#e--f", old="E & f", new="Other", github=True).unmended
     assert in_repository.startswith("notes/n.md:1: The link /docs/a.md#c--d is broken by this change")
     assert in_site.startswith("docs/b.md:1: The link a.md#e-f is broken by this change")
+
+
+@pytest.mark.parametrize(
+    ("text", "selector", "action"),
+    [
+        ("| a | b |\n|---|---|\n| 1 | 2 |\n", "cell[0]", {"replace": "`int | None`"}),
+        ("| a | b |\n|---|---|\n| 1 | 2 |\n", "row", {"old": "1", "new": "`int | None`"}),
+        ("- a\n  - b\n- c\n", "block:list", {"append": "d\n  - e"}),
+        ("Steps:\n- a\n- b\n", "block:paragraph", {"replace": "Do:"}),
+        ("## A\n\nx\n\n<details>\n\n## B\n\ny\n\n</details>\n", "#a", {"delete": True}),
+    ],
+)
+def test_without_the_option_no_cell_or_block_is_lost_on_github(text, selector, action):
+    with pytest.raises(MdselError, match=r"as GitHub shows it.*--github"):
+        edited(text, selector, github=False, **action)
+    assert edited(text, selector, github=False, config=False, **action) != text
+
+
+@pytest.mark.parametrize(
+    ("text", "selector", "action", "expected"),
+    [
+        ("Steps:\n- a\n", "block:paragraph", {"replace": "Do:\n- b"}, "Do:\n- b\n"),
+        ("x\n", "block:paragraph", {"after": "- a\n  - b"}, "x\n\n- a\n  - b\n"),
+        ("x\n\n<details>\n\ny\n\n</details>\n", "block:html", {"delete": True}, "x\n"),
+    ],
+)
+def test_without_the_option_an_edit_that_is_right_on_github_is_made(text, selector, action, expected):
+    assert edited(text, selector, github=False, **action) == expected
+
+
+@pytest.mark.parametrize("github", [True, False])
+def test_a_readme_is_protected_when_it_is_edited_through_a_symlinked_page(write, github):
+    write({"mkdocs.yml": "site_name: s", "README.md": "- a\n  - b\n- c\n", "docs/a.md": ""})
+    Path("docs/index.md").symlink_to("../README.md")
+    with pytest.raises(MdselError, match=r"symlink to ../README.md"):
+        edit("index::block:item[0]", delete=True, github=github)
+
+
+def test_text_is_appended_in_the_same_html_element_as_its_section_s_heading():
+    text = "## A\n\nx\n\n<details>\n\n## B\n\ny\n\n</details>\n"
+    assert edited(text, "#a", append="new") == text.replace("x\n", "x\n\nnew\n")
+    assert edited(text, "#b", append="new") == text.replace("y\n", "y\n\nnew\n")
+    with pytest.raises(MdselError, match="would never be closed"):
+        edited(text, "#b", delete=True)
+
+
+def test_the_first_cell_of_a_row_without_outer_pipes_can_be_emptied():
+    assert edited("a | b\n--|--\n1 | 2\n", "cell[0]", delete=True) == "a | b\n--|--\n| | 2\n"
+
+
+@pytest.mark.parametrize(("text", "index", "count"), [("1. a\n2. b", 0, 1), ("1. a\n1. b", 0, 0), ("1. a\n2. b", 1, 0)])
+def test_a_list_that_starts_at_another_number_has_a_warning(write, text, index, count):
+    write({"a.md": text})
+    assert len(edit(f"block:item[{index}]", delete=True, github=True).warnings) == count

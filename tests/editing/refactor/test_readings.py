@@ -138,3 +138,57 @@ def test_a_title_of_several_lines_is_refused(write):
     write({"a.md": "One\ntwo\n===\n"})
     with pytest.raises(MdselError, match="several lines"):
         rename("a::heading", "New", github=True)
+
+
+def test_a_path_that_could_mean_two_files_is_refused(project):
+    project(**{"docs/NEWS.md": "The site's."})
+    with pytest.raises(MdselError, match=r"Write ./docs/NEWS.md or ./NEWS.md"):
+        mv("NEWS.md", "OLD.md", github=True)
+    assert mv("./NEWS.md", "./OLD.md", github=True).files == [".github/HELP.md", "OLD.md"]
+
+
+@pytest.mark.parametrize("new", ["out/NEWS.md", "site/NEWS.md", "alias/NEWS.md", "hidden/NEWS.md", "inner/NEWS.md"])
+def test_a_file_is_not_moved_to_where_github_does_not_show_it(project, shell, new):
+    project(**{".gitignore": "out/", "inner/a.md": ""})
+    shell("ln -s docs alias && ln -s .git hidden && git init -q inner")
+    with pytest.raises(MdselError) as caught:
+        mv("NEWS.md", new, github=True)
+    assert caught.value.code == "OUTSIDE_PROJECT" and Path("NEWS.md").exists()
+
+
+def test_a_submodule_s_links_start_at_its_own_top(project, shell):
+    project(**{"inner/a.md": "", "inner/b.md": "[a](/a.md)"})
+    shell("git init -q inner")
+    mv("inner/a.md", "inner/c.md", github=True)
+    assert read("inner/b.md") == "[a](/c.md)"
+
+
+def test_a_move_may_empty_the_folder_that_was_passed(project):
+    project(**{"pkg/x/API.md": "[n](/NEWS.md) [r](../../README.md)"})
+    mv("API.md", "../API.md", "pkg/x", github=True)
+    assert read("pkg/API.md") == "[n](/NEWS.md) [r](../README.md)"
+
+
+def test_an_anchor_on_a_folder_is_listed_when_its_readme_moves(project):
+    project(**{"pkg/README.md": "## Use", "pkg/sub/o.md": "[u](../#use)"})
+    (listed,) = mv("pkg/README.md", "pkg/intro.md", github=True).unmended
+    assert listed.startswith("pkg/sub/o.md:1: ") and "has no README" in listed
+
+
+def test_a_title_without_an_anchor_is_refused_if_a_link_needs_one(write):
+    write({"a.md": "# T\n", "b.md": "[x](a.md#t)\n"})
+    with pytest.raises(MdselError, match="a link would be damaged"):
+        rename("a#t", "🎉", github=True)
+
+
+def test_installed_packages_are_left_alone(project):
+    project(**{"env/pyvenv.cfg": "", "env/p/README.md": "[g](https://s.example/guide/#tools)"})
+    assert rename("guide#tools", "Kit").files == ["docs/guide.md"]
+
+
+def test_without_the_option_the_readme_above_a_site_is_updated_or_listed(write, shell):
+    write({"web/mkdocs.yml": "site_name: s", "web/docs/a.md": "# A & b\n", "README.md": "[a](web/docs/a.md#a--b)\n"})
+    shell("git init -q")
+    (listed,) = rename("a#a-b", "C & d", "web", dry_run=True).unmended
+    assert listed.startswith("README.md:1: The link web/docs/a.md#a--b is broken by this change")
+    assert rename("a#a-b", "C & d").unmended == [] and read("README.md") == "[a](web/docs/a.md#c--d)\n"

@@ -153,3 +153,17 @@ def test_the_environment_variable_is_only_a_default(monkeypatch):
     monkeypatch.setenv("MDSEL_GITHUB", "perhaps")
     with pytest.raises(MdselError, match="MDSEL_GITHUB must be"):
         mdsel_ext.parse("a")
+
+
+@pytest.mark.parametrize(
+    "source", ["> one\n    > - two", "[^a]: [^b]: - x", "[^1]: > \t>\t10.\t", "> [^a]: x\n>     - y"]
+)
+def test_items_under_unusual_margins(source):
+    (item,) = parse(source).select("block:item")
+    assert item.markdown.lstrip()[0] in "-1"
+
+
+@pytest.mark.parametrize("form", ["[a{}]: /u 'c'", "[a{}]:\n/u", '[a{}]: /u\n"two\nlines"'])
+def test_a_run_of_definitions(form):
+    document = parse("[a0] [a2]\n\n" + "\n".join(map(form.format, range(3))))
+    assert [node.type for node in document.walk()] == ["root", "block:paragraph"] and len(document.select("link")) == 2

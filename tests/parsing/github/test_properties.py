@@ -103,7 +103,7 @@ INLINE = [
     ),
     *("[`c`]", "<https://a.example>", "<me@a.example>", "https://a.example/a_(b).", "(www.a.example)", "me@a.example"),
     *("`[no](x.md)`", "\\[no](x.md)", "[no] (x.md)", "[no](x y.md)", '<a href="h.md">h</a>', "<!-- [no](x.md) -->"),
-    *("*", "word", "\nword", "[a](\nb.md)"),
+    *("me\\@a.example", "*", "word", "\nword", "[a](\nb.md)"),
 ]
 
 

@@ -112,3 +112,17 @@ def test_a_parser_is_imported_only_when_it_is_used(write, shell, command, cold):
         log = shell(f"{sys.executable} -X importtime -m mdsel_ext {command}").err
         imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
         assert imported & {"markdown", "markdown_it"} == set(expected.split())
+
+
+def test_a_diff_leaves_out_the_site_whose_config_is_broken(write, shell, mdsel):
+    write(SITE)
+    shell(f"git init -q && {COMMIT}")
+    write({"mkdocs.yml": "nav: [", "README.md": LIST + "\nNew."})
+    ran = mdsel("diff", "--git", "HEAD", "--github")
+    assert (ran.codes, len(ran.data["added"]), ran.data["removed"]) == (["BAD_CONFIG"], 1, [])
+
+
+def test_a_path_that_two_files_have_gets_a_warning(write, mdsel):
+    write({**SITE, "docs/README.md": LIST})
+    assert "write ../README.md" in mdsel("select", "README.md", "--github").json["warnings"][0]
+    assert "warnings" not in mdsel("select", "../README.md", "--github").json
