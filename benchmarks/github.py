@@ -6,16 +6,18 @@ The repository is only read. Its site, if it has one, is read in GitHub's dialec
 """
 
 import compileall
+import gc
 import shutil
 import sys
 import tempfile
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 import markdown_it
 
 import mdsel_ext
-from benchmarks.measure import best, call, process, program, report, table_header
+from benchmarks.measure import Cost, best, call, process, program, report, table_header
 from benchmarks.scale import LARGE_PAGE, SHAPES, page_of_shape
 
 MDSEL = program("mdsel")
@@ -68,6 +70,22 @@ def changelog(size):
     return sections + "".join(f"[{version}]: https://example.org/releases/{version}\n" for version in versions)
 
 
+def mean_of(count, function, text):
+    """Return a function that returns the mean Cost of `count` calls.
+
+    A short run is likelier than a long one to fall in a quiet moment, so a small page is repeated to last as long.
+    """
+
+    def run():
+        costs = []
+        for _ in range(count):
+            gc.collect()  # Otherwise a call pays for freeing the document of the call before it.
+            costs.append(call(function, text)())
+        return Cost(*map(fmean, zip(*costs, strict=True)))
+
+    return run
+
+
 def pages():
     """Measure how parsing, selecting and finding links scale with the size of a page."""
 
@@ -79,7 +97,7 @@ def pages():
 
     for shape in [*SHAPES, "a changelog"]:
         make = partial(page_of_shape, shape) if shape in SHAPES else changelog
-        large, small = best(5, *(call(ours, make(size)) for size in (10 * LARGE_PAGE, LARGE_PAGE)))
+        large, small = best(5, mean_of(1, ours, make(10 * LARGE_PAGE)), mean_of(10, ours, make(LARGE_PAGE)))
         report(f"{shape}, 1 MB / 100 kB", large.cpu, small.cpu, "at most 13")
 
 

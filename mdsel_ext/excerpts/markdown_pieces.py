@@ -185,4 +185,4 @@ class MarkdownPieces:
     def _line_pieces(self, first: int, last: int, margin: str) -> list[Piece]:
         """Return one piece for each line of code or table row. Each splits into words."""
         spans = (self.span(index, index) for index in range(first, last + 1))
-        return [Piece(*span, partial(self.paginator.words, *span), margin) for span in spans]
+        return [Piece(*span, partial(self.paginator.words, *span, margin), margin) for span in spans]

@@ -155,22 +155,24 @@ class Paginator:
 
         The piece splits between sentences, then between words, and inside inline markup only as a last resort.
         """
-        return Piece(start, end, partial(self._sentences, start, end, ">" in margin), margin)
+        return Piece(start, end, partial(self._sentences, start, end, margin), margin)
 
-    def words(self, start: int, end: int) -> list[Piece]:
-        """Split a range into one piece for each word."""
-        return self._between(start, end, self._word_starts(start, end), quoted=False, split=lambda start, end: ())
+    def words(self, start: int, end: int, margin: str = "") -> list[Piece]:
+        """Split a range into one piece for each word. The quote marks of `margin` stay with the first word."""
+        marks = re.compile(rf"(?:[ \t]*>){{0,{margin.count('>')}}}[ \t]*").match(self.text, start, end)
+        offsets = [at for at in self._word_starts(start, end) if not marks or at > marks.end()]
+        return self._between(start, end, offsets, quoted=False, split=lambda start, end: ())
 
-    def _sentences(self, start: int, end: int, quoted: bool) -> list[Piece]:
+    def _sentences(self, start: int, end: int, margin: str) -> list[Piece]:
         """Split a range into sentences. A period after a number, as in `1.`, does not end a sentence."""
         ends = re.compile(rf"(?<![\s\d]\d){SENTENCE_END}").finditer(self.text, start + 2, end)
         offsets = self._safe_offsets(start, end, (match.end() for match in ends))
-        return self._between(start, end, offsets, quoted, partial(self._phrases, quoted=quoted))
+        return self._between(start, end, offsets, ">" in margin, partial(self._phrases, margin=margin))
 
-    def _phrases(self, start: int, end: int, quoted: bool) -> list[Piece]:
+    def _phrases(self, start: int, end: int, margin: str) -> list[Piece]:
         """Split a range between words, keeping inline markup such as a link in one piece."""
         offsets = self._safe_offsets(start, end, self._word_starts(start, end))
-        return self._between(start, end, offsets, quoted, self.words)
+        return self._between(start, end, offsets, ">" in margin, partial(self.words, margin=margin))
 
     def _word_starts(self, start: int, end: int) -> list[int]:
         """Return the offset of each word in a range, except the first."""

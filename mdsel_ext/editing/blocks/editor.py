@@ -110,16 +110,7 @@ class BlockEditor:
         first, stop = block.first, block.last + 1
         following = self._below_blanks(stop)
         if margin.first != margin.rest and block.type != "block:item":
-            # The container's marker is on the block's first line. It moves to the next block, or remains alone.
-            # The second attempt keeps the space after it, without which a list's marker would be plain text.
-            alone = [self._replacement(first, stop, [line], parent) for line in (margin.first.rstrip(), margin.first)]
-            if following > parent.last:
-                return alone
-            marked = margin.first + self._lines[following][len(margin.rest) :]
-            kept = next((child for child in self._page.children(parent) if child.first == following), None)
-            can_be_marked = kept is not None and self._editable.is_written_here(following)
-            moved = [self._replacement(first, following + 1, [marked], parent)] if can_be_marked else []
-            return [*(attempt._replace(kept=kept) for attempt in moved), *alone]
+            return self._delete_after_marker(block, parent)
         # A container that has nothing else disappears with the block. `outer` is the innermost one that remains.
         outer = next(
             node for node in parent.self_and_ancestors() if not node.parent or node.first < first or node.last >= stop
@@ -129,7 +120,25 @@ class BlockEditor:
         elif first == outer.first or self._above_blanks(first) < first or block.type == "block:item":
             stop = following  # The blank lines below it are not needed to separate its neighbours.
         # The second attempt leaves a blank line, in case the block's neighbours would merge.
-        return [self._replacement(first, stop, gap, parent) for gap in ([], [margin.applied("")])]
+        attempts = [self._replacement(first, stop, gap, parent) for gap in ([], [margin.applied("")])]
+        if margin.first != margin.rest and outer.first == block.first:  # This is the inner item of `- - a`.
+            return [*self._delete_after_marker(block, outer), *attempts]
+        return attempts
+
+    def _delete_after_marker(self, block: Block, container: Block) -> list[Attempt]:
+        """Return the attempts to remove a block whose first line has a container's marker.
+
+        The marker moves to the next block, or remains alone.
+        """
+        margin, first, stop = margin_of(self._page, block), block.first, block.last + 1
+        following = self._below_blanks(stop)
+        # The second attempt keeps the space after the marker, without which a list's marker would be plain text.
+        alone = [self._replacement(first, stop, [line], container) for line in (margin.first.rstrip(), margin.first)]
+        kept = next((child for child in self._page.children(container) if child.first == following), None)
+        if following > container.last or kept is None or not self._editable.is_written_here(following):
+            return alone
+        marked = margin.first + self._lines[following][len(margin.rest) :]
+        return [self._replacement(first, following + 1, [marked], container)._replace(kept=kept), *alone]
 
     def _rewrite(self, block: Block, new: Sequence[str], drops_includes: bool = False) -> Iterator[Attempt]:
         """Yield the attempts to replace a block's lines: as they are, and then with blank lines around them.

@@ -56,7 +56,7 @@ TABLE = "> k | v | w\n> -|-|-\n> a | 1 | x\n> b |\n"
         ("\ufeffa\r\n\r\nb  \nc", "block[1]", {"replace": "b  \nd\r\ne\n"}, "\ufeffa\r\n\r\nb  \nd\r\ne"),
         (SECTION, "#b", {"delete": True}, f"# A\n\n{KEPT}"),
         (SECTION, "#b", {"replace": "## D"}, f"# A\n\n## D\n\n{KEPT}"),
-        (TABLE, "row[0]/cell[1]", {"replace": "`p|q` | r"}, TABLE.replace("1", "`p|q` \\| r")),
+        (TABLE, "row[0]/cell[1]", {"replace": "`p|q` | r", "config": False}, TABLE.replace("1", "`p|q` \\| r")),
         (TABLE, "row[1]/cell[2]", {"replace": "z"}, TABLE.replace("b |", "b | | z")),
         (TABLE, "row[0]/cell[1]", {"delete": True}, TABLE.replace("1", "")),
         (TABLE, "block:table", {"append": "c | 2"}, TABLE + "> c | 2\n"),

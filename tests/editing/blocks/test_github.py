@@ -33,6 +33,8 @@ def edited(text, selector, **options):
         ("- a\n\n  b\n", "block:paragraph[0]", {"replace": "```\nx\n```"}, "- ```\n  x\n  ```\n\n  b\n"),
         ("- a\n  ```\n  b\n  ```\n  c\n", "block:item", {"append": "x"}, "- a\n  ```\n  b\n  ```\n  c\n\n  x\n"),
         ("- a\r\n  b\r\n", "block:item", {"old": "b", "new": "b\n  c"}, "- a\r\n  b\r\n  c\r\n"),
+        ("- - a\n  - b\n", "block:item[1]", {"delete": True}, "- - b\n"),
+        ("1. - a\n\n   b\n2. c\n", "block:item[1]", {"delete": True}, "1. b\n2. c\n"),
         ("> [!TIP]\n> a\n", "block:admonition", {"append": "x"}, "> [!TIP]\n> a\n>\n> x\n"),
         ("> [!TIP]\n> a\n", "block:paragraph", {"replace": "x\ny"}, "> [!TIP]\n> x\n> y\n"),
         ("a | b\n-|-\n1 | 2\n", "cell[0]", {"replace": "`x|y`"}, "a | b\n-|-\n`x\\|y` | 2\n"),

@@ -35,7 +35,6 @@ def read(name="a.md"):
         ("\ufeffa\r\nb\r\n\r\nc", "document", "a\r\nb", "x\ny\nz", "\ufeffx\r\ny\r\nz\r\n\r\nc"),
         ("- a\n    - only\n", "block", "only", "b", "- a\n    - b\n"),
         (TABLE, "row[title=b]/cell[1]", "one", "p|q", TABLE.replace("| one |", "| p\\|q |")),
-        (TABLE, "row[title=a]/cell[1]", "x", "p|q", TABLE.replace("`x`", "`p|q`")),
         ("[v1](v1.md) v1\n", "link", "v1.md", "v2.md", "[v1](v2.md) v1\n"),
         ("---\ntitle: a\n---\na\n", "document", "a", "b", "---\ntitle: a\n---\nb\n"),
     ],
@@ -45,6 +44,17 @@ def test_the_old_text_is_replaced_where_it_is_written(write, before, selector, o
     outcome = edit(selector, "a.md", old=old, new=new)
     assert read() == (after or before.replace("x\n\n", "x\n    w\n"))
     assert load("a.md").select_one(outcome.selector).pin == outcome.pin and outcome.warnings == []
+
+
+def test_a_bar_in_a_cell_s_code_is_escaped_only_for_github(write):
+    write({"a.md": TABLE})
+    with pytest.raises(MdselError, match="--github"):
+        edit("row[title=a]/cell[1]", "a.md", old="x", new="p|q")
+    edit("row[title=a]/cell[1]", "a.md", old="x", new="p|q", config=False)
+    assert read() == TABLE.replace("`x`", "`p|q`")
+    write({"a.md": TABLE})
+    edit("row[title=a]/cell[1]", "a.md", old="x", new="p|q", github=True)
+    assert read() == TABLE.replace("`x`", "`p\\|q`")
 
 
 @pytest.mark.parametrize(

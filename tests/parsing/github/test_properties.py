@@ -4,7 +4,7 @@ import copy
 from xml.etree.ElementTree import fromstring
 
 from bs4 import BeautifulSoup
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import mdsel_ext
@@ -31,7 +31,10 @@ def test_each_block_returns_the_markdown_it_was_built_from(built):
 def test_the_html_is_githubs(source):
     html = parse(source).excerpt("document", format="html", full=True).content
     ours, theirs = BeautifulSoup(html, "html.parser"), on_github(source)
-    assert [tag.name for tag in ours()] == [tag.name for tag in theirs()] and outline(ours) == outline(theirs)
+    # Against the specification, cmark-gfm keeps a list tight if its blank line follows a rule. Only `<p>` tags differ.
+    ignored = "p" if "___" in source else ""
+    tags = [[tag.name for tag in soup() if tag.name != ignored] for soup in (ours, theirs)]
+    assert tags[0] == tags[1] and outline(ours) == outline(theirs)
 
 
 @given(pages)
@@ -66,6 +69,8 @@ def test_line_ends_and_a_byte_order_mark_change_nothing(source, end):
     assert [(n.selector, n.pin, n.lines) for n in saved.walk()] == [(n.selector, n.pin, n.lines) for n in clean.walk()]
 
 
+@example("> > ```py\n> > rope tide tide\n> > x y\n> > ```", 8)
+@example("> > 10) a b c d e\n> >\n> >     $$\n> >     x^2\n> >     $$", 8)
 @given(pages, st.integers(8, 30))
 def test_block_pages_keep_code_as_code_and_prose_as_prose(source, size):
     def letters(soups, tag):
