@@ -9,10 +9,11 @@ import re
 # Where a bare link may start. The lookbehinds keep the search linear.
 START = r"(?<![^\s*_~(])www\.|(?<![A-Za-z])(?i:https?|ftp)://|(?<![A-Za-z0-9.+_-])(?:mailto:)?[A-Za-z0-9.+_-]++\\?@"
 
+# No host or address is longer than 254 characters. Without that bound, a run of false starts would take quadratic time.
 _UP_TO_PATH = re.compile(r"(?:(?=www\.)|[A-Za-z]+://)(?P<host>[^\W_][\w.-]{0,253}+)(?![\w.-])")
 _END_OF_URL = re.compile(r"[ \t\n<]|\Z")
 _EMAIL = re.compile(
-    r"(?:mailto:)?[A-Za-z0-9][A-Za-z0-9.+_-]*\\?@(?>[A-Za-z0-9_-]+(?:\.[A-Za-z0-9][A-Za-z0-9_-]*)+)(?!@)"
+    r"(?:mailto:)?[A-Za-z0-9][A-Za-z0-9.+_-]{0,253}+\\?@(?>[A-Za-z0-9_-]+(?:\.[A-Za-z0-9][A-Za-z0-9_-]*)+)(?!@)"
 )
 _TRAILING_PUNCTUATION = "?!.,:*_~'\""
 
