@@ -6,7 +6,6 @@ of the user's paths, and an `Entry` is one page under it. A `display_path` is a 
 
 import os
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 
 from mdsel_ext import limits
@@ -25,6 +24,7 @@ from mdsel_ext.files import (
 )
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.snapshot.format import INDEX_NAME, PAGES_FOLDER
+from mdsel_ext.sources.files.namespaces import beside_pages, with_unique_names
 from mdsel_ext.sources.files.options import ReadOptions
 from mdsel_ext.sources.files.repository import RepositoryWalk, guessed_docs_folder, has_packages, repository_of
 from mdsel_ext.sources.protocol import Entry, Root
@@ -211,8 +211,8 @@ class Discovery:
             found = [entry for root in self.roots for entry in self._walk(root)]
             by_path = {entry.path: entry for entry in found if not entry.site.is_repository}
             others = {entry.path: entry for entry in found if entry.path not in by_path}
-            by_path |= _beside_pages(others, by_path.values())
-            self._entries = self._with_unique_names(list(by_path.values()))
+            by_path |= beside_pages(others, by_path.values())
+            self._entries = with_unique_names(list(by_path.values()), self.warnings)
             if not by_path and not self.errors:
                 paths = ", ".join(root.display_path for root in self.roots)
                 self.warnings.append(
@@ -323,47 +323,12 @@ class Discovery:
         except MdselError as error:
             self.errors.append(error)
 
-    def _with_unique_names(self, entries: list[Entry]) -> dict[str, Entry]:
-        """Return the entries by namespace, after lengthening the namespaces that clash.
-
-        Pages in different folders are named by their paths from the folder that they have in common. If that is not
-        enough, the later page keeps its suffix, as `a.markdown` does next to `a.md`.
-        """
-        uses = Counter(entry.namespace for entry in entries)
-        uses_in_folder = Counter((entry.namespace, os.path.dirname(entry.path)) for entry in entries)
-        clashing_folders = [os.path.dirname(entry.path) for entry in entries if uses[entry.namespace] > 1]
-        common = _common_folder(clashing_folders) if len(set(clashing_folders)) > 1 else None
-        unique: dict[str, Entry] = {}
-        for entry in entries:
-            name = entry.namespace
-            if common and uses[name] > uses_in_folder[name, os.path.dirname(entry.path)]:  # Another folder uses it.
-                name = namespace_of(relative_path(entry.path, common).removeprefix("../"))
-            while name in unique:
-                name += os.path.splitext(entry.path)[1] or "_"
-                self.warnings.append(
-                    f"{entry.display_path} is named {name} in selectors, because another page is named "
-                    f"{entry.namespace}. Use that name, or rename one of the files."
-                )
-            unique[name] = entry if name == entry.namespace else entry._replace(namespace=name)
-        return unique
-
 
 def _is_in_docs(path: str, site: SiteConfig) -> bool:
     """Return whether a path is in a site's docs folder, even if it is reached through a symlinked folder."""
     folder, name = os.path.split(path)
     real_path = os.path.join(os.path.realpath(folder), name)
     return is_below(path, site.docs_dir) or is_below(real_path, os.path.realpath(site.docs_dir))
-
-
-def _beside_pages(others: dict[str, Entry], pages: Iterable[Entry]) -> dict[str, Entry]:
-    """Rename the files of a repository that have a page's name, so that the page's selectors stay as they are.
-
-    Such a file is named by its path from the page's docs folder, as in `../README`.
-    """
-    docs_dirs = {page.namespace: page.site.docs_dir for page in pages} if others else {}
-    clashing = ((path, docs_dirs.get(entry.namespace)) for path, entry in others.items())
-    names = {path: namespace_of(relative_path(path, docs_dir)) for path, docs_dir in clashing if docs_dir}
-    return {path: entry._replace(namespace=names.get(path, entry.namespace)) for path, entry in others.items()}
 
 
 def _should_follow(link: str, folder: str, visited: set[str], disk: Disk) -> bool:
@@ -387,16 +352,6 @@ def read_pipe(display_path: str) -> bytes:
         raise unreadable(error, display_path) from None
     check_size(len(data), display_path)
     return data
-
-
-def _common_folder(folders: list[str]) -> str:
-    """Return the deepest folder that contains all of these folders.
-
-    On Windows, folders on different drives have none. In that case, return the root of the first folder's drive.
-    """
-    drive = os.path.splitdrive(folders[0])[0]
-    on_one_drive = all(os.path.splitdrive(folder)[0] == drive for folder in folders)
-    return os.path.commonpath(folders) if on_one_drive else drive + os.sep
 
 
 def display_path_of(display_path: str, path: str) -> str:

@@ -6,7 +6,7 @@ import pytest
 from mkdocs.utils import markdown_extensions
 
 from mdsel_ext import files, load
-from mdsel_ext.sources.files import discovery, workers
+from mdsel_ext.sources.files import discovery, namespaces, workers
 
 
 def test_namespaces_are_normalised_paths_without_a_suffix(write):
@@ -70,11 +70,11 @@ def test_every_markdown_suffix_of_mkdocs_is_a_page(write, suffix):
 
 def test_paths_on_two_drives_of_windows(monkeypatch):
     windows = SimpleNamespace(path=ntpath, sep="\\", getcwd=lambda: "C:\\site")
-    for module in (files, discovery):
+    for module in (files, discovery, namespaces):
         monkeypatch.setattr(module, "os", windows)
     assert files.relative_path("D:\\notes\\a.md", "C:\\site\\docs") == "../D/notes/a.md"
     assert discovery.display_path_of("a.md", "D:\\notes\\mkdocs.yml") == "D:\\notes\\mkdocs.yml"
-    assert discovery._common_folder(["C:\\a", "D:\\a"]) == "C:\\"
+    assert namespaces._common_folder(["C:\\a", "D:\\a"]) == "C:\\"
 
 
 def test_no_more_processes_than_windows_can_wait_on(monkeypatch):
