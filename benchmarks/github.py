@@ -95,10 +95,13 @@ def pages():
             assert document.select(node.selector) == [node] and node.pin
         document.excerpt("document/page[0]?boundary=block")
 
+    render = markdown_it.MarkdownIt("commonmark").enable("table").render
     for shape in [*SHAPES, "a changelog"]:
         make = partial(page_of_shape, shape) if shape in SHAPES else changelog
-        large, small = best(5, mean_of(1, ours, make(10 * LARGE_PAGE)), mean_of(10, ours, make(LARGE_PAGE)))
-        report(f"{shape}, 1 MB / 100 kB", large.cpu, small.cpu, "at most 13")
+        sizes = [(1, make(10 * LARGE_PAGE)), (10, make(LARGE_PAGE))]
+        costs = best(5, *(mean_of(count, function, text) for function in (ours, render) for count, text in sizes))
+        report(f"{shape}, 1 MB / 100 kB", costs[0].cpu, costs[1].cpu, "at most 13")
+        report("the same for markdown-it-py alone", costs[2].cpu, costs[3].cpu)
 
 
 if __name__ == "__main__":
