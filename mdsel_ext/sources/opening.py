@@ -37,7 +37,7 @@ def open_source(paths: Sequence[str], reading: ReadOptions, use_cache: bool) -> 
     if not _is_url(paths[0]):
         folder, name = os.path.split(paths[0])
         return SnapshotSource(FolderStore(folder), name, cache, reading.words)
-    from mdsel_ext.sources.snapshot.web import WebStore
+    from mdsel_ext.sources.web.store import WebStore
 
     folder, index = _folder_and_index(paths[0])
     return SnapshotSource(WebStore(folder, cache), index, cache, reading.words)
