@@ -9,8 +9,6 @@ from markdownify import MarkdownConverter
 
 from mdsel_ext.text.html import HEADING_TAGS, without_decorations
 
-VERBATIM_TAG = "mdsel-verbatim"  # The text of an element with this tag is Markdown already.
-
 # Controls, and the elements that a theme or plugin puts around the content.
 _NOT_CONTENT = ("nav", "aside", "form", "footer", "button", "input")
 _NEEDS_CONTENT = ("ul", "ol", "li", "blockquote", "table", "dl", *HEADING_TAGS)
@@ -50,7 +48,7 @@ def _prepare(tag: Tag) -> None:
     elif "doc-md-description" in classes:
         _join_description(tag)
     elif tag.name == "code" and tag.parent and tag.parent.name != "pre":
-        _link_around_code(tag)
+        link_around_code(tag)
 
 
 def _label_tabs(tabs: Tag) -> None:
@@ -80,7 +78,7 @@ def _join_description(description: Tag) -> None:
         first.decompose()
 
 
-def _link_around_code(code: Tag) -> None:
+def link_around_code(code: Tag) -> None:
     """Turn links inside `<code>` into code inside links, because Markdown has no links in code.
 
     Text outside the links is no longer code.
@@ -116,12 +114,25 @@ def _as_text(element: Any, markdown: str) -> str:
     return _BLOCK_MARKUP.sub(r"\1\\\2", markdown) if starts_with_text else markdown
 
 
-class _Converter(MarkdownConverter):
+class HtmlConverter(MarkdownConverter):
     """A markdownify converter whose output is valid for Python-Markdown.
 
     markdownify calls `convert_TAG` with the element, the Markdown of its content, and its ancestors' tag names. Those
     names include "_noformat" inside code.
     """
+
+    def __init__(self) -> None:
+        # The wrap options join each paragraph into one line, because templates break lines anywhere.
+        super().__init__(
+            sub_symbol="<sub>",
+            sup_symbol="<sup>",
+            keep_inline_images_in=["td", "th"],
+            heading_style="atx",
+            bullets="-",
+            autolinks=False,
+            wrap=True,
+            wrap_width=None,
+        )
 
     def convert_a(self, el: Any, text: str, parent_tags: set[str]) -> str:
         el.attrs.pop("title", None)  # The title is a tooltip, which autorefs fills with HTML.
@@ -187,14 +198,4 @@ class _Converter(MarkdownConverter):
         return text.replace("|", "\\|") if "td" in parent_tags or "th" in parent_tags else text
 
 
-# The wrap options join each paragraph into one line, because templates break lines anywhere.
-_CONVERTER = _Converter(
-    sub_symbol="<sub>",
-    sup_symbol="<sup>",
-    keep_inline_images_in=["td", "th"],
-    heading_style="atx",
-    bullets="-",
-    autolinks=False,
-    wrap=True,
-    wrap_width=None,
-)
+_CONVERTER = HtmlConverter()

@@ -9,23 +9,14 @@ from typing import NamedTuple
 
 from mdsel_ext.excerpts.relink import relink_html
 from mdsel_ext.model.page import Page
+from mdsel_ext.parsing.html_syntax import restore_syntax
 from mdsel_ext.publish.built_html import BuiltHtml, HtmlElement, TextRun
 from mdsel_ext.publish.passages import footnote_labels
 from mdsel_ext.publish.shown_urls import as_in_source
-from mdsel_ext.text.html import EMOJI_CLASSES, unescape
 
 # The h1 that a theme adds to a page without one. It has no id, or one such as Material's `__skip`.
 _THEME_TITLE = re.compile(r"""(?s)<h1(?: id=["']?__\w+["']?)?>.*?</h1>""")
 _ARTICLE = re.compile(r"(?s)<article\b.*?</article>")
-_FOOTNOTE_MARK = re.compile(r"""(?s)<sup id=["']?fnref\d*:([^"'>]+)["']?>.*?</sup>""")
-_MATH = re.compile(r"""(?s)<(span|div) [^<>]*\barithmatex\b[^<>]*>([^<>]*)</\1>""")
-# Maths for MathJax 2, with its preview. The groups are the mode of a block, and the TeX.
-_MATH_SCRIPT = re.compile(
-    r"""(?s)(?:<\w+ class=["']?MathJax_Preview[^<>]*>[^<>]*</\w+>\s*)?"""
-    r"""<script type=["']?math/tex(; *mode=display)?[^<>]*>(.*?)</script>"""
-)
-_EMOJI_CLASS = "|".join(EMOJI_CLASSES)
-_EMOJI = re.compile(rf"""<img(?=[^<>]*\sclass=["']?(?:{_EMOJI_CLASS})\b)[^<>]*?\salt=["']?([^\s"'<>]*)[^<>]*>""")
 
 
 class HtmlPiece(NamedTuple):
@@ -67,7 +58,7 @@ class ShownMarkdown:
 
     def of_pieces(self, pieces: list[HtmlPiece], may_be_the_theme: bool = False, language: str | None = None) -> str:
         """Return the Markdown of some pieces. `language` is that of the code block that they replace."""
-        from mdsel_ext.parsing.from_html import VERBATIM_TAG, to_markdown
+        from mdsel_ext.parsing.from_html import to_markdown
 
         markup = "".join(self._html_of(list(group)) for _, group in groupby(pieces, _list_of))
         if may_be_the_theme and pieces and not self._html.is_exact:
@@ -77,16 +68,7 @@ class ShownMarkdown:
             markup = re.sub(r"(?i)<(/?)(?:aside|footer|form)\b", r"<\1div", markup)
         if language:
             markup = f'<div class="language-{escape(language)}">{markup}</div>'
-
-        def verbatim(text: str) -> str:
-            return f"<{VERBATIM_TAG}>{escape(text)}</{VERBATIM_TAG}>"
-
-        def tex(script: re.Match[str]) -> str:
-            return f"<div>{verbatim(rf'$${script[2]}$$')}</div>" if script[1] else verbatim(rf"\({script[2]}\)")
-
-        markup = _FOOTNOTE_MARK.sub(lambda mark: verbatim(f"[^{mark[1]}]") * (mark[1] in self._footnotes), markup)
-        markup = _MATH.sub(lambda math: f"<{math[1]}>{verbatim(unescape(math[2]))}</{math[1]}>", markup)
-        markup = _EMOJI.sub(lambda image: image[1], _MATH_SCRIPT.sub(tex, markup))
+        markup = restore_syntax(markup, self._footnotes)
         if "<dt" not in markup:  # A description without a term would make the paragraph before it a term.
             markup = re.sub(r"<(/?)dd\b", r"<\1div", markup)
         return to_markdown(relink_html(markup, partial(as_in_source, self._page)))
