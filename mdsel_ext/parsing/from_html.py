@@ -100,6 +100,12 @@ def _language(pre: Any) -> str:
     return next((str(name).removeprefix("language-") for name in classes if name.startswith("language-")), "")
 
 
+def fence_for(code: str, anywhere: bool = False) -> str:
+    """Return a fence that is longer than any run of backticks at the start of a line of the code, or `anywhere`."""
+    runs = re.findall(r"`{3,}" if anywhere else r"(?m)^\s*(`{3,})", code)
+    return "`" * max([3, *(len(run) + 1 for run in runs)])
+
+
 def _escape_underscores(name: str) -> str:
     """Escape the underscores of an id such as `Boat.__init__`, which would otherwise be parsed as emphasis.
 
@@ -176,7 +182,7 @@ class HtmlConverter(MarkdownConverter):
     def convert_pre(self, el: Any, text: str, parent_tags: set[str]) -> str:
         """Convert code to a fence that is longer than any fence inside the code."""
         body = el.get_text().strip("\n")
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall(r"(?m)^\s*(`{3,})", body))])
+        fence = fence_for(body)
         return f"\n\n{fence}{_language(el)}\n{body}\n{fence}\n\n" if body.strip() else ""
 
     def convert_li(self, el: Any, text: str, parent_tags: set[str]) -> str:

@@ -8,12 +8,12 @@ from mdsel_ext.text.html import EMOJI_CLASSES, unescape
 
 VERBATIM_TAG = "mdsel-verbatim"  # The text of an element with this tag is Markdown already.
 
-_FOOTNOTE_MARK = re.compile(r"""(?s)<sup id=["']?fnref\d*:([^"'>]+)["']?>.*?</sup>""")
+_FOOTNOTE_MARK = re.compile(r"""(?s)<sup id=["']?fnref\d*:([^"'>]+)["']?>(?:(?!<sup id).)*?</sup>""")
 _MATH = re.compile(r"""(?s)<(span|div) [^<>]*\barithmatex\b[^<>]*>([^<>]*)</\1>""")
 # Maths for MathJax 2, with its preview. The groups are the mode of a block, and the TeX.
 _MATH_SCRIPT = re.compile(
     r"""(?s)(?:<\w+ class=["']?MathJax_Preview[^<>]*>[^<>]*</\w+>\s*)?"""
-    r"""<script type=["']?math/tex(; *mode=display)?[^<>]*>(.*?)</script>"""
+    r"""<script type=["']?math/tex(; *mode=display)?[^<>]*>((?:(?!<script).)*?)</script>"""
 )
 _EMOJI_CLASS = "|".join(EMOJI_CLASSES)
 _EMOJI = re.compile(rf"""<img(?=[^<>]*\sclass=["']?(?:{_EMOJI_CLASS})\b)[^<>]*?\salt=["']?([^\s"'<>]*)[^<>]*>""")

@@ -1,0 +1,157 @@
+"""Give admonitions, tabs, maths and other constructs one form, whichever generator wrote them."""
+
+import re
+from itertools import islice
+
+from lxml import etree
+
+from mdsel_ext.parsing.html.content import PageContent
+from mdsel_ext.parsing.html.tree import Element, classes, move, plain_text, raw_text, rewrite, with_class
+from mdsel_ext.parsing.html_syntax import VERBATIM_TAG
+from mdsel_ext.text.html import HEADING_TAGS
+
+ADMONITION_TAG = "mdsel-admonition"  # It has a `marker` such as `!!!`, and a `kind`.
+TAB_TAG = "mdsel-tab"  # It has a `marker` too.
+TITLE_TAG = "mdsel-title"  # This is the first child of an admonition or a tab.
+WRAPPER_TAG = "mdsel-wrapper"  # This stands for HTML that the author wrote. It has the original `tag`.
+
+_ADMONITION_CLASSES = frozenset({"admonition", "theme-admonition", "custom-block", "markdown-alert"})
+_KIND = re.compile(r"(?:theme-admonition-|markdown-alert-)?([A-Za-z0-9][\w-]*)")
+_TITLE_CLASS = re.compile(r"\b(?:admonition-title|admonitionHeading|custom-block-title|markdown-alert-title)")
+_TAB_SET_CLASSES = frozenset({"tabbed-set", "sd-tab-set", "tab-set", "vp-code-group"})
+_TAB_CLASSES = frozenset({"tabbed-content", "sd-tab-content", "tab-content"})
+# The classes of the wrappers that themes, plugins and mkdocstrings add.
+_GENERATED_CLASS = re.compile(r"(?:^|\s)(?:md-(?:post|content)|doc(?:-|\s|$)|tabbed-|autodoc)")
+_TEX = re.compile(r"(?s)\\\((.*)\\\)|\\\[(.*)\\\]|\$\$(.*)\$\$|(\\begin\{.*)")
+
+
+def simplify_idioms(content: PageContent) -> None:
+    for element in list(content.element.iterdescendants("div", "details", "span", "dt", "p", "math", "ul", "ol")):
+        tag, names = element.tag, classes(element)
+        if tag == "details" or (tag == "div" and not _ADMONITION_CLASSES.isdisjoint(names)):
+            _admonition(element, names)
+        elif tag == "math" or not {"math", "arithmatex", "katex", "katex-display"}.isdisjoint(names):
+            _maths(element, names)
+        elif element.get("role") == "tablist":
+            _aria_tabs(element)
+        elif not _TAB_SET_CLASSES.isdisjoint(names):
+            _labelled_tabs(element)
+        elif tag == "dt" and "sig" in names:
+            _signature(element)
+        elif "doc-md-description" in names:
+            _description(element)
+    for heading in content.element.iter(*HEADING_TAGS):
+        _adopt_id(heading)
+    if content.is_mkdocs:
+        _mark_wrappers(content.element)
+
+
+def _admonition(element: Element, names: list[str]) -> None:
+    kinds = [found[1].lower() for name in names if name not in _ADMONITION_CLASSES and (found := _KIND.fullmatch(name))]
+    if element.tag == "details":
+        marker, title = "???" if element.get("open") is None else "???+", element.find("summary")
+    else:
+        marker, kinds = "!!!", kinds[:1] if "theme-admonition" in names else kinds or ["note"]
+        title = next((child for child in islice(element, 1) if _TITLE_CLASS.search(child.get("class", ""))), None)
+    element.attrib.update({"marker": marker, "kind": " ".join(kinds)})
+    _give_title(element, ADMONITION_TAG, title)
+
+
+def _give_title(element: Element, tag: str, title: Element | None) -> None:
+    title = etree.Element(TITLE_TAG) if title is None else title
+    element.tag, title.tag = tag, TITLE_TAG
+    move(title, element, first=True)
+
+
+def _labelled_tabs(tabs: Element) -> None:
+    """Simplify a set of tabs that uses radio buttons. The labels may share a wrapper, and so may the bodies."""
+    labels = tabs.findall("label") or tabs.findall("div[1]/label")
+    bodies = [child for child in tabs if not _TAB_CLASSES.isdisjoint(classes(child)) or "blocks" in classes(child)]
+    if len(bodies) == 1 and not tabs.findall("label"):
+        bodies = list(bodies[0])
+    _pair_tabs(labels, bodies)
+
+
+def _aria_tabs(tab_list: Element) -> None:
+    parent = tab_list.getparent()
+    if parent is not None:
+        following = tab_list.getnext()
+        inside = [] if following is None else following.findall("*[@role='tabpanel']")
+        beside = []
+        while following is not None and following.get("role") == "tabpanel":
+            beside.append(following)
+            following = following.getnext()
+        _pair_tabs(tab_list.findall(".//*[@role='tab']"), beside or inside)
+
+
+def _pair_tabs(labels: list[Element], bodies: list[Element]) -> None:
+    if len(labels) != len(bodies):
+        return
+    for number, (label, body) in enumerate(zip(labels, bodies, strict=True)):
+        if body.tag == "pre":
+            return
+        body.set("marker", "===" if number else "===!")
+        if (button := label.get("for")) and body.get("id") is None:
+            body.set("button", button)
+        _give_title(body, TAB_TAG, label)
+
+
+def _maths(element: Element, names: list[str]) -> None:
+    """Replace maths with its TeX, if the HTML has that."""
+    annotation = element.find(".//annotation[@encoding='application/x-tex']")
+    is_block = element.tag == "div" or "katex-display" in names or element.get("display") == "block"
+    numbers = with_class(element, "eqno", "span")
+    text = raw_text(element).strip()
+    number = raw_text(numbers[0]).strip() if numbers else ""
+    if tex := element.get("alttext") if annotation is None else annotation.text:
+        is_block = is_block or bool(with_class(element, "katex-display", "span"))
+    elif found := _TEX.fullmatch(text.removeprefix(number).strip()):
+        tex = found[found.lastindex or 1]
+    else:
+        return
+    rewrite(element, "section" if is_block else "span", "")
+    etree.SubElement(element, VERBATIM_TAG).text = f"$${tex}$$" if is_block else rf"\({tex}\)"
+    if number:
+        etree.SubElement(element, "p").text = number
+
+
+def _signature(term: Element) -> None:
+    """Make one code span of a signature from Sphinx, which has an element for each word."""
+    text = plain_text(term)
+    rewrite(term, "dt", "")
+    etree.SubElement(term, "code").text = text
+
+
+def _description(description: Element) -> None:
+    """Keep a mkdocstrings description on the same line as the name and the dash before it, as its style sheet does."""
+    previous = description.getprevious()
+    if previous is not None and (previous.tail or "").rstrip().endswith("–"):
+        description.tag = "span"
+        if len(description) and description[0].tag == "p":
+            description[0].tag = "span"
+
+
+def _adopt_id(heading: Element) -> None:
+    """Give a heading without an id the id of the section that it opens, or else that of an anchor inside it."""
+    parent = heading.getparent()
+    if heading.get("id") or parent is None:
+        return
+    is_section = parent.tag == "section" or "section" in classes(parent)
+    opens_it = is_section and all(not len(e) and not plain_text(e) for e in heading.itersiblings(preceding=True))
+    candidates = [parent.get("id")] if opens_it else []
+    candidates += [anchor.get("id") or anchor.get("name") for anchor in heading.iter("a") if not anchor.get("href")]
+    if found := next(filter(None, candidates), None):
+        heading.set("id", found)
+
+
+def _mark_wrappers(content: Element) -> None:
+    """Mark the HTML that the author of a MkDocs page wrote, because it is a block in the selectors of the source."""
+    for element in list(content.iterdescendants("div", "figure", "center", "aside", "p")):
+        if element.tag == "p":
+            is_written = element.get("align") is not None
+        else:
+            has_only_maths = len(element) == 1 and element[0].tag == VERBATIM_TAG
+            is_written = not (has_only_maths or _GENERATED_CLASS.search(element.get("class", "")))
+        if is_written:
+            element.set("tag", "figure" if element.tag == "figure" else "div")
+            element.tag = WRAPPER_TAG
