@@ -15,6 +15,7 @@ from mdsel_ext.text.hashing import digest
 CONTENT = "content"  # The bytes of a file.
 FILE = "file"  # Whether a path is a file, and which file it links to.
 FOLDER = "folder"  # The names in a folder.
+PATH_TYPE = "type"  # Whether a path is a folder or some kind of file, and which file it links to.
 VARIABLE = "variable"  # The value of an environment variable.
 
 InputStates = dict[str, str | None]  # The state of each input, by its key.
@@ -25,12 +26,16 @@ _CLOCK_STEP_NS = 2_000_000_000
 
 
 def _look_up(key: str, disk: Disk) -> str | None:
-    """Return the current state of an input: a digest, a real path, an error code, or None if it is missing."""
+    """Return the current state of an input: a digest, a real path, "folder", an error code, or None if missing."""
     kind, _, subject = key.partition(":")
     if kind == VARIABLE:
         return digest(os.environ[subject]) if subject in os.environ else None
     if kind == FILE:
         return disk.real_path(subject) if disk.is_file(subject) else None
+    if kind == PATH_TYPE:
+        if disk.is_folder(subject):
+            return "folder"
+        return disk.real_path(subject) if disk.exists(subject) else None
     try:
         if kind == CONTENT:
             return digest(disk.read(subject, subject))

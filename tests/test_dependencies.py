@@ -1,8 +1,10 @@
 """After any edit, the cache and a long-lived source return the same pages as an uncached read."""
 
 import os
+import shutil
 import tempfile
 import time
+from itertools import permutations
 from pathlib import Path
 
 import pytest
@@ -110,3 +112,61 @@ def test_an_edit_that_keeps_the_size_and_the_time_is_seen_in_a_settled_file(writ
     path.write_text("new")
     os.utime(path, ns=(mtime, mtime))
     assert source.refreshed().get("a").text == "new"
+
+
+def place(state):
+    """Make `parts/note.md` a file, a folder with a file of the same name, or nothing."""
+    shutil.rmtree("parts", ignore_errors=True)
+    os.mkdir("parts")
+    if state != "missing":
+        save("parts", "note.md" if state == "file" else "note.md/note.md", f"From the {state}.")
+
+
+def assert_is_fresh(served, expected):
+    """Check the last line of `index.md` in a long-lived source, in the cache and without it. Return the source."""
+    served = served.refreshed()
+    served.keep_pages()
+    sources = [served, *(open_source(["."], ReadOptions(), use_cache) for use_cache in (True, False))]
+    assert [[*filter(None, source.get("index").source.lines)][-1] for source in sources] == [expected] * 3
+    return served
+
+
+@pytest.mark.parametrize(("before", "after"), list(permutations(["missing", "file", "folder"], 2)))
+@pytest.mark.parametrize(
+    ("options", "line"), [("", '--8<-- "note.md"'), (", auto_append: [note.md]", "")], ids=["line", "auto_append"]
+)
+def test_a_base_path_may_appear_disappear_or_change_its_type(write, options, line, before, after):
+    config = f"markdown_extensions: [pymdownx.snippets: {{base_path: [parts/note.md, last]{options}}}]"
+    write({"mkdocs.yml": config, "docs/index.md": f"Text.\n\n{line}", "last/note.md": "From the last base."})
+    served = open_source(["."], ReadOptions(), True)
+    for state in (before, after, before):
+        place(state)
+        served = assert_is_fresh(served, "From the last base." if state == "missing" else f"From the {state}.")
+
+
+def test_a_snippet_with_a_full_path_is_found_only_while_a_base_path_exists(write):
+    config = "markdown_extensions: [pymdownx.snippets: {base_path: parts, restrict_base_path: false}]"
+    write({"mkdocs.yml": config, "docs/index.md": f'Text.\n\n--8<-- "{Path.cwd()}/note.md"', "note.md": "Note."})
+    served = assert_is_fresh(open_source(["."], ReadOptions(), True), "Text.")
+    os.mkdir("parts")
+    served = assert_is_fresh(served, "Note.")
+    os.rmdir("parts")
+    assert_is_fresh(served, "Text.")
+
+
+def test_a_base_path_that_is_a_symlink_may_get_another_target(write):
+    config = "markdown_extensions: [pymdownx.snippets: {base_path: current.md}]"
+    write({"mkdocs.yml": config, "docs/index.md": 'Text.\n\n--8<-- "a.md"', "a.md": "A.", "b.md": "B."})
+    os.symlink("a.md", "current.md")
+    served = assert_is_fresh(open_source(["."], ReadOptions(), True), "A.")
+    os.remove("current.md")
+    os.symlink("b.md", "current.md")
+    assert_is_fresh(served, "Text.")
+
+
+def test_an_edit_is_seen_in_a_snippet_whose_path_goes_through_a_missing_folder(write):
+    config = "markdown_extensions: [pymdownx.snippets]"
+    write({"mkdocs.yml": config, "docs/index.md": '--8<-- "gone/../note.md"', "note.md": "Old."})
+    served = assert_is_fresh(open_source(["."], ReadOptions(), True), "Old.")
+    write({"note.md": "New."})
+    assert_is_fresh(served, "New.")

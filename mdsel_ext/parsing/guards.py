@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element
 from markdown import Markdown
 
 from mdsel_ext import limits, upstream
-from mdsel_ext.dependencies import CONTENT, Dependencies
+from mdsel_ext.dependencies import CONTENT, PATH_TYPE, Dependencies
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import TRUST_ADVICE, outside_project
 from mdsel_ext.model.source import Source
@@ -139,12 +139,8 @@ class SnippetGuard:
         if self._snippets.downloads and name.lower().startswith(("http://", "https://")):
             self._warnings.append(f"the snippet {name} was not downloaded. {TRUST_ADVICE}")
             return os.devnull
-        # Record every candidate before it is read, even a missing one: creating that file later would change the page.
+        self._track_candidates(name)
         disk = self._dependencies.disk
-        for base in self._snippets.base_paths:
-            path = os.path.join(os.path.dirname(base) if disk.is_file(base) else base, name)
-            if self._dependencies.is_file(path) and self._may_read(path):
-                self._dependencies.track(CONTENT, path)
         resolved = self._find_pending(name) if disk.is_pending else self._snippets.find(name)
         if resolved is None:
             self._warnings.append(f"the snippet {name} was not found. Check its path and the snippets' base_path.")
@@ -158,6 +154,25 @@ class SnippetGuard:
             raise MdselError("TOO_MANY_INCLUDES", f"{problem} Move the lines that you need into a smaller file.")
         self._latest_name = name  # `_expand` names the snippet if it cannot be decoded.
         return resolved
+
+    def _track_candidates(self, name: str) -> None:
+        """Record every path that decides which file a snippet's name refers to, before any of them is read.
+
+        A missing path is recorded too, because creating it later could change the page.
+        """
+        dependencies, disk = self._dependencies, self._dependencies.disk
+        for base in self._snippets.base_paths:
+            # The extension skips a missing base, looks inside a folder, and looks beside a file.
+            if dependencies.track(PATH_TYPE, base) is None:
+                continue
+            if not disk.is_folder(base):
+                path = os.path.join(os.path.dirname(base), name)
+            elif self._snippets.is_restricted:  # Only in this case does the extension resolve `..` itself.
+                path = os.path.normpath(os.path.join(base, name))
+            else:
+                path = os.path.join(base, name)
+            if dependencies.track(PATH_TYPE, path) and disk.is_file(path) and self._may_read(path):
+                dependencies.track(CONTENT, path)
 
     def _may_read(self, path: str) -> bool:
         return self._folder is None or self._dependencies.disk.is_inside(path, self._folder)
