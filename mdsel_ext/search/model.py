@@ -1,22 +1,37 @@
-"""A sentence embedding model, run by onnxruntime. Importing this module needs the `semantic` extra."""
+"""A sentence embedding model, run by onnxruntime.
 
+Importing this module needs the `semantic` extra. It also turns off the telemetry of onnxruntime and huggingface_hub for
+the whole process, unless the user has set their variables.
+"""
+
+import json
 import os
 from contextlib import suppress
+from typing import Any
+
+# Both libraries read their variable when they are imported, which is also when onnxruntime writes a device id to disk.
+os.environ["ORT_DISABLE_TELEMETRY"] = os.environ.get("ORT_DISABLE_TELEMETRY") or "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = os.environ.get("HF_HUB_DISABLE_TELEMETRY") or "1"
 
 import numpy
-from huggingface_hub import hf_hub_download
+from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
 # Before version 0.25, `huggingface_hub.errors` lacks some of these.
 from huggingface_hub.utils import EntryNotFoundError, HFValidationError, LocalEntryNotFoundError  # type: ignore[attr-defined]
 from numpy.typing import NDArray
-from onnxruntime import InferenceSession, SessionOptions
-from tokenizers import Tokenizer, Truncation
+from onnxruntime import InferenceSession, SessionOptions, disable_telemetry_events
+from tokenizers import Tokenizer
 
 from mdsel_ext.errors import MdselError
 from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.words import one_line
 
+# Older Windows builds of onnxruntime ignore the variable, and the program may have imported onnxruntime already.
+if os.environ["ORT_DISABLE_TELEMETRY"].lower() not in ("0", "false", "no", "off"):
+    disable_telemetry_events()
+
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _TOKENIZER = ("tokenizer.json",)
 _WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _MAX_TOKENS = 256
@@ -24,8 +39,36 @@ _MAX_TOKENS = 256
 Vector = NDArray[numpy.float32]
 
 
+def _load_tokenizer(path: str) -> Any:
+    """Return a tokenizer that pads nothing and truncates at `_MAX_TOKENS`, whatever its file says.
+
+    The settings are replaced in the JSON, because versions 0.2x and 1 of tokenizers have no setter in common.
+    """
+    with open(path, "rb") as file:
+        settings = json.load(file)
+    truncation = {"max_length": _MAX_TOKENS, "direction": "Right", "strategy": "LongestFirst", "stride": 0}
+    tokenizer = Tokenizer.from_str(json.dumps({**settings, "padding": None, "truncation": truncation}))
+    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer  # Version 1 encodes only when compiled.
+
+
+def _cached_file(repository: str, revision: str | None, names: tuple[str, ...]) -> str | None:
+    """Return the path of the first of these files that is in the cache of huggingface_hub, or None."""
+    for name in names:
+        with suppress(OSError, ValueError):
+            return hf_hub_download(repository, name, revision=revision, local_files_only=True)
+    return None
+
+
+def _cached_default(revision: str) -> list[str] | None:
+    """Return the paths of the default model's tokenizer and weights at a revision, or None unless both are cached."""
+    tokenizer, weights = (_cached_file(DEFAULT_MODEL, revision, names) for names in (_TOKENIZER, _WEIGHTS))
+    return [tokenizer, weights] if tokenizer and weights else None
+
+
 class Model:
-    """The model that `MDSEL_MODEL` names (a folder, or a name on the Hugging Face Hub), or else the default.
+    """The model that `MDSEL_MODEL` names, or else the default.
+
+    The variable has a folder, or a name on the Hugging Face Hub that may end in `@revision`.
 
     Attributes:
         identity: A hash that changes whenever the model's files do.
@@ -34,15 +77,15 @@ class Model:
 
     def __init__(self) -> None:
         self._name = os.environ.get("MDSEL_MODEL") or DEFAULT_MODEL
-        tokenizer_path, weights_path = (os.path.realpath(self._file(names)) for names in (_TOKENIZER, _WEIGHTS))
-        paths = (tokenizer_path, weights_path)
+        found = self._files(self._name) if os.environ.get("MDSEL_MODEL") else self._default_files()
+        tokenizer_path, weights_path = paths = [os.path.realpath(path) for path in found]
         self.identity = digest(str([(path, os.path.getsize(path), os.path.getmtime(path)) for path in paths]))
         options = SessionOptions()
         options.log_severity_level = 4  # Errors are raised, so onnxruntime need not log them too.
         # Embedding several passages in parallel is faster than spreading each over all cores.
         options.intra_op_num_threads = 1
         try:
-            self._tokenizer = Tokenizer.from_file(tokenizer_path).compile()
+            self._tokenizer = _load_tokenizer(tokenizer_path)
             self._session = InferenceSession(weights_path, options, providers=["CPUExecutionProvider"])
         except Exception as error:  # The exceptions of onnxruntime have no common base class.
             problem = f"The files of the model {self._name} cannot be loaded ({one_line(str(error))})."
@@ -57,7 +100,7 @@ class Model:
         Texts are never batched, because a quantized model's vector for a text depends on the rest of its batch.
         """
         text = text.encode("utf-8", "replace").decode()  # The tokenizer rejects lone surrogates.
-        encoded = self._tokenizer.encode(text, padding=None, truncation=Truncation(_MAX_TOKENS))
+        encoded = self._tokenizer.encode(text)
         feed = {"input_ids": encoded.ids, "attention_mask": encoded.attention_mask, "token_type_ids": encoded.type_ids}
         try:
             batch = {name: numpy.array([feed[name]], "int64") for name in self._inputs}
@@ -68,20 +111,39 @@ class Model:
         vector = output.mean(axis=0) if output.ndim == 2 else output
         return numpy.asarray(vector / numpy.linalg.norm(vector), numpy.float32)
 
-    def _file(self, names: tuple[str, ...]) -> str:
+    def _default_files(self) -> list[str]:
+        """Return the paths of the default model's tokenizer and weights, at the pinned revision if possible."""
+        if pinned := _cached_default(DEFAULT_REVISION):
+            return pinned
+        # Earlier releases downloaded the branch `main`, so a machine that is offline may have only another commit.
+        earlier = _cached_default("main")
+        try:
+            if earlier:  # Without a connection this request fails at once, whereas a download is retried.
+                get_hf_file_metadata(hf_hub_url(DEFAULT_MODEL, _TOKENIZER[0], revision=DEFAULT_REVISION))
+            return self._files(f"{DEFAULT_MODEL}@{DEFAULT_REVISION}")
+        except Exception:
+            if not earlier:
+                raise
+            return earlier
+
+    def _files(self, model: str) -> list[str]:
+        """Return the paths of the tokenizer and the weights of a model, which is written as in `MDSEL_MODEL`."""
+        return [self._file(model, names) for names in (_TOKENIZER, _WEIGHTS)]
+
+    def _file(self, model: str, names: tuple[str, ...]) -> str:
         """Return the path of the first of these files that the model has, downloading one only if none is cached."""
-        if os.path.isdir(self._name):
-            for path in (os.path.join(self._name, name) for name in names):
+        if os.path.isdir(model):
+            for path in (os.path.join(model, name) for name in names):
                 if os.path.isfile(path):
                     return path
             raise self._unusable(f"the folder has no {' or '.join(names)}.")
-        for name in names:
-            with suppress(OSError, ValueError):
-                return hf_hub_download(self._name, name, local_files_only=True)
+        repository, _, revision = model.partition("@")
+        if cached := _cached_file(repository, revision or None, names):
+            return cached
         errors = []
         for name in names:
             try:
-                return hf_hub_download(self._name, name)
+                return hf_hub_download(repository, name, revision=revision or None)
             except Exception as error:  # The hub's client also raises its HTTP library's exceptions.
                 errors.append(error)
         raise self._download_failed(names, errors)

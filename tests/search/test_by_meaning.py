@@ -9,7 +9,7 @@ import pytest
 from huggingface_hub import hf_hub_download
 
 from mdsel_ext import MdselError, load
-from mdsel_ext.search.model import DEFAULT_MODEL, Model
+from mdsel_ext.search.model import DEFAULT_MODEL, DEFAULT_REVISION, Model
 
 PAGE = "# Help\n\n## Payment\n\nInvoices are due monthly.\n\n## Knots\n\nTie a rope with `TIE_FAST`.\n"
 
@@ -59,10 +59,12 @@ def test_a_model_in_a_folder_needs_a_tokenizer_and_valid_weights(write, monkeypa
     monkeypatch.setenv("MDSEL_MODEL", "model")
     with pytest.raises(MdselError, match=r"no tokenizer\.json"):
         load().search("bills", semantic=True)
-    shutil.copy(hf_hub_download(DEFAULT_MODEL, "tokenizer.json"), "model")
+    shutil.copy(hf_hub_download(DEFAULT_MODEL, "tokenizer.json", revision=DEFAULT_REVISION), "model")
     with pytest.raises(MdselError, match="cannot be loaded"):
         load().search("bills", semantic=True)
-    shutil.copy(hf_hub_download(DEFAULT_MODEL, "onnx/model_quantized.onnx"), "model/model.onnx")
+    shutil.copy(
+        hf_hub_download(DEFAULT_MODEL, "onnx/model_quantized.onnx", revision=DEFAULT_REVISION), "model/model.onnx"
+    )
     assert load().search("bills", semantic=True)[0].node.selector == "a::#payment"
 
 
