@@ -14,6 +14,7 @@ from mdsel_ext.linking.check import LinkCheck
 from mdsel_ext.model.page import Page
 from mdsel_ext.notices.links import link_warnings
 from mdsel_ext.notices.pages import GitHubNotice
+from mdsel_ext.passwords import without_passwords
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, find, moved_notice, page_named, readdressed, require
 from mdsel_ext.selectors.pins import pin_of
@@ -22,6 +23,7 @@ from mdsel_ext.selectors.syntax import repinned_tail
 from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig
 from mdsel_ext.sources.git import Repository
 from mdsel_ext.sources.protocol import PageSource
+from mdsel_ext.sources.renaming import Renaming
 from mdsel_ext.text.margins import MARGIN_CHARS
 
 if TYPE_CHECKING:
@@ -47,6 +49,40 @@ def verify(
     the selector of a pinned section in which only the heading has changed. `unverified` checks links too, and gives a
     warning for each that only a build can verify.
     """
+    parts = source.parts()
+    if parts[0].source is source:
+        return _verify(source, True, selectors_file, update, links, unverified)
+    # In a mix, embeds and links stay within their own source. The listed selectors may name any.
+    reports = [_in_mix(_verify(own, True, None, update, links, unverified), renaming) for own, renaming in parts]
+    if selectors_file:
+        was_changed = any(report.updated for report in reports)
+        reports.append(_verify(source.refreshed() if was_changed else source, False, selectors_file, update))
+    errors = {(str(error), error.selector): error for report in reports for error in report.errors}
+    return Report(
+        sum(report.checked for report in reports),
+        sum(report.updated for report in reports),
+        list(errors.values()),
+        list(dict.fromkeys(warning for report in reports for warning in report.warnings)),
+        [selector for report in reports for selector in report.passed],
+    )
+
+
+def _in_mix(report: Report, renaming: Renaming) -> Report:
+    """Return the report of one source, in which each broken link has the file that it has in a mix."""
+    for error in report.errors:
+        error.file = renaming.display_path(error.file) if error.file and error.line else error.file
+    return report
+
+
+def _verify(
+    source: PageSource,
+    embeds: bool,
+    selectors_file: str | None,
+    update: bool,
+    links: bool = False,
+    unverified: bool = False,
+) -> Report:
+    """Do the work of `verify`. Embeds and links can be checked only in a source that is not a mix."""
     updater = None
     if update:  # A plain check does not need the code that changes files.
         from mdsel_ext.editing.stored_selectors import SelectorUpdate
@@ -56,7 +92,8 @@ def verify(
     if selectors_file:
         source.keep_pages()
     checker = _Checker(source, update)
-    checker.check_embeds()
+    if embeds:
+        checker.check_embeds()
     if selectors_file:
         checker.check_list(selectors_file)
     if links or unverified:
@@ -119,7 +156,7 @@ class _Checker:
                     fields = {**error_fields(error), "file": path, "line": line, "selector": text}
                     self.errors.append(MdselError(**fields))
             else:
-                self.passed.append(text)
+                self.passed.append(without_passwords(text))
                 new = readdressed(selector, match) if match.moved else None
             if new:
                 self._moves.append(MovedSelector(path, line, text, new, None))

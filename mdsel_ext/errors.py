@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+from mdsel_ext.passwords import without_passwords
+
 _CODES_BY_TYPE = {
     "FILE_NOT_FOUND": ("FILE_NOT_FOUND", "UNREADABLE", "FETCH_FAILED"),
     "PARSE_ERROR": (
@@ -15,7 +17,7 @@ _CODES_BY_TYPE = {
     "PROCESSING_ERROR": (
         *("BROKEN_LINK", "OUTSIDE_PROJECT", "WITHHELD", "EMBED_CYCLE", "NOT_ONE_MATCH", "NOT_EDITABLE"),
         *("EDIT_SPILLS", "EDIT_CONFLICT", "TRUNCATED_TEXT", "GIT_FAILED", "STALE_CONTEXT", "BAD_ARGUMENT"),
-        *("WRITE_FAILED", "BUILD_FAILED", "MODEL_UNAVAILABLE", "MISSING_EXTRA"),
+        *("WRITE_FAILED", "BUILD_FAILED", "MODEL_UNAVAILABLE", "MISSING_EXTRA", "TOO_MANY_PAGES"),
     ),
 }
 # Maps each error code to the broader `type` that JSON output reports beside it.
@@ -48,12 +50,13 @@ class MdselError(Exception):
         position: int | None = None,
         suggestions: Iterable[str] = (),
     ) -> None:
+        message = without_passwords(message)
         super().__init__(code, message)
         self.code = code
         self.message = message
-        self.file = file
+        self.file = file and without_passwords(file)
         self.line = line
-        self.selector = selector
+        self.selector = selector if position is not None else selector and without_passwords(selector)
         self.position = position
         self.suggestions = list(suggestions)
 

@@ -6,6 +6,7 @@ from mdsel_ext.errors import MdselError, bad_argument, check_range
 
 FILE_BYTES = 20 * 1024 * 1024  # The size of one input file.
 SNAPSHOT_BYTES = 100 * 1024 * 1024  # The size of one file of a snapshot, or of one download.
+SITE_PAGES = 10_000  # The pages of a site that is read by its URL and has no snapshot.
 NESTING = 100  # The depth to which blocks may nest.
 LINKS_IN_A_PARAGRAPH = 1_000
 SELECTOR_CHARACTERS = 4_096

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from mdsel_ext.cli.main import run
+from tests.web_host import WebHost
 
 common = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=60, derandomize=True, **common)
@@ -83,6 +84,20 @@ def shell():
         return Ran(done.returncode, done.stdout, done.stderr)
 
     return shell
+
+
+@pytest.fixture
+def web_host(write):
+    """Return a function that starts a WebHost for a folder of the working directory. It is stopped after the test."""
+    hosts = []
+
+    def web_host(answers=None, folder=".", certificate=None):
+        hosts.append(WebHost(write({}) / folder, answers, certificate))
+        return hosts[-1]
+
+    yield web_host
+    for host in hosts:
+        host.close()
 
 
 @pytest.fixture

@@ -10,7 +10,21 @@ import mdsel_ext
 PACKAGE = Path(__file__).parents[1] / "mdsel_ext"
 # The order of the table in docs/architecture.md. A module may import only from its own layer and from earlier ones.
 LAYERS = [
-    *("_version", "errors", "limits", "text", "files", "disk", "dependencies", "site", "model", "dialects"),
+    *(
+        "_version",
+        "passwords",
+        "errors",
+        "limits",
+        "cancellation",
+        "background",
+        "text",
+        "files",
+        "disk",
+        "dependencies",
+        "site",
+        "model",
+        "dialects",
+    ),
     *(
         "parts",
         "selectors",

@@ -10,7 +10,7 @@ from mdsel_ext.api.document import Document, Node, Queryable
 from mdsel_ext.errors import MdselError
 from mdsel_ext.excerpts.chunks import Chunk, ChunkSize, chunks
 from mdsel_ext.excerpts.outline import SEARCH_VIEW, OutlineArguments
-from mdsel_ext.linking.survey import Link, LinkSurvey
+from mdsel_ext.linking.survey import Link, list_links
 from mdsel_ext.model.page import Page
 from mdsel_ext.notices.pages import GitHubNotice
 from mdsel_ext.search.index import HitResult, SearchIndex
@@ -193,7 +193,7 @@ class Collection(Queryable, Mapping[str, Document]):
             SelectorNotFound: `to` or `from_` matches nothing.
             SelectorSyntaxError: `to` or `from_` is not a valid selector.
         """
-        return [link.data() for link in LinkSurvey(self._pages).links(None, to, from_)]
+        return [link.data() for link in list_links(self._pages, None, to, from_)]
 
     def _document(self, page: Page) -> Document:
         """Return the `Document` for a page, which is the same object each time and in every thread."""

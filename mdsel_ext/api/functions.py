@@ -141,11 +141,12 @@ def load(
     host: HostName | None = None,
     github: bool | None = None,
 ) -> Collection:
-    """Open sites, folders or files, or one published site, as a collection of pages.
+    """Open sites, folders, files, snapshots or URLs as a collection of pages.
 
     Args:
-        *paths: Config files, folders and Markdown files, or iterables of them. A snapshot's `mdsel.json` or a site's
-            URL must be the only path. The default is the current folder.
+        *paths: Config files, folders, Markdown files, snapshots' `mdsel.json` files and URLs, or iterables of them.
+            "NAME=PATH" puts "NAME/" before that path's namespaces. A URL among several paths is not contacted until one
+            of its pages is needed. The default is the current folder.
         config: True to look for each path's own site config, the path of one config to use for all, or False to use
             none.
         trust: Let a config load any extension, run its own code, and read files outside its project's folder. Set this

@@ -1,8 +1,10 @@
 """The command's argument parsers and help texts, built from the table of operations."""
 
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from typing import NoReturn
 
 from mdsel_ext.operations.table import OPERATIONS, SEMANTIC, Operation, switch
+from mdsel_ext.passwords import without_passwords
 from mdsel_ext.site.config import HOSTS
 from mdsel_ext.text.words import MODES
 
@@ -13,7 +15,7 @@ COMMANDS = {
         "Serve the pages to AI agents over MCP, on standard input and output.",
         ("serve path/to/mkdocs.yml",),
         (SEMANTIC, switch("--allow-edits", "add the tool mdsel_edit, which lets agents change the pages")),
-        path_help="a Markdown file, a folder, a site's config, or a built site's mdsel.json or URL",
+        path_help="a Markdown file, a folder, a site's config, a snapshot's mdsel.json or a URL; NAME=PATH names it",
         formats=(),
         package="mdsel_ext.mcp",
     ),
@@ -31,6 +33,13 @@ _TERMS = {
 }
 
 
+class _CommandParser(ArgumentParser):
+    """An argument parser whose errors, which may quote an argument, show no URL's password."""
+
+    def error(self, message: str) -> NoReturn:
+        super().error(without_passwords(message))
+
+
 def overview() -> str:
     """Return the text of `mdsel --help`."""
     commands = "\n".join(f"  {name:8}{operation.summary}" for name, operation in COMMANDS.items())
@@ -45,7 +54,7 @@ def parser_for(command: str) -> ArgumentParser:
     operation = COMMANDS[command]
     help_text = f"{operation.usage} {operation.summary} {operation.arguments}".lower()
     definitions = [definition for term, definition in _TERMS.items() if term in help_text]
-    parser = ArgumentParser(
+    parser = _CommandParser(
         prog=f"mdsel {command}",
         usage=f"%(prog)s {operation.usage} [options]",
         description="\n\n".join([operation.summary, *definitions]),

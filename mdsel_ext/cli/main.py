@@ -12,7 +12,9 @@ from mdsel_ext._version import __version__
 from mdsel_ext.cli.arguments import COMMANDS, overview, parser_for
 from mdsel_ext.errors import BadArgument, MdselError, bad_argument
 from mdsel_ext.operations.reply import ALL_DONE, NOTHING_DONE, WRONG_USAGE, Reply
+from mdsel_ext.passwords import without_passwords
 from mdsel_ext.sources.files.options import ReadOptions
+from mdsel_ext.sources.names import read_argument
 from mdsel_ext.sources.opening import Opener
 
 
@@ -42,7 +44,7 @@ def _run_command(argv: list[str]) -> int:
         return ALL_DONE
     if command not in COMMANDS:
         if command:
-            print(f"mdsel: {command!r} is not a command.\n", file=sys.stderr)
+            print(f"mdsel: {without_passwords(command)!r} is not a command.\n", file=sys.stderr)
         print(overview(), file=sys.stderr)
         return WRONG_USAGE
     parser = parser_for(command)
@@ -86,13 +88,13 @@ def _without_literal_options(argv: list[str]) -> tuple[list[str], dict[str, str]
 def _run_operation(command: str, arguments: dict[str, Any], format: str | None) -> Reply:
     """Open the paths, run the operation and return its reply. Streamed output is printed here."""
     operation = COMMANDS[command]
-    if command == "serve" and "-" in arguments["paths"]:
+    if command == "serve" and any(read_argument(path).path == "-" for path in arguments["paths"]):
         raise bad_argument("The server uses standard input for MCP, so PATH cannot be -. Name a file or a folder.")
     arguments["trust"] |= operation.runs_code
     opener = _pop_opener(arguments)
     if operation.opens_own_sources:
         return operation.load(command)(opener, **arguments)
-    source = opener.open(arguments.pop("paths") or ["."])
+    source = opener.open(arguments.pop("paths") or ["."], lazily=command == "serve")
     if "selector" in arguments:
         arguments["selectors"] = _pop_selectors(arguments)
         if len(arguments["selectors"]) > 1:

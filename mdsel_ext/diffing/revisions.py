@@ -13,6 +13,7 @@ from mdsel_ext.sources.history.checkout import Checkout
 from mdsel_ext.sources.history.gaps import ContentGap
 from mdsel_ext.sources.history.submodules import empty_submodules, superproject
 from mdsel_ext.sources.history.tree import CommitTree
+from mdsel_ext.sources.names import read_argument
 from mdsel_ext.sources.opening import Opener
 
 _NOT_CHECKED_OUT = (
@@ -27,7 +28,10 @@ def sides_in_git(opener: Opener, revisions: str, path: str) -> Iterator[tuple[Di
     With a single REV, the new version is the working tree. Each revision is checked out into a temporary folder, which
     lasts until the context ends.
     """
-    working_tree = opener.open([path])
+    argument = read_argument(path)
+    if argument.name:
+        raise bad_argument(f"Git revisions of a source need no name. Pass its path without {argument.name}=.")
+    working_tree = opener.open([path], lazily=True)
     if path == "-" or working_tree.is_published:
         raise bad_argument("Snapshots, URLs and standard input have no git revisions. Pass a file, a folder or a site.")
     project = next((root.site.root for root in working_tree.roots), None)

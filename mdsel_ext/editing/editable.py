@@ -14,6 +14,8 @@ from mdsel_ext.selectors.syntax import Segment, Selector
 from mdsel_ext.sources.files.source import FileSource
 from mdsel_ext.sources.protocol import Entry, PageSource
 
+READ_ONLY = "Snapshots and URLs are read-only. Pass the site's source files instead."
+
 _MAX_SUGGESTIONS = 5
 
 
@@ -59,7 +61,7 @@ class EditablePage:
 def writable(source: PageSource) -> FileSource:
     """Return the source if its pages are files on disk, and raise NOT_EDITABLE otherwise."""
     if not isinstance(source, FileSource):
-        raise MdselError("NOT_EDITABLE", "Snapshots and URLs are read-only. Pass the site's source files instead.")
+        raise MdselError("NOT_EDITABLE", READ_ONLY)
     if any(root.page and root.page.data is not None for root in source.roots):
         raise MdselError("NOT_EDITABLE", "Standard input is read-only. Pass the path of a file instead.")
     # A path that does not exist is often a word that was meant for the argument before it.

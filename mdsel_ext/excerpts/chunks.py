@@ -46,6 +46,7 @@ class Chunk(TypedDict):
         word_count: The number of words in the content.
         tokens: The number of tokens in the content.
         content: The chunk's Markdown.
+        site: The name of the page's source. The key is missing if that has no name.
     """
 
     id: str
@@ -60,6 +61,7 @@ class Chunk(TypedDict):
     word_count: int
     tokens: int
     content: str
+    site: NotRequired[str]
 
 
 class ChunkSize(NamedTuple):
@@ -125,6 +127,8 @@ def chunks(page: Page, size: ChunkSize, portable: bool = False) -> Iterator[Chun
         }
         if not chunk["url"]:
             del chunk["url"]
+        if page.provenance.site:
+            chunk["site"] = page.provenance.site
         yield chunk
 
 

@@ -15,6 +15,7 @@ class Citation(TypedDict):
     file: NotRequired[str]
     url: NotRequired[str]
     word_count: int
+    site: NotRequired[str]  # the name of its source, if that has one
 
 
 def citation(page: Page, block: Block) -> Citation:
@@ -25,6 +26,8 @@ def citation(page: Page, block: Block) -> Citation:
         del cited["file"]
     if not url:
         del cited["url"]
+    if page.provenance.site:
+        cited["site"] = page.provenance.site
     return cited
 
 

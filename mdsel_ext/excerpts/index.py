@@ -30,6 +30,7 @@ class SiteIndex:
         """Add a page to the index and return its entry."""
         document: dict[str, Any] = {"namespace": page.namespace, "file_path": file_path}
         optional = {"title": page.listed_title, "url": page.url, "word_count": page.blocks[0].word_count}
+        optional["site"] = page.provenance.site or None
         document.update({name: value for name, value in optional.items() if value is not None})
         if "root" in page.numbers:
             root = page.blocks[1]

@@ -17,6 +17,7 @@ from mdsel_ext.selectors.addresses import BLOCK_LINK
 from mdsel_ext.selectors.lookup import OnePage, find
 from mdsel_ext.selectors.syntax import compile
 from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.sources.renaming import Renaming
 from mdsel_ext.text.html import ids_in
 from mdsel_ext.text.urls import id_in_fragment
 from mdsel_ext.text.words import normal_form
@@ -37,6 +38,9 @@ class NodeRef(NamedTuple):
     @classmethod
     def of(cls, page: Page, block: Block) -> "NodeRef":
         return cls(page.namespace, block.number, page.selector_of(block))
+
+    def renamed(self, renaming: Renaming) -> "NodeRef":
+        return NodeRef(renaming.namespace(self.namespace), self.number, renaming.selector(self.selector))
 
 
 class Anchors:

@@ -245,6 +245,10 @@ class LinkResolver:
             )
         if link.verdict == verdicts.ENCRYPTED:
             return Target(OK).unverified("the page that it leads to is encrypted")
+        if link.verdict == verdicts.NOT_REQUESTED:
+            return Target(OK).unverified("mdsel requests only a site's pages, and this is not one that it could read")
+        if link.verdict == verdicts.IN_MARKDOWN:
+            return self._at_path(origin, link.path, link.fragment)
         if link.verdict not in (verdicts.FOUND, verdicts.NO_ID):
             return Target(OK).unverified("a hook or a plugin changed it in the HTML, and its new URL was not found")
         file = self._published_at(link.path)

@@ -20,7 +20,8 @@ from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, OnePage, Pages, find, require
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.site.config import SiteConfig
-from mdsel_ext.sources.protocol import PageSource
+from mdsel_ext.sources.protocol import PageSource, SourcePart
+from mdsel_ext.sources.renaming import Renaming
 from mdsel_ext.text.urls import MARKDOWN
 
 BUILD_ADVICE = "To list them, run `mdsel check --unverified`. To verify them, check a snapshot from `mdsel build`."
@@ -42,6 +43,7 @@ class Link(_WithFrom):
         to: The selector of the node that the link leads to. The key is missing if it leads to no node.
         status: "ok", "broken" or "external".
         unverified: True if only a build could show whether the link works. Otherwise the key is missing.
+        site: The name of the source that contains the link. The key is missing if that has no name.
     """
 
     kind: LinkKind
@@ -51,6 +53,7 @@ class Link(_WithFrom):
     to: NotRequired[str]
     status: LinkStatus
     unverified: NotRequired[bool]
+    site: NotRequired[str]
 
 
 class WrittenLink(NamedTuple):
@@ -66,6 +69,7 @@ class WrittenLink(NamedTuple):
     syntax: str = MARKDOWN  # or the name of its attribute in raw HTML
     defined_at: int | None = None  # the line of its URL, if that differs from `line`, as for a reference
     embed: Embed | None = None
+    site: str = ""  # the name of its source, if that has one
 
 
 class FollowedLink(NamedTuple):
@@ -74,6 +78,12 @@ class FollowedLink(NamedTuple):
     link: WrittenLink
     target: Target
     reached: list[NodeRef]  # the nodes that it leads to, of which an embed can have several
+
+    def renamed(self, renaming: Renaming) -> "FollowedLink":
+        """Return the link with the selectors that its targets have in a mix of sources."""
+        node, page = (ref and ref.renamed(renaming) for ref in (self.target.node, self.target.page))
+        reached = [ref.renamed(renaming) for ref in self.reached]
+        return FollowedLink(self.link, self.target._replace(node=node, page=page), reached)
 
     def data(self) -> Link:
         """Return the link as the dictionary that users get."""
@@ -91,33 +101,45 @@ class FollowedLink(NamedTuple):
             del data["to"]
         if target.is_unverified:
             data["unverified"] = True
+        if link.site:
+            data["site"] = link.site
         return data
 
 
+def list_links(
+    source: PageSource,
+    pages: Pages | None = None,
+    to: str | Selector | None = None,
+    within: str | Selector | None = None,
+) -> list[FollowedLink]:
+    """Follow the links of `pages` (by default all pages), and return them ordered by file and line.
+
+    `to` keeps only the links that lead into its matches. `within` keeps only those written inside its matches, and
+    overrides `pages`. In a mix of sources, each link is followed in its own.
+    """
+    destinations = None if to is None else require(source, read_selector(source, to))
+    scopes = None if within is None else require(source, read_selector(source, within))
+    searched = (pages or source).stream() if scopes is None else dict.fromkeys(match.page for match in scopes)
+    surveys: dict[PageSource, LinkSurvey] = {}
+    is_wanted = _is_inside(scopes) if scopes else bool
+    written: list[tuple[WrittenLink, SourcePart]] = []
+    for page in searched:
+        own_source, renaming = part = source.part_of(page.namespace)
+        surveys[own_source] = surveys.get(own_source) or LinkSurvey(own_source)
+        links = surveys[own_source].written_in(renaming.own_page(page))
+        renamed = (link._replace(block=link.block.renamed(renaming), site=renaming.name) for link in links)
+        written += ((link, part) for link in filter(is_wanted, renamed))
+    written.sort(key=lambda item: (item[0].display_path, item[0].line))
+    followed = (surveys[part.source].follow(link).renamed(part.renaming) for link, part in written)
+    return list(followed if destinations is None else filter(_leads_into(destinations), followed))
+
+
 class LinkSurvey:
-    """Lists and follows the links in one source of pages."""
+    """Lists and follows the links in one source of pages, which is not a mix."""
 
     def __init__(self, source: PageSource) -> None:
         self._source = source
         self.resolver = LinkResolver(source)
-
-    def links(
-        self, pages: Pages | None = None, to: str | Selector | None = None, within: str | Selector | None = None
-    ) -> list[FollowedLink]:
-        """Follow the links of `pages` (by default all pages), and return them ordered by file and line.
-
-        `to` keeps only the links that lead into its matches. `within` keeps only those written inside its matches, and
-        overrides `pages`.
-        """
-        source = self._source
-        destinations = None if to is None else require(source, read_selector(source, to))
-        scopes = None if within is None else require(source, read_selector(source, within))
-        searched = (pages or source).stream() if scopes is None else dict.fromkeys(match.page for match in scopes)
-        written = [link for page in searched for link in self.written_in(page)]
-        if scopes is not None:
-            written = list(filter(_is_inside(scopes), written))
-        followed = map(self.follow, sorted(written, key=lambda link: (link.display_path, link.line)))
-        return list(followed if destinations is None else filter(_leads_into(destinations), followed))
 
     def site_of(self, page: Page) -> SiteConfig:
         entry = self._source.entries().get(page.namespace)

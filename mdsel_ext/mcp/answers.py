@@ -19,10 +19,12 @@ from mdsel_ext.editing.blocks.edit import edit
 from mdsel_ext.editing.outcome import Outcome
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.excerpts.windows import Window, window
+from mdsel_ext.mcp.reading import BackgroundReader
 from mdsel_ext.mcp.sites import Sites
 from mdsel_ext.mcp.texts import Fields, PagedText, ToolFailure, ToolText, ToolTextWriter
 from mdsel_ext.search.index import SearchIndex
 from mdsel_ext.selectors.addresses import read_selector
+from mdsel_ext.sources.mixed import MixedSource
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.hashing import digest
 
@@ -79,20 +81,28 @@ class Answers:
     """The implementation of the tools, independent of the MCP SDK.
 
     Each method runs the tool of the same name, and raises ToolFailure on an error. Between calls, an instance keeps
-    the parsed pages until one changes, the search index, and the most recent texts and excerpts.
+    the parsed pages until one changes, the search index, and the most recent texts and excerpts. Calls may run at the
+    same time.
     """
 
     def __init__(self, source: PageSource, semantic: bool = False) -> None:
-        self.search_index = SearchIndex(source)
-        self.sites = Sites(source)
-        self._source = source
+        self._source = MixedSource.around(source)
+        self.search_index = SearchIndex(self._source)
+        self.reader = BackgroundReader(self._source, self.search_index)
         self._semantic = semantic
         self._cache: OrderedDict[_CacheKey, PagedText] = OrderedDict()
         self._excerpts: deque[tuple[str, str]] = deque(maxlen=_KEPT_EXCERPTS)  # Parts of nodes, each with its pin.
-        self._lock = threading.Lock()
+        self._cache_lock, self._edit_lock = threading.Lock(), threading.Lock()
+
+    def site_descriptions(self) -> list[str]:
+        return Sites(self._source.refreshed()).descriptions()
+
+    def path_errors(self) -> list[MdselError]:
+        """Return the errors of the paths that could not be opened when they were last needed."""
+        return [error for member in self._source.members if member.latest for error in member.latest.path_errors]
 
     def index(self, paths: list[str], paging: Paging) -> Answer:
-        return self._answer(["index"], paths, paging, ToolTextWriter.index)
+        return self._answer(["index"], paths, paging, ToolTextWriter.index, needs_all_pages=True)
 
     def select(self, paths: list[str], paging: Paging, full: bool = False, **options: Any) -> Answer:
         """Answer `mdsel_select`. Any paging argument asks for the whole content in windows, unless it is `page:N`."""
@@ -111,20 +121,21 @@ class Answers:
         """Answer `mdsel_search`. An exact search never ranks by meaning."""
         options.update(exact=exact, semantic=self._semantic and not exact)
         write = partial(ToolTextWriter.search, search_index=self.search_index, **options)
-        return self._answer(["search", options], paths, paging, write)
+        return self._answer(["search", options], paths, paging, write, needs_all_pages=True)
 
     def links(self, paths: list[str], paging: Paging, **options: Any) -> Answer:
-        return self._answer(["links", options], paths, paging, partial(ToolTextWriter.links, **options))
+        write = partial(ToolTextWriter.links, **options)
+        return self._answer(["links", options], paths, paging, write, needs_all_pages=not options.get("from_"))
 
     def edit(self, selector: str, pin: str, dry_run: bool, **arguments: Any) -> Outcome:
         """Edit served pages. A pin is required, in `pin` or in the selector, unless the old text guards the edit.
 
         `arguments` are those of `action_from`.
         """
-        with self._lock:
+        with self._edit_lock:
             try:
-                self._refresh()
-                parsed, action = read_selector(self._source, selector), action_from(**arguments)
+                source = self._source.refreshed()
+                parsed, action = read_selector(source, selector), action_from(**arguments)
                 if isinstance(action, Action) and not (pin or parsed.pin):
                     raise bad_argument(
                         "This edit needs the node's pin. Get it from mdsel_select and pass it as `pin`, or use `old` "
@@ -133,46 +144,51 @@ class Answers:
                 pinned = parsed._replace(pin=pin.lower() or parsed.pin)
                 if isinstance(action, Action):
                     action = action._replace(served=[text for own, text in list(self._excerpts) if own == pinned.pin])
-                return edit(self._source, pinned, action, dry_run, only_served_pages=True)
+                return edit(source, pinned, action, dry_run, only_served_pages=True)
             except MdselError as error:
                 raise ToolFailure([error]) from None
 
-    def _answer(self, request: list[Any], paths: list[str], paging: Paging, write: _Write) -> Answer:
+    def _answer(
+        self, request: list[Any], paths: list[str], paging: Paging, write: _Write, needs_all_pages: bool = False
+    ) -> Answer:
         """Return the requested window of the text that `write` produces.
 
         `request` and `paths` identify the call. If it repeats a recent call with that call's `context_id`, the
         cached text is used, so a client can finish reading a text that has since been edited.
         """
         call = json.dumps([*request, paths], sort_keys=True)
-        with self._lock:
-            try:
-                paged = self._cache.get(_CacheKey(call, paging.context_id or "", paging.reply_page is not None))
-                if paged is None:
-                    self._refresh()
-                    paged = write(ToolTextWriter(self._source, self.sites.narrowed(paths), self.sites))
-                context_id = digest(f"{call} {paged.version}", 16)
-                if paging.context_id not in (None, context_id):
-                    raise MdselError(
-                        "STALE_CONTEXT",
-                        f"The context_id {str(paging.context_id)[:40]} belongs to a call with other arguments, or the "
-                        "text has changed. Repeat the call without context_id and cursor.",
-                    )
-                self._remember(_CacheKey(call, context_id, paged.page_count > 1), paged)
-                return _cut_window(paged, paging, context_id)
-            except MdselError as error:
-                raise ToolFailure([error]) from None
+        try:
+            paged = self._cache.get(_CacheKey(call, paging.context_id or "", paging.reply_page is not None))
+            if paged is None:
+                paged = write(self._writer(paths, needs_all_pages))
+            context_id = digest(f"{call} {paged.version}", 16)
+            if paging.context_id not in (None, context_id):
+                raise MdselError(
+                    "STALE_CONTEXT",
+                    f"The context_id {str(paging.context_id)[:40]} belongs to a call with other arguments, or the "
+                    "text has changed. Repeat the call without context_id and cursor.",
+                )
+            self._remember(_CacheKey(call, context_id, paged.page_count > 1), paged)
+            return _cut_window(paged, paging, context_id)
+        except MdselError as error:
+            raise ToolFailure([error]) from None
 
-    def _refresh(self) -> None:
-        """Open the served pages afresh if any file that was read has changed."""
-        if (source := self._source.refreshed()) is not self._source:
-            self._source, self.sites = source, Sites(source)
+    def _writer(self, paths: list[str], needs_all_pages: bool) -> ToolTextWriter:
+        """Return a writer for the pages as they are now. Only the sources that `paths` can mean are looked at."""
+        source, notes = self._source.refreshed(), list[str]()
+        source = source.only(Sites(source).members_for(paths))
+        if needs_all_pages:
+            source, notes = self.reader.ready(source)
+        sites = Sites(source)
+        return ToolTextWriter(source, sites.narrowed(paths), sites, notes)
 
     def _remember(self, key: _CacheKey, paged: PagedText) -> None:
         """Cache a text, and evict the least recently used one if the cache is full."""
-        self._cache[key] = paged
-        self._cache.move_to_end(key)
-        while len(self._cache) > _CACHED_TEXTS:
-            self._cache.popitem(last=False)
+        with self._cache_lock:
+            self._cache[key] = paged
+            self._cache.move_to_end(key)
+            while len(self._cache) > _CACHED_TEXTS:
+                self._cache.popitem(last=False)
 
 
 def _cut_window(paged: PagedText, paging: Paging, context_id: str) -> Answer:

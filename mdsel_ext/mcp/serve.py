@@ -1,8 +1,7 @@
 """The `serve` command. Its `run` has the same form as an operation's."""
 
-from threading import Thread
-
 from mdsel_ext.editing.editable import writable
+from mdsel_ext.editing.source_parts import local_parts
 from mdsel_ext.errors import MdselError
 from mdsel_ext.mcp.answers import Answers
 from mdsel_ext.operations.reply import Reply
@@ -16,18 +15,18 @@ def run(source: PageSource, *, semantic: bool, allow_edits: bool) -> Reply:
     except ImportError as error:
         message = f"The server needs the MCP SDK ({error}). In a clone of mdsel-ext, run: pip install '.[mcp]'"
         raise MdselError("MISSING_EXTRA", message) from None
-    if allow_edits:
-        writable(source)  # Fail now if the source is read-only.
+    for part in local_parts(source) if allow_edits else ():  # Fail now if the source is read-only.
+        writable(part.source)
     answers = Answers(source, semantic)
     if semantic:
         answers.search_index.load_model()
-        # Embed the pages in the background, so that the server can start at once.
-        Thread(target=answers.search_index.embed, args=(source,)).start()
+    server = build_server(answers, allow_edits)
+    answers.reader.start(semantic)
     try:
-        build_server(answers, allow_edits).run()
+        server.run()
     finally:
-        answers.search_index.is_cancelled.set()
+        answers.reader.stop()
     reply = Reply()
     # At exit, report only the paths that could not be opened, and not the problems of single pages.
-    reply.errors, reply.is_a_report = list(source.path_errors), True
+    reply.errors, reply.is_a_report = answers.path_errors(), True
     return reply

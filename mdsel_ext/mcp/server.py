@@ -6,13 +6,17 @@ range of characters) of the tool's text, as `answers.py` describes.
 
 import json
 from collections.abc import Callable
+from functools import partial
+from threading import Event
 from typing import Annotated, Any, Literal
 
+from anyio.to_thread import run_sync
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 from pydantic import BeforeValidator, Field
 
 from mdsel_ext._version import __version__
+from mdsel_ext.cancellation import cancellable
 from mdsel_ext.excerpts.excerpt import Boundary, ExcerptFormat
 from mdsel_ext.excerpts.outline import READ_VIEW, SEARCH_VIEW, ContentMode, OutlineOptions
 from mdsel_ext.excerpts.windows import Window
@@ -20,7 +24,6 @@ from mdsel_ext.mcp.answers import Answer, Answers, Paging
 from mdsel_ext.mcp.edit_tool import add_edit_tool
 from mdsel_ext.mcp.lean_server import LeanServer
 from mdsel_ext.mcp.texts import NEXT_PAGE, ToolFailure
-from mdsel_ext.text.words import plural
 
 _SELECTOR_HELP = """
 A selector is PAGE::PATH, a link such as guide/install.md#pip, or a URL of the site. \
@@ -56,7 +59,7 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
         description="List the pages. With `namespace` (such as guide/install), outline that page: each heading with "
         "its selector and its word count.",
     )
-    def mdsel_index(
+    async def mdsel_index(
         namespace: str = "",
         paths: _Paths = None,
         offset: _Offset = None,
@@ -65,14 +68,14 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
         context_id: str = "",
     ) -> CallToolResult:
         paging = _paging(offset, limit, cursor, context_id)
-        return _call(answers.index, [namespace] if namespace else paths, paging)
+        return await _call(answers.index, [namespace] if namespace else paths, paging)
 
     @server.tool(
         annotations=hints,
         description="Get the exact Markdown of sections or blocks, with the file, lines and URL to cite. "
         "Long content is paginated at max_words (default 500) unless full is true." + _SELECTOR_HELP,
     )
-    def mdsel_select(
+    async def mdsel_select(
         selector: str = "",
         selectors: _Selectors = None,
         paths: _Paths = None,
@@ -88,14 +91,16 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
     ) -> CallToolResult:
         options = {"full": full, "max_words": max_words, "boundary": boundary, "portable": portable, "format": format}
         paging = _paging(offset, limit, cursor, context_id)
-        return _call(answers.select, paths, paging, "matches", selectors=_selector_list(selector, selectors), **options)
+        return await _call(
+            answers.select, paths, paging, "matches", selectors=_selector_list(selector, selectors), **options
+        )
 
     @server.tool(
         annotations=hints,
         description="Outline a page or section, with one line for each block. Selectors are the same as in "
         "mdsel_select. include_content=structured adds each block's selector.",
     )
-    def mdsel_read(
+    async def mdsel_read(
         selector: str = "",
         selectors: _Selectors = None,
         paths: _Paths = None,
@@ -110,7 +115,7 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
     ) -> CallToolResult:
         outline = OutlineOptions(include_content, depth, child_limit, max_content_length)._asdict()
         paging = _paging(offset, limit, cursor, context_id)
-        return _call(answers.read, paths, paging, selectors=_selector_list(selector, selectors), **outline)
+        return await _call(answers.read, paths, paging, selectors=_selector_list(selector, selectors), **outline)
 
     @server.tool(
         annotations=hints,
@@ -118,7 +123,7 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
         "such as a flag or an error message. Each hit has a selector for mdsel_select; add /block:code[0] or "
         "/block:table[0] to it to get just that block.",
     )
-    def mdsel_search(
+    async def mdsel_search(
         query: Annotated[str, Field(description="Plain words, no operators.")],
         exact: bool = False,
         paths: _Paths = None,
@@ -135,14 +140,14 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
         outline = OutlineOptions(include_content, depth, child_limit, max_content_length)._asdict()
         paging = _paging(offset, limit, cursor, context_id)
         options = {"query": query, "exact": exact, "max_results": max_results, **outline}
-        return _call(answers.search, paths, paging, "results", **options)
+        return await _call(answers.search, paths, paging, "results", **options)
 
     @server.tool(
         annotations=hints,
         description="List the links, images and embeds that lead to the selector `to`, or appear in the selector "
         "`from`. Each has its file, line and status (ok, broken or external).",
     )
-    def mdsel_links(
+    async def mdsel_links(
         to: str = "",
         from_: Annotated[str, Field(validation_alias="from")] = "",
         status: Literal["ok", "broken", "external", "unverified"] | None = None,
@@ -153,7 +158,7 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
         context_id: str = "",
     ) -> CallToolResult:
         paging = _paging(offset, limit, cursor, context_id)
-        return _call(answers.links, paths, paging, "links", to=to or None, from_=from_ or None, status=status)
+        return await _call(answers.links, paths, paging, "links", to=to or None, from_=from_ or None, status=status)
 
     if allow_edits:
         add_edit_tool(server, answers)
@@ -162,10 +167,10 @@ def build_server(answers: Answers, allow_edits: bool = False) -> LeanServer:
 
 def _instructions(answers: Answers) -> str:
     """Return the server's instructions for agents, which name the sites that it serves."""
-    counts = answers.sites.page_counts()
-    sites = ", ".join(f'"{name}" ({plural(count, "page")})' for name, count in counts.most_common(_MOST_SITES_NAMED))
+    described = answers.site_descriptions()
+    sites = ", ".join(described[:_MOST_SITES_NAMED])
     subject = f"documentation: {sites}."
-    if len(counts) > 1:
+    if len(described) > 1:
         subject = f"several sites: {sites}. Each hit names its site, and `paths` accepts that name."
     return (
         f"This server reads {subject} Find a section with mdsel_search, then get it or one of its blocks with "
@@ -186,17 +191,21 @@ def _paging(offset: int | None, limit: int | None, cursor: str | dict[str, Any] 
     return Paging(offset, limit, cursor_text or None, context_id or None)
 
 
-def _call(
+async def _call(
     operation: Callable[..., Answer], paths: list[str] | None, paging: Paging, cited_as: str = "matches", **options: Any
 ) -> CallToolResult:
     """Call a method of Answers and convert its answer into a tool result.
 
     `cited_as` names the field of the structured content that lists the answer's citations.
     """
+    is_over = Event()
     try:
-        answer = operation(paths or [], paging, **options)
+        with cancellable(is_over):
+            answer = await run_sync(partial(operation, paths or [], paging, **options), abandon_on_cancel=True)
     except ToolFailure as error:
         raise ToolError(str(error)) from None
+    finally:
+        is_over.set()  # If the client has cancelled the call, this stops its thread.
     window = answer.window
     next_call = {"cursor": window.next_cursor, "context_id": window.context_id} if window.has_more else None
     optional = {cited_as: answer.cited, "next": next_call, "notes": answer.notes}

@@ -26,7 +26,8 @@ from mdsel_ext.operations.reply import Reply
 from mdsel_ext.search.index import SearchIndex
 from mdsel_ext.selectors.lookup import Match, OnePage, Pages
 from mdsel_ext.selectors.syntax import compile
-from mdsel_ext.sources.protocol import PageSource
+from mdsel_ext.sources.filtered import FilteredPages
+from mdsel_ext.sources.mixed import MixedSource
 
 # The start of the note that has the selector of the next excerpt page. It is for programs, so it appears only in the
 # structured content. The text tells agents to use the cursor instead.
@@ -76,10 +77,14 @@ class ToolFailure(Exception):
 
 
 class ToolTextWriter:
-    """The writer of one tool call's reply. `source` has all served pages, and `pages` those in the call's `paths`."""
+    """The writer of one tool call's reply.
 
-    def __init__(self, source: PageSource, pages: Pages, sites: Sites) -> None:
-        self._source, self._pages, self._sites = source, pages, sites
+    `source` has the served pages, and `pages` those in the call's `paths`. `left_out` has a note on each source that
+    is not in the reply, because it is still being read.
+    """
+
+    def __init__(self, source: MixedSource, pages: Pages, sites: Sites, left_out: list[str]) -> None:
+        self._source, self._pages, self._sites, self._left_out = source, pages, sites, left_out
 
     def index(self) -> PagedText:
         """List the pages, or the headings if there is only one page."""
@@ -158,11 +163,16 @@ class ToolTextWriter:
     def search(self, search_index: SearchIndex, max_results: int | None, **options: Any) -> PagedText:
         """Return the search hits, a few to a reply page, or all on one if `max_results` or `include_content` is set."""
         most = max_results or _MOST_HITS
-        reply = search.run(self._source, index=search_index, pages=self._pages, max_results=most, **options)
-        results = _results(reply)
+        source, pages = self._source, self._pages
+        if pages is source and self._left_out:  # The index may have older pages of the sources that are left out.
+            pages = FilteredPages(source, source.entries())
+        reply = search.run(source, index=search_index, pages=pages, max_results=most, **options)
+        results, source_notes = _results(reply), self._source_notes()
         if not results:
-            errors = [f"{error.code}: {error}" for error in self._source.errors]
-            return PagedText.of(ToolText("No section matches.", _clip_notes([*reply.warnings, *errors])))
+            if source.errors and not source.readable():
+                raise ToolFailure(source.errors)
+            errors = [f"{error.code}: {error}" for error in source.errors]
+            return PagedText.of(ToolText("No section matches.", _clip_notes([*source_notes, *reply.warnings, *errors])))
         hits = self._citations(zip(reply.matches, results, strict=True), "selector", "title", "score", "snippet")
 
         def hits_text(start: int, stop: int, snippet_count: int) -> ToolText:
@@ -174,7 +184,9 @@ class ToolTextWriter:
             matches = reply.matches[start:stop]
             warnings = [*BuildOnlyLines(matches).warnings(), *self._page_warnings(match.page for match in matches)]
             warnings += GitHubNotice(matches).warnings()
-            return _join(map(_outline_and_citation, outlines), cited, _clip_notes([*query_notes, *warnings]))
+            return _join(
+                map(_outline_and_citation, outlines), cited, _clip_notes([*source_notes, *query_notes, *warnings])
+            )
 
         if max_results or options["include_content"] != "none":
             all_hits = hits_text(0, len(hits), snippet_count=len(hits))
@@ -194,8 +206,10 @@ class ToolTextWriter:
         """List the links, one to a line. If `status` is set, list only the links with that status."""
         reply = links.run(self._source, pages=self._pages, **options)
         listed = (reply.data or {})["links"]
+        if not listed and self._source.errors and not reply.done:
+            raise ToolFailure(self._source.errors)
         found = [link for link in listed if status in (None, link["status"], link.get("unverified") and "unverified")]
-        text = _join(map(links.as_text, found), found, _clip_notes(reply.warnings), "\n")
+        text = _join(map(links.as_text, found), found, _clip_notes([*self._source_notes(), *reply.warnings]), "\n")
         return PagedText.of(text if found else text._replace(content="No link matches."))
 
     def _citations(self, results: Iterable[tuple[Match, Fields]], *names: str) -> list[Fields]:
@@ -203,7 +217,7 @@ class ToolTextWriter:
         cited = []
         for match, result in results:
             fields = {name: result[name] for name in names}
-            if site := self._sites.name_of(match.page.namespace):
+            if site := self._sites.name_of(match.page):
                 fields["site"] = site
             cited.append({**fields, **citation(match.page, match.block)})
         return cited
@@ -221,14 +235,19 @@ class ToolTextWriter:
                 [*reply.errors, *(error for error in self._source.path_errors if error not in reply.errors)]
             )
         errors = (f"{error.code}: {error}" for error in reply.errors)
-        return _clip_notes([*errors, *reply.warnings, *self._page_warnings(pages)])
+        return _clip_notes([*self._source_notes(), *errors, *reply.warnings, *self._page_warnings(pages)])
+
+    def _source_notes(self) -> list[str]:
+        """Return a note on each snapshot or URL that the call needed, but that is missing or may be out of date."""
+        return [*self._left_out, *self._source.shortfalls()]
 
     def _page_warnings(self, pages: Iterable[Page]) -> list[str]:
-        """Return the warnings of these pages. For a snapshot or a URL, add the first warning about the whole site."""
-        warnings = []
+        """Return the warnings of these pages. For a snapshot or a URL, add those that apply to every result."""
+        warnings, caveats = list[str](), list[str]()
         for page in dict.fromkeys(pages):
             warnings += [warning for warning in page.all_warnings() if warning.startswith(f"{page.file}:")]
-        return [*warnings, *(self._source.path_warnings[:1] if self._source.is_published else ())]
+            caveats += self._source.part_of(page.namespace).source.caveats()
+        return [*warnings, *caveats]
 
 
 def _results(reply: Reply) -> list[Fields]:

@@ -20,7 +20,7 @@ from mdsel_ext.text.columns import strip_measured
 from mdsel_ext.text.front_matter import header_value
 from mdsel_ext.text.margins import is_measured, strip_fence_margin, strip_margins
 from mdsel_ext.text.titles import title_text
-from mdsel_ext.text.urls import percent_encode
+from mdsel_ext.text.urls import namespace_in_selector
 from mdsel_ext.text.words import one_line
 
 if TYPE_CHECKING:
@@ -98,6 +98,7 @@ class Provenance(NamedTuple):
     stored_links: Callable[[], KnownLinks] | None = None  # Reads the page's links from its snapshot.
     conversion: Conversion | None = None  # This is set if a running build converted the page.
     on_github: Callable[[], "Page"] | None = None  # Returns GitHub's reading, if `differs_on_github` is not None.
+    site: str = ""  # The name of the page's source, if its namespace starts with one.
 
 
 class _PageFields(NamedTuple):
@@ -328,7 +329,7 @@ class Page(_PageFields):
     @cached_property
     def selector_prefix(self) -> str:
         """The `namespace::` that starts the page's selectors, percent-encoded where it would be read as syntax."""
-        return percent_encode(self.namespace, r"[?#\[\]%&\x00-\x1f]|:(?=:|$)|^\s") + "::"
+        return namespace_in_selector(self.namespace) + "::"
 
     @cached_property
     def numbers(self) -> dict[str, list[int]]:

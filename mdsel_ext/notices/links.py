@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from mdsel_ext.errors import MdselError
-from mdsel_ext.linking.survey import FollowedLink, LinkSurvey
+from mdsel_ext.linking.survey import FollowedLink, list_links
 from mdsel_ext.linking.targets import EXTERNAL
 from mdsel_ext.notices.pages import GitHubNotice
 from mdsel_ext.selectors.lookup import Pages
@@ -22,18 +22,30 @@ def link_warnings(
 ) -> list[str]:
     """Return one warning if GitHub's rules find other links than ours, or judge one otherwise.
 
-    The arguments are those of `LinkSurvey.links`. Without `with_external`, external links are not compared.
+    The arguments are those of `list_links`. Without `with_external`, external links are not compared.
     """
-    if not isinstance(source, FileSource) or any(root.page and root.page.data is not None for root in source.roots):
-        return []
     files = {page.provenance.file_path for page in (pages or source).maybe_for_github(lambda _: True)}
-    if not files:
-        return []
+    for own, renaming in source.local_parts() if files else ():
+        is_piped = any(root.page and root.page.data is not None for root in own.roots)
+        own_to, own_within = (text and (renaming.own_namespace(text) or text) for text in (to, within))
+        if (
+            isinstance(own, FileSource)
+            and not is_piped
+            and (found := _compare(own, files, own_to, own_within, with_external))
+        ):
+            return found
+    return []
+
+
+def _compare(
+    source: FileSource, files: set[str | None], to: str | None, within: str | None, with_external: bool
+) -> list[str]:
+    """Return the warning for the links in some files, which are given by their display paths."""
 
     def verdicts(read: FileSource) -> Counter[tuple[str, int, str, str]]:
         entries = {name: entry for name, entry in read.entries().items() if entry.display_path in files}
         try:
-            links: Iterable[FollowedLink] = LinkSurvey(read).links(FilteredPages(read, entries), to, within)
+            links: Iterable[FollowedLink] = list_links(read, FilteredPages(read, entries), to, within)
         except MdselError:  # A selector may match in only one of the readings.
             links = ()
         return Counter(

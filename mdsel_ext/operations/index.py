@@ -5,6 +5,7 @@ from typing import Any
 
 from mdsel_ext import limits
 from mdsel_ext.excerpts.index import SiteIndex
+from mdsel_ext.model.page import Page
 from mdsel_ext.notices.pages import GitHubNotice
 from mdsel_ext.operations.build_only import BuildOnlyLines
 from mdsel_ext.operations.reply import Reply
@@ -36,14 +37,14 @@ def outline_pages(pages: Pages, max_words: int | None = None) -> Reply:
     return reply
 
 
-def list_pages(pages: Pages, site_of: Callable[[str], str | None]) -> Reply:
+def list_pages(pages: Pages, site_of: Callable[[Page], str | None]) -> Reply:
     """Return a text-only reply with one line for each page: its selector, title and word count.
 
-    `site_of` accepts a page's namespace, such as "guide/install", and returns a site name for its line, or None.
+    `site_of` returns the site name for a page's line, or None.
     """
     reply = Reply(None, lambda: "\n".join(reply.done))
     for page in pages.stream():
-        document, site = page.blocks[0], site_of(page.namespace)
+        document, site = page.blocks[0], site_of(page)
         line = f"{page.selector_of(document)}  {page.listed_title or ''}  ({plural(document.word_count, 'word')})"
         reply.done.append(f"{line}  [{site}]" if site else line)
     return reply

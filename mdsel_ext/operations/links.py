@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mdsel_ext.linking.survey import LinkSurvey, unverified_summary
+from mdsel_ext.linking.survey import list_links, unverified_summary
 from mdsel_ext.notices.links import link_warnings
 from mdsel_ext.operations.reply import Reply
 from mdsel_ext.selectors.lookup import Pages
@@ -16,7 +16,7 @@ def run(source: PageSource, *, to: str | None = None, from_: str | None = None, 
     The selectors `to` and `from_` keep only the links that lead to a node or appear in one. The MCP server passes
     `pages` to list the links of only those pages.
     """
-    followed = LinkSurvey(source).links(pages, to, from_)
+    followed = list_links(source, pages, to, from_)
     links = [link.data() for link in followed]
     unverified = [f"{link['file']}:{link['line']}" for link in links if link.get("unverified")]
     reply = Reply({"links": links}, lambda: "\n".join(map(as_text, links)), unverified_summary(unverified, source))

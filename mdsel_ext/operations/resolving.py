@@ -7,6 +7,7 @@ from mdsel_ext.errors import MdselError, SelectorNotFound
 from mdsel_ext.notices.pages import GitHubNotice
 from mdsel_ext.operations.build_only import BuildOnlyLines
 from mdsel_ext.operations.reply import Reply
+from mdsel_ext.passwords import without_passwords
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, Pages, moved_notice, require
 from mdsel_ext.selectors.syntax import Selector
@@ -34,7 +35,7 @@ def resolve_all(
     resolved: list[Match] = []
     notice = GitHubNotice()
     for requested in selectors:
-        selector_text = str(requested)
+        selector_text = without_passwords(str(requested))
         try:
             selector = read_selector(pages, requested)
             try:

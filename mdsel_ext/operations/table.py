@@ -13,7 +13,10 @@ from mdsel_ext.operations.reply import Reply
 # The positional and keyword arguments for argparse's `add_argument`.
 Argument = tuple[tuple[str, ...], dict[str, Any]]
 
-_READ_PATH = "a Markdown file, a folder, a site's config, a built site's mdsel.json or URL, or - for standard input"
+_READ_PATH = (
+    "a Markdown file, a folder, a site's config, a snapshot's mdsel.json, a URL, or - for standard input; "
+    "NAME=PATH puts NAME/ before its namespaces"
+)
 _FILE_PATH = "a Markdown file, a folder or a site's config"
 _SITE_PATH = "a site's config, or a folder of pages"
 

@@ -18,13 +18,16 @@ from mdsel_ext.publish.publisher import PublishResult, html_path, markdown_path
 from mdsel_ext.site.plugins import traits_of
 from mdsel_ext.site.privacy import encryption_key_of, meta_of, opts_out
 from mdsel_ext.site.source_layout import SiteLayout
+from mdsel_ext.sources.files.source import FileSource
 from mdsel_ext.sources.protocol import Entry, PageSource
 
 
 def export(source: PageSource, out: str) -> PublishResult:
     """Write the published files for one site, or one folder of pages, into the folder `out`."""
-    if source.roots[0].is_published:
+    if source.is_published:
         raise bad_argument("Export reads source files, not a snapshot or a URL. Pass the site's config or docs folder.")
+    if not isinstance(source, FileSource):
+        raise bad_argument("Export publishes a site under its own namespaces. Pass its path without NAME=.")
     entries = [entry for entry in source.entries().values() if not is_inside(entry.path, out)]
     site = source.roots[0].site
     if site.is_repository:
@@ -40,7 +43,7 @@ def export(source: PageSource, out: str) -> PublishResult:
 class _Export:
     """The state of one export. Each of `entries` describes a page's file, which has not been read yet."""
 
-    def __init__(self, source: PageSource, out: str, entries: list[Entry]) -> None:
+    def __init__(self, source: FileSource, out: str, entries: list[Entry]) -> None:
         self._source = source
         self._out = out
         self._entries = {entry.file: entry for entry in entries}

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from mdsel_ext.site.config import SiteConfig, patterns
+from mdsel_ext.snapshot.format import UNNAMED_SITE
 from mdsel_ext.text.titles import title_text
 from mdsel_ext.text.urls import percent_encode
 from mdsel_ext.text.words import one_line
@@ -22,7 +23,7 @@ class LlmsEntry(NamedTuple):
 
 def head(site: SiteConfig, options: Mapping[str, Any]) -> str:
     """Return the site's title and summary, with which both llms.txt and llms-full.txt start."""
-    title = f"# {as_text(title_text(site.site_name or '') or 'Documentation')}\n"
+    title = f"# {as_text(title_text(site.site_name or '') or UNNAMED_SITE)}\n"
     description = options.get("description") or site.site_description
     return f"{title}\n> {as_text(description)}\n" if description else title
 

@@ -29,6 +29,7 @@ from mdsel_ext.snapshot.extensions import has_unknown_extensions
 from mdsel_ext.snapshot.format import INDEX_FORMAT, INDEX_NAME, LINKS_SUFFIX, PAGE_SUFFIX, PAGES_FOLDER
 from mdsel_ext.text.front_matter import header_values
 from mdsel_ext.text.hashing import digest
+from mdsel_ext.text.titles import title_text
 from mdsel_ext.text.urls import percent_encode
 
 # The files that describe the whole site, with the options that turn them on.
@@ -160,6 +161,8 @@ class Publisher:
             output.write(f"{output.prefix}llms.txt", llms_txt(self._site, self._options, items, output.warnings))
         if self._wants("index"):
             index = {"format": INDEX_FORMAT, **self._index.data()}
+            if name := title_text(self._site.site_name or ""):
+                index["site_name"] = name
             if self._wants("snapshot"):
                 index["snapshot"] = snapshot.head(self._site, self._layout, output.prefix)
             index["files"] = dict(sorted(output.written.items()))

@@ -9,12 +9,12 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from threading import Event
 from typing import NamedTuple
 
 import numpy
 from tqdm import tqdm
 
+from mdsel_ext.cancellation import check_cancelled
 from mdsel_ext.excerpts.word_pages import paginate
 from mdsel_ext.search.model import Model, Vector
 from mdsel_ext.search.sections import Section
@@ -53,25 +53,24 @@ class SemanticIndex:
         self._passages: list[tuple[int, str]] = []  # the section's id and the passage, for each row of the matrix
         self._matrix = numpy.zeros((0, 0), numpy.float32)
 
-    def update(self, sections: Iterable[tuple[int, Section]], is_cancelled: Event) -> None:
+    def update(self, sections: Iterable[tuple[int, Section]]) -> None:
         """Make the index cover exactly these sections, each with its id, embedding the passages that are new.
 
-        If the cache cannot be used, work in memory. If `is_cancelled` is set meanwhile, keep the old passages.
+        If the cache cannot be used, work in memory. If the work is cancelled, keep the old passages.
         """
         passages = [passage for id, section in sections for passage in _passages(id, section)]
         keys = [digest(f"{self._model.identity} {passage.with_headings}") for passage in passages]
         texts = {key: passage.with_headings for key, passage in zip(keys, passages, strict=True)}
         self._vectors = {key: self._vectors[key] for key in texts if key in self._vectors}
         try:
-            self._load_or_embed(self._path, texts, is_cancelled)
+            self._load_or_embed(self._path, texts)
         except (sqlite3.Error, OSError, ValueError) as error:
             discard_if_damaged(self._path, error)
-            self._load_or_embed(None, texts, is_cancelled)
-        if not is_cancelled.is_set():
-            self._passages = [(passage.section_id, passage.text) for passage in passages]
-            self._matrix = numpy.array([self._vectors[key] for key in keys])
+            self._load_or_embed(None, texts)
+        self._passages = [(passage.section_id, passage.text) for passage in passages]
+        self._matrix = numpy.array([self._vectors[key] for key in keys])
 
-    def _load_or_embed(self, path: str | None, texts: dict[str, str], is_cancelled: Event) -> None:
+    def _load_or_embed(self, path: str | None, texts: dict[str, str]) -> None:
         """Fill `_vectors` for each key of `texts`, from the database at `path` or else from the model."""
         with closing(connect(path, _SCHEMA)) as database:
             for key in texts.keys() - self._vectors.keys():
@@ -90,8 +89,7 @@ class SemanticIndex:
             )
             with bar, ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as threads:
                 for start in range(0, len(missing), _BATCH_SIZE):
-                    if is_cancelled.is_set():
-                        return
+                    check_cancelled()
                     batch = missing[start : start + _BATCH_SIZE]
                     vectors = threads.map(self._model.embed, [texts[key] for key in batch])
                     self._vectors.update(zip(batch, vectors, strict=True))

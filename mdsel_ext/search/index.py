@@ -10,9 +10,10 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
 from heapq import nsmallest
-from threading import Event, Lock
+from threading import Lock
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from mdsel_ext.cancellation import holding
 from mdsel_ext.errors import MdselError, bad_argument, check_range
 from mdsel_ext.excerpts.citation import Citation, citation
 from mdsel_ext.excerpts.outline import Outline, OutlineOptions, outline
@@ -74,14 +75,14 @@ class SearchIndex:
     """The search index of a source. It is stored in the cache folder, with one file for each set of paths."""
 
     def __init__(self, source: PageSource) -> None:
-        self.is_cancelled = Event()  # Set this to stop the embedding that another thread is doing.
         self._path = source.index_path("search")
         self._folder = self._path and os.path.dirname(self._path)
         self._lock = Lock()
         self._database: sqlite3.Connection | None = None
         self._semantic: SemanticIndex | None = None
-        self._synced: object = None  # the source and the database's version at the last update
-        self._embedded: object = None  # the value of `_synced` when the sections were last embedded
+        self._indexed: dict[str, PageSource] = {}  # the version of each part of the source that was indexed, by name
+        self._data_version: int | None = None  # a number that SQLite changes when another process writes to the file
+        self._is_embedded = False  # whether the sections have been embedded since they last changed
 
     def __del__(self) -> None:
         if self._database:
@@ -98,6 +99,14 @@ class SearchIndex:
                 raise MdselError("MISSING_EXTRA", f"{problem} {advice}") from None
             self._semantic = SemanticIndex(self._folder)
         return self._semantic
+
+    def is_up_to_date(self, source: PageSource) -> bool:
+        """Return whether this object has indexed each part of a source in its present version."""
+        return all(self._indexed.get(renaming.name) is own for own, renaming in source.parts())
+
+    def update(self, source: PageSource) -> None:
+        """Index the pages now, so that the next search does not have to."""
+        self._with_database(source, bool)
 
     def embed(self, source: PageSource) -> None:
         """Embed all the sections now, so that the first semantic search does not have to."""
@@ -136,21 +145,21 @@ class SearchIndex:
     def _embed_all(self, database: sqlite3.Connection) -> "SemanticIndex":
         """Return the semantic index, after updating it if the database has changed since the last time."""
         semantic = self.load_model()
-        if self._embedded is not self._synced:
-            semantic.update(stored_sections(database), self.is_cancelled)
-            self._embedded = self._synced
+        if not self._is_embedded:
+            semantic.update(stored_sections(database))
+            self._is_embedded = True
         return semantic
 
     def _with_database(self, source: PageSource, use: Callable[[sqlite3.Connection], T]) -> T:
         """Call `use` with the up-to-date database, under the lock. If its file fails, rebuild it in memory."""
-        with self._lock:
+        with holding(self._lock):
             try:
                 return use(self._up_to_date(source))
             except (sqlite3.Error, OSError) as error:
                 if self._database:
                     self._database.close()
                 discard_if_damaged(self._path, error)
-                self._path = self._database = self._synced = None
+                self._path = self._database = self._data_version = None
                 return use(self._up_to_date(source))
 
     def _up_to_date(self, source: PageSource) -> sqlite3.Connection:
@@ -158,11 +167,15 @@ class SearchIndex:
         if self._database is None:
             self._database = connect(self._path, SCHEMA)
             self._drop_old_indexes()
-        state = source, self._database.execute("PRAGMA data_version").fetchone()[0]
-        if state != self._synced:
+        data_version = self._database.execute("PRAGMA data_version").fetchone()[0]
+        if data_version != self._data_version:
+            self._indexed, self._data_version, self._is_embedded = {}, data_version, False
+        if not self.is_up_to_date(source):
+            changes_before = self._database.total_changes
             with self._database:
                 sync(self._database, source)
-            self._synced = state
+            self._indexed |= {renaming.name: own for own, renaming in source.parts()}
+            self._is_embedded &= self._database.total_changes == changes_before
         return self._database
 
     def _drop_old_indexes(self) -> None:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from mdsel_ext.cancellation import check_cancelled
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Page
 from mdsel_ext.search.sections import Section, sections_of
@@ -55,11 +56,12 @@ def sync(database: sqlite3.Connection, source: PageSource) -> None:
     # Each page of the source is popped from this, which leaves the pages that are gone.
     stored_versions = dict(database.execute("SELECT namespace, version FROM pages"))
     for revision in source.revisions():
+        check_cancelled()
         if stored_versions.pop(revision.namespace, None) != revision.version:
             _remove(database, revision.namespace)
             with suppress(MdselError):  # The source reports the pages that cannot be read.
                 _add(database, revision.open())
-    for namespace in stored_versions:
+    for namespace in filter(source.covers, stored_versions):
         _remove(database, namespace)
 
 

@@ -11,6 +11,7 @@ from contextlib import suppress
 
 from mdsel_ext.errors import SelectorNotFound, SelectorSyntaxError
 from mdsel_ext.model.page import Page
+from mdsel_ext.passwords import without_passwords
 from mdsel_ext.selectors.lookup import Pages, page_named
 from mdsel_ext.selectors.syntax import Segment, Selector, compile, compile_after, compile_embed
 from mdsel_ext.text.urls import has_markdown_suffix, namespace_of, namespaces_at, same_page
@@ -37,6 +38,7 @@ def read_selector(pages: Pages, given: str | Selector, in_embed: bool = False) -
     if isinstance(given, Selector):
         return given
     is_url = _URL.match(given)
+    given = without_passwords(given) if is_url else given
     try:
         selector = compile_embed(given) if in_embed else compile(given)
     except SelectorSyntaxError as error:
@@ -66,7 +68,7 @@ def _read_address(pages: Pages, address: str, in_embed: bool) -> Selector | None
     from urllib.parse import unquote
 
     is_url = _URL.match(address)
-    find_page = _page_at if is_url else _page_called
+    find_page = page_at_url if is_url else _page_called
     text = _URL_NOISE.sub("", address) if is_url else address
     text, _, block_link = text.partition(BLOCK_LINK)
     for name in _possible_page_names(text):
@@ -98,7 +100,7 @@ def _page_called(pages: Pages, name: str) -> Page | None:
     from urllib.parse import unquote
 
     path = normal_form(unquote(name)).strip().lstrip("/")
-    if name.startswith("/") and (page := _page_at(pages, f"http://localhost{name}")):
+    if name.startswith("/") and (page := page_at_url(pages, f"http://localhost{name}")):
         return page
     for namespace in namespaces_at(path):
         if page := pages.get(posixpath.normpath(namespace)):
@@ -107,7 +109,7 @@ def _page_called(pages: Pages, name: str) -> Page | None:
     return page_named(pages, compile("document")._replace(namespace=path.rstrip("/"))) if path else None
 
 
-def _page_at(pages: Pages, url: str) -> Page | None:
+def page_at_url(pages: Pages, url: str) -> Page | None:
     """Return the page that is published at a URL, or None. The URL is never fetched.
 
     A local host name is accepted in place of the site's own, because `mkdocs serve` uses the same paths.

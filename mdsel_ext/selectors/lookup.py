@@ -266,18 +266,32 @@ def _explain(
         formers = pages.former_headings(page) if recalls_renames else []
         renamed = [page.selector_of(block) for block in _after_a_rename(page, selector, formers)]
         # A known rename outranks the guesses, which normally score 2 at most.
-        return "NO_MATCH", miss.reason, best([*((3.0, suggestion) for suggestion in renamed), *miss.guesses])
+        reason = miss.reason + _build_only_hint([page] if page.directives else [])
+        return "NO_MATCH", reason, best([*((3.0, suggestion) for suggestion in renamed), *miss.guesses])
     if selector.namespace is not None:
         return _explain_unknown_page(pages, selector, selector.namespace)
 
     # Every page was searched, so report on those where the most segments matched.
-    misses = [explain(page, selector, scope) for page in pages.stream()]
+    misses, with_directives = [], list[Page]()
+    for page in pages.stream():
+        misses.append(explain(page, selector, scope))
+        with_directives += [page] if page.directives and len(with_directives) < 2 else []
     furthest = max(misses, key=lambda miss: miss.followed, default=Miss(0, "There are no pages to search.", []))
     reason = furthest.reason
     if len(misses) > 1 and not furthest.followed:
         reason = f"None of the {len(misses)} pages has a match for {selector.path}."
     guesses = (guess for miss in misses if miss.followed == furthest.followed for guess in miss.guesses)
-    return "NO_MATCH", reason, best(guesses)
+    return "NO_MATCH", reason + _build_only_hint(with_directives), best(guesses)
+
+
+def _build_only_hint(pages: list[Page]) -> str:
+    """Return sentences, with a leading space, that say that a build adds content to some pages, or "" without any."""
+    if not pages:
+        return ""
+    place = f"{pages[0].file}:{pages[0].line_number(pages[0].directives[0])}"
+    others = " and in other pages" if len(pages) > 1 else ""
+    advice = "To select from it, run `mdsel build` and query the snapshot that it writes."
+    return f" Only a build expands the directive at {place}{others}, so that content was not searched. {advice}"
 
 
 def _explain_unknown_page(pages: Pages, selector: Selector, wanted: str) -> tuple[str, str, list[str]]:

@@ -1,7 +1,7 @@
 """Telling a site's own addresses from those of other versions, languages and projects under the same `site_url`."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -43,3 +43,9 @@ def may_be_another_site(site: SiteConfig, path: str, exists: Callable[[str], boo
     address = urlsplit(site.site_url or "")
     is_shared_domain = address.netloc.endswith((".github.io", ".gitlab.io")) and address.path in ("", "/")
     return is_shared_domain and not folder.endswith((".md", ".html"))
+
+
+def names_a_version(folders: Sequence[str]) -> bool:
+    """Return whether the names of some nested folders are those of a version, such as `2.1` or `en` and `latest`."""
+    *languages, name = folders
+    return (name in VERSION_ALIASES or bool(_VERSION.fullmatch(name))) and all(map(_LANGUAGE.fullmatch, languages))

@@ -1,15 +1,13 @@
-"""The base class of `FileSource` and `SnapshotSource`. `PageSource` documents its public members."""
+"""The base class of the sources that read pages themselves. `PageSource` documents its public members."""
 
-import os
 from abc import abstractmethod
 from collections.abc import Iterable
 from threading import RLock
 
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Page
-from mdsel_ext.sources.cache import Cache, environment
+from mdsel_ext.sources.cache import Cache, index_path
 from mdsel_ext.sources.protocol import PageSource
-from mdsel_ext.text.hashing import digest
 
 
 class BaseSource(PageSource):
@@ -48,5 +46,4 @@ class BaseSource(PageSource):
         self._keeps_pages = True
 
     def index_path(self, kind: str) -> str | None:
-        name = digest(f"{environment()} {self._identity()}")
-        return self._cache.folder and os.path.join(self._cache.folder, f"{kind}-{name}.sqlite")
+        return index_path(self._cache, self._identity(), kind)

@@ -140,6 +140,12 @@ class Cache:
                 self._handle_failure(error)
                 return None
 
+    def has(self, key: str) -> bool:
+        """Return whether there seems to be a record for a key. This is faster than `get`, but verifies nothing."""
+        with self._lock, suppress(sqlite3.Error, OSError):
+            return self._open().execute("SELECT 1 FROM records WHERE key = ?", (key,)).fetchone() is not None
+        return False
+
     def put(self, key: str, inputs: InputStates, packed: bytes) -> None:
         """Queue a record for writing. `get` does not find it until the queue has been flushed."""
         with self._lock:
@@ -162,6 +168,11 @@ class Cache:
                             break
             except (sqlite3.Error, OSError) as error:
                 self._handle_failure(error)
+
+
+def index_path(cache: Cache, identity: str, kind: str) -> str | None:
+    """Return the file for a kind of index of the pages that `identity` stands for, or None if there is no cache."""
+    return cache.folder and os.path.join(cache.folder, f"{kind}-{digest(f'{environment()} {identity}')}.sqlite")
 
 
 def _bytes_used(database: sqlite3.Connection) -> int:

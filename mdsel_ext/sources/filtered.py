@@ -55,8 +55,8 @@ def filter_pages(source: PageSource, include: Patterns, exclude: Patterns) -> Pa
     except ValueError as error:
         raise bad_argument(f"Cannot filter the pages, because {error}") from None
     entries = source.entries()
-    matching = {name: entry for name, entry in entries.items() if wanted.match_file(entry.file)}
-    kept = {name: entry for name, entry in matching.items() if not unwanted.match_file(entry.file)}
+    matching = {name: entry for name, entry in entries.items() if any(map(wanted.match_file, _paths(entry)))}
+    kept = {name: entry for name, entry in matching.items() if not any(map(unwanted.match_file, _paths(entry)))}
     if matching and not kept:
         raise bad_argument(f"No page matches, because {_quoted(excluded)} excludes all that remain. Exclude less.")
     if entries and not kept:
@@ -66,6 +66,11 @@ def filter_pages(source: PageSource, include: Patterns, exclude: Patterns) -> Pa
             f"For example, one page's path is {example}."
         )
     return FilteredPages(source, kept)
+
+
+def _paths(entry: Entry) -> list[str]:
+    """Return the paths that patterns are compared with: the page's own, and that with its source's name in front."""
+    return [entry.file, f"{entry.site_name}/{entry.file}"] if entry.site_name else [entry.file]
 
 
 def _quoted(lines: str) -> str:

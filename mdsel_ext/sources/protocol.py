@@ -10,9 +10,9 @@ from typing import NamedTuple, Protocol
 from mdsel_ext.disk import DISK, Disk
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Page
-from mdsel_ext.model.source import Source
 from mdsel_ext.selectors.lookup import Pages
 from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.sources.renaming import Renaming
 
 
 class Entry(NamedTuple):
@@ -26,6 +26,7 @@ class Entry(NamedTuple):
     data: bytes | None = None  # The page's content, if it is not to be read from `path`.
     prepared: str | None = None  # The page's Markdown after the plugins of a running build have changed it.
     is_compared: bool = False  # Whether to compare the page with GitHub's reading. See `files/readings.py`.
+    site_name: str = ""  # The name of the page's source, if its namespace starts with one.
 
 
 def as_on_github(entry: Entry) -> Entry:
@@ -51,6 +52,13 @@ class Revision(NamedTuple):
     namespace: str
     version: str  # An opaque value that changes whenever the page does.
     open: Callable[[], Page]
+
+
+class SourcePart(NamedTuple):
+    """One of the sources in a mix, and how its pages are named there. Links and changes stay within a part."""
+
+    source: "PageSource"
+    renaming: Renaming
 
 
 class PageSource(Pages, Protocol):
@@ -83,9 +91,7 @@ class PageSource(Pages, Protocol):
 
     def page_at(self, site: SiteConfig, file: str) -> Page | None:
         """Return a site's page by its path relative to the docs folder, even if it is not one of the entries."""
-
-    def parse_edited(self, entry: Entry, source: Source) -> Page:
-        """Parse `source`, which is an edited copy of the Markdown of the page `entry`, with its site's extensions."""
+        return None
 
     def unreadable(self) -> set[str]:
         """Return the namespaces of the pages that have failed to load so far."""
@@ -103,6 +109,34 @@ class PageSource(Pages, Protocol):
     def is_published(self) -> bool:
         """Whether the pages come from a snapshot or a URL."""
         return any(root.is_published for root in self.roots)
+
+    def caveats(self) -> list[str]:
+        """Return the warnings that apply to every result, such as that the Markdown was made from HTML."""
+        return []
+
+    def outage_warnings(self) -> list[str]:
+        """Return a warning if cached pages were used because their host failed."""
+        return []
+
+    def site_name(self) -> str:
+        """Return the name that a snapshot or a URL has if the user gives it none."""
+        return ""
+
+    def parts(self) -> list[SourcePart]:
+        """Return the sources that this one is a mix of, or else just this one."""
+        return [SourcePart(self, Renaming("", self.is_published))]
+
+    def local_parts(self) -> list[SourcePart]:
+        """Return the parts that are files on disk, without opening any other."""
+        return [] if self.is_published else self.parts()
+
+    def part_of(self, namespace: str) -> SourcePart:
+        """Return the part that a namespace belongs to."""
+        return self.parts()[0]
+
+    def covers(self, namespace: str) -> bool:
+        """Return False if a namespace belongs to a part that was left out of this source for now."""
+        return True
 
     def entry_at(self, path: str) -> Entry | None:
         """Return the entry of the file that has this full path, or None if it is not one of the pages."""

@@ -75,6 +75,11 @@ def percent_encode(text: str, characters: str) -> str:
     return re.sub(characters, lambda match: "".join(f"%{byte:02X}" for byte in match[0].encode()), text)
 
 
+def namespace_in_selector(namespace: str) -> str:
+    """Return a namespace as selectors have it, which is percent-encoded where it would be read as syntax."""
+    return percent_encode(namespace, r"[?#\[\]%&\x00-\x1f]|:(?=:|$)|^\s")
+
+
 def relative(path: str, from_file: str) -> str:
     """Return the relative link from `from_file` to `path`. An absolute path is returned unchanged."""
     if path.startswith("/"):

@@ -1,11 +1,7 @@
-import asyncio
 import json
 import os
-import shutil
 
-import pytest
-
-mcp = pytest.importorskip("mcp", reason="the server needs the extra `mcp`")
+from tests.mcp.talking import talk
 
 BIG = "# Big\n\n" + "\n\n".join(f"Paragraph {number} tells of the tide. " * 20 + "End." for number in range(1100))
 SITE = {
@@ -13,27 +9,6 @@ SITE = {
     "docs/guide/knots.md": "# Knots\n\n## Bowline\n\nMake a loop.\n\n```\nloop\n```\n",
     "private.md": "# Secret",
 }
-
-
-def talk(conversation, *arguments):
-    """Start `mdsel serve` with `arguments`, and run `conversation(client, call)` against it."""
-
-    async def run():
-        words = ["serve", *(arguments or ["docs"])]
-        server = mcp.StdioServerParameters(command=shutil.which("mdsel"), args=words, env=dict(os.environ))
-        async with mcp.Client(server, read_timeout_seconds=60) as client:
-
-            async def call(tool, **arguments):
-                reply = await client.call_tool(f"mdsel_{tool}", arguments)
-                return (
-                    reply.content[0].text
-                    if reply.is_error
-                    else {**reply.structured_content, "text": reply.content[0].text}
-                )
-
-            await conversation(client, call)
-
-    asyncio.run(run())
 
 
 def test_search_select_and_read_a_large_page_in_windows(write):

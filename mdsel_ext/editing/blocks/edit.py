@@ -1,5 +1,7 @@
 """The `edit` command: find the nodes, change their text in memory, verify the site, and write the change."""
 
+from functools import partial
+
 from mdsel_ext.editing.blocks.action import Action, Substitution
 from mdsel_ext.editing.blocks.nodes import edit_node
 from mdsel_ext.editing.blocks.occurrences import find_occurrences
@@ -8,6 +10,7 @@ from mdsel_ext.editing.change import PendingChange, make_change
 from mdsel_ext.editing.editable import EditablePage, all_matches, single_match
 from mdsel_ext.editing.outcome import Outcome
 from mdsel_ext.editing.related import project_folder
+from mdsel_ext.editing.source_parts import change_selected
 from mdsel_ext.editing.verify.edits import verify_edits
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import Page
@@ -31,7 +34,12 @@ def edit(
     A selector can name a file of the project that is not one of `pages`. The MCP server sets `only_served_pages` to
     refuse such a file.
     """
+    return change_selected(pages, selector, partial(_edit, action, dry_run, only_served_pages))
 
+
+def _edit(
+    action: Action | Substitution, dry_run: bool, only_served_pages: bool, pages: PageSource, selector: str | Selector
+) -> Outcome:
     def build(source: FileSource) -> PendingChange:
         matches = [single_match(source, selector)] if isinstance(action, Action) else all_matches(source, selector)
         change = PendingChange(source, project_folder(source, source.entry_of(matches[0].page).site))

@@ -11,6 +11,7 @@ from mdsel_ext.editing.refactor.move_paths import read_move
 from mdsel_ext.editing.refactor.pending import SiteChange
 from mdsel_ext.editing.refactor.readings import ProjectChange
 from mdsel_ext.editing.related import project_folder
+from mdsel_ext.editing.source_parts import part_with_paths
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.source_layout import SiteLayout
@@ -23,6 +24,7 @@ _ADVICE = "Choose another path, or change that line by hand first."
 
 def move(pages: PageSource, old: str, new: str, dry_run: bool) -> Outcome:
     """Move a file or a folder within a docs folder or a repository, and update the references to it."""
+    pages, old, new = part_with_paths(pages, old, new)
     return make_change(pages, ["mv", old, new], dry_run, lambda source: _verified_move(source, old, new))
 
 

@@ -1,6 +1,7 @@
 """The `rename` command, which gives a heading a new title and updates the references to it."""
 
 import re
+from functools import partial
 
 from mdsel_ext.dialects.choice import dialect_of
 from mdsel_ext.editing.change import PendingChange, make_change
@@ -11,6 +12,7 @@ from mdsel_ext.editing.refactor.embed_selectors import counterparts
 from mdsel_ext.editing.refactor.pending import SiteChange
 from mdsel_ext.editing.refactor.readings import ProjectChange
 from mdsel_ext.editing.related import project_folder
+from mdsel_ext.editing.source_parts import change_selected
 from mdsel_ext.editing.verify.sites import SiteVersions, side_effect
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.model.block import Block, heading_level
@@ -43,6 +45,10 @@ def rename(pages: PageSource, selector: str | Selector, title: str, dry_run: boo
         raise bad_argument(
             "The new title is empty, or has a line break or an invalid character. Pass one line of text."
         )
+    return change_selected(pages, selector, partial(_rename, title, dry_run))
+
+
+def _rename(title: str, dry_run: bool, pages: PageSource, selector: str | Selector) -> Outcome:
     renamed: list[tuple[FileSource, Entry, FormerHeading]] = []
 
     def build(source: FileSource) -> PendingChange:

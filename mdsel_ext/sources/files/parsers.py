@@ -5,7 +5,7 @@ only when a page needs it.
 """
 
 from contextlib import suppress
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
 
 from mdsel_ext.dependencies import Dependencies, InputStates, InputWatch
 from mdsel_ext.disk import DISK, Disk
@@ -49,6 +49,10 @@ class SiteParsers:
         self.words = words
         self.watch = InputWatch(disk)
         self._parsers: dict[object, PageParser] = {}
+
+    def unused_copy(self) -> Self:
+        """Return parsers with the same settings that have parsed nothing, and so can be sent to another process."""
+        return type(self)(self.trust, self.words, self.watch.disk)
 
     def of(self, site: SiteConfig) -> PageParser:
         """Return the parser for a site."""

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from functools import partial
 from typing import TYPE_CHECKING
 
+from mdsel_ext.cancellation import check_cancelled
 from mdsel_ext.dependencies import CONTENT, FILE, Dependencies, InputWatch
 from mdsel_ext.disk import DISK, Disk
 from mdsel_ext.errors import MdselError, check_choice
@@ -25,7 +26,7 @@ from mdsel_ext.sources.base import BaseSource
 from mdsel_ext.sources.cache import Cache, environment, pack, unpack
 from mdsel_ext.sources.files.discovery import Discovery, display_path_of
 from mdsel_ext.sources.files.options import ReadOptions
-from mdsel_ext.sources.protocol import Entry, PageSource, Revision, as_on_github
+from mdsel_ext.sources.protocol import Entry, PageSource, Revision, Root, as_on_github
 from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.urls import namespace_of
 from mdsel_ext.text.words import MODES, normal_form
@@ -102,15 +103,24 @@ class FileSource(BaseSource):
                 ] = None
 
     def in_project(self, file: str) -> Page | None:
-        for root in self.roots:
-            path = root.site.path_in_project(file) if root.is_project else None
-            if path and self._watch.check(f"{FILE}:{path}") is not None:  # The file exists.
-                from_docs = relative_path(path, root.site.docs_dir)
-                if root.with_other_files and from_docs.startswith("../"):
-                    return self.get("", path)  # It is a page, unless it is hidden or git ignores it.
-                if from_docs.startswith("../") or not root.site.excludes(from_docs):
-                    return self.page_at(root.site, from_docs)
-        return None
+        pages = list(dict.fromkeys(filter(None, (self._in_project_of(root, file) for root in self.roots))))
+        page, others = next(iter(pages), None), pages[1:]
+        if page and others:
+            paths = f"{page.provenance.file_path} was read, and not {others[0].provenance.file_path}"
+            advice = "To choose, name the paths, as in NAME=PATH, and put the name before the file."
+            page = page._replace(warnings=[*page.warnings, f"{page.file}: several projects have it. {paths}. {advice}"])
+            self._page_warnings[page.warnings[-1]] = None
+        return page
+
+    def _in_project_of(self, root: Root, file: str) -> Page | None:
+        path = root.site.path_in_project(file) if root.is_project else None
+        if not path or self._watch.check(f"{FILE}:{path}") is None:
+            return None
+        from_docs = relative_path(path, root.site.docs_dir)
+        if root.with_other_files and from_docs.startswith("../"):
+            return self.get("", path)  # It is a page, unless it is hidden or git ignores it.
+        is_wanted = from_docs.startswith("../") or not root.site.excludes(from_docs)
+        return self.page_at(root.site, from_docs) if is_wanted else None
 
     def page_at(self, site: SiteConfig, file: str) -> Page | None:
         path = os.path.normpath(os.path.join(site.docs_dir, file))
@@ -233,6 +243,7 @@ class FileSource(BaseSource):
             yield Revision(entry.namespace, version, open_page)
 
     def parse_edited(self, entry: Entry, source: Source) -> Page:
+        """Parse `source`, which is an edited copy of the Markdown of the page `entry`, with its site's extensions."""
         return self._site_parsers().of(entry.site).parse_edited(source)
 
     def _site_parsers(self) -> "SiteParsers":
@@ -248,6 +259,7 @@ class FileSource(BaseSource):
         remaining = iter(entries)
         try:
             for pages_done, entry in enumerate(remaining):
+                check_cancelled()
                 if (record := self._record_without_parsing(entry)) is not None:
                     yield entry, record
                 elif entry.namespace not in self._failed:

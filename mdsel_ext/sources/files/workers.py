@@ -9,12 +9,16 @@ import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import closing
+from itertools import chain
 
+from mdsel_ext.background import finished
+from mdsel_ext.cancellation import check_cancelled
 from mdsel_ext.files import file_error
 from mdsel_ext.sources.files.parsers import ParseResult, SiteParsers
+from mdsel_ext.sources.progress import with_progress
 from mdsel_ext.sources.protocol import Entry
 
 # This many bytes are parsed before workers start. For less, starting them would cost more time than it saves.
@@ -36,30 +40,27 @@ def parse_ahead(
 
     If mdsel is the main program and stderr is a terminal, a progress bar is shown. It starts at `pages_done`.
     """
-    results = _in_order(parsers, entries, cached, is_main_program)
+    results = parse_in_order(parsers, entries, cached, is_main_program)
     if not (is_main_program and os.isatty(2)):
         return results
-    from tqdm import tqdm
-
-    tqdm.monitor_interval = 0  # Its thread would make forking unsafe.
-    total = pages_done + len(entries)
-    return iter(tqdm(results, "Parsing", total, initial=pages_done, unit=" pages", delay=0.2, leave=False))
+    return with_progress(results, "Parsing", pages_done + len(entries), pages_done)
 
 
-def _in_order(
-    parsers: SiteParsers, entries: list[Entry], cached: Callable[[Entry], bytes | None], may_spawn: bool
+def parse_in_order(
+    parsers: SiteParsers, entries: Iterable[Entry], cached: Callable[[Entry], bytes | None], may_spawn: bool
 ) -> Iterator[tuple[Entry, bytes | ParseResult]]:
     """Yield each entry with its record or parse result, while up to `_LOOKAHEAD` later entries are being parsed."""
     waiting: deque[tuple[Entry, bytes | Future[ParseResult]]] = deque()
     with closing(_Workers(parsers, may_spawn)) as workers:
-        for count, entry in enumerate(entries, 1):
-            record = cached(entry)
-            waiting.append((entry, workers.submit(entry) if record is None else record))
+        for entry in chain(entries, [None]):
+            check_cancelled()
+            if entry:
+                record = cached(entry)
+                waiting.append((entry, workers.submit(entry) if record is None else record))
             while waiting:
                 oldest, result = waiting[0]
                 is_ready = isinstance(result, bytes) or result.done()
-                may_submit_more = len(waiting) <= _LOOKAHEAD and count < len(entries)
-                if may_submit_more and not is_ready:
+                if entry and len(waiting) <= _LOOKAHEAD and not is_ready:
                     break
                 waiting.popleft()
                 yield oldest, result if isinstance(result, bytes) else _wait_for(oldest, result)
@@ -68,7 +69,7 @@ def _in_order(
 def _wait_for(entry: Entry, future: Future[ParseResult]) -> ParseResult:
     """Wait for a page's result. If the worker died or ran out of memory, return a result with an error."""
     try:
-        return future.result()
+        return finished(future).result()
     except BrokenExecutor:  # When one worker dies, every unfinished page fails.
         problem = (
             "the page was not parsed, because a worker process crashed or was killed, perhaps for lack of memory. "
@@ -113,7 +114,8 @@ class _Workers:
                 self._is_serial = True
         future: Future[ParseResult] = Future()
         future.set_result(self._parsers.parse(entry))
-        self._bytes_parsed_here += _BYTES_PER_PAGE + (os.path.getsize(entry.path) if os.path.isfile(entry.path) else 0)
+        size = os.path.getsize(entry.path) if os.path.isfile(entry.path) else len(entry.data or b"")
+        self._bytes_parsed_here += _BYTES_PER_PAGE + size
         return future
 
     def _start(self) -> ProcessPoolExecutor | None:
@@ -121,7 +123,7 @@ class _Workers:
         if sys.platform == "linux" and threading.active_count() == 1:
             method, parsers = "fork", self._parsers  # The workers inherit the Markdown instances built so far.
         elif self._may_spawn:
-            method, parsers = "spawn", SiteParsers(self._parsers.trust, self._parsers.words, self._parsers.watch.disk)
+            method, parsers = "spawn", self._parsers.unused_copy()
         else:
             return None
         return ProcessPoolExecutor(process_count(), multiprocessing.get_context(method), _start_worker, (parsers,))

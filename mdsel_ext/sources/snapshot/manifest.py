@@ -1,6 +1,6 @@
-"""Reading the list of a published site's pages from its mdsel.json, or else from its llms.txt.
+"""Reading the list of a published site's pages from its mdsel.json.
 
-mdsel.json is called the index, and the list that is read from either file is the manifest. A namespace is a page's
+mdsel.json is called the index, and the list that is read from it is the manifest. A namespace is a page's
 name in selectors, such as `guide/install`.
 """
 
@@ -10,14 +10,11 @@ import re
 from collections.abc import Container, Mapping
 from typing import Any, NamedTuple
 
-from mdsel_ext.errors import MdselError
-from mdsel_ext.files import decode
 from mdsel_ext.site.config import checked_url
 from mdsel_ext.snapshot.format import INDEX_FORMAT, SNAPSHOT_FORMAT
-from mdsel_ext.sources.snapshot.store import Store, bad_snapshot, check_name
-from mdsel_ext.text.urls import has_markdown_suffix, namespace_of
+from mdsel_ext.sources.snapshot.store import bad_snapshot, check_name
 
-_NO_SNAPSHOT = (
+NO_SNAPSHOT = (
     "{}: the site has no snapshot, so its Markdown is parsed with the default extensions and the pages' structure is "
     "a guess. For exact results, read the site's source files."
 )
@@ -31,7 +28,7 @@ class ListedPage(NamedTuple):
 
     file: str  # The path of the author's Markdown file, relative to the docs folder.
     published_file: str  # The path of the file to read, relative to the index.
-    digest: str | None = None  # The digest of the published file, if the index has one.
+    digest: str  # The digest of the published file.
     title: str | None = None
     url: str | None = None  # The page's URL, either absolute or relative to the index.
     links: tuple[str, str] | None = None  # The path and the digest of the file with the page's links, if there is one.
@@ -48,6 +45,7 @@ class Manifest(NamedTuple):
     absolute_links: bool = False  # Whether links that start with `/` are relative to the docs folder.
     host: str = ""  # The site generator, whose rules the links follow.
     extensions: Mapping[str, Any] | None = None  # The options of each Markdown extension, or None for the defaults.
+    site_name: str | None = None
 
 
 def read_json(data: bytes, display_path: str) -> Any:
@@ -71,9 +69,8 @@ def from_index(data: bytes, display_path: str) -> Manifest:
     index = read_json(data, display_path)
     try:
         _check_format(index["format"], INDEX_FORMAT, display_path)
-        if "snapshot" in index:
-            return _from_snapshot(index, display_path)
-        return _from_published_markdown(index, display_path)
+        manifest = (_from_snapshot if "snapshot" in index else _from_published_markdown)(index, display_path)
+        return manifest._replace(site_name=str(index.get("site_name") or "") or None)
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         cause = f"the field {error} is missing" if isinstance(error, KeyError) else "a field has the wrong type"
         problem = f"the file is damaged or is not an mdsel.json: {cause}. Check the path, or publish the site again."
@@ -136,7 +133,7 @@ def _from_published_markdown(index: Mapping[str, Any], display_path: str) -> Man
     digests = index["files"]  # The digest of each published file, by its path from the site's root.
     # The index is in the same folder as llms.txt.
     folder = next((posixpath.dirname(name) for name in digests if name.endswith(("llms.txt", "llms-full.txt"))), "")
-    pages, warnings = {}, [_NO_SNAPSHOT.format(display_path)]
+    pages, warnings = {}, [NO_SNAPSHOT.format(display_path)]
     for document in index["documents"]:
         name = _file_at_url(document.get("markdown_url", ""), folder, digests)
         if name is None:
@@ -165,35 +162,9 @@ def _file_at_url(url: str, folder: str, files: Container[str]) -> str | None:
     )
 
 
-def from_llms_txt(store: Store) -> Manifest:
-    """Build a manifest from the links in a site's llms.txt that lead to Markdown files in the site's folder."""
-    from urllib.parse import unquote, urljoin
+def llms_title(text: str) -> str | None:
+    """Return the site's name from the first heading of its llms.txt, or None if it has none."""
+    from html import unescape
 
-    display_path, folder = store.display_path("llms.txt"), store.display_path("")
-    data = store.read("llms.txt")
-    if is_html(data):
-        raise bad_snapshot(display_path, "the file is an HTML page, but a list of links in Markdown was expected.")
-    pages: dict[str, ListedPage] = {}
-    skipped_links = []
-    # The pattern captures the URL in `- [title](URL)`, without its query and fragment.
-    for link in re.findall(r"(?m)^\s*[-*+]\s+\[.*?\]\(<?([^\s>)#?]+)", decode(data, display_path)):
-        try:
-            url = urljoin(folder, link)
-            name = check_name(unquote(url.removeprefix(folder)), display_path)
-        except (ValueError, MdselError):  # The link is malformed or leads outside the folder, so it is skipped below.
-            url = name = ""
-        if not (url.startswith(folder) and has_markdown_suffix(name)):
-            skipped_links.append(link)
-            continue
-        # The page `guide.md` is published as `guide/index.md` or as `guide.html.md`.
-        namespace = re.sub(r"(?:/index)?(?:\.html)?$", "", namespace_of(name), count=1)
-        if namespace in pages and pages[namespace].published_file != name:
-            namespace = namespace_of(name)  # Another file has the short name, so this one keeps its full name.
-        pages[namespace] = ListedPage(f"{namespace}.md", name)
-    if not pages:
-        raise bad_snapshot(display_path, f"the file lists no Markdown page under {folder}.")
-    warnings = [_NO_SNAPSHOT.format(folder)]
-    if skipped_links:
-        skipped = f"{len(skipped_links)} of its links, such as {skipped_links[0]}"
-        warnings.append(f"{display_path}: mdsel skipped {skipped}. Only Markdown pages under {folder} are read.")
-    return Manifest(pages, warnings)
+    heading = re.search(r"(?m)^# +(.+)", text)
+    return heading and unescape(re.sub(r"\\(\W|_)", r"\1", heading[1])).strip()

@@ -25,3 +25,10 @@ def test_only_a_result_with_a_directive_suggests_mdsel_build(write, mdsel, confi
 def test_a_directive_in_a_heading_is_found(write, mdsel):
     write({"mkdocs.yml": "plugins: [mkdocstrings]", "docs/a.md": "# ::: package"})
     assert "mdsel build" in mdsel("select", "a.md").json["warnings"][0]
+
+
+def test_a_miss_on_a_page_with_a_directive_says_that_a_build_adds_content(write, mdsel):
+    write({"mkdocs.yml": "plugins: [mkdocstrings]", "docs/api.md": "# API\n\n::: kiln\n", "docs/b.md": "# B"})
+    for selector, has_hint in (("api::#kiln.fire", True), ("#kiln.fire", True), ("b::#kiln.fire", False)):
+        message = mdsel("select", selector).json["errors"][0]["message"]
+        assert ("directive at api.md:3" in message and "`mdsel build`" in message) == has_hint

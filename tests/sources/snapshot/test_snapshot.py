@@ -147,8 +147,8 @@ def test_a_snapshot_s_extensions_cannot_run_code_or_read_files():
     assert portable_extensions(named) == {"toc": {"permalink": True}}
 
 
-def test_a_snapshot_cannot_be_combined_with_other_paths_or_exported(copy, mdsel):
-    assert mdsel("index", "mdsel.json", ".").status == mdsel("export", "mdsel.json", "--out", "o").status == 2
+def test_a_snapshot_cannot_be_exported(copy, mdsel):
+    assert mdsel("export", "mdsel.json", "--out", "o").status == 2
 
 
 def test_a_folder_with_a_snapshot_gets_a_warning_that_names_the_index(copy, mdsel):

@@ -1,60 +1,27 @@
-"""Sites on a loopback server."""
+"""Snapshots on a loopback server."""
 
-import functools
-import http.server
 import os
-import threading
 from pathlib import Path
 
 import pytest
 
+from mdsel_ext.excerpts.outline import SEARCH_VIEW
 from mdsel_ext.mcp.answers import Answers, Paging, ToolFailure
 from mdsel_ext.sources.files.options import ReadOptions
 from mdsel_ext.sources.opening import open_source
 
+VIEW = SEARCH_VIEW._asdict()
+
 
 @pytest.fixture
-def serve(write):
-    """Return a function that serves the working directory, and returns the site's URL and a list of the requests.
+def serve(web_host):
+    """Return a function that starts a host, and returns the site's URL and a list of the requests with their statuses."""
 
-    `answers` overrides some paths, each with a status, headers and a body, or with None to never answer.
-    """
-    servers, ended = [], threading.Event()
+    def serve(answers=None):
+        host = web_host(answers)
+        return host.url, host.answered
 
-    def serve(answers=()):
-        seen = []
-
-        class Handler(http.server.SimpleHTTPRequestHandler):
-            def do_GET(self):
-                if self.path not in answers:
-                    super().do_GET()
-                elif answers[self.path] is None:
-                    ended.wait()
-                else:
-                    status, headers, body = answers[self.path]
-                    self.send_response(status)
-                    for header in headers.items():
-                        self.send_header(*header)
-                    self.end_headers()
-                    self.wfile.write(body)
-
-            def log_request(self, code="-", size="-"):
-                if self.command == "GET":
-                    seen.append((self.path.split("/")[2], int(code)))
-
-            def log_error(self, *_):
-                pass
-
-        server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=write({})))
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        servers.append(server)
-        return f"http://127.0.0.1:{server.server_port}/site/", seen
-
-    yield serve
-    ended.set()
-    for server in servers:
-        server.shutdown()
-        server.server_close()
+    return serve
 
 
 @pytest.fixture
@@ -74,7 +41,11 @@ def test_a_select_fetches_one_page_and_nothing_twice(serve, deploy, mdsel):
     url, seen = serve()
     for named in (url, url.rstrip("/"), f"{url}mdsel.json", f"{url}llms.txt"):
         assert mdsel("select", "a.md#a/block", named, "--portable", "-f", "markdown").out == f"one [b]({url}b.html)\n"
-    assert seen == [("mdsel.json", 200), ("mdsel-pages", 200), *[("mdsel.json", 304)] * 3]
+    assert [(path.split("/")[2], status) for path, status in seen] == [
+        ("mdsel.json", 200),
+        ("mdsel-pages", 200),
+        *[("mdsel.json", 304)] * 3,
+    ]
 
 
 def test_a_deployment_that_is_rolled_back_is_followed(serve, deploy, mdsel):
@@ -136,13 +107,42 @@ def test_a_redirect_is_followed_only_within_its_origin(serve, deploy, mdsel):
     assert mdsel("index", serve({"/site/mdsel.json": (302, {"Location": "moved.json"}, b"")})[0]).status == 0
 
 
-def test_a_site_with_only_llms_txt_is_read_from_the_pages_in_its_folder(serve, write, mdsel):
-    (url, _), (other, seen) = serve(), serve()
-    listed = f"# S\n\n## Docs\n\n- [A]({url}g/a/index.md): one\n- [B](b.html.md)\n- [C]({other}c.md)\n- [D](../d.md)"
-    write(
-        {"site/llms.txt": listed, "site/g/a/index.md": '# A\n\n--mdsel-- "b.md"', "site/b.html.md": "# B\r\n\r\ntide"}
-    )
-    ran = mdsel("index", url)
-    assert [document["namespace"] for document in ran.data["documents"]] == ["g/a", "b"] and seen == []
-    assert "a guess" in ran.json["warnings"][0] and "2 of its links" in ran.json["warnings"][1]
-    assert mdsel("search", "tide", url).data["results"][0]["selector"] == "b::#b"
+@pytest.mark.parametrize(
+    "damaged",
+    [(200, {"ETag": '"same"'}, b'{"format": 1, "docu'), (200, {"ETag": '"same"', "Content-Length": "999"}, b"{")],
+)
+def test_a_damaged_index_is_not_cached(web_host, deploy, mdsel, damaged):
+    host = web_host({"/site/mdsel.json": damaged})
+    assert mdsel("index", host.url).status == 1
+    host.answers["/site/mdsel.json"] = lambda request: (304, {}, b"") if request.headers["If-None-Match"] else ()
+    assert mdsel("index", host.url).status == 0
+
+
+def test_a_damaged_page_is_not_cached(web_host, deploy, mdsel):
+    host = web_host({f"/{path}": (200, {}, b"{}") for path in Path("site/mdsel-pages").glob("*.json")})
+    assert mdsel("select", "a.md", host.url).codes == ["BAD_SNAPSHOT"]
+    host.answers.clear()
+    assert mdsel("select", "a.md", host.url).status == 0
+
+
+def test_the_pages_are_fetched_a_few_at_a_time_and_only_once(web_host, write, mdsel):
+    write({f"docs/p{number}.md": f"# Cone {number}" for number in range(30)})
+    mdsel("export", "docs", "--out", "site")
+    host = web_host()
+    host.delay = 0.05
+    for _ in range(2):
+        assert len(mdsel("search", "cone", host.url).data["results"]) == 30
+    assert len(host.requests) == 32 and 2 <= host.most_running <= 6
+
+
+def test_an_outage_is_answered_from_the_cache_until_the_host_is_back(web_host, deploy):
+    host = web_host()
+    answers = Answers(open_source([host.url], ReadOptions(), use_cache=True))
+    assert answers.search([], Paging(), query="one", max_results=None, **VIEW).cited
+    host.answers["*"] = (500, {}, b"")
+    during = answers.search([], Paging(), query="one", max_results=None, **VIEW)
+    assert len(during.cited) == 2 and "500" in during.notes[0] and "cached copy" in during.notes[0]
+    host.answers.clear()
+    deploy("two")
+    after = answers.search([], Paging(), query="two", max_results=None, **VIEW)
+    assert len(after.cited) == 2 and after.notes == []

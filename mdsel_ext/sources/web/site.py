@@ -1,0 +1,226 @@
+"""Finding out how a deployed site without a snapshot lists its pages, and fetching the pages by their namespaces."""
+
+from contextlib import suppress
+from functools import cached_property, partial
+from urllib.parse import unquote
+
+from mdsel_ext.errors import MdselError
+from mdsel_ext.files import decode, file_error
+from mdsel_ext.sources.names import name_from_url
+from mdsel_ext.sources.snapshot.manifest import HTML_ADVICE
+from mdsel_ext.sources.snapshot.store import bad_snapshot
+from mdsel_ext.sources.web.address import is_in_folder, namespace_at_path, version_folder
+from mdsel_ext.sources.web.crawl import LinkedPages
+from mdsel_ext.sources.web.downloads import PAGE_INSTEAD, Download, Downloads
+from mdsel_ext.sources.web.html_pages import HtmlPages, Robots, is_html_page, site_name_in, text_of
+from mdsel_ext.sources.web.listing import PageListing
+from mdsel_ext.sources.web.llms_txt import listing_from_llms_txt
+from mdsel_ext.sources.web.sitemap import listing_from_sitemap
+from mdsel_ext.text.hashing import digest
+from mdsel_ext.text.urls import has_markdown_suffix, namespace_of
+
+
+class VersionRedirect(Exception):
+    """Raised if a site's top page redirects to one of the site's versions, which is in `folder`."""
+
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+
+
+class DeployedSite:
+    """The listed pages of a site.
+
+    Attributes:
+        url: The URL of the site's folder, or of the one document that is read.
+    """
+
+    def __init__(self, listing: PageListing, pages: HtmlPages, document: str | None = None) -> None:
+        self.listing, self.downloads, self._pages = listing, pages.downloads, pages
+        self.is_one_document = document is not None
+        self.url = self.downloads.client.url_of(document or listing.folder)
+        self._leaving: dict[str, str] = {}  # For each listed page that redirects out of the folder, the new URL.
+
+    @cached_property
+    def name(self) -> str:
+        """The site's own name, or else one that is made from its URL."""
+        name = self.listing.title
+        if not (name or self.is_one_document):
+            with suppress(MdselError):
+                top_page = self._pages.fetch(self.listing.path_of("index") or self.listing.folder)
+                name = site_name_in(top_page) if is_html_page(top_page) else None
+        return name or name_from_url(self.downloads.client.url_of(self.listing.folder))
+
+    @property
+    def warnings(self) -> list[str]:
+        """The warnings about the list of pages, and about the pages that were left out so far."""
+        warnings, url_of = list(self.listing.warnings), self.downloads.client.url_of
+        if forbidden := list(dict.fromkeys(self.listing.forbidden)):
+            pages = f"{len(forbidden)} of its pages, such as {url_of(forbidden[0])}"
+            warnings.append(f"{self.url}: the site's robots.txt does not allow reading {pages}. They were skipped.")
+        if leaving := list(self._leaving.items()):
+            pages = f"{len(leaving)} of its pages, such as {leaving[0][0]}, which redirects to {leaving[0][1]}"
+            warnings.append(f"{self.url}: mdsel skipped {pages}. Only pages under that URL are read.")
+        return warnings
+
+    def allowed_paths(self) -> dict[str, str]:
+        """Return the path of every page that robots.txt allows, by its namespace."""
+        paths = self.listing.paths()
+        try:
+            allowed = {name: path for name, path in paths.items() if _is_text(path) or self._pages.robots.allows(path)}
+        except MdselError:  # Each HTML page fails with this error when it is read.
+            return dict(paths)
+        self.listing.forbidden += [path for name, path in paths.items() if name not in allowed]
+        if paths and not allowed:
+            self.listing.errors.append(self._pages.robots.refusal(self.listing.forbidden[0]))
+        return allowed
+
+    def has_same_listing(self) -> bool:
+        """Ask the host whether the files that list the pages are still the same."""
+        try:
+            for path, known in self.listing.files.items():
+                download = self.downloads.optional(path, self.listing.folder, partial(_require_digest, known))
+                if known and not download.is_found:
+                    return False
+        except (MdselError, _Changed):
+            return False
+        return True
+
+    def fetch(self, namespace: str) -> Download:
+        """Return the host's answer for a listed page, which need not be found."""
+        path = self.listing.path_of(namespace) or ""
+        if not _is_text(path):
+            return self._pages.fetch(path)
+        url = self.downloads.client.url_of(path)
+        folder, edition = ("/", None) if self.is_one_document else (self.listing.folder, self._pages.edition)
+        download = self.downloads.fetch(
+            path, lambda target: is_in_folder(target, folder), lambda download: decode(download.body, url), edition
+        )
+        if download.status == PAGE_INSTEAD:
+            raise bad_snapshot(url, f"the file is an HTML page, but Markdown was expected. {HTML_ADVICE}")
+        return download
+
+    def other_name(self, namespace: str, download: Download) -> str | None:
+        """Return the namespace of the listed page that a page redirects to, or "" if it is no page at all.
+
+        Return None if the download is the page itself. Raise an error if the host does not have it.
+        """
+        path = self.listing.path_of(namespace) or ""
+        if download.location and not self.is_one_document:
+            self._leaving[namespace] = download.location
+            return ""
+        if not download.is_found:
+            error = self.downloads.not_found(path, download)
+            if error.code == "FILE_NOT_FOUND" and not self.is_one_document:
+                script = ", or it needs JavaScript, which mdsel does not run" * (download.status == PAGE_INSTEAD)
+                error.message += f" The site lists this page, but does not have it{script}."
+            raise error
+        if _is_text(path):
+            return None
+        if not (is_html_page(download) or download.content_type.lower().startswith(("text/markdown", "text/plain"))):
+            return ""
+        name, listed_name = (namespace_at_path(item, self.listing.folder) for item in (download.path, path))
+        return name if name != listed_name and self.listing.path_of(name) == download.path else None
+
+    def not_a_page(self, namespace: str, download: Download) -> MdselError:
+        """Return the error for a listed name that redirects out of the site, or that leads to another kind of file."""
+        path = self.listing.path_of(namespace) or ""
+        if download.location:
+            return self.downloads.not_found(path, download)
+        problem = f"this is not an HTML or Markdown page, but a file of the type {download.content_type}."
+        return file_error("UNREADABLE", self.downloads.client.url_of(path), problem)
+
+    def is_html(self, namespace: str, download: Download) -> bool:
+        return not _is_text(self.listing.path_of(namespace) or "") and is_html_page(download)
+
+    def text_of(self, namespace: str, download: Download) -> bytes:
+        """Return a page's Markdown or HTML in UTF-8."""
+        return text_of(download).encode("utf-8", "replace") if self.is_html(namespace, download) else download.body
+
+
+class _Changed(Exception):
+    """Raised if a file that lists pages has changed. The new one is not cached until it has been checked."""
+
+
+def _require_digest(known_digest: str, download: Download) -> None:
+    if digest(download.body) != known_digest:
+        raise _Changed
+
+
+def _is_text(path: str) -> bool:
+    """Return whether a listed path is that of a Markdown file or of a file such as llms-full.txt."""
+    name = path.partition("?")[0]
+    return has_markdown_suffix(name) or name.lower().endswith(".txt")
+
+
+def is_document(path: str) -> bool:
+    """Return whether a path names one document, and not a site's folder or one of the files that stand for it."""
+    name = path.rpartition("/")[2].lower()
+    return (_is_text(name) or name.endswith((".html", ".htm"))) and name not in ("llms.txt", "index.html", "index.htm")
+
+
+def open_document(downloads: Downloads, path: str, query: str) -> DeployedSite:
+    """Return a site that has one Markdown file or one HTML page. Raise an error if that cannot be fetched."""
+    folder, _, name = path.rpartition("/")
+    listing, namespace = PageListing(f"{folder}/"), namespace_of(unquote(name))
+    request = f"{path}?{query}" if query and _is_text(path) else path  # A private file's URL may have a token.
+    listing.add(namespace, request)
+    site = DeployedSite(listing, HtmlPages(downloads, Robots(downloads), listing.folder, ""), path)
+    download = site.fetch(namespace)
+    if not download.is_found:
+        raise downloads.not_found(path, download)
+    if _is_text(path):
+        listing.files[request] = digest(download.body)
+    return site
+
+
+def open_site(downloads: Downloads, robots: Robots, folder: str, shows_progress: bool) -> DeployedSite:
+    """Return the site in a folder, as its llms.txt, its sitemap or its links list it.
+
+    Raise VersionRedirect if the site is in another folder, and MdselError if no page can be found.
+    """
+    try:
+        listing = listing_from_llms_txt(downloads, folder)
+        return DeployedSite(listing, HtmlPages(downloads, robots, folder, _edition(listing)))
+    except MdselError as error:
+        if error.code != "FILE_NOT_FOUND":
+            raise
+    if not (robots.allows(folder) or robots.allows(f"{folder}sitemap.xml")):
+        raise robots.refusal(folder)
+    listing = listing_from_sitemap(downloads, folder)
+    pages = HtmlPages(downloads, robots, folder, _edition(listing))
+    if listing.path_of("index"):
+        return DeployedSite(listing, pages)
+    try:
+        top_page = _top_page(pages)
+    except MdselError:
+        if listing.paths():  # A site need not have a top page.
+            return DeployedSite(listing, pages)
+        raise
+    if listing.paths():
+        return DeployedSite(listing, pages)
+    linked = LinkedPages(pages, top_page, shows_progress)
+    linked.files, linked.warnings = listing.files, [*listing.warnings, *(error.message for error in listing.errors)]
+    return DeployedSite(linked, pages)
+
+
+def _edition(listing: PageListing) -> str:
+    return digest(str(listing.files))
+
+
+def _top_page(pages: HtmlPages) -> Download:
+    """Return the page at which a site's folder starts. Raise VersionRedirect if that is in a version's folder."""
+    folder, downloads = pages.folder, pages.downloads
+    first = top = pages.fetch(folder)
+    # A bucket may serve `index.html` only by that name, and some hosts serve a page only without a final slash.
+    for path in filter(None, (f"{folder}index.html", folder.rstrip("/"))):
+        if not (top.is_found or top.location) and pages.robots.allows(path):
+            top = pages.fetch(path)
+    target = downloads.client.path_of(top.location) if top.location else top.path
+    if version := version_folder(target or "", folder):
+        raise VersionRedirect(version)
+    if not top.is_found:
+        raise downloads.not_found(folder, top if top.location else first)
+    if not is_html_page(top):
+        problem = f"this is not an HTML page, but a file of the type {top.content_type}."
+        raise file_error("FILE_NOT_FOUND", downloads.client.url_of(top.path), problem)
+    return top
