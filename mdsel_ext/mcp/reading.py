@@ -80,7 +80,7 @@ class BackgroundReader:
 
     def _read(self, member: Member) -> PageSource:
         """Open a member, and index its pages if it has changed."""
-        alone = self._source.only([member])
+        alone = self._source.refreshed().only([member])
         if not self._search_index.is_up_to_date(alone):
             for _ in alone.revisions():  # This fetches and parses the pages, while the index is free for other calls.
                 pass

@@ -15,7 +15,7 @@ def progress_bar(label: str, total: int, done: int = 0, is_shown: bool = True) -
     from tqdm import tqdm
 
     tqdm.monitor_interval = 0  # Its thread would make forking unsafe.
-    delay, interval = (0.2, 0.1) if os.isatty(2) else (3, 5)
+    delay, interval = (0.2, 0.1) if os.isatty(2) else (3, 3)
     return tqdm(
         desc=label,
         total=total,

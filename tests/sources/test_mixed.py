@@ -18,7 +18,7 @@ REPO = {
 
 @pytest.fixture
 def host(web_host, write, mdsel):
-    """A host with an HTML site called Kiln. A project is in `repo`, and the snapshot of a site called Tides in `snap`."""
+    """Return the host of a site called Kiln. A project is in `repo`, and the snapshot of Tides is in `snap`."""
     write({**REPO, "tides/mkdocs.yml": "site_name: Tides", "tides/docs/index.md": "# Sea\n\nNo zircon [here](#gone)."})
     mdsel("export", "tides", "--out", "snap")
     host = web_host(folder="www")
@@ -162,9 +162,9 @@ def test_what_is_a_name(write, mdsel, monkeypatch):
     assert (ran.status, ran.codes) == (4, ["AMBIGUOUS_NAMESPACE"]) and "x/n/f.md" in ran.out
 
 
-def test_a_collection_returns_the_same_document_each_time(host):
+def test_a_collection_of_several_sources(host):
     site = mdsel_ext.load(host.all)
-    assert site["kiln/glaze"] is site.select_one("#zircon").document and "glaze" not in site
+    assert site["kiln/glaze"].select_one("heading") == site.select_one("#zircon") and "glaze" not in site
     assert site.search("white")[0].result["site"] == "kiln" and site.errors == []
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Future
 from contextlib import suppress
 from threading import Lock
 from urllib.parse import quote
@@ -35,6 +36,7 @@ class LinkedPages(PageListing):
         self._key = self._downloads.key(f"links {environment()} {self.folder} {pages.edition}")
         self._lock = Lock()
         self._guessed = {"index": top_page.path} if self._name(top_page.path) == "index" else {}
+        self._is_in_doubt = False  # Whether a page failed, so that its links are unknown.
         self._is_complete = self._load()
 
     def paths(self) -> Mapping[str, str]:
@@ -91,39 +93,41 @@ class LinkedPages(PageListing):
 
     def _crawl(self) -> None:
         """Follow the links of the top page, then those of the pages that they lead to, and so on."""
-        self._paths, self.errors[:] = {}, []
-        top, is_in_doubt = self._top_page.path, False
+        self._paths, self._is_in_doubt = {}, False
+        url, top = self._client.url_of(self.folder), self._top_page.path
         seen, contents, wave, forbidden = {_same_page(top)}, set[str](), [top], list[str]()
-        with progress_bar(
-            f"Finding the pages of {self._client.url_of(self.folder)}", 1, 0, self._shows_progress
-        ) as bar:
+        with progress_bar(f"Finding the pages of {url}", 1, 0, self._shows_progress) as bar:
             while wave:
                 found, wave = wave, []
                 for path, fetched in ahead(self._pages.fetch, found):
-                    bar.update()
-                    try:
-                        page = fetched.result()
-                    except MdselError:
-                        self.add(self._name(path), path)  # Reading it gives the error, and so the page is not lost.
-                        is_in_doubt = True
-                        continue
-                    self.missing |= {self._name(path)} if page.is_missing else set()
-                    # A folder that contains a link to itself has the same pages at endless paths.
-                    if not is_html_page(page) or digest(page.body) in contents:
-                        continue
-                    contents.add(digest(page.body))
-                    self.add(self._name(page.path), path if self._name(path) == self._name(page.path) else page.path)
-                    for link in self._links_of(page):
+                    page = self._add_fetched(path, fetched, contents)
+                    for link in self._links_of(page) if page else ():
                         if _same_page(link) not in seen:
                             seen.add(_same_page(link))
                             (wave if self._pages.robots.allows(link) else forbidden).append(link)
-                    check_page_count(len(seen) - len(forbidden), self._client.url_of(self.folder))
                     bar.total = len(seen) - len(forbidden)
+                    check_page_count(len(seen) - len(forbidden), url)
+                    bar.update()
         self.forbidden = forbidden
-        if not (is_in_doubt or self._downloads.warnings):
+        if not (self._is_in_doubt or self._downloads.warnings):
             fields = [self._top_page.time, self._paths, sorted(self.missing), forbidden]
             self._downloads.cache.put(self._key, {}, pack(fields))
             self._downloads.cache.flush()
+
+    def _add_fetched(self, path: str, fetched: Future[Download], contents: set[str]) -> Download | None:
+        """Record what a link led to, and return that if it is a new page. `contents` has the digests of the others."""
+        page = None if isinstance(fetched.exception(), MdselError) else fetched.result()
+        if page and (page.is_missing or (page.status == 403 and self._downloads.refuses_missing)):
+            self.missing.add(self._name(path))
+        elif page is None or not (page.is_found or page.location):
+            self.add(self._name(path), path)  # Reading it gives the error, so the page is not lost without a word.
+            self._is_in_doubt = True
+        # A folder that contains a link to itself has the same pages at endless paths.
+        elif is_html_page(page) and digest(page.body) not in contents:
+            contents.add(digest(page.body))
+            self.add(self._name(page.path), path if self._name(path) == self._name(page.path) else page.path)
+            return page
+        return None
 
     def _load(self) -> bool:
         """Take the result of an earlier crawl from the cache. Return False if there is no recent one."""

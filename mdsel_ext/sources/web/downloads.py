@@ -67,12 +67,14 @@ class Downloads:
     Attributes:
         expires: The time at which the first of the pages that were returned should be fetched again.
         page_for_missing: The page with which the host answers for any missing file, if it has been seen to do that.
+        refuses_missing: Whether the host has been seen to answer 403 for a missing file, as S3 does.
     """
 
     def __init__(self, client: WebClient, cache: Cache) -> None:
         self.client, self.cache = client, cache
         self.expires = time.time() + FRESH_SECONDS
         self.page_for_missing = b""
+        self.refuses_missing = False
         self._locks: dict[str, Lock] = defaultdict(Lock)
         self._outage: tuple[float, MdselError] | None = None  # The time of the oldest copy that replaced a download.
 
@@ -144,6 +146,7 @@ class Downloads:
             raise self.not_found(path, download)
         if download.status == PAGE_INSTEAD and download.path == path:
             self.page_for_missing = download.body
+        self.refuses_missing |= download.status == 403
         return download
 
     def not_found(self, path: str, download: Download) -> MdselError:

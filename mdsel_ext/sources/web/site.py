@@ -38,6 +38,7 @@ class DeployedSite:
         self.listing, self.downloads, self._pages = listing, pages.downloads, pages
         self.is_one_document = document is not None
         self.url = self.downloads.client.url_of(document or listing.folder)
+        self.document: Download | None = None  # The one document, once it has been fetched.
         self._leaving: dict[str, str] = {}  # For each listed page that redirects out of the folder, the new URL.
 
     @cached_property
@@ -87,6 +88,8 @@ class DeployedSite:
 
     def fetch(self, namespace: str) -> Download:
         """Return the host's answer for a listed page, which need not be found."""
+        if self.document:
+            return self.document
         path = self.listing.path_of(namespace) or ""
         if not _is_text(path):
             return self._pages.fetch(path)
@@ -165,7 +168,7 @@ def open_document(downloads: Downloads, path: str, query: str) -> DeployedSite:
     request = f"{path}?{query}" if query and _is_text(path) else path  # A private file's URL may have a token.
     listing.add(namespace, request)
     site = DeployedSite(listing, HtmlPages(downloads, Robots(downloads), listing.folder, ""), path)
-    download = site.fetch(namespace)
+    download = site.document = site.fetch(namespace)
     if not download.is_found:
         raise downloads.not_found(path, download)
     if _is_text(path):

@@ -166,7 +166,8 @@ def test_a_password_is_sent_but_never_shown_or_stored(host, mdsel, write):
     host.answers["*"] = lambda request: () if request.headers["Authorization"] == login else (401, {}, b"")
     url = host.url.replace("://", "://me:se%2Fsame@")
     write({"a.md": "# A", "list.txt": f"{url}p1/\n{url}gone/\n"})
-    assert "Cone six." in (chunks := mdsel("chunks", url)).out
+    chunks = mdsel("chunks", url)
+    assert "Cone six." in chunks.out
     others = [
         ("search", "cone", f"kiln={url}", url, "a.md"),
         ("select", f"{url}p1/#p1", "-s", f"{url}gone/", "-s", f"{url}p1/#p1/[", url),

@@ -1,5 +1,6 @@
 """When a site without a snapshot is fetched again, and what happens while its host is down."""
 
+import os
 import time
 
 import pytest
@@ -17,6 +18,8 @@ def host(web_host, request):
         lists = {"sitemap.xml": sitemap(host.url, "", "a/", date=date), "llms.txt": f"{date}\n- [H](./)\n- [A](a/)\n"}
         host.deploy({"": html_page("Home", links=["a/"]), "a/": html_page("A", f"<p>{word}</p>")})
         host.deploy({name: text for name, text in lists.items() if name == request.param})
+        if request.param in lists:  # The host's clock may be hours ahead of the file system's.
+            os.utime(f"site/{request.param}", (time.time(),) * 2)
 
     host.publish, host.has_list = publish, request.param != "links"
     publish("one")

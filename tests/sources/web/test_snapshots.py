@@ -15,7 +15,7 @@ VIEW = SEARCH_VIEW._asdict()
 
 @pytest.fixture
 def serve(web_host):
-    """Return a function that starts a host, and returns the site's URL and a list of the requests with their statuses."""
+    """Return a function that starts a host, and returns the site's URL and the requests with their statuses."""
 
     def serve(answers=None):
         host = web_host(answers)
