@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
+from mdsel_ext.selectors.elements import describe
 
 
 class ReparsedRendering:
@@ -34,7 +35,19 @@ class ReparsedRendering:
         self._require(list(self._page.blocks))
         if [self._counterparts[block] for block in self._page.blocks] != list(self._second.blocks):
             raise self._mismatch_error(self._page.blocks[0])
-        return self._second.rendering.tree()
+        tree = self._second.rendering.tree()
+        pairs = self._counterparts.items()
+        if any(block.id != other.id or len(block.names) != len(other.names) for block, other in pairs):
+            self._describe_again(tree)
+        return tree
+
+    def _describe_again(self, tree: Element) -> None:
+        """Describe the tree's blocks as the page has them. A deployed page has ids that are not in its Markdown."""
+        numbers = {block.path: block.number for block in self._second.blocks}
+        elements = {numbers[path]: element for element in tree.iter() if (path := element.get("data-mdsel")) in numbers}
+        for element in elements.values():
+            element.attrib.pop("data-mdsel-id", None)
+        describe(self._page, tree, elements)
 
     def _require(self, blocks: list[Block]) -> None:
         """Raise an error unless the second parse has a counterpart for each block."""

@@ -10,7 +10,7 @@ from collections.abc import Container, Iterator
 from itertools import groupby
 from typing import Any
 
-from bs4 import NavigableString, Tag
+from bs4.element import NavigableString, Tag
 
 from mdsel_ext.parsing.from_html import fence_for, link_around_code
 from mdsel_ext.parsing.html.anchors import PlacedIds
@@ -26,6 +26,8 @@ _CODE_MARK = re.compile("\x01(\\d+)\x02")
 _ID_MARK = re.compile("\x03(\\d+)\x04")
 _WHITESPACE = re.compile(r"\s+")
 _WRITABLE_ID = re.compile(r"[\w.:/@+%-]+")
+# A class that needs no escape, and that means nothing to the parser.
+_PLAIN_CLASS = re.compile(r"(?!footnote|admonition|tabbed|arithmatex|headerlink|linenos)[A-Za-z][A-Za-z0-9-]*")
 # A line of TeX that Python-Markdown would read as something else before it looks for maths.
 _MISREAD_TEX = re.compile(r"(?m)\$\$|\\\Z|&#|^(?:```|~~~|!!!|\?\?\?|===|///|<)")
 _BLOCK_TYPES = {
@@ -46,7 +48,7 @@ _BLOCK_TYPES = {
 }
 # The ancestors that leave a block's lines unindented. Only there does Python-Markdown read Markdown inside HTML.
 _UNINDENTED = frozenset({"div", WRAPPER_TAG, RAW_HTML})
-_SEPARATOR = "<!-- -->"  # This keeps two lists or two quotes from becoming one.
+_COMMENT = "<!-- -->"
 
 
 class BlockConverter(InlineConverter):
@@ -77,14 +79,14 @@ class BlockConverter(InlineConverter):
                 lines += [margin + text if text else margin.rstrip() for text in self._fences[int(code[1])]]
             else:
                 lines.append(line)
-        return lines, placed
+        return lines, [*placed, PlacedIds(len(lines) - 1, "", "", root.anchors)]
 
     def _soup(self, element: Nested) -> Tag:
         """Return the element in the form that markdownify reads."""
         tag = _SoupTag(name=element.tag)
         tag.attrs.update(element.attributes)
         tag.attrs.update(mark="", id="")
-        if element.id or element.anchors:
+        if element.id or (element.anchors and element.tag != "div"):  # The root's anchors are at the page's end.
             tag["mark"] = f"\x03{len(self._marked)}\x04"
             self._marked.append(element)
         if element in self._given and _WRITABLE_ID.fullmatch(element.id):
@@ -109,9 +111,10 @@ class BlockConverter(InlineConverter):
         if "has-blocks" in node.attrs or node.name == WRAPPER_TAG:
             parent_tags = {*parent_tags, RAW_HTML}
         if node.name in ("td", "th") and "has-blocks" in node.parent.attrs:
-            node.name = "mdsel-cell"  # markdownify would allow only inline content in a cell.
+            node["tag"], node.name = node.name, "mdsel-cell"  # markdownify allows only inline content in a cell.
         markdown = str(super().process_tag(node, parent_tags))  # type: ignore[misc]
-        if not (mark := node.get("mark")) or node.parent is None:
+        mark: str = node.get("mark")
+        if not mark:
             return markdown
         end = markdown.find("\n", len(markdown) - len(markdown.lstrip("\n")))
         return markdown + mark if end < 0 else markdown[:end] + mark + markdown[end:]
@@ -120,7 +123,14 @@ class BlockConverter(InlineConverter):
         return text
 
     def convert_p(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        is_caption = el.parent.name == WRAPPER_TAG and el.parent["tag"] == "figure"
+        is_caption = is_caption and "bare" in el.attrs and parent_tags <= _UNINDENTED
+        if is_caption and el.previous_sibling is not None and "bare" not in el.previous_sibling.attrs:
+            return f'\n\n<figcaption markdown="span">{trimmed(text)}</figcaption>\n\n'
         return self._spaced(el, as_line(text) or el.get("filler") or NOTHING)
+
+    def convert_mdsel_unseen(self, el: Any, text: str, parent_tags: set[str]) -> str:
+        return f"\n\n{_COMMENT}\n\n"
 
     def convert_hN(self, n: int, el: Any, text: str, parent_tags: set[str]) -> str:
         title = trimmed(text) or NOTHING
@@ -147,10 +157,15 @@ class BlockConverter(InlineConverter):
 
     def convert_blockquote(self, el: Any, text: str, parent_tags: set[str]) -> str:
         lines = [f"> {line}" if line else ">" for line in (text.strip("\n") or NOTHING).split("\n")]
-        return "\n\n" + "\n".join(lines) + _ending(el)
+        return "\n\n" + "\n".join(lines) + "\n\n"
 
     def convert_ul(self, el: Any, text: str, parent_tags: set[str]) -> str:
-        return ("\n" if self._is_tight(el) else "\n\n") + text.strip("\n") + _ending(el)
+        # A comment keeps two lists from becoming one.
+        ending = f"\n\n{_COMMENT}\n\n" if _name(el.next_sibling) == el.name else "\n\n"
+        items = text.strip("\n")
+        # Admonitions and tabs put a block after a blank line in the wrong list, if its list is in a tight item.
+        is_misread = "\n\n" in items and not parent_tags.isdisjoint((ADMONITION_TAG, TAB_TAG))
+        return ("\n" if self._is_tight(el) and not is_misread else "\n\n") + items + ending
 
     convert_ol = convert_ul
 
@@ -203,7 +218,8 @@ class BlockConverter(InlineConverter):
         return f"\n{markdown}\n" if self._is_tight(el) else f"\n\n{markdown}\n\n"
 
     def convert_mdsel_title(self, el: Any, text: str, parent_tags: set[str]) -> str:
-        return f'"{trimmed(text)}"\n\n'
+        title = re.sub(r"\A#", r"\\#", trimmed(text))  # pymdownx.details would make a heading of it.
+        return f'"{title}"\n\n'
 
     def convert_mdsel_admonition(self, el: Any, text: str, parent_tags: set[str]) -> str:
         title, _, body = text.partition("\n")
@@ -223,7 +239,7 @@ class BlockConverter(InlineConverter):
     def convert_mdsel_wrapper(self, el: Any, text: str, parent_tags: set[str]) -> str:
         """Convert HTML that the author wrote around Markdown or text."""
         tag, body = el["tag"], text.strip("\n")
-        names = [name for name in el.get("class", "").split() if re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*", name)]
+        names = [name for name in el.get("class", "").split() if _PLAIN_CLASS.fullmatch(name)]
         has_only_text = all(child.name == "p" and "bare" in child.attrs for child in el.contents)
         if parent_tags <= _UNINDENTED:
             opening = f'{tag} class="{" ".join(names)}"' if names else tag
@@ -231,9 +247,11 @@ class BlockConverter(InlineConverter):
                 return f'\n\n<{opening} markdown="span">{trimmed(body)}</{tag}>\n\n'
             return f"\n\n<{opening} markdown>\n\n{body}\n\n</{tag}>\n\n"
         if has_only_text:
+            return text or f"\n\n{_COMMENT}\n\n"
+        # The parser loses track of such a block if it has another, or if it has indented lines in a definition.
+        if re.search(r"(?m)^[ >]*///", body) or ("dd" in parent_tags and "\n    " in body):
             return text
-        fence = "/" * max([3, *(len(run) + 1 for run in re.findall(r"(?m)^[ >]*(/{3,})", body))])
-        return f"\n\n{fence} html | {'.'.join([tag, *names])}\n\n{body}\n\n{fence}\n\n"
+        return f"\n\n/// html | {'.'.join([tag, *names])}\n\n{body}\n\n///\n\n"
 
     def convert_table(self, el: Any, text: str, parent_tags: set[str]) -> str:
         if "has-blocks" in el.attrs:
@@ -250,7 +268,8 @@ class BlockConverter(InlineConverter):
     convert_th = convert_td
 
     def convert_mdsel_cell(self, el: Any, text: str, parent_tags: set[str]) -> str:
-        return '<td markdown="block">\n\n' + text.strip("\n") + "\n\n</td>\n"
+        tag, body = el["tag"], text.strip("\n")
+        return f'<{tag} markdown="block">\n\n{body}\n\n</{tag}>\n'
 
 
 class _SoupTag(Tag):
@@ -275,10 +294,6 @@ def _name(element: Any) -> str:
 
 def _starts_with_text(el: Any) -> bool:
     return bool(el.contents) and el.contents[0].name == "p"
-
-
-def _ending(el: Any) -> str:
-    return f"\n\n{_SEPARATOR}\n\n" if _name(el.next_sibling) == el.name else "\n\n"
 
 
 def _hanging(marker: str, body: str, starts_on_its_line: bool) -> str:

@@ -20,6 +20,8 @@ def simplify_code(content: Element) -> None:
     for diagram in with_class(content, "mermaid", "div"):
         if diagram.find(".//pre") is None:
             diagram.tag = "pre"
+    for maths in with_class(content, "arithmatex", "pre"):
+        maths.tag = "div"
     sweep(content)
     for pre in list(content.iter("pre")):
         wrappers = _wrappers(pre)
@@ -31,16 +33,16 @@ def simplify_code(content: Element) -> None:
 
 def _remove_number_column(table: Element) -> None:
     """Turn the table that puts line numbers beside code into plain wrappers."""
-    for element in list(table.iter("table", "thead", "tbody", "tr", "th", "td")):
-        element.tag = REMOVED if "linenos" in classes(element) else "div"
+    for element in list(table.iter("table", "thead", "tbody", "tr", "th", "td", "div")):
+        element.tag = REMOVED if "linenos" in classes(element) else "section"
         element.set("class", f"{element.get('class', '')} highlight")
 
 
 def _wrappers(pre: Element) -> list[Element]:
-    """Return the elements that a highlighter put around a block, innermost first. They become sections."""
+    """Return the elements that a highlighter put around a block, innermost first, and retag them."""
     wrappers = []
     for parent in islice(pre.iterancestors(), 8):
-        if parent.tag not in ("div", "figure") or not _WRAPPER_CLASS.search(parent.get("class", "")):
+        if parent.tag not in ("div", "figure", "section") or not _WRAPPER_CLASS.search(parent.get("class", "")):
             break
         wrappers.append(parent)
     for wrapper in wrappers:
@@ -68,7 +70,7 @@ def _take_title(wrappers: list[Element]) -> str:
         for child in islice(wrapper, 3):
             # With line numbers, the title is in a row of its own.
             for element in islice(child.iter(), 4):
-                if element.tag == "pre":
+                if element.tag in ("pre", REMOVED):
                     break
                 if element.tag == "span" and classes(element) == ["lang"]:  # VitePress repeats the language here.
                     element.tag = REMOVED

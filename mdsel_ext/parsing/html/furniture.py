@@ -2,11 +2,16 @@
 
 import re
 
+from lxml import etree
+
 from mdsel_ext.parsing.html.content import PageContent
 from mdsel_ext.parsing.html.tree import REMOVED, Element, classes, plain_text, sweep
 from mdsel_ext.text.html import HEADING_TAGS
 
-_TAGS = frozenset({"head", "title", "script", "style", "template", "noscript", "svg", "nav", "button", "select"})
+# This stands for a comment, script or style in a MkDocs page, which is a block of HTML in the page's source.
+UNSEEN_TAG = "mdsel-unseen"
+
+_TAGS = frozenset({"head", "title", "script", "style", "template", "noscript", "svg", "nav"})
 _ROLES = frozenset({"navigation", "search", "banner", "contentinfo", "doc-toc"})
 # These classes are furniture on any site.
 _CLASSES = frozenset(
@@ -14,7 +19,6 @@ _CLASSES = frozenset(
         # Python-Markdown, Material, Zensical and plugins.
         *("headerlink", "footnote-backref", "toc", "md-content__button", "md-source-file", "md-source-date"),
         *("md-feedback", "md-tags", "md-post__header", "md-pagination", "doc-labels", "doc-backlinks"),
-        *("git-revision-date-localized-plugin", "mdsel-copy-page"),
         # Sphinx and its themes.
         *("toctree-wrapper", "viewcode-link", "viewcode-back", "sphinxsidebar", "prev-next-area", "copybtn"),
         # Docusaurus, VitePress, Starlight and others.
@@ -35,6 +39,9 @@ _PERMALINK_TEXTS = ("", "#", "¶", "§", "🔗", "\u200b")
 
 
 def remove_furniture(content: PageContent) -> None:
+    for unseen in list(content.element.iter(etree.Comment, "script", "style")) if content.is_mkdocs else ():
+        unseen.addprevious(etree.Element(UNSEEN_TAG))
+    etree.strip_tags(content.element, etree.Comment)
     waiting = list(content.element)
     while waiting:
         element = waiting.pop()
@@ -59,6 +66,8 @@ def _is_furniture(element: Element, content: PageContent) -> bool:
     names = classes(element)
     if not _CLASSES.isdisjoint(names):
         return True
+    if tag in ("button", "select"):  # In a MkDocs page, these are the author's unless they have a class of Material's.
+        return not content.is_mkdocs or any(name.startswith("md-") and "md-button" not in name for name in names)
     if tag == "details":
         return _is_source_listing(element, names)
     if content.is_mkdocs:

@@ -22,6 +22,7 @@ _TAB_SET_CLASSES = frozenset({"tabbed-set", "sd-tab-set", "tab-set", "vp-code-gr
 _TAB_CLASSES = frozenset({"tabbed-content", "sd-tab-content", "tab-content"})
 # The classes of the wrappers that themes, plugins and mkdocstrings add.
 _GENERATED_CLASS = re.compile(r"(?:^|\s)(?:md-(?:post|content)|doc(?:-|\s|$)|tabbed-|autodoc)")
+_INDENTATION = re.compile(r"\n+[ \t]+")
 _TEX = re.compile(r"(?s)\\\((.*)\\\)|\\\[(.*)\\\]|\$\$(.*)\$\$|(\\begin\{.*)")
 
 
@@ -48,6 +49,7 @@ def simplify_idioms(content: PageContent) -> None:
 
 def _admonition(element: Element, names: list[str]) -> None:
     kinds = [found[1].lower() for name in names if name not in _ADMONITION_CLASSES and (found := _KIND.fullmatch(name))]
+    kinds = [kind for kind in kinds if not kind.startswith("admonition-")]  # Sphinx makes that class from the title.
     if element.tag == "details":
         marker, title = "???" if element.get("open") is None else "???+", element.find("summary")
     else:
@@ -137,7 +139,8 @@ def _adopt_id(heading: Element) -> None:
     if heading.get("id") or parent is None:
         return
     is_section = parent.tag == "section" or "section" in classes(parent)
-    opens_it = is_section and all(not len(e) and not plain_text(e) for e in heading.itersiblings(preceding=True))
+    # Sphinx puts an empty `<span>` before the heading for each of the section's labels.
+    opens_it = is_section and all(e.tag in ("span", "a") and not e.text for e in heading.itersiblings(preceding=True))
     candidates = [parent.get("id")] if opens_it else []
     candidates += [anchor.get("id") or anchor.get("name") for anchor in heading.iter("a") if not anchor.get("href")]
     if found := next(filter(None, candidates), None):
@@ -146,12 +149,20 @@ def _adopt_id(heading: Element) -> None:
 
 def _mark_wrappers(content: Element) -> None:
     """Mark the HTML that the author of a MkDocs page wrote, because it is a block in the selectors of the source."""
-    for element in list(content.iterdescendants("div", "figure", "center", "aside", "p")):
-        if element.tag == "p":
-            is_written = element.get("align") is not None
-        else:
-            has_only_maths = len(element) == 1 and element[0].tag == VERBATIM_TAG
-            is_written = not (has_only_maths or _GENERATED_CLASS.search(element.get("class", "")))
-        if is_written:
+    for element in list(content.iterdescendants("div", "figure", "figcaption", "center", "aside", "p")):
+        if element.tag == "section" or _GENERATED_CLASS.search(element.get("class", "")):
+            continue
+        # Python-Markdown indents none of the blocks that it makes, so these were written as HTML too.
+        is_raw = bool(len(element)) and bool(_INDENTATION.fullmatch(element.text or "")) and element.tag != "p"
+        for inner in list(element.iterdescendants("div", "p")) if is_raw else ():
+            inner.tag = "section"
+        if _is_written(element):
             element.set("tag", "figure" if element.tag == "figure" else "div")
             element.tag = WRAPPER_TAG
+
+
+def _is_written(element: Element) -> bool:
+    if element.tag in ("p", "figcaption"):
+        return element.get("align") is not None
+    # The attribute `markdown` survives only where it had no effect, and the source then has no such container.
+    return element.get("markdown") is None and not (len(element) == 1 and element[0].tag == VERBATIM_TAG)

@@ -8,11 +8,13 @@ in a `<p>`.
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from mdsel_ext.parsing.html.content import PageContent
 from mdsel_ext.parsing.html.footnotes import FOOTNOTE_TAG
+from mdsel_ext.parsing.html.furniture import UNSEEN_TAG
 from mdsel_ext.parsing.html.idioms import ADMONITION_TAG, TAB_TAG, TITLE_TAG, WRAPPER_TAG
-from mdsel_ext.parsing.html.tree import Element, raw_text
+from mdsel_ext.parsing.html.tree import Element, plain_text, raw_text
 from mdsel_ext.parsing.html_syntax import VERBATIM_TAG
 from mdsel_ext.text.html import HEADING_TAGS
 
@@ -40,6 +42,13 @@ _INLINE = {
     "tt": "code",
 }
 _PLAYERS = ("iframe", "video", "audio", "embed")
+# The attributes of blocks that the converter reads. The second row has those that the earlier steps added.
+_ATTRIBUTES = frozenset(
+    {
+        *("class", "start", "colspan", "rowspan", "style", "align"),
+        *("language", "title", "marker", "kind", "label", "tag"),
+    }
+)
 
 
 @dataclass(slots=True, eq=False)
@@ -97,6 +106,7 @@ class Nester:
         self._read_blocks(content.element)
         self._end_bare()
         self.root.anchors = self._anchors
+        self.root.children = [*reversed(list(_without_needless_unseen(self.root.elements())))]
 
     def _read_blocks(self, element: Element) -> None:
         """Add the element's content to the innermost open container."""
@@ -109,14 +119,26 @@ class Nester:
             elif child.tag == VERBATIM_TAG and (child.text or "").startswith(("$$", "\\[")):
                 self._end_bare()
                 self._add(Nested(MATH_TAG, {"tex": raw_text(child).strip()[2:-2]}))
+            elif child.tag == UNSEEN_TAG and not self._bare and len(self._open) == 1:
+                self.root.children.append(Nested(UNSEEN_TAG))
             elif child in self._has_blocks:
                 self._anchors += _ids_of(child)
-                self._link = child.get("href", "") if child.tag == "a" else self._link
-                self._read_blocks(child)
+                self._read_around_blocks(child)
             else:
                 self._bare = self._bare or Nested("p", {"bare": ""})
                 self._read_inline(child, self._bare, self._bare)
             self._add_bare(child.tail)
+
+    def _read_around_blocks(self, element: Element) -> None:
+        """Read an inline element that contains blocks. If it is a link, such as a card, its first text gets the URL."""
+        if element.tag != "a" or not _is_kept(element, self._open[-1]):
+            self._read_blocks(element)
+            return
+        self._end_bare()
+        self._link = element.get("href", "")
+        self._read_blocks(element)
+        self._end_bare()
+        self._link = ""
 
     def _add_bare(self, text: str | None) -> None:
         if text and (self._bare or not text.isspace()):
@@ -132,7 +154,8 @@ class Nester:
 
     def _read_block(self, element: Element) -> None:
         tag, parent = str(element.tag), self._open[-1]
-        block = Nested(tag, dict(element.items()), id=element.get("id", ""))
+        attributes = {name: value for name, value in element.items() if name in _ATTRIBUTES}
+        block = Nested(tag, attributes, id=element.get("id", ""))
         if tag == "hr" or (tag == "pre" and (f"{element.text or ''}{element.get('title', '')}").strip()):
             block.attributes["code"] = element.text or ""
             self._add(block)
@@ -152,16 +175,24 @@ class Nester:
     def _read_leaf(self, element: Element, block: Nested) -> None:
         parent = self._open[-1]
         is_title = block.tag == TITLE_TAG and parent.tag in (ADMONITION_TAG, TAB_TAG) and not parent.children
-        if (block.tag == TITLE_TAG and not is_title) or (block.tag == "dt" and self._is_flat and len(self._open) > 1):
+        if (block.tag == TITLE_TAG and not is_title) or (block.tag == "dt" and not self._may_be_term(element)):
             block.tag = "p"
-        block.attributes = {}
         self._read_content(element, block, block)
-        # A paragraph that has only an anchor or an icon still counts in the selectors of the source.
-        is_counted = self._is_mkdocs and block.tag != "dt" and (len(element) or block.id)
+        # A block that has only an anchor or an icon still counts in the selectors of the source.
+        is_counted = self._is_mkdocs and (block.id or any(block.tag != "p" or e.tag != UNSEEN_TAG for e in element))
         if is_title or is_counted or not block.is_blank():
             self._add(block)
         else:
             self._anchors += [*_ids_of(element), *block.anchors]
+
+    def _may_be_term(self, term: Element) -> bool:
+        """Return whether a definition can start here. In a list item, Python-Markdown allows it only one block."""
+        if self._is_flat or self._open[-1].tag != "li":
+            return not self._is_flat or len(self._open) == 1
+        description = term.getnext()
+        if description is None or not (blocks := list(islice(description.iterdescendants(*_BLOCKS), 2))):
+            return True
+        return len(blocks) == 1 and blocks[0].tag == "p" and plain_text(blocks[0]) == plain_text(description)
 
     def _is_container(self, element: Element, parent: Nested) -> bool:
         tag = element.tag
@@ -169,21 +200,21 @@ class Nester:
             return parent.tag in _LISTS
         if tag in ("tr", "td", "th"):
             return parent.tag == "table" or (parent.tag == "tr" and tag != "tr")
+        if tag == "table":
+            return parent.tag not in ("table", "tr")
         if tag == "dd":
             return bool(parent.last("dt", "dd")) or _is_in_open_description(element, parent)
-        return tag in _CONTAINERS and not (self._is_flat and len(self._open) > 1 and tag != "table")
+        return tag in _CONTAINERS and not (self._is_flat and len(self._open) > 1)
 
     def _read_container(self, element: Element, block: Nested) -> None:
         parent = self._open[-1]
-        for name in ("has-blocks", "task"):
-            block.attributes.pop(name, None)
         if block.tag == "table":
             # Markdown's tables cannot have code blocks or headings. HTML's can, but only outside other containers.
             has_blocks = next(element.iter("pre", *HEADING_TAGS), None) is not None
             if has_blocks and len(self._open) == 1 and not self._is_flat:
                 block.attributes["has-blocks"] = ""
-        elif block.tag == "tr" and "has-blocks" in parent.attributes:
-            block.attributes["has-blocks"] = ""
+        elif block.tag == "tr":
+            block.attributes = parent.attributes
         elif block.tag == TAB_TAG and element.get("button") in self._ids:
             block.id = element.get("button", block.id)
         if block.tag == "dd" and _is_in_open_description(element, parent):
@@ -210,7 +241,8 @@ class Nester:
         if parent.tag in _LISTS and block.tag != "li":
             parent = _last_or_new(parent, "li")
         elif parent.tag == "table" and block.tag in ("td", "th"):
-            parent = _last_or_new(parent, "tr")
+            table, parent = parent, _last_or_new(parent, "tr")
+            parent.attributes = table.attributes
         elif parent.tag in ("table", "tr") and block.tag not in ("tr", "td", "th"):
             # A caption goes before its table, and so does anything else that is outside the cells.
             parent = next(outer for outer in reversed(self._open) if outer.tag not in ("table", "tr"))
@@ -268,6 +300,16 @@ class Nester:
         item = self._open[-1]
         if element.get("type") == "checkbox" and item.tag == "li" and not item.children and leaf.is_blank():
             item.attributes["task"] = "[ ]" if element.get("checked") is None else "[x]"
+
+
+def _without_needless_unseen(blocks: list[Nested]) -> Iterator[Nested]:
+    """Yield the blocks in reverse. An unseen one is kept only if it counts in the selector of a later wrapper."""
+    is_counted = False
+    for block in reversed(blocks):
+        if block.tag == WRAPPER_TAG or block.tag in HEADING_TAGS:
+            is_counted = block.tag == WRAPPER_TAG
+        if is_counted or block.tag != UNSEEN_TAG:
+            yield block
 
 
 def _ids_of(element: Element) -> list[str]:

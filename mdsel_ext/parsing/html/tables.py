@@ -15,9 +15,12 @@ def pipe_table(table: Any) -> str:
     """
     rows = _grid(table)
     width = max(map(len, rows))
+    if width * len(rows) > _MAX_COLUMNS * sum(map(len, rows)):  # The parser would pad every row to this width.
+        width, last = _MAX_COLUMNS, _MAX_COLUMNS - 1
+        rows = [[*row[:last], " ".join(row[last:])] if len(row) > width else row for row in rows]
     first_cells = table.contents[0].contents
     header = rows.pop(0) if all(cell.name == "th" for cell in first_cells[1:] or first_cells) else []
-    rules = [_rule(cell) for cell in first_cells]
+    rules = [_rule(cell) for cell in first_cells[:width]]
     lines = [_line(header + [""] * (width - len(header))), _line(rules + ["---"] * (width - len(rules)))]
     return "\n".join([*lines, *map(_line, rows)])
 

@@ -28,9 +28,7 @@ def parse_tree(html: str) -> Element:
     data = html.encode("utf-8", "replace").translate(_FORM_FEED_AS_SPACE, _CONTROLS)
     data = data.replace("\ufffe".encode(), b"").replace("\uffff".encode(), b"")
     data = _MISREAD_TAG.sub(b"", _CONTROL_REFERENCE.sub(b" ", data))
-    parser = etree.HTMLParser(
-        encoding="utf-8", huge_tree=True, remove_comments=True, remove_pis=True, collect_ids=False
-    )
+    parser = etree.HTMLParser(encoding="utf-8", huge_tree=True, remove_pis=True, collect_ids=False)
     try:
         root: Element | None = etree.fromstring(data, parser)
     except etree.XMLSyntaxError:  # The log has the cause, unless the page is only empty.
