@@ -53,6 +53,7 @@ nav:
       - reference/sites.md
       - reference/inspector.md
       - reference/snapshots.md
+      - reference/sources.md
       - reference/input.md
   - About:
       - dialect.md
