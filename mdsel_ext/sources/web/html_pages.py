@@ -22,6 +22,7 @@ from mdsel_ext.text.urls import same_page
 from mdsel_ext.text.words import one_line
 
 _MAY_REDIRECT = re.compile(rb"""(?i)http-equiv\s*=\s*["']?refresh""")
+_REDIRECT_WITHIN = 20_000  # A page that redirects says so in its head, so only this many bytes are searched.
 _REFRESH = re.compile(r"""(?i)\s*\d(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""")  # Within ten seconds.
 # Where a page has its site's name: in the logo of Material and Zensical, in MkDocs' two themes, and in any theme.
 _SITE_NAMES = (
@@ -115,7 +116,7 @@ def _tree_of(download: Download) -> Any:
 
 def _redirect_in(download: Download) -> str | None:
     """Return the link in a page's `<meta http-equiv="refresh">`, or None if it has none."""
-    if not (_MAY_REDIRECT.search(download.body) and is_html_page(download)):
+    if not (_MAY_REDIRECT.search(download.body, 0, _REDIRECT_WITHIN) and is_html_page(download)):
         return None
     contents = _tree_of(download).xpath("//meta[translate(@http-equiv, 'REFSH', 'refsh') = 'refresh']/@content")
     return next((found[1].strip() for found in map(_REFRESH.match, contents) if found), None)
