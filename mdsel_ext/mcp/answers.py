@@ -95,7 +95,7 @@ class Answers:
         self._cache_lock, self._edit_lock = threading.Lock(), threading.Lock()
 
     def site_descriptions(self) -> list[str]:
-        return Sites(self._source.refreshed()).descriptions()
+        return Sites(self._source.refreshed()).descriptions(self.reader.site_names())
 
     def path_errors(self) -> list[MdselError]:
         """Return the errors of the paths that could not be opened when they were last needed."""

@@ -15,6 +15,7 @@ from mdsel_ext.sources.mixed import MixedSource
 from mdsel_ext.sources.protocol import PageSource
 
 PATIENCE_SECONDS = 15  # How long a call waits for a URL that is being read, if another source is ready.
+_SECONDS_FOR_NAMES = 1  # How long the server's start waits to learn the names of the URLs that were given none.
 _SECONDS_TO_STOP = 2
 
 
@@ -33,6 +34,19 @@ class BackgroundReader:
         self._readings: dict[Member, _MemberReading] = {}
         self._embedding: list[Future[Any]] = []
         self._stopped, self._lock = Event(), Lock()
+
+    def site_names(self) -> dict[Member, str]:
+        """Return the names of the URLs that were given none, as far as their hosts answer at once."""
+
+        def ask(member: Member) -> str:
+            source = self._source.refreshed()
+            own = source.source_of(member)
+            return (source.name_of(member) or own.site_name()) if own.roots else ""
+
+        unnamed = [member for member in self._source.members if member.is_remote and not member.name]
+        asked = {member: in_background(partial(ask, member), self._stopped, inherits=False) for member in unnamed}
+        wait(asked.values(), _SECONDS_FOR_NAMES)
+        return {member: future.result() for member, future in asked.items() if future.done() and not future.exception()}
 
     def start(self, semantic: bool) -> None:
         """Start to read every member and, with `semantic`, to embed the pages afterwards."""

@@ -7,6 +7,7 @@ name are one member, which may have several sites. Any other member is one site.
 
 import os
 from collections import Counter
+from collections.abc import Mapping
 from functools import cached_property
 
 from mdsel_ext.errors import SelectorNotFound
@@ -51,15 +52,16 @@ class Sites:
         counts = Counter(name.casefold() for name in (*names.values(), *given))
         return {key: name if counts[name.casefold()] == 1 else sites[key].root for key, name in names.items()}
 
-    def descriptions(self) -> list[str]:
-        """Return each site's name with its number of pages or its URL. No host is contacted for this."""
+    def descriptions(self, site_names: Mapping[Member, str]) -> list[str]:
+        """Return each site's name with its number of pages or its URL. `site_names` has the known names of URLs."""
         counts = (
             Counter(self._names[entry.site.key] for entry in self._unnamed.entries().values()) if self._unnamed else {}
         )
         described = [f'"{name}" ({plural(count, "page")})' for name, count in Counter(counts).most_common()]
         for member in self._source.members:
             if member.is_remote:
-                described.append(f'"{member.name}" ({member.label})' if member.name else f'"{member.label}"')
+                name = member.name or site_names.get(member) or ""
+                described.append(f'"{name}" ({member.label})' if name else f'"{member.label}"')
             elif member.name or member.is_published:
                 own = self._source.source_of(member)
                 name = self._source.name_of(member) or own.site_name() or member.label

@@ -163,13 +163,13 @@ def assert_all_conform(results, hint):
 
 @pytest.fixture
 def sites(write):
-    """Load the same pages twice, from a site with a URL and from a site without one."""
+    """Load the same pages twice, from a named site with a URL and from a site with neither."""
     configs = {"with": "site_url: https://site.test/\n", "without": ""}
     for name, url in configs.items():
         config = f"site_name: s\n{url}markdown_extensions: [admonition, mdsel]"
         write({f"{name}/mkdocs.yml": config, f"{name}/docs/a.md": PAGE, f"{name}/docs/b.md": "# B\n\nTides turn."})
     write({"with/docs/c.md": "Tides, without a title."})
-    return [mdsel_ext.load(name) for name in configs]
+    return [mdsel_ext.load("named=with"), mdsel_ext.load("without")]
 
 
 def test_chunks_have_their_declared_keys(sites):
