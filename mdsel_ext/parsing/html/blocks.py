@@ -219,6 +219,7 @@ class BlockConverter(InlineConverter):
 
     def convert_mdsel_title(self, el: Any, text: str, parent_tags: set[str]) -> str:
         title = re.sub(r"\A#", r"\\#", trimmed(text))  # pymdownx.details would make a heading of it.
+        title = title or (NOTHING if el.parent.name == TAB_TAG else "")  # A tab's label may be only an icon.
         return f'"{title}"\n\n'
 
     def convert_mdsel_admonition(self, el: Any, text: str, parent_tags: set[str]) -> str:

@@ -16,7 +16,7 @@ from mdsel_ext.parsing.html.furniture import remove_furniture
 from mdsel_ext.parsing.html.idioms import simplify_idioms
 from mdsel_ext.parsing.html.nesting import Nested, Nester
 from mdsel_ext.parsing.html.shells import refuse_encrypted, refuse_shell, script_hints
-from mdsel_ext.parsing.html.tree import Element, check_depth, parse_tree, plain_text, too_deep
+from mdsel_ext.parsing.html.tree import Element, close_paragraphs, parse_tree, plain_text, too_deep
 from mdsel_ext.parsing.html_syntax import VERBATIM_TAG, restore_syntax
 
 # The tags that the conversion gives to elements. A page's own elements must not pass for those.
@@ -39,7 +39,7 @@ def parse_html_page(html: str, namespace: str, file: str, parse: Callable[[Sourc
     apply_base(root, content.element)
     remove_furniture(content)
     refuse_shell(content, hints)
-    check_depth(content.element)
+    close_paragraphs(content.element)
     title = take_theme_title(content) or title
     simplify_code(content.element)
     footnotes = gather_footnotes(content.element)

@@ -9,10 +9,11 @@ from mdsel_ext.errors import MdselError
 
 Element: TypeAlias = etree._Element
 
-# The depth to which the content's elements may nest. The conversion uses three stack frames for each level.
+# The depth to which a page's elements may nest. The conversion uses three stack frames for each level.
 MAX_DEPTH = 250
 REMOVED = "mdsel-removed"  # `sweep` removes the elements that have this tag.
 
+_IS_TOO_DEEP = etree.XPath(f"boolean({'/*' * (MAX_DEPTH + 1)})")
 # lxml refuses text that has control characters, and the conversion uses some of them as marks.
 _CONTROLS = bytes({*range(32)} - {*b"\t\n\r\f"})
 _FORM_FEED_AS_SPACE = bytes.maketrans(b"\f", b" ")
@@ -24,7 +25,7 @@ _MISREAD_TAG = re.compile(rb"(?i)<(?:/body|/html|wbr)\s*/?>")
 
 
 def parse_tree(html: str) -> Element:
-    """Return the page's `<html>` element. Raise an MdselError if libxml2 gave up before the end."""
+    """Return the page's `<html>` element. Raise an MdselError if it is too deep, or libxml2 gave up on it."""
     data = html.encode("utf-8", "replace").translate(_FORM_FEED_AS_SPACE, _CONTROLS)
     data = data.replace("\ufffe".encode(), b"").replace("\uffff".encode(), b"")
     data = _MISREAD_TAG.sub(b"", _CONTROL_REFERENCE.sub(b" ", data))
@@ -39,17 +40,20 @@ def parse_tree(html: str) -> Element:
         if error.type_name != "ERR_DOCUMENT_EMPTY":
             problem = f"the page's HTML cannot be parsed ({error.message.strip()})."
             raise MdselError("CONVERSION_FAILED", f"{problem} Read the site's Markdown sources instead.")
+    if root is not None and _IS_TOO_DEEP(root):
+        raise too_deep()
     return etree.Element("html") if root is None else root
 
 
-def check_depth(content: Element) -> None:
-    """Raise TOO_DEEP if elements are nested more deeply than MAX_DEPTH."""
-    level = [content]
-    for _ in range(MAX_DEPTH):
-        level = [child for element in level for child in element]
-        if not level:
-            return
-    raise too_deep()
+def close_paragraphs(content: Element) -> None:
+    """End each paragraph before the blocks that HTML5 added, as a browser does. libxml2 puts them inside it."""
+    for block in list(content.iterdescendants("details", "figure", "section", "article", "aside", "header")):
+        paragraph = block.getparent()
+        if paragraph is not None and paragraph.tag == "p" and paragraph is not content:
+            after = [block, *block.itersiblings()]
+            after[-1].tail, paragraph.tail = (after[-1].tail or "") + (paragraph.tail or ""), None
+            for element in reversed(after):
+                paragraph.addnext(element)
 
 
 def too_deep() -> MdselError:

@@ -30,6 +30,11 @@ def test_end_tags_may_be_omitted():
     assert markdown(page) == "\n\n".join(blocks)
 
 
+def test_a_title_ends_at_the_next_block():
+    page = in_main("<div class=admonition><p class=admonition-title>a<details><summary>b</summary></details>c</div>")
+    assert markdown(page) == '!!! note "a"\n\n    ??? "b"\n\n    c'
+
+
 @pytest.mark.parametrize(("start", "item"), [("<ol>", "<li>a"), ("<table>", "<tr><td>a<td>b")])
 def test_time_grows_linearly(start, item):
     def seconds(count):
