@@ -278,6 +278,8 @@ class Nester:
             children.append(Nested("a", {"href": url}, [element.get("title") or url]))
             if tag == "embed":  # libxml2 takes what follows this element for its content.
                 self._read_content(element, parent, leaf)
+        elif _INLINE.get(tag) in ("em", "strong") and (previous := parent.last(_INLINE[tag])):
+            self._read_content(element, previous, leaf)  # Sphinx emphasises each word of a type on its own.
         elif tag in _INLINE and _is_kept(element, parent):
             inline = Nested(_INLINE[tag], {"href": element.get("href", "")} if tag == "a" else {})
             self._read_content(element, inline, leaf)

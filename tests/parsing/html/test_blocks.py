@@ -32,6 +32,7 @@ from tests.parsing.html.reading import in_main, in_material, markdown
             "a[^n]\n\n[^n]: b",
         ),
         ("<p><code>list[<a href=u>Boat</a>]</code><iframe src=v title=Film></iframe>", r"list\[[`Boat`](u)\][Film](v)"),
+        ("<p>(<em>str</em><em> | </em><em>None</em>)", "(*str | None*)"),
         ("<p><mdsel-verbatim>*a*</mdsel-verbatim>", r"\*a\*"),
     ],
 )
