@@ -186,7 +186,7 @@ def test_an_outline_has_its_required_keys_in_every_mode(sites, mode):
 
 
 def test_outlines_have_their_declared_keys(sites):
-    nodes = list(sites[0]["a"].walk())
+    nodes = list(sites[0]["named/a"].walk())
     assert_all_conform([node.read(mode) for node in nodes for mode in ("markdown", "structured")], mdsel_ext.Outline)
 
 

@@ -72,7 +72,9 @@ def test_a_snapshot_that_is_served_alone_has_its_site_s_name(host, mdsel):
 def test_a_url_without_a_name_is_announced_by_its_site_s_name_or_else_by_its_url(host, web_host):
     silent = web_host({"*": None})
     answers = Answers(open_source([host.url, silent.url], ReadOptions(), use_cache=True))
-    answers.select([], Paging(), selectors=["kiln/p1::block"])  # The first is now quick to open, even on a busy machine.
+    answers.select(
+        [], Paging(), selectors=["kiln/p1::block"]
+    )  # The first is now quick to open, even on a busy machine.
     assert answers.site_descriptions() == [f'"Kiln" ({host.url})', f'"{silent.url}"']
 
 

@@ -32,11 +32,9 @@ def with_ids(page: Page, placed: Sequence[PlacedIds]) -> Page:
             ids.setdefault(block, element_id)
         block = block or innermost.get(line, page.blocks[0])
         ranked = [(OTHER_ID, element_id), *((ALIAS if block.is_section else OTHER_ID, name) for name in anchors)]
-        for rank, name in ranked:
-            if name:
-                names[block].setdefault(normal_form(name), rank)
+        names[block] += ((rank, normal_form(name)) for rank, name in ranked if name)
     rows = (
-        block._replace(id=ids.get(block), names=[(rank, name) for name, rank in names[block].items()])[2:]
+        block._replace(id=ids.get(block), names=list(dict.fromkeys(names[block])))[2:]
         if block.id or names[block]
         else block[2:]
         for block in page.blocks
@@ -44,7 +42,7 @@ def with_ids(page: Page, placed: Sequence[PlacedIds]) -> Page:
     return page._replace(blocks=link_blocks(rows))
 
 
-def _own_names(block: Block) -> dict[str, int]:
-    """Return the strongest rank of each of a block's names, without the id that the parser made for it."""
+def _own_names(block: Block) -> list[tuple[int, str]]:
+    """Return a block's names with their ranks, without the id that the parser made for it."""
     made_up = block.id if block.type in ("block:tab", "block:footnote") else None
-    return {name: rank for rank, name in sorted(block.names, reverse=True) if name != made_up}
+    return [(rank, name) for rank, name in block.names if name != made_up]

@@ -20,6 +20,8 @@ _OTHER_FILE = re.compile(
     r"|epub|zip|gz|tgz|bz2|xz|tar|whl|jar|exe|dmg|deb|rpm|msi|mp[34]|webm|mov|ogg|wav|woff2?|ttf|otf|ipynb|py|sh|ps1"
     r"|rst|md|markdown|docx?|xlsx?|pptx?)$"
 )
+# What generators add beside the pages: Sphinx's indexes and source listings, and a copy of the whole site.
+_EXTRA = re.compile(r"/(?:_modules|_sources|_static|genindex(?:-\w+)?|\w+-modindex|print_page)(?:/|\.html$)")
 
 
 class WebAddress(NamedTuple):
@@ -73,6 +75,11 @@ def is_in_folder(path: str, folder: str) -> bool:
 def may_be_html(path: str) -> bool:
     """Return whether a path may lead to an HTML page, and not to an image, a download or another kind of file."""
     return not _OTHER_FILE.search(path)
+
+
+def is_extra(path: str, folder: str) -> bool:
+    """Return whether a path in a site's folder is that of a generated page which has no content of its own."""
+    return bool(_EXTRA.search(path, len(folder) - 1))
 
 
 def namespace_at_path(path: str, folder: str) -> str:

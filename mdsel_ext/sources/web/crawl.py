@@ -1,6 +1,5 @@
 """Finding the pages of a site that has no list of them, by following the links from its top page."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
@@ -13,17 +12,11 @@ from mdsel_ext.dependencies import InputWatch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.sources.cache import environment, pack, unpack
 from mdsel_ext.sources.progress import progress_bar
-from mdsel_ext.sources.web.address import is_in_folder, may_be_html, namespace_at_path, normal_path
+from mdsel_ext.sources.web.address import is_extra, is_in_folder, may_be_html, namespace_at_path, normal_path
 from mdsel_ext.sources.web.downloads import Download
 from mdsel_ext.sources.web.html_pages import HtmlPages, is_html_page, links_in
 from mdsel_ext.sources.web.listing import PageListing, check_page_count
 from mdsel_ext.text.hashing import digest
-
-# What generators add beside the pages: Sphinx's indexes and source listings, and pages that repeat the whole site.
-_NOT_CONTENT = re.compile(
-    r"/(?:_modules|_sources|_static|_images|_downloads|print_page|genindex(?:-\w+)?|\w+-modindex)(?:/|\.html$)"
-    r"|/(?:404|print)\.html$"
-)
 
 
 class LinkedPages(PageListing):
@@ -80,8 +73,7 @@ class LinkedPages(PageListing):
         return namespace_at_path(path, self.folder)
 
     def _is_wanted(self, path: str) -> bool:
-        is_content = not _NOT_CONTENT.search(path, len(self.folder) - 1)
-        return is_in_folder(path, self.folder) and may_be_html(path) and is_content
+        return is_in_folder(path, self.folder) and may_be_html(path) and not is_extra(path, self.folder)
 
     def _links_of(self, page: Download) -> Iterator[str]:
         """Yield the path of each link in a page that may lead to another page of the site."""

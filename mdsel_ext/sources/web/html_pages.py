@@ -125,10 +125,11 @@ def _redirect_in(download: Download) -> str | None:
 def links_in(download: Download) -> tuple[str, list[str]]:
     """Return a page's `<base>` or "", and the links of the whole page without their fragments.
 
-    The links to the site's search form and index, which the page's head names, are left out.
+    The links to the site's search form and index, which the page's head names, are left out. So is that to mdBook's
+    copy of the whole site.
     """
     tree = _tree_of(download)
-    tools = set(tree.xpath("//link[@rel='search' or @rel='index']/@href"))
+    tools = set(tree.xpath("//link[@rel='search' or @rel='index']/@href | //a[@title='Print this book']/@href"))
     links = dict.fromkeys(link.partition("#")[0] for link in tree.xpath("//a/@href", smart_strings=False))
     return str(tree.xpath("string(//base/@href)")), [link for link in links if link and link not in tools]
 

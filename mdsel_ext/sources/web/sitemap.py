@@ -13,7 +13,7 @@ from lxml import etree
 from mdsel_ext import limits
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import file_error
-from mdsel_ext.sources.web.address import is_in_folder, may_be_html, namespace_at_path, normal_path
+from mdsel_ext.sources.web.address import is_extra, is_in_folder, may_be_html, namespace_at_path, normal_path
 from mdsel_ext.sources.web.client import WebClient
 from mdsel_ext.sources.web.downloads import Download, Downloads
 from mdsel_ext.sources.web.listing import PageListing, check_page_count
@@ -39,14 +39,22 @@ def listing_from_sitemap(downloads: Downloads, folder: str) -> PageListing:
             else:
                 raise
             continue
-        to_path = _translation(client, folder, urls, is_index)
-        for path in filter(None, map(to_path, urls)):
+        paths = list(filter(None, map(_translation(client, folder, urls, is_index), urls)))
+        for path in _without_sphinx_extras(paths, folder):
             if is_index:
                 files += [] if path in files else [path]
             elif may_be_html(path):
                 listing.add(namespace_at_path(path, folder), path)
             check_page_count(len(listing.paths()) + len(files) - 1, client.url_of(folder))
     return listing
+
+
+def _without_sphinx_extras(paths: list[str], folder: str) -> list[str]:
+    """Leave out the indexes and the search form, if the paths are those of a Sphinx site."""
+    names = [namespace_at_path(path, folder) for path in paths]
+    if "genindex" not in names:
+        return paths
+    return [path for path, name in zip(paths, names, strict=True) if name != "search" and not is_extra(path, folder)]
 
 
 def _read(downloads: Downloads, path: str, listing: PageListing) -> tuple[Download, bool, list[str]]:

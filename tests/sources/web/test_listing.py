@@ -144,6 +144,8 @@ def test_sphinx_s_indexes_and_listings_are_not_pages(web_host):
     host.deploy({"": html_page("Home", head='<link rel="search" href="find.html">', links=[*extras, "search.html"])})
     host.deploy({name: html_page(f"P{number}") for number, name in enumerate([*extras, "search.html"])})
     assert names_at(host.url) == ["index", "search"]
+    host.deploy({"sitemap.xml": sitemap(host.url, "index.html", *extras, "search.html")})
+    assert names_at(host.url) == ["find", "index"]
 
 
 def test_a_page_in_another_encoding(web_host):
