@@ -5,11 +5,13 @@ Long loops call `check_cancelled`, and waits use the functions here. They stop o
 """
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from threading import Event
-from typing import Protocol
+from threading import Event, Lock
+from typing import Any, Generic, Protocol, TypeVar, cast
+
+T = TypeVar("T")
 
 POLL_SECONDS = 0.05  # How often a wait checks whether it has been cancelled.
 
@@ -63,3 +65,22 @@ def holding(lock: _Acquirable) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+class computed_once(Generic[T]):
+    """A cached property whose value may take long to compute, as it does if a host must be asked.
+
+    Before Python 3.12, `functools.cached_property` has one lock for all instances, so a slow one delays all others.
+    """
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute, self._name, self.__doc__ = compute, compute.__name__, compute.__doc__
+
+    def __get__(self, instance: object, owner: type) -> T:
+        if instance is None:
+            return cast(T, self)
+        fields = vars(instance)
+        with holding(fields.setdefault(f"{self._name} lock", Lock())):
+            if self._name not in fields:
+                fields[self._name] = self._compute(instance)  # From now on, this hides the property.
+        return cast(T, fields[self._name])

@@ -22,6 +22,7 @@ from mdsel_ext.selectors.renamed import renamed_section
 from mdsel_ext.selectors.syntax import repinned_tail
 from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig
 from mdsel_ext.sources.git import Repository
+from mdsel_ext.sources.mixed import MixedSource
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.sources.renaming import Renaming
 from mdsel_ext.text.margins import MARGIN_CHARS
@@ -49,10 +50,11 @@ def verify(
     the selector of a pinned section in which only the heading has changed. `unverified` checks links too, and gives a
     warning for each that only a build can verify.
     """
-    parts = source.parts()
-    if parts[0].source is source:
+    if not isinstance(source, MixedSource):
         return _verify(source, True, selectors_file, update, links, unverified)
-    # In a mix, embeds and links stay within their own source. The listed selectors may name any.
+    # In a mix, embeds and links stay within their own source. The listed selectors may name any. A snapshot or a URL
+    # has no embeds that could fail, so it is not read whole for the sake of a list.
+    parts = source.local_parts() if selectors_file and not (links or unverified) else source.parts()
     reports = [_in_mix(_verify(own, True, None, update, links, unverified), renaming) for own, renaming in parts]
     if selectors_file:
         was_changed = any(report.updated for report in reports)

@@ -56,7 +56,7 @@ class MdselError(Exception):
         self.message = message
         self.file = file and without_passwords(file)
         self.line = line
-        self.selector = selector if position is not None else selector and without_passwords(selector)
+        self.selector = selector and without_passwords(selector)
         self.position = position
         self.suggestions = list(suggestions)
 

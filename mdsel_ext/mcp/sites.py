@@ -8,8 +8,8 @@ name are one member, which may have several sites. Any other member is one site.
 import os
 from collections import Counter
 from collections.abc import Mapping
-from functools import cached_property
 
+from mdsel_ext.cancellation import computed_once
 from mdsel_ext.errors import SelectorNotFound
 from mdsel_ext.model.page import Page
 from mdsel_ext.passwords import without_passwords
@@ -31,13 +31,13 @@ class Sites:
     def __init__(self, source: MixedSource) -> None:
         self._source = source
 
-    @cached_property
+    @computed_once
     def _unnamed(self) -> FileSource | None:
         """The source of the local paths that have no name, if there are any."""
         members = (member for member in self._source.members if not (member.name or member.is_published))
         return next((own for own in map(self._source.source_of, members) if isinstance(own, FileSource)), None)
 
-    @cached_property
+    @computed_once
     def _names(self) -> dict[object, str]:
         """A unique name for each site of the unnamed paths, by its key.
 
@@ -64,7 +64,7 @@ class Sites:
                 described.append(f'"{name}" ({member.label})' if name else f'"{member.label}"')
             elif member.name or member.is_published:
                 own = self._source.source_of(member)
-                name = self._source.name_of(member) or own.site_name() or member.label
+                name = self._source.name_of(member) or (own.site_name() if own.roots else member.label)
                 described.append(f'"{name}" ({plural(len(own.entries()), "page")})')
         return described
 

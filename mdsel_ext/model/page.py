@@ -11,6 +11,7 @@ from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, cast
 
+from mdsel_ext.cancellation import computed_once
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.block import Block, Part
 from mdsel_ext.model.source import Source
@@ -216,7 +217,7 @@ class Page(_PageFields):
         assert self.provenance.render, "The page's supplier must set provenance.render."
         return self.provenance.render(self)
 
-    @cached_property
+    @computed_once
     def known_links(self) -> KnownLinks:
         """The page's links, which a snapshot reads on first use."""
         stored = self.provenance.stored_links

@@ -21,6 +21,7 @@ from mdsel_ext.text.words import normal_form
 BLOCK_LINK = "#mdsel="
 
 _URL = re.compile(r"(?i)https?://")
+_URL_ARGUMENT = re.compile(r"(?i)(?:[^/=\[]*=)?https?://")  # This also finds a `NAME=URL` that is in the wrong place.
 # What a site or a browser adds to a URL: a query before the fragment, search words to highlight, tracking parameters,
 # a text fragment (`:~:`), or an empty fragment.
 _URL_NOISE = re.compile(r"\?[^#]*(?=#)|\?(?:h|q|utm_\w+)=[^#]*$|#?:~:.*|#$")
@@ -38,7 +39,7 @@ def read_selector(pages: Pages, given: str | Selector, in_embed: bool = False) -
     if isinstance(given, Selector):
         return given
     is_url = _URL.match(given)
-    given = without_passwords(given) if is_url else given
+    given = without_passwords(given) if _URL_ARGUMENT.match(given) else given
     try:
         selector = compile_embed(given) if in_embed else compile(given)
     except SelectorSyntaxError as error:

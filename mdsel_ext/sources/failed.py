@@ -20,6 +20,9 @@ class FailedSource(BaseSource):
     def _identity(self) -> str:
         return ""
 
+    def site_name(self) -> str:
+        raise self.path_errors[0].with_traceback(None)
+
     def refreshed(self) -> PageSource:
         return self._reopen()
 

@@ -19,7 +19,6 @@ class Member:
 
     def __init__(self, name: str | None, label: str, is_published: bool, open: Callable[[], PageSource]) -> None:
         self.name, self.label, self.is_published = name, label, is_published
-        self.takes_site_name = name is None
         self.latest: PageSource | None = None
         self._open = open
         self._lock = Lock()

@@ -8,10 +8,10 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 from threading import Lock
 
-from mdsel_ext.cancellation import holding
+from mdsel_ext.cancellation import computed_once, holding
 from mdsel_ext.errors import MdselError, SelectorNotFound
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.addresses import page_at_url
@@ -46,7 +46,8 @@ class MixedSource(PageSource):
         self._opened = dict(opened)
         self._locks = {member: Lock() for member in members}
         self._keeps_pages = False
-        self._clashes: dict[str, MdselError] = {}  # The error for each page that is hidden by another of its name.
+        self._stand_in_names: dict[Member, str] = {}  # For the members whose sites could not be asked for their names.
+        self._own_errors: dict[Member, MdselError] = {}  # For each member, what is wrong with its name.
 
     @classmethod
     def of(cls, members: Sequence[Member], cache: Cache, identity: str) -> "MixedSource":
@@ -82,24 +83,32 @@ class MixedSource(PageSource):
 
     def name_of(self, member: Member) -> str:
         """Return a member's name. One that takes its site's name is opened for that, and then keeps the name."""
-        if member.name is None:
+        if member.name is None and member not in self._stand_in_names:
             source = self.source_of(member)
-            if not source.roots:  # The site cannot be read at present.
-                return self._unused(name_from_url(member.label) if member.is_remote else member.label, member)
-            member.name = self._unused(usable_name(source.site_name()), member)
-        return member.name
+            try:
+                member.name = self._unused(usable_name(source.site_name()), member)
+            except MdselError as error:  # The site cannot be read at present.
+                self._own_errors[member] = error
+                name = name_from_url(member.label) if member.is_remote else member.label
+                self._stand_in_names[member] = self._unused(usable_name(name), member)
+        return self._stand_in_names[member] if member.name is None else member.name
+
+    @computed_once
+    def _whole(self) -> "MixedSource":
+        return self if len(self.members) == len(self.everyone) else self.only(self.everyone)
 
     def _unused(self, name: str, member: Member) -> str:
-        """Return a name, with a number if another member or a folder of the unnamed local pages already has it."""
+        """Return a name, with a number if an earlier member or a folder of the unnamed local pages already has it."""
         earlier = self.everyone[: self.everyone.index(member)]
-        others = self.only([other for other in earlier if other.name is None] + self._unnamed(self.everyone))
-        taken = {others.name_of(other).casefold() for other in others.members}
-        taken |= {other.name.casefold() for other in self.everyone if other.name}
+        taken = {other.casefold() for other in (*map(self._whole.name_of, earlier), *self._known_names())}
         for local in self._unnamed(self.everyone):
-            pages = others.source_of(local).namespaces()
+            pages = self._whole.source_of(local).namespaces()
             taken |= {namespace.partition("/")[0].casefold() for namespace in pages if "/" in namespace}
         numbered = (f"{name}-{number}" for number in range(2, len(taken) + 3))
         return next(option for option in (name, *numbered) if option.casefold() not in taken)
+
+    def _known_names(self) -> list[str]:
+        return [member.name for member in self.everyone if member.name]
 
     @staticmethod
     def _unnamed(members: Iterable[Member]) -> list[Member]:
@@ -118,7 +127,11 @@ class MixedSource(PageSource):
         """Return the parts that have been needed so far. Local paths are always opened, so that a wrong one is seen."""
         members = (member for member in self.members if member in self._opened or not member.is_remote)
         return [
-            SourcePart(self.source_of(member), Renaming(member.name or "", member.is_published)) for member in members
+            SourcePart(
+                self.source_of(member),
+                Renaming(self._stand_in_names.get(member, member.name or ""), member.is_published),
+            )
+            for member in members
         ]
 
     def _named_by(self, namespace: str) -> Member | None:
@@ -142,7 +155,8 @@ class MixedSource(PageSource):
     def covers(self, namespace: str) -> bool:
         if len(self.members) == len(self.everyone) or self._named_by(namespace):
             return True
-        return bool(self._unnamed(self.members)) and not self.only(self.everyone)._named_by(namespace)
+        is_in_doubt = "/" in namespace and any(member.name is None for member in self.everyone)
+        return bool(self._unnamed(self.members)) and not (is_in_doubt or self._whole._named_by(namespace))
 
     @property
     def roots(self) -> list[Root]:  # type: ignore[override]
@@ -155,8 +169,14 @@ class MixedSource(PageSource):
         return roots
 
     @property
+    def _mix_errors(self) -> list[MdselError]:
+        """The errors about names, apart from those that a member's own source has already."""
+        errors = list(self._own_errors.items())
+        return [error for member, error in errors if not (member.latest and error in member.latest.path_errors)]
+
+    @property
     def path_errors(self) -> list[MdselError]:  # type: ignore[override]
-        return [*(error for source, _ in self._opened_parts() for error in source.path_errors), *self._clashes.values()]
+        return [*(error for source, _ in self._opened_parts() for error in source.path_errors), *self._mix_errors]
 
     @property
     def path_warnings(self) -> list[str]:  # type: ignore[override]
@@ -164,18 +184,18 @@ class MixedSource(PageSource):
 
     @property
     def errors(self) -> list[MdselError]:
-        return [*(error for source, _ in self._opened_parts() for error in source.errors), *self._clashes.values()]
+        return [*(error for source, _ in self._opened_parts() for error in source.errors), *self._mix_errors]
 
     @property
     def warnings(self) -> list[str]:
         return [warning for source, _ in self._opened_parts() for warning in source.warnings]
 
     def shortfalls(self) -> list[str]:
-        """Return a sentence on each snapshot or URL that has been needed, and that failed or came from the cache."""
+        """Return a sentence on each snapshot or URL that has been needed, and that failed or fell short."""
         notes = []
         for member, source in list(self._opened.items()):
             if member.is_published:
-                notes += source.outage_warnings()
+                notes += source.shortfalls()
                 errors = source.errors
                 lost = f"{len(source.unreadable())} of its pages" if source.roots and source.unreadable() else "It"
                 notes += (
@@ -203,7 +223,7 @@ class MixedSource(PageSource):
     def entries(self) -> Mapping[str, Entry]:
         return self._entries
 
-    @cached_property
+    @computed_once
     def _entries(self) -> dict[str, Entry]:
         entries = {}
         for source, renaming in self.parts():
@@ -222,7 +242,7 @@ class MixedSource(PageSource):
         if member:
             problem = f"{entry.display_path} cannot be read, because {member.name}/ is the start of another source's "
             problem += "namespaces. Give that source another name, or name this one too, as in ours=PATH."
-            self._clashes[member.name or ""] = MdselError("AMBIGUOUS_NAMESPACE", problem, file=entry.display_path)
+            self._own_errors[member] = MdselError("AMBIGUOUS_NAMESPACE", problem, file=entry.display_path)
         return member is not None
 
     def get(self, namespace: str, file: str | None = None) -> Page | None:

@@ -114,12 +114,12 @@ class PageSource(Pages, Protocol):
         """Return the warnings that apply to every result, such as that the Markdown was made from HTML."""
         return []
 
-    def outage_warnings(self) -> list[str]:
-        """Return a warning if cached pages were used because their host failed."""
+    def shortfalls(self) -> list[str]:
+        """Return the warnings that say that some pages are left out, or may be out of date."""
         return []
 
     def site_name(self) -> str:
-        """Return the name that a snapshot or a URL has if the user gives it none."""
+        """Return the name that a snapshot or a URL has if the user gives it none. This may raise MdselError."""
         return ""
 
     def parts(self) -> list[SourcePart]:

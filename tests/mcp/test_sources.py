@@ -95,7 +95,8 @@ def test_a_silent_host_delays_neither_the_start_nor_the_other_sources(host, monk
 
     async def conversation(client, call):
         assert host.url in client.instructions
-        waiting = asyncio.ensure_future(call("select", selector="kiln/p1::block"))
+        waiting = asyncio.ensure_future(call("select", selector="block", paths="kiln"))
+        await asyncio.sleep(0.5)
         assert (await call("select", selector="a::block"))["content"] == "Cone ten."
         assert (await call("search", query="cone", paths="Notes"))["results"][0]["site"] == "Notes"
         assert not waiting.done()
@@ -127,6 +128,13 @@ def test_a_source_that_is_down_is_reported_and_not_taken_for_a_miss(host):
 
     talk(alone, host.url)
     talk(in_a_mix, "repo", f"kiln={host.url}")
+
+
+def test_a_search_says_that_pages_were_skipped(host):
+    host.deploy({"../robots.txt": "User-agent: *\nDisallow: /site/p1/"})
+    answers = Answers(open_source([host.url], ReadOptions(), use_cache=True))
+    found = answers.search([], Paging(), query="cone", max_results=None, **SEARCH_VIEW._asdict())
+    assert len(found.cited) == 2 and "robots.txt does not allow reading 1 of" in found.notes[0]
 
 
 def test_a_search_does_not_wait_long_for_a_slow_source(host, monkeypatch):

@@ -193,3 +193,20 @@ def test_a_project_s_file_that_two_sites_have_gets_a_warning(host, mdsel, write)
     write({"tides/CHANGELOG.md": "# Others"})
     ran = mdsel("select", "CHANGELOG.md", "repo", "tides", "-f", "text")
     assert ran.out == "Changes\n" and "not tides/CHANGELOG.md" in ran.err
+
+
+def test_a_site_whose_name_cannot_be_read_is_reported(host, web_host, mdsel):
+    first = web_host({"/site/": (500, {}, b"")}, folder="first")
+    first.deploy_pages(1)
+    ran = mdsel("select", "Kiln/index::document", first.url, host.url)
+    assert (ran.status, [error["file"] for error in ran.json["errors"]]) == (4, [first.url])
+
+
+def test_many_urls_that_fail_get_a_name_and_an_error_each(host, mdsel):
+    ran = mdsel("index", *(f"{host.url}{number}/gone/" for number in range(30)))
+    assert ran.codes == ["FILE_NOT_FOUND"] * 30
+
+
+def test_a_list_of_local_selectors_is_checked_without_a_request(host, mdsel, write):
+    write({"list.txt": "ours/index::#notes"})
+    assert mdsel("check", "--selectors", "list.txt", *host.all).status == 0 and host.requests == []

@@ -10,7 +10,7 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from mdsel_ext.cancellation import check_cancelled, holding
+from mdsel_ext.cancellation import check_cancelled, computed_once, holding
 from mdsel_ext.dependencies import InputWatch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import decode, file_error
@@ -78,13 +78,13 @@ class SnapshotSource(BaseSource):
     def caveats(self) -> list[str]:
         return self.path_warnings[len(self._store.warnings) :][:1]
 
-    def outage_warnings(self) -> list[str]:
+    def shortfalls(self) -> list[str]:
         return self._store.warnings
 
     def site_name(self) -> str:
         return self._site_name
 
-    @cached_property
+    @computed_once
     def _site_name(self) -> str:
         """The name in the index. An earlier release did not write it there, so llms.txt and the URL are tried next."""
         name = self._manifest.site_name

@@ -38,6 +38,7 @@ class Store(Protocol):
 
     def forget(self, name: str) -> None:
         """Discard any cached copy of a file."""
+        return
 
 
 def bad_snapshot(display_path: str, problem: str) -> MdselError:
@@ -75,6 +76,3 @@ class FolderStore(Store):
             problem = "a symlink leads outside the site's folder. Replace it with a copy."
             raise file_error("OUTSIDE_PROJECT", display_path, problem)
         return read_bytes(path, display_path, limits.SNAPSHOT_BYTES)
-
-    def forget(self, name: str) -> None:
-        """Do nothing, because local files are not cached."""

@@ -14,12 +14,14 @@ from mdsel_ext.site.deployments import names_a_version
 from mdsel_ext.text.words import normal_form
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
-# The suffixes of files that are certainly not pages. A name such as `v1.2` or `httpx.Client` may be a page.
+# The suffixes of files that are certainly not HTML. A name such as `v1.2` or `next.config.js` may be that of a page.
 _OTHER_FILE = re.compile(
-    r"(?i)\.(?:png|jpe?g|gif|svg|webp|avif|ico|bmp|css|m?js|map|json|xml|rss|atom|txt|csv|tsv|ya?ml|toml|ini|inv|pdf"
-    r"|epub|zip|gz|tgz|bz2|xz|tar|whl|jar|exe|dmg|deb|rpm|msi|mp[34]|webm|mov|ogg|wav|woff2?|ttf|otf|ipynb|py|sh|ps1"
-    r"|rst|md|markdown|docx?|xlsx?|pptx?)$"
+    r"(?i)\.(?:png|jpe?g|gif|svg|webp|avif|ico|bmp|map|xml|rss|atom|txt|inv|pdf|epub|zip|gz|tgz|bz2|xz|tar|whl|jar|exe"
+    r"|dmg|deb|rpm|msi|mp[34]|webm|mov|ogg|wav|woff2?|ttf|otf|ipynb|rst|md|markdown|docx?|xlsx?|pptx?)$"
 )
+# A host may tell these characters from their encoded forms, as S3 does with `+`, so a path keeps whichever it has.
+_RESERVED = "/@:+,;=!$&'()*"
+_ENCODED_RESERVED = re.compile("(?i)(" + "|".join(f"%{ord(character):02X}" for character in _RESERVED) + ")")
 # What generators add beside the pages: Sphinx's indexes and source listings, and a copy of the whole site.
 _EXTRA = re.compile(r"/(?:_modules|_sources|_static|genindex(?:-\w+)?|\w+-modindex|print_page)(?:/|\.html$)")
 
@@ -62,7 +64,15 @@ def origin_of(parts: SplitResult) -> str:
 
 def normal_path(path: str) -> str:
     """Return the one way in which mdsel writes a path: without `.` and `..`, and with the same characters encoded."""
-    encoded = quote(unquote_to_bytes(path.encode("utf-8", "replace")), safe="/@:+,;=!$&'()*").replace("%5C", "/")
+    pieces = _ENCODED_RESERVED.split(path)  # Every second piece is an encoded character that stays as it is.
+    encoded = "".join(
+        piece.upper() if index % 2 else quote(unquote_to_bytes(piece.encode("utf-8", "replace")), safe=_RESERVED)
+        for index, piece in enumerate(pieces)
+    ).replace("%5C", "/")
+    if ".." in (decoded := encoded.replace("%2F", "/")).split(
+        "/"
+    ):  # Some hosts decode a slash before they look for `..`.
+        encoded = decoded
     normal = posixpath.normpath("/" + encoded.lstrip("/"))
     return normal.rstrip("/") + "/" if posixpath.basename(encoded) in ("", ".", "..") else normal
 

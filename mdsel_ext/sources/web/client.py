@@ -3,21 +3,21 @@
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from functools import cached_property
-from threading import Lock, Semaphore
-from typing import NamedTuple
+from threading import Lock
 from urllib.parse import urljoin, urlsplit
 
 import httpx
 from tenacity import RetryCallState, Retrying, retry_if_exception
 
 from mdsel_ext import limits
-from mdsel_ext.cancellation import check_cancelled, holding, sleep
+from mdsel_ext.cancellation import holding, sleep
 from mdsel_ext.errors import MdselError
-from mdsel_ext.files import check_size, file_error
+from mdsel_ext.files import file_error
 from mdsel_ext.passwords import without_passwords
 from mdsel_ext.sources.web.address import WebAddress, normal_path, origin_of
+from mdsel_ext.sources.web.pace import LONGEST_PAUSE, REQUESTS_AT_ONCE, pace_of
+from mdsel_ext.sources.web.replies import WebReply, describe_status, read_body, retry_after
 from mdsel_ext.sources.web.settings import connection_advice, new_http_client
 
 MAX_REDIRECTS = 5
@@ -26,25 +26,16 @@ TOO_MANY_REDIRECTS = (
     "Pass the site's final URL, or check the server for a redirect loop."
 )
 
-_REQUESTS_AT_ONCE = 6  # This is what browsers allow themselves.
 _BUSY = (429, 502, 503, 504)  # The statuses after which a request is repeated.
 _ATTEMPTS = 4
 _ATTEMPTS_WHILE_OTHERS_SUCCEED = 10  # A host that limits the rate may refuse the same request several times by chance.
 _FIRST_PAUSE = 0.25  # The seconds before a second attempt. Each later pause is twice as long.
-_LONGEST_PAUSE = 60  # If `Retry-After` asks for more seconds than this, the host counts as down for that long.
-_FAILURES_IN_A_ROW = 3  # A host that has answered before is down after this many requests have failed for good.
+# A host that has answered before is down after this many requests in a row have failed for good. A few pages of a
+# working site may have an error of their own, and such an answer comes at once, so more of those are put up with.
+_CONNECTION_FAILURES, _BUSY_ANSWERS, _ERROR_ANSWERS = 3, REQUESTS_AT_ONCE, 20
+_LOGIN_ADVICE = "If the site needs a login, put USER:PASSWORD@ before the host in its URL."
 _PAUSE_AFTER_TIMEOUT = 60  # The seconds before a running server tries a silent host again.
 _READ_THE_DOCS_INTERVAL = 0.26  # Read the Docs asks for fewer than four requests a second.
-
-
-class WebReply(NamedTuple):
-    """A host's answer to a request, after any redirects that were followed."""
-
-    status: int
-    path: str
-    headers: httpx.Headers
-    body: bytes = b""
-    location: str = ""  # The full URL of a redirect that was not followed.
 
 
 class Unavailable(MdselError):
@@ -55,10 +46,16 @@ class Unavailable(MdselError):
 
 
 class _FailedAttempt(Exception):
-    """One unsuccessful request. `pause` is the number of seconds for which the host should then be left alone."""
+    """One unsuccessful request.
 
-    def __init__(self, cause: str, advice: str, may_repeat: bool, pause: float = 0) -> None:
-        self.cause, self.advice, self.may_repeat, self.pause = cause, advice, may_repeat, pause
+    `limit` is the number of failures in a row at which this one means that the host is down. `pause` is the number of
+    seconds for which the host should then be left alone.
+    """
+
+    def __init__(
+        self, cause: str, advice: str, may_repeat: bool, limit: int = _CONNECTION_FAILURES, pause: float = 0
+    ) -> None:
+        self.cause, self.advice, self.may_repeat, self.limit, self.pause = cause, advice, may_repeat, limit, pause
 
 
 class WebClient:
@@ -71,9 +68,7 @@ class WebClient:
     def __init__(self, address: WebAddress) -> None:
         self.address, self.origin = address, address.origin
         self._seconds = limits.fetch_seconds()
-        self._slots, self._lock = Semaphore(_REQUESTS_AT_ONCE), Lock()
-        self._interval = 0.0  # The least time between the starts of two requests.
-        self._next_start = 0.0  # No request starts before this time.
+        self.pace, self._lock = pace_of(address.origin), Lock()
         self._answers = 0  # How many requests have been answered.
         self._failures_in_a_row = 0
         self._outage: _FailedAttempt | None = None  # Why the host is down, if it is.
@@ -102,12 +97,6 @@ class WebClient:
             if parts.scheme in ("http", "https") and origin_of(parts).partition("://")[2] in hosts:
                 return normal_path(parts.path)
         return None
-
-    def slow_down(self, seconds: float) -> None:
-        """Leave at least this much time between the starts of requests from now on."""
-        with self._lock:
-            self._next_start = max(self._next_start, time.monotonic() + seconds - self._interval)
-            self._interval = max(self._interval, seconds)
 
     def try_again(self) -> None:
         """Allow requests to a host that was down, unless it was silent or asked for a pause only a short while ago."""
@@ -143,7 +132,7 @@ class WebClient:
 
     def request(self, method: str, path: str, headers: Mapping[str, str], only_text: bool = False) -> WebReply:
         """Make one request, and repeat it a few times if the host is busy or the connection breaks."""
-        with holding(self._slots):
+        with holding(self.pace.slots):
             answers_before = self._answers
 
             def is_hopeless(state: RetryCallState) -> bool:
@@ -166,33 +155,23 @@ class WebClient:
         """Return the error for a request that failed for good. Once the host is down, all requests get the same one."""
         with self._lock:
             self._failures_in_a_row += 1
-            is_down = self._failures_in_a_row >= _FAILURES_IN_A_ROW or failure.pause > _LONGEST_PAUSE
-            if self._outage is None and (is_down or not self._answers):
+            if self._outage is None and (self._failures_in_a_row >= failure.limit or not self._answers):
                 self._outage, self._outage_end = failure, time.monotonic() + failure.pause
             if self._outage:
                 return Unavailable(self.address.url, self._outage.cause, self._outage.advice)
         return Unavailable(self.url_of(path), failure.cause, failure.advice)
 
-    def _wait_for_turn(self) -> None:
-        """Wait until a request may start. Raise _FailedAttempt if the host is down."""
-        while True:
-            with self._lock:
-                if self._outage:
-                    raise _FailedAttempt(self._outage.cause, self._outage.advice, may_repeat=False)
-                now = time.monotonic()
-                if now >= self._next_start:
-                    self._next_start = now + self._interval
-                    return
-            sleep(self._next_start - now)
-
     def _attempt(self, method: str, path: str, headers: Mapping[str, str], only_text: bool) -> WebReply:
         """Make one request. Raise _FailedAttempt if the host or the connection fails."""
-        self._wait_for_turn()
+        if not self._outage:
+            self.pace.wait_for_turn()
+        if outage := self._outage:
+            raise _FailedAttempt(outage.cause, outage.advice, may_repeat=False)
         url, deadline = self.url_of(path), time.monotonic() + self._seconds
         try:
             with self._http.stream(method, self.origin + path, headers=headers) as response:
                 self._check_status(url, response)
-                body = _read_body(url, response, deadline, only_text)
+                body = read_body(url, response, deadline, only_text)
         except httpx.TimeoutException as error:
             advice = f"{connection_advice(self.origin)} " if isinstance(error, httpx.ConnectTimeout) else ""
             cause = f"the download did not finish within {self._seconds} s"
@@ -205,8 +184,11 @@ class WebClient:
         with self._lock:
             self._answers, self._failures_in_a_row = self._answers + 1, 0
         if "x-rtd-project" in response.headers:
-            self.slow_down(_READ_THE_DOCS_INTERVAL)
-        location = urljoin(url, response.headers["location"]) if response.has_redirect_location else ""
+            self.pace.slow_down(_READ_THE_DOCS_INTERVAL)
+        try:
+            location = urljoin(url, response.headers["location"]) if response.has_redirect_location else ""
+        except ValueError:
+            raise file_error("FETCH_FAILED", url, "the server redirects to something that is not a URL.") from None
         return WebReply(response.status_code, path.partition("?")[0], response.headers, body, location)
 
     def _check_status(self, url: str, response: httpx.Response) -> None:
@@ -218,46 +200,11 @@ class WebClient:
         if status == httpx.codes.PROXY_AUTHENTICATION_REQUIRED:
             raise _FailedAttempt("the proxy wants a login", connection_advice(self.origin), may_repeat=False)
         if status in _BUSY or response.is_server_error:
-            pause = _retry_after(response.headers.get("retry-after", ""))
-            if pause > _LONGEST_PAUSE:
-                raise _FailedAttempt(cause, f"It asks to try again in {pause:.0f} s.", may_repeat=False, pause=pause)
-            with self._lock:  # The pause applies to every request, and not just to this one.
-                self._next_start = max(self._next_start, time.monotonic() + pause)
-            raise _FailedAttempt(cause, "Try again later.", may_repeat=status in _BUSY)
-
-
-_LOGIN_ADVICE = "If the site needs a login, put USER:PASSWORD@ before the host in its URL."
-
-
-def describe_status(status: int) -> str:
-    """Return a clause for messages, such as "the server answered 404 Not Found"."""
-    return f"the server answered {status} {httpx.codes.get_reason_phrase(status)}".rstrip()
-
-
-def _retry_after(value: str) -> float:
-    """Return the seconds that a `Retry-After` header asks for. It has either their number or a date."""
-    with suppress(ValueError, OverflowError):
-        return (
-            float(int(value)) if value.isdecimal() else max(parsedate_to_datetime(value).timestamp() - time.time(), 0)
-        )
-    return 0
-
-
-def _read_body(url: str, response: httpx.Response, deadline: float, only_text: bool) -> bytes:
-    """Return the body of a successful response, within the size limit and the deadline. Any other has none."""
-    is_text = response.headers.get("content-type", "text/").lower().startswith(("text/", "application/xhtml"))
-    if response.status_code != httpx.codes.OK or (only_text and not is_text) or response.request.method == "HEAD":
-        return b""
-    if len(response.headers.get_list("content-encoding", split_commas=True)) > 1:
-        problem = "the response is compressed more than once, which mdsel does not accept."
-        raise file_error("FETCH_FAILED", url, f"{problem} Correct the server's settings, or pass a local copy.")
-    if (length := response.headers.get("content-length", "")).isdecimal():
-        check_size(int(length), url, limits.SNAPSHOT_BYTES)
-    body = bytearray()
-    for part in response.iter_bytes():
-        body += part
-        check_size(len(body), url, limits.SNAPSHOT_BYTES)
-        check_cancelled()
-        if time.monotonic() > deadline:
-            raise httpx.ReadTimeout("too slow")
-    return bytes(body)
+            pause = retry_after(response)
+            if pause > LONGEST_PAUSE:
+                raise _FailedAttempt(
+                    cause, f"It asks to try again in {pause:.0f} s.", may_repeat=False, limit=1, pause=pause
+                )
+            self.pace.pause(pause)
+            is_busy = status in _BUSY
+            raise _FailedAttempt(cause, "Try again later.", is_busy, _BUSY_ANSWERS if is_busy else _ERROR_ANSWERS)

@@ -101,7 +101,7 @@ class LinkedPages(PageListing):
                     check_page_count(len(seen) - len(forbidden), url)
                     bar.update()
         self.forbidden = forbidden
-        if not (self._is_in_doubt or self._downloads.warnings):
+        if not (self._is_in_doubt or self._downloads.warnings or self._downloads.doubtful):
             fields = [self._top_page.time, self._paths, sorted(self.missing), forbidden]
             self._downloads.cache.put(self._key, {}, pack(fields))
             self._downloads.cache.flush()

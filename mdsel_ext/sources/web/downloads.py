@@ -5,6 +5,7 @@ copy. An "edition" is a digest of the files that list a site's pages. A page is 
 """
 
 import json
+import re
 import time
 import zlib
 from collections import defaultdict
@@ -19,11 +20,12 @@ from mdsel_ext.files import file_error
 from mdsel_ext.sources.cache import Cache
 from mdsel_ext.sources.snapshot.manifest import is_html
 from mdsel_ext.sources.web.address import is_in_folder
-from mdsel_ext.sources.web.client import Unavailable, WebClient, WebReply, describe_status
+from mdsel_ext.sources.web.client import Unavailable, WebClient
+from mdsel_ext.sources.web.replies import WebReply, describe_status
 from mdsel_ext.text.hashing import digest
 
 FRESH_SECONDS = 3_600  # How long a page is used without asking the host, if the edition stays the same.
-PAGE_INSTEAD = 0  # The status that is recorded if a host answers with an HTML page in place of a missing file.
+PAGE_INSTEAD = 0  # The status that is recorded if a host answers with an error page in place of a missing file.
 _BY_TAG, _BY_DATE = "If-None-Match", "If-Modified-Since"
 
 
@@ -57,7 +59,8 @@ class Download(NamedTuple):
     def problem(self) -> str:
         """Return a clause that says why the file was not found."""
         if self.status == PAGE_INSTEAD:
-            return "the server answered with an HTML page, as some do for any file that they do not have"
+            what = "an HTML page" if is_html(self.body) else "another kind of file"
+            return f"the server answered with {what}, as some do for any file that they do not have"
         return f"the server redirects to {self.location}" if self.location else describe_status(self.status)
 
 
@@ -68,6 +71,7 @@ class Downloads:
         expires: The time at which the first of the pages that were returned should be fetched again.
         page_for_missing: The page with which the host answers for any missing file, if it has been seen to do that.
         refuses_missing: Whether the host has been seen to answer 403 for a missing file, as S3 does.
+        doubtful: The paths of the pages that may have been cut off. They are used, but not cached.
     """
 
     def __init__(self, client: WebClient, cache: Cache) -> None:
@@ -75,6 +79,7 @@ class Downloads:
         self.expires = time.time() + FRESH_SECONDS
         self.page_for_missing = b""
         self.refuses_missing = False
+        self.doubtful: set[str] = set()
         self._locks: dict[str, Lock] = defaultdict(Lock)
         self._outage: tuple[float, MdselError] | None = None  # The time of the oldest copy that replaced a download.
 
@@ -118,12 +123,13 @@ class Downloads:
                     raise
                 self._outage = min(copy.time, self._outage[0]) if self._outage else copy.time, error
                 return copy
-            if download.is_found and not is_page and is_html(download.body):
+            if download.is_found and not is_page and _is_stand_in(download):
                 download = download._replace(status=PAGE_INSTEAD, validators={})
             if download.is_found:
                 check(download)
             # A refusal or an error page may be temporary, so it does not replace a good copy.
-            if download.status in (200, 404, 410) or not (copy and copy.is_found):
+            is_better = download.status in (200, 404, 410) or not (copy and copy.is_found)
+            if is_better and download.path not in self.doubtful:
                 self._save(path, download)
             return download
 
@@ -138,12 +144,10 @@ class Downloads:
         """Return the answer for a file that a site may lack, such as llms.txt. It need not be found.
 
         Some hosts redirect every missing file to one page, so only a redirect that keeps the file's name may leave
-        `folder`. If such a redirect leaves the origin too, the site has moved, and an error is raised.
+        `folder`.
         """
         name = "/" + path.rpartition("/")[2]
         download = self.fetch(path, lambda target: is_in_folder(target, folder) or target.endswith(name), check)
-        if download.location.endswith(name):
-            raise self.not_found(path, download)
         if download.status == PAGE_INSTEAD and download.path == path:
             self.page_for_missing = download.body
         self.refuses_missing |= download.status == 403
@@ -176,6 +180,10 @@ class Downloads:
             if reply.path == copy.path and not self._was_rolled_back(copy):
                 return copy._replace(edition=edition, time=time.time())
             reply = self.client.get(path, {}, may_follow, is_page)
+        if is_page and reply.may_be_cut_off():
+            self.doubtful.add(reply.path)
+        else:
+            self.doubtful.discard(reply.path)
         return Download.of(reply, edition)
 
     def _was_rolled_back(self, copy: Download) -> bool:
@@ -198,6 +206,12 @@ class Downloads:
         packed = zlib.compress(json.dumps(download[:-1]).encode() + b"\n" + download.body, 1)
         self.cache.put(self.key(path), {}, packed)
         self.cache.flush()
+
+
+def _is_stand_in(download: Download) -> bool:
+    """Return whether a host has answered with something else than the JSON, XML or text that was asked for."""
+    is_no_json = download.path.lower().endswith(".json") and not re.match(rb"(?:\xef\xbb\xbf)?\s*\{", download.body)
+    return is_no_json or is_html(download.body)
 
 
 def _validators_of(reply: WebReply, may_use_date: bool) -> dict[str, str]:

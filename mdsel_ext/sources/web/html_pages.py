@@ -2,21 +2,20 @@
 
 import re
 from email.message import Message
-from functools import cached_property
-from threading import Lock
 from typing import Any
 
 from lxml import etree, html
 from protego import Protego
 
 from mdsel_ext import limits
-from mdsel_ext.cancellation import holding
+from mdsel_ext.cancellation import computed_once
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import check_size, file_error
 from mdsel_ext.sources.snapshot.manifest import is_html
 from mdsel_ext.sources.web.address import is_in_folder
 from mdsel_ext.sources.web.client import MAX_REDIRECTS, TOO_MANY_REDIRECTS
 from mdsel_ext.sources.web.downloads import PAGE_INSTEAD, Download, Downloads
+from mdsel_ext.sources.web.pace import LONGEST_PAUSE
 from mdsel_ext.sources.web.settings import AGENT
 from mdsel_ext.text.urls import same_page
 from mdsel_ext.text.words import one_line
@@ -38,19 +37,20 @@ class Robots:
 
     def __init__(self, downloads: Downloads) -> None:
         self._downloads = downloads
-        self._lock = Lock()  # Without it, each thread that starts to fetch a page could ask for the file.
 
-    @cached_property
+    @computed_once
     def _rules(self) -> Protego:
         download = self._downloads.fetch("/robots.txt", may_follow=lambda target: target.endswith("/robots.txt"))
         rules = Protego.parse(download.body.decode("utf-8-sig", "replace") if download.is_found else "")
-        self._downloads.client.slow_down(rules.crawl_delay(AGENT) or 0)
+        delay, client = rules.crawl_delay(AGENT) or 0, self._downloads.client
+        if delay > LONGEST_PAUSE:
+            problem = f"the site asks for {delay:.0f} s between requests, and mdsel waits at most {LONGEST_PAUSE} s."
+            raise file_error("FETCH_FAILED", client.url_of("/robots.txt"), f"{problem} Read its source files instead.")
+        client.pace.slow_down(delay)
         return rules
 
     def allows(self, path: str) -> bool:
-        with holding(self._lock):
-            rules = self._rules
-        return rules.can_fetch(self._downloads.client.url_of(path), AGENT)
+        return self._rules.can_fetch(self._downloads.client.url_of(path), AGENT)
 
     def refusal(self, path: str) -> MdselError:
         """Return the error for a page that may not be fetched."""
@@ -105,7 +105,7 @@ def text_of(download: Download) -> str:
     header = Message()
     header["content-type"] = download.content_type
     declared = [charset] if (charset := header.get_content_charset()) else []
-    return UnicodeDammit(download.body, declared, is_html=True).unicode_markup or ""
+    return UnicodeDammit(download.body or b" ", declared, is_html=True).unicode_markup or ""
 
 
 def _tree_of(download: Download) -> Any:

@@ -1,6 +1,7 @@
 """The list of a site's pages, if it has no snapshot. A namespace is a page's name in selectors."""
 
 from collections.abc import Mapping, Sequence
+from urllib.parse import unquote
 
 from mdsel_ext import limits
 from mdsel_ext.errors import MdselError
@@ -44,7 +45,7 @@ class PageListing:
     def add(self, namespace: str, path: str) -> None:
         """Add a page. If two pages have the same namespace, as `a/` and `a.html` do, the second keeps its suffix."""
         known = self._paths.setdefault(namespace, path)
-        if not same_page(known, path):
+        if not same_page(unquote(known), unquote(path)):
             self._paths.setdefault(f"{namespace}.html" if path.endswith(".html") else f"{namespace}/index", path)
 
 

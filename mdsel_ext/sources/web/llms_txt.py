@@ -13,15 +13,16 @@ from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.urls import has_markdown_suffix, namespace_of
 
 LLMS_NAME = "llms.txt"
-# The group is the URL in `- [title](URL)`, without its query and fragment.
-_LISTED_LINK = re.compile(r"(?m)^[ \t]*(?:[-*+]|\d+\.)[ \t]+[*_]*\[.*?\]\(<?([^\s>)#?]+)")
+# A list item or a line that starts with a link, up to the description that may follow its links.
+_LISTING_LINE = re.compile(r"(?m)^[ \t]*(?:(?:[-*+]|\d+\.)[ \t]|\[).*?(?:\)[*_]*(?::| [-–—] )|$)")
+_LINK = re.compile(r"\]\(<?([^\s>)#?]+)")  # The group is the URL, without its query and fragment.
 _WHOLE_SITE = re.compile(r"/llms-[\w-]+\.txt$")  # A file such as llms-full.txt, which repeats the pages.
 
 
 def listing_from_llms_txt(downloads: Downloads, folder: str) -> PageListing:
     """Return the pages in a folder that its llms.txt lists. Raise FILE_NOT_FOUND if it is missing or lists none."""
     client, listing, top = downloads.client, PageListing(folder), folder + LLMS_NAME
-    files, pages, skipped = [top], dict[str, None](), list[str]()
+    files, seen, pages, skipped = [top], {top}, dict[str, None](), list[str]()
     for file in files:  # The list grows during the loop.
         try:
             path, text = _read(downloads, file, listing)
@@ -31,12 +32,13 @@ def listing_from_llms_txt(downloads: Downloads, folder: str) -> PageListing:
             listing.errors.append(error)
             continue
         listing.title = llms_title(text) if file == top else listing.title
-        for link in _LISTED_LINK.findall(text):
+        for link in _LINK.findall("\n".join(_LISTING_LINE.findall(text))):
             target = client.path_of(link, path)
             if target is None or not is_in_folder(target, folder):
                 skipped.append(link)
             elif target.endswith(f"/{LLMS_NAME}"):
-                files += [] if target in files else [target]
+                files += [] if target in seen else [target]
+                seen.add(target)
             elif has_markdown_suffix(target) or may_be_html(target):
                 pages[target] = None
             elif not _WHOLE_SITE.search(target):
@@ -69,7 +71,9 @@ def _add_pages(listing: PageListing, paths: list[str]) -> None:
         full_name = namespace_of(unquote(path[len(folder) :]))
         # The page `guide.md` is published as `guide/index.md` or as `guide.html.md`.
         namespace = re.sub(r"(?:/index)?(?:\.html)?$", "", full_name, count=1)
-        by_markdown[full_name if namespace in by_markdown else namespace] = path
+        # If another file has the short name, this one keeps its full name, or even its suffix.
+        options = (namespace, full_name, unquote(path[len(folder) :]))
+        by_markdown[next((name for name in options if name not in by_markdown), options[-1])] = path
     names = {path: namespace for namespace, path in by_markdown.items()}
     for path in paths:
         if path in names:

@@ -1,9 +1,11 @@
 """Finding out how a deployed site without a snapshot lists its pages, and fetching the pages by their namespaces."""
 
+import re
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 from urllib.parse import unquote
 
+from mdsel_ext.cancellation import computed_once
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import decode, file_error
 from mdsel_ext.sources.names import name_from_url
@@ -41,27 +43,38 @@ class DeployedSite:
         self.document: Download | None = None  # The one document, once it has been fetched.
         self._leaving: dict[str, str] = {}  # For each listed page that redirects out of the folder, the new URL.
 
-    @cached_property
+    @computed_once
     def name(self) -> str:
-        """The site's own name, or else one that is made from its URL."""
-        name = self.listing.title
-        if not (name or self.is_one_document):
-            with suppress(MdselError):
-                top_page = self._pages.fetch(self.listing.path_of("index") or self.listing.folder)
-                name = site_name_in(top_page) if is_html_page(top_page) else None
+        """The site's own name, or else one that is made from its URL. Raise Unavailable if the host fails."""
+        name, top = self.listing.title, self.listing.path_of("index") or self.listing.folder
+        if not (name or self.is_one_document or _is_text(top)) and self._pages.robots.allows(top):
+            top_page = self._pages.fetch(top)
+            name = site_name_in(top_page) if is_html_page(top_page) else None
         return name or name_from_url(self.downloads.client.url_of(self.listing.folder))
 
-    @property
-    def warnings(self) -> list[str]:
-        """The warnings about the list of pages, and about the pages that were left out so far."""
-        warnings, url_of = list(self.listing.warnings), self.downloads.client.url_of
+    def skipped(self) -> set[str]:
+        """Return the namespaces of the pages that exist, but that mdsel may not read or follow."""
+        return {*self._leaving, *(namespace_at_path(path, self.listing.folder) for path in self.listing.forbidden)}
+
+    def shortfalls(self) -> list[str]:
+        """Return the warnings about the pages that were skipped so far, or that may be incomplete."""
+        warnings, url_of = [], self.downloads.client.url_of
         if forbidden := list(dict.fromkeys(self.listing.forbidden)):
             pages = f"{len(forbidden)} of its pages, such as {url_of(forbidden[0])}"
             warnings.append(f"{self.url}: the site's robots.txt does not allow reading {pages}. They were skipped.")
         if leaving := list(self._leaving.items()):
             pages = f"{len(leaving)} of its pages, such as {leaving[0][0]}, which redirects to {leaving[0][1]}"
             warnings.append(f"{self.url}: mdsel skipped {pages}. Only pages under that URL are read.")
+        if doubtful := sorted(self.downloads.doubtful):
+            pages = f"{len(doubtful)} of its pages, such as {url_of(doubtful[0])}"
+            warnings.append(f"{self.url}: the download of {pages}, may have been cut off. Try again to be sure.")
         return warnings
+
+    def is_found_now(self, namespace: str) -> bool:
+        """Ask the host again for a page that it did not deliver."""
+        with suppress(MdselError):
+            return self.fetch(namespace).is_found
+        return False
 
     def allowed_paths(self) -> dict[str, str]:
         """Return the path of every page that robots.txt allows, by its namespace."""
@@ -119,7 +132,9 @@ class DeployedSite:
             raise error
         if _is_text(path):
             return None
-        if not (is_html_page(download) or download.content_type.lower().startswith(("text/markdown", "text/plain"))):
+        # A host may send Markdown as plain text, but it sends a file such as `setup.py` so too.
+        types = ("text/markdown",) if re.search(r"\.[A-Za-z]\w*$", path) else ("text/markdown", "text/plain")
+        if not (is_html_page(download) or download.content_type.lower().startswith(types)):
             return ""
         name, listed_name = (namespace_at_path(item, self.listing.folder) for item in (download.path, path))
         return name if name != listed_name and self.listing.path_of(name) == download.path else None
@@ -191,7 +206,8 @@ def open_site(downloads: Downloads, robots: Robots, folder: str, shows_progress:
         raise robots.refusal(folder)
     listing = listing_from_sitemap(downloads, folder)
     pages = HtmlPages(downloads, robots, folder, _edition(listing))
-    if listing.path_of("index"):
+    # The top page is fetched only if it may be a redirect to a version.
+    if listing.path_of("index") and any(name != "index" and not _is_in_a_version(name) for name in listing.paths()):
         return DeployedSite(listing, pages)
     try:
         top_page = _top_page(pages)
@@ -204,6 +220,10 @@ def open_site(downloads: Downloads, robots: Robots, folder: str, shows_progress:
     linked = LinkedPages(pages, top_page, shows_progress)
     linked.files, linked.warnings = listing.files, [*listing.warnings, *(error.message for error in listing.errors)]
     return DeployedSite(linked, pages)
+
+
+def _is_in_a_version(namespace: str) -> bool:
+    return version_folder(f"/{namespace}/", "/") is not None
 
 
 def _edition(listing: PageListing) -> str:

@@ -1,22 +1,19 @@
 """Reading the list of a site's pages from its sitemap.xml, and from the sitemaps that that one lists."""
 
-import gzip
-import io
 import posixpath
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import urlsplit
 
 from lxml import etree
 
-from mdsel_ext import limits
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import file_error
 from mdsel_ext.sources.web.address import is_extra, is_in_folder, may_be_html, namespace_at_path, normal_path
 from mdsel_ext.sources.web.client import WebClient
 from mdsel_ext.sources.web.downloads import Download, Downloads
 from mdsel_ext.sources.web.listing import PageListing, check_page_count
+from mdsel_ext.sources.web.replies import unzipped
 from mdsel_ext.text.hashing import digest
 
 SITEMAP_NAME = "sitemap.xml"
@@ -25,8 +22,8 @@ SITEMAP_NAME = "sitemap.xml"
 def listing_from_sitemap(downloads: Downloads, folder: str) -> PageListing:
     """Return the pages in a folder that its sitemap lists, which may be none."""
     client, listing, top = downloads.client, PageListing(folder), folder + SITEMAP_NAME
-    files = [top]
-    for file in files:  # The list grows during the loop.
+    waiting, seen = [top], {top}
+    for file in waiting:  # The list grows during the loop.
         try:
             download, is_index, urls = _read(downloads, file, listing)
             if file != top and not download.is_found:
@@ -39,13 +36,16 @@ def listing_from_sitemap(downloads: Downloads, folder: str) -> PageListing:
             else:
                 raise
             continue
-        paths = list(filter(None, map(_translation(client, folder, urls, is_index), urls)))
-        for path in _without_sphinx_extras(paths, folder):
-            if is_index:
-                files += [] if path in files else [path]
-            elif may_be_html(path):
-                listing.add(namespace_at_path(path, folder), path)
-            check_page_count(len(listing.paths()) + len(files) - 1, client.url_of(folder))
+        # If the host has redirected to the sitemap of its whole domain, that is not a mirror's.
+        to_path = _translation(client, folder, urls if is_in_folder(download.path, folder) else [], is_index)
+        paths = {url: path for url in urls if (path := to_path(url))}
+        if is_index:  # A long sitemap may have several parts that differ only in their queries.
+            parts = (f"{path}?{urlsplit(url).query}".removesuffix("?") for url, path in paths.items())
+            waiting += [part for part in dict.fromkeys(parts) if part not in seen]
+            seen.update(waiting[len(seen) :])
+        for path in () if is_index else filter(may_be_html, _without_sphinx_extras(list(paths.values()), folder)):
+            listing.add(namespace_at_path(path, folder), path)
+        check_page_count(len(listing.paths()) + len(waiting) - 1, client.url_of(folder))
     return listing
 
 
@@ -72,9 +72,9 @@ def _parse(data: bytes, url: str) -> tuple[bool, list[str]]:
         return False, []
     try:
         if data.startswith(b"\x1f\x8b"):
-            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.SNAPSHOT_BYTES)
+            data = unzipped(data, url)
         root = etree.fromstring(data.lstrip(), etree.XMLParser(resolve_entities=False))
-    except (etree.XMLSyntaxError, OSError, EOFError, zlib.error) as error:
+    except (etree.XMLSyntaxError, ValueError) as error:
         raise file_error("BAD_SNAPSHOT", url, f"the sitemap is damaged ({error}).") from None
     urls = [(location.text or "").strip() for location in root.iterfind("*/{*}loc")]
     return etree.QName(root).localname == "sitemapindex", [url for url in urls if "://" in url]

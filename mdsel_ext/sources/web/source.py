@@ -6,10 +6,11 @@ A record is a parsed page as compressed JSON. It is cached by the page's content
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 from mdsel_ext.background import ahead
+from mdsel_ext.cancellation import computed_once
 from mdsel_ext.dependencies import InputWatch
 from mdsel_ext.errors import MdselError
 from mdsel_ext.model.page import KnownLinks, Page, Provenance, Rendering
@@ -31,6 +32,8 @@ from mdsel_ext.sources.web.parser import AS_HTML, AS_MARKDOWN, AS_ON_GITHUB, Dow
 from mdsel_ext.sources.web.site import DeployedSite
 from mdsel_ext.text.hashing import digest
 
+_DOWNLOAD_CODES = ("FILE_NOT_FOUND", "FETCH_FAILED", "BAD_SNAPSHOT")
+_MOST_ASKED_AGAIN = 3  # How many of the pages that the host did not deliver are tried before each call of a server.
 _FROM_HTML = (
     "{}: the site has no snapshot, so its Markdown was made from its HTML. Its lines and pins are not those of the "
     "site's source files."
@@ -65,13 +68,16 @@ class WebSource(BaseSource):
 
     @property
     def path_warnings(self) -> list[str]:  # type: ignore[override]
-        return [*self.outage_warnings(), *self._notices, *self._site.warnings]
+        return [*self._site.downloads.warnings, *self._notices, *self._listing.warnings, *self._site.shortfalls()]
 
     def caveats(self) -> list[str]:
         return list(self._notices)[:2]
 
-    def outage_warnings(self) -> list[str]:
-        return self._site.downloads.warnings
+    def shortfalls(self) -> list[str]:
+        return [*self._site.downloads.warnings, *self._site.shortfalls()]
+
+    def unreadable(self) -> set[str]:
+        return super().unreadable() | self._site.skipped()
 
     def site_name(self) -> str:
         return self._site.name
@@ -83,13 +89,15 @@ class WebSource(BaseSource):
         self._client.try_again()
         downloads = self._site.downloads
         had_outage = downloads.warnings or any(isinstance(error, Unavailable) for error in self.errors)
-        is_current = not had_outage and time.time() < downloads.expires and self._site.has_same_listing()
-        return self if is_current else self._reopen()
+        if had_outage or downloads.doubtful or time.time() >= downloads.expires or not self._site.has_same_listing():
+            return self._reopen()
+        undelivered = [name for name, error in list(self._failed.items()) if error.code in _DOWNLOAD_CODES]
+        return self._reopen() if any(map(self._site.is_found_now, undelivered[:_MOST_ASKED_AGAIN])) else self
 
     def entries(self) -> Mapping[str, Entry]:
         return self._entries
 
-    @cached_property
+    @computed_once
     def _entries(self) -> dict[str, Entry]:
         return {namespace: self._entry(namespace, path) for namespace, path in self._site.allowed_paths().items()}
 
@@ -123,7 +131,7 @@ class WebSource(BaseSource):
     def _namespace_at_path(self, path: str) -> str | None:
         return self._by_path.get(page_key(path))
 
-    @cached_property
+    @computed_once
     def _by_path(self) -> dict[str, str]:
         return {page_key(path): namespace for namespace, path in self._listing.paths().items()}
 
@@ -142,6 +150,8 @@ class WebSource(BaseSource):
         for fetched in self._fetch_and_parse(names):
             name = fetched.entry.namespace
             yield Revision(name, fetched.version, partial(self._page, name, self._keeps_pages, fetched))
+        if names and self._not_pages.issuperset(self.entries()):
+            self.path_errors.append(self._site.not_a_page(names[0], self._site.fetch(names[0])))
 
     def _fetch_and_parse(self, names: list[str]) -> Iterator[_Fetched]:
         """Yield the readable pages in order, each with its record, while later ones are being fetched and parsed."""

@@ -33,6 +33,8 @@ class WebStore(Store):
         self._client.try_again()
         path = self._folder + quote(name)
         download = self._downloads.optional(path, self._folder, lambda download: check(download.body))
+        if download.location.endswith(f"/{quote(name)}"):  # The site has moved to another origin.
+            raise self._downloads.not_found(path, download)
         if not download.is_found:
             message = f"{self.display_path(name)}: {download.problem()}."
             raise MdselError("FILE_NOT_FOUND", message, file=self.display_path(name))

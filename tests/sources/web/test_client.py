@@ -5,6 +5,7 @@ import os
 import subprocess
 import time
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from email.utils import formatdate
 from itertools import pairwise
 from pathlib import Path
@@ -120,13 +121,27 @@ def test_a_host_that_dies_is_given_up_once(web_host, mdsel, monkeypatch, answer)
     host = web_host({f"/site/p{number}/": answer for number in range(200)})
     host.deploy_pages(200)
     ran = mdsel("index", host.url)
-    assert ran.status == 4 and len(ran.codes) <= 3 and len(set(host.take_pages())) < 15
+    assert ran.status == 4 and len(ran.codes) <= 6 and len(set(host.take_pages())) < 15
 
 
-def test_one_page_that_fails_does_not_stop_the_others(host, mdsel):
-    host.answers["/site/p3/"] = (500, {}, b"")
+@pytest.mark.parametrize("answer", [(500, {}, b""), (302, {"Location": "http://[bad"}, b"")])
+def test_a_few_pages_that_fail_do_not_stop_the_others(host, mdsel, answer):
+    host.answers |= {f"/site/p{number}/": answer for number in range(3, 8)}
     ran = mdsel("index", host.url)
-    assert (page_count(ran), [error["file"] for error in ran.json["errors"]]) == (20, [f"{host.url}p3/"])
+    assert page_count(ran) == 16
+    assert [error["file"] for error in ran.json["errors"]] == [f"{host.url}p{number}/" for number in range(3, 8)]
+
+
+def test_sources_on_one_origin_share_the_limit(host):
+    host.delay = 0.05
+    sites = [mdsel_ext.load(host.url, cache=False) for _ in range(3)]
+    with ThreadPoolExecutor() as threads:
+        assert list(threads.map(len, sites)) == [21] * 3 and host.most_running <= 6
+
+
+def test_a_long_crawl_delay_is_refused(host, mdsel):
+    host.deploy({"../robots.txt": "User-agent: *\nCrawl-delay: 3600\n"})
+    assert "3600 s between requests" in mdsel("select", "p1::block", host.url).out and host.take_pages() == []
 
 
 def test_an_upgrade_to_https_is_followed(web_host, certificate, no_settings, monkeypatch, mdsel):
@@ -173,6 +188,7 @@ def test_a_password_is_sent_but_never_shown_or_stored(host, mdsel, write):
         ("select", f"{url}p1/#p1", "-s", f"{url}gone/", "-s", f"{url}p1/#p1/[", url),
         ("check", "--selectors", "list.txt", url),
         ("links", url),
+        ("select", f"kiln={url}", "a.md"),
         ("index", f"{url}gone/"),
         ("index", url.replace("%2F", "/")),
         ("index", url.replace("%2F", "#")),

@@ -1,5 +1,6 @@
 """When a site without a snapshot is fetched again, and what happens while its host is down."""
 
+import gzip
 import os
 import time
 
@@ -86,10 +87,32 @@ def test_a_page_that_is_not_cached_is_an_error_in_an_outage(host, mdsel):
 
 
 @pytest.mark.parametrize(
-    "damaged", [(200, {"Content-Type": "text/html", "Content-Length": "999"}, "<h1>A</h1><p>on"), (403, {}, b"")]
+    "damaged",
+    [
+        (200, {"Content-Type": "text/html", "Content-Length": "999"}, "<h1>A</h1><p>on"),
+        (200, {"Content-Type": "text/html", "Content-Encoding": "gzip"}, gzip.compress(b"<h1>A</h1><p>one")[:-9]),
+        (403, {}, b""),
+    ],
 )
 def test_a_page_that_was_cut_off_or_refused_is_fetched_again(host, mdsel, damaged):
     host.answers["/site/a/"] = damaged
     assert mdsel("index", host.url).codes == ["FETCH_FAILED"]
     host.answers.clear()
     assert mdsel("select", "block", host.url, "-f", "text").out == "one\n"
+
+
+@pytest.mark.parametrize("body", ["<html><h1>A</h1><p>on", ""])
+def test_a_page_that_may_be_cut_off_gets_a_warning_and_is_not_cached(host, mdsel, body):
+    host.answers["/site/a/"] = (200, {"Content-Type": "text/html"}, body)
+    assert "may have been cut off" in mdsel("index", host.url).out
+    host.answers["/site/a/"] = (200, {"Content-Encoding": "gzip"}, gzip.compress(html_page("A", "<p>one").encode()))
+    ran = mdsel("select", "block", host.url, "-f", "text")
+    assert ran.out == "one\n" and "cut off" not in ran.err
+
+
+def test_a_running_server_asks_again_for_a_page_that_was_refused(host):
+    host.answers["/site/a/"] = (403, {}, b"")
+    source = open_source([host.url], ReadOptions(), use_cache=True)
+    assert len(list(source.stream())) == 1 and source.refreshed() is source
+    host.answers.clear()
+    assert len(list(source.refreshed().stream())) == 2

@@ -266,3 +266,61 @@ def test_links_are_followed_as_a_browser_does(host, mdsel):
     portable = mdsel("select", "index::block[0]", host.url, "--portable", "-f", "markdown")
     assert portable.out == f"[Link]({host.url}guide/install/#with-pip)\n"
     assert mdsel("select", f"{host.url}guide/install/#with-pip", host.url, "-f", "html").out.count("<p>Run it.") == 1
+
+
+@pytest.mark.parametrize("body", ["<div>404</div>", "Not found", "", '<?xml version="1.0"?><html><p>No</p></html>'])
+def test_a_host_that_answers_every_path_with_something_else(host, body):
+    host.missing = (200, {"Content-Type": "text/html"}, body)
+    host.deploy({"sitemap.xml": sitemap(host.url, *PATHS)})
+    assert names_at(host.url) == NAMES
+
+
+def test_the_type_of_a_file_decides_whether_it_is_a_page(host):
+    host.answers["/site/next.config.js"] = (200, {"Content-Type": "text/html"}, html_page("Config"))
+    host.answers["/site/setup.py"] = (200, {"Content-Type": "text/plain"}, "# A comment")
+    host.deploy(
+        {"sitemap.xml": sitemap(host.url, "", "next.config.js", "setup.py", "print.html"), "print.html": "<p>A"}
+    )
+    assert names_at(host.url) == ["index", "next.config.js", "print"]
+
+
+def test_the_parts_of_a_sitemap_may_differ_in_their_queries(host):
+    index = "".join(f"<sitemap><loc>{host.url}s.xml{query}</loc></sitemap>" for query in ("", "?p=2", ""))
+    host.deploy({"sitemap.xml": f"<sitemapindex>{index}</sitemapindex>", "s.xml": sitemap(host.url, "")})
+    host.answers["/site/s.xml?p=2"] = (200, {}, sitemap(host.url, "faq.html"))
+    assert names_at(host.url) == ["faq", "index"] and host.requests.count("/site/s.xml") == 1
+
+
+@pytest.mark.parametrize("target", ["/sitemap.xml", "//cdn.invalid/sitemap.xml"])
+def test_a_sitemap_that_is_somewhere_else_is_not_taken_for_a_mirror_s(host, target):
+    host.answers["/site/sitemap.xml"] = (301, {"Location": target}, b"")
+    host.deploy({"../sitemap.xml": sitemap(f"{host.origin}/", "", "pricing/")})
+    assert names_at(host.url) == NAMES
+
+
+def test_a_listed_top_page_may_redirect_to_a_version(host):
+    host.answers["/site/"] = (302, {"Location": "latest/"}, b"")
+    host.deploy({f"latest/{path}": PAGES[path] for path in PATHS} | {"sitemap.xml": sitemap(host.url, "")})
+    assert names_at(host.url) == NAMES
+
+
+def test_the_forms_of_a_list_in_llms_txt(host):
+    lines = [
+        "- [A](a/index.md): see [x](x.md)",
+        "- [A](a.md)",
+        "* **B**: [b](b.md), [c](c%2B%2B.md)",
+        "[D](d.md) - [y](y.md)",
+    ]
+    host.deploy(dict.fromkeys(("a/index.md", "a.md", "b.md", "c++.md", "d.md"), "# T"))
+    host.deploy({"llms.txt": "\n".join(["Read [z](z.md).", *lines])})
+    assert names_at(host.url) == ["a", "a.md", "b", "c++", "d"] and "/site/c%2B%2B.md" in host.requests
+
+
+def test_skipped_pages_are_not_taken_for_absent_ones(host, web_host, mdsel):
+    host.deploy({"sitemap.xml": sitemap(host.url, *PATHS)})
+    new = web_host({"/robots.txt": (200, {}, "User-agent: *\nDisallow: /site/faq")})
+    new.answers["/site/guide/deep/"] = (302, {"Location": "/login"}, b"")
+    assert mdsel("diff", host.url, new.url).data["removed"] == []
+    new.answers |= {f"/site/{path}": new.answers["/site/guide/deep/"] for path in PATHS}
+    ran = mdsel("chunks", new.url, "--no-cache")
+    assert (ran.status, ran.out) == (1, "") and "error:" in ran.err and "/login" in ran.err
