@@ -14,8 +14,8 @@ from mdsel_ext.sources.snapshot.source import SnapshotSource
 from mdsel_ext.sources.web.address import WebAddress
 from mdsel_ext.sources.web.client import MAX_REDIRECTS, TOO_MANY_REDIRECTS, WebClient
 from mdsel_ext.sources.web.downloads import Downloads
+from mdsel_ext.sources.web.finding import VersionRedirect, is_document, open_document, open_site
 from mdsel_ext.sources.web.html_pages import Robots
-from mdsel_ext.sources.web.site import VersionRedirect, is_document, open_document, open_site
 from mdsel_ext.sources.web.source import WebSource
 from mdsel_ext.sources.web.store import WebStore
 

@@ -1,9 +1,8 @@
-"""Finding out how a deployed site without a snapshot lists its pages, and fetching the pages by their namespaces."""
+"""Fetching the listed pages of a deployed site by their namespaces, and keeping track of those that are skipped."""
 
 import re
 from contextlib import suppress
 from functools import partial
-from urllib.parse import unquote
 
 from mdsel_ext.cancellation import computed_once
 from mdsel_ext.errors import MdselError
@@ -11,22 +10,12 @@ from mdsel_ext.files import decode, file_error
 from mdsel_ext.sources.names import name_from_url
 from mdsel_ext.sources.snapshot.manifest import HTML_ADVICE
 from mdsel_ext.sources.snapshot.store import bad_snapshot
-from mdsel_ext.sources.web.address import is_in_folder, namespace_at_path, version_folder
-from mdsel_ext.sources.web.crawl import LinkedPages
-from mdsel_ext.sources.web.downloads import PAGE_INSTEAD, Download, Downloads
-from mdsel_ext.sources.web.html_pages import HtmlPages, Robots, is_html_page, site_name_in, text_of
+from mdsel_ext.sources.web.address import is_in_folder, namespace_at_path
+from mdsel_ext.sources.web.downloads import PAGE_INSTEAD, Download
+from mdsel_ext.sources.web.html_pages import HtmlPages, is_html_page, site_name_in, text_of
 from mdsel_ext.sources.web.listing import PageListing
-from mdsel_ext.sources.web.llms_txt import listing_from_llms_txt
-from mdsel_ext.sources.web.sitemap import listing_from_sitemap
 from mdsel_ext.text.hashing import digest
-from mdsel_ext.text.urls import has_markdown_suffix, namespace_of
-
-
-class VersionRedirect(Exception):
-    """Raised if a site's top page redirects to one of the site's versions, which is in `folder`."""
-
-    def __init__(self, folder: str) -> None:
-        self.folder = folder
+from mdsel_ext.text.urls import has_markdown_suffix
 
 
 class DeployedSite:
@@ -47,7 +36,7 @@ class DeployedSite:
     def name(self) -> str:
         """The site's own name, or else one that is made from its URL. Raise Unavailable if the host fails."""
         name, top = self.listing.title, self.listing.path_of("index") or self.listing.folder
-        if not (name or self.is_one_document or _is_text(top)) and self._pages.robots.allows(top):
+        if not (name or self.is_one_document or is_text(top)) and self._pages.robots.allows(top):
             top_page = self._pages.fetch(top)
             name = site_name_in(top_page) if is_html_page(top_page) else None
         return name or name_from_url(self.downloads.client.url_of(self.listing.folder))
@@ -80,7 +69,7 @@ class DeployedSite:
         """Return the path of every page that robots.txt allows, by its namespace."""
         paths = self.listing.paths()
         try:
-            allowed = {name: path for name, path in paths.items() if _is_text(path) or self._pages.robots.allows(path)}
+            allowed = {name: path for name, path in paths.items() if is_text(path) or self._pages.robots.allows(path)}
         except MdselError:  # Each HTML page fails with this error when it is read.
             return dict(paths)
         self.listing.forbidden += [path for name, path in paths.items() if name not in allowed]
@@ -104,7 +93,7 @@ class DeployedSite:
         if self.document:
             return self.document
         path = self.listing.path_of(namespace) or ""
-        if not _is_text(path):
+        if not is_text(path):
             return self._pages.fetch(path)
         url = self.downloads.client.url_of(path)
         folder, edition = ("/", None) if self.is_one_document else (self.listing.folder, self._pages.edition)
@@ -130,7 +119,7 @@ class DeployedSite:
                 script = ", or it needs JavaScript, which mdsel does not run" * (download.status == PAGE_INSTEAD)
                 error.message += f" The site lists this page, but does not have it{script}."
             raise error
-        if _is_text(path):
+        if is_text(path):
             return None
         # A host may send Markdown as plain text, but it sends a file such as `setup.py` so too.
         types = ("text/markdown",) if re.search(r"\.[A-Za-z]\w*$", path) else ("text/markdown", "text/plain")
@@ -148,7 +137,7 @@ class DeployedSite:
         return file_error("UNREADABLE", self.downloads.client.url_of(path), problem)
 
     def is_html(self, namespace: str, download: Download) -> bool:
-        return not _is_text(self.listing.path_of(namespace) or "") and is_html_page(download)
+        return not is_text(self.listing.path_of(namespace) or "") and is_html_page(download)
 
     def text_of(self, namespace: str, download: Download) -> bytes:
         """Return a page's Markdown or HTML in UTF-8."""
@@ -164,86 +153,7 @@ def _require_digest(known_digest: str, download: Download) -> None:
         raise _Changed
 
 
-def _is_text(path: str) -> bool:
+def is_text(path: str) -> bool:
     """Return whether a listed path is that of a Markdown file or of a file such as llms-full.txt."""
     name = path.partition("?")[0]
     return has_markdown_suffix(name) or name.lower().endswith(".txt")
-
-
-def is_document(path: str) -> bool:
-    """Return whether a path names one document, and not a site's folder or one of the files that stand for it."""
-    name = path.rpartition("/")[2].lower()
-    return (_is_text(name) or name.endswith((".html", ".htm"))) and name not in ("llms.txt", "index.html", "index.htm")
-
-
-def open_document(downloads: Downloads, path: str, query: str) -> DeployedSite:
-    """Return a site that has one Markdown file or one HTML page. Raise an error if that cannot be fetched."""
-    folder, _, name = path.rpartition("/")
-    listing, namespace = PageListing(f"{folder}/"), namespace_of(unquote(name))
-    request = f"{path}?{query}" if query and _is_text(path) else path  # A private file's URL may have a token.
-    listing.add(namespace, request)
-    site = DeployedSite(listing, HtmlPages(downloads, Robots(downloads), listing.folder, ""), path)
-    download = site.document = site.fetch(namespace)
-    if not download.is_found:
-        raise downloads.not_found(path, download)
-    if _is_text(path):
-        listing.files[request] = digest(download.body)
-    return site
-
-
-def open_site(downloads: Downloads, robots: Robots, folder: str, shows_progress: bool) -> DeployedSite:
-    """Return the site in a folder, as its llms.txt, its sitemap or its links list it.
-
-    Raise VersionRedirect if the site is in another folder, and MdselError if no page can be found.
-    """
-    try:
-        listing = listing_from_llms_txt(downloads, folder)
-        return DeployedSite(listing, HtmlPages(downloads, robots, folder, _edition(listing)))
-    except MdselError as error:
-        if error.code != "FILE_NOT_FOUND":
-            raise
-    if not (robots.allows(folder) or robots.allows(f"{folder}sitemap.xml")):
-        raise robots.refusal(folder)
-    listing = listing_from_sitemap(downloads, folder)
-    pages = HtmlPages(downloads, robots, folder, _edition(listing))
-    # The top page is fetched only if it may be a redirect to a version.
-    if listing.path_of("index") and any(name != "index" and not _is_in_a_version(name) for name in listing.paths()):
-        return DeployedSite(listing, pages)
-    try:
-        top_page = _top_page(pages)
-    except MdselError:
-        if listing.paths():  # A site need not have a top page.
-            return DeployedSite(listing, pages)
-        raise
-    if listing.paths():
-        return DeployedSite(listing, pages)
-    linked = LinkedPages(pages, top_page, shows_progress)
-    linked.files, linked.warnings = listing.files, [*listing.warnings, *(error.message for error in listing.errors)]
-    return DeployedSite(linked, pages)
-
-
-def _is_in_a_version(namespace: str) -> bool:
-    return version_folder(f"/{namespace}/", "/") is not None
-
-
-def _edition(listing: PageListing) -> str:
-    return digest(str(listing.files))
-
-
-def _top_page(pages: HtmlPages) -> Download:
-    """Return the page at which a site's folder starts. Raise VersionRedirect if that is in a version's folder."""
-    folder, downloads = pages.folder, pages.downloads
-    first = top = pages.fetch(folder)
-    # A bucket may serve `index.html` only by that name, and some hosts serve a page only without a final slash.
-    for path in filter(None, (f"{folder}index.html", folder.rstrip("/"))):
-        if not (top.is_found or top.location) and pages.robots.allows(path):
-            top = pages.fetch(path)
-    target = downloads.client.path_of(top.location) if top.location else top.path
-    if version := version_folder(target or "", folder):
-        raise VersionRedirect(version)
-    if not top.is_found:
-        raise downloads.not_found(folder, top if top.location else first)
-    if not is_html_page(top):
-        problem = f"this is not an HTML page, but a file of the type {top.content_type}."
-        raise file_error("FILE_NOT_FOUND", downloads.client.url_of(top.path), problem)
-    return top
