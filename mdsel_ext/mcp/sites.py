@@ -54,10 +54,9 @@ class Sites:
 
     def descriptions(self, site_names: Mapping[Member, str]) -> list[str]:
         """Return each site's name with its number of pages or its URL. `site_names` has the known names of URLs."""
-        counts = (
-            Counter(self._names[entry.site.key] for entry in self._unnamed.entries().values()) if self._unnamed else {}
-        )
-        described = [f'"{name}" ({plural(count, "page")})' for name, count in Counter(counts).most_common()]
+        entries = self._unnamed.entries().values() if self._unnamed else ()
+        counts = Counter(self._names[entry.site.key] for entry in entries)
+        described = [f'"{name}" ({plural(count, "page")})' for name, count in counts.most_common()]
         for member in self._source.members:
             if member.is_remote:
                 name = member.name or site_names.get(member) or ""
@@ -80,15 +79,15 @@ class Sites:
 
     def members_for(self, paths: list[str]) -> list[Member]:
         """Return the members that `paths` may name pages of, without contacting any host."""
-        members = self._source.members
-        named = [self._member_named(path.partition("/")[0]) or self._member_named(path) for path in paths]
-        is_local_site = [any(self._is_name_of(key, path) for key in self._names) for path in paths if len(members) > 1]
-        if paths and all(member or is_local for member, is_local in zip(named, is_local_site, strict=False)):
-            has_local_site = any(is_local_site)
-            return [member for member in members if member in named or (has_local_site and member.name == "")] or [
-                *members
-            ]
-        return list(members)
+        members, wanted = list(self._source.members), []
+        for path in paths if len(members) > 1 else ():
+            if member := self._member_named(path.partition("/")[0]) or self._member_named(path):
+                wanted.append(member)
+            elif any(self._is_name_of(key, path) for key in self._names):
+                wanted += [member for member in members if member.name == ""]
+            else:
+                return members
+        return [member for member in members if member in wanted] or members
 
     def _member_named(self, path: str) -> Member | None:
         """Return the member that has this name, or this URL or snapshot's path."""

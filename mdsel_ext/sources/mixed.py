@@ -100,15 +100,13 @@ class MixedSource(PageSource):
     def _unused(self, name: str, member: Member) -> str:
         """Return a name, with a number if an earlier member or a folder of the unnamed local pages already has it."""
         earlier = self.everyone[: self.everyone.index(member)]
-        taken = {other.casefold() for other in (*map(self._whole.name_of, earlier), *self._known_names())}
+        known = [other.name for other in self.everyone if other.name and other is not member]
+        taken = {other.casefold() for other in (*map(self._whole.name_of, earlier), *known)}
         for local in self._unnamed(self.everyone):
             pages = self._whole.source_of(local).namespaces()
             taken |= {namespace.partition("/")[0].casefold() for namespace in pages if "/" in namespace}
         numbered = (f"{name}-{number}" for number in range(2, len(taken) + 3))
         return next(option for option in (name, *numbered) if option.casefold() not in taken)
-
-    def _known_names(self) -> list[str]:
-        return [member.name for member in self.everyone if member.name]
 
     @staticmethod
     def _unnamed(members: Iterable[Member]) -> list[Member]:
@@ -196,11 +194,9 @@ class MixedSource(PageSource):
         for member, source in list(self._opened.items()):
             if member.is_published:
                 notes += source.shortfalls()
-                errors = source.errors
-                lost = f"{len(source.unreadable())} of its pages" if source.roots and source.unreadable() else "It"
-                notes += (
-                    [f"{member.name or member.label}: {lost} could not be read. {errors[0].message}"] if errors else []
-                )
+                for error in source.errors[:1]:
+                    lost = f"{len(source.unreadable())} of its pages" if source.unreadable() else "It"
+                    notes.append(f"{member.name or member.label}: {lost} could not be read. {error.message}")
         return notes
 
     def unreadable(self) -> set[str]:

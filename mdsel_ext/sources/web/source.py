@@ -71,7 +71,7 @@ class WebSource(BaseSource):
         return [*self._site.downloads.warnings, *self._notices, *self._listing.warnings, *self._site.shortfalls()]
 
     def caveats(self) -> list[str]:
-        return list(self._notices)[:2]
+        return list(self._notices)
 
     def shortfalls(self) -> list[str]:
         return [*self._site.downloads.warnings, *self._site.shortfalls()]
@@ -113,7 +113,7 @@ class WebSource(BaseSource):
         folder, _, name = namespace.rpartition("/")
         names = [namespace, *([folder or "index"] if name in ("index", "README") else [])]
         listed = self._listing.first_of(names)
-        if listed is None and self.path_errors:
+        if listed is None and self.path_errors and not self._listing.paths():
             raise self.path_errors[0].with_traceback(None)
         return self._page(listed, keep=True) if listed else None
 
@@ -218,34 +218,37 @@ class WebSource(BaseSource):
             return self._kept[namespace]
         if namespace in self._failed:
             raise self._failed[namespace].with_traceback(None)
-        fetched = fetched or self._read.get(namespace)
-        record = fetched and (fetched.record or self._cache.get(fetched.version, InputWatch()))
-        if not (fetched and record):
+        if fetched is None and (known := self._read.get(namespace)):
+            fetched = known._replace(record=self._cache.get(known.version, InputWatch()))
+        if fetched is None or fetched.record is None:
             try:
                 download = self._site.fetch(namespace)
                 other_name = self._site.other_name(namespace, download)
-                if other_name is None:
-                    fetched = self._fetched(namespace, download)
-                    fetched = self._with_record(fetched, fetched.record or self._parsers.parse(fetched.entry))
-                    self._cache.flush()
+                fetched = self._parsed(namespace, download) if other_name is None else None
             except MdselError as error:
                 self._failed[namespace] = error
                 raise
-            if other_name is not None or fetched is None:
-                return self._page_in_place_of(namespace, other_name or "", download, keep)
-            record = fetched.record
-        page = self._page_of_record(fetched, record or b"")
+            if fetched is None:
+                return self._page_in_place_of(namespace, other_name, download, keep)
+        page = self._page_of_record(fetched)
         self._page_warnings.update(dict.fromkeys(page.all_warnings()))
         return self._kept.setdefault(namespace, page) if keep else page
 
-    def _page_in_place_of(self, namespace: str, other_name: str, download: Download, keep: bool) -> Page:
+    def _parsed(self, namespace: str, download: Download) -> _Fetched:
+        """Return one downloaded page with its record, which is made in this process if the cache has none."""
+        fetched = self._fetched(namespace, download)
+        fetched = self._with_record(fetched, fetched.record or self._parsers.parse(fetched.entry))
+        self._cache.flush()
+        return fetched
+
+    def _page_in_place_of(self, namespace: str, other_name: str | None, download: Download, keep: bool) -> Page:
         """Return the listed page that a name redirects to, with a warning. Raise an error if it leads to no page."""
         if not other_name:
             raise self._site.not_a_page(namespace, download)
-        self._notices[f"{self._site.url}: the page {namespace} redirects to {other_name}."] = None
+        self._page_warnings[f"{self._site.url}: the page {namespace} redirects to {other_name}."] = None
         return self._page(other_name, keep)
 
-    def _page_of_record(self, fetched: _Fetched, record: bytes) -> Page:
+    def _page_of_record(self, fetched: _Fetched) -> Page:
         file = fetched.entry.file
         layout = PublishedLayout(self._url, {file: fetched.path[len(self._listing.folder) :]})
 
@@ -253,7 +256,8 @@ class WebSource(BaseSource):
             return self._links.of(page, fetched.path)
 
         render = partial(self._render, fetched.entry.site)
-        page = from_record(unpack(record), Provenance(render, layout, file, fetched.version, stored_links=links))
+        provenance = Provenance(render, layout, file, fetched.version, stored_links=links)
+        page = from_record(unpack(fetched.record or b""), provenance)
         return page
 
     def _render(self, settings: SiteConfig, page: Page) -> Rendering:
