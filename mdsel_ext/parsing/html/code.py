@@ -8,9 +8,11 @@ from mdsel_ext.parsing.html.tree import REMOVED, Element, classes, plain_text, r
 _LANGUAGE_CLASS = re.compile(r"(?:language|lang|highlight(?:-source)?)-([\w#.+-]+)")
 _NO_LANGUAGE = ("default", "none")  # Sphinx uses these names when the author gave none.
 # The classes of the elements that a highlighter puts around a block.
-_WRAPPER_CLASS = re.compile(r"highlight|codehilite|language-|literal-block-wrapper|codeBlock|sourceCode")
-_TITLE_CLASS = re.compile(r"filename|code-block-caption|codeBlockTitle")
+_WRAPPER_CLASS = re.compile(r"highlight|codehilite|language-|literal-block-wrapper|codeBlock|sourceCode|^frame\b")
+_TITLE_CLASS = re.compile(r"filename|code-block-caption|codeBlockTitle|title$")
 _LINE_NUMBER_CLASSES = ("linenos", "lineno")
+# The classes with which Shiki and Expressive Code mark a line as removed or added. Their style sheets draw the sign.
+_DIFF_SIGNS = {("diff", "remove"): "-", ("diff", "add"): "+", ("ec-line", "del"): "-", ("ec-line", "ins"): "+"}
 
 
 def simplify_code(content: Element) -> None:
@@ -85,9 +87,18 @@ def _code(pre: Element) -> str:
         if classes(number)[0] in _LINE_NUMBER_CLASSES:
             number.tag = REMOVED
     sweep(pre)
+    _write_diff_signs(pre)
     for line_break in pre.iter("br"):
         line_break.tail = f"\n{line_break.tail or ''}"
     for line in reversed(list(pre.iter("div"))):
         if not raw_text(line).endswith("\n") and not (line.tail or "").startswith("\n"):
             line.tail = f"\n{line.tail or ''}"
     return re.sub(r"\r\n?", "\n", raw_text(pre))
+
+
+def _write_diff_signs(pre: Element) -> None:
+    """If some lines of a block are marked as removed or added, start each line as a diff does."""
+    lines = [line for line in pre.iterfind("code/*") if not {"line", "ec-line"}.isdisjoint(classes(line))]
+    signs = [next((sign for names, sign in _DIFF_SIGNS.items() if {*names} <= {*classes(line)}), " ") for line in lines]
+    for line, sign in zip(lines, signs, strict=True) if "".join(signs).strip() else ():
+        line.text = sign + (line.text or "")

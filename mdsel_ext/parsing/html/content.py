@@ -39,7 +39,7 @@ def find_content(root: Element) -> PageContent:
         main = max(inner or mains, key=lambda element: len(plain_text(element)))
     scope = root if main is None else main
     for found in (_ARTICLE_BODY(scope), *(with_class(scope, name, "div", "article") for name in _CONTENT_CLASSES)):
-        if len(found) == 1:
+        if len(found) == 1 and not (main is None and _has_title_outside(found[0], root)):
             return PageContent(found[0], is_mkdocs)
     if main is not None:
         return PageContent(main, is_mkdocs)
@@ -47,6 +47,12 @@ def find_content(root: Element) -> PageContent:
     if len(articles) == 1 and all(articles[0] in heading.iterancestors() for heading in root.iter("h1")):
         return PageContent(articles[0], is_mkdocs)
     return PageContent(root, is_mkdocs=False, is_whole_body=True)
+
+
+def _has_title_outside(element: Element, root: Element) -> bool:
+    """Return whether the page's h1 is outside an element, as it is on a home page with a layout of its own."""
+    titles = (h1 for h1 in root.iter("h1") if next(h1.iterancestors("nav", "header", "aside"), None) is None)
+    return element.find(".//h1") is None and next(titles, None) is not None
 
 
 def _is_mkdocs(root: Element) -> bool:

@@ -15,9 +15,13 @@ TAB_TAG = "mdsel-tab"  # It has a `marker` too.
 TITLE_TAG = "mdsel-title"  # This is the first child of an admonition or a tab.
 WRAPPER_TAG = "mdsel-wrapper"  # This stands for HTML that the author wrote. It has the original `tag`.
 
-_ADMONITION_CLASSES = frozenset({"admonition", "theme-admonition", "custom-block", "markdown-alert"})
-_KIND = re.compile(r"(?:theme-admonition-|markdown-alert-)?([A-Za-z0-9][\w-]*)")
-_TITLE_CLASS = re.compile(r"\b(?:admonition-title|admonitionHeading|custom-block-title|markdown-alert-title)")
+_ADMONITION_CLASSES = frozenset({"admonition", "theme-admonition", "custom-block", "markdown-alert", "starlight-aside"})
+_KIND = re.compile(r"(?:theme-admonition-|markdown-alert-|starlight-aside--|alert--)?([A-Za-z0-9][\w-]*)")
+_TITLE_CLASS = re.compile(
+    r"\b(?:admonition-title|admonitionHeading|custom-block-title|markdown-alert-title|starlight-aside__title)"
+)
+# Outside MkDocs, most classes of a `<details>` are there for its style. Only these name a kind of admonition.
+_USUAL_KINDS = frozenset({"note", "tip", "info", "hint", "important", "warning", "caution", "danger", "example"})
 _TAB_SET_CLASSES = frozenset({"tabbed-set", "sd-tab-set", "tab-set", "vp-code-group"})
 _TAB_CLASSES = frozenset({"tabbed-content", "sd-tab-content", "tab-content"})
 # The classes of the wrappers that themes, plugins and mkdocstrings add.
@@ -27,10 +31,12 @@ _TEX = re.compile(r"(?s)\\\((.*)\\\)|\\\[(.*)\\\]|\$\$(.*)\$\$|(\\begin\{.*)")
 
 
 def simplify_idioms(content: PageContent) -> None:
-    for element in list(content.element.iterdescendants("div", "details", "span", "dt", "p", "math", "ul", "ol")):
+    for element in list(
+        content.element.iterdescendants("div", "aside", "details", "span", "dt", "p", "math", "ul", "ol")
+    ):
         tag, names = element.tag, classes(element)
-        if tag == "details" or (tag == "div" and not _ADMONITION_CLASSES.isdisjoint(names)):
-            _admonition(element, names)
+        if tag == "details" or (tag in ("div", "aside") and not _ADMONITION_CLASSES.isdisjoint(names)):
+            _admonition(element, names, content.is_mkdocs)
         elif tag == "math" or not {"math", "arithmatex", "katex", "katex-display"}.isdisjoint(names):
             _maths(element, names)
         elif element.get("role") == "tablist":
@@ -47,10 +53,11 @@ def simplify_idioms(content: PageContent) -> None:
         _mark_wrappers(content.element)
 
 
-def _admonition(element: Element, names: list[str]) -> None:
+def _admonition(element: Element, names: list[str], is_mkdocs: bool) -> None:
     kinds = [found[1].lower() for name in names if name not in _ADMONITION_CLASSES and (found := _KIND.fullmatch(name))]
     kinds = [kind for kind in kinds if not kind.startswith("admonition-")]  # Sphinx makes that class from the title.
     if element.tag == "details":
+        kinds = kinds if is_mkdocs else [kind for kind in kinds if kind in _USUAL_KINDS]
         marker, title = "???" if element.get("open") is None else "???+", element.find("summary")
     else:
         marker, kinds = "!!!", kinds[:1] if "theme-admonition" in names else kinds or ["note"]
@@ -77,7 +84,8 @@ def _labelled_tabs(tabs: Element) -> None:
 def _aria_tabs(tab_list: Element) -> None:
     parent = tab_list.getparent()
     if parent is not None:
-        following = tab_list.getnext()
+        # The list may have a wrapper of its own, which the panels then follow.
+        following = parent.getnext() if len(parent) == 1 else tab_list.getnext()
         inside = [] if following is None else following.findall("*[@role='tabpanel']")
         beside = []
         while following is not None and following.get("role") == "tabpanel":

@@ -56,3 +56,19 @@ def test_nesting_that_the_parser_cannot_read_is_flattened():
 def test_lost_text_is_reported(monkeypatch):
     monkeypatch.setattr(page_module.BlockConverter, "convert_p", lambda *args, **kwargs: "")
     assert "some text could not be converted" in in_main("<p>Lost</p>").warnings[0]
+
+
+def test_the_tabs_asides_and_details_of_other_generators():
+    tabs = "".join(f'<li><a role=tab href="#p{name}">{name}</a></li>' for name in "ab")
+    page = in_main(
+        f"<div><div><ul role=tablist>{tabs}</ul></div><div role=tabpanel>1</div><div role=tabpanel hidden>2</div></div>"
+        "<aside class='starlight-aside starlight-aside--danger'><p class=starlight-aside__title>Care</p>3</aside>"
+        "<details class='details_lb9f alert alert--info'><summary>More</summary>4</details>"
+    )
+    found = [(block.type, block.kind, block.title) for block in page.blocks if block.title]
+    assert found == [
+        ("block:tab", None, "a"),
+        ("block:tab", None, "b"),
+        ("block:admonition", "danger", "Care"),
+        ("block:admonition", "info", "More"),
+    ]

@@ -21,3 +21,17 @@ def test_code_has_its_language_and_title(html, lang, title):
     page = in_main(html)
     (code,) = page.blocks_of("block:code")
     assert (page.text_of(code), code.lang, code.title) == ("a\n  b", lang, title)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "<span class=line>f(</span>\n<span class='line diff remove'> 1</span>\n<span class='line diff add'> 2</span>",
+        "<div class=ec-line>f(</div><div class='ec-line del'> 1</div><div class='ec-line ins'><div> 2</div></div>",
+    ],
+)
+def test_removed_and_added_lines_keep_their_signs(lines):
+    caption = "<figcaption class=header><span class=title>a.js</span></figcaption>"
+    page = in_main(f"<figure class='frame has-title'>{caption}<pre><code>{lines}</code></pre></figure>")
+    (code,) = page.blocks_of("block:code")
+    assert (page.text, code.title) == (" f(\n- 1\n+ 2", "a.js")

@@ -64,3 +64,9 @@ def test_urls_are_relative_to_the_page(base, urls):
 def test_a_link_around_blocks_goes_to_their_first_text():
     page = in_main("<a href=u><div><h2>Card</h2><p>Text</p></div></a><p>After</p>")
     assert markdown(page) == "## [Card](u)\n\nText\n\nAfter"
+
+
+@pytest.mark.parametrize("body", ["", "<p>Body.</p>"])
+def test_a_home_page_has_content_outside_the_usual_element(body):
+    page = read(f"<div id=app>{CONTENT}<div class=vp-doc><div>{body}</div></div></div><script>1</script>")
+    assert page.text.split() == ["Boats", "They", "float.", *(["Body."] if body else [])]
