@@ -5,6 +5,7 @@ site's config file.
 """
 
 import os
+import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -36,6 +37,8 @@ def missing_path_argument(path: str) -> MdselError:
     """Return the error for a PATH argument that does not exist. It is often a stray word of the argument before it."""
     problem = "there is no such file or folder. This argument was read as a path."
     advice = "If it is part of a selector, query or title, pass that as one argument, in quotes if it has spaces."
+    if re.match(r"[\w-]+(?:\.[\w-]+)+(?::\d+)?/", path):
+        advice = "If it is a URL, start it with https:// or http://."
     return file_error("FILE_NOT_FOUND", path, f"{problem} {advice}")
 
 

@@ -253,16 +253,16 @@ class MixedSource(PageSource):
         for source, renaming in self._candidates(file):
             if page := source.in_project(renaming.own_namespace(file) or ""):
                 return renaming.page(page)
-        found = []
-        for source, renaming in () if self._named_by(file) else self.parts():
-            if renaming.name and source.roots:
-                page = source.get(namespace_of(file), file) or source.in_project(file)
-                found += [renaming.page(page)] if page else []
+        parts = () if self._named_by(file) else self.parts()
+        found = [part for part in parts if part.renaming.name and part.source.roots and _has_file(part.source, file)]
         if len(found) > 1:
             message = f"{len(found)} sources have a page {file}. Put the source's name before it."
-            names = [f"{namespace_in_selector(page.namespace)}::document" for page in found]
+            names = [
+                f"{namespace_in_selector(part.renaming.namespace(namespace_of(file)))}::document" for part in found
+            ]
             raise SelectorNotFound("AMBIGUOUS_NAMESPACE", message, suggestions=names)
-        return found[0] if found else None
+        page = _page_of_file(found[0].source, file) if found else None
+        return page and found[0].renaming.page(page)
 
     def namespace_at(self, url: str) -> str | None:
         # The site whose URL this one starts with is asked first, so that usually no other host is contacted.
@@ -309,3 +309,15 @@ class MixedSource(PageSource):
 
 def _renamed(renaming: Renaming, open_page: Callable[[], Page]) -> Page:
     return renaming.page(open_page())
+
+
+def _page_of_file(source: PageSource, file: str) -> Page | None:
+    return source.get(namespace_of(file), file) or source.in_project(file)
+
+
+def _has_file(source: PageSource, file: str) -> bool:
+    """Return whether a source has a page or a project's file, even one that cannot be read."""
+    try:
+        return namespace_of(file) in source.namespaces() or _page_of_file(source, file) is not None
+    except MdselError:
+        return False

@@ -96,7 +96,7 @@ def test_the_ways_to_name_a_page(host, mdsel, given, expected):
 
 
 def test_a_page_that_several_sources_have_needs_its_source_s_name(host, mdsel, write):
-    write({"tides/docs/guide/more.md": "# Other"})
+    write({"tides/docs/guide/more.md": b"\xff"})
     for name in ("index::document", "guide/more.md"):
         (error,) = mdsel("select", name, "ours=repo", "sea=tides").json["errors"]
         assert error["code"] == "AMBIGUOUS_NAMESPACE" and len(error["suggestions"]) == 2

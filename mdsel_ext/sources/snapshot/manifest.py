@@ -16,7 +16,7 @@ from mdsel_ext.sources.snapshot.store import bad_snapshot, check_name
 
 NO_SNAPSHOT = (
     "{}: the site has no snapshot, so its Markdown is parsed with the default extensions and the pages' structure is "
-    "a guess. For exact results, read the site's source files."
+    "a guess. Its lines and pins are not those of the site's source files."
 )
 HTML_FOR_JSON = "the file is an HTML page, but JSON was expected."
 # Many servers answer with an HTML page in place of a file that they do not have.

@@ -73,6 +73,7 @@ class WebClient:
         self._failures_in_a_row = 0
         self._outage: _FailedAttempt | None = None  # Why the host is down, if it is.
         self._outage_end = 0.0
+        self._was_down = False
 
     def __del__(self) -> None:
         if "_http" in vars(self):
@@ -100,8 +101,8 @@ class WebClient:
 
     def try_again(self) -> None:
         """Allow requests to a host that was down, unless it was silent or asked for a pause only a short while ago."""
-        if self._outage and time.monotonic() >= self._outage_end:
-            self._outage, self._failures_in_a_row, self._answers = None, 0, 0
+        if self._failures_in_a_row and time.monotonic() >= self._outage_end:
+            self._outage, self._failures_in_a_row, self._answers, self._was_down = None, 0, 0, True
 
     def get(
         self, path: str, headers: Mapping[str, str], may_follow: Callable[[str], bool], only_text: bool = False
@@ -136,6 +137,8 @@ class WebClient:
             answers_before = self._answers
 
             def is_hopeless(state: RetryCallState) -> bool:
+                if self._was_down and not self._answers:  # A server's calls should not each wait for the same outage.
+                    return True
                 most = _ATTEMPTS if self._answers == answers_before else _ATTEMPTS_WHILE_OTHERS_SUCCEED
                 return state.attempt_number >= most
 

@@ -21,11 +21,13 @@ from mdsel_ext.sources.cache import Cache
 from mdsel_ext.sources.snapshot.manifest import is_html
 from mdsel_ext.sources.web.address import is_in_folder
 from mdsel_ext.sources.web.client import Unavailable, WebClient
-from mdsel_ext.sources.web.replies import WebReply, describe_status
+from mdsel_ext.sources.web.replies import WebReply, describe_status, timestamp_of
 from mdsel_ext.text.hashing import digest
 
 FRESH_SECONDS = 3_600  # How long a page is used without asking the host, if the edition stays the same.
 PAGE_INSTEAD = 0  # The status that is recorded if a host answers with an error page in place of a missing file.
+NO_LOGIN_FORMS = "mdsel can log in only with HTTP Basic authentication."
+_FORMAT = 1  # Raise this when the fields of Download change. Downloads outlast an upgrade, to be of use in an outage.
 _BY_TAG, _BY_DATE = "If-None-Match", "If-Modified-Since"
 
 
@@ -39,13 +41,16 @@ class Download(NamedTuple):
     validators: dict[str, str]
     edition: str | None
     time: float  # When the host last gave or confirmed this answer.
+    modified: float  # The latest time at which the host has said that the file was modified, or 0.
     body: bytes
 
     @classmethod
-    def of(cls, reply: WebReply, edition: str | None = None) -> Self:
+    def of(cls, reply: WebReply, edition: str | None = None, copy: "Download | None" = None) -> Self:
+        """Return the download for a reply. `copy` is the one that it replaces."""
         validators = _validators_of(reply, may_use_date=edition is None) if reply.status == 200 else {}
         content_type = reply.headers.get("content-type", "")
-        return cls(reply.status, reply.path, reply.location, content_type, validators, edition, time.time(), reply.body)
+        times = time.time(), _modified(reply, copy)
+        return cls(reply.status, reply.path, reply.location, content_type, validators, edition, *times, reply.body)
 
     @property
     def is_found(self) -> bool:
@@ -55,6 +60,14 @@ class Download(NamedTuple):
     def is_missing(self) -> bool:
         """Whether the host says that there is no such file, and does not merely refuse or redirect the request."""
         return self.status in (404, 410, PAGE_INSTEAD)
+
+    @property
+    def fingerprint(self) -> str:
+        """A value that changes when the file does, or "" if it is not found.
+
+        It covers the file's time, because MkDocs writes the same sitemap in every build of one day.
+        """
+        return f"{digest(self.body)} {self.modified}" if self.is_found else ""
 
     def problem(self) -> str:
         """Return a clause that says why the file was not found."""
@@ -86,7 +99,7 @@ class Downloads:
     def key(self, name: str) -> str:
         """Return the cache key for something of this site. Each user has other keys, but no key has a password."""
         address = self.client.address
-        return digest(f"download {address.origin} {address.login and address.login[0]!r} {name}")
+        return digest(f"download {_FORMAT} {address.origin} {address.login and address.login[0]!r} {name}")
 
     @property
     def warnings(self) -> list[str]:
@@ -158,8 +171,8 @@ class Downloads:
         url = self.client.url_of(path)
         if download.location:
             where = "another origin" if self.client.path_of(download.location) is None else "another folder"
-            problem = f"the server redirects to {where}, {download.location}. To read the site there, pass its URL."
-            return file_error("FETCH_FAILED", url, problem)
+            problem = f"the server redirects to {where}, {download.location}. To read a site there, pass its URL."
+            return file_error("FETCH_FAILED", url, f"{problem} If it is a login page, note that {NO_LOGIN_FORMS}")
         if download.is_missing:
             return file_error("FILE_NOT_FOUND", url, f"{download.problem()}.")
         advice = "Check the URL, and that the site can be read without logging in."
@@ -178,13 +191,13 @@ class Downloads:
         reply = self.client.get(path, validators, may_follow, is_page)
         if copy and validators and reply.status == 304:
             if reply.path == copy.path and not self._was_rolled_back(copy):
-                return copy._replace(edition=edition, time=time.time())
+                return copy._replace(edition=edition, time=time.time(), modified=_modified(reply, copy))
             reply = self.client.get(path, {}, may_follow, is_page)
         if is_page and reply.may_be_cut_off():
             self.doubtful.add(reply.path)
         else:
             self.doubtful.discard(reply.path)
-        return Download.of(reply, edition)
+        return Download.of(reply, edition, copy)
 
     def _was_rolled_back(self, copy: Download) -> bool:
         """Return whether a file that the server reported as not modified has in fact been replaced by an older one.
@@ -206,6 +219,18 @@ class Downloads:
         packed = zlib.compress(json.dumps(download[:-1]).encode() + b"\n" + download.body, 1)
         self.cache.put(self.key(path), {}, packed)
         self.cache.flush()
+
+
+def _modified(reply: WebReply, copy: Download | None) -> float:
+    """Return the latest time at which a file is known to have been modified.
+
+    A file that is made for each request always has the present time, which says nothing. An earlier time than the known
+    one comes from another of the site's servers.
+    """
+    date = reply.headers.get("last-modified", "")
+    if copy and copy.is_found:
+        return copy.modified if date == reply.headers.get("date") else max(copy.modified, timestamp_of(date))
+    return timestamp_of(date)
 
 
 def _is_stand_in(download: Download) -> bool:

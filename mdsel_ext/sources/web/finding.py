@@ -6,13 +6,14 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.files import file_error
 from mdsel_ext.sources.web.address import version_folder
 from mdsel_ext.sources.web.crawl import LinkedPages
-from mdsel_ext.sources.web.downloads import Download, Downloads
-from mdsel_ext.sources.web.html_pages import HtmlPages, Robots, is_html_page
+from mdsel_ext.sources.web.downloads import NO_LOGIN_FORMS, Download, Downloads
+from mdsel_ext.sources.web.html_pages import HtmlPages, Robots, is_html_page, text_of
 from mdsel_ext.sources.web.listing import PageListing
 from mdsel_ext.sources.web.llms_txt import listing_from_llms_txt
 from mdsel_ext.sources.web.site import DeployedSite, is_text
 from mdsel_ext.sources.web.sitemap import listing_from_sitemap
 from mdsel_ext.text.hashing import digest
+from mdsel_ext.text.html import PASSWORD_FIELD
 from mdsel_ext.text.urls import namespace_of
 
 
@@ -40,21 +41,21 @@ def open_document(downloads: Downloads, path: str, query: str) -> DeployedSite:
     if not download.is_found:
         raise downloads.not_found(path, download)
     if is_text(path):
-        listing.files[request] = digest(download.body)
+        listing.files[request] = download.fingerprint
     return site
 
 
-def open_site(downloads: Downloads, robots: Robots, folder: str, shows_progress: bool) -> DeployedSite:
-    """Return the site in a folder, as its llms.txt, its sitemap or its links list it.
+def open_llms_txt(downloads: Downloads, robots: Robots, folder: str) -> DeployedSite:
+    """Return the site that a folder's llms.txt lists. Raise FILE_NOT_FOUND if that is missing or lists no page."""
+    listing = listing_from_llms_txt(downloads, folder)
+    return DeployedSite(listing, HtmlPages(downloads, robots, folder, _edition(listing)))
+
+
+def open_html(downloads: Downloads, robots: Robots, folder: str, shows_progress: bool) -> DeployedSite:
+    """Return the site in a folder, as its sitemap or its links list it.
 
     Raise VersionRedirect if the site is in another folder, and MdselError if no page can be found.
     """
-    try:
-        listing = listing_from_llms_txt(downloads, folder)
-        return DeployedSite(listing, HtmlPages(downloads, robots, folder, _edition(listing)))
-    except MdselError as error:
-        if error.code != "FILE_NOT_FOUND":
-            raise
     if not (robots.allows(folder) or robots.allows(f"{folder}sitemap.xml")):
         raise robots.refusal(folder)
     listing = listing_from_sitemap(downloads, folder)
@@ -95,7 +96,13 @@ def _top_page(pages: HtmlPages) -> Download:
     if version := version_folder(target or "", folder):
         raise VersionRedirect(version)
     if not top.is_found:
-        raise downloads.not_found(folder, top if top.location else first)
+        error = downloads.not_found(folder, top if top.location else first)
+        if not top.location and folder != "/":
+            error.message += " If this is a folder of a site and has no page of its own, pass the site's URL instead."
+        raise error
+    if top.body == downloads.page_for_missing and PASSWORD_FIELD.search(text_of(top)):
+        problem = f"the server answers every request with a login form, but {NO_LOGIN_FORMS}"
+        raise file_error("FETCH_FAILED", downloads.client.url_of(folder), problem)
     if not is_html_page(top):
         problem = f"this is not an HTML page, but a file of the type {top.content_type}."
         raise file_error("FILE_NOT_FOUND", downloads.client.url_of(top.path), problem)

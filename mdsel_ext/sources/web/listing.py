@@ -13,7 +13,8 @@ class PageListing:
     """The pages in one folder of a site.
 
     Attributes:
-        files: The digest of each file that the list was read from, by its path. That of a missing file is "".
+        files: The fingerprint of each file that the list was read from, by its path. That of a missing file is "".
+        is_llms_txt: Whether the list is that of llms.txt, which may leave out some of the site's pages.
         title: The site's name, if the list has it.
         errors: The errors of the parts of the list that could not be read.
         missing: The namespaces that links lead to, but for which the host has no page.
@@ -23,6 +24,7 @@ class PageListing:
     def __init__(self, folder: str) -> None:
         self.folder = folder
         self.files: dict[str, str] = {}
+        self.is_llms_txt = False
         self.title: str | None = None
         self.errors: list[MdselError] = []
         self.warnings: list[str] = []

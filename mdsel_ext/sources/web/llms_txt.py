@@ -9,7 +9,6 @@ from mdsel_ext.sources.snapshot.manifest import llms_title
 from mdsel_ext.sources.web.address import is_in_folder, may_be_html, namespace_at_path
 from mdsel_ext.sources.web.downloads import Downloads
 from mdsel_ext.sources.web.listing import PageListing, check_page_count
-from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.urls import has_markdown_suffix, namespace_of
 
 LLMS_NAME = "llms.txt"
@@ -45,6 +44,7 @@ def listing_from_llms_txt(downloads: Downloads, folder: str) -> PageListing:
                 skipped.append(link)
             check_page_count(len(pages) + len(files) - 1, client.url_of(folder))
     _add_pages(listing, list(pages))
+    listing.is_llms_txt = True
     url = client.url_of(top)
     if not (listing.paths() or listing.errors):
         raise MdselError("FILE_NOT_FOUND", f"{url}: the file lists no page under {client.url_of(folder)}.", file=url)
@@ -55,10 +55,10 @@ def listing_from_llms_txt(downloads: Downloads, folder: str) -> PageListing:
 
 
 def _read(downloads: Downloads, path: str, listing: PageListing) -> tuple[str, str]:
-    """Return the path after any redirects and the text of an llms.txt, and record its digest in the listing."""
+    """Return the path after any redirects and the text of an llms.txt, and record its fingerprint in the listing."""
     url = downloads.client.url_of(path)
     download = downloads.optional(path, listing.folder, lambda download: decode(download.body, url))
-    listing.files[path] = digest(download.body) if download.is_found else ""
+    listing.files[path] = download.fingerprint
     if not download.is_found:
         raise MdselError("FILE_NOT_FOUND", f"{url}: {download.problem()}.", file=url)
     return download.path, decode(download.body, url)

@@ -1,5 +1,6 @@
 """Opening a URL as the best source that its site offers: a document, a snapshot, llms.txt, or the HTML pages."""
 
+from collections.abc import Callable
 from functools import partial
 from urllib.parse import unquote
 
@@ -14,12 +15,13 @@ from mdsel_ext.sources.snapshot.source import SnapshotSource
 from mdsel_ext.sources.web.address import WebAddress
 from mdsel_ext.sources.web.client import MAX_REDIRECTS, TOO_MANY_REDIRECTS, WebClient
 from mdsel_ext.sources.web.downloads import Downloads
-from mdsel_ext.sources.web.finding import VersionRedirect, is_document, open_document, open_site
+from mdsel_ext.sources.web.finding import VersionRedirect, is_document, open_document, open_html, open_llms_txt
 from mdsel_ext.sources.web.html_pages import Robots
+from mdsel_ext.sources.web.sitemap import SITEMAP_NAME
 from mdsel_ext.sources.web.source import WebSource
 from mdsel_ext.sources.web.store import WebStore
 
-_NAMES_OF_THE_FOLDER = ("index.html", "index.htm", "llms.txt", "sitemap.xml")  # A URL with one of these means the site.
+_NAMES_OF_THE_FOLDER = ("index.html", "index.htm", "llms.txt", SITEMAP_NAME)  # A URL with one of these means the site.
 
 
 def open_url(address: WebAddress, cache: Cache, reading: ReadOptions) -> PageSource:
@@ -50,18 +52,22 @@ def _open(client: WebClient, cache: Cache, reading: ReadOptions) -> PageSource:
 
 
 def _open_folder(
-    downloads: Downloads, robots: Robots, folder: str, reading: ReadOptions, reopen: "partial[PageSource]"
+    downloads: Downloads, robots: Robots, folder: str, reading: ReadOptions, reopen: Callable[[], PageSource]
 ) -> PageSource:
-    """Return the source for a site's folder: its snapshot, or else its pages."""
-    try:
-        return SnapshotSource(WebStore(downloads, folder), INDEX_NAME, downloads.cache, reading, reopen)
-    except MdselError as error:
-        if error.code != "FILE_NOT_FOUND":
-            raise
-        without_snapshot = error.message
-    try:
-        return WebSource(open_site(downloads, robots, folder, reading.is_main_program), reading, reopen)
-    except MdselError as error:
-        if error.code == "FILE_NOT_FOUND":
-            error.message += f" Check the URL. No llms.txt or sitemap lists its pages either, and {without_snapshot}"
-        raise
+    """Return the source for a site's folder: its snapshot, or else the pages of its llms.txt, or else its HTML."""
+    offers: list[Callable[[], PageSource]] = [
+        lambda: SnapshotSource(WebStore(downloads, folder), INDEX_NAME, downloads.cache, reading, reopen),
+        lambda: WebSource(open_llms_txt(downloads, robots, folder), reading, reopen),
+        lambda: WebSource(open_html(downloads, robots, folder, reading.is_main_program), reading, reopen),
+    ]
+    wants_html = downloads.client.address.path.lower().endswith(f"/{SITEMAP_NAME}")
+    missing: list[str] = []
+    for offer in offers[-1:] if wants_html else offers:
+        try:
+            return offer()
+        except MdselError as error:
+            if error.code != "FILE_NOT_FOUND":
+                raise
+            missing.insert(0, error.message)
+    message = f"{downloads.client.url_of(folder)}: no site was found. Check the URL. {' '.join(missing)}"
+    raise MdselError("FILE_NOT_FOUND", message, file=downloads.client.url_of(folder))

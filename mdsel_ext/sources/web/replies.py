@@ -42,10 +42,13 @@ def describe_status(status: int) -> str:
 def retry_after(response: httpx.Response) -> float:
     """Return the seconds that the header `Retry-After` asks for. It has either their number or a date."""
     value = response.headers.get("retry-after", "")
+    return float(value) if value.isascii() and value.isdecimal() else max(timestamp_of(value) - time.time(), 0)
+
+
+def timestamp_of(date: str) -> float:
+    """Return the time that a header's date stands for, or 0 if it is not a date."""
     with suppress(ValueError, OverflowError):
-        return (
-            float(int(value)) if value.isdecimal() else max(parsedate_to_datetime(value).timestamp() - time.time(), 0)
-        )
+        return parsedate_to_datetime(date).timestamp()
     return 0
 
 

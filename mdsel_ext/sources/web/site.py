@@ -14,7 +14,7 @@ from mdsel_ext.sources.web.address import is_in_folder, namespace_at_path
 from mdsel_ext.sources.web.downloads import PAGE_INSTEAD, Download
 from mdsel_ext.sources.web.html_pages import HtmlPages, is_html_page, site_name_in, text_of
 from mdsel_ext.sources.web.listing import PageListing
-from mdsel_ext.text.hashing import digest
+from mdsel_ext.sources.web.sitemap import SITEMAP_NAME, listing_from_sitemap
 from mdsel_ext.text.urls import has_markdown_suffix
 
 
@@ -30,6 +30,7 @@ class DeployedSite:
         self.is_one_document = document is not None
         self.url = self.downloads.client.url_of(document or listing.folder)
         self.document: Download | None = None  # The one document, once it has been fetched.
+        self._unlisted: list[str] = []  # See `_only_in_sitemap`. This is known once all pages have been asked for.
         self._leaving: dict[str, str] = {}  # For each listed page that redirects out of the folder, the new URL.
 
     @computed_once
@@ -42,8 +43,9 @@ class DeployedSite:
         return name or name_from_url(self.downloads.client.url_of(self.listing.folder))
 
     def skipped(self) -> set[str]:
-        """Return the namespaces of the pages that exist, but that mdsel may not read or follow."""
-        return {*self._leaving, *(namespace_at_path(path, self.listing.folder) for path in self.listing.forbidden)}
+        """Return the namespaces of the pages that exist, but that are not read."""
+        forbidden = (namespace_at_path(path, self.listing.folder) for path in self.listing.forbidden)
+        return {*self._leaving, *self._unlisted, *forbidden}
 
     def shortfalls(self) -> list[str]:
         """Return the warnings about the pages that were skipped so far, or that may be incomplete."""
@@ -54,6 +56,10 @@ class DeployedSite:
         if leaving := list(self._leaving.items()):
             pages = f"{len(leaving)} of its pages, such as {leaving[0][0]}, which redirects to {leaving[0][1]}"
             warnings.append(f"{self.url}: mdsel skipped {pages}. Only pages under that URL are read.")
+        if self._unlisted:
+            pages = f"{len(self._unlisted)} of the pages in the sitemap, such as {self._unlisted[0]}"
+            advice = f"To read all of them from their HTML, pass {self.url}{SITEMAP_NAME}."
+            warnings.append(f"{self.url}: llms.txt leaves out {pages}. {advice}")
         if doubtful := sorted(self.downloads.doubtful):
             pages = f"{len(doubtful)} of its pages, such as {url_of(doubtful[0])}"
             warnings.append(f"{self.url}: the download of {pages}, may have been cut off. Try again to be sure.")
@@ -75,13 +81,24 @@ class DeployedSite:
         self.listing.forbidden += [path for name, path in paths.items() if name not in allowed]
         if paths and not allowed:
             self.listing.errors.append(self._pages.robots.refusal(self.listing.forbidden[0]))
+        if self.listing.is_llms_txt:
+            self._unlisted = self._only_in_sitemap()
         return allowed
+
+    def _only_in_sitemap(self) -> list[str]:
+        """Return the namespaces of the pages that the sitemap has, and that llms.txt leaves out."""
+        folder = self.listing.folder
+        with suppress(MdselError):
+            if self._pages.robots.allows(folder + SITEMAP_NAME):
+                in_sitemap = listing_from_sitemap(self.downloads, folder).paths()
+                return [namespace for namespace in in_sitemap if namespace not in self.listing.paths()]
+        return []
 
     def has_same_listing(self) -> bool:
         """Ask the host whether the files that list the pages are still the same."""
         try:
             for path, known in self.listing.files.items():
-                download = self.downloads.optional(path, self.listing.folder, partial(_require_digest, known))
+                download = self.downloads.optional(path, self.listing.folder, partial(_require_same, known))
                 if known and not download.is_found:
                     return False
         except (MdselError, _Changed):
@@ -148,8 +165,8 @@ class _Changed(Exception):
     """Raised if a file that lists pages has changed. The new one is not cached until it has been checked."""
 
 
-def _require_digest(known_digest: str, download: Download) -> None:
-    if digest(download.body) != known_digest:
+def _require_same(fingerprint: str, download: Download) -> None:
+    if download.fingerprint != fingerprint:
         raise _Changed
 
 

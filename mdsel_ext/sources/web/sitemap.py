@@ -14,7 +14,6 @@ from mdsel_ext.sources.web.client import WebClient
 from mdsel_ext.sources.web.downloads import Download, Downloads
 from mdsel_ext.sources.web.listing import PageListing, check_page_count
 from mdsel_ext.sources.web.replies import unzipped
-from mdsel_ext.text.hashing import digest
 
 SITEMAP_NAME = "sitemap.xml"
 
@@ -58,11 +57,11 @@ def _without_sphinx_extras(paths: list[str], folder: str) -> list[str]:
 
 
 def _read(downloads: Downloads, path: str, listing: PageListing) -> tuple[Download, bool, list[str]]:
-    """Return a sitemap's download, whether it lists other sitemaps, and its URLs. Record its digest in the listing."""
+    """Return a sitemap's download, whether it lists other sitemaps, and its URLs. Record it in the listing."""
     url = downloads.client.url_of(path)
     listing.files[path] = ""
     download = downloads.optional(path, listing.folder, lambda download: _parse(download.body, url))
-    listing.files[path] = digest(download.body) if download.is_found else ""
+    listing.files[path] = download.fingerprint
     return download, *_parse(download.body if download.is_found else b"", url)
 
 

@@ -31,6 +31,7 @@ from mdsel_ext.sources.web.links import DownloadedLinks
 from mdsel_ext.sources.web.parser import AS_HTML, AS_MARKDOWN, AS_ON_GITHUB, DownloadParsers
 from mdsel_ext.sources.web.site import DeployedSite
 from mdsel_ext.text.hashing import digest
+from mdsel_ext.text.urls import relative
 
 _DOWNLOAD_CODES = ("FILE_NOT_FOUND", "FETCH_FAILED", "BAD_SNAPSHOT")
 _MOST_ASKED_AGAIN = 3  # How many of the pages that the host did not deliver are tried before each call of a server.
@@ -250,7 +251,10 @@ class WebSource(BaseSource):
 
     def _page_of_record(self, fetched: _Fetched) -> Page:
         file = fetched.entry.file
-        layout = PublishedLayout(self._url, {file: fetched.path[len(self._listing.folder) :]})
+        # The top page may be outside its own folder, if its URL has no final slash.
+        layout = PublishedLayout(
+            self._url, {file: relative(fetched.path[1:], self._listing.folder[1:]).removeprefix("./")}
+        )
 
         def links() -> KnownLinks:
             return self._links.of(page, fetched.path)

@@ -13,14 +13,16 @@ from tests.web_host import html_page, sitemap
 
 @pytest.fixture(params=["sitemap.xml", "llms.txt", "links"])
 def host(web_host, request):
-    host = web_host()
+    host, dates = web_host(), set()
 
     def publish(word, date="2026-01-01"):
         lists = {"sitemap.xml": sitemap(host.url, "", "a/", date=date), "llms.txt": f"{date}\n- [H](./)\n- [A](a/)\n"}
         host.deploy({"": html_page("Home", links=["a/"]), "a/": html_page("A", f"<p>{word}</p>")})
-        host.deploy({name: text for name, text in lists.items() if name == request.param})
-        if request.param in lists:  # The host's clock may be hours ahead of the file system's.
-            os.utime(f"site/{request.param}", (time.time(),) * 2)
+        if request.param in lists and date not in dates:
+            dates.add(date)
+            host.deploy({request.param: lists[request.param]})
+            # The host's clock may be hours ahead of the file system's.
+            os.utime(f"site/{request.param}", (time.time() - 10,) * 2)
 
     host.publish, host.has_list = publish, request.param != "links"
     publish("one")
@@ -116,3 +118,29 @@ def test_a_running_server_asks_again_for_a_page_that_was_refused(host):
     assert len(list(source.stream())) == 1 and source.refreshed() is source
     host.answers.clear()
     assert len(list(source.refreshed().stream())) == 2
+
+
+def test_a_list_with_the_same_content_and_a_later_time_means_a_new_deployment(web_host, mdsel):
+    host = web_host()
+    host.deploy_pages(1)
+    source = None
+    for modified, pages in ((2_000, ["", "p0/"]), (1_000, []), (3_000, ["", "p0/"]), (3_000, [])):
+        os.utime("site/sitemap.xml", (modified, modified))
+        source = source.refreshed() if source else open_source([host.url], ReadOptions(), use_cache=True)
+        assert len(list(source.stream())) == 2 and host.take_pages() == pages
+
+
+def test_a_list_that_is_made_for_each_request_is_not_a_new_deployment(web_host, mdsel, wait):
+    host = web_host()
+    host.deploy_pages(1)
+    listed = sitemap(host.url, "", "p0/")
+
+    def made_now(request):
+        now = request.date_time_string()
+        request.date_time_string = lambda: now  # The header `Date` must not be a second later.
+        return 200, {"Last-Modified": now}, listed
+
+    host.answers["/site/sitemap.xml"] = made_now
+    for pages in (["", "p0/"], []):
+        assert mdsel("index", host.url).status == 0 and host.take_pages() == pages
+        wait(100)

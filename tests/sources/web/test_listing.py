@@ -324,3 +324,23 @@ def test_skipped_pages_are_not_taken_for_absent_ones(host, web_host, mdsel):
     new.answers |= {f"/site/{path}": new.answers["/site/guide/deep/"] for path in PATHS}
     ran = mdsel("chunks", new.url, "--no-cache")
     assert (ran.status, ran.out) == (1, "") and "error:" in ran.err and "/login" in ran.err
+
+
+def test_pages_that_llms_txt_leaves_out_get_a_warning_and_can_be_read_as_html(host, mdsel):
+    host.deploy({"llms.txt": "- [F](faq.html.md)", "faq.html.md": "# F", "sitemap.xml": sitemap(host.url, *PATHS)})
+    warning = mdsel("index", host.url).json["warnings"][-1]
+    assert "leaves out 3 of the pages" in warning and warning.endswith(f"pass {host.url}sitemap.xml.")
+    assert names_at(host.url) == ["faq"] and names_at(f"{host.url}sitemap.xml") == NAMES
+
+
+def test_a_top_page_without_a_final_slash_is_cited_so(host):
+    host.answers["/site/clean"] = (200, {"Content-Type": "text/html"}, html_page("Clean", '<a href="faq.html">F</a>'))
+    page = mdsel_ext.load(f"{host.url}clean")["index"]
+    assert page.url == f"{host.url}clean" and f"({host.url}faq.html)" in page.excerpt("block", portable=True).content
+
+
+def test_a_login_form_is_not_taken_for_a_site(web_host, mdsel):
+    host = web_host({"*": (200, {"Content-Type": "text/html"}, html_page("Sign in", "<input type=password>"))})
+    ran = mdsel("index", host.url)
+    assert ran.codes == ["FETCH_FAILED"] and "login form" in ran.out
+    assert "start it with https://" in mdsel("index", host.url.removeprefix("http://")).out

@@ -139,9 +139,12 @@ def test_an_outage_is_answered_from_the_cache_until_the_host_is_back(web_host, d
     host = web_host()
     answers = Answers(open_source([host.url], ReadOptions(), use_cache=True))
     assert answers.search([], Paging(), query="one", max_results=None, **VIEW).cited
-    host.answers["*"] = (500, {}, b"")
+    host.answers["*"] = (503, {}, b"")
     during = answers.search([], Paging(), query="one", max_results=None, **VIEW)
-    assert len(during.cited) == 2 and "500" in during.notes[0] and "cached copy" in during.notes[0]
+    assert len(during.cited) == 2 and "503" in during.notes[0] and "cached copy" in during.notes[0]
+    host.requests.clear()
+    assert answers.search([], Paging(), query="one", max_results=None, **VIEW).notes == during.notes
+    assert len(host.requests) == 1
     host.answers.clear()
     deploy("two")
     after = answers.search([], Paging(), query="two", max_results=None, **VIEW)
