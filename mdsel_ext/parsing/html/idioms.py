@@ -92,6 +92,8 @@ def _aria_tabs(tab_list: Element) -> None:
             beside.append(following)
             following = following.getnext()
         _pair_tabs(tab_list.findall(".//*[@role='tab']"), beside or inside)
+        if not plain_text(tab_list):  # The labels have moved, and must not leave empty list items behind.
+            rewrite(tab_list, "section", "")
 
 
 def _pair_tabs(labels: list[Element], bodies: list[Element]) -> None:

@@ -65,7 +65,7 @@ def test_the_tabs_asides_and_details_of_other_generators():
         "<aside class='starlight-aside starlight-aside--danger'><p class=starlight-aside__title>Care</p>3</aside>"
         "<details class='details_lb9f alert alert--info'><summary>More</summary>4</details>"
     )
-    found = [(block.type, block.kind, block.title) for block in page.blocks if block.title]
+    found = [(block.type, block.kind, block.title) for block in page.blocks[2:] if block.type != "block:paragraph"]
     assert found == [
         ("block:tab", None, "a"),
         ("block:tab", None, "b"),

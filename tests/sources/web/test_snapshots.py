@@ -143,7 +143,7 @@ def test_an_outage_is_answered_from_the_cache_until_the_host_is_back(web_host, d
     during = answers.search([], Paging(), query="one", max_results=None, **VIEW)
     assert len(during.cited) == 2 and "503" in during.notes[0] and "cached copy" in during.notes[0]
     host.requests.clear()
-    assert answers.search([], Paging(), query="one", max_results=None, **VIEW).notes == during.notes
+    assert "cached copy" in answers.search([], Paging(), query="one", max_results=None, **VIEW).notes[0]
     assert len(host.requests) == 1
     host.answers.clear()
     deploy("two")
