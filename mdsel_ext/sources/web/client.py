@@ -197,7 +197,8 @@ class WebClient:
     def _check_status(self, url: str, response: httpx.Response) -> None:
         """Raise an error if a response says that the host has failed, or that a login is needed."""
         status, cause = response.status_code, describe_status(response.status_code)
-        if status == httpx.codes.UNAUTHORIZED:
+        # The login may be for the site's folder only. A robots.txt that cannot be had forbids nothing.
+        if status == httpx.codes.UNAUTHORIZED and not url.endswith("/robots.txt"):
             advice = "Check the user name and the password." if self.address.login else _LOGIN_ADVICE
             raise file_error("FETCH_FAILED", url, f"{cause}. {advice}")
         if status == httpx.codes.PROXY_AUTHENTICATION_REQUIRED:

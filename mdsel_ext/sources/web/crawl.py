@@ -1,5 +1,7 @@
 """Finding the pages of a site that has no list of them, by following the links from its top page."""
 
+import posixpath
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
@@ -17,6 +19,9 @@ from mdsel_ext.sources.web.downloads import Download
 from mdsel_ext.sources.web.html_pages import HtmlPages, is_html_page, links_in
 from mdsel_ext.sources.web.listing import PageListing, check_page_count
 from mdsel_ext.text.hashing import digest
+from mdsel_ext.text.urls import join_url_paths
+
+_PLAIN_PATH = re.compile(r"(?!//)[\w./%~-]+")  # A link without a scheme, a host or a query.
 
 
 class LinkedPages(PageListing):
@@ -28,6 +33,7 @@ class LinkedPages(PageListing):
         self._top_page, self._shows_progress = top_page, shows_progress
         self._key = self._downloads.key(f"links {environment()} {self.folder} {pages.edition}")
         self._lock = Lock()
+        self._targets: dict[str, str | None] = {}  # The wanted path, if any, for each link that has been seen.
         self._guessed = {"index": top_page.path} if self._name(top_page.path) == "index" else {}
         self._is_in_doubt = False  # Whether a page failed, so that its links are unknown.
         self._is_complete = self._load()
@@ -79,9 +85,18 @@ class LinkedPages(PageListing):
         """Yield the path of each link in a page that may lead to another page of the site."""
         base, links = links_in(page)
         base_path = self._client.path_of(base, page.path)
-        for link in links if base_path else ():
-            if (path := self._client.path_of(link, base_path or "")) and self._is_wanted(path):
-                yield path
+        if base_path is None:
+            return
+        folder = posixpath.dirname(base_path)
+        for link in links:
+            # Every page has the site's whole navigation, so the work on each of its links is done only once.
+            key = join_url_paths(folder, link) if _PLAIN_PATH.fullmatch(link) else link
+            key = key if key.startswith(("/", "http://", "https://")) else f"{base_path} {link}"
+            if key not in self._targets:
+                path = self._client.path_of(link, base_path)
+                self._targets[key] = path if path and self._is_wanted(path) else None
+            if target := self._targets[key]:
+                yield target
 
     def _crawl(self) -> None:
         """Follow the links of the top page, then those of the pages that they lead to, and so on."""

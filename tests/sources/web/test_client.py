@@ -72,6 +72,12 @@ def test_a_site_that_forbids_robots_is_read_only_from_its_markdown(host, mdsel):
     assert page_count(mdsel("index", host.url)) == 1 and host.take_pages() == ["a.md"]
 
 
+@pytest.mark.parametrize("status", [401, 403])
+def test_a_robots_txt_that_is_not_public_forbids_nothing(host, mdsel, status):
+    host.answers["/robots.txt"] = (status, {}, b"")
+    assert page_count(mdsel("index", host.url)) == 21
+
+
 def test_no_html_is_read_while_robots_txt_fails(host, mdsel):
     host.answers["/robots.txt"] = (500, {}, b"")
     assert mdsel("index", host.url).codes == ["FETCH_FAILED"] and host.take_pages() == []
