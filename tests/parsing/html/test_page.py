@@ -238,8 +238,6 @@ $$
 
 @pytest.mark.parametrize("theme", ["alabaster", "furo", "sphinx_rtd_theme", "pydata_sphinx_theme"])
 def test_sphinx(write, shell, theme):
-    if theme != "alabaster":  # Only that theme comes with Sphinx.
-        pytest.importorskip(theme)
     write({"conf.py": f"html_theme = {theme!r}", "index.rst": SPHINX, "other.rst": "Other\n=====\n"})
     assert shell("sphinx-build -q . site").status == 0
     html = Path("site/index.html").read_text("utf-8")
