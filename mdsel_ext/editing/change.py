@@ -16,6 +16,7 @@ from mdsel_ext.editing.pending_files import Move, PendingFiles
 from mdsel_ext.editing.plan import Plan, changed_meanwhile
 from mdsel_ext.editing.related import project_folder
 from mdsel_ext.editing.text_file import Splice, TextFile
+from mdsel_ext.errors import MdselError
 from mdsel_ext.files import outside_project
 from mdsel_ext.model.page import Page
 from mdsel_ext.site.config import SiteConfig
@@ -203,7 +204,14 @@ def make_change(
     if repeated := next((earlier for earlier in finished if earlier.request == request), None):
         notice = "This change had been interrupted. It is now finished."
         return repeated.outcome._replace(warnings=[notice, *repeated.warnings, *repeated.outcome.warnings])
-    change = build(writable(source.refreshed()) if finished else source)
+    source = writable(source.refreshed()) if finished else source
+    try:
+        change = build(source)
+    except MdselError as error:
+        # Verifying reads some files a second time. If one was saved in between, the difference is not the change's.
+        if error.code == "EDIT_SPILLS" and (modified := source.modified_file()):
+            raise changed_meanwhile(modified) from None
+        raise
     change.warnings[:0] = warnings
     return change.finish(request, dry_run)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from mdsel_ext import MdselError, edit, mv, rename
+from mdsel_ext.editing.blocks.on_github import require_no_damage_on_github
 
 SITE = {"mkdocs.yml": "nav: [a.md, b.md]\n", "docs/a.md": "# A\n", "docs/b.md": "[a](a.md#a)\n" + "word " * 2_000}
 
@@ -126,3 +127,13 @@ def test_git_applies_the_patch_of_a_dry_run(write, shell, setup):
     assert shell(f"{setup}; mdsel mv a.md g/c.md --dry-run -f text | git apply").status == 0
     assert os.readlink("docs/link.txt") == "g/c.md"
     assert Path("docs/g/c.md").read_bytes().endswith(b"\r\n[b](../b.md)") and "g/c.md" in files()["mkdocs.yml"]
+
+
+def test_a_file_that_is_saved_during_the_verification_is_a_conflict_and_not_damage(write, mdsel, shell, monkeypatch):
+    def verify_after_another_edit(*arguments):
+        assert shell("mdsel edit block:list a.md --append other && mdsel index a.md").status == 0
+        require_no_damage_on_github(*arguments)
+
+    write({"a.md": "- start\n"})
+    monkeypatch.setattr("mdsel_ext.editing.blocks.nodes.require_no_damage_on_github", verify_after_another_edit)
+    assert mdsel("edit", "block:list", "a.md", "--append", "mine").codes == ["EDIT_CONFLICT"]
