@@ -30,7 +30,9 @@ def sides_in_git(opener: Opener, revisions: str, path: str) -> Iterator[tuple[Di
     """
     argument = read_argument(path)
     if argument.name:
-        raise bad_argument(f"Git revisions of a source need no name. Pass its path without {argument.name}=.")
+        raise bad_argument(
+            f"Cannot compare the git revisions of a named source. Pass its path without {argument.name}=."
+        )
     working_tree = opener.open([path], lazily=True)
     if path == "-" or working_tree.is_published:
         raise bad_argument("Snapshots, URLs and standard input have no git revisions. Pass a file, a folder or a site.")

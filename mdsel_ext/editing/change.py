@@ -208,7 +208,7 @@ def make_change(
     try:
         change = build(source)
     except MdselError as error:
-        # Verifying reads some files a second time. If one was saved in between, the difference is not the change's.
+        # Verifying reads some files a second time. A file that was saved in between only seems to be damaged.
         if error.code == "EDIT_SPILLS" and (modified := source.modified_file()):
             raise changed_meanwhile(modified) from None
         raise

@@ -53,7 +53,7 @@ def _selected_part(source: PageSource, parts: list[SourcePart], selector: Select
 def part_with_paths(source: PageSource, old: str, new: str) -> tuple[PageSource, str, str]:
     """Return the part in which to move a file, and the two paths without that part's name.
 
-    If there are several local parts, the paths must start with the name of one, unless they mean the one without.
+    Paths that start with no part's name belong to the unnamed local part, or else to the only local part.
     """
     parts = local_parts(source)
     for own_source, renaming in sorted(parts, key=lambda part: not part.renaming.name):

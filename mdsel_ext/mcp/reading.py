@@ -96,7 +96,8 @@ class BackgroundReader:
         """Open a member, and index its pages if it has changed."""
         alone = self._source.refreshed().only([member])
         if not self._search_index.is_up_to_date(alone):
-            for _ in alone.revisions():  # This fetches and parses the pages, while the index is free for other calls.
+            # A URL's pages are fetched first, so that other calls can use the index meanwhile.
+            for _ in alone.revisions() if member.is_remote else ():
                 pass
             self._search_index.update(alone)
         return alone.source_of(member)

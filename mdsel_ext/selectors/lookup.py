@@ -265,8 +265,8 @@ def _explain(
         miss = explain(page, selector, scope)
         formers = pages.former_headings(page) if recalls_renames else []
         renamed = [page.selector_of(block) for block in _after_a_rename(page, selector, formers)]
-        # A known rename outranks the guesses, which normally score 2 at most.
         reason = miss.reason + _build_only_hint([page] if page.directives else [])
+        # A known rename outranks the guesses, which normally score 2 at most.
         return "NO_MATCH", reason, best([*((3.0, suggestion) for suggestion in renamed), *miss.guesses])
     if selector.namespace is not None:
         return _explain_unknown_page(pages, selector, selector.namespace)
@@ -285,7 +285,7 @@ def _explain(
 
 
 def _build_only_hint(pages: list[Page]) -> str:
-    """Return sentences, with a leading space, that say that a build adds content to some pages, or "" without any."""
+    """Return a hint, with a leading space, that a build adds content to these pages. Return "" if there are none."""
     if not pages:
         return ""
     place = f"{pages[0].file}:{pages[0].line_number(pages[0].directives[0])}"

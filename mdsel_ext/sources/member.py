@@ -11,8 +11,8 @@ class Member:
     """Some local paths, a snapshot or a URL. It lasts as long as a server does, while its source is replaced.
 
     Attributes:
-        name: What its namespaces start with, before a `/`. This is "" if they stay as they are, and None while the name
-            has yet to be taken from the site.
+        name: The first part of its namespaces. This is "" if the member has no name, and None if it will take its
+            site's name, which is not known yet.
         label: Its paths or its URL, for messages.
         latest: Its source as it was last opened, or None if it has not been opened.
     """

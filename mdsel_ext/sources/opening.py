@@ -36,11 +36,11 @@ def open_source(paths: Sequence[str], reading: ReadOptions, use_cache: bool, laz
     arguments = list(dict.fromkeys(map(read_argument, paths)))
     if not any(argument.name or argument.is_published for argument in arguments):
         return FileSource(paths, cache, reading)
-    from mdsel_ext.sources.mixed import MixedSource
-
     members = _members(arguments, cache, reading)
     if len(members) == 1 and not (arguments[0].name or lazily):
         return members[0].current()
+    from mdsel_ext.sources.mixed import MixedSource
+
     places = [(item.name, item.label if item.is_remote else os.path.abspath(item.label)) for item in members]
     source = MixedSource.of(members, cache, f"{reading.trust} {reading.github} {reading.words} {places}")
     if len(members) == 1 and not lazily:

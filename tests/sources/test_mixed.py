@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import mdsel_ext
+from mdsel_ext.sources.names import name_from_url
 from tests.web_host import html_page, sitemap
 
 REPO = {
@@ -210,3 +211,15 @@ def test_many_urls_that_fail_get_a_name_and_an_error_each(host, mdsel):
 def test_a_list_of_local_selectors_is_checked_without_a_request(host, mdsel, write):
     write({"list.txt": "ours/index::#notes"})
     assert mdsel("check", "--selectors", "list.txt", *host.all).status == 0 and host.requests == []
+
+
+@pytest.mark.parametrize(
+    ("path", "name"), [("/kiln/", "kiln"), ("/kiln/en/latest/", "kiln"), ("/2.1/", "example.org"), ("/", "example.org")]
+)
+def test_the_name_of_a_site_that_states_none(path, name):
+    assert name_from_url(f"https://example.org{path}") == name
+
+
+def test_a_named_source_gets_the_warning_about_github_s_links(write, mdsel):
+    write({"notes/README.md": "# A & b\n\n[a](#a--b)\n"})
+    assert "--github" in mdsel("links", "n=notes", "--from", "n/README.md").out

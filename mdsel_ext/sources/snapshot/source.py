@@ -7,7 +7,7 @@ The store reads the site's files. `PageSource` documents the public methods.
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING
 
 from mdsel_ext.cancellation import check_cancelled, computed_once, holding
@@ -56,17 +56,22 @@ class SnapshotSource(BaseSource):
     ) -> None:
         super().__init__(cache)
         self._store, self._index_name, self._reading, self._reopen = store, index_name, reading, reopen
-        data = self._read_index()
         self._display_path = store.display_path(index_name)
-        self._manifest, self._index_digest = from_index(data, self._display_path), digest(data)
-        self.roots, self.path_errors = (
-            [Root(self._display_path, self._display_path, _NO_PROJECT, is_published=True)],
-            [],
-        )
+        parse = lru_cache(maxsize=1)(partial(from_index, display_path=self._display_path))  # The store may call it too.
+        data = store.read_index(index_name, check=parse)
+        self._manifest, self._index_digest = parse(data), digest(data)
+        self.roots = [Root(self._display_path, self._display_path, _NO_PROJECT, is_published=True)]
+        self.path_errors = []
 
-    def _read_index(self) -> bytes:
-        display_path = self._store.display_path(self._index_name)
-        return self._store.read_index(self._index_name, lambda data: from_index(data, display_path))
+    def _has_same_index(self) -> bool:
+        """Read the index again, and return whether it is unchanged. Only a changed one is parsed, to check it."""
+
+        def is_same(data: bytes) -> bool:
+            return digest(data) == self._index_digest
+
+        return is_same(
+            self._store.read_index(self._index_name, lambda data: is_same(data) or from_index(data, self._display_path))
+        )
 
     @property
     def path_warnings(self) -> list[str]:  # type: ignore[override]
@@ -116,7 +121,7 @@ class SnapshotSource(BaseSource):
 
     def refreshed(self) -> PageSource:
         with suppress(MdselError):
-            if not (self._failed or self._store.warnings) and digest(self._read_index()) == self._index_digest:
+            if not (self._failed or self._store.warnings) and self._has_same_index():
                 return self
         return self._reopen()
 

@@ -69,9 +69,8 @@ def normal_path(path: str) -> str:
         piece.upper() if index % 2 else quote(unquote_to_bytes(piece.encode("utf-8", "replace")), safe=_RESERVED)
         for index, piece in enumerate(pieces)
     ).replace("%5C", "/")
-    if ".." in (decoded := encoded.replace("%2F", "/")).split(
-        "/"
-    ):  # Some hosts decode a slash before they look for `..`.
+    decoded = encoded.replace("%2F", "/")
+    if ".." in decoded.split("/"):  # Some hosts decode a slash before they look for `..`.
         encoded = decoded
     normal = posixpath.normpath("/" + encoded.lstrip("/"))
     return normal.rstrip("/") + "/" if posixpath.basename(encoded) in ("", ".", "..") else normal

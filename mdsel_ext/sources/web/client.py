@@ -31,7 +31,7 @@ _ATTEMPTS = 4
 _ATTEMPTS_WHILE_OTHERS_SUCCEED = 10  # A host that limits the rate may refuse the same request several times by chance.
 _FIRST_PAUSE = 0.25  # The seconds before a second attempt. Each later pause is twice as long.
 # A host that has answered before is down after this many requests in a row have failed for good. A few pages of a
-# working site may have an error of their own, and such an answer comes at once, so more of those are put up with.
+# working site may have an error of their own, and such an answer comes at once, so the limit for those is higher.
 _CONNECTION_FAILURES, _BUSY_ANSWERS, _ERROR_ANSWERS = 3, REQUESTS_AT_ONCE, 20
 _LOGIN_ADVICE = "If the site needs a login, put USER:PASSWORD@ before the host in its URL."
 _PAUSE_AFTER_TIMEOUT = 60  # The seconds before a running server tries a silent host again.
@@ -197,7 +197,7 @@ class WebClient:
     def _check_status(self, url: str, response: httpx.Response) -> None:
         """Raise an error if a response says that the host has failed, or that a login is needed."""
         status, cause = response.status_code, describe_status(response.status_code)
-        # The login may be for the site's folder only. A robots.txt that cannot be had forbids nothing.
+        # The login may be for the site's folder only. A robots.txt that is not public forbids nothing.
         if status == httpx.codes.UNAUTHORIZED and not url.endswith("/robots.txt"):
             advice = "Check the user name and the password." if self.address.login else _LOGIN_ADVICE
             raise file_error("FETCH_FAILED", url, f"{cause}. {advice}")

@@ -234,7 +234,7 @@ def _modified(reply: WebReply, copy: Download | None) -> float:
 
 
 def _is_stand_in(download: Download) -> bool:
-    """Return whether a host has answered with something else than the JSON, XML or text that was asked for."""
+    """Return whether a host has answered with something other than the JSON, XML or text that was asked for."""
     is_no_json = download.path.lower().endswith(".json") and not re.match(rb"(?:\xef\xbb\xbf)?\s*\{", download.body)
     return is_no_json or is_html(download.body)
 

@@ -5,6 +5,7 @@ from urllib.parse import unquote
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import file_error
 from mdsel_ext.sources.web.address import version_folder
+from mdsel_ext.sources.web.client import Unavailable
 from mdsel_ext.sources.web.crawl import LinkedPages
 from mdsel_ext.sources.web.downloads import NO_LOGIN_FORMS, Download, Downloads
 from mdsel_ext.sources.web.html_pages import HtmlPages, Robots, is_html_page, text_of
@@ -61,12 +62,14 @@ def open_html(downloads: Downloads, robots: Robots, folder: str, shows_progress:
     listing = listing_from_sitemap(downloads, folder)
     pages = HtmlPages(downloads, robots, folder, _edition(listing))
     # The top page is fetched only if it may be a redirect to a version.
-    if listing.path_of("index") and any(name != "index" and not _is_in_a_version(name) for name in listing.paths()):
+    may_list_versions = all(name == "index" or _is_in_a_version(name) for name in listing.paths())
+    if listing.path_of("index") and not may_list_versions:
         return DeployedSite(listing, pages)
     try:
         top_page = _top_page(pages)
-    except MdselError:
-        if listing.paths():  # A site need not have a top page.
+    except MdselError as error:
+        # A site need not have a top page. But while that page fails, a list of versions could pass for the site.
+        if listing.paths() and not (may_list_versions and isinstance(error, Unavailable)):
             return DeployedSite(listing, pages)
         raise
     if listing.paths():

@@ -125,8 +125,7 @@ def _redirect_in(download: Download) -> str | None:
 def links_in(download: Download) -> tuple[str, list[str]]:
     """Return a page's `<base>` or "", and the links of the whole page without their fragments.
 
-    The links to the site's search form and index, which the page's head names, are left out. So is that to mdBook's
-    copy of the whole site.
+    The links to the site's search form, to its index and to mdBook's copy of the whole book are left out.
     """
     tree = _tree_of(download)
     tools = set(tree.xpath("//link[@rel='search' or @rel='index']/@href | //a[@title='Print this book']/@href"))

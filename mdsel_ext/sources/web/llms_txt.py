@@ -1,4 +1,4 @@
-"""Reading the list of a site's pages from its llms.txt, and from the llms.txt files that that one lists."""
+"""Reading the list of a site's pages from its llms.txt, and from any llms.txt files that it lists in turn."""
 
 import re
 from urllib.parse import unquote

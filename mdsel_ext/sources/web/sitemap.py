@@ -1,19 +1,18 @@
-"""Reading the list of a site's pages from its sitemap.xml, and from the sitemaps that that one lists."""
+"""Reading the list of a site's pages from its sitemap.xml, and from any sitemaps that it lists in turn."""
 
 import posixpath
-from collections.abc import Callable
-from contextlib import suppress
 from urllib.parse import urlsplit
 
 from lxml import etree
 
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import file_error
-from mdsel_ext.sources.web.address import is_extra, is_in_folder, may_be_html, namespace_at_path, normal_path
+from mdsel_ext.sources.web.address import is_extra, is_in_folder, may_be_html, namespace_at_path
 from mdsel_ext.sources.web.client import WebClient
 from mdsel_ext.sources.web.downloads import Download, Downloads
 from mdsel_ext.sources.web.listing import PageListing, check_page_count
 from mdsel_ext.sources.web.replies import unzipped
+from mdsel_ext.text.urls import same_page
 
 SITEMAP_NAME = "sitemap.xml"
 
@@ -22,6 +21,7 @@ def listing_from_sitemap(downloads: Downloads, folder: str) -> PageListing:
     """Return the pages in a folder that its sitemap lists, which may be none."""
     client, listing, top = downloads.client, PageListing(folder), folder + SITEMAP_NAME
     waiting, seen = [top], {top}
+    original = None  # The URL of the site of which this one is a copy.
     for file in waiting:  # The list grows during the loop.
         try:
             download, is_index, urls = _read(downloads, file, listing)
@@ -35,9 +35,10 @@ def listing_from_sitemap(downloads: Downloads, folder: str) -> PageListing:
             else:
                 raise
             continue
-        # If the host has redirected to the sitemap of its whole domain, that is not a mirror's.
-        to_path = _translation(client, folder, urls if is_in_folder(download.path, folder) else [], is_index)
-        paths = {url: path for url in urls if (path := to_path(url))}
+        # Only the first sitemap shows whether the site is a copy, and only if the host did not redirect to another one.
+        if file == top and is_in_folder(download.path, folder):
+            original = _original_site(client, folder, urls, is_index)
+        paths = {url: path for url in urls if (path := _path_in_folder(client, folder, url, original))}
         if is_index:  # A long sitemap may have several parts that differ only in their queries.
             parts = (f"{path}?{urlsplit(url).query}".removesuffix("?") for url, path in paths.items())
             waiting += [part for part in dict.fromkeys(parts) if part not in seen]
@@ -79,23 +80,23 @@ def _parse(data: bytes, url: str) -> tuple[bool, list[str]]:
     return etree.QName(root).localname == "sitemapindex", [url for url in urls if "://" in url]
 
 
-def _translation(client: WebClient, folder: str, urls: list[str], is_index: bool) -> Callable[[str], str | None]:
-    """Return a function that gives the path in the folder for one of a sitemap's URLs, or None if it has none.
+def _path_in_folder(client: WebClient, folder: str, url: str, original: str | None) -> str | None:
+    """Return the path in the folder for one of a sitemap's URLs, or None. `original` is as `_original_site` returns."""
+    if original and url.startswith(original):
+        url = client.url_of(folder) + url.removeprefix(original)
+    path = client.path_of(url)
+    return path if path and is_in_folder(path, folder) else None
+
+
+def _original_site(client: WebClient, folder: str, urls: list[str], is_index: bool) -> str | None:
+    """Return the URL of the site that a sitemap was written for, or None if that is this site or is unknown.
 
     A mirror's sitemap has the URLs of the original site, and a version's sitemap may have those of another version.
-    They are translated if the first folder that they share is one of them, and so is evidently the site's top page.
+    The original is taken to be the folder that all those URLs share, provided that its top page is one of them.
     """
-
-    def own_path(url: str) -> str | None:
-        path = client.path_of(url)
-        return path if path and is_in_folder(path, folder) else None
-
-    if not urls or any(map(own_path, urls)):
-        return own_path
-    with suppress(ValueError):
-        paths = {url: normal_path(urlsplit(url).path) for url in urls}
-        shared = posixpath.commonprefix(list(paths.values())).rpartition("/")[0] + "/"
-        has_top_page = is_index or any(namespace_at_path(path, shared) == "index" for path in paths.values())
-        if has_top_page and len({urlsplit(url).netloc for url in urls}) == 1:
-            return lambda url: folder + paths[url][len(shared) :]
-    return own_path
+    if any(_path_in_folder(client, folder, url, None) for url in urls):
+        return None
+    shared = posixpath.commonprefix(urls).rpartition("/")[0] + "/"
+    is_on_one_host = shared.count("/") > 2
+    has_top_page = is_index or any(same_page(url, shared) for url in urls)
+    return shared if is_on_one_host and has_top_page else None

@@ -344,3 +344,38 @@ def test_a_login_form_is_not_taken_for_a_site(web_host, mdsel):
     ran = mdsel("index", host.url)
     assert ran.codes == ["FETCH_FAILED"] and "login form" in ran.out
     assert "start it with https://" in mdsel("index", host.url.removeprefix("http://")).out
+
+
+@pytest.mark.parametrize("is_mirror", [True, False])
+def test_the_parts_of_a_sitemap_are_all_translated_as_its_index_is(host, is_mirror):
+    origin = "https://example.org" if is_mirror else host.origin
+    parts = {"a.xml": ["site/", "site/faq.html"], "b.xml": ["site/guide/deep/"], "c.xml": ["blog/", "blog/post/"]}
+    index = "".join(f"<sitemap><loc>{origin}/site/{name}</loc></sitemap>" for name in parts)
+    host.deploy({name: sitemap(f"{origin}/", *paths) for name, paths in parts.items()})
+    host.deploy({"sitemap.xml": f"<sitemapindex>{index}</sitemapindex>"})
+    assert names_at(host.url) == ["faq", "guide/deep", "index"]
+
+
+def test_a_list_of_versions_is_not_read_as_the_site_while_the_top_page_fails(host, mdsel):
+    host.answers["/site/"] = (500, {}, b"")
+    host.deploy({"sitemap.xml": sitemap(host.url, "en/latest/"), "en/latest/": html_page("Latest")})
+    ran = mdsel("index", host.url)
+    assert (ran.status, ran.codes) == (1, ["FETCH_FAILED"])
+
+
+def test_links_between_markdown_pages_are_followed_from_their_urls(host, mdsel):
+    host.deploy({"llms.txt": "- [A](a/index.md)\n- [B](b.md)", "b.md": "# B"})
+    host.deploy({"a/index.md": "[1](../b.md#b) [2](../b.md#gone) [3](../c.md)"})
+    links = mdsel("links", host.url).data["links"]
+    assert [(link["status"], link.get("to"), "unverified" in link) for link in links] == [
+        ("ok", "b::#b", False),
+        ("broken", None, False),
+        ("ok", None, True),
+    ]
+
+
+def test_mdbook_s_copy_of_the_whole_book_is_not_a_page(web_host):
+    host = web_host()
+    host.deploy({"": html_page("Home", '<a href="print.html" title="Print this book">Print</a>')})
+    host.deploy({"print.html": html_page("All")})
+    assert names_at(host.url) == ["index"]
