@@ -36,7 +36,7 @@ class Replacement(NamedTuple):
 
 
 class PendingChange:
-    """New text for some files, new targets for symlinks, and at most one move, none of which is written yet.
+    """New text for some files, new and deleted files, new targets for symlinks, and at most one move, all unwritten.
 
     `source` has the pages as they are, and `after` returns them as they would be. A file belongs to its page's project,
     or else to the folder `project`. Nothing is written outside those folders, even if the site is trusted. Unless a
@@ -56,6 +56,9 @@ class PendingChange:
         self._edits: dict[str, dict[tuple[int, int], str]] = defaultdict(dict)
         self._splices: dict[str, Sequence[Splice]] = {}
         self._links: dict[str, str] = {}
+        # What the files of earlier steps have on disk, which is None for a new file. `_files` has their new content.
+        self._originals: dict[str, bytes | None] = {}
+        self._deleted: set[str] = set()
         self._unmended: dict[tuple[str, int], dict[str, None]] = defaultdict(dict)  # By path and line.
         for path in self.real_move or ():
             _require_inside(path, self._project, self.display_path(path))
@@ -65,6 +68,7 @@ class PendingChange:
         self.warnings, self._unmended = other.warnings, other._unmended
         self._files, self._projects = other._files, other._projects
         self._edits, self._splices, self._links = other._edits, other._splices, other._links
+        self._originals, self._deleted = other._originals, other._deleted
 
     def display_path(self, path: str) -> str:
         """Return a path as messages show it."""
@@ -76,7 +80,7 @@ class PendingChange:
         return move.of(path) if move else path
 
     def file(self, path: str, display_path: str | None = None, project: str | None = None) -> TextFile:
-        """Return a file as it is now. It is read only once, under whichever name."""
+        """Return a file as it is at the start of the current step. It is read only once, under whichever name."""
         real_path = os.path.realpath(path)
         if real_path not in self._files:
             self._files[real_path] = TextFile(real_path, display_path or self.display_path(path))
@@ -107,12 +111,41 @@ class PendingChange:
         """Replace whole lines of a file, in place of any other change to it."""
         self._splices[file.path] = splices
 
+    def create(self, path: str, data: bytes) -> None:
+        """Add a new file. `file` returns it from now on."""
+        real_path = os.path.realpath(path)
+        self._files[real_path] = TextFile(real_path, self.display_path(path), data)
+        self._originals[real_path] = None
+
+    def delete(self, file: TextFile) -> None:
+        self._originals.setdefault(file.path, file.data)
+        self._deleted.add(file.path)
+
+    def end_step(self) -> None:
+        """Apply the replacements so far in memory, so that `file` returns their result for the next step to edit.
+
+        The lines of the references that have been reported shift with the text.
+        """
+        for path, splices in self._all_splices().items():
+            file = self._files[path]
+            self._originals.setdefault(path, file.data)
+            self._files[path] = TextFile(path, file.display_path, file.spliced(splices))
+            if any(splice.growth for splice in splices):
+                self._shift_reports(self.moved(path), splices)
+        self._edits.clear()
+        self._splices.clear()
+
+    def _shift_reports(self, real_path: str, splices: Sequence[Splice]) -> None:
+        keys = [key for key in self._unmended if key[1] and os.path.realpath(key[0]) == real_path]
+        for (path, line), problems in [(key, self._unmended.pop(key)) for key in keys]:
+            self._unmended[path, line + sum(splice.growth for splice in splices if splice.stop < line)] |= problems
+
     def retarget(self, symlink: str, target: str) -> None:
         """Give a symlink a new target. There must be no symlink in the path of its folder."""
         self._links[symlink] = target
 
     def replacements(self) -> list[Replacement]:
-        """Return everything that `replace` has been asked to do."""
+        """Return everything that `replace` has been asked to do in the current step."""
         return [
             Replacement(path, self._files[path].text[slice(*span)], new)
             for path, edits in self._edits.items()
@@ -168,11 +201,20 @@ class PendingChange:
             Rewrite(path, self.display_path(path), os.fsencode(os.readlink(path)), os.fsencode(target), is_link=True)
             for path, target in self._links.items()
         ]
-        for path in {*self._edits, *self._splices}:
-            file, edits = self._files[path], self._edits.get(path, {})
-            splices = self._splices.get(path) or file.splices_for((*span, text) for span, text in edits.items())
-            rewrites.append(Rewrite(path, file.display_path, file.data, file.spliced(splices)))
-        return sorted(rewrite for rewrite in rewrites if rewrite.new != rewrite.old)
+        splices = self._all_splices()
+        for path in {*splices, *self._originals}:
+            file = self._files[path]
+            new = None if path in self._deleted else file.spliced(splices.get(path, ()))
+            rewrites.append(Rewrite(path, file.display_path, self._originals.get(path, file.data), new))
+        return sorted((rewrite for rewrite in rewrites if rewrite.new != rewrite.old), key=lambda rewrite: rewrite.path)
+
+    def _all_splices(self) -> dict[str, Sequence[Splice]]:
+        """Return what the current step does to each file."""
+        from_edits = {
+            path: self._files[path].splices_for((*span, text) for span, text in edits.items())
+            for path, edits in self._edits.items()
+        }
+        return {**from_edits, **{path: splices for path, splices in self._splices.items() if splices}}
 
     def _files_and_patch(self, rewrites: list[Rewrite]) -> tuple[list[str], str]:
         """Return the display paths of the files that are rewritten or moved, as they will be, and the patch."""
@@ -241,4 +283,5 @@ def _require_inside(real_path: str, project: str, display_path: str) -> None:
 def _hard_link_warnings(rewrites: list[Rewrite]) -> list[str]:
     """Return a warning for each file that has other names. Replacing it separates it from them."""
     problem = "This file is a hard link. Its other names keep the old text, so copy or link it to them again."
-    return [f"{rewrite.display_path}: {problem}" for rewrite in rewrites if os.lstat(rewrite.path).st_nlink > 1]
+    existing = (rewrite for rewrite in rewrites if rewrite.old is not None)
+    return [f"{rewrite.display_path}: {problem}" for rewrite in existing if os.lstat(rewrite.path).st_nlink > 1]

@@ -9,14 +9,16 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.files import copy_access, read_bytes, replace_file
 from mdsel_ext.text.hashing import digest
 
+_ANY_WRITE_BIT = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+
 
 class Rewrite(NamedTuple):
-    """A file's content as it was read, and its new content. A symlink's content is its target."""
+    """A file's content as it was read, and its new content. A symlink's is its target, and a missing file's is None."""
 
     path: str  # This has no symlink in it, except at the end if `is_link` is set.
     display_path: str
-    old: bytes
-    new: bytes
+    old: bytes | None
+    new: bytes | None
     is_link: bool = False
 
 
@@ -33,28 +35,45 @@ def content_of(path: str) -> bytes | None:
     return None
 
 
-def write_draft(path: str, content: bytes, is_link: bool) -> None:
-    """Write a file's draft to the disk, with the file's mode and, where that is allowed, its owner."""
+def write_draft(path: str, content: bytes | None, is_link: bool) -> None:
+    """Write a file's draft to the disk, with the file's mode and, where that is allowed, its owner.
+
+    A file that is to be deleted has no content, and gets no draft.
+    """
     remove_draft(path)
-    if is_link:
+    if is_link and content:
         os.symlink(os.fsdecode(content), draft_of(path))
         return
+    exists = os.path.exists(path)
     # The system would not refuse: replacing a file needs only a writable folder, and root may write any file.
-    if not (os.access(path, os.W_OK) and os.stat(path).st_mode & (stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH)):
+    if exists and not (os.access(path, os.W_OK) and os.stat(path).st_mode & _ANY_WRITE_BIT):
         raise PermissionError(13, "it is read-only")
+    if content is None:
+        return
+    os.makedirs(os.path.dirname(path), exist_ok=True)
     with open(draft_of(path), "xb") as draft:
-        copy_access(path, draft_of(path))
+        if exists:
+            copy_access(path, draft_of(path))
         draft.write(content)
         draft.flush()
         os.fsync(draft.fileno())
 
 
-def install_draft(path: str) -> None:
-    """Put the draft of a file or a symlink in its place."""
-    if os.path.islink(draft_of(path)):
+def install_draft(path: str, is_deleted: bool = False) -> None:
+    """Put the draft of a file or a symlink in its place. Or delete the file, with the folders that it leaves empty."""
+    if is_deleted:
+        os.remove(path)
+        remove_empty_folders(path)
+    elif os.path.islink(draft_of(path)) or not os.path.exists(path):
         os.replace(draft_of(path), path)
     else:
         replace_file(path, draft_of(path))
+
+
+def remove_empty_folders(path: str) -> None:
+    """Remove the folders around a path that have nothing in them."""
+    with suppress(OSError):
+        os.removedirs(os.path.dirname(path))
 
 
 def remove_draft(path: str) -> None:

@@ -25,11 +25,11 @@ _COMPLETE_DRAFTS = b'\n"The drafts are complete."\n'
 
 
 class _JournalEntry(NamedTuple):
-    """A file's path, and the digests of its old and its new content."""
+    """A file's path, and the digests of its old and its new content. A file that does not exist has None."""
 
     path: str
-    old: str
-    new: str
+    old: str | None
+    new: str | None
 
 
 class _Journal(NamedTuple):
@@ -63,7 +63,7 @@ def journal_path(project: str) -> str:
 def write_journal(project: str, rewrites: Sequence[Rewrite], move: Move | None, request: str, outcome: Outcome) -> None:
     """Write the journal of a change. `project` is a real path. Raise FileExistsError if it has a journal already."""
     journal = {
-        "files": [(os.path.relpath(path, project), digest(old), digest(new)) for path, _, old, new, _ in rewrites],
+        "files": [(os.path.relpath(path, project), _digest(old), _digest(new)) for path, _, old, new, _ in rewrites],
         "move": [os.path.relpath(path, project) for path in move or ()],
         "request": request,
         "outcome": outcome._asdict(),
@@ -132,7 +132,7 @@ def _finish(journal: _Journal) -> Finished:
         raise file_error("EDIT_CONFLICT", move.new, problem)
     for path, old, new in journal.entries:
         if (_digest_of(path), _digest_of(draft_of(path))) == (old, new):
-            install_draft(path)
+            install_draft(path, is_deleted=new is None)
         elif os.path.lexists(draft_of(path)) or _digest_of(path) == old:
             remove_draft(path)
             problem = "The interrupted change did not update this file, because the file or its draft was modified."
@@ -151,7 +151,10 @@ def is_free(new: str, old: str) -> bool:
 
 
 def _digest_of(path: str) -> str | None:
-    content = content_of(path)
+    return _digest(content_of(path))
+
+
+def _digest(content: bytes | None) -> str | None:
     return None if content is None else digest(content)
 
 

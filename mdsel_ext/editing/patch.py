@@ -14,12 +14,15 @@ from mdsel_ext.text.sequences import equal_pairs
 
 
 class FileDiff(NamedTuple):
-    """One file's real path before and after a change. Its content is given only if that changes too."""
+    """One file's real path before and after a change. Its content is given only if that changes too.
+
+    The content is None before a file is created, and after it is deleted.
+    """
 
     old_path: str
     new_path: str
-    old: bytes = b""
-    new: bytes = b""
+    old: bytes | None = b""
+    new: bytes | None = b""
     is_link: bool = False  # Whether the file is a symlink, whose content is its target.
 
 
@@ -28,16 +31,19 @@ def patch_of(diffs: Sequence[FileDiff]) -> str:
     paths = [path for diff in diffs for path in (diff.old_path, diff.new_path)]
     top = _top_folder(paths) if paths else ""
     patch: list[str] = []
-    for diff in sorted(diffs):
+    for diff in sorted(diffs, key=lambda diff: diff.old_path):
         old, new = (relative_path(path, top) for path in (diff.old_path, diff.new_path))
         patch.append(f"diff --git {_quoted(f'a/{old}')} {_quoted(f'b/{new}')}\n")
         if old != new:
             patch.append(f"rename from {_quoted(old)}\nrename to {_quoted(new)}\n")
         if diff.is_link:
             patch.append("index 0000000..0000000 120000\n")
+        if diff.old is None or diff.new is None:
+            patch.append(f"{'new' if diff.old is None else 'deleted'} file mode 100644\n")
         if diff.old != diff.new:
-            patch.append(f"--- {_quoted(f'a/{old}')}\n+++ {_quoted(f'b/{new}')}\n")
-            lines = _hunks(_lines(diff.old), _lines(diff.new))
+            patch.append(f"--- {'/dev/null' if diff.old is None else _quoted(f'a/{old}')}\n")
+            patch.append(f"+++ {'/dev/null' if diff.new is None else _quoted(f'b/{new}')}\n")
+            lines = _hunks(_lines(diff.old or b""), _lines(diff.new or b""))
             patch += (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
     return "".join(patch)
 

@@ -38,15 +38,18 @@ def with_real_folder(path: str) -> str:
 class PendingFiles(Disk):
     """The disk with a change laid over it. The methods accept and return the paths that files have afterwards.
 
-    `contents` has the new bytes of files, and `links` the new targets of symlinks. The keys of both, and the paths of
-    `move`, are current paths without symlinks in their folders.
+    `contents` has the new bytes of files, or None for a deleted one, and `links` has the new targets of symlinks. The
+    keys of both, and the paths of `move`, are current paths without symlinks in their folders.
     """
 
     is_pending = True
 
-    def __init__(self, contents: Mapping[str, bytes], move: Move | None, links: Mapping[str, str]) -> None:
-        self._contents, self._move, self._links = contents, move, links
-        self._vacated = move and _vacated_by(move)
+    def __init__(self, contents: Mapping[str, bytes | None], move: Move | None, links: Mapping[str, str]) -> None:
+        self._contents = {path: content for path, content in contents.items() if content is not None}
+        self._move, self._links = move, links
+        self._arrivals = [path for path in self._contents if not os.path.lexists(path)] + ([move.new] if move else [])
+        departures = [path for path in contents if path not in self._contents] + ([move.old] if move else [])
+        self._vacated = [_vacated_by(path, self._arrivals) for path in departures]
         self._real_paths: dict[str, str] = {}
 
     def read(self, path: str, display_path: str) -> bytes:
@@ -59,15 +62,17 @@ class PendingFiles(Disk):
         return self._contents[current]
 
     def is_file(self, path: str) -> bool:
-        return os.path.isfile(self._current_path(self.real_path(path)) or "")
+        current = self._current_path(self.real_path(path)) or ""
+        return current in self._contents or os.path.isfile(current)
 
     def is_folder(self, path: str) -> bool:
         real_path = self.real_path(path)
-        return self._leads_to_move(real_path) or os.path.isdir(self._current_path(real_path) or "")
+        return bool(self._arrivals_in(real_path)) or os.path.isdir(self._current_path(real_path) or "")
 
     def exists(self, path: str) -> bool:
         real_path = self.real_path(path)
-        return self._leads_to_move(real_path) or os.path.exists(self._current_path(real_path) or "")
+        current = self._current_path(real_path) or ""
+        return bool(self._arrivals_in(real_path)) or current in self._contents or os.path.exists(current)
 
     def real_path(self, path: str, links_followed: int = 0) -> str:
         if path not in self._real_paths:
@@ -81,10 +86,9 @@ class PendingFiles(Disk):
         return self._real_paths[path]
 
     def items(self, folder: str) -> list[FolderItem]:
-        folder, names = self.real_path(folder), set()
-        if self._move and self._leads_to_move(folder):
-            names.add(os.path.relpath(self._move.new, folder).split(os.sep)[0])
-        with suppress(*([OSError] if names else [])):  # The move may be what creates the folder.
+        folder = self.real_path(folder)
+        names = {os.path.relpath(path, folder).split(os.sep)[0] for path in self._arrivals_in(folder)}
+        with suppress(*([OSError] if names else [])):  # The change may be what creates the folder.
             names.update(os.listdir(self._current_path(folder) or ""))
         paths = {name: os.path.join(folder, name) for name in names}
         remaining = {name: path for name, path in paths.items() if self._current_path(path)}
@@ -94,20 +98,19 @@ class PendingFiles(Disk):
         """Return where the file that will have this path is now, or None if the change frees the path."""
         if self._move and is_below(path, self._move.new):
             return self._move.reversed().of(path)
-        return None if self._vacated and is_below(path, self._vacated) else path
+        return None if any(is_below(path, vacated) for vacated in self._vacated) else path
 
-    def _leads_to_move(self, path: str) -> bool:
-        """Return whether a path is one of the folders around the move's destination."""
-        return self._move is not None and is_below(os.path.dirname(self._move.new), path)
+    def _arrivals_in(self, folder: str) -> list[str]:
+        """Return the paths below a folder that the change creates, or moves something to."""
+        return [path for path in self._arrivals if is_below(os.path.dirname(path), folder)]
 
     def _link_at(self, path: str) -> str | None:
         current = self._current_path(path)
         return self._links.get(current) or os.readlink(current) if current and os.path.islink(current) else None
 
 
-def _vacated_by(move: Move) -> str:
-    """Return the outermost path that a move frees: its old path, or a folder that it leaves empty."""
-    path = move.old
-    while not is_below(move.new, folder := os.path.dirname(path)) and len(os.listdir(folder)) == 1:
+def _vacated_by(path: str, arrivals: list[str]) -> str:
+    """Return the outermost path that is freed when `path` goes: that path, or a folder that it leaves empty."""
+    while len(os.listdir(folder := os.path.dirname(path))) == 1 and not any(is_below(new, folder) for new in arrivals):
         path = folder
     return path

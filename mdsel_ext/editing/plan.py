@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mdsel_ext.disk import is_below
-from mdsel_ext.editing.drafts import Rewrite, content_of, install_draft, remove_draft, write_draft
+from mdsel_ext.editing.drafts import Rewrite, content_of, install_draft, remove_draft, remove_empty_folders, write_draft
 from mdsel_ext.editing.journal import is_free, journal_path, record_complete_drafts, remove_journal, write_journal
 from mdsel_ext.editing.locks import interrupts_deferred, locked
 from mdsel_ext.editing.outcome import Outcome
@@ -89,6 +89,8 @@ class _Writer:
         finally:
             for rewrite in self._plan.rewrites:
                 remove_draft(rewrite.path)
+                if rewrite.old is None:  # If the file was not created after all, neither are its folders.
+                    remove_empty_folders(rewrite.path)
             for project in self._journals:
                 remove_journal(project)
 
@@ -112,7 +114,7 @@ class _Writer:
             if content_of(rewrite.path) != rewrite.old:
                 raise changed_meanwhile(rewrite.display_path)
             self._replaced.append(rewrite)
-            install_draft(rewrite.path)
+            install_draft(rewrite.path, is_deleted=rewrite.new is None)
 
 
 def changed_meanwhile(display_path: str) -> MdselError:
@@ -126,7 +128,7 @@ def _undo(rewrite: Rewrite) -> bool:
     with suppress(OSError):
         if content_of(rewrite.path) == rewrite.new:
             write_draft(rewrite.path, rewrite.old, rewrite.is_link)
-            install_draft(rewrite.path)
+            install_draft(rewrite.path, is_deleted=rewrite.old is None)
         return True
     return False
 

@@ -27,11 +27,11 @@ class Splice(NamedTuple):
 
 
 class TextFile:
-    """A UTF-8 file as it was when read: its bytes in `data`, and its `lines` without their endings."""
+    """A UTF-8 file: its bytes in `data`, and its `lines` without their endings. It is read unless `data` is given."""
 
-    def __init__(self, path: str, display_path: str) -> None:
+    def __init__(self, path: str, display_path: str, data: bytes | None = None) -> None:
         self.path, self.display_path = path, display_path
-        self.data = read_bytes(path, display_path)
+        self.data = read_bytes(path, display_path) if data is None else data
         decode(self.data, display_path)  # This raises NOT_UTF8 if the file is not text.
         text = self.data.decode()
         self._bom = "\ufeff" if text.startswith("\ufeff") else ""
