@@ -23,6 +23,7 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.site.config import YAML_TAG, SiteConfig
 from mdsel_ext.site.config_strings import ConfigString, config_strings, yaml_strings
 from mdsel_ext.site.plugins import enabled, navigation_files
+from mdsel_ext.site.redirects import normal_address, plugin_anchor_redirects
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.front_matter import header_value
 from mdsel_ext.text.urls import BUILT, MARKDOWN, has_markdown_suffix
@@ -63,6 +64,7 @@ def site_references(site: SiteConfig, source: PageSource) -> Iterator[Reference]
         if plugin.languages and plugin.languages(options) and site.host != "zensical":
             for item in (item for item in options["languages"] if isinstance(item, Mapping)):
                 in_plugins += [(NAVIGATION, text, str(item.get("locale"))) for text in entries_in(item.get("nav"))]
+    in_plugins += [(REDIRECT, new, None) for new in plugin_anchor_redirects(site).values()]
     yield from _in_config(site, "plugins", in_plugins, source.disk)
     for path, folder in navigation_paths(site, source):
         with suppress(MdselError):  # The plugin itself reports a file that cannot be read.
@@ -127,6 +129,8 @@ def follow_reference(resolver: LinkResolver, site: SiteConfig, reference: Refere
     top_page = origin.file
     if "://" in text or text.startswith(("//", "mailto:")) or (text.startswith("/") and not site.absolute_links):
         return resolver.follow(origin, text, BUILT)
+    if reference.kind == REDIRECT and (address := normal_address(text)).file in files.redirects.pages:
+        return resolver.visit(origin, address)
     path, hash_sign, fragment = (
         text.partition("#") if not layout.exists(posixpath.join(reference.folder, text)) else (text, "", "")
     )

@@ -9,7 +9,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from urllib.parse import unquote, urlsplit
 
 from mdsel_ext.errors import MdselError
@@ -25,12 +25,11 @@ from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.deployments import VERSION_ALIASES, may_be_another_site
 from mdsel_ext.site.layout import ResolvedLink
 from mdsel_ext.site.plugins import is_navigation_page
+from mdsel_ext.site.redirects import Address
 from mdsel_ext.snapshot import format as verdicts
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.urls import has_markdown_suffix, id_in_fragment, same_page
 from mdsel_ext.text.words import normal_form
-
-_MAX_REDIRECTS = 10
 
 
 class LinkResolver:
@@ -116,6 +115,12 @@ class LinkResolver:
             return self._relative(origin, url.strip(), syntax, fragment)
         # A full URL counts as external unless it is broken, even if it leads into the site.
         return target._replace(status=EXTERNAL) if is_full_url and target.status == OK else target
+
+    def visit(self, origin: LinkOrigin, address: Address) -> Target:
+        """Return where a reader arrives who opens the URL of an address, whose page need not exist any longer."""
+        if self.exists(origin, address.file):
+            return self._to_file(origin, address.file, BY_FILE, address.id)
+        return self._at_path(origin, unquote(origin.layout.url_of(address.file)), address.id)
 
     def in_other_languages(self, origin: LinkOrigin, url: str, syntax: str) -> Iterator[tuple[str, Target]]:
         """Yield each other language that shows the page `origin` untranslated, with the target of a link there.
@@ -300,7 +305,7 @@ class LinkResolver:
         """Return the target for a link to a file of the site, which the host may not build as a page."""
         files = self.files(origin.site)
         if not self.is_published and has_markdown_suffix(file):
-            if file in files.redirects:  # The redirect replaces the page.
+            if file in files.redirects.pages:  # The redirect replaces the page.
                 return self._redirected(origin, file, fragment)._replace(file=file, named_by=named_by)
             anchors = self.anchors(origin.site, file)
             if reason := files.why_not_built(file, anchors.header if anchors else ""):
@@ -308,20 +313,24 @@ class LinkResolver:
         return self._in_page(origin, file, named_by, fragment)
 
     def _redirected(self, origin: LinkOrigin, old: str, fragment: str) -> Target:
-        """Follow the redirects from a key of `redirect_maps`. The fragment is kept unless a redirect has its own."""
-        redirects = self.files(origin.site).redirects
-        for _ in range(_MAX_REDIRECTS):
-            new = redirects.get(f"{old}#{fragment}") or redirects[old]
-            if "://" in new:
-                return Target(OK)
-            old, _hash, new_fragment = new.partition("#")
-            fragment = new_fragment or fragment
-            # mkdocs-redirects writes no redirect to a missing page, even if that has a redirect of its own.
-            if old not in redirects or not (origin.site.host == "zensical" or self.exists(origin, old)):
-                if not self.exists(origin, old):
-                    return self._missing(origin, old, BY_FILE)._replace(redirected_to=old)
-                return self._in_page(origin, old, BY_FILE, fragment, may_redirect=False)._replace(redirected_to=old)
-        return Target(BROKEN, problem=f"the redirects from {old} never end")
+        """Follow the redirects from a page or an anchor that has one."""
+
+        def has_id(address: Address) -> bool:
+            anchors = self.anchors(origin.site, address.file)
+            return bool(anchors and anchors.node_with(address.id))
+
+        start = Address(old, id_in_fragment(fragment))
+        arrival = self.files(origin.site).redirects.follow(start, partial(self.exists, origin), has_id)
+        file, id = arrival.address
+        if arrival.is_endless:
+            return Target(BROKEN, problem=f"the redirects from {start} never end")
+        if arrival.address.is_external:
+            return Target(OK, redirected_id=id if arrival.by_anchor else None)
+        if self.exists(origin, file):
+            target = self._in_page(origin, file, BY_FILE, fragment if id == start.id else id, may_redirect=False)
+        else:
+            target = self._missing(origin, file, BY_FILE)
+        return target._replace(redirected_to=file, redirected_id=id if arrival.by_anchor else None)
 
     def _in_page(
         self, origin: LinkOrigin, file: str, named_by: str, fragment: str, may_redirect: bool = True
@@ -331,10 +340,11 @@ class LinkResolver:
         target = Target(OK, file, named_by, page=anchors.document if anchors else None)
         if anchors is None:
             return target.unverified(f"{file} cannot be read") if id and has_markdown_suffix(file) else target
-        if node := anchors.node_with(id):
+        node, redirects = anchors.node_with(id), self.files(site).redirects
+        if may_redirect and Address(file, id) in redirects.anchors and (redirects.is_zensical or not node):
+            return self._redirected(origin, file, id)._replace(file=file, named_by=named_by)
+        if node:
             return target._replace(node=node)
-        if may_redirect and site.host == "zensical" and f"{file}#{id}" in self.files(site).redirects:
-            return self._redirected(origin, file, id)._replace(file=file, named_by=named_by, redirected_to=None)
         return self._to_other_id(target, site, file, fragment)
 
     def _to_other_id(self, target: Target, site: SiteConfig, file: str, fragment: str) -> Target:

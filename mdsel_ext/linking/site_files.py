@@ -11,8 +11,9 @@ from mdsel_ext.disk import Disk
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.hooks import Hook, read_hooks
 from mdsel_ext.site.listing import Listing
-from mdsel_ext.site.plugins import enabled, redirects_of, rewriting_plugins, traits_by_prefix, traits_of
+from mdsel_ext.site.plugins import enabled, rewriting_plugins, traits_by_prefix, traits_of
 from mdsel_ext.site.privacy import meta_of
+from mdsel_ext.site.redirects import Redirects
 from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.ignored import IgnoredFiles
 from mdsel_ext.text.urls import has_markdown_suffix, namespaces_at, same_page
@@ -48,7 +49,7 @@ class SiteFiles:
         self._site, self._disk = site, disk
         self.listing = Listing(site.docs_dir, disk)
         self.layout: SiteLayout = _CachedLayout(site, self.listing)
-        self.redirects = redirects_of(site)
+        self.redirects = Redirects.of(site)
         self.why_url_is_unknown = cache(self.layout.why_url_is_unknown)
         self.why_not_built = cache(self._why_not_built)
 
@@ -66,9 +67,9 @@ class SiteFiles:
         return bool(rewriting_plugins(self._site)) or any(hook.rewrites_pages for hook in self.hooks)
 
     def redirect_at(self, path: str) -> str | None:
-        """Return the key of `redirects` whose redirect is published at a path of the site, or None."""
+        """Return the old file whose redirect is published at a path of the site, or None."""
         names = (name + suffix for name in namespaces_at(path) for suffix in self.layout.rules.page_suffixes)
-        old_files = (name for name in names if name in self.redirects)
+        old_files = (name for name in names if name in self.redirects.pages)
         return next((old for old in old_files if same_page(unquote(self.layout.url_of(old)), path)), None)
 
     def is_folder(self, path: str) -> bool:

@@ -113,7 +113,7 @@ class Suggestions:
         resolver, files = self._resolver, self._resolver.files(origin.site)
         as_a_url = resolver.follow(origin, written, BUILT)
         guesses = [file, as_a_url.file or "", *(f"{name}.md" for name in namespaces_at(file))]
-        guesses += [files.redirects.get(guess, "").partition("#")[0] for guess in guesses]
+        guesses += [files.redirects.pages[guess].file for guess in guesses if guess in files.redirects.pages]
         guesses += [] if resolver.is_published else [files.listing.spelling(guess) or "" for guess in guesses]
         return [guess for guess in dict.fromkeys(guesses) if guess and resolver.exists(origin, guess)]
 

@@ -37,6 +37,7 @@ class Target(NamedTuple):
     is_unverified: bool = False  # whether only a build could show that the link works
     can_be_rewritten: bool = True  # False if the link has a template tag, or is relative to a URL that is unknown
     redirected_to: str | None = None  # the file at which the reader arrives, if there is a redirect on the way
+    redirected_id: str | None = None  # the id at which the reader arrives, if an anchor redirect is on the way
 
     def broken(self, problem: str) -> "Target":
         return self._replace(status=BROKEN, problem=problem)

@@ -57,6 +57,7 @@ class MdselConfig(Config):  # type: ignore[no-untyped-call]
     preamble = options.Optional(options.Type(str))
     sections = _SectionsOption()
     base_url = options.Optional(options.URL(is_dir=True))
+    anchor_redirects = options.Type(dict, default={})
     inspector = options.Optional(options.Type(bool))
     copy_button = options.Type(bool, default=False)
     attributes = options.Optional(options.Choice(ATTRIBUTE_MODES))

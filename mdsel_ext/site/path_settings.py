@@ -31,7 +31,8 @@ def path_base(setting: str) -> PathBase | None:
     if setting.startswith("plugins."):
         name, _, option = setting.removeprefix("plugins.").partition(".")
         if plugin := PLUGINS.get(name):
-            is_redirect = plugin.redirects and re.fullmatch(r"redirect_maps(\..*)?", option)
+            redirects = "anchor_redirects" if name == "mdsel" else plugin.redirects and "redirect_maps"
+            is_redirect = option.partition(".")[0] == redirects
             if is_redirect or (plugin.languages and re.fullmatch(r"languages\.nav(\..*)?", option)):
                 return "link"
             if plugin.docs_paths and re.fullmatch(plugin.docs_paths, option):

@@ -70,7 +70,7 @@ def _updated(pending: SiteChange, string: ConfigString, reference: Reference, an
 def _redirect_key(string: ConfigString) -> str | None:
     """Return the old address of the redirect of which a string is the key or the value, or None."""
     *outer, last = (*string.keys, string.text) if string.is_key else string.keys or ("",)
-    return last if outer[-1:] == ["redirect_maps"] else None
+    return last if outer[-1:] in (["redirect_maps"], ["anchor_redirects"]) else None
 
 
 def _overwriting_redirects(pending: SiteChange) -> dict[str, str]:
