@@ -65,5 +65,5 @@ def _updated_reference(pending: SiteChange, reference: Reference, anchors: Mappi
         name = name if new_file == file else posixpath.relpath(f"/{new_file}", f"/{new_folder}")
     else:
         name = moved_docs_name(pending, name, folder)
-    page_anchors = anchors.get(target.redirected_to or target.file or file)
+    page_anchors = anchors.get(target.redirected_to or target.file or file) if target.redirected_id is None else None
     return name + hash_sign + (page_anchors.updated(fragment) if page_anchors else fragment)

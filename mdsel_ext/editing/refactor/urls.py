@@ -37,7 +37,9 @@ def new_url(
     path = before_fragment.partition("?")[0]
     page_anchors = anchors.get(target.redirected_to or target.file or "")
     new_path = path and _moved_path(origin, new_origin, path, syntax, target, moves)
-    new_fragment = page_anchors.updated(fragment) if page_anchors and fragment else fragment
+    new_fragment = (
+        page_anchors.updated(fragment) if page_anchors and fragment and target.redirected_id is None else fragment
+    )
     return new_path + before_fragment.removeprefix(path) + hash_sign + new_fragment
 
 
