@@ -45,6 +45,7 @@ class PendingChange:
 
     def __init__(self, source: FileSource, project: str, move: Move | None = None) -> None:
         self.source, self.move = source, move
+        self.before = source  # The pages without any part of the change, even if `source` has its first steps.
         self.real_move = move and move.resolved()
         self.new_node: tuple[str | None, str | None] = None, None  # The selector and the pin for the outcome.
         self.warnings: list[str] = []

@@ -39,7 +39,8 @@ def with_kept_definitions(page: Page, block: Block, lines: Sequence[str]) -> lis
             is_adjacent = previous and definition.first == previous.last + 1
             if result and not is_adjacent:
                 result.append("")
-            result += _lines_of(page, block, definition)
+            own_lines = page.lines_of(block)[definition.first - block.first : definition.last + 1 - block.first]
+            result += without_margin(page, own_lines)
             previous = definition
     return result
 
@@ -70,9 +71,8 @@ def key_of(definition: Definition) -> str:
     return {"footnote": "^", "abbreviation": "*"}.get(definition.kind, "") + definition.label.lower()
 
 
-def _lines_of(page: Page, block: Block, definition: Definition) -> list[str]:
-    """Return a definition's lines without the indentation and `>` marks of the containers removed with `block`."""
-    lines = page.lines_of(block)[definition.first - block.first : definition.last + 1 - block.first]
+def without_margin(page: Page, lines: list[str]) -> list[str]:
+    """Return a definition's lines without the indentation and `>` marks of the containers that it was in."""
     margin = definition_margin(lines[0])
     if re.fullmatch(" {0,3}", margin):  # A definition outside any container may be indented this far.
         return lines

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from mdsel_ext.disk import DISK
+from mdsel_ext.disk import DISK, Disk
 from mdsel_ext.editing.text_file import TextFile
 from mdsel_ext.errors import MdselError
 from mdsel_ext.site.config import SiteConfig
@@ -38,10 +38,10 @@ class TagUse(NamedTuple):
 
 
 class Inclusions:
-    """The includes of one site as it is on disk, at any depth. Files outside the project are not looked into."""
+    """The includes of one site, at any depth. Files outside the project are not looked into."""
 
-    def __init__(self, site: SiteConfig, pages: Iterable[Entry]) -> None:
-        self._site, self._pages = site, pages
+    def __init__(self, site: SiteConfig, pages: Iterable[Entry], disk: Disk = DISK) -> None:
+        self._site, self._pages, self._disk = site, pages, disk
         self._has_snippets = snippet_options(site) is not None
         self._snippets_in = cache(self._find_snippets)
         self._tags_in = cache(self._find_tags)
@@ -81,12 +81,12 @@ class Inclusions:
         return uses
 
     def _appended(self, search: SnippetSearch) -> list[str]:
-        found = (search.find(name, DISK) for name in appended_names(self._site))
+        found = (search.find(name, self._disk) for name in appended_names(self._site))
         return [path for _, path in filter(None, found)]
 
     def _find_snippets(self, path: str, search: SnippetSearch) -> list[SnippetUse]:
         file = self.read(path)
-        found = ((line, search.find(line.name, DISK)) for line in snippet_lines(file.lines if file else ()))
+        found = ((line, search.find(line.name, self._disk)) for line in snippet_lines(file.lines if file else ()))
         return [SnippetUse(path, line, search, *place) for line, place in found if place]
 
     def _find_tags(self, path: str) -> list[tuple[Include, list[str]]]:
@@ -97,5 +97,5 @@ class Inclusions:
     def read(self, path: str) -> TextFile | None:
         """Return a file of the project, or None if it is elsewhere or cannot be read as UTF-8 text."""
         with suppress(MdselError):
-            return TextFile(path, path) if DISK.is_inside(path, self._site.root) else None
+            return TextFile(path, path, self._disk.read(path, path)) if self._disk.is_inside(path, self._site.root) else None
         return None

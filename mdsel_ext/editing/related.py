@@ -39,7 +39,7 @@ def related_readings(source: FileSource, site: SiteConfig, path: str) -> list[Re
         return [Reading(source.with_github(), repository_of(site.root))] if is_wanted else []
     around = (other for other in source.configured_sites() if is_below(path, other.root))
     whole = ((source.whole_site(other), other) for other in around if os.path.isdir(other.docs_dir))
-    return [Reading(pages.with_files(DISK, lambda same: same), other) for pages, other in whole]
+    return [Reading(pages.with_files(source.disk, lambda same: same), other) for pages, other in whole]
 
 
 def project_folder(source: FileSource, site: SiteConfig) -> str:
@@ -54,21 +54,23 @@ def project_folder(source: FileSource, site: SiteConfig) -> str:
     return next((path for path in passed if source.reading.guards_github and is_below(site.root, path)), site.root)
 
 
-def referring_files(reading: Reading, names: Iterable[str], moved: str | None = None) -> list[str]:
+def referring_files(reading: Reading, names: Iterable[str], moved: Sequence[str] = ()) -> list[str]:
     """Return the repository's own Markdown files that may have a link with one of the names in it.
 
-    Only letters and digits are compared, so escapes hide no link. If the path `moved` is given, the files at or below
-    it are returned too. If that is a README, so are those that may link to it as `./#anchor`.
+    Only letters and digits are compared, so escapes hide no link. The files at or below the paths `moved` are
+    returned too. If one of those is a README, so are those that may link to it as `./#anchor`.
     """
     wanted = {letters_of(name) for name in names}
-    moves_readme = os.path.basename(moved or "").lower().startswith("readme.")
+    moves_readme = any(os.path.basename(path).lower().startswith("readme.") for path in moved)
     found = []
-    for path in _markdown_paths(reading) if wanted or moved else ():
+    paths = dict.fromkeys([*_markdown_paths(reading), *filter(has_markdown_suffix, moved)]) if wanted or moved else ()
+    for path in paths:
         with suppress(MdselError):  # A broken config hides which files are the pages of its site.
-            text = DISK.read(path, path).decode(errors="replace")
+            text = reading.source.disk.read(path, path).decode(errors="replace")
             letters = letters_of(normal_form(unquote(html.unescape(text))))
             is_referring = any(name in letters for name in wanted) or (moves_readme and re.search(r"[./]#", text))
-            if (is_referring or (moved and is_below(path, moved))) and reading.source.site_with_page(path) is None:
+            is_moved = any(is_below(path, top) for top in moved)
+            if (is_referring or is_moved) and reading.source.site_with_page(path) is None:
                 found.append(relative_path(path, reading.site.root))
     return found
 

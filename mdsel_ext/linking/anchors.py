@@ -102,6 +102,11 @@ def block_linked(page: Page, fragment: str) -> Block | None:
     return None
 
 
+def has_line_ids(site: SiteConfig) -> bool:
+    """Return whether a site's config makes the highlighter give ids to lines of code."""
+    return any(name in _LINE_OPTIONS for options in (site.extensions or {}).values() for name in options)
+
+
 def has_line_anchor(page: Page, site: SiteConfig, fragment: str) -> bool | None:
     """Return whether a fragment such as `__codelineno-0-2` names a line of code, or None if that cannot be checked.
 
@@ -110,8 +115,7 @@ def has_line_anchor(page: Page, site: SiteConfig, fragment: str) -> bool | None:
     id = id_in_fragment(fragment)
     if id != fragment and not site.has_material_theme and site.config_name:  # Only that theme selects ranges of lines.
         return False
-    options = {name for options in (site.extensions or {}).values() for name in options}
-    if not _LINE_ID.fullmatch(id) or (options.isdisjoint(_LINE_OPTIONS) and site.config_name):
+    if not _LINE_ID.fullmatch(id) or (site.config_name and not has_line_ids(site)):
         return False
     if not find_spec("pygments"):
         return None

@@ -22,6 +22,7 @@ class SnippetLine(NamedTuple):
     line: int  # Counted from 0.
     span: tuple[int, int]  # The columns of the file's name, without any line numbers or section.
     name: str
+    selection: str  # The line numbers or the section that follow the name, without the colon.
 
 
 def snippet_lines(lines: Sequence[str]) -> Iterator[SnippetLine]:
@@ -41,7 +42,7 @@ def snippet_lines(lines: Sequence[str]) -> Iterator[SnippetLine]:
             name = without_selection(written.strip()).strip()
             if name and not name.startswith(";"):
                 start += written.index(name)
-                yield SnippetLine(number, (start, start + len(name)), name)
+                yield SnippetLine(number, (start, start + len(name)), name, line[start + len(name) : end].strip(" :"))
 
 
 def without_selection(name: str) -> str:

@@ -8,6 +8,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from mdsel_ext.errors import MdselError
@@ -16,11 +17,18 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.resolve import resolve
 from mdsel_ext.selectors.syntax import Selector, compile, repinned_tail
-from mdsel_ext.text.urls import namespace_of, percent_encode, relative
+from mdsel_ext.text.urls import namespace_in_selector, namespace_of, percent_encode, relative
 
 _NAME_SEGMENT = re.compile(r"#([^/?#\[\]]+)")
 # `[title=...]`, with the value in double quotes, in single quotes or bare.
 _TITLE_FILTER = re.compile(r"""\[title=(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^\]]*)\]""")
+
+
+class PageMove(NamedTuple):
+    """The page in which something is before a change, and the one in which it is afterwards."""
+
+    old: str
+    new: str
 
 
 def counterparts(old: Page, new: Page) -> dict[Block, Block]:
@@ -36,17 +44,16 @@ def counterparts(old: Page, new: Page) -> dict[Block, Block]:
 
 def updated_selector(
     selector: Selector,
-    embedding_file: str,
+    embedding: PageMove,
     file: str,
     nodes: list[Block],
     new: Page,
     pairs: Mapping[Block, Block],
-    moves: Mapping[str, str],
 ) -> str | None:
     """Return a selector for the same nodes after the change, or None if no selector matches exactly those.
 
-    `selector` is written in `embedding_file`, and matched `nodes` in the page `file`. That page becomes `new`, and
-    `pairs` has the counterparts of its blocks.
+    `selector` is written in the page `embedding`, and matched `nodes` in the page `file`. Afterwards they are in the
+    page `new`, and `pairs` has their counterparts there.
     """
     wanted = [_counterpart(node, pairs, new) for node in nodes]
     paths = _candidate_paths(selector, pairs, wanted)
@@ -61,8 +68,10 @@ def updated_selector(
         prefix = without_tail
         path = "" if path == "document" else path
     separator = "::" if prefix.endswith("::") else "/"
-    name = _new_page_name(prefix.removesuffix(separator), selector, embedding_file, file, moves)
-    if separator == "/" and (not name or not path or path.startswith("#")):
+    name = _new_page_name(prefix.removesuffix(separator), selector, embedding, PageMove(file, new.file))
+    if name and not prefix:
+        separator = "::"
+    elif separator == "/" and (not name or not path or path.startswith("#")):
         separator = ""
     return name + separator + path + repinned_tail(selector, pin_of(new, wanted[0]))
 
@@ -101,6 +110,8 @@ def _candidate_paths(selector: Selector, pairs: Mapping[Block, Block], wanted: l
             yield selector.path[: match.start()] + f"[title={value}]" + selector.path[match.end() :]
     if len(wanted) == 1 and wanted[0]:
         yield wanted[0].path
+    # What was looked for in a whole page is now looked for in the section that the page has become.
+    yield from (f"{new.path}/{selector.path}" for old, new in pairs.items() if not old.parent and new.parent)
 
 
 def _matches(page: Page, selector: Selector, path: str, wanted: list[Block | None]) -> bool:
@@ -111,14 +122,15 @@ def _matches(page: Page, selector: Selector, path: str, wanted: list[Block | Non
     return False
 
 
-def _new_page_name(name: str, selector: Selector, embedding_file: str, file: str, moves: Mapping[str, str]) -> str:
-    """Return how a selector must name the page `file` after the moves. `name` is how it names the page before."""
-    is_relative = name.startswith(("./", "../"))
-    if not name or not (file in moves or (is_relative and embedding_file in moves)):
+def _new_page_name(name: str, selector: Selector, embedding: PageMove, target: PageMove) -> str:
+    """Return how a selector must name the page `target` after a change. `name` is how it names the page before."""
+    is_relative, (file, new) = name.startswith(("./", "../")), target
+    if not name:
+        return "" if new == embedding.new else namespace_in_selector(namespace_of(new))
+    if file == new and not (is_relative and embedding.old != embedding.new):
         return name
-    new = moves.get(file, file)
     if is_relative:
-        new = relative(new, moves.get(embedding_file, embedding_file))
+        new = relative(new, embedding.new)
         new = new if new.startswith("../") else f"./{new}"
     elif "/" not in name and "/" in file and posixpath.basename(new) == posixpath.basename(file) and "/" in new:
         return name  # A name without a folder, such as `install`, finds the page in any folder.

@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cache
 
 from mdsel_ext import limits
-from mdsel_ext.editing.refactor.embed_selectors import counterparts, updated_selector
+from mdsel_ext.editing.refactor.embed_selectors import PageMove, counterparts, updated_selector
 from mdsel_ext.editing.refactor.pending import SiteChange
 from mdsel_ext.editing.verify.sites import SiteVersions
 from mdsel_ext.embeds.lines import EMBED_MARKER, parse_embed_line, selector_columns
@@ -21,13 +21,13 @@ def update_embeds(pending: SiteChange, reports: bool = True) -> None:
     """
     embeds = [(page, embed) for page in pending.embedding_pages for embed in page.source.embeds if not embed.error]
     selectors: list[str | None] = [embed.selector for _, embed in embeds]
-    writer, unwritten = _SelectorWriter(pending), set()
+    writer, unwritten = SelectorWriter(pending), set()
     for _ in range(limits.EMBED_DEPTH + 1 if embeds else 0):
         previous, updater = selectors, _SelectorUpdater(pending)
         selectors = [updater.new_selector(page, embed) for page, embed in embeds]
         for position, (page, embed) in enumerate(embeds):
             selector = selectors[position]
-            if selector and selector != previous[position] and not writer.replace(page, embed, selector):
+            if selector and selector != previous[position] and not writer.replace(page.file, embed.line, embed.selector, selector):
                 unwritten.add(position)
         if selectors == previous:
             break
@@ -59,23 +59,24 @@ class _SelectorUpdater:
             return embed.selector
         selector, nodes = read_selector(pending.source, current, in_embed=True), [match.block for match in matches]
         pairs = self._counterparts(matches[0].page, new)
-        return updated_selector(selector, page.file, old.file, nodes, new, pairs, pending.moves)
+        embedding = PageMove(page.file, pending.moves.get(page.file, page.file))
+        return updated_selector(selector, embedding, old.file, nodes, new, pairs)
 
 
-class _SelectorWriter:
+class SelectorWriter:
     """Replaces an embed's selector where it is written: in its page's file, or else in that page's snippets."""
 
     def __init__(self, pending: SiteChange) -> None:
         self._pending, self._in_snippets = pending, cache(self._index_snippets)
 
-    def replace(self, page: Page, embed: Embed, selector: str) -> bool:
-        """Add the replacement to the change. Return whether the old selector was found."""
-        pending, page_path = self._pending, self._pending.path_of(page.file)
-        is_own = EMBED_MARKER in pending.file(page_path).lines[embed.line - 1]
+    def replace(self, file: str, line: int, old: str, new: str) -> bool:
+        """Replace the selector of the embed that a page has on a line, counted from 1. Return whether it was found."""
+        pending, page_path = self._pending, self._pending.path_of(file)
+        is_own = EMBED_MARKER in pending.file(page_path).lines[line - 1]
         is_found = False
-        for path, number in [(page_path, embed.line - 1)] if is_own else self._in_snippets(page_path)[embed.selector]:
-            if columns := selector_columns(pending.file(path).lines[number], embed.selector):
-                pending.replace_in_line(pending.file(path), number, columns, selector)
+        for path, number in [(page_path, line - 1)] if is_own else self._in_snippets(page_path)[old]:
+            if columns := selector_columns(pending.file(path).lines[number], old):
+                pending.replace_in_line(pending.file(path), number, columns, new)
                 is_found = True
         return is_found
 

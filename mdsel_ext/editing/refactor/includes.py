@@ -4,6 +4,9 @@ import os
 from collections.abc import Iterable
 from functools import cache
 
+from mdsel_ext.editing.change import PendingChange
+from mdsel_ext.editing.inclusions import TagUse
+from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.disk import DISK, Disk
 from mdsel_ext.editing.refactor.names import moved_name
 from mdsel_ext.editing.refactor.pending import SiteChange
@@ -15,7 +18,7 @@ from mdsel_ext.site.snippets import SnippetSearch, snippet_search, without_selec
 def update_snippet_lines(pending: SiteChange, page_paths: Iterable[str]) -> None:
     """Update the snippets' names in some pages, and in the snippets themselves."""
     disk = pending.files_after()
-    new_name = cache(lambda *arguments: _new_snippet_name(pending, disk, *arguments))
+    new_name = cache(lambda *arguments: new_snippet_name(pending, disk, *arguments))
     for page_path in page_paths:
         search = _search_after(pending, os.path.dirname(pending.moved(page_path)))
         for use in pending.inclusions.snippets_of(page_path):
@@ -30,7 +33,7 @@ def moved_appended_name(pending: SiteChange, text: str) -> str:
     found = snippet_search(pending.site, docs_dir).find(name, DISK)
     if found is None:
         return text
-    new = _new_snippet_name(pending, pending.files_after(), name, *found, _search_after(pending, docs_dir))
+    new = new_snippet_name(pending, pending.files_after(), name, *found, _search_after(pending, docs_dir))
     return new + text.removeprefix(name)
 
 
@@ -39,7 +42,7 @@ def _search_after(pending: SiteChange, new_page_folder: str) -> SnippetSearch:
     return search._replace(bases=tuple(map(pending.moved, search.bases)))
 
 
-def _new_snippet_name(pending: SiteChange, disk: Disk, name: str, folder: str, path: str, search: SnippetSearch) -> str:
+def new_snippet_name(pending: PendingChange, disk: Disk, name: str, folder: str, path: str, search: SnippetSearch) -> str:
     """Return a name that finds the file at `path` after the move. It is now found as `name` in `folder`."""
     new_path = pending.moved(path)
     names = [name, moved_name(pending, name, folder, pending.moved(folder))]
@@ -54,12 +57,16 @@ def _new_snippet_name(pending: SiteChange, disk: Disk, name: str, folder: str, p
 def update_include_tags(pending: SiteChange) -> None:
     """Update the paths in the tags of include-markdown. A path stays relative to its own file or to the docs folder."""
     for use in {(use.written_in, use.include): use for use in pending.inclusions.tags}.values():
-        include, (start, end) = use.include, use.include.span
-        folders = [include.base(path, pending.site) for path in (use.written_in, pending.moved(use.written_in))]
-        name = moved_name(pending, include.name, *folders)
-        if name != include.name:
-            if include.name.startswith("../") and not name.startswith(("./", "../")):
-                name = f"./{name}"
-            file = pending.file(use.written_in)
-            quote = file.text[start - 1]
-            pending.replace(file, (start, end), name.replace(quote, f"\\{quote}"))
+        replace_tag_path(pending, pending.site, use, pending.moved(use.written_in))
+
+
+def replace_tag_path(change: PendingChange, site: SiteConfig, use: TagUse, new_path: str) -> None:
+    """Give a tag the path that it needs when it is in the file at `new_path`."""
+    include, (start, end) = use.include, use.include.span
+    name = moved_name(change, include.name, include.base(use.written_in, site), include.base(new_path, site))
+    if name != include.name:
+        if include.name.startswith("../") and not name.startswith(("./", "../")):
+            name = f"./{name}"
+        file = change.file(use.written_in)
+        quote = file.text[start - 1]
+        change.replace(file, (start, end), name.replace(quote, f"\\{quote}"))

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 from urllib.parse import unquote
 
+from mdsel_ext.selectors.addresses import BLOCK_LINK
 from mdsel_ext.editing.autorefs import autorefs_in, has_autorefs
 from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.refactor.anchors import NewAnchors
@@ -62,11 +63,14 @@ class LinkUpdater:
 
     def collect(self, page: Page) -> None:
         """Note what a page needs. An embedded link is left to the page that it comes from."""
-        pending, origin = self._pending, self._resolver.origin(page, self._pending.site)
-        shown_in = self._shown_in.get(page.file, {})
-        is_built = origin.layout.site_contains(page.file) or None in shown_in
+        pending, shown_in = self._pending, self._shown_in.get(page.file, {})
+        if not pending.lines.files:  # Otherwise this is not the version of the page that the links lead to.
+            self._resolver.origin(page, pending.site)
+        layout = self._resolver.files(pending.site).layout
+        origin, is_new = LinkOrigin(pending.site, page.file, layout), not layout.exists(page.file)
+        is_built = layout.site_contains(page.file) or None in shown_in or is_new
         entry, embed_lines = pending.source.entry_of(page), {embed.line for embed in page.source.embeds}
-        editable = EditablePage(page, entry, TextFile(entry.path, entry.display_path))
+        editable = EditablePage(page, entry, TextFile(entry.path, entry.display_path, pending.source.disk.read(entry.path, entry.display_path)))
         in_snippets = cache(lambda: self._locate_included(editable))
         real_path = self._needs.real_path(entry.path)
         for start in [origin, *(origin._replace(file=file) for file in shown_in if file)]:
@@ -95,12 +99,16 @@ class LinkUpdater:
 
     def _replacements(self, page: Page, origin: LinkOrigin) -> list[tuple[tuple[int, int], bool, str, str]]:
         """Return the place of each URL that is on one line, whether it works, and its old and its new text."""
-        follow = cache(lambda url, syntax: self._new_url(origin, url, syntax))
+        new_file = self._pending.moves.get(origin.file, origin.file)
+        follow = cache(lambda file, url, syntax: self._new_url(origin._replace(file=file), new_file, url, syntax))
         is_navigation = is_navigation_page(origin.site, page.file)
         found = []
         for url, (index, column), (end_index, end_column), syntax in written_urls(page):
             if index == end_index:
-                written, (works, new) = page.source.lines[index][column:end_column], follow(url, syntax)
+                was_at = self._pending.lines.origin_of(page.file, page.line_number(index))
+                old_file = was_at.file if was_at and origin.file == page.file else origin.file
+                written, (works, new) = page.source.lines[index][column:end_column], follow(old_file, url, syntax)
+                self._pending.has_pinned_links |= BLOCK_LINK in url and "pin" in url
                 if new != url:  # literate-nav does not decode the links that it reads.
                     new = spelled_like(written, url, unquote(new) if is_navigation else new, syntax)
                 found.append(((index, column), works, written, written if new == url else new))
@@ -113,11 +121,11 @@ class LinkUpdater:
                 found += [(place, True, label, self._new_ids[id]) for id in ids if id in self._new_ids][:1]
         return found
 
-    def _new_url(self, origin: LinkOrigin, url: str, syntax: str) -> tuple[bool, str]:
-        """Return whether a link works now, and the URL that it needs after the change."""
+    def _new_url(self, origin: LinkOrigin, new_file: str, url: str, syntax: str) -> tuple[bool, str]:
+        """Return whether a link works now, and the URL that it needs after the change, when it is in `new_file`."""
         start = self._resolver.origin_for(origin, url)
         if start is not origin and (updater := self._updaters.get(start.site.key)):
-            return updater._new_url(start, url, syntax)
+            return updater._new_url(start, start.file, url, syntax)
         target = self._resolver.follow(origin, url, syntax)
         if (
             target.status == BROKEN
@@ -127,8 +135,7 @@ class LinkUpdater:
         ):
             by_url = self._resolver.follow(origin, url, BUILT)  # MkDocs warns of `a.html`, but a browser finds it.
             target = by_url if by_url.status != BROKEN and by_url.file else target
-        moves = self._pending.moves
-        new = new_url(origin, moves.get(origin.file, origin.file), url, syntax, target, moves, self._anchors)
+        new = new_url(origin, new_file, url, syntax, target, self._pending.moves, self._anchors)
         return target.status != BROKEN, new
 
     def _locate_included(self, editable: EditablePage) -> dict[int, list[tuple[str, int]]]:

@@ -4,6 +4,8 @@ import os
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 
+from mdsel_ext.disk import DISK
+from mdsel_ext.editing.line_origins import NO_MOVED_LINES, MovedLines, SiteLines
 from mdsel_ext.editing.change import PendingChange, tree_of
 from mdsel_ext.editing.inclusions import Inclusions
 from mdsel_ext.editing.pending_files import Move
@@ -24,6 +26,9 @@ class SiteChange(PendingChange):
     `source` has all the pages of the site. `also_update` has more Markdown files whose links are updated. Those, and
     every other `file`, are given relative to the docs folder. With `shared`, this is the same change as another reading
     sees it. A repository has no `entries`, because only the few files that may refer to the change are read.
+
+    If an earlier step has moved lines, `source` and `entries` show its result, and `lines` says where each line was.
+    `resolver` always follows links in the pages as they were before that.
     """
 
     def __init__(
@@ -34,8 +39,13 @@ class SiteChange(PendingChange):
         move: Move | None = None,
         also_update: Collection[str] = (),
         shared: "SiteChange | None" = None,
+        moved_lines: MovedLines = NO_MOVED_LINES,
+        before: FileSource | None = None,
     ) -> None:
         super().__init__(source, project, move)
+        self.moved_lines: MovedLines = shared.moved_lines if shared else moved_lines
+        self.lines = SiteLines(self.moved_lines, site.docs_dir)
+        self.before = before or (source.with_files(DISK, self.moved) if self.lines.files else source)
         self.project_as_named = project
         if shared:
             self.collect_into(shared)
@@ -43,7 +53,7 @@ class SiteChange(PendingChange):
         self.is_beside_site: bool = shared is not None and shared.site.config_name is not None
         self.site: SiteConfig = site
         self.relies_on_all_files = True
-        self.resolver = LinkResolver(source)
+        self.resolver = LinkResolver(self.before)
         # The new path of each file and folder that moves, by its old one. The outermost comes first.
         moves = [move] if move else []
         if site.is_repository and self.real_move:  # A link on GitHub does not go through a symlinked docs folder.
@@ -55,12 +65,14 @@ class SiteChange(PendingChange):
         listed = () if site.is_repository else source.entries().values()
         self.entries = [entry for entry in listed if entry.site.key == site.key]
         self.embedding_pages: list[Page] = []
-        self.including_files: list[str] = []  # The pages that have any snippet or embed.
-        for page in source.stream(self.entries):
+        self.including_files: set[str] = set()  # The pages that have any snippet or embed.
+        self.has_pinned_links = False  # Whether a link to a block has a pin. This is known once links are updated.
+        old_entries = () if site.is_repository else self.before.entries().values()
+        for page in self.before.stream(entry for entry in old_entries if entry.site.key == site.key):
             self.resolver.origin(page, site)  # A link to the page then need not keep it in memory.
             self.embedding_pages += [page] if page.source.embeds else []
-            self.including_files += [page.file] if page.source.includes else []
-        self.inclusions = Inclusions(site, self.entries)
+            self.including_files |= {page.file} if page.source.includes else set()
+        self.inclusions = Inclusions(site, self.entries, source.disk)
         self.other_files = [] if site.is_repository else self._other_files(also_update)
         self.unwritable_files: list[str] = []  # The files outside the project, whose links are only verified.
         # The text that each entry of a navigation or a redirect is given, by the path of its file and its old text.
@@ -70,6 +82,15 @@ class SiteChange(PendingChange):
         ] = {}  # For each page with include tags, the ids whose links are only listed.
         # The paths and lines of the links that may break unannounced, because no built page shows them from there.
         self.excused: set[tuple[str, int]] = shared.excused if shared else set()
+
+    @classmethod
+    def following(
+        cls, first_step: PendingChange, site: SiteConfig, project: str, lines: MovedLines, also_update: Collection[str]
+    ) -> "SiteChange":
+        """Return the next step of a change that has moved these lines."""
+        change = cls(first_step.after(), site, project, None, also_update, None, lines, first_step.source)
+        change.collect_into(first_step)
+        return change
 
     def project_of(self, site: SiteConfig) -> str:
         return self.project_as_named
@@ -113,6 +134,10 @@ class SiteChange(PendingChange):
             file for file, include in included.items() if include.rewrites_links and not include.is_exclusion
         }
         return [file for file in files if file not in pages and (has_markdown_suffix(file) or file in as_markdown)]
+
+    def _modified_input(self) -> str | None:
+        modified = self.before.modified_file() if self.before is not self.source else None
+        return (modified and self.display_path(modified)) or super()._modified_input()
 
     def unmended(self) -> list[str]:
         unread = (f"{error.message} The links in this file were not updated." for error in self.source.errors)

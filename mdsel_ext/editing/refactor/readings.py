@@ -1,7 +1,7 @@
 """Carrying a rename or a move through every reading of a project: that of its site, and that of its repository."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from mdsel_ext.disk import is_below
@@ -18,6 +18,15 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.notices.pages import GITHUB_ADVICE
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.sources.protocol import Entry
+
+
+def names_in_links_to(site: SiteConfig, path: str) -> list[str]:
+    """Return some names, one of which is in every link to a file or a folder."""
+    folder, name = os.path.split(path)
+    stem = os.path.splitext(name)[0]
+    # A link to an index page may name only its folder, or only the site.
+    is_index = stem.lower() in ("index", "readme")
+    return [stem, *([os.path.basename(folder), site.site_url or stem] if is_index else ())]
 
 
 class ProjectChange:
@@ -38,7 +47,7 @@ class ProjectChange:
         own = self._own
         if own.site.config_name or own.source.reading.github or own.move:
             return True
-        page = own.source.page_at(own.site, own.file_at(self._path))
+        page = own.before.page_at(own.site, own.file_at(self._path))
         return page is not None and page.differs_on_github is not None
 
     def update(self) -> None:
@@ -55,8 +64,11 @@ class ProjectChange:
             updaters[view.site.key] = LinkUpdater(view, anchors, needs, updaters)
         page_paths = [update_links(view, anchors, updaters[view.site.key]) for view, anchors in self._anchors.items()]
         needs.replace_all()
-        for (view, anchors), paths in zip(self._anchors.items(), page_paths, strict=True):
-            update_other_references(view, anchors, paths)
+        for view, paths in zip(self._anchors, page_paths, strict=True):
+            self._update_other_references(view, paths)
+
+    def _update_other_references(self, view: SiteChange, page_paths: list[str]) -> None:
+        update_other_references(view, self._anchors[view], page_paths)
 
     def _new_anchors(self, view: SiteChange) -> dict[str, NewAnchors]:
         """Return the anchors that a rename changes in one reading. GitHub shows a symlink's target at its own path."""
@@ -71,18 +83,18 @@ class ProjectChange:
                 anchors |= new_anchors(view, page) if page else {}
         return anchors
 
+    def _old_names(self) -> Iterable[str]:
+        """Return some names, one of which is in every link that needs an update."""
+        if self._own.move:
+            return names_in_links_to(self._own.site, self._own.move.old)
+        return [id for anchors in self._anchors.values() for page in anchors.values() for id in page.lost]
+
     def _add_referring_files(self, repository: SiteChange) -> None:
         """Give the repository's view the files that may need an update. Without `github`, the site reads them too."""
-        own = self._own
-        names = [id for anchors in self._anchors.values() for page in anchors.values() for id in page.lost]
-        if own.move:
-            folder, name = os.path.split(own.move.old)
-            stem = os.path.splitext(name)[0]
-            # A link to an index page may name only its folder, or only the site.
-            is_index = stem.lower() in ("index", "readme")
-            names = [stem, *([os.path.basename(folder), own.site.site_url or stem] if is_index else ())]
-        reading = Reading(repository.source, repository.site)
-        for file in referring_files(reading, names, own.move and own.move.old):
+        own, reading = self._own, Reading(repository.source, repository.site)
+        moved = [own.move.old] if own.move else own.moved_lines.paths
+        known = {*repository.other_files, *repository.unwritable_files}
+        for file in (file for file in referring_files(reading, self._old_names(), moved) if file not in known):
             path = repository.path_of(file)
             if not is_below(path, own.project_as_named):
                 repository.unwritable_files.append(file)
@@ -110,10 +122,12 @@ class ProjectChange:
         # The change's own view comes last, because it lists the mentions on the lines that no other has reported.
         for view, anchors in reversed(self._anchors.items()):
             with self._explained(view):
-                verifier = SiteVerifier(view, advice, titles)
-                verifier.run(anchors, self._project_paths if view is self._own else ())
+                self._verifier(view, advice, titles).run(anchors, self._project_paths if view is self._own else ())
             if view is not self._own and view.site.is_repository:
                 self._report_unreadable(view)
+
+    def _verifier(self, view: SiteChange, advice: str, titles: Iterable[str]) -> SiteVerifier:
+        return SiteVerifier(view, advice, titles)
 
     def _report_unreadable(self, repository: SiteChange) -> None:
         """Report the files that may need an update and could not be read, unless the change's own view does."""

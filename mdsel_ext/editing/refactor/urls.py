@@ -34,13 +34,34 @@ def new_url(
     if (is_on_another_site and not target.redirected_to) or not target.can_be_rewritten:
         return url
     before_fragment, hash_sign, fragment = url.partition("#")
-    path = before_fragment.partition("?")[0]
-    page_anchors = anchors.get(target.redirected_to or target.file or "")
-    new_path = path and _moved_path(origin, new_origin, path, syntax, target, moves)
-    new_fragment = (
-        page_anchors.updated(fragment) if page_anchors and fragment and target.redirected_id is None else fragment
-    )
-    return new_path + before_fragment.removeprefix(path) + hash_sign + new_fragment
+    path, new_fragment = before_fragment.partition("?")[0], fragment
+    file = target.redirected_to or target.file or ""
+    page_anchors = anchors.get(file) if target.redirected_id is None else None
+    if page_anchors and (fragment or not target.redirected_to):
+        new_fragment = page_anchors.updated(fragment)
+        if new_file := page_anchors.file_for(fragment):
+            target, moves = target._replace(file=target.file or file), {target.file or file: new_file}
+    file = moves.get(target.file or "", target.file or "")
+    if not path and target.file and file != new_origin:  # The link and its target are no longer on one page.
+        new_path = _path_between(origin, new_origin, file, syntax)
+    else:
+        new_path = path and _moved_path(origin, new_origin, path, syntax, target, moves)
+    has_joined_target = file == new_origin and target.file != origin.file and not _is_absolute(path)
+    if has_joined_target and new_fragment and path == before_fragment:
+        new_path = ""
+    return new_path + before_fragment.removeprefix(path) + ("#" if new_fragment else hash_sign) + new_fragment
+
+
+def _is_absolute(path: str) -> bool:
+    return path.startswith("/") or bool(urlsplit(path).netloc)
+
+
+def _path_between(origin: LinkOrigin, from_file: str, file: str, syntax: str) -> str:
+    """Return the path of a link from one page to another. It names the file, unless the host would not rewrite that."""
+    layout = origin.layout
+    if origin.site.config_name is None or layout.rewrites(file, syntax):
+        return _encoded_like("", relative(file, from_file))
+    return layout.written_as(layout.url_from(file, from_file), from_file, syntax)
 
 
 def spelled_like(written: str, url: str, new: str, syntax: str) -> str:
@@ -62,7 +83,7 @@ def _moved_path(
     origin: LinkOrigin, new_origin: str, path: str, syntax: str, target: Target, moves: Mapping[str, str]
 ) -> str:
     """Return the new form of `path`, which is a link's URL without its query and its fragment."""
-    is_absolute = path.startswith("/") or bool(urlsplit(path).netloc)
+    is_absolute = _is_absolute(path)
     if target.file not in moves and (is_absolute or new_origin == origin.file):
         return path
     old = unquote(path)

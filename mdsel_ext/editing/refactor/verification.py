@@ -26,9 +26,9 @@ class SiteVerifier:
     `titles` has the old and the new text of a renamed heading, as readers see them.
     """
 
-    def __init__(self, pending: SiteChange, advice: str, titles: Iterable[str] = ()) -> None:
+    def __init__(self, pending: SiteChange, advice: str, titles: Iterable[str] = (), sites: SiteVersions | None = None) -> None:
         self._pending, self._advice = pending, advice
-        self._sites = sites = SiteVersions(pending, pending.site)
+        self._sites = sites = sites or SiteVersions(pending, pending.site)
         replaced = words_in(chain(titles, *((old, new) for _, old, new in pending.replacements())))
         self._pages, self._links = PageVerifier(sites, replaced, advice), LinkVerifier(sites, pending.included_ids)
         self._publication = PublicationVerifier(sites, pending.moves)
@@ -47,10 +47,7 @@ class SiteVerifier:
         verify_other_settings(sites)
         if not pending.site.is_repository:  # GitHub shows every file.
             self._publication.verify_files()
-        for old, new in chain(
-            sites.pairs(pending.entries), sites.other_pairs([*pending.other_files, *pending.unwritable_files])
-        ):
-            self._verify_page(old, new, has_new_ids=old.file in anchors)
+        self._verify_pages(anchors)
         verify_include_tags(sites, pending.inclusions.tags)
         self._verify_links()
         old_references = chain(site_references(sites.site, sites.before), self._references[0])
@@ -59,17 +56,30 @@ class SiteVerifier:
         report_navigation_losses(sites)
         self._publication.report_separated_translations()
         pending.warnings += self._publication.warnings()
-        old_ids = {file: set(page.ids) for file, page in anchors.items()}
+        report_mentions(sites, self._old_names(anchors), project_paths, self._docstrings)
+
+    def _old_names(self, anchors: Mapping[str, NewAnchors]) -> OldNames:
+        pending, old_ids = self._pending, {file: set(page.ids) for file, page in anchors.items()}
         old_ids |= {page: ids.uncertain.union(old_ids.get(page, ())) for page, ids in pending.included_ids.items()}
-        names = OldNames(pending.moves, old_ids, self._posts.slugs, self._posts.moved)
-        report_mentions(sites, names, project_paths, self._docstrings)
+        return OldNames(pending.moves, old_ids, self._posts.slugs, self._posts.moved)
+
+    def _verify_pages(self, anchors: Mapping[str, NewAnchors]) -> None:
+        pending, sites = self._pending, self._sites
+        entries = (entry for entry in pending.entries if self._is_compared_by_line(entry.file))
+        other_files = filter(self._is_compared_by_line, [*pending.other_files, *pending.unwritable_files])
+        for old, new in chain(sites.pairs(entries), sites.other_pairs(other_files)):
+            self._verify_page(old, new, has_new_ids=old.file in anchors)
+
+    def _is_compared_by_line(self, file: str) -> bool:
+        """Return whether the lines of a file stay where they are, as `_verify_page` requires."""
+        return True
 
     def _verify_page(self, old: Page, new: Page, has_new_ids: bool) -> None:
         sites, old_links = self._sites, link_uses(old)
         if not sites.site.is_repository:
             self._publication.verify_page(old, new)
         self._docstrings.add(old)
-        changing_lines = self._failing_embeds(old, new)
+        changing_lines = self._changing_lines(old, new)
         self._links.add_page(old, new, None if new is old else self._pages.verify(old, new, changing_lines))
         new_links = old_links if new is old else link_uses(new)
         if changing_lines or has_new_ids:
@@ -86,13 +96,16 @@ class SiteVerifier:
         pairs = [(before.url, after) for before, after in zip(old_links, new_links, strict=True)]
         for shown_in in [None, *self._shown_in.get(old.file, ())]:
             self._links.add_links(old.file, pairs, shown_in)
-        self._references[0].extend(post_references(old, sites.site))
-        self._references[1].extend(post_references(new, sites.new_site))
+        self._add_post_references(old, new)
         if has_new_ids or old.file in self._pending.moves:
             self._posts.add(old, new)
             self._note_generated_links(old, new)
 
-    def _failing_embeds(self, old: Page, new: Page) -> Collection[int]:
+    def _add_post_references(self, old: Page, new: Page) -> None:
+        self._references[0].extend(post_references(old, self._sites.site))
+        self._references[1].extend(post_references(new, self._sites.new_site))
+
+    def _changing_lines(self, old: Page, new: Page) -> Collection[int]:
         """Return the lines of the embeds that fail before or after the change, and refuse to break one unannounced."""
         pending, path = self._pending, self._sites.path_of(old.file)
         failing = {embed.line for embed in old.source.embeds if embed.error}

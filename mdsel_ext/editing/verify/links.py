@@ -53,6 +53,14 @@ def id_in_url(url: str) -> str:
     return id_in_fragment(normal_form(unquote(url.partition("#")[2])))
 
 
+def _by_urls(pairs: Iterable[tuple[str, LinkUse]]) -> dict[tuple[str, str, str], list[LinkUse]]:
+    """Group links by their old URL, their new URL and their syntax."""
+    uses = defaultdict(list)
+    for old_url, link in pairs:
+        uses[old_url, link.url, link.syntax].append(link)
+    return uses
+
+
 class LinkVerifier:
     """A comparison of links. Add every page first, so that no page has to be kept in memory or read again."""
 
@@ -71,10 +79,12 @@ class LinkVerifier:
 
     def add_links(self, file: str, pairs: Iterable[tuple[str, LinkUse]], shown_in: str | None = None) -> None:
         """Add a page's links, each as its old URL and its new use. They are relative to the page `shown_in`, if any."""
-        uses = defaultdict(list)
-        for old_url, link in pairs:
-            uses[old_url, link.url, link.syntax].append(link)
-        self._links.append((file, *self._sites.origins(shown_in or file), uses))
+        self._links.append((file, *self._sites.origins(shown_in or file), _by_urls(pairs)))
+
+    def add_moved_links(self, old_file: str, new_file: str, pairs: Iterable[tuple[str, LinkUse]]) -> None:
+        """Do the same for links that go from one page to another."""
+        (old_origin, _), (_, new_origin) = self._sites.origins(old_file), self._sites.origins(new_file)
+        self._links.append((new_file, old_origin, new_origin, _by_urls(pairs)))
 
     def damaged(self) -> Iterator[DamagedLink]:
         """Yield the links that worked before the change, and that would break or lead elsewhere."""
@@ -113,9 +123,13 @@ class LinkVerifier:
         old_file, new_file = old.redirected_to or old.file, new.redirected_to or new.file
         if old_file is None:  # The link leads out of the site, or its target is not known.
             return None
-        expected = self._sites.new_file(old_file)
         if new.is_unverified and (not old.is_unverified or new_file is None):
             return f"can no longer be verified, because {new.problem}"
+        return self._problem_on_arrival(old_file, old, new_file, new)
+
+    def _problem_on_arrival(self, old_file: str, old: Target, new_file: str | None, new: Target) -> str | None:
+        """Do the rest of `problem`, for a link that leads to these files after any redirects."""
+        expected = self._sites.new_file(old_file)
         if new_file is None or new_file.rstrip("/") != expected.rstrip("/"):
             return None if self._is_translation(new_file, expected) else f"no longer leads to {expected}"
         if old.node and new.node and not self._is_same_node(old_file, old.node.number, new.node.number):

@@ -55,7 +55,7 @@ class PageVerifier:
         old_lines, new_lines = included_lines(old), included_lines(new)
         for line in sorted({*old_lines, *new_lines}.difference(skipped_lines)):
             before, after = "\n".join(old_lines[line]), "\n".join(new_lines[line])
-            if not self._has_same_words(before, after):
+            if not self.has_same_words(before, after):
                 subject = "this line would include" if line else "the option auto_append would add"
                 raise self._sites.refusal(old.file, line, f"{subject} other text in {old.file}", self._advice)
 
@@ -70,11 +70,11 @@ class PageVerifier:
         if may_differ or (old_text := old.own_text(before)) == (new_text := new.own_text(after)):
             return True
         if self._replaced_words:
-            return self._has_same_words(old_text, new_text)
+            return self.has_same_words(old_text, new_text)
         # A new definition in an included file may turn a reference into the link that it was meant to be.
         return new.derived(_link_counts)[after.number] > old.derived(_link_counts)[before.number]
 
-    def _has_same_words(self, old: str, new: str) -> bool:
+    def has_same_words(self, old: str, new: str) -> bool:
         return old == new or self._kept_words(old) == self._kept_words(new)
 
     def _kept_words(self, text: str) -> list[str]:

@@ -18,10 +18,13 @@ from mdsel_ext.text.urls import has_markdown_suffix
 
 
 class PublicationVerifier:
-    """The checks of one move. `moves` has the new path of each file and folder, relative to the docs folder."""
+    """The checks of one move. `moves` has the new path of each file and folder, relative to the docs folder.
 
-    def __init__(self, sites: SiteVersions, moves: Mapping[str, str]) -> None:
-        self._sites, self._moves = sites, moves
+    Without `is_of_files`, only some text moves between those pages, and the old ones stay.
+    """
+
+    def __init__(self, sites: SiteVersions, moves: Mapping[str, str], is_of_files: bool = True) -> None:
+        self._sites, self._moves, self._is_of_files = sites, moves, is_of_files
         self._old_files = sites.old_resolver.files(sites.site)
         self._new_files = sites.new_resolver.files(sites.new_site)
         self._moves_meta_file = any(posixpath.basename(file) in meta_file_names(sites.site) for file in moves)
@@ -49,7 +52,7 @@ class PublicationVerifier:
 
     def _require_same_blog_role(self, old: str, new: str) -> None:
         """Refuse to move a blog's first page away from the folder in which the plugin looks for it."""
-        if _is_blog_index(self._sites.site, old) and not _is_blog_index(self._sites.new_site, new):
+        if self._is_of_files and _is_blog_index(self._sites.site, old) and not _is_blog_index(self._sites.new_site, new):
             advice = (
                 "To move the whole blog, write its present folder as the plugin's option blog_dir, and then move that "
                 "folder. mv updates the option."
@@ -98,6 +101,8 @@ class PublicationVerifier:
                 versions = (languages.join(locale, languages.split(old)[1]) for locale in (None, *languages.locales))
                 if left := [file for file in versions if file not in self._moves and layout.exists(file)]:
                     problem = f"This is no longer a translation of {', '.join(left)}. Move the translations too."
+                    if not self._is_of_files:
+                        problem = f"The moved text is still in {', '.join(left)}. Move it in the translations too."
                     self._sites.change.report(os.path.join(layout.docs_dir, old), None, problem)
 
 

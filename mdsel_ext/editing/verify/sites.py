@@ -28,11 +28,11 @@ class SiteVersions:
     """A site before and after a change, as far as the change has been collected.
 
     A `file` is a path relative to the docs folder, from before the change unless it is called new. `before` has the
-    site's pages, and is the change's own source by default.
+    site's pages, and is the change's own by default.
     """
 
     def __init__(self, change: PendingChange, site: SiteConfig, before: FileSource | None = None) -> None:
-        self.change, self.before = change, before or change.source
+        self.change, self.before = change, before or change.before
         self.after = self.before.with_files(change.files_after(), change.moved)
         known = {error.code for error in self.before.path_errors}
         if error := next((error for error in self.after.path_errors if error.code not in known), None):
@@ -90,6 +90,20 @@ class SiteVersions:
                 raise self._unreadable(old)
             if old and new:
                 yield old, new
+
+    def existing_versions(self, files: Iterable[str]) -> tuple[dict[str, Page], dict[str, Page]]:
+        """Return the old and the new pages of some files that the change may create or delete, but does not move."""
+        old, new = dict[str, Page](), dict[str, Page]()
+        for file in files:
+            if page := self.before.page_at(self.site, file):
+                old[file] = page
+            try:
+                page = self.after.page_at(self.new_site, file)
+            except MdselError as error:
+                cause = f"The error would be: {error.message}"
+                raise self.refusal(file, None, f"{file} could no longer be read", cause) from None
+            new |= {file: page} if page else {}
+        return old, new
 
     def _new_entry(self, entry: Entry) -> Entry:
         path, file = self.change.moved(entry.path), self.new_file(entry.file)
