@@ -18,7 +18,7 @@ from mdsel_ext.site.config import SiteConfig
 Span = tuple[int, int]
 
 # A comment, or a string in any of TOML's four kinds of quotes. The group is a string that is on one line.
-_TOML_TOKEN = re.compile(r"#.*|'''[\s\S]*?'{3,5}" r'|"""(?:[^\\]|\\[\s\S])*?"{3,5}|("(?:[^"\\\n]|\\.)*"' r"|'[^'\n]*')")
+TOML_TOKEN = re.compile(r"#.*|'''[\s\S]*?'{3,5}" r'|"""(?:[^\\]|\\[\s\S])*?"{3,5}|("(?:[^"\\\n]|\\.)*"' r"|'[^'\n]*')")
 _SEPARATOR = "\U000f0000"  # A private character, which separates a TOML string from its number.
 # A node with aliases is visited once for each setting that uses it. Looking only at the first keys limits the work.
 _KEYS_OF_A_SETTING = 3
@@ -115,7 +115,7 @@ def toml_strings(text: str) -> list[ConfigString]:
             start, end = map(int, offsets.split())
             yield ConfigString(keys, string, (start, end), line_of(start), is_key)
 
-    return list(walk(tomli.loads(_TOML_TOKEN.sub(numbered, text)), ()))
+    return list(walk(tomli.loads(TOML_TOKEN.sub(numbered, text)), ()))
 
 
 def _line_finder(text: str) -> Callable[[int], int]:

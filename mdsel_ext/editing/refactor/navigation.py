@@ -47,7 +47,7 @@ def update_navigation_files(pending: SiteChange, anchors: Mapping[str, NewAnchor
     the file that has a list for the new place.
     """
     plugins, pages = navigation_files(pending.site), [entry.file for entry in pending.entries]
-    emptied = _folders_of(pages) - _folders_of([pending.moves.get(file, file) for file in pages]) - set(pending.moves)
+    emptied = folders_of(pages) - folders_of([pending.moves.get(file, file) for file in pages]) - set(pending.moves)
     removed: dict[str, list[ConfigString]] = defaultdict(list)  # By the path of the file that has them.
     title = None
     for path, folder in navigation_paths(pending.site, pending.source):
@@ -94,7 +94,7 @@ def _entry_to_add(pending: SiteChange, title: str | None) -> dict[str, tuple[str
     return {}
 
 
-def _folders_of(files: list[str]) -> set[str]:
+def folders_of(files: list[str]) -> set[str]:
     return {"/".join(file.split("/")[:depth]) for file in files for depth in range(1, file.count("/") + 1)}
 
 
