@@ -66,6 +66,7 @@ def rename(
     title: str,
     *paths: StrPath | Iterable[StrPath],
     dry_run: bool = False,
+    keep_urls: bool = False,
     **options: Unpack[LoadOptions],
 ) -> Outcome:
     """Change a section's title and update the links and embeds that lead to it, as `mdsel rename` does.
@@ -75,22 +76,29 @@ def rename(
         title: The new title, as Markdown.
         *paths: The paths to open, as for `load`. If they are part of a site, all of the site's pages are updated.
         dry_run: Return the outcome without writing any file.
+        keep_urls: Keep the old URLs working, with anchors and redirects.
         **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words`, `host` and `github`.
 
     Returns:
         An `Outcome` with the changed files, a unified patch, and the section's new selector and pin. Its `unmended`
-        lists the references that could not be updated.
+        lists the references that could not be updated, and its `lost_urls` the URLs that no longer work.
 
     Raises:
         SelectorNotFound: Nothing matches, or the pin is stale.
         MdselError: The selector does not match exactly one section, the heading cannot be edited, or a file cannot be
             written.
     """
-    return renaming.rename(load(*paths, **options)._pages, selector, title, dry_run)
+    return renaming.rename(load(*paths, **options)._pages, selector, title, dry_run, keep_urls)
 
 
 def mv(
-    old: StrPath, new: StrPath, path: StrPath = ".", *, dry_run: bool = False, **options: Unpack[LoadOptions]
+    old: StrPath,
+    new: StrPath,
+    path: StrPath = ".",
+    *,
+    dry_run: bool = False,
+    keep_urls: bool = False,
+    **options: Unpack[LoadOptions],
 ) -> Outcome:
     """Move a file or folder within the docs folder and update the references to it, as `mdsel mv` does.
 
@@ -101,14 +109,15 @@ def mv(
         new: Its new path, relative to the docs folder. If this is a folder or ends in "/", a file is moved into it.
         path: The site or folder to open, as for `load`.
         dry_run: Return the outcome without writing any file.
+        keep_urls: Keep the old URLs working, with anchors and redirects.
         **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words`, `host` and `github`.
 
     Returns:
         An `Outcome` with the changed files and a unified patch. Its `unmended` lists the references that could not be
-        updated.
+        updated, and its `lost_urls` the URLs that no longer work.
 
     Raises:
         MdselError: `old` does not exist, `new` or its URL is already in use, the move would damage the site, or a file
             cannot be written.
     """
-    return move(load(path, **options)._pages, fspath(old), fspath(new), dry_run)
+    return move(load(path, **options)._pages, fspath(old), fspath(new), dry_run, keep_urls)

@@ -49,6 +49,7 @@ class PendingChange:
         self.real_move = move and move.resolved()
         self.new_node: tuple[str | None, str | None] = None, None  # The selector and the pin for the outcome.
         self.warnings: list[str] = []
+        self.lost_urls: list[str] = []
         self.relies_on_all_files = False  # Whether it must not be written if any file that `source` read is modified.
         self._project = os.path.realpath(project)
         # These are keyed by a file's real path.
@@ -66,7 +67,7 @@ class PendingChange:
 
     def collect_into(self, other: "PendingChange") -> None:
         """Make this new object another view of the change `other`, which has the same move and project."""
-        self.warnings, self._unmended = other.warnings, other._unmended
+        self.warnings, self.lost_urls, self._unmended = other.warnings, other.lost_urls, other._unmended
         self._files, self._projects = other._files, other._projects
         self._edits, self._splices, self._links = other._edits, other._splices, other._links
         self._originals, self._deleted = other._originals, other._deleted
@@ -79,6 +80,11 @@ class PendingChange:
         """Return the path that a file has after the change."""
         move = self.move if self.move and is_below(path, self.move.old) else self.real_move
         return move.of(path) if move else path
+
+    def unmoved(self, path: str) -> str:
+        """Return the current path of the file that has this path after the change."""
+        move = self.move if self.move and is_below(path, self.move.new) else self.real_move
+        return move.reversed().of(path) if move else path
 
     def file(self, path: str, display_path: str | None = None, project: str | None = None) -> TextFile:
         """Return a file as it is at the start of the current step. It is read only once, under whichever name."""
@@ -192,7 +198,7 @@ class PendingChange:
         files, patch = self._files_and_patch(rewrites)
         plan = Plan(by_project, self.real_move, self._modified_input)
         warnings = [*self.warnings, *_hard_link_warnings(rewrites), *plan.warnings()]
-        outcome = Outcome(files, patch, *self.new_node, self.unmended(), warnings)
+        outcome = Outcome(files, patch, *self.new_node, self.unmended(), warnings, self.lost_urls)
         if by_project and not dry_run:
             plan.write(request, outcome)
         return outcome

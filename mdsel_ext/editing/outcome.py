@@ -8,7 +8,7 @@ class Outcome(NamedTuple):
     """The files that a change wrote, or would write in a dry run, and the change as a unified patch.
 
     `selector` and `pin` identify the new node. `unmended` describes each reference that the change may have broken
-    and could not update.
+    and could not update. `lost_urls` has the URLs of pages and headings that no longer work after a rename or a move.
     """
 
     files: list[str]
@@ -17,3 +17,4 @@ class Outcome(NamedTuple):
     pin: str | None = None
     unmended: Sequence[str] = ()
     warnings: Sequence[str] = ()
+    lost_urls: Sequence[str] = ()

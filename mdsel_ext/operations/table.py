@@ -68,6 +68,7 @@ _SELECTORS = (
 _WORDS_DEFAULT = "(default: $MDSEL_MAX_WORDS, or 500)"
 _PORTABLE = switch("--portable", "add the link and footnote definitions in use, and make links absolute")
 _DRY_RUN = switch("--dry-run", "change no file; add -f text to see the patch")
+_KEEP_URLS = switch("--keep-urls", "keep the old URLs working, with anchors and redirects")
 _PATTERNS = (
     _value("--include", "PATTERN", "use only pages that match this .gitignore pattern; repeatable", action="append"),
     _value("--exclude", "PATTERN", "skip pages that match this pattern; repeatable", action="append"),
@@ -233,6 +234,7 @@ OPERATIONS = {
         (
             _value("target", "SELECTOR", "the selector of one section"),
             _value("title", "TITLE", "the new title, as Markdown"),
+            _KEEP_URLS,
             _DRY_RUN,
         ),
         path_help=_FILE_PATH,
@@ -250,6 +252,7 @@ OPERATIONS = {
             _value(
                 "new", "NEW", "the new path, relative to the same folder; end it with / to move a file into a folder"
             ),
+            _KEEP_URLS,
             _DRY_RUN,
         ),
         path_help=_SITE_PATH,

@@ -35,8 +35,15 @@ class NewAnchors(NamedTuple):
     def between(cls, before: Page, after: Page) -> "NewAnchors":
         """Compare a page before and after a rename."""
         pairs = counterparts(before, after).items()
+        # A kept anchor is removed if the renamed heading needs its id. Links to it then get its own heading's id.
+        names = (
+            (name, new)
+            for old, new in pairs
+            for name in (old.id, *old.aliases)
+            if name not in new.aliases or name == old.id
+        )
         return cls(
-            {old.id: new.id for old, new in pairs if old.id and new.id and old.id != new.id},
+            {name: new.id for name, new in names if name and new.id and name != new.id},
             {old.path: new.path for old, new in pairs},
             {pin_of(before, old): pin_of(after, new) for old, new in pairs if old.is_section},
             before.dialect,

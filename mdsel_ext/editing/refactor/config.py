@@ -3,15 +3,17 @@
 from collections.abc import Mapping
 
 from mdsel_ext.editing.refactor.anchors import NewAnchors
-from mdsel_ext.editing.refactor.config_text import quoted_like, without_toml_pair, without_yaml_pairs
+from mdsel_ext.editing.refactor.config_text import quoted_like
 from mdsel_ext.editing.refactor.includes import moved_appended_name
 from mdsel_ext.editing.refactor.names import moved_docs_name, moved_name, updated_reference
 from mdsel_ext.editing.refactor.pending import SiteChange
 from mdsel_ext.editing.text_file import TextFile
+from mdsel_ext.editing.urls.config_entries import redirect_key, remove_entries
 from mdsel_ext.linking.navigation import NAVIGATION, REDIRECT, Reference, site_references
 from mdsel_ext.site.config_strings import ConfigString, config_strings
 from mdsel_ext.site.path_settings import path_base
 from mdsel_ext.site.plugins import redirects_of
+from mdsel_ext.site.redirects import Address
 from mdsel_ext.text.urls import has_markdown_suffix
 
 
@@ -24,12 +26,11 @@ def update_config(pending: SiteChange, anchors: Mapping[str, NewAnchors]) -> Non
     overwriting = _overwriting_redirects(pending)
     for path, strings in config_strings(pending.site, lambda path: pending.file(path).text):
         file = pending.file(path)
-        dropped = [string for string in strings if _redirect_key(string) in overwriting]
-        _drop_redirects(pending, file, dropped)
+        remove_entries(pending, file, strings, overwriting)
         for string in strings:
-            if _redirect_key(string) in overwriting or not path_base(string.setting):
+            if redirect_key(string) in overwriting or not path_base(string.setting):
                 continue
-            default = Reference(REDIRECT if _redirect_key(string) else NAVIGATION, string.text, path, string.line)
+            default = Reference(REDIRECT if redirect_key(string) else NAVIGATION, string.text, path, string.line)
             new = _updated(pending, string, references.get((path, string.line, string.text), default), anchors)
             replace_string(pending, file, string, new)
     for old, new in overwriting.items():
@@ -47,10 +48,11 @@ def _updated(pending: SiteChange, string: ConfigString, reference: Reference, an
     """Return the new text of a string in a setting that has paths."""
     base, text, site = path_base(string.setting), string.text, pending.site
     if base == "link":
-        # A key is a title, or the old address of a redirect. That stays, unless it is an anchor of an existing page.
-        is_anchor = string.is_key and _redirect_key(string) and "#" in text
-        if is_anchor and text.partition("#")[0] in pending.moves:
-            return updated_reference(pending, reference, {})
+        # A key is a title, or the old address of a redirect. That stays, unless it is an anchor of a page that moves:
+        # the links to that anchor get the page's new path, and so need the redirect there.
+        old = Address.parse(text)
+        if string.is_key and redirect_key(string) and old.id and old.file in pending.moves:
+            return str(old._replace(file=pending.moves[old.file]))
         return text if string.is_key else updated_reference(pending, reference, anchors)
     if not pending.move or "://" in text or (string.is_key and base != "docs"):
         return text
@@ -67,25 +69,8 @@ def _updated(pending: SiteChange, string: ConfigString, reference: Reference, an
     return moved_name(pending, text, site.root, site.root)
 
 
-def _redirect_key(string: ConfigString) -> str | None:
-    """Return the old address of the redirect of which a string is the key or the value, or None."""
-    *outer, last = (*string.keys, string.text) if string.is_key else string.keys or ("",)
-    return last if outer[-1:] in (["redirect_maps"], ["anchor_redirects"]) else None
-
-
 def _overwriting_redirects(pending: SiteChange) -> dict[str, str]:
     """Return the redirects that are published at the new URL of a moved page."""
     layout = pending.resolver.files(pending.site).layout
     urls = {layout.url_of(new) for new in pending.moves.values() if has_markdown_suffix(new)}
     return {old: new for old, new in redirects_of(pending.site).items() if layout.url_of(old) in urls}
-
-
-def _drop_redirects(pending: SiteChange, file: TextFile, strings: list[ConfigString]) -> None:
-    """Remove redirects from a file. `strings` has the key of each, followed by its value."""
-    keys, values = ([string.span for string in strings if string.is_key == is_key] for is_key in (True, False))
-    if file.path.endswith(".toml"):
-        edits = [without_toml_pair(file.text, key, value) for key, value in zip(keys, values, strict=False)]
-    else:
-        edits = list(without_yaml_pairs(file.text, keys)) if keys else []
-    for start, end, text in edits:
-        pending.replace(file, (start, end), text)

@@ -30,16 +30,6 @@ def _is_read_as_text(value: str) -> bool:
     return bool(tag == yaml.resolver.Resolver.DEFAULT_SCALAR_TAG)
 
 
-def without_toml_pair(text: str, key: Span, value: Span) -> Edit:
-    """Remove a key and its value, with their line if nothing else is on it."""
-    after = re.compile(r"[ \t]*,?[ \t]*(?P<line_end>(?:#.*)?\n)?").match(text, value[1])
-    assert after
-    line_start = _line_start(text, key[0])
-    if after["line_end"] and not text[line_start : key[0]].strip():
-        return line_start, after.end(), ""
-    return key[0], after.end() - len(after["line_end"] or ""), ""
-
-
 def without_yaml_pairs(text: str, keys: Collection[Span]) -> Iterator[Edit]:
     """Remove the pairs whose keys are written at these spans."""
     waiting, seen = [yaml_tree(text)], set()

@@ -22,13 +22,14 @@ from mdsel_ext.text.urls import PAGE_SUFFIXES, has_markdown_suffix, namespaces_a
 _ADVICE = "Choose another path, or change that line by hand first."
 
 
-def move(pages: PageSource, old: str, new: str, dry_run: bool) -> Outcome:
+def move(pages: PageSource, old: str, new: str, dry_run: bool, keep_urls: bool = False) -> Outcome:
     """Move a file or a folder within a docs folder or a repository, and update the references to it."""
     pages, old, new = part_with_paths(pages, old, new)
-    return make_change(pages, ["mv", old, new], dry_run, lambda source: _verified_move(source, old, new))
+    request = ["mv", old, new, *(["--keep-urls"] if keep_urls else [])]
+    return make_change(pages, request, dry_run, lambda source: _verified_move(source, old, new, keep_urls))
 
 
-def _verified_move(source: FileSource, old: str, new: str) -> PendingChange:
+def _verified_move(source: FileSource, old: str, new: str, keep_urls: bool) -> PendingChange:
     if len(source.roots) != 1:
         raise bad_argument("mv works in exactly one site or folder. Pass only one path after OLD and NEW.")
     site, paths = read_move(source, old, new)
@@ -41,6 +42,7 @@ def _verified_move(source: FileSource, old: str, new: str) -> PendingChange:
     change = ProjectChange(pending, paths.old)
     change.update()
     change.verify(_ADVICE)
+    change.record_urls(keep_urls)
     return pending
 
 

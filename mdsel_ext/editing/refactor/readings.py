@@ -9,11 +9,13 @@ from mdsel_ext.editing.project_files import project_files
 from mdsel_ext.editing.refactor.anchors import NewAnchors
 from mdsel_ext.editing.refactor.link_needs import LinkNeeds
 from mdsel_ext.editing.refactor.links import LinkUpdater
+from mdsel_ext.editing.refactor.moved_urls import moved_urls
 from mdsel_ext.editing.refactor.pending import SiteChange
 from mdsel_ext.editing.refactor.references import new_anchors, update_links, update_other_references
 from mdsel_ext.editing.refactor.symlinks import update_symlinks
 from mdsel_ext.editing.refactor.verification import SiteVerifier
 from mdsel_ext.editing.related import Reading, referring_files, related_readings
+from mdsel_ext.editing.urls.keeping import record_urls
 from mdsel_ext.errors import MdselError
 from mdsel_ext.notices.pages import GITHUB_ADVICE
 from mdsel_ext.site.config import SiteConfig
@@ -32,7 +34,7 @@ def names_in_links_to(site: SiteConfig, path: str) -> list[str]:
 class ProjectChange:
     """A change to the file or folder at `path`, which `own` has begun in the reading that the path belongs to.
 
-    Call `update` and then `verify`.
+    Call `update`, `verify` and `record_urls`, in that order.
     """
 
     def __init__(self, own: SiteChange, path: str) -> None:
@@ -128,6 +130,12 @@ class ProjectChange:
 
     def _verifier(self, view: SiteChange, advice: str, titles: Iterable[str]) -> SiteVerifier:
         return SiteVerifier(view, advice, titles)
+
+    def record_urls(self, keep: bool) -> None:
+        """List the URLs that the verified change loses in the readings that the user chose, or keep them."""
+        for view, anchors in self._anchors.items():
+            if view.is_asked_for:
+                record_urls(view, view.site, list(moved_urls(view, anchors)), keep)
 
     def _report_unreadable(self, repository: SiteChange) -> None:
         """Report the files that may need an update and could not be read, unless the change's own view does."""

@@ -6,13 +6,14 @@ from functools import partial
 from mdsel_ext.dialects.choice import dialect_of
 from mdsel_ext.editing.change import PendingChange, make_change
 from mdsel_ext.editing.editable import single_match
-from mdsel_ext.editing.margins import margin_of
+from mdsel_ext.editing.headings import title_columns
 from mdsel_ext.editing.outcome import Outcome
 from mdsel_ext.editing.refactor.embed_selectors import counterparts
 from mdsel_ext.editing.refactor.pending import SiteChange
 from mdsel_ext.editing.refactor.readings import ProjectChange
 from mdsel_ext.editing.related import project_folder
 from mdsel_ext.editing.source_parts import change_selected
+from mdsel_ext.editing.urls.anchors import remove_anchors
 from mdsel_ext.editing.verify.sites import SiteVersions, side_effect
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.model.block import Block, heading_level
@@ -24,46 +25,35 @@ from mdsel_ext.sources.files.source import FileSource
 from mdsel_ext.sources.protocol import Entry, PageSource
 
 _ADVICE = "Check the new title for Markdown or HTML that starts a block."
-# An empty element that only carries an id: `<a id="x"></a>`, `<span id="x"></span>` or `[](){#x}`.
-_ANCHOR = r"(?:<(?:a|span)\s[^<>]*>\s*</(?:a|span)>|\[\]\(#?\)\{[^{}]*\})"
-_ATTRIBUTES = r"(?: +\{[^{}]*\})?"
 
 
-def _heading_pattern(page: Page) -> re.Pattern[str]:
-    """Return a pattern for a heading's line. Its `title` excludes the author's anchors and any attribute list."""
-    attributes = _ATTRIBUTES if ATTRIBUTE_LISTS in page.inline_rules else ""
-    return re.compile(
-        rf"(?: *#{{1,6}})?[ \t]*(?:{_ANCHOR}[ \t]*)*(?P<title>.*?)(?:[ \t]*{_ANCHOR})*"
-        rf"{attributes}[ \t]*(?P<closing>(?:{dialect_of(page).closing_hashes})?){attributes}[ \t]*"
-    )
-
-
-def rename(pages: PageSource, selector: str | Selector, title: str, dry_run: bool) -> Outcome:
+def rename(pages: PageSource, selector: str | Selector, title: str, dry_run: bool, keep_urls: bool = False) -> Outcome:
     """Give the section that the selector matches a new title, and update the references in the whole site."""
     title = title.strip()
     if not title or re.search(r"[\0\r\n\ud800-\udfff]", title):
         raise bad_argument(
             "The new title is empty, or has a line break or an invalid character. Pass one line of text."
         )
-    return change_selected(pages, selector, partial(_rename, title, dry_run))
+    return change_selected(pages, selector, partial(_rename, title, dry_run, keep_urls))
 
 
-def _rename(title: str, dry_run: bool, pages: PageSource, selector: str | Selector) -> Outcome:
+def _rename(title: str, dry_run: bool, keep_urls: bool, pages: PageSource, selector: str | Selector) -> Outcome:
     renamed: list[tuple[FileSource, Entry, FormerHeading]] = []
 
     def build(source: FileSource) -> PendingChange:
-        change, entry, former = _verified_rename(source, selector, title)
+        change, entry, former = _verified_rename(source, selector, title, keep_urls)
         renamed.append((source, entry, former))
         return change
 
-    outcome = make_change(pages, ["rename", str(selector), title], dry_run, build)
+    request = ["rename", str(selector), title, *(["--keep-urls"] if keep_urls else [])]
+    outcome = make_change(pages, request, dry_run, build)
     for source, entry, former in () if dry_run else renamed:
         source.remember_heading(entry, former)  # A selector that fails can then suggest the new name.
     return outcome
 
 
 def _verified_rename(
-    source: FileSource, selector: str | Selector, title: str
+    source: FileSource, selector: str | Selector, title: str, keep_urls: bool
 ) -> tuple[PendingChange, Entry, FormerHeading]:
     """Return the change, the entry of the heading's page, and a record of the old heading."""
     match = single_match(source, selector)
@@ -83,6 +73,7 @@ def _verified_rename(
     # A title that is written with the heading's own marks, as in `## New`, does not repeat them.
     title = re.sub(rf"^#{{{heading_level(section.type)}}}[ \t]+", "", title)
     _replace_title(pending, page, section, title)
+    _free_new_ids(pending, page)
     change = ProjectChange(pending, entry.path)
     change.update()
     _, new = next(SiteVersions(pending, site).other_pairs([page.file]))
@@ -94,30 +85,38 @@ def _verified_rename(
     if ATTRIBUTE_LISTS in page.inline_rules and (braces := re.search(r" (\{[^{}#.=]+\})$", title)):
         problem = f"The site reads {braces[1]} as attributes, so the title is shown without it."
         pending.warnings.append(f"{problem} To show it, write a backslash before the opening brace.")
-    pending.new_node = match.page.selector_of(renamed), pin_of(new, renamed)
+    change.record_urls(keep_urls)
+    if keep_urls or pending.lost_urls:  # The anchors at the heading may have changed, and they are part of its pin.
+        _, new = next(SiteVersions(pending, site).other_pairs([page.file]))
+    pending.new_node = match.page.selector_of(renamed), pin_of(new, new.blocks[renamed.number])
     old_heading = "\n".join(page.lines_of(section)[: page.heading_stop(section) - section.first])
     return pending, entry, FormerHeading([name for _, name in section.names], old_heading, renamed.path)
 
 
+def _free_new_ids(pending: SiteChange, page: Page) -> None:
+    """Remove the kept anchors whose ids the rename gives to headings, before any link is updated to those ids."""
+    if any(section.aliases for section in page.blocks_of("heading")):
+        _, new = next(SiteVersions(pending, pending.site).other_pairs([page.file]))
+        ids = {twin.id for block, twin in counterparts(page, new).items() if twin.id != block.id}
+        remove_anchors(pending, pending.editable(page), ids)
+
+
 def _replace_title(pending: SiteChange, page: Page, section: Block, title: str) -> None:
     """Add the replacement of the heading's title to the pending change. The rest of its line is kept."""
-    index, margin = section.first, margin_of(page, section).first
+    index = section.first
     line = page.source.lines[index]
     line_count = page.heading_stop(section) - index
     is_underlined = line_count == 2
     if line_count > 2:
         message = "This heading's title is on several lines. Join them with `mdsel edit --old --new`, then rename it."
         raise MdselError("NOT_EDITABLE", message, file=page.provenance.file_path, line=section.lines[0])
-    heading = _heading_pattern(page).fullmatch(line, len(margin))
-    if not heading or not (is_underlined or line[len(margin) :].lstrip(" ").startswith("#")):
+    if not (columns := title_columns(page, section)):
         message = "Only a heading that is written with # or an underline can be renamed. Change this heading in the "
         message += "file, then run `mdsel check --links` to find the links that need an update."
         raise MdselError("NOT_EDITABLE", message, file=page.provenance.file_path, line=section.lines[0])
-    (start, end), editable = heading.span("title"), pending.editable(page)
+    (start, end), editable = columns, pending.editable(page)
     editable.require_written_here(index)
     if is_underlined:
-        if heading["closing"]:  # In an underlined heading, a final # is part of the title.
-            end = max(end, heading.end("closing"))
         underline = page.source.lines[index + 1].rstrip()
         indent = len(underline.rstrip("=-"))
         if len(underline) - indent == end - start:  # An underline that is as long as the title stays so.

@@ -21,15 +21,15 @@ class PostUrls:
 
     def add(self, old: Page, new: Page) -> None:
         """Compare a page's versions, and warn if it is a post whose URL changes."""
-        if slug := _post_slug(old, self._sites.site):
+        if slug := post_slug(old, self._sites.site):
             self.slugs[old.file] = slug
-            if _post_slug(new, self._sites.new_site) != slug:
+            if post_slug(new, self._sites.new_site) != slug:
                 self.moved.add(old.file)
                 advice = f" To keep the URL, add `slug: {slug}` to its front matter." if new.file == old.file else ""
                 self._sites.change.warnings.append(f"The URL of the post {old.file} changes.{advice}")
 
 
-def _post_slug(page: Page, site: SiteConfig) -> str | None:
+def post_slug(page: Page, site: SiteConfig) -> str | None:
     """Return the last part of a post's URL by the plugin's default rules, or None if the page is not a post."""
     for plugin, options in enabled(site):
         if plugin.moves_page and plugin.moves_page(options, page.file):

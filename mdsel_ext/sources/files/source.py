@@ -357,9 +357,14 @@ class FileSource(BaseSource):
         """Return a digest of the settings that can affect how a site's pages parse, and a digest of all its settings.
 
         The first leaves out the navigation and the redirects. They change with most moves, and no page depends on them.
+        That is also true of the plugins that a move can add. Of mdsel's own options only `words` matters, as a field.
         """
         if site.key not in self._site_keys:
-            plugins = {name: [] if traits_of(name).redirects else items for name, items in site.plugins.items()}
+            plugins = {
+                name: items
+                for name, items in site.plugins.items()
+                if not (traits_of(name).redirects or name in ("search", "mdsel"))
+            }
             settings = [environment(), self.reading.trust, self.reading.words, site._replace(nav=None, plugins=plugins)]
             self._site_keys[site.key] = digest(json.dumps(settings)), digest(json.dumps(site))
         return self._site_keys[site.key]
