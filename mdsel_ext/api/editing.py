@@ -6,11 +6,11 @@ from typing import Unpack
 
 from mdsel_ext.api.functions import load
 from mdsel_ext.api.types import LoadOptions, StrPath
+from mdsel_ext.editing import mv as moving
 from mdsel_ext.editing.blocks import edit as editing
 from mdsel_ext.editing.blocks.action import action_from
 from mdsel_ext.editing.outcome import Outcome
 from mdsel_ext.editing.refactor import rename as renaming
-from mdsel_ext.editing.refactor.move import move
 from mdsel_ext.selectors.syntax import Selector
 
 
@@ -96,28 +96,36 @@ def mv(
     new: StrPath,
     path: StrPath = ".",
     *,
+    before: bool = False,
+    after: bool = False,
     dry_run: bool = False,
     keep_urls: bool = False,
     **options: Unpack[LoadOptions],
 ) -> Outcome:
-    """Move a file or folder within the docs folder and update the references to it, as `mdsel mv` does.
+    """Move a file, a folder or a section, or merge two pages, and update the references, as `mdsel mv` does.
 
     Links, embeds, snippets and paths in the config, such as the navigation, are all updated.
 
     Args:
-        old: The file or folder to move, relative to the docs folder.
-        new: Its new path, relative to the docs folder. If this is a folder or ends in "/", a file is moved into it.
+        old: The file or folder to move, relative to the docs folder, or the selector of a section.
+        new: Its new path, relative to the docs folder. If this is a folder or ends in "/", a file is moved into it. A
+            section may also go into an existing page. A section or a page may go into the section that this selects.
         path: The site or folder to open, as for `load`.
+        before: Put the text before the section `new`, at the same level.
+        after: Put the text after the section `new`, at the same level.
         dry_run: Return the outcome without writing any file.
         keep_urls: Keep the old URLs working, with anchors and redirects.
         **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words`, `host` and `github`.
 
     Returns:
         An `Outcome` with the changed files and a unified patch. Its `unmended` lists the references that could not be
-        updated, and its `lost_urls` the URLs that no longer work.
+        updated, and its `lost_urls` the URLs that no longer work. If text was moved, it has that section's new selector
+        and pin.
 
     Raises:
+        SelectorNotFound: A selector matches nothing, or its pin is stale.
         MdselError: `old` does not exist, `new` or its URL is already in use, the move would damage the site, or a file
             cannot be written.
     """
-    return move(load(path, **options)._pages, fspath(old), fspath(new), dry_run, keep_urls)
+    pages = load(path, **options)._pages
+    return moving.mv(pages, fspath(old), fspath(new), before=before, after=after, keep_urls=keep_urls, dry_run=dry_run)

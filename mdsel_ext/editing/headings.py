@@ -8,7 +8,7 @@ from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import ATTRIBUTE_LISTS, Page
 
 # An empty element that only carries an id: `<a id="x"></a>`, `<span id="x"></span>` or `[](){#x}`.
-_ANCHOR = r"(?:<(?:a|span)\s[^<>]*>\s*</(?:a|span)>|\[\]\(#?\)\{[^{}]*\})"
+ANCHOR = r"(?:<(?:a|span)\s[^<>]*>\s*</(?:a|span)>|\[\]\(#?\)\{[^{}]*\})"
 _ATTRIBUTES = r"(?: +\{[^{}]*\})?"
 
 
@@ -21,7 +21,7 @@ def title_columns(page: Page, section: Block) -> tuple[int, int] | None:
     is_underlined = page.heading_stop(section) - section.first > 1
     attributes = _ATTRIBUTES if ATTRIBUTE_LISTS in page.inline_rules else ""
     heading = re.compile(
-        rf"(?: *#{{1,6}})?[ \t]*(?:{_ANCHOR}[ \t]*)*(?P<title>.*?)(?:[ \t]*{_ANCHOR})*"
+        rf"(?: *#{{1,6}})?[ \t]*(?:{ANCHOR}[ \t]*)*(?P<title>.*?)(?:[ \t]*{ANCHOR})*"
         rf"{attributes}[ \t]*(?P<closing>(?:{dialect_of(page).closing_hashes})?){attributes}[ \t]*"
     ).fullmatch(line, start)
     if not heading or not (is_underlined or line[start:].lstrip(" ").startswith("#")):

@@ -97,5 +97,9 @@ class Inclusions:
     def read(self, path: str) -> TextFile | None:
         """Return a file of the project, or None if it is elsewhere or cannot be read as UTF-8 text."""
         with suppress(MdselError):
-            return TextFile(path, path, self._disk.read(path, path)) if self._disk.is_inside(path, self._site.root) else None
+            return (
+                TextFile(path, path, self._disk.read(path, path))
+                if self._disk.is_inside(path, self._site.root)
+                else None
+            )
         return None

@@ -241,17 +241,17 @@ OPERATIONS = {
     ),
     "mv": Operation(
         "OLD NEW [PATH]",
-        "Move a file or folder, and update links, embeds and the navigation.",
-        ("mv install.md guide/install.md",),
+        "Move a file, folder or section, and update links, embeds and the navigation.",
+        ("mv install.md guide/install.md --keep-urls", "mv 'guide.md#pip' pip.md", "mv faq.md 'guide.md#help'"),
         (
             _value(
                 "old",
                 "OLD",
-                "the file or folder to move, relative to the docs folder or, with --github, to the project",
+                "a section's selector, or a path from the docs folder or, with --github, from the project",
             ),
-            _value(
-                "new", "NEW", "the new path, relative to the same folder; end it with / to move a file into a folder"
-            ),
+            _value("new", "NEW", "a path from the same folder, which ends in / for a folder, or a section's selector"),
+            switch("--before", "put the text before the section NEW, and not into it"),
+            switch("--after", "put the text after the section NEW, and not into it"),
             _KEEP_URLS,
             _DRY_RUN,
         ),

@@ -70,7 +70,8 @@ def _updated(pending: SiteChange, string: ConfigString, reference: Reference, an
 
 
 def _overwriting_redirects(pending: SiteChange) -> dict[str, str]:
-    """Return the redirects that are published at the new URL of a moved page."""
+    """Return the redirects that are published at the URL of a page that is moved or created."""
     layout = pending.resolver.files(pending.site).layout
-    urls = {layout.url_of(new) for new in pending.moves.values() if has_markdown_suffix(new)}
+    created = (file for file in pending.lines.files if not layout.exists(file))
+    urls = {layout.url_of(new) for new in (*pending.moves.values(), *created) if has_markdown_suffix(new)}
     return {old: new for old, new in redirects_of(pending.site).items() if layout.url_of(old) in urls}

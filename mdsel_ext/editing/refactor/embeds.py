@@ -27,7 +27,11 @@ def update_embeds(pending: SiteChange, reports: bool = True) -> None:
         selectors = [updater.new_selector(page, embed) for page, embed in embeds]
         for position, (page, embed) in enumerate(embeds):
             selector = selectors[position]
-            if selector and selector != previous[position] and not writer.replace(page.file, embed.line, embed.selector, selector):
+            if (
+                selector
+                and selector != previous[position]
+                and not writer.replace(page.file, embed.line, embed.selector, selector)
+            ):
                 unwritten.add(position)
         if selectors == previous:
             break

@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterable
 from functools import cache
 
+from mdsel_ext.disk import DISK, Disk
 from mdsel_ext.editing.change import PendingChange
 from mdsel_ext.editing.inclusions import TagUse
-from mdsel_ext.site.config import SiteConfig
-from mdsel_ext.disk import DISK, Disk
 from mdsel_ext.editing.refactor.names import moved_name
 from mdsel_ext.editing.refactor.pending import SiteChange
 from mdsel_ext.editing.verify.sites import side_effect
 from mdsel_ext.files import relative_path
+from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.snippets import SnippetSearch, snippet_search, without_selection
 
 
@@ -42,7 +42,9 @@ def _search_after(pending: SiteChange, new_page_folder: str) -> SnippetSearch:
     return search._replace(bases=tuple(map(pending.moved, search.bases)))
 
 
-def new_snippet_name(pending: PendingChange, disk: Disk, name: str, folder: str, path: str, search: SnippetSearch) -> str:
+def new_snippet_name(
+    pending: PendingChange, disk: Disk, name: str, folder: str, path: str, search: SnippetSearch
+) -> str:
     """Return a name that finds the file at `path` after the move. It is now found as `name` in `folder`."""
     new_path = pending.moved(path)
     names = [name, moved_name(pending, name, folder, pending.moved(folder))]

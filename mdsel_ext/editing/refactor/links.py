@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from functools import cache
 from urllib.parse import unquote
 
-from mdsel_ext.selectors.addresses import BLOCK_LINK
 from mdsel_ext.editing.autorefs import autorefs_in, has_autorefs
 from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.refactor.anchors import NewAnchors
@@ -16,6 +15,7 @@ from mdsel_ext.editing.text_file import TextFile
 from mdsel_ext.linking.targets import BROKEN, LinkOrigin
 from mdsel_ext.model.page import Page
 from mdsel_ext.parts.links import written_urls
+from mdsel_ext.selectors.addresses import BLOCK_LINK
 from mdsel_ext.site.plugins import is_navigation_page
 from mdsel_ext.text.margins import MARGIN_CHARS
 from mdsel_ext.text.sequences import indexes_by_item
@@ -70,7 +70,11 @@ class LinkUpdater:
         origin, is_new = LinkOrigin(pending.site, page.file, layout), not layout.exists(page.file)
         is_built = layout.site_contains(page.file) or None in shown_in or is_new
         entry, embed_lines = pending.source.entry_of(page), {embed.line for embed in page.source.embeds}
-        editable = EditablePage(page, entry, TextFile(entry.path, entry.display_path, pending.source.disk.read(entry.path, entry.display_path)))
+        editable = EditablePage(
+            page,
+            entry,
+            TextFile(entry.path, entry.display_path, pending.source.disk.read(entry.path, entry.display_path)),
+        )
         in_snippets = cache(lambda: self._locate_included(editable))
         real_path = self._needs.real_path(entry.path)
         for start in [origin, *(origin._replace(file=file) for file in shown_in if file)]:

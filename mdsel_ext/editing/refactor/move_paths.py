@@ -2,7 +2,9 @@
 
 import os
 import re
+from collections.abc import Collection, Iterable
 from pathlib import Path
+from urllib.parse import unquote
 
 from mdsel_ext.disk import is_below
 from mdsel_ext.editing.change import tree_of
@@ -11,12 +13,13 @@ from mdsel_ext.editing.pending_files import Move, with_real_folder
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.files import file_error, is_inside, relative_path
 from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.files.discovery import CONFIG_NAMES, display_path_of
 from mdsel_ext.sources.files.repository import repository_of, top_of
 from mdsel_ext.sources.files.source import FileSource
 from mdsel_ext.sources.ignored import IgnoredFiles
 from mdsel_ext.sources.protocol import Root
-from mdsel_ext.text.urls import has_markdown_suffix
+from mdsel_ext.text.urls import PAGE_SUFFIXES, has_markdown_suffix, namespaces_at
 
 _BY_HAND = "Move it yourself, then run `mdsel check --links --github`."
 
@@ -76,7 +79,9 @@ def _bases(root: Root, argument: str) -> dict[str, str]:
     if has_other_files:
         own_folder = os.path.dirname(root.path) if root.page else root.path
         bases["the project's folder"] = own_folder if site.is_repository else site.root
-    if "\0" not in argument and is_inside(argument, repository_of(site.root).root if has_other_files else site.docs_dir):
+    if "\0" not in argument and is_inside(
+        argument, repository_of(site.root).root if has_other_files else site.docs_dir
+    ):
         if has_other_files and argument.startswith(("./", "../")) and os.path.lexists(argument):
             return {"the working directory": os.getcwd()}
         bases["the working directory"] = os.getcwd()
@@ -91,7 +96,11 @@ def paths_named(root: Root, argument: str) -> dict[str, str]:
 
 def base_of(root: Root, old: str) -> tuple[str, str]:
     """Return the name and the path of the folder that both arguments are relative to."""
-    has_other_files, bases, found = root.site.is_repository or root.with_other_files, _bases(root, old), paths_named(root, old)
+    has_other_files, bases, found = (
+        root.site.is_repository or root.with_other_files,
+        _bases(root, old),
+        paths_named(root, old),
+    )
     if has_other_files and len(set(map(with_real_folder, found.values()))) > 1:
         choices = dict.fromkeys(os.path.join(".", os.path.relpath(path)) for path in found.values())
         advice = f"Write {' or '.join(choices)}, and write the new path from the working directory too."
@@ -189,3 +198,21 @@ def _require_on_github(repository: SiteConfig, move: Move, new: str) -> None:
     else:
         return
     raise MdselError("OUTSIDE_PROJECT", problem)
+
+
+def repeats_docs_folder(site: SiteConfig, path: str) -> bool:
+    """Return whether a path would create a folder such as `docs/docs`."""
+    repeated = os.path.join(site.docs_dir, os.path.basename(site.docs_dir))
+    return not site.is_repository and is_below(path, repeated) and not os.path.exists(repeated)
+
+
+def require_free_urls(site: SiteConfig, new_files: Iterable[str], leaving: Collection[str] = ()) -> None:
+    """Raise EDIT_CONFLICT if a page would get the URL of one that stays, as `a/index.md` would next to `a.md`."""
+    if not site.config_name:  # Without a config, pages have no URLs.
+        return
+    layout = SiteLayout(site)
+    for new in filter(has_markdown_suffix, new_files):
+        url = layout.url_of(new)
+        for other in (name + suffix for name in namespaces_at(unquote(url)) for suffix in PAGE_SUFFIXES):
+            if other not in leaving and layout.site_contains(other) and layout.url_of(other) == url:
+                raise MdselError("EDIT_CONFLICT", f"{new} would have the same URL as {other}. Choose another path.")

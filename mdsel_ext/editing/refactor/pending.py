@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 
 from mdsel_ext.disk import DISK
-from mdsel_ext.editing.line_origins import NO_MOVED_LINES, MovedLines, SiteLines
 from mdsel_ext.editing.change import PendingChange, tree_of
 from mdsel_ext.editing.inclusions import Inclusions
+from mdsel_ext.editing.line_origins import NO_MOVED_LINES, MovedLines, SiteLines
 from mdsel_ext.editing.pending_files import Move
 from mdsel_ext.editing.verify.included_ids import IncludedIds
 from mdsel_ext.errors import MdselError

@@ -19,6 +19,7 @@ from mdsel_ext.editing.urls.keeping import record_urls
 from mdsel_ext.errors import MdselError
 from mdsel_ext.notices.pages import GITHUB_ADVICE
 from mdsel_ext.site.config import SiteConfig
+from mdsel_ext.site.redirects import MovedUrl
 from mdsel_ext.sources.protocol import Entry
 
 
@@ -133,9 +134,12 @@ class ProjectChange:
 
     def record_urls(self, keep: bool) -> None:
         """List the URLs that the verified change loses in the readings that the user chose, or keep them."""
-        for view, anchors in self._anchors.items():
+        for view in self._anchors:
             if view.is_asked_for:
-                record_urls(view, view.site, list(moved_urls(view, anchors)), keep)
+                record_urls(view, view.site, self._moved_urls(view), keep)
+
+    def _moved_urls(self, view: SiteChange) -> list[MovedUrl]:
+        return list(moved_urls(view, self._anchors[view]))
 
     def _report_unreadable(self, repository: SiteChange) -> None:
         """Report the files that may need an update and could not be read, unless the change's own view does."""

@@ -26,7 +26,9 @@ class SiteVerifier:
     `titles` has the old and the new text of a renamed heading, as readers see them.
     """
 
-    def __init__(self, pending: SiteChange, advice: str, titles: Iterable[str] = (), sites: SiteVersions | None = None) -> None:
+    def __init__(
+        self, pending: SiteChange, advice: str, titles: Iterable[str] = (), sites: SiteVersions | None = None
+    ) -> None:
         self._pending, self._advice = pending, advice
         self._sites = sites = sites or SiteVersions(pending, pending.site)
         replaced = words_in(chain(titles, *((old, new) for _, old, new in pending.replacements())))

@@ -135,7 +135,9 @@ def _require_one_site(source: FileSource, page: Page, other: Page) -> None:
     for one in (page, other):
         if one.file.startswith("../"):
             problem = f"{one.provenance.file_path} is outside the docs folder."
-            raise MdselError("OUTSIDE_PROJECT", f"{problem} To move text between a project's other files, pass --github.")
+            raise MdselError(
+                "OUTSIDE_PROJECT", f"{problem} To move text between a project's other files, pass --github."
+            )
     if source.entry_of(page).site.key != source.entry_of(other).site.key:
         problem = f"{page.provenance.file_path} and {other.provenance.file_path} are not pages of the same site, "
         problem += "so their Markdown and links follow different rules."

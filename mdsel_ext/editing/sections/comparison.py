@@ -52,7 +52,9 @@ class BlockComparison:
                     pairs = zip(_links(origin), _links(Located(page, block)), strict=False)
                     yield from ((origin.page.file, page.file, old.url, new) for old, new in pairs)
                 elif line := self._lines.origin_of(page.file, page.line_number(block.first)):
-                    reason = f"this line of {line.file} would start a {block.type} in {page.file}, which it does not now"
+                    reason = (
+                        f"this line of {line.file} would start a {block.type} in {page.file}, which it does not now"
+                    )
                     raise self._relocation.sites.refusal(*line, reason, ADVICE)
 
     def _may_change(self, page: Page, block: Block) -> bool:
@@ -101,7 +103,9 @@ class BlockComparison:
         known = {id for old in self._old_pages for id in _repeated_ids(old)}
         if repeated := sorted(_repeated_ids(page) - known):
             advice = "Change or remove one of the two anchors first."
-            raise self._relocation.sites.refusal(page.file, None, f"{page.file} would have the id {repeated[0]} twice", advice)
+            raise self._relocation.sites.refusal(
+                page.file, None, f"{page.file} would have the id {repeated[0]} twice", advice
+            )
 
     def _refusal(self, old: Located, problem: str, advice: str = ADVICE) -> MdselError:
         reason = f"{old.page.selector_of(old.block)} {problem}"

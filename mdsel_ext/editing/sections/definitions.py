@@ -15,7 +15,6 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.excerpts.relink import Edit
 from mdsel_ext.model.page import Definition, Page
 from mdsel_ext.parts.scanning import labels_in, marked_runs
-from mdsel_ext.text.margins import MARGIN_CHARS, definition_margin, strip_columns
 from mdsel_ext.text.words import one_line
 
 _INLINE_LINK_TEXT = re.compile(r"\[[^\[\]]*\]\(")
@@ -102,7 +101,9 @@ class Definitions:
         text, their_text = _content(self._move.source, definition), _content(destination, other)
         is_same_folder = posixpath.dirname(self._move.source.file) == posixpath.dirname(destination.file)
         is_same_url = re.match(r"<?(?:/|[\w+.-]+:)", text) or (is_same_folder and re.match(r"<?[^#\s]+\.\w", text))
-        return text == their_text and (definition.kind == "abbreviation" or bool(definition.kind == "link" and is_same_url))
+        return text == their_text and (
+            definition.kind == "abbreviation" or bool(definition.kind == "link" and is_same_url)
+        )
 
     def _is_going(self, run: Run) -> bool:
         definition = self._move.source.definition_at.get(run.first)
@@ -120,7 +121,9 @@ class Definitions:
             text = f"[{label}]" if end == mark.span[1] else label
         index, line_start = run.first + run.text.count("\n", 0, start), run.text.rfind("\n", 0, start) + 1
         if self.is_in_extent(index) and not self._editable.is_written_here(index):
-            problem = f"{self._move.destination_file} uses the label {definition.label} too, and it cannot be changed here."
+            problem = (
+                f"{self._move.destination_file} uses the label {definition.label} too, and it cannot be changed here."
+            )
             raise self._refusal(f"{problem} {self._editable.not_editable(index).message}", index)
         self.edits[index].append((start - line_start, end - line_start, text))
 

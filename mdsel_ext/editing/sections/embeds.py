@@ -32,7 +32,9 @@ def update_embeds(pending: SiteChange, reports: bool) -> Relocation:
             matches = embed_matches(pending.before, pending.site, page.file, embed.moved_to or embed.selector)
             selector = _new_selector(pending, relocation, page, embed, place, matches) if matches else embed.selector
             if selector is None:
-                problems[position] = f"The embed {embed.selector} no longer selects the same nodes. Update its selector."
+                problems[position] = (
+                    f"The embed {embed.selector} no longer selects the same nodes. Update its selector."
+                )
             elif selector != embed.selector and not writer.replace(*place, embed.selector, selector):
                 problems[position] = f"This line includes the embed {embed.selector}. Change it there to {selector}."
             elif any(_changes_its_content(relocation, match) for match in matches):

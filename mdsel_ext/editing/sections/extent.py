@@ -3,15 +3,16 @@
 import re
 
 from mdsel_ext.editing.editable import EditablePage
+from mdsel_ext.editing.headings import ANCHOR
 from mdsel_ext.editing.sections.arguments import SectionMove
 from mdsel_ext.errors import MdselError, bad_argument
 from mdsel_ext.model.block import Block, heading_level
 from mdsel_ext.model.page import Page
 
-# An empty element that only carries an id: `<a id="x"></a>`, `<span id="x"></span>` or `[](){#x}`.
-ANCHOR = r"(?:<(?:a|span)\s[^<>]*>\s*</(?:a|span)>|\[\]\(#?\)\{[^{}]*\})"
 ANCHOR_LINE = re.compile(rf" {{0,3}}(?:{ANCHOR}\s*)+")
-SNIPPET_MARKER = re.compile(r"(?i).*?(?<!;)-+8<-+[ \t]+\[[ \t]*(?P<edge>start|end)[ \t]*:[ \t]*(?P<name>[\w-]+)[ \t]*\].*")
+SNIPPET_MARKER = re.compile(
+    r"(?i).*?(?<!;)-+8<-+[ \t]+\[[ \t]*(?P<edge>start|end)[ \t]*:[ \t]*(?P<name>[\w-]+)[ \t]*\].*"
+)
 
 
 def extent_of(editable: EditablePage, block: Block) -> range:

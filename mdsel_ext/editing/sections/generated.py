@@ -48,7 +48,9 @@ def _tag_problems(
             for url in (link.url for link in link_uses(included)):
                 is_relative = not (urlsplit(url).scheme or url.startswith(("/", "#")))
                 is_to_page = url.startswith("#") and id_in_url(url) not in included.named
-                is_separated = (anchors.file_for(url[1:]) or use.page) != use.page or anchors.updated(url[1:]) != url[1:]
+                is_separated = (anchors.file_for(url[1:]) or use.page) != use.page or anchors.updated(url[1:]) != url[
+                    1:
+                ]
                 is_left = has_moved and use.page != relocation.source_file and not anchors.file_for(url[1:])
                 is_rebased = is_relative and has_moved and changes_folder and not use.rewrites_links
                 if is_rebased or (is_to_page and (is_separated or is_left)):

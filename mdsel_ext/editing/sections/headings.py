@@ -22,7 +22,7 @@ LineEdit = Callable[[str], str | None]
 
 def new_levels(move: SectionMove, level: int) -> dict[Block, int]:
     """Return the level of each moved heading, if the text's first heading gets `level`."""
-    page, levels = move.source, {}
+    page, levels = move.source, dict[Block, int]()
     for top, top_level in _top_levels(move, level):
         shift = top_level - heading_level(top.type)
         inside = (block for block in page.blocks[top.number : top.stop] if block.is_section)

@@ -22,7 +22,9 @@ def update_includes(change: PendingChange, move: SectionMove, extent: range) -> 
     moved_parts = {marker["name"] for marker in markers if marker and marker["edge"].lower() == "start"}
     for use in inclusions.snippets_of(path):
         if use.written_in == path and use.line.line in extent:
-            _rename(change, use, new_snippet_name(change, change.source.disk, use.line.name, use.folder, use.path, search))
+            _rename(
+                change, use, new_snippet_name(change, change.source.disk, use.line.name, use.folder, use.path, search)
+            )
     for entry in entries if moved_parts else ():
         for use in inclusions.snippets_of(entry.path):
             if os.path.realpath(use.path) == file.path and use.line.selection in moved_parts:

@@ -9,6 +9,8 @@ from mdsel_ext.editing.text_file import Splice, TextFile
 
 
 class Line(NamedTuple):
+    """A line of a new file, with the old line that it is made from, if any."""
+
     text: str
     origin: FileLine | None = None
 

@@ -7,9 +7,9 @@ from mdsel_ext.editing.line_origins import MovedLines
 from mdsel_ext.editing.refactor.anchors import NewAnchors
 from mdsel_ext.editing.refactor.move_paths import repeats_docs_folder, require_free_urls
 from mdsel_ext.editing.refactor.nav_entries import list_new_page, unlist_page
+from mdsel_ext.editing.refactor.navigation import update_navigation_files
 from mdsel_ext.editing.refactor.pending import SiteChange
 from mdsel_ext.editing.refactor.readings import ProjectChange, names_in_links_to
-from mdsel_ext.editing.refactor.navigation import update_navigation_files
 from mdsel_ext.editing.refactor.verification import SiteVerifier
 from mdsel_ext.editing.related import project_folder
 from mdsel_ext.editing.sections.arguments import SectionMove, Side, read_section_move
@@ -17,8 +17,8 @@ from mdsel_ext.editing.sections.embeds import update_embeds
 from mdsel_ext.editing.sections.relocation import Relocation
 from mdsel_ext.editing.sections.transfer import Transfer
 from mdsel_ext.editing.sections.verification import MovedText, MoveVerifier
-from mdsel_ext.editing.urls.keeping import record_urls
 from mdsel_ext.selectors.pins import pin_of
+from mdsel_ext.site.redirects import MovedUrl
 from mdsel_ext.sources.files.source import FileSource
 
 
@@ -45,7 +45,7 @@ def verified_section_move(source: FileSource, old: str, new: str, side: Side | N
     if place := relocation.place_of(move.source, move.section):
         pending.new_node = place.page.selector_of(place.block), pin_of(*place)
     _warn_of_result(pending, move, relocation, new)
-    record_urls(pending, site, relocation.moved_urls(), keep_urls)
+    change.record_urls(keep_urls)
     return pending
 
 
@@ -77,6 +77,7 @@ class _ProjectMove(ProjectChange):
         super().__init__(own, path)
         self._text = text
         self.relocations: dict[SiteChange, Relocation] = {}
+        self._urls: dict[SiteChange, list[MovedUrl]] = {}
 
     def update(self) -> None:
         super().update()
@@ -97,5 +98,9 @@ class _ProjectMove(ProjectChange):
 
     def _verifier(self, view: SiteChange, advice: str, titles: Iterable[str]) -> SiteVerifier:
         self.relocations[view] = relocation = Relocation(view)
+        self._urls[view] = relocation.moved_urls() if view.is_asked_for else []
         is_own_file = view.site.is_repository and view.before.site_with_page(self._path) is None
         return MoveVerifier(view, relocation, self._text, compares_pages=view is self._own or is_own_file)
+
+    def _moved_urls(self, view: SiteChange) -> list[MovedUrl]:
+        return self._urls[view]

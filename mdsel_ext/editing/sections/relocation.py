@@ -69,13 +69,15 @@ class Relocation:
         for page in new_pages:
             waiting = {key: deque(blocks) for key, blocks in starting.items()}
             for block in _with_lines(page):
-                if blocks := waiting.get((self.lines.origin_of(page.file, page.line_number(block.first)), _kind(block))):
+                if blocks := waiting.get(
+                    (self.lines.origin_of(page.file, page.line_number(block.first)), _kind(block))
+                ):
                     self._add(blocks.popleft(), Located(page, block))
             for old in (old for old in old_pages if old.file == page.file):
                 for block, new_block in zip(_whole(old), _whole(page), strict=False):
                     self._add(Located(old, block), Located(page, new_block))
         for old in (old for old in old_pages if old.file == self.source_file and self.is_merge):
-            self._places |= {old.blocks[0]: Located(page, section) for page, section in self._merged_section(new_pages)}
+            self._places.update((old.blocks[0], section) for section in self._merged_section(new_pages))
 
     def _add(self, old: Located, new: Located) -> None:
         self._origins[new.block] = old
@@ -119,7 +121,9 @@ class Relocation:
             title = self.place_of(page, page.blocks[0])
             return anchors._replace(merged_into=Address(self.destination_file, (title and title.block.id) or ""))
         # What a build adds has ids that no parse shows, and they go where the line that asks for them goes.
-        modules = {name: self._file_with(page, page.line_number(index)) for index, name in docstring_lines(page) if name}
+        modules = {
+            name: self._file_with(page, page.line_number(index)) for index, name in docstring_lines(page) if name
+        }
         return anchors._replace(files=self._included_ids(page) | files, modules=modules)
 
     def _file_with(self, page: Page, number: int) -> str:

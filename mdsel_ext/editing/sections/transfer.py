@@ -5,8 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from mdsel_ext.editing.definitions import without_margin
 from mdsel_ext.editing.change import PendingChange
+from mdsel_ext.editing.definitions import without_margin
 from mdsel_ext.editing.line_origins import FileLine
 from mdsel_ext.editing.sections.arguments import SectionMove
 from mdsel_ext.editing.sections.definitions import Definitions, outermost
@@ -94,9 +94,13 @@ class Transfer:
         if title is None:
             yield from (Line(added_heading(page, self._level)), Gap.BLANK)
         elif move.is_merge or not move.destination:
-            positions = range(self._editable.line_of(title.first), self._editable.line_of(page.heading_stop(title) - 1) + 1)
+            positions = range(
+                self._editable.line_of(title.first), self._editable.line_of(page.heading_stop(title) - 1) + 1
+            )
             start = extent_of(self._editable, title).start
-            above = [piece for position in range(start, positions[0]) if isinstance(piece := pieces.pop(position), Line)]
+            above = [
+                piece for position in range(start, positions[0]) if isinstance(piece := pieces.pop(position), Line)
+            ]
             first, *rest = (pieces.pop(position) for position in positions)
             if not move.destination and isinstance(first, Line):
                 # MkDocs takes a page's title from its heading only if nothing comes before that.
@@ -106,7 +110,11 @@ class Transfer:
                 first = first._replace(text=f"{marks[0]}{anchors}{first.text[marks.end() :]}") if marks else first
             yield from (*above, first, *rest)
             if start > self.extent.start:  # What was above a merged page's title goes below it.
-                yield from (Gap.BLANK, *(pieces.pop(position) for position in range(self.extent.start, start)), Gap.BLANK)
+                yield from (
+                    Gap.BLANK,
+                    *(pieces.pop(position) for position in range(self.extent.start, start)),
+                    Gap.BLANK,
+                )
         yield from pieces.values()
 
     def _positions_of(self, definitions: Iterable[Definition]) -> set[int]:
@@ -118,7 +126,9 @@ class Transfer:
         """Return the lines of those of the definitions that are inside the moved lines, or else outside them."""
         page, pieces, previous = self._page, list[Piece](), None
         edits = {} if from_extent else self._definitions.edits
-        for item in outermost(item for item in definitions if self._definitions.is_in_extent(item.first) == from_extent):
+        for item in outermost(
+            item for item in definitions if self._definitions.is_in_extent(item.first) == from_extent
+        ):
             position, indexes = self._editable.line_of(item.first), range(item.first, item.last + 1)
             is_with_previous = previous and previous.kind == item.kind and previous.first == previous.last
             pieces += [] if is_with_previous else [Gap.BLANK]

@@ -58,7 +58,7 @@ class _UrlKeeper:
 
     def __init__(self, change: PendingChange, site: SiteConfig, moved: Sequence[MovedUrl]) -> None:
         self._change, self._posts = change, dict[str, str | None]()
-        self.before, self._former = PublishedSite(change.source, site, {}), Redirects.of(site)
+        self.before, self._former = PublishedSite(change.before, site, {}), Redirects.of(site)
         self._after = PublishedSite(change.after(), site, self._posts)
         self._moved = [variant for url in moved if self._had_url(url.old.file) for variant in self._languages(url)]
         self._posts |= {old.file: self._post_at(old.file, new.file) for old, new in moved if self._is_post(old)}

@@ -24,9 +24,9 @@ _PIN = re.compile(rf"(?:{re.escape(EMBED_MARKER)}|{BLOCK_LINK}).*?pin(?:=|%3[Dd]
 
 def update_pins(change: PendingChange, site: SiteConfig, earlier: PendingFiles, paths: Collection[str]) -> None:
     """Update the pins for the anchors that differ from `earlier`. They are in the files with these new paths."""
-    readings = [Reading(change.source.whole_site(site), site)]
+    readings = [Reading(change.before.whole_site(site), site)]
     for path in paths if site.is_repository else ():  # A site may embed a repository's file.
-        readings += related_readings(change.source, site, path)
+        readings += related_readings(change.before, site, path)
     for reading in {reading.site.key: reading for reading in readings}.values():
         _update_site(change, reading, earlier, paths)
 

@@ -66,8 +66,9 @@ def pages_in_navigation(source: FileSource, site: SiteConfig) -> ListedPages | N
 
 
 def unlisted_pages(sites: SiteVersions, old: ListedPages, new: ListedPages) -> Sequence[str]:
-    """Return the pages that would leave the navigation, by their old paths."""
-    return sorted(file for file in old.pages if sites.new_file(file) not in new.pages)
+    """Return the pages that would leave the navigation, by their old paths. A deleted page is not among them."""
+    missing = (file for file in old.pages if sites.new_file(file) not in new.pages)
+    return sorted(file for file in missing if sites.after.disk.exists(sites.path_of(sites.new_file(file))))
 
 
 def report_navigation_losses(sites: SiteVersions) -> None:

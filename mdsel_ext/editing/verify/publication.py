@@ -52,7 +52,11 @@ class PublicationVerifier:
 
     def _require_same_blog_role(self, old: str, new: str) -> None:
         """Refuse to move a blog's first page away from the folder in which the plugin looks for it."""
-        if self._is_of_files and _is_blog_index(self._sites.site, old) and not _is_blog_index(self._sites.new_site, new):
+        if (
+            self._is_of_files
+            and _is_blog_index(self._sites.site, old)
+            and not _is_blog_index(self._sites.new_site, new)
+        ):
             advice = (
                 "To move the whole blog, write its present folder as the plugin's option blog_dir, and then move that "
                 "folder. mv updates the option."
