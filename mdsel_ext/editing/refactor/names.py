@@ -67,8 +67,6 @@ def _updated_reference(pending: SiteChange, reference: Reference, anchors: Mappi
         name = moved_docs_name(pending, name, folder)
     page_anchors = anchors.get(target.redirected_to or target.file or file) if target.redirected_id is None else None
     if page_anchors and (new_page := page_anchors.file_for(fragment)):
-        name = "/" * name.startswith("/") + posixpath.relpath(
-            f"/{new_file}", f"/{'' if name.startswith('/') else folder}"
-        )
+        name = f"/{new_page}" if name.startswith("/") else posixpath.relpath(f"/{new_page}", f"/{folder}")
     new_fragment = page_anchors.updated(fragment) if page_anchors else fragment
     return name + ("#" if new_fragment else hash_sign) + new_fragment
