@@ -12,6 +12,8 @@ from mdsel_ext.editing.sections.relocation import Relocation
 from mdsel_ext.editing.verify.included_ids import IncludedIds
 from mdsel_ext.editing.verify.links import id_in_url, link_uses
 from mdsel_ext.model.page import Page
+from mdsel_ext.site.includes import includes_in
+from mdsel_ext.site.plugins import enabled
 
 
 def report_generated_content(pending: SiteChange, relocation: Relocation, moved: range, shifts_levels: bool) -> None:
@@ -55,6 +57,18 @@ def _tag_problems(
                 is_rebased = is_relative and has_moved and changes_folder and not use.rewrites_links
                 if is_rebased or (is_to_page and (is_separated or is_left)):
                     yield f"The link {url} in {file} is relative to the page that includes it, and may now be broken."
+
+
+def may_move_unknown_ids(pending: SiteChange, source: Page | None, moved: range) -> bool:
+    """Return whether the moved lines have a directive whose ids cannot be told from its text, such as a macro."""
+    if source is None:
+        return False
+    is_dotted = any(
+        plugin.has_dotted_ids and plugin.has_dotted_ids(options) for plugin, options in enabled(pending.site)
+    )
+    known = {index for index, _ in docstring_lines(source) if is_dotted}
+    others = (index for index in source.directives if source.line_number(index) in moved and index not in known)
+    return any(not list(includes_in(source.source.lines[index], pending.site)) for index in others)
 
 
 def note_uncertain_ids(pending: SiteChange, relocation: Relocation) -> None:

@@ -19,12 +19,11 @@ def update_includes(change: PendingChange, move: SectionMove, extent: range) -> 
     inclusions, path, new_path = Inclusions(move.site, entries), move.source_path, move.destination_path
     file, search = change.file(path), snippet_search(move.site, os.path.dirname(new_path))
     markers = (SNIPPET_MARKER.fullmatch(file.lines[position]) for position in extent if "8<-" in file.lines[position])
+    disk = change.files_after()  # It has the destination's folder, which a snippet's name may be relative to.
     moved_parts = {marker["name"] for marker in markers if marker and marker["edge"].lower() == "start"}
     for use in inclusions.snippets_of(path):
         if use.written_in == path and use.line.line in extent:
-            _rename(
-                change, use, new_snippet_name(change, change.source.disk, use.line.name, use.folder, use.path, search)
-            )
+            _rename(change, use, new_snippet_name(change, disk, use.line.name, use.folder, use.path, search))
     for entry in entries if moved_parts else ():
         for use in inclusions.snippets_of(entry.path):
             if os.path.realpath(use.path) == file.path and use.line.selection in moved_parts:

@@ -46,6 +46,8 @@ class Transfer:
     def apply(self) -> list[list[FileLine | None]]:
         """Move the lines, and return the origin of each line of the source and, if it is another, the destination."""
         change, move = self._change, self._move
+        if not move.destination:
+            change.create(move.destination_path, b"")
         update_includes(change, move, self.extent)
         change.end_step()
         source, path = change.file(move.source_path), move.destination_path

@@ -10,7 +10,7 @@ from mdsel_ext.editing.refactor.anchors import NewAnchors
 from mdsel_ext.editing.refactor.pending import SiteChange
 from mdsel_ext.editing.refactor.verification import SiteVerifier
 from mdsel_ext.editing.sections.comparison import BlockComparison
-from mdsel_ext.editing.sections.generated import note_uncertain_ids, report_generated_content
+from mdsel_ext.editing.sections.generated import may_move_unknown_ids, note_uncertain_ids, report_generated_content
 from mdsel_ext.editing.sections.relocation import Relocation
 from mdsel_ext.editing.verify.links import LinkUse, LinkVerifier
 from mdsel_ext.editing.verify.pages import included_lines
@@ -38,8 +38,7 @@ class MoveVerifier(SiteVerifier):
         self._relocation, self._text, self._compares_pages = relocation, text, compares_pages
         self._source, self._destination = relocation.source_file, relocation.destination_file
         note_uncertain_ids(pending, relocation)
-        old = relocation.old_pages.get(self._source)
-        has_directives = bool(old and any(old.line_number(index) in text.numbers for index in old.directives))
+        has_directives = may_move_unknown_ids(pending, relocation.old_pages.get(self._source), text.numbers)
         self._links = _MovedLinkVerifier(relocation, pending, has_directives)
         moves = {self._source: self._destination} if compares_pages and self._source != self._destination else {}
         self._publication = PublicationVerifier(self._sites, moves, is_of_files=relocation.is_merge)
