@@ -49,6 +49,7 @@ class SiteWriter:
             "markdown_extensions": [
                 "abbr",
                 "admonition",
+                "footnotes",
                 "mdsel",
                 "pymdownx.superfences",
                 {"pymdownx.snippets": snippets},
@@ -156,23 +157,38 @@ class BuiltSite(NamedTuple):
     redirects: dict  # The target of each redirect, by its built file.
 
 
-def built_site():
-    """Build the site in the working directory, and follow every link as a browser would."""
+def built_files():
+    """Build the site in the working directory, and return its parsed HTML files."""
     build(load_config())
     paths = Path("site").rglob("*.html")
-    files = {path.relative_to("site").as_posix(): BeautifulSoup(path.read_bytes(), "html.parser") for path in paths}
+    return {path.relative_to("site").as_posix(): BeautifulSoup(path.read_bytes(), "html.parser") for path in paths}
 
-    def follow(file, link, redirects_left=3):
-        url, _, anchor = unquote(urljoin(SITE_URL + file, link)).partition("#")
-        path = url.removeprefix(SITE_URL)
-        path = path if path in files else posixpath.join(path, "index.html")
-        if path not in files or not redirects_left:
-            return None
-        if not files[path].main:
-            onward = files[path].a["href"]
-            return follow(path, onward if "#" in onward else f"{onward}#{anchor}", redirects_left - 1)
-        heading = files[path].main.find(id=anchor) if anchor else files[path].h1
-        return heading and (files[path].h1.text, anchor and heading.find_next(string=re.compile("TEXT")).split()[0])
+
+def arrival(files, file, link, redirects_left=3):
+    """Follow a link as a browser would. Return the page, the fragment and the heading, or None if the link is dead."""
+    url, _, anchor = unquote(urljoin(SITE_URL + file, link)).partition("#")
+    path = url.removeprefix(SITE_URL)
+    path = path if path in files else posixpath.join(path, "index.html")
+    if path not in files or not redirects_left:
+        return None
+    if not files[path].main:
+        onward = files[path].a["href"]
+        return arrival(files, path, onward if "#" in onward else f"{onward}#{anchor}", redirects_left - 1)
+    heading = files[path].main.find(id=anchor) if anchor else files[path].h1
+    return heading and (files[path], anchor, heading)
+
+
+def first_word(heading):
+    return heading.find_next(string=re.compile("TEXT")).split()[0]
+
+
+def built_site():
+    """Build the site in the working directory, and follow every link."""
+    files = built_files()
+
+    def follow(file, link):
+        page, anchor, heading = arrival(files, file, link) or (None, None, None)
+        return page and (page.h1.text, anchor and first_word(heading))
 
     def words(html):
         strings = html.main.find_all(string=re.compile("TEXT|LINK|ABBR"))
@@ -192,3 +208,67 @@ def built_site():
         {follow(file, a["href"]) for file, html in pages.items() for a in html.select("nav a")},
         {file: follow(file, "") for file, html in files.items() if not html.main},
     )
+
+
+class SectionSiteWriter(SiteWriter):
+    """A random site that also has subsections, and definitions whose labels are the same on every page."""
+
+    def block(self, page):
+        word, text = f"LINK{next(self.numbers)}", self.text()
+        shapes = [
+            f"{text} [{word}][{self.rng.choice('rs')}]",
+            f"{text} NOTE[^{self.rng.choice('12')}]",
+            f'{text} [{word}]({self.rng.choice(ANCHORS[1:])}), <a href="#end">{word}0000</a>',
+            f"### Deep\n\n{text}",
+        ]
+        return self.rng.choice([*shapes, *3 * [super().block(page)]])
+
+    def page(self, number, page):
+        links = (f"[{label}]: {relative(self.rng.choice(PAGES), page)}{self.rng.choice(ANCHORS)}" for label in "rs")
+        notes = (f"[^{label}]: {self.text()} [LINK{next(self.numbers)}][r]" for label in "12")
+        return super().page(number, page) + "\n" + "\n".join([*links, "", *notes]) + "\n"
+
+
+class BuiltSections(NamedTuple):
+    """What readers find, whichever page it is on. A heading is known by its page's word, or the first word below it."""
+
+    texts: dict  # For each heading, its words up to the next one. A footnote's words stand in place of its mark.
+    links: dict  # The heading that each link leads to, by the link's heading and its own word.
+    urls: dict  # The heading that each URL of a page, a heading or a redirect leads to.
+    navigation: set  # The headings that the navigation leads to.
+
+
+def built_sections():
+    files = built_files()
+    found = BuiltSections({}, {}, {}, set())
+
+    def name_of(heading):
+        return heading.text if "PAGE" in heading.text else first_word(heading)
+
+    def follow(file, link):
+        target = arrival(files, file, link)
+        return target and name_of(target[2])
+
+    def add(file, name, element):
+        for item in element.descendants:
+            if isinstance(item, str):
+                tag = item.find_parent(["pre", "td", "th", "li", "abbr"])
+                found.texts[name] += [(word, tag and tag.name) for word in re.findall(r"(?:TEXT|ABBR)\w*", item)]
+            elif item.name == "a" and "LINK" in item.text:
+                found.links[name, item.text] = follow(file, item["href"])
+            elif item.name == "a" and "footnote-ref" in item.get("class", ()):
+                add(file, name, files[file].find(id=item["href"][1:]))
+
+    for file, html in files.items():
+        url, name = SITE_URL + file.removesuffix("index.html"), None
+        if html.main and not html.main.find(string=re.compile("PAGE|TEXT")):
+            continue
+        found.urls[url] = follow(file, "")
+        found.navigation.update(follow(file, a["href"]) for a in html.select("nav a"))
+        for element in html.main.find_all(recursive=False) if html.main else ():
+            if re.fullmatch(r"h\d", element.name):
+                found.texts[name := name_of(element)] = []
+                found.urls[f"{url}#{element['id']}"] = name
+            elif "footnote" not in element.get("class", ()):
+                add(file, name, element)
+    return found

@@ -13,7 +13,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from mdsel_ext import MdselError, edit, load, mv, rename
-from tests.editing.generated_sites import NAVIGATIONS, PAGES, SiteWriter, built_site
+from tests.editing.generated_sites import NAVIGATIONS, PAGES, SectionSiteWriter, SiteWriter, built_sections, built_site
 
 pytestmark = pytest.mark.host
 NEW_PAGES = ["n.md", "g/n.md", "x/index.md", "x/y/n.md", "n w/é.md", "a|b.md", "old.md", "g/gone.md", "k/"]
@@ -130,3 +130,64 @@ def test_a_change_does_no_damage_that_it_does_not_list(navigation):
     run()
     # A command that refused or listed everything would do no silent damage either.
     assert counts["clean"] >= counts.total() / 3 and counts["refused"] <= counts.total() / 3, counts
+
+
+def random_section_move(rng, number):
+    """Return the arguments of a move that splits a page, moves a section or merges two pages."""
+    site = load()
+    pages = [name for name in sorted(site) if "SUMMARY" not in name]
+    sections = [node.selector for name in pages for node in site[name].select("heading") if node.type != "heading:h1"]
+    old, target, page = rng.choice(sections), rng.choice(sections), rng.choice(pages)
+    return rng.choice(
+        [
+            (old, rng.choice([f"n{number}.md", f"g/n{number}.md", f"x/y{number}/index.md", "old.md"]), {}),
+            (old, f"{page}.md", {}),
+            (old, target, rng.choice([{}, {"before": True}, {"after": True}])),
+            (f"{page}.md", rng.choice([target, f"{rng.choice(pages)}::heading:h1"]), {}),
+        ]
+    )
+
+
+def assert_same_sections_or_listed(before, after, outcome):
+    lines, messages = listed_lines(outcome), "\n".join([*outcome.unmended, *outcome.warnings])
+    has_listed_include = any(re.search("8<|--mdsel--|include-markdown", line) for line in lines)
+    assert before.texts == after.texts or (has_listed_include and before.texts.keys() == after.texts.keys()), messages
+    for (section, word), target in before.links.items():
+        if target and after.links.get((section, word)) != target and not re.search(rf"{word}\b", "".join(lines)):
+            assert has_listed_include or "redirect from old.md" in messages, (word, messages)
+    assert len(before.navigation - after.navigation - {None}) <= ("deleted file" in outcome.patch), messages
+    is_redirect = re.compile(r"/(old|gone)\b").search
+    lost = {url for url, name in before.urls.items() if name and after.urls.get(url) != name and not is_redirect(url)}
+    assert lost == {url.replace("index.html", "") for url in outcome.lost_urls if not is_redirect(url)}
+    for url in filter(is_redirect, before.urls):
+        assert before.urls[url] in (None, after.urls.get(url)) or "redirect" in messages or "old" in outcome.patch, url
+
+
+@pytest.mark.parametrize("navigation", NAVIGATIONS)
+def test_moving_sections_loses_no_text_and_no_link_or_url_that_it_does_not_list(navigation):
+    counts = Counter()
+
+    @settings(max_examples=settings.default.max_examples // 20, phases=[Phase.generate])
+    @given(st.integers(0, 2**32))
+    def run(seed):
+        rng = random.Random(f"{navigation} {seed}")
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            SectionSiteWriter(rng, navigation).write()
+            before = built_sections()
+            assert len(before.texts) >= 4 * len(PAGES) and len(before.links) > 3 * len(PAGES)
+            assert all(before.links.values()) and all(before.urls.values()) and len(before.navigation) >= 6
+            for number in range(5):
+                (old, new, options), files = random_section_move(rng, number), source_files()
+                try:
+                    outcome = mv(old, new, **options)
+                except MdselError:
+                    assert source_files() == files
+                    counts["refused"] += 1
+                    continue
+                after = built_sections()
+                assert_same_sections_or_listed(before, after, outcome)
+                counts["listed" if outcome.unmended else "clean"] += 1
+                before = after
+
+    run()
+    assert counts["clean"] >= counts.total() / 2 and counts["refused"] <= counts.total() / 3, counts

@@ -29,7 +29,8 @@ def test_links_from_other_pages_follow(moved, link, expected):
 
 
 def test_links_in_both_halves_follow(moved):
-    links = '[d](#dip) [f](#fire) [g](guide.md#dip) <a href="#dip">d</a> <a href="#fire">f</a> ![i](i.png) <img src="../i.png">'
+    links = '[d](#dip) [f](#fire) [g](guide.md#dip) <a href="#dip">d</a> <a href="#fire">f</a> '
+    links += '![i](i.png) <img src="../i.png">'
     pages = moved({"guide.md": GUIDE.replace("Twice.", links) + links, "i.png": ""}, "guide#glaze", "t/glaze.md")
     assert pages["guide.md"].endswith(
         '[d](t/glaze.md#dip) [f](#fire) [g](t/glaze.md#dip) <a href="../t/glaze/#dip">d</a> <a href="#fire">f</a> '
@@ -85,7 +86,8 @@ def test_a_link_to_a_block_gets_the_pin_that_the_block_has_after_its_own_links_c
 
 
 def test_the_navigation_and_the_redirects_follow(site):
-    config = "nav:\n  - Guide: guide.md  # first\n  - Dip: guide/#dip\n  - b.md\nplugins:\n  - redirects:\n      redirect_maps:\n"
+    config = "nav:\n  - Guide: guide.md  # first\n  - Dip: guide/#dip\n  - b.md\n"
+    config += "plugins:\n  - redirects:\n      redirect_maps:\n"
     config += "        dip.md: guide.md#dip\n        glaze.md: guide.md#glaze\n        c.md: b.md\n"
     site({"guide.md": GUIDE, "b.md": "# B\n"}, config)
     assert "The redirect from glaze.md to guide.md#glaze was removed" in mv("guide#glaze", "glaze.md").warnings[0]
