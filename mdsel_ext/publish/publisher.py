@@ -207,7 +207,8 @@ class Publisher:
     def _write_pointers(self) -> None:
         """Write a short Markdown file at each redirected page's old URL, with a link to the new one."""
         for old, new, fragment in redirected_pages(self._site, self._layout):
-            if old not in self._markdown_urls and self._built_site.may_redirect(html_path(old)):
+            is_in_this_language = old.startswith(self._output.prefix)
+            if is_in_this_language and old not in self._markdown_urls and self._built_site.may_redirect(html_path(old)):
                 link = new if "://" in new else self._link_to(self._markdown_urls.get(new, new), old)
                 link = percent_encode(link + fragment, r"[\s()<>\[\]]")
                 self._output.write(markdown_path(old), f"# Moved\n\nThis page has moved to [{link}]({link}).\n")
