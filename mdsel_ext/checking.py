@@ -21,6 +21,7 @@ from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.renamed import renamed_section
 from mdsel_ext.selectors.syntax import repinned_tail
 from mdsel_ext.site.config import EXTENSION_NAMES, SiteConfig
+from mdsel_ext.site.redirects import runs_plugin
 from mdsel_ext.sources.git import Repository
 from mdsel_ext.sources.mixed import MixedSource
 from mdsel_ext.sources.protocol import PageSource
@@ -198,7 +199,7 @@ def _how_to_enable_embeds(site: SiteConfig) -> str | None:
         return None
     if site.host == "zensical":
         return f"Add mdsel to `markdown_extensions` in {site.config_name}, because Zensical does not run the plugin."
-    if "mdsel" in site.plugins and site.mdsel_options.get("enabled", True):
+    if runs_plugin(site):
         return None
     return f"Add mdsel to `plugins` or to `markdown_extensions` in {site.config_name}, and leave it enabled."
 

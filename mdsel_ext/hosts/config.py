@@ -77,3 +77,5 @@ def _mkdocs_instances(config: Any) -> Iterator[tuple[str, Any]]:
         has_event = hasattr(plugin, "on_page_markdown") or hasattr(plugin, "on_page_read_source")
         if has_event or traits.navigation_page or traits.redirects:
             yield name, getattr(plugin, "config", {})
+        elif name == "mdsel" and plugin.config.anchor_redirects:
+            yield name, {"anchor_redirects": plugin.config.anchor_redirects}

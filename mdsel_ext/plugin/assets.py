@@ -1,5 +1,6 @@
 """The scripts and style sheets that the plugin adds to a site."""
 
+from functools import cache
 from pathlib import Path
 
 # The scripts of each feature. They are joined into one scope, so their functions may use each other's names.
@@ -23,6 +24,13 @@ def contents(feature: str) -> dict[str, str]:
     guard = f'if (window["mdsel-{feature}"]) return;\nwindow["mdsel-{feature}"] = true;'
     script = f'(() => {{\n"use strict";\n{guard}\n\n{code}}})();\n'
     return {path_of(feature, "js"): script, path_of(feature, "css"): _read(f"{feature}.css")}
+
+
+@cache
+def inline_script(name: str) -> str:
+    """Return a script that goes into pages, on one line and without its lines of comments."""
+    lines = (line.strip() for line in _read(f"{name}.js").splitlines())
+    return " ".join(line for line in lines if not line.startswith("//"))
 
 
 def _read(name: str) -> str:

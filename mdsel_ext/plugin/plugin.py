@@ -19,6 +19,7 @@ from mdsel_ext.hosts.mkdocs.conversion_order import ConversionOrder
 from mdsel_ext.hosts.mkdocs.upstream import mark_modified, skip_later_events
 from mdsel_ext.hosts.page import HostPage
 from mdsel_ext.plugin import assets
+from mdsel_ext.plugin.anchor_redirects import AnchorRedirects
 from mdsel_ext.plugin.publishing import log, publish
 from mdsel_ext.plugin.templates import TemplateFunctions
 from mdsel_ext.publish.output import Output
@@ -80,6 +81,7 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
     _dirty = False  # True under `--dirty`, with which MkDocs skips the pages whose files have not changed.
     _warn: Callable[[str], None] = log.warning  # This receives the warning for each file that was not written.
     _destination = ""  # The folder for the published files, if `mdsel build` wants them apart from the site.
+    _anchor_redirects: AnchorRedirects | None = None
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self._serving, self._dirty = command == "serve", dirty
@@ -166,7 +168,7 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
     # This runs after the plugins that may write the same files, and before i18n (-100) builds the next language.
     @event_priority(-90)
     def on_post_build(self, *, config: MkDocsConfig) -> None:
-        """Write the published files into the finished site."""
+        """Write the published files and the anchor redirects into the finished site."""
         try:
             warnings = publish(self._build, self._files, self._nav, self.config, self._output, self._has_inspector)
         except MdselError as error:
@@ -175,6 +177,10 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
             self._build.converted.clear()  # The plugin outlives the build under `mkdocs serve`.
         for warning in warnings:
             self._warn(warning)
+        if not (self._anchor_redirects and self._output.prefix):  # The builds of a site's languages share one.
+            self._anchor_redirects = AnchorRedirects(self.config.anchor_redirects)
+        for warning in self._anchor_redirects.write(self._build.build_layout, config.site_dir):
+            log.warning(warning)
 
 
 def instances_in(config: MkDocsConfig) -> list[MdselPlugin]:

@@ -14,7 +14,8 @@ from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.deployments import may_be_another_site
 from mdsel_ext.site.layout import Layout
 from mdsel_ext.site.listing import Listing
-from mdsel_ext.site.plugins import is_navigation_page, redirects_of
+from mdsel_ext.site.plugins import is_navigation_page
+from mdsel_ext.site.redirects import Redirects
 from mdsel_ext.snapshot.format import ELSEWHERE, ENCRYPTED, FOUND, NO_FILE, NO_ID, UNRESOLVED
 from mdsel_ext.text.html import HTML_TAG, PASSWORD_FIELD, ids_in, unescape, without_invisible
 from mdsel_ext.text.urls import has_markdown_suffix, id_in_fragment
@@ -48,8 +49,7 @@ class BuiltSite:
         self._all_ids = cache(lambda file: ids_in(self._text_of(file)))
         self._file_at = cache(self._find_file)
         self._path_in_site = cache(layout.path_in_site)
-        redirected = (old.partition("#") for old in redirects_of(site)) if site.host == "zensical" else ()
-        self._redirected_ids = {(unquote(layout.url_of(file)), id) for file, _, id in redirected if id}
+        self._redirected_ids = {(unquote(layout.url_of(file)), id) for file, id in Redirects.of(site).anchors}
 
     def verdicts(self, page: Page, html: str) -> list[BuiltLink]:
         """Return the verdict on each of a page's links into the site, and on each reference left as text in `html`."""

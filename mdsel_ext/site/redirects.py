@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.plugins import redirects_of
-from mdsel_ext.text.urls import join_url_paths
+from mdsel_ext.text.urls import has_markdown_suffix, join_url_paths
 from mdsel_ext.text.words import normal_form
 
 _MAX_STEPS = 100  # A longer chain of redirects counts as a loop.
@@ -52,6 +52,17 @@ def normal_address(text: str) -> Address:
     """Return the address in a redirect's key or target, in the form in which addresses are compared."""
     address = Address.parse(text)
     return address if address.is_external else Address(join_url_paths("", address.file), _decoded(address.id))
+
+
+def anchor_entry_problem(old: object, new: object) -> str | None:
+    """Return why an entry of `anchor_redirects` is malformed, or None if it is not."""
+    key = Address.parse(old) if isinstance(old, str) else Address("")
+    if not (key.id and has_markdown_suffix(key.file)) or key.is_external:
+        return "its key must be a page's file and an id, as in old.md#id"
+    target = Address.parse(new) if isinstance(new, str) else Address("")
+    if not target.file or (target.is_external and not target.file.lower().startswith(("http://", "https://"))):
+        return "its target must be a file or an HTTP URL, as in new.md#id"
+    return None
 
 
 def _decoded(id: str) -> str:

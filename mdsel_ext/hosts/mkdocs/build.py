@@ -7,6 +7,8 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.hosts.mkdocs.upstream import after_plugins_are_loaded, prepare_host
 from mdsel_ext.site.config import SiteConfig, is_mdsel_extension
 
+_ONLY_IF_ENABLED = ("enabled", "anchor_redirects")
+
 
 def build(site: SiteConfig, config_file: str, site_dir: str, destination: str) -> list[str]:
     """Build the site into `site_dir`, and publish it with a snapshot into `destination`.
@@ -32,7 +34,7 @@ def _set_up_plugin(site: SiteConfig, config: Any, destination: str, warnings: li
 
     if not instances_in(config):
         # If the config lists the plugin but disables it, its options still say which pages are private.
-        options = {name: value for name, value in site.mdsel_options.items() if name != "enabled"}
+        options = {name: value for name, value in site.mdsel_options.items() if name not in _ONLY_IF_ENABLED}
         if not any(map(is_mdsel_extension, config.markdown_extensions)):
             options["attributes"] = "none"  # Keep the HTML as it would be without mdsel.
         plugin = MdselPlugin()

@@ -187,6 +187,14 @@ def deploy(releases):
     return deploy
 
 
+@pytest.fixture
+def visitor(browser, tmp_path):
+    """Yield a page, and the URL that serves the folder `site` of the project that `write` makes."""
+    with _serving(tmp_path / "project" / "site") as url:
+        for page in _page(browser, url):
+            yield page, url
+
+
 @pytest.fixture(scope="module")
 def browser():
     if not CHROMIUM:
