@@ -8,13 +8,15 @@ from typing import NamedTuple
 
 from mdsel_ext.errors import MdselError
 from mdsel_ext.linking.navigation import Reference, follow_reference, post_references, site_references
+from mdsel_ext.linking.redirect_entries import bad_entries
 from mdsel_ext.linking.suggestions import Suggestions
 from mdsel_ext.linking.survey import BUILD_ADVICE, LinkSurvey, WrittenLink, unverified_summary
-from mdsel_ext.linking.targets import BROKEN, EXTERNAL, LinkOrigin, Target
+from mdsel_ext.linking.targets import BROKEN, BY_FILE, EXTERNAL, LinkOrigin, Target
 from mdsel_ext.model.page import Page
 from mdsel_ext.parts.links import blocks_by_line, undefined_references
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.plugins import traits_by_prefix
+from mdsel_ext.site.redirects import Address, normal_address
 from mdsel_ext.snapshot.format import UNRESOLVED
 from mdsel_ext.sources.files.discovery import display_path_of
 from mdsel_ext.sources.protocol import PageSource, Root
@@ -75,6 +77,7 @@ class LinkCheck:
         for root in self._source.roots:
             if root.site.config_name and (root.is_project or os.path.abspath(root.path) == root.site.docs_dir):
                 references += ((root.site, found) for found in site_references(root.site, self._source))
+                self._check_redirects(root.site)
                 self._warnings += self._dead_anchors_in_hooks(root)
         for link in sorted(links, key=lambda link: (link.display_path, link.line)):
             self._check_link(link)
@@ -92,6 +95,34 @@ class LinkCheck:
         self._record(link.display_path, link.line, link.kind, f"{link.url}{where}", target, suggestions)
         if not is_broken:
             self._check_other_languages(link)
+            self._check_old_anchor(link, target)
+
+    def _check_old_anchor(self, link: WrittenLink, target: Target) -> None:
+        """Report a link that works only through an anchor redirect, which no host's own validation follows."""
+        if target.redirected_id is None or link.syntax != MARKDOWN or target.named_by != BY_FILE:
+            return
+        site, id = link.origin.site, normal_address(link.url).id
+        if self._resolver.has_id(site, Address(target.file or "", id)):
+            return
+        new = self._suggestions.new_address(link.origin, link.url, link.syntax, target)
+        host = "Zensical" if site.host == "zensical" else "MkDocs"
+        text = f"The link {link.url} works only through a redirect, so {host} reports its anchor as missing. "
+        text += f"Change it to {new[0] if new else 'the new URL'}."
+        if site.warns_of_anchors and host == "MkDocs":
+            self._errors.append(
+                MdselError("BROKEN_LINK", text, file=link.display_path, line=link.line, suggestions=new)
+            )
+        else:
+            self._warnings.append(_Note(link.display_path, link.line, text))
+
+    def _check_redirects(self, site: SiteConfig) -> None:
+        for key, problem, is_error in bad_entries(site, self._resolver, self._source.disk):
+            file = display_path_of(self._source.roots[0].display_path, key.path)
+            text = f"The redirect {key.text} {problem}"
+            if is_error:
+                self._errors.append(MdselError("BROKEN_LINK", text, file=file, line=key.line))
+            else:
+                self._warnings.append(_Note(file, key.line or 0, text))
 
     def _check_other_languages(self, link: WrittenLink) -> None:
         """Warn if a link in an untranslated page leads to an id that a translation of its target lacks."""

@@ -56,7 +56,7 @@ def site_references(site: SiteConfig, source: PageSource) -> Iterator[Reference]
     """Yield the references in a site's config, and in the navigation files of the folders that have its pages."""
     is_replaced = any(plugin.replaces_nav for plugin, _ in enabled(site))
     in_nav = [(NAVIGATION, text, None) for text in entries_in(None if is_replaced else site.nav)]
-    yield from _in_config(site, "nav", in_nav, source.disk)
+    yield from in_config(site, "nav", in_nav, source.disk)
     in_plugins: list[tuple[str, str, str | None]] = []
     for plugin, options in enabled(site):
         if plugin.redirects:
@@ -65,7 +65,7 @@ def site_references(site: SiteConfig, source: PageSource) -> Iterator[Reference]
             for item in (item for item in options["languages"] if isinstance(item, Mapping)):
                 in_plugins += [(NAVIGATION, text, str(item.get("locale"))) for text in entries_in(item.get("nav"))]
     in_plugins += [(REDIRECT, new, None) for new in plugin_anchor_redirects(site).values()]
-    yield from _in_config(site, "plugins", in_plugins, source.disk)
+    yield from in_config(site, "plugins", in_plugins, source.disk)
     for path, folder in navigation_paths(site, source):
         with suppress(MdselError):  # The plugin itself reports a file that cannot be read.
             for string in navigation_strings(_read_text(path, source.disk)):
@@ -161,15 +161,18 @@ def entries_in(nav: Any) -> Iterator[str]:
             yield from entries_in(item)
 
 
-def _in_config(
-    site: SiteConfig, setting: str, found: Sequence[tuple[str, str, str | None]], disk: Disk
+def in_config(
+    site: SiteConfig, setting: str, found: Sequence[tuple[str, str, str | None]], disk: Disk, are_keys: bool = False
 ) -> Iterator[Reference]:
-    """Yield a reference for each kind, text and language in `found`, with its place in one setting of the config."""
+    """Yield a reference for each kind, text and language in `found`, with its place in one setting of the config.
+
+    The texts are values, unless `are_keys` is true.
+    """
     places: dict[str, deque[tuple[str, int]]] = defaultdict(deque)
     with suppress(MdselError, yaml.YAMLError):  # The config was read before, so only its line numbers can be lost.
         for path, strings in config_strings(site, partial(_read_text, disk=disk)) if found else ():
             for string in strings:
-                if string.is_under(setting) and not string.is_key:
+                if string.is_under(setting) and string.is_key == are_keys:
                     places[string.text].append((path, string.line))
     for kind, text, language in found:
         path, line = places[text].popleft() if places[text] else (os.path.join(site.root, site.config_name or ""), None)

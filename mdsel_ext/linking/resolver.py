@@ -79,6 +79,10 @@ class LinkResolver:
             self._anchors[site.key, file] = page and Anchors(page)
         return self._anchors[site.key, file]
 
+    def has_id(self, site: SiteConfig, address: Address) -> bool:
+        anchors = self.anchors(site, address.file)
+        return bool(anchors and anchors.node_with(address.id))
+
     def placeholders(self, page: Page, site: SiteConfig) -> Placeholders:
         if (site.key, page.file) not in self._placeholders:
             self._placeholders[site.key, page.file] = Placeholders(page, site, self.files(site).hooks)
@@ -314,13 +318,10 @@ class LinkResolver:
 
     def _redirected(self, origin: LinkOrigin, old: str, fragment: str) -> Target:
         """Follow the redirects from a page or an anchor that has one."""
-
-        def has_id(address: Address) -> bool:
-            anchors = self.anchors(origin.site, address.file)
-            return bool(anchors and anchors.node_with(address.id))
-
         start = Address(old, id_in_fragment(fragment))
-        arrival = self.files(origin.site).redirects.follow(start, partial(self.exists, origin), has_id)
+        arrival = self.files(origin.site).redirects.follow(
+            start, partial(self.exists, origin), partial(self.has_id, origin.site)
+        )
         file, id = arrival.address
         if arrival.is_endless:
             return Target(BROKEN, problem=f"the redirects from {start} never end")

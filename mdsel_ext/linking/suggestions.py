@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from difflib import SequenceMatcher, get_close_matches
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import chain, islice
 from urllib.parse import quote, unquote
 
@@ -16,6 +16,7 @@ from mdsel_ext.linking.possible_ids import letters_of, words_of
 from mdsel_ext.linking.resolver import LinkResolver
 from mdsel_ext.linking.targets import BROKEN, LinkOrigin, Target
 from mdsel_ext.site.config import SiteConfig, SiteKey
+from mdsel_ext.site.redirects import Address
 from mdsel_ext.sources.protocol import PageSource
 from mdsel_ext.text.urls import BUILT, has_markdown_suffix, namespaces_at, relative
 from mdsel_ext.text.words import normal_form
@@ -48,8 +49,28 @@ class Suggestions:
             links = self._other_anchors(origin, path, syntax, target.redirected_to or target.file or "", id)
         else:
             links = self._other_files(origin, path, syntax, target, id)
+        links = chain(self._redirected(origin, path, syntax, target.file or "", id), links)
         working = (link for link in dict.fromkeys(links) if self._works(origin, link, syntax))
         return list(islice(working, _MAX_SUGGESTIONS))
+
+    def new_address(self, origin: LinkOrigin, url: str, syntax: str, target: Target) -> list[str]:
+        """Return the link to where an anchor redirect takes `url`, or nothing if that is on another site."""
+        file, id = target.redirected_to, target.redirected_id
+        if file is None:
+            return []
+        path = "" if id and file == origin.file else self._link_to(origin, file, url.partition("#")[0], syntax)
+        return [_with_id(path, id) if id else path]
+
+    def _redirected(self, origin: LinkOrigin, path: str, syntax: str, old: str, id: str) -> Iterator[str]:
+        """Yield a link to where the redirects of a moved page say that its content is."""
+        redirects = self._resolver.files(origin.site).redirects
+        if old in redirects.pages:
+            file, id = redirects.follow_as_recorded(
+                Address(old, id), partial(self._resolver.has_id, origin.site)
+            ).address
+            if self._resolver.exists(origin, file):
+                link = self._link_to(origin, file, path, syntax)
+                yield _with_id(link, id) if id else link
 
     def _works(self, origin: LinkOrigin, link: str, syntax: str) -> bool:
         target = self._resolver.follow(origin, link, syntax)

@@ -58,6 +58,7 @@ class SiteConfig(NamedTuple):
     alternate_links: Sequence[str] = ()  # The links of the theme's language selector.
     has_versions: bool = False  # Whether the theme has a version selector.
     is_repository: bool = False  # Whether these are the files of a repository as GitHub shows them, and not a site.
+    warns_of_anchors: bool = False  # Whether MkDocs warns of a link to a missing anchor, which fails a strict build.
 
     @classmethod
     def of_folder(cls, folder: str) -> "SiteConfig":

@@ -208,6 +208,7 @@ def _site_config(values: Any, path: str, host: str) -> SiteConfig:
         use_directory_urls=values.get("use_directory_urls") is not False and not has_flat_urls,
         repo_url=_text(values, "repo_url"),
         absolute_links=link_validation.get("absolute_links", validation.get("absolute_links")) == "relative_to_docs",
+        warns_of_anchors=link_validation.get("anchors", validation.get("anchors")) == "warn",
         hooks=as_list(values.get("hooks")),
         exclude_docs=_text(values, "exclude_docs"),
         draft_docs=_text(values, "draft_docs"),

@@ -132,6 +132,11 @@ class Redirects(NamedTuple):
             address = Address(target.file, id or target.id)
         return Arrival(address, by_anchor, is_endless=True)
 
+    def follow_as_recorded(self, start: Address, has_id: Callable[[Address], bool]) -> Arrival:
+        """Return where the entries say that an address's content is, even if the host does not follow them all."""
+        lenient = self._replace(is_zensical=False, anchor_files=frozenset(self.pages))
+        return lenient.follow(start, lambda file: True, has_id)
+
     def _end_of_chain(self, target: Address) -> Arrival:
         """Return the target that Zensical writes. It replaces one that is exactly the key of another entry."""
         by_anchor = False
