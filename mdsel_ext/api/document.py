@@ -89,9 +89,9 @@ class Selectable:
 
 
 def _warn_if_moved(match: Match, selector: Selector) -> None:
-    """Log a warning if the selector's pin found its content in a new place."""
+    """Log a warning if a pin or a redirect found the selector's content in a new place."""
     if match.moved:
-        log.warning(moved_notice(selector.text, match.selector))
+        log.warning(moved_notice(selector.text, match.new_selector))
 
 
 def _has_excerpt_page(match: Match, selector: Selector) -> bool:

@@ -7,7 +7,7 @@ from mdsel_ext.errors import MdselError, SelectorNotFound
 from mdsel_ext.model.page import Page
 from mdsel_ext.notices.pages import GitHubNotice
 from mdsel_ext.selectors.addresses import read_selector
-from mdsel_ext.selectors.lookup import Match, OnePage, find, page_named, require
+from mdsel_ext.selectors.lookup import Match, OnePage, find, moved_notice, page_named, readdressed, require
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.resolve import candidates
 from mdsel_ext.selectors.syntax import Segment, Selector
@@ -90,6 +90,7 @@ def single_match(source: FileSource, target: str | Selector) -> Match:
     # The named page is searched alone first, so that a pin does not lead to another page while this one has a match.
     matches = find(OnePage(named_page), selector._replace(namespace=named_page.namespace)) if named_page else []
     matches = matches or _require(source, selector)
+    refuse_redirected(selector, matches)
     suggestions = [match.selector for match in matches[:_MAX_SUGGESTIONS]]
     if len(matches) > 1:
         message = f"{selector.text} has {len(matches)} matches. To make a change, select exactly one node."
@@ -111,10 +112,19 @@ def single_match(source: FileSource, target: str | Selector) -> Match:
     return matches[0]
 
 
+def refuse_redirected(selector: Selector, matches: list[Match]) -> list[Match]:
+    """Return a selector's matches, unless only a redirect led to them. Nothing proves that they are what is meant."""
+    if matches[0].moved and selector.pin is None:
+        new = readdressed(selector, matches[0])
+        message = f"{moved_notice(selector.text, new)} To make a change, select it there."
+        raise SelectorNotFound("NO_MATCH", message, selector=selector.text, suggestions=[new])
+    return matches
+
+
 def _require(source: FileSource, selector: Selector) -> list[Match]:
     """Return a selector's matches. If it has none, but would have some with `--github`, the error says so."""
     try:
-        return require(source, selector)
+        return refuse_redirected(selector, require(source, selector))
     except SelectorNotFound as error:
         notice = GitHubNotice()
         notice.add_lookup(source, selector, [])

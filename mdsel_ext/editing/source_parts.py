@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from mdsel_ext.editing.editable import READ_ONLY
+from mdsel_ext.editing.editable import READ_ONLY, refuse_redirected
 from mdsel_ext.editing.outcome import Outcome
 from mdsel_ext.errors import MdselError
 from mdsel_ext.selectors.addresses import read_selector
@@ -42,7 +42,8 @@ def _selected_part(source: PageSource, parts: list[SourcePart], selector: Select
             message = f"{selector.text} has matches in {len(matching)} sources, but a change is made in only one. "
             raise MdselError("NOT_ONE_MATCH", f"{message}Name a page in the selector.", selector=selector.text)
         return (matching or parts)[0], selector
-    page = page_named(source, selector) or require(source, selector._replace(pin=None))[0].page
+    unpinned = selector._replace(pin=None)
+    page = page_named(source, selector) or refuse_redirected(unpinned, require(source, unpinned))[0].page
     part = source.part_of(page.namespace)
     if part.renaming.is_published:
         raise MdselError("NOT_EDITABLE", f"{page.namespace} cannot be changed. {READ_ONLY}", selector=selector.text)

@@ -26,9 +26,11 @@ from mdsel_ext.model.source import Embed, Source
 from mdsel_ext.parsing.guards import IncludeCounter
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, Pages, readdressed, require
+from mdsel_ext.selectors.old_pages import OldPage
 from mdsel_ext.selectors.resolve import resolve
 from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.site.layout import Layout
+from mdsel_ext.site.redirects import Redirects
 from mdsel_ext.text.margins import FENCE, MARGIN_CHARS
 from mdsel_ext.text.sequences import indexes_by_item
 from mdsel_ext.text.urls import namespace_of
@@ -44,6 +46,9 @@ class EmbedFiles(Protocol):
 
     def namespaces(self) -> Collection[str]:
         """Return the namespace of every page."""
+
+    def redirects(self) -> Redirects:
+        """Return the site's redirects."""
 
     def file_of(self, namespace: str, suffix: str, dependencies: Dependencies) -> str | None:
         """Return the path of the page with this namespace, relative to the docs folder, or None if there is none.
@@ -183,6 +188,10 @@ class _Expansion(Pages):
         found = self._files.file_in_project(file, self._dependencies)
         return self.get(namespace_of(found), found) if found else None
 
+    def old_page(self, namespace: str) -> OldPage | None:
+        self._dependencies.cacheable = False  # The cache does not track the redirects.
+        return OldPage.named(namespace, self._files.redirects(), lambda file: self.get(namespace_of(file), file))
+
     def pages_with_pin(self, pin: str) -> Iterator[Page]:
         return self._readable((namespace_of(file), file) for file in self._parser.files_with(pin))
 
@@ -224,7 +233,7 @@ class _Expansion(Pages):
     def _content(
         self, embed: EmbedLine, containing_page: Page, target_index: int, chain: list[str]
     ) -> tuple[list[str], str | None]:
-        """Return the Markdown lines that an embed selects, and its new selector if its pinned content has moved.
+        """Return the Markdown lines that an embed selects, and its new selector if its content has moved.
 
         `containing_page` has the embed. It is the embedding page, unless the embed is nested in embedded content.
         `chain` has the `file:line` of the embeds that led to this one, and then its own.

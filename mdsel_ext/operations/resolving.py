@@ -71,8 +71,8 @@ def _describe_matches(found: list[Match], selector: Selector, describe: Describe
             reply.matches.append(match)
         except SelectorNotFound as miss:
             misses.append(miss)
-        if match.moved:
-            reply.warnings.append(moved_notice(selector.text, match.selector))
+    if found[0].moved:
+        reply.warnings.append(moved_notice(selector.text, found[0].new_selector))
     if not described:
         raise misses[0]
     return described

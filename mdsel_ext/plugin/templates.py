@@ -19,6 +19,7 @@ from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Source
 from mdsel_ext.selectors.addresses import read_selector
 from mdsel_ext.selectors.lookup import Match, OnePage, Pages, find, require
+from mdsel_ext.selectors.old_pages import OldPage
 from mdsel_ext.site.layout import ResolvedLink
 from mdsel_ext.site.privacy import encryption_key_of, meta_of
 from mdsel_ext.text.urls import namespace_of, relative
@@ -43,6 +44,9 @@ class TemplateFunctions(Pages):
 
     def namespaces(self) -> Collection[str]:
         return self._files
+
+    def old_page(self, namespace: str) -> OldPage | None:
+        return OldPage.named(namespace, self._build.redirects(), self._public_page)
 
     def stream(self) -> Iterator[Page]:
         return filter(None, map(self._public_page, self._files.values()))

@@ -18,7 +18,7 @@ from mdsel_ext.publish.built_site import BuiltSite
 from mdsel_ext.publish.llms_txt import LlmsEntry, head, llms_txt
 from mdsel_ext.publish.output import FULL_NAME, Output
 from mdsel_ext.publish.page_markdown import page_markdown
-from mdsel_ext.publish.redirects import redirected_pages
+from mdsel_ext.publish.redirects import redirected_pages, redirects_for_snapshot
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.extensions import toc_marker_of
 from mdsel_ext.site.layout import Layout, ResolvedLink
@@ -165,6 +165,8 @@ class Publisher:
                 index["site_name"] = name
             if self._wants("snapshot"):
                 index["snapshot"] = snapshot.head(self._site, self._layout, output.prefix)
+                public = {listed.file for listed in self._listed}
+                index["snapshot"].update(redirects_for_snapshot(self._site, self._layout, output.prefix, public))
             index["files"] = dict(sorted(output.written.items()))
             output.write(output.prefix + INDEX_NAME, json.dumps(index, ensure_ascii=False))
         output.finish()

@@ -6,13 +6,14 @@ then gets that page's namespace (its path in the docs folder, without `.md`).
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from mdsel_ext.errors import SelectorNotFound, SelectorSyntaxError
 from mdsel_ext.model.page import Page
 from mdsel_ext.passwords import without_passwords
-from mdsel_ext.selectors.lookup import Pages, page_named
+from mdsel_ext.selectors.lookup import Pages, old_page_named, page_named
 from mdsel_ext.selectors.syntax import Segment, Selector, compile, compile_after, compile_embed
 from mdsel_ext.text.urls import has_markdown_suffix, namespace_of, namespaces_at, same_page
 from mdsel_ext.text.words import normal_form
@@ -69,22 +70,23 @@ def _read_address(pages: Pages, address: str, in_embed: bool) -> Selector | None
     from urllib.parse import unquote
 
     is_url = _URL.match(address)
-    find_page = page_at_url if is_url else _page_called
+    find_page, find_old = (page_at_url, old_namespace_at) if is_url else (_page_called, _old_namespace_called)
     text = _URL_NOISE.sub("", address) if is_url else address
     text, _, block_link = text.partition(BLOCK_LINK)
     for name in _possible_page_names(text):
         try:
             selector = compile_after(text, len(name), in_embed)
         except SelectorSyntaxError:
-            if text[len(name)] in "#?" and find_page(pages, name):
+            if text[len(name)] in "#?" and (find_page(pages, name) or find_old(pages, name)):
                 raise
             continue
-        if page := find_page(pages, name):
+        page = find_page(pages, name)
+        if namespace := page.namespace if page else find_old(pages, name):
             if block_link:
                 selector = compile(unquote(block_link))
-            elif is_url:
+            elif page and is_url:
                 selector = _prefer_html_id(page, selector)
-            return selector._replace(text=address, namespace=page.namespace, file=None)
+            return selector._replace(text=address, namespace=namespace, file=None)
     return None
 
 
@@ -106,8 +108,20 @@ def _page_called(pages: Pages, name: str) -> Page | None:
     for namespace in namespaces_at(path):
         if page := pages.get(posixpath.normpath(namespace)):
             return page
+    if any(old.is_exact for name in namespaces_at(path) if (old := old_page_named(pages, name))):
+        return None
     # `page_named` also accepts a name without its folder, and a file outside the docs folder.
     return page_named(pages, compile("document")._replace(namespace=path.rstrip("/"))) if path else None
+
+
+def _old_namespace_called(pages: Pages, name: str) -> str | None:
+    """Return the namespace of the redirected page that a typed name refers to."""
+    from urllib.parse import unquote
+
+    if name.startswith("/") and (namespace := old_namespace_at(pages, f"http://localhost{name}")):
+        return namespace
+    names = namespaces_at(normal_form(unquote(name)).strip().lstrip("/"))
+    return next((name for name in names if old_page_named(pages, name)), None)
 
 
 def page_at_url(pages: Pages, url: str) -> Page | None:
@@ -115,24 +129,42 @@ def page_at_url(pages: Pages, url: str) -> Page | None:
 
     A local host name is accepted in place of the site's own, because `mkdocs serve` uses the same paths.
     """
-    from urllib.parse import unquote, urlsplit
-
     with suppress(ValueError):
         if namespace := pages.namespace_at(url):
             return pages.get(namespace)
-        wanted = urlsplit(url)
-        path = normal_form(unquote(wanted.path))
-        components = (namespace_of(path) + ".html" if has_markdown_suffix(path) else path).split("/")[1:]
-        wanted_path = "/".join(["", *components])
-        # The site may be published in a subfolder, such as `/docs/`, so drop the leading components one at a time.
-        for start in range(len(components) + 1):
-            path_in_site = "/".join(components[start:])
-            for page in filter(None, map(pages.get, namespaces_at(path_in_site))):
-                page_url = urlsplit(page.url or f"http://localhost/{path_in_site}")
-                host_matches = wanted.hostname in (page_url.hostname, *_LOCAL_HOSTS)
-                if host_matches and same_page(wanted_path, normal_form(unquote(page_url.path))):
-                    return page
+        for namespace, is_same_url in _namespaces_for(url):
+            if (page := pages.get(namespace)) and is_same_url(page.url):
+                return page
     return None
+
+
+def old_namespace_at(pages: Pages, url: str) -> str | None:
+    """Return the namespace of the redirected page that was published at a URL, or None."""
+    with suppress(ValueError):
+        if namespace := pages.namespace_at(url):
+            return namespace if old_page_named(pages, namespace) else None
+        for namespace, is_same_url in _namespaces_for(url):
+            if (old := old_page_named(pages, namespace)) and old.is_exact and is_same_url(old.url):
+                return namespace
+    return None
+
+
+def _namespaces_for(url: str) -> Iterator[tuple[str, Callable[[str | None], bool]]]:
+    """Yield each namespace that the page at a URL could have, with a test for that page's own URL, if it has one."""
+    from urllib.parse import unquote, urlsplit
+
+    def is_same_url(path_in_site: str, own_url: str | None) -> bool:
+        own = urlsplit(own_url or f"http://localhost/{path_in_site}")
+        host_matches = wanted.hostname in (own.hostname, *_LOCAL_HOSTS)
+        return host_matches and same_page("/".join(["", *components]), normal_form(unquote(own.path)))
+
+    wanted = urlsplit(url)
+    path = normal_form(unquote(wanted.path))
+    components = (namespace_of(path) + ".html" if has_markdown_suffix(path) else path).split("/")[1:]
+    # The site may be published in a subfolder, such as `/docs/`, so drop the leading components one at a time.
+    for start in range(len(components) + 1):
+        path_in_site = "/".join(components[start:])
+        yield from ((namespace, partial(is_same_url, path_in_site)) for namespace in namespaces_at(path_in_site))
 
 
 def _prefer_html_id(page: Page, selector: Selector) -> Selector:

@@ -1,4 +1,4 @@
-"""Resolving a selector across pages: finding the page, following a pin, and explaining why nothing matched.
+"""Resolving a selector across pages: finding the page, following pins and redirects, and explaining a miss.
 
 A page's "namespace" is its name in selectors: its path in the docs folder without `.md`, such as `guide/install`. A
 selector's "address" is its namespace and path, without the pin. A `scope` is a block to search inside.
@@ -6,16 +6,20 @@ selector's "address" is its namespace and path, without the pin. A `scope` is a 
 
 import posixpath
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from mdsel_ext.errors import MdselError, SelectorNotFound
 from mdsel_ext.model.block import PART_TYPES, Block
 from mdsel_ext.model.page import Page
+from mdsel_ext.selectors.old_pages import OldPage
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.renamed import FormerHeading, renamed_section
 from mdsel_ext.selectors.resolve import candidates, follow, resolve
 from mdsel_ext.selectors.syntax import Segment, Selector, compile
 from mdsel_ext.text.urls import namespace_of, percent_encode, relative
+
+if TYPE_CHECKING:
+    from mdsel_ext.selectors.redirected import NewPlace
 
 GitHubDifferences = tuple[Sequence[int], Sequence[str]]  # A page's `differs_on_github` and `names_on_github`.
 
@@ -43,6 +47,10 @@ class Pages(Protocol):
 
     def in_project(self, file: str) -> Page | None:
         """Return a Markdown file that need not be in the site, such as the README, by its path in the project."""
+        return None
+
+    def old_page(self, namespace: str) -> OldPage | None:
+        """Return the redirects of the page that has or had this namespace, or None if it has none."""
         return None
 
     def former_headings(self, page: Page) -> list[FormerHeading]:
@@ -79,12 +87,23 @@ class Match(NamedTuple):
 
     page: Page
     block: Block
-    moved: bool = False  # Whether the node was found by its pin, somewhere other than the selector's address.
+    # Whether the node was found somewhere other than the selector's address. That is True if its pin found it. If
+    # redirects did, it is the selector's new path, which several matches may share.
+    moved: bool | str = False
 
     @property
     def selector(self) -> str:
         """The node's stable selector."""
         return self.page.selector_of(self.block)
+
+    @property
+    def new_path(self) -> str:
+        """The path that the selector needs now, if the node has moved."""
+        return self.moved if isinstance(self.moved, str) else self.block.path
+
+    @property
+    def new_selector(self) -> str:
+        return self.page.selector_prefix + self.new_path
 
 
 def find(pages: Pages, selector: Selector, scope: Block | None = None) -> list[Match]:
@@ -104,13 +123,16 @@ def find(pages: Pages, selector: Selector, scope: Block | None = None) -> list[M
 def _find(pages: Pages, selector: Selector, scope: Block | None) -> list[Match]:
     """Return the matches, without applying `heading=omit`.
 
-    Pinned content is looked for at the selector's address, then elsewhere on that page, and then on other pages.
+    Pinned content is looked for at the selector's address, then where that is redirected to, then elsewhere on its
+    page, and then on other pages.
     """
     named_page = page_named(pages, selector)
     named_pages = [named_page] if named_page else []
     searched = pages.stream() if selector.namespace is None else named_pages
     matches = [Match(page, block) for page in searched for block in resolve(page, selector.segments, scope)]
     pin = selector.pin
+    if not matches and (place := _new_place(pages, selector, named_page, scope)):
+        matches = [Match(place.page, block, True if pin else place.path_for(block)) for block in place.blocks()]
     if pin is None:
         return matches
     for match in matches:
@@ -122,6 +144,22 @@ def _find(pages: Pages, selector: Selector, scope: Block | None) -> list[Match]:
         others = pages.stream() if selector.segments[-1].kind in PART_TYPES else pages.pages_with_pin(pin)
         moved = _nodes_with_pin(others, selector, scope)
     return [_nearest(moved, selector, named_page, scope)] if moved else []
+
+
+def _new_place(pages: Pages, selector: Selector, page: Page | None, scope: Block | None) -> "NewPlace | None":
+    """Return where redirects and aliases take a selector that missed. `page` is the one that it names, if any."""
+    if selector.namespace is None or scope:
+        return None
+    from mdsel_ext.selectors.redirected import new_place
+
+    old = pages.old_page(page.namespace) if page else old_page_named(pages, selector.namespace)
+    return new_place(page, old if old and (old.is_exact or not page) else None, selector.segments)
+
+
+def old_page_named(pages: Pages, namespace: str) -> OldPage | None:
+    """Return the redirected page that a name means, given that no page has exactly that name."""
+    old = pages.old_page(posixpath.normpath(namespace))
+    return old if old and old.is_moved and (old.is_exact or not _same_stem(pages, namespace)) else None
 
 
 def require(pages: Pages, selector: Selector, scope: Block | None = None, recalls_renames: bool = True) -> list[Match]:
@@ -145,7 +183,7 @@ def is_embedded(page: Page, block: Block) -> bool:
 
 
 def moved_notice(selector: str, new_selector: str) -> str:
-    """Return the warning for pinned content that was found at a new address."""
+    """Return the warning for content that was found at a new address."""
     return f"The content of {selector} has moved to {new_selector}."
 
 
@@ -155,11 +193,11 @@ def readdressed(selector: Selector, match: Match, written_in: str = "") -> str:
     `written_in` is the file that contains the selector, relative to the docs folder. Links with `./` or `../` start
     from it, and a selector that names no page stays that way if the match is in that file.
     """
-    page, path = match.page, match.block.path
+    page, path = match.page, match.new_path
     if selector.namespace is None and page.file == written_in:
         return path + selector.tail
     if selector.file is None:
-        return match.selector + selector.tail
+        return match.new_selector + selector.tail
     # The selector is written as a link, such as `install.md#pip`, so the new one is too.
     file = page.file if namespace_of(page.file) == page.namespace else f"{page.namespace}.md"
     if selector.file.startswith(("./", "../")):
@@ -175,12 +213,14 @@ def page_named(pages: Pages, selector: Selector) -> Page | None:
     """Return the page that the selector names, or None if it names none or the page does not exist.
 
     The exact namespace is tried first. Next, `install` finds `guide/install` if no other page is called `install`.
-    Last, the name may be a file in the project's folder, such as `README`.
+    Last, the name may be a file in the project's folder, such as `README`. A redirected page's name means no other.
     """
     if selector.namespace is None:
         return None
     if page := pages.get(posixpath.normpath(selector.namespace), selector.file):
         return page
+    if (old := old_page_named(pages, selector.namespace)) and old.is_exact:
+        return None
     same_stem = _same_stem(pages, selector.namespace)
     if len(same_stem) == 1:
         return pages.get(same_stem[0])
@@ -261,7 +301,10 @@ def _explain(
     """Return the error code, the message and the suggestions for a selector that matched nothing."""
     from mdsel_ext.selectors.misses import Miss, best, explain
 
-    if page := page_named(pages, selector):
+    page = page_named(pages, selector)
+    if place := _new_place(pages, selector, page, scope):
+        return _explain_new_place(selector, place)
+    if page:
         miss = explain(page, selector, scope)
         formers = pages.former_headings(page) if recalls_renames else []
         renamed = [page.selector_of(block) for block in _after_a_rename(page, selector, formers)]
@@ -269,6 +312,11 @@ def _explain(
         # A known rename outranks the guesses, which normally score 2 at most.
         return "NO_MATCH", reason, best([*((3.0, suggestion) for suggestion in renamed), *miss.guesses])
     if selector.namespace is not None:
+        if old := old_page_named(pages, selector.namespace):
+            from mdsel_ext.selectors.redirected import end_of_redirects
+
+            reason = f"The page {old.file} is redirected to {end_of_redirects(old).address}, which was not found here."
+            return "UNKNOWN_NAMESPACE", reason, []
         return _explain_unknown_page(pages, selector, selector.namespace)
 
     # Every page was searched, so report on those where the most segments matched.
@@ -282,6 +330,19 @@ def _explain(
         reason = f"None of the {len(misses)} pages has a match for {selector.path}."
     guesses = (guess for miss in misses if miss.followed == furthest.followed for guess in miss.guesses)
     return "NO_MATCH", reason + _build_only_hint(with_directives), best(guesses)
+
+
+def _explain_new_place(selector: Selector, place: "NewPlace") -> tuple[str, str, list[str]]:
+    """Return the error code, the message and the suggestions for a selector whose redirects led to no match."""
+    from mdsel_ext.selectors.misses import best, explain
+
+    new = place.page.selector_of(place.scope)
+    if place.is_unsafe:
+        reason, suggestions = "Its headings may now have other levels and positions, so select one by its name.", [new]
+    else:
+        miss = explain(place.page, selector._replace(segments=tuple(place.rest)), place.scope)
+        reason, suggestions = miss.reason, best(miss.guesses)
+    return "NO_MATCH", f"The start of the selector now leads to {new}. {reason}", suggestions
 
 
 def _build_only_hint(pages: list[Page]) -> str:

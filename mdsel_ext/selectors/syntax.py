@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, NoReturn
 from mdsel_ext import limits
 from mdsel_ext.errors import SelectorSyntaxError
 from mdsel_ext.model.block import BLOCK_TYPES, PART_TYPES
-from mdsel_ext.text.urls import PAGE_SUFFIXES
+from mdsel_ext.text.urls import PAGE_SUFFIXES, percent_encode
 from mdsel_ext.text.words import normal_form
 
 _SUBTYPES = {"heading": ("h1", "h2", "h3", "h4", "h5", "h6"), "block": BLOCK_TYPES}
@@ -89,6 +89,17 @@ def compile_after(text: str, start: int, in_embed: bool) -> Selector:
 def repinned_tail(selector: Selector, pin: str) -> str:
     """Return the selector's `tail` with its pin, if it has one, replaced by `pin`."""
     return re.sub(r"(?<=[?&]pin=)\w+", pin, selector.tail)
+
+
+def segment_text(segment: Segment) -> str:
+    """Return a segment as it is written in a selector. It has no double quotes of its own, so it fits into an embed."""
+    text = "#" + percent_encode(segment.name, r"[/?#\[\]%&\s\x00-\x1f]") if segment.kind == "#" else segment.kind
+    for field, operator, value in segment.filters:
+        escaped = re.sub(r"['\\]", r"\\\g<0>", value)
+        text += f"[{field}{operator}{value}]" if re.fullmatch(r"[\w .-]+", value) else f"[{field}{operator}'{escaped}']"
+    if isinstance(segment.pick, tuple):
+        return f"{text}[{':'.join('' if bound is None else str(bound) for bound in segment.pick)}]"
+    return text if segment.pick is None else f"{text}[{segment.pick}]"
 
 
 def _decode(text: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from mdsel_ext.errors import bad_argument
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.lookup import GitHubDifferences, Pages
+from mdsel_ext.selectors.old_pages import OldPage
 from mdsel_ext.site.config import patterns
 from mdsel_ext.sources.protocol import Entry, PageSource
 from mdsel_ext.text.urls import namespace_of
@@ -30,6 +31,10 @@ class FilteredPages(Pages):
 
     def namespace_at(self, url: str) -> str | None:
         return self._source.namespace_at(url)
+
+    def old_page(self, namespace: str) -> OldPage | None:
+        old = self._source.old_page(namespace)
+        return old and old.seen_through(lambda page: page if page.namespace in self._entries else None)
 
     def maybe_for_github(self, wanted: Callable[[GitHubDifferences], bool]) -> Iterator[Page]:
         return (page for page in self._source.maybe_for_github(wanted) if page.namespace in self._entries)

@@ -14,8 +14,9 @@ from threading import Lock
 from mdsel_ext.cancellation import computed_once, holding
 from mdsel_ext.errors import MdselError, SelectorNotFound
 from mdsel_ext.model.page import Page
-from mdsel_ext.selectors.addresses import page_at_url
+from mdsel_ext.selectors.addresses import old_namespace_at, page_at_url
 from mdsel_ext.selectors.lookup import GitHubDifferences
+from mdsel_ext.selectors.old_pages import OldPage
 from mdsel_ext.selectors.renamed import FormerHeading
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.sources.cache import Cache, index_path
@@ -264,6 +265,15 @@ class MixedSource(PageSource):
         page = _page_of_file(found[0].source, file) if found else None
         return page and found[0].renaming.page(page)
 
+    def old_page(self, namespace: str) -> OldPage | None:
+        """Return a page's redirects. As in `in_project`, its source's name may be left out if only one has it."""
+        for source, renaming in self._candidates(namespace):
+            if old := source.old_page(renaming.own_namespace(namespace) or ""):
+                return old.seen_through(renaming.page)
+        parts = () if self._named_by(namespace) else self._opened_parts()
+        found = [old.seen_through(part.renaming.page) for part in parts if (old := part.source.old_page(namespace))]
+        return found[0]._replace(is_exact=False) if len(found) == 1 else None
+
     def namespace_at(self, url: str) -> str | None:
         # The site whose URL this one starts with is asked first, so that usually no other host is contacted.
         address = url.partition("://")[2]
@@ -277,6 +287,8 @@ class MixedSource(PageSource):
                     return self._part(member).renaming.namespace(name)
                 if not member.is_remote and (page := page_at_url(source, url)):
                     return self._part(member).renaming.namespace(page.namespace)
+                if not member.is_remote and (name := old_namespace_at(source, url)):
+                    return self._part(member).renaming.namespace(name)
         return None
 
     def former_headings(self, page: Page) -> list[FormerHeading]:

@@ -18,6 +18,7 @@ from mdsel_ext.selectors.syntax import Selector
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.layout import Layout
 from mdsel_ext.site.privacy import encryption_key_of, meta_of
+from mdsel_ext.site.redirects import Redirects
 from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.files.discovery import pages_of_site
 from mdsel_ext.sources.protocol import Entry
@@ -40,6 +41,13 @@ class FileProvider(EmbedFiles):
     def on_disk(self) -> dict[str, str]:
         """The file of each page in the docs folder, by namespace."""
         return {entry.namespace: entry.file for entry in pages_of_site(self.site, self.watch, self.trust)}
+
+    @cached_property
+    def _redirects(self) -> Redirects:
+        return Redirects.of(self.site)
+
+    def redirects(self) -> Redirects:
+        return self._redirects
 
     def entry(self, file: str) -> Entry:
         """Return what the parser needs to read the page at this path in the docs folder."""

@@ -18,9 +18,11 @@ from mdsel_ext.model.page import Page, Provenance, Rendering
 from mdsel_ext.model.record import from_record
 from mdsel_ext.model.source import Source
 from mdsel_ext.selectors.lookup import GitHubDifferences
+from mdsel_ext.selectors.old_pages import OldPage
 from mdsel_ext.selectors.renamed import FormerHeading
 from mdsel_ext.site.config import HOSTS, SiteConfig
 from mdsel_ext.site.plugins import traits_of
+from mdsel_ext.site.redirects import Redirects
 from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.base import BaseSource
 from mdsel_ext.sources.cache import Cache, environment, pack, unpack
@@ -54,6 +56,7 @@ class FileSource(BaseSource):
         self._watch = InputWatch(disk)  # Every file and folder that was looked at, so that changes can be detected.
         self._parsers: SiteParsers | None = None
         self._site_keys: dict[object, tuple[str, str]] = {}  # See `_keys_of`.
+        self._redirects: dict[object, Redirects] = {}  # By the key of each site whose redirects have been needed.
         self._nav_titles: dict[object, dict[str, str]] = {}  # For each site, its navigation's titles by file.
         self._by_path: dict[str, Entry] = {}  # Every entry by its full path, once `page_at` has needed them.
         # One file may be read in both dialects, so these two are keyed by its path or display path and the dialect.
@@ -137,6 +140,32 @@ class FileSource(BaseSource):
                 entry = Entry(namespace, path, display_path_of(self.roots[0].display_path, path), file, site)
                 self._unlisted[key] = self.read_page(entry)
             return self._unlisted.get(key)
+
+    def old_page(self, namespace: str) -> OldPage | None:
+        with self._lock:
+            entry = self._discovery.probe(namespace) or self.entries().get(namespace)
+            sites = [entry.site] if entry else self.configured_sites()
+        found = [
+            old for site in sites if (old := self._old_page_in(site, namespace_of(entry.file) if entry else namespace))
+        ]
+        found = [old for old in found if old.is_exact] or found
+        return found[0] if len(found) == 1 else None
+
+    def _old_page_in(self, site: SiteConfig, namespace: str) -> OldPage | None:
+        def page_at(file: str) -> Page | None:
+            entry = self.entry_at(os.path.normpath(os.path.join(site.docs_dir, file)))
+            return entry and self.get(entry.namespace)
+
+        if site.key not in self._redirects:
+            self._redirects[site.key] = Redirects.of(site)
+        # Where several sites had a page of one name, its namespace started with the path of its docs folder.
+        docs_dir = site.docs_dir.replace(os.sep, "/")
+        cuts = (at for at, char in enumerate(namespace) if char == "/" and docs_dir.endswith(f"/{namespace[:at]}"))
+        for name in (namespace, *(namespace[at + 1 :] for at in cuts if len(self._discovery.sites) > 1)):
+            if old := OldPage.named(name, self._redirects[site.key], page_at):
+                layout = SiteLayout(site)
+                return old._replace(url=layout.site_url and layout.link_to(layout.url_of(old.file), ""))
+        return None
 
     def entry_at(self, path: str) -> Entry | None:
         with self._lock:
@@ -356,8 +385,9 @@ class FileSource(BaseSource):
     def _keys_of(self, site: SiteConfig) -> tuple[str, str]:
         """Return a digest of the settings that can affect how a site's pages parse, and a digest of all its settings.
 
-        The first leaves out the navigation and the redirects. They change with most moves, and no page depends on them.
-        That is also true of the plugins that a move can add. Of mdsel's own options only `words` matters, as a field.
+        The first leaves out the navigation and the redirects. They change with most moves, and a page whose embeds
+        follow a redirect is never cached. It also leaves out the plugins that a move can add. Of mdsel's own options
+        only `words` matters, which is a field of its own.
         """
         if site.key not in self._site_keys:
             plugins = {

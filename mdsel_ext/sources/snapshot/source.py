@@ -16,6 +16,7 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.files import decode, file_error
 from mdsel_ext.model.page import KnownLinks, Page, Provenance, Rendering
 from mdsel_ext.model.source import Source
+from mdsel_ext.selectors.old_pages import OldPage
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.snapshot.format import UNNAMED_SITE
 from mdsel_ext.snapshot.links_format import from_stored_links
@@ -37,6 +38,7 @@ from mdsel_ext.sources.snapshot.manifest import (
 from mdsel_ext.sources.snapshot.store import Store, bad_snapshot
 from mdsel_ext.text.front_matter import header_of
 from mdsel_ext.text.hashing import digest
+from mdsel_ext.text.urls import namespace_of
 
 if TYPE_CHECKING:
     from mdsel_ext.sources.files.site_parser import SiteParser
@@ -159,6 +161,9 @@ class SnapshotSource(BaseSource):
         namespace = self._by_file.get(file)
         return None if namespace is None else self._page(namespace, keep=True)
 
+    def old_page(self, namespace: str) -> OldPage | None:
+        return OldPage.named(namespace, self._manifest.redirects, partial(self.page_at, _NO_PROJECT))
+
     def namespace_at(self, url: str) -> str | None:
         return self._by_url.get(page_key(url))
 
@@ -168,7 +173,7 @@ class SnapshotSource(BaseSource):
 
     @cached_property
     def _by_url(self) -> dict[str, str]:
-        """The namespace for each page URL, in the form of `page_key`.
+        """The namespace for each URL of a page or of its redirect, in the form of `page_key`.
 
         Each page has three URLs: under the site's declared URL, under the URL that the site was read from, and as a
         path from the site's root.
@@ -178,6 +183,7 @@ class SnapshotSource(BaseSource):
         manifest = self._manifest
         declared = (manifest.site_url or "") + manifest.folder
         urls = {namespace: page.url.removeprefix(declared) for namespace, page in manifest.pages.items() if page.url}
+        urls = {**{namespace_of(file): url for file, url in manifest.old_urls.items()}, **urls}
         bases = (declared, self._store.url or declared, f"/{manifest.folder}")
         return {page_key(urljoin(base, url)): namespace for namespace, url in urls.items() for base in bases}
 
