@@ -43,14 +43,26 @@ class Report(NamedTuple):
 
 
 def verify(
-    source: PageSource, selectors_file: str | None, update: bool, links: bool = False, unverified: bool = False
+    source: PageSource,
+    selectors_file: str | None,
+    update: bool,
+    links: bool = False,
+    unverified: bool = False,
+    since: str | None = None,
 ) -> Report:
     """Check the source's embeds, the selectors listed in `selectors_file` and, with `links`, the source's links.
 
     Pinned content that has moved is a warning. With `update`, its selector is rewritten where it is stored, and so is
     the selector of a pinned section in which only the heading has changed. `unverified` checks links too, and gives a
-    warning for each that only a build can verify.
+    warning for each that only a build can verify. `since` is an old version whose URLs must still work.
     """
+    if since is not None:
+        from mdsel_ext.since.check import check_since
+
+        # The URLs go first, because an anchor or a redirect that is added for one also repairs links and selectors.
+        reports = [Report(*found, passed=[]) for found in check_since(source, since, update)]
+        source = source.refreshed() if update else source
+        return _combined([*reports, verify(source, selectors_file, update, links, unverified)])
     if not isinstance(source, MixedSource):
         return _verify(source, True, selectors_file, update, links, unverified)
     # In a mix, embeds and links stay within their own source. The listed selectors may name any. A snapshot or a URL
@@ -60,6 +72,10 @@ def verify(
     if selectors_file:
         was_changed = any(report.updated for report in reports)
         reports.append(_verify(source.refreshed() if was_changed else source, False, selectors_file, update))
+    return _combined(reports)
+
+
+def _combined(reports: list[Report]) -> Report:
     errors = {(str(error), error.selector): error for report in reports for error in report.errors}
     return Report(
         sum(report.checked for report in reports),

@@ -38,7 +38,7 @@ LAYERS = [
         "search",
         "linking",
     ),
-    *("notices", "diffing", "editing", "checking", "publish", "api", "hosts", "extension", "plugin"),
+    *("notices", "diffing", "editing", "since", "checking", "publish", "api", "hosts", "extension", "plugin"),
     # These run a whole build with the extension or the plugin, so they come after the rest of `hosts`.
     *("hosts.mkdocs.build", "hosts.zensical.build", "hosts.worker", "hosts.build"),
     *("operations", "mcp", "cli", "__main__", "__init__"),

@@ -245,6 +245,7 @@ def check(
     update: bool = False,
     links: bool = False,
     unverified: bool = False,
+    since: StrPath | None = None,
     **options: Unpack[LoadOptions],
 ) -> Report:
     """Verify every embed under some paths, as `mdsel check` does.
@@ -255,17 +256,18 @@ def check(
         update: Rewrite the selectors whose pinned content has moved or whose heading was renamed. This changes files.
         links: Verify every link, image and navigation entry too. External links are never fetched.
         unverified: Verify links, and give a warning for each that only a build can verify, in place of one for all.
+        since: A git revision, a path or a URL. Verify that the page URLs and heading anchors of that version still
+            work. With `update`, keep those whose content has moved.
         **options: The keyword arguments of `load`: `config`, `trust`, `cache`, `words`, `host` and `github`.
 
     Returns:
         A `Report`. The problems that were found are in its `errors`, and are not raised.
 
     Raises:
-        MdselError: None of the paths can be opened.
+        MdselError: None of the paths can be opened, or `since` is not exactly one of a revision and a path.
     """
-    return verify(
-        load(*paths, **options)._pages, os.fspath(selectors) if selectors else None, update, links, unverified
-    )
+    listed, old = os.fspath(selectors) if selectors else None, None if since is None else os.fspath(since)
+    return verify(load(*paths, **options)._pages, listed, update, links, unverified, old)
 
 
 def _opener(

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Hashable, Iterator
 
 from mdsel_ext.diffing.content import fingerprint
-from mdsel_ext.diffing.similarity import MAX_CANDIDATES, SIMILAR, WordCounts, plain_words
+from mdsel_ext.diffing.similarity import MAX_CANDIDATES, SIMILAR, Phrase, WordCounts, phrases_in, plain_words
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.lookup import Match
@@ -22,7 +22,6 @@ _CLOSE = 0.75
 # A text that other pages have too identifies a page only if it is unchanged, and has at least this many words.
 _MIN_COPIED_WORDS = 50
 
-_Phrase = tuple[str, ...]
 _Pairs = Iterator[tuple[Page, Page]]
 
 
@@ -75,10 +74,8 @@ def _words(page: Page) -> list[str]:
     return plain_words(page.text[:start] + page.text[start + length :])
 
 
-def _phrases(page: Page) -> set[_Phrase]:
-    """Return a page's phrases. Each word is in the middle of one, because both ends of the text count as words."""
-    words = ["", *_words(page), ""]
-    return set(zip(words, words[1:], words[2:], strict=False))
+def _phrases(page: Page) -> set[Phrase]:
+    return phrases_in(_words(page))
 
 
 def _with_equal_keys(olds: list[Page], news: list[Page], key: Callable[[Page], Hashable]) -> _Pairs:
@@ -95,13 +92,13 @@ def _with_shared_phrases(
     """
     phrases = {page: _phrases(page) for page in (*olds, *news)}
     # Finding the distinctive phrases means reading the whole site, which is skipped if no page could have a partner.
-    on_new_pages: set[_Phrase] = set().union(*(phrases[page] for page in news))
+    on_new_pages: set[Phrase] = set().union(*(phrases[page] for page in news))
     if all(_overlap(phrases[old], phrases[old] & on_new_pages) < SIMILAR for old in olds if phrases[old]):
         return
-    relevant: set[_Phrase] = set().union(*phrases.values())
-    common: set[_Phrase] = set()
+    relevant: set[Phrase] = set().union(*phrases.values())
+    common: set[Phrase] = set()
     for pages in (all_old, all_new):
-        seen: set[_Phrase] = set()
+        seen: set[Phrase] = set()
         for page in pages:
             on_page = phrases.get(page) or _phrases(page) & relevant
             common |= on_page & seen
@@ -121,7 +118,7 @@ def _with_shared_phrases(
             yield old, new
 
 
-def _overlap(old: set[_Phrase], new: set[_Phrase]) -> float:
+def _overlap(old: set[Phrase], new: set[Phrase]) -> float:
     return 2 * len(old & new) / (len(old) + len(new))
 
 

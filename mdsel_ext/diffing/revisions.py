@@ -22,11 +22,11 @@ _NOT_CHECKED_OUT = (
 
 
 @contextmanager
-def sides_in_git(opener: Opener, revisions: str, path: str) -> Iterator[tuple[DiffSide, DiffSide]]:
+def sides_in_git(opener: Opener, revisions: str, path: str, or_else: str = "") -> Iterator[tuple[DiffSide, DiffSide]]:
     """Yield the old and the new version of `path`. `revisions` is REV, REV..REV or REV...REV, as in `git diff`.
 
     With a single REV, the new version is the working tree. Each revision is checked out into a temporary folder, which
-    lasts until the context ends.
+    lasts until the context ends. A revision that lacks `path` is opened at `or_else`, if that is given.
     """
     argument = read_argument(path)
     if argument.name:
@@ -61,7 +61,8 @@ def sides_in_git(opener: Opener, revisions: str, path: str) -> Iterator[tuple[Di
             checkout = Checkout(tree, project_folder, folder, is_eager=reading.trust)
             if isinstance(reading.config, str) and checkout.has(checked_out(reading.config)):
                 reading = reading._replace(config=checked_out(reading.config))
-            return DiffSide(checkout.open(checked_out(path), reading), folder, revision, checkout.gaps)
+            opened = or_else if or_else and not checkout.has(checked_out(path)) else path
+            return DiffSide(checkout.open(checked_out(opened), reading), folder, revision, checkout.gaps)
 
         before = open_revision(old, "old")
         if new:

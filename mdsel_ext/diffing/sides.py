@@ -24,7 +24,7 @@ class DiffSide:
         self.source = source
         self.left_out: set[str] = set()  # The pages of either side that this side's gaps keep from being compared.
         self._folder = folder
-        self._revision = revision
+        self.revision = revision
         self._gaps = gaps
         self._errors: dict[str, MdselError] = {}  # The error for each gap that matters, by its path.
         self._warnings: list[str] = []
@@ -35,7 +35,7 @@ class DiffSide:
 
     def git_style(self, text: str) -> str:
         """Make a message name this side's files as git does, and not by their temporary paths."""
-        return text.replace(self._folder + os.sep, f"{self._revision}:") if self._revision else text
+        return text.replace(self._folder + os.sep, f"{self.revision}:") if self.revision else text
 
     def problems(self) -> tuple[list[MdselError], list[str]]:
         """Return the side's errors and warnings. They name a revision's files as git does, such as `v1:docs/a.md`."""
@@ -83,7 +83,7 @@ class DiffSide:
 
     def _error(self, gap: str) -> MdselError:
         path = relative_path(gap, self._folder)
-        return file_error("GIT_FAILED", f"{self._revision}:{path}" if self._revision else path, self._gaps[gap].problem)
+        return file_error("GIT_FAILED", f"{self.revision}:{path}" if self.revision else path, self._gaps[gap].problem)
 
 
 def find_effect_of_gaps(old: DiffSide, new: DiffSide) -> None:

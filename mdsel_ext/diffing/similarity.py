@@ -10,10 +10,18 @@ SIMILAR = 0.5  # The share of words that two nodes need in common to be versions
 # A node is compared with only this many candidates, so that a rewritten page or site stays cheap.
 MAX_CANDIDATES = 30
 
+Phrase = tuple[str, ...]
+
 
 def plain_words(text: str) -> list[str]:
     """Return the words of a text in lower case, without the punctuation around them."""
     return [word.strip(".,:;!? \t\n") for word in split_words(text.lower().lstrip())]
+
+
+def phrases_in(words: list[str]) -> set[Phrase]:
+    """Return each three consecutive words. Every word is in the middle of one, because both ends count as words."""
+    padded = ["", *words, ""]
+    return set(zip(padded, padded[1:], padded[2:], strict=False))
 
 
 class WordCounts:

@@ -12,13 +12,15 @@ def run(
     update: bool = False,
     links: bool = False,
     unverified: bool = False,
+    since: str | None = None,
 ) -> Reply:
     """Verify every embed, the selectors in the file `selectors`, and optionally links.
 
     With `update`, also rewrite the selectors of pinned content that has moved or whose heading was renamed. With
-    `unverified`, check links and list those that only a build can verify.
+    `unverified`, check links and list those that only a build can verify. With `since`, check the URLs of that old
+    version, and let `update` keep the lost ones.
     """
-    report = verify(source, selectors, update, links, unverified)
+    report = verify(source, selectors, update, links, unverified, since)
     reply = Reply({"checked": report.checked, "updated": report.updated})
     reply.done, reply.is_a_report = report.passed, True
     reply.unresolved = [error.selector for error in report.errors if error.selector]

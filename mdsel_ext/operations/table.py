@@ -182,13 +182,14 @@ OPERATIONS = {
     ),
     "check": Operation(
         "[PATH...]",
-        "Verify embeds, stored selectors and, with --links, links.",
-        ("check --links -f text", "check --selectors selectors.txt --update"),
+        "Verify embeds, stored selectors and, on request, links and old URLs.",
+        ("check --links -f text", "check --selectors selectors.txt --update", "check --since origin/main"),
         (
             _value("--selectors", "FILE", "also check the selectors in FILE, one per line"),
             switch("--links", "also check links, images and navigation entries, except external ones"),
             switch("--unverified", "check links, and list each one that only a build can verify"),
-            switch("--update", "rewrite each pinned selector whose content has moved or whose heading was renamed"),
+            _value("--since", "OLD", "also check that the URLs of OLD still work: a git revision, a PATH or a URL"),
+            switch("--update", "rewrite pinned selectors whose content moved or was renamed; with --since, keep URLs"),
         ),
     ),
     "diff": Operation(

@@ -72,6 +72,10 @@ class FileSource(BaseSource):
         with self._lock:
             return self._discovery.entries()
 
+    @property
+    def uses_cache(self) -> bool:
+        return self._cache.folder is not None
+
     def _identity(self) -> str:
         return f"{self.reading.trust} {self.reading.github} {[root.path for root in self.roots]}"
 
