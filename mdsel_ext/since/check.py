@@ -1,6 +1,6 @@
 """The steps of `check --since`: reading both versions, comparing their URLs, and keeping the lost ones."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from mdsel_ext.diffing.sides import DiffSide
@@ -14,6 +14,8 @@ from mdsel_ext.sources.opening import Opener
 from mdsel_ext.sources.protocol import PageSource
 
 _UPDATE_ADVICE = "To keep it, check again with --update."
+_NOT_KEPT = "It could not be kept automatically."
+_INCOMPLETE = ("GIT_FAILED", "BAD_CONFIG")  # With these errors, the old version may have had pages that are unknown.
 
 
 class UrlReport(NamedTuple):
@@ -44,6 +46,7 @@ class _ProjectCheck:
 
     def __init__(self, name: str, before: DiffSide, after: DiffSide) -> None:
         self._name, self._before, self._after = name, before, after
+        self._errors: list[MdselError] = []
         self._warnings: list[str] = []
 
     def run(self, update: bool) -> UrlReport:
@@ -54,9 +57,26 @@ class _ProjectCheck:
         old.keep_pages()
         old_urls = OldUrls(old, {page.namespace: page for page in old.stream()})
         urls = list(self._urls(old_urls))
-        findings = Findings(UrlComparison(old_urls, urls, new), _UPDATE_ADVICE)
+
+        def check(source: FileSource) -> Findings:
+            return Findings(UrlComparison(old_urls, urls, source), _NOT_KEPT if update else _UPDATE_ADVICE)
+
+        kept, findings = self._update(new, check) if update else (0, check(new))
         errors, warnings = self._problems_of_versions()
-        return UrlReport(len(urls), 0, [*errors, *findings.errors], [*warnings, *self._warnings, *findings.warnings])
+        errors += [*self._errors, *findings.errors]
+        return UrlReport(len(urls), kept, errors, [*warnings, *self._warnings, *findings.warnings])
+
+    def _update(self, new: FileSource, check: Callable[[FileSource], Findings]) -> tuple[int, Findings]:
+        """Keep what can be kept. Return the number of those URLs, and what a check then finds."""
+        from mdsel_ext.since.update import keep_urls  # A plain check does not need the code that changes files.
+
+        try:
+            update = keep_urls(new, check)
+        except MdselError as error:
+            self._errors.append(error)
+            return 0, check(new)
+        self._warnings += update.warnings
+        return update.kept, update.findings
 
     def _urls(self, old_urls: OldUrls) -> Iterator[OldUrl]:
         """Yield the old URLs that can be checked, and warn of the sites whose URLs cannot."""
@@ -83,8 +103,7 @@ class _ProjectCheck:
     def _problems_of_versions(self) -> tuple[list[MdselError], list[str]]:
         """Return what kept pages from being compared. An old page cannot be corrected, so its faults are warnings."""
         old, (errors, _) = self._before.source, self._before.problems()
-        is_fatal = {"GIT_FAILED", "FETCH_FAILED", "BAD_SNAPSHOT", "BAD_CONFIG", "TOO_MANY_PAGES"}.__contains__
-        fatal = [error for error in errors if old.is_published or is_fatal(error.code)]
+        fatal = [error for error in errors if old.is_published or error.code in _INCOMPLETE]
         warnings = [f"{error.message} Its anchors were not checked." for error in errors if error not in fatal]
         warnings += map(self._before.git_style, old.path_warnings)
         if not (old.entries() or errors or self._before.revision):

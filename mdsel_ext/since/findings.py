@@ -20,7 +20,8 @@ class KeepableUrl(NamedTuple):
 
     url: OldUrl
     move: MovedUrl
-    description: str
+    new_url: str
+    is_reported: bool  # False if the error for its page covers it.
 
 
 class Findings:
@@ -31,6 +32,7 @@ class Findings:
         self.errors: list[MdselError] = []
         self.warnings: list[str] = []
         self.keepable: list[KeepableUrl] = []
+        self.lost = {shown_url(state.url) for state in comparison.states if state.is_lost}
         by_page: dict[object, list[UrlState]] = defaultdict(list)
         for state in comparison.states:
             by_page[state.url.page_key].append(state)
@@ -102,7 +104,7 @@ class Findings:
             obstacle = "No page can have that URL under the site's use_directory_urls, so redirect it on the server."
         elif not obstacle:
             move = MovedUrl(old, Address(place.page.file, _id_of(place)))
-            self.keepable.append(KeepableUrl(state.url, move, f"The URL {url} was kept, and leads to {new_url}."))
+            self.keepable.append(KeepableUrl(state.url, move, new_url, not is_implied))
         if not is_implied:
             self._fail(
                 state,

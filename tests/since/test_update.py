@@ -1,0 +1,72 @@
+"""Keeping the lost URLs with --update."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.since.texts import CLAY, FIRING, GLAZE, GUIDE, TOOLS, redirects
+
+SPLIT = {"a.md": f"# Clay\n\n{CLAY}\n## Baking\n\n{FIRING}", "b.md": f"# Glaze\n\n{GLAZE}"}
+RENAMED = {"guide.md": GUIDE.replace("Glaze", "Coat")}
+
+
+@pytest.mark.parametrize("host", ["mkdocs", "zensical"])
+@pytest.mark.parametrize(
+    ("new", "config", "new_config"),
+    [
+        (RENAMED, "", None),
+        (SPLIT, "", None),
+        ({"index.md": f"# Home\n\n{GUIDE.replace('# ', '## ')}"}, "", None),
+        ({"b.md": RENAMED["guide.md"]}, redirects("first.md: guide.md"), None),
+        ({"guide.md": GUIDE}, redirects("first.md: guide.md"), "use_directory_urls: false"),
+        ({"guide/index.md": GUIDE.replace(f"## Glaze\n\n{GLAZE}", ""), "b.md": SPLIT["b.md"]}, "", None),
+    ],
+    ids=["renamed", "split", "merged", "chain", "flat URLs", "index page"],
+)
+def test_a_second_check_passes(change, mdsel, lost, host, new, config, new_config):
+    change({"guide.md": GUIDE}, new, config, new_config)
+    errors, _ = lost("--host", host)
+    ran = mdsel("check", "--since", "HEAD", "--update", "--links", "--host", host)
+    assert errors and (ran.status, ran.data["updated"]) == (0, len(errors)), ran.out
+    assert lost("--host", host) == ({}, [])
+
+
+def test_the_built_site_has_the_old_urls(change, lost, shell):
+    change({"guide.md": GUIDE}, {"b.md": RENAMED["guide.md"]})
+    lost("--update")
+    assert shell("mkdocs build --strict").status == 0
+    assert "../b/" in Path("site/guide/index.html").read_text()
+    assert 'id="glaze"' in Path("site/b/index.html").read_text()
+
+
+def test_nothing_is_written_for_a_doubtful_place(change, lost):
+    change({"guide.md": GUIDE}, {"b.md": GUIDE, "c.md": GUIDE})
+    assert lost("--update")[0]["/guide/"] == ["/b/", "/c/"]
+    assert Path("mkdocs.yml").read_text() == "site_name: s\n"
+
+
+def test_a_url_that_cannot_be_kept_stays_an_error(change, lost):
+    change({"guide.md": GUIDE}, {"b.md": GUIDE}, "plugins: [{redirects: {enabled: false}}]")
+    errors, warnings = lost("--update")
+    assert errors == {"/guide/": ["/b/"]} and "disabled" in warnings[0]
+
+
+def test_selectors_and_links_are_checked_after_the_urls_are_kept(change, mdsel, write):
+    home = {"index.md": "# Home\n\n[a](guide.md#glaze)\n"}
+    change({"guide.md": GUIDE}, {"guide.md": GUIDE, **home})
+    pins = [mdsel("select", f"guide#{id}").data["matches"][0]["pin"] for id in ("glaze", "firing")]
+    write({"list.txt": "guide::#glaze?pin={}\nguide::#firing?pin={}\n".format(*pins)})
+    write({"docs/guide.md": f"# Guide\n\n{CLAY}\n## Coat\n\n{GLAZE}", "docs/b.md": f"# B\n\n## Firing\n\n{FIRING}"})
+    options = "--since", "HEAD", "--links", "--selectors", "list.txt"
+    ran = mdsel("check", *options, "--update")
+    assert ran.status == 0, ran.out
+    assert re.findall(r"(?m)^[^?\n]+", Path("list.txt").read_text()) == ["guide::#coat", "b::#firing"]
+    assert "warnings" not in mdsel("check", *options).json
+
+
+def test_a_repository_keeps_renamed_anchors(change, lost):
+    tools, readme = f"# Tools\n\n{TOOLS}", "\ufeff" + RENAMED["guide.md"].replace("\n", "\r\n")
+    change({"/README.md": GUIDE, "/A.md": tools}, {"/README.md": readme, "/B.md": tools})
+    assert lost("--github", "--update")[0] == lost("--github")[0] == {}
+    assert Path("README.md").read_bytes().decode() == readme.replace("Coat", 'Coat<span id="glaze"></span>')
