@@ -61,6 +61,7 @@ class PendingChange:
         # What the files of earlier steps have on disk, which is None for a new file. `_files` has their new content.
         self._originals: dict[str, bytes | None] = {}
         self._deleted: set[str] = set()
+        self._giving_text: set[str] = set()
         self._unmended: dict[tuple[str, int], dict[str, None]] = defaultdict(dict)  # By path and line.
         for path in self.real_move or ():
             _require_inside(path, self._project, self.display_path(path))
@@ -70,7 +71,7 @@ class PendingChange:
         self.warnings, self.lost_urls, self._unmended = other.warnings, other.lost_urls, other._unmended
         self._files, self._projects = other._files, other._projects
         self._edits, self._splices, self._links = other._edits, other._splices, other._links
-        self._originals, self._deleted = other._originals, other._deleted
+        self._originals, self._deleted, self._giving_text = other._originals, other._deleted, other._giving_text
 
     def display_path(self, path: str) -> str:
         """Return a path as messages show it."""
@@ -127,6 +128,10 @@ class PendingChange:
     def delete(self, file: TextFile) -> None:
         self._originals.setdefault(file.path, file.data)
         self._deleted.add(file.path)
+
+    def write_last(self, file: TextFile) -> None:
+        """Change this file only after all the others, because some of its text moves to one of them."""
+        self._giving_text.add(file.path)
 
     def end_step(self) -> None:
         """Apply the replacements so far in memory, so that `file` returns their result for the next step to edit.
@@ -212,8 +217,10 @@ class PendingChange:
         for path in {*splices, *self._originals}:
             file = self._files[path]
             new = None if path in self._deleted else file.spliced(splices.get(path, ()))
-            rewrites.append(Rewrite(path, file.display_path, self._originals.get(path, file.data), new))
-        return sorted((rewrite for rewrite in rewrites if rewrite.new != rewrite.old), key=lambda rewrite: rewrite.path)
+            old = self._originals.get(path, file.data)
+            rewrites.append(Rewrite(path, file.display_path, old, new, gives_text=path in self._giving_text))
+        changed = (rewrite for rewrite in rewrites if rewrite.new != rewrite.old)
+        return sorted(changed, key=lambda rewrite: (rewrite.gives_text, rewrite.path))
 
     def _all_splices(self) -> dict[str, Sequence[Splice]]:
         """Return what the current step does to each file."""
@@ -225,7 +232,7 @@ class PendingChange:
 
     def _files_and_patch(self, rewrites: list[Rewrite]) -> tuple[list[str], str]:
         """Return the display paths of the files that are rewritten or moved, as they will be, and the patch."""
-        diffs = {path: FileDiff(path, path, old, new, is_link) for path, _, old, new, is_link in rewrites}
+        diffs = {path: FileDiff(path, path, old, new, is_link) for path, _, old, new, is_link, _ in rewrites}
         names = {rewrite.path: rewrite.display_path for rewrite in rewrites}
         if self.move and self.real_move:
             for path in tree_of(self.real_move.old):

@@ -20,6 +20,7 @@ class Rewrite(NamedTuple):
     old: bytes | None
     new: bytes | None
     is_link: bool = False
+    gives_text: bool = False  # Whether some of its text moves to another file, which must be written first.
 
 
 def draft_of(path: str) -> str:

@@ -38,6 +38,7 @@ class _Journal(NamedTuple):
     request: str
     outcome: Outcome
     has_drafts: bool  # Whether all the drafts were written.
+    gives_text: bool  # Whether text moves from the last file to another.
 
     def has_moved(self) -> bool:
         return self.move is not None and not os.path.lexists(self.move.old) and os.path.lexists(self.move.new)
@@ -63,8 +64,9 @@ def journal_path(project: str) -> str:
 def write_journal(project: str, rewrites: Sequence[Rewrite], move: Move | None, request: str, outcome: Outcome) -> None:
     """Write the journal of a change. `project` is a real path. Raise FileExistsError if it has a journal already."""
     journal = {
-        "files": [(os.path.relpath(path, project), _digest(old), _digest(new)) for path, _, old, new, _ in rewrites],
+        "files": [(os.path.relpath(path, project), _digest(old), _digest(new)) for path, _, old, new, *_ in rewrites],
         "move": [os.path.relpath(path, project) for path in move or ()],
+        "gives_text": any(rewrite.gives_text for rewrite in rewrites),
         "request": request,
         "outcome": outcome._asdict(),
     }
@@ -118,7 +120,8 @@ def _read(project: str) -> _Journal | None:
         fields = json.loads(first_line)
         entries = [_JournalEntry(_path_in(project, path), old, new) for path, old, new in fields["files"]]
         move = Move(*(_path_in(project, path) for path in fields["move"])) if fields["move"] else None
-        return _Journal(entries, move, str(fields["request"]), Outcome(**fields["outcome"]), bool(has_drafts))
+        outcome, gives_text = Outcome(**fields["outcome"]), bool(fields.get("gives_text"))
+        return _Journal(entries, move, str(fields["request"]), outcome, bool(has_drafts), gives_text)
     return None
 
 
@@ -131,7 +134,11 @@ def _finish(journal: _Journal) -> Finished:
         problem = "an interrupted move cannot be finished, because its new path is now taken. Remove this file."
         raise file_error("EDIT_CONFLICT", move.new, problem)
     for path, old, new in journal.entries:
-        if (_digest_of(path), _digest_of(draft_of(path))) == (old, new):
+        is_waiting = (_digest_of(path), _digest_of(draft_of(path))) == (old, new)
+        if is_waiting and journal.gives_text and finished.warnings and path == journal.entries[-1].path:
+            problem = "The interrupted change left the moved text here, because another file could not be updated."
+            finished.warnings.append(f"{os.path.relpath(path)}: {problem} Remove it if its new page has it.")
+        elif is_waiting:
             install_draft(path, is_deleted=new is None)
         elif os.path.lexists(draft_of(path)) or _digest_of(path) == old:
             remove_draft(path)

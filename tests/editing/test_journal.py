@@ -37,7 +37,7 @@ def count(event, arguments, left=[int(sys.argv[1])]):
             os.kill(os.getpid(), signal.SIGKILL)
 
 sys.addaudithook(count)
-mdsel_ext.mv("g", "x/y")
+mdsel_ext.mv(*sys.argv[2:])
 """
 
 
@@ -45,7 +45,7 @@ def files():
     return {path.as_posix(): path.read_text() for path in Path().rglob("*") if path.is_file()}
 
 
-def kill_at_each_step(folder, monkeypatch):
+def kill_at_each_step(folder, monkeypatch, old="g", new="x/y"):
     """Enter a new copy of the site for each step of the move, and yield when the move has been killed there."""
     for step in itertools.count():
         (folder / str(step)).mkdir()
@@ -53,7 +53,10 @@ def kill_at_each_step(folder, monkeypatch):
         for name, text in SITE.items():
             Path(name).parent.mkdir(parents=True, exist_ok=True)
             Path(name).write_text(text)
-        if subprocess.run([sys.executable, "-c", KILLER, str(step)], check=False).returncode != -signal.SIGKILL:
+        if (
+            subprocess.run([sys.executable, "-c", KILLER, str(step), old, new], check=False).returncode
+            != -signal.SIGKILL
+        ):
             return
         yield
 
@@ -104,3 +107,22 @@ def test_a_journal_cannot_name_a_file_that_mdsel_may_not_change(write, path):
     with pytest.raises(MdselError, match="Delete the journal"):
         edit("c::block", replace="New.")
     assert Path(path).read_text() == "Mine."
+
+
+@pytest.mark.parametrize(("old", "new"), [("g/a.md#a", "x/n.md"), ("c.md", "g/a.md#a")])
+def test_a_killed_move_of_text_never_loses_it_and_is_finished(tmp_path, monkeypatch, old, new):
+    results = []
+    for _ in kill_at_each_step(tmp_path, monkeypatch, old, new):
+        pages = "".join(text for name, text in files().items() if name.endswith(".md"))
+        assert "# A" in pages and "Text." in pages
+        mv(old, new)
+        results.append(files())
+    assert len(results) > 5 and all(result == files() for result in results)
+
+
+def test_a_merged_page_stays_if_its_destination_was_edited_after_the_crash(tmp_path, monkeypatch):
+    steps = kill_at_each_step(tmp_path, monkeypatch, "c.md", "g/a.md#a")
+    assert any("complete" in files().get(".mdsel-journal.json", "") for _ in steps)
+    Path("docs/g/a.md").write_text("# Mine\n")
+    assert "left the moved text here" in "".join(mv("c.md", "g/a.md#a").warnings)
+    assert (files()["docs/c.md"], files()["docs/g/a.md"]) == ("Text.\n", "# Mine\n")

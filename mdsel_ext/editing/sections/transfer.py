@@ -68,6 +68,7 @@ class Transfer:
             destination = change.file(path)
             lines[destination.path] = rearranged(destination, (), {self._arrival: text})
             change.set_splices(destination, list(splices_for(destination, lines[destination.path], ())))
+        change.write_last(source)
         if move.is_merge:
             change.delete(source)
         else:
