@@ -331,6 +331,8 @@ class LinkResolver:
             target = self._in_page(origin, file, BY_FILE, fragment if id == start.id else id, may_redirect=False)
         else:
             target = self._missing(origin, file, BY_FILE)
+        if target.status == BROKEN and target.page and "#" in id and id != start.id:
+            target = target.broken(f"a redirect adds the link's anchor to its own, and so leads to {arrival.address}")
         return target._replace(redirected_to=file, redirected_id=id if arrival.by_anchor else None)
 
     def _in_page(

@@ -22,11 +22,11 @@ from mdsel_ext.site.redirects import Address, Arrival
 _REPEAT = re.compile(r".+_\d+")  # The id of a heading that repeats an earlier title.
 
 
-class _Node(NamedTuple):
+class _PageBlock(NamedTuple):
     page: Page
     block: Block
 
-    def contains(self, other: "_Node") -> bool:
+    def contains(self, other: "_PageBlock") -> bool:
         return self.page is other.page and self.block in other.block.self_and_ancestors()
 
 
@@ -73,7 +73,7 @@ class _Route:
 
     def __init__(self, page: Page | None, old: OldPage | None) -> None:
         self._old, self._is_moved = old, bool(old and old.is_moved)
-        self._start = page and _Node(page, page.blocks[0])
+        self._start = page and _PageBlock(page, page.blocks[0])
         if old and self._is_moved:
             self._start = self._node_at(end_of_redirects(old))
         self._is_merged = bool(self._start and self._start.block.parent)
@@ -103,25 +103,29 @@ class _Route:
         is_unsafe = counts_title or (may_be_shifted and any(map(_relies_on_level, rest)))
         return NewPlace(here.page, here.block, rest, is_unsafe)
 
-    def _inside(self, here: _Node, name: str) -> _Node | None:
+    def _inside(self, here: _PageBlock, name: str) -> _PageBlock | None:
         """Return the node with a name inside `here`. A merged page's own title counts as inside that page."""
         if self._is_merged and here is self._start and any(name == own for _, own in here.block.names):
-            return _Node(*here)
-        return next((_Node(here.page, block) for block in resolve(here.page, [Segment("#", name)], here.block)), None)
+            return _PageBlock(*here)
+        return next(
+            (_PageBlock(here.page, block) for block in resolve(here.page, [Segment("#", name)], here.block)), None
+        )
 
-    def _by_redirect(self, here: _Node | None, name: str, node: _Node | None) -> _Node | None:
+    def _by_redirect(self, here: _PageBlock | None, name: str, node: _PageBlock | None) -> _PageBlock | None:
         """Return the node that a name is redirected to, if it can be the one that had that name inside `here`."""
         start = self._start
         if not (node and here) or here.contains(node):
             return node
         if start is None:
             return None
-        if here == start or (not self._is_merged and here == _Node(start.page, _title_of(start.page))):
+        if here == start or (not self._is_merged and here == _PageBlock(start.page, _title_of(start.page))):
             return node
         # The node has left `here`, or was never in it. So nothing else may have had its name, or have contained it.
-        namesakes = (_Node(start.page, block) for block in resolve(start.page, [Segment("#", name, pick=(0, None))]))
+        namesakes = (
+            _PageBlock(start.page, block) for block in resolve(start.page, [Segment("#", name, pick=(0, None))])
+        )
         has_namesake = f"{name}_1" in self._old_ids or any(other != node for other in namesakes)
-        parent = node.block.parent and _Node(node.page, node.block.parent)
+        parent = node.block.parent and _PageBlock(node.page, node.block.parent)
         has_moved_parent = parent and parent in map(self._redirected, self._old_ids)
         return None if has_namesake or has_moved_parent else node
 
@@ -133,42 +137,42 @@ class _Route:
         files = {self._old.file, *([self._start.page.file] if self._start and not self._is_merged else [])}
         return [address.id for address in self._old.redirects.anchors if address.file in files]
 
-    def _follow_id(self, id: str) -> _Node | None:
+    def _follow_id(self, id: str) -> _PageBlock | None:
         """Return the node that an anchor redirect leads to from an old id. One without an id leads to the title."""
         arrival = self._old and end_of_redirects(self._old, id)
         node = self._node_at(arrival) if arrival and arrival.by_anchor else None
-        return node and (node if node.block.parent else _Node(node.page, _title_of(node.page)))
+        return node and (node if node.block.parent else _PageBlock(node.page, _title_of(node.page)))
 
-    def _redirected_slug(self, slug: str) -> _Node | None:
+    def _redirected_slug(self, slug: str) -> _PageBlock | None:
         old_ids = []
         for id in filterfalse(_REPEAT.fullmatch, self._old_ids):
             with suppress(MdselError):  # An unreadable page may have nothing to do with this selector.
                 old_ids += [(id, node)] if (node := self._redirected(id)) else []
         return _with_old_slug(slug, old_ids)
 
-    def _node_at(self, arrival: Arrival) -> _Node | None:
+    def _node_at(self, arrival: Arrival) -> _PageBlock | None:
         address = arrival.address
         if not self._old or arrival.is_endless or address.is_external:
             return None
         page = self._old.page_at(address.file)
         block = _block_with_id(page, address.id)
-        return _Node(page, block) if page and block else None
+        return _PageBlock(page, block) if page and block else None
 
 
-def _by_alias(here: _Node, slug: str) -> _Node | None:
+def _by_alias(here: _PageBlock, slug: str) -> _PageBlock | None:
     blocks = here.page.descendants(here.block)
-    aliases = [(name, _Node(here.page, block)) for block in blocks for rank, name in block.names if rank == ALIAS]
+    aliases = [(name, _PageBlock(here.page, block)) for block in blocks for rank, name in block.names if rank == ALIAS]
     return _with_old_slug(slug, aliases)
 
 
-def _with_old_slug(slug: str, old_ids: Sequence[tuple[str, _Node]]) -> _Node | None:
+def _with_old_slug(slug: str, old_ids: Sequence[tuple[str, _PageBlock]]) -> _PageBlock | None:
     """Return the only node that had a slug, given the ids that some nodes had.
 
     That is a node which still has the slug. Or else it is one whose old id the slug's title would have been given,
     unless its present title explains that id, as the title `11.2` does for the slug `1.12`.
     """
 
-    def slugs(node: _Node) -> list[str]:
+    def slugs(node: _PageBlock) -> list[str]:
         return [name for rank, name in node.block.names if rank == SLUG]
 
     wanted = _as_id(slug)
@@ -183,7 +187,7 @@ def _as_id(name: str) -> str:
     return re.sub("-+", "-", plain).strip("-")
 
 
-def _only(nodes: Iterable[_Node]) -> _Node | None:
+def _only(nodes: Iterable[_PageBlock]) -> _PageBlock | None:
     distinct = {node.block: node for node in nodes}
     return distinct.popitem()[1] if len(distinct) == 1 else None
 

@@ -56,3 +56,10 @@ def test_a_link_to_a_merged_page_gets_its_new_address(write, mdsel):
     write({**PAGES, "mkdocs.yml": config(*GOOD), "docs/index.md": "[b](b.md) [c](b.md#cool)"})
     errors = mdsel("check", "--links").json["errors"]
     assert [error["suggestions"][0] for error in errors] == ["a.md#fire", "g/c.md#cool"]
+
+
+def test_a_rename_updates_an_entry_and_not_the_links_that_use_it(write, mdsel):
+    root = write({**PAGES, "mkdocs.yml": config(*GOOD), "docs/index.md": "[c](a.md#cool)"})
+    assert mdsel("rename", "g/c.md#cool", "Rest").status == 0
+    assert (root / "docs/index.md").read_text() == "[c](a.md#cool)"
+    assert "b.md#cool: g/c.md#rest\n        a.md#cool: b.md#cool" in (root / "mkdocs.yml").read_text()

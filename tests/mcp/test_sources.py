@@ -180,3 +180,16 @@ def test_a_call_that_the_client_cancels_stops(host):
         assert "/site/p58/" not in host.requests
 
     talk(conversation, host.url)
+
+
+def test_the_server_follows_redirects_only_within_the_pages_that_are_asked_for(write):
+    redirects = "{mdsel: {anchor_redirects: {'guide.md#glaze': 'glaze.md#glaze'}}}"
+    write({"mkdocs.yml": f"plugins: [{redirects}]", "docs/guide.md": "# Guide", "docs/glaze.md": "# Glaze\n\nmix"})
+
+    async def conversation(client, call):
+        found = await call("select", selector="guide::#glaze")
+        assert found["matches"][0]["selector"] == "glaze::#glaze" and "has moved to" in found["text"]
+        assert "NO_MATCH" in await call("select", selector="guide::#glaze", paths="guide")
+        assert "has moved to" in await call("edit", selector="guide::#glaze", old="mix", new="stir")
+
+    talk(conversation, ".", "--allow-edits")
