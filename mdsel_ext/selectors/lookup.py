@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from mdsel_ext.errors import MdselError, SelectorNotFound
 from mdsel_ext.model.block import PART_TYPES, Block
 from mdsel_ext.model.page import Page
-from mdsel_ext.selectors.old_pages import OldPage
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.selectors.renamed import FormerHeading, renamed_section
 from mdsel_ext.selectors.resolve import candidates, follow, resolve
@@ -19,6 +18,7 @@ from mdsel_ext.selectors.syntax import Segment, Selector, compile
 from mdsel_ext.text.urls import namespace_of, percent_encode, relative
 
 if TYPE_CHECKING:
+    from mdsel_ext.selectors.old_pages import OldPage
     from mdsel_ext.selectors.redirected import NewPlace
 
 GitHubDifferences = tuple[Sequence[int], Sequence[str]]  # A page's `differs_on_github` and `names_on_github`.
@@ -49,7 +49,7 @@ class Pages(Protocol):
         """Return a Markdown file that need not be in the site, such as the README, by its path in the project."""
         return None
 
-    def old_page(self, namespace: str) -> OldPage | None:
+    def old_page(self, namespace: str) -> "OldPage | None":
         """Return the redirects of the page that has or had this namespace, or None if it has none."""
         return None
 
@@ -156,7 +156,7 @@ def _new_place(pages: Pages, selector: Selector, page: Page | None, scope: Block
     return new_place(page, old if old and (old.is_exact or not page) else None, selector.segments)
 
 
-def old_page_named(pages: Pages, namespace: str) -> OldPage | None:
+def old_page_named(pages: Pages, namespace: str) -> "OldPage | None":
     """Return the redirected page that a name means, given that no page has exactly that name."""
     old = pages.old_page(posixpath.normpath(namespace))
     return old if old and old.is_moved and (old.is_exact or not _same_stem(pages, namespace)) else None

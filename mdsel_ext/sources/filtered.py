@@ -1,14 +1,17 @@
 """Restricting a set of pages with `--include` and `--exclude`. A namespace is a page's name in selectors."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING
 
 from mdsel_ext.errors import bad_argument
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.lookup import GitHubDifferences, Pages
-from mdsel_ext.selectors.old_pages import OldPage
 from mdsel_ext.site.config import patterns
 from mdsel_ext.sources.protocol import Entry, PageSource
 from mdsel_ext.text.urls import namespace_of
+
+if TYPE_CHECKING:
+    from mdsel_ext.selectors.old_pages import OldPage
 
 Patterns = str | Iterable[str] | None
 
@@ -32,7 +35,7 @@ class FilteredPages(Pages):
     def namespace_at(self, url: str) -> str | None:
         return self._source.namespace_at(url)
 
-    def old_page(self, namespace: str) -> OldPage | None:
+    def old_page(self, namespace: str) -> "OldPage | None":
         old = self._source.old_page(namespace)
         return old and old.seen_through(lambda page: page if page.namespace in self._entries else None)
 

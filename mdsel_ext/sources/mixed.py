@@ -10,13 +10,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import suppress
 from functools import partial
 from threading import Lock
+from typing import TYPE_CHECKING
 
 from mdsel_ext.cancellation import computed_once, holding
 from mdsel_ext.errors import MdselError, SelectorNotFound
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.addresses import old_namespace_at, page_at_url
 from mdsel_ext.selectors.lookup import GitHubDifferences
-from mdsel_ext.selectors.old_pages import OldPage
 from mdsel_ext.selectors.renamed import FormerHeading
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.sources.cache import Cache, index_path
@@ -25,6 +25,9 @@ from mdsel_ext.sources.names import name_from_url, usable_name
 from mdsel_ext.sources.protocol import Entry, PageSource, Revision, Root, SourcePart
 from mdsel_ext.sources.renaming import Renaming
 from mdsel_ext.text.urls import namespace_in_selector, namespace_of
+
+if TYPE_CHECKING:
+    from mdsel_ext.selectors.old_pages import OldPage
 
 _PUBLISHED = SiteConfig.of_folder(os.devnull)
 
@@ -265,7 +268,7 @@ class MixedSource(PageSource):
         page = _page_of_file(found[0].source, file) if found else None
         return page and found[0].renaming.page(page)
 
-    def old_page(self, namespace: str) -> OldPage | None:
+    def old_page(self, namespace: str) -> "OldPage | None":
         """Return a page's redirects. As in `in_project`, its source's name may be left out if only one has it."""
         for source, renaming in self._candidates(namespace):
             if old := source.old_page(renaming.own_namespace(namespace) or ""):

@@ -18,11 +18,9 @@ from mdsel_ext.model.page import Page, Provenance, Rendering
 from mdsel_ext.model.record import from_record
 from mdsel_ext.model.source import Source
 from mdsel_ext.selectors.lookup import GitHubDifferences
-from mdsel_ext.selectors.old_pages import OldPage
 from mdsel_ext.selectors.renamed import FormerHeading
 from mdsel_ext.site.config import HOSTS, SiteConfig
 from mdsel_ext.site.plugins import traits_of
-from mdsel_ext.site.redirects import Redirects
 from mdsel_ext.site.source_layout import SiteLayout
 from mdsel_ext.sources.base import BaseSource
 from mdsel_ext.sources.cache import Cache, environment, pack, unpack
@@ -34,6 +32,8 @@ from mdsel_ext.text.urls import namespace_of
 from mdsel_ext.text.words import MODES, normal_form
 
 if TYPE_CHECKING:
+    from mdsel_ext.selectors.old_pages import OldPage
+    from mdsel_ext.site.redirects import Redirects
     from mdsel_ext.sources.files.parsers import ParseResult, SiteParsers
 
 _MAX_FORMER_HEADINGS = 100
@@ -145,7 +145,7 @@ class FileSource(BaseSource):
                 self._unlisted[key] = self.read_page(entry)
             return self._unlisted.get(key)
 
-    def old_page(self, namespace: str) -> OldPage | None:
+    def old_page(self, namespace: str) -> "OldPage | None":
         with self._lock:
             entry = self._discovery.probe(namespace) or self.entries().get(namespace)
             sites = [entry.site] if entry else self.configured_sites()
@@ -155,7 +155,10 @@ class FileSource(BaseSource):
         found = [old for old in found if old.is_exact] or found
         return found[0] if len(found) == 1 else None
 
-    def _old_page_in(self, site: SiteConfig, namespace: str) -> OldPage | None:
+    def _old_page_in(self, site: SiteConfig, namespace: str) -> "OldPage | None":
+        from mdsel_ext.selectors.old_pages import OldPage
+        from mdsel_ext.site.redirects import Redirects
+
         def page_at(file: str) -> Page | None:
             entry = self.entry_at(os.path.normpath(os.path.join(site.docs_dir, file)))
             return entry and self.get(entry.namespace)

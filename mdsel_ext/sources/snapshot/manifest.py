@@ -11,7 +11,6 @@ from collections.abc import Container, Mapping
 from typing import Any, NamedTuple
 
 from mdsel_ext.site.config import checked_url
-from mdsel_ext.site.redirects import Redirects
 from mdsel_ext.snapshot.format import INDEX_FORMAT, SNAPSHOT_FORMAT
 from mdsel_ext.sources.snapshot.store import bad_snapshot, check_name
 
@@ -47,7 +46,7 @@ class Manifest(NamedTuple):
     host: str = ""  # The site generator, whose rules the links follow.
     extensions: Mapping[str, Any] | None = None  # The options of each Markdown extension, or None for the defaults.
     site_name: str | None = None
-    redirects: Redirects = Redirects()
+    redirects: Mapping[str, str] = {}  # The new address for each old one.
     old_urls: Mapping[str, str] = {}  # The URL of each redirected page's file, relative to the index.
 
 
@@ -97,7 +96,6 @@ def _from_snapshot(index: Mapping[str, Any], display_path: str) -> Manifest:
         if "snapshot" in document
     }
     missing = [document["file_path"] for document in index["documents"] if "snapshot" not in document]
-    redirects = {old: _require_text(new) for old, new in snapshot.get("redirects", {}).items()}
     return Manifest(
         pages,
         warnings=[_skipped(display_path, file, "it is not in the snapshot") for file in missing],
@@ -107,7 +105,7 @@ def _from_snapshot(index: Mapping[str, Any], display_path: str) -> Manifest:
         absolute_links=bool(snapshot["absolute_links"]),
         host=str(snapshot.get("host", "")),
         extensions=dict(snapshot["extensions"]),
-        redirects=Redirects.from_entries(redirects, redirects, is_zensical=False),
+        redirects={old: _require_text(new) for old, new in snapshot.get("redirects", {}).items()},
         old_urls={file: _require_text(url) for file, url in snapshot.get("old_urls", {}).items()},
     )
 

@@ -16,7 +16,6 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.files import decode, file_error
 from mdsel_ext.model.page import KnownLinks, Page, Provenance, Rendering
 from mdsel_ext.model.source import Source
-from mdsel_ext.selectors.old_pages import OldPage
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.snapshot.format import UNNAMED_SITE
 from mdsel_ext.snapshot.links_format import from_stored_links
@@ -41,6 +40,8 @@ from mdsel_ext.text.hashing import digest
 from mdsel_ext.text.urls import namespace_of
 
 if TYPE_CHECKING:
+    from mdsel_ext.selectors.old_pages import OldPage
+    from mdsel_ext.site.redirects import Redirects
     from mdsel_ext.sources.files.site_parser import SiteParser
 
 # A published page has no project folder. With this config, no local file can be found for it.
@@ -161,8 +162,16 @@ class SnapshotSource(BaseSource):
         namespace = self._by_file.get(file)
         return None if namespace is None else self._page(namespace, keep=True)
 
-    def old_page(self, namespace: str) -> OldPage | None:
-        return OldPage.named(namespace, self._manifest.redirects, partial(self.page_at, _NO_PROJECT))
+    def old_page(self, namespace: str) -> "OldPage | None":
+        from mdsel_ext.selectors.old_pages import OldPage
+
+        return OldPage.named(namespace, self._redirects, partial(self.page_at, _NO_PROJECT))
+
+    @cached_property
+    def _redirects(self) -> "Redirects":
+        from mdsel_ext.site.redirects import Redirects
+
+        return Redirects.from_entries(self._manifest.redirects, self._manifest.redirects, is_zensical=False)
 
     def namespace_at(self, url: str) -> str | None:
         return self._by_url.get(page_key(url))
