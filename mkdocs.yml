@@ -46,6 +46,7 @@ nav:
       - reference/search.md
       - reference/links.md
       - reference/changes.md
+      - reference/urls.md
       - reference/commands.md
       - reference/server.md
       - reference/python.md

@@ -84,7 +84,7 @@ def test_a_change_is_written_with_a_warning_if_the_project_cannot_have_a_journal
     root, access = write(SITE), os.access
     # The tests may run as root, who can write to any folder.
     monkeypatch.setattr(os, "access", lambda path, mode: path != os.path.realpath(root) and access(path, mode))
-    (warning,) = rename("a.md#a", "New").warnings
+    (warning,) = rename("a.md#a", "New", keep_urls=True).warnings
     assert "not writable" in warning and "a.md#new" in files()["docs/b.md"]
 
 

@@ -8,7 +8,7 @@ from mdsel_ext.editing.refactor.includes import moved_appended_name
 from mdsel_ext.editing.refactor.names import moved_docs_name, moved_name, updated_reference
 from mdsel_ext.editing.refactor.pending import SiteChange
 from mdsel_ext.editing.text_file import TextFile
-from mdsel_ext.editing.urls.config_entries import redirect_key, remove_entries
+from mdsel_ext.editing.urls.config_entries import entries_of, redirect_key, remove_entries
 from mdsel_ext.linking.navigation import NAVIGATION, REDIRECT, Reference, site_references
 from mdsel_ext.site.config_strings import ConfigString, config_strings
 from mdsel_ext.site.path_settings import path_base
@@ -52,7 +52,8 @@ def _updated(pending: SiteChange, string: ConfigString, reference: Reference, an
         # the links to that anchor get the page's new path, and so need the redirect there.
         old = Address.parse(text)
         if string.is_key and redirect_key(string) and old.id and old.file in pending.moves:
-            return str(old._replace(file=pending.moves[old.file]))
+            new = str(old._replace(file=pending.moves[old.file]))
+            return text if new in entries_of(site) else new
         return text if string.is_key else updated_reference(pending, reference, anchors)
     if not pending.move or "://" in text or (string.is_key and base != "docs"):
         return text

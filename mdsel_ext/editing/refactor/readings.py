@@ -134,9 +134,14 @@ class ProjectChange:
 
     def record_urls(self, keep: bool) -> None:
         """List the URLs that the verified change loses in the readings that the user chose, or keep them."""
+        own = self._own
+        # An anchor is in every reading, so another one must not keep an id that the change's own gives to a heading.
+        taken = {(own.path_of(file), id) for file, page in self._anchors[own].items() for id in page.ids.values()}
         for view in self._anchors:
             if view.is_asked_for:
-                record_urls(view, view.site, self._moved_urls(view), keep)
+                moved = self._moved_urls(view)
+                free = (url for url in moved if view is own or (view.path_of(url.old.file), url.old.id) not in taken)
+                record_urls(view, view.site, list(free), keep)
 
     def _moved_urls(self, view: SiteChange) -> list[MovedUrl]:
         return list(moved_urls(view, self._anchors[view]))

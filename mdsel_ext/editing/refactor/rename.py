@@ -85,8 +85,10 @@ def _verified_rename(
     if ATTRIBUTE_LISTS in page.inline_rules and (braces := re.search(r" (\{[^{}#.=]+\})$", title)):
         problem = f"The site reads {braces[1]} as attributes, so the title is shown without it."
         pending.warnings.append(f"{problem} To show it, write a backslash before the opening brace.")
+    pending.end_step()
+    data = pending.file(entry.path).data
     change.record_urls(keep_urls)
-    if keep_urls or pending.lost_urls:  # The anchors at the heading may have changed, and they are part of its pin.
+    if pending.file(entry.path).data != data:  # An anchor was added or removed, and it is part of the pin.
         _, new = next(SiteVersions(pending, site).other_pairs([page.file]))
     pending.new_node = match.page.selector_of(renamed), pin_of(new, new.blocks[renamed.number])
     old_heading = "\n".join(page.lines_of(section)[: page.heading_stop(section) - section.first])

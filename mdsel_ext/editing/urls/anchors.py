@@ -4,8 +4,9 @@ The anchor is an empty `span` directly after the title. A space before it would 
 Zensical would copy an `a` element into the link of the table of contents, where it ends that link.
 """
 
+import re
 from collections.abc import Collection, Mapping
-from html import escape
+from html import escape, unescape
 
 from mdsel_ext.editing.change import PendingChange
 from mdsel_ext.editing.editable import EditablePage
@@ -14,9 +15,12 @@ from mdsel_ext.editing.verify.sites import side_effect
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 
+_ANCHOR = re.compile(r'<span id="([^"<>]*)"></span>')
 
-def anchor_for(id: str) -> str:
-    return f'<span id="{escape(id)}"></span>'
+
+def kept_ids(text: str) -> set[str]:
+    """Return the ids of everything in a file's text that looks like a kept anchor."""
+    return set(map(unescape, _ANCHOR.findall(text)))
 
 
 def can_have_anchor(editable: EditablePage, block: Block) -> bool:
@@ -29,23 +33,26 @@ def add_anchors(change: PendingChange, editable: EditablePage, ids: Mapping[str,
     """Add an anchor for each id to the heading that has the given number among the page's blocks."""
     anchors: dict[int, str] = {}
     for id, number in ids.items():
-        anchors[number] = anchors.get(number, "") + anchor_for(id)
+        anchors[number] = anchors.get(number, "") + f'<span id="{escape(id)}"></span>'
     for number, text in anchors.items():
         section = editable.page.blocks[number]
-        _, end = title_columns(editable.page, section) or (0, 0)
+        end = _end_of_title(editable.page, section)
         change.replace_in_line(editable.file, editable.line_of(section.first), (end, end), text)
 
 
 def remove_anchors(change: PendingChange, editable: EditablePage, ids: Collection[str | None]) -> None:
     """Remove the kept anchors with these ids from a page's headings, and warn of each."""
-    for section in editable.page.blocks_of("heading"):
-        for id in (id for id in section.aliases if id in ids):
-            start = editable.page.source.lines[section.first].find(anchor_for(id))
-            if start >= 0 and editable.is_written_here(section.first):
-                columns = start, start + len(anchor_for(id))
-                change.replace_in_line(editable.file, editable.line_of(section.first), columns, "")
+    page = editable.page
+    for section in (section for section in page.blocks_of("heading") if can_have_anchor(editable, section)):
+        for found in _ANCHOR.finditer(page.source.lines[section.first], _end_of_title(page, section)):
+            if (id := unescape(found[1])) in ids:
+                change.replace_in_line(editable.file, editable.line_of(section.first), found.span(), "")
                 where = editable.file.display_path
                 change.warnings.append(f"{where}: The anchor {id} was removed, because a heading now has that id.")
+
+
+def _end_of_title(page: Page, section: Block) -> int:
+    return (title_columns(page, section) or (0, 0))[1]
 
 
 def verify_anchors(old: Page, new: Page | None, ids: Mapping[str, int]) -> None:

@@ -52,10 +52,8 @@ def earlier_urls(former: Redirects, current: Redirects, moved: Sequence[MovedUrl
     """Return the anchors that worked through the redirects `former`, and that the change may affect."""
     places, old_names = dict(moved), defaultdict(list)
     anchors = [url for url in moved if url.old.id]
-    for old in former.anchors:
-        if page := places.get(Address(old.file)):  # The entry may have followed its page to the new path.
-            target = current.anchors.get(old) or current.anchors.get(Address(page.file, old.id))
-            anchors += [MovedUrl(old, target)] if target else []
+    of_moved_pages = (old for old in former.anchors if Address(old.file) in places and old in current.anchors)
+    anchors += (MovedUrl(old, current.anchors[old]) for old in of_moved_pages)
     for file, target in former.pages.items():
         old_names[target.file].append(file)
     through_pages = (

@@ -125,14 +125,13 @@ class ConfigEntries:
         if not self._runs(plugin):
             self._added_plugins.add(plugin)
             options = self._announce(plugin, file)
+        option = _OPTIONS[plugin]
         if file.path.endswith(".toml"):
-            edit = TomlPlugins(file.text).with_entries(plugin, _OPTIONS[plugin], entries)
-        elif found := YamlPlugins(file.text).with_options(
-            plugin, {**options, _OPTIONS[plugin]: entries}, inherits_mapping
-        ):
-            edit = found
+            edit = TomlPlugins(file.text).with_entries(plugin, option, entries) if file.lines else None
         else:
-            raise self._refusal(f"a YAML tag or alias stands where the option `{_OPTIONS[plugin]}` belongs")
+            edit = YamlPlugins(file.text).with_options(plugin, {**options, option: entries}, inherits_mapping)
+        if not edit:
+            raise self._refusal(f"it is empty, or has a YAML tag or alias where the option `{option}` belongs")
         change.replace(file, edit[:2], edit[2])
         change.end_step()
         if file.path != self._files()[0][0].path:

@@ -1,11 +1,12 @@
 """The last step of a change, which lists the URLs that it loses, or keeps them working."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 from mdsel_ext.editing.change import PendingChange
 from mdsel_ext.editing.editable import EditablePage
-from mdsel_ext.editing.urls.anchors import add_anchors, anchor_for, can_have_anchor, remove_anchors, verify_anchors
+from mdsel_ext.editing.urls.anchors import add_anchors, can_have_anchor, kept_ids, remove_anchors, verify_anchors
 from mdsel_ext.editing.urls.chains import collapsed, earlier_urls, obsolete_entries, redirects_in
 from mdsel_ext.editing.urls.config_entries import ConfigEntries, entries_of, plugin_for
 from mdsel_ext.editing.urls.pins import update_pins
@@ -36,7 +37,7 @@ def record_urls(change: PendingChange, site: SiteConfig, moved: Sequence[MovedUr
     change.lost_urls[:] = dict.fromkeys([*change.lost_urls, *(keeper.before.url_of(url.old) for url in lost)])
     by_reason: dict[str, list[str]] = defaultdict(list)
     for url, reason in lost.items():
-        if keep or reason == _ON_GITHUB:
+        if keep or reason == _ON_GITHUB:  # That limit is worth knowing before the option is tried.
             by_reason[reason].append(keeper.before.url_of(url.old))
     if lost and not keep:
         change.warnings[:] = [*(text for text in change.warnings if text != earlier_notice), _notice(change.lost_urls)]
@@ -61,13 +62,23 @@ class _UrlKeeper:
         self.before, self._former = PublishedSite(change.before, site, {}), Redirects.of(site)
         self._after = PublishedSite(change.after(), site, self._posts)
         self._moved = [variant for url in moved if self._had_url(url.old.file) for variant in self._languages(url)]
+        # An anchor in such a file also appears in the pages that include it.
+        in_pages = {(old.id, new.id) for old, new in self._moved}
+        included = (url for url in moved if self._belongs_to_repository(url.old.file))
+        self._included = [url for url in included if (url.old.id, url.new.id) in in_pages]
         self._posts |= {old.file: self._post_at(old.file, new.file) for old, new in moved if self._is_post(old)}
         self._config, self._entries = ConfigEntries(change, self._after.site), entries_of(self._after.site)
-        self._reasons: dict[MovedUrl, str] = {}  # Why a URL cannot be kept.
+        self._editable_keys = self._config.editable()
+        self._reasons: dict[Address, str] = {}  # Why an old address cannot be kept.
+        self._is_disabled = cache(self._config.is_disabled)
 
     def _had_url(self, file: str) -> bool:
         is_replaced = file in self._former.pages and self.before.layout.exists(file)
-        return not (is_replaced or self.before.is_withheld(file))
+        return not (is_replaced or self.before.is_withheld(file) or self._belongs_to_repository(file))
+
+    def _belongs_to_repository(self, file: str) -> bool:
+        """Return whether a file that the site may include has its own URLs in another reading."""
+        return self._change.source.reading.github and file.startswith("../")
 
     def _languages(self, url: MovedUrl) -> Iterator[MovedUrl]:
         """Yield a URL, and its counterpart in each language that shows the page untranslated."""
@@ -96,60 +107,67 @@ class _UrlKeeper:
         self._update_entries()
         urls = list(self._moved)
         if keep:
-            urls += earlier_urls(self._former, redirects_in(self._entries, self._after), self._moved)
-            self._drop_copied_entries(urls[len(self._moved) :])
             self._add_entries([url for url in urls if not url.old.id])
-            self._add_anchors([url for url in urls if url.old.id])
-            self._add_entries([url for url in urls if url.old.id and url not in self._reasons])
+            self._restore_keys()
+            urls += earlier_urls(self._former, redirects_in(self._entries, self._after), self._moved)
+            self._add_anchors([url for url in (*urls, *self._included) if url.old.id])
+            self._add_entries([url for url in urls if url.old.id and url.old not in self._reasons])
+        self._remove_stranded_entries()
         self._config.write(self._entries)
         lost = self._broken(urls)
-        for url in (url for url in lost if keep and url not in self._reasons):
+        for url in (url for url in lost if keep and url.old not in self._reasons):
             reason = f"{self.before.url_of(url.old)} would not lead to {url.new}"
             raise side_effect(reason, "Check the site's redirects for that page, or leave out --keep-urls.")
-        # Without `keep`, only GitHub's limit is worth a warning of its own.
-        on_github = (url for url in lost if self.before.site.is_repository and url.old.file != url.new.file)
+        on_github = (url.old for url in lost if self.before.site.is_repository and url.old.file != url.new.file)
         reasons = self._reasons | dict.fromkeys(on_github, _ON_GITHUB)
         own = set(self._moved)
-        return {url: reasons.get(url, "") for url in lost if url in own}
+        return {url: reasons.get(url.old, "") for url in lost if url in own}
 
     def _broken(self, urls: Sequence[MovedUrl]) -> list[MovedUrl]:
         redirects = redirects_in(self._entries, self._after)
         return [url for url in urls if not self._after.works(url, redirects)]
 
+    def _remove(self, keys: Iterable[str], reason: str) -> None:
+        for old in [old for old in keys if old in self._editable_keys]:
+            self._change.warnings.append(
+                f"The redirect from {old} to {self._entries.pop(old)} was removed, because {reason}."
+            )
+
+    def _remove_stranded_entries(self) -> None:
+        """Remove the anchor redirects of the pages that are lost. They cannot work, and would fail a strict build."""
+        files = {url.old.file for url in self._moved} - self._entries.keys()
+        gone = {file for file in files if not self._after.file_at(file)}
+        self._remove((old for old in self._entries if normal_address(old).file in gone), "its page is gone")
+
     def _update_entries(self) -> None:
         """Remove the redirects of what exists again, and point the others at the final place of their content."""
-        entries, editable = self._entries, self._config.editable()
-        for old in editable.intersection(obsolete_entries(entries, self.before, self._after, self._moved)):
-            reason = f"the site has that {'anchor' if '#' in old else 'page'} again"
-            self._change.warnings.append(
-                f"The redirect from {old} to {entries.pop(old)} was removed, because {reason}."
-            )
-        self._entries = collapsed(entries, editable, self._after, self._moved)
+        self._remove(
+            obsolete_entries(self._entries, self.before, self._after, self._moved), "that address exists again"
+        )
+        self._entries = collapsed(self._entries, self._editable_keys, self._after, self._moved)
 
-    def _drop_copied_entries(self, earlier: Sequence[MovedUrl]) -> None:
-        """Remove the entries that followed their page to its new path, unless a link needs them there.
+    def _restore_keys(self) -> None:
+        """Give its old address back to each anchor redirect that followed its page, if the page is now redirected.
 
-        No reader has used such an address, and the entry is about to get its old one back.
+        No reader has used the anchor at the new path, so that entry stays only if a link may need it.
         """
-        after, pages = self._after, dict(self._moved)
-        moved = ((old, pages.get(Address(old.file))) for old, _ in earlier if old in self._former.anchors)
-        copies = {Address(page.file, old.id) for old, page in moved if page and not after.file_at(old.file)}
-        if not (copies := copies - self._former.anchors.keys()):
-            return
-        links = (link for page in after.source.stream() for link in page.rendered_links or ())
+        pages, keys = dict(self._moved), {normal_address(key): key for key in self._entries}
+        copies = {}
+        for old in self._former.anchors:
+            page = pages.get(Address(old.file))
+            if page and old not in keys and old.file in self._entries and (key := keys.get(page._replace(id=old.id))):
+                self._entries[str(old)], copies[key] = self._entries[key], old.id
+        links = (link for page in self._after.source.stream() for link in page.rendered_links or ()) if copies else ()
         linked = {normal_address(link.url).id for link in links}
-        unused = {copy for copy in copies if copy.id not in linked and not self._obstacle_to_page(copy.file, pages)}
-        self._entries = {old: new for old, new in self._entries.items() if normal_address(old) not in unused}
-
-    def _obstacle_to_page(self, new_file: str, pages: dict[Address, Address]) -> bool:
-        return any(self._obstacle(MovedUrl(old, new)) for old, new in pages.items() if new == Address(new_file))
+        for key in (key for key, id in copies.items() if id not in linked):
+            del self._entries[key]
 
     def _add_entries(self, urls: Sequence[MovedUrl]) -> None:
         """Add a redirect for each URL that needs one and can have one."""
         keys = {normal_address(key): key for key in self._entries}
         for url in self._broken(urls):
             if reason := self._obstacle(url):
-                self._reasons[url] = reason
+                self._reasons[url.old] = reason
             else:
                 old = self._after.current(url.old)
                 self._entries[keys.get(old, str(old))] = str(url.new)
@@ -166,16 +184,15 @@ class _UrlKeeper:
             return "only pages can be redirected"
         if "#" in old.file + new.file:
             return "a redirect cannot name a file that has # in its path"
+        if self.before.is_post(old.file) and not after.file_at(old.file):
+            return "only the blog plugin knows the URL of a post"
         if not after.file_at(new.file):
             return f"the site does not build {new.file}"
         if old.id and not (is_redirected or after.file_at(old.file)):
-            page = next((url for url in self._reasons if url.old == Address(old.file)), None)
-            return self._reasons[page] if page else "its page is gone, and has no redirect"
-        if not old.id and self.before.is_post(old.file):
-            return "only the blog plugin knows the URL of a post"
+            return self._reasons.get(Address(old.file), "its page is gone, and has no redirect")
         if not old.id and not (after.has_plain_url(old.file) and after.has_plain_url(new.file)):
             return "mkdocs-redirects does not know the URLs that the i18n plugin gives to pages"
-        if self._config.is_disabled(plugin := plugin_for(site, str(old))):
+        if self._is_disabled(plugin := plugin_for(site, str(old))):
             return f"the plugin {plugin} is disabled in {site.config_name}"
         return None
 
@@ -184,9 +201,10 @@ class _UrlKeeper:
         after, redirects = self._after, redirects_in(self._entries, self._after)
         wanted: dict[str, list[MovedUrl]] = defaultdict(list)
         for url in self._broken(urls):
-            end = after.current(after.visit(url.old, redirects).address)
+            end = after.visit(url.old, redirects).address
             is_merged = redirects.pages.get(url.old.file, Address("")).id
-            if end == Address(url.new.file, url.old.id) and not (is_merged or after.has(end)):
+            is_in_page = after.file_at(end.file) == url.new.file and end.id == url.old.id
+            if is_in_page and not (is_merged or after.has(end)):
                 wanted[url.new.file].append(url)
         earlier, added = self._change.files_after(), dict[Page, dict[str, int]]()
         for page in filter(None, map(after.page, wanted)):
@@ -196,7 +214,7 @@ class _UrlKeeper:
                 if can_have_anchor(editable, page.blocks[number]):
                     ids.setdefault(url.old.id, number)
                 elif page.blocks[number].is_section or not after.has(url.new):
-                    self._reasons[url] = "its heading is included, generated or written in HTML"
+                    self._reasons[url.old] = "its heading is included, generated or written in HTML"
             if ids:
                 add_anchors(self._change, editable, ids)
                 added[page] = ids
@@ -211,13 +229,13 @@ class _UrlKeeper:
     def _free_ids(self) -> None:
         """Remove each kept anchor whose id the change gives to a heading."""
         change, after, ids = self._change, self._after, defaultdict[str, set[str]](set)
-        for _, new in self._moved:
+        for _, new in (*self._moved, *self._included):
             if new.id and after.layout.exists(new.file):
                 ids[new.file].add(new.id)
         earlier, edited = change.files_after(), []
         for file, new_ids in ids.items():
             text = change.file(change.unmoved(after.path_of(file))).text
-            if "<span id=" in text and any(anchor_for(id) in text for id in new_ids) and (page := after.page(file)):
+            if new_ids & kept_ids(text) and (page := after.page(file)):
                 remove_anchors(change, self._editable(page), new_ids & {block.id for block in page.blocks})
                 edited.append(after.path_of(file))
         if change.replacements():

@@ -18,8 +18,8 @@ from mdsel_ext.selectors.addresses import BLOCK_LINK
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.site.config import SiteConfig
 
-# The pin, or its start, in an embed or in a link to a block.
-_PIN = re.compile(rf"(?:{re.escape(EMBED_MARKER)}|{BLOCK_LINK}).*?pin(?:=|%3[Dd])([0-9a-f]{{4,12}})\b")
+# The pin in an embed or in a link to a block.
+_PIN = re.compile(rf"(?:{re.escape(EMBED_MARKER)}|{BLOCK_LINK}).*?pin(?:=|%3[Dd])([0-9a-f]{{12}})\b")
 
 
 def update_pins(change: PendingChange, site: SiteConfig, earlier: PendingFiles, paths: Collection[str]) -> None:
@@ -72,8 +72,7 @@ def _replace_pins(change: PendingChange, path: str, pins: Mapping[str, str]) -> 
     """Replace each old pin in the file that has this path after the change. Return whether there was any."""
     file, is_replaced = change.file(change.unmoved(path)), False
     for found in _PIN.finditer(file.text):
-        new = next((new for old, new in pins.items() if old.startswith(found[1])), found[1])[: len(found[1])]
-        if new != found[1]:
+        if (new := pins.get(found[1], found[1])) != found[1]:
             change.replace(file, found.span(1), new)
             is_replaced = True
     return is_replaced

@@ -45,6 +45,8 @@ class YamlPlugins:
 
     def with_options(self, plugin: str, options: Mapping[str, Any], inherits_mapping: bool) -> Edit | None:
         """Add options to a plugin, and the plugin if necessary. Return None if a tag or an alias is in the way."""
+        if not _pairs(self._root):
+            return None
         if instances := list(_instances(self._node, plugin)):
             parent, key, value, _ = max(reversed(instances), key=lambda instance: instance[3])
             if value is not None:

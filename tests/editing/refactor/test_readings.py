@@ -77,7 +77,7 @@ def test_without_the_option_a_link_that_works_in_both_readings_gets_githubs_anch
     project(**{"README.md": "[t](docs/guide.md#tools)\n", "OLD.md": "[g](docs/guide.md#tools){: .button }\n"})
     outcome = rename("guide#tools", "Hat & gloves")
     assert read("README.md") == "[t](docs/guide.md#hat--gloves)\n"
-    assert ["--github" in warning for warning in outcome.warnings] == [True]
+    assert ["--github" in warning for warning in outcome.warnings if "--keep-urls" not in warning] == [True]
     assert [item.partition(" ")[0] for item in outcome.unmended] == ["OLD.md:1:"]
 
 
@@ -90,7 +90,9 @@ def test_a_link_that_the_site_and_github_share_is_listed_for_one_of_them(project
 
 def test_no_config_keeps_python_markdown_s_anchors(write):
     write({"a.md": "[t](#tools)\n\n## Tools\n"})
-    assert rename("a#tools", "A & b", config=False).warnings == [] and read("a.md").startswith("[t](#a-b)")
+    assert rename("a#tools", "A & b", config=False, keep_urls=True).warnings == [] and read("a.md").startswith(
+        "[t](#a-b)"
+    )
 
 
 def test_a_site_in_a_subfolder_is_part_of_its_repository(write, shell):

@@ -7,6 +7,10 @@ from mdsel_ext import MdselError, mv
 PAGES = {"docs/a.md": "# A", "docs/hidden/b.md": "# B"}
 
 
+def warnings_of(old, new):
+    return [warning for warning in mv(old, new).warnings if "--keep-urls" not in warning]
+
+
 @pytest.mark.parametrize(
     ("config", "new", "words"),
     [
@@ -35,8 +39,8 @@ def test_a_move_out_of_the_build_is_refused(write, config, new, words):
 )
 def test_a_move_warns_if_it_publishes_a_private_page(write, config, meta, words):
     write({"mkdocs.yml": config, **PAGES, "docs/hidden/.meta.yml": meta})
-    assert mv("hidden/b.md", "hidden/c.md").warnings == mv("a.md", "g/a.md").warnings == []
-    (warning,) = mv("hidden/c.md", "b.md").warnings
+    assert warnings_of("hidden/b.md", "hidden/c.md") == warnings_of("a.md", "g/a.md") == []
+    (warning,) = warnings_of("hidden/c.md", "b.md")
     assert words in warning and warning.endswith(" b.md.")
 
 
@@ -51,4 +55,4 @@ def test_a_blog_s_first_page_moves_only_with_its_configured_folder(write):
 @pytest.mark.parametrize(("new", "warns"), [("home.md", True), ("README.md", False)])
 def test_a_move_warns_if_the_site_loses_its_home_page(write, new, warns):
     write({"mkdocs.yml": "", "docs/index.md": "# Home"})
-    assert ["home page" in warning for warning in mv("index.md", new).warnings] == warns * [True]
+    assert ["home page" in warning for warning in warnings_of("index.md", new)] == warns * [True]
