@@ -37,6 +37,7 @@ nav:
       - guides/pipelines.md
       - guides/recipes.md
       - guides/changing.md
+      - guides/reorganizing.md
       - guides/repositories.md
       - guides/elementtree.md
   - Reference:

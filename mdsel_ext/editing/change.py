@@ -129,6 +129,10 @@ class PendingChange:
         self._originals.setdefault(file.path, file.data)
         self._deleted.add(file.path)
 
+    def revert(self, file: TextFile) -> None:
+        """Undo what the earlier steps have done to an existing file."""
+        self._files[file.path] = TextFile(file.path, file.display_path, self._originals.pop(file.path, file.data))
+
     def write_last(self, file: TextFile) -> None:
         """Change this file only after all the others, because some of its text moves to one of them."""
         self._giving_text.add(file.path)
@@ -148,9 +152,17 @@ class PendingChange:
         self._splices.clear()
 
     def _shift_reports(self, real_path: str, splices: Sequence[Splice]) -> None:
-        keys = [key for key in self._unmended if key[1] and os.path.realpath(key[0]) == real_path]
-        for (path, line), problems in [(key, self._unmended.pop(key)) for key in keys]:
+        for path, line, problems in self._taken_reports(real_path):
             self._unmended[path, line + sum(splice.growth for splice in splices if splice.stop < line)] |= problems
+
+    def redirect_reports(self, real_path: str, new_path: str, shift: int) -> None:
+        """Move the reports about one file to another, in which the same lines' numbers differ by `shift`."""
+        for _, line, problems in self._taken_reports(real_path):
+            self._unmended[new_path, line + shift] |= problems
+
+    def _taken_reports(self, real_path: str) -> list[tuple[str, int, dict[str, None]]]:
+        keys = [key for key in self._unmended if key[1] and os.path.realpath(key[0]) == real_path]
+        return [(*key, self._unmended.pop(key)) for key in keys]
 
     def retarget(self, symlink: str, target: str) -> None:
         """Give a symlink a new target. There must be no symlink in the path of its folder."""

@@ -51,7 +51,7 @@ def _updated_reference(pending: SiteChange, reference: Reference, anchors: Mappi
         return text[: rest.start(2)] + moved_docs_name(pending, rest[2]) if has_path else text
     origin, target = origin_of(pending.resolver, site, reference), follow_reference(pending.resolver, site, reference)
     if target.named_by == BY_URL and (target.file or target.redirected_to) and (target.status != BROKEN or target.page):
-        return new_url(origin, origin.file, text, BUILT, target, pending.moves, anchors)
+        return new_url(origin, origin.file, text, BUILT, target, pending.moves, anchors, is_in_page=False)
     if "://" in text or text.startswith(("//", "mailto:")):
         return text
     name, hash_sign, fragment = (
@@ -66,7 +66,7 @@ def _updated_reference(pending: SiteChange, reference: Reference, anchors: Mappi
     else:
         name = moved_docs_name(pending, name, folder)
     page_anchors = anchors.get(target.redirected_to or target.file or file) if target.redirected_id is None else None
-    if page_anchors and (new_page := page_anchors.file_for(fragment)):
+    if name and page_anchors and (new_page := page_anchors.file_for(fragment)):
         name = f"/{new_page}" if name.startswith("/") else posixpath.relpath(f"/{new_page}", f"/{folder}")
     new_fragment = page_anchors.updated(fragment) if page_anchors else fragment
     return name + ("#" if new_fragment else hash_sign) + new_fragment

@@ -4,7 +4,6 @@ import os
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 
-from mdsel_ext.disk import DISK
 from mdsel_ext.editing.change import PendingChange, tree_of
 from mdsel_ext.editing.inclusions import Inclusions
 from mdsel_ext.editing.line_origins import NO_MOVED_LINES, MovedLines, SiteLines
@@ -45,7 +44,9 @@ class SiteChange(PendingChange):
         super().__init__(source, project, move)
         self.moved_lines: MovedLines = shared.moved_lines if shared else moved_lines
         self.lines = SiteLines(self.moved_lines, site.docs_dir)
-        self.before = before or (source.with_files(DISK, self.moved) if self.lines.files else source)
+        self.before = before or (
+            source.with_files(shared.before.disk, self.moved) if shared and self.lines.files else source
+        )
         self.project_as_named = project
         if shared:
             self.collect_into(shared)

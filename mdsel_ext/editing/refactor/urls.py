@@ -25,10 +25,12 @@ def new_url(
     target: Target,
     moves: Mapping[str, str],
     anchors: Mapping[str, NewAnchors],
+    is_in_page: bool = True,
 ) -> str:
     """Return the URL that a link needs in order to reach `target` from the page `new_origin` after a change.
 
     `origin` is the same page before the change. The URL is returned as it is if it still works or cannot be rewritten.
+    A link in a config, which is not `is_in_page`, keeps a path even if it leads to `new_origin`.
     """
     is_on_another_site = target.status == EXTERNAL and target.file is None and re.match(r"/|[\w+.-]+:", url)
     if (is_on_another_site and not target.redirected_to) or not target.can_be_rewritten:
@@ -47,7 +49,7 @@ def new_url(
     else:
         new_path = path and _moved_path(origin, new_origin, path, syntax, target, moves)
     has_joined_target = file == new_origin and target.file != origin.file and not _is_absolute(path)
-    if has_joined_target and new_fragment and path == before_fragment:
+    if is_in_page and has_joined_target and new_fragment and path == before_fragment:
         new_path = ""
     return new_path + before_fragment.removeprefix(path) + ("#" if new_fragment else hash_sign) + new_fragment
 

@@ -49,6 +49,14 @@ class SectionMove(NamedTuple):
     def stays_in_page(self) -> bool:
         return self.destination_file == self.source.file
 
+    def read_from(self, pages: FileSource) -> "SectionMove":
+        """Return the same move with other copies of its two pages, which have the same blocks."""
+        source = pages.page_at(self.site, self.source.file) or self.source
+        destination = self.destination and (pages.page_at(self.site, self.destination_file) or self.destination)
+        target = destination.blocks[self.target.number] if destination and self.target else None
+        section = source.blocks[self.section.number]
+        return self._replace(source=source, section=section, destination=destination, target=target)
+
 
 def names_a_section(source: FileSource, old: str, new: str) -> bool:
     """Return whether `mv` moves text, and not a file. A path that exists is never taken for a selector."""
@@ -84,10 +92,7 @@ def read_section_move(source: FileSource, old: str, new: str, side: Side | None)
         raise bad_argument(f"{old} cannot be moved into or beside itself. Choose a section outside it.")
     # `source` may cover only some pages. The move needs the whole site, and its copies of the two pages.
     whole_site = source.whole_site(site)
-    page = whole_site.page_at(site, page.file) or page
-    destination = destination and (whole_site.page_at(site, file) or destination)
-    target = destination.blocks[target.number] if destination and target else None
-    return whole_site, SectionMove(site, page, page.blocks[section.number], file, destination, target, side)
+    return whole_site, SectionMove(site, page, section, file, destination, target, side).read_from(whole_site)
 
 
 def _node(source: FileSource, argument: str) -> tuple[Page, Block]:

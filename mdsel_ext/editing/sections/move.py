@@ -15,6 +15,7 @@ from mdsel_ext.editing.related import project_folder
 from mdsel_ext.editing.sections.arguments import SectionMove, Side, read_section_move
 from mdsel_ext.editing.sections.embeds import update_embeds
 from mdsel_ext.editing.sections.relocation import Relocation
+from mdsel_ext.editing.sections.stand_ins import inline_stand_ins, restore_stand_ins
 from mdsel_ext.editing.sections.transfer import Transfer
 from mdsel_ext.editing.sections.verification import MovedText, MoveVerifier
 from mdsel_ext.selectors.pins import pin_of
@@ -29,6 +30,10 @@ def verified_section_move(source: FileSource, old: str, new: str, side: Side | N
     if not move.destination:
         require_free_urls(site, [move.destination_file])
     first_step = PendingChange(whole_site, project)
+    if stand_ins := inline_stand_ins(first_step, move):
+        inlining, first_step = first_step, PendingChange(first_step.after(), project)
+        first_step.collect_into(inlining)
+        move = move.read_from(first_step.source)
     transfer = Transfer(first_step, move)
     paths = list(dict.fromkeys([move.source_path, move.destination_path]))
     lines = MovedLines(paths, transfer.apply())
@@ -46,6 +51,8 @@ def verified_section_move(source: FileSource, old: str, new: str, side: Side | N
         pending.new_node = place.page.selector_of(place.block), pin_of(*place)
     _warn_of_result(pending, move, relocation, new)
     change.record_urls(keep_urls)
+    if stand_ins:
+        restore_stand_ins(pending, move, stand_ins, whole_site)
     return pending
 
 

@@ -157,9 +157,8 @@ class _UrlKeeper:
             page = pages.get(Address(old.file))
             if page and old not in keys and old.file in self._entries and (key := keys.get(page._replace(id=old.id))):
                 self._entries[str(old)], copies[key] = self._entries[key], old.id
-        links = (link for page in self._after.source.stream() for link in page.rendered_links or ()) if copies else ()
-        linked = {normal_address(link.url).id for link in links}
-        for key in (key for key, id in copies.items() if id not in linked):
+        linked = self._after.linked_anchors(set(copies.values()))
+        for key in (key for key in copies if normal_address(key) not in linked):
             del self._entries[key]
 
     def _add_entries(self, urls: Sequence[MovedUrl]) -> None:

@@ -1,7 +1,7 @@
 """What one version of a site has at the address of a page or a heading."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import cache
 from urllib.parse import quote, unquote
@@ -9,11 +9,12 @@ from urllib.parse import quote, unquote
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import relative_path
 from mdsel_ext.linking.resolver import LinkResolver
+from mdsel_ext.linking.targets import LinkOrigin
 from mdsel_ext.model.page import Page
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.layout import Layout
 from mdsel_ext.site.plugins import enabled
-from mdsel_ext.site.redirects import Address, Arrival, MovedUrl, Redirects
+from mdsel_ext.site.redirects import Address, Arrival, MovedUrl, Redirects, normal_address
 from mdsel_ext.sources.files.source import FileSource
 from mdsel_ext.text.urls import has_markdown_suffix
 
@@ -39,6 +40,16 @@ class PublishedSite:
         with suppress(MdselError):
             return self.source.page_at(self.site, file) if has_markdown_suffix(file) else None
         return None
+
+    def linked_anchors(self, ids: Collection[str]) -> set[Address]:
+        """Return the addresses with these ids that the links in the pages name, before any redirect."""
+        linked = set()
+        for page in self.source.stream() if ids else ():
+            origin = LinkOrigin(self.site, page.file, self.layout)
+            for link in page.rendered_links or ():
+                if (id := normal_address(link.url).id) in ids:
+                    linked.add(Address(self._resolver.follow(origin, link.url, link.syntax).file or "", id))
+        return linked
 
     def is_in_site(self, file: str) -> bool:
         """Return whether a site generator decides a file's URL. Otherwise the file is read at its path."""

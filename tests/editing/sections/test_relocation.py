@@ -240,3 +240,9 @@ def test_under_zensical_raw_links_name_files(write, shell):
     assert mv("guide#glaze", "t/glaze.md").unmended == []
     assert shell("zensical build --strict").status == 0
     assert '<a href="../t/glaze/#dip">d</a>' in Path("site/guide/index.html").read_text()
+
+
+def test_a_navigation_entry_keeps_a_path_when_its_section_moves_to_the_home_page(site):
+    site({"guide.md": GUIDE, "index.md": "# Home\n"}, "nav: [index.md, guide.md, {Dip: 'guide/#dip'}]\n")
+    assert mv("guide#glaze", "index.md").unmended == []
+    assert "{Dip: './#dip'}" in Path("mkdocs.yml").read_text()

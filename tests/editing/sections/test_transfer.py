@@ -192,3 +192,31 @@ def test_a_read_only_page_stops_the_move_and_leaves_no_new_folder(site, refused)
 def test_moving_private_text_to_a_public_page_gets_a_warning(site):
     site({"a.md": f"---\npassword: x\n---\n{A}"})
     assert any("makes private content public" in warning for warning in mv("a.md#one", "c.md").warnings)
+
+
+def test_a_page_that_stands_in_for_a_file_has_that_file_changed(site, write, shell):
+    stub = '---\ntitle: Help\n---\n\n--8<-- "HELP.md"\n'
+    site({"help.md": stub, "b.md": f"{B}\n[s](help.md#sub)\n"})
+    write(
+        {
+            "HELP.md": A.replace("\n2", "\n[s](#sub)").replace("\n", "\r\n"),
+            "README.md": "[s](HELP.md#sub) [t](HELP.md#two)\n",
+        }
+    )
+    shell("git init -q")
+    outcome = mv("help.md#one", "c.md")
+    assert (outcome.files, outcome.lost_urls) == (["HELP.md", "docs/b.md", "docs/c.md"], ["/help/#one", "/help/#sub"])
+    assert "is written in HELP.md" in "".join(outcome.warnings)
+    assert [item.partition(" is broken")[0] for item in outcome.unmended] == [
+        "HELP.md:5: On GitHub, the link c.md#sub",
+        "README.md:1: On GitHub, the link HELP.md#sub",
+    ]
+    mv("b.md#three", "help.md#two", before=True)
+    assert files_in()["HELP.md"] == "# A\n\n## Three\n\n3\n\n## Two\n\n[s](c.md#sub)\n".replace("\n", "\r\n")
+    assert files_in("docs")["help.md"] == stub
+
+
+def test_a_file_that_two_pages_include_is_not_changed(site, write, refused):
+    site({"a.md": '--8<-- "HELP.md"', "b.md": '--8<-- "HELP.md"'})
+    write({"HELP.md": A})
+    assert "is not written in the page's own file" in refused("a.md#one", "c.md").message
