@@ -26,7 +26,7 @@ def main(project, *revisions):
                     process(program("mdsel"), *command, *options, cwd=project, cache=cache, allowed=(0, 1, 4))
                     for command in commands
                 )
-                check, diff = best(4, *runs)
+                check, diff = best(3, *runs)
             report(f"{name} check --since {revision} / diff --git", check.wall, diff.wall, "at most 1.5")
 
 

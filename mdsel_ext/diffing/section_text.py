@@ -8,11 +8,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from mdsel_ext.diffing.similarity import Phrase, phrases_in, plain_words
+from mdsel_ext.diffing.similarity import SIMILAR, Phrase, phrases_in, plain_words
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.lookup import Match
 
+MIN_PHRASES = 6  # Text alone identifies a section only with this many phrases. Fewer could be a stock sentence.
 _MAX_OWNERS = 30  # A phrase that more new sections have says nothing about where one of them came from.
 
 
@@ -37,6 +38,11 @@ class SharedText(NamedTuple):
     weight: float = 0  # The number of phrases. One that several old sections had counts for that much less.
     share: float = 0  # That number as a part of the old section's whole weight, from 0 to 1.
     distinctive: int = 0  # The number of those phrases that no other old section had, unlike a template's.
+
+    @property
+    def identifies(self) -> bool:
+        """Whether the text alone shows that the old section's content is in the new one."""
+        return self.share >= SIMILAR and self.distinctive >= MIN_PHRASES
 
 
 class PhraseIndex:

@@ -11,13 +11,12 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from mdsel_ext.diffing.renames import renamed_pages
-from mdsel_ext.diffing.section_text import PhraseIndex, SharedText, own_phrases, own_texts
+from mdsel_ext.diffing.section_text import MIN_PHRASES, PhraseIndex, SharedText, own_phrases, own_texts
 from mdsel_ext.diffing.similarity import MAX_CANDIDATES, SIMILAR, WordCounts, phrases_in, plain_words
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
 from mdsel_ext.selectors.lookup import Match
 
-_MIN_PHRASES = 6  # Text alone identifies a section only with this many phrases. Fewer could be a stock sentence.
 _TRACE = 0.25  # A smaller share of phrases or words is no sign of a common origin.
 _LEAD = 0.3  # The best of several candidates is certain only if its score is higher by this much.
 _SIMILAR_TITLE = 0.6
@@ -59,14 +58,14 @@ class _Evidence(NamedTuple):
     @property
     def is_strong(self) -> bool:
         has_same_title, has_trace = self.title == 1, self.text.share >= _TRACE
-        if self.text.share >= SIMILAR and (self.text.distinctive >= _MIN_PHRASES or (has_same_title and self.is_new)):
+        if self.text.identifies or (self.text.share >= SIMILAR and has_same_title and self.is_new):
             return True
         if not self.is_new:
             return False
         if self.subsections > SIMILAR and (has_same_title or has_trace or self.in_page or not self.has_text):
             return True
         if has_same_title:
-            is_related = self.text.distinctive >= _MIN_PHRASES and (has_trace or self.words >= SIMILAR)
+            is_related = self.text.distinctive >= MIN_PHRASES and (has_trace or self.words >= SIMILAR)
             return self.in_page or is_related or (self.is_namesake and self.words >= _TRACE)
         if not (self.in_page and self.has_text):
             return False
@@ -77,7 +76,7 @@ class _Evidence(NamedTuple):
 
     @property
     def is_weak(self) -> bool:
-        if self.text.share >= _TRACE and self.text.distinctive >= _MIN_PHRASES / 2:
+        if self.text.share >= _TRACE and self.text.distinctive >= MIN_PHRASES / 2:
             return True
         is_near = self.in_position or (self.in_page and self.title >= _SIMILAR_TITLE)
         has_title = self.title == 1 and (self.words >= _TRACE or self.has_company or self.is_namesake)
@@ -119,6 +118,10 @@ class Successors:
                 self._find_page(page, settled)
             self._pair_titles(page)
         self._find_sections(sections, only_namesakes=False)
+        for page, destinations in self._destinations.items():  # A page is not gone if some of its sections live on.
+            if not self.of(page.blocks[0]).places:
+                places = [Match(new, new.blocks[0]) for new in sorted(destinations, key=lambda new: new.namespace)]
+                self._found[page.blocks[0]] = Successor(places[:_MAX_LISTED])
 
     def of(self, block: Block) -> Successor:
         return self._found.get(block, Successor())
@@ -159,7 +162,7 @@ class Successors:
     def _find_sections(self, sections: list[Match], only_namesakes: bool) -> None:
         """Look for the sections that have no certain place yet. Subsections go first, as they vouch for parents."""
         for old in reversed(sections):
-            if not self._place(old.block):
+            if not self._place(old.block) and (not only_namesakes or _title(old.block) in self._by_title):
                 evidence = sorted(self._evidence(old), key=lambda item: -item.score)
                 best = next((item for item in evidence if item.is_strong), None)
                 if not only_namesakes or (best and best.title == 1 and best.text.share >= SIMILAR):
@@ -185,6 +188,8 @@ class Successors:
         parents = Counter(Match(place.page, place.block.parent or place.block) for place in places)
         nearby, in_position = self._nearby(old, page.page) if page else ([], None)
         by_text = sorted(sharing, key=lambda node: -sharing[node].weight)[:MAX_CANDIDATES]
+        if any(text.identifies for text in sharing.values()):  # Mere neighbours could not compete with that.
+            nearby = [in_position] if in_position else []
         namesakes = self._by_title.get(_title(old.block), [])[:MAX_CANDIDATES]
         for new in dict.fromkeys([*by_text, *parents, *nearby, *namesakes]):
             yield _Evidence(
@@ -235,17 +240,23 @@ class Successors:
         pages = sorted(gathered, key=lambda new: -gathered[new])
         rivals = [new for new in pages if gathered[new] >= 0.9 * gathered[pages[0]] >= 0.9 * SIMILAR * total]
         renamed, title = self._place(document), self._place(_title_section(page))
-        is_found = found >= SIMILAR * total and (found >= _MIN_PHRASES or title is not None)
-        is_merged = renamed and title and title.page is renamed.page and _as_page(title) != renamed
-        if renamed and not is_merged:  # An equally good copy makes it doubtful, unless the file kept its name.
-            copies = [new for new in rivals if new is not renamed.page and _file_name(renamed.page) != _file_name(page)]
+        is_found = found >= SIMILAR * total and (found >= MIN_PHRASES or title is not None)
+        starts_elsewhere = renamed and title and _as_page(title) != renamed
+        if renamed and not starts_elsewhere:
+            # Another page with the same part of the text makes it doubtful, unless the file has kept its name.
+            copies = [
+                new
+                for new in rivals
+                if new is not renamed.page and gathered[new] + gathered[renamed.page] > 1.5 * found
+            ]
+            copies = [] if _file_name(renamed.page) == _file_name(page) else copies
             places = [renamed, *(Match(new, new.blocks[0]) for new in copies)]
-        elif (is_found or is_merged) and (
+        elif (is_found or starts_elsewhere) and (
             title or len(opening) == 1
         ):  # A reader of the old URL saw the start of the page.
             places = [_as_page(title or opening[0])]
         else:
-            likely = [new for new in pages if gathered[new] >= _MIN_PHRASES]
+            likely = [new for new in pages if gathered[new] >= MIN_PHRASES]
             places = [Match(new, new.blocks[0]) for new in (rivals if is_found and rivals else likely)]
         self._found[document] = Successor(places[:_MAX_LISTED], bool(places) and (is_found or renamed is not None))
 

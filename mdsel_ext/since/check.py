@@ -10,7 +10,6 @@ from mdsel_ext.since.findings import Findings
 from mdsel_ext.since.old_urls import OldUrl, OldUrls
 from mdsel_ext.since.versions import is_revision, paired_sites, projects_of, versions_of
 from mdsel_ext.sources.files.source import FileSource
-from mdsel_ext.sources.opening import Opener
 from mdsel_ext.sources.protocol import PageSource
 
 _UPDATE_ADVICE = "To keep it, check again with --update."
@@ -33,11 +32,11 @@ def check_since(source: PageSource, old: str, update: bool) -> Iterator[UrlRepor
         raise bad_argument(
             "With --since, PATH must be source files without a name. Only OLD can be a snapshot or a URL."
         )
-    opener, projects = Opener(source.reading, source.uses_cache), projects_of(source)
+    projects = projects_of(source)
     if len(projects) > 1 and not all(is_revision(old, project) for project in projects):
         raise bad_argument(f"{old} is the old version of one project, but the paths are in several. Check each alone.")
     for project in projects:
-        with versions_of(opener, old, project) as (before, after):
+        with versions_of(source, old, project) as (before, after):
             yield _ProjectCheck(old, before, after).run(update)
 
 

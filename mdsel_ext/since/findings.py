@@ -158,8 +158,10 @@ def _is_carried(anchor: UrlState, home: Match | None) -> bool:
 
 
 def _is_displaced(state: UrlState) -> bool:
-    """Return whether a URL works, but leads away from its content. The id of a repeated title is no fixed place."""
-    url, _, successor, shown, _ = state
-    if not (shown and url.node and successor.is_found) or url.is_redirect or has_repeated_title(url.node):
+    """Return whether a URL works, but leads away from its content."""
+    url, _, (places, is_found), shown, _ = state
+    if not (shown and url.node and is_found) or url.is_redirect:
         return False
-    return all(place.block is not shown.block for place in successor.places)
+    # A repeated title gets another number whenever one is added above it, as in a changelog.
+    is_renumbered = has_repeated_title(url.node) and places[0].block.title == url.node.block.title
+    return not is_renumbered and all(place.block is not shown.block for place in places)

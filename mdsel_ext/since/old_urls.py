@@ -77,7 +77,8 @@ class OldUrls:
                 page = self._pages.get(found.namespace) if found else None
                 node = Match(page, _section_around(page.blocks[found.number])) if page and found else None
                 written = files.redirects.anchors.get(address) or files.redirects.pages[address.file]
-                path, external = unquote(files.layout.url_of(address.file)), str(written) * written.is_external
+                path = unquote(files.layout.url_of(address.file))
+                external = str(written) if written.is_external else ""
                 yield OldUrl(site, old_site, address, path, node, True, external)
 
     def generating_lines(self, page: Page, site: SiteConfig) -> list[int]:

@@ -16,6 +16,7 @@ from mdsel_ext.sources.git import Repository
 from mdsel_ext.sources.names import PathArgument
 from mdsel_ext.sources.opening import Opener
 from mdsel_ext.sources.protocol import PageSource, Root
+from mdsel_ext.text.urls import has_markdown_suffix
 
 _SHALLOW = (
     "This clone is shallow, as those in CI usually are. Fetch the history with `git fetch --unshallow origin "
@@ -74,14 +75,18 @@ def _advice(repository: Repository, old: str) -> str:
 
 
 @contextmanager
-def versions_of(opener: Opener, old: str, project: str) -> Iterator[tuple[DiffSide, DiffSide]]:
-    """Yield the version `old` of a project, and the present one."""
+def versions_of(source: FileSource, old: str, project: str) -> Iterator[tuple[DiffSide, DiffSide]]:
+    """Yield the version `old` of one of a source's projects, and the present one."""
+    opener, present = Opener(source.reading, source.uses_cache), source.with_paths([project])
     if not is_revision(old, project):
-        yield DiffSide(_open_path(opener, old)), DiffSide(opener.open([project]))
+        yield DiffSide(_open_path(opener, old)), DiffSide(present)
         return
     # A config may have had another name, as before a move from MkDocs to Zensical.
-    with sides_in_git(opener, old, project, or_else=os.path.dirname(project) or os.curdir) as sides:
-        yield sides
+    is_config = os.path.isfile(project) and not has_markdown_suffix(project)
+    folder = os.path.dirname(project) or os.curdir
+    with sides_in_git(opener, old, project, or_else=folder if is_config else "") as (before, after):
+        after.source = present  # The other checks then need not parse its pages again.
+        yield before, after
 
 
 def _open_path(opener: Opener, path: str) -> PageSource:

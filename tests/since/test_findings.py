@@ -68,6 +68,20 @@ def test_a_page_that_was_copied_twice_has_two_candidates(change, lost):
     assert lost()[0]["/guide/"] == ["/b/", "/c/"]
 
 
+def test_a_page_that_was_cut_in_two_is_where_it_begins(change, lost):
+    start, rest = f"# A\n\n{CLAY}", f"# B\n\n{GLAZE}\n{FIRING}\n{TOOLS}"
+    change({"a.md": f"{start}\n#{rest}"}, {"c.md": start, "d.md": rest})
+    assert lost() == ({"/a/": ["/c/"], "/a/#b": ["/d/#b"]}, [])
+
+
+def test_a_repeated_title_is_reported_only_if_it_changes(change, lost):
+    old = f"# A\n\n## Fixed\n\n{CLAY}\n## Fixed\n\n{GLAZE}"
+    other = old.replace(CLAY, FIRING)
+    new = {"a.md": old.replace("# A\n", f"# A\n\n## Fixed\n\n{TOOLS}"), "b.md": other.replace("Fixed", "Clay", 1)}
+    change({"a.md": old, "b.md": other}, new)
+    assert lost() == ({}, ["The URL /b/#fixed now shows other content. What it showed is at /b/#clay."])
+
+
 def test_content_that_is_gone_or_only_similar_is_a_warning(change, lost):
     change(
         {"guide.md": GUIDE, "b.md": "# B\n\n## One\n\nA b c.\n"},

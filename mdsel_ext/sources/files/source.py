@@ -196,6 +196,10 @@ class FileSource(BaseSource):
         """Return a new source of the same paths, as the option `github` reads them."""
         return FileSource(self._paths, self._cache, self.reading._replace(github=True), self.disk)
 
+    def with_paths(self, paths: Sequence[str]) -> "FileSource":
+        """Return a new source of other paths. It shares this one's cache, even if that is only in memory."""
+        return FileSource(paths, self._cache, self.reading, self.disk)
+
     def read_page(self, entry: Entry) -> Page:
         """Return an entry's page, without walking the site's folders and without keeping the page in memory."""
         return self._build_page(entry, self._load_record(entry))
