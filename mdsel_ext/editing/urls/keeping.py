@@ -42,6 +42,8 @@ def record_urls(change: PendingChange, site: SiteConfig, moved: Sequence[MovedUr
     if lost and not keep:
         change.warnings[:] = [*(text for text in change.warnings if text != earlier_notice), _notice(change.lost_urls)]
     change.warnings += (f"{_listed(urls)} cannot be kept, because {reason}." for reason, urls in by_reason.items())
+    if any(not old.id and keeper.before.is_home(old.file) for old, _ in lost):
+        change.warnings.append("This move leaves the site without a home page. Add an index.md, or a redirect for it.")
     return list(lost)
 
 

@@ -55,6 +55,9 @@ class PublishedSite:
         """Return whether a site generator decides a file's URL. Otherwise the file is read at its path."""
         return self.site.config_name is not None and not file.startswith("../")
 
+    def is_home(self, file: str) -> bool:
+        return self.is_in_site(file) and self.layout.file_at_url("") == file
+
     def is_post(self, file: str) -> bool:
         return any(plugin.moves_page and plugin.moves_page(options, file) for plugin, options in enabled(self.site))
 

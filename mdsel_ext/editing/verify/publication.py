@@ -89,10 +89,7 @@ class PublicationVerifier:
             self._published[f"{subject} no longer applies, so mdsel publishes the Markdown of"].append(new.file)
 
     def warnings(self) -> Iterator[str]:
-        """Yield one warning for each way in which files become public, and one if the site loses its home page."""
-        had_home, has_home = (files.layout.file_at_url("") for files in (self._old_files, self._new_files))
-        if self._sites.site.config_name and had_home and not (has_home or self._new_files.redirect_at("")):
-            yield "This move leaves the site without a home page. Add an index.md, or a redirect for it."
+        """Yield one warning for each way in which files become public."""
         for reason, files in self._published.items():
             others = f" and {len(files) - 1} more of the moved files" if len(files) > 1 else ""
             yield f"This move makes private content public: {reason} {min(files)}{others}."

@@ -56,3 +56,8 @@ def test_a_blog_s_first_page_moves_only_with_its_configured_folder(write):
 def test_a_move_warns_if_the_site_loses_its_home_page(write, new, warns):
     write({"mkdocs.yml": "", "docs/index.md": "# Home"})
     assert ["home page" in warning for warning in warnings_of("index.md", new)] == warns * [True]
+
+
+def test_a_home_page_that_is_redirected_needs_no_warning(write):
+    write({"mkdocs.yml": "site_name: s\n", "docs/index.md": "# Home"})
+    assert "home page" not in "".join(mv("index.md", "home.md", keep_urls=True).warnings)
