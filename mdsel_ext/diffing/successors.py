@@ -187,21 +187,23 @@ class Successors:
         places = [place for place in map(self._place, children) if place and place.block.parent]
         parents = Counter(Match(place.page, place.block.parent or place.block) for place in places)
         nearby, in_position = self._nearby(old, page.page) if page else ([], None)
-        by_text = sorted(sharing, key=lambda node: -sharing[node].weight)[:MAX_CANDIDATES]
+        traces = (node for node, text in sharing.items() if text.share >= _TRACE)
+        by_text, title = sorted(traces, key=lambda node: -sharing[node].weight)[:MAX_CANDIDATES], _title(old.block)
         if any(text.identifies for text in sharing.values()):  # Mere neighbours could not compete with that.
-            nearby = [in_position] if in_position else []
-        namesakes = self._by_title.get(_title(old.block), [])[:MAX_CANDIDATES]
-        for new in dict.fromkeys([*by_text, *parents, *nearby, *namesakes]):
+            nearby = []
+        alike = (new for new in nearby if _likeness(title, _title(new.block)) >= _SIMILAR_TITLE)
+        namesakes = self._by_title.get(title, [])[:MAX_CANDIDATES]
+        for new in dict.fromkeys(filter(None, [*by_text, *parents, in_position, *alike, *namesakes])):
             yield _Evidence(
                 place=new,
                 text=sharing.get(new, SharedText()),
                 words=self._words.similarity(old, new),
-                title=_likeness(_title(old.block), _title(new.block)),
+                title=_likeness(title, _title(new.block)),
                 subsections=parents[new] / (len(children) or 1) if new.block.is_section else 0,
                 is_new=new.block.is_section and new.block not in self._former,
                 in_page=page is not None and new.page is page.page,
                 in_position=new == in_position,
-                is_namesake=namesakes == [new] and len(_title(old.block).split()) >= _MIN_TITLE_WORDS,
+                is_namesake=namesakes == [new] and len(title.split()) >= _MIN_TITLE_WORDS,
                 has_company=new.page in self._destinations[old.page],
                 has_text=bool(old.page.derived(own_texts)[old.block]),
             )
@@ -303,7 +305,10 @@ def _likeness(old: str, new: str) -> float:
     if old == new:
         return float(bool(old))
     has_same_words = old and new and (set(old.split()) <= set(new.split()) or set(new.split()) <= set(old.split()))
-    return 0.9 if has_same_words else min(SequenceMatcher(None, old[:100], new[:100]).ratio(), 0.9)
+    if has_same_words:
+        return 0.9
+    matcher = SequenceMatcher(None, old[:100], new[:100])
+    return min(matcher.ratio(), 0.9) if matcher.quick_ratio() >= _SIMILAR_TITLE else 0
 
 
 def _is_rewritten(old: Match, new: Match) -> bool:

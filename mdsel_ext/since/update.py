@@ -26,14 +26,18 @@ def keep_urls(source: FileSource, check: Callable[[FileSource], Findings]) -> Ur
     results: list[tuple[Findings, Findings]] = []
 
     def build(source: FileSource) -> PendingChange:
-        change = PendingChange(source, project_folder(source, source.roots[0].site))
+        project = project_folder(source, source.roots[0].site)
+        change = PendingChange(source, project)
         change.relies_on_all_files = True
         before = check(source)
         by_site: dict[SiteKey, list[KeepableUrl]] = defaultdict(list)
         for item in before.keepable:
             by_site[item.url.site.key].append(item)
         for items in by_site.values():
-            record_urls(change, items[0].url.site, list(dict.fromkeys(item.move for item in items)), keep=True)
+            site = items[0].url.site
+            of_site = PendingChange(source.whole_site(site), project)  # The site may be one of several in a folder.
+            of_site.collect_into(change)
+            record_urls(of_site, site, list(dict.fromkeys(item.move for item in items)), keep=True)
         after = check(change.after()) if by_site else before
         if broken := after.lost - before.lost:
             raise side_effect(f"keeping the lost URLs would break {min(broken)}", "Add their redirects by hand.")

@@ -70,3 +70,12 @@ def test_a_repository_keeps_renamed_anchors(change, lost):
     change({"/README.md": GUIDE, "/A.md": tools}, {"/README.md": readme, "/B.md": tools})
     assert lost("--github", "--update")[0] == lost("--github")[0] == {}
     assert Path("README.md").read_bytes().decode() == readme.replace("Coat", 'Coat<span id="glaze"></span>')
+
+
+@pytest.mark.parametrize("options", [[], ["--github"]])
+def test_several_sites_in_one_folder(write, git, lost, options):
+    write({"one/mkdocs.yml": "site_name: s\n", "two/zensical.toml": '[project]\nsite_name = "s"\n'})
+    write({"one/docs/a.md": GUIDE, "two/docs/a.md": f"# Tools\n\n{TOOLS}", "README.md": "# Both\n"})
+    git("git init -q . && save && mv one/docs/a.md one/docs/b.md && mv two/docs/a.md two/docs/c.md")
+    assert lost("--update", *options)[0] == {} and lost(*options) == ({}, [])
+    assert "a.md: b.md" in Path("one/mkdocs.yml").read_text() and "c.md" in Path("two/zensical.toml").read_text()
