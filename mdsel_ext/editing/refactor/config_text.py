@@ -71,7 +71,7 @@ def _changed_collection(text: str, key: Any, node: Any, removed: Sequence[bool],
     """Remove some items of the list or the mapping that is the value of `key`, and append an item to a list."""
     is_list = isinstance(node, yaml.SequenceNode)
     ends = [(item, item) if is_list else item for item in node.value]
-    spans = [(first.start_mark.index, _end_of(text, last)) for first, last in ends]
+    spans = [(first.start_mark.index, end_of(text, last)) for first, last in ends]
     if node.flow_style:
         yield from _changed_flow(spans, removed, added, closing=node.end_mark.index - 1)
         return
@@ -95,13 +95,13 @@ def _changed_flow(spans: list[Span], removed: Sequence[bool], added: str | None,
     yield spans[kept[-1]][1], spans[-1][1], f", {added}" if added else ""
 
 
-def _end_of(text: str, node: Any) -> int:
+def end_of(text: str, node: Any) -> int:
     """Return the offset after a node's last character. YAML's own mark includes the comments that follow a block."""
     if isinstance(node, yaml.ScalarNode):
         return span_of(text, node)[1]
     if node.flow_style and text[node.start_mark.index] in "[{&!":  # A pair in a list's brackets has none of its own.
         return int(node.end_mark.index)
-    return _end_of(text, node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1])
+    return end_of(text, node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1])
 
 
 def _line_start(text: str, offset: int) -> int:

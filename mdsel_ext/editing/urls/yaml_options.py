@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from mdsel_ext.editing.refactor.config_text import _end_of, quoted_like
+from mdsel_ext.editing.refactor.config_text import end_of, quoted_like
 from mdsel_ext.editing.urls.brackets import appended_in_brackets
 from mdsel_ext.excerpts.relink import Edit
 from mdsel_ext.site.plugins import traits_of
@@ -81,7 +81,7 @@ class YamlPlugins:
             if inner_key and not isinstance(inner, str):
                 return self._merged(node, inner_key, inner_node, inner)
         first, last = node.value[-1] if isinstance(data, Mapping) else (node.value[-1],) * 2
-        start, last_end = first.start_mark.index, _end_of(text, last)
+        start, last_end = first.start_mark.index, end_of(text, last)
         if node.flow_style:
             return appended_in_brackets(text, (start, last_end), end - 1, _flow_items(data))
         start = start if isinstance(data, Mapping) else text.rindex("-", 0, start)
