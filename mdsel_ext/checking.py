@@ -52,7 +52,7 @@ def verify(
 ) -> Report:
     """Check the source's embeds, the selectors listed in `selectors_file` and, with `links`, the source's links.
 
-    Pinned content that has moved is a warning. With `update`, its selector is rewritten where it is stored, and so is
+    Pinned or redirected content that has moved is a warning. With `update`, its selector is rewritten, and so is
     the selector of a pinned section in which only the heading has changed. `unverified` checks links too, and gives a
     warning for each that only a build can verify. `since` is an old version whose URLs must still work.
     """

@@ -253,7 +253,7 @@ def check(
     Args:
         *paths: The paths to open, as for `load`.
         selectors: A file with one selector on each line, to verify too.
-        update: Rewrite the selectors whose pinned content has moved or whose heading was renamed. This changes files.
+        update: Rewrite the selectors whose content has moved or whose heading was renamed. This changes files.
         links: Verify every link, image and navigation entry too. External links are never fetched.
         unverified: Verify links, and give a warning for each that only a build can verify, in place of one for all.
         since: A git revision, a path or a URL. Verify that the page URLs and heading anchors of that version still

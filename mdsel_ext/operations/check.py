@@ -16,7 +16,7 @@ def run(
 ) -> Reply:
     """Verify every embed, the selectors in the file `selectors`, and optionally links.
 
-    With `update`, also rewrite the selectors of pinned content that has moved or whose heading was renamed. With
+    With `update`, also rewrite the selectors whose content has moved or whose heading was renamed. With
     `unverified`, check links and list those that only a build can verify. With `since`, check the URLs of that old
     version, and let `update` keep the lost ones.
     """

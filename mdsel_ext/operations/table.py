@@ -189,7 +189,7 @@ OPERATIONS = {
             switch("--links", "also check links, images and navigation entries, except external ones"),
             switch("--unverified", "check links, and list each one that only a build can verify"),
             _value("--since", "OLD", "also check that the URLs of OLD still work: a git revision, a PATH or a URL"),
-            switch("--update", "rewrite pinned selectors whose content moved or was renamed; with --since, keep URLs"),
+            switch("--update", "rewrite selectors whose content moved or was renamed; with --since, keep URLs"),
         ),
     ),
     "diff": Operation(

@@ -18,6 +18,7 @@ from mdsel_ext.site.deployments import names_a_version
 from mdsel_ext.site.layout import Layout
 from mdsel_ext.site.redirects import Address
 from mdsel_ext.sources.protocol import Entry, PageSource
+from mdsel_ext.sources.snapshot.source import SnapshotSource
 from mdsel_ext.text.urls import has_markdown_suffix
 
 
@@ -68,6 +69,9 @@ class OldUrls:
 
     def of_redirects(self, old_site: SiteConfig, site: SiteConfig) -> Iterator[OldUrl]:
         """Yield the URLs that worked through a redirect. One that was broken already was not a public URL."""
+        if isinstance(self._source, SnapshotSource):
+            yield from self._of_recorded_redirects(self._source, old_site, site)
+            return
         files = self.resolver.files(old_site)
         origin = LinkOrigin(old_site, "index.md", files.layout)
         for address in (*map(Address, files.redirects.pages), *files.redirects.anchors):
@@ -80,6 +84,20 @@ class OldUrls:
                 path = unquote(files.layout.url_of(address.file))
                 external = str(written) if written.is_external else ""
                 yield OldUrl(site, old_site, address, path, node, True, external)
+
+    def _of_recorded_redirects(
+        self, snapshot: SnapshotSource, old_site: SiteConfig, site: SiteConfig
+    ) -> Iterator[OldUrl]:
+        layout, redirects = Layout(site.docs_dir, None, site.use_directory_urls), snapshot.redirects
+
+        def node_at(address: Address) -> Match | None:
+            page = snapshot.page_at(old_site, address.file)
+            found = page and page.derived(Anchors).node_with(address.id)
+            return Match(page, _section_around(page.blocks[found.number])) if page and found else None
+
+        for address in (*map(Address, redirects.pages), *redirects.anchors) if site.config_name else ():
+            if node := node_at(redirects.follow_as_recorded(address, lambda other: bool(node_at(other))).address):
+                yield OldUrl(site, old_site, address, unquote(layout.url_of(address.file)), node, is_redirect=True)
 
     def generating_lines(self, page: Page, site: SiteConfig) -> list[int]:
         """Return the indexes of the lines that only a build expands, into content that may have headings."""

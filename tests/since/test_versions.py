@@ -69,3 +69,13 @@ def test_an_old_version_that_cannot_be_used(moved, git, mdsel, setup, arguments,
     git(setup)
     ran = mdsel("check", "--since", *arguments)
     assert ran.status and message in ran.out + ran.err
+
+
+def test_a_redirect_that_a_snapshot_records_is_a_public_url(write, shell, mdsel):
+    config = "site_name: s\nplugins: [redirects: {redirect_maps: {old.md: a.md}}]\n"
+    write({"mkdocs.yml": config, "docs/a.md": "# A\n\nThe kiln is fired twice, and then it cools slowly.\n"})
+    assert shell("mdsel export --out ../out").status == 0
+    assert mdsel("check", "--since", "../out/mdsel.json").status == 0
+    write({"mkdocs.yml": "site_name: s\n"})
+    (error,) = mdsel("check", "--since", "../out/mdsel.json").json["errors"]
+    assert (error["code"], error["suggestions"]) == ("LOST_URL", ["/a/"])

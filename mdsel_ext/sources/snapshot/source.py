@@ -165,10 +165,11 @@ class SnapshotSource(BaseSource):
     def old_page(self, namespace: str) -> "OldPage | None":
         from mdsel_ext.selectors.old_pages import OldPage
 
-        return OldPage.named(namespace, self._redirects, partial(self.page_at, _NO_PROJECT))
+        return OldPage.named(namespace, self.redirects, partial(self.page_at, _NO_PROJECT))
 
     @cached_property
-    def _redirects(self) -> "Redirects":
+    def redirects(self) -> "Redirects":
+        """The redirects that the site had when the snapshot was made."""
         from mdsel_ext.site.redirects import Redirects
 
         return Redirects.from_entries(self._manifest.redirects, self._manifest.redirects, is_zensical=False)

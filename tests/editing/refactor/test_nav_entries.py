@@ -20,7 +20,10 @@ LANGUAGES = (
 
 
 def reorganize(old, new=None, title="New"):
-    """Split the page `new` off the page `old`, or else merge `old` into another page. Return the outcome."""
+    """Split the page `new` off the page `old`, or else merge `old` into another page. Return the outcome.
+
+    Only the step that changes the navigation is run.
+    """
     source = open_source(["."], ReadOptions(), use_cache=False)
     site = source.roots[0].site
     change = PendingChange(source, site.root)
