@@ -147,12 +147,15 @@ class PendingChange:
             self._originals.setdefault(path, file.data)
             self._files[path] = TextFile(path, file.display_path, file.spliced(splices))
             if any(splice.growth for splice in splices):
-                self._shift_reports(self.moved(path), splices)
+                self._shift_reports(self.moved(path), file, splices)
         self._edits.clear()
         self._splices.clear()
 
-    def _shift_reports(self, real_path: str, splices: Sequence[Splice]) -> None:
-        for path, line, problems in self._taken_reports(real_path):
+    def _shift_reports(self, real_path: str, file: TextFile, splices: Sequence[Splice]) -> None:
+        """Give each report about a file its new line, and drop those whose lines the splices remove."""
+        shrinking = (splice for splice in splices if splice.growth < 0)
+        removed = {at + 1 for start, stop, new in shrinking for at in range(start, stop) if file.lines[at] not in new}
+        for path, line, problems in (report for report in self._taken_reports(real_path) if report[1] not in removed):
             self._unmended[path, line + sum(splice.growth for splice in splices if splice.stop < line)] |= problems
 
     def redirect_reports(self, real_path: str, new_path: str, shift: int) -> None:

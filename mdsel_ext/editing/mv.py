@@ -3,7 +3,7 @@
 from mdsel_ext.editing.change import PendingChange, make_change
 from mdsel_ext.editing.outcome import Outcome
 from mdsel_ext.editing.refactor.move import verified_move
-from mdsel_ext.editing.sections.arguments import Side, names_a_section
+from mdsel_ext.editing.sections.arguments import Side, names_a_section, needs_section
 from mdsel_ext.editing.sections.move import verified_section_move
 from mdsel_ext.editing.source_parts import part_with_paths
 from mdsel_ext.errors import bad_argument
@@ -16,7 +16,7 @@ def mv(pages: PageSource, old: str, new: str, *, before: bool, after: bool, keep
     if before and after:
         raise bad_argument("Pass either --before or --after, and not both.")
     side: Side | None = "before" if before else "after" if after else None
-    pages, old, new = part_with_paths(pages, old, new)
+    (pages, renaming), old, new = part_with_paths(pages, old, new)
 
     def build(source: FileSource) -> PendingChange:
         if len(source.roots) != 1:
@@ -24,8 +24,9 @@ def mv(pages: PageSource, old: str, new: str, *, before: bool, after: bool, keep
         if names_a_section(source, old, new):
             return verified_section_move(source, old, new, side, keep_urls)
         if side:
-            raise bad_argument(f"--{side} needs a section as NEW, such as guide.md#usage, but {new} is not one.")
+            raise needs_section(side, new)
         return verified_move(source, old, new, keep_urls)
 
     options = [f"--{name}" for name in (side, keep_urls and "keep-urls") if name]
-    return make_change(pages, ["mv", old, new, *options], dry_run, build)
+    outcome = make_change(pages, ["mv", old, new, *options], dry_run, build)
+    return outcome._replace(selector=outcome.selector and renaming.selector(outcome.selector))

@@ -51,18 +51,19 @@ def _selected_part(source: PageSource, parts: list[SourcePart], selector: Select
     return part, selector._replace(namespace=part.renaming.own_namespace(page.namespace), file=file)
 
 
-def part_with_paths(source: PageSource, old: str, new: str) -> tuple[PageSource, str, str]:
+def part_with_paths(source: PageSource, old: str, new: str) -> tuple[SourcePart, str, str]:
     """Return the part in which to move a file, and the two paths without that part's name.
 
     Paths that start with no part's name belong to the unnamed local part, or else to the only local part.
     """
     parts = local_parts(source)
-    for own_source, renaming in sorted(parts, key=lambda part: not part.renaming.name):
+    for part in sorted(parts, key=lambda part: not part.renaming.name):
+        renaming = part.renaming
         own_old, own_new = renaming.own_namespace(old), renaming.own_namespace(new)
         if own_old and own_new is not None:
-            return own_source, own_old, own_new or "./"
+            return part, own_old, own_new or "./"
         if own_old:
             raise MdselError("NOT_EDITABLE", f"A file cannot leave its source. Start {new} with {renaming.name}/ too.")
     if len(parts) > 1:
         raise MdselError("NOT_ONE_MATCH", f"There are several sources. Start {old} and {new} with the name of one.")
-    return parts[0].source, old, new
+    return parts[0], old, new

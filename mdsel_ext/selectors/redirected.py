@@ -1,6 +1,6 @@
 """Following a selector that missed through the site's redirects, and through the old ids that pages keep as aliases.
 
-Those record HTML ids, whereas a selector's `#name` may also be the slug of a heading's title.
+Redirects and aliases are written with HTML ids, whereas a selector's `#name` may also be the slug of a heading's title.
 """
 
 import re
@@ -69,7 +69,7 @@ def end_of_redirects(old: OldPage, id: str = "") -> Arrival:
 
 
 class _Route:
-    """The way from one old page to its content. The `start` is the node that has what was not moved separately."""
+    """The way from one old page to its content. `_start` is the old page's document, or what its redirect leads to."""
 
     def __init__(self, page: Page | None, old: OldPage | None) -> None:
         self._old, self._is_moved = old, bool(old and old.is_moved)

@@ -9,6 +9,7 @@ from mdsel_ext.since.comparison import UrlComparison
 from mdsel_ext.since.findings import Findings
 from mdsel_ext.since.old_urls import OldUrl, OldUrls
 from mdsel_ext.since.versions import is_revision, paired_sites, projects_of, versions_of
+from mdsel_ext.site.plugins import redirects_of
 from mdsel_ext.sources.files.source import FileSource
 from mdsel_ext.sources.protocol import PageSource
 
@@ -92,6 +93,11 @@ class _ProjectCheck:
                 )
                 continue
             yield from old_urls.of_redirects(old_site, sites[key])
+            if sites[key].host != "zensical" and any("#" in old for old in redirects_of(sites[key])):
+                self._warnings.append(
+                    "redirect_maps has anchors, which only Zensical redirects, so those entries were ignored. "
+                    "If Zensical builds this site, pass --host zensical."
+                )
             old_url, new_url = ((site.site_url or "").rstrip("/") for site in (old_site, sites[key]))
             if old_url and new_url and old_url != new_url:
                 self._warnings.append(

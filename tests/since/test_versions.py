@@ -79,3 +79,16 @@ def test_a_redirect_that_a_snapshot_records_is_a_public_url(write, shell, mdsel)
     write({"mkdocs.yml": "site_name: s\n"})
     (error,) = mdsel("check", "--since", "../out/mdsel.json").json["errors"]
     assert (error["code"], error["suggestions"]) == ("LOST_URL", ["/a/"])
+
+
+def test_redirects_that_only_zensical_follows_get_advice(write, mdsel):
+    config = "site_name: s\nplugins: [redirects: {redirect_maps: {'a.md#x': b.md}}]\n"
+    write(
+        {
+            f"{top}{name}": text
+            for top in ("", "../old/")
+            for name, text in {"mkdocs.yml": config, "docs/a.md": "# A"}.items()
+        }
+    )
+    assert "pass --host zensical" in mdsel("check", "--since", "../old").out
+    assert "pass --host zensical" not in mdsel("check", "--since", "../old", "--host", "zensical").out

@@ -35,7 +35,7 @@ def test_a_move_updates_the_options_of_each_instance(site, mdsel):
     redirects = "  - redirects: {redirect_maps: {x.md: a.md}}\n  - redirects: {redirect_maps: {b.md: a.md}}\n"
     site(BLOGS + redirects + "  - redirects\n", {**POSTS, "docs/a.md": "# A"})
     assert mdsel("mv", "docs/news", "docs/press").status == 0
-    assert "because it would replace the moved page" in mdsel("mv", "docs/a.md", "docs/b.md").out
+    assert "because that address exists again" in mdsel("mv", "docs/a.md", "docs/b.md").out
     config = Path("mkdocs.yml").read_text()
     assert "blog_dir: press" in config and "blog_dir: notes" in config and "x.md: b.md" in config
 

@@ -37,6 +37,7 @@ class OldNames(NamedTuple):
     ids: Mapping[str, Collection[str]] = {}  # For each page, the ids that it loses or gives to other content.
     post_slugs: Mapping[str, str] = {}  # For each post of a blog that may be linked, the likely end of its old URL.
     moved_posts: Collection[str] = ()  # The posts whose URL changes.
+    is_merge: bool = False  # Whether the page in `moves` becomes a part of the other.
 
 
 class _PathWord(NamedTuple):
@@ -158,7 +159,11 @@ class NameSearch:
         if post in names.moved_posts and "/" in word.path:
             return f"the old URL of the post {post}"
         if file and file in names.moves and not self._still_exists(word, path):
-            return f"the old path of {names.moves[file]}"
+            return (
+                f"the page that is merged into {names.moves[file]}"
+                if names.is_merge
+                else f"the old path of {names.moves[file]}"
+            )
         if not word.path and not word.is_url and not self._may_be_bare_anchor(word, path):
             return None
         pages = [file or post or ""] if word.path or word.is_url else list(names.ids)

@@ -9,11 +9,12 @@ from mdsel_ext.editing.refactor.names import moved_docs_name, moved_name, update
 from mdsel_ext.editing.refactor.pending import SiteChange
 from mdsel_ext.editing.text_file import TextFile
 from mdsel_ext.editing.urls.config_entries import entries_of, redirect_key, remove_entries
+from mdsel_ext.editing.urls.published import PublishedSite
 from mdsel_ext.linking.navigation import NAVIGATION, REDIRECT, Reference, site_references
 from mdsel_ext.site.config_strings import ConfigString, config_strings
 from mdsel_ext.site.path_settings import path_base
 from mdsel_ext.site.plugins import redirects_of
-from mdsel_ext.site.redirects import Address
+from mdsel_ext.site.redirects import Address, normal_address
 from mdsel_ext.text.urls import has_markdown_suffix
 
 
@@ -23,7 +24,7 @@ def update_config(pending: SiteChange, anchors: Mapping[str, NewAnchors]) -> Non
     references = {
         (found.path, found.line, found.text): found for found in site_references(pending.site, pending.source)
     }
-    overwriting = _overwriting_redirects(pending)
+    overwriting = _overwriting_redirects(pending) | _redirects_of_new_anchors(pending)
     for path, strings in config_strings(pending.site, lambda path: pending.file(path).text):
         file = pending.file(path)
         remove_entries(pending, file, strings, overwriting)
@@ -34,9 +35,7 @@ def update_config(pending: SiteChange, anchors: Mapping[str, NewAnchors]) -> Non
             new = _updated(pending, string, references.get((path, string.line, string.text), default), anchors)
             replace_string(pending, file, string, new)
     for old, new in overwriting.items():
-        pending.warnings.append(
-            f"The redirect from {old} to {new} was removed, because it would replace the moved page."
-        )
+        pending.warnings.append(f"The redirect from {old} to {new} was removed, because that address exists again.")
 
 
 def replace_string(pending: SiteChange, file: TextFile, string: ConfigString, new: str) -> None:
@@ -76,3 +75,16 @@ def _overwriting_redirects(pending: SiteChange) -> dict[str, str]:
     created = (file for file in pending.lines.files if not layout.exists(file))
     urls = {layout.url_of(new) for new in (*pending.moves.values(), *created) if has_markdown_suffix(new)}
     return {old: new for old, new in redirects_of(pending.site).items() if layout.url_of(old) in urls}
+
+
+def _redirects_of_new_anchors(pending: SiteChange) -> dict[str, str]:
+    """Return the redirects whose old address is an anchor that the change creates."""
+    entries = {old: new for old, new in entries_of(pending.site).items() if Address.parse(old).id}
+    if not entries:
+        return {}
+    before, after = (PublishedSite(pages, pending.site, {}) for pages in (pending.before, pending.after()))
+    return {
+        old: new
+        for old, new in entries.items()
+        if after.has(normal_address(old)) and not before.has(normal_address(old))
+    }

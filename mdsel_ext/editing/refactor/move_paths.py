@@ -62,9 +62,11 @@ def read_new_page(source: FileSource, site: SiteConfig, old: str, new: str) -> s
     elif site.is_repository and base_name == "the docs folder":
         base_name, base = "the project's folder", root.site.root
     path, shown = os.path.normpath(os.path.join(base, new)), display_path_of(root.display_path, site.docs_dir)
+    if repeats_docs_folder(site, path) and is_below(os.path.abspath(new), site.docs_dir):
+        path = os.path.abspath(new)  # A shell has completed it.
     _require_inside(site, path, new, shown, base_name)
     if os.path.lexists(path):
-        raise MdselError("EDIT_CONFLICT", f"{new} already exists. To add the section to it, pass its path.", file=new)
+        raise MdselError("EDIT_CONFLICT", f"{new} already exists, and is not a page. Choose another path.", file=new)
     _require_folders(site, path)
     if site.is_repository:
         _require_outside_docs(source, path, new)
@@ -150,7 +152,7 @@ def _require_possible(site: SiteConfig, move: Move, old: str, new: str) -> None:
     if not is_free(new_path, old_path):
         message = f"{relative_path(new_path, site.docs_dir)} already exists. Choose another path, or remove it first."
         if has_markdown_suffix(old_path) and has_markdown_suffix(new_path):
-            message += f" To merge the pages, name a section of it, as in {new}::heading:h1."
+            message += f" To merge the pages, name a section of it, as in {new}/heading:h1."
         raise MdselError("EDIT_CONFLICT", message, file=new)
     if new_path.startswith(os.path.join(old_path, "")):
         raise bad_argument(f"{old} cannot be moved into itself. Choose a new path outside it.")

@@ -9,7 +9,7 @@ from mdsel_ext.editing.refactor.anchors import NewAnchors
 from mdsel_ext.editing.refactor.pending import SiteChange
 from mdsel_ext.editing.refactor.urls import moved_file, new_url
 from mdsel_ext.files import relative_path
-from mdsel_ext.linking.navigation import Reference, follow_reference, origin_of
+from mdsel_ext.linking.navigation import NAVIGATION, Reference, follow_reference, origin_of
 from mdsel_ext.linking.targets import BROKEN, BY_URL
 from mdsel_ext.site.globs import split_pattern
 from mdsel_ext.site.listed_pages import REST_ENTRY
@@ -66,6 +66,8 @@ def _updated_reference(pending: SiteChange, reference: Reference, anchors: Mappi
     else:
         name = moved_docs_name(pending, name, folder)
     page_anchors = anchors.get(target.redirected_to or target.file or file) if target.redirected_id is None else None
+    if reference.kind == NAVIGATION and not fragment:  # A merged page's entry is removed, and never gets an anchor.
+        return name + hash_sign
     if name and page_anchors and (new_page := page_anchors.file_for(fragment)):
         name = f"/{new_page}" if name.startswith("/") else posixpath.relpath(f"/{new_page}", f"/{folder}")
     new_fragment = page_anchors.updated(fragment) if page_anchors else fragment

@@ -76,23 +76,28 @@ def read_section_move(source: FileSource, old: str, new: str, side: Side | None)
     """Return all the pages of the site in which a move is made, and the move. Raise an error if it makes no sense."""
     page, section = _node(source, old)
     site = source.entry_of(page).site
-    destination, target = _node(source, new) if _is_selector(new) else (_page_called(source, new), None)
-    target = target if target and target.is_section else None
-    if destination:
-        file = destination.file
-        _require_one_site(source, page, destination)
-    else:
-        file = _new_file(source, site, old, new, section)
-    if side and not target:
-        raise bad_argument(f"--{side} needs a section as NEW, such as guide.md#usage, but {new} is not one.")
-    if not section.is_section and not destination:
-        raise bad_argument(f"{old} is a whole page. To move it, pass its path. To merge it, pass a section as NEW.")
-    _require_one_site(source, page, page)
-    if page.file == file and (not section.is_section or (target and section.number <= target.number < section.stop)):
-        raise bad_argument(f"{old} cannot be moved into or beside itself. Choose a section outside it.")
+    _require_in_docs(page)
     # `source` may cover only some pages. The move needs the whole site, and its copies of the two pages.
     whole_site = source.whole_site(site)
-    return whole_site, SectionMove(site, page, section, file, destination, target, side).read_from(whole_site)
+    destination, target = _node(whole_site, new) if _is_selector(new) else (_page_called(whole_site, new), None)
+    target = target if target and target.is_section else None
+    file = destination.file if destination else _new_file(source, site, old, new, section)
+    if destination:
+        _require_in_docs(destination)
+        _require_one_site(page, site, destination, whole_site.entry_of(destination).site)
+    if side and not target:
+        raise needs_section(side, new)
+    if not section.is_section and not destination:
+        raise bad_argument(f"{old} is a whole page. To move it, pass its path. To merge it, pass a section as NEW.")
+    if page.file == file and (not section.is_section or (target and section.number <= target.number < section.stop)):
+        raise bad_argument(f"{old} cannot be moved into or beside itself. Choose a section outside it.")
+    move = SectionMove(site, page, section, file, destination, target, side).read_from(whole_site)
+    _require_no_symlinks(whole_site, move)
+    return whole_site, move
+
+
+def needs_section(side: Side, new: str) -> MdselError:
+    return bad_argument(f"--{side} needs a section as NEW, such as guide.md#usage, but {new} is not one.")
 
 
 def _node(source: FileSource, argument: str) -> tuple[Page, Block]:
@@ -135,15 +140,24 @@ def _new_file(source: FileSource, site: SiteConfig, old: str, new: str, section:
     return relative_path(read_new_page(source, site, re.split("#|::", old)[0], new), site.docs_dir)
 
 
-def _require_one_site(source: FileSource, page: Page, other: Page) -> None:
-    """Raise OUTSIDE_PROJECT unless both pages follow the rules of one site, or of one repository."""
-    for one in (page, other):
-        if one.file.startswith("../"):
-            problem = f"{one.provenance.file_path} is outside the docs folder."
-            raise MdselError(
-                "OUTSIDE_PROJECT", f"{problem} To move text between a project's other files, pass --github."
-            )
-    if source.entry_of(page).site.key != source.entry_of(other).site.key:
+def _require_in_docs(page: Page) -> None:
+    if page.file.startswith("../"):
+        problem = f"{page.provenance.file_path} is outside the docs folder."
+        raise MdselError("OUTSIDE_PROJECT", f"{problem} To move text between a project's other files, pass --github.")
+
+
+def _require_one_site(page: Page, site: SiteConfig, other: Page, other_site: SiteConfig) -> None:
+    if site.key != other_site.key:
         problem = f"{page.provenance.file_path} and {other.provenance.file_path} are not pages of the same site, "
         problem += "so their Markdown and links follow different rules."
         raise MdselError("OUTSIDE_PROJECT", f"{problem} Move the text yourself, then run `mdsel check --links`.")
+
+
+def _require_no_symlinks(pages: FileSource, move: SectionMove) -> None:
+    """Refuse a move if its source or its destination is also another page, whose links would need other changes."""
+    files = {os.path.realpath(move.source_path): move.source.file}
+    files.setdefault(os.path.realpath(move.destination_path), move.destination_file)
+    for entry in (entry for entry in pages.entries().values() if entry.site.key == move.site.key):
+        if (file := files.get(os.path.realpath(entry.path), entry.file)) != entry.file:
+            message = f"{file} and {entry.file} are one file, because of a symlink. Remove the symlink first."
+            raise MdselError("NOT_EDITABLE", message, file=entry.display_path)

@@ -16,6 +16,7 @@ from mdsel_ext.model.block import SLUG, Block, heading_level
 from mdsel_ext.model.page import Page
 from mdsel_ext.parts.links import blocks_by_line
 from mdsel_ext.parts.scanning import marked_runs
+from mdsel_ext.text.words import plural
 
 ADVICE = "Check the text around that line and at both ends of the moved text, such as an unclosed fence or HTML tag."
 
@@ -81,7 +82,7 @@ class BlockComparison:
         old_links, new_links = _links(old), _links(new)
         if len(old_links) != len(new_links):
             advice = "A label in brackets may have a definition on only one of the two pages. Escape it or rename it."
-            raise self._refusal(old, f"would have {len(new_links)} links, and not {len(old_links)}", advice)
+            raise self._refusal(old, f"would have {plural(len(new_links), 'link')}, and not {len(old_links)}", advice)
         if not self._words.has_same_words(old.page.own_text(old.block), new.page.own_text(new.block)):
             raise self._refusal(old, "would get another text")
         old_notes, new_notes = (page.derived(_notes)[block.number] for page, block in (old, new))

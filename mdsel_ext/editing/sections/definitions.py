@@ -14,7 +14,9 @@ from mdsel_ext.editing.sections.arguments import SectionMove
 from mdsel_ext.errors import MdselError
 from mdsel_ext.excerpts.relink import Edit
 from mdsel_ext.model.page import Definition, Page
+from mdsel_ext.parts.links import blocks_by_line
 from mdsel_ext.parts.scanning import labels_in, marked_runs
+from mdsel_ext.text.margins import definition_margin
 from mdsel_ext.text.words import one_line
 
 _INLINE_LINK_TEXT = re.compile(r"\[[^\[\]]*\]\(")
@@ -35,6 +37,8 @@ class Definitions:
         self.all = [definition for definition in page.definitions if definition.first < page.source.body_stop]
         self._marks = [(run, mark) for run in marked_runs(page, 0, page.source.lines) for mark in run.marks]
         self.going, self.staying = self._needed(in_extent=True), self._needed(in_extent=False)
+        for item in filter(self._is_in_container, self.all):  # Removing it could change how its container is read.
+            (self.going if self.is_in_extent(item.first) else self.staying).add(item)
         self.edits: dict[int, list[Edit]] = defaultdict(list)
         if move.stays_in_page:
             self.going = {item for item in self.all if self.is_in_extent(item.first) and item not in self.staying}
@@ -46,6 +50,13 @@ class Definitions:
 
     def is_in_extent(self, index: int) -> bool:
         return self._editable.line_of(index) in self._extent
+
+    def _is_in_container(self, definition: Definition) -> bool:
+        """Return whether a link or an abbreviation is defined inside a list or a quote, and not inside a footnote."""
+        page = self._move.source
+        block = page.derived(blocks_by_line).get(definition.first)
+        is_indented = not re.fullmatch(" {0,3}", definition_margin(page.source.lines[definition.first]))
+        return is_indented and definition.kind != "footnote" and not (block and block.footnote_start() is not None)
 
     def _needed(self, in_extent: bool) -> set[Definition]:
         """Return the definitions that the moved text needs, or else those that the rest of the page needs."""
@@ -87,10 +98,12 @@ class Definitions:
                 clashing[key] = definition
         used = {_key(mark.definition) for _, mark in self._marks if mark.definition and mark.form != marks.DEFINITION}
         taken = {*theirs, *in_use, *map(_key, page.definitions), *_bracketed(page)}
-        labels = {}
+        labels, numbers = {}, count(1)
         for key, definition in clashing.items():
             if definition.kind == "footnote" or key in used or key in in_use:  # `[//]: #` is a comment, and may repeat.
-                labels[key] = next(label for label in _new_labels(definition) if _key(definition, label) not in taken)
+                labels[key] = next(
+                    label for label in _new_labels(definition, numbers) if _key(definition, label) not in taken
+                )
                 taken.add(_key(definition, labels[key]))
         for run, mark in self._marks:
             if mark.definition and _key(mark.definition) in labels and self._is_going(run):
@@ -158,8 +171,8 @@ def _bracketed(page: Page) -> set[str]:
     return labels_in(page, _INLINE_LINK_TEXT.sub("", prose))
 
 
-def _new_labels(definition: Definition) -> Iterator[str]:
-    """Yield the labels to try: the next numbers for a numbered footnote, or else the old label with an ending."""
+def _new_labels(definition: Definition, numbers: Iterator[int]) -> Iterator[str]:
+    """Yield the labels to try: the next `numbers` for a numbered footnote, or else the old label with an ending."""
     if definition.kind == "footnote" and re.fullmatch("[0-9]{1,6}", definition.label):
-        return map(str, count(int(definition.label) + 1))
+        return map(str, numbers)
     return (f"{definition.label}-{number}" for number in count(2))

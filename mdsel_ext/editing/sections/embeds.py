@@ -5,9 +5,9 @@ from mdsel_ext.editing.line_origins import FileLine
 from mdsel_ext.editing.refactor.embed_selectors import PageMove, updated_selector
 from mdsel_ext.editing.refactor.embeds import SelectorWriter
 from mdsel_ext.editing.refactor.pending import SiteChange
-from mdsel_ext.editing.sections.relocation import Located, Relocation
+from mdsel_ext.editing.sections.relocation import Relocation
 from mdsel_ext.linking.survey import embed_matches
-from mdsel_ext.model.block import Block
+from mdsel_ext.model.block import Block, heading_level
 from mdsel_ext.model.page import Page
 from mdsel_ext.model.source import Embed
 from mdsel_ext.selectors.addresses import read_selector
@@ -38,7 +38,7 @@ def update_embeds(pending: SiteChange, reports: bool) -> Relocation:
             elif selector != embed.selector and not writer.replace(*place, embed.selector, selector):
                 problems[position] = f"This line includes the embed {embed.selector}. Change it there to {selector}."
             elif any(_changes_its_content(relocation, match) for match in matches):
-                problems[position] = f"The move adds to or takes from what the embed {selector} shows. Check this page."
+                problems[position] = f"The move changes what the embed {selector} shows. Check this page."
             written |= {position: selector} if selector not in (None, embed.selector) else {}
         if written == previous:
             break
@@ -59,22 +59,25 @@ def _new_selector(
     first = relocation.place_of(old, matches[0].block)
     if first is None:
         return None
-    places = ((block, relocation.place_of(old, block)) for block in old.blocks)
-    pairs = {block: new.block for block, new in places if new and new.page is first.page}
+    pairs = relocation.counterparts(old, first.page)
     selector = read_selector(pending.before, embed.moved_to or embed.selector, in_embed=True)
     nodes, embedding = [match.block for match in matches], PageMove(page.file, place.file)
     return updated_selector(selector, embedding, old.file, nodes, first.page, pairs)
 
 
 def _changes_its_content(relocation: Relocation, match: Match) -> bool:
-    """Return whether an embedded section gains or loses a subsection."""
+    """Return whether an embedded section gains or loses a subsection, or if their order or nesting changes."""
     place = relocation.place_of(match.page, match.block)
     if place is None or not (match.block.is_section or match.block.parent is None):
         return False
-    before = [relocation.place_of(match.page, block) for block in _sections_in(Located(match.page, match.block))]
-    after = {block for block in _sections_in(place) if relocation.origin_of(block)}
-    return {new.block for new in before if new} != after
+    old = [(section, relocation.place_of(match.page, section)) for section in _sections_in(match.page, match.block)]
+    old = [(section, new) for section, new in old if new != place]  # A merged page's title has become `place` itself.
+    if [new and new.block for _, new in old] != _sections_in(*place):
+        return True
+    shifts = {heading_level(new.block.type) - heading_level(section.type) for section, new in old if new}
+    own_shift = [heading_level(place.block.type) - heading_level(match.block.type)] * match.block.is_section
+    return len(shifts.union(own_shift)) > 1
 
 
-def _sections_in(node: Located) -> list[Block]:
-    return [block for block in node.page.blocks[node.block.number : node.block.stop] if block.is_section]
+def _sections_in(page: Page, block: Block) -> list[Block]:
+    return [inner for inner in page.descendants(block) if inner.is_section]

@@ -23,8 +23,14 @@ def report_generated_content(pending: SiteChange, relocation: Relocation, moved:
     concerns = " and ".join([*["heading levels"] * shifts_levels, *["relative links"] * changes_folder])
     page = relocation.old_pages[source]
     for number in (page.line_number(index) for index, _ in docstring_lines(page)):
-        if number in moved and concerns and (place := pending.lines.place_of(source, number)):
-            problem = f"A build adds content here, such as docstrings. Check its {concerns}, because it moved."
+        if (
+            number in moved
+            and (concerns or source != destination)
+            and (place := pending.lines.place_of(source, number))
+        ):
+            problem = "A build adds content here, such as docstrings, and it has moved."
+            problem += f" Check its {concerns}." if concerns else ""
+            problem += " The old URLs of its anchors are neither listed nor kept." if source != destination else ""
             pending.report(pending.path_of(place.file), place.number, problem)
     for use in (use for use in pending.inclusions.tags if not use.include.is_exclusion):
         number = pending.file(use.written_in).line_at(use.include.span[0]) + 1

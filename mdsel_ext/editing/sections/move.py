@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from mdsel_ext.editing.change import PendingChange
 from mdsel_ext.editing.line_origins import MovedLines
 from mdsel_ext.editing.refactor.anchors import NewAnchors
-from mdsel_ext.editing.refactor.move_paths import repeats_docs_folder, require_free_urls
+from mdsel_ext.editing.refactor.move_paths import require_free_urls
 from mdsel_ext.editing.refactor.nav_entries import list_new_page, unlist_page
 from mdsel_ext.editing.refactor.navigation import update_navigation_files
 from mdsel_ext.editing.refactor.pending import SiteChange
@@ -15,10 +15,13 @@ from mdsel_ext.editing.related import project_folder
 from mdsel_ext.editing.sections.arguments import SectionMove, Side, read_section_move
 from mdsel_ext.editing.sections.embeds import update_embeds
 from mdsel_ext.editing.sections.relocation import Relocation
+from mdsel_ext.editing.sections.settings import report_settings_for_old_page
 from mdsel_ext.editing.sections.stand_ins import inline_stand_ins, restore_stand_ins
 from mdsel_ext.editing.sections.transfer import Transfer
 from mdsel_ext.editing.sections.verification import MovedText, MoveVerifier
+from mdsel_ext.editing.urls.anchors import kept_ids, remove_anchors
 from mdsel_ext.selectors.pins import pin_of
+from mdsel_ext.site.plugins import navigation_files
 from mdsel_ext.site.redirects import MovedUrl
 from mdsel_ext.sources.files.source import FileSource
 
@@ -43,13 +46,16 @@ def verified_section_move(source: FileSource, old: str, new: str, side: Side | N
 
     passed = [entry.file for entry in source.entries().values() if entry.site.key == site.key]
     pending = SiteChange.following(first_step, site, project, lines, [*passed, move.destination_file])
+    _free_kept_anchors(pending, move.destination_file)
     change = _ProjectMove(pending, move.source_path, text)
     change.update()
     change.verify("")
+    if not move.destination:
+        report_settings_for_old_page(pending, move)
     relocation = change.relocations[pending]
     if place := relocation.place_of(move.source, move.section):
         pending.new_node = place.page.selector_of(place.block), pin_of(*place)
-    _warn_of_result(pending, move, relocation, new)
+    _warn_of_empty_page(pending, move, relocation)
     change.record_urls(keep_urls)
     if stand_ins:
         restore_stand_ins(pending, move, stand_ins, whole_site)
@@ -63,22 +69,33 @@ def _update_navigation(change: PendingChange, move: SectionMove) -> set[str]:
     elif not move.destination:
         list_new_page(change, move.site, move.destination_file, move.source.file, move.section.title or "")
     paths = {replacement.path for replacement in change.replacements()}
+    if move.site.nav and not (move.destination or paths or change.unmended() or navigation_files(move.site)):
+        problem = (
+            f"The navigation does not list {move.source.file}, so it does not list {move.destination_file} either."
+        )
+        change.warnings.append(f"{problem} Add the new page to `nav` or to `not_in_nav`.")
     change.end_step()
     return paths
 
 
-def _warn_of_result(pending: SiteChange, move: SectionMove, relocation: Relocation, new: str) -> None:
+def _free_kept_anchors(pending: SiteChange, file: str) -> None:
+    """Remove each anchor that `--keep-urls` once added, if a heading on its new page has that id."""
+    if page := pending.source.page_at(pending.site, file):
+        editable = pending.editable(page)
+        remove_anchors(
+            pending, editable, kept_ids(editable.file.text) & {block.id for block in page.blocks_of("heading")}
+        )
+
+
+def _warn_of_empty_page(pending: SiteChange, move: SectionMove, relocation: Relocation) -> None:
     left = relocation.new_pages.get(move.source.file)
     if left and not left.text.strip():
         advice = "To remove a page instead, move or merge it by its path."
         pending.warnings.append(f"{left.provenance.file_path} has no text left. {advice}")
-    if not move.destination and repeats_docs_folder(move.site, move.destination_path):
-        where = f"The new page is {pending.display_path(move.destination_path)}"
-        pending.warnings.append(f"{where}, because {new} was read as relative to the docs folder.")
 
 
 class _ProjectMove(ProjectChange):
-    """The second step of a move, in every reading of the project. The path is that of the source."""
+    """Updating and verifying the references to text that has left the file `path`, in its site and its repository."""
 
     def __init__(self, own: SiteChange, path: str, text: MovedText) -> None:
         super().__init__(own, path)

@@ -1,9 +1,9 @@
 """Which block becomes which when lines move, and what that does to the pages' anchors."""
 
 import re
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from mdsel_ext.editing.line_origins import FileLine
@@ -39,6 +39,7 @@ class Relocation:
         self.old_pages, self.new_pages = self.sites.existing_versions(self.lines.files)
         self._origins: dict[Block, Located] = {}  # For each new block.
         self._places: dict[Block, Located] = {}  # For each old block. One that was copied counts as staying.
+        self.counterparts = cache(self._counterparts)
         self._paired = set(self.lines.files)
         self._pair(list(self.old_pages.values()), list(self.new_pages.values()))
 
@@ -53,31 +54,49 @@ class Relocation:
             for old, new in self.sites.other_pairs([page.file]):
                 self.old_pages[page.file] = old
                 self._pair([old], [new])
+                self._follow_copies(old)
         own = self.old_pages.get(page.file)  # The same page may have been read more than once.
         return own and self._places.get(own.blocks[block.number])
+
+    def _counterparts(self, old: Page, new: Page) -> dict[Block, Block]:
+        """Return what each block of an old page becomes, for those that are in the new page afterwards."""
+        places = ((block, self.place_of(old, block)) for block in old.blocks)
+        return {block: place.block for block, place in places if place and place.page is new}
 
     @property
     def is_merge(self) -> bool:
         return self.source_file not in self.new_pages
 
     def _pair(self, old_pages: Sequence[Page], new_pages: Sequence[Page]) -> None:
-        """Pair the blocks of one kind that start on the same line, in order."""
+        """Pair the blocks of one kind that start on the same line."""
         starting: dict[tuple[FileLine | None, str], list[Located]] = defaultdict(list)
         for page in old_pages:
             for block in _with_lines(page):
                 starting[FileLine(page.file, page.line_number(block.first)), _kind(block)].append(Located(page, block))
         for page in new_pages:
-            waiting = {key: deque(blocks) for key, blocks in starting.items()}
+            arriving: dict[tuple[FileLine | None, str], list[Located]] = defaultdict(list)
             for block in _with_lines(page):
-                if blocks := waiting.get(
-                    (self.lines.origin_of(page.file, page.line_number(block.first)), _kind(block))
-                ):
-                    self._add(blocks.popleft(), Located(page, block))
+                origin = self.lines.origin_of(page.file, page.line_number(block.first))
+                arriving[origin, _kind(block)].append(Located(page, block))
+            for key, blocks in arriving.items():
+                for old_block, new_block in _pairs_on_one_line(starting.get(key, []), blocks):
+                    self._add(old_block, new_block)
             for old in (old for old in old_pages if old.file == page.file):
-                for block, new_block in zip(_whole(old), _whole(page), strict=False):
-                    self._add(Located(old, block), Located(page, new_block))
+                for before, after in zip(_whole(old), _whole(page), strict=False):
+                    self._add(Located(old, before), Located(page, after))
         for old in (old for old in old_pages if old.file == self.source_file and self.is_merge):
             self._places.update((old.blocks[0], section) for section in self._merged_section(new_pages))
+
+    def _follow_copies(self, page: Page) -> None:
+        """Give each section that a page no longer shows the place of its original, if that has moved."""
+        gone = [section for section in page.blocks_of("heading") if section not in self._places]
+        source = self.old_pages.get(self.source_file) if gone else None
+        originals = (
+            {_full_text(Located(source, block)): block for block in source.blocks_of("heading")} if source else {}
+        )
+        for section in gone:
+            if (original := originals.get(_full_text(Located(page, section)))) in self._places:
+                self._places[section] = self._places[original]
 
     def _add(self, old: Located, new: Located) -> None:
         self._origins[new.block] = old
@@ -146,6 +165,8 @@ class Relocation:
         if not old.block.is_section:  # Footnotes and tabs have ids that depend on their page.
             numbered = ([name for rank, name in block.names if rank == OTHER_ID] for _, block in (old, new))
             ids |= dict(zip(*numbered, strict=False))
+        if new.block.id:  # A kept anchor is removed if another heading needs its id.
+            ids |= {alias: new.block.id for alias in old.block.aliases if alias not in new.block.aliases}
         if old.block.id and new.block.id:
             ids[old.block.id] = new.block.id
         if old.block.type == "block:footnote":
@@ -155,15 +176,48 @@ class Relocation:
         return ids
 
     def moved_urls(self) -> list[MovedUrl]:
-        """Return each address of a page or a heading that changes, with the new one."""
+        """Return each address of a page, a heading or an author's anchor that changes, with the new one."""
         moved = []
         for file, anchors in self.anchors.items():
             page = self.old_pages[file]
             moved += [MovedUrl(Address(file), anchors.merged_into)] if anchors.merged_into else []
             for id, node in Anchors(page).ids.items():
-                if page.blocks[node.number].is_section and (place := self.place_of(page, page.blocks[node.number])):
+                block = page.blocks[node.number]
+                # The ids of footnotes and tabs are made by the build, and are not written in the page.
+                is_public = block.is_section or (node.number and id in page.markdown_of(block))
+                if is_public and (place := self.place_of(page, block)):
                     moved.append(MovedUrl(Address(file, id), Address(place.page.file, anchors.ids.get(id, id))))
         return [url for url in moved if url.old != url.new]
+
+
+def _pairs_on_one_line(old: Sequence[Located], new: Sequence[Located]) -> Iterator[tuple[Located, Located]]:
+    """Pair the blocks of one kind that a line starts or includes. An include may gain, lose or reorder some.
+
+    They are paired by their whole text, then by their own text and their title, as far as that leaves no doubt.
+    """
+    is_single = len(old) == len(new) == 1 and old[0].block.title == new[0].block.title
+    for key in (_full_text, _own_text, lambda node: node.block.title):
+        groups: dict[object, tuple[list[Located], list[Located]]] = defaultdict(lambda: ([], []))
+        for side, nodes in enumerate((old, new)):
+            for node in nodes:
+                groups[None if is_single else key(node)][side].append(node)
+        certain = (group for group in groups.values() if len(group[0]) == len(group[1]) or key is _full_text)
+        pairs = [pair for group in certain for pair in zip(*group, strict=False)]
+        yield from pairs
+        paired = {node.block for pair in pairs for node in pair}
+        old, new = ([node for node in nodes if node.block not in paired] for nodes in (old, new))
+        if not (old and new):
+            return
+
+
+def _full_text(node: Located) -> object:
+    return node.page.text_of(node.block)
+
+
+def _own_text(node: Located) -> object:
+    """Return a block's text without that of any sections in it."""
+    inner = next((child for child in node.page.children(node.block) if child.is_section), None)
+    return node.page.text[node.block.text_start : inner.text_start if inner else node.block.text_end].strip()
 
 
 def _whole(page: Page) -> list[Block]:

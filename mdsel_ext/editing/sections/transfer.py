@@ -11,7 +11,7 @@ from mdsel_ext.editing.line_origins import FileLine
 from mdsel_ext.editing.sections.arguments import SectionMove
 from mdsel_ext.editing.sections.definitions import Definitions, outermost
 from mdsel_ext.editing.sections.extent import ANCHOR_LINE, arrival, extent_of, title_of
-from mdsel_ext.editing.sections.front_matter import require_no_lost_front_matter
+from mdsel_ext.editing.sections.front_matter import front_matter_of_new_page, require_no_lost_front_matter
 from mdsel_ext.editing.sections.headings import added_heading, heading_edits, new_levels
 from mdsel_ext.editing.sections.includes import update_includes
 from mdsel_ext.editing.sections.lines import Gap, Line, Piece, line_of, rearranged, splices_for, tidied
@@ -61,6 +61,7 @@ class Transfer:
             inserted[place] = [*text, Gap.BLANK, *inserted.get(place, [])]
         lines = {source.path: [] if move.is_merge else rearranged(source, removed, inserted)}
         if not move.destination:
+            text = [*map(Line, front_matter_of_new_page(move)), *text]
             ending = "\r\n" if b"\r\n" in source.data else "\n"
             change.create(path, "".join(line.text + ending for line in text).encode())
             lines[change.file(path).path] = text

@@ -1,6 +1,7 @@
 """Verifying a move of text against the whole site, as it was before the first step and is after the last."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
@@ -19,7 +20,11 @@ from mdsel_ext.linking.targets import Target
 from mdsel_ext.model.block import heading_level
 from mdsel_ext.model.page import Page
 
-_ADVICE = "That page shows a part of the moved text or of its destination. Change that line by hand first."
+_ADVICE = (
+    "That line includes text from a page that the move changes or deletes. "
+    "Make it include a named part of the page, or remove it, and try again."
+)
+_MARKS = re.compile(r"(?m)^#+")  # Those of headings.
 
 
 class MovedText(NamedTuple):
@@ -31,7 +36,11 @@ class MovedText(NamedTuple):
 
 
 class MoveVerifier(SiteVerifier):
-    """The verification of a move in one reading. With `compares_pages`, its two pages are among that reading's."""
+    """The verification of a move in a site, or in the repository around it.
+
+    `compares_pages` says whether the source and the destination are compared too, and not only the pages that refer to
+    them. That is right only under the rules by which readers see those two.
+    """
 
     def __init__(self, pending: SiteChange, relocation: Relocation, text: MovedText, compares_pages: bool) -> None:
         super().__init__(pending, _ADVICE, sites=relocation.sites)
@@ -59,13 +68,13 @@ class MoveVerifier(SiteVerifier):
         return file not in self._pending.lines.files and path not in self._text.navigation_paths
 
     def _changing_lines(self, old: Page, new: Page) -> Collection[int]:
-        """Add the snippets that show a part of one of the two pages by its name, and that gain or lose lines."""
+        """Add the snippets that show the source or the destination, whole or by a part's name, and that now differ."""
         pending, path, lines = self._pending, self._pending.path_of(old.file), set(super()._changing_lines(old, new))
         for use in pending.inclusions.snippets_of(path) if new is not old else ():
             file, number = pending.file_at(use.path), use.line.line + 1
             if use.written_in == path and file in pending.lines.files and not use.line.selection[:1].isdigit():
-                counts = {sum(map(bool, page.derived(included_lines)[number])) for page in (old, new)}
-                if len(counts) > 1:
+                before, after = ("\n".join(page.derived(included_lines)[number]) for page in (old, new))
+                if not self._pages.has_same_words(before, after) or _MARKS.findall(before) != _MARKS.findall(after):
                     pending.report(path, number, f"The move changes the text that this includes from {file}. Check it.")
                     lines.add(number)
         return lines
@@ -100,7 +109,7 @@ class MoveVerifier(SiteVerifier):
 
     def _old_names(self, anchors: Mapping[str, NewAnchors]) -> OldNames:
         moves = {self._source: self._destination} if self._relocation.is_merge else {}
-        return OldNames(moves, {file: page.lost for file, page in anchors.items()}, self._posts.slugs)
+        return OldNames(moves, {file: page.lost for file, page in anchors.items()}, self._posts.slugs, is_merge=True)
 
 
 class _MovedLinkVerifier(LinkVerifier):
@@ -112,14 +121,18 @@ class _MovedLinkVerifier(LinkVerifier):
 
     def _problem_on_arrival(self, old_file: str, old: Target, new_file: str | None, new: Target) -> str | None:
         relocation = self._relocation
-        if old_file not in self._files:
+        if old_file not in relocation.old_pages:
             return super()._problem_on_arrival(old_file, old, new_file, new)
-        if new_file not in relocation.new_pages:
+        if new_file not in relocation.new_pages and (new_file != old_file or old_file in self._files):
             return None if self._is_translation(new_file, old_file) else f"no longer leads to the content of {old_file}"
         if old.node and new.node and old.node.number:
-            page, new_block = relocation.old_pages[old_file], relocation.new_pages[new_file].blocks[new.node.number]
-            block, origin = page.blocks[old.node.number], relocation.origin_of(new_block)
-            if relocation.place_of(page, block) and not (origin and origin.block is block):
+            page = relocation.old_pages[old_file]
+            block, place = page.blocks[old.node.number], relocation.place_of(page, page.blocks[old.node.number])
+            is_in_place = place and (place.page.file, place.block.number) == (new_file, new.node.number)
+            # A footnote that both pages need is in both, and an anchor that is put into a heading has no block.
+            new_page = relocation.new_pages.get(new_file or "")
+            origin = new_page and relocation.origin_of(new_page.blocks[new.node.number])
+            if not (is_in_place or (origin and origin.block is block) or (place is None and old_file in self._files)):
                 return f"leads to {new.node.selector} after this change, which is other content than before"
         elif old.is_unverified and self._has_directives and old_file == new_file == relocation.source_file:
             return "may lead to content that a build adds to the moved text, which cannot be verified"

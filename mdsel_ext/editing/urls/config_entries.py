@@ -144,7 +144,8 @@ class ConfigEntries:
         if plugin == "mdsel":
             self._change.warnings.append(
                 f"{start} to redirect anchors, so the build now needs the package mdsel-ext. "
-                "The plugin's other output is turned off there."
+                "The plugin's other output is turned off there. Zensical does not run it, so if Zensical builds this "
+                "site, undo the change and pass --host zensical."
             )
             has_extension = any(name in EXTENSION_NAMES for name in site.extensions or ())
             return _NO_OUTPUT if has_extension else {**_NO_OUTPUT, "attributes": "none"}

@@ -13,6 +13,7 @@ from mdsel_ext.editing.urls.pins import update_pins
 from mdsel_ext.editing.urls.published import PublishedSite
 from mdsel_ext.editing.verify.posts import post_slug
 from mdsel_ext.editing.verify.sites import side_effect
+from mdsel_ext.linking.anchors import Anchors
 from mdsel_ext.model.page import Page
 from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.redirects import Address, MovedUrl, Redirects, normal_address
@@ -39,7 +40,7 @@ def record_urls(change: PendingChange, site: SiteConfig, moved: Sequence[MovedUr
     for url, reason in lost.items():
         if keep or reason == _ON_GITHUB:  # That limit is worth knowing before the option is tried.
             by_reason[reason].append(keeper.before.url_of(url.old))
-    if lost and not keep:
+    if not keep and any(reason != _ON_GITHUB for reason in lost.values()):
         change.warnings[:] = [*(text for text in change.warnings if text != earlier_notice), _notice(change.lost_urls)]
     change.warnings += (f"{_listed(urls)} cannot be kept, because {reason}." for reason, urls in by_reason.items())
     if any(not old.id and keeper.before.is_home(old.file) for old, _ in lost):
@@ -70,9 +71,24 @@ class _UrlKeeper:
         self._included = [url for url in included if (url.old.id, url.new.id) in in_pages]
         self._posts |= {old.file: self._post_at(old.file, new.file) for old, new in moved if self._is_post(old)}
         self._config, self._entries = ConfigEntries(change, self._after.site), entries_of(self._after.site)
+        self._moved += [url for url in self._through_removed_redirects() if url.old != url.new]
         self._editable_keys = self._config.editable()
         self._reasons: dict[Address, str] = {}  # Why an old address cannot be kept.
         self._is_disabled = cache(self._config.is_disabled)
+
+    def _through_removed_redirects(self) -> Iterator[MovedUrl]:
+        """Yield the URLs that worked through a page's redirect, if a new page takes that redirect's place."""
+        places, remaining = dict(self._moved), redirects_in(self._entries, self._after).pages
+        for file, target in self._former.pages.items():
+            if file in remaining or target.is_external:
+                continue
+            if (place := places.get(target, target)).file != file:
+                yield MovedUrl(Address(file), place)
+            page = None if target.id else self.before.page(target.file)
+            for id, node in Anchors(page).ids.items() if page else ():
+                old, address = Address(file, id), Address(target.file, id)
+                if page and page.blocks[node.number].is_section and old not in self._former.anchors:
+                    yield MovedUrl(old, places.get(address, address))
 
     def _had_url(self, file: str) -> bool:
         is_replaced = file in self._former.pages and self.before.layout.exists(file)
@@ -114,7 +130,7 @@ class _UrlKeeper:
             urls += earlier_urls(self._former, redirects_in(self._entries, self._after), self._moved)
             self._add_anchors([url for url in (*urls, *self._included) if url.old.id])
             self._add_entries([url for url in urls if url.old.id and url.old not in self._reasons])
-        self._remove_stranded_entries()
+        stranded = self._remove_stranded_entries()
         self._config.write(self._entries)
         lost = self._broken(urls)
         for url in (url for url in lost if keep and url.old not in self._reasons):
@@ -123,7 +139,8 @@ class _UrlKeeper:
         on_github = (url.old for url in lost if self.before.site.is_repository and url.old.file != url.new.file)
         reasons = self._reasons | dict.fromkeys(on_github, _ON_GITHUB)
         own = set(self._moved)
-        return {url: reasons.get(url.old, "") for url in lost if url in own}
+        listed = [*(url for url in lost if url in own), *stranded]
+        return {url: reasons.get(url.old, "its page is gone, and has no redirect") for url in listed}
 
     def _broken(self, urls: Sequence[MovedUrl]) -> list[MovedUrl]:
         redirects = redirects_in(self._entries, self._after)
@@ -135,11 +152,13 @@ class _UrlKeeper:
                 f"The redirect from {old} to {self._entries.pop(old)} was removed, because {reason}."
             )
 
-    def _remove_stranded_entries(self) -> None:
-        """Remove the anchor redirects of the pages that are lost. They cannot work, and would fail a strict build."""
+    def _remove_stranded_entries(self) -> list[MovedUrl]:
+        """Remove and return the anchor redirects of the lost pages. They cannot work, and would fail a strict build."""
         files = {url.old.file for url in self._moved} - self._entries.keys()
         gone = {file for file in files if not self._after.file_at(file)}
-        self._remove((old for old in self._entries if normal_address(old).file in gone), "its page is gone")
+        stranded = {old: new for old, new in self._entries.items() if normal_address(old).file in gone}
+        self._remove(stranded, "its page is gone")
+        return [MovedUrl(normal_address(old), normal_address(new)) for old, new in stranded.items()]
 
     def _update_entries(self) -> None:
         """Remove the redirects of what exists again, and point the others at the final place of their content."""
@@ -149,9 +168,10 @@ class _UrlKeeper:
         self._entries = collapsed(self._entries, self._editable_keys, self._after, self._moved)
 
     def _restore_keys(self) -> None:
-        """Give its old address back to each anchor redirect that followed its page, if the page is now redirected.
+        """Restore the old keys of the anchor redirects in a page that moves and is now redirected.
 
-        No reader has used the anchor at the new path, so that entry stays only if a link may need it.
+        Moving `a.md` to `b.md` changes the key `a.md#x` to `b.md#x`, but readers' links have the former. The latter
+        stays too only if a link in the site uses it.
         """
         pages, keys = dict(self._moved), {normal_address(key): key for key in self._entries}
         copies = {}

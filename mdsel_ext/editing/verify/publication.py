@@ -82,7 +82,9 @@ class PublicationVerifier:
         if not was_built and self._old_files.layout.site_contains(old.file):
             self._published["the page was not built before, but the build now publishes"].append(new.file)
         if encryption_key_of(sites.site, old_meta) and not encryption_key_of(sites.new_site, new_meta):
-            self._published[f"the password in {self._meta_file} no longer protects"].append(new.file)
+            self._published[f"the password in the front matter or in {self._meta_file} no longer protects"].append(
+                new.file
+            )
         was_withheld = was_built and "mdsel" in sites.site.plugins and _opts_out(sites.site, old.file, old_meta)
         if was_withheld and not _opts_out(sites.new_site, new.file, new_meta):
             subject = f"the mdsel plugin's `exclude`, or a setting in {self._meta_file},"

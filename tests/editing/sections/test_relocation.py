@@ -1,5 +1,6 @@
 """What follows a moved section: links, embeds, includes and the config."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -129,7 +130,7 @@ def test_an_embed_of_a_merged_page_shows_only_its_section(moved):
 @pytest.mark.parametrize(
     ("line", "problem"),
     [
-        ('--mdsel-- "guide.md#guide"', "The move adds to or takes from what the embed guide.md#guide shows."),
+        ('--mdsel-- "guide.md#guide"', "The move changes what the embed guide.md#guide shows."),
         ('--mdsel-- "guide::block:paragraph"', "no longer selects the same nodes"),
         ('--8<-- "docs/guide.md"', "The move changes the text that this includes from guide.md."),
         ('{% include-markdown "./guide.md" %}', "The move changes guide.md, which this tag includes."),
@@ -172,7 +173,8 @@ def test_links_to_what_a_build_adds_follow_the_directive(site):
     outcome = mv("api.md#b", "b.md")
     assert Path("docs/index.md").read_text() == "[a](api.md#pkg.a.f) [b](b.md#pkg.b.g)"
     assert outcome.unmended == [
-        "docs/b.md:3: A build adds content here, such as docstrings. Check its heading levels, because it moved."
+        "docs/b.md:3: A build adds content here, such as docstrings, and it has moved. Check its heading levels. "
+        "The old URLs of its anchors are neither listed nor kept."
     ]
 
 
@@ -246,3 +248,119 @@ def test_a_navigation_entry_keeps_a_path_when_its_section_moves_to_the_home_page
     site({"guide.md": GUIDE, "index.md": "# Home\n"}, "nav: [index.md, guide.md, {Dip: 'guide/#dip'}]\n")
     assert mv("guide#glaze", "index.md").unmended == []
     assert "{Dip: './#dip'}" in Path("mkdocs.yml").read_text()
+
+
+@pytest.mark.parametrize("include", ['--mdsel-- "guide#guide"', '--8<-- "docs/guide.md"'])
+@pytest.mark.parametrize(
+    ("old", "new", "options", "changed", "lost"),
+    [
+        ("b#bee", "guide#use", {"before": True}, {}, ["/b/#bee"]),
+        ("guide#fire", "guide#use", {"before": True}, {}, []),
+        ("guide#dip", "guide#glaze", {"after": True}, {}, []),
+        ("guide#use", "n.md", {}, {"index.md#use": "n.md#use"}, ["/guide/#use", "/#use"]),
+    ],
+)
+def test_links_into_a_page_that_shows_the_changed_one_keep_their_headings(
+    site, include, old, new, options, changed, lost
+):
+    urls = ["index.md#use", "index.md#glaze", "index.md#fire"]
+    links = ", ".join(f"[a]({url})" for url in urls) + '\n\n--mdsel-- "index#fire"\n'
+    site({"guide.md": GUIDE, "b.md": "# B\n\n## Bee\n", "index.md": f"{include}\n", "c.md": links})
+    outcome = mv(old, new, **options)
+    assert [item.partition(": ")[0] for item in outcome.unmended] == ["docs/index.md:1"]
+    assert Path("docs/c.md").read_text().startswith(", ".join(f"[a]({changed.get(url, url)})" for url in urls))
+    assert outcome.lost_urls == lost
+
+
+@pytest.mark.parametrize(
+    "config", [{"mkdocs.yml": "site_name: s\n"}, {"zensical.toml": '[project]\nsite_name = "s"\n'}]
+)
+@pytest.mark.parametrize(
+    "moves",
+    [
+        [("guide#glaze", "b.md"), ("b#glaze", "guide.md")],
+        [("guide#glaze", "n.md"), ("n.md", "guide#guide")],
+        [("guide.md", "b#b"), ("b#guide", "guide.md")],
+    ],
+)
+def test_moving_text_back_removes_its_redirects(write, config, moves):
+    write({**config, "docs/guide.md": GUIDE, "docs/b.md": "# B\n", "docs/index.md": "[d](guide.md#dip)"})
+    for old, new in moves:
+        outcome = mv(old, new, keep_urls=True)
+        assert (outcome.unmended, outcome.lost_urls) == ([], [])
+    assert Path("docs/index.md").read_text() == "[d](guide.md#dip)"
+    assert not re.search(r'guide.md#dip"?( =|:)', Path(*config).read_text()) and not check(".", links=True).errors
+
+
+@pytest.mark.parametrize("keep_urls", [False, True])
+def test_a_new_page_at_a_redirected_path_loses_or_keeps_the_anchors_that_the_redirect_carried(site, keep_urls):
+    site({"a.md": "# A\n\n## One\n", "b.md": "# B\n\n## Bee\n"})
+    mv("a.md", "c.md", keep_urls=True)
+    assert mv("b#bee", "a.md", keep_urls=keep_urls).lost_urls == (
+        ["/a/"] if keep_urls else ["/b/#bee", "/a/", "/a/#a", "/a/#one"]
+    )
+    assert ("a.md#one: c.md#one" in Path("mkdocs.yml").read_text()) == keep_urls
+
+
+def test_the_redirected_anchors_of_a_lost_page_are_lost_too(site):
+    site({"a.md": "# A\n\n## One\n", "b.md": "# B\n"})
+    mv("a#one", "b.md", keep_urls=True)
+    outcome = mv("a.md", "b#b")
+    assert (outcome.unmended, outcome.lost_urls) == ([], ["/a/", "/a/#a", "/a/#one"])
+
+
+def test_a_kept_anchor_gives_way_to_a_heading_that_arrives(site):
+    site(
+        {
+            "a.md": '# A\n\n## Uno<span id="one"></span>\n',
+            "b.md": "# B\n\n## One\n",
+            "i.md": "[a](a.md#one) [b](b.md#one)",
+        }
+    )
+    outcome = mv("b#one", "a.md", keep_urls=True)
+    assert files_in("docs") == {
+        "a.md": "# A\n\n## Uno\n\n## One\n",
+        "b.md": "# B\n",
+        "i.md": "[a](a.md#uno) [b](a.md#one)",
+    }
+    assert outcome.lost_urls == ["/a/#one"]
+
+
+def test_the_navigation_entry_of_a_merged_page_that_has_a_translation_gets_no_anchor(site):
+    languages = "[{locale: en, name: E, default: true}, {locale: fr, name: F}]"
+    site(
+        {"a.md": "# A\n", "a.fr.md": "# F\n", "b.md": "# B\n"},
+        f"nav: [a.md, b.md]\nplugins: [i18n: {{languages: {languages}}}]\n",
+    )
+    assert any("navigation entry a.md" in item for item in mv("a.md", "b#b").unmended)
+    assert "nav: [a.md, b.md]" in Path("mkdocs.yml").read_text()
+
+
+def test_a_page_that_is_split_off_an_unlisted_one_gets_a_warning(site):
+    site({"guide.md": GUIDE, "b.md": "# B\n"}, "nav: [b.md]\n")
+    assert "so it does not list c.md either" in mv("guide#glaze", "c.md").warnings[0]
+
+
+def test_an_authors_id_on_a_paragraph_is_a_url_too(site):
+    site({"a.md": "# A\n\n## One\n\nText.[^1]\n{#para}\n\nMore <a id='in'></a>text.\n\n[^1]: Note.\n"})
+    assert mv("a#one", "c.md", dry_run=True).lost_urls == ["/a/#one", "/a/#para", "/a/#in"]
+    assert mv("a#one", "c.md", keep_urls=True).lost_urls == []
+    assert "a.md#para: c.md#para" in Path("mkdocs.yml").read_text()
+
+
+def test_an_option_that_lists_only_the_old_page_is_reported(site):
+    config = "plugins:\n- llmstxt:\n    sections:\n      Use: [guide.md]\n      More: [more/*.md]\n"
+    site({"guide.md": GUIDE}, config)
+    assert mv("guide#use", "more/use.md").unmended == []
+    assert (
+        mv("guide#glaze", "c.md").unmended[0].startswith("mkdocs.yml:6: plugins.llmstxt.sections applies to guide.md")
+    )
+
+
+def test_with_github_a_site_that_includes_the_changed_file_keeps_its_links(site, write, shell):
+    site({"a.md": '--8<-- "HELP.md"\n', "index.md": "[d](a.md#dip) [f](a.md#fire)"})
+    write({"HELP.md": GUIDE, "O.md": "# O\n"})
+    shell("git init -q")
+    outcome = mv("HELP.md#use", "O.md", github=True)
+    assert Path("docs/index.md").read_text() == "[d](a.md#dip) [f](a.md#fire)"
+    assert sorted(outcome.lost_urls) == ["/a/#use", "HELP.md#use"]

@@ -160,7 +160,7 @@ def test_a_snippet_of_definitions_is_included_in_both_pages(moved, write):
         ({}, "a.md#one", "a/index.md", "EDIT_CONFLICT", "the same URL as a.md"),
         ({}, "a.md#one", ".hidden/c.md", "EDIT_SPILLS", "would not build"),
         ({"b.md": B}, "b.md", "a.md", "EDIT_CONFLICT", "To merge the pages"),
-        ({"b.md": "# B\n\n[1]: a.md\n", "a.md": "## X\n\n[1]\n"}, "a#x", "b.md", "EDIT_SPILLS", "1 links, and not 0"),
+        ({"b.md": "# B\n\n[1]: a.md\n", "a.md": "## X\n\n[1]\n"}, "a#x", "b.md", "EDIT_SPILLS", "1 link, and not 0"),
         ({"b.md": "# B {#x}\n", "a.md": "## X {#x}\n"}, "a#x", "b.md", "EDIT_SPILLS", "the id x twice"),
         ({"b.md": "*[X]: 1\n", "a.md": "## X\n\n*[X]: 2\n"}, "a#x", "b.md", "NOT_EDITABLE", "X has another meaning"),
         ({"b.md": "# B\n\n<div>\n"}, "a.md#one", "b.md", "EDIT_SPILLS", "a::#one would be lost"),
@@ -190,8 +190,18 @@ def test_a_read_only_page_stops_the_move_and_leaves_no_new_folder(site, refused)
 
 
 def test_moving_private_text_to_a_public_page_gets_a_warning(site):
-    site({"a.md": f"---\npassword: x\n---\n{A}"})
-    assert any("makes private content public" in warning for warning in mv("a.md#one", "c.md").warnings)
+    site({"a.md": f"---\npassword: x\n---\n{A}", "b.md": B})
+    assert any("makes private content public" in warning for warning in mv("a.md#one", "b.md").warnings)
+
+
+def test_a_new_page_gets_the_front_matter_that_its_text_relies_on(moved, refused):
+    needed = "search:\n  exclude: true\nversion: 4.2  # Latest\npassword: x\n"
+    page = f"---\ntitle: A\n{needed}tags:\n- t\n---\n" + A.replace("\n1", "\n{{ version }}").replace(
+        "\n2", "\n{{ version }}"
+    )
+    pages = moved({"a.md": page, "b.md": B}, "a#one", "docs/c.md")
+    assert pages["c.md"] == f"---\n{needed}---\n\n# One\n\n{{{{ version }}}}\n\n## Sub\n\ns\n"
+    assert "b.md differs in this front matter: version." in refused("a#two", "b.md").message
 
 
 def test_a_page_that_stands_in_for_a_file_has_that_file_changed(site, write, shell):
@@ -220,3 +230,27 @@ def test_a_file_that_two_pages_include_is_not_changed(site, write, refused):
     site({"a.md": '--8<-- "HELP.md"', "b.md": '--8<-- "HELP.md"'})
     write({"HELP.md": A})
     assert "is not written in the page's own file" in refused("a.md#one", "c.md").message
+
+
+def test_a_page_that_has_a_second_name_is_not_changed(site, refused):
+    site({"a.md": A, "b.md": B})
+    Path("docs/l.md").symlink_to("a.md")
+    for new in ("l.md", "b.md"):
+        assert "are one file, because of a symlink" in refused("a.md#one", new).message
+
+
+def test_a_definition_inside_a_list_is_copied(moved):
+    page = "# A\n\n- item\n\n    [r]: https://a.example\n"
+    pages = moved({"a.md": f"{page}\n## One\n\n[r]\n"}, "a#one", "c.md")
+    assert pages == {"a.md": page, "c.md": "# One\n\n[r]\n\n[r]: https://a.example\n"}
+
+
+def test_new_may_be_outside_the_passed_path_and_a_named_source_keeps_its_name(site, mdsel):
+    site({"a.md": A, "b.md": B})
+    assert mv("a.md#one", "b.md#four", "docs/a.md").selector == "b::#one"
+    assert mdsel("mv", "s/a#two", "s/b", "s=.").data["selector"] == "s/b::#two"
+
+
+def test_the_advice_for_merging_two_pages_works(site, refused):
+    site({"a.md": A, "b.md": B})
+    assert mv("a.md", refused("a.md", "b.md").message.split()[-1].rstrip(".")).selector == "b::#a"
