@@ -62,4 +62,4 @@ def test_a_rename_updates_an_entry_and_not_the_links_that_use_it(write, mdsel):
     root = write({**PAGES, "mkdocs.yml": config(*GOOD), "docs/index.md": "[c](a.md#cool)"})
     assert mdsel("rename", "g/c.md#cool", "Rest").status == 0
     assert (root / "docs/index.md").read_text() == "[c](a.md#cool)"
-    assert "b.md#cool: g/c.md#rest\n        a.md#cool: b.md#cool" in (root / "mkdocs.yml").read_text()
+    assert "b.md#cool: g/c.md#rest\n        a.md#cool: g/c.md#rest" in (root / "mkdocs.yml").read_text()
