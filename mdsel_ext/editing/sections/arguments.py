@@ -90,7 +90,8 @@ def read_section_move(source: FileSource, old: str, new: str, side: Side | None)
     if not section.is_section and not destination:
         raise bad_argument(f"{old} is a whole page. To move it, pass its path. To merge it, pass a section as NEW.")
     if page.file == file and (not section.is_section or (target and section.number <= target.number < section.stop)):
-        raise bad_argument(f"{old} cannot be moved into or beside itself. Choose a section outside it.")
+        message = f"{old} cannot be moved into or beside itself. Choose a section outside it."
+        raise MdselError("NOT_EDITABLE", message, file=page.provenance.file_path, line=section.lines[0])
     move = SectionMove(site, page, section, file, destination, target, side).read_from(whole_site)
     _require_no_symlinks(whole_site, move)
     return whole_site, move

@@ -5,7 +5,7 @@ import re
 from mdsel_ext.editing.editable import EditablePage
 from mdsel_ext.editing.headings import ANCHOR
 from mdsel_ext.editing.sections.arguments import SectionMove
-from mdsel_ext.errors import MdselError, bad_argument
+from mdsel_ext.errors import MdselError
 from mdsel_ext.model.block import Block, heading_level
 from mdsel_ext.model.page import Page
 
@@ -64,7 +64,8 @@ def arrival(move: SectionMove, destination: EditablePage | None) -> tuple[int, i
         return 0, 1
     if move.target is None:
         if move.stays_in_page and move.section is title_of(move.source):
-            raise bad_argument("A page's title cannot be moved below itself. Choose another page, or another section.")
+            message = "A page's title cannot be moved below itself. Choose another page, or another section."
+            raise MdselError("NOT_EDITABLE", message, file=move.source.provenance.file_path, line=move.section.lines[0])
         levels = [heading_level(top.type) for top in destination.page.children(destination.page.blocks[0])]
         return len(destination.file.lines), max(min(filter(None, levels), default=2), 2)
     try:
