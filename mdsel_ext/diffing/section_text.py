@@ -28,6 +28,13 @@ def own_texts(page: Page) -> dict[Block, str]:
     return texts
 
 
+def own_content(node: Match) -> str:
+    """Return a section's Markdown without its heading and its subsections. Unlike its text, that includes images."""
+    page, section = node.page, node.block
+    blocks = (child for child in page.children(section) if not child.is_section)
+    return "\n\n".join(map(page.markdown_of, blocks))
+
+
 def own_phrases(node: Match) -> set[Phrase]:
     return phrases_in(plain_words(node.page.derived(own_texts)[node.block]))
 

@@ -11,7 +11,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from mdsel_ext.diffing.renames import renamed_pages
-from mdsel_ext.diffing.section_text import MIN_PHRASES, PhraseIndex, SharedText, own_phrases, own_texts
+from mdsel_ext.diffing.section_text import MIN_PHRASES, PhraseIndex, SharedText, own_content, own_phrases, own_texts
 from mdsel_ext.diffing.similarity import MAX_CANDIDATES, SIMILAR, WordCounts, phrases_in, plain_words
 from mdsel_ext.model.block import Block
 from mdsel_ext.model.page import Page
@@ -21,6 +21,7 @@ _TRACE = 0.25  # A smaller share of phrases or words is no sign of a common orig
 _LEAD = 0.3  # The best of several candidates is certain only if its score is higher by this much.
 _SIMILAR_TITLE = 0.6
 _MIN_TITLE_WORDS = 3  # A shorter title, such as "Next steps", may be used for anything.
+_MIN_COPIED_WORDS = 4  # A shorter text, such as "Coming soon", may be used anywhere.
 _MAX_LISTED = 5
 
 
@@ -46,8 +47,8 @@ class _Evidence(NamedTuple):
     is_new: bool  # Whether no other old section is known to have become the new one.
     in_page: bool  # Whether it is in the successor of the old section's page.
     in_position: bool  # Whether it is between the successors of the old section's two neighbours.
-    is_namesake: bool  # Whether both have the same title of several words, which no other new section has.
-    has_company: bool  # Whether other sections of the old page have moved to its page.
+    has_unique_title: bool  # Whether both have the same title of several words, which no other new section has.
+    follows_others: bool  # Whether other sections of the old page have moved to its page.
     has_text: bool  # Whether the old section has any own text.
 
     @property
@@ -66,10 +67,10 @@ class _Evidence(NamedTuple):
             return True
         if has_same_title:
             is_related = self.text.distinctive >= MIN_PHRASES and (has_trace or self.words >= SIMILAR)
-            return self.in_page or is_related or (self.is_namesake and self.words >= _TRACE)
+            return self.in_page or is_related or (self.has_unique_title and self.words >= _TRACE)
         if not (self.in_page and self.has_text):
             return False
-        # Within its page, a renamed section needs two more signs than its wording, or one if it kept most of that.
+        # Within its page, a renamed section needs three of these signs, or two if it kept most of its wording.
         has_wording = has_trace and (self.text.distinctive > 0 or self.words == 1)
         signs = has_wording + self.in_position + (self.title >= _SIMILAR_TITLE) + (self.words >= SIMILAR)
         return signs >= (2 if has_wording and self.text.share >= SIMILAR else 3)
@@ -79,7 +80,7 @@ class _Evidence(NamedTuple):
         if self.text.share >= _TRACE and self.text.distinctive >= MIN_PHRASES / 2:
             return True
         is_near = self.in_position or (self.in_page and self.title >= _SIMILAR_TITLE)
-        has_title = self.title == 1 and (self.words >= _TRACE or self.has_company or self.is_namesake)
+        has_title = self.title == 1 and (self.words >= _TRACE or self.follows_others or self.has_unique_title)
         return self.is_new and (self.subsections >= SIMILAR or is_near or has_title)
 
 
@@ -112,7 +113,9 @@ class Successors:
                 self._by_title[_title(node.block)].append(node)
         sections = [node for node in wanted if node.block.is_section]
         self._find_displaced([node for node in sections if node.block in at_same_address])
-        self._find_sections([node for node in sections if node.block not in at_same_address], only_namesakes=True)
+        missing = [node for node in sections if node.block not in at_same_address]
+        self._find_sections(missing, only_namesakes=True)
+        self._find_copies([node for node in missing if not self.of(node.block).is_found], olds, fresh)
         for page in changed:
             if page.blocks[0] not in at_same_address:
                 self._find_page(page, settled)
@@ -122,6 +125,7 @@ class Successors:
             if not self.of(page.blocks[0]).places:
                 places = [Match(new, new.blocks[0]) for new in sorted(destinations, key=lambda new: new.namespace)]
                 self._found[page.blocks[0]] = Successor(places[:_MAX_LISTED])
+        self._suggest_same_names(changed, fresh, at_same_address)
 
     def of(self, block: Block) -> Successor:
         return self._found.get(block, Successor())
@@ -138,10 +142,20 @@ class Successors:
     ) -> None:
         """Find the renamed pages, including those whose former URL now belongs to another page."""
         places = ((page, self._place(page.blocks[0])) for page in changed)
-        staying = {page: place.page for page, place in places if place and _shares_phrases(page, place.page)}
-        gone, taken = [page for page in changed if page not in staying], set(staying.values())
+        staying = {page: place.page for page, place in places if place and _is_same_page(page, place.page)}
+        gone = [page for page in changed if page not in staying and any(map(str.strip, page.source.lines))]
+        taken = set(staying.values())
         for old, new in renamed_pages(gone, [page for page in fresh if page not in taken], olds, news).items():
             self._found[old.blocks[0]] = Successor([Match(new, new.blocks[0])], True)
+
+    def _suggest_same_names(self, olds: list[Page], news: list[Page], at_same_address: Mapping[Block, Match]) -> None:
+        """Give each page that was not found the new pages that have its file name, as weak candidates."""
+        by_name, kept = defaultdict(list), {place.page for place in at_same_address.values()}
+        for page in (page for page in news if page not in kept):
+            by_name[_file_name(page)].append(Match(page, page.blocks[0]))
+        for page in olds:
+            if not self.of(page.blocks[0]).places and _file_name(page) not in ("index.md", "README.md"):
+                self._found[page.blocks[0]] = Successor(by_name[_file_name(page)][:_MAX_LISTED])
 
     def _find_displaced(self, rewritten: list[Match]) -> None:
         """Find the sections whose id now belongs to another section. The rest were only rewritten in place."""
@@ -159,8 +173,22 @@ class Successors:
             else:
                 self._former.setdefault(here.block, old)
 
+    def _find_copies(self, missing: list[Match], olds: Collection[Page], news: Collection[Page]) -> None:
+        """Find the short sections whose content is unchanged, and which no other section has in either version."""
+        versions: list[dict[str, list[Match]]] = [defaultdict(list), defaultdict(list)]
+        for by_content, pages in zip(versions, (olds, news) if missing else (), strict=False):
+            for node in (Match(page, block) for page in pages for block in page.blocks_of("heading")):
+                by_content[own_content(node)].append(node)
+        for old in missing:
+            content = own_content(old)
+            if content and len(versions[0][content]) == len(versions[1][content]) == 1:
+                new, is_stock_phrase = versions[1][content][0], len(content.split()) < _MIN_COPIED_WORDS
+                if new.block not in self._former and (not is_stock_phrase or _title(old.block) == _title(new.block)):
+                    self._found[old.block], self._former[new.block] = Successor([_with_title(new)], True), old
+                    self._destinations[old.page].add(new.page)
+
     def _find_sections(self, sections: list[Match], only_namesakes: bool) -> None:
-        """Look for the sections that have no certain place yet. Subsections go first, as they vouch for parents."""
+        """Look for the sections that have no certain place yet. Subsections go first, as they help to place parents."""
         for old in reversed(sections):
             if not self._place(old.block) and (not only_namesakes or _title(old.block) in self._by_title):
                 evidence = sorted(self._evidence(old), key=lambda item: -item.score)
@@ -189,7 +217,7 @@ class Successors:
         nearby, in_position = self._nearby(old, page.page) if page else ([], None)
         traces = (node for node, text in sharing.items() if text.share >= _TRACE)
         by_text, title = sorted(traces, key=lambda node: -sharing[node].weight)[:MAX_CANDIDATES], _title(old.block)
-        if any(text.identifies for text in sharing.values()):  # Mere neighbours could not compete with that.
+        if any(text.identifies for text in sharing.values()):  # Nearby sections need not be tried then.
             nearby = []
         alike = (new for new in nearby if _likeness(title, _title(new.block)) >= _SIMILAR_TITLE)
         namesakes = self._by_title.get(title, [])[:MAX_CANDIDATES]
@@ -203,8 +231,8 @@ class Successors:
                 is_new=new.block.is_section and new.block not in self._former,
                 in_page=page is not None and new.page is page.page,
                 in_position=new == in_position,
-                is_namesake=namesakes == [new] and len(title.split()) >= _MIN_TITLE_WORDS,
-                has_company=new.page in self._destinations[old.page],
+                has_unique_title=namesakes == [new] and len(title.split()) >= _MIN_TITLE_WORDS,
+                follows_others=new.page in self._destinations[old.page],
                 has_text=bool(old.page.derived(own_texts)[old.block]),
             )
 
@@ -320,6 +348,10 @@ def _is_rewritten(old: Match, new: Match) -> bool:
     return len(phrases & own_phrases(new)) < _TRACE * len(phrases)
 
 
-def _shares_phrases(old: Page, new: Page) -> bool:
+def _is_same_page(old: Page, new: Page) -> bool:
+    """Return whether a page has kept its title and its introduction, or else some of its wording."""
+    openings = [(title.title, page.derived(own_texts)[title]) for page in (old, new) if (title := _title_section(page))]
+    if len(openings) == 2 and openings[0] == openings[1]:
+        return True
     phrases = phrases_in(plain_words(old.text))
     return len(phrases & phrases_in(plain_words(new.text))) >= _TRACE * len(phrases)

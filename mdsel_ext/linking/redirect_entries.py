@@ -35,7 +35,7 @@ def bad_entries(site: SiteConfig, resolver: LinkResolver, disk: Disk) -> Iterato
     if not (maps or anchors):
         return
     check = _EntryCheck(site, resolver)
-    found = [(old, check.in_redirect_maps(normal_address(old), normal_address(new))) for old, new in maps.items()]
+    found = [(old, check.in_redirect_maps(normal_address(old), new)) for old, new in maps.items()]
     if isinstance(anchors, Mapping):
         found += [(str(old), check.in_anchor_redirects(old, new)) for old, new in anchors.items()]
     else:
@@ -53,11 +53,16 @@ class _EntryCheck:
         self._redirects = self._files.redirects
         self._exists = partial(resolver.exists, origin_of(resolver, site, Reference(REDIRECT, "", "", None)))
 
-    def in_redirect_maps(self, old: Address, new: Address) -> _Problem | None:
+    def in_redirect_maps(self, old: Address, target: str) -> _Problem | None:
+        new = normal_address(target)
         if old.id and not self._redirects.is_zensical:
             return _Problem(
                 "has an anchor, which mkdocs-redirects does not support. Move it to the mdsel plugin's "
                 "anchor_redirects. If Zensical builds this site, pass --host zensical."
+            )
+        if not self._redirects.is_zensical and Address.parse(target).file != new.file and self._exists(new.file):
+            return _Problem(
+                f"is not written, because mkdocs-redirects needs the exact path. Change its target to {new}."
             )
         layout = self._files.layout
         if not old.id and (page := layout.file_at_url(unquote(layout.url_of(old.file)))):

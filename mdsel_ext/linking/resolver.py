@@ -324,7 +324,7 @@ class LinkResolver:
         )
         file, id = arrival.address
         if arrival.is_endless:
-            return Target(BROKEN, problem=f"the redirects from {start} never end")
+            return Target(BROKEN, problem=f"the redirects from {start} form a loop")
         if arrival.address.is_external:
             return Target(OK, redirected_id=id if arrival.by_anchor else None)
         if self.exists(origin, file):

@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from mkdocs.structure.nav import Navigation
     from mkdocs.structure.pages import Page as MkDocsPage
 
+_OUTPUT_OPTIONS = ("index", "markdown", "snapshot", "llms_txt", "llms_full_txt", "inspector", "copy_button")
+
 
 class _SectionsOption(BaseConfigOption[dict[str, list[Any]] | None]):
     """The `sections` option, which maps each llms.txt heading to a list of patterns."""
@@ -59,6 +61,7 @@ class MdselConfig(Config):  # type: ignore[no-untyped-call]
     sections = _SectionsOption()
     base_url = options.Optional(options.URL(is_dir=True))
     anchor_redirects = options.Type(dict, default={})
+    redirects_only = options.Type(bool, default=False)
     inspector = options.Optional(options.Type(bool))
     copy_button = options.Type(bool, default=False)
     attributes = options.Optional(options.Choice(ATTRIBUTE_MODES))
@@ -99,6 +102,8 @@ class MdselPlugin(BasePlugin[MdselConfig]):  # type: ignore[no-untyped-call]
 
     def on_config(self, config: MkDocsConfig) -> None:
         """Install the Markdown extension in place of any that the config lists, and link the browser assets."""
+        if self.config.redirects_only and not self._destination:  # `mdsel build` is a request to publish.
+            self.config.update(dict.fromkeys(_OUTPUT_OPTIONS, False))
         # A Material group loads another copy of its plugins for each language of the i18n plugin.
         if (first := instances_in(config)[0]) is not self:
             if dict(first.config) != dict(self.config):

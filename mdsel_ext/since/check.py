@@ -2,19 +2,22 @@
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from mdsel_ext.diffing.sides import DiffSide
 from mdsel_ext.errors import MdselError, bad_argument
+from mdsel_ext.linking.resolver import LinkResolver
 from mdsel_ext.since.comparison import UrlComparison
 from mdsel_ext.since.findings import Findings
 from mdsel_ext.since.old_urls import OldUrl, OldUrls
 from mdsel_ext.since.versions import is_revision, paired_sites, projects_of, versions_of
+from mdsel_ext.site.config import SiteConfig
 from mdsel_ext.site.plugins import redirects_of
 from mdsel_ext.sources.files.source import FileSource
 from mdsel_ext.sources.protocol import PageSource
 
 _UPDATE_ADVICE = "To keep it, check again with --update."
-_NOT_KEPT = "It could not be kept automatically."
+_NOT_KEPT = "It could not be kept, and a warning says why."
 _INCOMPLETE = ("GIT_FAILED", "BAD_CONFIG")  # With these errors, the old version may have had pages that are unknown.
 
 
@@ -92,6 +95,7 @@ class _ProjectCheck:
                     "so the URLs of its pages were not checked."
                 )
                 continue
+            self._warn_of_other_languages(old_urls, old_site, sites[key])
             yield from old_urls.of_redirects(old_site, sites[key])
             if sites[key].host != "zensical" and any("#" in old for old in redirects_of(sites[key])):
                 self._warnings.append(
@@ -104,6 +108,23 @@ class _ProjectCheck:
                     f"site_url has changed from {old_url}/ to {new_url}/, which only the server can redirect. "
                     "The paths below it were compared."
                 )
+
+    def _warn_of_other_languages(self, old_urls: OldUrls, old_site: SiteConfig, site: SiteConfig) -> None:
+        """Warn if a page is gone that the i18n plugin also showed, untranslated, in other languages."""
+        layout, lost = old_urls.resolver.files(old_site).layout, list[str]()
+        files = (entry.file for entry in self._before.source.entries().values() if entry.site.key == old_site.key)
+        present = LinkResolver(self._after.source).files(site).layout
+        for file in files if (languages := layout.languages) else ():
+            if languages and not present.file_at_url(unquote(layout.url_of(file))):
+                name, own = languages.split(file)[1], languages.language_of(file)
+                others = (language for language in languages.locales if language != own)
+                showing = (
+                    other for other in others if languages.translation(name, other, layout.site_contains) == file
+                )
+                lost += (f"/{layout.url_from(file, languages.join(other, 'index.md'))}" for other in showing)
+        if lost:
+            urls = lost[0] + (f" and {len(lost) - 1} more" if len(lost) > 1 else "")
+            self._warnings.append(f"These URLs of untranslated pages are lost, and cannot be kept by mdsel: {urls}.")
 
     def _problems_of_versions(self) -> tuple[list[MdselError], list[str]]:
         """Return what kept pages from being compared. An old page cannot be corrected, so its faults are warnings."""

@@ -72,6 +72,14 @@ class UrlComparison:
         fitting = (name for name in names if same_page(unquote(files.layout.url_of(name)), path))
         return next((Address(name, url.address.id) for name in fitting if has_markdown_suffix(name)), None)
 
+    def lacks_embed(self, url: OldUrl) -> bool:
+        """Return whether a URL's heading was embedded, and its page now has an embed that fails."""
+        node, page = url.node, self._pages.get(url.node.page.namespace) if url.node else None
+        was_embedded = (
+            node and url.address.id and any(embed.line == node.block.lines[0] for embed in node.page.source.embeds)
+        )
+        return bool(was_embedded and page and any(embed.error for embed in page.source.embeds))
+
     def _target(self, url: OldUrl) -> Target:
         """Open an old URL as a browser would."""
         site, (file, id) = self.present_site(url), url.address
@@ -122,8 +130,8 @@ class UrlComparison:
     def _has_surely_left(self, url: OldUrl, target: Target, successor: Successor) -> bool:
         """Return whether a URL is lost although a build might supply it.
 
-        That is so if its content is found elsewhere, and the old build could have supplied the URL just as well. The
-        plugin or the hook is then no replacement for what has left.
+        That is so if its content is found elsewhere, and the same plugin or hook was there in the old version too. It
+        cannot then have been added to generate what was removed from the sources.
         """
         place, node = successor.certain, url.node
         if not (place and node and url.old_site.config_name and url.path is not None):

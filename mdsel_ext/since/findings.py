@@ -46,7 +46,7 @@ class Findings:
             )
 
     def _add_page(self, page: UrlState | None, anchors: list[UrlState]) -> None:
-        """Report a page and its anchors. An anchor is left out if the report of its page says all that there is."""
+        """Report a page and its anchors. An anchor is left out if the report about its page covers it."""
         if page and page.doubt:
             self._add_unverified(page)
             return
@@ -55,7 +55,7 @@ class Findings:
             self._add(page, False, "")
         home = page.successor.certain if page else None
         # An anchor can be redirected only if there is a page, or a page's redirect, at its URL.
-        obstacle = "First add a redirect for its page." if is_lost and not home else ""
+        obstacle = "First add an entry for its page to redirect_maps." if is_lost and not home else ""
         if page and is_lost and (self._why_not_keepable(page) or self._comparison.address_of(page.url) is None):
             return
         for state in anchors:
@@ -87,7 +87,9 @@ class Findings:
             cause = "its content was not found elsewhere" if state.url.node else "its former content is unknown"
             self.warnings.append(f"The URL {url} no longer works, and {cause}.")
         elif not is_found:
-            self.warnings.append(f"The URL {url} no longer works. Its content is gone, unless it became {listed}.")
+            self.warnings.append(
+                f"The URL {url} no longer works. Its content was not found, but it may now be at {listed}."
+            )
         elif reason := self._why_not_keepable(state):
             self.warnings.append(f"The URL {url} no longer works. Its content is now at {listed}, but {reason}.")
         elif len(places) > 1:
@@ -102,6 +104,8 @@ class Findings:
         url, new_url, old = shown_url(state.url), self._url_of(place), self._comparison.address_of(state.url)
         if old is None:
             obstacle = "No page can have that URL under the site's use_directory_urls, so redirect it on the server."
+        elif self._comparison.lacks_embed(state.url):
+            obstacle = "An embed showed it, and that embed now fails. Correct the embed first."
         elif not obstacle:
             move = MovedUrl(old, Address(place.page.file, _id_of(place)))
             self.keepable.append(KeepableUrl(state.url, move, new_url, not is_implied))
@@ -163,5 +167,6 @@ def _is_displaced(state: UrlState) -> bool:
     if not (shown and url.node and is_found) or url.is_redirect:
         return False
     # A repeated title gets another number whenever one is added above it, as in a changelog.
-    is_renumbered = has_repeated_title(url.node) and places[0].block.title == url.node.block.title
+    is_same_title = places[0].page is shown.page and places[0].block.title == url.node.block.title
+    is_renumbered = is_same_title and has_repeated_title(url.node)
     return not is_renumbered and all(place.block is not shown.block for place in places)

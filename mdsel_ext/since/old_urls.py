@@ -108,11 +108,18 @@ class OldUrls:
 
 
 def is_built(resolver: LinkResolver, entry: Entry, page: Page | None) -> bool:
-    """Return whether readers can open a page. It may be excluded, a draft, or replaced by a redirect."""
+    """Return whether readers can open a page. It may be excluded, a draft, or replaced by a redirect.
+
+    A redirect to a missing page does not count. It is usually left from a move that has been undone.
+    """
     if entry.site.config_name is None:
         return True
     files = resolver.files(entry.site)
-    is_included = files.layout.site_contains(entry.file) and entry.file not in files.redirects.pages
+    target = files.redirects.pages.get(entry.file)
+    is_replaced = target and (
+        target.is_external or files.layout.exists(target.file) or target.file in files.redirects.pages
+    )
+    is_included = files.layout.site_contains(entry.file) and not is_replaced
     return is_included and not files.why_not_built(entry.file, page.source.header if page else "")
 
 
@@ -138,7 +145,7 @@ def _is_numbered(page: Page, id: str, ids: Mapping[str, Block]) -> bool:
     first = ids.get(numbered[1])
     if first and first.title == block.title:
         return True
-    is_in_title = re.search(rf"(?<!\d){numbered[2]}\W*$", block.title or "")
+    is_in_title = re.sub(r"\W", "", block.title or "").endswith(numbered[2])  # The id of "Django 4.2" ends in 42.
     return (first is not None or not numbered[1]) and not is_in_title and (EXPLICIT_ID, id) not in block.names
 
 

@@ -18,7 +18,7 @@ def config(maps, anchors, head=""):
     [
         ("mkdocs", [], ["a.md#x: gone.md#x"], 7, "there is no file gone.md"),
         ("mkdocs", [], ["a.md#x: g/c.md#x"], 7, "has no id x"),
-        ("mkdocs", [], ["a.md#x: a.md#x"], 7, "never end"),
+        ("mkdocs", [], ["a.md#x: a.md#x"], 7, "form a loop"),
         ("mkdocs", [], ["gone.md#x: a.md"], 7, "gone.md is not a page"),
         ("mkdocs", [], ["a.md: g/c.md"], 7, "is malformed"),
         ("mkdocs", ["a.md#x: g/c.md"], [], 5, "mkdocs-redirects does not support"),
@@ -26,7 +26,8 @@ def config(maps, anchors, head=""):
         ("mkdocs", ["x.md: y.md", "y.md: a.md"], [], 5, "Change its target to a.md."),
         ("zensical", [], ["a.md#x: g/c.md"], 7, "does not run the mdsel plugin"),
         ("zensical", ["a.md: g/c.md"], [], 5, "which fails the build"),
-        ("zensical", ["x.md: x.md"], [], 5, "never end"),
+        ("mkdocs", ["x.md: ./a.md"], [], 5, "needs the exact path. Change its target to a.md."),
+        ("zensical", ["x.md: x.md"], [], 5, "form a loop"),
         ("zensical", ["a.md#x: g/c.md#x"], [], 5, "has no id x"),
         ("zensical", ["x.md: y.md", "y.md: a.md", "a.md#x: y.md#fire"], [], 7, "Change its target to a.md#fire."),
     ],

@@ -91,7 +91,7 @@ def test_content_that_is_gone_or_only_similar_is_a_warning(change, lost):
         {},
         [
             "The URL /b/ no longer works, and its content was not found elsewhere.",
-            "The URL /guide/#glaze no longer works. Its content is gone, unless it became /guide/#tools.",
+            "The URL /guide/#glaze no longer works. Its content was not found, but it may now be at /guide/#tools.",
         ],
     )
 
@@ -197,3 +197,54 @@ def test_github_cannot_redirect_a_file(change, lost):
         {"README.md#glaze": ["README.md#coat"]},
         ["The URL A.md no longer works. Its content is now at B.md, but GitHub cannot redirect it."],
     )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "errors", "warning"),
+    [
+        (
+            {"a.md": "# App\n\nIt packs the project."},
+            {"b.md": "# Binary\n\nIt packs the project."},
+            {"/a/": ["/b/"]},
+            "",
+        ),
+        ({"a.md": "# Cats\n\nComing soon."}, {"b.md": "# Dogs\n\nComing soon."}, {}, "was not found elsewhere"),
+        ({"a.md": ""}, {"b.md": ""}, {}, "was not found elsewhere"),
+        ({"old/a.md": "# Alpha\n\nTODO"}, {"new/a.md": "# Beta\n\nDone."}, {}, "it may now be at /new/a/"),
+        (
+            {"a.md": "# A\n\n## Pic\n\n![](p.png)"},
+            {"a.md": "# A", "b.md": "# Pic\n\n![](p.png)"},
+            {"/a/#pic": ["/b/#pic"]},
+            "",
+        ),
+        (
+            {"a.md": f"# Django\n\n## Django 4.2\n\n{GLAZE}"},
+            {"a.md": f"# Django\n\n## Upgrading\n\n{GLAZE}"},
+            {"/a/#django-42": ["/a/#upgrading"]},
+            "",
+        ),
+        (
+            {"a.md": f"# A\n\n## Use\n\n{GLAZE}\n## Use\n\n{FIRING}"},
+            {"a.md": f"# A\n\n## Use\n\n{FIRING}", "b.md": f"# B\n\n## Use\n\n{GLAZE}"},
+            {},
+            "/a/#use now shows other content. What it showed is at /b/#use.",
+        ),
+        (
+            {"a.md": f"# A\n\nIntro.\n\n## Glaze\n\n{GLAZE}"},
+            {"a.md": "# A\n\nIntro.", "b.md": f"# Glaze\n\n{GLAZE}"},
+            {"/a/#glaze": ["/b/#glaze"]},
+            "",
+        ),
+    ],
+)
+def test_short_and_similar_content(change, lost, old, new, errors, warning):
+    change(old, new)
+    found, warnings = lost()
+    assert {url: places for url, places in found.items() if url != "/a/#app"} == errors
+    assert [warning in text for text in warnings] == [True] * bool(warning), warnings
+
+
+def test_the_urls_of_an_untranslated_page_in_other_languages_get_a_warning(change, lost):
+    languages = "[{locale: en, name: E, default: true}, {locale: fr, name: F}]"
+    change({"a.md": GUIDE}, {"b.md": GUIDE}, f"plugins: [i18n: {{languages: {languages}}}]")
+    assert lost()[1] == ["These URLs of untranslated pages are lost, and cannot be kept by mdsel: /fr/a/."]

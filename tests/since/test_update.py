@@ -79,3 +79,35 @@ def test_several_sites_in_one_folder(write, git, lost, options):
     git("git init -q . && save && mv one/docs/a.md one/docs/b.md && mv two/docs/a.md two/docs/c.md")
     assert lost("--update", *options)[0] == {} and lost(*options) == ({}, [])
     assert "a.md: b.md" in Path("one/mkdocs.yml").read_text() and "c.md" in Path("two/zensical.toml").read_text()
+
+
+def test_a_heading_that_an_embed_shows_gets_no_redirect(change, lost, mdsel):
+    embedding = {"e.md": '# E\n\n--mdsel-- "guide::#glaze"\n'}
+    change({"guide.md": GUIDE, **embedding}, {"b.md": GUIDE, **embedding}, "markdown_extensions: [mdsel]\n")
+    assert lost("--update")[0] == {}
+    assert "e.md#" not in Path("mkdocs.yml").read_text()
+
+
+@pytest.mark.parametrize("host", ["mkdocs", "zensical"])
+def test_a_move_that_is_undone_by_hand_reverses_its_redirect(change, lost, host):
+    change({"b.md": GUIDE}, {"a.md": GUIDE}, redirects("a.md: b.md"))
+    assert lost("--host", host)[0]["/b/"] == ["/a/"]
+    assert lost("--update", "--host", host)[0] == {}
+    assert re.findall(r"\w.md: \w.md", Path("mkdocs.yml").read_text()) == ["b.md: a.md"]
+
+
+def test_a_comment_after_the_dash_of_a_plugin_is_no_obstacle(change, lost):
+    change({"guide.md": GUIDE}, {"b.md": GUIDE}, "plugins:\n  - # built-in\n    search\n")
+    assert lost("--update")[0] == {}
+    assert "    search\n  - redirects:\n" in Path("mkdocs.yml").read_text()
+
+
+@pytest.mark.host
+def test_a_plugin_that_was_added_for_redirects_publishes_only_on_request(change, lost, shell):
+    change({"guide.md": GUIDE}, SPLIT)
+    lost("--update")
+    assert shell("mkdocs build -q --strict && mdsel build --out ../built && mdsel export --out ../exported").status == 0
+    assert not [path for path in Path("site").rglob("*") if path.suffix in (".md", ".txt") or "mdsel" in path.name]
+    assert all(
+        Path("..", folder, name).exists() for folder in ("built", "exported") for name in ("llms.txt", "a/index.md")
+    )

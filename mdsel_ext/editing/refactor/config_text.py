@@ -75,7 +75,7 @@ def _changed_collection(text: str, key: Any, node: Any, removed: Sequence[bool],
     if node.flow_style:
         yield from _changed_flow(spans, removed, added, closing=node.end_mark.index - 1)
         return
-    starts = [_line_start(text, text.rindex("-", 0, start) if is_list else start) for start, _ in spans]
+    starts = [_line_start(text, dash_before(text, start) if is_list else start) for start, _ in spans]
     stops = [text.index("\n", end) + 1 for _, end in spans]
     yield from ((start, stop, "") for start, stop, is_removed in zip(starts, stops, removed, strict=True) if is_removed)
     if added:
@@ -102,6 +102,14 @@ def end_of(text: str, node: Any) -> int:
     if node.flow_style and text[node.start_mark.index] in "[{&!":  # A pair in a list's brackets has none of its own.
         return int(node.end_mark.index)
     return end_of(text, node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1])
+
+
+def dash_before(text: str, item_start: int) -> int:
+    """Return the offset of the `-` that starts an item of a block list. A comment may come between the two."""
+    start = _line_start(text, item_start)
+    while not (dash := re.compile(r"[ -]*-(?=\s)").match(text, start, item_start)) and start:
+        start = _line_start(text, start - 1)
+    return dash.end() - 1 if dash else 0
 
 
 def _line_start(text: str, offset: int) -> int:

@@ -16,7 +16,6 @@ from mdsel_ext.site.plugins import redirects_of
 from mdsel_ext.site.redirects import plugin_anchor_redirects, runs_plugin
 
 _OPTIONS = {"redirects": "redirect_maps", "mdsel": "anchor_redirects"}  # The option with the entries of each plugin.
-_NO_OUTPUT = dict.fromkeys(("index", "markdown", "llms_txt", "llms_full_txt", "inspector"), False)
 
 
 def entries_of(site: SiteConfig) -> dict[str, str]:
@@ -144,11 +143,11 @@ class ConfigEntries:
         if plugin == "mdsel":
             self._change.warnings.append(
                 f"{start} to redirect anchors, so the build now needs the package mdsel-ext. "
-                "The plugin's other output is turned off there. Zensical does not run it, so if Zensical builds this "
-                "site, undo the change and pass --host zensical."
+                "With redirects_only, the plugin publishes nothing else. Zensical does not run it, so if Zensical "
+                "builds this site, undo the change and pass --host zensical."
             )
             has_extension = any(name in EXTENSION_NAMES for name in site.extensions or ())
-            return _NO_OUTPUT if has_extension else {**_NO_OUTPUT, "attributes": "none"}
+            return {"redirects_only": True} | ({} if has_extension else {"attributes": "none"})
         if site.host != "zensical":
             self._change.warnings.append(f"{start}, so the build now needs the package mkdocs-redirects.")
         return {}

@@ -29,7 +29,7 @@ def record_urls(change: PendingChange, site: SiteConfig, moved: Sequence[MovedUr
 
     `moved` has each page and each id whose content is now at another address. With `keep`, anchors and redirects are
     added for them. The URLs that are returned are also added to `change.lost_urls`, with warnings. Call this once for
-    each reading of the change. It raises EDIT_SPILLS if it cannot verify what it would write.
+    a site, and once for its repository. It raises EDIT_SPILLS if it cannot verify what it would write.
     """
     change.end_step()
     keeper = _UrlKeeper(change, site, moved)
@@ -95,7 +95,7 @@ class _UrlKeeper:
         return not (is_replaced or self.before.is_withheld(file) or self._belongs_to_repository(file))
 
     def _belongs_to_repository(self, file: str) -> bool:
-        """Return whether a file that the site may include has its own URLs in another reading."""
+        """Return whether a file that the site may include has its own URLs on GitHub, which are listed separately."""
         return self._change.source.reading.github and file.startswith("../")
 
     def _languages(self, url: MovedUrl) -> Iterator[MovedUrl]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from mdsel_ext.editing.refactor.config_text import end_of, quoted_like
+from mdsel_ext.editing.refactor.config_text import dash_before, end_of, quoted_like
 from mdsel_ext.editing.urls.brackets import appended_in_brackets
 from mdsel_ext.excerpts.relink import Edit
 from mdsel_ext.site.plugins import traits_of
@@ -84,7 +84,7 @@ class YamlPlugins:
         start, last_end = first.start_mark.index, end_of(text, last)
         if node.flow_style:
             return appended_in_brackets(text, (start, last_end), end - 1, _flow_items(data))
-        start = start if isinstance(data, Mapping) else text.rindex("-", 0, start)
+        start = start if isinstance(data, Mapping) else dash_before(text, start)
         return self._with_lines((last_end, last_end), "", data, " " * (start - text.rfind("\n", 0, start) - 1))
 
     def _with_lines(self, span: tuple[int, int], new: str, data: Any, indent: str) -> Edit:

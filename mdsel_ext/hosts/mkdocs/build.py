@@ -7,7 +7,7 @@ from mdsel_ext.errors import MdselError
 from mdsel_ext.hosts.mkdocs.upstream import after_plugins_are_loaded, prepare_host
 from mdsel_ext.site.config import SiteConfig, is_mdsel_extension
 
-_ONLY_IF_ENABLED = ("enabled", "anchor_redirects")
+_ONLY_IF_ENABLED = ("enabled", "anchor_redirects", "redirects_only")
 
 
 def build(site: SiteConfig, config_file: str, site_dir: str, destination: str) -> list[str]:
