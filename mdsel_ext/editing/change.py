@@ -15,6 +15,7 @@ from mdsel_ext.editing.patch import FileDiff, patch_of
 from mdsel_ext.editing.pending_files import Move, PendingFiles
 from mdsel_ext.editing.plan import Plan, changed_meanwhile
 from mdsel_ext.editing.related import project_folder
+from mdsel_ext.editing.reports import Reports
 from mdsel_ext.editing.text_file import Splice, TextFile
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import outside_project
@@ -50,6 +51,7 @@ class PendingChange:
         self.new_node: tuple[str | None, str | None] = None, None  # The selector and the pin for the outcome.
         self.warnings: list[str] = []
         self.lost_urls: list[str] = []
+        self.reports = Reports()
         self.relies_on_all_files = False  # Whether it must not be written if any file that `source` read is modified.
         self._project = os.path.realpath(project)
         # These are keyed by a file's real path.
@@ -62,13 +64,12 @@ class PendingChange:
         self._originals: dict[str, bytes | None] = {}
         self._deleted: set[str] = set()
         self._giving_text: set[str] = set()
-        self._unmended: dict[tuple[str, int], dict[str, None]] = defaultdict(dict)  # By path and line.
         for path in self.real_move or ():
             _require_inside(path, self._project, self.display_path(path))
 
     def collect_into(self, other: "PendingChange") -> None:
         """Make this new object another view of the change `other`, which has the same move and project."""
-        self.warnings, self.lost_urls, self._unmended = other.warnings, other.lost_urls, other._unmended
+        self.warnings, self.lost_urls, self.reports = other.warnings, other.lost_urls, other.reports
         self._files, self._projects = other._files, other._projects
         self._edits, self._splices, self._links = other._edits, other._splices, other._links
         self._originals, self._deleted, self._giving_text = other._originals, other._deleted, other._giving_text
@@ -147,25 +148,9 @@ class PendingChange:
             self._originals.setdefault(path, file.data)
             self._files[path] = TextFile(path, file.display_path, file.spliced(splices))
             if any(splice.growth for splice in splices):
-                self._shift_reports(self.moved(path), file, splices)
+                self.reports.follow_splices(self.moved(path), file, splices)
         self._edits.clear()
         self._splices.clear()
-
-    def _shift_reports(self, real_path: str, file: TextFile, splices: Sequence[Splice]) -> None:
-        """Give each report about a file its new line, and drop those whose lines the splices remove."""
-        shrinking = (splice for splice in splices if splice.growth < 0)
-        removed = {at + 1 for start, stop, new in shrinking for at in range(start, stop) if file.lines[at] not in new}
-        for path, line, problems in (report for report in self._taken_reports(real_path) if report[1] not in removed):
-            self._unmended[path, line + sum(splice.growth for splice in splices if splice.stop < line)] |= problems
-
-    def redirect_reports(self, real_path: str, new_path: str, shift: int) -> None:
-        """Move the reports about one file to another, in which the same lines' numbers differ by `shift`."""
-        for _, line, problems in self._taken_reports(real_path):
-            self._unmended[new_path, line + shift] |= problems
-
-    def _taken_reports(self, real_path: str) -> list[tuple[str, int, dict[str, None]]]:
-        keys = [key for key in self._unmended if key[1] and os.path.realpath(key[0]) == real_path]
-        return [(*key, self._unmended.pop(key)) for key in keys]
 
     def retarget(self, symlink: str, target: str) -> None:
         """Give a symlink a new target. There must be no symlink in the path of its folder."""
@@ -190,22 +175,14 @@ class PendingChange:
 
     def report(self, path: str, line: int | None, problem: str) -> None:
         """List a reference that was not updated. The path may be a new one. The line is the new one, counted from 1."""
-        self._unmended[self.moved(path), line or 0][problem] = None
+        self.reports.add(self.moved(path), line or 0, problem)
 
     def has_reported(self, path: str, line: int | None) -> bool:
-        return (self.moved(path), line or 0) in self._unmended
-
-    def reported_paths(self) -> set[str]:
-        """Return the files that have a reported reference, by their paths after the move."""
-        return {path for path, _ in self._unmended}
+        return self.reports.has(self.moved(path), line or 0)
 
     def unmended(self) -> list[str]:
         """Return a message for each reference that was reported."""
-        return [
-            f"{self.display_path(path)}{f':{line}' if line else ''}: {problem}"
-            for (path, line), problems in sorted(self._unmended.items())
-            for problem in problems
-        ]
+        return self.reports.messages(self.display_path)
 
     def finish(self, request: str, dry_run: bool) -> Outcome:
         """Write the change, unless this is a dry run. `request` identifies the command, in case it is interrupted."""

@@ -34,7 +34,7 @@ class SiteVerifier:
         replaced = words_in(chain(titles, *((old, new) for _, old, new in pending.replacements())))
         self._pages, self._links = PageVerifier(sites, replaced, advice), LinkVerifier(sites, pending.included_ids)
         self._publication = PublicationVerifier(sites, pending.moves)
-        self._reported_paths = pending.reported_paths()
+        self._reported_paths = pending.reports.paths()
         self._copied_lines: set[tuple[str, int]] = set()  # The embeds that show a page with a reported reference.
         self._references: tuple[list[Reference], list[Reference]] = [], []  # Before and after the change.
         self._posts, self._docstrings = PostUrls(sites), Docstrings(sites)

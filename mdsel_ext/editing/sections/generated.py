@@ -1,4 +1,4 @@
-"""Listing what a move may do to the content that only a build adds: docstrings, and the tags of include-markdown."""
+"""Listing what a move may do to content that is not parsed: docstrings, HTML, and the tags of include-markdown."""
 
 import posixpath
 import re
@@ -31,6 +31,11 @@ def report_generated_content(pending: SiteChange, relocation: Relocation, moved:
             problem = "A build adds content here, such as docstrings, and it has moved."
             problem += f" Check its {concerns}." if concerns else ""
             problem += " The old URLs of its anchors are neither listed nor kept." if source != destination else ""
+            pending.report(pending.path_of(place.file), place.number, problem)
+    for block in page.blocks_of("block:html") if shifts_levels else ():
+        place = pending.lines.place_of(source, block.lines[0]) if block.lines[0] in moved else None
+        if place and re.search(r"(?i)<h[1-6][\s>]", page.markdown_of(block)):
+            problem = "This HTML has a heading, which keeps its level, unlike those around it. Check it."
             pending.report(pending.path_of(place.file), place.number, problem)
     for use in (use for use in pending.inclusions.tags if not use.include.is_exclusion):
         number = pending.file(use.written_in).line_at(use.include.span[0]) + 1

@@ -25,6 +25,11 @@ from mdsel_ext.site.plugins import navigation_files
 from mdsel_ext.site.redirects import MovedUrl
 from mdsel_ext.sources.files.source import FileSource
 
+_ADVICE = (
+    "That line includes text from a page that the move changes or deletes. "
+    "Make it include a named part of the page, or remove it, and try again."
+)
+
 
 def verified_section_move(source: FileSource, old: str, new: str, side: Side | None, keep_urls: bool) -> PendingChange:
     """Return the change that moves the section or the page `old`, after verifying it."""
@@ -49,7 +54,7 @@ def verified_section_move(source: FileSource, old: str, new: str, side: Side | N
     _free_kept_anchors(pending, move.destination_file)
     change = _ProjectMove(pending, move.source_path, text)
     change.update()
-    change.verify("")
+    change.verify(_ADVICE)
     if not move.destination:
         report_settings_for_old_page(pending, move)
     relocation = change.relocations[pending]
@@ -124,7 +129,7 @@ class _ProjectMove(ProjectChange):
         self.relocations[view] = relocation = Relocation(view)
         self._urls[view] = relocation.moved_urls() if view.is_asked_for else []
         is_own_file = view.site.is_repository and view.before.site_with_page(self._path) is None
-        return MoveVerifier(view, relocation, self._text, compares_pages=view is self._own or is_own_file)
+        return MoveVerifier(view, advice, relocation, self._text, compares_pages=view is self._own or is_own_file)
 
     def _moved_urls(self, view: SiteChange) -> list[MovedUrl]:
         return self._urls[view]

@@ -81,7 +81,7 @@ def restore_stand_ins(change: PendingChange, move: SectionMove, stand_ins: list[
     change.end_step()
     after = change.after()
     for stand_in in stand_ins:
-        change.redirect_reports(stand_in.page_file.path, stand_in.included.path, -stand_in.start)
+        change.reports.move(stand_in.page_file.path, stand_in.included.path, -stand_in.start)
         _require_same_text(stand_in, *(pages.page_at(move.site, stand_in.page.file) for pages in (inlined, after)))
         for reading in related_readings(on_disk, move.site, stand_in.included.path):
             for path, line, problem in _broken_on_github(change, reading, stand_in.included.path):

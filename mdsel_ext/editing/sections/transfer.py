@@ -98,27 +98,12 @@ class Transfer:
         if title is None:
             yield from (Line(added_heading(page, self._level)), Gap.BLANK)
         elif move.is_merge or not move.destination:
-            positions = range(
-                self._editable.line_of(title.first), self._editable.line_of(page.heading_stop(title) - 1) + 1
-            )
+            first, last = map(self._editable.line_of, (title.first, page.heading_stop(title) - 1))
             start = extent_of(self._editable, title).start
-            above = [
-                piece for position in range(start, positions[0]) if isinstance(piece := pieces.pop(position), Line)
-            ]
-            first, *rest = (pieces.pop(position) for position in positions)
-            if not move.destination and isinstance(first, Line):
-                # MkDocs takes a page's title from its heading only if nothing comes before that.
-                anchors = "".join(line.text.strip() for line in above if ANCHOR_LINE.fullmatch(line.text))
-                above = [line for line in above if not ANCHOR_LINE.fullmatch(line.text)]
-                marks = re.match(r" *(?:#+[ \t]*)?", first.text)
-                first = first._replace(text=f"{marks[0]}{anchors}{first.text[marks.end() :]}") if marks else first
-            yield from (*above, first, *rest)
-            if start > self.extent.start:  # What was above a merged page's title goes below it.
-                yield from (
-                    Gap.BLANK,
-                    *(pieces.pop(position) for position in range(self.extent.start, start)),
-                    Gap.BLANK,
-                )
+            heading = [piece for at in range(start, last + 1) if isinstance(piece := pieces.pop(at), Line)]
+            yield from heading if move.destination else _with_anchors_inside(heading, first - start)
+            if above := [pieces.pop(position) for position in range(self.extent.start, start)]:
+                yield from (Gap.BLANK, *above, Gap.BLANK)  # What was above a merged page's title goes below it.
         yield from pieces.values()
 
     def _positions_of(self, definitions: Iterable[Definition]) -> set[int]:
@@ -151,3 +136,11 @@ class Transfer:
         is_include = re.match(r"-+8<-+ ", self._editable.file.lines[position])
         kinds = (page.definition_at.get(index) for index in indexes if page.source.lines[index].strip())
         return bool(is_include) and all(item and item.kind != "footnote" for item in kinds)
+
+
+def _with_anchors_inside(lines: list[Line], count_above: int) -> list[Line]:
+    """Put the anchors in the lines above a heading into it. MkDocs takes a title only from the start of a page."""
+    above, (heading, *underline) = lines[:count_above], lines[count_above:]
+    anchors = "".join(line.text.strip() for line in above if ANCHOR_LINE.fullmatch(line.text))
+    title = re.sub(r"^ *(?:#+[ \t]*)?", lambda marks: marks[0] + anchors, heading.text)
+    return [*(line for line in above if not ANCHOR_LINE.fullmatch(line.text)), heading._replace(text=title), *underline]

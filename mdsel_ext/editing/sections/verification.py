@@ -20,10 +20,6 @@ from mdsel_ext.linking.targets import Target
 from mdsel_ext.model.block import heading_level
 from mdsel_ext.model.page import Page
 
-_ADVICE = (
-    "That line includes text from a page that the move changes or deletes. "
-    "Make it include a named part of the page, or remove it, and try again."
-)
 _MARKS = re.compile(r"(?m)^#+")  # Those of headings.
 
 
@@ -42,8 +38,10 @@ class MoveVerifier(SiteVerifier):
     them. That is right only under the rules by which readers see those two.
     """
 
-    def __init__(self, pending: SiteChange, relocation: Relocation, text: MovedText, compares_pages: bool) -> None:
-        super().__init__(pending, _ADVICE, sites=relocation.sites)
+    def __init__(
+        self, pending: SiteChange, advice: str, relocation: Relocation, text: MovedText, compares_pages: bool
+    ) -> None:
+        super().__init__(pending, advice, sites=relocation.sites)
         self._relocation, self._text, self._compares_pages = relocation, text, compares_pages
         self._source, self._destination = relocation.source_file, relocation.destination_file
         note_uncertain_ids(pending, relocation)

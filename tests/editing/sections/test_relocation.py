@@ -364,3 +364,9 @@ def test_with_github_a_site_that_includes_the_changed_file_keeps_its_links(site,
     outcome = mv("HELP.md#use", "O.md", github=True)
     assert Path("docs/index.md").read_text() == "[d](a.md#dip) [f](a.md#fire)"
     assert sorted(outcome.lost_urls) == ["/a/#use", "HELP.md#use"]
+
+
+def test_a_heading_in_html_is_listed_if_the_levels_shift(site):
+    site({"guide.md": GUIDE.replace("Twice.", "<h4>Raw</h4>"), "b.md": "# B\n"})
+    assert mv("guide#glaze", "b.md", dry_run=True).unmended == []
+    assert mv("guide#glaze", "c.md").unmended[0].startswith("docs/c.md:7: This HTML has a heading")
