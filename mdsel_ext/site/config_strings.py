@@ -52,10 +52,15 @@ def config_strings(site: SiteConfig, read: Callable[[str], str]) -> Iterator[tup
     path = os.path.join(site.root, site.config_name) if site.config_name else None
     while path and path not in seen:
         seen.add(path)
-        strings = toml_strings(read(path)) if path.endswith(".toml") else yaml_strings(read(path))
+        strings = strings_of(path, read(path))
         yield path, strings
         parent = next((string.text for string in strings if string.keys == ("INHERIT",)), None)
         path = parent and os.path.normpath(os.path.join(os.path.dirname(path), parent))
+
+
+def strings_of(path: str, text: str) -> list[ConfigString]:
+    """Return the strings of a file's text, which is TOML or YAML according to its path."""
+    return toml_strings(text) if path.endswith(".toml") else yaml_strings(text)
 
 
 def yaml_strings(text: str) -> list[ConfigString]:

@@ -6,15 +6,20 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+import tomli
+import yaml
+
 from mdsel_ext.disk import is_below
 from mdsel_ext.editing.mentions.docstrings import Docstrings
 from mdsel_ext.editing.mentions.moved_files import lost_relative_paths
 from mdsel_ext.editing.mentions.search import WORD_CHARACTERS, Mention, NameSearch, OldNames
+from mdsel_ext.editing.urls.config_entries import redirect_key
 from mdsel_ext.editing.verify.sites import SiteVersions
 from mdsel_ext.errors import MdselError
 from mdsel_ext.files import clean_text, relative_path
 from mdsel_ext.linking.targets import BROKEN
 from mdsel_ext.parts.links import written_urls
+from mdsel_ext.site.config_strings import strings_of
 from mdsel_ext.text.urls import has_markdown_suffix
 
 _MAX_BYTES = 2_000_000  # A larger file is data or generated code.
@@ -36,6 +41,8 @@ def report_mentions(
         found = [*search.in_file(path, text), *lost_relative_paths(sites, path, text)]
         found = docstrings.judged(path, text, found) if docstrings else found
         found = [mention for mention in found if mention.word not in written[real_path]]
+        old_addresses = _offsets_of_old_addresses(path, text) if found else set()
+        found = [mention for mention in found if mention.offset not in old_addresses]
         settled = set(_settled_words(sites, path)) if found else set()
         problems = _with_lines(text, [mention for mention in found if mention.word not in settled])
         for line, problem in [(line, problem) for line, problem in problems if not change.has_reported(path, line)]:
@@ -57,6 +64,15 @@ def _text_of(sites: SiteVersions, path: str) -> str:
         data = sites.after.disk.read(path, path)
         return "" if len(data) > _MAX_BYTES or b"\0" in data else clean_text(data.decode(errors="replace"))
     return ""
+
+
+def _offsets_of_old_addresses(path: str, text: str) -> set[int]:
+    """Return the offsets that the keys of a config's redirects cover. Updating one would lose the URL that it keeps."""
+    if path.endswith((".yml", ".yaml", ".toml")):
+        with suppress(yaml.YAMLError, tomli.TOMLDecodeError):
+            keys = (string for string in strings_of(path, text) if string.is_key and redirect_key(string))
+            return {offset for key in keys for offset in range(*key.span)}
+    return set()
 
 
 def _settled_words(sites: SiteVersions, path: str) -> Iterator[str]:

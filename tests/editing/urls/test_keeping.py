@@ -144,6 +144,23 @@ def test_an_anchor_that_a_link_uses_is_also_redirected_at_the_new_path(site, hos
 
 
 @HOSTS
+@pytest.mark.parametrize("destination", ["b#b", "c.md"])
+def test_the_old_address_of_a_redirect_is_not_listed_as_a_reference(site, host, destination):
+    site("site_name: s\nextra: {help: 'a.md#firing'}\n", b="# B\n")
+    mv("a#firing", "f.md", keep_urls=True, host=host)
+    outcome = mv("a.md", destination, keep_urls=True, host=host)
+    assert entries()["a.md#firing"] == "f.md#firing"
+    assert [problem.split(": ")[0] for problem in outcome.unmended] == ["mkdocs.yml:2"]
+
+
+def test_the_old_address_of_a_redirect_in_toml_is_not_listed_as_a_reference(write):
+    write({"zensical.toml": '[project]\nsite_name = "s"\n', "docs/a.md": PAGE, "docs/b.md": "# B\n"})
+    mv("a#firing", "f.md", keep_urls=True)
+    assert mv("a.md", "b#b", keep_urls=True).unmended == []
+    assert '"a.md#firing" = "f.md#firing"' in read("zensical.toml")
+
+
+@HOSTS
 def test_a_section_that_returns_loses_its_redirect(site, host):
     site()
     record({"a.md": "# A\n", "f.md": "# Firing\n"}, {"a.md#firing": "f.md#firing"}, host)
