@@ -199,6 +199,12 @@ def templating_plugins(site: SiteConfig) -> list[str]:
     return [*rewriting_plugins(site), *site.hooks]
 
 
+def macros_options(site: SiteConfig) -> PluginOptions | None:
+    """Return the options of mkdocs-macros or of Zensical's replacement for it, or None if the site has neither."""
+    extensions = (options for name, options in (site.extensions or {}).items() if is_macros_extension(name))
+    return next(iter([*extensions, *site.plugins.get("macros", ())]), None)
+
+
 def is_macros_extension(name: str) -> bool:
     """Return whether a Markdown extension evaluates templates, as Zensical's replacement for mkdocs-macros does."""
     return name.endswith(".macros")

@@ -17,6 +17,7 @@ from mdsel_ext.editing.sections.embeds import update_embeds
 from mdsel_ext.editing.sections.relocation import Relocation
 from mdsel_ext.editing.sections.settings import report_settings_for_old_page
 from mdsel_ext.editing.sections.stand_ins import inline_stand_ins, restore_stand_ins
+from mdsel_ext.editing.sections.templates import verify_templates
 from mdsel_ext.editing.sections.transfer import Transfer
 from mdsel_ext.editing.sections.verification import MovedText, MoveVerifier
 from mdsel_ext.editing.urls.anchors import kept_ids, remove_anchors
@@ -51,6 +52,7 @@ def verified_section_move(source: FileSource, old: str, new: str, side: Side | N
 
     passed = [entry.file for entry in source.entries().values() if entry.site.key == site.key]
     pending = SiteChange.following(first_step, site, project, lines, [*passed, move.destination_file])
+    verify_templates(pending, [stand_in.page.file for stand_in in stand_ins])
     _free_kept_anchors(pending, move.destination_file)
     change = _ProjectMove(pending, move.source_path, text)
     change.update()
