@@ -82,9 +82,8 @@ def _verified_rename(
     if renamed is None:
         raise side_effect("the line would no longer be a heading of this level", _ADVICE, entry.display_path)
     change.verify(_ADVICE, titles)
-    if ATTRIBUTE_LISTS in page.inline_rules and (braces := re.search(r" (\{[^{}#.=]+\})$", title)):
-        problem = f"The site reads {braces[1]} as attributes, so the title is shown without it."
-        pending.warnings.append(f"{problem} To show it, write a backslash before the opening brace.")
+    if ATTRIBUTE_LISTS in page.inline_rules:
+        pending.warnings += _brace_warnings(title, titles[1], entry)
     pending.end_step()
     data = pending.file(entry.path).data
     change.record_urls(keep_urls)
@@ -93,6 +92,17 @@ def _verified_rename(
     pending.new_node = match.page.selector_of(renamed), pin_of(new, new.blocks[renamed.number])
     old_heading = "\n".join(page.lines_of(section)[: page.heading_stop(section) - section.first])
     return pending, entry, FormerHeading([name for _, name in section.names], old_heading, renamed.path)
+
+
+def _brace_warnings(title: str, shown: str, entry: Entry) -> list[str]:
+    """Return a warning if the site hides the braces at the end of a title. Refuse if it shows the attributes too."""
+    braces = re.search(r" (\{[^{}#.=]+\})$", title)
+    advice = "To show the braces, write a backslash before the opening one."
+    if shown.count("{") > title.count("{") and shown.endswith("}") and re.search(r"(?<!\\)\{", title):
+        raise side_effect("the heading's attribute list would become part of its title", advice, entry.display_path)
+    if braces and not shown.endswith("}"):
+        return [f"The site reads {braces[1]} as attributes, so the title is shown without it. {advice}"]
+    return []
 
 
 def _free_new_ids(pending: SiteChange, page: Page) -> None:

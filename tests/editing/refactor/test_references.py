@@ -43,6 +43,14 @@ def test_braces_are_part_of_a_title_without_attr_list(write):
     assert read("docs/a.md") == "## Users\n"
 
 
+def test_braces_in_a_title_must_not_turn_the_attribute_list_into_text(write):
+    write({"mkdocs.yml": CONFIG, "docs/a.md": "## Three { #three }\n"})
+    with pytest.raises(MdselError, match="attribute list would become part of its title"):
+        rename("a#three", "Use {name}")
+    assert rename("a#three", r"Use \{name}").warnings == []
+    assert load().select_one("a#three").title == "Use {name}"
+
+
 def test_a_title_may_repeat_the_marks_of_its_level(write):
     write({"a.md": "## Old\n"})
     assert rename("#old", "## New").selector == "a::#new" and read("a.md") == "## New\n"
