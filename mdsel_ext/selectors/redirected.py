@@ -84,6 +84,8 @@ class _Route:
         has_moved, may_be_shifted = self._is_moved, self._is_merged
         if self._is_merged and rest and rest[0] in (Segment("heading:h1"), Segment("heading:h1", pick=0)):
             del rest[0]
+        elif self._is_merged and len(rest) > 1 and rest[0].kind == "root" and _counts_from_start(rest[1]):
+            del rest[0]  # The text before the page's first heading now starts its section, and has no known end.
         while rest and rest[0].kind == "#" and not rest[0].pick:
             name = rest[0].name
             inside = here and self._inside(here, name)
@@ -209,6 +211,12 @@ def _title_of(page: Page) -> Block:
 
 def _has_title(segment: Segment) -> bool:
     return any(field == "title" and operator == "=" for field, operator, _ in segment.filters)
+
+
+def _counts_from_start(segment: Segment) -> bool:
+    """Return whether a segment selects one block, which does not depend on how much content follows it."""
+    is_counted = segment.kind.startswith("block:") and isinstance(segment.pick, int) and segment.pick >= 0
+    return is_counted or (segment.kind == "#" and segment.pick is None)
 
 
 def _relies_on_level(segment: Segment) -> bool:

@@ -62,11 +62,12 @@ FOLLOWED = {
     "b::#usage": "a::#b/#usage",
     "b::#other": "a::#other",
     "b::block:code[0]": "a::#b/block:code[0]",
+    "b::root/block:code[0]": "a::#b/block:code[0]",
 }
 MISSED = [
     *("b::#own", "b::block:code[1]", "b::heading[0]", "b::heading:h2", "guide::#glaze/heading:h3[0]"),
     *("guide::#2.0/#fixed", "guide::#12.-notes", "guide::#glaze/#ladle/#x", "away::#x"),
-    "https://other.test/docs/b/",
+    *("b::root", "b::root/block:code", "b::root/block:code[-1]", "https://other.test/docs/b/"),
 ]
 
 
