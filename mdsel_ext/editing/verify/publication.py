@@ -85,6 +85,9 @@ class PublicationVerifier:
             self._published[f"the password in the front matter or in {self._meta_file} no longer protects"].append(
                 new.file
             )
+        if was_built and _is_hidden_from_search(old_meta) and not _is_hidden_from_search(new_meta):
+            subject = f"`search.exclude` in the front matter or in {self._meta_file}"
+            self._published[f"{subject} no longer applies, so the site's search finds"].append(new.file)
         was_withheld = was_built and "mdsel" in sites.site.plugins and _opts_out(sites.site, old.file, old_meta)
         if was_withheld and not _opts_out(sites.new_site, new.file, new_meta):
             subject = f"the mdsel plugin's `exclude`, or a setting in {self._meta_file},"
@@ -127,6 +130,10 @@ def _meta(source: FileSource, site: SiteConfig, page: Page) -> dict[str, Any]:
 
 def _opts_out(site: SiteConfig, file: str, meta: Mapping[str, Any]) -> bool:
     return opts_out(site.mdsel_options, file, meta)
+
+
+def _is_hidden_from_search(meta: Mapping[str, Any]) -> bool:
+    return isinstance(search := meta.get("search"), Mapping) and bool(search.get("exclude"))
 
 
 def _is_post(site: SiteConfig, file: str) -> bool:

@@ -195,6 +195,14 @@ def test_moving_private_text_to_a_public_page_gets_a_warning(site):
     assert any("makes private content public" in warning for warning in mv("a.md#one", "b.md").warnings)
 
 
+@pytest.mark.parametrize("old, new", [("g/a.md#one", "b.md"), ("g/a.md#one", "c.md"), ("g/a.md", "c.md")])
+def test_moving_text_out_of_a_folder_that_is_hidden_from_search_gets_a_warning(site, old, new):
+    pages = {"g/a.md": A, "g/.meta.yml": "search:\n  exclude: true\n", "b.md": B}
+    site(pages, "theme: material\nplugins: [meta]\n")
+    assert not any("search.exclude" in text for text in mv(old, "g/c.md", dry_run=True).warnings)
+    assert any(f"so the site's search finds {new}." in text for text in mv(old, new).warnings)
+
+
 def test_a_new_page_gets_the_front_matter_that_its_text_relies_on(moved, refused):
     needed = "search:\n  exclude: true\nversion: 4.2  # Latest\npassword: x\n"
     page = f"---\ntitle: A\n{needed}tags:\n- t\n---\n" + A.replace("\n1", "\n{{ version }}").replace(
