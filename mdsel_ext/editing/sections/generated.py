@@ -9,7 +9,7 @@ from mdsel_ext.editing.inclusions import TagUse
 from mdsel_ext.editing.mentions.docstrings import docstring_lines
 from mdsel_ext.editing.refactor.pending import SiteChange
 from mdsel_ext.editing.sections.relocation import Relocation
-from mdsel_ext.editing.verify.included_ids import IncludedIds
+from mdsel_ext.editing.verify.included_ids import IncludedIds, heading_ids, id_stem
 from mdsel_ext.editing.verify.links import id_in_url, link_uses
 from mdsel_ext.model.page import Page
 from mdsel_ext.site.includes import includes_in
@@ -86,17 +86,9 @@ def note_uncertain_ids(pending: SiteChange, relocation: Relocation) -> None:
     """Note the ids whose numbering is unknown, because a file that a tag includes has a heading of the same title."""
     uses = (use for use in pending.inclusions.tags if use.page in pending.lines.files and not use.include.is_exclusion)
     files = {pending.file_at(path) for use in uses for path in use.paths}
-    included = [id for file in files for id in _heading_ids(pending.before.page_at(pending.site, file))]
-    own = [id for file in pending.lines.files for id in _heading_ids(relocation.old_pages.get(file))]
-    shared = set(map(_stem, included)) & set(map(_stem, own))
+    included = [id for file in files for id in heading_ids(pending.before.page_at(pending.site, file))]
+    own = [id for file in pending.lines.files for id in heading_ids(relocation.old_pages.get(file))]
+    shared = set(map(id_stem, included)) & set(map(id_stem, own))
     count = len(included) + len(own)
     uncertain = {f"{stem}_{number}" if number else stem for stem in shared for number in range(count)}
     pending.included_ids |= {file: IncludedIds(set(), uncertain) for file in pending.lines.files if uncertain}
-
-
-def _heading_ids(page: Page | None) -> list[str]:
-    return [block.id for block in page.blocks_of("heading") if block.id] if page else []
-
-
-def _stem(id: str) -> str:
-    return re.sub(r"_\d+$", "", id)

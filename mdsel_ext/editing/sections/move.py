@@ -14,6 +14,7 @@ from mdsel_ext.editing.refactor.verification import SiteVerifier
 from mdsel_ext.editing.related import project_folder
 from mdsel_ext.editing.sections.arguments import SectionMove, Side, read_section_move
 from mdsel_ext.editing.sections.embeds import update_embeds
+from mdsel_ext.editing.sections.included_headings import included_heading_urls
 from mdsel_ext.editing.sections.relocation import Relocation
 from mdsel_ext.editing.sections.settings import report_settings_for_old_page
 from mdsel_ext.editing.sections.stand_ins import inline_stand_ins, restore_stand_ins
@@ -129,7 +130,8 @@ class _ProjectMove(ProjectChange):
 
     def _verifier(self, view: SiteChange, advice: str, titles: Iterable[str]) -> SiteVerifier:
         self.relocations[view] = relocation = Relocation(view)
-        self._urls[view] = relocation.moved_urls() if view.is_asked_for else []
+        is_asked_for = view.is_asked_for
+        self._urls[view] = [*relocation.moved_urls(), *included_heading_urls(view, relocation)] if is_asked_for else []
         is_own_file = view.site.is_repository and view.before.site_with_page(self._path) is None
         return MoveVerifier(view, advice, relocation, self._text, compares_pages=view is self._own or is_own_file)
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from mdsel_ext.editing.inclusions import TagUse
 from mdsel_ext.editing.verify.sites import SiteVersions
 from mdsel_ext.files import relative_path
+from mdsel_ext.model.page import Page
 
 
 class IncludedIds(NamedTuple):
@@ -29,19 +30,19 @@ def included_ids(sites: SiteVersions, uses: Iterable[TagUse], changed: Iterable[
         parts[use.page] += (relative_path(path, sites.site.docs_dir) for path in use.paths)
 
     @cache
-    def heading_ids(file: str) -> list[list[str]]:
+    def id_versions(file: str) -> list[list[str]]:
         """Return a file's ids before and after the change."""
         pair = next(sites.other_pairs([file]), ())
-        return [[block.id for block in page.blocks_of("heading") if block.id] for page in pair] or [[], []]
+        return [heading_ids(page) for page in pair] or [[], []]
 
     found, changed = {}, set(changed)
     for page, included in parts.items():
         if changed.isdisjoint([page, *included]):
             continue
-        versions = [heading_ids(file) for file in (page, *included)]
-        affected = {_stem(id) for before, after in versions for id in set(before).symmetric_difference(after)}
-        in_parts = Counter(stem for before, after in versions for stem in set(map(_stem, (*before, *after))))
-        totals = Counter(_stem(id) for before, _ in versions for id in before)
+        versions = [id_versions(file) for file in (page, *included)]
+        affected = {id_stem(id) for before, after in versions for id in set(before).symmetric_difference(after)}
+        in_parts = Counter(stem for before, after in versions for stem in set(map(id_stem, (*before, *after))))
+        totals = Counter(id_stem(id) for before, _ in versions for id in before)
         shared = {stem for stem in affected if in_parts[stem] > 1}
         uncertain = {f"{stem}_{count}" if count else stem for stem in shared for count in range(totals[stem])}
         lost = {id for before, after in versions[1:] for id in before if id not in after}
@@ -49,6 +50,10 @@ def included_ids(sites: SiteVersions, uses: Iterable[TagUse], changed: Iterable[
     return found
 
 
-def _stem(id: str) -> str:
+def heading_ids(page: Page | None) -> list[str]:
+    return [block.id for block in page.blocks_of("heading") if block.id] if page else []
+
+
+def id_stem(id: str) -> str:
     """Return an id without the number that makes it unique."""
     return re.sub(r"_\d+$", "", id)
