@@ -106,7 +106,7 @@ def test_a_comment_after_the_dash_of_a_plugin_is_no_obstacle(change, lost):
 def test_a_plugin_that_was_added_for_redirects_publishes_only_on_request(change, lost, shell):
     change({"guide.md": GUIDE}, SPLIT)
     lost("--update")
-    assert shell("mkdocs build -q --strict && mdsel build --out ../built && mdsel export --out ../exported").status == 0
+    assert shell("mkdocs build --strict && mdsel build --out ../built && mdsel export --out ../exported").status == 0
     assert not [path for path in Path("site").rglob("*") if path.suffix in (".md", ".txt") or "mdsel" in path.name]
     assert all(
         Path("..", folder, name).exists() for folder in ("built", "exported") for name in ("llms.txt", "a/index.md")

@@ -154,7 +154,7 @@ def test_includes_that_are_relative_to_their_page_are_rewritten(site, shell):
     extensions = "[{pymdownx.snippets: {base_path: !relative '', restrict_base_path: false, check_paths: true}}]"
     site(pages, "plugins: [include-markdown]\n", extensions)
     assert mv("guide#glaze", "t/c.md").unmended == []
-    assert shell("mkdocs build -q --strict && grep -c 'SNIPPET\\|TAG' site/t/c/index.html").out == "2\n"
+    assert shell("mkdocs build --strict && grep -c 'SNIPPET\\|TAG' site/t/c/index.html").out == "2\n"
 
 
 def test_a_link_in_a_snippet_that_both_halves_include_is_listed(site, write):
