@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from mdsel_ext.editing.inclusions import TagUse
 from mdsel_ext.editing.line_origins import FileLine
 from mdsel_ext.editing.mentions.docstrings import docstring_lines
 from mdsel_ext.editing.refactor.anchors import NewAnchors
@@ -24,6 +25,14 @@ class Located(NamedTuple):
 
     page: Page
     block: Block
+
+
+class MovedTag(NamedTuple):
+    """An include tag, with the number of its line before a move and after it."""
+
+    use: TagUse
+    old_line: int
+    new_line: int
 
 
 class Relocation:
@@ -148,16 +157,21 @@ class Relocation:
     def _file_with(self, page: Page, number: int) -> str:
         return (self.lines.place_of(page.file, number) or FileLine(page.file, number)).file
 
+    def moved_tags(self) -> Iterator[MovedTag]:
+        """Yield each tag of include-markdown that moves to another page."""
+        pending, source, destination = self._pending, self.source_file, self.destination_file
+        for use in pending.inclusions.tags if source != destination else ():
+            if use.page == destination == pending.file_at(use.written_in) and not use.include.is_exclusion:
+                number = pending.file(use.written_in).line_at(use.include.span[0]) + 1
+                if (origin := self.lines.origin_of(destination, number)) and origin.file == source:
+                    yield MovedTag(use, origin.number, number)
+
     def _included_ids(self, page: Page) -> dict[str, str]:
         """Return the destination for each id in the files that the moved text includes with include-markdown."""
-        pending, own, found = self._pending, Anchors(page).ids, dict[str, str]()
-        for use in (use for use in pending.inclusions.tags if use.page == self.destination_file != page.file):
-            is_own = pending.file_at(use.written_in) == use.page
-            number = pending.file(use.written_in).line_at(use.include.span[0]) + 1
-            if is_own and (origin := self.lines.origin_of(use.page, number)) and origin.file == page.file:
-                included = (pending.resolver.anchors(pending.site, pending.file_at(path)) for path in use.paths)
-                found |= {id: use.page for anchors in included if anchors for id in anchors.ids if id not in own}
-        return found
+        pending, own = self._pending, Anchors(page).ids
+        files = (pending.file_at(path) for tag in self.moved_tags() for path in tag.use.paths)
+        included = filter(None, (pending.resolver.anchors(pending.site, file) for file in files))
+        return {id: self.destination_file for anchors in included for id in anchors.ids if id not in own}
 
     def _new_ids(self, old: Located, new: Located) -> dict[str, str]:
         """Return the new form of each id that a block has in the HTML."""

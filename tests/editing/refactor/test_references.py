@@ -51,6 +51,11 @@ def test_braces_in_a_title_must_not_turn_the_attribute_list_into_text(write):
     assert load().select_one("a#three").title == "Use {name}"
 
 
+def test_braces_that_the_site_hides_get_a_warning(write):
+    write({"mkdocs.yml": CONFIG, "docs/a.md": "## Three\n"})
+    assert any("The site reads {name} as attributes" in text for text in rename("a#three", "Use {name}").warnings)
+
+
 def test_a_title_may_repeat_the_marks_of_its_level(write):
     write({"a.md": "## Old\n"})
     assert rename("#old", "## New").selector == "a::#new" and read("a.md") == "## New\n"

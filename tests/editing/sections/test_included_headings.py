@@ -23,7 +23,7 @@ def test_the_urls_of_a_wholly_included_file_are_listed_and_kept(site, shell, mds
     assert not any("only a build" in item for item in listed.unmended)
     assert mv(old, "b.md#b", keep_urls=True).lost_urls == []
     assert "a.md#part: b.md#part" in Path("mkdocs.yml").read_text().replace('"', "").replace("'", "")
-    assert shell("mkdocs build -q --strict && grep -c 'id=\"part\"' site/b/index.html").out == "1\n"
+    assert shell("mkdocs build --strict && grep -c 'id=\"part\"' site/b/index.html").out == "1\n"
     assert mdsel("check", "--links").status == 0
 
 
@@ -33,6 +33,9 @@ def test_the_urls_of_a_wholly_included_file_are_listed_and_kept(site, shell, mds
         ('{% include-markdown "./p.md" start="<!--from-->" %}', PART),
         ('{% include-markdown "./p.md" %}', '{% include-markdown "./q.md" %}\n'),
         ('{% include-markdown "./p.md" %}', "### Two\n"),
+        ('<!-- {% include-markdown "./p.md" %} -->', PART),
+        ('<div>{% include-markdown "./p.md" %}</div>', PART),
+        ('See {% include-markdown "./p.md" %}', PART),
     ],
 )
 def test_a_tag_whose_ids_are_uncertain_is_reported(site, tag, part):
