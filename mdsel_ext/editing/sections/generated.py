@@ -83,7 +83,7 @@ def may_move_unknown_ids(pending: SiteChange, source: Page | None, moved: range)
 
 
 def note_uncertain_ids(pending: SiteChange, relocation: Relocation) -> None:
-    """Note the ids whose numbering is unknown, because a file that a tag includes has a heading of the same title."""
+    """Note the ids whose page or numbering is unknown, because of the headings in the files that tags include."""
     uses = (use for use in pending.inclusions.tags if use.page in pending.lines.files and not use.include.is_exclusion)
     files = {pending.file_at(path) for use in uses for path in use.paths}
     included = [id for file in files for id in heading_ids(pending.before.page_at(pending.site, file))]
@@ -91,4 +91,5 @@ def note_uncertain_ids(pending: SiteChange, relocation: Relocation) -> None:
     shared = set(map(id_stem, included)) & set(map(id_stem, own))
     count = len(included) + len(own)
     uncertain = {f"{stem}_{number}" if number else stem for stem in shared for number in range(count)}
+    uncertain |= relocation.ids_in_both_halves()
     pending.included_ids |= {file: IncludedIds(set(), uncertain) for file in pending.lines.files if uncertain}

@@ -32,8 +32,6 @@ def included_heading_urls(pending: SiteChange, relocation: Relocation) -> list[M
     urls = []
     for use, old_line, new_line in tags:
         block = blocks.get(old_line)
-        if block and block.type == "block:code":
-            continue
         is_as_parsed = block and _is_only_a_tag(old, block) and not use.include.delimiters
         for path in use.paths:
             page, file = pages[path] if is_as_parsed else None, pending.inclusions.read(path)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from mdsel_ext.editing.verify.sites import SiteVersions
 from mdsel_ext.linking.anchors import Anchors, has_line_ids
 from mdsel_ext.model.block import OTHER_ID, SLUG, Block
 from mdsel_ext.model.page import Page
+from mdsel_ext.parts.links import blocks_by_line
 from mdsel_ext.selectors.pins import pin_of
 from mdsel_ext.site.redirects import Address, MovedUrl
 from mdsel_ext.text.html import ids_in
@@ -158,20 +159,41 @@ class Relocation:
         return (self.lines.place_of(page.file, number) or FileLine(page.file, number)).file
 
     def moved_tags(self) -> Iterator[MovedTag]:
-        """Yield each tag of include-markdown that moves to another page."""
-        pending, source, destination = self._pending, self.source_file, self.destination_file
-        for use in pending.inclusions.tags if source != destination else ():
-            if use.page == destination == pending.file_at(use.written_in) and not use.include.is_exclusion:
-                number = pending.file(use.written_in).line_at(use.include.span[0]) + 1
-                if (origin := self.lines.origin_of(destination, number)) and origin.file == source:
-                    yield MovedTag(use, origin.number, number)
+        """Yield each tag of include-markdown that moves to another page, other than those in code blocks."""
+        source, destination = self.source_file, self.destination_file
+        for use, number in self._tags_of(destination) if source != destination else ():
+            if number and (origin := self.lines.origin_of(destination, number)) and origin.file == source:
+                yield MovedTag(use, origin.number, number)
+
+    def ids_in_both_halves(self) -> set[str]:
+        """Return the ids of the files that the moved text and the rest of the source both include.
+
+        Each tag may include a different part of such a file, so only a build can tell which page has an id.
+        """
+        moved = {path for tag in self.moved_tags() for path in tag.use.paths}
+        return self._ids_of(path for use, _ in self._tags_of(self.source_file) for path in use.paths if path in moved)
+
+    def _tags_of(self, file: str) -> Iterator[tuple[TagUse, int | None]]:
+        """Yield a new page's tags outside code blocks, each with its line, or with None if an included file has it."""
+        pending, page = self._pending, self.new_pages.get(file)
+        uses = [use for use in pending.inclusions.tags if use.page == file and not use.include.is_exclusion]
+        blocks = page.derived(blocks_by_line) if page and uses else {}
+        code = {page.line_number(index) for index, block in blocks.items() if page and block.type == "block:code"}
+        for use in uses:
+            if pending.file_at(use.written_in) != file:
+                yield use, None
+            elif (number := pending.file(use.written_in).line_at(use.include.span[0]) + 1) not in code:
+                yield use, number
+
+    def _ids_of(self, paths: Iterable[str]) -> set[str]:
+        pending = self._pending
+        included = filter(None, (pending.resolver.anchors(pending.site, pending.file_at(path)) for path in paths))
+        return {id for anchors in included for id in anchors.ids}
 
     def _included_ids(self, page: Page) -> dict[str, str]:
-        """Return the destination for each id in the files that the moved text includes with include-markdown."""
-        pending, own = self._pending, Anchors(page).ids
-        files = (pending.file_at(path) for tag in self.moved_tags() for path in tag.use.paths)
-        included = filter(None, (pending.resolver.anchors(pending.site, file) for file in files))
-        return {id: self.destination_file for anchors in included for id in anchors.ids if id not in own}
+        """Return the destination for each id in the files that only the moved text includes with include-markdown."""
+        moved = self._ids_of(path for tag in self.moved_tags() for path in tag.use.paths)
+        return dict.fromkeys(moved.difference(Anchors(page).ids, self.ids_in_both_halves()), self.destination_file)
 
     def _new_ids(self, old: Located, new: Located) -> dict[str, str]:
         """Return the new form of each id that a block has in the HTML."""

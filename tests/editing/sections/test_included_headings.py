@@ -49,3 +49,32 @@ def test_a_tag_in_a_code_block_includes_no_headings(site):
     site(pages('```\n{% include "./p.md" %}\n```'), CONFIG)
     outcome = mv("a.md#one", "b.md")
     assert outcome.lost_urls == ["/a/#one"] and outcome.unmended == []
+
+
+WHOLE = '{% include-markdown "./p.md" %}'
+EXAMPLE = f"```\n{WHOLE}\n```"
+
+
+@pytest.mark.parametrize(
+    "moving, staying, url, is_listed",
+    [
+        (EXAMPLE, WHOLE, "a.md#part", False),
+        (WHOLE, EXAMPLE, "b.md#part", False),
+        (WHOLE, WHOLE, "a.md#part", True),
+        (f"<!-- {WHOLE} -->", WHOLE, "a.md#part", True),
+        (WHOLE, '{% include-markdown "./q.md" %}', "a.md#part", True),
+        (
+            '{% include-markdown "./p.md" start="<!--from-->" %}',
+            '{% include-markdown "./p.md" end="<!--from-->" %}',
+            "a.md#part",
+            True,
+        ),
+    ],
+)
+def test_a_link_stays_if_the_old_page_still_includes_its_file(site, shell, moving, staying, url, is_listed):
+    files = pages(moving) | {"q.md": f"{WHOLE}\n", "c.md": "[part](a.md#part)\n"}
+    site(files | {"a.md": f"{files['a.md']}\n{staying}\n"}, CONFIG + "validation: {anchors: warn}\n")
+    outcome = mv("a.md#one", "b.md#b")
+    assert Path("docs/c.md").read_text() == f"[part]({url})\n"
+    assert any(item.startswith("docs/c.md:1: The link") for item in outcome.unmended) == is_listed
+    assert shell("mkdocs build --strict").status == 0
